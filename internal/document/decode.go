@@ -1,0 +1,75 @@
+package document
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// Check validates part of the document, whose place in it is at, exactly as it was written.
+func (d *Document) Check(s *Schema, part jsontext.Value, at jsontext.Pointer) error {
+	var value any
+	if err := d.unmarshal(part, &value, at); err != nil {
+		return err
+	}
+	return d.validate(s, value, at)
+}
+
+// Decode validates the document and stores it in out. A null for an optional key is the same as leaving it out, a key
+// left out takes its default, 3.0 is the integer 3, and where the schema allows it a lone string is a list of one.
+func (d *Document) Decode(s *Schema, out any) error {
+	var value any
+	if err := d.unmarshal(d.JSON, &value, ""); err != nil {
+		return err
+	}
+	value = settle(s.root, value)
+	if err := d.validate(s, value, ""); err != nil {
+		return err
+	}
+	settled, err := json.Marshal(value)
+	if err != nil {
+		return d.Errorf("", "%v", err)
+	}
+	return d.unmarshal(settled, out, "")
+}
+
+// unmarshal is for JSON known to be well-formed and of the right shape, where only a number's size can be wrong.
+func (d *Document) unmarshal(text jsontext.Value, out any, at jsontext.Pointer) error {
+	err := json.Unmarshal(text, out, lenientText)
+	var mismatch *json.SemanticError
+	if errors.As(err, &mismatch) && mismatch.JSONKind == jsontext.KindNumber {
+		return d.Errorf(at+mismatch.JSONPointer, "is too large")
+	} else if err != nil {
+		return d.Errorf(at, "%v", err)
+	}
+	return nil
+}
+
+func settle(node *jsonschema.Schema, value any) any {
+	switch value := value.(type) {
+	case string:
+		if slices.Contains(node.Types, "string") && slices.Contains(node.Types, "array") {
+			return []any{value}
+		}
+	case []any:
+		for i := 0; node.Items != nil && i < len(value); i++ {
+			value[i] = settle(node.Items, value[i])
+		}
+	case map[string]any:
+		for key, property := range node.Properties {
+			member := value[key]
+			if member == nil && property.Default != nil {
+				_ = json.Unmarshal(property.Default, &member) // it parsed when the schema did
+			}
+			if member != nil {
+				value[key] = settle(property, member)
+			} else if !slices.Contains(node.Required, key) {
+				delete(value, key)
+			}
+		}
+	}
+	return value
+}

@@ -1,0 +1,70 @@
+// Package document reads JSON and YAML that people and scripts wrote, checks it against a JSON Schema, and points at
+// the line and field of the first fault. Evidence files, the config, tool arguments and specs all come through here.
+package document
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// MaxDepth is how deeply objects and lists may nest.
+const MaxDepth = 32
+
+// A Document is well-formed JSON with no duplicate keys, and the place of each value in the source text.
+type Document struct {
+	JSON      jsontext.Value
+	positions map[jsontext.Pointer]Position
+}
+
+// A Position counts lines and columns from 1. The zero value is "unknown".
+type Position struct{ Line, Column int }
+
+// An Error is a fault in a document.
+type Error struct {
+	Position
+	Field   string // such as entries[3].severity; empty for a fault in the syntax or in the whole
+	Problem string
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.Fault()
+	}
+	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Fault())
+}
+
+// Fault is the error without its position.
+func (e *Error) Fault() string {
+	if e.Field == "" {
+		return e.Problem
+	}
+	return e.Field + ": " + e.Problem
+}
+
+// Errorf reports a fault in the value at a JSON pointer. A value that is absent takes the position of its parent.
+func (d *Document) Errorf(at jsontext.Pointer, format string, args ...any) error {
+	nearest := at
+	for nearest != "" && d.positions[nearest].Line == 0 {
+		nearest = nearest.Parent()
+	}
+	return &Error{Position: d.positions[nearest], Field: fieldName(at), Problem: fmt.Sprintf(format, args...)}
+}
+
+// fieldName spells a pointer as people do. A key is the author's text, so anything unusual in it is quoted.
+func fieldName(at jsontext.Pointer) string {
+	var name strings.Builder
+	for key := range at.Tokens() {
+		if _, err := strconv.ParseUint(key, 10, 32); err == nil {
+			name.WriteString("[" + key + "]")
+			continue
+		}
+		if quoted := fmt.Sprintf("%.64q", key); key == "" || quoted != `"`+key+`"` || strings.Contains(key, " ") {
+			key = quoted
+		}
+		name.WriteString("." + key)
+	}
+	return strings.TrimPrefix(name.String(), ".")
+}
