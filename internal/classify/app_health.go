@@ -1,0 +1,26 @@
+package classify
+
+import "guardian/gen"
+
+// AppHealth reports the application's health as the release state records it.
+func AppHealth(release gen.ReleaseReading) gen.AppHealthResult {
+	result, state := gen.NewAppHealthResult(), release.State
+	if state == nil {
+		result.Status, result.Summary = gen.StatusUnavailable, unavailable(gen.ReleaseStateFile, release.Reading)
+		return result
+	}
+	result.Provenance, result.ApplicationID = provenance(release.Reading, state.Source, state.ObservedAt), &state.ApplicationID
+
+	switch stale := Staleness(release.Age); {
+	case stale != "":
+		result.Status, result.Summary = gen.StatusUnknown, stale
+	case state.ApplicationHealthy == nil:
+		result.Status = gen.StatusUnknown
+		result.Summary = "The source does not say whether the application is healthy. Record it with `guardian release --healthy`."
+	case *state.ApplicationHealthy:
+		result.Status, result.Summary = gen.StatusHealthy, "The source reports that the application is healthy."
+	default:
+		result.Status, result.Summary = gen.StatusDegraded, "The source reports that the application is not healthy."
+	}
+	return result
+}

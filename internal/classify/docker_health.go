@@ -1,0 +1,69 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+
+	"guardian/gen"
+)
+
+// DockerHealth judges the counts of containers by state.
+func DockerHealth(docker gen.DockerReading) gen.DockerHealthResult {
+	result, state := gen.NewDockerHealthResult(), docker.State
+	if state == nil {
+		result.Status, result.Summary = gen.StatusUnavailable, unavailable(gen.DockerHealthFile, docker.Reading)
+		return result
+	}
+	result.Provenance, result.Containers = provenance(docker.Reading, state.Source, state.ObservedAt), state.Containers
+	if stale := Staleness(docker.Age); stale != "" {
+		result.Status, result.Summary = gen.StatusUnknown, stale
+		return result
+	}
+
+	doubts := dockerDoubts(*state)
+	result.Findings = slices.Concat(doubts, dockerProblems(*state))
+	result.Summary = strings.Join(result.Findings, " ")
+	switch {
+	case len(doubts) > 0:
+		result.Status = gen.StatusUnknown
+	case len(result.Findings) > 0:
+		result.Status = gen.StatusDegraded
+	default:
+		result.Status = gen.StatusHealthy
+		result.Summary = "The runtime is up, and " + containers(*state.Containers.Running) + " running."
+	}
+	return result
+}
+
+func containers(n int64) string { return counted(n, "container is", "containers are") }
+
+func dockerDoubts(state gen.DockerState) (doubts []string) {
+	c := state.Containers
+	if state.RuntimeAvailable == nil {
+		doubts = append(doubts, "The source does not say whether the container runtime is available.")
+	}
+	switch {
+	case slices.Contains([]*int64{c.Total, c.Running, c.Unhealthy, c.Restarting, c.Stopped, c.Unknown}, nil):
+		doubts = append(doubts, "The source leaves out a count of containers.")
+	case *c.Unknown > 0:
+		doubts = append(doubts, containers(*c.Unknown)+" in an unknown state.")
+	case float64(*c.Running)+float64(*c.Unhealthy)+float64(*c.Restarting)+float64(*c.Stopped) != float64(*c.Total): // cannot overflow
+		doubts = append(doubts, "The counts do not add up to the total. Each container belongs in exactly one.")
+	}
+	return doubts
+}
+
+func dockerProblems(state gen.DockerState) (problems []string) {
+	if state.RuntimeAvailable != nil && !*state.RuntimeAvailable {
+		problems = append(problems, "The container runtime is not available.")
+	}
+	add := func(n *int64, condition string) {
+		if n != nil && *n > 0 {
+			problems = append(problems, containers(*n)+" "+condition+".")
+		}
+	}
+	add(state.Containers.Unhealthy, "unhealthy")
+	add(state.Containers.Restarting, "restarting")
+	add(state.Containers.Stopped, "stopped")
+	return problems
+}

@@ -1,0 +1,69 @@
+package classify
+
+import (
+	"slices"
+
+	"guardian/gen"
+)
+
+// LogsExplain groups log entries by category.
+func LogsExplain(logs gen.LogReading) gen.LogsExplainResult {
+	result, state := gen.NewLogsExplainResult(), logs.State
+	if state == nil {
+		result.Status, result.Summary = gen.StatusUnavailable, unavailable(gen.LogEvidenceFile, logs.Reading)
+		return result
+	}
+	result.Provenance = provenance(logs.Reading, state.Source, state.ObservedAt)
+	if stale := Staleness(logs.Age); stale != "" {
+		result.Status, result.Summary = gen.StatusUnknown, stale
+		return result
+	}
+
+	result.Explanations = explain(state.Entries)
+	var known []string
+	for _, e := range result.Explanations {
+		if e.Category != gen.LogCategoryUnknown {
+			known = append(known, string(e.Category))
+		}
+	}
+	entries := counted(int64(len(state.Entries)), "log entry", "log entries")
+	switch {
+	case len(state.Entries) == 0:
+		result.Status, result.Summary = gen.StatusUnknown, "The source has no log entries to explain."
+	case len(known) == 0:
+		result.Status, result.Summary = gen.StatusUnknown, "No known kind of fault shows in "+entries+"."
+	default:
+		result.Status, result.Summary = gen.StatusExplained, "Found "+inWords(known)+" in "+entries+"."
+	}
+	return result
+}
+
+func explain(entries []gen.LogEntry) (explanations []gen.LogsExplainExplanations) {
+	for _, entry := range entries {
+		category := entryCategory(entry)
+		i := slices.IndexFunc(explanations, func(e gen.LogsExplainExplanations) bool { return e.Category == category })
+		if i < 0 {
+			rule := gen.LogRules[slices.IndexFunc(gen.LogRules, func(r gen.LogRule) bool { return r.Category == category })]
+			i, explanations = len(explanations), append(explanations, gen.LogsExplainExplanations{
+				Category: category, Meaning: category.Meaning(), SuggestedCheck: rule.SuggestedCheck,
+			})
+		}
+		e := &explanations[i]
+		e.Count++
+		if slices.Index(gen.SeverityValues, entry.Severity) > slices.Index(gen.SeverityValues, e.Severity) {
+			e.Severity = entry.Severity
+		}
+	}
+	return explanations
+}
+
+func entryCategory(entry gen.LogEntry) gen.LogCategory {
+	category := gen.LogCategoryUnknown
+	if entry.Code != nil {
+		category = LogCode(*entry.Code)
+	}
+	if category == gen.LogCategoryUnknown && entry.Message != nil {
+		category = LogLine(*entry.Message)
+	}
+	return category
+}

@@ -1,0 +1,92 @@
+package classify
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A pattern is a regular expression that is compiled and run only for a line that could match it. There are hundreds,
+// and looking for the words that a match must contain is many times faster than running one.
+type pattern struct {
+	needs  [][]string // a match contains one string from each set
+	regexp func() *regexp.Regexp
+}
+
+// newPattern takes a source that the generator has compiled once already.
+func newPattern(source string) *pattern {
+	p := &pattern{regexp: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })}
+	if tree, err := syntax.Parse(source, syntax.Perl); err == nil {
+		p.needs = needs(tree)
+	}
+	return p
+}
+
+// wholeWords counts - and _ as part of a word, so that nothing matches inside a name such as oom-watcher.
+func wholeWords(source string) *pattern {
+	return newPattern(`(?:^|[^\w-])(?:` + source + `)(?:$|[^\w-])`)
+}
+
+func needs(re *syntax.Regexp) (sets [][]string) {
+	switch re.Op {
+	case syntax.OpLiteral:
+		if re.Flags&syntax.FoldCase == 0 {
+			sets = [][]string{{string(re.Rune)}}
+		}
+	case syntax.OpCapture, syntax.OpPlus:
+		sets = needs(re.Sub[0])
+	case syntax.OpConcat:
+		for _, part := range re.Sub {
+			sets = append(sets, needs(part)...)
+		}
+		// The set whose shortest string is longest rules out the most lines.
+		shortest := func(set []string) int {
+			return len(slices.MinFunc(set, func(a, b string) int { return len(a) - len(b) }))
+		}
+		slices.SortStableFunc(sets, func(a, b []string) int { return shortest(b) - shortest(a) })
+	case syntax.OpAlternate:
+		var anyOf []string
+		for _, branch := range re.Sub {
+			branchSets := needs(branch)
+			if len(branchSets) == 0 {
+				return nil
+			}
+			anyOf = append(anyOf, branchSets[0]...)
+		}
+		sets = [][]string{anyOf}
+	}
+	return sets
+}
+
+func (p *pattern) couldMatch(line string) bool {
+	for _, set := range p.needs {
+		if !slices.ContainsFunc(set, func(word string) bool { return strings.Contains(line, word) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *pattern) matches(line string) bool {
+	return p.couldMatch(line) && p.regexp().MatchString(line)
+}
+
+// blank replaces each match with _. If the pattern has a group named hide, it replaces only that.
+func (p *pattern) blank(line string) string {
+	if !p.couldMatch(line) {
+		return line
+	}
+	re := p.regexp()
+	group := max(re.SubexpIndex("hide"), 0)
+	var kept strings.Builder
+	done := 0
+	for _, match := range re.FindAllStringSubmatchIndex(line, -1) {
+		if start, end := match[2*group], match[2*group+1]; start >= 0 {
+			kept.WriteString(line[done:start] + "_")
+			done = end
+		}
+	}
+	return kept.String() + line[done:]
+}

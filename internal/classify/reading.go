@@ -1,0 +1,39 @@
+package classify
+
+import (
+	"fmt"
+
+	"guardian/gen"
+)
+
+func configured(gap *gen.Gap) bool { return gap == nil || *gap != gen.GapNotConfigured }
+
+// unavailable says why a file gave no evidence, and what to do about it.
+func unavailable(file gen.File, reading gen.Reading) string {
+	gap := gen.GapUnreadable
+	if reading.Gap != nil {
+		gap = *reading.Gap
+	}
+	fix := seeDoctor
+	if gap == gen.GapNotConfigured {
+		fix = "Set " + file.Variable + " to its path."
+	}
+	return "The " + file.Name + " file " + gap.Meaning() + ". " + fix
+}
+
+// Staleness is why evidence is too old to judge, or empty. A date in the future counts too, or it would never expire.
+func Staleness(evidence gen.Age) string {
+	age, limit := evidence.EvidenceAgeSeconds, evidence.MaxEvidenceAgeSeconds
+	switch {
+	case age == nil || limit == nil:
+	case *age > *limit:
+		return fmt.Sprintf("The evidence is %d seconds old, past the maximum age of %d. Check what writes it.", *age, *limit)
+	case -*age > *limit:
+		return fmt.Sprintf("The evidence is dated %d seconds in the future. Check the clock of what writes it.", -*age)
+	}
+	return ""
+}
+
+func provenance(reading gen.Reading, source, observedAt string) gen.Provenance {
+	return gen.Provenance{Source: &source, ObservedAt: &observedAt, Age: reading.Age}
+}

@@ -1,0 +1,24 @@
+package classify
+
+import "guardian/gen"
+
+// A tally sorts the verdicts that a combined tool is made of.
+type tally struct{ unknowns, problems []string }
+
+func (t *tally) add(name string, status gen.Status) {
+	switch phrase := name + " is " + string(status); status {
+	case gen.StatusUnknown, gen.StatusUnavailable:
+		t.unknowns = append(t.unknowns, phrase)
+	case gen.StatusDegraded, gen.StatusPressured, gen.StatusFailed, gen.StatusChanged:
+		t.problems = append(t.problems, phrase)
+	}
+}
+
+// incomplete is the summary of an UNKNOWN verdict, which must not hide a problem that was seen.
+func (t *tally) incomplete() string {
+	summary := "The evidence is incomplete: " + inWords(t.unknowns) + "."
+	if len(t.problems) > 0 {
+		summary += " Even so, " + inWords(t.problems) + "."
+	}
+	return summary
+}

@@ -1,0 +1,29 @@
+package classify
+
+import "guardian/gen"
+
+// VPSHealth judges memory and load together.
+func VPSHealth(host gen.Host, t gen.Thresholds) gen.VPSHealthResult {
+	r := judgeResources(host, t)
+	result := gen.NewVPSHealthResult(t)
+	result.Limitations = append(result.Limitations, hostCaveats(host)...)
+	result.Evidence = gen.VPSHealthEvidence{
+		UptimeSeconds:     host.UptimeSeconds,
+		CPUCount:          host.CPUCount,
+		CPUQuota:          host.CPUQuota,
+		LoadAverage1m:     host.LoadAverage1m,
+		MemoryTotalBytes:  r.memory.total,
+		MemoryFreeBytes:   r.memory.free,
+		MemoryUsedPercent: oneDecimal(r.usedPercent),
+		MemoryScope:       r.memory.scope,
+	}
+	switch missing := missingFigures(host); {
+	case len(missing) > 0:
+		result.Status, result.Summary = gen.StatusUnknown, hostUnknown(host, missing)
+	case r.high():
+		result.Status, result.Summary = gen.StatusDegraded, "The server is degraded: "+r.describe(t)
+	default:
+		result.Status, result.Summary = gen.StatusHealthy, "The server is healthy: "+r.describe(t)
+	}
+	return result
+}

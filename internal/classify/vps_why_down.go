@@ -1,0 +1,46 @@
+package classify
+
+import "guardian/gen"
+
+// hostSource is the name that programs already know the host's signals by.
+const hostSource = "local-node-os"
+
+// VPSWhyDown lists the verdict of every source that is configured.
+func VPSWhyDown(host gen.Host, release gen.ReleaseReading, docker gen.DockerReading, t gen.Thresholds) gen.VPSWhyDownResult {
+	result := gen.NewVPSWhyDownResult(t)
+	var tally tally
+	signal := func(category gen.SignalCategory, source *string, status gen.Status, summary string) {
+		result.Signals = append(result.Signals, gen.Signal{Category: category, Source: source, Status: status, Summary: summary})
+		tally.add(string(category), status)
+	}
+	if configured(host.Gap) {
+		health, capacity := VPSHealth(host, t), VPSCapacity(host, t)
+		signal(gen.SignalCategoryVPSHealth, new(hostSource), health.Status, health.Summary)
+		signal(gen.SignalCategoryCapacity, new(hostSource), capacity.Status, capacity.Summary)
+	}
+	if configured(release.Gap) {
+		app, deployment := AppHealth(release), DeployStatus(release)
+		signal(gen.SignalCategoryApplicationHealth, app.Source, app.Status, app.Summary)
+		signal(gen.SignalCategoryDeployment, deployment.Source, deployment.Status, deployment.Summary)
+	} else {
+		result.Limitations = append(result.Limitations, gen.VPSWhyDownCaveatNoApplication, gen.VPSWhyDownCaveatNoDeployment)
+	}
+	if configured(docker.Gap) {
+		containers := DockerHealth(docker)
+		signal(gen.SignalCategoryDocker, containers.Source, containers.Status, containers.Summary)
+	} else {
+		result.Limitations = append(result.Limitations, gen.VPSWhyDownCaveatNoDocker)
+	}
+
+	switch {
+	case len(result.Signals) == 0:
+		result.Status, result.Summary = gen.StatusUnavailable, "No source of evidence is configured."
+	case len(tally.unknowns) > 0:
+		result.Status, result.Summary = gen.StatusUnknown, tally.incomplete()
+	case len(tally.problems) > 0:
+		result.Status, result.Summary = gen.StatusDegraded, "There is evidence of a problem: "+inWords(tally.problems)+"."
+	default:
+		result.Status, result.Summary = gen.StatusHealthy, "No signal that was observed shows a problem."
+	}
+	return result
+}

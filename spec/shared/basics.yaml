@@ -1,0 +1,57 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/shared.json
+types:
+  Time:
+    type: string
+    doc: A moment in time.
+    pattern: '^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$'
+    means: a time such as 2026-01-31T09:30:00Z
+  Duration:
+    type: string
+    doc: A length of time.
+    pattern: '^(\d{1,5}(\.\d+)?[smhd]){1,4}$'
+    means: a duration such as 90s, 15m, 1h30m or 7d
+  Label:
+    type: string
+    doc: A name that a producer chose.
+    pattern: '^[^\x00-\x1f\x7f-\x9f]*$'
+    means: text without control characters
+    min: 1
+    max: 200
+  Count:
+    type: integer
+    doc: A number of things.
+    min: 0
+
+  Gap:
+    type: enum
+    doc: Why a source gave no evidence. Results use these words, and never a path, a file's content or a raw error.
+    values:
+      NOT_CONFIGURED: is not configured
+      MISSING: does not exist
+      DENIED: may not be read by this user
+      NOT_A_FILE: is not a regular file
+      TOO_LARGE: is over the size limit
+      INVALID: is not valid
+      TIMED_OUT: did not answer in time
+      UNREADABLE: could not be read
+      UNSUPPORTED: cannot be read on this operating system
+  Reading:
+    type: object
+    doc: How reading a source went.
+    fields:
+      gap: {type: Gap or null}
+      age: {type: Age, inline: true}
+
+  Age:
+    type: object
+    doc: How old the evidence is.
+    fields:
+      evidenceAgeSeconds: {type: integer or null, doc: Whole seconds since it was observed. Negative when clocks disagree.}
+      maxEvidenceAgeSeconds: {type: integer or null, doc: "The configured maximum age. If null, age changes no verdict."}
+  Provenance:
+    type: object
+    doc: Where the evidence came from.
+    fields:
+      source: {type: string or null, doc: Which source spoke.}
+      observedAt: {type: Time or null, doc: "When the evidence was observed, in UTC."}
+      age: {type: Age, inline: true}

@@ -1,0 +1,45 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/shared.json
+types:
+  ContainerCounts:
+    type: object
+    doc: Containers by state. Each is counted once, so the other five add up to total.
+    fields:
+      total: {type: Count or null, doc: All that are meant to run.}
+      running: {type: Count or null, doc: Running and not unhealthy.}
+      unhealthy: {type: Count or null, doc: Failing their health check.}
+      restarting: {type: Count or null, doc: Being restarted.}
+      stopped: {type: Count or null, doc: Not running.}
+      unknown: {type: Count or null, doc: In a state that could not be told.}
+  DockerState:
+    type: object
+    doc: What a monitor saw of the container runtime.
+    fields:
+      observedAt: {type: Time, doc: When this was true.}
+      source: {type: Label, max: 100, doc: What wrote the file.}
+      runtimeAvailable: {type: boolean or null, doc: Whether the runtime answered.}
+      containers: {type: ContainerCounts}
+  DockerReading:
+    type: object
+    doc: The state of the containers, or why there is none.
+    fields:
+      reading: {type: Reading, inline: true}
+      state: {type: DockerState or null}
+
+files:
+  docker-health:
+    type: DockerState
+    title: Docker-health file
+    variable: MEMORYOS_VPS_GUARDIAN_DOCKER_HEALTH_FILE
+    details: |
+      Set its path in the environment, or as `evidence.dockerHealth.file` in the config. A null means "not
+      observed". [Evidence](../../evidence.md) has the rules for all three files.
+    example: &running
+      observedAt: 2026-03-01T08:59:30Z
+      source: docker-monitor
+      runtimeAvailable: true
+      containers: {total: 3, running: 3, unhealthy: 0, restarting: 0, stopped: 0, unknown: 0}
+
+evidence:
+  docker:
+    type: DockerReading
+    typical: {evidenceAgeSeconds: 30, state: *running}

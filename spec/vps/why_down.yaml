@@ -1,0 +1,77 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/tool.json
+name: engineering.vps.why_down
+title: Why is it down
+description: Why does this server or its application look unhealthy? Lists the signals from host, application, deployment and Docker. Picks no cause.
+effect: read
+deadline: status
+sealed: true
+evidence: [host, release, docker]
+input: {}
+
+statuses:
+  UNAVAILABLE: There is no source at all. Guardian always has the host as one, so an unreadable host gives UNKNOWN.
+  UNKNOWN: A signal is UNKNOWN, or a configured source gave nothing. The summary still names any problem.
+  DEGRADED: A signal is DEGRADED, PRESSURED or FAILED.
+  HEALTHY: No signal shows a problem. A deployment that is IN_FLIGHT or PENDING is not one.
+
+thresholds:
+  memoryUsedPercent: {within: HEALTHY, crossed: DEGRADED}
+  loadPerCpu: {within: HEALTHY, crossed: DEGRADED}
+
+output:
+  signals:
+    type: list of Signal
+    doc: One for each category that has a source, in the order of the categories.
+
+limitations:
+  - Signals are not causes. Problems that occur together may be unrelated.
+caveats:
+  noApplication: The application's health is not observed, because it has no source.
+  noDeployment: The deployment is not observed, because it has no source.
+  noDocker: Containers are not observed, because they have no source.
+
+examples:
+  - it: is healthy when every signal is
+    then:
+      status: HEALTHY
+      signals:
+        - {category: VPS_HEALTH, source: local-node-os, status: HEALTHY}
+        - {category: CAPACITY, source: local-node-os, status: OK}
+        - {category: APPLICATION_HEALTH, source: deploy-script, status: HEALTHY}
+        - {category: DEPLOYMENT, source: deploy-script, status: OK}
+        - {category: DOCKER, source: docker-monitor, status: HEALTHY}
+  - it: answers from the host alone, and says what it cannot see
+    given: {release: &none {gap: NOT_CONFIGURED, evidenceAgeSeconds: null, state: null}, docker: *none}
+    then: {status: HEALTHY, signals: [{category: VPS_HEALTH}, {category: CAPACITY}]}
+    says: {limitations: Containers are not observed}
+  - it: is degraded by an unhealthy application
+    given: {release: {state: {applicationHealthy: false}}}
+    then: {status: DEGRADED}
+  - it: is degraded by a failed deployment
+    given: {release: {state: {deploymentStatus: FAILED}}}
+    then: {status: DEGRADED}
+  - it: is degraded by a stopped container
+    given: {docker: {state: {containers: {running: 2, stopped: 1}}}}
+    then: {status: DEGRADED}
+  - it: takes a deployment in flight as no problem
+    given: {release: {state: {deploymentStatus: IN_PROGRESS}}}
+    then: {status: HEALTHY, signals: [{}, {}, {}, {status: IN_FLIGHT}, {}]}
+  - it: takes a queued deployment as no problem
+    given: {release: {state: {deploymentStatus: QUEUED}}}
+    then: {status: HEALTHY, signals: [{}, {}, {}, {status: PENDING}, {}]}
+  - it: reports every problem and picks none
+    given: {host: {memoryFreeBytes: 0}, release: {state: {applicationHealthy: false}}}
+    then: {status: DEGRADED, signals: [{status: DEGRADED}, {status: PRESSURED}, {status: DEGRADED}, {status: OK}, {status: HEALTHY}]}
+  - it: gives two unavailable signals for a release file that is not valid
+    given: {release: {gap: INVALID, evidenceAgeSeconds: null, state: null}}
+    then: {status: UNKNOWN, signals: [{}, {}, {status: UNAVAILABLE, source: null}, {status: UNAVAILABLE, source: null}, {}]}
+  - it: is unknown when a source is silent, and still names the problem it sees
+    given: {host: {memoryFreeBytes: 0}, docker: {gap: MISSING, evidenceAgeSeconds: null, state: null}}
+    then: {status: UNKNOWN}
+    says: {summary: VPS_HEALTH is DEGRADED}
+  - it: is unknown when a source does not say
+    given: {release: {state: {applicationHealthy: null}}}
+    then: {status: UNKNOWN}
+  - it: is unavailable with no source at all
+    given: {host: {gap: NOT_CONFIGURED}, release: *none, docker: *none}
+    then: {status: UNAVAILABLE, signals: []}

@@ -1,0 +1,85 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"guardian/tools/specgen/spec"
+)
+
+// deadlineSeconds is how long a call of each class may take.
+var deadlineSeconds = map[string]int{"status": 5, "query": 10, "action": 30, "heavy": 60, "diagnostic": 90}
+
+// registrations writes one table that every front end reads. It is plain data, so a tool adds nothing to start-up.
+func (e *emitter) registrations(f *jen.File) {
+	f.PackageComment("Package gen is generated from spec/. It is not a public API.")
+
+	f.Comment("Schemas holds the JSON Schemas that Guardian needs when it runs.")
+	f.Comment("//go:embed schemas/files schemas/tools")
+	f.Var().Id("Schemas").Qual("embed", "FS")
+
+	ctx := jen.Id("ctx").Qual("context", "Context")
+	call := jen.Func().Params(ctx, jen.Id("toolsets *Toolsets"), jen.Id("decode func(any) error")).Id("(any, error)")
+	f.Comment("A Tool is the MCP registration of a spec, less its schemas, and the way to its implementation.")
+	f.Type().Id("Tool").Struct(
+		jen.Qual(mcpPath, "Tool"),
+		jen.Id("Toolset, Effect").String(),
+		jen.Id("Deadline").Qual("time", "Duration"),
+		jen.Id("Sealed").Bool(),
+		jen.Id("ListedSchema, AcceptedSchema, ResultSchema").String().Comment("paths in Schemas"),
+		jen.Id("Call").Add(call),
+	)
+
+	for _, name := range e.toolsets() {
+		f.Commentf("%sToolset is what the specs in spec/%s ask for.", spec.GoName(name), name)
+		f.Type().Id(spec.GoName(name) + "Toolset").InterfaceFunc(func(g *jen.Group) {
+			for _, t := range e.Tools {
+				if t.Toolset == name {
+					g.Id(t.GoName).Params(ctx, jen.Id("input").Id(t.Arguments.GoName)).Params(jen.Id(t.Result.GoName), jen.Error())
+				}
+			}
+		})
+	}
+	f.Comment("Toolsets holds an implementation of every tool.")
+	f.Type().Id("Toolsets").Struct(each(e.toolsets(), func(name string) jen.Code {
+		return jen.Id(spec.GoName(name)).Id(spec.GoName(name) + "Toolset")
+	})...)
+
+	f.Comment("Tools is the catalog.")
+	f.Var().Id("Tools").Op("=").Index().Id("Tool").Add(lines(each(e.Tools, func(t *spec.Tool) jen.Code {
+		return registration(t, call)
+	})...))
+}
+
+func registration(t *spec.Tool, call *jen.Statement) jen.Code {
+	return lines(
+		key("Tool", jen.Qual(mcpPath, "Tool").Add(lines(
+			key("Name", jen.Id(t.GoName+"Name")),
+			key("Title", jen.Lit(t.Title)),
+			key("Description", jen.Lit(t.Description)),
+			key("Annotations", jen.Op("&").Qual(mcpPath, "ToolAnnotations").Values(
+				key("ReadOnlyHint", jen.Lit(t.Effect == "read")), key("OpenWorldHint", jen.New(jen.Bool())),
+			)),
+		))),
+		key("Toolset", jen.Lit(t.Toolset)),
+		key("Effect", jen.Lit(t.Effect)),
+		key("Deadline", jen.Lit(deadlineSeconds[t.Deadline]).Op("*").Qual("time", "Second")),
+		key("Sealed", jen.Lit(t.Sealed)),
+		key("ListedSchema", jen.Lit(toolSchema(t, "listed"))),
+		key("AcceptedSchema", jen.Lit(toolSchema(t, "accepted"))),
+		key("ResultSchema", jen.Lit(toolSchema(t, "result"))),
+		key("Call", call.Clone().Block(
+			jen.Var().Id("input").Id(t.Arguments.GoName),
+			jen.If(jen.Id("err := decode(&input)"), jen.Id("err != nil")).Block(jen.Return(jen.Nil(), jen.Err())),
+			jen.Return(jen.Id("toolsets").Dot(spec.GoName(t.Toolset)).Dot(t.GoName).Call(jen.Id("ctx"), jen.Id("input"))),
+		)),
+	)
+}
+
+func (e *emitter) toolsets() (names []string) {
+	for _, t := range e.Tools {
+		names = append(names, t.Toolset)
+	}
+	return slices.Compact(names)
+}

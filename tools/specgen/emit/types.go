@@ -1,0 +1,157 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"guardian/tools/specgen/spec"
+)
+
+func (e *emitter) sharedTypes(f *jen.File) {
+	f.Comment("Status is a verdict. Each tool's spec says which it can give and what they mean.")
+	f.Type().Id("Status").String()
+	constants(f, "Status", e.Statuses)
+	for _, t := range e.Types {
+		declare(f, t.Value)
+	}
+	f.Comment("DefaultThresholds holds the values in the specs.")
+	f.Func().Id("DefaultThresholds").Params().Id("Thresholds").Block(
+		jen.Return(jen.Id("Thresholds").Add(lines(each(e.Thresholds, func(t spec.Entry[*spec.Threshold]) jen.Code {
+			return key(spec.GoName(t.Name), jen.Op(spec.Number(t.Value.Value)))
+		})...))),
+	)
+}
+
+func (e *emitter) fileFormats(f *jen.File) {
+	f.Comment("A File is a format that users write: its name, the variable that holds its path, and its path in Schemas.")
+	f.Type().Id("File").Struct(jen.Id("Name, Variable, Schema").String())
+	f.Var().Defs(each(e.Files, func(file spec.Entry[*spec.File]) jen.Code {
+		return jen.Id(spec.GoName(file.Name) + "File").Op("=").Id("File").Add(lines(
+			key("Name", jen.Lit(file.Name)), key("Variable", jen.Lit(file.Value.Variable)), key("Schema", jen.Lit(fileSchema(file.Name))),
+		))
+	})...)
+}
+
+func toolTypes(f *jen.File, t *spec.Tool) {
+	f.Const().Id(t.GoName + "Name").Op("=").Lit(t.Name)
+	declare(f, t.Arguments)
+	declare(f, t.Result)
+	if len(t.Caveats) > 0 {
+		f.Commentf("Limitations that %s adds when they hold.", t.Name)
+		f.Const().Defs(each(t.Caveats, func(c spec.Entry[string]) jen.Code {
+			return jen.Id(t.GoName + "Caveat" + spec.GoName(c.Name)).Op("=").Lit(c.Value)
+		})...)
+	}
+
+	var parameters, fields []jen.Code
+	if len(t.Thresholds) > 0 {
+		parameters = append(parameters, jen.Id("t").Id("Thresholds"))
+		used := each(t.Thresholds.Names(), func(name string) jen.Code {
+			return key(spec.GoName(name), jen.Id("t").Dot(spec.GoName(name)))
+		})
+		fields = append(fields, key("Thresholds", jen.Id(t.GoName+"Thresholds").Add(lines(used...))))
+	}
+	if t.HasLimitations() {
+		fields = append(fields, key("Limitations", stringList(t.Limitations)))
+	}
+	f.Commentf("New%s starts a result with what the spec already says about it.", t.Result.GoName)
+	f.Func().Id("New" + t.Result.GoName).Params(parameters...).Id(t.Result.GoName).Block(
+		jen.Return(jen.Id(t.Result.GoName).Add(lines(fields...))),
+	)
+}
+
+// declare writes the object or enum that a Shape defines, and then those defined inside it.
+func declare(f *jen.File, s *spec.Shape) {
+	if !s.Declares {
+		return
+	}
+	f.Commentf("%s: %s", s.GoName, s.Doc)
+	if s.Kind == "enum" {
+		declareEnum(f, s)
+		return
+	}
+	f.Type().Id(s.GoName).Struct(each(s.Fields, structField)...)
+	for _, field := range s.Fields {
+		declare(f, field.Value)
+	}
+}
+
+func structField(field spec.Entry[*spec.Shape]) jen.Code {
+	s, tag := field.Value, field.Name
+	if s.Inline {
+		return jen.Id(s.GoName)
+	}
+	if s.Optional {
+		tag += ",omitzero"
+	}
+	code := jen.Comment(s.Doc).Line().Id(spec.GoName(field.Name))
+	if s.Nullable || (s.Optional && !s.List) {
+		code.Op("*")
+	}
+	if s.List {
+		code.Index()
+	}
+	scalars := map[string]string{"string": "string", "integer": "int64", "number": "float64", "boolean": "bool"}
+	return code.Id(scalars[s.Kind] + s.GoName).Tag(map[string]string{"json": tag})
+}
+
+func constants(f *jen.File, typeName string, values []string) {
+	f.Const().Defs(each(values, func(value string) jen.Code {
+		return jen.Id(typeName + spec.GoName(value)).Id(typeName).Op("=").Lit(value)
+	})...)
+}
+
+func declareEnum(f *jen.File, s *spec.Shape) {
+	constant := func(value string) jen.Code { return jen.Id(s.GoName + spec.GoName(value)) }
+	f.Type().Id(s.GoName).String()
+	constants(f, s.GoName, s.Values.Names())
+
+	f.Commentf("%sValues is in the spec's order.", s.GoName)
+	f.Var().Id(s.GoName + "Values").Op("=").Index().Id(s.GoName).Add(lines(each(s.Values.Names(), constant)...))
+
+	f.Comment("Meaning is the spec's words for the value.")
+	f.Func().Params(jen.Id("v").Id(s.GoName)).Id("Meaning").Params().String().Block(
+		jen.Switch(jen.Id("v")).Block(each(s.Values, func(value spec.Entry[string]) jen.Code {
+			return jen.Case(constant(value.Name)).Block(jen.Return(jen.Lit(value.Value)))
+		})...),
+		jen.Return(jen.Lit("")),
+	)
+	if !s.AnyCase {
+		return
+	}
+	f.Comment("UnmarshalText takes a value in any case.")
+	f.Func().Params(jen.Id("v").Op("*").Id(s.GoName)).Id("UnmarshalText").Params(jen.Id("text").Index().Byte()).Error().Block(
+		jen.For(jen.Id("_, known").Op(":=").Range().Id(s.GoName+"Values")).Block(
+			jen.If(jen.Qual("strings", "EqualFold").Call(jen.Id("string(known)"), jen.Id("string(text)"))).Block(
+				jen.Id("*v = known"), jen.Return(jen.Nil()),
+			),
+		),
+		jen.Return(jen.Qual("fmt", "Errorf").Call(jen.Lit("unknown "+s.GoName+" %q"), jen.Id("text"))),
+	)
+}
+
+func (e *emitter) logRules(f *jen.File) {
+	f.Comment("A LogRule recognises one category. docs/reference/log-categories.md says how rules are applied.")
+	f.Type().Id("LogRule").Struct(
+		jen.Id("Category").Id("LogCategory"),
+		jen.Id("SuggestedCheck").String(),
+		jen.Id("Codes, Overrides, Causes, Hints").Index().String(),
+	)
+	rules := append(slices.Clip(e.LogRules), &spec.LogRule{Category: "UNKNOWN", SuggestedCheck: e.Ordinary.SuggestedCheck})
+	f.Comment("LogRules is in order of precedence.")
+	f.Var().Id("LogRules").Op("=").Index().Id("LogRule").Add(lines(each(rules, func(r *spec.LogRule) jen.Code {
+		return lines(
+			key("Category", jen.Id("LogCategory"+spec.GoName(r.Category))),
+			key("SuggestedCheck", jen.Lit(r.SuggestedCheck)),
+			key("Codes", stringList(r.Codes)),
+			key("Overrides", stringList(r.Overrides)),
+			key("Causes", stringList(r.Causes)),
+			key("Hints", stringList(r.Hints)),
+		)
+	})...))
+	f.Comment("RoutineLogLines match lines that get no category, whatever else they say.")
+	f.Var().Id("RoutineLogLines").Op("=").Add(stringList(e.Ordinary.Routine))
+	f.Comment("LogMasks match text that is blanked before the rules see a line.")
+	f.Var().Id("LogMasks").Op("=").Add(stringList(e.Ordinary.Masks))
+}

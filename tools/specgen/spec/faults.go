@@ -1,0 +1,75 @@
+package spec
+
+import (
+	stdjson "encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/invopop/jsonschema"
+
+	"guardian/internal/document"
+)
+
+// A place is a value in a spec file.
+type place struct {
+	file    string
+	doc     *document.Document
+	pointer jsontext.Pointer
+}
+
+// in descends by keys and list indexes.
+func (p place) in(steps ...any) place {
+	for _, step := range steps {
+		p.pointer = p.pointer.AppendToken(fmt.Sprint(step))
+	}
+	return p
+}
+
+// report records an error in the file:line:column form that editors follow, and tells whether there was none.
+func (c *Catalog) report(at place, err error) (ok bool) {
+	var fault *document.Error
+	if errors.As(err, &fault) {
+		c.faults = append(c.faults, fmt.Errorf("%s:%d:%d: %s", at.file, fault.Line, fault.Column, fault.Fault()))
+	} else if err != nil {
+		c.faults = append(c.faults, fmt.Errorf("%s: %w", at.file, err))
+	}
+	return err == nil
+}
+
+func (c *Catalog) failf(at place, format string, args ...any) {
+	c.report(at, at.doc.Errorf(at.pointer, format, args...))
+}
+
+// claim takes a name that may be defined only once.
+func (c *Catalog) claim(kind, name string, at place) (ok bool) {
+	key := fmt.Sprintf("%s %q", kind, name)
+	if first, taken := c.names[key]; taken {
+		c.failf(at, "duplicate %s: %s has it too", key, first.file)
+		return false
+	}
+	c.names[key] = at
+	return true
+}
+
+// known checks a reference to a name.
+func (c *Catalog) known(kind, name string, names []string, at place) (ok bool) {
+	if ok = slices.Contains(names, name); !ok {
+		c.failf(at, "unknown %s %q; %s", kind, name, document.Suggest(name, names))
+	}
+	return ok
+}
+
+// fits checks a value in a spec with the validator that Guardian and the SDK use when they run.
+func (c *Catalog) fits(value jsontext.Value, schema *jsonschema.Schema, at place) (ok bool) {
+	text, err := stdjson.Marshal(schema)
+	if err != nil {
+		return c.report(at, err)
+	}
+	compiled, err := document.Compile(text)
+	if err != nil {
+		return c.report(at, err)
+	}
+	return c.report(at, at.doc.Check(compiled, value, at.pointer))
+}

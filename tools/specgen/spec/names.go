@@ -1,0 +1,23 @@
+package spec
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	word        = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z0-9]+`)
+	initialisms = []string{"CPU", "DNS", "FD", "HTTP", "ID", "IO", "JSON", "OK", "PID", "SSH", "TCP", "TLS", "URL", "VPS"}
+)
+
+// GoName spells a name from a spec as an exported Go name: vps.what_changed is VPSWhatChanged, loadPerCpu is LoadPerCPU.
+func GoName(name string) string {
+	words := word.FindAllString(name, -1)
+	for i, w := range words {
+		if words[i] = strings.ToUpper(w); !slices.Contains(initialisms, words[i]) {
+			words[i] = words[i][:1] + strings.ToLower(w[1:])
+		}
+	}
+	return strings.Join(words, "")
+}

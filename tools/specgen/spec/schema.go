@@ -1,0 +1,118 @@
+package spec
+
+import (
+	stdjson "encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/invopop/jsonschema"
+)
+
+// A View is one reader's picture of a Shape. No view uses $ref.
+type View int
+
+const (
+	// Accepted is what a caller or a file may say. Its titles word the errors.
+	Accepted View = iota
+	// Listed is Accepted as tools/list shows it: one plain type for each value, as some clients refuse anything else.
+	Listed
+	// Returned is a result. It allows unknown keys, so that a field can be added without breaking a client.
+	Returned
+	// Partial is any part of a value, as an example gives it.
+	Partial
+)
+
+// Required tells whether the key must be present.
+func (s *Shape) Required(view View) bool {
+	if view == Returned {
+		return !s.Optional
+	}
+	return view != Partial && !s.Optional && !s.Nullable && s.Default == nil
+}
+
+// Schema is the Shape's JSON Schema.
+func (s *Shape) Schema(view View) *jsonschema.Schema {
+	schema := s.itemSchema(view)
+	var also []string
+	if s.List {
+		item := schema
+		if schema = (&jsonschema.Schema{Type: "array", Items: item, MinItems: s.MinItems, MaxItems: s.MaxItems}); s.OrString && view == Accepted {
+			schema.MinLength, schema.MaxLength, schema.Pattern, also = item.MinLength, item.MaxLength, item.Pattern, []string{"string"}
+		}
+	}
+	if s.Nullable && view != Listed {
+		if also = append(also, "null"); schema.Enum != nil {
+			schema.Enum = append(schema.Enum, nil)
+		}
+	}
+	if also != nil { // the Type field holds only one
+		schema.Type, schema.Extras = "", map[string]any{"type": append([]string{schema.Type}, also...)}
+	}
+	if s.Default != nil && (view == Accepted || view == Listed) {
+		schema.Default = stdjson.RawMessage(s.Default)
+	}
+	if view == Accepted || view == Partial {
+		schema.Title = s.InWords()
+	}
+	return schema
+}
+
+func (s *Shape) itemSchema(view View) *jsonschema.Schema {
+	schema := &jsonschema.Schema{Type: s.Kind}
+	if view == Accepted || view == Partial {
+		schema.Title = s.itemInWords()
+	}
+	switch {
+	case s.Kind == "object":
+		s.describeObject(schema, view)
+	case s.Kind == "enum" && s.AnyCase && view == Accepted:
+		schema.Type, schema.Pattern = "string", anyCase(s.Values.Names())
+	case s.Kind == "enum":
+		schema.Type = "string"
+		for _, value := range s.Values {
+			schema.Enum = append(schema.Enum, value.Name)
+		}
+	case view == Returned: // bounds guard what comes in; on the way out they are only bytes
+	case s.Kind == "string":
+		schema.MinLength, schema.MaxLength, schema.Pattern = length(s.Min), length(s.Max), s.Pattern
+	default:
+		schema.Minimum, schema.Maximum = bound(s.Min), bound(s.Max)
+	}
+	return schema
+}
+
+func (s *Shape) describeObject(schema *jsonschema.Schema, view View) {
+	schema.Properties = jsonschema.NewProperties()
+	for _, f := range s.FlatFields() {
+		property := f.Value.Schema(view)
+		property.Description = f.Value.Doc
+		schema.Properties.Set(f.Name, property)
+		if f.Value.Required(view) {
+			schema.Required = append(schema.Required, f.Name)
+		}
+	}
+	if view != Returned {
+		schema.AdditionalProperties = jsonschema.FalseSchema
+	}
+}
+
+// anyCase spells each letter both ways, since JSON Schema patterns take no flags.
+func anyCase(values []string) string {
+	return regexp.MustCompile(`[A-Za-z]`).ReplaceAllStringFunc("^("+strings.Join(values, "|")+")$", func(letter string) string {
+		return "[" + strings.ToUpper(letter) + strings.ToLower(letter) + "]"
+	})
+}
+
+func length(n *float64) *uint64 {
+	if n == nil {
+		return nil
+	}
+	return new(uint64(*n))
+}
+
+func bound(n *float64) stdjson.Number {
+	if n == nil {
+		return ""
+	}
+	return stdjson.Number(Number(*n))
+}

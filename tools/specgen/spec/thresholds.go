@@ -1,0 +1,114 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A Boundary is a threshold as one tool uses it, with the examples just under, at and just over it.
+type Boundary struct {
+	Name       string
+	Use        *Threshold
+	Definition *Threshold
+	Examples   []*Example
+}
+
+func (c *Catalog) defineThresholds() {
+	for _, t := range c.Tools {
+		for _, e := range t.Thresholds {
+			th := e.Value
+			th.at = t.at.in("thresholds", e.Name)
+			value := cmp.Or(th.Above, th.Below)
+			switch {
+			case value == nil && th.Doc == "" && th.Probe == nil: // a use of another tool's
+			case value == nil || th.Doc == "" || th.Probe == nil || (th.Above != nil && th.Below != nil):
+				c.failf(th.at, "a threshold is defined by doc, probe, and either above or below")
+			case c.claim("threshold", e.Name, th.at):
+				if th.Value, th.Direction = *value, "above"; th.Below != nil {
+					th.Direction = "below"
+				}
+				c.Thresholds.add(e.Name, th)
+			}
+		}
+	}
+	for _, t := range c.Tools {
+		for _, e := range t.Thresholds {
+			if c.faults == nil && c.known("threshold", e.Name, c.Thresholds.Names(), e.Value.at) {
+				t.Boundaries = append(t.Boundaries, c.boundary(t, e.Name, e.Value))
+			}
+		}
+	}
+}
+
+// thresholdSettings is the config's section for overriding thresholds.
+func (c *Catalog) thresholdSettings() *Shape {
+	settings := &Shape{Type: "object", Doc: "The limits that verdicts are judged by.", Fields: Ordered[*Shape]{}}
+	for _, e := range c.Thresholds {
+		settings.at = e.Value.at
+		settings.Fields.add(e.Name, &Shape{
+			Type: "number", Doc: e.Value.Doc, Min: new(0.0), Max: e.Value.Max, Default: jsontext.Value(Number(e.Value.Value)),
+		})
+	}
+	return settings
+}
+
+func (c *Catalog) boundary(t *Tool, name string, use *Threshold) Boundary {
+	def, _ := c.Thresholds.Get(name)
+	b := Boundary{Name: name, Use: use, Definition: def}
+	if def.Value < 0 || def.Value > *cmp.Or(def.Max, &def.Value) {
+		c.failf(def.at.in(def.Direction), "must be from 0 to max")
+	}
+	c.known("status", use.Within, t.Statuses.Names(), use.at.in("within"))
+	c.known("status", use.Crossed, t.Statuses.Names(), use.at.in("crossed"))
+	under, over := use.Within, use.Crossed
+	if def.Direction == "below" {
+		under, over = over, under
+	}
+	value, step := Number(def.Value), Number(cmp.Or(def.Step, 0.01))
+	for _, side := range []struct{ where, x, status string }{
+		{"just under", value + " - " + step, under}, {"at", value, use.Within}, {"just over", value + " + " + step, over},
+	} {
+		e := &Example{
+			It:   fmt.Sprintf("is %s %s %s", side.status, side.where, value),
+			Then: fmt.Appendf(nil, `{"status":%q,"thresholds":{%q:%s}}`, side.status, name, value),
+		}
+		if err := json.Unmarshal(substitute(def.Probe, side.x), &e.Given); err != nil {
+			c.failf(def.at.in("probe"), "must be a given whose $(...) hold arithmetic on x")
+			break
+		}
+		// One probe serves every tool that uses the threshold, so each takes only the evidence it has.
+		e.Given = slices.DeleteFunc(e.Given, func(given Entry[jsontext.Value]) bool {
+			_, isEvidence := c.Evidence.Get(given.Name)
+			return isEvidence && !slices.Contains(t.Evidence, given.Name)
+		})
+		b.Examples = append(b.Examples, e)
+	}
+	return b
+}
+
+var formula = regexp.MustCompile(`"\$\([^"]*\)"`)
+
+// substitute works out each "$(...)" as a Go constant, which is exact: 90 + 0.01 is 90.01. A bad one breaks the JSON.
+func substitute(probe jsontext.Value, x string) jsontext.Value {
+	return formula.ReplaceAllFunc(probe, func(quoted []byte) []byte {
+		expression := regexp.MustCompile(`\bx\b`).ReplaceAllLiteral(quoted[2:len(quoted)-1], []byte("(1.0*("+x+"))"))
+		result, err := types.Eval(token.NewFileSet(), nil, token.NoPos, string(expression))
+		if err != nil || result.Value == nil || constant.ToFloat(result.Value).Kind() != constant.Float {
+			return []byte("?")
+		}
+		number, _ := constant.Float64Val(result.Value)
+		return []byte(Number(number))
+	})
+}
+
+// Number spells a number in full, with no exponent.
+func Number(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
