@@ -1,0 +1,131 @@
+// Package catalog is the one way to a tool. Every front end lists and calls through it, so names, arguments, deadlines
+// and the choice of tools are the same in all of them.
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen"
+	"guardian/internal/document"
+)
+
+// Errors in what a caller asked for.
+var (
+	ErrUnknownTool = errors.New("unknown tool")
+	ErrArguments   = errors.New("invalid arguments")
+)
+
+// Options choose the tools and how they are named.
+type Options struct {
+	Toolsets    []string // empty for all
+	Sealed      bool
+	DottedNames bool
+}
+
+// A Catalog is the tools that this process offers.
+type Catalog struct{ tools []*Tool }
+
+// A Tool is a generated registration bound to its implementation.
+type Tool struct {
+	*gen.Tool
+	ListedName string
+
+	toolsets  *gen.Toolsets
+	arguments func() *document.Schema
+}
+
+// New picks from the generated tools. What is left out can be neither listed nor called.
+func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, error) {
+	c := &Catalog{}
+	for _, name := range options.Toolsets {
+		if known := ToolsetNames(tools); !slices.Contains(known, name) {
+			return nil, fmt.Errorf("unknown toolset %q; %s", name, document.Suggest(name, known))
+		}
+	}
+	for i := range tools {
+		t := &tools[i]
+		chosen := len(options.Toolsets) == 0 || slices.Contains(options.Toolsets, t.Toolset)
+		// A tool that changes anything may be reached only through a gate, and this catalog has none.
+		if !chosen || t.Effect != "read" || (options.Sealed && !t.Sealed) {
+			continue
+		}
+		name := t.Name
+		if !options.DottedNames {
+			name = undotted(name)
+		}
+		c.tools = append(c.tools, &Tool{t, name, toolsets, document.LazySchema(gen.Schemas, t.AcceptedSchema)})
+	}
+	return c, nil
+}
+
+// ToolsetNames lists the toolsets that the tools belong to.
+func ToolsetNames(tools []gen.Tool) (names []string) {
+	for _, t := range tools {
+		names = append(names, t.Toolset)
+	}
+	return slices.Compact(names)
+}
+
+// undotted is the spelling that every client and model API accepts.
+func undotted(name string) string { return strings.ReplaceAll(name, ".", "_") }
+
+// Tools lists the catalog.
+func (c *Catalog) Tools() []*Tool { return c.tools }
+
+// Find takes a name in either spelling.
+func (c *Catalog) Find(name string) (*Tool, error) {
+	for _, t := range c.tools {
+		if name == t.ListedName || name == t.Name || (len(name) == len(t.Name) && name == undotted(t.Name)) {
+			return t, nil
+		}
+	}
+	var known []string
+	for _, t := range c.tools {
+		known = append(known, t.ListedName)
+	}
+	return nil, fmt.Errorf("%w %.80q; %s", ErrUnknownTool, name, document.Suggest(name, known))
+}
+
+// Run checks the arguments and runs the tool within its deadline. It returns the result as JSON.
+func (t *Tool) Run(ctx context.Context, arguments []byte) (result jsontext.Value, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("a tool panicked", "tool", t.Name, "cause", cause, "stack", string(debug.Stack()))
+			result, err = nil, fmt.Errorf("%s failed because of a bug in Guardian; its standard error has the details", t.ListedName)
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, t.Deadline)
+	defer cancel()
+	value, err := t.Call(ctx, t.toolsets, func(input any) error { return t.decode(arguments, input) })
+	if err != nil {
+		return nil, err
+	}
+	// This encoder writes a nil slice as [], where encoding/json's null would fail the output schema.
+	return json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+}
+
+func (t *Tool) decode(arguments []byte, input any) error {
+	// Clients that have no arguments to give leave them out or send null.
+	if trimmed := string(bytes.TrimSpace(arguments)); trimmed == "" || trimmed == "null" {
+		arguments = []byte("{}")
+	}
+	doc, err := document.ParseJSON(arguments)
+	if err == nil {
+		err = doc.Decode(t.arguments(), input)
+	}
+	var fault *document.Error
+	if errors.As(err, &fault) {
+		return fmt.Errorf("%w: %s", ErrArguments, fault.Fault())
+	}
+	return err
+}

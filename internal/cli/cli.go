@@ -1,0 +1,137 @@
+// Package cli is Guardian's command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"guardian/gen"
+	"guardian/internal/catalog"
+	"guardian/internal/config"
+	"guardian/internal/toolset"
+)
+
+// A Process is everything that a command takes from its surroundings.
+type Process struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+	Now            func() time.Time
+}
+
+// Exit codes of every command but check, which has those of a monitoring plugin.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// An exit ends the program with a code, and with a message unless the command has said all there is to say.
+type exit struct {
+	code int
+	err  error
+}
+
+func (e exit) Error() string { return fmt.Sprint(e.err) }
+
+func usageError(err error) error { return exit{exitUsage, err} }
+
+type app struct {
+	Process
+	flags   config.Flags
+	options catalog.Options
+	started bool // the command line was understood
+}
+
+// Run runs a command line and returns its exit code.
+func Run(ctx context.Context, args []string, process Process) int {
+	a := &app{Process: process}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	end := exit{exitFailure, err}
+	if !errors.As(err, &end) && !a.started {
+		end = exit{exitUsage, fmt.Errorf("%w\nRun '%s --help' for usage", err, command.CommandPath())}
+	}
+	if end.err != nil {
+		fmt.Fprintln(a.Stderr, "guardian:", end.err)
+		if command.Name() == "check" { // 1 and 2 would be read as verdicts
+			return levelUnknown.exitCode()
+		}
+	}
+	return end.code
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:              "guardian",
+		Short:            "Let an AI assistant look after a Linux server without a shell",
+		Version:          version(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+	}
+	root.SetIn(a.Stdin)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	root.SetVersionTemplate("guardian {{.Version}}\n")
+
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.flags.Config, "config", "", "read settings from this YAML or JSON `file`")
+	flags.StringVar(&a.flags.Procfs, "procfs", "", "read procfs from this `directory` (default /proc)")
+	flags.StringVar(&a.flags.Sysfs, "sysfs", "", "read sysfs from this `directory` (default /sys)")
+	flags.BoolVar(&a.options.Sealed, "sealed", false, "read procfs, sysfs and the evidence files only: no socket, child process or write")
+	flags.BoolVar(&a.options.DottedNames, "dotted-names", false, "list tools as engineering.vps.health, not engineering_vps_health")
+	flags.StringSliceVar(&a.options.Toolsets, "toolsets", nil, "offer only the toolsets with these `names`")
+	// These fail only for a flag that does not exist.
+	_ = root.MarkPersistentFlagDirname("procfs")
+	_ = root.MarkPersistentFlagDirname("sysfs")
+	_ = root.RegisterFlagCompletionFunc("toolsets", oneOf(catalog.ToolsetNames(gen.Tools)))
+
+	root.AddCommand(a.checkCommand(), a.mcpCommand(), a.callCommand(), a.toolsCommand(), a.doctorCommand(), a.setupCommand(), a.releaseCommand())
+	return root
+}
+
+func oneOf(choices []string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+}
+
+func (a *app) settings() (config.Settings, error) {
+	settings, err := config.Load(a.flags, a.Getenv)
+	if err != nil {
+		return settings, usageError(err)
+	}
+	return settings, nil
+}
+
+func (a *app) catalog() (*catalog.Catalog, error) {
+	settings, err := a.settings()
+	if err != nil {
+		return nil, err
+	}
+	return a.catalogFor(settings)
+}
+
+func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
+	tools, err := catalog.New(gen.Tools, toolset.New(toolset.LocalSources(settings, a.Now), settings.Thresholds), a.options)
+	if err != nil {
+		return nil, usageError(err)
+	}
+	return tools, nil
+}
+
+// version is the tag or commit that the Go toolchain stamped into the binary.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "v0.0.0-dev"
+}

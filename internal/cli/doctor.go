@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"guardian/gen"
+	"guardian/internal/classify"
+	"guardian/internal/config"
+	"guardian/internal/evidence/statefile"
+	"guardian/internal/toolset"
+)
+
+// A diagnosis is one line of doctor's report. Unlike a tool's result it is for the operator, so it shows paths.
+type diagnosis struct {
+	state, name, detail, fix string
+}
+
+const (
+	stateOK      = "ok"
+	stateOff     = "off"
+	stateProblem = "PROBLEM"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Show which evidence can be read here, and how to fix each gap",
+		Long:  "Show which evidence can be read here, and how to fix each gap. The exit code is 1 if there is a problem.",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			var rows [][]string
+			code := 0
+			for _, d := range a.diagnose(command.Context()) {
+				rows = append(rows, []string{d.state, d.name, strings.ReplaceAll(d.detail, "\n", "\n\t\t")})
+				if d.fix != "" {
+					rows = append(rows, []string{"", "", "fix: " + d.fix})
+				}
+				if d.state == stateProblem {
+					code = exitFailure
+				}
+			}
+			if err := printTable(a.Stdout, rows); err != nil {
+				return err
+			}
+			return exit{code: code}
+		},
+	}
+}
+
+// sourceDeadline matches that of the tools, so that doctor gives up when they would.
+const sourceDeadline = 5 * time.Second
+
+func (a *app) diagnose(ctx context.Context) []diagnosis {
+	settings, err := config.Load(a.flags, a.Getenv)
+	if err != nil {
+		return []diagnosis{{stateProblem, "config", err.Error(), "correct it; no other command runs until then"}}
+	}
+	sources := toolset.LocalSources(settings, a.Now)
+	return []diagnosis{
+		{stateOK, "config", cmp.Or(settings.File, "no file, so the defaults apply"), ""},
+		diagnoseHost(ctx, sources),
+		diagnoseFile(ctx, sources.Release, settings.Release, "guardian release --app NAME --release ID --status succeeded --healthy"),
+		diagnoseFile(ctx, sources.Docker, settings.Docker, "have your monitor write it"),
+		diagnoseFile(ctx, sources.Logs, settings.Logs, "have your log shipper write it"),
+	}
+}
+
+func diagnoseHost(ctx context.Context, sources toolset.Sources) diagnosis {
+	ctx, cancel := context.WithTimeout(ctx, sourceDeadline)
+	defer cancel()
+	host, err := sources.Host.Read(ctx)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return diagnosis{stateProblem, "host", err.Error(), "run Guardian on the server: the client's command can be `ssh SERVER guardian mcp`"}
+	} else if err != nil {
+		return diagnosis{stateProblem, "host", err.Error(), "point --procfs and --sysfs at mounts that this user can read"}
+	}
+	const mebibyte = 1 << 20
+	detail := fmt.Sprintf("%d CPUs, %d MiB of memory", *host.CPUCount, *host.MemoryTotalBytes/mebibyte)
+	if host.CgroupMemory != nil {
+		detail += fmt.Sprintf(", cgroup memory limit %d MiB", *host.CgroupMemory.LimitBytes/mebibyte)
+	}
+	if host.CPUQuota != nil {
+		detail += fmt.Sprintf(", cgroup CPU quota %g", *host.CPUQuota)
+	}
+	return diagnosis{stateOK, "host", detail, ""}
+}
+
+func diagnoseFile[T any](ctx context.Context, source *statefile.Source[T], file config.Evidence, write string) diagnosis {
+	ctx, cancel := context.WithTimeout(ctx, sourceDeadline)
+	defer cancel()
+	reading, _, err := source.Read(ctx)
+	if err == nil {
+		if stale := classify.Staleness(reading.Age); stale != "" {
+			return diagnosis{stateProblem, file.Name, file.Path + ": " + stale, ""}
+		}
+		return diagnosis{stateOK, file.Name, fmt.Sprintf("%s, observed %d seconds ago", file.Path, *reading.EvidenceAgeSeconds), ""}
+	}
+
+	var pathErr *os.PathError
+	if errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	d := diagnosis{stateProblem, file.Name, file.Path + ": " + err.Error(), "check the path, and the disk or mount that holds it"}
+	switch *reading.Gap {
+	case gen.GapNotConfigured:
+		return diagnosis{stateOff, file.Name, "not configured", "export " + file.Variable + "=/path/to/" + file.Name + ".json"}
+	case gen.GapMissing:
+		d.fix = "correct the path, or create the file: " + write
+	case gen.GapDenied:
+		d.fix = fmt.Sprintf("sudo setfacl -m u:%d:r %s, and make sure that this user can enter its directory", os.Getuid(), shellWord(file.Path))
+	case gen.GapNotAFile:
+		d.fix = "give the path of a regular JSON file"
+	case gen.GapTooLarge:
+		d.fix = "write less to it"
+	case gen.GapInvalid:
+		d.fix = "correct what writes it; write to a temporary file and rename that, so that it is never seen half-written"
+	}
+	return d
+}

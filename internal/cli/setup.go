@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"guardian/internal/config"
+	"guardian/internal/document"
+)
+
+// A launch is how a client starts Guardian.
+type launch struct {
+	Type    string            `json:"type,omitempty"`
+	Command string            `json:"command"`
+	Args    []string          `json:"args"`
+	Env     map[string]string `json:"env,omitempty"`
+}
+
+// A client is where its MCP settings go, and how they are written.
+type client struct {
+	where string
+	print func(*app, launch) error
+}
+
+var clients = map[string]client{
+	"claude-desktop": {"Add this to claude_desktop_config.json (Settings, Developer, Edit Config), then restart the app.", asJSON("mcpServers", "")},
+	"claude-code":    {"Run this command.", (*app).printClaudeCommand},
+	"cursor":         {"Add this to ~/.cursor/mcp.json, or to .cursor/mcp.json in a project.", asJSON("mcpServers", "")},
+	"vscode":         {"Add this to .vscode/mcp.json, or to the mcp.json of your user profile.", asJSON("servers", "stdio")},
+	"codex":          {"Add this to ~/.codex/config.toml.", (*app).printCodexTable},
+}
+
+func (a *app) setupCommand() *cobra.Command {
+	names := slices.Sorted(maps.Keys(clients))
+	return &cobra.Command{
+		Use:   "setup CLIENT",
+		Short: "Print the MCP settings for a client",
+		Long: "Print the MCP settings for a client: " + strings.Join(names, ", ") + ".\n" +
+			"They carry the flags and evidence-file variables that this command was given. Nothing is written.",
+		Example:   "  guardian setup cursor --sealed",
+		ValidArgs: names,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return usageError(fmt.Errorf("name one client: %s", strings.Join(names, ", ")))
+			}
+			chosen, known := clients[args[0]]
+			if !known {
+				return usageError(fmt.Errorf("unknown client %q; %s", args[0], document.Suggest(args[0], names)))
+			}
+			l, err := a.launch()
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(a.Stderr, chosen.where)
+			if strings.Contains(l.Command, "go-build") {
+				fmt.Fprintln(a.Stderr, "This binary is a temporary one of `go run`. Run `make build`, then `bin/guardian setup` again.")
+			}
+			return chosen.print(a, l)
+		},
+	}
+}
+
+// launch uses absolute paths throughout: a client starts Guardian in its own directory, with little of the environment.
+func (a *app) launch() (launch, error) {
+	settings, err := a.settings()
+	if err == nil {
+		_, err = a.catalogFor(settings)
+	}
+	if err != nil {
+		return launch{}, err
+	}
+	l := launch{Args: []string{"mcp"}, Env: map[string]string{}}
+	add := func(given bool, args ...string) {
+		if given {
+			l.Args = append(l.Args, args...)
+		}
+	}
+	add(settings.File != "" || a.flags.Config != "", "--config", cmp.Or(settings.File, os.DevNull))
+	add(a.flags.Procfs != "", "--procfs", settings.Procfs)
+	add(a.flags.Sysfs != "", "--sysfs", settings.Sysfs)
+	add(a.options.Toolsets != nil, "--toolsets", strings.Join(a.options.Toolsets, ","))
+	add(a.options.Sealed, "--sealed")
+	add(a.options.DottedNames, "--dotted-names")
+	for _, file := range []config.Evidence{settings.Release, settings.Docker, settings.Logs} {
+		if a.Getenv(file.Variable) != "" {
+			l.Env[file.Variable] = file.Path
+		}
+	}
+	l.Command, err = os.Executable()
+	return l, err
+}
+
+func asJSON(section, transport string) func(*app, launch) error {
+	return func(a *app, l launch) error {
+		l.Type = transport
+		return printJSON(a.Stdout, map[string]map[string]launch{section: {"guardian": l}})
+	}
+}
+
+func (a *app) printClaudeCommand(l launch) error {
+	// The name comes before --env, which would take it for one more value.
+	words := []string{"claude", "mcp", "add", "--transport", "stdio", "--scope", "user", "guardian"}
+	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
+		words = append(words, "--env", name+"="+l.Env[name])
+	}
+	words = slices.Concat(words, []string{"--", l.Command}, l.Args)
+	_, err := fmt.Fprintln(a.Stdout, joinEach(words, shellWord, " "))
+	return err
+}
+
+func (a *app) printCodexTable(l launch) error {
+	quote := func(s string) string { // a JSON string is a TOML string too
+		quoted, _ := jsontext.AppendQuote(nil, s)
+		return string(quoted)
+	}
+	table := fmt.Sprintf("[mcp_servers.guardian]\ncommand = %s\nargs = [%s]\n", quote(l.Command), joinEach(l.Args, quote, ", "))
+	if len(l.Env) > 0 {
+		pair := func(name string) string { return name + " = " + quote(l.Env[name]) }
+		table += fmt.Sprintf("env = { %s }\n", joinEach(slices.Sorted(maps.Keys(l.Env)), pair, ", "))
+	}
+	_, err := fmt.Fprint(a.Stdout, table)
+	return err
+}
+
+func joinEach(items []string, spell func(string) string, separator string) string {
+	spelled := make([]string, len(items))
+	for i, item := range items {
+		spelled[i] = spell(item)
+	}
+	return strings.Join(spelled, separator)
+}
+
+// shellWord quotes text so that a POSIX shell reads it as one word.
+func shellWord(text string) string {
+	if regexp.MustCompile(`^[\w@%+=:,./-]+$`).MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

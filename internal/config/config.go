@@ -1,0 +1,109 @@
+// Package config settles Guardian's settings from flags, the environment, the config file and defaults, in that order.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"guardian/gen"
+)
+
+// Flags are the settings given on the command line. An empty one was not given.
+type Flags struct{ Config, Procfs, Sysfs string }
+
+// Settings are final. Their paths are absolute, or empty for "not set".
+type Settings struct {
+	File                  string // the config file that was read
+	Procfs, Sysfs         string
+	Thresholds            gen.Thresholds
+	Release, Docker, Logs Evidence
+}
+
+// Evidence is where one evidence file is, and how old it may be.
+type Evidence struct {
+	gen.File
+	Path   string
+	MaxAge *time.Duration
+}
+
+// Load reads the config file, if there is one. An empty variable counts as unset.
+func Load(flags Flags, getenv func(string) string) (Settings, error) {
+	l := loader{getenv: getenv}
+	stored, err := l.readFile(cmp.Or(flags.Config, getenv(gen.ConfigFile.Variable)))
+	if err != nil {
+		return Settings{}, err
+	}
+	settings := Settings{
+		File:       l.file,
+		Procfs:     l.path("--procfs", flags.Procfs, stored.Procfs),
+		Sysfs:      l.path("--sysfs", flags.Sysfs, stored.Sysfs),
+		Thresholds: stored.Thresholds,
+		Release:    l.evidence(gen.ReleaseStateFile, stored.Evidence.ReleaseState),
+		Docker:     l.evidence(gen.DockerHealthFile, stored.Evidence.DockerHealth),
+		Logs:       l.evidence(gen.LogEvidenceFile, stored.Evidence.LogEvidence),
+	}
+	return settings, l.err
+}
+
+type loader struct {
+	getenv func(string) string
+	file   string
+	err    error
+}
+
+func (l *loader) evidence(file gen.File, stored gen.EvidenceFile) Evidence {
+	e := Evidence{File: file, Path: l.path(file.Variable, l.getenv(file.Variable), stored.File)}
+	if stored.MaxAge != nil {
+		e.MaxAge = new(parseDuration(*stored.MaxAge))
+	}
+	return e
+}
+
+// path picks what the named flag or variable gives over what the file stores.
+func (l *loader) path(name, given string, stored *string) string {
+	const longest = 4096
+	switch {
+	case strings.ContainsFunc(given, unicode.IsControl) || utf8.RuneCountInString(given) > longest:
+		l.err = errors.Join(l.err, fmt.Errorf("%s must be a path of at most %d characters, without control characters", name, longest))
+	case given != "":
+		return l.absolute(given, "")
+	case stored != nil && *stored != "":
+		return l.absolute(*stored, filepath.Dir(l.file))
+	}
+	return ""
+}
+
+// absolute expands ~/ as well, because no shell stands between an MCP client's config and Guardian.
+func (l *loader) absolute(path, from string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found && l.home() != "" {
+		path, from = rest, l.home()
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(from, path)
+	}
+	path, err := filepath.Abs(path)
+	l.err = errors.Join(l.err, err)
+	return path
+}
+
+func (l *loader) home() string { return cmp.Or(l.getenv("HOME"), l.getenv("USERPROFILE")) }
+
+// parseDuration reads what the schema's Duration allows, which unlike Go's includes days.
+func parseDuration(text string) time.Duration {
+	const century = 100 * 365 * 24 * time.Hour
+	units := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
+	var total float64
+	for _, part := range regexp.MustCompile(`([\d.]+)([smhd])`).FindAllStringSubmatch(text, -1) {
+		n, _ := strconv.ParseFloat(part[1], 64)
+		total += n * float64(units[part[2]])
+	}
+	return time.Duration(min(total, float64(century)))
+}

@@ -1,0 +1,38 @@
+// Package evidence holds what its sources share. Each source is a package below it that reads and never judges.
+package evidence
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"guardian/gen"
+	"guardian/internal/document"
+)
+
+// ErrNotConfigured is the error of a source that the operator has not set up.
+var ErrNotConfigured = errors.New("not configured")
+
+// GapOf reduces an error, which may hold paths and file content, to the fixed words that a result may show.
+func GapOf(err error) gen.Gap {
+	var invalid *document.Error
+	switch {
+	case errors.Is(err, ErrNotConfigured):
+		return gen.GapNotConfigured
+	case errors.Is(err, fs.ErrNotExist):
+		return gen.GapMissing
+	case errors.Is(err, fs.ErrPermission):
+		return gen.GapDenied
+	case errors.Is(err, document.ErrNotRegular):
+		return gen.GapNotAFile
+	case errors.Is(err, document.ErrTooLarge):
+		return gen.GapTooLarge
+	case errors.As(err, &invalid):
+		return gen.GapInvalid
+	case errors.Is(err, context.DeadlineExceeded):
+		return gen.GapTimedOut
+	case errors.Is(err, errors.ErrUnsupported):
+		return gen.GapUnsupported
+	}
+	return gen.GapUnreadable
+}

@@ -1,0 +1,143 @@
+package mcpserver
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"io"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// maxInFlight is how many requests run at once. Further input waits, so a flood costs no memory.
+const maxInFlight = 64
+
+// Stdio is newline-delimited JSON-RPC. The SDK's own transport hangs up at the first bad line, and drops requests that
+// are still running when input ends; this one answers the line with an error, and waits for those requests.
+type Stdio struct {
+	In  io.Reader
+	Out io.Writer
+}
+
+// Connect starts reading.
+func (s Stdio) Connect(context.Context) (mcp.Connection, error) {
+	c := &connection{
+		out:      s.Out,
+		incoming: make(chan jsonrpc.Message),
+		slots:    make(chan struct{}, maxInFlight),
+		closed:   make(chan struct{}),
+		inFlight: map[jsonrpc.ID]bool{},
+	}
+	go c.readAll(bufio.NewReader(s.In))
+	return c, nil
+}
+
+type connection struct {
+	incoming  chan jsonrpc.Message
+	readErr   error         // set before incoming closes
+	slots     chan struct{} // one for each request that is not yet answered
+	closed    chan struct{}
+	closeOnce sync.Once
+
+	writing sync.Mutex
+	out     io.Writer
+
+	tracking sync.Mutex
+	inFlight map[jsonrpc.ID]bool
+}
+
+// readAll has its own goroutine because a read of standard input cannot be interrupted, and Close must not wait for one.
+func (c *connection) readAll(in *bufio.Reader) {
+	defer close(c.incoming)
+	for c.readErr == nil {
+		var line line
+		line, c.readErr = readLine(in)
+		message, refusal := line.decode()
+		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+			if !c.takeSlot() {
+				return
+			}
+			if !c.track(request.ID, true) {
+				<-c.slots
+				message, refusal = nil, refuse(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "a request with this id is still running")
+			}
+		}
+		if refusal != nil {
+			c.readErr = cmp.Or(c.writeLine(refusal), c.readErr)
+		} else if message != nil {
+			select {
+			case c.incoming <- message:
+			case <-c.closed:
+				return
+			}
+		}
+	}
+	// Every slot is free once every request has been answered. Each has a deadline, so this ends.
+	for range maxInFlight {
+		c.takeSlot()
+	}
+}
+
+func (c *connection) takeSlot() bool {
+	select {
+	case c.slots <- struct{}{}:
+		return true
+	case <-c.closed:
+		return false
+	}
+}
+
+// track records whether a request is running, and tells whether that was news.
+func (c *connection) track(id jsonrpc.ID, running bool) (changed bool) {
+	c.tracking.Lock()
+	defer c.tracking.Unlock()
+	changed = c.inFlight[id] != running
+	if running {
+		c.inFlight[id] = true
+	} else {
+		delete(c.inFlight, id)
+	}
+	return changed
+}
+
+func (c *connection) Read(ctx context.Context) (jsonrpc.Message, error) {
+	select {
+	case message, open := <-c.incoming:
+		if !open {
+			return nil, cmp.Or(c.readErr, io.EOF)
+		}
+		return message, nil
+	case <-c.closed:
+		return nil, io.EOF
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
+	// The id is free before the client can see the answer and reuse it. The slot is free only once the answer is out.
+	if response, ok := message.(*jsonrpc.Response); ok && c.track(response.ID, false) {
+		defer func() { <-c.slots }()
+	}
+	text, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+	return c.writeLine(text)
+}
+
+func (c *connection) writeLine(text []byte) error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	_, err := c.out.Write(append(text, '\n'))
+	return err
+}
+
+func (c *connection) Close() error {
+	c.closeOnce.Do(func() { close(c.closed) })
+	return nil
+}
+
+func (*connection) SessionID() string { return "" }

@@ -1,0 +1,42 @@
+package toolset
+
+import (
+	"context"
+	"sync"
+
+	"guardian/gen"
+)
+
+// These drop the sources' errors on purpose. The evidence carries the reason in fixed words, while an error may hold a
+// path or a file's content, which only guardian doctor shows.
+
+func (s Sources) host(ctx context.Context) gen.Host {
+	sample, _ := s.Host.Read(ctx)
+	return sample
+}
+
+func (s Sources) release(ctx context.Context) (r gen.ReleaseReading) {
+	r.Reading, r.State, _ = s.Release.Read(ctx)
+	return r
+}
+
+func (s Sources) docker(ctx context.Context) (r gen.DockerReading) {
+	r.Reading, r.State, _ = s.Docker.Read(ctx)
+	return r
+}
+
+func (s Sources) logs(ctx context.Context) (r gen.LogReading) {
+	r.Reading, r.State, _ = s.Logs.Read(ctx)
+	return r
+}
+
+// start collects in the background, so that a slow source cannot use up the others' time. The function it returns waits
+// for the evidence. A panic reaches that function's caller, where the catalog recovers it.
+func start[T any](ctx context.Context, collect func(context.Context) T) func() T {
+	once := sync.OnceValue(func() T { return collect(ctx) })
+	go func() {
+		defer func() { _ = recover() }()
+		once()
+	}()
+	return once
+}

@@ -1,0 +1,70 @@
+package toolset
+
+import (
+	"context"
+	"sync"
+
+	"guardian/gen"
+	"guardian/internal/classify"
+	"guardian/internal/evidence/statefile"
+)
+
+type vps struct {
+	sources    Sources
+	thresholds gen.Thresholds
+
+	observing sync.Mutex
+	history   gen.History
+}
+
+func (v *vps) VPSHealth(ctx context.Context, _ gen.VPSHealthInput) (gen.VPSHealthResult, error) {
+	return classify.VPSHealth(v.sources.host(ctx), v.thresholds), nil
+}
+
+func (v *vps) VPSCapacity(ctx context.Context, _ gen.VPSCapacityInput) (gen.VPSCapacityResult, error) {
+	return classify.VPSCapacity(v.sources.host(ctx), v.thresholds), nil
+}
+
+func (v *vps) VPSWhatChanged(ctx context.Context, _ gen.VPSWhatChangedInput) (gen.VPSWhatChangedResult, error) {
+	return classify.VPSWhatChanged(v.observe(ctx)), nil
+}
+
+func (v *vps) VPSIncidentSummary(ctx context.Context, _ gen.VPSIncidentSummaryInput) (gen.VPSIncidentSummaryResult, error) {
+	return classify.VPSIncidentSummary(v.observe(ctx)), nil
+}
+
+func (v *vps) VPSWhyDown(ctx context.Context, _ gen.VPSWhyDownInput) (gen.VPSWhyDownResult, error) {
+	release, docker := start(ctx, v.sources.release), start(ctx, v.sources.docker)
+	return classify.VPSWhyDown(v.sources.host(ctx), release(), docker(), v.thresholds), nil
+}
+
+func (v *vps) DeployStatus(ctx context.Context, _ gen.DeployStatusInput) (gen.DeployStatusResult, error) {
+	return classify.DeployStatus(v.sources.release(ctx)), nil
+}
+
+func (v *vps) AppHealth(ctx context.Context, _ gen.AppHealthInput) (gen.AppHealthResult, error) {
+	return classify.AppHealth(v.sources.release(ctx)), nil
+}
+
+func (v *vps) DeployReady(ctx context.Context, _ gen.DeployReadyInput) (gen.DeployReadyResult, error) {
+	release := start(ctx, v.sources.release)
+	return classify.DeployReady(v.sources.host(ctx), release(), v.thresholds), nil
+}
+
+func (v *vps) DockerHealth(ctx context.Context, _ gen.DockerHealthInput) (gen.DockerHealthResult, error) {
+	return classify.DockerHealth(v.sources.docker(ctx)), nil
+}
+
+func (v *vps) LogsExplain(ctx context.Context, _ gen.LogsExplainInput) (gen.LogsExplainResult, error) {
+	return classify.LogsExplain(v.sources.logs(ctx)), nil
+}
+
+// observe takes the next sample in the shared sequence, and returns it with the history before it. The lock covers the
+// read as well: samples that were stored out of order would show uptime falling, which reads as a reboot.
+func (v *vps) observe(ctx context.Context) (gen.Host, gen.History, gen.Clock, gen.Thresholds) {
+	v.observing.Lock()
+	defer v.observing.Unlock()
+	host, before, clock := v.sources.host(ctx), v.history, gen.Clock{Now: statefile.Timestamp(v.sources.Now())}
+	v.history = classify.Remember(host, before, clock, v.thresholds)
+	return host, before, clock, v.thresholds
+}
