@@ -20,7 +20,7 @@ type Tool struct {
 	mcp.Tool
 	Toolset, Effect                            string
 	Deadline                                   time.Duration
-	Sealed                                     bool
+	Sealed, TakesArguments                     bool
 	ListedSchema, AcceptedSchema, ResultSchema string // paths in Schemas
 	Call                                       func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error)
 }
@@ -57,6 +57,7 @@ var Tools = []Tool{
 		Effect:         "read",
 		Deadline:       5 * time.Second,
 		Sealed:         true,
+		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_app_health.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_app_health.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_app_health.result.json",
@@ -79,6 +80,7 @@ var Tools = []Tool{
 		Effect:         "read",
 		Deadline:       5 * time.Second,
 		Sealed:         true,
+		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_vps_capacity.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_vps_capacity.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_vps_capacity.result.json",
@@ -101,6 +103,7 @@ var Tools = []Tool{
 		Effect:         "read",
 		Deadline:       5 * time.Second,
 		Sealed:         true,
+		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_deploy_ready.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_deploy_ready.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_deploy_ready.result.json",
@@ -123,6 +126,7 @@ var Tools = []Tool{
 		Effect:         "read",
 		Deadline:       5 * time.Second,
 		Sealed:         true,
+		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_deploy_status.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_deploy_status.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_deploy_status.result.json",
@@ -145,6 +149,7 @@ var Tools = []Tool{
 		Effect:         "read",
 		Deadline:       5 * time.Second,
 		Sealed:         true,
+		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_docker_health.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_docker_health.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_docker_health.result.json",
@@ -167,6 +172,7 @@ var Tools = []Tool{
 		Effect:         "read",
 		Deadline:       5 * time.Second,
 		Sealed:         true,
+		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_vps_health.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_vps_health.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_vps_health.result.json",
@@ -189,6 +195,7 @@ var Tools = []Tool{
 		Effect:         "read",
 		Deadline:       5 * time.Second,
 		Sealed:         true,
+		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_vps_incident_summary.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_vps_incident_summary.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_vps_incident_summary.result.json",
@@ -211,6 +218,7 @@ var Tools = []Tool{
 		Effect:         "read",
 		Deadline:       5 * time.Second,
 		Sealed:         true,
+		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_logs_explain.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_logs_explain.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_logs_explain.result.json",
@@ -233,6 +241,7 @@ var Tools = []Tool{
 		Effect:         "read",
 		Deadline:       5 * time.Second,
 		Sealed:         true,
+		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_vps_what_changed.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_vps_what_changed.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_vps_what_changed.result.json",
@@ -255,6 +264,7 @@ var Tools = []Tool{
 		Effect:         "read",
 		Deadline:       5 * time.Second,
 		Sealed:         true,
+		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_vps_why_down.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_vps_why_down.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_vps_why_down.result.json",

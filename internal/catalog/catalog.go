@@ -116,7 +116,10 @@ func (t *Tool) Run(ctx context.Context, arguments []byte) (result jsontext.Value
 
 func (t *Tool) decode(arguments []byte, input any) error {
 	// Clients that have no arguments to give leave them out or send null.
-	if trimmed := string(bytes.TrimSpace(arguments)); trimmed == "" || trimmed == "null" {
+	if trimmed := string(bytes.TrimSpace(arguments)); trimmed == "" || trimmed == "null" || trimmed == "{}" {
+		if !t.TakesArguments {
+			return nil // the commonest call needs no validator
+		}
 		arguments = []byte("{}")
 	}
 	doc, err := document.ParseJSON(arguments)

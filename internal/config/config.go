@@ -50,7 +50,10 @@ func Load(flags Flags, getenv func(string) string) (Settings, error) {
 		Docker:     l.evidence(gen.DockerHealthFile, stored.Evidence.DockerHealth),
 		Logs:       l.evidence(gen.LogEvidenceFile, stored.Evidence.LogEvidence),
 	}
-	return settings, l.err
+	if l.err != nil {
+		return Settings{}, l.err
+	}
+	return settings, nil
 }
 
 type loader struct {

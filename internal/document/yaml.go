@@ -13,8 +13,11 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// maxYAMLValues stops aliases of aliases from growing a small file without bound.
-const maxYAMLValues = 100_000
+// These stop aliases from growing a small file without bound.
+const (
+	maxYAMLValues = 100_000
+	maxYAMLBytes  = 4 << 20
+)
 
 // ParseYAML reads one YAML document as JSON, keeping the order of its keys. An empty document is an empty object.
 func ParseYAML(raw []byte) (*Document, error) {
@@ -60,17 +63,23 @@ func onlyDocument(text []byte) (*yaml.Node, error) {
 func positionOf(node *yaml.Node) Position { return Position{node.Line, node.Column} }
 
 type converter struct {
-	doc    *Document
-	values int
+	doc           *Document
+	values, bytes int
 }
 
 // visit follows an alias and holds the walk to its limits.
 func (c *converter) visit(node *yaml.Node, depth int) (*yaml.Node, error) {
-	if c.values++; c.values > maxYAMLValues {
-		return nil, &Error{Position: positionOf(node), Problem: fmt.Sprintf("expands to more than %d values", maxYAMLValues)}
-	}
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
+	}
+	c.values++
+	c.bytes += len(node.Value)
+	for _, child := range node.Content { // keys and merges cost too, and are never visited themselves
+		c.bytes += 1 + len(child.Value)
+	}
+	if c.values > maxYAMLValues || c.bytes > maxYAMLBytes {
+		problem := fmt.Sprintf("expands to more than %d values or %d bytes", maxYAMLValues, maxYAMLBytes)
+		return nil, &Error{Position: positionOf(node), Problem: problem}
 	}
 	if depth >= MaxDepth && node.Kind != yaml.ScalarNode {
 		return nil, tooDeep(positionOf(node))

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -25,11 +23,11 @@ type Source struct {
 }
 
 // NewSource opens nothing until it is read.
-func NewSource(t target.Target) *Source { return &Source{target: t, lane: target.NewLane()} }
+func NewSource(t target.Target) *Source { return &Source{target: t} }
 
 // Read takes a sample. The sample is usable whatever the error, which tells a person why figures in it are null.
 func (s *Source) Read(ctx context.Context) (gen.Host, error) {
-	read, err := target.Within(ctx, s.lane, func() (*sample, error) { return s.sample(ctx) })
+	read, err := target.Within(ctx, &s.lane, func() (*sample, error) { return s.sample(ctx) })
 	if err != nil {
 		return gen.Host{Gap: new(evidence.GapOf(err))}, err
 	}
@@ -68,7 +66,7 @@ func (s *Source) sample(ctx context.Context) (*sample, error) {
 	}
 	read := &sample{}
 	read.readBoot(proc.Procfs)
-	read.readCPU(fs)
+	read.readCPU(fs, proc.Procfs)
 	read.readMemory(fs, proc.Procfs)
 
 	// Which cgroup files to ask for is known only now.
@@ -97,10 +95,13 @@ func (s *sample) readBoot(root string) {
 	}
 }
 
-func (s *sample) readCPU(fs procfs.FS) {
-	if stat, err := fs.Stat(); s.ok("CPU count", err) {
-		s.CPUCount = new(int64(len(stat.CPU)))
-		if len(stat.CPU) == 0 {
+func (s *sample) readCPU(fs procfs.FS, root string) {
+	// Besides its line of totals, stat has a cpuN line for each online CPU. fs.Stat would also parse a counter for every
+	// interrupt, which takes longer than the rest of the sample.
+	if stat, err := readText(root, "stat"); s.ok("CPU count", err) {
+		if cpus := int64(strings.Count("\n"+stat, "\ncpu") - strings.Count("\n"+stat, "\ncpu ")); cpus > 0 {
+			s.CPUCount = &cpus
+		} else {
 			s.ok("CPU count", errors.New("stat lists no CPU"))
 		}
 	}
@@ -118,7 +119,7 @@ func possible(n float64) error {
 }
 
 func readText(root, name string) (string, error) {
-	content, err := os.ReadFile(filepath.Join(root, name))
+	content, err := readFile(root + "/" + name)
 	return strings.TrimSpace(string(content)), err
 }
 

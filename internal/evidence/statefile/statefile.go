@@ -26,7 +26,7 @@ type Source[T any] struct {
 
 // NewSource opens nothing until it is read. An empty path is a file that is not configured; a nil maxAge is no limit.
 func NewSource[T any](format Format[T], t target.Target, path string, maxAge *time.Duration, now func() time.Time) *Source[T] {
-	return &Source[T]{format: format, target: t, path: path, maxAge: maxAge, now: now, lane: target.NewLane()}
+	return &Source[T]{format: format, target: t, path: path, maxAge: maxAge, now: now}
 }
 
 // Read gives the file's content, or a reading with a gap and an error that tells a person the detail.
@@ -52,7 +52,7 @@ func (s *Source[T]) load(ctx context.Context) (*T, time.Time, error) {
 	if s.path == "" {
 		return nil, time.Time{}, evidence.ErrNotConfigured
 	}
-	content, err := target.Within(ctx, s.lane, func() ([]byte, error) { return s.target.ReadFile(ctx, s.path, MaxBytes) })
+	content, err := target.Within(ctx, &s.lane, func() ([]byte, error) { return s.target.ReadFile(ctx, s.path, MaxBytes) })
 	if err != nil {
 		return nil, time.Time{}, err
 	}

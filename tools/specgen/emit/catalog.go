@@ -26,7 +26,7 @@ func (e *emitter) registrations(f *jen.File) {
 		jen.Qual(mcpPath, "Tool"),
 		jen.Id("Toolset, Effect").String(),
 		jen.Id("Deadline").Qual("time", "Duration"),
-		jen.Id("Sealed").Bool(),
+		jen.Id("Sealed, TakesArguments").Bool(),
 		jen.Id("ListedSchema, AcceptedSchema, ResultSchema").String().Comment("paths in Schemas"),
 		jen.Id("Call").Add(call),
 	)
@@ -66,6 +66,7 @@ func registration(t *spec.Tool, call *jen.Statement) jen.Code {
 		key("Effect", jen.Lit(t.Effect)),
 		key("Deadline", jen.Lit(deadlineSeconds[t.Deadline]).Op("*").Qual("time", "Second")),
 		key("Sealed", jen.Lit(t.Sealed)),
+		key("TakesArguments", jen.Lit(len(t.Input) > 0)),
 		key("ListedSchema", jen.Lit(toolSchema(t, "listed"))),
 		key("AcceptedSchema", jen.Lit(toolSchema(t, "accepted"))),
 		key("ResultSchema", jen.Lit(toolSchema(t, "result"))),

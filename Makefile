@@ -1,0 +1,47 @@
+GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
+LINTER_VERSION := v2.15.0
+LINTER := .cache/golangci-lint-$(LINTER_VERSION)/golangci-lint
+NODE_MODULES := tools/typescript/node_modules/.package-lock.json
+FUZZTIME ?= 10s
+
+.PHONY: build generate test lint cross snapshot fuzz bench
+
+build:
+	$(GO_BUILD) -o bin/guardian ./cmd/guardian
+
+generate:
+	go generate ./...
+
+# Without npm, the specs that need the TypeScript SDK skip and say so.
+test: $(if $(shell command -v npm),$(NODE_MODULES))
+	go test -count=1 $(TESTFLAGS) ./...
+
+lint: $(LINTER)
+	go vet ./...
+	$(LINTER) run
+
+cross:
+	for target in linux/arm64 linux/386 darwin/arm64 windows/amd64; do \
+		GOOS=$${target%/*} GOARCH=$${target#*/} $(GO_BUILD) -o /dev/null ./cmd/guardian || exit; \
+	done
+
+# Accepts a change to what clients see. Review the diff.
+snapshot:
+	go run ./cmd/guardian --config /dev/null tools --json > testdata/tools-list.json.new
+	mv testdata/tools-list.json.new testdata/tools-list.json
+
+fuzz:
+	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' internal | while IFS=': ' read -r file _ name; do \
+		go test ./$${file%/*} -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s || exit; \
+	done
+
+bench: build $(NODE_MODULES)
+	$(GO_BUILD) -o bin/floor ./tools/bench/floor
+	go run ./tools/bench
+	go test -run '^$$' -bench . ./internal/classify ./internal/mcpserver
+
+$(NODE_MODULES): tools/typescript/package-lock.json
+	cd tools/typescript && npm ci --ignore-scripts
+
+$(LINTER):
+	GOBIN=$(abspath $(dir $@)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)

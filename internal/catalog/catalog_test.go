@@ -1,0 +1,93 @@
+package catalog_test
+
+import (
+	"context"
+	"log/slog"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"guardian/gen"
+	"guardian/internal/catalog"
+	. "guardian/internal/testkit"
+)
+
+func TestCatalog(t *testing.T) { Run(t, "Catalog") }
+
+// tool borrows the schemas of a real tool that takes no arguments.
+func tool(name string, change func(*gen.Tool), answer func(context.Context) any) gen.Tool {
+	t := gen.Tool{Toolset: "vps", Effect: "read", Sealed: true, Deadline: time.Minute, AcceptedSchema: "schemas/tools/engineering_vps_health.accepted.json"}
+	t.Name = name
+	t.Call = func(ctx context.Context, _ *gen.Toolsets, decode func(any) error) (any, error) {
+		if err := decode(&struct{}{}); err != nil {
+			return nil, err
+		}
+		return answer(ctx), nil
+	}
+	if change != nil {
+		change(&t)
+	}
+	return t
+}
+
+func only(t gen.Tool) *catalog.Tool {
+	return Must(catalog.New([]gen.Tool{t}, nil, catalog.Options{})).Tools()[0]
+}
+
+var _ = Describe("The catalog", func() {
+	tools := []gen.Tool{
+		tool("a.b.c_d", nil, nil),
+		tool("live", func(t *gen.Tool) { t.Sealed, t.Toolset = false, "host" }, nil),
+		tool("restart", func(t *gen.Tool) { t.Effect, t.Toolset = "change", "host" }, nil),
+	}
+
+	DescribeTable("lists and finds the same tools",
+		func(options catalog.Options, listed []string, hidden ...string) {
+			c := Must(catalog.New(tools, nil, options))
+			var names []string
+			for _, t := range c.Tools() {
+				names = append(names, t.ListedName)
+			}
+			Expect(names).To(Equal(listed))
+			Expect(c.Find("a.b.c_d")).To(BeIdenticalTo(Must(c.Find("a_b_c_d"))))
+			for _, name := range append(hidden, "restart", "a.b.c.d") {
+				Expect(c.Find(name)).Error().To(MatchError(catalog.ErrUnknownTool))
+			}
+		},
+		Entry("by default", catalog.Options{}, []string{"a_b_c_d", "live"}),
+		Entry("with dotted names", catalog.Options{DottedNames: true}, []string{"a.b.c_d", "live"}),
+		Entry("when sealed", catalog.Options{Sealed: true}, []string{"a_b_c_d"}, "live"),
+		Entry("of one toolset", catalog.Options{Toolsets: []string{"vps"}}, []string{"a_b_c_d"}, "live"),
+	)
+
+	It("refuses an unknown toolset", func() {
+		Expect(catalog.New(tools, nil, catalog.Options{Toolsets: []string{"hosts"}})).Error().To(MatchError(ContainSubstring(`nearest known one is "host"`)))
+	})
+
+	It("takes absent arguments as {}, refuses any others, and writes a nil list as []", func(ctx context.Context) {
+		t := only(tool("t", nil, func(context.Context) any { return struct{ List []int }{} }))
+		for _, arguments := range []string{"", "null", "{}", " { } "} {
+			Expect(t.Run(ctx, []byte(arguments))).To(BeEquivalentTo(`{"List":[]}`))
+		}
+		for _, arguments := range []string{`{"path": null}`, `[]`, `"{}"`, `0`, `{`} {
+			Expect(t.Run(ctx, []byte(arguments))).Error().To(MatchError(catalog.ErrArguments))
+		}
+	})
+
+	It("ends a call at its deadline", func(ctx context.Context) {
+		t := only(tool("t", func(t *gen.Tool) { t.Deadline = time.Millisecond }, func(ctx context.Context) any {
+			<-ctx.Done()
+			return ctx.Err().Error()
+		}))
+		Expect(t.Run(ctx, nil)).To(ContainSubstring("deadline exceeded"))
+	}, SpecTimeout(time.Minute))
+
+	It("turns a panic into an error that does not repeat it", func(ctx context.Context) {
+		DeferCleanup(slog.SetDefault, slog.Default())
+		slog.SetDefault(slog.New(slog.DiscardHandler))
+		_, err := only(tool("t", nil, func(context.Context) any { panic("/secret/path") })).Run(ctx, nil)
+		Expect(err).To(MatchError(And(ContainSubstring("a bug in Guardian"), Not(ContainSubstring("secret")))))
+	})
+})

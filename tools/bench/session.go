@@ -1,0 +1,81 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/prometheus/procfs"
+)
+
+// A session speaks bare JSON-RPC to a server, so that no client library's time is counted.
+type session struct {
+	in     io.Writer
+	out    *bufio.Reader
+	lastID int
+	err    error
+}
+
+// ask sends a request and waits for an answer that contains want. After an error it does nothing.
+func (s *session) ask(method, params, want string) {
+	if s.err != nil {
+		return
+	}
+	s.lastID++
+	if _, s.err = fmt.Fprintf(s.in, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", s.lastID, method, params); s.err != nil {
+		return
+	}
+	var answer []byte
+	if answer, s.err = s.out.ReadBytes('\n'); s.err == nil && !bytes.Contains(answer, []byte(want)) {
+		s.err = fmt.Errorf("%s answered %s", method, answer)
+	}
+}
+
+// A run is the measurements of one process.
+type run struct {
+	start     time.Duration
+	calls     []time.Duration
+	peakBytes uint64
+}
+
+// measure starts a server and does what a client does: initialize, list, call. Then it makes more calls, one at a time.
+func measure(srv server, warmCalls int) (r run, err error) {
+	command := exec.Command(srv.command[0], srv.command[1:]...)
+	command.Stderr = os.Stderr
+	in, inErr := command.StdinPipe()
+	out, outErr := command.StdoutPipe()
+	began := time.Now()
+	if err := errors.Join(inErr, outErr, command.Start()); err != nil {
+		return r, err
+	}
+	defer func() { err = errors.Join(err, in.Close(), command.Wait()) }()
+
+	s := &session{in: in, out: bufio.NewReaderSize(out, 1<<20)}
+	call := func() { s.ask("tools/call", `{"name":"`+srv.tool+`","arguments":{}}`, `"structuredContent"`) }
+	s.ask("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`, `"serverInfo"`)
+	fmt.Fprintln(in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	s.ask("tools/list", `{}`, srv.tool)
+	call()
+	r.start = time.Since(began)
+
+	for range warmCalls {
+		began = time.Now()
+		call()
+		r.calls = append(r.calls, time.Since(began))
+	}
+	if s.err != nil {
+		return r, s.err
+	}
+	process, err := procfs.NewProc(command.Process.Pid)
+	if err != nil {
+		return r, err
+	}
+	status, err := process.NewStatus()
+	r.peakBytes = status.VmHWM
+	return r, err
+}
