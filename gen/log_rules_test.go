@@ -112,6 +112,7 @@ var _ = DescribeTable(
 	Entry(nil, "Device: /dev/sda [SAT], 8 Currently unreadable (pending) sectors"),
 	Entry(nil, "nvme nvme0: I/O 512 QID 3 timeout, aborting"),
 	Entry(nil, "BTRFS warning (device sda2): csum failed root 5 ino 811 off 0"),
+	Entry(nil, "InnoDB: Operating system error number 5 in a file operation."),
 )
 
 var _ = DescribeTable(
@@ -210,6 +211,7 @@ var _ = DescribeTable(
 	Entry(nil, "lookup pay.example.com on 127.0.0.53:53: read udp 127.0.0.1:4242->127.0.0.53:53: read: connection refused"),
 	Entry(nil, "Temporary failure resolving 'mirror.example.com'"),
 	Entry(nil, "Unknown MySQL server host 'db' (-2)"),
+	Entry(nil, "[Errno -5] No address associated with hostname"),
 )
 
 var _ = DescribeTable(
@@ -289,6 +291,7 @@ var _ = DescribeTable(
 	Entry(nil, "connect() to unix:/run/php/fpm.sock failed (2: No such file or directory) while connecting to upstream, client: 192.0.2.1"),
 	Entry(nil, `nginx: [emerg] cannot load certificate "/etc/ssl/site.pem": BIO_new_file() failed (SSL: No such file or directory)`),
 	Entry(nil, `invalid mount config for type "bind": bind source path does not exist: /srv/data`),
+	Entry(nil, "/bin/sh: 1: /opt/jobs/report: not found"),
 )
 
 var _ = DescribeTable(
@@ -343,6 +346,7 @@ var _ = DescribeTable(
 	Entry(nil, "fatal: missing required environment variable DATABASE_URL"),
 	Entry(nil, "nginx: configuration file /etc/nginx/nginx.conf test failed"),
 	Entry(nil, `FATAL:  invalid value for parameter "statement_timeout": "soon"`),
+	Entry(nil, "fatal: /etc/mail/relay.cf, line 9: missing '=' after attribute name"),
 )
 
 var _ = DescribeTable(
@@ -367,6 +371,7 @@ var _ = DescribeTable(
 	Entry(nil, "healthcheck for web returned HTTP 503"),
 	Entry(nil, "backend 192.0.2.8:80 failed 3 consecutive health checks"),
 	Entry(nil, "healthcheck failed: exit code 1"),
+	Entry(nil, `{"msg":"/readyz returned 503"}`),
 )
 
 var _ = DescribeTable(
@@ -466,4 +471,7 @@ var _ = DescribeTable(
 	Entry(nil, "Certificate not yet due for renewal"),
 	Entry(nil, "Increased maximum number of open files to 10032 (it was originally set to 1024)."),
 	Entry(nil, "zoom meeting room synced"),
+	Entry(nil, "retry policy: retryOn=ETIMEDOUT,ECONNREFUSED attempts=3"),
+	Entry(nil, "Registered error handlers for FileNotFoundException and TimeoutError"),
+	Entry(nil, "imap-login: Disconnected (auth failed, 1 attempts in 2 secs): user=<info>, rip=203.0.113.5"),
 )

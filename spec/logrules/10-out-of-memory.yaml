@@ -23,6 +23,9 @@ causes:
   - 'could not reserve enough space for (\S+ )?object heap'
   - 'killed .{0,120}due to memory (pressure|used)'
   - 'low memory! at or below'
+  - '(errno|errcode|(os|system) error( number)?)[:= ]+(12)'
+  - 'taskoom'
+  - '(malloc|calloc|realloc|mmap)\([^)]*\) failed'
 examples:
   - 'Out of memory: Killed process 2210 (mysqld) total-vm:1843200kB, anon-rss:901220kB'
   - 'php-fpm8.2 invoked oom-killer: gfp_mask=0x140cca(GFP_HIGHUSER_MOVABLE), order=0'

@@ -13,8 +13,9 @@ causes:
   - 'no (free|available) inodes'
   - '(disk|inode) (space )?exhausted'
   - 'flood.stage (disk )?watermark'
-  - '(errno|errcode|error):? 28'
+  - '(errno|errcode|(os|system) error( number)?)[:= ]+(28|122)|error 28'
   - 'the table \S+ is full'
+  - 'mailbox (\S+ ){0,3}full|over quota'
 examples:
   - "cp: error writing '/backup/db.sql': No space left on device"
   - 'OSError: [Errno 122] Disk quota exceeded'

@@ -12,7 +12,7 @@ causes:
   - '(out of|no( more| free)?|not enough|insufficient) (file descriptors|file handles|fds)'
   - '(file descriptors?|file handles?|fd|open files?|file-max) (limit )?(\d+ )?(exhausted|exhaustion|reached|exceeded)'
   - 'reached (\S+ ){0,2}(fd|file descriptor|open files?) limit'
-  - '(errno|errcode):? 24'
+  - '(errno|errcode|(os|system) error( number)?)[:= ]+(23|24)|file: error 2[34]'
 examples:
   - 'java.net.SocketException: Too many open files'
   - 'VFS: file-max limit 65536 reached'

@@ -23,6 +23,8 @@ causes:
   - 'disk failure on|rejecting i/o to (offline|dead) device'
   - 'csum failed|uncorrectable i/o failure'
   - 'stale (nfs )?file handle'
+  - '(errno|errcode|(os|system) error( number)?)[:= ]+(5|30)'
+  - 'class=(io|checksum) pool'
 hints: # libraries also say this of a network connection
   - 'i/o (error|failure)'
 examples:
@@ -35,3 +37,4 @@ examples:
   - 'Device: /dev/sda [SAT], 8 Currently unreadable (pending) sectors'
   - 'nvme nvme0: I/O 512 QID 3 timeout, aborting'
   - 'BTRFS warning (device sda2): csum failed root 5 ino 811 off 0'
+  - 'InnoDB: Operating system error number 5 in a file operation.'

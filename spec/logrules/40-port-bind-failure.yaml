@@ -11,6 +11,7 @@ causes:
   - 'cannot assign requested address\W.{0,60}bind'
   - 'connection in use'
   - '(another|other) (\w+ ){1,2}(is )?(already )?(running|listening) on (port|that port|one of the ports)'
+  - '(errno|errcode|(os|system) error( number)?)[:= ]+(98)'
 hints:
   - '(cannot|can.?t|could ?n.t|unable to|failed to) (bind|listen)'
   - 'bind(\(\))? (to|for|on) (\S+ ){1,4}failed|bind(\(\))?:? (failed|error)|error (while )?binding'

@@ -30,3 +30,4 @@ examples:
   - 'lookup pay.example.com on 127.0.0.53:53: read udp 127.0.0.1:4242->127.0.0.53:53: read: connection refused'
   - "Temporary failure resolving 'mirror.example.com'"
   - "Unknown MySQL server host 'db' (-2)"
+  - '[Errno -5] No address associated with hostname'

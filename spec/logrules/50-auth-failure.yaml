@@ -15,6 +15,8 @@ causes:
   - 'invalidaccesskeyid|invalidclienttokenid|signaturedoesnotmatch|expiredtoken\w*|unrecognizedclientexception'
   - 'no pg_hba\.conf entry|no password supplied|no basic auth credentials|http basic: access denied'
   - '53[45][ -]5\.7\.\d+'
+  - 'authorization (violation|failed)'
+  - 'signature (\S+ ){0,3}does not match'
 hints:
   - '\w*(authentication|badcredentials)(error|exception|failed)\w*'
   - 'unauthori[sz]ed|unauthenticated|authentication (is )?required|requires authentication'

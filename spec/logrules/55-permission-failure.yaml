@@ -14,7 +14,7 @@ causes:
   - 'apparmor="denied"|avc: +denied|selinux is preventing'
   - 'command denied to user|not authorized (to|on)|must be (owner of|superuser|root|run as root)|noperm'
   - 'interactive authentication required'
-  - '(errno|errcode):? 13'
+  - '(errno|errcode|(os|system) error( number)?)[:= ]+(13)'
 hints:
   - 'is not (writable|writeable|readable)'
   - '403:? \(?forbidden'

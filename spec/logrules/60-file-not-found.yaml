@@ -10,8 +10,10 @@ causes:
   - '(cannot|can.?t|could ?n.t|unable to|failed to) (find|locate) (\S+ ){0,2}(module|file|executable|binary|directory|script|package)'
   - 'no module named|cannot load such file|cannot open shared object file'
   - 'unable to access jarfile|could not open input file|failed opening required|primary script unknown'
-  - '(^|sh: )(\d+: )?(exec: )?\S+: not found'
+  - '(^|sh: |_: )(\d+: )?(exec: )?\S+: not found'
   - '["'' ]_(\.\w+)?["'']? (does ?n.t exist|is missing|(was |is )?not found)'
+  - '(errno|errcode|(os|system) error( number)?)[:= ]+(2)'
+  - 'through socket \S+ \(2'
 examples:
   - 'api.service: Failed at step EXEC spawning /opt/api/bin/api: No such file or directory'
   - "ModuleNotFoundError: No module named 'psycopg2'"
@@ -22,3 +24,4 @@ examples:
   - 'connect() to unix:/run/php/fpm.sock failed (2: No such file or directory) while connecting to upstream, client: 192.0.2.1'
   - 'nginx: [emerg] cannot load certificate "/etc/ssl/site.pem": BIO_new_file() failed (SSL: No such file or directory)'
   - 'invalid mount config for type "bind": bind source path does not exist: /srv/data'
+  - '/bin/sh: 1: /opt/jobs/report: not found'

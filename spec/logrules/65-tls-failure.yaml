@@ -3,6 +3,8 @@ category: TLS_FAILURE
 meaning: A TLS handshake, a certificate check or an issuance failed.
 suggestedCheck: Check the certificate's dates, names and chain, that its key matches, and the server's clock.
 codes: [TLS_FAILURE, CERT_HAS_EXPIRED, DEPTH_ZERO_SELF_SIGNED_CERT, SELF_SIGNED_CERT_IN_CHAIN, UNABLE_TO_VERIFY_LEAF_SIGNATURE, ERR_TLS_CERT_ALTNAME_INVALID]
+overrides:
+  - 'failed to authenticate some domains'
 causes:
   - 'cert(ificate)? (\S+ ){0,2}(has expired|is expired|expired|is not yet valid|(is|was|has been) revoked|is not trusted|is invalid|is not valid|does ?n.t match)'
   - '(expired|invalid|untrusted|bad|revoked|unknown) (\w+ )?(certificate|ca)'
@@ -23,6 +25,7 @@ hints:
   - '\w*(ssl(handshake|certverification|peerunverified)?|certificate\w*)(error|exception)'
   - '(cannot|can.?t|could ?n.t|unable to|failed to|error) (renew|obtain|get|issue|load)(ing)? (\w+ ){0,2}cert(ificate)?s?'
   - 'challenges? (have |has )?failed|renewals? failed|[1-9]\d* renew failure'
+  - 'error during (ssl|tls)'
 examples:
   - 'x509: certificate signed by unknown authority'
   - '[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: unable to get local issuer certificate'

@@ -3,6 +3,8 @@ category: HEALTHCHECK_FAILURE
 meaning: A health probe failed.
 suggestedCheck: Look at what the probe calls and what it got back, then at the service's own log from the same moment.
 codes: [HEALTHCHECK_FAILED, HEALTHCHECK_FAILURE, UNHEALTHY]
+overrides:
+  - 'vrrp_script\(\S+\) failed'
 causes: # when the probe itself ran out of time, no more specific cause is stated
   - '(health[ _-]?check|(liveness|readiness|startup|health) probe) (has )?(timed out|timeout|exceeded timeout)'
 hints:
@@ -14,6 +16,8 @@ hints:
   - 'health_checker\.\w+\W.{0,80}(out of tolerances|unexpected status|failed|is down)'
   - 'is down, reason: layer\d'
   - 'check is now critical'
+  - '(http|tcp|ssl|misc)_check (\S+ ){0,5}failed|failed (protocol|ping|connection) test|went sick|health check disabling|monitor (\S+ ){0,4}(failing|is down)'
+  - '(healthz|readyz|livez) (returned|responded with|failed)'
 examples:
   - 'Liveness probe failed: HTTP probe failed with statuscode: 500'
   - 'dependency failed to start: container shop-db-1 is unhealthy'
@@ -22,3 +26,4 @@ examples:
   - 'healthcheck for web returned HTTP 503'
   - 'backend 192.0.2.8:80 failed 3 consecutive health checks'
   - 'healthcheck failed: exit code 1'
+  - '{"msg":"/readyz returned 503"}'

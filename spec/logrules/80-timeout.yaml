@@ -11,6 +11,7 @@ causes:
   - '(execution|run|response) time (\S+ ){0,3}exceeded|time limit (\S+ )?exceeded|execution expired'
   - 'did not (respond|complete|finish|answer|reply) (within|in time)'
   - 'blocked for more than \d+ seconds'
+  - 'timeout of \S+ \w+ elapsing|exceeded (the |its )?time limit'
 hints:
   - 'timeout|time-out'
   - '\w*(timeout(error|exception|expired)|(read|connect|open)timeout|timelimitexceeded)|\w*err_\w+_timeout|query_wait_timeout'

@@ -18,7 +18,7 @@ routine:
   - 'pam_\w+\(\S+:auth\)|pam \d+ more authentication failures?|pam: authentication failure'
   - 'timeout before authentication|kex_exchange_identification: (connection closed|banner|client sent|read)|banner exchange: connection from'
   - 'warning: \S+\[[\da-f.:]+\]: sasl \S+ authentication failed'
-  - '(imap|pop3|submission|managesieve)-login: (info: )?(disconnected|aborted|login aborted)'
+  - '(imap|pop3|submission|managesieve)-login: (info: )?(disconnected|aborted|login aborted).{0,80}(auth failed|no auth attempts|inactivity)'
   - '(timeout|lost connection|too many errors) after \S+ (\(.*\) )?from \S+\[[\da-f.:]+\]|ssl_accept error from|hostname \S+ does not resolve to address|(client host|helo command|(sender|recipient) address) rejected|relay access denied'
   - '(failed login|failed sign-?in|login (attempt )?fail(ed|ure)|authentication (attempt|fail(ed|ure))|invalid (password|credentials))\W.{0,80}(from|ip|rhost|client)\W{1,3}\d+\.\d+\.\d+\.\d+'
   - 'tls handshake error from \S+ (eof|read tcp|tls: (first record|client offered|no cipher|unsupported|client requested))'
@@ -29,17 +29,19 @@ routine:
 masks:
   - '\b[a-z][a-z\d+.-]*://[^\s"''<>]*'
   # Paths. The ending of a config file's stays, since it tells a config error from any other syntax error.
-  - '(^|[\s"''=(\[:,`])(?P<hide>[~.]*/[^\s"'',:;)\]]*)(\.(conf|cnf|cfg|ini|toml|ya?ml|env)|/config\.\w+|/caddyfile)\b'
-  - '(^|[\s"''=(\[:,`])(?P<hide>[~.]*/[^\s"'',:;)\]]*)'
+  - '(^|[\s"''=(\[:,`])(?P<hide>[~.]*/[^\s"'',:;)\]]*)(\.(conf|cn?f|cfg|ini|toml|ya?ml|env)|/config\.\w+|/caddyfile)\b'
+  - '(^|[\s"])/(healthz|readyz|livez) |(^|[\s"''=(\[:,`])(?P<hide>[~.]*/[^\s"'',:;)\]]*)'
   # Names of units, hosts and files.
   - '[\w.@-]+\.(service|timer|socket|target|mount|slice|scope|com|org|net|io|dev|local|internal|example|sh|py|js|ts|php|rb|go|log|html|txt|sql)\b'
   - 'userspace out-of-memory \(oom\) killer|(core ?dump|crash|oom) (socket|reports?|handler|monitor|watcher|score|protection)|oom killer (enabled|disabled)|out of memory notifications?'
   - '\b(name|job|task|unit|container|image|table|queue|topic|branch|tag|metric|rule|subject|title|query|search|q|path|uri|url|route|request|referr?er|user.agent)"?[=:] ?("[^"]*"|''[^'']*'')'
-  - '\b(name|job|task|unit|container|image|table|queue|topic|branch|tag|metric|rule)=\S+'
+  - '\b(name|job|task|unit|container|image|table|queue|topic|branch|tag|metric|rule|title|alert(name)?)=\S+'
+  # Lists of the faults that a program is ready for.
+  - '\b\w*(retry|ignore)[\w.-]*(on|codes|errors|exceptions)"?[=:] ?(\[[^\]]*\]|\S+)|\b(registered|registering|installed|installing) (\w+ ){0,2}(handlers?|mappers?|hooks?) for .*'
   # Flags and settings. "timeout of 5s" is a setting, unless it was exceeded.
   - '(^|\s)(?P<hide>--?[a-z][\w:+.-]*(=\S*)?)'
   - '\b[a-z]*(timed?[_ ]?out|oom[_ ]?(kill(ed|s)?)?|unhealthy|crashed|failed|failures|errors?|err)"? ?[=:] ?(false|null|nil|<nil>|none|0|"")([\s,;})]|$)'
-  - 'timeout (of )?[\d.]+ ?\w* (has |was )?(exceeded|expired|reached|elapsed)|(exceed\w+|reached|hit|after|error:?) (\w+ ){0,2}timeout|(?P<hide>timeout)"?( (value|interval|period|is|was|now|of|to|at|set|changed|increased|reduced|raised|configured|defaults|from|as))*[ =:"'']{1,4}(\d|(true|false|none|off|disabled|enabled|infinity|unlimited|default)\b)'
+  - 'timeout (of )?[\d.]+ ?\w* (has |was )?(exceeded|expired|reached|elaps\w+)|(exceed\w+|reached|hit|after|error:?) (\w+ ){0,2}timeout|(?P<hide>timeout)"?( (value|interval|period|is|was|now|of|to|at|set|changed|increased|reduced|raised|configured|defaults|from|as))*[ =:"'']{1,4}(\d|(true|false|none|off|disabled|enabled|infinity|unlimited|default)\b)'
   - '\b(set|sets|setting|using|default|configured|configuring|applying|updated|adjusting|increasing|increase|no|without) (\w+ ){0,3}(?P<hide>timeout)\b'
   - '\b(?P<hide>timeout) (settings?|options?|config\w*|handler|middleware|parameters?)\b'
   # What did not happen, and what is over.
@@ -90,3 +92,6 @@ examples:
   - 'Certificate not yet due for renewal'
   - 'Increased maximum number of open files to 10032 (it was originally set to 1024).'
   - 'zoom meeting room synced'
+  - 'retry policy: retryOn=ETIMEDOUT,ECONNREFUSED attempts=3'
+  - 'Registered error handlers for FileNotFoundException and TimeoutError'
+  - 'imap-login: Disconnected (auth failed, 1 attempts in 2 secs): user=<info>, rip=203.0.113.5'

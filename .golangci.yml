@@ -1,0 +1,58 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forbidigo
+    - ginkgolinter
+    - gochecknoinits
+    - gocognit
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    depguard:
+      rules:
+        classifiers-are-pure:
+          list-mode: strict
+          files: ["**/internal/classify/**", "!$test"]
+          allow: [cmp, fmt, maps, math$, regexp, slices, strconv, strings, sync$, guardian/gen]
+        the-generator-runs-without-gen:
+          files: ["**/tools/specgen/**", "**/internal/document/**", "!**/tools/specgen/golden/**", "!$test"]
+          deny:
+            - pkg: guardian/gen
+              desc: go generate must work when gen/ is empty
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close]
+    forbidigo:
+      forbid:
+        - pattern: ^(fmt\.Print.*|print|println|os\.Stdout)$
+          msg: in guardian mcp, standard output carries the protocol alone
+    gocognit:
+      min-complexity: 30
+    revive:
+      enable-default-rules: true
+      rules:
+        - name: dot-imports
+          arguments:
+            - allowedPackages: [github.com/onsi/ginkgo/v2, github.com/onsi/gomega, guardian/internal/testkit]
+  exclusions:
+    rules:
+      - path: ^(tools|cmd)/
+        linters: [forbidigo]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,1 @@
+{meaning: None., suggestedCheck: None., routine: [], masks: [], examples: [hello]}
