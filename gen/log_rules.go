@@ -88,7 +88,7 @@ var LogRules = []LogRule{
 		Causes: []string{
 			"too many (open files|files open|(open )?file descriptors)",
 			"emfile|enfile",
-			"(out of|no( more| free)?|not enough|insufficient) (file descriptors|file handles|fds)",
+			"(out of|no( more| free)?|not enough|insufficient) (file ?descriptors|file handles|fds)",
 			`(file descriptors?|file handles?|fd|open files?|file-max) (limit )?(\d+ )?(exhausted|exhaustion|reached|exceeded)`,
 			`reached (\S+ ){0,2}(fd|file descriptor|open files?) limit`,
 			"(errno|errcode|(os|system) error( number)?)[:= ]+(23|24)|file: error 2[34]",
@@ -127,6 +127,7 @@ var LogRules = []LogRule{
 			"stale (nfs )?file handle",
 			"(errno|errcode|(os|system) error( number)?)[:= ]+(5|30)",
 			"class=(io|checksum) pool",
+			"metadata (crc|checksum) error|unexpected inconsistency",
 		},
 		Hints: []string{
 			"i/o (error|failure)",
@@ -151,7 +152,7 @@ var LogRules = []LogRule{
 			`(reached|exceeded|hit) (the |its )?max(imum)? (number of )?(\w+ )?(connections|clients|workers)`,
 			`max_?(\w+_)?(conn\w*|clients|children|workers) (\S+ ){0,2}(reached|exceeded)`,
 			`(connection|client|worker|session|process|concurrency|queuepool|pool)s?[ _]limit (\S+ ){0,6}(reached|exceeded)`,
-			`(reached|exceeded) (\S+ ){0,3}(connection|process|worker) limit`,
+			`(reached|exceeded) (\S+ ){0,3}(connection|process|worker|concurrency) limit`,
 			"worker_connections are not enough",
 			"limiting connections by zone",
 			`pool (is |was |has been )?(exhausted|at capacity)|connection pool is full|poolexhausted\w*`,
@@ -161,6 +162,7 @@ var LogRules = []LogRule{
 			"table full, dropping packet",
 			"listen queue .{0,60}full|listen queue overflow",
 			"maxstartups throttling",
+			`max(imum)? number of concurrent (\S+ ){1,2}(reached|exceeded)`,
 		},
 		Hints: []string{},
 	},
@@ -200,7 +202,7 @@ var LogRules = []LogRule{
 			`(bind|listen)\w*\W.{0,120}(cannot assign requested address|eaddrnotavail|address not available)`,
 			`cannot assign requested address\W.{0,60}bind`,
 			"connection in use",
-			`(another|other) (\w+ ){1,2}(is )?(already )?(running|listening) on (port|that port|one of the ports)`,
+			`(another|other) (\w+ ){1,5}(listen(s|ing)? on|running on (that )?port)`,
 			"(errno|errcode|(os|system) error( number)?)[:= ]+(98)",
 		},
 		Hints: []string{
@@ -264,6 +266,7 @@ var LogRules = []LogRule{
 			`53[45][ -]5\.7\.\d+`,
 			"authorization (violation|failed)",
 			`signature (\S+ ){0,3}does not match`,
+			"bad authorization|(exception|error) authenticating",
 		},
 		Hints: []string{
 			`\w*(authentication|badcredentials)(error|exception|failed)\w*`,
@@ -336,7 +339,7 @@ var LogRules = []LogRule{
 			"failed to authenticate some domains",
 		},
 		Causes: []string{
-			`cert(ificate)? (\S+ ){0,2}(has expired|is expired|expired|is not yet valid|(is|was|has been) revoked|is not trusted|is invalid|is not valid|does ?n.t match)`,
+			`cert(ificate)? (\S+ ){0,2}(has expired|is expired|expired|is not yet valid|(is|was|has been) revoked|(is )?not (trusted|verified|valid)|is invalid|(does|did) ?n.t match)`,
 			`(expired|invalid|untrusted|bad|revoked|unknown) (\w+ )?(certificate|ca)`,
 			"certificate[ _](verify|verification|validation)[ _](has )?(failed|failure|error)",
 			`(unable|failed) to (verify|validate|get) (\w+ ){0,3}certificate`,
@@ -381,6 +384,7 @@ var LogRules = []LogRule{
 			`[a-z]+_\w+ (is required|must be set)`,
 			"could not resolve placeholder|failed to bind properties",
 			`service has no execstart|has more than one execstart\S*|assignment outside of section`,
+			`additional propert(y|ies) \S+ (is )?not allowed|validation errors? for \w*(settings|config)|line unrecognized`,
 		},
 		Hints: []string{
 			`improperlyconfigured|\w*config(uration)?(error|exception)|misconfigur(ed|ation)`,
@@ -440,6 +444,7 @@ var LogRules = []LogRule{
 			"did not (respond|complete|finish|answer|reply) (within|in time)",
 			`blocked for more than \d+ seconds`,
 			`timeout of \S+ \w+ elapsing|exceeded (the |its )?time limit`,
+			`curl: \(28`,
 		},
 		Hints: []string{
 			"timeout|time-out",

@@ -185,6 +185,7 @@ var _ = DescribeTable(
 	Entry(nil, "listen tcp 192.0.2.9:53: bind: cannot assign requested address"),
 	Entry(nil, "nginx: [emerg] still could not bind()"),
 	Entry(nil, "Failed listening on port 6379 (tcp), aborting."),
+	Entry(nil, "Another instance seems to already listen on /run/app.sock"),
 )
 
 var _ = DescribeTable(

@@ -55,6 +55,7 @@ var _ = Describe("A log line", func() {
 	DescribeTable("keeps its category however it is dressed",
 		func(line string) { Expect(classify.LogLine(line)).To(Equal(gen.LogCategoryDiskFull)) },
 		Entry("in capitals", "NO SPACE LEFT ON DEVICE"),
+		Entry("with no-break spaces", "no\u00a0space\u00a0left"),
 		Entry("in colour", "\x1b[1;31mENOSPC\x1b[0m"),
 		Entry("on the last of several lines", "Traceback:\r\n\tFile \"a.py\"\nOSError: No space left on device"),
 		Entry("escaped inside JSON", `{"msg":"write \"\/var\/timeout\" failed:\nno space left on device"}`),

@@ -56,8 +56,9 @@ type ruleSet struct {
 // logRules is the specs' rules, prepared when the first line needs them.
 var logRules = sync.OnceValue(func() ruleSet {
 	rules := ruleSet{
-		// A message inside a JSON or logfmt line is escaped, and editors curl apostrophes.
-		unescape: strings.NewReplacer(`\"`, `"`, `\n`, " ", `\t`, " ", `\/`, "/", "\r\n", " ", "\n", " ", "\t", " ", "’", "'", "‘", "'"),
+		// A message inside a JSON or logfmt line is escaped, and one that was pasted has curled quotes and fixed spaces.
+		unescape: strings.NewReplacer(`\"`, `"`, `\n`, " ", `\t`, " ", `\/`, "/", "\r\n", " ", "\n", " ", "\t", " ",
+			"\u00a0", " ", "\u202f", " ", "’", "'", "‘", "'", "“", `"`, "”", `"`),
 		colour:   regexp.MustCompile(`\x1b\[[\d;]*[a-z]`),
 	}
 	for _, source := range gen.RoutineLogLines {

@@ -9,7 +9,7 @@ overrides: # inotify reports its own limit as a full disk
 causes:
   - 'too many (open files|files open|(open )?file descriptors)'
   - 'emfile|enfile'
-  - '(out of|no( more| free)?|not enough|insufficient) (file descriptors|file handles|fds)'
+  - '(out of|no( more| free)?|not enough|insufficient) (file ?descriptors|file handles|fds)'
   - '(file descriptors?|file handles?|fd|open files?|file-max) (limit )?(\d+ )?(exhausted|exhaustion|reached|exceeded)'
   - 'reached (\S+ ){0,2}(fd|file descriptor|open files?) limit'
   - '(errno|errcode|(os|system) error( number)?)[:= ]+(23|24)|file: error 2[34]'

@@ -25,6 +25,7 @@ causes:
   - 'stale (nfs )?file handle'
   - '(errno|errcode|(os|system) error( number)?)[:= ]+(5|30)'
   - 'class=(io|checksum) pool'
+  - 'metadata (crc|checksum) error|unexpected inconsistency'
 hints: # libraries also say this of a network connection
   - 'i/o (error|failure)'
 examples:

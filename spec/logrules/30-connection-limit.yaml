@@ -13,7 +13,7 @@ causes:
   - '(reached|exceeded|hit) (the |its )?max(imum)? (number of )?(\w+ )?(connections|clients|workers)'
   - 'max_?(\w+_)?(conn\w*|clients|children|workers) (\S+ ){0,2}(reached|exceeded)'
   - '(connection|client|worker|session|process|concurrency|queuepool|pool)s?[ _]limit (\S+ ){0,6}(reached|exceeded)'
-  - '(reached|exceeded) (\S+ ){0,3}(connection|process|worker) limit'
+  - '(reached|exceeded) (\S+ ){0,3}(connection|process|worker|concurrency) limit'
   - 'worker_connections are not enough'
   - 'limiting connections by zone'
   - 'pool (is |was |has been )?(exhausted|at capacity)|connection pool is full|poolexhausted\w*'
@@ -23,6 +23,7 @@ causes:
   - 'table full, dropping packet'
   - 'listen queue .{0,60}full|listen queue overflow'
   - 'maxstartups throttling'
+  - 'max(imum)? number of concurrent (\S+ ){1,2}(reached|exceeded)'
 examples:
   - 'FATAL:  sorry, too many clients already'
   - 'FATAL:  remaining connection slots are reserved for non-replication superuser connections'

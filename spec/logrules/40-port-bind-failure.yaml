@@ -10,7 +10,7 @@ causes:
   - '(bind|listen)\w*\W.{0,120}(cannot assign requested address|eaddrnotavail|address not available)'
   - 'cannot assign requested address\W.{0,60}bind'
   - 'connection in use'
-  - '(another|other) (\w+ ){1,2}(is )?(already )?(running|listening) on (port|that port|one of the ports)'
+  - '(another|other) (\w+ ){1,5}(listen(s|ing)? on|running on (that )?port)'
   - '(errno|errcode|(os|system) error( number)?)[:= ]+(98)'
 hints:
   - '(cannot|can.?t|could ?n.t|unable to|failed to) (bind|listen)'
@@ -24,3 +24,4 @@ examples:
   - 'listen tcp 192.0.2.9:53: bind: cannot assign requested address'
   - 'nginx: [emerg] still could not bind()'
   - 'Failed listening on port 6379 (tcp), aborting.'
+  - 'Another instance seems to already listen on /run/app.sock'

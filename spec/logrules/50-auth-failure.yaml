@@ -17,6 +17,7 @@ causes:
   - '53[45][ -]5\.7\.\d+'
   - 'authorization (violation|failed)'
   - 'signature (\S+ ){0,3}does not match'
+  - 'bad authorization|(exception|error) authenticating'
 hints:
   - '\w*(authentication|badcredentials)(error|exception|failed)\w*'
   - 'unauthori[sz]ed|unauthenticated|authentication (is )?required|requires authentication'

@@ -6,7 +6,7 @@ codes: [TLS_FAILURE, CERT_HAS_EXPIRED, DEPTH_ZERO_SELF_SIGNED_CERT, SELF_SIGNED_
 overrides:
   - 'failed to authenticate some domains'
 causes:
-  - 'cert(ificate)? (\S+ ){0,2}(has expired|is expired|expired|is not yet valid|(is|was|has been) revoked|is not trusted|is invalid|is not valid|does ?n.t match)'
+  - 'cert(ificate)? (\S+ ){0,2}(has expired|is expired|expired|is not yet valid|(is|was|has been) revoked|(is )?not (trusted|verified|valid)|is invalid|(does|did) ?n.t match)'
   - '(expired|invalid|untrusted|bad|revoked|unknown) (\w+ )?(certificate|ca)'
   - 'certificate[ _](verify|verification|validation)[ _](has )?(failed|failure|error)'
   - '(unable|failed) to (verify|validate|get) (\w+ ){0,3}certificate'

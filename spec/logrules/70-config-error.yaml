@@ -17,6 +17,7 @@ causes:
   - '[a-z]+_\w+ (is required|must be set)'
   - 'could not resolve placeholder|failed to bind properties'
   - 'service has no execstart|has more than one execstart\S*|assignment outside of section'
+  - 'additional propert(y|ies) \S+ (is )?not allowed|validation errors? for \w*(settings|config)|line unrecognized'
 hints:
   - 'improperlyconfigured|\w*config(uration)?(error|exception)|misconfigur(ed|ation)'
   - 'config(uration)?( file)?( \S+)? (error|test failed|check failed|validation failed)'

@@ -12,6 +12,7 @@ causes:
   - 'did not (respond|complete|finish|answer|reply) (within|in time)'
   - 'blocked for more than \d+ seconds'
   - 'timeout of \S+ \w+ elapsing|exceeded (the |its )?time limit'
+  - 'curl: \(28'
 hints:
   - 'timeout|time-out'
   - '\w*(timeout(error|exception|expired)|(read|connect|open)timeout|timelimitexceeded)|\w*err_\w+_timeout|query_wait_timeout'
