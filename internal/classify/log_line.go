@@ -59,7 +59,7 @@ var logRules = sync.OnceValue(func() ruleSet {
 		// A message inside a JSON or logfmt line is escaped, and one that was pasted has curled quotes and fixed spaces.
 		unescape: strings.NewReplacer(`\"`, `"`, `\n`, " ", `\t`, " ", `\/`, "/", "\r\n", " ", "\n", " ", "\t", " ",
 			"\u00a0", " ", "\u202f", " ", "’", "'", "‘", "'", "“", `"`, "”", `"`),
-		colour:   regexp.MustCompile(`\x1b\[[\d;]*[a-z]`),
+		colour: regexp.MustCompile(`\x1b\[[\d;]*[a-z]`),
 	}
 	for _, source := range gen.RoutineLogLines {
 		rules.routine = append(rules.routine, wholeWords(source))
