@@ -25,7 +25,7 @@ linters:
         classifiers-are-pure:
           list-mode: strict
           files: ["**/internal/classify/**", "!$test"]
-          allow: [cmp, fmt, maps, math$, regexp, slices, strconv, strings, sync$, guardian/gen]
+          allow: [cmp, fmt, maps, math$, regexp, slices, strconv, strings, sync$, time$, github.com/go-json-experiment/json$, guardian/gen, guardian/internal/unitname]
         the-generator-runs-without-gen:
           files: ["**/tools/specgen/**", "**/internal/document/**", "!**/tools/specgen/golden/**", "!$test"]
           deny:
@@ -37,6 +37,8 @@ linters:
       forbid:
         - pattern: ^(fmt\.Print.*|print|println|os\.Stdout)$
           msg: in guardian mcp, standard output carries the protocol alone
+        - pattern: ^time\.(Now|Since|Until|Sleep|After)$
+          msg: a classifier reads no clock
     gocognit:
       min-complexity: 30
     revive:
@@ -49,6 +51,8 @@ linters:
     rules:
       - path: ^(tools|cmd)/
         linters: [forbidigo]
+      - path-except: ^internal/classify/
+        text: reads no clock
 
 formatters:
   enable: [gofmt]

@@ -2,9 +2,12 @@ GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
 LINTER_VERSION := v2.15.0
 LINTER := .cache/golangci-lint-$(LINTER_VERSION)/golangci-lint
 NODE_MODULES := tools/typescript/node_modules/.package-lock.json
+# Where the lab cannot boot it says so and is skipped, except in CI.
+LAB_READY := [ "$$(id -u)" = 0 ] && command -v mmdebstrap >/dev/null && command -v systemd-nspawn >/dev/null
+IN_LAB := $(if $(GUARDIAN_TEST_NO_SKIP),,$(LAB_READY) || { echo "skipped: the lab needs Linux, root, mmdebstrap and systemd-nspawn"; exit 0; };) go run ./tools/lab run
 FUZZTIME ?= 10s
 
-.PHONY: build generate test lint cross snapshot fuzz bench
+.PHONY: build generate test lab-test lint cross snapshot fuzz bench
 
 build:
 	$(GO_BUILD) -o bin/guardian ./cmd/guardian
@@ -15,6 +18,10 @@ generate:
 # Without npm, the specs that need the TypeScript SDK skip and say so.
 test: $(if $(shell command -v npm),$(NODE_MODULES))
 	go test -count=1 $(TESTFLAGS) ./...
+
+lab-test: build
+	CGO_ENABLED=0 go test -c -o bin/lab.test ./tools/lab/specs
+	$(IN_LAB) env GUARDIAN_LAB_REQUIRED=1 lab.test -test.v -ginkgo.label-filter=lab -ginkgo.no-color $(LABFLAGS)
 
 lint: $(LINTER)
 	go vet ./...

@@ -7,7 +7,6 @@ import (
 	"context"
 	"embed"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"time"
 )
 
 // Schemas holds the JSON Schemas that Guardian needs when it runs.
@@ -19,10 +18,29 @@ var Schemas embed.FS
 type Tool struct {
 	mcp.Tool
 	Toolset, Effect                            string
-	Deadline                                   time.Duration
+	Deadline                                   string // its class
+	Text                                       string // the one field that the text block holds, if not all
 	Sealed, TakesArguments                     bool
 	ListedSchema, AcceptedSchema, ResultSchema string // paths in Schemas
 	Call                                       func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error)
+}
+
+// SystemdToolset is what the specs in spec/systemd ask for.
+type SystemdToolset interface {
+	SystemdAnalyzeBoot(ctx context.Context, input SystemdAnalyzeBootInput) (SystemdAnalyzeBootResult, error)
+	SystemdBootLog(ctx context.Context, input SystemdBootLogInput) (SystemdBootLogResult, error)
+	SystemdCatUnit(ctx context.Context, input SystemdCatUnitInput) (SystemdCatUnitResult, error)
+	SystemdDependencies(ctx context.Context, input SystemdDependenciesInput) (SystemdDependenciesResult, error)
+	SystemdDiagnose(ctx context.Context, input SystemdDiagnoseInput) (SystemdDiagnoseResult, error)
+	SystemdFailedUnits(ctx context.Context, input SystemdFailedUnitsInput) (SystemdFailedUnitsResult, error)
+	SystemdHealth(ctx context.Context, input SystemdHealthInput) (SystemdHealthResult, error)
+	SystemdJournalQuery(ctx context.Context, input SystemdJournalQueryInput) (SystemdJournalQueryResult, error)
+	SystemdJournalTail(ctx context.Context, input SystemdJournalTailInput) (SystemdJournalTailResult, error)
+	SystemdListUnits(ctx context.Context, input SystemdListUnitsInput) (SystemdListUnitsResult, error)
+	SystemdSampleResources(ctx context.Context, input SystemdSampleResourcesInput) (SystemdSampleResourcesResult, error)
+	SystemdTimers(ctx context.Context, input SystemdTimersInput) (SystemdTimersResult, error)
+	SystemdUnitResources(ctx context.Context, input SystemdUnitResourcesInput) (SystemdUnitResourcesResult, error)
+	SystemdUnitStatus(ctx context.Context, input SystemdUnitStatusInput) (SystemdUnitStatusResult, error)
 }
 
 // VPSToolset is what the specs in spec/vps ask for.
@@ -41,11 +59,348 @@ type VPSToolset interface {
 
 // Toolsets holds an implementation of every tool.
 type Toolsets struct {
-	VPS VPSToolset
+	Systemd SystemdToolset
+	VPS     VPSToolset
 }
 
 // Tools is the catalog.
 var Tools = []Tool{
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdAnalyzeBootName,
+			Title:       "Boot time",
+			Description: "How long the boot took, and which units were slow.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "heavy",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_analyze_boot.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_analyze_boot.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_analyze_boot.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdAnalyzeBootInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdAnalyzeBoot(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdBootLogName,
+			Title:       "Boot log",
+			Description: "The newest errors in the journal since the boot.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_boot_log.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_boot_log.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_boot_log.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdBootLogInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdBootLog(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdCatUnitName,
+			Title:       "Unit file",
+			Description: "A systemd unit's file and drop-ins, without environment values.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_cat_unit.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_cat_unit.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_cat_unit.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdCatUnitInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdCatUnit(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdDependenciesName,
+			Title:       "Unit dependencies",
+			Description: "The units that a systemd unit pulls in, and those that pull it in.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_dependencies.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_dependencies.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_dependencies.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdDependenciesInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdDependencies(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdDiagnoseName,
+			Title:       "Diagnose a unit",
+			Description: "Why a systemd unit is not working, from its result, exit status, dependencies and log.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "diagnostic",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_diagnose.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_diagnose.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_diagnose.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdDiagnoseInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdDiagnose(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdFailedUnitsName,
+			Title:       "Failed units",
+			Description: "systemd units that have failed or are waiting to restart after a crash, each with its last log line.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_failed_units.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_failed_units.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_failed_units.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdFailedUnitsInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdFailedUnits(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdHealthName,
+			Title:       "Guardian's sources",
+			Description: "Whether Guardian can reach systemd, the journal and Docker, with each one's circuit breaker and latency.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: false,
+		ListedSchema:   "schemas/tools/systemd_health.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_health.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_health.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdHealthInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdHealth(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdJournalQueryName,
+			Title:       "Query the journal",
+			Description: "The newest journal lines that match. Services log errors at priority info, so prefer grep to priority.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_journal_query.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_journal_query.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_journal_query.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdJournalQueryInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdJournalQuery(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdJournalTailName,
+			Title:       "Tail a unit's log",
+			Description: "A unit's latest journal lines. Pass the cursor back to get only newer ones.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "heavy",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_journal_tail.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_journal_tail.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_journal_tail.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdJournalTailInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdJournalTail(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdListUnitsName,
+			Title:       "List units",
+			Description: "List systemd units, failed ones first.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_list_units.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_list_units.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_list_units.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdListUnitsInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdListUnits(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdSampleResourcesName,
+			Title:       "Sample resources",
+			Description: "Watch a systemd unit for a few seconds, and give its CPU share, memory range and traffic rates.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "heavy",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_sample_resources.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_sample_resources.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_sample_resources.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdSampleResourcesInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdSampleResources(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdTimersName,
+			Title:       "Timers",
+			Description: "Active systemd timers, with their last and next run.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_timers.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_timers.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_timers.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdTimersInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdTimers(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdUnitResourcesName,
+			Title:       "Unit resources",
+			Description: "A systemd unit's memory, CPU time, tasks, and network and disk bytes.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_unit_resources.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_unit_resources.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_unit_resources.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdUnitResourcesInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdUnitResources(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdUnitStatusName,
+			Title:       "Unit status",
+			Description: "State, process, memory and recent log lines of systemd units.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "units",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_unit_status.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_unit_status.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_unit_status.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdUnitStatusInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdUnitStatus(ctx, input)
+		},
+	},
 	{
 		Tool: mcp.Tool{
 			Name:        AppHealthName,
@@ -55,7 +410,8 @@ var Tools = []Tool{
 		},
 		Toolset:        "vps",
 		Effect:         "read",
-		Deadline:       5 * time.Second,
+		Deadline:       "status",
+		Text:           "",
 		Sealed:         true,
 		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_app_health.listed.json",
@@ -78,7 +434,8 @@ var Tools = []Tool{
 		},
 		Toolset:        "vps",
 		Effect:         "read",
-		Deadline:       5 * time.Second,
+		Deadline:       "status",
+		Text:           "",
 		Sealed:         true,
 		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_vps_capacity.listed.json",
@@ -101,7 +458,8 @@ var Tools = []Tool{
 		},
 		Toolset:        "vps",
 		Effect:         "read",
-		Deadline:       5 * time.Second,
+		Deadline:       "status",
+		Text:           "",
 		Sealed:         true,
 		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_deploy_ready.listed.json",
@@ -124,7 +482,8 @@ var Tools = []Tool{
 		},
 		Toolset:        "vps",
 		Effect:         "read",
-		Deadline:       5 * time.Second,
+		Deadline:       "status",
+		Text:           "",
 		Sealed:         true,
 		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_deploy_status.listed.json",
@@ -147,7 +506,8 @@ var Tools = []Tool{
 		},
 		Toolset:        "vps",
 		Effect:         "read",
-		Deadline:       5 * time.Second,
+		Deadline:       "status",
+		Text:           "",
 		Sealed:         true,
 		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_docker_health.listed.json",
@@ -170,7 +530,8 @@ var Tools = []Tool{
 		},
 		Toolset:        "vps",
 		Effect:         "read",
-		Deadline:       5 * time.Second,
+		Deadline:       "status",
+		Text:           "",
 		Sealed:         true,
 		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_vps_health.listed.json",
@@ -193,7 +554,8 @@ var Tools = []Tool{
 		},
 		Toolset:        "vps",
 		Effect:         "read",
-		Deadline:       5 * time.Second,
+		Deadline:       "status",
+		Text:           "",
 		Sealed:         true,
 		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_vps_incident_summary.listed.json",
@@ -216,7 +578,8 @@ var Tools = []Tool{
 		},
 		Toolset:        "vps",
 		Effect:         "read",
-		Deadline:       5 * time.Second,
+		Deadline:       "status",
+		Text:           "",
 		Sealed:         true,
 		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_logs_explain.listed.json",
@@ -239,7 +602,8 @@ var Tools = []Tool{
 		},
 		Toolset:        "vps",
 		Effect:         "read",
-		Deadline:       5 * time.Second,
+		Deadline:       "status",
+		Text:           "",
 		Sealed:         true,
 		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_vps_what_changed.listed.json",
@@ -262,7 +626,8 @@ var Tools = []Tool{
 		},
 		Toolset:        "vps",
 		Effect:         "read",
-		Deadline:       5 * time.Second,
+		Deadline:       "status",
+		Text:           "",
 		Sealed:         true,
 		TakesArguments: false,
 		ListedSchema:   "schemas/tools/engineering_vps_why_down.listed.json",

@@ -15,14 +15,37 @@ type AppHealthResult struct {
 	Summary string `json:"summary"`
 	// The application.
 	ApplicationID *string `json:"applicationId"`
+	// Each check that was run.
+	Checks []AppHealthChecks `json:"checks"`
 	Provenance
+	// The thresholds that were applied.
+	Thresholds AppHealthThresholds `json:"thresholds"`
 	// What this result cannot tell.
 	Limitations []string `json:"limitations"`
 }
 
+// AppHealthChecks: Each check that was run.
+type AppHealthChecks struct {
+	// From the config.
+	Name string `json:"name"`
+	// Its verdict.
+	Status Status `json:"status"`
+	// What was seen.
+	Detail string `json:"detail"`
+}
+
+// AppHealthThresholds: The thresholds that were applied.
+type AppHealthThresholds struct {
+	// The seconds that a container or service has been up, after two or more automatic restarts.
+	RestartLoopSeconds float64 `json:"restartLoopSeconds"`
+}
+
 // NewAppHealthResult starts a result with what the spec already says about it.
-func NewAppHealthResult() AppHealthResult {
+func NewAppHealthResult(t Thresholds) AppHealthResult {
 	return AppHealthResult{
+		Thresholds: AppHealthThresholds{
+			RestartLoopSeconds: t.RestartLoopSeconds,
+		},
 		Limitations: []string{
 			"It reports what the source observed, infers nothing from the deployment's status, and names no cause.",
 		},

@@ -15,7 +15,7 @@ type DeployReadyResult struct {
 	Summary string `json:"summary"`
 	// The application.
 	ApplicationID *string `json:"applicationId"`
-	// The verdict of each tool that this one combines. All are UNAVAILABLE without release state.
+	// The verdict of each tool that this one combines. All are UNAVAILABLE when the verdict is.
 	Components DeployReadyComponents `json:"components"`
 	// One for each component that blocks. Empty unless NOT_READY.
 	Reasons []string `json:"reasons"`
@@ -26,7 +26,7 @@ type DeployReadyResult struct {
 	Limitations []string `json:"limitations"`
 }
 
-// DeployReadyComponents: The verdict of each tool that this one combines. All are UNAVAILABLE without release state.
+// DeployReadyComponents: The verdict of each tool that this one combines. All are UNAVAILABLE when the verdict is.
 type DeployReadyComponents struct {
 	// The deployment's status.
 	Deployment Status `json:"deployment"`
@@ -44,14 +44,22 @@ type DeployReadyThresholds struct {
 	MemoryUsedPercent float64 `json:"memoryUsedPercent"`
 	// The 1-minute load average for each CPU.
 	LoadPerCPU float64 `json:"loadPerCpu"`
+	// The seconds that a container or service has been up, after two or more automatic restarts.
+	RestartLoopSeconds float64 `json:"restartLoopSeconds"`
 }
+
+// Limitations that engineering.deploy.ready adds when they hold.
+const (
+	DeployReadyCaveatNoDeployment = "No release-state file is set, so a deployment that is already under way would not be seen."
+)
 
 // NewDeployReadyResult starts a result with what the spec already says about it.
 func NewDeployReadyResult(t Thresholds) DeployReadyResult {
 	return DeployReadyResult{
 		Thresholds: DeployReadyThresholds{
-			MemoryUsedPercent: t.MemoryUsedPercent,
-			LoadPerCPU:        t.LoadPerCPU,
+			MemoryUsedPercent:  t.MemoryUsedPercent,
+			LoadPerCPU:         t.LoadPerCPU,
+			RestartLoopSeconds: t.RestartLoopSeconds,
 		},
 		Limitations: []string{
 			"It deploys and approves nothing, and does not predict success. Code, migrations and the release's contents are not examined.",

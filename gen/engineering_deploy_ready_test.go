@@ -14,7 +14,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 	It("is ready when nothing blocks", func() {
 		host := golden.Given[gen.Host](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		result := classify.DeployReady(host, release, gen.DefaultThresholds())
+		checks := golden.Given[gen.Checks](typicalChecks)
+		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"READY","applicationId":"shop","components":{"deployment":"OK","applicationHealth":"HEALTHY","vpsHealth":"HEALTHY","vpsCapacity":"OK"},"reasons":[],"evidenceAgeSeconds":60}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
@@ -23,7 +24,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 	It("is ready after a failed deployment, and mentions it", func() {
 		host := golden.Given[gen.Host](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"FAILED"}}`)
-		result := classify.DeployReady(host, release, gen.DefaultThresholds())
+		checks := golden.Given[gen.Checks](typicalChecks)
+		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"READY","components":{"deployment":"FAILED"},"reasons":[]}`))
 		Expect(result).To(golden.Say("summary", "failed"))
 		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
@@ -33,7 +35,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 	It("waits for a deployment in flight", func() {
 		host := golden.Given[gen.Host](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"IN_PROGRESS"}}`)
-		result := classify.DeployReady(host, release, gen.DefaultThresholds())
+		checks := golden.Given[gen.Checks](typicalChecks)
+		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"NOT_READY","reasons":["A deployment is in progress."]}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
@@ -42,7 +45,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 	It("waits for a queued deployment", func() {
 		host := golden.Given[gen.Host](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"QUEUED"}}`)
-		result := classify.DeployReady(host, release, gen.DefaultThresholds())
+		checks := golden.Given[gen.Checks](typicalChecks)
+		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"NOT_READY","reasons":["A deployment is queued."]}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
@@ -51,7 +55,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 	It("gives one reason for each component that blocks", func() {
 		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":0}`)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"QUEUED","applicationHealthy":false}}`)
-		result := classify.DeployReady(host, release, gen.DefaultThresholds())
+		checks := golden.Given[gen.Checks](typicalChecks)
+		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"NOT_READY","reasons":["A deployment is queued.","The application is not healthy.","The server's health is degraded.","The server's capacity is under pressure."]}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
@@ -60,7 +65,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 	It("mentions a failed deployment when something else blocks", func() {
 		host := golden.Given[gen.Host](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"FAILED","applicationHealthy":false}}`)
-		result := classify.DeployReady(host, release, gen.DefaultThresholds())
+		checks := golden.Given[gen.Checks](typicalChecks)
+		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"NOT_READY","reasons":["The application is not healthy."]}`))
 		Expect(result).To(golden.Say("summary", "failed"))
 		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
@@ -70,7 +76,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 	It("is unknown when a component is, even if another would block", func() {
 		host := golden.Given[gen.Host](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"IN_PROGRESS","applicationHealthy":null}}`)
-		result := classify.DeployReady(host, release, gen.DefaultThresholds())
+		checks := golden.Given[gen.Checks](typicalChecks)
+		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","components":{"deployment":"IN_FLIGHT","applicationHealth":"UNKNOWN"},"reasons":[]}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
@@ -79,7 +86,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 	It("is unknown when the host cannot be read", func() {
 		host := golden.Given[gen.Host](typicalHost, `{"uptimeSeconds":null}`)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		result := classify.DeployReady(host, release, gen.DefaultThresholds())
+		checks := golden.Given[gen.Checks](typicalChecks)
+		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","components":{"vpsHealth":"UNKNOWN","vpsCapacity":"OK"}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
@@ -88,7 +96,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 	It("is unknown past a configured maximum age", func() {
 		host := golden.Given[gen.Host](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"maxEvidenceAgeSeconds":10}`)
-		result := classify.DeployReady(host, release, gen.DefaultThresholds())
+		checks := golden.Given[gen.Checks](typicalChecks)
+		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","evidenceAgeSeconds":60,"maxEvidenceAgeSeconds":10}`))
 		Expect(result).To(golden.Say("summary", "maximum age"))
 		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
@@ -98,8 +107,20 @@ var _ = Describe("engineering.deploy.ready", func() {
 	It("is unavailable in every component without release state", func() {
 		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":0}`)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"MISSING","evidenceAgeSeconds":null,"state":null}`)
-		result := classify.DeployReady(host, release, gen.DefaultThresholds())
+		checks := golden.Given[gen.Checks](typicalChecks)
+		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","applicationId":null,"components":{"deployment":"UNAVAILABLE","applicationHealth":"UNAVAILABLE","vpsHealth":"UNAVAILABLE","vpsCapacity":"UNAVAILABLE"},"reasons":[],"evidenceAgeSeconds":null}`))
+		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
+		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
+	})
+
+	It("judges by the checks and the host when no file is set, and says what it cannot see", func() {
+		host := golden.Given[gen.Host](typicalHost)
+		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
+		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"db","kind":"tcp"}]}`)
+		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		Expect(result).To(golden.Have(`{"status":"READY","applicationId":"shop","components":{"deployment":"UNAVAILABLE","applicationHealth":"HEALTHY"}}`))
+		Expect(result).To(golden.Say("limitations", "already under way"))
 		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
@@ -108,7 +129,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 		It("is READY just under 90", func() {
 			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			result := classify.DeployReady(host, release, gen.DefaultThresholds())
+			checks := golden.Given[gen.Checks](typicalChecks)
+			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"READY","thresholds":{"memoryUsedPercent":90}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
@@ -117,7 +139,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 		It("is READY at 90", func() {
 			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			result := classify.DeployReady(host, release, gen.DefaultThresholds())
+			checks := golden.Given[gen.Checks](typicalChecks)
+			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"READY","thresholds":{"memoryUsedPercent":90}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
@@ -126,7 +149,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 		It("is NOT_READY just over 90", func() {
 			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			result := classify.DeployReady(host, release, gen.DefaultThresholds())
+			checks := golden.Given[gen.Checks](typicalChecks)
+			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"NOT_READY","thresholds":{"memoryUsedPercent":90}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
@@ -138,7 +162,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 		It("is READY just under 2", func() {
 			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			result := classify.DeployReady(host, release, gen.DefaultThresholds())
+			checks := golden.Given[gen.Checks](typicalChecks)
+			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"READY","thresholds":{"loadPerCpu":2}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
@@ -147,7 +172,8 @@ var _ = Describe("engineering.deploy.ready", func() {
 		It("is READY at 2", func() {
 			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			result := classify.DeployReady(host, release, gen.DefaultThresholds())
+			checks := golden.Given[gen.Checks](typicalChecks)
+			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"READY","thresholds":{"loadPerCpu":2}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
@@ -156,8 +182,42 @@ var _ = Describe("engineering.deploy.ready", func() {
 		It("is NOT_READY just over 2", func() {
 			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			result := classify.DeployReady(host, release, gen.DefaultThresholds())
+			checks := golden.Given[gen.Checks](typicalChecks)
+			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"NOT_READY","thresholds":{"loadPerCpu":2}}`))
+			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
+			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
+		})
+
+	})
+
+	When("restartLoopSeconds is near its threshold", func() {
+		It("is NOT_READY just under 60", func() {
+			host := golden.Given[gen.Host](typicalHost)
+			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
+			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":59}}]}`)
+			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+			Expect(result).To(golden.Have(`{"status":"NOT_READY","thresholds":{"restartLoopSeconds":60}}`))
+			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
+			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
+		})
+
+		It("is READY at 60", func() {
+			host := golden.Given[gen.Host](typicalHost)
+			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
+			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":60}}]}`)
+			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+			Expect(result).To(golden.Have(`{"status":"READY","thresholds":{"restartLoopSeconds":60}}`))
+			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
+			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
+		})
+
+		It("is READY just over 60", func() {
+			host := golden.Given[gen.Host](typicalHost)
+			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
+			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":61}}]}`)
+			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+			Expect(result).To(golden.Have(`{"status":"READY","thresholds":{"restartLoopSeconds":60}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
 			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 		})

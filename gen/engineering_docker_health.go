@@ -18,13 +18,24 @@ type DockerHealthResult struct {
 	// Each thing that is wrong or unclear, in words.
 	Findings []string `json:"findings"`
 	Provenance
+	// The thresholds that were applied.
+	Thresholds DockerHealthThresholds `json:"thresholds"`
 	// What this result cannot tell.
 	Limitations []string `json:"limitations"`
 }
 
+// DockerHealthThresholds: The thresholds that were applied.
+type DockerHealthThresholds struct {
+	// The seconds that a container or service has been up, after two or more automatic restarts.
+	RestartLoopSeconds float64 `json:"restartLoopSeconds"`
+}
+
 // NewDockerHealthResult starts a result with what the spec already says about it.
-func NewDockerHealthResult() DockerHealthResult {
+func NewDockerHealthResult(t Thresholds) DockerHealthResult {
 	return DockerHealthResult{
+		Thresholds: DockerHealthThresholds{
+			RestartLoopSeconds: t.RestartLoopSeconds,
+		},
 		Limitations: []string{
 			"Counts only. No container is named and no cause is inferred.",
 		},

@@ -34,6 +34,11 @@ type LogsExplainExplanations struct {
 	SuggestedCheck string `json:"suggestedCheck"`
 }
 
+// Limitations that engineering.logs.explain adds when they hold.
+const (
+	LogsExplainCaveatJournal = "Of the last hour in the journal, only the newest 2,000 entries and the newest 200 errors are read."
+)
+
 // NewLogsExplainResult starts a result with what the spec already says about it.
 func NewLogsExplainResult() LogsExplainResult {
 	return LogsExplainResult{

@@ -84,4 +84,21 @@ var _ = Describe("engineering.logs.explain", func() {
 		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
+	It("finds a fault that the journal holds at priority info, and passes over its ordinary lines", func() {
+		logs := golden.Given[gen.LogReading](typicalLogs, `{"live":"journal","state":{"entries":[{"severity":"INFO","message":"cache warmed"},{"severity":"INFO","message":"connection refused"},{"severity":"ERROR","message":"odd"}]}}`)
+		result := classify.LogsExplain(logs)
+		Expect(result).To(golden.Have(`{"status":"EXPLAINED","explanations":[{"category":"CONNECTION_REFUSED"},{"category":"UNKNOWN","severity":"ERROR","count":1}]}`))
+		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
+		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
+	})
+
+	It("never takes a journal that it may not read for one without errors", func() {
+		logs := golden.Given[gen.LogReading](typicalLogs, `{"live":"journal","gap":"DENIED","state":null}`)
+		result := classify.LogsExplain(logs)
+		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE"}`))
+		Expect(result).To(golden.Say("summary", "systemd-journal group"))
+		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
+		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
+	})
+
 })

@@ -27,21 +27,25 @@ type VPSWhyDownThresholds struct {
 	MemoryUsedPercent float64 `json:"memoryUsedPercent"`
 	// The 1-minute load average for each CPU.
 	LoadPerCPU float64 `json:"loadPerCpu"`
+	// The seconds that a container or service has been up, after two or more automatic restarts.
+	RestartLoopSeconds float64 `json:"restartLoopSeconds"`
 }
 
 // Limitations that engineering.vps.why_down adds when they hold.
 const (
-	VPSWhyDownCaveatNoApplication = "The application's health is not observed, because it has no source."
-	VPSWhyDownCaveatNoDeployment  = "The deployment is not observed, because it has no source."
-	VPSWhyDownCaveatNoDocker      = "Containers are not observed, because they have no source."
+	VPSWhyDownCaveatNoApplication    = "The application's health is not observed, because it has no source."
+	VPSWhyDownCaveatNoDeployment     = "The deployment is not observed, because it has no source."
+	VPSWhyDownCaveatDockerUnreadable = "A container runtime was found and could not be read, so containers are not observed."
+	VPSWhyDownCaveatNoDocker         = "Containers are not observed, because they have no source."
 )
 
 // NewVPSWhyDownResult starts a result with what the spec already says about it.
 func NewVPSWhyDownResult(t Thresholds) VPSWhyDownResult {
 	return VPSWhyDownResult{
 		Thresholds: VPSWhyDownThresholds{
-			MemoryUsedPercent: t.MemoryUsedPercent,
-			LoadPerCPU:        t.LoadPerCPU,
+			MemoryUsedPercent:  t.MemoryUsedPercent,
+			LoadPerCPU:         t.LoadPerCPU,
+			RestartLoopSeconds: t.RestartLoopSeconds,
 		},
 		Limitations: []string{
 			"Signals are not causes. Problems that occur together may be unrelated.",

@@ -7,6 +7,9 @@ type File struct {
 	Name, Variable, Schema string
 }
 
+// ConfigDefaults is what an empty config file comes to.
+const ConfigDefaults = `{"thresholds":{"restartLoopSeconds":60,"memoryUsedPercent":90,"loadPerCpu":2,"memoryChangePercent":1,"loadPerCpuChange":0.5},"evidence":{"releaseState":{},"dockerHealth":{},"logEvidence":{}},"checks":[],"docker":{},"permissions":{"blacklist":["sshd.service","firewalld.service","iptables.service","nftables.service","systemd-*.service","dbus.service","polkit.service"]},"neverhang":{"status_timeout_ms":5000,"query_timeout_ms":10000,"action_timeout_ms":30000,"heavy_timeout_ms":60000,"diagnostic_timeout_ms":90000,"adaptive_timeout":true,"circuit_failure_threshold":5,"circuit_failure_window_ms":60000,"circuit_open_duration_ms":30000,"circuit_recovery_threshold":2,"health_check_interval_ms":30000,"health_degraded_interval_ms":5000,"health_check_timeout_ms":2000}}`
+
 var (
 	ConfigFile = File{
 		Name:     "config",

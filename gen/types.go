@@ -41,6 +41,9 @@ const (
 	GapTooLarge      Gap = "TOO_LARGE"
 	GapInvalid       Gap = "INVALID"
 	GapTimedOut      Gap = "TIMED_OUT"
+	GapRefused       Gap = "REFUSED"
+	GapCircuitOpen   Gap = "CIRCUIT_OPEN"
+	GapCancelled     Gap = "CANCELLED"
 	GapUnreadable    Gap = "UNREADABLE"
 	GapUnsupported   Gap = "UNSUPPORTED"
 )
@@ -54,6 +57,9 @@ var GapValues = []Gap{
 	GapTooLarge,
 	GapInvalid,
 	GapTimedOut,
+	GapRefused,
+	GapCircuitOpen,
+	GapCancelled,
 	GapUnreadable,
 	GapUnsupported,
 }
@@ -75,6 +81,12 @@ func (v Gap) Meaning() string {
 		return "is not valid"
 	case GapTimedOut:
 		return "did not answer in time"
+	case GapRefused:
+		return "is not accepting connections"
+	case GapCircuitOpen:
+		return "has failed repeatedly, and is being left alone for a moment"
+	case GapCancelled:
+		return "was not read, because the call was cancelled"
 	case GapUnreadable:
 		return "could not be read"
 	case GapUnsupported:
@@ -83,10 +95,112 @@ func (v Gap) Meaning() string {
 	return ""
 }
 
+// Source: A live source. Each has its own circuit breaker.
+type Source string
+
+const (
+	SourceSystemd     Source = "systemd"
+	SourceSystemdUser Source = "systemd-user"
+	SourceJournal     Source = "journal"
+	SourceDocker      Source = "docker"
+)
+
+// SourceValues is in the spec's order.
+var SourceValues = []Source{
+	SourceSystemd,
+	SourceSystemdUser,
+	SourceJournal,
+	SourceDocker,
+}
+
+// Meaning is the spec's words for the value.
+func (v Source) Meaning() string {
+	switch v {
+	case SourceSystemd:
+		return "The system's service manager"
+	case SourceSystemdUser:
+		return "This user's service manager"
+	case SourceJournal:
+		return "The journal"
+	case SourceDocker:
+		return "The container runtime"
+	}
+	return ""
+}
+
+// Failure: Why a whole call failed.
+type Failure struct {
+	// There is no answer.
+	Status Status `json:"status"`
+	// A live source. Each has its own circuit breaker.
+	Source Source `json:"source"`
+	// The kind of failure.
+	Category FailureCategory `json:"category"`
+	// What happened.
+	Error string `json:"error"`
+	// What to do about it.
+	Hint string `json:"hint"`
+}
+
+// FailureCategory: The kind of failure.
+type FailureCategory string
+
+const (
+	FailureCategoryUnavailable      FailureCategory = "unavailable"
+	FailureCategoryTimeout          FailureCategory = "timeout"
+	FailureCategoryConnectionFailed FailureCategory = "connection_failed"
+	FailureCategoryAuthFailed       FailureCategory = "auth_failed"
+	FailureCategoryCircuitOpen      FailureCategory = "circuit_open"
+	FailureCategoryCommandError     FailureCategory = "command_error"
+	FailureCategoryPermissionDenied FailureCategory = "permission_denied"
+	FailureCategoryNotFound         FailureCategory = "not_found"
+	FailureCategoryCancelled        FailureCategory = "cancelled"
+)
+
+// FailureCategoryValues is in the spec's order.
+var FailureCategoryValues = []FailureCategory{
+	FailureCategoryUnavailable,
+	FailureCategoryTimeout,
+	FailureCategoryConnectionFailed,
+	FailureCategoryAuthFailed,
+	FailureCategoryCircuitOpen,
+	FailureCategoryCommandError,
+	FailureCategoryPermissionDenied,
+	FailureCategoryNotFound,
+	FailureCategoryCancelled,
+}
+
+// Meaning is the spec's words for the value.
+func (v FailureCategory) Meaning() string {
+	switch v {
+	case FailureCategoryUnavailable:
+		return "The source is not on this host."
+	case FailureCategoryTimeout:
+		return "It did not answer by the deadline."
+	case FailureCategoryConnectionFailed:
+		return "It is there and cannot be reached."
+	case FailureCategoryAuthFailed:
+		return "The operating system does not let this user read it."
+	case FailureCategoryCircuitOpen:
+		return "Its circuit breaker is open."
+	case FailureCategoryCommandError:
+		return "It answered with an error."
+	case FailureCategoryPermissionDenied:
+		return "The unit is on the deny list."
+	case FailureCategoryNotFound:
+		return "There is no such unit."
+	case FailureCategoryCancelled:
+		return "The client cancelled the call."
+	}
+	return ""
+}
+
 // Reading: How reading a source went.
 type Reading struct {
 	// Why a source gave no evidence. Results use these words, and never a path, a file's content or a raw error.
 	Gap *Gap `json:"gap"`
+	// The live source that was asked. Null for a file.
+	Live *Source `json:"live"`
 	Age
 }
 
@@ -107,12 +221,179 @@ type Provenance struct {
 	Age
 }
 
+// Circuit: The state of a circuit breaker.
+type Circuit string
+
+const (
+	CircuitClosed   Circuit = "closed"
+	CircuitOpen     Circuit = "open"
+	CircuitHalfOpen Circuit = "half_open"
+)
+
+// CircuitValues is in the spec's order.
+var CircuitValues = []Circuit{
+	CircuitClosed,
+	CircuitOpen,
+	CircuitHalfOpen,
+}
+
+// Meaning is the spec's words for the value.
+func (v Circuit) Meaning() string {
+	switch v {
+	case CircuitClosed:
+		return "Reads go through."
+	case CircuitOpen:
+		return "Reads fail at once."
+	case CircuitHalfOpen:
+		return "A few reads go through, to see whether the source is back."
+	}
+	return ""
+}
+
+// SourceStatus: How well a source answers.
+type SourceStatus string
+
+const (
+	SourceStatusHealthy   SourceStatus = "healthy"
+	SourceStatusDegraded  SourceStatus = "degraded"
+	SourceStatusUnhealthy SourceStatus = "unhealthy"
+)
+
+// SourceStatusValues is in the spec's order.
+var SourceStatusValues = []SourceStatus{
+	SourceStatusHealthy,
+	SourceStatusDegraded,
+	SourceStatusUnhealthy,
+}
+
+// Meaning is the spec's words for the value.
+func (v SourceStatus) Meaning() string {
+	switch v {
+	case SourceStatusHealthy:
+		return "It answers."
+	case SourceStatusDegraded:
+		return "The probe or a recent read failed, or it is recovering."
+	case SourceStatusUnhealthy:
+		return "Its breaker is open."
+	}
+	return ""
+}
+
+// Check: What one configured check saw.
+type Check struct {
+	// What results call it.
+	Name string `json:"name"`
+	// What it checks.
+	Kind CheckKind `json:"kind"`
+	// Why the address or the source did not answer.
+	Gap *Gap `json:"gap"`
+	// The answer.
+	HTTPStatus *int64 `json:"httpStatus"`
+	// The only answer that passes.
+	WantStatus *int64 `json:"wantStatus"`
+	// What systemd says of one unit. A property that it does not track is null.
+	Unit *Unit `json:"unit"`
+	// Null if there is none of that name.
+	Container *Container `json:"container"`
+}
+
+// CheckKind: What it checks.
+type CheckKind string
+
+const (
+	CheckKindHTTP      CheckKind = "http"
+	CheckKindTCP       CheckKind = "tcp"
+	CheckKindUnit      CheckKind = "unit"
+	CheckKindContainer CheckKind = "container"
+)
+
+// CheckKindValues is in the spec's order.
+var CheckKindValues = []CheckKind{
+	CheckKindHTTP,
+	CheckKindTCP,
+	CheckKindUnit,
+	CheckKindContainer,
+}
+
+// Meaning is the spec's words for the value.
+func (v CheckKind) Meaning() string {
+	switch v {
+	case CheckKindHTTP:
+		return "A URL."
+	case CheckKindTCP:
+		return "A port."
+	case CheckKindUnit:
+		return "A unit."
+	case CheckKindContainer:
+		return "A container."
+	}
+	return ""
+}
+
+// Checks: A run of the configured checks.
+type Checks struct {
+	// From the config.
+	ApplicationID *string `json:"applicationId"`
+	// A moment in time.
+	ObservedAt string `json:"observedAt"`
+	// Empty if none is configured.
+	Results []Check `json:"results"`
+}
+
 // EvidenceFile: An evidence file.
 type EvidenceFile struct {
 	// Where it is. The file's environment variable wins over this.
 	File *string `json:"file,omitzero"`
 	// Evidence that is older, or dated further ahead, gives UNKNOWN.
 	MaxAge *string `json:"maxAge,omitzero"`
+}
+
+// Neverhang: Deadlines, circuit breakers and health probes.
+type Neverhang struct {
+	// The deadline of the status class.
+	StatusTimeoutMS int64 `json:"status_timeout_ms"`
+	// The deadline of the query class.
+	QueryTimeoutMS int64 `json:"query_timeout_ms"`
+	// The deadline of the action class.
+	ActionTimeoutMS int64 `json:"action_timeout_ms"`
+	// The deadline of the heavy class.
+	HeavyTimeoutMS int64 `json:"heavy_timeout_ms"`
+	// The deadline of the diagnostic class.
+	DiagnosticTimeoutMS int64 `json:"diagnostic_timeout_ms"`
+	// Stretch a deadline for a source that is usually slow.
+	AdaptiveTimeout bool `json:"adaptive_timeout"`
+	// The failures that open a breaker.
+	CircuitFailureThreshold int64 `json:"circuit_failure_threshold"`
+	// The time in which they must fall.
+	CircuitFailureWindowMS int64 `json:"circuit_failure_window_ms"`
+	// How long it stays open.
+	CircuitOpenDurationMS int64 `json:"circuit_open_duration_ms"`
+	// The successes that close it again.
+	CircuitRecoveryThreshold int64 `json:"circuit_recovery_threshold"`
+	// Between probes of a source that works.
+	HealthCheckIntervalMS int64 `json:"health_check_interval_ms"`
+	// Between probes of one that does not.
+	HealthDegradedIntervalMS int64 `json:"health_degraded_interval_ms"`
+	// The deadline of a probe.
+	HealthCheckTimeoutMS int64 `json:"health_check_timeout_ms"`
+}
+
+// CheckSetting: One check of the application. Give exactly one of http, tcp, unit and container.
+type CheckSetting struct {
+	// What results call it. By default its address, without credentials or query.
+	Name *string `json:"name,omitzero"`
+	// Passes if a GET answers 200 to 399. A redirect is not followed.
+	HTTP *string `json:"http,omitzero"`
+	// The only HTTP status that passes.
+	Status *int64 `json:"status,omitzero"`
+	// Passes if it accepts a connection.
+	TCP *string `json:"tcp,omitzero"`
+	// Passes if this system unit is up or idle by design.
+	Unit *string `json:"unit,omitzero"`
+	// Passes if it runs and is not unhealthy.
+	Container *string `json:"container,omitzero"`
+	// How long an HTTP or TCP check waits.
+	Timeout string `json:"timeout"`
 }
 
 // Config: Guardian's settings.
@@ -125,6 +406,16 @@ type Config struct {
 	Thresholds Thresholds `json:"thresholds"`
 	// The evidence files.
 	Evidence ConfigEvidence `json:"evidence"`
+	// The name of the application that the checks are of.
+	Application *string `json:"application,omitzero"`
+	// What app.health checks when no release-state file is set.
+	Checks []CheckSetting `json:"checks"`
+	// The container runtime.
+	Docker ConfigDocker `json:"docker"`
+	// What an assistant may see.
+	Permissions ConfigPermissions `json:"permissions"`
+	// Deadlines, circuit breakers and health probes.
+	Neverhang Neverhang `json:"neverhang"`
 }
 
 // ConfigEvidence: The evidence files.
@@ -135,6 +426,18 @@ type ConfigEvidence struct {
 	DockerHealth EvidenceFile `json:"dockerHealth"`
 	// The log-evidence file.
 	LogEvidence EvidenceFile `json:"logEvidence"`
+}
+
+// ConfigDocker: The container runtime.
+type ConfigDocker struct {
+	// Its socket, if not a usual one. A unix:// address in DOCKER_HOST wins over this.
+	Socket *string `json:"socket,omitzero"`
+}
+
+// ConfigPermissions: What an assistant may see.
+type ConfigPermissions struct {
+	// Units whose files and logs are withheld. Yours replaces the default.
+	Blacklist []string `json:"blacklist"`
 }
 
 // ContainerCounts: Containers by state. Each is counted once, so the other five add up to total.
@@ -165,11 +468,181 @@ type DockerState struct {
 	Containers ContainerCounts `json:"containers"`
 }
 
+// Container: What the runtime says of one container.
+type Container struct {
+	// created, running, paused, restarting, removing, exited or dead.
+	State string `json:"state"`
+	// Its last health status. Empty without a health check.
+	Health string `json:"health"`
+	// no, always, unless-stopped or on-failure.
+	RestartPolicy string `json:"restartPolicy"`
+	// Of its last run.
+	ExitCode int64 `json:"exitCode"`
+	// Its last run was killed for memory.
+	OomKilled bool `json:"oomKilled"`
+	// The runtime recorded an error in starting it.
+	FailedToStart bool `json:"failedToStart"`
+	// By its restart policy.
+	Restarts int64 `json:"restarts"`
+	// Since it last started.
+	UpSeconds float64 `json:"upSeconds"`
+}
+
 // DockerReading: The state of the containers, or why there is none.
 type DockerReading struct {
 	Reading
-	// What a monitor saw of the container runtime.
+	// From a live source it has no counts.
 	State *DockerState `json:"state"`
+	// From a live source.
+	Containers []Container `json:"containers"`
+	// The operator did not name the source.
+	Discovered bool `json:"discovered"`
+}
+
+// UnitFinding: What is the matter with a unit.
+type UnitFinding struct {
+	// The kind of finding.
+	Kind UnitFindingKind `json:"kind"`
+	// Whether something needs fixing.
+	Problem bool `json:"problem"`
+	// What happened.
+	Summary string `json:"summary"`
+	// What to do next.
+	SuggestedFix string `json:"suggested_fix"`
+	// How well the evidence shows the cause.
+	Confidence UnitFindingConfidence `json:"confidence"`
+	// The kind of fault that the log of its latest run states.
+	LogCategory *LogCategory `json:"log_category"`
+	// systemd keeps restarting it.
+	CrashLoop bool `json:"crash_loop"`
+	// systemd has given up restarting it.
+	StartLimitHit bool `json:"start_limit_hit"`
+}
+
+// UnitFindingKind: The kind of finding.
+type UnitFindingKind string
+
+const (
+	UnitFindingKindRunning          UnitFindingKind = "RUNNING"
+	UnitFindingKindIdle             UnitFindingKind = "IDLE"
+	UnitFindingKindChanging         UnitFindingKind = "CHANGING"
+	UnitFindingKindStopped          UnitFindingKind = "STOPPED"
+	UnitFindingKindNotFound         UnitFindingKind = "NOT_FOUND"
+	UnitFindingKindMasked           UnitFindingKind = "MASKED"
+	UnitFindingKindBadUnitFile      UnitFindingKind = "BAD_UNIT_FILE"
+	UnitFindingKindDependencyFailed UnitFindingKind = "DEPENDENCY_FAILED"
+	UnitFindingKindExecFailed       UnitFindingKind = "EXEC_FAILED"
+	UnitFindingKindUserMissing      UnitFindingKind = "USER_MISSING"
+	UnitFindingKindDirectoryMissing UnitFindingKind = "DIRECTORY_MISSING"
+	UnitFindingKindSetupFailed      UnitFindingKind = "SETUP_FAILED"
+	UnitFindingKindOutOfMemory      UnitFindingKind = "OUT_OF_MEMORY"
+	UnitFindingKindKilled           UnitFindingKind = "KILLED"
+	UnitFindingKindTimeout          UnitFindingKind = "TIMEOUT"
+	UnitFindingKindWatchdog         UnitFindingKind = "WATCHDOG"
+	UnitFindingKindStartLimit       UnitFindingKind = "START_LIMIT"
+	UnitFindingKindExited           UnitFindingKind = "EXITED"
+	UnitFindingKindCrashLoop        UnitFindingKind = "CRASH_LOOP"
+	UnitFindingKindFailed           UnitFindingKind = "FAILED"
+)
+
+// UnitFindingKindValues is in the spec's order.
+var UnitFindingKindValues = []UnitFindingKind{
+	UnitFindingKindRunning,
+	UnitFindingKindIdle,
+	UnitFindingKindChanging,
+	UnitFindingKindStopped,
+	UnitFindingKindNotFound,
+	UnitFindingKindMasked,
+	UnitFindingKindBadUnitFile,
+	UnitFindingKindDependencyFailed,
+	UnitFindingKindExecFailed,
+	UnitFindingKindUserMissing,
+	UnitFindingKindDirectoryMissing,
+	UnitFindingKindSetupFailed,
+	UnitFindingKindOutOfMemory,
+	UnitFindingKindKilled,
+	UnitFindingKindTimeout,
+	UnitFindingKindWatchdog,
+	UnitFindingKindStartLimit,
+	UnitFindingKindExited,
+	UnitFindingKindCrashLoop,
+	UnitFindingKindFailed,
+}
+
+// Meaning is the spec's words for the value.
+func (v UnitFindingKind) Meaning() string {
+	switch v {
+	case UnitFindingKindRunning:
+		return "Nothing to fix."
+	case UnitFindingKindIdle:
+		return "Nothing to fix."
+	case UnitFindingKindChanging:
+		return "Ask again in a moment."
+	case UnitFindingKindStopped:
+		return "Start it, if it is meant to run."
+	case UnitFindingKindNotFound:
+		return "Check the name against the list of units."
+	case UnitFindingKindMasked:
+		return "Unmask it, if it is meant to run."
+	case UnitFindingKindBadUnitFile:
+		return "Correct the unit file, then reload systemd."
+	case UnitFindingKindDependencyFailed:
+		return "Diagnose the unit that it requires."
+	case UnitFindingKindExecFailed:
+		return "Check that the program in ExecStart exists, is executable, and has its interpreter."
+	case UnitFindingKindUserMissing:
+		return "Create the user or group that the unit names, or correct the name."
+	case UnitFindingKindDirectoryMissing:
+		return "Create the unit's working directory, or let its user enter it."
+	case UnitFindingKindSetupFailed:
+		return "Check the files, directories and sandbox settings that the unit file names."
+	case UnitFindingKindOutOfMemory:
+		return "Compare its memory use with its limit and with what the server has."
+	case UnitFindingKindKilled:
+		return "Read its last lines, and look for a core dump or for who sent the signal."
+	case UnitFindingKindTimeout:
+		return "Find what it waits for, and check that the unit's Type suits the program."
+	case UnitFindingKindWatchdog:
+		return "Find why it hung, or raise WatchdogSec."
+	case UnitFindingKindStartLimit:
+		return "Find what starts it so often, then reset its failed state."
+	case UnitFindingKindExited:
+		return "Read its last lines, and its own log file if it keeps one."
+	case UnitFindingKindCrashLoop:
+		return "Read the lines before each restart."
+	case UnitFindingKindFailed:
+		return "Read its last lines."
+	}
+	return ""
+}
+
+// UnitFindingConfidence: How well the evidence shows the cause.
+type UnitFindingConfidence string
+
+const (
+	UnitFindingConfidenceHigh   UnitFindingConfidence = "high"
+	UnitFindingConfidenceMedium UnitFindingConfidence = "medium"
+	UnitFindingConfidenceLow    UnitFindingConfidence = "low"
+)
+
+// UnitFindingConfidenceValues is in the spec's order.
+var UnitFindingConfidenceValues = []UnitFindingConfidence{
+	UnitFindingConfidenceHigh,
+	UnitFindingConfidenceMedium,
+	UnitFindingConfidenceLow,
+}
+
+// Meaning is the spec's words for the value.
+func (v UnitFindingConfidence) Meaning() string {
+	switch v {
+	case UnitFindingConfidenceHigh:
+		return "It is stated."
+	case UnitFindingConfidenceMedium:
+		return "It is likely."
+	case UnitFindingConfidenceLow:
+		return "It is not shown."
+	}
+	return ""
 }
 
 // Host: One sample of the kernel's figures. What could not be read is null.
@@ -272,6 +745,87 @@ type History struct {
 type Clock struct {
 	// A moment in time.
 	Now string `json:"now"`
+}
+
+// JournalEntry: One entry, redacted.
+type JournalEntry struct {
+	// A moment in time.
+	Time string `json:"time"`
+	// From 0 (emerg) to 7 (debug).
+	Priority int64 `json:"priority"`
+	// The unit that it is from or about.
+	Unit string `json:"unit"`
+	// The program that wrote it.
+	Identifier string `json:"identifier"`
+	// Its process.
+	PID *int64 `json:"pid"`
+	// Its text.
+	Message string `json:"message"`
+}
+
+// Journal: Entries of the journal, or why there are none.
+type Journal struct {
+	// Why a source gave no evidence. Results use these words, and never a path, a file's content or a raw error.
+	Gap *Gap `json:"gap"`
+	// The unit is on the deny list.
+	Denied bool `json:"denied"`
+	// Oldest first.
+	Entries []JournalEntry `json:"entries"`
+	// Entries of units on the deny list were left out.
+	Withheld bool `json:"withheld"`
+	// More entries matched than were taken.
+	More bool `json:"more"`
+	// The place of the newest entry that was read.
+	Cursor *string `json:"cursor"`
+}
+
+// Priority: This or worse.
+type Priority string
+
+const (
+	PriorityEmerg   Priority = "emerg"
+	PriorityAlert   Priority = "alert"
+	PriorityCrit    Priority = "crit"
+	PriorityErr     Priority = "err"
+	PriorityWarning Priority = "warning"
+	PriorityNotice  Priority = "notice"
+	PriorityInfo    Priority = "info"
+	PriorityDebug   Priority = "debug"
+)
+
+// PriorityValues is in the spec's order.
+var PriorityValues = []Priority{
+	PriorityEmerg,
+	PriorityAlert,
+	PriorityCrit,
+	PriorityErr,
+	PriorityWarning,
+	PriorityNotice,
+	PriorityInfo,
+	PriorityDebug,
+}
+
+// Meaning is the spec's words for the value.
+func (v Priority) Meaning() string {
+	switch v {
+	case PriorityEmerg:
+		return "0"
+	case PriorityAlert:
+		return "1"
+	case PriorityCrit:
+		return "2"
+	case PriorityErr:
+		return "3"
+	case PriorityWarning:
+		return "4"
+	case PriorityNotice:
+		return "5"
+	case PriorityInfo:
+		return "6"
+	case PriorityDebug:
+		return "7"
+	}
+	return ""
 }
 
 // Severity: How serious a log entry is.
@@ -460,6 +1014,185 @@ func (v SignalCategory) Meaning() string {
 	return ""
 }
 
+// Scope: user for systemd --user.
+type Scope string
+
+const (
+	ScopeSystem Scope = "system"
+	ScopeUser   Scope = "user"
+)
+
+// ScopeValues is in the spec's order.
+var ScopeValues = []Scope{
+	ScopeSystem,
+	ScopeUser,
+}
+
+// Meaning is the spec's words for the value.
+func (v Scope) Meaning() string {
+	switch v {
+	case ScopeSystem:
+		return "The system's units."
+	case ScopeUser:
+		return "Those of the user that Guardian runs as."
+	}
+	return ""
+}
+
+// ListedUnit: A unit that systemd has in memory.
+type ListedUnit struct {
+	// Its name.
+	Unit string `json:"unit"`
+	// loaded, not-found, masked, bad-setting or error.
+	Load string `json:"load"`
+	// active, inactive, failed, activating, deactivating or reloading.
+	Active string `json:"active"`
+	// The state in its type's own terms, such as running or exited.
+	Sub string `json:"sub"`
+	// From its unit file.
+	Description string `json:"description"`
+}
+
+// UnitList: Units.
+type UnitList struct {
+	// In any order.
+	Units []ListedUnit `json:"units"`
+}
+
+// Unit: What systemd says of one unit. A property that it does not track is null.
+type Unit struct {
+	// Its own name, not an alias.
+	Name string `json:"name"`
+	// From its unit file.
+	Description string `json:"description"`
+	// LoadState.
+	LoadState string `json:"loadState"`
+	// ActiveState.
+	ActiveState string `json:"activeState"`
+	// SubState.
+	SubState string `json:"subState"`
+	// UnitFileState.
+	FileState string `json:"fileState"`
+	// A service's Type.
+	Type string `json:"type"`
+	// Result.
+	Result string `json:"result"`
+	// Its main process.
+	PID *int64 `json:"pid"`
+	// The main process of its latest run.
+	LastPID *int64 `json:"lastPid"`
+	// Of the process that ended its latest run.
+	ExitCode *int64 `json:"exitCode"`
+	// That killed that process.
+	Signal *int64 `json:"signal"`
+	// Automatic ones since it was last started by hand.
+	Restarts int64 `json:"restarts"`
+	// It has been started since the boot.
+	HasRun bool `json:"hasRun"`
+	// Its latest start was skipped by a condition.
+	ConditionFailed bool `json:"conditionFailed"`
+	// The sockets, timers and paths that start it and are active.
+	TriggeredBy []string `json:"triggeredBy"`
+	// When it last became active.
+	StartedAt *string `json:"startedAt"`
+	// When its latest start began.
+	AttemptedAt *string `json:"attemptedAt"`
+	// When its state last changed.
+	ChangedAt *string `json:"changedAt"`
+	// Since startedAt, by the monotonic clock, if it is active.
+	UpSeconds *float64 `json:"upSeconds"`
+	// In use.
+	MemoryBytes *int64 `json:"memoryBytes"`
+	// Its limit.
+	MemoryLimitBytes *int64 `json:"memoryLimitBytes"`
+	// Used in its latest run.
+	CPUNanoseconds *int64 `json:"cpuNanoseconds"`
+	// The units that it cannot run without.
+	Dependencies []ListedUnit `json:"dependencies"`
+}
+
+// UnitReport: A unit and its latest log entries.
+type UnitReport struct {
+	// The name that was asked for.
+	Asked string `json:"asked"`
+	// Null for a name that no unit can have.
+	Unit *Unit `json:"unit"`
+	// Null if it was not asked for.
+	Journal *Journal `json:"journal"`
+}
+
+// UnitReports: Several units.
+type UnitReports struct {
+	// In the order asked for.
+	Reports []UnitReport `json:"reports"`
+	// How many there are, those left off included.
+	Total int64 `json:"total"`
+}
+
+// Usage: A unit's counters. One that systemd does not track is null.
+type Usage struct {
+	// Its name.
+	Unit string `json:"unit"`
+	// When they were read, on a monotonic clock.
+	AtMS int64 `json:"atMs"`
+	// Processes and threads.
+	Tasks *int64 `json:"tasks"`
+	// CPU time.
+	CPUNS *int64 `json:"cpuNs"`
+	// Bytes in use.
+	Memory *int64 `json:"memory"`
+	// The most bytes in use.
+	MemoryPeak *int64 `json:"memoryPeak"`
+	// Bytes received.
+	Ingress *int64 `json:"ingress"`
+	// Bytes sent.
+	Egress *int64 `json:"egress"`
+	// Bytes read.
+	Read *int64 `json:"read"`
+	// Bytes written.
+	Write *int64 `json:"write"`
+}
+
+// UsageSeries: Counters over time.
+type UsageSeries struct {
+	// Two or more.
+	Samples []Usage `json:"samples"`
+}
+
+// Activation: How one unit started, in microseconds since systemd did.
+type Activation struct {
+	// Its name.
+	Unit string `json:"unit"`
+	// When it left the inactive state.
+	Began int64 `json:"began"`
+	// When it became active.
+	Activated *int64 `json:"activated"`
+	// How long it was starting.
+	Took int64 `json:"took"`
+	// The units that it is ordered after.
+	After []string `json:"after"`
+}
+
+// Boot: The timing of the current boot, in microseconds.
+type Boot struct {
+	// Those that took any time.
+	Phases []BootPhases `json:"phases"`
+	// When systemd was done. Null while it is not.
+	Finished *int64 `json:"finished"`
+	// The default target.
+	Target string `json:"target"`
+	// Every unit that has started.
+	Units []Activation `json:"units"`
+}
+
+// BootPhases: Those that took any time.
+type BootPhases struct {
+	// Which.
+	Name string `json:"name"`
+	// How long.
+	Took int64 `json:"took"`
+}
+
 // LogCategory: A kind of fault that a log line reports.
 type LogCategory string
 
@@ -547,6 +1280,8 @@ func (v LogCategory) Meaning() string {
 
 // Thresholds: The limits that verdicts are judged by.
 type Thresholds struct {
+	// The seconds that a container or service has been up, after two or more automatic restarts.
+	RestartLoopSeconds float64 `json:"restartLoopSeconds"`
 	// Memory in use, in percent of the total.
 	MemoryUsedPercent float64 `json:"memoryUsedPercent"`
 	// The 1-minute load average for each CPU.
@@ -560,6 +1295,7 @@ type Thresholds struct {
 // DefaultThresholds holds the values in the specs.
 func DefaultThresholds() Thresholds {
 	return Thresholds{
+		RestartLoopSeconds:  60,
 		MemoryUsedPercent:   90,
 		LoadPerCPU:          2,
 		MemoryChangePercent: 1,

@@ -110,7 +110,7 @@ var _ = Describe("guardian mcp", func() {
 			expectVerdicts(statuses(withEvidence(Program("node"), args...)))
 
 			By("having no evidence at all, so that every nullable field is null and every list empty")
-			blind := withEvidence(Program("node"), append(args, "--procfs", Tree(nil))...)
+			blind := withEvidence(Program("node"), append(args, "--sealed", "--procfs", Tree(nil))...)
 			blind.Env = blind.Env[:2]
 			got := statuses(blind)
 			for tool := range verdicts {

@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,6 +31,8 @@ type Options struct {
 	Toolsets    []string // empty for all
 	Sealed      bool
 	DottedNames bool
+	// Deadline is how long a call of a class may take now.
+	Deadline func(class string) time.Duration
 }
 
 // A Catalog is the tools that this process offers.
@@ -42,6 +45,7 @@ type Tool struct {
 
 	toolsets  *gen.Toolsets
 	arguments func() *document.Schema
+	deadline  func(class string) time.Duration
 }
 
 // New picks from the generated tools. What is left out can be neither listed nor called.
@@ -63,7 +67,7 @@ func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, e
 		if !options.DottedNames {
 			name = undotted(name)
 		}
-		c.tools = append(c.tools, &Tool{t, name, toolsets, document.LazySchema(gen.Schemas, t.AcceptedSchema)})
+		c.tools = append(c.tools, &Tool{t, name, toolsets, document.LazySchema(gen.Schemas, t.AcceptedSchema), options.Deadline})
 	}
 	return c, nil
 }
@@ -104,7 +108,7 @@ func (t *Tool) Run(ctx context.Context, arguments []byte) (result jsontext.Value
 			result, err = nil, fmt.Errorf("%s failed because of a bug in Guardian; its standard error has the details", t.ListedName)
 		}
 	}()
-	ctx, cancel := context.WithTimeout(ctx, t.Deadline)
+	ctx, cancel := context.WithTimeout(ctx, t.deadline(t.Deadline))
 	defer cancel()
 	value, err := t.Call(ctx, t.toolsets, func(input any) error { return t.decode(arguments, input) })
 	if err != nil {
@@ -112,6 +116,15 @@ func (t *Tool) Run(ctx context.Context, arguments []byte) (result jsontext.Value
 	}
 	// This encoder writes a nil slice as [], where encoding/json's null would fail the output schema.
 	return json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+}
+
+// TextOf is what the text block holds for a result.
+func (t *Tool) TextOf(result jsontext.Value) string {
+	var fields map[string]jsontext.Value
+	if t.Text != "" && json.Unmarshal(result, &fields) == nil {
+		result = fields[t.Text]
+	}
+	return string(result)
 }
 
 func (t *Tool) decode(arguments []byte, input any) error {

@@ -18,7 +18,7 @@ func TestCatalog(t *testing.T) { Run(t, "Catalog") }
 
 // tool borrows the schemas of a real tool that takes no arguments.
 func tool(name string, change func(*gen.Tool), answer func(context.Context) any) gen.Tool {
-	t := gen.Tool{Toolset: "vps", Effect: "read", Sealed: true, Deadline: time.Minute, AcceptedSchema: "schemas/tools/engineering_vps_health.accepted.json"}
+	t := gen.Tool{Toolset: "vps", Effect: "read", Sealed: true, Deadline: "1m", AcceptedSchema: "schemas/tools/engineering_vps_health.accepted.json"}
 	t.Name = name
 	t.Call = func(ctx context.Context, _ *gen.Toolsets, decode func(any) error) (any, error) {
 		if err := decode(&struct{}{}); err != nil {
@@ -33,7 +33,8 @@ func tool(name string, change func(*gen.Tool), answer func(context.Context) any)
 }
 
 func only(t gen.Tool) *catalog.Tool {
-	return Must(catalog.New([]gen.Tool{t}, nil, catalog.Options{})).Tools()[0]
+	deadline := func(class string) time.Duration { return Must(time.ParseDuration(class)) }
+	return Must(catalog.New([]gen.Tool{t}, nil, catalog.Options{Deadline: deadline})).Tools()[0]
 }
 
 var _ = Describe("The catalog", func() {
@@ -77,7 +78,7 @@ var _ = Describe("The catalog", func() {
 	})
 
 	It("ends a call at its deadline", func(ctx context.Context) {
-		t := only(tool("t", func(t *gen.Tool) { t.Deadline = time.Millisecond }, func(ctx context.Context) any {
+		t := only(tool("t", func(t *gen.Tool) { t.Deadline = "1ms" }, func(ctx context.Context) any {
 			<-ctx.Done()
 			return ctx.Err().Error()
 		}))

@@ -2,11 +2,17 @@ package classify
 
 import "guardian/gen"
 
-// AppHealth reports the application's health as the release state records it.
-func AppHealth(release gen.ReleaseReading) gen.AppHealthResult {
-	result, state := gen.NewAppHealthResult(), release.State
+// AppHealth reports the application's health as the release state records it or, where no file is set, as the checks find it.
+func AppHealth(release gen.ReleaseReading, checks gen.Checks, t gen.Thresholds) gen.AppHealthResult {
+	if !configured(release.Gap) && len(checks.Results) > 0 {
+		return checkedHealth(checks, t)
+	}
+	result, state := gen.NewAppHealthResult(t), release.State
 	if state == nil {
 		result.Status, result.Summary = gen.StatusUnavailable, unavailable(gen.ReleaseStateFile, release.Reading)
+		if !configured(release.Gap) {
+			result.Summary += " Or list checks in the config."
+		}
 		return result
 	}
 	result.Provenance, result.ApplicationID = provenance(release.Reading, state.Source, state.ObservedAt), &state.ApplicationID

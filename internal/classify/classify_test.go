@@ -40,7 +40,7 @@ var _ = Describe("Host verdicts", func() {
 			statuses := []gen.Status{
 				classify.VPSHealth(host, limits).Status,
 				classify.VPSIncidentSummary(host, gen.History{}, gen.Clock{}, limits).Status,
-				classify.VPSWhyDown(host, gen.ReleaseReading{Reading: none}, gen.DockerReading{Reading: none}, limits).Status,
+				classify.VPSWhyDown(host, gen.ReleaseReading{Reading: none}, gen.DockerReading{Reading: none}, gen.Checks{}, limits).Status,
 			}
 			if !sound {
 				NewWithT(t).Expect(statuses).To(HaveEach(gen.StatusUnknown))

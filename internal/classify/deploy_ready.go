@@ -8,17 +8,20 @@ import (
 )
 
 // DeployReady combines the verdicts on the deployment, the application and the host.
-func DeployReady(host gen.Host, release gen.ReleaseReading, t gen.Thresholds) gen.DeployReadyResult {
+func DeployReady(host gen.Host, release gen.ReleaseReading, checks gen.Checks, t gen.Thresholds) gen.DeployReadyResult {
 	result := gen.NewDeployReadyResult(t)
-	deployment, app, health, capacity := DeployStatus(release), AppHealth(release), VPSHealth(host, t), VPSCapacity(host, t)
-	if deployment.Status == gen.StatusUnavailable {
-		result.Status, result.Summary = gen.StatusUnavailable, deployment.Summary
+	deployment, app, health, capacity := DeployStatus(release), AppHealth(release, checks, t), VPSHealth(host, t), VPSCapacity(host, t)
+	if app.Status == gen.StatusUnavailable {
+		result.Status, result.Summary = gen.StatusUnavailable, app.Summary
 		result.Components = gen.DeployReadyComponents{
 			Deployment: result.Status, ApplicationHealth: result.Status, VPSHealth: result.Status, VPSCapacity: result.Status,
 		}
 		return result
 	}
-	result.ApplicationID, result.Age = deployment.ApplicationID, deployment.Age
+	result.ApplicationID, result.Age = app.ApplicationID, app.Age
+	if deployment.Status == gen.StatusUnavailable {
+		result.Limitations = append(result.Limitations, gen.DeployReadyCaveatNoDeployment)
+	}
 	result.Components = gen.DeployReadyComponents{
 		Deployment: deployment.Status, ApplicationHealth: app.Status, VPSHealth: health.Status, VPSCapacity: capacity.Status,
 	}

@@ -8,11 +8,15 @@ import (
 )
 
 // DockerHealth judges the counts of containers by state.
-func DockerHealth(docker gen.DockerReading) gen.DockerHealthResult {
-	result, state := gen.NewDockerHealthResult(), docker.State
+func DockerHealth(docker gen.DockerReading, t gen.Thresholds) gen.DockerHealthResult {
+	result, state := gen.NewDockerHealthResult(t), docker.State
 	if state == nil {
 		result.Status, result.Summary = gen.StatusUnavailable, unavailable(gen.DockerHealthFile, docker.Reading)
 		return result
+	}
+	if docker.Live != nil {
+		state = new(*state)
+		state.Containers = countContainers(docker.Containers, t)
 	}
 	result.Provenance, result.Containers = provenance(docker.Reading, state.Source, state.ObservedAt), state.Containers
 	if stale := Staleness(docker.Age); stale != "" {

@@ -19,7 +19,9 @@ func LogsExplain(logs gen.LogReading) gen.LogsExplainResult {
 		return result
 	}
 
-	result.Explanations = explain(state.Entries)
+	if result.Explanations = explain(state.Entries, logs.Live != nil); logs.Live != nil {
+		result.Limitations = append(result.Limitations, gen.LogsExplainCaveatJournal)
+	}
 	var known []string
 	for _, e := range result.Explanations {
 		if e.Category != gen.LogCategoryUnknown {
@@ -38,14 +40,22 @@ func LogsExplain(logs gen.LogReading) gen.LogsExplainResult {
 	return result
 }
 
-func explain(entries []gen.LogEntry) (explanations []gen.LogsExplainExplanations) {
+func logRule(category gen.LogCategory) gen.LogRule {
+	return gen.LogRules[slices.IndexFunc(gen.LogRules, func(r gen.LogRule) bool { return r.Category == category })]
+}
+
+// explain takes every entry of a file as a signal, since a monitor picked it. The journal's are unsorted: there, an entry
+// counts if it states a fault or was logged as an error.
+func explain(entries []gen.LogEntry, unsorted bool) (explanations []gen.LogsExplainExplanations) {
 	for _, entry := range entries {
 		category := entryCategory(entry)
+		if unsorted && category == gen.LogCategoryUnknown && entry.Severity != gen.SeverityError && entry.Severity != gen.SeverityCritical {
+			continue
+		}
 		i := slices.IndexFunc(explanations, func(e gen.LogsExplainExplanations) bool { return e.Category == category })
 		if i < 0 {
-			rule := gen.LogRules[slices.IndexFunc(gen.LogRules, func(r gen.LogRule) bool { return r.Category == category })]
 			i, explanations = len(explanations), append(explanations, gen.LogsExplainExplanations{
-				Category: category, Meaning: category.Meaning(), SuggestedCheck: rule.SuggestedCheck,
+				Category: category, Meaning: category.Meaning(), SuggestedCheck: logRule(category).SuggestedCheck,
 			})
 		}
 		e := &explanations[i]

@@ -8,11 +8,16 @@ import (
 
 func configured(gap *gen.Gap) bool { return gap == nil || *gap != gen.GapNotConfigured }
 
-// unavailable says why a file gave no evidence, and what to do about it.
+// unavailable says why a file, or the live source in its place, gave no evidence, and what to do about it.
 func unavailable(file gen.File, reading gen.Reading) string {
 	gap := gen.GapUnreadable
 	if reading.Gap != nil {
 		gap = *reading.Gap
+	}
+	if reading.Live != nil && gap == gen.GapMissing {
+		return SourceProblem(*reading.Live, gap) + " Or set " + file.Variable + " to the path of a " + file.Name + " file."
+	} else if reading.Live != nil {
+		return SourceProblem(*reading.Live, gap)
 	}
 	fix := seeDoctor
 	if gap == gen.GapNotConfigured {

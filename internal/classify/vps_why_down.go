@@ -6,7 +6,7 @@ import "guardian/gen"
 const hostSource = "local-node-os"
 
 // VPSWhyDown lists the verdict of every source that is configured.
-func VPSWhyDown(host gen.Host, release gen.ReleaseReading, docker gen.DockerReading, t gen.Thresholds) gen.VPSWhyDownResult {
+func VPSWhyDown(host gen.Host, release gen.ReleaseReading, docker gen.DockerReading, checks gen.Checks, t gen.Thresholds) gen.VPSWhyDownResult {
 	result := gen.NewVPSWhyDownResult(t)
 	var tally tally
 	signal := func(category gen.SignalCategory, source *string, status gen.Status, summary string) {
@@ -18,18 +18,25 @@ func VPSWhyDown(host gen.Host, release gen.ReleaseReading, docker gen.DockerRead
 		signal(gen.SignalCategoryVPSHealth, new(hostSource), health.Status, health.Summary)
 		signal(gen.SignalCategoryCapacity, new(hostSource), capacity.Status, capacity.Summary)
 	}
-	if configured(release.Gap) {
-		app, deployment := AppHealth(release), DeployStatus(release)
+	caveat := func(text string) { result.Limitations = append(result.Limitations, text) }
+	if app := AppHealth(release, checks, t); configured(release.Gap) || len(checks.Results) > 0 {
 		signal(gen.SignalCategoryApplicationHealth, app.Source, app.Status, app.Summary)
+	} else {
+		caveat(gen.VPSWhyDownCaveatNoApplication)
+	}
+	if deployment := DeployStatus(release); configured(release.Gap) {
 		signal(gen.SignalCategoryDeployment, deployment.Source, deployment.Status, deployment.Summary)
 	} else {
-		result.Limitations = append(result.Limitations, gen.VPSWhyDownCaveatNoApplication, gen.VPSWhyDownCaveatNoDeployment)
+		caveat(gen.VPSWhyDownCaveatNoDeployment)
 	}
-	if configured(docker.Gap) {
-		containers := DockerHealth(docker)
+	// A runtime that was only discovered, and cannot be read, does not turn the whole verdict UNKNOWN.
+	switch containers, unread := DockerHealth(docker, t), docker.Discovered && docker.Gap != nil; {
+	case !configured(docker.Gap), unread && *docker.Gap == gen.GapMissing:
+		caveat(gen.VPSWhyDownCaveatNoDocker)
+	case unread:
+		caveat(gen.VPSWhyDownCaveatDockerUnreadable + " " + containers.Summary)
+	default:
 		signal(gen.SignalCategoryDocker, containers.Source, containers.Status, containers.Summary)
-	} else {
-		result.Limitations = append(result.Limitations, gen.VPSWhyDownCaveatNoDocker)
 	}
 
 	switch {

@@ -30,9 +30,13 @@ func (a *app) callCommand() *cobra.Command {
 				arguments = []byte(args[1])
 			}
 			result, err := tool.Run(command.Context(), arguments)
-			if errors.Is(err, catalog.ErrArguments) {
+			var failure catalog.Failure
+			switch {
+			case errors.As(err, &failure):
+				return exit{exitFailure, printJSON(a.Stdout, failure.Detail)}
+			case errors.Is(err, catalog.ErrArguments):
 				return usageError(err)
-			} else if err != nil {
+			case err != nil:
 				return err
 			}
 			return printJSON(a.Stdout, result)

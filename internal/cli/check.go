@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"guardian/internal/catalog"
 	"guardian/internal/classify"
 	"guardian/internal/config"
+	"guardian/internal/evidence"
 )
 
 // A level is the verdict of a monitoring plugin.
@@ -62,7 +62,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			r, err := runChecks(command.Context(), tools, settings)
+			r, err := runChecks(command.Context(), tools, settings, a.options.Sealed)
 			if err != nil {
 				return err
 			}
@@ -78,25 +78,29 @@ func (a *app) checkCommand() *cobra.Command {
 	return command
 }
 
-func runChecks(ctx context.Context, tools *catalog.Catalog, settings config.Settings) (r report, err error) {
-	for _, c := range []struct {
+func runChecks(ctx context.Context, tools *catalog.Catalog, settings config.Settings, sealed bool) (r report, _ error) {
+	type subject struct {
 		name, tool string
 		configured bool
 		problem    gen.Status
 		level      level // of that problem
-	}{
+	}
+	subjects := []subject{
 		{"host", gen.VPSHealthName, true, gen.StatusDegraded, levelWarning},
 		{"application", gen.AppHealthName, settings.Release.Path != "", gen.StatusDegraded, levelCritical},
 		{"deployment", gen.DeployStatusName, settings.Release.Path != "", gen.StatusFailed, levelWarning},
-		{"containers", gen.DockerHealthName, settings.Docker.Path != "", gen.StatusDegraded, levelCritical},
+		{"containers", gen.DockerHealthName, settings.Docker.Path != "" || (settings.DockerNamed && !sealed), gen.StatusDegraded, levelCritical},
 		{"logs", gen.LogsExplainName, settings.Logs.Path != "", "", ""},
-	} {
-		if !c.configured {
+	}
+	verdicts, err := evidence.Each(ctx, subjects, len(subjects), func(ctx context.Context, c subject) (verdict, error) {
+		return callForVerdict(ctx, tools, c.tool)
+	})
+	for i, c := range subjects {
+		v := verdicts[i]
+		if v.Status == gen.StatusUnavailable && !c.configured {
 			r.NotChecked = append(r.NotChecked, c.name)
 			continue
 		}
-		v, callErr := callForVerdict(ctx, tools, c.tool)
-		err = errors.Join(err, callErr)
 		result := check{Name: c.name, Tool: c.tool, Level: levelOK, Status: v.Status, Summary: v.Summary}
 		switch {
 		case v.Status == c.problem:

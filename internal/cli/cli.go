@@ -45,7 +45,8 @@ type app struct {
 	Process
 	flags   config.Flags
 	options catalog.Options
-	started bool // the command line was understood
+	sources *toolset.Sources // once a command has asked for them
+	started bool             // the command line was understood
 }
 
 // Run runs a command line and returns its exit code.
@@ -54,6 +55,9 @@ func Run(ctx context.Context, args []string, process Process) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
+	if a.sources != nil {
+		a.sources.Guards.Close()
+	}
 	if err == nil {
 		return 0
 	}
@@ -120,8 +124,15 @@ func (a *app) catalog() (*catalog.Catalog, error) {
 	return a.catalogFor(settings)
 }
 
+func (a *app) sourcesFor(settings config.Settings) toolset.Sources {
+	a.sources = new(toolset.LocalSources(settings, a.options.Sealed, a.Now))
+	return *a.sources
+}
+
 func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
-	tools, err := catalog.New(gen.Tools, toolset.New(toolset.LocalSources(settings, a.Now), settings.Thresholds), a.options)
+	sources := a.sourcesFor(settings)
+	a.options.Deadline = sources.Guards.Deadline
+	tools, err := catalog.New(gen.Tools, toolset.New(sources), a.options)
 	if err != nil {
 		return nil, usageError(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -41,6 +42,10 @@ var _ = Describe("guardian", func() {
 	})
 	run := func(args ...string) outcome {
 		var stdout, stderr bytes.Buffer
+		// Sealed, so that this machine's own Docker and journal stay out of it. The lab's specs cover those.
+		if !slices.Contains([]string{"release", "setup", "__complete"}, args[0]) {
+			args = append(args, "--sealed")
+		}
 		code := cli.Run(context.Background(), args, cli.Process{
 			Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr,
 			Getenv: func(name string) string { return env[name] },
@@ -112,7 +117,7 @@ var _ = Describe("guardian", func() {
 					spoil(file)
 				}
 				Write(root, Files{"proc/meminfo": "private\n"})
-				for _, tool := range gen.Tools {
+				for _, tool := range slices.DeleteFunc(slices.Clone(gen.Tools), func(t gen.Tool) bool { return !t.Sealed }) {
 					o := run("call", tool.Name)
 					Expect(o.json()).To(golden.FitSchemaOf(tool.Name))
 					Expect(o.stdout + o.stderr).NotTo(Or(ContainSubstring(root), ContainSubstring("private")))

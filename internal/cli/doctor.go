@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +15,7 @@ import (
 	"guardian/internal/classify"
 	"guardian/internal/config"
 	"guardian/internal/evidence/statefile"
+	"guardian/internal/guard"
 	"guardian/internal/toolset"
 )
 
@@ -55,26 +56,28 @@ func (a *app) doctorCommand() *cobra.Command {
 	}
 }
 
-// sourceDeadline matches that of the tools, so that doctor gives up when they would.
-const sourceDeadline = 5 * time.Second
-
 func (a *app) diagnose(ctx context.Context) []diagnosis {
 	settings, err := config.Load(a.flags, a.Getenv)
 	if err != nil {
 		return []diagnosis{{stateProblem, "config", err.Error(), "correct it; no other command runs until then"}}
 	}
-	sources := toolset.LocalSources(settings, a.Now)
-	return []diagnosis{
+	sources := a.sourcesFor(settings)
+	return slices.Concat([]diagnosis{
 		{stateOK, "config", cmp.Or(settings.File, "no file, so the defaults apply"), ""},
 		diagnoseHost(ctx, sources),
-		diagnoseFile(ctx, sources.Release, settings.Release, "guardian release --app NAME --release ID --status succeeded --healthy"),
-		diagnoseFile(ctx, sources.Docker, settings.Docker, "have your monitor write it"),
-		diagnoseFile(ctx, sources.Logs, settings.Logs, "have your log shipper write it"),
-	}
+		diagnoseFile(ctx, sources, sources.Release, settings.Release, "guardian release --app NAME --release ID --status succeeded --healthy"),
+		diagnoseFile(ctx, sources, sources.Docker, settings.Docker, "have your monitor write it"),
+		diagnoseFile(ctx, sources, sources.Logs, settings.Logs, "have your log shipper write it"),
+	}, diagnoseLive(ctx, sources, settings))
+}
+
+// sourceContext has doctor give up on a source when a tool would.
+func sourceContext(ctx context.Context, sources toolset.Sources) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, sources.Guards.Deadline(guard.Status))
 }
 
 func diagnoseHost(ctx context.Context, sources toolset.Sources) diagnosis {
-	ctx, cancel := context.WithTimeout(ctx, sourceDeadline)
+	ctx, cancel := sourceContext(ctx, sources)
 	defer cancel()
 	host, err := sources.Host.Read(ctx)
 	if errors.Is(err, errors.ErrUnsupported) {
@@ -93,8 +96,8 @@ func diagnoseHost(ctx context.Context, sources toolset.Sources) diagnosis {
 	return diagnosis{stateOK, "host", detail, ""}
 }
 
-func diagnoseFile[T any](ctx context.Context, source *statefile.Source[T], file config.Evidence, write string) diagnosis {
-	ctx, cancel := context.WithTimeout(ctx, sourceDeadline)
+func diagnoseFile[T any](ctx context.Context, sources toolset.Sources, source *statefile.Source[T], file config.Evidence, write string) diagnosis {
+	ctx, cancel := sourceContext(ctx, sources)
 	defer cancel()
 	reading, _, err := source.Read(ctx)
 	if err == nil {

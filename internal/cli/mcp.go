@@ -1,6 +1,10 @@
 package cli
 
 import (
+	"os"
+	"os/signal"
+	"syscall"
+
 	"github.com/spf13/cobra"
 
 	"guardian/internal/mcpserver"
@@ -16,7 +20,13 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return mcpserver.New(tools, command.Root().Version).Run(command.Context(), mcpserver.Stdio{In: a.Stdin, Out: a.Stdout})
+			// A signal is a request to stop: running calls are cancelled, and their child processes killed.
+			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			if err = mcpserver.New(tools, command.Root().Version).Run(ctx, mcpserver.Stdio{In: a.Stdin, Out: a.Stdout}); ctx.Err() != nil {
+				err = nil
+			}
+			return err
 		},
 	}
 }

@@ -25,6 +25,17 @@ type Settings struct {
 	Procfs, Sysfs         string
 	Thresholds            gen.Thresholds
 	Release, Docker, Logs Evidence
+	Application           *string
+	Checks                []Check
+	DenyList              []string
+	Neverhang             gen.Neverhang
+	Machine
+}
+
+// A Check is one of the application's checks.
+type Check struct {
+	gen.CheckSetting
+	Timeout time.Duration
 }
 
 // Evidence is where one evidence file is, and how old it may be.
@@ -42,13 +53,20 @@ func Load(flags Flags, getenv func(string) string) (Settings, error) {
 		return Settings{}, err
 	}
 	settings := Settings{
-		File:       l.file,
-		Procfs:     l.path("--procfs", flags.Procfs, stored.Procfs),
-		Sysfs:      l.path("--sysfs", flags.Sysfs, stored.Sysfs),
-		Thresholds: stored.Thresholds,
-		Release:    l.evidence(gen.ReleaseStateFile, stored.Evidence.ReleaseState),
-		Docker:     l.evidence(gen.DockerHealthFile, stored.Evidence.DockerHealth),
-		Logs:       l.evidence(gen.LogEvidenceFile, stored.Evidence.LogEvidence),
+		File:        l.file,
+		Procfs:      l.path("--procfs", flags.Procfs, stored.Procfs),
+		Sysfs:       l.path("--sysfs", flags.Sysfs, stored.Sysfs),
+		Thresholds:  stored.Thresholds,
+		Release:     l.evidence(gen.ReleaseStateFile, stored.Evidence.ReleaseState),
+		Docker:      l.evidence(gen.DockerHealthFile, stored.Evidence.DockerHealth),
+		Logs:        l.evidence(gen.LogEvidenceFile, stored.Evidence.LogEvidence),
+		Application: stored.Application,
+		DenyList:    stored.Permissions.Blacklist,
+		Neverhang:   stored.Neverhang,
+		Machine:     l.machine(stored),
+	}
+	for _, check := range stored.Checks {
+		settings.Checks = append(settings.Checks, Check{check, parseDuration(check.Timeout)})
 	}
 	if l.err != nil {
 		return Settings{}, l.err

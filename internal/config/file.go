@@ -5,10 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
 	"guardian/internal/document"
@@ -18,9 +23,8 @@ const maxBytes = 1 << 20
 
 // readFile reads the named config file, which must exist, or else the first of the usual ones that does.
 func (l *loader) readFile(named string) (gen.Config, error) {
-	defaults := gen.Config{Thresholds: gen.DefaultThresholds()}
 	if named == os.DevNull {
-		return defaults, nil
+		return defaults()
 	}
 	candidates := []string{named}
 	if named == "" {
@@ -42,7 +46,12 @@ func (l *loader) readFile(named string) (gen.Config, error) {
 		l.file = path
 		return stored, nil
 	}
-	return defaults, nil
+	return defaults()
+}
+
+func defaults() (config gen.Config, err error) {
+	err = json.Unmarshal([]byte(gen.ConfigDefaults), &config)
+	return config, err
 }
 
 // isAbsent counts a home that this user cannot enter, as after su or sudo -u, as having no config in it.
@@ -56,10 +65,10 @@ func isAbsent(path string, err error) bool {
 
 func (l *loader) usualFiles() []string {
 	system := "/etc/guardian/config.yaml"
-	if l.getenv("XDG_CONFIG_HOME") == "" && l.home() == "" {
-		return []string{system}
+	if own := l.baseDir("XDG_CONFIG_HOME", ".config", "guardian/config.yaml"); own != "" {
+		return []string{own, system}
 	}
-	return []string{filepath.Join(cmp.Or(l.getenv("XDG_CONFIG_HOME"), "~/.config"), "guardian", "config.yaml"), system}
+	return []string{system}
 }
 
 func parse(path string, content []byte, stored *gen.Config) error {
@@ -71,5 +80,20 @@ func parse(path string, content []byte, stored *gen.Config) error {
 	if err != nil {
 		return err
 	}
-	return doc.Decode(document.LazySchema(gen.Schemas, gen.ConfigFile.Schema)(), stored)
+	if err := doc.Decode(document.LazySchema(gen.Schemas, gen.ConfigFile.Schema)(), stored); err != nil {
+		return err
+	}
+	for i, c := range stored.Checks {
+		at := jsontext.Pointer(fmt.Sprint("/checks/", i))
+		if kinds := slices.DeleteFunc([]*string{c.HTTP, c.TCP, c.Unit, c.Container}, func(s *string) bool { return s == nil }); len(kinds) != 1 {
+			return doc.Errorf(at, "needs exactly one of http, tcp, unit and container")
+		}
+		if c.HTTP == nil && c.Status != nil {
+			return doc.Errorf(at+"/status", "goes with http")
+		}
+		if _, err := url.Parse(*cmp.Or(c.HTTP, new(""))); err != nil {
+			return doc.Errorf(at+"/http", "is not a URL")
+		}
+	}
+	return nil
 }

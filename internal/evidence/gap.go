@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"syscall"
 
 	"guardian/gen"
 	"guardian/internal/document"
+	"guardian/internal/guard"
 )
 
 // ErrNotConfigured is the error of a source that the operator has not set up.
@@ -31,6 +33,12 @@ func GapOf(err error) gen.Gap {
 		return gen.GapInvalid
 	case errors.Is(err, context.DeadlineExceeded):
 		return gen.GapTimedOut
+	case errors.Is(err, context.Canceled):
+		return gen.GapCancelled
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return gen.GapRefused
+	case errors.Is(err, guard.ErrOpen):
+		return gen.GapCircuitOpen
 	case errors.Is(err, errors.ErrUnsupported):
 		return gen.GapUnsupported
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,13 +31,16 @@ func BenchmarkWarmHealth(b *testing.B) {
 
 // BenchmarkSession shows what a larger catalog adds to a session that initializes, lists the tools and calls one.
 func BenchmarkSession(b *testing.B) {
-	for _, size := range []int{10, 60} {
-		var tools []gen.Tool
+	for _, size := range []int{len(gen.Tools), 60} {
+		tools := slices.Clone(gen.Tools)
 		for i := range size {
-			tools = append(tools, gen.Tools[i%len(gen.Tools)])
-			tools[i].Name = fmt.Sprint("tool", i)
+			if i >= len(gen.Tools) {
+				tools = append(tools, gen.Tools[i%len(gen.Tools)])
+				tools[i].Name = fmt.Sprint("tool", i)
+			}
+			tools[i].Sealed = true
 		}
-		input := initialize + "\n" + `{"jsonrpc":"2.0","id":1,"method":"tools/list"}` + "\n" + call(2, "tool0", "{}")
+		input := initialize + "\n" + `{"jsonrpc":"2.0","id":1,"method":"tools/list"}` + "\n" + call(2, "engineering_app_health", "{}")
 		b.Run(fmt.Sprint(size, " tools"), func(b *testing.B) {
 			for b.Loop() {
 				if err := serve(b.Context(), tools, strings.NewReader(input), io.Discard); err != nil {

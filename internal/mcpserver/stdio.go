@@ -21,8 +21,8 @@ type Stdio struct {
 	Out io.Writer
 }
 
-// Connect starts reading.
-func (s Stdio) Connect(context.Context) (mcp.Connection, error) {
+// Connect starts reading. The end of the context ends the connection, and with it the requests that are running.
+func (s Stdio) Connect(ctx context.Context) (mcp.Connection, error) {
 	c := &connection{
 		out:      s.Out,
 		incoming: make(chan jsonrpc.Message),
@@ -30,6 +30,7 @@ func (s Stdio) Connect(context.Context) (mcp.Connection, error) {
 		closed:   make(chan struct{}),
 		inFlight: map[jsonrpc.ID]bool{},
 	}
+	context.AfterFunc(ctx, func() { _ = c.Close() })
 	go c.readAll(bufio.NewReader(s.In))
 	return c, nil
 }

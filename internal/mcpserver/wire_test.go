@@ -34,7 +34,9 @@ func call(id int, tool, arguments string) string {
 
 func serve(ctx context.Context, tools []gen.Tool, in io.Reader, out io.Writer) error {
 	settings := config.Settings{Thresholds: gen.DefaultThresholds()}
-	c, err := catalog.New(tools, toolset.New(toolset.LocalSources(settings, time.Now), settings.Thresholds), catalog.Options{})
+	c, err := catalog.New(tools, toolset.New(toolset.LocalSources(settings, true, time.Now)), catalog.Options{
+		Sealed: true, Deadline: func(string) time.Duration { return time.Hour },
+	})
 	if err != nil {
 		return err
 	}
@@ -57,7 +59,7 @@ func transcript(tools []gen.Tool, lines ...string) (answers []jsontext.Value) {
 // slow is the catalog with tools that answer only after a pause, or when they are cancelled.
 func slow(pause time.Duration) []gen.Tool {
 	tool := gen.Tools[0]
-	tool.Name, tool.Deadline = "slow", time.Hour
+	tool.Name, tool.Sealed = "slow", true
 	tool.Call = func(ctx context.Context, _ *gen.Toolsets, _ func(any) error) (any, error) {
 		select {
 		case <-time.After(pause):

@@ -13,6 +13,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/document"
+	"guardian/internal/evidence"
 	"guardian/internal/evidence/statefile"
 )
 
@@ -65,7 +66,7 @@ func load(path string) (*gen.ReleaseState, error) {
 func (u Update) apply(old gen.ReleaseState, now time.Time) (gen.ReleaseState, error) {
 	state := old
 	state.ApplicationID = cmp.Or(u.Application, old.ApplicationID)
-	state.ObservedAt, state.Source = statefile.Timestamp(now), cmp.Or(u.Source, "guardian-release")
+	state.ObservedAt, state.Source = evidence.Timestamp(now), cmp.Or(u.Source, "guardian-release")
 	// Health is never carried over: under a new observedAt, an old observation would pass for a fresh one.
 	state.ApplicationHealthy = u.Healthy
 	switch {

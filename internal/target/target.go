@@ -6,19 +6,35 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"net"
 	"os"
+	"path/filepath"
 	"runtime"
+	"time"
 
 	"guardian/internal/document"
 )
 
-// A Target is one machine. Its methods may block for as long as the kernel does, so call them through a Lane.
+// A Target is one machine. Reading its files may block for as long as the kernel does, so do that through a Lane.
 type Target interface {
 	// Snapshot makes kernel files readable on this machine, because procfs reads only local paths. A source names all
 	// it needs at once, so that a target behind a network takes one round trip. A file that is absent is no error.
 	Snapshot(ctx context.Context, batch Batch) (Snapshot, error)
 	// ReadFile reads a regular file of at most limit bytes, with the errors of [document.ReadFile].
 	ReadFile(ctx context.Context, path string, limit int64) ([]byte, error)
+	// Exists tells whether there is something at a path. One that this user may not look at counts as there.
+	Exists(ctx context.Context, path string) bool
+	// Links maps the name of each symbolic link in the directories to the last element of what it points to.
+	Links(ctx context.Context, dirs []string) map[string]string
+	// Dial connects from the machine to a "unix" or "tcp" address. It returns when its context ends.
+	Dial(ctx context.Context, network, address string) (net.Conn, error)
+	// Run gives a fixed program's output to read, which returns io.EOF if it read it all. If it returns sooner, or the
+	// context ends, the program is killed.
+	Run(ctx context.Context, command []string, read func(io.Reader) error) (Exit, error)
+	// Monotonic is the clock that systemd's monotonic timestamps are on.
+	Monotonic(ctx context.Context) time.Duration
 }
 
 // A Batch names files by their paths within procfs and sysfs.
@@ -51,4 +67,32 @@ func (l Local) Snapshot(context.Context, Batch) (Snapshot, error) {
 // ReadFile reads from the local file system.
 func (Local) ReadFile(_ context.Context, path string, limit int64) ([]byte, error) {
 	return document.ReadFile(path, limit)
+}
+
+// Exists looks at the local file system.
+func (Local) Exists(_ context.Context, path string) bool {
+	_, err := os.Stat(path)
+	return err == nil || errors.Is(err, fs.ErrPermission)
+}
+
+// Links gives a name that is in several directories its first meaning.
+func (Local) Links(_ context.Context, dirs []string) map[string]string {
+	links := map[string]string{}
+	for _, dir := range dirs {
+		entries, _ := os.ReadDir(dir) // most hosts have only some of them
+		for _, entry := range entries {
+			if entry.Type()&fs.ModeSymlink == 0 || links[entry.Name()] != "" {
+				continue
+			}
+			if to, err := os.Readlink(filepath.Join(dir, entry.Name())); err == nil {
+				links[entry.Name()] = filepath.Base(to)
+			}
+		}
+	}
+	return links
+}
+
+// Dial connects from this machine.
+func (Local) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	return (&net.Dialer{}).DialContext(ctx, network, address)
 }

@@ -21,11 +21,17 @@ func (s Sources) release(ctx context.Context) (r gen.ReleaseReading) {
 }
 
 func (s Sources) docker(ctx context.Context) (r gen.DockerReading) {
+	if s.Live != nil && s.settings.Docker.Path == "" {
+		return s.liveDocker(ctx)
+	}
 	r.Reading, r.State, _ = s.Docker.Read(ctx)
 	return r
 }
 
 func (s Sources) logs(ctx context.Context) (r gen.LogReading) {
+	if s.Live != nil && s.settings.Logs.Path == "" {
+		return s.liveLogs(ctx)
+	}
 	r.Reading, r.State, _ = s.Logs.Read(ctx)
 	return r
 }

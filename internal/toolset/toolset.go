@@ -6,8 +6,12 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/config"
+	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/host"
+	"guardian/internal/evidence/journal"
 	"guardian/internal/evidence/statefile"
+	"guardian/internal/evidence/systemd"
+	"guardian/internal/guard"
 	"guardian/internal/target"
 )
 
@@ -17,22 +21,55 @@ type Sources struct {
 	Release *statefile.Source[gen.ReleaseState]
 	Docker  *statefile.Source[gen.DockerState]
 	Logs    *statefile.Source[gen.LogState]
+	Live    *Live // nil when sealed, so that no tool can reach a socket or a program
+	Guards  *guard.Host
 	Now     func() time.Time
+
+	settings config.Settings
 }
 
-// LocalSources are those of the machine that Guardian runs on.
-func LocalSources(s config.Settings, now func() time.Time) Sources {
+// Live are the sources that take a socket or a program to read.
+type Live struct {
+	System, User *systemd.Source
+	Journal      *journal.Source
+	Runtime      *docker.Source
+
+	target target.Target
+}
+
+// LocalSources are those of the machine that Guardian runs on. Close their Guards when done.
+func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources {
 	machine := target.Local{Procfs: s.Procfs, Sysfs: s.Sysfs}
-	return Sources{
+	sources := Sources{
 		Host:    host.NewSource(machine),
 		Release: statefile.NewSource(statefile.Release, machine, s.Release.Path, s.Release.MaxAge, now),
 		Docker:  statefile.NewSource(statefile.Docker, machine, s.Docker.Path, s.Docker.MaxAge, now),
 		Logs:    statefile.NewSource(statefile.Logs, machine, s.Logs.Path, s.Logs.MaxAge, now),
-		Now:     now,
+		Guards:  guard.NewHost("local", s.Neverhang, s.Store, now),
+		Now:     now, settings: s,
 	}
+	if sealed {
+		return sources
+	}
+	unitDirs := func(kind string) []string {
+		return []string{"/etc/systemd/" + kind, "/run/systemd/" + kind, "/usr/local/lib/systemd/" + kind, "/usr/lib/systemd/" + kind, "/lib/systemd/" + kind}
+	}
+	sources.Live = &Live{
+		System: systemd.NewSource(machine, sources.Guards, systemd.Manager{
+			Source: gen.SourceSystemd, Socket: s.SystemBus, RuntimeDir: "/run/systemd/system", UnitDirs: unitDirs("system"), UID: s.UID,
+		}),
+		User: systemd.NewSource(machine, sources.Guards, systemd.Manager{
+			Source: gen.SourceSystemdUser, Socket: s.UserBus, RuntimeDir: s.UserBus, UnitDirs: append([]string{s.UserUnitDir}, unitDirs("user")...), UID: s.UID,
+		}),
+		Journal: journal.NewSource(machine, sources.Guards, s.UID),
+		Runtime: docker.NewSource(machine, sources.Guards, s.DockerSockets, now),
+		target:  machine,
+	}
+	return sources
 }
 
 // New implements every tool.
-func New(sources Sources, thresholds gen.Thresholds) *gen.Toolsets {
-	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: thresholds}}
+func New(sources Sources) *gen.Toolsets {
+	thresholds := sources.settings.Thresholds
+	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: thresholds}, Systemd: &units{sources, thresholds}}
 }

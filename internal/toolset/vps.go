@@ -6,7 +6,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/evidence/statefile"
+	"guardian/internal/evidence"
 )
 
 type vps struct {
@@ -34,8 +34,8 @@ func (v *vps) VPSIncidentSummary(ctx context.Context, _ gen.VPSIncidentSummaryIn
 }
 
 func (v *vps) VPSWhyDown(ctx context.Context, _ gen.VPSWhyDownInput) (gen.VPSWhyDownResult, error) {
-	release, docker := start(ctx, v.sources.release), start(ctx, v.sources.docker)
-	return classify.VPSWhyDown(v.sources.host(ctx), release(), docker(), v.thresholds), nil
+	release, docker, checks := start(ctx, v.sources.release), start(ctx, v.sources.docker), start(ctx, v.sources.checks)
+	return classify.VPSWhyDown(v.sources.host(ctx), release(), docker(), checks(), v.thresholds), nil
 }
 
 func (v *vps) DeployStatus(ctx context.Context, _ gen.DeployStatusInput) (gen.DeployStatusResult, error) {
@@ -43,16 +43,16 @@ func (v *vps) DeployStatus(ctx context.Context, _ gen.DeployStatusInput) (gen.De
 }
 
 func (v *vps) AppHealth(ctx context.Context, _ gen.AppHealthInput) (gen.AppHealthResult, error) {
-	return classify.AppHealth(v.sources.release(ctx)), nil
+	return classify.AppHealth(v.sources.release(ctx), v.sources.checks(ctx), v.thresholds), nil
 }
 
 func (v *vps) DeployReady(ctx context.Context, _ gen.DeployReadyInput) (gen.DeployReadyResult, error) {
-	release := start(ctx, v.sources.release)
-	return classify.DeployReady(v.sources.host(ctx), release(), v.thresholds), nil
+	release, checks := start(ctx, v.sources.release), start(ctx, v.sources.checks)
+	return classify.DeployReady(v.sources.host(ctx), release(), checks(), v.thresholds), nil
 }
 
 func (v *vps) DockerHealth(ctx context.Context, _ gen.DockerHealthInput) (gen.DockerHealthResult, error) {
-	return classify.DockerHealth(v.sources.docker(ctx)), nil
+	return classify.DockerHealth(v.sources.docker(ctx), v.thresholds), nil
 }
 
 func (v *vps) LogsExplain(ctx context.Context, _ gen.LogsExplainInput) (gen.LogsExplainResult, error) {
@@ -64,7 +64,7 @@ func (v *vps) LogsExplain(ctx context.Context, _ gen.LogsExplainInput) (gen.Logs
 func (v *vps) observe(ctx context.Context) (gen.Host, gen.History, gen.Clock, gen.Thresholds) {
 	v.observing.Lock()
 	defer v.observing.Unlock()
-	host, before, clock := v.sources.host(ctx), v.history, gen.Clock{Now: statefile.Timestamp(v.sources.Now())}
+	host, before, clock := v.sources.host(ctx), v.history, gen.Clock{Now: evidence.Timestamp(v.sources.Now())}
 	v.history = classify.Remember(host, before, clock, v.thresholds)
 	return host, before, clock, v.thresholds
 }

@@ -38,9 +38,10 @@ var _ = Describe("The VPS toolset", func() {
 		root = Machine(nil)
 		sources = toolset.LocalSources(config.Settings{
 			Procfs: root + "/proc", Sysfs: root + "/sys",
-			Release: config.Evidence{Path: InRepository("testdata/evidence/release-state.json")},
-		}, time.Now)
-		vps = toolset.New(sources, gen.DefaultThresholds()).VPS
+			Release:    config.Evidence{Path: InRepository("testdata/evidence/release-state.json")},
+			Thresholds: gen.DefaultThresholds(),
+		}, true, time.Now)
+		vps = toolset.New(sources).VPS
 	})
 	changed := func(ctx context.Context) gen.VPSWhatChangedResult {
 		return Must(vps.VPSWhatChanged(ctx, gen.VPSWhatChangedInput{}))
@@ -74,7 +75,7 @@ var _ = Describe("The VPS toolset", func() {
 		sources.Host = host.NewSource(hung{})
 		soon, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
-		result := Must(toolset.New(sources, gen.DefaultThresholds()).VPS.VPSWhyDown(soon, gen.VPSWhyDownInput{}))
+		result := Must(toolset.New(sources).VPS.VPSWhyDown(soon, gen.VPSWhyDownInput{}))
 		Expect(result).To(golden.Have(`{"signals": [{"status": "UNKNOWN"}, {"status": "UNKNOWN"}, {"status": "HEALTHY"}, {"status": "OK"}]}`))
 		Expect(result).To(golden.Say("signals", "did not answer in time"))
 	})

@@ -33,13 +33,46 @@ types:
       TOO_LARGE: is over the size limit
       INVALID: is not valid
       TIMED_OUT: did not answer in time
+      REFUSED: is not accepting connections
+      CIRCUIT_OPEN: has failed repeatedly, and is being left alone for a moment
+      CANCELLED: was not read, because the call was cancelled
       UNREADABLE: could not be read
       UNSUPPORTED: cannot be read on this operating system
+  Source:
+    type: enum
+    doc: A live source. Each has its own circuit breaker.
+    values:
+      systemd: The system's service manager
+      systemd-user: This user's service manager
+      journal: The journal
+      docker: The container runtime
+  Failure:
+    type: object
+    doc: Why a whole call failed.
+    fields:
+      status: {type: status, statuses: [UNAVAILABLE], doc: There is no answer.}
+      source: {type: Source}
+      category:
+        type: enum
+        doc: The kind of failure.
+        values:
+          unavailable: The source is not on this host.
+          timeout: It did not answer by the deadline.
+          connection_failed: It is there and cannot be reached.
+          auth_failed: The operating system does not let this user read it.
+          circuit_open: Its circuit breaker is open.
+          command_error: It answered with an error.
+          permission_denied: The unit is on the deny list.
+          not_found: There is no such unit.
+          cancelled: The client cancelled the call.
+      error: {type: string, doc: What happened.}
+      hint: {type: string, doc: What to do about it.}
   Reading:
     type: object
     doc: How reading a source went.
     fields:
       gap: {type: Gap or null}
+      live: {type: Source or null, doc: The live source that was asked. Null for a file.}
       age: {type: Age, inline: true}
 
   Age:

@@ -12,6 +12,35 @@ types:
     fields:
       file: {type: Path, optional: true, doc: Where it is. The file's environment variable wins over this.}
       maxAge: {type: Duration, optional: true, doc: "Evidence that is older, or dated further ahead, gives UNKNOWN."}
+  Milliseconds: {type: integer, doc: A length of time., min: 10, max: 3600000}
+  Neverhang:
+    type: object
+    doc: Deadlines, circuit breakers and health probes.
+    fields:
+      status_timeout_ms: {type: Milliseconds, default: 5000, doc: The deadline of the status class.}
+      query_timeout_ms: {type: Milliseconds, default: 10000, doc: The deadline of the query class.}
+      action_timeout_ms: {type: Milliseconds, default: 30000, doc: The deadline of the action class.}
+      heavy_timeout_ms: {type: Milliseconds, default: 60000, doc: The deadline of the heavy class.}
+      diagnostic_timeout_ms: {type: Milliseconds, default: 90000, doc: The deadline of the diagnostic class.}
+      adaptive_timeout: {type: boolean, default: true, doc: Stretch a deadline for a source that is usually slow.}
+      circuit_failure_threshold: {type: integer, min: 1, max: 1000, default: 5, doc: The failures that open a breaker.}
+      circuit_failure_window_ms: {type: Milliseconds, default: 60000, doc: The time in which they must fall.}
+      circuit_open_duration_ms: {type: Milliseconds, default: 30000, doc: How long it stays open.}
+      circuit_recovery_threshold: {type: integer, min: 1, max: 1000, default: 2, doc: The successes that close it again.}
+      health_check_interval_ms: {type: Milliseconds, default: 30000, doc: Between probes of a source that works.}
+      health_degraded_interval_ms: {type: Milliseconds, default: 5000, doc: Between probes of one that does not.}
+      health_check_timeout_ms: {type: Milliseconds, default: 2000, doc: The deadline of a probe.}
+  CheckSetting:
+    type: object
+    doc: One check of the application. Give exactly one of http, tcp, unit and container.
+    fields:
+      name: {type: Label, optional: true, doc: "What results call it. By default its address, without credentials or query."}
+      http: {type: string, optional: true, pattern: '^https?://[^\s/]+\S*$', means: an http or https URL, doc: Passes if a GET answers 200 to 399. A redirect is not followed.}
+      status: {type: integer, optional: true, min: 100, max: 599, doc: The only HTTP status that passes.}
+      tcp: {type: string, optional: true, pattern: '^\S+:\d{1,5}$', means: a host and port such as 127.0.0.1:5432, doc: Passes if it accepts a connection.}
+      unit: {type: UnitName, optional: true, doc: Passes if this system unit is up or idle by design.}
+      container: {type: string, optional: true, pattern: '^[a-zA-Z0-9][a-zA-Z0-9_.-]*$', means: a container's name or id, doc: Passes if it runs and is not unhealthy.}
+      timeout: {type: Duration, default: 3s, doc: How long an HTTP or TCP check waits.}
   Config:
     type: object
     doc: Guardian's settings.
@@ -27,6 +56,24 @@ types:
           releaseState: {type: EvidenceFile, default: {}, doc: The release-state file.}
           dockerHealth: {type: EvidenceFile, default: {}, doc: The Docker-health file.}
           logEvidence: {type: EvidenceFile, default: {}, doc: The log-evidence file.}
+      application: {type: Label, optional: true, doc: The name of the application that the checks are of.}
+      checks: {type: list of CheckSetting, maxItems: 32, default: [], doc: What app.health checks when no release-state file is set.}
+      docker:
+        type: object
+        doc: The container runtime.
+        default: {}
+        fields:
+          socket: {type: Path, optional: true, doc: "Its socket, if not a usual one. A unix:// address in DOCKER_HOST wins over this."}
+      permissions:
+        type: object
+        doc: What an assistant may see.
+        default: {}
+        fields:
+          blacklist:
+            type: list of UnitPattern
+            doc: Units whose files and logs are withheld. Yours replaces the default.
+            default: [sshd.service, firewalld.service, iptables.service, nftables.service, systemd-*.service, dbus.service, polkit.service]
+      neverhang: {type: Neverhang, default: {}}
 
 files:
   config:
@@ -42,6 +89,6 @@ files:
       directory, and `~/` at your home. If the file has a fault, Guardian names its line and does not start.
     example:
       thresholds: {memoryUsedPercent: 80}
+      checks: [{http: "http://127.0.0.1:3000/health"}, {unit: nginx}]
       evidence:
-        releaseState: {file: /var/lib/shop/release.json}
         dockerHealth: {file: /run/monitor/docker.json, maxAge: 5m}

@@ -18,12 +18,26 @@ types:
       source: {type: Label, max: 100, doc: What wrote the file.}
       runtimeAvailable: {type: boolean or null, doc: Whether the runtime answered.}
       containers: {type: ContainerCounts}
+  Container:
+    type: object
+    doc: What the runtime says of one container.
+    fields:
+      state: {type: string, doc: "created, running, paused, restarting, removing, exited or dead."}
+      health: {type: string, doc: Its last health status. Empty without a health check.}
+      restartPolicy: {type: string, doc: "no, always, unless-stopped or on-failure."}
+      exitCode: {type: integer, doc: Of its last run.}
+      oomKilled: {type: boolean, doc: Its last run was killed for memory.}
+      failedToStart: {type: boolean, doc: The runtime recorded an error in starting it.}
+      restarts: {type: Count, doc: By its restart policy.}
+      upSeconds: {type: number, doc: Since it last started.}
   DockerReading:
     type: object
     doc: The state of the containers, or why there is none.
     fields:
       reading: {type: Reading, inline: true}
-      state: {type: DockerState or null}
+      state: {type: DockerState or null, doc: From a live source it has no counts.}
+      containers: {type: list of Container, doc: From a live source.}
+      discovered: {type: boolean, doc: The operator did not name the source.}
 
 files:
   docker-health:
@@ -42,4 +56,4 @@ files:
 evidence:
   docker:
     type: DockerReading
-    typical: {evidenceAgeSeconds: 30, state: *running}
+    typical: {evidenceAgeSeconds: 30, containers: [], discovered: false, state: *running}

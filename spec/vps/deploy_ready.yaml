@@ -5,11 +5,11 @@ description: Is it safe to start a deployment now? Checks for one under way, the
 effect: read
 deadline: status
 sealed: true
-evidence: [host, release]
+evidence: [host, release, checks]
 input: {}
 
 statuses:
-  UNAVAILABLE: No release-state file is configured, or it gave no valid evidence.
+  UNAVAILABLE: The release-state file gave no valid evidence, or there is neither a file nor a check.
   UNKNOWN: A component is UNKNOWN, even if another would block.
   NOT_READY: A deployment is IN_FLIGHT or PENDING, the application or the server is DEGRADED, or capacity is PRESSURED.
   READY: Nothing blocks. A FAILED deployment does not, since the next one may be its fix.
@@ -17,12 +17,13 @@ statuses:
 thresholds:
   memoryUsedPercent: {within: READY, crossed: NOT_READY}
   loadPerCpu: {within: READY, crossed: NOT_READY}
+  restartLoopSeconds: {within: READY, crossed: NOT_READY}
 
 output:
   applicationId: {type: string or null, doc: The application.}
   components:
     type: object
-    doc: The verdict of each tool that this one combines. All are UNAVAILABLE without release state.
+    doc: The verdict of each tool that this one combines. All are UNAVAILABLE when the verdict is.
     fields:
       deployment: {type: status, statuses: [OK, IN_FLIGHT, PENDING, FAILED, UNKNOWN, UNAVAILABLE], doc: The deployment's status.}
       applicationHealth: {type: status, statuses: [HEALTHY, DEGRADED, UNKNOWN, UNAVAILABLE], doc: The application's health.}
@@ -33,6 +34,8 @@ output:
 
 limitations:
   - It deploys and approves nothing, and does not predict success. Code, migrations and the release's contents are not examined.
+caveats:
+  noDeployment: No release-state file is set, so a deployment that is already under way would not be seen.
 
 examples:
   - it: is ready when nothing blocks
@@ -83,3 +86,7 @@ examples:
       components: {deployment: UNAVAILABLE, applicationHealth: UNAVAILABLE, vpsHealth: UNAVAILABLE, vpsCapacity: UNAVAILABLE}
       reasons: []
       evidenceAgeSeconds: null
+  - it: judges by the checks and the host when no file is set, and says what it cannot see
+    given: {release: {gap: NOT_CONFIGURED, state: null}, checks: {results: [{name: db, kind: tcp}]}}
+    then: {status: READY, applicationId: shop, components: {deployment: UNAVAILABLE, applicationHealth: HEALTHY}}
+    says: {limitations: already under way}

@@ -3,7 +3,8 @@ name: engineering.docker.health
 title: Container health
 description: Are the containers healthy? Gives counts by state.
 details: |
-  It reads the [Docker-health file](../files/docker-health.md).
+  It reads the [Docker-health file](../files/docker-health.md) if one is set, and otherwise
+  [asks the runtime](../../live-evidence.md#containers).
 effect: read
 deadline: status
 sealed: true
@@ -11,10 +12,24 @@ evidence: [docker]
 input: {}
 
 statuses:
-  UNAVAILABLE: No Docker-health file is configured, or it gave no valid evidence.
+  UNAVAILABLE: The Docker-health file gave no valid evidence or, without one, no runtime could be asked.
   UNKNOWN: A value is null, a container's state is unknown, the counts do not add up, or the file is past the configured maximum age.
   DEGRADED: The runtime is down, or a container is unhealthy, restarting or stopped.
   HEALTHY: The runtime is up and every container is running.
+
+thresholds:
+  restartLoopSeconds:
+    doc: The seconds that a container or service has been up, after two or more automatic restarts.
+    below: 60
+    step: 1
+    within: HEALTHY
+    crossed: DEGRADED
+    probe:
+      docker: {live: docker, containers: [&looping {state: running, restarts: 2, upSeconds: $(x)}]}
+      release: {gap: NOT_CONFIGURED, state: null}
+      checks: {results: [{name: web, kind: container, container: *looping}]}
+      unit: {restarts: 2, upSeconds: $(x)}
+      input: {unit: web}
 
 output:
   containers: {type: ContainerCounts}
@@ -73,3 +88,37 @@ examples:
       findings: []
       source: null
     says: {summary: MEMORYOS_VPS_GUARDIAN_DOCKER_HEALTH_FILE}
+  - it: counts live containers that are meant to run, and no finished job or deliberate stop
+    given:
+      docker:
+        live: docker
+        containers:
+          - {state: running, upSeconds: 1}
+          - {state: running, health: starting, restarts: 1, upSeconds: 1}
+          - {state: exited, exitCode: 0, restartPolicy: on-failure}
+          - {state: exited, exitCode: 137, restartPolicy: "no", health: unhealthy}
+          - {state: exited, exitCode: 143, restartPolicy: "no"}
+          - {state: exited, exitCode: 1, restartPolicy: unless-stopped}
+          - {state: created}
+          - {state: removing}
+    then: {status: HEALTHY, containers: {total: 2, running: 2, unhealthy: 0, restarting: 0, stopped: 0, unknown: 0}}
+  - it: counts a live container as stopped when it crashed, was killed for memory, cannot start or should always run
+    given:
+      docker:
+        live: docker
+        containers:
+          - {state: exited, exitCode: 1, restartPolicy: "no", health: healthy}
+          - {state: exited, exitCode: 137, oomKilled: true}
+          - {state: created, failedToStart: true}
+          - {state: exited, exitCode: 0, restartPolicy: always}
+          - {state: paused}
+          - {state: running, health: unhealthy, upSeconds: 9000}
+          - {state: restarting}
+    then: {status: DEGRADED, containers: {total: 7, running: 0, unhealthy: 1, restarting: 1, stopped: 5}}
+  - it: is unknown for a live state that it does not know
+    given: {docker: {live: docker, containers: [{state: hibernating}]}}
+    then: {status: UNKNOWN, containers: {unknown: 1}}
+  - it: names the group that may use the socket
+    given: {docker: {live: docker, gap: DENIED, state: null}}
+    then: {status: UNAVAILABLE}
+    says: {summary: docker group}

@@ -3,7 +3,8 @@ name: engineering.logs.explain
 title: Explain logs
 description: What do the recent log errors mean? Sorts them into known kinds of fault, each with what to check. Returns no log text.
 details: |
-  It reads the [log-evidence file](../files/log-evidence.md) and applies the [log rules](../log-categories.md).
+  It applies the [log rules](../log-categories.md) to the [log-evidence file](../files/log-evidence.md) if one is set, and
+  otherwise to the journal's recent entries.
 effect: read
 deadline: status
 sealed: true
@@ -11,7 +12,7 @@ evidence: [logs]
 input: {}
 
 statuses:
-  UNAVAILABLE: No log-evidence file is configured, or it gave no valid evidence.
+  UNAVAILABLE: The log-evidence file gave no valid evidence or, without one, the journal could not be read.
   UNKNOWN: There are no entries, none fits a category, or the file is past the configured maximum age.
   EXPLAINED: At least one entry fits a category.
 
@@ -29,6 +30,8 @@ output:
 
 limitations:
   - The status describes the explanations, not the server's health. Only the entries that the source supplied are seen.
+caveats:
+  journal: Of the last hour in the journal, only the newest 2,000 entries and the newest 200 errors are read.
 
 examples:
   - it: explains an entry by its code, whatever its severity
@@ -75,3 +78,13 @@ examples:
     given: {logs: {gap: NOT_CONFIGURED, evidenceAgeSeconds: null, state: null}}
     then: {status: UNAVAILABLE, explanations: [], source: null}
     says: {summary: MEMORYOS_VPS_GUARDIAN_LOG_EVIDENCE_FILE}
+  - it: finds a fault that the journal holds at priority info, and passes over its ordinary lines
+    given:
+      logs:
+        live: journal
+        state: {entries: [{severity: INFO, message: cache warmed}, {severity: INFO, message: connection refused}, {severity: ERROR, message: odd}]}
+    then: {status: EXPLAINED, explanations: [{category: CONNECTION_REFUSED}, {category: UNKNOWN, severity: ERROR, count: 1}]}
+  - it: never takes a journal that it may not read for one without errors
+    given: {logs: {live: journal, gap: DENIED, state: null}}
+    then: {status: UNAVAILABLE}
+    says: {summary: systemd-journal group}

@@ -5,7 +5,7 @@ description: Why does this server or its application look unhealthy? Lists the s
 effect: read
 deadline: status
 sealed: true
-evidence: [host, release, docker]
+evidence: [host, release, docker, checks]
 input: {}
 
 statuses:
@@ -17,6 +17,7 @@ statuses:
 thresholds:
   memoryUsedPercent: {within: HEALTHY, crossed: DEGRADED}
   loadPerCpu: {within: HEALTHY, crossed: DEGRADED}
+  restartLoopSeconds: {within: HEALTHY, crossed: DEGRADED}
 
 output:
   signals:
@@ -28,6 +29,7 @@ limitations:
 caveats:
   noApplication: The application's health is not observed, because it has no source.
   noDeployment: The deployment is not observed, because it has no source.
+  dockerUnreadable: A container runtime was found and could not be read, so containers are not observed.
   noDocker: Containers are not observed, because they have no source.
 
 examples:
@@ -75,3 +77,14 @@ examples:
   - it: is unavailable with no source at all
     given: {host: {gap: NOT_CONFIGURED}, release: *none, docker: *none}
     then: {status: UNAVAILABLE, signals: []}
+  - it: states a runtime that it found and cannot read as a limitation
+    given: {docker: {live: docker, discovered: true, gap: DENIED, state: null}}
+    then: {status: HEALTHY, signals: [{}, {}, {}, {}]}
+    says: {limitations: docker group}
+  - it: is unknown when a runtime that the operator named cannot be read
+    given: {docker: {live: docker, gap: REFUSED, state: null}}
+    then: {status: UNKNOWN}
+  - it: takes the application's health from the checks
+    given: {release: *none, checks: {results: [{name: db, kind: tcp, gap: REFUSED}]}}
+    then: {status: DEGRADED, signals: [{}, {}, {category: APPLICATION_HEALTH, source: config-checks}, {category: DOCKER}]}
+    says: {limitations: The deployment is not observed}

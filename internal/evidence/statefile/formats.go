@@ -61,6 +61,3 @@ func (t *times) check(at jsontext.Pointer, text *string) time.Time {
 func (t *times) fail(at jsontext.Pointer, problem string) {
 	t.err = cmp.Or(t.err, t.doc.Errorf(at, "%s", problem))
 }
-
-// Timestamp is how Guardian writes a time: in UTC, to the millisecond.
-func Timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }

@@ -8,9 +8,6 @@ import (
 	"guardian/tools/specgen/spec"
 )
 
-// deadlineSeconds is how long a call of each class may take.
-var deadlineSeconds = map[string]int{"status": 5, "query": 10, "action": 30, "heavy": 60, "diagnostic": 90}
-
 // registrations writes one table that every front end reads. It is plain data, so a tool adds nothing to start-up.
 func (e *emitter) registrations(f *jen.File) {
 	f.PackageComment("Package gen is generated from spec/. It is not a public API.")
@@ -25,7 +22,8 @@ func (e *emitter) registrations(f *jen.File) {
 	f.Type().Id("Tool").Struct(
 		jen.Qual(mcpPath, "Tool"),
 		jen.Id("Toolset, Effect").String(),
-		jen.Id("Deadline").Qual("time", "Duration"),
+		jen.Id("Deadline").String().Comment("its class"),
+		jen.Id("Text").String().Comment("the one field that the text block holds, if not all"),
 		jen.Id("Sealed, TakesArguments").Bool(),
 		jen.Id("ListedSchema, AcceptedSchema, ResultSchema").String().Comment("paths in Schemas"),
 		jen.Id("Call").Add(call),
@@ -64,7 +62,8 @@ func registration(t *spec.Tool, call *jen.Statement) jen.Code {
 		))),
 		key("Toolset", jen.Lit(t.Toolset)),
 		key("Effect", jen.Lit(t.Effect)),
-		key("Deadline", jen.Lit(deadlineSeconds[t.Deadline]).Op("*").Qual("time", "Second")),
+		key("Deadline", jen.Lit(t.Deadline)),
+		key("Text", jen.Lit(t.Text)),
 		key("Sealed", jen.Lit(t.Sealed)),
 		key("TakesArguments", jen.Lit(len(t.Input) > 0)),
 		key("ListedSchema", jen.Lit(toolSchema(t, "listed"))),

@@ -20,7 +20,6 @@ func (e *emitter) docs() {
 		"toolSchema": toolSchema,
 		"number":     spec.Number,
 		"trim":       strings.TrimSpace,
-		"seconds":    func(class string) int { return deadlineSeconds[class] },
 		"cell":       strings.NewReplacer("|", `\|`, "\n", " ", "<", "&lt;").Replace,
 		"inputRows":  func(s *spec.Shape) []row { return rows(s, "", spec.Accepted) },
 		"resultRows": func(s *spec.Shape) []row { return rows(s, "", spec.Returned) },

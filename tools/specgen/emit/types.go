@@ -26,6 +26,12 @@ func (e *emitter) sharedTypes(f *jen.File) {
 func (e *emitter) fileFormats(f *jen.File) {
 	f.Comment("A File is a format that users write: its name, the variable that holds its path, and its path in Schemas.")
 	f.Type().Id("File").Struct(jen.Id("Name, Variable, Schema").String())
+	for _, file := range e.Files {
+		if defaults := file.Value.Shape.Defaults(); defaults != "{}" {
+			f.Commentf("%sDefaults is what an empty %s file comes to.", spec.GoName(file.Name), file.Name)
+			f.Const().Id(spec.GoName(file.Name) + "Defaults").Op("=").Add(quote(defaults))
+		}
+	}
 	f.Var().Defs(each(e.Files, func(file spec.Entry[*spec.File]) jen.Code {
 		return jen.Id(spec.GoName(file.Name) + "File").Op("=").Id("File").Add(lines(
 			key("Name", jen.Lit(file.Name)), key("Variable", jen.Lit(file.Value.Variable)), key("Schema", jen.Lit(fileSchema(file.Name))),

@@ -20,6 +20,7 @@ type Tool struct {
 	Statuses    Ordered[string]     `json:"statuses,omitempty" jsonschema_description:"Each status and its meaning, in order of precedence. A tool that judges nothing has none."`
 	Thresholds  Ordered[*Threshold] `json:"thresholds,omitempty"`
 	Output      Ordered[*Shape]     `json:"output" jsonschema_description:"The result's fields, besides status, summary, thresholds and limitations."`
+	Text        string              `json:"text,omitempty" jsonschema_description:"The one field that the text block holds, for a contract whose result is a bare list."`
 	Limitations []string            `json:"limitations,omitempty" jsonschema_description:"What no result of this tool can tell."`
 	Caveats     Ordered[string]     `json:"caveats,omitempty" jsonschema_description:"Named limitations that the classifier adds when they hold."`
 	Examples    []*Example          `json:"examples,omitempty"`
@@ -37,6 +38,7 @@ type Tool struct {
 type Threshold struct {
 	Within  string         `json:"within" jsonschema_description:"This tool's status at the threshold."`
 	Crossed string         `json:"crossed" jsonschema_description:"This tool's status just past it."`
+	Decides string         `json:"decides,omitempty" jsonschema_description:"The dotted path of the field that within and crossed are values of. The default is status."`
 	Doc     string         `json:"doc,omitempty" jsonschema_description:"What is measured, and in what unit."`
 	Above   *float64       `json:"above,omitempty" jsonschema_description:"Crossed by a greater value."`
 	Below   *float64       `json:"below,omitempty" jsonschema_description:"Crossed by a lesser value."`

@@ -44,6 +44,9 @@ func (c *Catalog) resolveTool(t *Tool) {
 	for i, name := range t.Evidence {
 		c.known("evidence", name, c.Evidence.Names(), t.at.in("evidence", i))
 	}
+	if t.Text != "" {
+		c.known("field", t.Text, t.Output.Names(), t.at.in("text"))
+	}
 	t.Arguments = &Shape{Type: "object", Doc: "The arguments of " + t.Name + ".", Fields: t.Input, at: t.at.in("input")}
 	t.Result = &Shape{Type: "object", Doc: "The result of " + t.Name + ".", at: t.at.in("output")}
 	fields := &t.Result.Fields

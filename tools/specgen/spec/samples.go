@@ -36,6 +36,7 @@ func (c *Catalog) checkExamples(t *Tool) {
 		for _, e := range b.Examples {
 			if c.faults == nil {
 				c.checkGiven(t, e, b.Definition.at.in("probe"))
+				c.fits(e.Then, t.Result.Schema(Partial), b.Use.at)
 			}
 		}
 	}

@@ -30,6 +30,19 @@ func (s *Shape) Required(view View) bool {
 	return view != Partial && !s.Optional && !s.Nullable && s.Default == nil
 }
 
+// Defaults is the JSON that an object with no keys comes to.
+func (s *Shape) Defaults() string {
+	var members []string
+	for _, f := range s.FlatFields() {
+		if value := string(f.Value.Default); value == "{}" {
+			members = append(members, `"`+f.Name+`":`+f.Value.Defaults())
+		} else if value != "" {
+			members = append(members, `"`+f.Name+`":`+value)
+		}
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}
+
 // Schema is the Shape's JSON Schema.
 func (s *Shape) Schema(view View) *jsonschema.Schema {
 	schema := s.itemSchema(view)

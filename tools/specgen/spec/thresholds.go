@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -67,8 +68,12 @@ func (c *Catalog) boundary(t *Tool, name string, use *Threshold) Boundary {
 	if def.Value < 0 || def.Value > *cmp.Or(def.Max, &def.Value) {
 		c.failf(def.at.in(def.Direction), "must be from 0 to max")
 	}
-	c.known("status", use.Within, t.Statuses.Names(), use.at.in("within"))
-	c.known("status", use.Crossed, t.Statuses.Names(), use.at.in("crossed"))
+	if use.Decides == "" {
+		c.known("status", use.Within, t.Statuses.Names(), use.at.in("within"))
+		c.known("status", use.Crossed, t.Statuses.Names(), use.at.in("crossed"))
+	}
+	path := strings.Split(cmp.Or(use.Decides, "status"), ".")
+	opening, closing := `"`+strings.Join(path, `":{"`)+`":`, strings.Repeat("}", len(path)-1)
 	under, over := use.Within, use.Crossed
 	if def.Direction == "below" {
 		under, over = over, under
@@ -79,7 +84,7 @@ func (c *Catalog) boundary(t *Tool, name string, use *Threshold) Boundary {
 	} {
 		e := &Example{
 			It:   fmt.Sprintf("is %s %s %s", side.status, side.where, value),
-			Then: fmt.Appendf(nil, `{"status":%q,"thresholds":{%q:%s}}`, side.status, name, value),
+			Then: fmt.Appendf(nil, `{%s%q%s,"thresholds":{%q:%s}}`, opening, side.status, closing, name, value),
 		}
 		if err := json.Unmarshal(substitute(def.Probe, side.x), &e.Given); err != nil {
 			c.failf(def.at.in("probe"), "must be a given whose $(...) hold arithmetic on x")
@@ -88,7 +93,7 @@ func (c *Catalog) boundary(t *Tool, name string, use *Threshold) Boundary {
 		// One probe serves every tool that uses the threshold, so each takes only the evidence it has.
 		e.Given = slices.DeleteFunc(e.Given, func(given Entry[jsontext.Value]) bool {
 			_, isEvidence := c.Evidence.Get(given.Name)
-			return isEvidence && !slices.Contains(t.Evidence, given.Name)
+			return (isEvidence && !slices.Contains(t.Evidence, given.Name)) || (given.Name == "input" && len(t.Input) == 0)
 		})
 		b.Examples = append(b.Examples, e)
 	}

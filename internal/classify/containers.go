@@ -1,0 +1,63 @@
+package classify
+
+import (
+	"slices"
+
+	"guardian/gen"
+)
+
+// A condition is how a container counts.
+type condition string
+
+const (
+	running    condition = "running"
+	unhealthy  condition = "unhealthy"
+	restarting condition = "restarting"
+	stopped    condition = "stopped"
+	unclear    condition = "in an unknown state"
+	atRest     condition = "not running" // and not meant to be
+)
+
+func containerCondition(c gen.Container, t gen.Thresholds) condition {
+	switch c.State {
+	case "running":
+		if restartLoop(c.Restarts, c.UpSeconds, t) {
+			return restarting
+		} else if c.Health == "unhealthy" { // only here, since a stopped container keeps its last health status
+			return unhealthy
+		}
+		return running
+	case "restarting":
+		return restarting
+	case "paused", "dead":
+		return stopped
+	case "created", "configured", "initialized":
+		if c.FailedToStart {
+			return stopped
+		}
+		return atRest
+	case "removing", "stopping":
+		return atRest
+	case "exited", "stopped":
+		// docker stop gives 143, or 137 after its grace period, and Ctrl-C 130. Under unless-stopped, nothing but a stop
+		// leaves a container exited.
+		deliberate := slices.Contains([]int64{0, 130, 137, 143}, c.ExitCode) || c.RestartPolicy == "unless-stopped"
+		if deliberate && !c.OomKilled && !c.FailedToStart && c.RestartPolicy != "always" {
+			return atRest
+		}
+		return stopped
+	}
+	return unclear
+}
+
+// countContainers counts those that are meant to run.
+func countContainers(containers []gen.Container, t gen.Thresholds) gen.ContainerCounts {
+	counts := map[condition]int64{}
+	for _, c := range containers {
+		counts[containerCondition(c, t)]++
+	}
+	return gen.ContainerCounts{
+		Total: new(int64(len(containers)) - counts[atRest]), Running: new(counts[running]), Unhealthy: new(counts[unhealthy]),
+		Restarting: new(counts[restarting]), Stopped: new(counts[stopped]), Unknown: new(counts[unclear]),
+	}
+}

@@ -1,0 +1,79 @@
+package classify
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"guardian/gen"
+	"guardian/internal/unitname"
+)
+
+// line indents a message's later lines, as journalctl does, so that none can pass for an entry.
+func line(e gen.JournalEntry, before string) string {
+	writer := e.Identifier
+	if e.PID != nil {
+		writer += fmt.Sprintf("[%d]", *e.PID)
+	}
+	return e.Time + " " + before + writer + ": " + strings.ReplaceAll(e.Message, "\n", "\n    ")
+}
+
+func shortLines(entries []gen.JournalEntry) (lines []string) {
+	for _, e := range entries {
+		lines = append(lines, line(e, ""))
+	}
+	return lines
+}
+
+// journalCaveats are the same for every tool that lists entries.
+func journalCaveats(j gen.Journal) (caveats []string) {
+	if j.Withheld {
+		caveats = append(caveats, gen.SystemdJournalQueryCaveatWithheld)
+	}
+	if j.More {
+		caveats = append(caveats, gen.SystemdJournalQueryCaveatMore)
+	}
+	return caveats
+}
+
+// SystemdJournalQuery presents entries in the format asked for.
+func SystemdJournalQuery(j gen.Journal, in gen.SystemdJournalQueryInput) gen.SystemdJournalQueryResult {
+	result := gen.NewSystemdJournalQueryResult()
+	for _, e := range j.Entries {
+		text := line(e, "")
+		switch in.Output {
+		case gen.SystemdJournalQueryInputOutputVerbose:
+			text = line(e, strings.TrimSpace(e.Unit+" "+string(gen.PriorityValues[e.Priority]))+" ")
+		case gen.SystemdJournalQueryInputOutputJSON:
+			encoded, _ := json.Marshal(e) // its text is valid UTF-8 once redacted
+			text = string(encoded)
+		}
+		result.Lines = append(result.Lines, text)
+	}
+	result.Count, result.Limitations = int64(len(result.Lines)), append(result.Limitations, journalCaveats(j)...)
+	return result
+}
+
+// SystemdJournalTail presents a unit's entries and where to go on from.
+func SystemdJournalTail(j gen.Journal, in gen.SystemdJournalTailInput) gen.SystemdJournalTailResult {
+	result := gen.NewSystemdJournalTailResult()
+	result.Unit, result.Lines, result.Cursor = unitname.Full(in.Unit), shortLines(j.Entries), j.Cursor
+	switch {
+	case j.Cursor == nil:
+		result.Note = "The journal has nothing from a unit of this name."
+	case j.More && (in.Cursor != nil || in.Follow):
+		result.Note = "More lines are waiting. Call again with this cursor."
+	default:
+		result.Note = "Call again with this cursor for newer lines."
+	}
+	return result
+}
+
+// SystemdBootLog presents the entries of this boot.
+func SystemdBootLog(j gen.Journal, in gen.SystemdBootLogInput) gen.SystemdBootLogResult {
+	result := gen.NewSystemdBootLogResult()
+	result.Boot, result.Priority, result.Lines = "current", string(in.Priority), shortLines(j.Entries)
+	result.Limitations = append(result.Limitations, journalCaveats(j)...)
+	return result
+}

@@ -1,0 +1,52 @@
+package config
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"guardian/gen"
+)
+
+// Machine is where this user finds things on this machine.
+type Machine struct {
+	UID                int
+	SystemBus, UserBus string
+	RuntimeDir         string
+	UserUnitDir        string
+	DockerSockets      []string
+	DockerNamed        bool   // by the operator, and not discovered
+	Store              string // empty without a home
+}
+
+func (l *loader) machine(stored gen.Config) Machine {
+	m := Machine{UID: os.Geteuid()}
+	// MCP clients pass on little of the environment, so each variable has its usual value to fall back on.
+	m.RuntimeDir = cmp.Or(l.getenv("XDG_RUNTIME_DIR"), "/run/user/"+strconv.Itoa(m.UID))
+	m.SystemBus, m.UserBus = "/run/dbus/system_bus_socket", m.RuntimeDir+"/bus"
+	m.UserUnitDir = l.baseDir("XDG_CONFIG_HOME", ".config", "systemd/user")
+	m.Store = l.baseDir("XDG_STATE_HOME", ".local/state", "guardian/guardian.db")
+
+	// A tcp:// or ssh:// address is another machine's runtime.
+	fromEnvironment, isSocket := strings.CutPrefix(l.getenv("DOCKER_HOST"), "unix://")
+	if !isSocket {
+		fromEnvironment = ""
+	}
+	m.DockerSockets = []string{"/var/run/docker.sock", m.RuntimeDir + "/docker.sock", "/run/podman/podman.sock", m.RuntimeDir + "/podman/podman.sock"}
+	if named := l.path("DOCKER_HOST", fromEnvironment, stored.Docker.Socket); named != "" {
+		m.DockerSockets, m.DockerNamed = []string{named}, true
+	}
+	return m
+}
+
+// baseDir is a path under an XDG base directory, or empty if there is neither that nor a home.
+func (l *loader) baseDir(variable, underHome, name string) string {
+	if dir := l.getenv(variable); dir != "" {
+		return filepath.Join(dir, name)
+	} else if l.home() != "" {
+		return filepath.Join(l.home(), underHome, name)
+	}
+	return ""
+}

@@ -1,0 +1,158 @@
+// Package journal reads the systemd journal through journalctl's JSON output. It streams, and stops journalctl once it
+// has enough, so its memory does not grow with the journal.
+package journal
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+
+	"guardian/gen"
+	"guardian/internal/guard"
+	"guardian/internal/redact"
+	"guardian/internal/target"
+)
+
+// A Source is a host's journal.
+type Source struct {
+	Guard  *guard.Guard
+	target target.Target
+	uid    int
+}
+
+// NewSource starts nothing.
+func NewSource(t target.Target, guards *guard.Host, uid int) *Source {
+	s := &Source{target: t, uid: uid}
+	s.Guard = guards.Guard(gen.SourceJournal, func(ctx context.Context) error {
+		return s.scan(ctx, Query{}, func(record) bool { return false })
+	})
+	return s
+}
+
+// Present tells whether journald runs on the host.
+func (s *Source) Present(ctx context.Context) bool {
+	return s.target.Exists(ctx, "/run/systemd/journal")
+}
+
+// A Screen decides what of the journal may be shown.
+type Screen struct {
+	Denied  func(unit string) bool
+	Secrets func(unit string) []string
+}
+
+// Limits on text, in bytes.
+const (
+	maxMessage = 2000
+	maxTotal   = 256 << 10
+)
+
+// Read gives entries that are safe to show.
+func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal, error) {
+	grep, err := regexp.Compile("(?i)" + q.Grep)
+	if err != nil {
+		return gen.Journal{}, fmt.Errorf("%w: grep: %w", guard.ErrRequest, err)
+	}
+	var j gen.Journal
+	size := 0
+	if q.After != "" {
+		j.Cursor = &q.After
+	}
+	// A search must not reveal what is hidden by what it finds or counts. So it is made again on the redacted text, and a
+	// search says that entries are withheld whether or not any matched.
+	j.Withheld = q.Grep != ""
+	err = s.each(ctx, q, func(r record) bool {
+		e := r.entry()
+		if (q.After != "" && r.Cursor == q.After) || q.stray(e) {
+			return true
+		}
+		if screen.Denied(string(r.From)) || screen.Denied(string(r.FromUserUnit)) || (r.Command != "" && screen.Denied(string(r.Command)+".service")) {
+			j.Withheld = true
+			return true
+		}
+		owner := e.Unit
+		if q.Process != nil {
+			owner = q.Units[0]
+		}
+		if e.Message = shorten(redact.Text(e.Message, screen.Secrets(owner)...), maxMessage); !grep.MatchString(e.Message) {
+			return true
+		}
+		if size += len(e.Message); len(j.Entries) == q.Limit || size > maxTotal {
+			j.More = true
+			return false
+		}
+		e.Identifier, e.Unit = oneWord(e.Identifier), oneWord(e.Unit)
+		if j.Entries = append(j.Entries, e); r.Cursor != "" && (q.After != "" || j.Cursor == nil) {
+			j.Cursor = &r.Cursor
+		}
+		return true
+	})
+	if q.After == "" {
+		slices.Reverse(j.Entries)
+	}
+	return j, err
+}
+
+// Raw gives the newest entries as they are, oldest first, for a caller that classifies them and shows none.
+func (s *Source) Raw(ctx context.Context, q Query) (entries []gen.JournalEntry, err error) {
+	err = s.each(ctx, q, func(r record) bool {
+		e := r.entry()
+		e.Message = shorten(e.Message, maxMessage)
+		entries = append(entries, e)
+		return len(entries) < q.Limit
+	})
+	slices.Reverse(entries)
+	return entries, err
+}
+
+func shorten(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + " [cut]"
+}
+
+// oneWord keeps a name that any program may choose from passing for a line of its own.
+func oneWord(name string) string {
+	return shorten(strings.Join(strings.Fields(redact.Text(name)), "_"), 255)
+}
+
+func (s *Source) each(ctx context.Context, q Query, more func(record) bool) error {
+	if !s.Present(ctx) {
+		return fs.ErrNotExist
+	}
+	_, err := guard.Read(ctx, s.Guard, guard.Query, func(ctx context.Context) (any, error) { return nil, s.scan(ctx, q, more) })
+	return err
+}
+
+func (s *Source) scan(ctx context.Context, q Query, more func(record) bool) error {
+	exit, err := s.target.Run(ctx, q.command(s.uid), func(out io.Reader) error {
+		for in := bufio.NewReaderSize(out, maxRecordBytes); ; {
+			if r, err := readRecord(in); err != nil || !more(r) {
+				return err
+			}
+		}
+	})
+	says := func(words string) bool { return strings.Contains(exit.Stderr, words) }
+	complaint := shorten(strings.TrimSpace(redact.Text(exit.Stderr)), 200)
+	switch {
+	case err != nil:
+		return err
+	// A user who may read only their own entries gets those, a hint and exit code 0. That is no view of the system.
+	case says("insufficient permissions"), says("not seeing messages") && !q.User:
+		return fs.ErrPermission
+	case says("No journal files were found"):
+		return fs.ErrNotExist
+	case exit.Code == 0, exit.Code == 1 && complaint == "": // a search that finds nothing exits 1
+		return nil
+	case says("Failed to add filter for units: No data"): // a pattern that no unit matches
+		return nil
+	case says("Failed to parse"), says("Failed to seek to cursor"), says("Bad pattern"), says("must be before"), says("Failed to add filter"):
+		return fmt.Errorf("%w: %s", guard.ErrRequest, complaint)
+	}
+	return fmt.Errorf("journalctl exited with %d: %s", exit.Code, complaint)
+}

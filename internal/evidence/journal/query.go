@@ -1,0 +1,89 @@
+package journal
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/unitname"
+)
+
+// A Query picks entries. Its zero values pick all.
+type Query struct {
+	Limit        int
+	Units        []string // own names, or patterns
+	User         bool     // they are the user's units
+	Process      *Process // also take this one's entries that name no unit
+	Since, Until string
+	Priority     gen.Priority
+	Grep         string
+	Boot         bool
+	After        string // take the oldest entries after this cursor, and not the newest of all
+}
+
+// A Process is one run of a unit. When it exits fast, journald is too late to see which unit its last lines are from.
+type Process struct {
+	PID   int64
+	Since string
+}
+
+// command passes every value joined to its flag or field, so that none can be read as a flag itself.
+func (q Query) command(uid int) []string {
+	command := []string{"journalctl", "--output=json", "--all", "--no-pager", "--output-fields=" + fields}
+	flag := func(name, value string) {
+		if value != "" {
+			command = append(command, "--"+name+"="+value)
+		}
+	}
+	flag("since", moment(q.Since))
+	flag("until", moment(q.Until))
+	flag("priority", string(q.Priority))
+	// Not --after-cursor, which before systemd 254 also skips an entry if the one at the cursor is gone.
+	if flag("cursor", q.After); q.After == "" {
+		command = append(command, "--reverse")
+	}
+	if flag("grep", q.Grep); q.Grep != "" {
+		flag("case-sensitive", "false")
+	}
+	if q.Boot {
+		flag("boot", "0")
+	}
+
+	unitFlag, from, about, owner := "unit", "_SYSTEMD_UNIT=", "UNIT=", "_UID=0"
+	if q.User {
+		unitFlag, from, about, owner = "user-unit", "_SYSTEMD_USER_UNIT=", "USER_UNIT=", "_UID="+strconv.Itoa(uid)
+	}
+	if q.Process != nil && len(q.Units) == 1 { // --unit cannot be joined with another match by "or"
+		own := []string{from + q.Units[0]}
+		if q.User {
+			own = append(own, owner)
+		}
+		return slices.Concat(command, own, []string{"+", about + q.Units[0], owner, "+", fmt.Sprint("_PID=", q.Process.PID)})
+	}
+	for _, unit := range q.Units {
+		flag(unitFlag, unit)
+	}
+	if q.User && len(q.Units) == 0 {
+		command = append(command, owner)
+	}
+	return command
+}
+
+// moment translates an ISO time, which journalctl reads only from systemd 255 on.
+func moment(text string) string {
+	if t, err := time.Parse(time.RFC3339Nano, text); err == nil {
+		return fmt.Sprintf("@%d.%06d", t.Unix(), t.Nanosecond()/1000)
+	}
+	if t, err := time.Parse("2006-01-02T15:04:05", text); err == nil {
+		return t.Format(time.DateTime)
+	}
+	return text
+}
+
+// stray tells an entry that matched only because its process had the same id at another time.
+func (q Query) stray(e gen.JournalEntry) bool {
+	return q.Process != nil && !slices.ContainsFunc(q.Units, func(unit string) bool { return unitname.Match(unit, e.Unit) }) &&
+		(e.Time < q.Process.Since || unitname.Type(e.Unit) == "service" && !q.User)
+}

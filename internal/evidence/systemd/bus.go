@@ -1,0 +1,211 @@
+// Package systemd reads units from a service manager over D-Bus.
+package systemd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"net"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/guard"
+	"guardian/internal/target"
+)
+
+const (
+	service     = "org.freedesktop.systemd1"
+	managerPath = dbus.ObjectPath("/org/freedesktop/systemd1")
+)
+
+// A Manager is where one service manager is found.
+type Manager struct {
+	Source     gen.Source
+	Socket     string // of its bus
+	RuntimeDir string // exists while it runs
+	UnitDirs   []string
+	UID        int // of the user who connects
+}
+
+// A Source is one service manager. It connects when it is first read, and again after the connection is lost.
+type Source struct {
+	Manager
+	Guard *guard.Guard
+
+	target     target.Target
+	files      target.Lane
+	connecting chan struct{} // holds the right to use current
+	current    *bus
+}
+
+// NewSource dials nothing.
+func NewSource(t target.Target, guards *guard.Host, m Manager) *Source {
+	s := &Source{Manager: m, target: t, connecting: make(chan struct{}, 1)}
+	s.Guard = guards.Guard(m.Source, func(ctx context.Context) error {
+		// systemd itself answers this, where a ping of the bus would only show that the bus is up.
+		return s.withBus(ctx, func(b *bus) error { return b.get(ctx, managerPath, property{"Manager", "Version", new(string)}) })
+	})
+	return s
+}
+
+// Present tells whether the host has this manager, without asking it.
+func (s *Source) Present(ctx context.Context) bool {
+	return s.target.Exists(ctx, s.RuntimeDir) || s.target.Exists(ctx, s.Socket)
+}
+
+func read[T any](ctx context.Context, s *Source, class string, use func(context.Context, *bus) (T, error)) (value T, err error) {
+	if !s.Present(ctx) {
+		return value, fs.ErrNotExist
+	}
+	return guard.Read(ctx, s.Guard, class, func(ctx context.Context) (value T, err error) {
+		err = s.withBus(ctx, func(b *bus) (err error) {
+			value, err = use(ctx, b)
+			return err
+		})
+		return value, err
+	})
+}
+
+func (s *Source) withBus(ctx context.Context, use func(*bus) error) error {
+	b, err := s.connect(ctx)
+	if err != nil {
+		// A socket without a manager is left over, and a manager without a socket has lost its bus.
+		if running := s.target.Exists(ctx, s.RuntimeDir); running && errors.Is(err, fs.ErrNotExist) {
+			return syscall.ECONNREFUSED
+		} else if !running && errors.Is(err, syscall.ECONNREFUSED) {
+			return fs.ErrNotExist
+		}
+		return err
+	}
+	// Only closing the socket frees a write to a bus that has stopped reading, and the replies that it owes.
+	defer context.AfterFunc(ctx, func() {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			_ = b.socket.Close()
+		}
+	})()
+	return translate(use(b))
+}
+
+func (s *Source) connect(ctx context.Context) (*bus, error) {
+	select {
+	case s.connecting <- struct{}{}:
+		defer func() { <-s.connecting }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if s.current != nil && s.current.conn.Connected() {
+		return s.current, nil
+	}
+	socket, err := s.target.Dial(ctx, "unix", s.Socket)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
+	conn, err := dbus.NewConn(socket)
+	if err == nil {
+		err = conn.Auth([]dbus.Auth{dbus.AuthExternal(strconv.Itoa(s.UID))})
+	}
+	if err == nil {
+		err = conn.Hello()
+	}
+	if err != nil {
+		_ = socket.Close()
+		return nil, err
+	}
+	s.current = &bus{conn: conn, socket: socket, batches: make(chan struct{}, 4)}
+	return s.current, nil
+}
+
+func errorName(err error) string {
+	var refusal dbus.Error
+	if errors.As(err, &refusal) {
+		return refusal.Name[strings.LastIndexByte(refusal.Name, '.')+1:]
+	}
+	return ""
+}
+
+func translate(err error) error {
+	switch errorName(err) {
+	case "AccessDenied":
+		return fmt.Errorf("%w: %w", fs.ErrPermission, err)
+	case "ServiceUnknown", "ExecFailed", "PermissionsInvalid", "ChildExited": // a bus on a host with another init
+		return fmt.Errorf("%w: %w", fs.ErrNotExist, err)
+	}
+	return err
+}
+
+type bus struct {
+	conn   *dbus.Conn
+	socket net.Conn
+	// The bus allows a connection 128 calls that await replies, so only a few batches of properties are out at once.
+	batches chan struct{}
+}
+
+// A property is named by the last element of its interface, and stored through a pointer.
+type property struct {
+	of, name string
+	into     any
+}
+
+// get asks for all the properties before it waits for any. GetAll would have systemd compute hundreds that nobody wants.
+// One that this unit or this version of systemd lacks is left as it is.
+func (b *bus) get(ctx context.Context, path dbus.ObjectPath, properties ...property) (err error) {
+	select {
+	case b.batches <- struct{}{}:
+		defer func() { <-b.batches }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	object, calls := b.conn.Object(service, path), make([]*dbus.Call, len(properties))
+	for i, p := range properties {
+		calls[i] = object.GoWithContext(ctx, "org.freedesktop.DBus.Properties.Get", 0, nil, service+"."+p.of, p.name)
+	}
+	for i, call := range calls {
+		<-call.Done
+		if name := errorName(call.Err); err == nil && name != "UnknownProperty" && name != "UnknownInterface" {
+			var value dbus.Variant
+			if err = call.Store(&value); err == nil {
+				err = value.Store(properties[i].into)
+			}
+		}
+	}
+	return err
+}
+
+// unitPath is also what loads a unit that is not in memory, so it needs no call of its own.
+func unitPath(name string) dbus.ObjectPath {
+	path := []byte(managerPath + "/unit/")
+	for i, c := range []byte(name) {
+		if ('a' <= c|0x20 && c|0x20 <= 'z') || (i > 0 && '0' <= c && c <= '9') {
+			path = append(path, c)
+		} else {
+			path = fmt.Appendf(path, "_%02x", c)
+		}
+	}
+	return dbus.ObjectPath(path)
+}
+
+// untracked is how systemd says that it does not count something, or that a limit is infinite.
+const untracked = math.MaxUint64
+
+func counter(n uint64) *int64 {
+	if n > math.MaxInt64 {
+		return nil
+	}
+	return new(int64(n))
+}
+
+func timestamp(microseconds uint64) *string {
+	if microseconds == 0 || microseconds > math.MaxInt64 {
+		return nil
+	}
+	return new(evidence.Timestamp(time.UnixMicro(int64(microseconds))))
+}

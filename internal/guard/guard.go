@@ -1,0 +1,182 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/store"
+)
+
+var (
+	// ErrOpen is a read that was not tried, because the source's breaker is open.
+	ErrOpen = errors.New("the circuit breaker is open")
+	// ErrRequest is a request that the source understood and refused, such as a time that it cannot parse.
+	ErrRequest = errors.New("invalid arguments")
+)
+
+const (
+	latenciesKept = 100
+	mostStretch   = 4 // without a cap, each slow success could double the deadline for ever
+	mostUnsaved   = 1000
+)
+
+// A Guard stands before one source.
+type Guard struct {
+	host   *Host
+	key    store.Key
+	probe  func(context.Context) error
+	start  sync.Once
+	used   atomic.Bool
+	failed chan struct{} // tells the monitor to probe sooner
+
+	mu        sync.Mutex
+	breaker   breaker
+	trials    int64 // reads under way while half open
+	latencies map[string][]time.Duration
+	unsaved   []store.Read
+	probes    Probes
+}
+
+// Read runs read within the deadline of its class, unless the breaker is open. read must return when its context ends.
+func Read[T any](ctx context.Context, g *Guard, class string, read func(context.Context) (T, error)) (value T, err error) {
+	g.start.Do(g.begin)
+	if err := ctx.Err(); err != nil { // another source used up the call's time, which is not this one's fault
+		return value, err
+	}
+	leave, err := g.admit()
+	if err != nil {
+		return value, err
+	}
+	defer leave()
+	err = g.attempt(ctx, class, g.deadline(class), func(ctx context.Context) (err error) {
+		value, err = read(ctx)
+		return err
+	})
+	return value, err
+}
+
+// begin loads what earlier runs learned, and starts the probe.
+func (g *Guard) begin() {
+	type saved struct {
+		breaker   store.Breaker
+		latencies map[string][]time.Duration
+	}
+	g.used.Store(true)
+	loaded, err := withStore(g.host, func(ctx context.Context, s *store.Store) (l saved, err error) {
+		l.latencies = map[string][]time.Duration{}
+		for _, class := range []string{Status, Query, Heavy} {
+			if l.latencies[class], err = s.Latencies(ctx, g.key, class, latenciesKept); err != nil {
+				return l, err
+			}
+		}
+		l.breaker, err = s.Breaker(ctx, g.key)
+		return l, err
+	})
+	if err == nil {
+		g.mu.Lock()
+		g.breaker.Breaker, g.latencies = loaded.breaker, loaded.latencies
+		g.mu.Unlock()
+	}
+	g.host.monitors.Go(g.monitor)
+}
+
+// admit lets only a few reads through at a time while the breaker is half open.
+func (g *Guard) admit() (leave func(), err error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch state := g.breaker.state(g.host.now().UnixMilli()); {
+	case state == gen.CircuitClosed:
+		return func() {}, nil
+	case state == gen.CircuitOpen || g.trials >= g.host.settings.CircuitRecoveryThreshold:
+		return nil, ErrOpen
+	}
+	g.trials++
+	return func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.trials--
+	}, nil
+}
+
+func (g *Guard) deadline(class string) time.Duration {
+	base := g.host.base(class)
+	if !g.host.settings.AdaptiveTimeout {
+		return base
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if took := g.latencies[class]; len(took) == 0 || 2*slices.Max(took) <= base { // the usual case needs no sorting
+		return base
+	}
+	return min(max(base, 2*p95(g.latencies[class])), mostStretch*base)
+}
+
+func p95(took []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(took))[(len(took)*95+99)/100-1]
+}
+
+func (g *Guard) attempt(ctx context.Context, class string, deadline time.Duration, read func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
+	began := time.Now()
+	err := read(ctx)
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err() // whatever broke, the end of the context broke it
+	}
+	// These say nothing of the source's health.
+	for _, neutral := range []error{fs.ErrNotExist, fs.ErrPermission, errors.ErrUnsupported, context.Canceled, ErrRequest} {
+		if errors.Is(err, neutral) {
+			return err
+		}
+	}
+	g.record(store.Read{Class: class, At: g.host.now(), Took: time.Since(began), OK: err == nil})
+	return err
+}
+
+func (g *Guard) record(read store.Read) {
+	g.mu.Lock()
+	g.unsaved = append(g.unsaved, read)
+	if read.OK {
+		kept := g.latencies[read.Class]
+		g.latencies[read.Class] = append(kept[max(0, len(kept)-latenciesKept+1):], read.Took)
+	}
+	changed, full := g.breaker.record(read.OK, read.At.UnixMilli()), len(g.unsaved) >= mostUnsaved
+	g.mu.Unlock()
+
+	if changed {
+		_, _ = withStore(g.host, func(ctx context.Context, s *store.Store) (any, error) {
+			g.mu.Lock()
+			latest := g.breaker.Breaker // read here, so that saves cannot overtake each other
+			g.mu.Unlock()
+			return nil, s.SaveBreaker(ctx, g.key, latest)
+		})
+	}
+	if !read.OK && read.Class != store.ProbeClass {
+		select {
+		case g.failed <- struct{}{}:
+		default:
+		}
+	}
+	if full {
+		g.flush()
+	}
+}
+
+// flush saves the history in batches, since a write for each read would cost more than the read.
+func (g *Guard) flush() {
+	g.mu.Lock()
+	reads := g.unsaved
+	g.unsaved = nil
+	g.mu.Unlock()
+	if reads != nil {
+		_, _ = withStore(g.host, func(ctx context.Context, s *store.Store) (any, error) {
+			return nil, s.Record(ctx, g.key, reads, g.host.now())
+		})
+	}
+}

@@ -1,0 +1,98 @@
+// Package redact takes secrets out of text from the host. Every log line, unit file and command line passes through it
+// before it leaves the process. It goes by the shape of a secret and by what stands beside it, so it can miss one.
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// Mark stands where a secret was.
+const Mark = "[REDACTED]"
+
+const (
+	secretName = `[\w.-]*(?:passw(?:or)?d|passphrase|secret|token|credentials?|(?:api|access|private|signing|encryption|license|master|session|app|auth)[_.-]?key|[_.-](?:pass|pwd|pw|key|auth|dsn|salt)\b)[\w.-]*|pass|pwd|sig|cookie|set-cookie`
+	value      = `\\"(?:[^\\]|\\[^"])*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|[^\s]+`
+)
+
+// A rule hides its last group, in text that contains one of its hints in lower case.
+type rule struct {
+	hints   []string
+	pattern func() *regexp.Regexp
+}
+
+func newRule(pattern string, hints ...string) rule {
+	return rule{hints, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+}
+
+var nameHints = []string{"pass", "secret", "token", "credential", "key", "pw", "auth", "dsn", "salt", "sig", "cookie"}
+
+var rules = []rule{
+	newRule(`(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|$))`, "private key"),
+	// A key that a program printed reaches the journal one line at a time.
+	newRule(`(?m)^([A-Za-z0-9+/]{60,}={0,2}|[A-Za-z0-9+/]{16,}={1,2})\r?$`, ""),
+	newRule(`(?i)\b[a-z][a-z0-9+.-]*://(?:[^\s:/@]*:([^\s]+)@)`, "://"),
+	newRule(`(?i)\b[a-z][a-z0-9+.-]*://([\w-]{20,})@`, "://"),
+	newRule(`(?i)\bauthorization\\?["']?\s*[:=]\s*\\?["']?(?:\w+ +)?([^\s"'\\]+)`, "authorization"),
+	newRule(`(?i)\bbearer +([\w.~+/=-]{8,})`, "bearer"),
+	newRule(`(?i)(?:^|[^\w.-])(?:`+secretName+`)\\?["']?(?:=>?|\s*:\s*|\s+=>?\s+)(`+value+`)`, nameHints...),
+	newRule(`(?i)(?:^|\s)--?(?:`+secretName+`|key|auth|requirepass) +(`+value+`)`, nameHints...),
+	newRule(`(?i)\b(?:requirepass|masterauth|identified by|(?:with|encrypted) password) +(`+value+`)`, "pass", "masterauth", "identified"),
+	newRule(`\b(?:mysql|mariadb)\w*\s(?:[^|;&\n]*\s)?-p(`+value+`)`, "mysql", "mariadb"),
+	newRule(`\b(?:redis-cli\s(?:[^|;&\n]*\s)?-a|(?:sshpass|login|mongo\w*)\s(?:[^|;&\n]*?\s)??-p) *(`+value+`)`, "redis-cli", "sshpass", "login", "mongo"),
+	newRule(`(?:^|\s)(?:-u|--user)[ =]?["']?[^\s:]+:(\S+)`, "-u"),
+	newRule(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(\S+)`, "hooks"),
+	newRule(`(?:\b|bot)((?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{30,}|github_pat_\w{22,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|`+
+		`sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}|AIza[\w-]{30,}|npm_\w{30,}|hf_\w{30,}|do[opr]_v1_\w{30,}|hvs\.[\w-]{20,}|`+
+		`SG\.[\w-]{16,}\.[\w-]{16,}|AGE-SECRET-KEY-\w+|\d{8,10}:AA[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`, ""),
+}
+
+var escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\a\x1b]*\a)`) })
+
+// Text is safe to show: valid UTF-8 with no terminal escapes, and without the known secrets or any that it recognises.
+func Text(text string, known ...string) string {
+	// Escapes go first, or one could split a secret from its name.
+	if strings.Contains(text, "\x1b") {
+		text = escape().ReplaceAllLiteralString(text, "")
+	}
+	text = strings.Map(func(r rune) rune {
+		if (unicode.IsControl(r) && r != '\n' && r != '\t') || unicode.Is(unicode.Bidi_Control, r) {
+			return -1
+		}
+		return r
+	}, strings.ToValidUTF8(text, "\ufffd"))
+
+	// The longest first, since one secret may contain another.
+	for _, secret := range slices.SortedFunc(slices.Values(known), func(a, b string) int { return len(b) - len(a) }) {
+		text = strings.ReplaceAll(text, secret, Mark)
+	}
+	lower := strings.ToLower(text)
+	for _, r := range rules {
+		if slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			text = r.apply(text)
+		}
+	}
+	return text
+}
+
+func (r rule) apply(text string) string {
+	var kept strings.Builder
+	done := 0
+	for _, match := range r.pattern().FindAllStringSubmatchIndex(text, -1) {
+		start, end := match[len(match)-2], match[len(match)-1]
+		if !harmless(text[start:end]) {
+			kept.WriteString(text[done:start] + Mark)
+			done = end
+		}
+	}
+	return kept.String() + text[done:]
+}
+
+// harmless spares the few values that explain a fault, as in "using password: NO" and "token: expired".
+func harmless(found string) bool {
+	found = strings.ToLower(strings.Trim(found, `"',;.:)}\`))
+	return slices.Contains([]string{"", "yes", "no", "true", "false", "null", "none", "invalid", "missing", "expired", "failed", "permission", "unable", "cannot"}, found)
+}

@@ -1,0 +1,79 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+var (
+	// A commented-out setting holds yesterday's secret, so it counts too.
+	valueSetting = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^([\s#;]*(?:(?:Default|Manager)?Environment|SetCredential(?:Encrypted)?)\s*=)(.*)`)
+	})
+	word     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|\\.|[^\s"'\\])+`) })
+	variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?([A-Za-z_]\w*=)`) })
+	named    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(?:` + secretName + `)$`) })
+)
+
+// UnitFile is Text for a unit file, in which every value of Environment= goes as well and the names stay. A line that is
+// continued comes back joined, as systemd reads it, so that no flag is parted from its value.
+func UnitFile(text string, known ...string) string {
+	var lines []string
+	continued := false
+	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
+		trimmed := strings.TrimSpace(line)
+		switch comment := strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, ";"); {
+		case continued && comment && !strings.ContainsAny(strings.TrimSpace(lines[len(lines)-1])[:1], "#;"):
+			continue // systemd skips a comment inside a continued line
+		case continued:
+			lines[len(lines)-1] = strings.TrimRight(lines[len(lines)-1], "\\ \t") + " " + trimmed
+		default:
+			lines = append(lines, line)
+		}
+		continued = strings.HasSuffix(trimmed, `\`) && strings.Trim(lines[len(lines)-1], "\\ \t") != ""
+	}
+	for i, line := range lines {
+		if setting := valueSetting().FindStringSubmatch(line); setting != nil {
+			lines[i] = setting[1] + word().ReplaceAllStringFunc(setting[2], func(assignment string) string {
+				if name := variable().FindStringSubmatch(assignment); name != nil && !strings.HasSuffix(assignment, "=") {
+					return name[1] + Mark
+				}
+				return Mark
+			})
+		}
+	}
+	return Text(strings.Join(lines, "\n"), known...)
+}
+
+// Secrets picks the values to hide wherever they turn up, from a service's NAME=value variables and the words of its
+// command line. Hiding every value would take "production" and "8080" out of its log.
+func Secrets(environment, command []string) (secrets []string) {
+	const shortest = 6
+	add := func(name, value string) {
+		value = strings.Trim(strings.TrimSpace(value), `"'`)
+		if len(value) >= shortest && !strings.HasPrefix(value, "/") && (named().MatchString(strings.TrimSpace(name)) || looksRandom(value)) {
+			secrets = append(secrets, value)
+		}
+	}
+	for _, assignment := range environment {
+		name, value, _ := strings.Cut(assignment, "=")
+		add(strings.TrimPrefix(name, "export "), value)
+	}
+	for i, argument := range command {
+		name, value, joined := strings.Cut(strings.TrimLeft(argument, "-"), "=")
+		if !joined && i+1 < len(command) && strings.HasPrefix(argument, "-") && !strings.HasPrefix(command[i+1], "-") {
+			value = command[i+1]
+		}
+		if named().MatchString(name) {
+			add(name, value)
+		}
+	}
+	return secrets
+}
+
+func looksRandom(value string) bool {
+	return len(value) >= 12 && !strings.ContainsAny(value, " .:") &&
+		strings.ContainsFunc(value, unicode.IsDigit) && strings.ContainsFunc(value, unicode.IsLetter)
+}

@@ -1,0 +1,120 @@
+// Package store is Guardian's memory between runs: one SQLite file that several processes may share.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlitecodes "modernc.org/sqlite/lib"
+)
+
+// migrations[n] takes a store from version n to n+1. One that has been released is never edited.
+var migrations = []string{`
+	CREATE TABLE breakers (
+		host TEXT NOT NULL, source TEXT NOT NULL,
+		opened_at_ms INTEGER NOT NULL, successes INTEGER NOT NULL, failures_ms TEXT NOT NULL,
+		PRIMARY KEY (host, source)
+	) STRICT;
+	CREATE TABLE reads (
+		host TEXT NOT NULL, source TEXT NOT NULL, class TEXT NOT NULL,
+		at_ms INTEGER NOT NULL, took_us INTEGER NOT NULL, ok INTEGER NOT NULL
+	) STRICT;
+	CREATE INDEX reads_by_source ON reads (host, source, class, at_ms);
+	CREATE INDEX reads_by_time ON reads (at_ms);`,
+}
+
+// ErrNewer is a store that a later Guardian wrote. It is left untouched.
+var ErrNewer = errors.New("the store was written by a newer Guardian")
+
+// A Store is an open database.
+type Store struct {
+	db   *sql.DB
+	Path string // empty for one in memory
+}
+
+// Open opens or creates the store at path, and brings it up to date. An empty path gives one in memory.
+func Open(ctx context.Context, path string) (*Store, error) {
+	name := ":memory:"
+	if path != "" {
+		if err := create(path); err != nil {
+			return nil, err
+		}
+		name = "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+	}
+	db, err := sql.Open("sqlite", name+"?_txlock=immediate&_pragma=busy_timeout(2000)&_pragma=synchronous(NORMAL)")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1)
+	s := &Store{db: db, Path: path}
+	// SQLite does not wait for a lock when it changes to WAL, so processes that start together must try again.
+	for range 40 {
+		var failure *sqlite.Error
+		if err = s.migrate(ctx); !errors.As(err, &failure) || failure.Code()&0xff != sqlitecodes.SQLITE_BUSY || ctx.Err() != nil {
+			break
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+	}
+	return s, nil
+}
+
+// create makes the file private, and finds out at once if it cannot be written.
+func create(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	version, err := readVersion(s.db.QueryRowContext(ctx, "PRAGMA user_version"))
+	if err != nil || version == len(migrations) {
+		return err
+	}
+	if _, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+		return err
+	}
+	return s.transaction(ctx, func(tx *sql.Tx) error {
+		// Another process may have got here first.
+		version, err := readVersion(tx.QueryRowContext(ctx, "PRAGMA user_version"))
+		for ; err == nil && version < len(migrations); version++ {
+			_, err = tx.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[version], version+1))
+		}
+		return err
+	})
+}
+
+func readVersion(row *sql.Row) (version int, err error) {
+	if err = row.Scan(&version); version > len(migrations) {
+		err = ErrNewer
+	}
+	return version, err
+}
+
+func (s *Store) transaction(ctx context.Context, work func(*sql.Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		return errors.Join(err, tx.Rollback())
+	}
+	return tx.Commit()
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return s.db.Close() }

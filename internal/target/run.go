@@ -1,0 +1,87 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"time"
+)
+
+// An Exit is how a program ended. One that was stopped because its reader had enough has code 0.
+type Exit struct {
+	Code   int
+	Stderr string // the start of it
+}
+
+// children bounds the programs that run at once.
+var children = make(chan struct{}, 8)
+
+// Run starts no shell, and gives the program none of Guardian's environment but the time zone.
+func (Local) Run(ctx context.Context, command []string, read func(io.Reader) error) (Exit, error) {
+	path, err := exec.LookPath(command[0])
+	if err != nil { // a client may start Guardian with no PATH
+		if path, err = exec.LookPath("/bin/" + command[0]); err != nil {
+			return Exit{}, fmt.Errorf("%s: %w", command[0], fs.ErrNotExist)
+		}
+	}
+	select {
+	case children <- struct{}{}:
+	case <-ctx.Done():
+		return Exit{}, ctx.Err()
+	}
+	child, stderr := exec.Command(path, command[1:]...), &head{}
+	child.Env, child.Stderr, child.WaitDelay = []string{"LC_ALL=C"}, stderr, time.Second
+	if zone, set := os.LookupEnv("TZ"); set {
+		child.Env = append(child.Env, "TZ="+zone)
+	}
+	stdout, err := child.StdoutPipe()
+	if err == nil {
+		err = child.Start()
+	}
+	if err != nil {
+		<-children
+		return Exit{}, err
+	}
+
+	kill := func() {
+		_ = child.Process.Kill() // it may have ended
+		_ = stdout.Close()
+	}
+	defer context.AfterFunc(ctx, kill)()
+	err = read(stdout)
+	finished := errors.Is(err, io.EOF)
+	if finished {
+		err = nil
+	} else {
+		kill()
+	}
+	// A process stuck in the kernel outlives SIGKILL. It keeps its place among the children, and is reaped when it ends.
+	reaped := make(chan struct{})
+	go func() {
+		_ = child.Wait() // ProcessState has the outcome
+		<-children
+		close(reaped)
+	}()
+	select {
+	case <-reaped:
+	case <-ctx.Done():
+		return Exit{}, ctx.Err()
+	}
+	exit := Exit{Stderr: string(*stderr)}
+	if finished {
+		exit.Code = child.ProcessState.ExitCode()
+	}
+	return exit, errors.Join(err, ctx.Err())
+}
+
+// head keeps the first 4 KiB that are written to it.
+type head []byte
+
+func (h *head) Write(p []byte) (int, error) {
+	*h = append(*h, p[:min(len(p), 4096-len(*h))]...)
+	return len(p), nil
+}

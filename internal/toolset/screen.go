@@ -1,0 +1,70 @@
+package toolset
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/evidence/journal"
+	"guardian/internal/evidence/systemd"
+	"guardian/internal/guard"
+	"guardian/internal/unitname"
+)
+
+var errDenied = errors.New("the unit is on the deny list")
+
+// A screen decides, for one call, which units' text may be shown and which of their values must be hidden in it.
+type screen struct {
+	user    bool
+	aliases unitname.Aliases
+	err     error // without the aliases, nothing may be shown
+	deny    unitname.DenyList
+
+	mu         sync.Mutex
+	denied     map[string]bool
+	secrets    map[string][]string
+	getSecrets func(unit string) []string
+}
+
+func (u *units) screen(ctx context.Context, m *systemd.Source) *screen {
+	s := &screen{user: m.Source == gen.SourceSystemdUser, deny: u.settings.DenyList, denied: map[string]bool{}, secrets: map[string][]string{}}
+	s.aliases, s.err = m.Aliases(ctx)
+	// The bus is asked for each unit's secrets, but a bus that hangs must not take the journal with it. So the wait is
+	// short, is made once, and ends by cancelling, which does not count against the bus.
+	lookups, giveUp := context.WithCancel(ctx)
+	context.AfterFunc(ctx, giveUp)
+	patience := min(time.Second, u.Guards.Deadline(guard.Status)/4)
+	s.getSecrets = func(unit string) []string {
+		defer time.AfterFunc(patience, giveUp).Stop()
+		return m.Secrets(lookups, unit)
+	}
+	return s
+}
+
+// allow takes the names of one unit.
+func (s *screen) allow(names ...string) error {
+	if s.err == nil && s.deny.Covers(s.aliases, names...) {
+		return errDenied
+	}
+	return s.err
+}
+
+func (s *screen) forJournal() journal.Screen {
+	return journal.Screen{
+		Denied: func(unit string) bool {
+			return unit != "" && remember(&s.mu, s.denied, unit, func(unit string) bool { return s.allow(unit) != nil })
+		},
+		Secrets: func(unit string) []string { return remember(&s.mu, s.secrets, unit, s.getSecrets) },
+	}
+}
+
+func remember[T any](mu *sync.Mutex, known map[string]T, key string, find func(string) T) T {
+	mu.Lock()
+	defer mu.Unlock()
+	if _, found := known[key]; !found {
+		known[key] = find(key)
+	}
+	return known[key]
+}

@@ -1,0 +1,208 @@
+package toolset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/catalog"
+	"guardian/internal/classify"
+	"guardian/internal/evidence"
+	"guardian/internal/evidence/systemd"
+	"guardian/internal/guard"
+	"guardian/internal/redact"
+	"guardian/internal/unitname"
+)
+
+// units is the systemd toolset. No tool of it is offered when Guardian is sealed, so Live is never nil here.
+type units struct {
+	Sources
+	thresholds gen.Thresholds
+}
+
+func (u *units) manager(scope gen.Scope) *systemd.Source {
+	if scope == gen.ScopeUser {
+		return u.Live.User
+	}
+	return u.Live.System
+}
+
+// failed turns a source's error, which may hold paths, into the fixed words that a caller sees.
+func failed(source gen.Source, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, guard.ErrRequest):
+		return fmt.Errorf("%w%s", catalog.ErrArguments, strings.TrimPrefix(err.Error(), guard.ErrRequest.Error()))
+	case errors.Is(err, systemd.ErrNoUnit):
+		return catalog.Failure{Detail: classify.UnitNotFound(source)}
+	case errors.Is(err, errDenied):
+		return catalog.Failure{Detail: classify.UnitDenied(source)}
+	}
+	return catalog.Failure{Detail: classify.SourceFailure(source, evidence.GapOf(err))}
+}
+
+func (u *units) SystemdListUnits(ctx context.Context, in gen.SystemdListUnitsInput) (gen.SystemdListUnitsResult, error) {
+	var patterns []string
+	if in.Pattern != nil {
+		patterns = []string{*in.Pattern, unitname.Full(*in.Pattern)}
+	}
+	m := u.manager(in.Scope)
+	listed, err := m.List(ctx, nil, patterns)
+	result := classify.SystemdListUnits(gen.UnitList{Units: listed}, in)
+	for i, unit := range result.Units {
+		result.Units[i].Description = redact.Text(unit.Description) // a transient unit's is its command line
+	}
+	return result, failed(m.Source, err)
+}
+
+func (u *units) SystemdUnitStatus(ctx context.Context, in gen.SystemdUnitStatusInput) (gen.SystemdUnitStatusResult, error) {
+	reports, err := u.reports(ctx, in.Scope, in.Units, false, int(in.Logs))
+	return classify.SystemdUnitStatus(reports, in), err
+}
+
+func (u *units) SystemdFailedUnits(ctx context.Context, in gen.SystemdFailedUnitsInput) (none gen.SystemdFailedUnitsResult, _ error) {
+	const most, linesEach = 50, 12
+	m := u.manager(in.Scope)
+	listed, err := m.List(ctx, []string{"failed", "auto-restart", "auto-restart-queued"}, nil)
+	if err != nil {
+		return none, failed(m.Source, err)
+	}
+	var down, restarting []string
+	for _, unit := range listed {
+		if unit.Active == "failed" {
+			down = append(down, unit.Unit)
+		} else {
+			restarting = append(restarting, unit.Unit)
+		}
+	}
+	reports, err := u.reports(ctx, in.Scope, slices.Concat(first(down, most), first(restarting, most)), true, linesEach)
+	if len(down) > most {
+		reports.Total = int64(len(down))
+	}
+	return classify.SystemdFailedUnits(reports, in), err
+}
+
+func first[T any](items []T, most int) []T { return items[:min(len(items), most)] }
+
+// reports reads every unit before any log, so that a journal that hangs costs only the logs.
+func (u *units) reports(ctx context.Context, scope gen.Scope, names []string, why bool, lines int) (gen.UnitReports, error) {
+	m := u.manager(scope)
+	reports, err := evidence.Each(ctx, names, 4, func(ctx context.Context, name string) (r gen.UnitReport, err error) {
+		r = gen.UnitReport{Asked: unitname.Full(name), Unit: &gen.Unit{}}
+		*r.Unit, err = m.Unit(ctx, r.Asked, why)
+		return r, err
+	})
+	if err == nil && lines > 0 {
+		screen := u.screen(ctx, m)
+		reports, err = evidence.Each(ctx, reports, 4, func(ctx context.Context, r gen.UnitReport) (gen.UnitReport, error) {
+			r.Journal = new(u.unitLog(ctx, screen, *r.Unit, lines))
+			return r, nil
+		})
+	}
+	if err != nil {
+		return gen.UnitReports{}, failed(m.Source, err)
+	}
+	return gen.UnitReports{Reports: reports}, nil
+}
+
+func (u *units) SystemdDiagnose(ctx context.Context, in gen.SystemdDiagnoseInput) (none gen.SystemdDiagnoseResult, _ error) {
+	reports, err := u.reports(ctx, in.Scope, []string{in.Unit}, true, 50)
+	if err != nil {
+		return none, err
+	}
+	return classify.SystemdDiagnose(*reports.Reports[0].Unit, *reports.Reports[0].Journal, in, u.thresholds), nil
+}
+
+func (u *units) SystemdTimers(ctx context.Context, in gen.SystemdTimersInput) (gen.SystemdTimersResult, error) {
+	m, result := u.manager(in.Scope), gen.NewSystemdTimersResult()
+	timers, err := m.List(ctx, []string{"active", "failed"}, []string{"*.timer"})
+	timers = slices.DeleteFunc(timers, func(t gen.ListedUnit) bool { return in.Pattern != nil && !unitname.Match("*"+*in.Pattern+"*", t.Unit) })
+	if result.Count = int64(len(timers)); err == nil {
+		result.Timers, err = m.Timers(ctx, first(timers, 100), u.Now())
+	}
+	return result, failed(m.Source, err)
+}
+
+func (u *units) SystemdDependencies(ctx context.Context, in gen.SystemdDependenciesInput) (gen.SystemdDependenciesResult, error) {
+	m, result := u.manager(in.Scope), gen.NewSystemdDependenciesResult()
+	id, requires, wantedBy, err := m.Dependencies(ctx, unitname.Full(in.Unit))
+	capped := func(names []string) []string {
+		shown := first(names, 200)
+		result.Omitted += int64(len(names) - len(shown))
+		return append([]string{}, shown...) // not nil, which would leave the field out
+	}
+	if result.Unit = id; in.Direction != gen.SystemdDependenciesInputDirectionWantedBy {
+		result.Requires = capped(requires)
+	}
+	if in.Direction != gen.SystemdDependenciesInputDirectionRequires {
+		result.WantedBy = capped(wantedBy)
+	}
+	return result, failed(m.Source, err)
+}
+
+func (u *units) SystemdCatUnit(ctx context.Context, in gen.SystemdCatUnitInput) (gen.SystemdCatUnitResult, error) {
+	m, result := u.manager(in.Scope), gen.NewSystemdCatUnitResult()
+	files, err := m.Files(ctx, unitname.Full(in.Unit))
+	if err == nil {
+		err = u.screen(ctx, m).allow(files.Names...)
+	}
+	if err == nil {
+		result.Unit = files.Names[0]
+		result.Content, err = m.Text(ctx, files)
+		result.Lines = int64(len(slices.Collect(strings.Lines(result.Content))))
+	}
+	if files.Changed {
+		result.Limitations = append(result.Limitations, gen.SystemdCatUnitCaveatChanged)
+	}
+	return result, failed(m.Source, err)
+}
+
+func (u *units) SystemdUnitResources(ctx context.Context, in gen.SystemdUnitResourcesInput) (gen.SystemdUnitResourcesResult, error) {
+	m := u.manager(in.Scope)
+	usage, err := m.Usage(ctx, unitname.Full(in.Unit))
+	return classify.SystemdUnitResources(usage, in), failed(m.Source, err)
+}
+
+func (u *units) SystemdSampleResources(ctx context.Context, in gen.SystemdSampleResourcesInput) (none gen.SystemdSampleResourcesResult, _ error) {
+	m, began := u.manager(in.Scope), time.Now()
+	var series gen.UsageSeries
+	for i := range in.Samples {
+		if err := sleep(ctx, time.Until(began.Add(time.Duration(i*in.IntervalMS)*time.Millisecond))); err != nil {
+			return none, failed(m.Source, err)
+		}
+		usage, err := m.Usage(ctx, unitname.Full(in.Unit))
+		if err != nil {
+			return none, failed(m.Source, err)
+		}
+		series.Samples = append(series.Samples, usage)
+		catalog.Progress(ctx, len(series.Samples), int(in.Samples))
+	}
+	return classify.SystemdSampleResources(series, in), nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
+
+func (u *units) SystemdAnalyzeBoot(ctx context.Context, in gen.SystemdAnalyzeBootInput) (gen.SystemdAnalyzeBootResult, error) {
+	var reporting sync.Mutex
+	done := 0
+	boot, err := u.Live.System.Boot(ctx, in.Blame || in.CriticalChain, func(total int) {
+		reporting.Lock()
+		defer reporting.Unlock()
+		if done++; done%100 == 0 {
+			catalog.Progress(ctx, done, total)
+		}
+	})
+	return classify.SystemdAnalyzeBoot(boot, in), failed(gen.SourceSystemd, err)
+}

@@ -1,0 +1,109 @@
+// Package unitname knows how systemd units are named, and which of them the deny list covers.
+package unitname
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+var types = []string{"service", "socket", "target", "device", "mount", "automount", "swap", "timer", "path", "slice", "scope"}
+
+// Type is the ending of a full name, or empty.
+func Type(name string) string {
+	if ending := strings.TrimPrefix(path.Ext(name), "."); slices.Contains(types, ending) {
+		return ending
+	}
+	return ""
+}
+
+// Full adds .service to a name that has no type, as systemctl does. php8.2-fpm has a dot and still has none.
+func Full(name string) string {
+	if Type(name) != "" || strings.HasSuffix(name, "*") {
+		return name
+	}
+	return name + ".service"
+}
+
+// Valid tells whether a unit could have this name. With wildcards, it may be a pattern.
+func Valid(name string, wildcards bool) bool {
+	others := `:_.\@-`
+	if wildcards {
+		others += "*?[]"
+	}
+	return name != "" && len(name) <= 255 && name[0] != '@' && !strings.ContainsFunc(name, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune(others, r)
+	})
+}
+
+// IsPattern tells whether a name has wildcards.
+func IsPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
+
+// Match takes a backslash in the pattern as itself, since names hold escapes such as \x2d.
+func Match(pattern, name string) bool {
+	matched, _ := path.Match(strings.ReplaceAll(pattern, `\`, `\\`), name) // a malformed pattern matches nothing
+	return matched
+}
+
+// Aliases maps each alias to the name that it stands for.
+type Aliases map[string]string
+
+// NewAliases picks the aliases from the links in systemd's unit directories.
+func NewAliases(links map[string]string) Aliases {
+	aliases := Aliases{}
+	for name, to := range links {
+		if name != to && Type(name) != "" && Type(name) == Type(to) { // a link to /dev/null is a mask
+			aliases[name] = to
+		}
+	}
+	return aliases
+}
+
+// Resolve is a unit's own name.
+func (a Aliases) Resolve(name string) string {
+	for range 8 { // links may form a loop
+		template, instance := split(name)
+		to, found := a[name]
+		if !found {
+			if to, found = a[template]; !found {
+				break
+			}
+		}
+		name = strings.Replace(to, "@.", "@"+instance+".", 1)
+	}
+	return name
+}
+
+// split takes getty@tty1.service apart into getty@.service and tty1.
+func split(name string) (template, instance string) {
+	prefix, rest, found := strings.Cut(name, "@")
+	if !found {
+		return name, ""
+	}
+	return prefix + "@" + path.Ext(rest), strings.TrimSuffix(rest, path.Ext(rest))
+}
+
+// A DenyList is patterns of units whose files and logs are withheld.
+type DenyList []string
+
+// Covers matches every name of a unit, since a list that matched only the typed one would be bypassed by typing another.
+// An instance is covered by its template's pattern, and by that of the service of the same name.
+func (d DenyList) Covers(aliases Aliases, names ...string) bool {
+	own := aliases.Resolve(names[0])
+	names = append(slices.Clip(names), own)
+	for alias := range aliases {
+		if aliases.Resolve(alias) == own {
+			names = append(names, alias)
+		}
+	}
+	for _, name := range names {
+		template, _ := split(name)
+		names = append(names, template, strings.Replace(template, "@.", ".", 1))
+	}
+	if slices.Contains(names, "ssh.service") { // Debian links sshd.service to it only while it is enabled
+		names = append(names, "sshd.service")
+	}
+	return slices.ContainsFunc(d, func(pattern string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return Match(Full(pattern), name) })
+	})
+}

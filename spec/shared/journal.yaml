@@ -1,0 +1,40 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/shared.json
+types:
+  JournalEntry:
+    type: object
+    doc: "One entry, redacted."
+    fields:
+      time: {type: Time}
+      priority: {type: integer, doc: From 0 (emerg) to 7 (debug).}
+      unit: {type: string, doc: The unit that it is from or about.}
+      identifier: {type: string, doc: The program that wrote it.}
+      pid: {type: integer or null, doc: Its process.}
+      message: {type: string, doc: Its text.}
+  Journal:
+    type: object
+    doc: Entries of the journal, or why there are none.
+    fields:
+      gap: {type: Gap or null}
+      denied: {type: boolean, default: false, doc: The unit is on the deny list.}
+      entries: {type: list of JournalEntry, doc: Oldest first.}
+      withheld: {type: boolean, default: false, doc: Entries of units on the deny list were left out.}
+      more: {type: boolean, default: false, doc: More entries matched than were taken.}
+      cursor: {type: string or null, doc: The place of the newest entry that was read.}
+  Priority:
+    type: enum
+    doc: This or worse.
+    values: {emerg: "0", alert: "1", crit: "2", err: "3", warning: "4", notice: "5", info: "6", debug: "7"} # as syslog numbers them
+  Text:
+    type: string
+    doc: A line of text.
+    pattern: '^[^\x00-\x1f]*$'
+    means: text on one line
+    max: 512
+
+evidence:
+  journal:
+    type: Journal
+    typical:
+      cursor: s=1;i=2
+      entries:
+        - {time: 2026-03-01T08:00:00.250Z, priority: 6, unit: web.service, identifier: web, pid: 812, message: listening}
