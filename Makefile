@@ -21,7 +21,7 @@ test: $(if $(shell command -v npm),$(NODE_MODULES))
 
 lab-test: build
 	CGO_ENABLED=0 go test -c -o bin/lab.test ./tools/lab/specs
-	$(IN_LAB) env GUARDIAN_LAB_REQUIRED=1 lab.test -test.v -ginkgo.label-filter=lab -ginkgo.no-color $(LABFLAGS)
+	@$(IN_LAB) env GUARDIAN_LAB_REQUIRED=1 lab.test -test.v -ginkgo.label-filter=lab -ginkgo.no-color $(LABFLAGS)
 
 lint: $(LINTER)
 	go vet ./...
@@ -46,6 +46,8 @@ bench: build $(NODE_MODULES)
 	$(GO_BUILD) -o bin/floor ./tools/bench/floor
 	go run ./tools/bench
 	go test -run '^$$' -bench . ./internal/classify ./internal/mcpserver
+	$(GO_BUILD) -o bin/bench ./tools/bench
+	@$(IN_LAB) bench lab
 
 $(NODE_MODULES): tools/typescript/package-lock.json
 	cd tools/typescript && npm ci --ignore-scripts

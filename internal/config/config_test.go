@@ -84,6 +84,8 @@ var _ = Describe("Settings", func() {
 		Entry(nil, "thresholds:\n  loadPerCPU: 3", `line 2, column 3: thresholds.loadPerCPU: unknown key; the nearest known one is "loadPerCpu"`),
 		Entry(nil, "thresholds:\n  memoryUsedPercent: 850", "line 2, column 3: thresholds.memoryUsedPercent: must be a number (0 to 100)"),
 		Entry(nil, "evidence:\n  logEvidence:\n    maxAge: 600", "line 3, column 5: evidence.logEvidence.maxAge: must be a duration such as 90s"),
+		Entry(nil, "checks: [{tcp: 'a:1', unit: b}]", "line 1, column 10: checks[0]: needs exactly one of"),
+		Entry(nil, "checks: [{http: 'file:///etc/passwd'}]", "line 1, column 11: checks[0].http: must be an http or https URL"),
 		Entry(nil, "- a", "line 1, column 1: must be an object"),
 	)
 

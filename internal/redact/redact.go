@@ -15,7 +15,8 @@ const Mark = "[REDACTED]"
 
 const (
 	secretName = `[\w.-]*(?:passw(?:or)?d|passphrase|secret|token|credentials?|(?:api|access|private|signing|encryption|license|master|session|app|auth)[_.-]?key|[_.-](?:pass|pwd|pw|key|auth|dsn|salt)\b)[\w.-]*|pass|pwd|sig|cookie|set-cookie`
-	value      = `\\"(?:[^\\]|\\[^"])*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|[^\s]+`
+	// A value stays on its line, and if it looks like a name itself, takes that name's value with it.
+	value = `(?:\S+[:=] +)*(?:\\"(?:[^\\\n]|\\[^"\n])*\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\S+)`
 )
 
 // A rule hides its last group, in text that contains one of its hints in lower case.
@@ -36,13 +37,13 @@ var rules = []rule{
 	newRule(`(?m)^([A-Za-z0-9+/]{60,}={0,2}|[A-Za-z0-9+/]{16,}={1,2})\r?$`, ""),
 	newRule(`(?i)\b[a-z][a-z0-9+.-]*://(?:[^\s:/@]*:([^\s]+)@)`, "://"),
 	newRule(`(?i)\b[a-z][a-z0-9+.-]*://([\w-]{20,})@`, "://"),
-	newRule(`(?i)\bauthorization\\?["']?\s*[:=]\s*\\?["']?(?:\w+ +)?([^\s"'\\]+)`, "authorization"),
+	newRule(`(?i)\bauthorization\\?["']? *[:=] *\\?["']?(?:\w+ +)?([^\s"'\\]+)`, "authorization"),
 	newRule(`(?i)\bbearer +([\w.~+/=-]{8,})`, "bearer"),
-	newRule(`(?i)(?:^|[^\w.-])(?:`+secretName+`)\\?["']?(?:=>?|\s*:\s*|\s+=>?\s+)(`+value+`)`, nameHints...),
+	newRule(`(?i)(?:^|[^\w.-])(?:`+secretName+`)\\?["']?(?:=>?|[ \t]*:[ \t]*|[ \t]+=>?[ \t]+)(`+value+`)`, nameHints...),
 	newRule(`(?i)(?:^|\s)--?(?:`+secretName+`|key|auth|requirepass) +(`+value+`)`, nameHints...),
 	newRule(`(?i)\b(?:requirepass|masterauth|identified by|(?:with|encrypted) password) +(`+value+`)`, "pass", "masterauth", "identified"),
-	newRule(`\b(?:mysql|mariadb)\w*\s(?:[^|;&\n]*\s)?-p(`+value+`)`, "mysql", "mariadb"),
-	newRule(`\b(?:redis-cli\s(?:[^|;&\n]*\s)?-a|(?:sshpass|login|mongo\w*)\s(?:[^|;&\n]*?\s)??-p) *(`+value+`)`, "redis-cli", "sshpass", "login", "mongo"),
+	newRule(`\b(?:mysql|mariadb)\w* (?:[^|;&\n]* )?-p(`+value+`)`, "mysql", "mariadb"),
+	newRule(`\b(?:redis-cli (?:[^|;&\n]* )?-a|(?:sshpass|login|mongo\w*) (?:[^|;&\n]*? )??-p) *(`+value+`)`, "redis-cli", "sshpass", "login", "mongo"),
 	newRule(`(?:^|\s)(?:-u|--user)[ =]?["']?[^\s:]+:(\S+)`, "-u"),
 	newRule(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(\S+)`, "hooks"),
 	newRule(`(?:\b|bot)((?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{30,}|github_pat_\w{22,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|`+
@@ -65,28 +66,37 @@ func Text(text string, known ...string) string {
 		return r
 	}, strings.ToValidUTF8(text, "\ufffd"))
 
-	// The longest first, since one secret may contain another.
-	for _, secret := range slices.SortedFunc(slices.Values(known), func(a, b string) int { return len(b) - len(a) }) {
-		text = strings.ReplaceAll(text, secret, Mark)
+	// Every rule sees the whole text. If each saw what the last had left, one could hide the name that another looks for.
+	var spans [][]int
+	for _, secret := range known {
+		for at := 0; secret != "" && strings.Contains(text[at:], secret); at += len(secret) {
+			at += strings.Index(text[at:], secret)
+			spans = append(spans, []int{at, at + len(secret)})
+		}
 	}
 	lower := strings.ToLower(text)
 	for _, r := range rules {
-		if slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			text = r.apply(text)
+		if !slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			continue
+		}
+		for _, match := range r.pattern().FindAllStringSubmatchIndex(text, -1) {
+			if span := match[len(match)-2:]; !harmless(text[span[0]:span[1]]) {
+				spans = append(spans, span)
+			}
 		}
 	}
-	return text
+	return hide(text, spans)
 }
 
-func (r rule) apply(text string) string {
+func hide(text string, spans [][]int) string {
+	slices.SortFunc(spans, slices.Compare)
 	var kept strings.Builder
 	done := 0
-	for _, match := range r.pattern().FindAllStringSubmatchIndex(text, -1) {
-		start, end := match[len(match)-2], match[len(match)-1]
-		if !harmless(text[start:end]) {
-			kept.WriteString(text[done:start] + Mark)
-			done = end
+	for _, span := range spans {
+		if span[0] >= done {
+			kept.WriteString(text[done:span[0]] + Mark)
 		}
+		done = max(done, span[1])
 	}
 	return kept.String() + text[done:]
 }

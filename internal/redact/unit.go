@@ -20,20 +20,7 @@ var (
 // UnitFile is Text for a unit file, in which every value of Environment= goes as well and the names stay. A line that is
 // continued comes back joined, as systemd reads it, so that no flag is parted from its value.
 func UnitFile(text string, known ...string) string {
-	var lines []string
-	continued := false
-	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
-		trimmed := strings.TrimSpace(line)
-		switch comment := strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, ";"); {
-		case continued && comment && !strings.ContainsAny(strings.TrimSpace(lines[len(lines)-1])[:1], "#;"):
-			continue // systemd skips a comment inside a continued line
-		case continued:
-			lines[len(lines)-1] = strings.TrimRight(lines[len(lines)-1], "\\ \t") + " " + trimmed
-		default:
-			lines = append(lines, line)
-		}
-		continued = strings.HasSuffix(trimmed, `\`) && strings.Trim(lines[len(lines)-1], "\\ \t") != ""
-	}
+	lines := logicalLines(text)
 	for i, line := range lines {
 		if setting := valueSetting().FindStringSubmatch(line); setting != nil {
 			lines[i] = setting[1] + word().ReplaceAllStringFunc(setting[2], func(assignment string) string {
@@ -45,6 +32,24 @@ func UnitFile(text string, known ...string) string {
 		}
 	}
 	return Text(strings.Join(lines, "\n"), known...)
+}
+
+func logicalLines(text string) (lines []string) {
+	isComment := func(line string) bool { return strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") }
+	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
+		var previous string
+		if len(lines) > 0 {
+			previous = strings.TrimSpace(lines[len(lines)-1])
+		}
+		// A comment does not go on to the next line, but the rest of a commented-out setting is still its values.
+		switch continued := strings.HasSuffix(previous, `\`) && (!isComment(previous) || valueSetting().MatchString(previous)); {
+		case !continued:
+			lines = append(lines, line)
+		case isComment(previous) || !isComment(strings.TrimSpace(line)): // systemd skips a comment inside a continued line
+			lines[len(lines)-1] = strings.TrimRight(previous, "\\ \t") + " " + strings.TrimSpace(line)
+		}
+	}
+	return lines
 }
 
 // Secrets picks the values to hide wherever they turn up, from a service's NAME=value variables and the words of its

@@ -43,7 +43,7 @@ func (s Sources) liveLogs(ctx context.Context) gen.LogReading {
 	if err != nil {
 		return r
 	}
-	entries := append(reads[0], slices.DeleteFunc(reads[1], func(e gen.JournalEntry) bool { return e.Priority <= lastError })...)
+	entries := slices.Concat(reads[0], slices.DeleteFunc(reads[1], func(e gen.JournalEntry) bool { return e.Priority <= lastError }))
 	slices.SortStableFunc(entries, func(a, b gen.JournalEntry) int { return cmp.Compare(a.Time, b.Time) })
 	severities := []gen.Severity{
 		gen.SeverityCritical, gen.SeverityCritical, gen.SeverityCritical, gen.SeverityError,

@@ -1,4 +1,5 @@
-// Command bench measures Guardian beside one-tool servers on the Go and TypeScript SDKs. Run it with make bench.
+// Command bench measures Guardian beside one-tool servers on the Go and TypeScript SDKs or, given the argument lab,
+// beside the commands of a real host. Run it with make bench.
 package main
 
 import (
@@ -19,17 +20,26 @@ const (
 type server struct {
 	name, tool string
 	command    []string
+	arguments  string
 }
 
 // figures are medians, in milliseconds and MiB.
 type figures struct{ start, call, peak float64 }
 
 func main() {
+	if slices.Contains(os.Args, "lab") {
+		inLab()
+	} else {
+		besideOtherServers()
+	}
+}
+
+func besideOtherServers() {
 	servers := []server{
-		{"Guardian", "engineering_vps_health", []string{"bin/guardian", "mcp", "--config", os.DevNull}},
-		{"Go SDK, one tool (the floor)", "status", []string{"bin/floor"}},
-		{"TypeScript SDK 1, one tool", "status", []string{"node", "tools/typescript/server.mjs", "v1"}},
-		{"TypeScript SDK 2, one tool", "status", []string{"node", "tools/typescript/server.mjs", "v2"}},
+		{"Guardian", "engineering_vps_health", []string{"bin/guardian", "mcp", "--config", os.DevNull}, "{}"},
+		{"Go SDK, one tool (the floor)", "status", []string{"bin/floor"}, "{}"},
+		{"TypeScript SDK 1, one tool", "status", []string{"node", "tools/typescript/server.mjs", "v1"}, "{}"},
+		{"TypeScript SDK 2, one tool", "status", []string{"node", "tools/typescript/server.mjs", "v2"}, "{}"},
 	}
 	// The servers take turns, so that a busy moment on the machine falls on all of them.
 	runs := make([][]run, len(servers))

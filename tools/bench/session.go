@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -56,7 +57,9 @@ func measure(srv server, warmCalls int) (r run, err error) {
 	defer func() { err = errors.Join(err, in.Close(), command.Wait()) }()
 
 	s := &session{in: in, out: bufio.NewReaderSize(out, 1<<20)}
-	call := func() { s.ask("tools/call", `{"name":"`+srv.tool+`","arguments":{}}`, `"structuredContent"`) }
+	call := func() {
+		s.ask("tools/call", `{"name":"`+srv.tool+`","arguments":`+cmp.Or(srv.arguments, "{}")+`}`, `"structuredContent"`)
+	}
 	s.ask("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`, `"serverInfo"`)
 	fmt.Fprintln(in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	s.ask("tools/list", `{}`, srv.tool)

@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -50,7 +51,8 @@ type client struct {
 	prefix string
 }
 
-// with passes over a socket that this user may not use, since a rootless runtime often stands beside the system's.
+// with passes over a socket that is dead or that this user may not use, since a rootless runtime often stands beside the
+// system's.
 func (s *Source) with(ctx context.Context, use func(*client) error) error {
 	err := fs.ErrNotExist
 	for _, socket := range s.sockets {
@@ -64,7 +66,7 @@ func (s *Source) with(ctx context.Context, use func(*client) error) error {
 		if err = c.negotiate(ctx); err == nil {
 			err = use(c)
 		}
-		if transport.CloseIdleConnections(); !errors.Is(err, fs.ErrPermission) {
+		if transport.CloseIdleConnections(); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ECONNREFUSED) {
 			break
 		}
 	}

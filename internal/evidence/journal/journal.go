@@ -4,6 +4,7 @@ package journal
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"guardian/gen"
 	"guardian/internal/guard"
@@ -20,9 +22,10 @@ import (
 
 // A Source is a host's journal.
 type Source struct {
-	Guard  *guard.Guard
-	target target.Target
-	uid    int
+	Guard    *guard.Guard
+	target   target.Target
+	uid      int
+	readable atomic.Bool // the system's journal is; a process's groups never change
 }
 
 // NewSource starts nothing.
@@ -78,7 +81,7 @@ func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal,
 		if q.Process != nil {
 			owner = q.Units[0]
 		}
-		if e.Message = shorten(redact.Text(e.Message, screen.Secrets(owner)...), maxMessage); !grep.MatchString(e.Message) {
+		if e.Message = shorten(redact.Text(shorten(e.Message, 8*maxMessage), screen.Secrets(owner)...), maxMessage); !grep.MatchString(e.Message) {
 			return true
 		}
 		if size += len(e.Message); len(j.Entries) == q.Limit || size > maxTotal {
@@ -130,20 +133,34 @@ func (s *Source) each(ctx context.Context, q Query, more func(record) bool) erro
 }
 
 func (s *Source) scan(ctx context.Context, q Query, more func(record) bool) error {
-	exit, err := s.target.Run(ctx, q.command(s.uid), func(out io.Reader) error {
+	// With JSON output, journalctl keeps quiet about what it cannot open: a user who may read only their own entries gets
+	// those and exit code 0. Asked for the system's journal alone, it says so.
+	if !q.User && !s.readable.Load() {
+		if err := s.run(ctx, []string{"journalctl", "--system", "--lines=0", "--no-pager"}, func(out io.Reader) error {
+			_, err := io.Copy(io.Discard, out)
+			return cmp.Or(err, io.EOF)
+		}); err != nil {
+			return err
+		}
+		s.readable.Store(true)
+	}
+	return s.run(ctx, q.command(s.uid), func(out io.Reader) error {
 		for in := bufio.NewReaderSize(out, maxRecordBytes); ; {
 			if r, err := readRecord(in); err != nil || !more(r) {
 				return err
 			}
 		}
 	})
+}
+
+func (s *Source) run(ctx context.Context, command []string, read func(io.Reader) error) error {
+	exit, err := s.target.Run(ctx, command, read)
 	says := func(words string) bool { return strings.Contains(exit.Stderr, words) }
 	complaint := shorten(strings.TrimSpace(redact.Text(exit.Stderr)), 200)
 	switch {
 	case err != nil:
 		return err
-	// A user who may read only their own entries gets those, a hint and exit code 0. That is no view of the system.
-	case says("insufficient permissions"), says("not seeing messages") && !q.User:
+	case says("insufficient permissions"):
 		return fs.ErrPermission
 	case says("No journal files were found"):
 		return fs.ErrNotExist

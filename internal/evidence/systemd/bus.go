@@ -10,6 +10,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -85,13 +86,25 @@ func (s *Source) withBus(ctx context.Context, use func(*bus) error) error {
 		}
 		return err
 	}
-	// Only closing the socket frees a write to a bus that has stopped reading, and the replies that it owes.
+	// Only closing the socket frees a write to a bus that has stopped reading, and the replies that it owes. A call that
+	// was merely cancelled spares the others on the connection, unless it is stuck in such a write.
+	returned := make(chan struct{})
+	defer close(returned)
 	defer context.AfterFunc(ctx, func() {
-		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			_ = b.socket.Close()
+		if errors.Is(ctx.Err(), context.Canceled) {
+			select {
+			case <-returned:
+				return
+			case <-time.After(200 * time.Millisecond):
+			}
 		}
+		b.hung.Store(true)
+		_ = b.socket.Close()
 	})()
-	return translate(use(b))
+	if err = use(b); err != nil && b.hung.Load() {
+		return context.DeadlineExceeded
+	}
+	return translate(err)
 }
 
 func (s *Source) connect(ctx context.Context) (*bus, error) {
@@ -101,7 +114,7 @@ func (s *Source) connect(ctx context.Context) (*bus, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if s.current != nil && s.current.conn.Connected() {
+	if s.current != nil && s.current.conn.Connected() && !s.current.hung.Load() {
 		return s.current, nil
 	}
 	socket, err := s.target.Dial(ctx, "unix", s.Socket)
@@ -145,6 +158,7 @@ func translate(err error) error {
 type bus struct {
 	conn   *dbus.Conn
 	socket net.Conn
+	hung   atomic.Bool
 	// The bus allows a connection 128 calls that await replies, so only a few batches of properties are out at once.
 	batches chan struct{}
 }

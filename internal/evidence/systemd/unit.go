@@ -109,7 +109,7 @@ func processID(pid uint32) *int64 {
 func (b *bus) explain(ctx context.Context, u *gen.Unit) error {
 	var (
 		last                                   command
-		before                                 []command
+		before, start, after                   []command
 		attempted, changed, conditionAt        uint64
 		limit, oldLimit                        uint64 = untracked, untracked
 		conditionMet                           bool
@@ -123,20 +123,23 @@ func (b *bus) explain(ctx context.Context, u *gen.Unit) error {
 		property{"Unit", "Requires", &requires}, property{"Unit", "Requisite", &requisite}, property{"Unit", "BindsTo", &bindsTo},
 		property{"Unit", "TriggeredBy", &triggers}, property{of, "Type", &u.Type}, property{of, "Result", &u.Result},
 		property{of, "ExecMainPID", &last.PID}, property{of, "ExecMainCode", &last.Code}, property{of, "ExecMainStatus", &last.Status},
-		property{of, "ExecMainStartTimestamp", &last.Started}, property{of, "ExecStartPre", &before},
+		property{of, "ExecMainStartTimestamp", &last.Started},
+		property{of, "ExecStartPre", &before}, property{of, "ExecStart", &start}, property{of, "ExecStartPost", &after},
 		property{of, "MemoryMax", &limit}, property{of, "MemoryLimit", &oldLimit},
 	); err != nil {
 		return err
 	}
-	// When a check such as nginx -t fails, the main process never runs, and its status is that of an earlier run.
-	for _, c := range before {
+	// When a check such as nginx -t fails, or a forking service's parent does, the main process never runs, and its status
+	// is that of an earlier run.
+	for _, c := range slices.Concat(before, start, after) {
 		if c.Status != 0 && !c.IgnoreFailure && c.Started >= last.Started {
 			last = c
 		}
 	}
-	if last.Code == exited {
+	switch last.Code {
+	case exited:
 		u.ExitCode = new(int64(last.Status))
-	} else if last.Code == killed || last.Code == dumped {
+	case killed, dumped:
 		u.Signal = new(int64(last.Status))
 	}
 	// A start that fails before any process runs leaves no timestamp of its own, but its conditions were checked.

@@ -59,14 +59,8 @@ func footprint(g *guardian, stderr *gbytes.Buffer) (sockets, children, goroutine
 }
 
 var _ = Describe("A source that hangs", Label("lab"), func() {
-	watched := func(threshold int) (*guardian, *gbytes.Buffer) {
-		command, stderr := as(root, fmt.Sprintf(impatient, threshold), "mcp"), gbytes.NewBuffer()
-		command.Stderr = stderr
-		return connect(command), stderr
-	}
-
 	It("costs only its own answers when it is dockerd, and is back after SIGCONT", func(context.Context) {
-		g, _ := watched(5)
+		g := start(root, fmt.Sprintf(impatient, 5))
 		thaw := freeze("docker")
 		Expect(g.call(gen.DockerHealthName, `{}`)).To(And(golden.Have(`{"status": "UNAVAILABLE"}`), golden.Say("summary", "did not answer in time")))
 		Expect(g.call(gen.VPSWhyDownName, `{}`)).To(And(golden.Have(`{"status": "HEALTHY"}`), golden.Say("limitations", "could not be read")))
@@ -81,7 +75,7 @@ var _ = Describe("A source that hangs", Label("lab"), func() {
 
 	DescribeTable("ends every call when it is D-Bus, leaves the journal and Docker working, and is back after SIGCONT",
 		func(_ context.Context, connected bool) {
-			g, _ := watched(1000)
+			g := start(root, fmt.Sprintf(impatient, 1000))
 			if connected {
 				g.call("systemd_list_units", `{}`)
 			}
@@ -101,7 +95,7 @@ var _ = Describe("A source that hangs", Label("lab"), func() {
 	)
 
 	It("opens the breaker for D-Bus, which stays open across a restart and closes after SIGCONT", func(context.Context) {
-		g, _ := watched(5)
+		g := start(root, fmt.Sprintf(impatient, 5))
 		thaw := freeze("dbus")
 		Eventually(func() gen.FailureCategory { return g.failure("systemd_timers", `{}`).Category }).Should(Equal(gen.FailureCategoryCircuitOpen))
 		Expect(g.call("systemd_health", `{}`)).To(golden.Have(`{"status": "unhealthy", "circuit": "open", "health_monitor": {"degraded": true}}`))
@@ -144,6 +138,28 @@ var _ = Describe("A source that hangs", Label("lab"), func() {
 		Expect([]int{sockets, children}).To(HaveEach(0))
 		Expect(goroutines).To(BeNumerically("<=", few+1), "the reaper of the last child may not have ended")
 	}, SpecTimeout(time.Minute))
+
+	It("does not block the journal once the bus's socket is full", func(context.Context) {
+		g := start(root, `neverhang: {status_timeout_ms: 100, health_check_interval_ms: 600000}`)
+		Eventually(func() string { return g.text("systemd_timers", `{}`) }).Should(HavePrefix(`{"timers"`))
+		freeze("dbus")
+		for range 100 {
+			Expect(g.call("systemd_journal_tail", `{"unit": "redis"}`)).To(golden.Say("lines", "Started"))
+		}
+	}, SpecTimeout(time.Minute))
+
+	It("does not hold up a stop by SIGTERM", func(ctx context.Context) {
+		g := start(root, "")
+		ended := make(chan struct{})
+		go func() {
+			_, _ = g.try(ctx, "systemd_journal_tail", `{"unit": "redis", "follow": true, "wait_seconds": 50}`)
+			close(ended)
+		}()
+		Eventually(g.progress).Should(Receive())
+		Expect(g.command.Process.Signal(syscall.SIGTERM)).To(Succeed())
+		Eventually(ended).Should(BeClosed())
+		Expect(g.Close()).To(Succeed())
+	}, SpecTimeout(40*time.Second))
 
 	It("is still guarded when the home cannot be written", func() {
 		command := as(plain, fmt.Sprintf(impatient, 1), "mcp")

@@ -54,7 +54,8 @@ var _ = Describe("The journal", Label("lab"), Ordered, ContinueOnFailure, func()
 
 			It("gives the errors of this boot", func() {
 				got := messages(typed[gen.SystemdBootLogResult](g.call("systemd_boot_log", `{"limit": 1000}`)).Lines)
-				Expect(got).To(And(ContainElement("a real error"), HaveEach(BeElementOf(lines("journalctl -b -p err -o cat --all")))))
+				Expect(got).To(And(ContainElement("a real error"), HaveEach(Or(
+					BeElementOf(lines("journalctl -b -p err -o cat --all")), ContainSubstring("[REDACTED]")))))
 			})
 
 			It("gives a unit's status and tail its last lines", func() {
@@ -92,7 +93,7 @@ var _ = Describe("The journal", Label("lab"), Ordered, ContinueOnFailure, func()
 		Expect(g.text("systemd_journal_tail", `{"unit": "talker", "cursor": "x"}`)).To(HavePrefix("invalid arguments"))
 	})
 
-	It("is tailed from a cursor with no line lost or repeated, and followed", func(ctx context.Context) {
+	It("is tailed from a cursor with no line lost or repeated, and followed", func(context.Context) {
 		g := start(root, "")
 		tail := func(more string) gen.SystemdJournalTailResult {
 			return typed[gen.SystemdJournalTailResult](g.call("systemd_journal_tail", `{"unit": "talker", "lines": 4`+more+`}`))

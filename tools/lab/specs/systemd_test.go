@@ -100,7 +100,7 @@ var _ = Describe("Units", Label("lab"), Ordered, ContinueOnFailure, func() {
 
 			It("have the dependencies of systemctl list-dependencies", func() {
 				direct := func(flags string) []string {
-					return lines(`systemctl list-dependencies --plain ` + flags + ` ssh | grep -P '^  \S' | tr -d ' '`)
+					return lines(`LC_ALL=C systemctl list-dependencies ` + flags + ` ssh | grep -oP '^. [|\x60]-\K.*'`)
 				}
 				result := typed[gen.SystemdDependenciesResult](g.call("systemd_dependencies", `{"unit": "sshd"}`))
 				Expect(result.Unit).To(Equal("ssh.service"))
@@ -161,9 +161,30 @@ var _ = Describe("Units", Label("lab"), Ordered, ContinueOnFailure, func() {
 		Consistently(g.progress).WithTimeout(1500 * time.Millisecond).ShouldNot(Receive())
 	})
 
-	It("are read without polkit by a user who may not restart them", func() {
-		Expect(sh(`runuser -u plain -- systemctl --no-ask-password restart steady 2>&1 || true`)).To(ContainSubstring("Interactive authentication required"))
-		Expect(start(plain, "").call("systemd_diagnose", `{"unit": "steady"}`)).To(golden.Have(`{"finding": {"kind": "RUNNING"}}`))
+	It("are read without polkit, which a restart needs a rule of", func() {
+		const restart = `runuser -u plain -- systemctl --no-ask-password restart steady 2>&1 || true`
+		g := start(plain, "")
+		pid := func() int64 {
+			return *typed[gen.SystemdUnitStatusResult](g.call("systemd_unit_status", `{"units": "steady"}`)).Units[0].PID
+		}
+		before := pid()
+		Expect(sh(restart)).To(ContainSubstring("Interactive authentication required"))
+		Expect(pid()).To(Equal(before))
+
+		Write("/etc/polkit-1/rules.d", Files{"steady.rules": `polkit.addRule(function(action, subject) {
+			if (subject.user == "plain" && action.lookup("unit") == "steady.service") return polkit.Result.YES; });`})
+		DeferCleanup(sh, "rm /etc/polkit-1/rules.d/steady.rules")
+		Eventually(func() string { return sh(restart) }).Should(BeEmpty())
+		Expect(pid()).NotTo(Equal(before))
+	})
+
+	It("that require a unit are named beforehand as those that its stop takes down", func() {
+		service("base", "ExecStart=/bin/sleep 600")
+		service("leaning", "ExecStart=/bin/sleep 600\n[Unit]\nRequires=base.service\nAfter=base.service")
+		g := start(root, "")
+		Expect(g.call("systemd_dependencies", `{"unit": "base"}`)).To(golden.Have(`{"wanted_by": ["leaning.service"]}`))
+		sh("systemctl stop base")
+		Expect(g.call("systemd_unit_status", `{"units": "leaning"}`)).To(golden.Have(`{"units": [{"status": "inactive"}]}`))
 	})
 
 	It("of a user's own manager are read too", func() {

@@ -55,6 +55,22 @@ var _ = Describe("Live containers", Label("lab"), func() {
 		Expect(as(root, "", "check").Run()).To(MatchError("exit status 2"))
 	})
 
+	It("give no log text to any result, whether it is framed or comes from a TTY", func() {
+		container("framed", "-e HIDDEN=boxed-value", "echo boxed-words; sleep 600")
+		container("terminal", "-t", "echo boxed-words; sleep 600")
+		raw := func(name string) func() string {
+			return func() string {
+				return sh(`curl -s --unix-socket /run/docker.sock 'http://d/containers/` + name + `/logs?stdout=1'`)
+			}
+		}
+		Eventually(raw("framed")).Should(Equal("\x01\x00\x00\x00\x00\x00\x00\x0cboxed-words"))
+		Eventually(raw("terminal")).Should(Equal("boxed-words\r"))
+		g := start(root, "checks: [{container: framed}, {container: terminal}]")
+		for _, tool := range []string{gen.DockerHealthName, gen.AppHealthName} {
+			Expect(g.text(tool, `{}`)).To(And(HavePrefix(`{"status":"HEALTHY"`), Not(ContainSubstring("boxed"))))
+		}
+	})
+
 	It("are a stated gap for a user outside the docker group", func() {
 		g := start(plain, "")
 		Expect(g.call(gen.DockerHealthName, `{}`)).To(And(golden.Have(`{"status": "UNAVAILABLE"}`), golden.Say("summary", "docker group")))

@@ -1,0 +1,44 @@
+package journal
+
+import (
+	"bufio"
+	"io"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	. "guardian/internal/testkit"
+)
+
+// The lab's specs read the real journal. These cover what its journalctl cannot be made to write.
+func TestJournal(t *testing.T) { Run(t, "Journal entries") }
+
+func reader(text string) *bufio.Reader {
+	return bufio.NewReaderSize(strings.NewReader(text), maxRecordBytes)
+}
+
+var _ = Describe("A record", func() {
+	It("survives a null message, a repeated field of bytes and a bad priority", func() {
+		in := reader(`{"MESSAGE":null,"PRIORITY":"99"}` + "\n" + `{"MESSAGE":[[104,105],"there"],"PRIORITY":"2"}` + "\n")
+		Expect(Must(readRecord(in)).entry()).To(And(HaveField("Message", ""), HaveField("Priority", int64(6))))
+		Expect(Must(readRecord(in)).entry()).To(And(HaveField("Message", "hi\nthere"), HaveField("Priority", int64(2))))
+		Expect(readRecord(in)).Error().To(MatchError(io.EOF))
+	})
+
+	It("that is too long is noted and passed, with its cursor", func() {
+		in := reader(`{"__CURSOR":"c1","MESSAGE":"` + strings.Repeat("x", 3*maxRecordBytes) + "\"}\n" + `{"MESSAGE":"next"}` + "\n")
+		Expect(readRecord(in)).To(Equal(record{Cursor: "c1", Message: "[an entry too long to read]"}))
+		Expect(readRecord(in)).To(Equal(record{Message: "next"}))
+	})
+})
+
+func FuzzRecord(f *testing.F) {
+	f.Add(`{"MESSAGE":[[104],"a"],"PRIORITY":"3","_PID":"7","__REALTIME_TIMESTAMP":"1798192559542970"}`)
+	f.Fuzz(func(t *testing.T, line string) {
+		if r, err := readRecord(bufio.NewReader(strings.NewReader(line + "\n"))); err == nil && (r.entry().Priority < 0 || r.entry().Priority > 7) {
+			t.Fatalf("priority %d", r.entry().Priority)
+		}
+	})
+}
