@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	. "guardian/internal/testkit"
+	"guardian/internal/unitname"
 )
 
 // The lab's specs read the real journal. These cover what its journalctl cannot be made to write.
@@ -33,6 +34,17 @@ var _ = Describe("A record", func() {
 		Expect(readRecord(in)).To(Equal(record{Message: "next"}))
 	})
 })
+
+var _ = DescribeTable("The default deny list",
+	func(r record, withheld bool) {
+		deny := unitname.DenyList{"sshd.service", "systemd-*.service"}
+		Expect(Screen{Denied: func(unit string) bool { return deny.Covers(nil, unit) }}.withholds(r)).To(Equal(withheld))
+	},
+	Entry("withholds sshd's lines in a session", record{From: "session-4.scope", Command: "sshd"}, true),
+	Entry("withholds one of systemd's services", record{From: "systemd-logind.service", Command: "systemd-logind"}, true),
+	Entry("shows what systemd says about sshd", record{From: "init.scope", About: "ssh.service", Command: "systemd"}, false),
+	Entry("shows what a script piped to systemd-cat", record{From: "cron.service", Command: "systemd-cat"}, false),
+)
 
 func FuzzRecord(f *testing.F) {
 	f.Add(`{"MESSAGE":[[104],"a"],"PRIORITY":"3","_PID":"7","__REALTIME_TIMESTAMP":"1798192559542970"}`)

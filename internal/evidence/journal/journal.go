@@ -48,6 +48,14 @@ type Screen struct {
 	Secrets func(unit string) []string
 }
 
+// withholds goes by the program's name as well, since sshd logs from each session's own scope. systemd's helpers, such as
+// systemd-cat, write on behalf of others and are not the services that they are named like.
+func (s Screen) withholds(r record) bool {
+	program := string(r.Command)
+	return s.Denied(string(r.From)) || s.Denied(string(r.FromUserUnit)) ||
+		(program != "" && !strings.HasPrefix(program, "systemd-") && s.Denied(program+".service"))
+}
+
 // Limits on text, in bytes.
 const (
 	maxMessage = 2000
@@ -73,7 +81,7 @@ func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal,
 		if (q.After != "" && r.Cursor == q.After) || q.stray(e) {
 			return true
 		}
-		if screen.Denied(string(r.From)) || screen.Denied(string(r.FromUserUnit)) || (r.Command != "" && screen.Denied(string(r.Command)+".service")) {
+		if screen.withholds(r) {
 			j.Withheld = true
 			return true
 		}
