@@ -18,12 +18,13 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/document"
+	"guardian/internal/guard"
 )
 
 // Errors in what a caller asked for.
 var (
 	ErrUnknownTool = errors.New("unknown tool")
-	ErrArguments   = errors.New("invalid arguments")
+	ErrArguments   = guard.ErrArguments // a source can be the one to find the fault
 )
 
 // Options choose the tools and how they are named.
@@ -43,6 +44,7 @@ type Tool struct {
 	*gen.Tool
 	ListedName string
 
+	undotted  string // the spelling that every client and model API accepts
 	toolsets  *gen.Toolsets
 	arguments func() *document.Schema
 	deadline  func(class string) time.Duration
@@ -63,11 +65,12 @@ func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, e
 		if !chosen || t.Effect != "read" || (options.Sealed && !t.Sealed) {
 			continue
 		}
-		name := t.Name
-		if !options.DottedNames {
-			name = undotted(name)
+		undotted := strings.ReplaceAll(t.Name, ".", "_")
+		listed := undotted
+		if options.DottedNames {
+			listed = t.Name
 		}
-		c.tools = append(c.tools, &Tool{t, name, toolsets, document.LazySchema(gen.Schemas, t.AcceptedSchema), options.Deadline})
+		c.tools = append(c.tools, &Tool{t, listed, undotted, toolsets, document.LazySchema(gen.Schemas, t.AcceptedSchema), options.Deadline})
 	}
 	return c, nil
 }
@@ -80,16 +83,13 @@ func ToolsetNames(tools []gen.Tool) (names []string) {
 	return slices.Compact(names)
 }
 
-// undotted is the spelling that every client and model API accepts.
-func undotted(name string) string { return strings.ReplaceAll(name, ".", "_") }
-
 // Tools lists the catalog.
 func (c *Catalog) Tools() []*Tool { return c.tools }
 
 // Find takes a name in either spelling.
 func (c *Catalog) Find(name string) (*Tool, error) {
 	for _, t := range c.tools {
-		if name == t.ListedName || name == t.Name || (len(name) == len(t.Name) && name == undotted(t.Name)) {
+		if name == t.Name || name == t.undotted {
 			return t, nil
 		}
 	}

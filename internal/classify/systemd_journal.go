@@ -26,13 +26,13 @@ func shortLines(entries []gen.JournalEntry) (lines []string) {
 	return lines
 }
 
-// journalCaveats are the same for every tool that lists entries.
-func journalCaveats(j gen.Journal) (caveats []string) {
+// journalCaveats picks those of a tool's two caveats that hold.
+func journalCaveats(j gen.Journal, withheld, more string) (caveats []string) {
 	if j.Withheld {
-		caveats = append(caveats, gen.SystemdJournalQueryCaveatWithheld)
+		caveats = append(caveats, withheld)
 	}
 	if j.More {
-		caveats = append(caveats, gen.SystemdJournalQueryCaveatMore)
+		caveats = append(caveats, more)
 	}
 	return caveats
 }
@@ -51,7 +51,8 @@ func SystemdJournalQuery(j gen.Journal, in gen.SystemdJournalQueryInput) gen.Sys
 		}
 		result.Lines = append(result.Lines, text)
 	}
-	result.Count, result.Limitations = int64(len(result.Lines)), append(result.Limitations, journalCaveats(j)...)
+	result.Count = int64(len(result.Lines))
+	result.Limitations = append(result.Limitations, journalCaveats(j, gen.SystemdJournalQueryCaveatWithheld, gen.SystemdJournalQueryCaveatMore)...)
 	return result
 }
 
@@ -74,6 +75,6 @@ func SystemdJournalTail(j gen.Journal, in gen.SystemdJournalTailInput) gen.Syste
 func SystemdBootLog(j gen.Journal, in gen.SystemdBootLogInput) gen.SystemdBootLogResult {
 	result := gen.NewSystemdBootLogResult()
 	result.Boot, result.Priority, result.Lines = "current", string(in.Priority), shortLines(j.Entries)
-	result.Limitations = append(result.Limitations, journalCaveats(j)...)
+	result.Limitations = append(result.Limitations, journalCaveats(j, gen.SystemdBootLogCaveatWithheld, gen.SystemdBootLogCaveatMore)...)
 	return result
 }

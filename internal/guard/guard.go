@@ -16,8 +16,8 @@ import (
 var (
 	// ErrOpen is a read that was not tried, because the source's breaker is open.
 	ErrOpen = errors.New("the circuit breaker is open")
-	// ErrRequest is a request that the source understood and refused, such as a time that it cannot parse.
-	ErrRequest = errors.New("invalid arguments")
+	// ErrArguments is the caller's fault and not the source's, such as a time that cannot be parsed.
+	ErrArguments = errors.New("invalid arguments")
 )
 
 const (
@@ -28,12 +28,13 @@ const (
 
 // A Guard stands before one source.
 type Guard struct {
-	host   *Host
-	key    store.Key
-	probe  func(context.Context) error
-	start  sync.Once
-	used   atomic.Bool
-	failed chan struct{} // tells the monitor to probe sooner
+	host    *Host
+	key     store.Key
+	present func(context.Context) bool
+	probe   func(context.Context) error
+	start   sync.Once
+	used    atomic.Bool
+	failed  chan struct{} // tells the monitor to probe sooner
 
 	mu        sync.Mutex
 	breaker   breaker
@@ -44,21 +45,28 @@ type Guard struct {
 }
 
 // Read runs read within the deadline of its class, unless the breaker is open. read must return when its context ends.
-func Read[T any](ctx context.Context, g *Guard, class string, read func(context.Context) (T, error)) (value T, err error) {
-	g.start.Do(g.begin)
+func (g *Guard) Read(ctx context.Context, class string, read func(context.Context) error) error {
+	if err := g.prepare(ctx); err != nil {
+		return err
+	}
 	if err := ctx.Err(); err != nil { // another source used up the call's time, which is not this one's fault
-		return value, err
+		return err
 	}
 	leave, err := g.admit()
 	if err != nil {
-		return value, err
+		return err
 	}
 	defer leave()
-	err = g.attempt(ctx, class, g.deadline(class), func(ctx context.Context) (err error) {
-		value, err = read(ctx)
-		return err
-	})
-	return value, err
+	return g.attempt(ctx, class, g.deadline(class), read)
+}
+
+// prepare gives fs.ErrNotExist for a source that the host does not have, which gets neither a store nor a probe.
+func (g *Guard) prepare(ctx context.Context) error {
+	if !g.present(ctx) {
+		return fs.ErrNotExist
+	}
+	g.start.Do(g.begin)
+	return nil
 }
 
 // begin loads what earlier runs learned, and starts the probe.
@@ -130,7 +138,7 @@ func (g *Guard) attempt(ctx context.Context, class string, deadline time.Duratio
 		err = ctx.Err() // whatever broke, the end of the context broke it
 	}
 	// These say nothing of the source's health.
-	for _, neutral := range []error{fs.ErrNotExist, fs.ErrPermission, errors.ErrUnsupported, context.Canceled, ErrRequest} {
+	for _, neutral := range []error{fs.ErrNotExist, fs.ErrPermission, errors.ErrUnsupported, context.Canceled, ErrArguments} {
 		if errors.Is(err, neutral) {
 			return err
 		}

@@ -30,14 +30,15 @@ var _ = Describe("A guard", func() {
 		broken   = errors.New("broken")
 	)
 	now := func() time.Time { return time.Unix(1_800_000_000+clock.Load(), 0) }
+	present := func(context.Context) bool { return true }
 	restart := func() {
 		host = guard.NewHost("local", settings, path, now)
 		DeferCleanup(host.Close)
-		g = host.Guard(gen.SourceDocker, func(context.Context) error { return nil })
+		g = host.Guard(gen.SourceDocker, present, func(context.Context) error { return nil })
 	}
 	read := func(times int, outcome error) (err error) {
 		for range times {
-			_, err = guard.Read(context.Background(), g, guard.Status, func(context.Context) (any, error) { return nil, outcome })
+			err = g.Read(context.Background(), guard.Status, func(context.Context) error { return outcome })
 		}
 		return err
 	}
@@ -77,7 +78,7 @@ var _ = Describe("A guard", func() {
 	})
 
 	It("does not count what says nothing of the source's health", func() {
-		for _, neutral := range []error{fs.ErrNotExist, fs.ErrPermission, context.Canceled, guard.ErrRequest} {
+		for _, neutral := range []error{fs.ErrNotExist, fs.ErrPermission, context.Canceled, guard.ErrArguments} {
 			Expect(read(9, neutral)).To(MatchError(neutral))
 		}
 	})
@@ -88,7 +89,7 @@ var _ = Describe("A guard", func() {
 			restart()
 		}
 		Expect(read(1, nil)).To(MatchError(guard.ErrOpen))
-		g = host.Guard(gen.SourceJournal, nil)
+		g = host.Guard(gen.SourceJournal, present, nil)
 		Expect(read(1, nil)).To(Succeed())
 	})
 

@@ -43,18 +43,16 @@ func NewHost(name string, settings gen.Neverhang, storePath string, now func() t
 	return h
 }
 
-// Guard adds a source. The probe is the cheapest read that shows whether it answers.
-func (h *Host) Guard(source gen.Source, probe func(context.Context) error) *Guard {
+// Guard adds a source. present tells whether the host has it, without asking it, and probe is the cheapest read that
+// shows whether it answers.
+func (h *Host) Guard(source gen.Source, present func(context.Context) bool, probe func(context.Context) error) *Guard {
 	g := &Guard{
-		host: h, key: store.Key{Host: h.name, Source: string(source)}, probe: probe,
+		host: h, key: store.Key{Host: h.name, Source: string(source)}, present: present, probe: probe,
 		breaker: breaker{settings: &h.settings}, latencies: map[string][]time.Duration{}, failed: make(chan struct{}, 1),
 	}
 	h.guards = append(h.guards, g)
 	return g
 }
-
-// Settings are those in force.
-func (h *Host) Settings() gen.Neverhang { return h.settings }
 
 func milliseconds(n int64) time.Duration { return time.Duration(n) * time.Millisecond }
 

@@ -19,7 +19,9 @@ type Probes struct {
 
 // Probe asks the source now, even if its breaker is open. That is how a breaker closes soon after the source is back.
 func (g *Guard) Probe(ctx context.Context) error {
-	g.start.Do(g.begin)
+	if err := g.prepare(ctx); err != nil {
+		return err
+	}
 	began := time.Now()
 	err := g.attempt(ctx, store.ProbeClass, milliseconds(g.host.settings.HealthCheckTimeoutMS), g.probe)
 	g.mu.Lock()

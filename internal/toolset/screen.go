@@ -34,7 +34,6 @@ func (u *units) screen(ctx context.Context, m *systemd.Source) *screen {
 	// The bus is asked for each unit's secrets, but a bus that hangs must not take the journal with it. So the wait is
 	// short, is made once, and ends by cancelling, which does not count against the bus.
 	lookups, giveUp := context.WithCancel(ctx)
-	context.AfterFunc(ctx, giveUp)
 	patience := min(time.Second, u.Guards.Deadline(guard.Status)/4)
 	s.getSecrets = func(unit string) []string {
 		defer time.AfterFunc(patience, giveUp).Stop()

@@ -3,7 +3,6 @@ package toolset
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -14,7 +13,6 @@ import (
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/systemd"
-	"guardian/internal/guard"
 	"guardian/internal/redact"
 	"guardian/internal/unitname"
 )
@@ -35,10 +33,8 @@ func (u *units) manager(scope gen.Scope) *systemd.Source {
 // failed turns a source's error, which may hold paths, into the fixed words that a caller sees.
 func failed(source gen.Source, err error) error {
 	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, guard.ErrRequest):
-		return fmt.Errorf("%w%s", catalog.ErrArguments, strings.TrimPrefix(err.Error(), guard.ErrRequest.Error()))
+	case err == nil, errors.Is(err, catalog.ErrArguments):
+		return err
 	case errors.Is(err, systemd.ErrNoUnit):
 		return catalog.Failure{Detail: classify.UnitNotFound(source)}
 	case errors.Is(err, errDenied):
@@ -62,7 +58,7 @@ func (u *units) SystemdListUnits(ctx context.Context, in gen.SystemdListUnitsInp
 }
 
 func (u *units) SystemdUnitStatus(ctx context.Context, in gen.SystemdUnitStatusInput) (gen.SystemdUnitStatusResult, error) {
-	reports, err := u.reports(ctx, in.Scope, in.Units, false, int(in.Logs))
+	reports, err := u.reports(ctx, in.Scope, in.Units, false, func(gen.Unit) int { return int(in.Logs) })
 	return classify.SystemdUnitStatus(reports, in), err
 }
 
@@ -81,7 +77,12 @@ func (u *units) SystemdFailedUnits(ctx context.Context, in gen.SystemdFailedUnit
 			restarting = append(restarting, unit.Unit)
 		}
 	}
-	reports, err := u.reports(ctx, in.Scope, slices.Concat(first(down, most), first(restarting, most)), true, linesEach)
+	reports, err := u.reports(ctx, in.Scope, slices.Concat(first(down, most), first(restarting, most)), true, func(unit gen.Unit) int {
+		if unit.ActiveState != "failed" { // one that is restarting is only named
+			return 0
+		}
+		return linesEach
+	})
 	if len(down) > most {
 		reports.Total = int64(len(down))
 	}
@@ -91,17 +92,19 @@ func (u *units) SystemdFailedUnits(ctx context.Context, in gen.SystemdFailedUnit
 func first[T any](items []T, most int) []T { return items[:min(len(items), most)] }
 
 // reports reads every unit before any log, so that a journal that hangs costs only the logs.
-func (u *units) reports(ctx context.Context, scope gen.Scope, names []string, why bool, lines int) (gen.UnitReports, error) {
+func (u *units) reports(ctx context.Context, scope gen.Scope, names []string, why bool, lines func(gen.Unit) int) (gen.UnitReports, error) {
 	m := u.manager(scope)
 	reports, err := evidence.Each(ctx, names, 4, func(ctx context.Context, name string) (r gen.UnitReport, err error) {
 		r = gen.UnitReport{Asked: unitname.Full(name), Unit: &gen.Unit{}}
 		*r.Unit, err = m.Unit(ctx, r.Asked, why)
 		return r, err
 	})
-	if err == nil && lines > 0 {
+	if err == nil && slices.ContainsFunc(reports, func(r gen.UnitReport) bool { return lines(*r.Unit) > 0 }) {
 		screen := u.screen(ctx, m)
 		reports, err = evidence.Each(ctx, reports, 4, func(ctx context.Context, r gen.UnitReport) (gen.UnitReport, error) {
-			r.Journal = new(u.unitLog(ctx, screen, *r.Unit, lines))
+			if n := lines(*r.Unit); n > 0 {
+				r.Journal = new(u.unitLog(ctx, screen, *r.Unit, n))
+			}
 			return r, nil
 		})
 	}
@@ -112,7 +115,7 @@ func (u *units) reports(ctx context.Context, scope gen.Scope, names []string, wh
 }
 
 func (u *units) SystemdDiagnose(ctx context.Context, in gen.SystemdDiagnoseInput) (none gen.SystemdDiagnoseResult, _ error) {
-	reports, err := u.reports(ctx, in.Scope, []string{in.Unit}, true, 50)
+	reports, err := u.reports(ctx, in.Scope, []string{in.Unit}, true, func(gen.Unit) int { return 50 })
 	if err != nil {
 		return none, err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"math"
 	"time"
 
@@ -24,20 +23,14 @@ type Probed struct {
 
 // Probe asks every live source at once. The system's service manager comes first.
 func (l *Live) Probe(ctx context.Context) ([]Probed, error) {
-	type source struct {
-		Probed
-		present func(context.Context) bool
-	}
-	return evidence.Each(ctx, []source{
-		{Probed{Source: gen.SourceSystemd, guard: l.System.Guard}, l.System.Present},
-		{Probed{Source: gen.SourceSystemdUser, guard: l.User.Guard}, l.User.Present},
-		{Probed{Source: gen.SourceJournal, guard: l.Journal.Guard}, l.Journal.Present},
-		{Probed{Source: gen.SourceDocker, guard: l.Runtime.Guard}, l.Runtime.Present},
-	}, 4, func(ctx context.Context, s source) (Probed, error) {
-		if s.Err = fs.ErrNotExist; s.present(ctx) {
-			s.Err = s.guard.Probe(ctx)
-		}
-		return s.Probed, nil
+	return evidence.Each(ctx, []Probed{
+		{Source: gen.SourceSystemd, guard: l.System.Guard},
+		{Source: gen.SourceSystemdUser, guard: l.User.Guard},
+		{Source: gen.SourceJournal, guard: l.Journal.Guard},
+		{Source: gen.SourceDocker, guard: l.Runtime.Guard},
+	}, 4, func(ctx context.Context, p Probed) (Probed, error) {
+		p.Err = p.guard.Probe(ctx)
+		return p, nil
 	})
 }
 

@@ -20,7 +20,7 @@ import (
 func (u *units) readJournal(ctx context.Context, s *screen, q journal.Query, units ...string) (gen.Journal, error) {
 	for _, unit := range units {
 		if !unitname.Valid(unit, true) {
-			return gen.Journal{}, fmt.Errorf("%w: unit: %.64q cannot be the name of a unit", guard.ErrRequest, unit)
+			return gen.Journal{}, fmt.Errorf("%w: unit: %.64q cannot be the name of a unit", guard.ErrArguments, unit)
 		}
 		unit = s.aliases.Resolve(unitname.Full(unit))
 		if err := s.allow(unit); err != nil && !unitname.IsPattern(unit) { // what a pattern finds is screened line by line

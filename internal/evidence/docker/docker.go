@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 
@@ -37,12 +38,11 @@ type Source struct {
 // NewSource dials nothing.
 func NewSource(t target.Target, guards *guard.Host, sockets []string, now func() time.Time) *Source {
 	s := &Source{target: t, sockets: sockets, now: now}
-	s.Guard = guards.Guard(gen.SourceDocker, func(ctx context.Context) error { return s.with(ctx, func(*client) error { return nil }) })
+	s.Guard = guards.Guard(gen.SourceDocker, s.present, func(ctx context.Context) error { return s.with(ctx, func(*client) error { return nil }) })
 	return s
 }
 
-// Present tells whether the host has a socket, without connecting to it.
-func (s *Source) Present(ctx context.Context) bool {
+func (s *Source) present(ctx context.Context) bool {
 	return slices.ContainsFunc(s.sockets, func(socket string) bool { return s.target.Exists(ctx, socket) })
 }
 
@@ -73,10 +73,12 @@ func (s *Source) with(ctx context.Context, use func(*client) error) error {
 	return err
 }
 
+var apiVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+\.\d+$`) })
+
 // negotiate takes the daemon's own API version, which it never refuses. The fields read here are the same in all.
 func (c *client) negotiate(ctx context.Context) error {
 	header, err := c.get(ctx, "/_ping", nil)
-	if version := header.Get("Api-Version"); regexp.MustCompile(`^\d+\.\d+$`).MatchString(version) {
+	if version := header.Get("Api-Version"); apiVersion().MatchString(version) {
 		c.prefix = "/v" + version
 	}
 	return err
@@ -145,13 +147,9 @@ func (s *Source) Container(ctx context.Context, name string) (container *gen.Con
 }
 
 func (s *Source) read(ctx context.Context, use func(context.Context, *client) error) error {
-	if !s.Present(ctx) {
-		return fs.ErrNotExist
-	}
-	_, err := guard.Read(ctx, s.Guard, guard.Status, func(ctx context.Context) (any, error) {
-		return nil, s.with(ctx, func(c *client) error { return use(ctx, c) })
+	return s.Guard.Read(ctx, guard.Status, func(ctx context.Context) error {
+		return s.with(ctx, func(c *client) error { return use(ctx, c) })
 	})
-	return err
 }
 
 // inspect decodes no environment, command or label, so none can leak.

@@ -31,14 +31,14 @@ type Source struct {
 // NewSource starts nothing.
 func NewSource(t target.Target, guards *guard.Host, uid int) *Source {
 	s := &Source{target: t, uid: uid}
-	s.Guard = guards.Guard(gen.SourceJournal, func(ctx context.Context) error {
+	s.Guard = guards.Guard(gen.SourceJournal, s.present, func(ctx context.Context) error {
 		return s.scan(ctx, Query{}, func(record) bool { return false })
 	})
 	return s
 }
 
-// Present tells whether journald runs on the host.
-func (s *Source) Present(ctx context.Context) bool {
+// present tells whether journald runs on the host.
+func (s *Source) present(ctx context.Context) bool {
 	return s.target.Exists(ctx, "/run/systemd/journal")
 }
 
@@ -66,7 +66,7 @@ const (
 func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal, error) {
 	grep, err := regexp.Compile("(?i)" + q.Grep)
 	if err != nil {
-		return gen.Journal{}, fmt.Errorf("%w: grep: %w", guard.ErrRequest, err)
+		return gen.Journal{}, fmt.Errorf("%w: grep: %w", guard.ErrArguments, err)
 	}
 	var j gen.Journal
 	size := 0
@@ -133,11 +133,7 @@ func oneWord(name string) string {
 }
 
 func (s *Source) each(ctx context.Context, q Query, more func(record) bool) error {
-	if !s.Present(ctx) {
-		return fs.ErrNotExist
-	}
-	_, err := guard.Read(ctx, s.Guard, guard.Query, func(ctx context.Context) (any, error) { return nil, s.scan(ctx, q, more) })
-	return err
+	return s.Guard.Read(ctx, guard.Query, func(ctx context.Context) error { return s.scan(ctx, q, more) })
 }
 
 func (s *Source) scan(ctx context.Context, q Query, more func(record) bool) error {
@@ -177,7 +173,7 @@ func (s *Source) run(ctx context.Context, command []string, read func(io.Reader)
 	case says("Failed to add filter for units: No data"): // a pattern that no unit matches
 		return nil
 	case says("Failed to parse"), says("Failed to seek to cursor"), says("Bad pattern"), says("must be before"), says("Failed to add filter"):
-		return fmt.Errorf("%w: %s", guard.ErrRequest, complaint)
+		return fmt.Errorf("%w: %s", guard.ErrArguments, complaint)
 	}
 	return fmt.Errorf("journalctl exited with %d: %s", exit.Code, complaint)
 }

@@ -50,29 +50,25 @@ type Source struct {
 // NewSource dials nothing.
 func NewSource(t target.Target, guards *guard.Host, m Manager) *Source {
 	s := &Source{Manager: m, target: t, connecting: make(chan struct{}, 1)}
-	s.Guard = guards.Guard(m.Source, func(ctx context.Context) error {
+	s.Guard = guards.Guard(m.Source, s.present, func(ctx context.Context) error {
 		// systemd itself answers this, where a ping of the bus would only show that the bus is up.
 		return s.withBus(ctx, func(b *bus) error { return b.get(ctx, managerPath, property{"Manager", "Version", new(string)}) })
 	})
 	return s
 }
 
-// Present tells whether the host has this manager, without asking it.
-func (s *Source) Present(ctx context.Context) bool {
+func (s *Source) present(ctx context.Context) bool {
 	return s.target.Exists(ctx, s.RuntimeDir) || s.target.Exists(ctx, s.Socket)
 }
 
 func read[T any](ctx context.Context, s *Source, class string, use func(context.Context, *bus) (T, error)) (value T, err error) {
-	if !s.Present(ctx) {
-		return value, fs.ErrNotExist
-	}
-	return guard.Read(ctx, s.Guard, class, func(ctx context.Context) (value T, err error) {
-		err = s.withBus(ctx, func(b *bus) (err error) {
+	err = s.Guard.Read(ctx, class, func(ctx context.Context) error {
+		return s.withBus(ctx, func(b *bus) (err error) {
 			value, err = use(ctx, b)
 			return err
 		})
-		return value, err
 	})
+	return value, err
 }
 
 func (s *Source) withBus(ctx context.Context, use func(*bus) error) error {
