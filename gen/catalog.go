@@ -25,6 +25,18 @@ type Tool struct {
 	Call                                       func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error)
 }
 
+// HostToolset is what the specs in spec/host ask for.
+type HostToolset interface {
+	HostCertificates(ctx context.Context, input HostCertificatesInput) (HostCertificatesResult, error)
+	HostChanges(ctx context.Context, input HostChangesInput) (HostChangesResult, error)
+	HostDisks(ctx context.Context, input HostDisksInput) (HostDisksResult, error)
+	DockerContainers(ctx context.Context, input DockerContainersInput) (DockerContainersResult, error)
+	DockerLogs(ctx context.Context, input DockerLogsInput) (DockerLogsResult, error)
+	HostPorts(ctx context.Context, input HostPortsInput) (HostPortsResult, error)
+	HostProcesses(ctx context.Context, input HostProcessesInput) (HostProcessesResult, error)
+	HostTriage(ctx context.Context, input HostTriageInput) (HostTriageResult, error)
+}
+
 // SystemdToolset is what the specs in spec/systemd ask for.
 type SystemdToolset interface {
 	SystemdAnalyzeBoot(ctx context.Context, input SystemdAnalyzeBootInput) (SystemdAnalyzeBootResult, error)
@@ -59,12 +71,205 @@ type VPSToolset interface {
 
 // Toolsets holds an implementation of every tool.
 type Toolsets struct {
+	Host    HostToolset
 	Systemd SystemdToolset
 	VPS     VPSToolset
 }
 
 // Tools is the catalog.
 var Tools = []Tool{
+	{
+		Tool: mcp.Tool{
+			Name:        HostCertificatesName,
+			Title:       "Certificates",
+			Description: "TLS certificates, when they expire, and whether their keys match.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: false,
+		ListedSchema:   "schemas/tools/host_certificates.listed.json",
+		AcceptedSchema: "schemas/tools/host_certificates.accepted.json",
+		ResultSchema:   "schemas/tools/host_certificates.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostCertificatesInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostCertificates(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        HostChangesName,
+			Title:       "Changes",
+			Description: "Timeline of reboots, package upgrades, unit file edits, restarts, new containers and releases.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/host_changes.listed.json",
+		AcceptedSchema: "schemas/tools/host_changes.accepted.json",
+		ResultSchema:   "schemas/tools/host_changes.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostChangesInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostChanges(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        HostDisksName,
+			Title:       "Disks",
+			Description: "Space, inodes, read-only mounts, and deleted files still held open.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/host_disks.listed.json",
+		AcceptedSchema: "schemas/tools/host_disks.accepted.json",
+		ResultSchema:   "schemas/tools/host_disks.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostDisksInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostDisks(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        DockerContainersName,
+			Title:       "Containers",
+			Description: "Containers with their state, health and restarts.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: false,
+		ListedSchema:   "schemas/tools/docker_containers.listed.json",
+		AcceptedSchema: "schemas/tools/docker_containers.accepted.json",
+		ResultSchema:   "schemas/tools/docker_containers.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input DockerContainersInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.DockerContainers(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        DockerLogsName,
+			Title:       "Container logs",
+			Description: "A container's latest log lines.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/docker_logs.listed.json",
+		AcceptedSchema: "schemas/tools/docker_logs.accepted.json",
+		ResultSchema:   "schemas/tools/docker_logs.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input DockerLogsInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.DockerLogs(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        HostPortsName,
+			Title:       "Ports",
+			Description: "What listens on which port, and whether it is public.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/host_ports.listed.json",
+		AcceptedSchema: "schemas/tools/host_ports.accepted.json",
+		ResultSchema:   "schemas/tools/host_ports.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostPortsInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostPorts(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        HostProcessesName,
+			Title:       "Processes",
+			Description: "Top processes, zombies and pressure.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/host_processes.listed.json",
+		AcceptedSchema: "schemas/tools/host_processes.accepted.json",
+		ResultSchema:   "schemas/tools/host_processes.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostProcessesInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostProcesses(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        HostTriageName,
+			Title:       "Triage",
+			Description: "Start here. What is wrong on this server and why, root cause first, with evidence and a next step.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: false,
+		ListedSchema:   "schemas/tools/host_triage.listed.json",
+		AcceptedSchema: "schemas/tools/host_triage.accepted.json",
+		ResultSchema:   "schemas/tools/host_triage.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostTriageInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostTriage(ctx, input)
+		},
+	},
 	{
 		Tool: mcp.Tool{
 			Name:        SystemdAnalyzeBootName,

@@ -15,18 +15,27 @@ func TestGolden(t *testing.T) {
 
 // Evidence with nothing wrong. Each example says how its own differs.
 const (
-	typicalChecks      = `{"applicationId":"shop","observedAt":"2026-03-01T09:00:00.000Z","results":[]}`
-	typicalDocker      = `{"evidenceAgeSeconds":30,"containers":[],"discovered":false,"state":{"observedAt":"2026-03-01T08:59:30Z","source":"docker-monitor","runtimeAvailable":true,"containers":{"total":3,"running":3,"unhealthy":0,"restarting":0,"stopped":0,"unknown":0}}}`
-	typicalHost        = `{"bootId":"first-boot","uptimeSeconds":86400,"cpuCount":4,"loadAverage1m":0.4,"memoryTotalBytes":1000000,"memoryFreeBytes":600000,"memoryEstimated":false}`
-	typicalHistory     = `{"baselineCapturedAt":"2026-03-01T08:00:00.000Z","observations":1,"previous":{"bootId":"first-boot","uptimeSeconds":86400,"cpuCount":4,"loadAverage1m":0.4,"memoryTotalBytes":1000000,"memoryFreeBytes":600000,"memoryEstimated":false}}`
-	typicalClock       = `{"now":"2026-03-01T09:00:00.000Z"}`
-	typicalJournal     = `{"cursor":"s=1;i=2","entries":[{"time":"2026-03-01T08:00:00.250Z","priority":6,"unit":"web.service","identifier":"web","pid":812,"message":"listening"}]}`
-	typicalLogs        = `{"evidenceAgeSeconds":15,"state":{"observedAt":"2026-03-01T08:59:45Z","source":"log-shipper","entries":[]}}`
-	typicalRelease     = `{"evidenceAgeSeconds":60,"state":{"applicationId":"shop","observedAt":"2026-03-01T08:59:00Z","source":"deploy-script","currentReleaseId":"v42","previousReleaseId":"v41","deploymentStatus":"SUCCEEDED","lastDeploymentFinishedAt":"2026-03-01T08:58:30Z","applicationHealthy":true}}`
-	typicalUnitList    = `{"units":[{"unit":"web.service","load":"loaded","active":"active","sub":"running","description":"Web"},{"unit":"old.service","load":"loaded","active":"inactive","sub":"dead","description":"Old"},{"unit":"backup.timer","load":"loaded","active":"active","sub":"waiting","description":"Backup"},{"unit":"worker.service","load":"loaded","active":"failed","sub":"failed","description":"Worker"}]}`
-	typicalUnit        = `{"name":"web.service","loadState":"loaded","activeState":"active","subState":"running","fileState":"enabled","type":"simple","result":"success","pid":812,"hasRun":true,"startedAt":"2026-02-27T20:30:00Z","upSeconds":131400,"memoryBytes":47395635,"cpuNanoseconds":657000000000}`
-	typicalUnitReports = `{"total":1,"reports":[{"asked":"web.service","unit":{"name":"web.service","loadState":"loaded","activeState":"active","subState":"running","fileState":"enabled","type":"simple","result":"success","pid":812,"hasRun":true,"startedAt":"2026-02-27T20:30:00Z","upSeconds":131400,"memoryBytes":47395635,"cpuNanoseconds":657000000000}}]}`
-	typicalUsage       = `{"unit":"web.service","atMs":0,"tasks":3,"cpuNs":12500000,"memory":1572864}`
-	typicalUsageSeries = `{"samples":[{"unit":"web.service","atMs":1000,"cpuNs":0,"memory":1000,"ingress":0},{"unit":"web.service","atMs":3000,"cpuNs":500000000,"memory":1040,"ingress":4096}]}`
-	typicalBoot        = `{"phases":[{"name":"kernel","took":1500000},{"name":"userspace","took":900000}],"finished":900000,"target":"multi-user.target","units":[{"unit":"multi-user.target","began":800000,"activated":800000,"took":0,"after":["db.service","web.service","late.service"]},{"unit":"db.service","began":100000,"activated":700000,"took":600000,"after":["multi-user.target"]},{"unit":"web.service","began":100000,"activated":150000,"took":50000,"after":[]},{"unit":"late.service","began":5000000,"activated":7000000,"took":2000000,"after":[]}]}`
+	typicalChecks       = `{"applicationId":"shop","observedAt":"2026-03-01T09:00:00.000Z","results":[]}`
+	typicalDocker       = `{"evidenceAgeSeconds":30,"containers":[],"discovered":false,"state":{"observedAt":"2026-03-01T08:59:30Z","source":"docker-monitor","runtimeAvailable":true,"containers":{"total":3,"running":3,"unhealthy":0,"restarting":0,"stopped":0,"unknown":0}}}`
+	typicalHost         = `{"bootId":"first-boot","uptimeSeconds":86400,"cpuCount":4,"loadAverage1m":0.4,"memoryTotalBytes":1000000,"memoryFreeBytes":600000,"memoryEstimated":false}`
+	typicalHistory      = `{"baselineCapturedAt":"2026-03-01T08:00:00.000Z","observations":1,"previous":{"bootId":"first-boot","uptimeSeconds":86400,"cpuCount":4,"loadAverage1m":0.4,"memoryTotalBytes":1000000,"memoryFreeBytes":600000,"memoryEstimated":false}}`
+	typicalClock        = `{"now":"2026-03-01T09:00:00.000Z"}`
+	typicalJournal      = `{"cursor":"s=1;i=2","entries":[{"time":"2026-03-01T08:00:00.250Z","priority":6,"unit":"web.service","identifier":"web","pid":812,"message":"listening"}]}`
+	typicalLogs         = `{"evidenceAgeSeconds":15,"state":{"observedAt":"2026-03-01T08:59:45Z","source":"log-shipper","entries":[]}}`
+	typicalDisks        = `{"mounts":[{"path":"/","type":"ext4","usedBytes":4000000000,"freeBytes":6000000000,"inodes":1000,"freeInodes":900}]}`
+	typicalProcesses    = `{"pressure":{},"processes":[{"pid":1,"process":"systemd","parent":0,"state":"S","ageSeconds":86400,"cpuSeconds":20,"memoryBytes":12000,"descriptors":60,"descriptorLimit":1024}]}`
+	typicalPorts        = `{"listeners":[{"protocol":"tcp","port":22,"addresses":["0.0.0.0"],"loopback":false,"connections":1,"waiting":0,"abandoned":0}]}`
+	typicalCertificates = `{"certificates":[]}`
+	typicalEvents       = `{"events":[],"gaps":[]}`
+	typicalRelease      = `{"evidenceAgeSeconds":60,"state":{"applicationId":"shop","observedAt":"2026-03-01T08:59:00Z","source":"deploy-script","currentReleaseId":"v42","previousReleaseId":"v41","deploymentStatus":"SUCCEEDED","lastDeploymentFinishedAt":"2026-03-01T08:58:30Z","applicationHealthy":true}}`
+	typicalServices     = `{"units":[]}`
+	typicalContainers   = `{"containers":[]}`
+	typicalUpkeep       = `{"clockInSync":true}`
+	typicalQuiet        = "{}"
+	typicalUnitList     = `{"units":[{"unit":"web.service","load":"loaded","active":"active","sub":"running","description":"Web"},{"unit":"old.service","load":"loaded","active":"inactive","sub":"dead","description":"Old"},{"unit":"backup.timer","load":"loaded","active":"active","sub":"waiting","description":"Backup"},{"unit":"worker.service","load":"loaded","active":"failed","sub":"failed","description":"Worker"}]}`
+	typicalUnit         = `{"name":"web.service","loadState":"loaded","activeState":"active","subState":"running","fileState":"enabled","type":"simple","result":"success","pid":812,"hasRun":true,"startedAt":"2026-02-27T20:30:00Z","upSeconds":131400,"memoryBytes":47395635,"cpuNanoseconds":657000000000}`
+	typicalUnitReports  = `{"total":1,"reports":[{"asked":"web.service","unit":{"name":"web.service","loadState":"loaded","activeState":"active","subState":"running","fileState":"enabled","type":"simple","result":"success","pid":812,"hasRun":true,"startedAt":"2026-02-27T20:30:00Z","upSeconds":131400,"memoryBytes":47395635,"cpuNanoseconds":657000000000}}]}`
+	typicalUsage        = `{"unit":"web.service","atMs":0,"tasks":3,"cpuNs":12500000,"memory":1572864}`
+	typicalUsageSeries  = `{"samples":[{"unit":"web.service","atMs":1000,"cpuNs":0,"memory":1000,"ingress":0},{"unit":"web.service","atMs":3000,"cpuNs":500000000,"memory":1040,"ingress":4096}]}`
+	typicalBoot         = `{"phases":[{"name":"kernel","took":1500000},{"name":"userspace","took":900000}],"finished":900000,"target":"multi-user.target","units":[{"unit":"multi-user.target","began":800000,"activated":800000,"took":0,"after":["db.service","web.service","late.service"]},{"unit":"db.service","began":100000,"activated":700000,"took":600000,"after":["multi-user.target"]},{"unit":"web.service","began":100000,"activated":150000,"took":50000,"after":[]},{"unit":"late.service","began":5000000,"activated":7000000,"took":2000000,"after":[]}]}`
 )

@@ -54,6 +54,14 @@ func UnitNotFound(source gen.Source) gen.Failure {
 	}
 }
 
+// ContainerNotFound is the failure of a call about a container that does not exist.
+func ContainerNotFound() gen.Failure {
+	return gen.Failure{
+		Status: gen.StatusUnavailable, Source: gen.SourceDocker, Category: gen.FailureCategoryNotFound,
+		Error: "There is no such container.", Hint: "docker_containers shows the names.",
+	}
+}
+
 // UnitDenied is the failure of a call for the files or logs of a unit on the deny list.
 func UnitDenied(source gen.Source) gen.Failure {
 	return gen.Failure{

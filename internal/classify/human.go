@@ -40,6 +40,9 @@ func humanUptime(seconds float64) string {
 	return (time.Duration(s) * time.Second).String()
 }
 
+// Elapsed is a length of time as findings word it.
+func Elapsed(d time.Duration) string { return humanUptime(d.Seconds()) }
+
 func humanMicroseconds(n int64) string {
 	d := time.Duration(n) * time.Microsecond
 	if d < time.Millisecond {

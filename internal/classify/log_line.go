@@ -20,30 +20,38 @@ func LogCode(code string) gen.LogCategory {
 }
 
 // LogLine is the category of a log message, by the steps in docs/reference/log-categories.md.
-func LogLine(message string) gen.LogCategory {
+func LogLine(message string) gen.LogCategory { return firstSign(readable(message)).category }
+
+// readable is a message as the rules see it. A routine one is empty.
+func readable(message string) string {
 	rules := logRules()
 	line := strings.ToLower(rules.unescape.Replace(message))
 	if strings.Contains(line, "\x1b") {
 		line = rules.colour.ReplaceAllLiteralString(line, "")
 	}
 	if slices.ContainsFunc(rules.routine, func(p *pattern) bool { return p.matches(line) }) {
-		return gen.LogCategoryUnknown
+		return ""
 	}
 	for _, mask := range rules.masks {
 		line = mask.blank(line)
 	}
-	for _, sign := range rules.signs {
+	return line
+}
+
+func firstSign(line string) sign {
+	for _, sign := range logRules().signs {
 		if sign.matches(line) {
-			return sign.category
+			return sign
 		}
 	}
-	return gen.LogCategoryUnknown
+	return sign{category: gen.LogCategoryUnknown}
 }
 
 // A sign is a pattern that points to a category.
 type sign struct {
 	*pattern
 	category gen.LogCategory
+	stated   bool // it is more than a hint
 }
 
 type ruleSet struct {
@@ -70,7 +78,7 @@ var logRules = sync.OnceValue(func() ruleSet {
 	for step := range 3 {
 		for _, rule := range gen.LogRules {
 			for _, source := range [][]string{rule.Overrides, rule.Causes, rule.Hints}[step] {
-				rules.signs = append(rules.signs, sign{wholeWords(source), rule.Category})
+				rules.signs = append(rules.signs, sign{wholeWords(source), rule.Category, step < 2})
 			}
 		}
 	}

@@ -38,20 +38,8 @@ func SystemdDiagnose(u gen.Unit, j gen.Journal, _ gen.SystemdDiagnoseInput, t ge
 
 // addLogCause looks for the fault that the latest run stated, and returns the line that states it.
 func addLogCause(f *gen.UnitFinding, u gen.Unit, entries []gen.JournalEntry) (proof string) {
-	repeated := f.CrashLoop
-	for _, e := range slices.Backward(entries) {
-		// systemd keeps the result of the last crash when it gives up, so only its log tells of the start limit.
-		if e.Identifier == "systemd" && strings.HasSuffix(e.Message, "Start request repeated too quickly.") && u.ActiveState == "failed" && sinceAttempt(e, u) {
-			f.StartLimitHit, repeated = true, true
-		}
-		// A run that is one of a series may not have got as far as the fault.
-		if !sinceAttempt(e, u) && (!repeated || (e.Identifier == "systemd" && strings.HasPrefix(e.Message, "Stopping "))) {
-			break
-		}
-		// That the process exited is known already.
-		if category := LogLine(e.Message); proof == "" && category != gen.LogCategoryUnknown && category != gen.LogCategoryProcessExit {
-			f.LogCategory, proof = &category, line(e, "")
-		}
+	if c := lastClue(latestRun(f, u, entries)); c.found() && c.category != gen.LogCategoryUnknown {
+		f.LogCategory, proof = &c.category, line(c.entry, "")
 	}
 	if f.StartLimitHit && f.Kind != gen.UnitFindingKindStartLimit {
 		f.Summary += " systemd has given up restarting it."
@@ -61,6 +49,22 @@ func addLogCause(f *gen.UnitFinding, u gen.Unit, entries []gen.JournalEntry) (pr
 		f.SuggestedFix, f.Confidence = logRule(*f.LogCategory).SuggestedCheck, gen.UnitFindingConfidenceHigh
 	}
 	return proof
+}
+
+// latestRun picks the lines of a unit's latest run, or series of runs, and notes the start limit if they tell of it.
+func latestRun(f *gen.UnitFinding, u gen.Unit, entries []gen.JournalEntry) []gen.JournalEntry {
+	repeated := f.CrashLoop
+	for i, e := range slices.Backward(entries) {
+		// systemd keeps the result of the last crash when it gives up, so only its log tells of the start limit.
+		if bySystemd(e) && strings.HasSuffix(e.Message, "Start request repeated too quickly.") && u.ActiveState == "failed" && sinceAttempt(e, u) {
+			f.StartLimitHit, repeated = true, true
+		}
+		// A run that is one of a series may not have got as far as the fault.
+		if !sinceAttempt(e, u) && (!repeated || (bySystemd(e) && strings.HasPrefix(e.Message, "Stopping "))) {
+			return entries[i+1:]
+		}
+	}
+	return entries
 }
 
 func sinceAttempt(e gen.JournalEntry, u gen.Unit) bool {

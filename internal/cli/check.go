@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 
@@ -36,6 +36,8 @@ type report struct {
 	Summary    string   `json:"summary"`
 	Checks     []check  `json:"checks"`
 	NotChecked []string `json:"notChecked"`
+	// Absent where host_triage is not offered, as under --sealed.
+	Triage *gen.HostTriageResult `json:"triage,omitzero"`
 }
 
 type check struct {
@@ -44,6 +46,8 @@ type check struct {
 	Level   level      `json:"level"`
 	Status  gen.Status `json:"status"`
 	Summary string     `json:"summary"`
+
+	decides bool // triage does not judge the same evidence
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -78,39 +82,41 @@ func (a *app) checkCommand() *cobra.Command {
 	return command
 }
 
+// A subject is one of the verdicts that the report lists.
+type subject struct {
+	name, tool string
+	configured bool
+	problem    gen.Status
+	level      level // of that problem
+	ownFile    bool  // it reads an evidence file that triage does not
+}
+
 func runChecks(ctx context.Context, tools *catalog.Catalog, settings config.Settings, sealed bool) (r report, _ error) {
-	type subject struct {
-		name, tool string
-		configured bool
-		problem    gen.Status
-		level      level // of that problem
-	}
+	release, containers, logs := settings.Release.Path != "", settings.Docker.Path != "", settings.Logs.Path != ""
 	subjects := []subject{
-		{"host", gen.VPSHealthName, true, gen.StatusDegraded, levelWarning},
-		{"application", gen.AppHealthName, settings.Release.Path != "", gen.StatusDegraded, levelCritical},
-		{"deployment", gen.DeployStatusName, settings.Release.Path != "", gen.StatusFailed, levelWarning},
-		{"containers", gen.DockerHealthName, settings.Docker.Path != "" || (settings.DockerNamed && !sealed), gen.StatusDegraded, levelCritical},
-		{"logs", gen.LogsExplainName, settings.Logs.Path != "", "", ""},
+		{"host", gen.VPSHealthName, true, gen.StatusDegraded, levelWarning, false},
+		{"application", gen.AppHealthName, release, gen.StatusDegraded, levelCritical, false},
+		{"deployment", gen.DeployStatusName, release, gen.StatusFailed, levelWarning, false},
+		{"containers", gen.DockerHealthName, containers || (settings.DockerNamed && !sealed), gen.StatusDegraded, levelCritical, containers},
+		{"logs", gen.LogsExplainName, logs, "", "", logs},
 	}
-	verdicts, err := evidence.Each(ctx, subjects, len(subjects), func(ctx context.Context, c subject) (verdict, error) {
-		return callForVerdict(ctx, tools, c.tool)
+	// Triage goes first and alone, so that it does not see the load and the connections of the others.
+	if err := callInto(ctx, tools, gen.HostTriageName, &r.Triage); err != nil && !errors.Is(err, catalog.ErrUnknownTool) {
+		return r, err
+	}
+	verdicts, err := evidence.Each(ctx, subjects, len(subjects), func(ctx context.Context, s subject) (v verdict, _ error) {
+		err := callInto(ctx, tools, s.tool, &v)
+		return v, err
 	})
-	for i, c := range subjects {
-		v := verdicts[i]
-		if v.Status == gen.StatusUnavailable && !c.configured {
-			r.NotChecked = append(r.NotChecked, c.name)
-			continue
+	if r.Triage != nil && errors.Is(err, catalog.ErrUnknownTool) { // --toolsets host
+		subjects, err = nil, nil
+	}
+	for i, s := range subjects {
+		if v := verdicts[i]; v.Status == gen.StatusUnavailable && !s.configured {
+			r.NotChecked = append(r.NotChecked, s.name)
+		} else {
+			r.Checks = append(r.Checks, check{s.name, s.tool, s.levelOf(v), v.Status, v.Summary, s.ownFile || r.Triage == nil})
 		}
-		result := check{Name: c.name, Tool: c.tool, Level: levelOK, Status: v.Status, Summary: v.Summary}
-		switch {
-		case v.Status == c.problem:
-			result.Level = c.level
-		case v.Status == gen.StatusUnknown && c.tool == gen.LogsExplainName && classify.Staleness(v.Age) == "":
-			// Logs with nothing to explain were read in full, so no evidence is missing.
-		case v.Status == gen.StatusUnknown, v.Status == gen.StatusUnavailable:
-			result.Level = levelUnknown
-		}
-		r.Checks = append(r.Checks, result)
 	}
 	r.conclude()
 	return r, err
@@ -123,25 +129,41 @@ type verdict struct {
 	Summary string     `json:"summary"`
 }
 
-func callForVerdict(ctx context.Context, tools *catalog.Catalog, name string) (v verdict, err error) {
+func (s subject) levelOf(v verdict) level {
+	switch {
+	case v.Status == s.problem:
+		return s.level
+	case v.Status == gen.StatusUnknown && s.tool == gen.LogsExplainName && classify.Staleness(v.Age) == "":
+		// Logs with nothing to explain were read in full, so no evidence is missing.
+	case v.Status == gen.StatusUnknown, v.Status == gen.StatusUnavailable:
+		return levelUnknown
+	}
+	return levelOK
+}
+
+func callInto(ctx context.Context, tools *catalog.Catalog, name string, into any) error {
 	tool, err := tools.Find(name)
 	if err != nil {
-		return v, err
+		return err
 	}
 	result, err := tool.Run(ctx, nil)
 	if err == nil {
-		err = json.Unmarshal(result, &v)
+		err = json.Unmarshal(result, into)
 	}
-	return v, err
+	return err
 }
 
 // conclude puts a problem that was seen before evidence that is missing.
 func (r *report) conclude() {
 	r.Status, r.Summary = levelOK, "No problem in what was checked."
 	for _, worst := range []level{levelCritical, levelWarning, levelUnknown} {
+		if r.Triage != nil && level(r.Triage.Status) == worst {
+			r.Status, r.Summary = worst, r.Triage.Summary
+			return
+		}
 		var found []string
 		for _, c := range r.Checks {
-			if c.Level == worst {
+			if c.Level == worst && c.decides {
 				found = append(found, c.Name+" "+string(c.Status))
 			}
 		}
@@ -150,17 +172,4 @@ func (r *report) conclude() {
 			return
 		}
 	}
-}
-
-func (a *app) printReport(r report) error {
-	fmt.Fprintf(a.Stdout, "%s: %s\n\n", r.Status, r.Summary)
-	var rows [][]string
-	for _, c := range r.Checks {
-		rows = append(rows, []string{"  " + c.Name, string(c.Status), c.Summary})
-	}
-	err := printTable(a.Stdout, rows)
-	if r.NotChecked != nil {
-		fmt.Fprintf(a.Stdout, "\nNot checked: %s. `guardian doctor` shows how to add them.\n", strings.Join(r.NotChecked, ", "))
-	}
-	return err
 }

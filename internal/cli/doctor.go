@@ -118,7 +118,7 @@ func diagnoseFile[T any](ctx context.Context, sources toolset.Sources, source *s
 	case gen.GapMissing:
 		d.fix = "correct the path, or create the file: " + write
 	case gen.GapDenied:
-		d.fix = fmt.Sprintf("sudo setfacl -m u:%d:r %s, and make sure that this user can enter its directory", os.Getuid(), shellWord(file.Path))
+		d.fix = fmt.Sprintf("sudo setfacl -m u:%d:r %s, and make sure that this user can enter its directory", os.Getuid(), classify.ShellWord(file.Path))
 	case gen.GapNotAFile:
 		d.fix = "give the path of a regular JSON file"
 	case gen.GapTooLarge:

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"guardian/internal/classify"
 	"guardian/internal/config"
 	"guardian/internal/document"
 )
@@ -112,7 +112,7 @@ func (a *app) printClaudeCommand(l launch) error {
 		words = append(words, "--env", name+"="+l.Env[name])
 	}
 	words = slices.Concat(words, []string{"--", l.Command}, l.Args)
-	_, err := fmt.Fprintln(a.Stdout, joinEach(words, shellWord, " "))
+	_, err := fmt.Fprintln(a.Stdout, joinEach(words, classify.ShellWord, " "))
 	return err
 }
 
@@ -136,12 +136,4 @@ func joinEach(items []string, spell func(string) string, separator string) strin
 		spelled[i] = spell(item)
 	}
 	return strings.Join(spelled, separator)
-}
-
-// shellWord quotes text so that a POSIX shell reads it as one word.
-func shellWord(text string) string {
-	if regexp.MustCompile(`^[\w@%+=:,./-]+$`).MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -29,6 +29,7 @@ type Settings struct {
 	Checks                []Check
 	DenyList              []string
 	Neverhang             gen.Neverhang
+	Triage                Triage
 	Machine
 }
 
@@ -63,10 +64,11 @@ func Load(flags Flags, getenv func(string) string) (Settings, error) {
 		Application: stored.Application,
 		DenyList:    stored.Permissions.Blacklist,
 		Neverhang:   stored.Neverhang,
+		Triage:      l.triage(stored.Triage),
 		Machine:     l.machine(stored),
 	}
 	for _, check := range stored.Checks {
-		settings.Checks = append(settings.Checks, Check{check, parseDuration(check.Timeout)})
+		settings.Checks = append(settings.Checks, Check{check, ParseDuration(check.Timeout)})
 	}
 	if l.err != nil {
 		return Settings{}, l.err
@@ -83,7 +85,7 @@ type loader struct {
 func (l *loader) evidence(file gen.File, stored gen.EvidenceFile) Evidence {
 	e := Evidence{File: file, Path: l.path(file.Variable, l.getenv(file.Variable), stored.File)}
 	if stored.MaxAge != nil {
-		e.MaxAge = new(parseDuration(*stored.MaxAge))
+		e.MaxAge = new(ParseDuration(*stored.MaxAge))
 	}
 	return e
 }
@@ -117,8 +119,8 @@ func (l *loader) absolute(path, from string) string {
 
 func (l *loader) home() string { return cmp.Or(l.getenv("HOME"), l.getenv("USERPROFILE")) }
 
-// parseDuration reads what the schema's Duration allows, which unlike Go's includes days.
-func parseDuration(text string) time.Duration {
+// ParseDuration reads what the schema's Duration allows, which unlike Go's includes days.
+func ParseDuration(text string) time.Duration {
 	const century = 100 * 365 * 24 * time.Hour
 	units := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
 	var total float64

@@ -95,5 +95,5 @@ func parse(path string, content []byte, stored *gen.Config) error {
 			return doc.Errorf(at+"/http", "is not a URL")
 		}
 	}
-	return nil
+	return checkTriage(doc, stored.Triage)
 }

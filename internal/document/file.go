@@ -15,8 +15,8 @@ var (
 	ErrTooLarge   = errors.New("too large")
 )
 
-// ReadFile reads a regular file of at most limit bytes. It never waits for a FIFO's writer and never opens a device.
-func ReadFile(path string, limit int64) ([]byte, error) {
+// Open opens a regular file. It never waits for a FIFO's writer and never opens a device.
+func Open(path string) (*os.File, error) {
 	if err := regular(os.Stat(path)); err != nil {
 		return nil, err
 	}
@@ -25,10 +25,19 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
 	if err := regular(file.Stat()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// ReadFile reads a regular file of at most limit bytes.
+func ReadFile(path string, limit int64) ([]byte, error) {
+	file, err := Open(path)
+	if err != nil {
 		return nil, err
 	}
+	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, limit+1))
 	if int64(len(content)) > limit {
 		return nil, fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, limit)

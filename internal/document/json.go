@@ -16,7 +16,7 @@ var lenientText = jsontext.AllowInvalidUTF8(true)
 
 // ParseJSON reads exactly one JSON value.
 func ParseJSON(raw []byte) (*Document, error) {
-	text, err := toUTF8(raw)
+	text, err := ToUTF8(raw)
 	if err != nil {
 		return nil, err
 	}

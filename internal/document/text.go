@@ -10,9 +10,9 @@ import (
 
 const byteOrderMark = "\ufeff"
 
-// toUTF8 undoes the encodings that editors and PowerShell save in. JSON and YAML start with an ASCII character, so
+// ToUTF8 undoes the encodings that editors and PowerShell save in. JSON and YAML start with an ASCII character, so
 // wide text gives itself away by its zero bytes even when it has no byte-order mark.
-func toUTF8(raw []byte) ([]byte, error) {
+func ToUTF8(raw []byte) ([]byte, error) {
 	var wide encoding.Encoding
 	switch {
 	case len(raw) < 2:

@@ -21,7 +21,7 @@ const (
 
 // ParseYAML reads one YAML document as JSON, keeping the order of its keys. An empty document is an empty object.
 func ParseYAML(raw []byte) (*Document, error) {
-	text, err := toUTF8(raw)
+	text, err := ToUTF8(raw)
 	if err != nil {
 		return nil, err
 	}

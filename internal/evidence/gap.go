@@ -44,3 +44,11 @@ func GapOf(err error) gen.Gap {
 	}
 	return gen.GapUnreadable
 }
+
+// GapIf is GapOf for an error that may be nil.
+func GapIf(err error) *gen.Gap {
+	if err == nil {
+		return nil
+	}
+	return new(GapOf(err))
+}

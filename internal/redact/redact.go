@@ -88,6 +88,19 @@ func Text(text string, known ...string) string {
 	return hide(text, spans)
 }
 
+// Line is Text for a name or a message that must stay one short line.
+func Line(text string, known ...string) string {
+	return Shorten(strings.Join(strings.Fields(Text(text, known...)), " "), 240)
+}
+
+// Shorten cuts text to a number of bytes, and says so.
+func Shorten(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + " [cut]"
+}
+
 func hide(text string, spans [][]int) string {
 	slices.SortFunc(spans, slices.Compare)
 	var kept strings.Builder

@@ -26,12 +26,49 @@ func (l *Lane) open() {
 
 // Within runs read in the lane, and returns its result or, if that comes first, the context's error.
 func Within[T any](ctx context.Context, lane *Lane, read func() (T, error)) (T, error) {
+	lane.start.Do(lane.open)
+	return await(ctx, read, func(job func()) {
+		select {
+		case lane.reads <- job:
+		case <-ctx.Done():
+		}
+	})
+}
+
+// Lanes are a Lane for each of any number of keys, such as paths. One takes nothing while it is idle.
+type Lanes struct {
+	taken sync.Map // from a key to a channel that is closed when its read returns
+}
+
+// Apart is Within for the lane of one key.
+func Apart[T any](ctx context.Context, lanes *Lanes, key string, read func() (T, error)) (T, error) {
+	return await(ctx, read, func(job func()) {
+		for mine := make(chan struct{}); ctx.Err() == nil; {
+			other, taken := lanes.taken.LoadOrStore(key, mine)
+			if !taken {
+				go func() {
+					job()
+					lanes.taken.Delete(key)
+					close(mine)
+				}()
+				return
+			}
+			select {
+			case <-other.(chan struct{}):
+			case <-ctx.Done():
+			}
+		}
+	})
+}
+
+// await has start hand the job to another goroutine, unless the context ends first.
+func await[T any](ctx context.Context, read func() (T, error), start func(job func())) (T, error) {
 	var (
 		value, zero T
 		err         error
 		done        = make(chan struct{})
 	)
-	job := func() {
+	start(func() {
 		defer close(done)
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -39,13 +76,7 @@ func Within[T any](ctx context.Context, lane *Lane, read func() (T, error)) (T, 
 			}
 		}()
 		value, err = read()
-	}
-	lane.start.Do(lane.open)
-	select {
-	case lane.reads <- job:
-	case <-ctx.Done():
-		return zero, ctx.Err()
-	}
+	})
 	select {
 	case <-done:
 		return value, err

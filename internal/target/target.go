@@ -28,6 +28,19 @@ type Target interface {
 	Exists(ctx context.Context, path string) bool
 	// Links maps the name of each symbolic link in the directories to the last element of what it points to.
 	Links(ctx context.Context, dirs []string) map[string]string
+	// Glob lists the paths that match any of the patterns. It fails if it finds none and may not read a directory.
+	Glob(ctx context.Context, patterns ...string) ([]string, error)
+	// Stat follows links.
+	Stat(ctx context.Context, path string) (File, error)
+	// Tail reads the last limit bytes of a regular file.
+	Tail(ctx context.Context, path string, limit int64) ([]byte, error)
+	// Walk visits what is below a directory, on the same file system and through no link, until the context ends or
+	// visit returns false. It does not touch a path that skip picks, such as a dead mount, and tells whether it saw the rest.
+	Walk(ctx context.Context, dir string, skip func(path string) bool, visit func(File) bool) (complete bool, err error)
+	// Space measures the file system that holds a path.
+	Space(ctx context.Context, path string) (Space, error)
+	// ClockInSync tells whether a time service has told the kernel that the clock is right.
+	ClockInSync(ctx context.Context) (bool, error)
 	// Dial connects from the machine to a "unix" or "tcp" address. It returns when its context ends.
 	Dial(ctx context.Context, network, address string) (net.Conn, error)
 	// Run gives a fixed program's output to read, which returns io.EOF if it read it all. If it returns sooner, or the
@@ -37,12 +50,13 @@ type Target interface {
 	Monotonic(ctx context.Context) time.Duration
 }
 
-// A Batch names files by their paths within procfs and sysfs.
+// A Batch names files by their paths within procfs and sysfs. A name may hold wildcards, and a link is taken as a link.
 type Batch struct{ Proc, Sys []string }
 
 // A Snapshot is two local directories that hold at least the files of a Batch.
 type Snapshot struct {
 	Procfs, Sysfs string
+	Self          int // Guardian's own process in Procfs, or 0
 	Release       func()
 }
 
@@ -55,6 +69,9 @@ func (l Local) Snapshot(context.Context, Batch) (Snapshot, error) {
 		return Snapshot{}, fmt.Errorf("%s has no procfs: %w", runtime.GOOS, errors.ErrUnsupported)
 	}
 	snapshot := Snapshot{Procfs: cmp.Or(l.Procfs, "/proc"), Sysfs: cmp.Or(l.Sysfs, "/sys"), Release: func() {}}
+	if l.Procfs == "" {
+		snapshot.Self = os.Getpid()
+	}
 	// Without this, a mistyped root would read as a machine with no cgroup limits.
 	if l.Sysfs != "" {
 		if _, err := os.Stat(l.Sysfs); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
 	"net/url"
 	"slices"
 
@@ -24,7 +25,7 @@ func liveReading(source gen.Source, err error) gen.Reading {
 }
 
 func (s Sources) liveDocker(ctx context.Context) gen.DockerReading {
-	containers, err := s.Live.Runtime.Containers(ctx)
+	containers, err := s.Live.Runtime.Containers(ctx, nil)
 	r := gen.DockerReading{Reading: liveReading(gen.SourceDocker, err), Discovered: !s.settings.DockerNamed}
 	if err == nil {
 		r.Containers, r.State = containers, &gen.DockerState{Source: "docker-engine", ObservedAt: evidence.Timestamp(s.Now()), RuntimeAvailable: new(true)}
@@ -91,10 +92,10 @@ func (l *Live) check(ctx context.Context, c config.Check) (seen gen.Check, err e
 	switch {
 	case c.HTTP != nil:
 		address, _ := url.Parse(*c.HTTP) // the config has parsed it
-		seen = gen.Check{Kind: gen.CheckKindHTTP, Name: redact.Text(address.Scheme + "://" + address.Host + address.Path), WantStatus: c.Status, HTTPStatus: new(int64)}
+		seen = gen.Check{Kind: gen.CheckKindHTTP, Name: redact.Text(address.Scheme + "://" + address.Host + address.Path), Endpoint: endpoint(address), WantStatus: c.Status, HTTPStatus: new(int64)}
 		*seen.HTTPStatus, err = probe.HTTP(soon, l.target, *c.HTTP)
 	case c.TCP != nil:
-		seen, err = gen.Check{Kind: gen.CheckKindTCP, Name: *c.TCP}, probe.TCP(soon, l.target, *c.TCP)
+		seen, err = gen.Check{Kind: gen.CheckKindTCP, Name: *c.TCP, Endpoint: *c.TCP}, probe.TCP(soon, l.target, *c.TCP)
 	case c.Unit != nil:
 		seen = gen.Check{Kind: gen.CheckKindUnit, Name: unitname.Full(*c.Unit), Unit: &gen.Unit{}}
 		*seen.Unit, err = l.System.Unit(ctx, seen.Name, true)
@@ -103,4 +104,9 @@ func (l *Live) check(ctx context.Context, c config.Check) (seen gen.Check, err e
 		seen.Container, err = l.Runtime.Container(ctx, *c.Container)
 	}
 	return seen, err
+}
+
+// endpoint is a URL's host and port.
+func endpoint(address *url.URL) string {
+	return net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme]))
 }

@@ -12,6 +12,7 @@ import (
 	"guardian/internal/catalog"
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
+	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/redact"
 	"guardian/internal/unitname"
@@ -37,6 +38,8 @@ func failed(source gen.Source, err error) error {
 		return err
 	case errors.Is(err, systemd.ErrNoUnit):
 		return catalog.Failure{Detail: classify.UnitNotFound(source)}
+	case errors.Is(err, docker.ErrNoContainer):
+		return catalog.Failure{Detail: classify.ContainerNotFound()}
 	case errors.Is(err, errDenied):
 		return catalog.Failure{Detail: classify.UnitDenied(source)}
 	}
@@ -176,7 +179,7 @@ func (u *units) SystemdSampleResources(ctx context.Context, in gen.SystemdSample
 	m, began := u.manager(in.Scope), time.Now()
 	var series gen.UsageSeries
 	for i := range in.Samples {
-		if err := sleep(ctx, time.Until(began.Add(time.Duration(i*in.IntervalMS)*time.Millisecond))); err != nil {
+		if err := evidence.Sleep(ctx, time.Until(began.Add(time.Duration(i*in.IntervalMS)*time.Millisecond))); err != nil {
 			return none, failed(m.Source, err)
 		}
 		usage, err := m.Usage(ctx, unitname.Full(in.Unit))
@@ -187,14 +190,6 @@ func (u *units) SystemdSampleResources(ctx context.Context, in gen.SystemdSample
 		catalog.Progress(ctx, len(series.Samples), int(in.Samples))
 	}
 	return classify.SystemdSampleResources(series, in), nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }
 
 func (u *units) SystemdAnalyzeBoot(ctx context.Context, in gen.SystemdAnalyzeBootInput) (gen.SystemdAnalyzeBootResult, error) {

@@ -39,17 +39,22 @@ func (u *units) unitLog(ctx context.Context, s *screen, unit gen.Unit, lines int
 	if !unitname.Valid(unit.Name, false) {
 		return gen.Journal{}
 	}
-	q := journal.Query{Limit: lines}
-	if unit.LastPID != nil && unit.AttemptedAt != nil {
-		q.Process, q.Boot = &journal.Process{PID: *unit.LastPID, Since: *unit.AttemptedAt}, true
-	}
-	j, err := u.readJournal(ctx, s, q, unit.Name)
+	j, err := u.readJournal(ctx, s, latestLines(unit, lines), unit.Name)
 	if errors.Is(err, errDenied) {
 		return gen.Journal{Denied: true}
 	} else if err != nil {
 		return gen.Journal{Gap: new(evidence.GapOf(err))}
 	}
 	return j
+}
+
+// latestLines also asks for those of the unit's last process that name no unit.
+func latestLines(unit gen.Unit, lines int) journal.Query {
+	q := journal.Query{Limit: lines}
+	if unit.LastPID != nil && unit.AttemptedAt != nil {
+		q.Process, q.Boot = &journal.Process{PID: *unit.LastPID, Since: *unit.AttemptedAt}, true
+	}
+	return q
 }
 
 func given[T any](value *T) T { return *cmp.Or(value, new(T)) }
@@ -77,7 +82,7 @@ func (u *units) SystemdJournalTail(ctx context.Context, in gen.SystemdJournalTai
 		var newer gen.Journal
 		for round, end := 1, time.Now().Add(wait); err == nil && len(newer.Entries) == 0 && time.Now().Before(end); round++ {
 			catalog.Progress(ctx, round, int(wait/pause)+1)
-			if q.After, err = given(j.Cursor), sleep(ctx, pause); err == nil {
+			if q.After, err = given(j.Cursor), evidence.Sleep(ctx, pause); err == nil {
 				newer, err = u.readJournal(ctx, s, q, in.Unit)
 			}
 		}

@@ -6,9 +6,13 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/config"
+	"guardian/internal/evidence"
+	"guardian/internal/evidence/disk"
 	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/host"
 	"guardian/internal/evidence/journal"
+	"guardian/internal/evidence/process"
+	"guardian/internal/evidence/socket"
 	"guardian/internal/evidence/statefile"
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/guard"
@@ -34,7 +38,11 @@ type Live struct {
 	Journal      *journal.Source
 	Runtime      *docker.Source
 
-	target target.Target
+	target    target.Target
+	files     *evidence.Files
+	disks     *disk.Source
+	processes *process.Source
+	sockets   *socket.Source
 }
 
 // LocalSources are those of the machine that Guardian runs on. Close their Guards when done.
@@ -54,6 +62,7 @@ func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources 
 	unitDirs := func(kind string) []string {
 		return []string{"/etc/systemd/" + kind, "/run/systemd/" + kind, "/usr/local/lib/systemd/" + kind, "/usr/lib/systemd/" + kind, "/lib/systemd/" + kind}
 	}
+	files := &evidence.Files{Target: machine}
 	sources.Live = &Live{
 		System: systemd.NewSource(machine, sources.Guards, systemd.Manager{
 			Source: gen.SourceSystemd, Socket: s.SystemBus, RuntimeDir: "/run/systemd/system", UnitDirs: unitDirs("system"), UID: s.UID,
@@ -63,7 +72,7 @@ func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources 
 		}),
 		Journal: journal.NewSource(machine, sources.Guards, s.UID),
 		Runtime: docker.NewSource(machine, sources.Guards, s.DockerSockets, now),
-		target:  machine,
+		target:  machine, files: files, disks: disk.NewSource(files), processes: process.NewSource(machine), sockets: socket.NewSource(machine),
 	}
 	return sources
 }
@@ -71,5 +80,6 @@ func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources 
 // New implements every tool.
 func New(sources Sources) *gen.Toolsets {
 	thresholds := sources.settings.Thresholds
-	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: thresholds}, Systemd: &units{sources, thresholds}}
+	live := &units{sources, thresholds}
+	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: thresholds}, Systemd: live, Host: machine{live}}
 }

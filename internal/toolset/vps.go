@@ -6,7 +6,6 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/evidence"
 )
 
 type vps struct {
@@ -64,7 +63,7 @@ func (v *vps) LogsExplain(ctx context.Context, _ gen.LogsExplainInput) (gen.Logs
 func (v *vps) observe(ctx context.Context) (gen.Host, gen.History, gen.Clock, gen.Thresholds) {
 	v.observing.Lock()
 	defer v.observing.Unlock()
-	host, before, clock := v.sources.host(ctx), v.history, gen.Clock{Now: evidence.Timestamp(v.sources.Now())}
+	host, before, clock := v.sources.host(ctx), v.history, v.sources.clock()
 	v.history = classify.Remember(host, before, clock, v.thresholds)
 	return host, before, clock, v.thresholds
 }

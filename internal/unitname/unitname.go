@@ -45,6 +45,15 @@ func Match(pattern, name string) bool {
 	return matched
 }
 
+// Fleeting tells a unit that serves one login or one connection, whose end is no news. The instance of a connection's is
+// its number and addresses.
+func Fleeting(name string) bool {
+	template, instance := split(name)
+	number, _, joined := strings.Cut(instance, "-")
+	return slices.Contains([]string{"user@.service", "user-runtime-dir@.service", "getty@.service", "serial-getty@.service"}, template) ||
+		(joined && strings.Trim(number, "0123456789") == "" && (strings.Contains(instance, ":") || strings.Trim(instance, "0123456789-") == ""))
+}
+
 // Aliases maps each alias to the name that it stands for.
 type Aliases map[string]string
 

@@ -10,6 +10,11 @@ types:
     doc: A length of time.
     pattern: '^(\d{1,5}(\.\d+)?[smhd]){1,4}$'
     means: a duration such as 90s, 15m, 1h30m or 7d
+  Since:
+    type: string
+    doc: Such as 90m or 7d.
+    pattern: '^-?([\d.]{1,7}[smhd]){1,4}$'
+    means: a duration such as 90s, 15m, 1h30m or 7d
   Label:
     type: string
     doc: A name that a producer chose.
@@ -63,7 +68,7 @@ types:
           circuit_open: Its circuit breaker is open.
           command_error: It answered with an error.
           permission_denied: The unit is on the deny list.
-          not_found: There is no such unit.
+          not_found: There is no such unit or container.
           cancelled: The client cancelled the call.
       error: {type: string, doc: What happened.}
       hint: {type: string, doc: What to do about it.}

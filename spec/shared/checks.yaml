@@ -9,6 +9,7 @@ types:
       gap: {type: Gap or null, doc: Why the address or the source did not answer.}
       httpStatus: {type: integer or null, doc: The answer.}
       wantStatus: {type: integer or null, doc: The only answer that passes.}
+      endpoint: {type: string, default: "", doc: The host and port of an HTTP or TCP check.}
       unit: {type: Unit or null}
       container: {type: Container or null, doc: Null if there is none of that name.}
   Checks:

@@ -6,6 +6,7 @@ types:
     pattern: '^[^\x00-\x1f\x7f-\x9f]*$'
     means: a path without control characters
     max: 4096
+  Endpoint: {type: string, doc: A host and port., pattern: '^\S+:\d{1,5}$', means: a host and port such as 127.0.0.1:5432}
   EvidenceFile:
     type: object
     doc: An evidence file.
@@ -37,10 +38,41 @@ types:
       name: {type: Label, optional: true, doc: "What results call it. By default its address, without credentials or query."}
       http: {type: string, optional: true, pattern: '^https?://[^\s/]+\S*$', means: an http or https URL, doc: Passes if a GET answers 200 to 399. A redirect is not followed.}
       status: {type: integer, optional: true, min: 100, max: 599, doc: The only HTTP status that passes.}
-      tcp: {type: string, optional: true, pattern: '^\S+:\d{1,5}$', means: a host and port such as 127.0.0.1:5432, doc: Passes if it accepts a connection.}
+      tcp: {type: Endpoint, optional: true, doc: Passes if it accepts a connection.}
       unit: {type: UnitName, optional: true, doc: Passes if this system unit is up or idle by design.}
-      container: {type: string, optional: true, pattern: '^[a-zA-Z0-9][a-zA-Z0-9_.-]*$', means: a container's name or id, doc: Passes if it runs and is not unhealthy.}
+      container: {type: ContainerName, optional: true, doc: Passes if it runs and is not unhealthy.}
       timeout: {type: Duration, default: 3s, doc: How long an HTTP or TCP check waits.}
+  TriageSettings:
+    type: object
+    doc: What triage looks at, besides what it finds by itself.
+    fields:
+      logs:
+        type: list of object
+        doc: Services' own log files.
+        maxItems: 64
+        default: []
+        fields:
+          unit: {type: UnitName, doc: The service.}
+          file: {type: Path, min: 1, doc: "Its log. Of several files that match a *, the newest is read."}
+      certificates:
+        type: list of object
+        doc: Certificates. Give a file or an endpoint.
+        maxItems: 64
+        default: []
+        fields:
+          file: {type: Path, min: 1, optional: true, doc: PEM or DER.}
+          key: {type: Path, min: 1, optional: true, doc: The private key that must match the file.}
+          endpoint: {type: Endpoint, optional: true, doc: An address that speaks TLS.}
+      backups:
+        type: list of object
+        doc: Backups that must be fresh.
+        maxItems: 64
+        default: []
+        fields:
+          path: {type: Path, min: 1, doc: "A file, a directory or a pattern with *. The newest file that is not empty counts."}
+          maxAge: {type: Duration, doc: How old it may be.}
+      ping: {type: boolean, default: true, doc: "Send PING to a Redis or Valkey on this host, which logs nothing when it is full or frozen."}
+      quiet: {type: Quiet, inline: true}
   Config:
     type: object
     doc: Guardian's settings.
@@ -58,6 +90,7 @@ types:
           logEvidence: {type: EvidenceFile, default: {}, doc: The log-evidence file.}
       application: {type: Label, optional: true, doc: The name of the application that the checks are of.}
       checks: {type: list of CheckSetting, maxItems: 32, default: [], doc: What app.health checks when no release-state file is set.}
+      triage: {type: TriageSettings, default: {}}
       docker:
         type: object
         doc: The container runtime.

@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../../gen/schemas/spec/shared.json
 types:
+  ContainerName: {type: string, doc: Name or id., pattern: '^[a-zA-Z0-9][a-zA-Z0-9_.-]*$', means: a container's name or id}
   ContainerCounts:
     type: object
     doc: Containers by state. Each is counted once, so the other five add up to total.
@@ -22,6 +23,9 @@ types:
     type: object
     doc: What the runtime says of one container.
     fields:
+      name: {type: string, default: "", doc: Its name.}
+      id: {type: string, default: "", doc: Its full id.}
+      image: {type: string, default: "", doc: As it was asked for.}
       state: {type: string, doc: "created, running, paused, restarting, removing, exited or dead."}
       health: {type: string, doc: Its last health status. Empty without a health check.}
       restartPolicy: {type: string, doc: "no, always, unless-stopped or on-failure."}
@@ -30,6 +34,14 @@ types:
       failedToStart: {type: boolean, doc: The runtime recorded an error in starting it.}
       restarts: {type: Count, doc: By its restart policy.}
       upSeconds: {type: number, doc: Since it last started.}
+      createdAt: {type: Time or null}
+      startedAt: {type: Time or null}
+      finishedAt: {type: Time or null}
+      error: {type: string, default: "", doc: Why it failed to start.}
+      healthOutput: {type: string, default: "", doc: What its latest health check printed.}
+      memoryLimitBytes: {type: integer, default: 0, doc: 0 for none.}
+      published: {type: list of integer, default: [], doc: The host's ports that lead to it.}
+      workload: {type: Workload, inline: true}
   DockerReading:
     type: object
     doc: The state of the containers, or why there is none.

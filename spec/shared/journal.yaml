@@ -10,6 +10,7 @@ types:
       identifier: {type: string, doc: The program that wrote it.}
       pid: {type: integer or null, doc: Its process.}
       message: {type: string, doc: Its text.}
+      ownFile: {type: boolean, default: false, doc: "It is from the service's own log file, which identifier names."}
   Journal:
     type: object
     doc: Entries of the journal, or why there are none.

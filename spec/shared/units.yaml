@@ -59,6 +59,13 @@ types:
       memoryBytes: {type: integer or null, doc: In use.}
       memoryLimitBytes: {type: integer or null, doc: Its limit.}
       cpuNanoseconds: {type: integer or null, doc: Used in its latest run.}
+      endedItself: {type: boolean, default: false, doc: Its process exited before systemd began to stop it.}
+      reloadFailed: {type: boolean, default: false, doc: Its latest reload did.}
+      file: {type: string, default: "", doc: Its unit file.}
+      program: {type: string, default: "", doc: Of the command that ran last.}
+      user: {type: string, default: "", doc: "User, and :Group if it has one."}
+      directory: {type: string, default: "", doc: WorkingDirectory.}
+      environmentFiles: {type: list of string, default: [], doc: Those that it needs and that are missing.}
       dependencies: {type: list of ListedUnit, default: [], doc: The units that it cannot run without.}
   UnitReport:
     type: object

@@ -29,6 +29,8 @@ thresholds:
       release: {gap: NOT_CONFIGURED, state: null}
       checks: {results: [{name: web, kind: container, container: *looping}]}
       unit: {restarts: 2, upSeconds: $(x)}
+      containers: {containers: [*looping]}
+      services: {units: [{name: web.service, loadState: loaded, activeState: active, restarts: 2, upSeconds: $(x)}]}
       input: {unit: web}
 
 output:

@@ -29,7 +29,7 @@ mkdir upper work root
 mount -t tmpfs tmpfs /run
 mount -t overlay overlay -o "lowerdir=$root,upperdir=upper,workdir=work" root
 exec systemd-nspawn -q -D root -b --register=no --keep-unit --private-network --console=passive --link-journal=no -M lab \
-  --capability=CAP_NET_ADMIN --system-call-filter='add_key keyctl bpf' --bind-ro="$bin:/opt/guardian"
+  --capability=CAP_NET_ADMIN --system-call-filter='add_key keyctl bpf' --bind=/dev/fuse --bind-ro="$bin:/opt/guardian"
 `
 
 // prepare runs in the booted host. nspawn mounts v1 controllers read-only, and limits and Docker need to write to them.

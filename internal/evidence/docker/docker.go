@@ -1,6 +1,6 @@
 // Package docker reads containers from the Docker Engine API, which Podman serves too.
 //
-// It speaks plain HTTP: it needs three requests, and the official client would add its start-up cost to every run.
+// It speaks plain HTTP: it needs a few requests, and the official client would add its start-up cost to every run.
 package docker
 
 import (
@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
-	"net/url"
 	"regexp"
 	"slices"
 	"sync"
@@ -22,7 +21,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/guard"
 	"guardian/internal/target"
 )
@@ -59,6 +57,10 @@ func (s *Source) with(ctx context.Context, use func(*client) error) error {
 		if !s.target.Exists(ctx, socket) {
 			continue
 		}
+		if s.asleep(ctx, socket) {
+			err = syscall.ECONNREFUSED
+			continue
+		}
 		transport := &http.Transport{MaxIdleConnsPerHost: atOnce, DialContext: func(context.Context, string, string) (net.Conn, error) {
 			return s.target.Dial(ctx, "unix", socket)
 		}}
@@ -71,6 +73,14 @@ func (s *Source) with(ctx context.Context, use func(*client) error) error {
 		}
 	}
 	return err
+}
+
+// asleep tells a socket that systemd holds for a daemon that is stopped. To connect would start the daemon, and with it
+// the containers, which a read must not do.
+func (s *Source) asleep(ctx context.Context, socket string) bool {
+	return (socket == "/var/run/docker.sock" || socket == "/run/docker.sock") && !s.target.Exists(ctx, "/run/docker.pid") &&
+		s.target.Exists(ctx, "/run/systemd/units") && s.target.Exists(ctx, "/lib/systemd/system/docker.socket") &&
+		s.target.Links(ctx, []string{"/run/systemd/units"})["invocation:docker.service"] == ""
 }
 
 var apiVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+\.\d+$`) })
@@ -86,7 +96,7 @@ func (c *client) negotiate(ctx context.Context) error {
 
 var errNotFound = errors.New("not found")
 
-func (c *client) get(ctx context.Context, path string, into any) (http.Header, error) {
+func (c *client) get(ctx context.Context, path string, read func(io.Reader) error) (http.Header, error) {
 	const maxBytes = 32 << 20
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://docker"+c.prefix+path, nil)
 	if err != nil {
@@ -102,78 +112,26 @@ func (c *client) get(ctx context.Context, path string, into any) (http.Header, e
 		err = errNotFound
 	case response.StatusCode == http.StatusForbidden:
 		err = fs.ErrPermission
+	case response.StatusCode == http.StatusNotImplemented: // as for the logs of some log drivers
+		err = errors.ErrUnsupported
 	case response.StatusCode != http.StatusOK:
 		err = fmt.Errorf("%s answered %s", path, response.Status)
-	case into != nil:
-		err = json.UnmarshalRead(body, into, jsontext.AllowInvalidUTF8(true))
+	case read != nil:
+		err = read(body)
 	default:
 		_, err = io.Copy(io.Discard, body)
 	}
 	return response.Header, err
 }
 
+func decode(into any) func(io.Reader) error {
+	return func(body io.Reader) error { return json.UnmarshalRead(body, into, jsontext.AllowInvalidUTF8(true)) }
+}
+
 const atOnce = 8
 
-// Containers reads every container, running or not.
-func (s *Source) Containers(ctx context.Context) (containers []gen.Container, err error) {
-	type listed struct {
-		ID string `json:"Id"`
-	}
-	err = s.read(ctx, func(ctx context.Context, c *client) error {
-		var all []listed
-		if _, err := c.get(ctx, "/containers/json?all=1", &all); err != nil {
-			return err
-		}
-		found, err := evidence.Each(ctx, all, atOnce, func(ctx context.Context, l listed) (*gen.Container, error) {
-			return c.inspect(ctx, l.ID, s.now())
-		})
-		for _, container := range found {
-			if container != nil { // nil was removed since the list was made
-				containers = append(containers, *container)
-			}
-		}
-		return err
-	})
-	return containers, err
-}
-
-// Container reads one container, or gives nil if there is none of that name.
-func (s *Source) Container(ctx context.Context, name string) (container *gen.Container, err error) {
-	err = s.read(ctx, func(ctx context.Context, c *client) (err error) {
-		container, err = c.inspect(ctx, name, s.now())
-		return err
-	})
-	return container, err
-}
-
-func (s *Source) read(ctx context.Context, use func(context.Context, *client) error) error {
-	return s.Guard.Read(ctx, guard.Status, func(ctx context.Context) error {
+func (s *Source) read(ctx context.Context, class string, use func(context.Context, *client) error) error {
+	return s.Guard.Read(ctx, class, func(ctx context.Context) error {
 		return s.with(ctx, func(c *client) error { return use(ctx, c) })
 	})
-}
-
-// inspect decodes no environment, command or label, so none can leak.
-func (c *client) inspect(ctx context.Context, name string, now time.Time) (*gen.Container, error) {
-	var seen struct {
-		RestartCount int64
-		State        struct {
-			Status, Error string
-			OOMKilled     bool
-			ExitCode      int64
-			StartedAt     time.Time
-			Health        struct{ Status string }
-		}
-		HostConfig struct{ RestartPolicy struct{ Name string } }
-	}
-	if _, err := c.get(ctx, "/containers/"+url.PathEscape(name)+"/json", &seen); errors.Is(err, errNotFound) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	state := seen.State
-	return &gen.Container{
-		State: state.Status, Health: state.Health.Status, RestartPolicy: seen.HostConfig.RestartPolicy.Name,
-		ExitCode: state.ExitCode, OomKilled: state.OOMKilled, FailedToStart: state.Error != "",
-		Restarts: seen.RestartCount, UpSeconds: now.Sub(state.StartedAt).Seconds(),
-	}, nil
 }

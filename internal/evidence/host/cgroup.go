@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/internal/evidence"
 )
 
 const membershipFile = "self/cgroup"
@@ -45,7 +46,7 @@ type membership struct{ memory, cpu lineage }
 
 // readMembership does not use procfs, whose reader insists that self is a link: in a copied tree it is a directory.
 func readMembership(root string) membership {
-	text, _ := readText(root, membershipFile) // absent on a kernel without cgroups
+	text, _ := evidence.KernelText(root, membershipFile) // absent on a kernel without cgroups
 	var unified string
 	var m membership
 	for line := range strings.Lines(text) {
@@ -96,7 +97,7 @@ func (s *sample) readCgroupMemory(l lineage, root string) {
 	}
 	lowest, room := int64(math.MaxInt64), int64(math.MaxInt64)
 	for _, dir := range l.dirs {
-		text, err := readText(root, dir+"/"+l.memoryLimit)
+		text, err := evidence.KernelText(root, dir+"/"+l.memoryLimit)
 		if errors.Is(err, fs.ErrNotExist) || text == "max" {
 			continue
 		}
@@ -124,12 +125,12 @@ func (s *sample) readCgroupMemory(l lineage, root string) {
 
 // workingSet is a cgroup's usage less the page cache that the kernel drops first.
 func (s *sample) workingSet(v version, root, dir string) (int64, error) {
-	text, err := readText(root, dir+"/"+v.memoryUsage)
+	text, err := evidence.KernelText(root, dir+"/"+v.memoryUsage)
 	if err != nil {
 		return 0, err
 	}
 	usage, err := parseAmount(text)
-	stats, _ := readText(root, dir+"/memory.stat")
+	stats, _ := evidence.KernelText(root, dir+"/memory.stat")
 	cache, known := field(stats, v.inactiveCache)
 	s.MemoryEstimated = s.MemoryEstimated || !known
 	return max(0, usage-cache), err
@@ -138,14 +139,14 @@ func (s *sample) workingSet(v version, root, dir string) (int64, error) {
 // readCPUQuota finds the lowest quota. No verdict rests on it, so one that cannot be read is left out.
 func (s *sample) readCPUQuota(l lineage, root string) {
 	for _, dir := range l.dirs {
-		text, _ := readText(root, dir+"/"+l.cpuQuota[0])
+		text, _ := evidence.KernelText(root, dir+"/"+l.cpuQuota[0])
 		quotaText, periodText, _ := strings.Cut(text, " ")
 		quota, err := parseAmount(quotaText)
 		if err != nil { // absent, "max" or -1
 			continue
 		}
 		if len(l.cpuQuota) > 1 {
-			periodText, _ = readText(root, dir+"/"+l.cpuQuota[1])
+			periodText, _ = evidence.KernelText(root, dir+"/"+l.cpuQuota[1])
 		}
 		if period, err := parseAmount(periodText); err == nil && period > 0 {
 			if cpus := float64(quota) / float64(period); s.CPUQuota == nil || cpus < *s.CPUQuota {

@@ -82,10 +82,10 @@ func (s *Source) sample(ctx context.Context) (*sample, error) {
 }
 
 func (s *sample) readBoot(root string) {
-	if id, err := readText(root, bootIDFile); err == nil && id != "" {
+	if id, err := evidence.KernelText(root, bootIDFile); err == nil && id != "" {
 		s.BootID = &id
 	}
-	text, err := readText(root, uptimeFile)
+	text, err := evidence.KernelText(root, uptimeFile)
 	if !s.ok("uptime", err) {
 		return
 	}
@@ -98,7 +98,7 @@ func (s *sample) readBoot(root string) {
 func (s *sample) readCPU(fs procfs.FS, root string) {
 	// Besides its line of totals, stat has a cpuN line for each online CPU. fs.Stat would also parse a counter for every
 	// interrupt, which takes longer than the rest of the sample.
-	if stat, err := readText(root, "stat"); s.ok("CPU count", err) {
+	if stat, err := evidence.KernelText(root, "stat"); s.ok("CPU count", err) {
 		if cpus := int64(strings.Count("\n"+stat, "\ncpu") - strings.Count("\n"+stat, "\ncpu ")); cpus > 0 {
 			s.CPUCount = &cpus
 		} else {
@@ -116,11 +116,6 @@ func possible(n float64) error {
 		return nil
 	}
 	return fmt.Errorf("%v is not a possible value", n)
-}
-
-func readText(root, name string) (string, error) {
-	content, err := readFile(root + "/" + name)
-	return strings.TrimSpace(string(content)), err
 }
 
 // field finds the last number on the line that starts with a name, as in memory.stat and arcstats.

@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/prometheus/procfs"
+
+	"guardian/internal/evidence"
 )
 
 const arcFile = "spl/kstat/zfs/arcstats"
@@ -46,7 +48,7 @@ func amount(bytes *uint64) int64 {
 
 // reclaimableARC is the part of the ZFS cache that is given back under pressure. MemAvailable leaves it out.
 func reclaimableARC(root string) int64 {
-	stats, _ := readText(root, arcFile) // absent without ZFS
+	stats, _ := evidence.KernelText(root, arcFile) // absent without ZFS
 	size, _ := field(stats, "size")
 	floor, _ := field(stats, "c_min")
 	return max(0, size-floor)

@@ -89,7 +89,7 @@ func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal,
 		if q.Process != nil {
 			owner = q.Units[0]
 		}
-		if e.Message = shorten(redact.Text(shorten(e.Message, 8*maxMessage), screen.Secrets(owner)...), maxMessage); !grep.MatchString(e.Message) {
+		if e.Message = redact.Shorten(redact.Text(redact.Shorten(e.Message, 8*maxMessage), screen.Secrets(owner)...), maxMessage); !grep.MatchString(e.Message) {
 			return true
 		}
 		if size += len(e.Message); len(j.Entries) == q.Limit || size > maxTotal {
@@ -108,28 +108,22 @@ func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal,
 	return j, err
 }
 
-// Raw gives the newest entries as they are, oldest first, for a caller that classifies them and shows none.
+// Raw gives the newest entries as they are, oldest first, for a caller that classifies them and screens any that it shows.
 func (s *Source) Raw(ctx context.Context, q Query) (entries []gen.JournalEntry, err error) {
 	err = s.each(ctx, q, func(r record) bool {
-		e := r.entry()
-		e.Message = shorten(e.Message, maxMessage)
-		entries = append(entries, e)
+		if e := r.entry(); !q.stray(e) {
+			e.Message = redact.Shorten(e.Message, maxMessage)
+			entries = append(entries, e)
+		}
 		return len(entries) < q.Limit
 	})
 	slices.Reverse(entries)
 	return entries, err
 }
 
-func shorten(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + " [cut]"
-}
-
 // oneWord keeps a name that any program may choose from passing for a line of its own.
 func oneWord(name string) string {
-	return shorten(strings.Join(strings.Fields(redact.Text(name)), "_"), 255)
+	return redact.Shorten(strings.Join(strings.Fields(redact.Text(name)), "_"), 255)
 }
 
 func (s *Source) each(ctx context.Context, q Query, more func(record) bool) error {
@@ -160,7 +154,7 @@ func (s *Source) scan(ctx context.Context, q Query, more func(record) bool) erro
 func (s *Source) run(ctx context.Context, command []string, read func(io.Reader) error) error {
 	exit, err := s.target.Run(ctx, command, read)
 	says := func(words string) bool { return strings.Contains(exit.Stderr, words) }
-	complaint := shorten(strings.TrimSpace(redact.Text(exit.Stderr)), 200)
+	complaint := redact.Shorten(strings.TrimSpace(redact.Text(exit.Stderr)), 200)
 	switch {
 	case err != nil:
 		return err

@@ -20,7 +20,8 @@ type Query struct {
 	Priority     gen.Priority
 	Grep         string
 	Boot         bool
-	After        string // take the oldest entries after this cursor, and not the newest of all
+	FromInit     []string // take only the messages of systemd's that have these ids
+	After        string   // take the oldest entries after this cursor, and not the newest of all
 }
 
 // A Process is one run of a unit. When it exits fast, journald is too late to see which unit its last lines are from.
@@ -49,6 +50,10 @@ func (q Query) command(uid int) []string {
 	}
 	if q.Boot {
 		flag("boot", "0")
+	}
+
+	for _, id := range q.FromInit {
+		command = append(command, "_PID=1", "MESSAGE_ID="+id)
 	}
 
 	unitFlag, from, about, owner := "unit", "_SYSTEMD_UNIT=", "UNIT=", "_UID=0"

@@ -1,4 +1,4 @@
-// Package probe makes the HTTP and TCP checks of the config. No address reaches it from a tool's arguments.
+// Package probe makes the HTTP and TCP checks of the config, and pings Redis. No address reaches it from a tool's arguments.
 package probe
 
 import (

@@ -65,26 +65,38 @@ func (s *Source) Secrets(ctx context.Context, name string) []string {
 	if unitname.Type(name) != "service" {
 		return nil
 	}
+	l, _ := s.launch(ctx, name)
+	return redact.Secrets(l.environment, l.words)
+}
+
+// A launch is how a service's process is started. It holds secrets.
+type launch struct{ environment, words, missingFiles []string }
+
+// launch reads more properties in the same batch.
+func (s *Source) launch(ctx context.Context, name string, more ...property) (l launch, _ error) {
 	var (
-		environment, words []string
-		commands           []command
-		files              []struct {
+		commands []command
+		files    []struct {
 			Path     string
 			Optional bool
 		}
 	)
-	if _, err := s.readLoaded(ctx, name, property{"Service", "Environment", &environment},
-		property{"Service", "EnvironmentFiles", &files}, property{"Service", "ExecStart", &commands}); err != nil {
-		return nil
+	if _, err := s.readLoaded(ctx, name, append(more, property{"Service", "Environment", &l.environment},
+		property{"Service", "EnvironmentFiles", &files}, property{"Service", "ExecStart", &commands})...); errors.Is(err, ErrNoUnit) {
+		return l, nil
+	} else if err != nil {
+		return l, err
 	}
 	for _, file := range files {
-		content, _ := s.readFile(ctx, file.Path)
-		environment = append(environment, strings.Split(content, "\n")...)
+		content, err := s.readFile(ctx, file.Path)
+		if l.environment = append(l.environment, strings.Split(content, "\n")...); errors.Is(err, os.ErrNotExist) && !file.Optional {
+			l.missingFiles = append(l.missingFiles, redact.Line(file.Path))
+		}
 	}
 	for _, c := range commands {
-		words = append(words, c.Arguments...)
+		l.words = append(l.words, c.Arguments...)
 	}
-	return redact.Secrets(environment, words)
+	return l, nil
 }
 
 // Aliases come from the links on disk and not from the bus, so that the journal can be read while the bus hangs.

@@ -1,6 +1,7 @@
 package systemd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -135,6 +136,9 @@ func (b *bus) explain(ctx context.Context, u *gen.Unit) error {
 		if c.Status != 0 && !c.IgnoreFailure && c.Started >= last.Started {
 			last = c
 		}
+	}
+	if len(start) > 0 {
+		u.Program = redact.Line(cmp.Or(last.Path, start[0].Path))
 	}
 	switch last.Code {
 	case exited:

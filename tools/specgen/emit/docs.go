@@ -38,6 +38,9 @@ func (e *emitter) docs() {
 	for _, t := range e.Tools {
 		page("tools/"+listedName(t), "tool.md.tmpl", t)
 	}
+	for _, k := range e.Kinds {
+		page("findings/"+k.Name, "finding.md.tmpl", k)
+	}
 	for _, f := range e.Files {
 		page("files/"+f.Name, "file.md.tmpl", f)
 	}

@@ -46,8 +46,16 @@ func All(catalog *spec.Catalog) (Files, error) {
 	for _, t := range e.Tools {
 		e.goFile(listedName(t)+".go", func(f *jen.File) { toolTypes(f, t) })
 		if len(t.Examples) > 0 {
-			e.goFile(listedName(t)+"_test.go", func(f *jen.File) { e.toolSpecs(f, t) })
+			e.goFile(listedName(t)+"_test.go", func(f *jen.File) { e.toolSpecs(f, t.Name, t) })
 		}
+	}
+	if len(e.Kinds) > 0 {
+		e.goFile("findings.go", e.findingRules)
+		e.goFile("findings_test.go", func(f *jen.File) {
+			for _, k := range e.Kinds {
+				e.toolSpecs(f, "A finding of "+k.Name, k.Tool)
+			}
+		})
 	}
 	e.schemas()
 	e.docs()

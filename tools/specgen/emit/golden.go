@@ -33,9 +33,9 @@ func (e *emitter) suite(f *jen.File) {
 	})...)
 }
 
-func (e *emitter) toolSpecs(f *jen.File, t *spec.Tool) {
+func (e *emitter) toolSpecs(f *jen.File, title string, t *spec.Tool) {
 	it := func(example *spec.Example) jen.Code { return e.example(t, example).Line() }
-	f.Var().Id("_").Op("=").Add(ginkgo("Describe", jen.Lit(t.Name), jen.Func().Params().BlockFunc(func(g *jen.Group) {
+	f.Var().Id("_").Op("=").Add(ginkgo("Describe", jen.Lit(title), jen.Func().Params().BlockFunc(func(g *jen.Group) {
 		for _, example := range t.Examples {
 			g.Add(it(example))
 		}
@@ -63,12 +63,15 @@ func (e *emitter) example(t *spec.Tool, example *spec.Example) *jen.Statement {
 		arguments = append(arguments, jen.Id("input"))
 	}
 	var thresholds []jen.Code
-	if len(t.Thresholds) > 0 {
-		thresholds = append(thresholds, jen.Qual(genPath, "DefaultThresholds").Call())
+	if len(t.Thresholds)+len(t.Kinds) > 0 {
+		arguments = append(arguments, jen.Qual(genPath, "DefaultThresholds").Call())
+	}
+	if _, echoed := t.Result.Fields.Get("thresholds"); echoed {
+		thresholds = arguments[len(arguments)-1:]
 	}
 	result := jen.Id("result")
 	body = append(body,
-		result.Clone().Op(":=").Qual(classifyPath, t.GoName).Call(append(arguments, thresholds...)...),
+		result.Clone().Op(":=").Qual(classifyPath, t.GoName).Call(arguments...),
 		expect(result, golden("Have", quote(string(example.Then)))),
 	)
 	for _, says := range example.Says {

@@ -161,3 +161,27 @@ func (e *emitter) logRules(f *jen.File) {
 	f.Comment("LogMasks match text that is blanked before the rules see a line.")
 	f.Var().Id("LogMasks").Op("=").Add(stringList(e.Ordinary.Masks))
 }
+
+func (e *emitter) findingRules(f *jen.File) {
+	f.Comment("A FindingRule is what the specs say of one kind of finding.")
+	f.Type().Id("FindingRule").Struct(
+		jen.Id("Kind").Id("FindingKind"),
+		jen.Id("Subjects").Index().Id("SubjectType"),
+		jen.Id("Causes").Index().Id("FindingKind"),
+		jen.Id("LogCategories").Index().Id("LogCategory"),
+		jen.Id("LogPatterns").Index().String(),
+	)
+	list := func(typeName string, values []string) jen.Code {
+		return jen.Index().Id(typeName).Add(lines(each(values, func(v string) jen.Code { return jen.Id(typeName + spec.GoName(v)) })...))
+	}
+	f.Comment("FindingRules is in order of rank.")
+	f.Var().Id("FindingRules").Op("=").Index().Id("FindingRule").Add(lines(each(e.Kinds, func(k *spec.Kind) jen.Code {
+		return lines(
+			key("Kind", jen.Id("FindingKind"+spec.GoName(k.Name))),
+			key("Subjects", list("SubjectType", k.Subjects)),
+			key("Causes", list("FindingKind", k.Causes)),
+			key("LogCategories", list("LogCategory", k.LogCategories)),
+			key("LogPatterns", stringList(k.LogPatterns)),
+		)
+	})...))
+}

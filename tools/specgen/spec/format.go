@@ -31,20 +31,46 @@ type Tool struct {
 	Arguments  *Shape     `json:"-"`
 	Result     *Shape     `json:"-"`
 	Boundaries []Boundary `json:"-"`
+	Kinds      []*Kind    `json:"-"` // of finding that it reports
+	kind       *Kind      // set in the copy that stands for one kind
 	at         place
+}
+
+// Findings is spec/findings/<rank>-<group>.yaml.
+type Findings struct {
+	Tool  string         `json:"tool" jsonschema_description:"The tool that reports them."`
+	Kinds Ordered[*Kind] `json:"kinds" jsonschema_description:"Of two findings that are equally severe, the earlier kind comes first."`
+}
+
+// A Kind is one kind of finding.
+type Kind struct {
+	Meaning       string              `json:"meaning" jsonschema_description:"One sentence."`
+	Details       string              `json:"details,omitempty" jsonschema_description:"Markdown for the docs page: the evidence, the severity and the fix."`
+	Subjects      []string            `json:"subjects" jsonschema:"minItems=1" jsonschema_description:"What it can be about: values of the type SubjectType."`
+	Causes        []string            `json:"causes,omitempty" jsonschema_description:"The kinds that it can cause. A group's name stands for all the kinds in its file."`
+	LogCategories []string            `json:"logCategories,omitempty" jsonschema_description:"A log line in one of these categories points to it."`
+	LogPatterns   []string            `json:"logPatterns,omitempty" jsonschema_description:"So does one that matches one of these, which are written like a log rule's and win over a category."`
+	Thresholds    Ordered[*Threshold] `json:"thresholds,omitempty"`
+	Examples      []*Example          `json:"examples" jsonschema:"minItems=1"`
+
+	Name  string `json:"-"`
+	Group string `json:"-"`
+	Tool  *Tool  `json:"-"` // the tool that reports it, with this kind's thresholds and examples in place of its own
+	tool  string
+	at    place
 }
 
 // A Threshold is defined by one tool. Others that use it give only within and crossed.
 type Threshold struct {
 	Within  string         `json:"within" jsonschema_description:"This tool's status at the threshold."`
 	Crossed string         `json:"crossed" jsonschema_description:"This tool's status just past it."`
-	Decides string         `json:"decides,omitempty" jsonschema_description:"The dotted path of the field that within and crossed are values of. The default is status."`
+	Decides string         `json:"decides,omitempty" jsonschema_description:"The dotted path of the field that within and crossed are values of, in which 0 is the only item of a list. The default is status."`
 	Doc     string         `json:"doc,omitempty" jsonschema_description:"What is measured, and in what unit."`
 	Above   *float64       `json:"above,omitempty" jsonschema_description:"Crossed by a greater value."`
 	Below   *float64       `json:"below,omitempty" jsonschema_description:"Crossed by a lesser value."`
 	Max     *float64       `json:"max,omitempty" jsonschema_description:"The most that the config may set."`
 	Step    float64        `json:"step,omitempty" jsonschema_description:"How near the boundary specs come. The default is 0.01."`
-	Probe   jsontext.Value `json:"probe,omitempty" jsonschema_description:"A given in which the measure equals x. Write $(arithmetic on x) for a number."`
+	Probe   jsontext.Value `json:"probe,omitempty" jsonschema_description:"A given in which the measure equals x. Write $(arithmetic on x) for a number, and $days(arithmetic on x) for a time that many days from now."`
 
 	Value     float64 `json:"-"`
 	Direction string  `json:"-"` // "above" or "below"

@@ -22,6 +22,7 @@ type Catalog struct {
 	Tools      []*Tool
 	Thresholds Ordered[*Threshold] // where each is defined
 	Statuses   []string            // of all tools
+	Kinds      []*Kind
 	LogRules   []*LogRule
 	Ordinary   *OrdinaryLogs
 
@@ -43,7 +44,7 @@ func Load(repository fs.FS) (*Catalog, error) {
 		return nil, errors.New("spec/logrules/ordinary.yaml is missing")
 	}
 	// Each step relies on the one before it.
-	for _, step := range []func(){c.defineThresholds, c.resolveShapes, c.checkSamples} {
+	for _, step := range []func(){c.attachKinds, c.defineThresholds, c.resolveShapes, c.resolveKinds, c.checkSamples} {
 		if c.faults == nil {
 			step()
 		}
@@ -64,6 +65,8 @@ func (c *Catalog) loadFile(repository fs.FS, name string) {
 			c.checkPatterns(o.Masks, at.in("masks"))
 			c.Ordinary = o
 		})
+	case dir == "findings":
+		load(c, repository, name, c.addKinds)
 	case dir == "logrules":
 		load(c, repository, name, c.addLogRule)
 	default:

@@ -16,6 +16,9 @@ func (c *Catalog) resolveShapes() {
 	c.Statuses = slices.Compact(c.Statuses)
 
 	c.Types.add("LogCategory", c.logCategories())
+	if len(c.Kinds) > 0 {
+		c.Types.add("FindingKind", c.findingKinds())
+	}
 	c.Types.add("Thresholds", c.thresholdSettings())
 	for _, t := range c.Types {
 		c.named(t.Name, t.Value.at)

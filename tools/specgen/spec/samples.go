@@ -1,6 +1,10 @@
 package spec
 
-import "github.com/go-json-experiment/json"
+import (
+	"cmp"
+
+	"github.com/go-json-experiment/json"
+)
 
 // checkSamples holds every sample value in the specs to its schema, and every status to an example.
 func (c *Catalog) checkSamples() {
@@ -10,7 +14,7 @@ func (c *Catalog) checkSamples() {
 	for _, f := range c.Files {
 		c.fits(f.Value.Example, f.Value.Shape.Schema(Accepted), f.Value.at.in("example"))
 	}
-	for _, t := range c.Tools {
+	for _, t := range c.judges() {
 		c.checkExamples(t)
 	}
 }
@@ -19,7 +23,7 @@ func (c *Catalog) checkExamples(t *Tool) {
 	reached := map[string]bool{}
 	for i, e := range t.Examples {
 		at := t.at.in("examples", i)
-		c.claim("example", t.Name+" "+e.It, at.in("it"))
+		c.claim("example", cmp.Or(t.kind, &Kind{Name: t.Name}).Name+" "+e.It, at.in("it"))
 		c.checkGiven(t, e, at.in("given"))
 		c.fits(e.Then, t.Result.Schema(Partial), at.in("then"))
 		for _, field := range e.Says.Names() {
@@ -39,6 +43,10 @@ func (c *Catalog) checkExamples(t *Tool) {
 				c.fits(e.Then, t.Result.Schema(Partial), b.Use.at)
 			}
 		}
+	}
+	if t.kind != nil {
+		c.checkReached(t.kind)
+		return
 	}
 	for _, status := range t.Statuses.Names() {
 		if !reached[status] {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,7 +25,7 @@ type Boundary struct {
 }
 
 func (c *Catalog) defineThresholds() {
-	for _, t := range c.Tools {
+	for _, t := range c.judges() {
 		for _, e := range t.Thresholds {
 			th := e.Value
 			th.at = t.at.in("thresholds", e.Name)
@@ -41,7 +42,7 @@ func (c *Catalog) defineThresholds() {
 			}
 		}
 	}
-	for _, t := range c.Tools {
+	for _, t := range c.judges() {
 		for _, e := range t.Thresholds {
 			if c.faults == nil && c.known("threshold", e.Name, c.Thresholds.Names(), e.Value.at) {
 				t.Boundaries = append(t.Boundaries, c.boundary(t, e.Name, e.Value))
@@ -72,21 +73,23 @@ func (c *Catalog) boundary(t *Tool, name string, use *Threshold) Boundary {
 		c.known("status", use.Within, t.Statuses.Names(), use.at.in("within"))
 		c.known("status", use.Crossed, t.Statuses.Names(), use.at.in("crossed"))
 	}
-	path := strings.Split(cmp.Or(use.Decides, "status"), ".")
-	opening, closing := `"`+strings.Join(path, `":{"`)+`":`, strings.Repeat("}", len(path)-1)
+	opening, closing := nest(cmp.Or(use.Decides, "status"))
 	under, over := use.Within, use.Crossed
 	if def.Direction == "below" {
 		under, over = over, under
 	}
 	value, step := Number(def.Value), Number(cmp.Or(def.Step, 0.01))
+	if t.kind == nil { // a finding names its threshold in words
+		closing += fmt.Sprintf(`,"thresholds":{%q:%s}`, name, value)
+	}
 	for _, side := range []struct{ where, x, status string }{
 		{"just under", value + " - " + step, under}, {"at", value, use.Within}, {"just over", value + " + " + step, over},
 	} {
 		e := &Example{
 			It:   fmt.Sprintf("is %s %s %s", side.status, side.where, value),
-			Then: fmt.Appendf(nil, `{%s%q%s,"thresholds":{%q:%s}}`, opening, side.status, closing, name, value),
+			Then: fmt.Appendf(nil, `{%s%q%s}`, opening, side.status, closing),
 		}
-		if err := json.Unmarshal(substitute(def.Probe, side.x), &e.Given); err != nil {
+		if err := json.Unmarshal(substitute(def.Probe, side.x, c.typicalNow()), &e.Given); err != nil {
 			c.failf(def.at.in("probe"), "must be a given whose $(...) hold arithmetic on x")
 			break
 		}
@@ -100,17 +103,45 @@ func (c *Catalog) boundary(t *Tool, name string, use *Threshold) Boundary {
 	return b
 }
 
-var formula = regexp.MustCompile(`"\$\([^"]*\)"`)
+// nest is the JSON before and after a value at a dotted path, less the outer braces. A step of 0 is a list's only item.
+func nest(path string) (opening, closing string) {
+	for _, step := range strings.Split(path, ".") {
+		if step == "0" {
+			opening, closing = opening+"[", "]"+closing
+		} else {
+			opening, closing = opening+`{"`+step+`":`, "}"+closing
+		}
+	}
+	return opening[1:], closing[:len(closing)-1]
+}
+
+// typicalNow is the time at which every example takes place.
+func (c *Catalog) typicalNow() time.Time {
+	var clock struct {
+		Now time.Time `json:"now"`
+	}
+	if e, found := c.Evidence.Get("clock"); found {
+		_ = json.Unmarshal(e.Typical, &clock) // checkSamples reports a bad one
+	}
+	return clock.Now
+}
+
+var formula = regexp.MustCompile(`"\$(days)?(\([^"]*\))"`)
 
 // substitute works out each "$(...)" as a Go constant, which is exact: 90 + 0.01 is 90.01. A bad one breaks the JSON.
-func substitute(probe jsontext.Value, x string) jsontext.Value {
+// "$days(...)" is the time that many days from now.
+func substitute(probe jsontext.Value, x string, now time.Time) jsontext.Value {
 	return formula.ReplaceAllFunc(probe, func(quoted []byte) []byte {
-		expression := regexp.MustCompile(`\bx\b`).ReplaceAllLiteral(quoted[2:len(quoted)-1], []byte("(1.0*("+x+"))"))
+		parts := formula.FindSubmatch(quoted)
+		expression := regexp.MustCompile(`\bx\b`).ReplaceAllLiteral(parts[2], []byte("(1.0*("+x+"))"))
 		result, err := types.Eval(token.NewFileSet(), nil, token.NoPos, string(expression))
 		if err != nil || result.Value == nil || constant.ToFloat(result.Value).Kind() != constant.Float {
 			return []byte("?")
 		}
 		number, _ := constant.Float64Val(result.Value)
+		if len(parts[1]) > 0 {
+			return now.Add(time.Duration(number * float64(24*time.Hour)).Round(time.Millisecond)).AppendFormat(nil, `"2006-01-02T15:04:05.000Z"`)
+		}
 		return []byte(Number(number))
 	})
 }

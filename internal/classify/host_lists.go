@@ -1,0 +1,113 @@
+package classify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"guardian/gen"
+)
+
+// The tools that list what triage looked at.
+
+// HostDisks lists each file system once.
+func HostDisks(disks gen.Disks, _ gen.HostDisksInput) gen.HostDisksResult {
+	r := gen.NewHostDisksResult()
+	r.Deleted, r.Largest = disks.Deleted, disks.Largest
+	r.NotChecked = slices.Concat(uncheckedIf("disks", disks.Gap), processGaps(gen.Processes{Partial: disks.Partial}), uncheckedIf("largest", disks.LargestGap))
+	for _, m := range filter(disks.Mounts, func(m gen.Mount) bool { return m.SameAs == nil }) {
+		entry := gen.HostDisksMounts{Path: m.Path, Type: m.Type, ReadOnly: m.ReadOnly, Problem: apply(m.Gap, unread)}
+		if m.Gap == nil {
+			entry.UsedBytes, entry.FreeBytes, entry.UsedPercent, entry.InodesUsedPercent = &m.UsedBytes, &m.FreeBytes, oneDecimal(spaceUsed(m)), oneDecimal(inodesUsed(m))
+		}
+		r.Mounts = append(r.Mounts, entry)
+	}
+	fullness := func(m gen.HostDisksMounts) float64 {
+		if m.Problem != nil {
+			return 101
+		}
+		return max(orZero(m.UsedPercent), orZero(m.InodesUsedPercent))
+	}
+	slices.SortStableFunc(r.Mounts, func(a, b gen.HostDisksMounts) int { return cmp.Compare(fullness(b), fullness(a)) })
+	r.Omitted = leftOff(&r.Mounts, 30) + leftOff(&r.Deleted, 10)
+	return r
+}
+
+// HostPorts lists the listeners.
+func HostPorts(ports gen.Ports, in gen.HostPortsInput) gen.HostPortsResult {
+	r := gen.NewHostPortsResult()
+	for _, l := range filter(ports.Listeners, func(l gen.Listener) bool { return in.Port == nil || *in.Port == l.Port }) {
+		reach := gen.HostPortsListenersReachPublic
+		if l.Loopback {
+			reach = gen.HostPortsListenersReachLoopback
+		}
+		r.Listeners = append(r.Listeners, gen.HostPortsListeners{
+			Protocol: l.Protocol, Port: l.Port, Addresses: l.Addresses, Reach: reach, Owner: l.Owner, Connections: l.Connections, Waiting: l.Waiting,
+		})
+	}
+	if slices.ContainsFunc(r.Listeners, func(l gen.HostPortsListeners) bool { return l.Owner == nil }) {
+		r.Limitations = append(r.Limitations, gen.HostPortsCaveatOwners)
+	}
+	r.Omitted, r.NotChecked = leftOff(&r.Listeners, 100), uncheckedIf("ports", ports.Gap)
+	return r
+}
+
+// HostProcesses lists the top processes, and the parents of zombies.
+func HostProcesses(all gen.Processes, in gen.HostProcessesInput) gen.HostProcessesResult {
+	r := gen.NewHostProcessesResult()
+	r.Total, r.Pressure, r.NotChecked = int64(len(all.Processes)), all.Pressure, processGaps(all)
+	zombies := map[int64]int64{}
+	for _, p := range all.Processes {
+		if p.State == "Z" {
+			zombies[p.Parent]++
+		}
+	}
+	for _, p := range filter(all.Processes, func(p gen.Process) bool { return p.State != "Z" }) {
+		r.Processes = append(r.Processes, gen.HostProcessesProcesses{
+			Owner: p.Owner, State: p.State, CPUPercent: oneDecimal(p.CPUPercent), MemoryBytes: p.MemoryBytes, Descriptors: p.Descriptors, DescriptorLimit: p.DescriptorLimit,
+		})
+		if zombies[p.PID] > 0 {
+			r.Zombies = append(r.Zombies, gen.HostProcessesZombies{Owner: p.Owner, Count: zombies[p.PID]})
+		}
+	}
+	slices.SortStableFunc(r.Processes, func(a, b gen.HostProcessesProcesses) int {
+		byMemory := cmp.Compare(b.MemoryBytes, a.MemoryBytes)
+		switch in.Sort {
+		case gen.HostProcessesInputSortCPU:
+			return cmp.Or(cmp.Compare(orZero(b.CPUPercent), orZero(a.CPUPercent)), byMemory)
+		case gen.HostProcessesInputSortDescriptors:
+			return cmp.Compare(orZero(b.Descriptors), orZero(a.Descriptors))
+		}
+		return byMemory
+	})
+	slices.SortStableFunc(r.Zombies, func(a, b gen.HostProcessesZombies) int { return cmp.Compare(b.Count, a.Count) })
+	r.Processes, r.Zombies = capped(r.Processes, int(in.Limit)), capped(r.Zombies, 5)
+	return r
+}
+
+// DockerContainers names the containers that engineering.docker.health counts.
+func DockerContainers(all gen.Containers, t gen.Thresholds) gen.DockerContainersResult {
+	r := gen.NewDockerContainersResult(t)
+	for _, c := range all.Containers {
+		entry := gen.DockerContainersContainers{
+			Name: c.Name, Image: c.Image, State: c.State, Condition: string(containerCondition(c, t)), Restarts: c.Restarts, Since: c.StartedAt, Ports: c.Published,
+		}
+		if c.State != "running" && c.State != "paused" {
+			entry.ExitCode, entry.Since = &c.ExitCode, c.FinishedAt
+		}
+		if c.OomKilled {
+			entry.OomKilled = &c.OomKilled
+		}
+		r.Containers = append(r.Containers, entry)
+	}
+	order := func(c gen.DockerContainersContainers) int {
+		return slices.Index([]condition{running, atRest}, condition(c.Condition))
+	}
+	slices.SortStableFunc(r.Containers, func(a, b gen.DockerContainersContainers) int { return order(a) - order(b) })
+	troubled := filter(all.Containers, func(c gen.Container) bool { return Troubled(c, t) })
+	r.Status, r.Summary = gen.StatusHealthy, fmt.Sprintf("%d of %s in trouble.", len(troubled), counted(int64(len(all.Containers)), "container is", "containers are"))
+	if r.Omitted = leftOff(&r.Containers, 100); len(troubled) > 0 {
+		r.Status = gen.StatusDegraded
+	}
+	return r
+}

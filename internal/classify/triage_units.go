@@ -1,0 +1,259 @@
+package classify
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/unitname"
+)
+
+func (t *triage) service(name string) gen.Service {
+	return firstOf(t.services.Units, func(s gen.Service) bool { return s.Name == name })
+}
+
+func (t *triage) judgeUnits() {
+	for _, s := range t.services.Units {
+		if !unitname.Fleeting(s.Name) && !missing(s.Unit) {
+			t.judgeUnit(s)
+		}
+	}
+	for _, s := range t.services.Units {
+		t.judgeDependencies(s, nil)
+	}
+}
+
+func (t *triage) judgeUnit(s gen.Service) {
+	of, state := unitSubject(s.Name), unitFinding(s.Unit, t.Thresholds)
+	switch down := s.ActiveState == "inactive"; {
+	case t.find(of, gen.FindingKindDockerDown) != nil:
+	case s.LoadState == "bad-setting" || s.LoadState == "error":
+		f := t.add(gen.FindingKindBadUnitFile, criticalIf(s.ActiveState != "active"), of, s.Name+" has a unit file that systemd cannot use.", command("systemd-analyze verify", s.Name))
+		complaints := filter(s.Log, func(e gen.JournalEntry) bool {
+			return bySystemd(e) && e.Priority <= 3 && !strings.Contains(e.Message, "fatal error")
+		})
+		f.quote(last(complaints)).down = &s.Workload
+	case s.LoadState == "masked" && s.ActiveState != "active":
+		if s.Wanted {
+			t.masked(s)
+		}
+	case s.ActiveState == "failed" || (state.CrashLoop && !outlivedCrashes(s)):
+		t.judgeFailure(s, state)
+	case s.ReloadFailed && s.ActiveState == "active":
+		f := t.add(gen.FindingKindConfigError, warning, of, s.Name+" failed to reload, and runs on its old configuration.", inspect(of))
+		f.quote(lastClue(s.Log).entry)
+	case s.ActiveState == "activating" && s.Type != "oneshot" && strings.HasPrefix(s.SubState, "start") && t.now.Sub(parseTime(s.AttemptedAt)) > 5*time.Minute:
+		t.add(gen.FindingKindStartTimeout, warning, of, s.Name+" has been starting for "+Elapsed(t.now.Sub(parseTime(s.AttemptedAt)))+".", inspect(of)).
+			since(parseTime(s.AttemptedAt)).quote(last(s.Log))
+	case down && s.Wanted && !idle(s):
+		t.stopped(s)
+	}
+}
+
+func last[T any](items []T) (item T) {
+	if len(items) > 0 {
+		item = items[len(items)-1]
+	}
+	return item
+}
+
+// idle tells an inactive unit that is so by design. Packages enable services that exit when there is nothing to do.
+func idle(s gen.Service) bool {
+	packaged := !strings.HasPrefix(s.File, "/etc/") && !strings.HasPrefix(s.File, "/run/")
+	return idleReason(s.Unit) != "" || (packaged && s.EndedItself && parseTime(s.ChangedAt).Sub(parseTime(s.AttemptedAt)) < time.Minute && len(s.Ports) == 0)
+}
+
+func (t *triage) masked(s gen.Service) *finding {
+	f := t.add(gen.FindingKindUnitMasked, criticalIf(s.HasRun), unitSubject(s.Name), s.Name+" is masked, so nothing can start it.", command("sudo systemctl unmask", s.Name))
+	f.since(parseTime(s.ChangedAt)).down = &s.Workload
+	return f
+}
+
+func (t *triage) stopped(s gen.Service) *finding {
+	what := "was stopped"
+	if !s.HasRun {
+		what = "has not been started"
+	} else if s.EndedItself {
+		what = "exited with status 0"
+	}
+	if s.Wanted {
+		what = "is enabled, but " + what
+	}
+	f := t.add(gen.FindingKindUnitStopped, criticalIf(s.HasRun && unitname.Type(s.Name) != "timer"), unitSubject(s.Name), s.Name+" "+what+".", command("sudo systemctl start", s.Name))
+	f.since(parseTime(s.ChangedAt)).down = &s.Workload
+	return f
+}
+
+// outlivedCrashes tells a service that is up again for good, by how long its crashed runs lasted. One whose log shows
+// runs and no crash is a job that Restart=always repeats.
+func outlivedCrashes(s gen.Service) bool {
+	var began time.Time
+	longest, runs, crashes := 0.0, 0, 0
+	for _, e := range filter(s.Log, bySystemd) {
+		switch at := parseTime(&e.Time); {
+		case strings.HasPrefix(e.Message, "Start") && began.IsZero():
+			began, runs = at, runs+1
+		case strings.Contains(e.Message, "Failed with result") && !began.IsZero():
+			longest, began, crashes = max(longest, at.Sub(began).Seconds()), time.Time{}, crashes+1
+		case strings.HasPrefix(e.Message, "Stopped"), strings.HasSuffix(e.Message, "Deactivated successfully."):
+			began = time.Time{}
+		}
+	}
+	return s.UpSeconds != nil && ((crashes > 0 && *s.UpSeconds > 2*longest+1) || (crashes == 0 && runs > 1))
+}
+
+// recordedKinds are the failures that systemd itself explains.
+var recordedKinds = map[gen.UnitFindingKind]gen.FindingKind{
+	gen.UnitFindingKindOutOfMemory: gen.FindingKindOomKilled, gen.UnitFindingKindWatchdog: gen.FindingKindWatchdog,
+	gen.UnitFindingKindTimeout: gen.FindingKindStartTimeout, gen.UnitFindingKindExecFailed: gen.FindingKindProgramMissing,
+	gen.UnitFindingKindUserMissing: gen.FindingKindUserMissing, gen.UnitFindingKindDirectoryMissing: gen.FindingKindPathMissing,
+}
+
+func (t *triage) judgeFailure(s gen.Service, state gen.UnitFinding) {
+	of, run := unitSubject(s.Name), latestRun(&state, s.Unit, s.Log)
+	c := fatalClue(s.Unit, run)
+	cause := t.behind(c, of, s.Workload)
+	kind, why := failureKind(s, state, run), ""
+	switch {
+	case kind == gen.FindingKindPathMissing && c.kind == gen.FindingKindPermissionDenied:
+		kind = c.kind
+	case kind != "":
+	case cause == nil && c.kind != "" && slices.Contains(findingRule(c.kind).Subjects, of.Type) && c.kind != gen.FindingKindNotAnswering:
+		kind, why = c.kind, " "+c.meaning()
+	case cause == nil && c.found():
+		why = " " + c.meaning()
+	case cause == nil && t.services.JournalGap == nil:
+		why = " Its log does not say why."
+	}
+	timers := filter(s.TriggeredBy, func(name string) bool { return unitname.Type(name) == "timer" })
+	switch {
+	case timers != nil:
+		kind = gen.FindingKindTimerJobFailed
+	case kind != "":
+	case state.StartLimitHit:
+		kind = gen.FindingKindStartLimit
+	case state.CrashLoop && s.Restarts > 0:
+		kind = gen.FindingKindCrashLoop
+	default:
+		kind = gen.FindingKindUnitFailed
+	}
+	if state.StartLimitHit && state.Kind != gen.UnitFindingKindStartLimit {
+		why += " systemd has given up restarting it."
+	}
+
+	f := t.add(kind, criticalIf(s.Type != "oneshot" && timers == nil), of, state.Summary+why, call(gen.SystemdDiagnoseName, gen.NextStepArguments{Unit: &s.Name}))
+	own := filter(run, func(e gen.JournalEntry) bool { return !bySystemd(e) })
+	f.since(parseTime(s.ChangedAt)).quote(c.entry).quote(last(own)).down = &s.Workload
+	if f.causedBy(cause); timers != nil {
+		f.fact("It is the job of " + inWords(timers))
+	}
+	f.addSettings(s)
+}
+
+// failureKind is empty if it takes the service's own log to tell.
+func failureKind(s gen.Service, state gen.UnitFinding, run []gen.JournalEntry) gen.FindingKind {
+	const notExecutable, notFound, killedChild = 126, 127, 137
+	says := func(words string) bool {
+		return slices.ContainsFunc(run, func(e gen.JournalEntry) bool { return bySystemd(e) && strings.Contains(e.Message, words) })
+	}
+	switch code := orZero(s.ExitCode); {
+	case recordedKinds[state.Kind] != "":
+		return recordedKinds[state.Kind]
+	case code == notExecutable || code == notFound:
+		return gen.FindingKindProgramMissing
+	case len(s.EnvironmentFiles) > 0:
+		return gen.FindingKindPathMissing
+	case (code == killedChild && s.MemoryLimitBytes != nil) || says("OOM killer"):
+		return gen.FindingKindOomKilled
+	case says("Watchdog timeout"): // for a service that has been restarted since
+		return gen.FindingKindWatchdog
+	}
+	return ""
+}
+
+// fatalClue looks only at the last minute of a run. A process that a signal killed did not stop for anything it logged.
+func fatalClue(u gen.Unit, run []gen.JournalEntry) clue {
+	const abort = 6
+	end := parseTime(u.ChangedAt)
+	c := lastClue(filter(run, func(e gen.JournalEntry) bool {
+		return u.ActiveState != "failed" || end.Sub(parseTime(&e.Time)) < time.Minute
+	}))
+	if u.Signal != nil && *u.Signal != abort && u.Result != "timeout" && c.kind != gen.FindingKindOomKilled && c.kind != gen.FindingKindDiskFull {
+		return clue{}
+	}
+	return c
+}
+
+// addSettings names the line of the unit file that is at fault.
+func (f *finding) addSettings(s gen.Service) {
+	settings := map[string]string{"EXEC": "ExecStart=" + s.Program, "USER": "User=" + s.User, "GROUP": "User=" + s.User, "CHDIR": "WorkingDirectory=" + s.Directory}
+	setting := settings[setupSteps[orZero(s.ExitCode)]]
+	if len(s.EnvironmentFiles) > 0 {
+		setting = "EnvironmentFile=" + s.EnvironmentFiles[0]
+	}
+	if setting != "" {
+		f.fact(setting).Next = call(gen.SystemdCatUnitName, gen.NextStepArguments{Unit: &s.Name})
+	}
+}
+
+// judgeDependencies hangs a unit that is not running under the one that it requires. It gives the unit's finding, or nil.
+func (t *triage) judgeDependencies(s gen.Service, seen []string) *finding {
+	of := unitSubject(s.Name)
+	own := firstOf(t.found, func(f *finding) bool { return f.Subject == of && f.down != nil })
+	if s.ActiveState != "inactive" || s.LoadState != "loaded" || slices.Contains(seen, s.Name) || (own != nil && own.Kind != gen.FindingKindUnitStopped) {
+		return own
+	}
+	for _, d := range s.Dependencies {
+		required := t.service(d.Unit)
+		cause, what := t.judgeDependencies(required, append(seen, s.Name)), "is not running"
+		switch {
+		case d.Active == "active" || d.Active == "reloading":
+			continue
+		case d.Load == "not-found":
+			what = "does not exist"
+		case d.Load == "masked":
+			cause, what = t.masked(required), "is masked"
+		case d.Active == "failed":
+			what = "has failed"
+		case cause == nil && own != nil && required.HasRun && d.Active == "inactive" && !idle(required):
+			cause = t.stopped(required)
+		case cause == nil:
+			continue
+		}
+		if cause != nil && (cause == own || cause.cause == own && own != nil) {
+			continue
+		}
+		f := cmp.Or(own, t.find(of, gen.FindingKindDependencyFailed))
+		if f == nil {
+			f = t.add(gen.FindingKindDependencyFailed, warning, of, "", gen.NextStep{})
+		}
+		f.Kind, f.Severity, f.down = gen.FindingKindDependencyFailed, criticalIf(s.Type != "oneshot"), &s.Workload
+		f.Summary, f.Next = s.Name+" is down: it requires "+d.Unit+", which "+what+".", call(gen.SystemdDiagnoseName, gen.NextStepArguments{Unit: &d.Unit})
+		f.since(parseTime(s.ChangedAt)).causedBy(cause)
+		return f
+	}
+	return own
+}
+
+var killedProcess = lazily(`(?i)out of memory: Kill(?:ed)? process \d+ \(([\w.:+/ -]{1,32})\)`)
+
+// judgeKills finds the kills that a service outlived, and those of processes in none.
+func (t *triage) judgeKills() {
+	next := processesBy(gen.HostProcessesInputSortMemory)
+	for _, s := range t.services.Units {
+		kill := last(filter(s.Log, func(e gen.JournalEntry) bool { return bySystemd(e) && strings.Contains(e.Message, "OOM killer") }))
+		if s.ActiveState == "active" && kill.Message != "" {
+			t.add(gen.FindingKindOomKilled, warning, unitSubject(s.Name), "A process of "+s.Name+" was killed for memory.", next).since(parseTime(&kill.Time))
+		}
+	}
+	if slices.ContainsFunc(t.found, func(f *finding) bool { return f.Kind == gen.FindingKindOomKilled }) {
+		return // the kernel's line is about that one
+	}
+	for _, e := range t.services.KernelLog {
+		if match := killedProcess().FindStringSubmatch(e.Message); match != nil {
+			t.add(gen.FindingKindOomKilled, warning, subject(gen.SubjectTypeProcess, match[1]), "The kernel killed "+match[1]+" for memory.", next).since(parseTime(&e.Time))
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"guardian/gen"
+	"guardian/internal/classify"
+)
+
+// A pen writes for a person, in colour if that is a terminal and they have not set NO_COLOR.
+type pen struct {
+	io.Writer
+	colour bool
+	now    time.Time
+}
+
+func (a *app) pen() pen {
+	p := pen{Writer: a.Stdout, now: a.Now()}
+	if file, isFile := a.Stdout.(*os.File); isFile && a.Getenv("NO_COLOR") == "" && a.Getenv("TERM") != "dumb" {
+		info, err := file.Stat()
+		p.colour = err == nil && info.Mode()&fs.ModeCharDevice != 0
+	}
+	return p
+}
+
+// SGR parameters.
+const (
+	bold = "1"
+	dim  = "2"
+)
+
+var levelColours = map[level]string{levelOK: "1;32", levelWarning: "1;33", levelCritical: "1;31", levelUnknown: "1;35"}
+
+func (p pen) paint(style, text string) string {
+	if !p.colour {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+// printReport has the verdict on its first line, which is all that a monitoring system shows.
+func (a *app) printReport(r report) error {
+	p := a.pen()
+	fmt.Fprintf(p, "%s: %s\n", p.paint(levelColours[r.Status], string(r.Status)), r.Summary)
+	var rows [][]string
+	if r.Triage != nil {
+		p.findings(r.Triage.Findings)
+	}
+	for _, c := range r.Checks {
+		// Beside triage, a live source's own verdict would only say less, or something that triage has ruled out.
+		if c.decides || c.Tool == gen.VPSHealthName || (c.Level == levelOK && c.Tool != gen.LogsExplainName) {
+			rows = append(rows, []string{"  " + c.Name, string(c.Status), c.Summary})
+		}
+	}
+	if rows != nil {
+		fmt.Fprintln(p)
+	}
+	err := printTable(p, rows)
+	if r.Triage != nil {
+		p.leftOut(*r.Triage)
+	} else if r.NotChecked != nil {
+		fmt.Fprintf(p, "\nNot checked: %s. `guardian doctor` shows how to add them.\n", strings.Join(r.NotChecked, ", "))
+	}
+	return err
+}
+
+func (p pen) findings(roots []gen.HostTriageFindings) {
+	for _, root := range roots {
+		severity := strings.ToUpper(string(root.Severity))
+		fmt.Fprintf(p, "\n%s  ", p.paint(levelColours[level(severity)], severity))
+		p.finding(root.Finding, "  ")
+		fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "next:"), nextInWords(root.Next))
+		depths := map[string]int{root.Subject.Name: 0}
+		for _, effect := range root.Effects {
+			indent := strings.Repeat("   ", depths[effect.CausedBy])
+			depths[effect.Subject.Name] = depths[effect.CausedBy] + 1
+			fmt.Fprint(p, "  "+indent+"└─ ")
+			p.finding(effect.Finding, "     "+indent)
+		}
+	}
+}
+
+func (p pen) finding(f gen.Finding, indent string) {
+	heading := p.paint(bold, f.Subject.Name) + "  " + string(f.Kind)
+	if f.Subject.Type == gen.SubjectTypePort || f.Subject.Type == gen.SubjectTypeContainer {
+		heading = string(f.Subject.Type) + " " + heading
+	}
+	if since, err := time.Parse(time.RFC3339, *cmp.Or(f.Since, new(""))); err == nil {
+		heading += p.paint(dim, "  for "+classify.Elapsed(max(0, p.now.Sub(since))))
+	}
+	fmt.Fprintf(p, "%s\n%s%s\n", heading, indent, f.Summary)
+	for _, fact := range f.Facts {
+		fmt.Fprintf(p, "%s- %s\n", indent, fact)
+	}
+	if f.Log != nil {
+		fmt.Fprintf(p, "%s%s %s\n", indent, p.paint(dim, "log:"), *f.Log)
+	}
+}
+
+// nextInWords is a command line, since a person has no other way to a tool.
+func nextInWords(next gen.NextStep) string {
+	if next.Tool == nil {
+		return *next.Command
+	}
+	words := "guardian call " + *next.Tool
+	if next.Arguments != nil {
+		arguments, _ := json.Marshal(next.Arguments) // it has just been read from JSON
+		words += " " + classify.ShellWord(string(arguments))
+	}
+	return words
+}
+
+func (p pen) leftOut(r gen.HostTriageResult) {
+	var notes []string
+	for _, left := range []struct {
+		count *int64
+		how   string
+	}{{r.Omitted, "More findings, not shown"}, {r.Ignored, "Ignored"}, {r.Silenced, "Silenced"}} {
+		if left.count != nil {
+			notes = append(notes, fmt.Sprintf("%s: %d", left.how, *left.count))
+		}
+	}
+	for _, missed := range r.NotChecked {
+		notes = append(notes, "Not checked: "+missed.What+". "+missed.Why)
+	}
+	if notes != nil {
+		fmt.Fprintf(p, "\n%s\n", p.paint(dim, strings.Join(notes, "\n")))
+	}
+}

@@ -1,0 +1,144 @@
+// Package certificate reads the dates of TLS certificates, from files and from the endpoints that the config names.
+package certificate
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"net"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/document"
+	"guardian/internal/evidence"
+	"guardian/internal/redact"
+)
+
+// A Wanted is a certificate to read: a file, with its key if that is known, or an endpoint.
+type Wanted struct {
+	File, Key, Endpoint string
+	Origin              gen.CertificateOrigin
+	UsedBy              *string
+}
+
+const certbotDir = "/etc/letsencrypt/live"
+
+// Read adds certbot's certificates to those that are wanted, and reads each once.
+func Read(ctx context.Context, files *evidence.Files, wanted []Wanted) (all gen.Certificates) {
+	found, err := files.Glob(ctx, certbotDir+"/*/fullchain.pem")
+	for _, file := range found {
+		wanted = append(wanted, Wanted{File: file, Key: path.Dir(file) + "/privkey.pem", Origin: gen.CertificateOriginCertbot})
+	}
+	var distinct []Wanted
+	for _, w := range wanted {
+		i := slices.IndexFunc(distinct, func(d Wanted) bool {
+			return d.File == w.File && d.Endpoint == w.Endpoint && (d.Key == w.Key || d.Key == "" || w.Key == "")
+		})
+		if i < 0 {
+			distinct = append(distinct, w)
+		} else {
+			distinct[i].Key, distinct[i].UsedBy = cmp.Or(distinct[i].Key, w.Key), cmp.Or(distinct[i].UsedBy, w.UsedBy)
+		}
+	}
+	all.Certificates, _ = evidence.Each(ctx, distinct, 32, func(ctx context.Context, w Wanted) (gen.Certificate, error) { return read(ctx, files, w), nil })
+	if err != nil {
+		all.Certificates = append(all.Certificates, gen.Certificate{Source: certbotDir, Origin: gen.CertificateOriginCertbot, Gap: evidence.GapIf(err)})
+	}
+	return all
+}
+
+func read(ctx context.Context, files *evidence.Files, w Wanted) gen.Certificate {
+	var (
+		leaf *x509.Certificate
+		err  error
+	)
+	if w.File != "" {
+		leaf, err = fromFile(ctx, files, w.File)
+	} else {
+		leaf, err = fromEndpoint(ctx, files, w.Endpoint)
+	}
+	c := gen.Certificate{Source: redact.Line(w.File + w.Endpoint), Origin: w.Origin, UsedBy: w.UsedBy, Gap: evidence.GapIf(err)}
+	if err != nil {
+		return c
+	}
+	names := leaf.DNSNames
+	if names == nil {
+		names = []string{leaf.Subject.CommonName}
+	}
+	for _, name := range names[:min(len(names), 5)] {
+		c.Names = append(c.Names, redact.Line(name))
+	}
+	c.Issuer = redact.Line(cmp.Or(strings.Join(leaf.Issuer.Organization, ", "), leaf.Issuer.CommonName))
+	c.NotBefore, c.NotAfter = new(evidence.Timestamp(leaf.NotBefore)), new(evidence.Timestamp(leaf.NotAfter))
+	if w.Key != "" {
+		if content, err := files.Read(ctx, w.Key); err == nil {
+			c.KeyMatches = matches(leaf, content)
+		}
+	}
+	return c
+}
+
+// firstBlock takes a file without PEM blocks for DER.
+func firstBlock(content []byte, ending string) []byte {
+	text, _ := document.ToUTF8(content)
+	for block, rest := pem.Decode(bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))); block != nil; block, rest = pem.Decode(rest) {
+		if strings.HasSuffix(block.Type, ending) {
+			return block.Bytes
+		}
+	}
+	return content
+}
+
+func fromFile(ctx context.Context, files *evidence.Files, file string) (*x509.Certificate, error) {
+	content, err := files.Read(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	leaf, err := x509.ParseCertificate(firstBlock(content, "CERTIFICATE"))
+	if err != nil {
+		return nil, &document.Error{Problem: "holds no certificate"}
+	}
+	return leaf, nil
+}
+
+// matches is nil for a key that cannot be parsed, such as an encrypted one.
+func matches(leaf *x509.Certificate, content []byte) *bool {
+	der := firstBlock(content, "PRIVATE KEY")
+	key, err := x509.ParsePKCS8PrivateKey(der)
+	if err != nil {
+		key, err = x509.ParsePKCS1PrivateKey(der)
+	}
+	if err != nil {
+		key, err = x509.ParseECPrivateKey(der)
+	}
+	signer, canSign := key.(crypto.Signer)
+	public, known := leaf.PublicKey.(interface{ Equal(crypto.PublicKey) bool })
+	if err != nil || !canSign || !known {
+		return nil
+	}
+	return new(public.Equal(signer.Public()))
+}
+
+// fromEndpoint shakes hands and sends nothing. It verifies nothing, since an invalid certificate is what it looks for.
+func fromEndpoint(ctx context.Context, files *evidence.Files, endpoint string) (*x509.Certificate, error) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	conn, err := files.Target.Dial(ctx, "tcp", endpoint)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	host, _, _ := net.SplitHostPort(endpoint)
+	client := tls.Client(conn, &tls.Config{ServerName: host, InsecureSkipVerify: true})
+	defer func() { _ = client.Close() }()
+	if err := client.HandshakeContext(ctx); err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return client.ConnectionState().PeerCertificates[0], nil
+}

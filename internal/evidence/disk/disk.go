@@ -1,0 +1,141 @@
+// Package disk reads the mounted file systems, and what takes their space.
+package disk
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/prometheus/procfs"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/redact"
+	"guardian/internal/target"
+)
+
+// A Source is one machine's file systems.
+type Source struct {
+	files    *evidence.Files
+	searches target.Lanes
+}
+
+// NewSource opens nothing.
+func NewSource(files *evidence.Files) *Source { return &Source{files: files} }
+
+// These hold no one's files, or are images that are full by their nature.
+var skippedTypes = strings.Fields(`autofs binfmt_misc bpf cgroup cgroup2 configfs debugfs devpts devtmpfs efivarfs fusectl hugetlbfs
+	mqueue nfsd nsfs proc pstore ramfs rpc_pipefs securityfs selinuxfs sysfs tracefs fuse.lxcfs fuse.portal fuse.gvfsd-fuse
+	squashfs iso9660 udf erofs cramfs fuse.squashfuse fuse.squashfuse_ll fuse.snapfuse`)
+
+// What is mounted below these belongs to the kernel or to one container.
+var skippedDirs = []string{
+	"/proc/", "/sys/", "/run/host/", "/run/credentials/", "/run/systemd/", "/run/docker/", "/run/containerd/",
+	"/var/lib/docker/containers/", "/var/lib/containers/storage/", "/var/lib/kubelet/pods/",
+}
+
+func holdsFiles(m *procfs.MountInfo) bool {
+	return !slices.Contains(skippedTypes, m.FSType) && (m.FSType != "overlay" || m.MountPoint == "/") &&
+		!slices.ContainsFunc(skippedDirs, func(dir string) bool { return strings.HasPrefix(m.MountPoint, dir) })
+}
+
+// unescape undoes how mountinfo and fstab write the characters that would end a field.
+var unescape = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace
+
+// Read measures every mount at once, so that one that hangs costs a second and its own figures.
+func (s *Source) Read(ctx context.Context) (disks gen.Disks) {
+	table, err := s.table(ctx)
+	if disks.Gap = evidence.GapIf(err); err != nil {
+		return disks
+	}
+	fstab, _ := s.files.Text(ctx, "/etc/fstab") // a container has none
+	writable, first := writableIn(fstab), map[string]string{}
+	for i, m := range table {
+		hidden := slices.ContainsFunc(table[i+1:], func(later *procfs.MountInfo) bool { return later.MountPoint == m.MountPoint })
+		if !holdsFiles(m) || hidden {
+			continue
+		}
+		_, here := m.Options["ro"]
+		_, everywhere := m.SuperOptions["ro"]
+		mount := gen.Mount{Path: unescape(m.MountPoint), Type: m.FSType, ReadOnly: here || everywhere}
+		mount.TurnedReadOnly = everywhere && (!here || slices.Contains(writable, mount.Path))
+		if path, repeated := first[m.MajorMinorVer]; repeated {
+			mount.SameAs = &path
+		} else if !here || everywhere { // a read-only view must not stand for a disk that is written elsewhere
+			first[m.MajorMinorVer] = mount.Path
+		}
+		disks.Mounts = append(disks.Mounts, mount)
+	}
+	disks.Mounts, err = evidence.Each(ctx, disks.Mounts, max(1, len(disks.Mounts)), s.measure)
+	disks.Gap = evidence.GapIf(err)
+	return disks
+}
+
+func (s *Source) table(ctx context.Context) ([]*procfs.MountInfo, error) {
+	snapshot, err := s.files.Target.Snapshot(ctx, target.Batch{Proc: []string{"self/mountinfo"}})
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Release()
+	proc, err := procfs.NewFS(snapshot.Procfs)
+	if err != nil {
+		return nil, err
+	}
+	return proc.GetMounts()
+}
+
+func (s *Source) measure(ctx context.Context, m gen.Mount) (gen.Mount, error) {
+	if m.SameAs == nil {
+		space, err := s.files.Space(ctx, m.Path)
+		m.Gap, m.UsedBytes, m.FreeBytes, m.Inodes, m.FreeInodes = evidence.GapIf(err), space.Used, space.Free, space.Inodes, space.FreeInodes
+	}
+	return m, ctx.Err()
+}
+
+// writableIn lists the mount points that an fstab does not make read-only.
+func writableIn(fstab string) (paths []string) {
+	for line := range strings.Lines(fstab) {
+		fields := append(strings.Fields(line), "defaults")
+		if len(fields) >= 4 && !strings.HasPrefix(fields[0], "#") && !slices.Contains(strings.Split(fields[3], ","), "ro") {
+			paths = append(paths, "/"+strings.Trim(unescape(fields[1]), "/"))
+		}
+	}
+	return paths
+}
+
+// An Open is a deleted file that a process holds. Link leads to it.
+type Open struct {
+	Path, Link string
+	Owner      gen.Owner
+}
+
+// Deleted measures deleted files, each once. It touches none on a mount that did not answer.
+func (s *Source) Deleted(ctx context.Context, mounts []gen.Mount, open []Open) (deleted []gen.DeletedFile) {
+	byDevice, seen := map[uint64]string{}, map[[2]uint64]bool{}
+	for _, m := range mounts {
+		if m.Gap != nil {
+			open = slices.DeleteFunc(slices.Clone(open), func(o Open) bool { return strings.HasPrefix(o.Path, m.Path+"/") })
+		} else if m.SameAs == nil && !m.ReadOnly && len(open) > 0 {
+			if root, err := s.files.Stat(ctx, m.Path); err == nil {
+				byDevice[root.Device] = m.Path
+			}
+		}
+	}
+	for _, o := range open {
+		file, err := s.files.Stat(ctx, o.Link)
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+			continue
+		} else if err != nil {
+			break
+		}
+		// By device and not by path, since a container's paths are its own.
+		if id := [2]uint64{file.Device, file.Inode}; byDevice[file.Device] != "" && file.OnDisk > 0 && !seen[id] {
+			seen[id] = true
+			deleted = append(deleted, gen.DeletedFile{Path: redact.Line(o.Path), Mount: byDevice[file.Device], Bytes: file.OnDisk, Owner: o.Owner})
+		}
+	}
+	slices.SortStableFunc(deleted, func(a, b gen.DeletedFile) int { return larger(a.Bytes, b.Bytes) })
+	return deleted
+}

@@ -1,0 +1,105 @@
+package disk
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/redact"
+	"guardian/internal/target"
+)
+
+// The bounds of a search, and of its answer.
+const (
+	mostEntries = 500_000
+	longest     = 5 * time.Second
+	mostLevels  = 3
+	mostShown   = 8
+)
+
+func larger(a, b int64) int { return cmp.Compare(b, a) }
+
+// Largest finds what takes the space in a directory. It keeps off other mounts, since even a stat hangs on a dead one.
+func (s *Source) Largest(ctx context.Context, dir string) (*gen.Largest, error) {
+	table, err := s.table(ctx)
+	if err != nil {
+		return nil, err
+	}
+	mounted := map[string]bool{}
+	for _, m := range table {
+		mounted[unescape(m.MountPoint)] = true
+	}
+	// The search ends in time to give what it has, unless it is stuck.
+	walking, stop := context.WithTimeout(ctx, longest)
+	defer stop()
+	waiting, giveUp := context.WithTimeout(ctx, longest+evidence.Patience)
+	defer giveUp()
+	dir = path.Clean(dir)
+	return target.Apart(waiting, &s.searches, dir, func() (*gen.Largest, error) {
+		t := tally{top: strings.TrimSuffix(dir, "/") + "/", dirs: map[string]*gen.SizedPath{}, linked: map[uint64]bool{}}
+		complete, err := s.files.Target.Walk(walking, dir, func(path string) bool { return mounted[path] }, t.add)
+		return &gen.Largest{Directories: shown(t.directories()), Files: shown(t.files), Complete: complete}, err
+	})
+}
+
+type tally struct {
+	top     string
+	entries int
+	dirs    map[string]*gen.SizedPath
+	files   []gen.SizedPath
+	linked  map[uint64]bool
+}
+
+func (t *tally) add(f target.File) (more bool) {
+	if f.Linked && !f.IsDir {
+		if t.linked[f.Inode] {
+			f.OnDisk = 0
+		}
+		t.linked[f.Inode] = true
+	}
+	steps := strings.SplitN(strings.TrimPrefix(f.Path, t.top), "/", mostLevels+1)
+	for level := 1; level < len(steps); level++ {
+		dir := t.top + strings.Join(steps[:level], "/")
+		if t.dirs[dir] == nil {
+			t.dirs[dir] = &gen.SizedPath{Path: dir, Files: new(int64)}
+		}
+		t.dirs[dir].Bytes += f.OnDisk
+		*t.dirs[dir].Files++
+	}
+	if !f.IsDir && f.OnDisk > 0 && (len(t.files) < mostShown || f.OnDisk > t.files[mostShown-1].Bytes) {
+		t.files = largestOf(append(t.files, gen.SizedPath{Path: f.Path, Bytes: f.OnDisk}))
+	}
+	t.entries++
+	return t.entries < mostEntries
+}
+
+// directories adds the one with the most entries, which is what matters when the inodes have run out.
+func (t *tally) directories() (all []gen.SizedPath) {
+	for _, dir := range t.dirs {
+		all = append(all, *dir)
+	}
+	top := slices.Clip(largestOf(all))
+	if len(all) > mostShown {
+		if crowded := slices.MaxFunc(all, func(a, b gen.SizedPath) int { return cmp.Compare(*a.Files, *b.Files) }); !slices.Contains(top, crowded) {
+			top = append(top, crowded)
+		}
+	}
+	return top
+}
+
+func largestOf(paths []gen.SizedPath) []gen.SizedPath {
+	slices.SortFunc(paths, func(a, b gen.SizedPath) int { return cmp.Or(larger(a.Bytes, b.Bytes), cmp.Compare(a.Path, b.Path)) })
+	return paths[:min(len(paths), mostShown)]
+}
+
+func shown(paths []gen.SizedPath) []gen.SizedPath {
+	for i := range paths {
+		paths[i].Path = redact.Line(paths[i].Path)
+	}
+	return paths
+}

@@ -1,0 +1,147 @@
+// Package history reads what changed from the records that a host keeps by itself.
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/evidence/docker"
+	"guardian/internal/evidence/journal"
+	"guardian/internal/evidence/statefile"
+	"guardian/internal/redact"
+	"guardian/internal/unitname"
+)
+
+// The ids of systemd's messages, from sd-messages.h.
+const (
+	unitStarted     = "39f53479d3a045ac8e11786248231fbf"
+	unitStopped     = "9d1aaa27d60140bd96365438aad20286"
+	unitFailed      = "d9b373ed55a64feb8242e02dbe79a49c"
+	startupFinished = "b07a249cd024414a82dd00cd181378ff"
+)
+
+// Units gives boots, and the starts, stops and failures of services.
+func Units(ctx context.Context, source *journal.Source, since time.Time) (events []gen.Event, _ error) {
+	entries, err := source.Raw(ctx, journal.Query{
+		Since: evidence.Timestamp(since), Limit: 10000, FromInit: []string{unitStarted, unitStopped, unitFailed, startupFinished},
+	})
+	for _, e := range entries {
+		event := gen.Event{Time: e.Time, Kind: gen.EventKindUnit, Subject: e.Unit}
+		verb, _, _ := strings.Cut(e.Message, " ")
+		switch {
+		case verb == "Startup":
+			event.Kind, event.Subject, event.What = gen.EventKindReboot, "host", "booted"
+		case unitname.Type(e.Unit) != "service" || unitname.Fleeting(e.Unit):
+		case verb == "Started" || verb == "Stopped": // a job is "Finished"
+			event.What = strings.ToLower(verb)
+		case strings.Contains(e.Message, "Failed with result"):
+			event.What = "failed"
+		}
+		if event.What != "" {
+			events = append(events, event)
+		}
+	}
+	return events, err
+}
+
+// Containers gives when each was made and, if that was later, last started or stopped.
+func Containers(ctx context.Context, runtime *docker.Source) (events []gen.Event, _ error) {
+	containers, err := runtime.Containers(ctx, nil)
+	for _, c := range containers {
+		add := func(at *string, what string) {
+			if at != nil {
+				events = append(events, gen.Event{Time: *at, Kind: gen.EventKindContainer, Subject: c.Name, What: what})
+			}
+		}
+		if add(c.CreatedAt, "created from "+c.Image); c.State == "exited" {
+			add(c.FinishedAt, fmt.Sprint("exited with status ", c.ExitCode))
+		} else if c.FinishedAt != nil {
+			add(c.StartedAt, "restarted")
+		}
+	}
+	return events, err
+}
+
+// Releases gives the one deployment that the release-state file remembers.
+func Releases(ctx context.Context, file *statefile.Source[gen.ReleaseState]) ([]gen.Event, error) {
+	_, state, err := file.Read(ctx)
+	if state == nil || state.DeploymentStatus == nil {
+		return nil, err
+	}
+	stamp, what := state.ObservedAt, "a deployment "
+	if ended := *state.DeploymentStatus == gen.DeploymentStateSucceeded || *state.DeploymentStatus == gen.DeploymentStateFailed; ended && state.LastDeploymentFinishedAt != nil {
+		stamp = *state.LastDeploymentFinishedAt
+	}
+	if state.CurrentReleaseID != nil {
+		what = "the deployment of " + *state.CurrentReleaseID + " "
+	}
+	at, err := time.Parse(time.RFC3339Nano, stamp)
+	return []gen.Event{{Time: evidence.Timestamp(at), Kind: gen.EventKindRelease, Subject: state.ApplicationID, What: what + state.DeploymentStatus.Meaning()}}, err
+}
+
+// UnitFiles gives the operator's unit files and drop-ins, by when they were last written.
+func UnitFiles(ctx context.Context, files *evidence.Files) (events []gen.Event, _ error) {
+	const dir = "/etc/systemd/system"
+	found, err := files.StatAll(ctx, dir+"/*.*", dir+"/*.d/*.conf")
+	links := files.Target.Links(ctx, []string{dir}) // aliases and masks, whose dates are those of other files
+	for _, file := range found {
+		if name := strings.TrimPrefix(file.Path, dir+"/"); !file.IsDir && links[name] == "" {
+			events = append(events, gen.Event{Time: evidence.Timestamp(file.Modified), Kind: gen.EventKindUnitFile, Subject: redact.Line(name), What: "written"})
+		}
+	}
+	return events, err
+}
+
+// Packages reads the last megabyte of each package manager's log.
+func Packages(ctx context.Context, files *evidence.Files) (events []gen.Event, err error) {
+	err = fs.ErrNotExist
+	for _, file := range []string{"/var/log/dpkg.log.1", "/var/log/dpkg.log", "/var/log/dnf.rpm.log", "/var/log/pacman.log"} {
+		text, readErr := files.Tail(ctx, file, 1<<20)
+		if !errors.Is(readErr, fs.ErrNotExist) && (readErr != nil || errors.Is(err, fs.ErrNotExist)) {
+			err = readErr
+		}
+		for line := range strings.Lines(text) {
+			if event, ok := parsePackage(path.Base(file), line, time.Local); ok {
+				events = append(events, event)
+			}
+		}
+	}
+	return events, err
+}
+
+var verbs = map[string]string{
+	"install": "installed", "upgrade": "upgraded to", "remove": "removed", // dpkg
+	"Installed:": "installed", "Upgrade:": "upgraded to", "Downgrade:": "downgraded to", "Erase:": "removed", // dnf
+	"installed": "installed", "upgraded": "upgraded to", "downgraded": "downgraded to", "removed": "removed", // pacman
+}
+
+func parsePackage(file, line string, zone *time.Location) (e gen.Event, ok bool) {
+	const withOffset = "2006-01-02T15:04:05Z0700"
+	f := strings.Fields(line)
+	if len(f) < 4 || verbs[f[2]] == "" {
+		return e, false
+	}
+	layout, stamp, name, version := withOffset, strings.Trim(f[0], "[]"), f[3], strings.Trim(f[len(f)-1], "()")
+	switch {
+	case strings.HasPrefix(file, "dpkg"): // DATE TIME upgrade NAME:ARCH OLD NEW
+		layout, stamp = time.DateTime, f[0]+" "+f[1]
+		name, _, _ = strings.Cut(name, ":")
+	case strings.HasPrefix(file, "dnf"): // TIME SUBDEBUG Upgrade: NAME-VERSION-RELEASE.ARCH
+		parts := strings.Split(strings.TrimSuffix(name, path.Ext(name)), "-")
+		cut := max(1, len(parts)-2)
+		name, version = strings.Join(parts[:cut], "-"), strings.Join(parts[cut:], "-")
+	}
+	at, err := time.ParseInLocation(layout, stamp, zone)
+	if e.What = verbs[f[2]]; e.What != "removed" {
+		e.What += " " + version
+	}
+	e.Time, e.Kind, e.Subject = evidence.Timestamp(at), gen.EventKindPackage, name
+	return e, err == nil
+}

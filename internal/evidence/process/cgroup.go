@@ -1,0 +1,88 @@
+package process
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/target"
+	"guardian/internal/unitname"
+)
+
+// belong sets the unit, or the container's id, that a process's cgroups name. It returns the directory in sysfs that holds
+// their limit on tasks.
+func belong(owner *gen.Owner, membership string) (tasks string) {
+	var unified, named, pids string
+	for line := range strings.Lines(membership) {
+		parts := strings.SplitN(strings.TrimSpace(line), ":", 3)
+		switch {
+		case len(parts) < 3:
+		case parts[1] == "":
+			unified = parts[2]
+		case parts[1] == "name=systemd":
+			named = parts[2]
+		case parts[1] == "pids":
+			pids = parts[2]
+		}
+	}
+	mount, cgroup := "fs/cgroup", unified
+	if named != "" {
+		mount, cgroup = "fs/cgroup/pids", named
+	}
+	steps := strings.Split(cgroup, "/")
+	// A rootless container is below a unit, and a user's services are below the system's unit for that user.
+	at := slices.IndexFunc(steps, func(step string) bool { return containerID(step) != "" })
+	if at >= 0 {
+		owner.Container = new(containerID(steps[at]))
+	} else if at = slices.IndexFunc(steps, isUnit); at >= 0 {
+		owner.Unit = &steps[at]
+	}
+	own := strings.Join(steps[:at+1], "/")
+	if at < 0 || slices.Contains(steps, "..") || (named != "" && !strings.HasPrefix(pids, own)) {
+		return ""
+	}
+	return path.Join(mount, own)
+}
+
+func isUnit(step string) bool {
+	return unitname.Valid(step, false) && (unitname.Type(step) == "service" || unitname.Type(step) == "scope")
+}
+
+// containerID reads ID, docker-ID.scope and libpod-ID.scope.
+func containerID(step string) string {
+	id := strings.TrimSuffix(step[strings.LastIndexByte(step, '-')+1:], ".scope")
+	if len(id) != 64 || strings.Trim(id, "0123456789abcdef") != "" {
+		return ""
+	}
+	return id
+}
+
+func (s *Source) readTasks(ctx context.Context, groups map[string]gen.Owner) (tasks []gen.ProcessesTasks, _ error) {
+	dirs := slices.Sorted(maps.Keys(groups))
+	var names []string
+	for _, dir := range dirs {
+		names = append(names, dir+"/pids.*")
+	}
+	snapshot, err := s.target.Snapshot(ctx, target.Batch{Sys: names})
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Release()
+	for _, dir := range dirs {
+		number := func(name string) int64 {
+			text, _ := evidence.KernelText(snapshot.Sysfs, dir+"/"+name)
+			text, _, _ = strings.Cut(text, "\n")
+			n, _ := strconv.ParseInt(strings.TrimPrefix(text, "max "), 10, 64)
+			return n
+		}
+		if limit := number("pids.max"); limit > 0 {
+			tasks = append(tasks, gen.ProcessesTasks{Owner: groups[dir], Limit: limit, Current: number("pids.current"), Refused: number("pids.events")})
+		}
+	}
+	return tasks, nil
+}

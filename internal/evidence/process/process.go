@@ -1,0 +1,192 @@
+// Package process reads the process table from procfs: who runs, under which unit, and what each holds open.
+package process
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/prometheus/procfs"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/evidence/disk"
+	"guardian/internal/redact"
+	"guardian/internal/target"
+)
+
+// A Source is one machine's processes.
+type Source struct {
+	target target.Target
+	lane   target.Lane
+}
+
+// NewSource opens nothing.
+func NewSource(t target.Target) *Source { return &Source{target: t} }
+
+// A Table is the processes, with what other sources need to know of them.
+type Table struct {
+	gen.Processes
+	Sockets map[uint64]int      // from a socket's inode to the index of its oldest holder
+	Deleted []disk.Open         // by any of them
+	Leaders map[string]*Details // the oldest process of each service
+}
+
+// Details are never shown.
+type Details struct {
+	Command []string
+	Stderr  string // a path, if it is a file
+	age     float64
+	pid     int64
+}
+
+const (
+	ticksPerSecond  = 100 // USER_HZ, on every architecture that Go runs on
+	kernelThread    = 0x00200000
+	mostDescriptors = 4096 // whose links are read, for each process
+)
+
+var files = []string{
+	"uptime", "pressure/*", "[0-9]*/stat", "[0-9]*/cgroup", "[0-9]*/limits", "[0-9]*/cmdline", "[0-9]*/cwd", "[0-9]*/fd/*",
+}
+
+// Read passes over a process that ends while it is being read.
+func (s *Source) Read(ctx context.Context) *Table {
+	table, err := target.Within(ctx, &s.lane, func() (*Table, error) { return s.read(ctx) })
+	if err != nil {
+		return &Table{Processes: gen.Processes{Gap: evidence.GapIf(err)}}
+	}
+	return table
+}
+
+func (s *Source) read(ctx context.Context) (*Table, error) {
+	snapshot, err := s.target.Snapshot(ctx, target.Batch{Proc: files})
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Release()
+	stats, uptime, err := readStats(snapshot, nil)
+	if err != nil {
+		return nil, err
+	}
+	t, groups := &Table{Sockets: map[uint64]int{}, Leaders: map[string]*Details{}}, map[string]gen.Owner{}
+	for _, stat := range stats {
+		dir := snapshot.Procfs + "/" + strconv.Itoa(stat.PID)
+		p := gen.Process{
+			Owner: gen.Owner{PID: int64(stat.PID), Process: redact.Line(stat.Comm)}, Parent: int64(stat.PPID), State: stat.State,
+			AgeSeconds: uptime - float64(stat.Starttime)/ticksPerSecond, CPUSeconds: stat.CPUTime(), MemoryBytes: int64(stat.ResidentMemory()),
+		}
+		membership, _ := evidence.KernelText(dir, "cgroup")
+		if group := belong(&p.Owner, membership); group != "" {
+			groups[group] = p.Owner
+		}
+		p.Directory, _ = os.Readlink(dir + "/cwd")
+		t.Processes.Processes = append(t.Processes.Processes, p)
+		if p.State != "Z" {
+			t.readDescriptors(dir)
+		}
+	}
+	for _, leader := range t.Leaders {
+		command, _ := evidence.KernelText(snapshot.Procfs, strconv.FormatInt(leader.pid, 10)+"/cmdline")
+		leader.Command = strings.Split(command, "\x00")
+	}
+	t.Pressure = readPressure(snapshot.Procfs)
+	t.Tasks, err = s.readTasks(ctx, groups)
+	return t, err
+}
+
+// readStats reads the given processes, or with none all but Guardian's own and the kernel's, by id.
+func readStats(snapshot target.Snapshot, pids []int) (stats []procfs.ProcStat, uptime float64, _ error) {
+	proc, err := procfs.NewFS(snapshot.Procfs)
+	if err != nil {
+		return nil, 0, err
+	}
+	all, err := proc.AllProcs()
+	if err == nil && len(all) == 0 {
+		err = fs.ErrNotExist
+	}
+	for _, p := range all {
+		if pids != nil && !slices.Contains(pids, p.PID) {
+			continue
+		}
+		stat, err := p.Stat()
+		if own := snapshot.Self != 0 && (stat.PID == snapshot.Self || stat.PPID == snapshot.Self); err == nil && !own && stat.Flags&kernelThread == 0 {
+			stats = append(stats, stat)
+		}
+	}
+	slices.SortFunc(stats, func(a, b procfs.ProcStat) int { return a.PID - b.PID })
+	text, uptimeErr := evidence.KernelText(snapshot.Procfs, "uptime")
+	text, _, _ = strings.Cut(text, " ")
+	uptime, _ = strconv.ParseFloat(text, 64)
+	return stats, uptime, errors.Join(err, uptimeErr)
+}
+
+// readDescriptors reads those of the process that was added last.
+func (t *Table) readDescriptors(dir string) {
+	index := len(t.Processes.Processes) - 1
+	p := &t.Processes.Processes[index]
+	details := &Details{age: p.AgeSeconds, pid: p.PID}
+	if p.Unit != nil && (t.Leaders[*p.Unit] == nil || t.Leaders[*p.Unit].age < p.AgeSeconds) {
+		t.Leaders[*p.Unit] = details
+	}
+	names, err := listDirectory(dir + "/fd")
+	if t.Partial = t.Partial || errors.Is(err, fs.ErrPermission); err != nil {
+		return
+	}
+	p.Descriptors, p.DescriptorLimit = new(int64(len(names))), descriptorLimit(dir)
+	for _, name := range names[:min(len(names), mostDescriptors)] {
+		link := dir + "/fd/" + name
+		to, _ := os.Readlink(link)
+		if inode, isSocket := strings.CutPrefix(to, "socket:["); isSocket {
+			t.holdSocket(strings.TrimSuffix(inode, "]"), index)
+		} else if path, deleted := strings.CutSuffix(to, " (deleted)"); deleted && !strings.HasPrefix(path, "/memfd:") {
+			t.Deleted = append(t.Deleted, disk.Open{Path: path, Link: link, Owner: p.Owner})
+		} else if name == "2" && strings.HasPrefix(to, "/") && !strings.HasPrefix(to, "/dev/") {
+			details.Stderr = to
+		}
+	}
+}
+
+// holdSocket prefers a server to its workers, and a service to systemd, which keeps the sockets that it hands on.
+func (t *Table) holdSocket(inode string, index int) {
+	n, _ := strconv.ParseUint(inode, 10, 64)
+	all := t.Processes.Processes
+	if holder, held := t.Sockets[n]; !held || all[holder].PID == 1 || all[holder].AgeSeconds < all[index].AgeSeconds {
+		t.Sockets[n] = index
+	}
+}
+
+func listDirectory(path string) ([]string, error) {
+	dir, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.Readdirnames(-1)
+}
+
+// descriptorLimit does not use procfs, which runs a regular expression over all sixteen limits.
+func descriptorLimit(dir string) *int64 {
+	text, _ := evidence.KernelText(dir, "limits")
+	_, text, _ = strings.Cut(text, "Max open files")
+	text, _, _ = strings.Cut(strings.TrimSpace(text), " ")
+	if limit, err := strconv.ParseInt(text, 10, 64); err == nil && limit > 0 {
+		return &limit
+	}
+	return nil
+}
+
+func readPressure(root string) gen.Stalls {
+	proc, _ := procfs.NewFS(root) // it has just been read
+	some := func(resource string) *float64 {
+		if stats, err := proc.PSIStatsForResource(resource); err == nil && stats.Some != nil {
+			return &stats.Some.Avg10
+		}
+		return nil
+	}
+	return gen.Stalls{CPU: some("cpu"), Memory: some("memory"), IO: some("io")}
+}

@@ -1,0 +1,189 @@
+// Package socket reads the kernel's socket tables: what listens, and whether it keeps up.
+package socket
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/evidence/process"
+	"guardian/internal/target"
+)
+
+// A Source is the sockets in one network namespace.
+type Source struct {
+	target target.Target
+	lane   target.Lane
+}
+
+// NewSource opens nothing.
+func NewSource(t target.Target) *Source { return &Source{target: t} }
+
+// The states of include/net/tcp_states.h.
+const (
+	established = 1
+	unconnected = 7
+	closeWait   = 8
+	listening   = 10
+)
+
+// A Table is one look at the sockets.
+type Table struct {
+	bound []bound
+	ports map[int64]*traffic
+	err   error
+}
+
+type bound struct {
+	protocol gen.Protocol
+	address  net.IP
+	port     int64
+	inode    uint64
+}
+
+// traffic is the connections to one TCP port. Each is named by its client and by how much of its data is unread.
+type traffic struct {
+	established, all              int64
+	unaccepted, unread, abandoned []string
+}
+
+// Read takes one look.
+func (s *Source) Read(ctx context.Context) *Table {
+	table, err := target.Within(ctx, &s.lane, func() (*Table, error) { return s.read(ctx) })
+	if err != nil {
+		return &Table{err: err}
+	}
+	return table
+}
+
+func (s *Source) read(ctx context.Context) (*Table, error) {
+	snapshot, err := s.target.Snapshot(ctx, target.Batch{Proc: []string{"net/tcp", "net/tcp6", "net/udp", "net/udp6"}})
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Release()
+	proc, err := procfs.NewFS(snapshot.Procfs)
+	if err != nil {
+		return nil, err
+	}
+	tcp, err := proc.NetTCP()
+	tcp6, err6 := proc.NetTCP6()
+	if !errors.Is(err6, fs.ErrNotExist) { // IPv6 may be off
+		err = errors.Join(err, err6)
+	}
+	udp, _ := proc.NetUDP()
+	udp6, _ := proc.NetUDP6()
+
+	t := &Table{ports: map[int64]*traffic{}}
+	tcp = append(tcp, tcp6...)
+	for _, line := range tcp {
+		if line.St == listening {
+			t.bound = append(t.bound, bound{gen.ProtocolTCP, line.LocalAddr, int64(line.LocalPort), line.Inode})
+			t.ports[int64(line.LocalPort)] = &traffic{}
+		}
+	}
+	for _, line := range tcp {
+		if port := t.ports[int64(line.LocalPort)]; port != nil && (line.St == established || line.St == closeWait) {
+			port.add(line.St == closeWait, line.Inode != 0, line.RxQueue, func() string { return fmt.Sprint(line.RemAddr, line.RemPort, line.RxQueue) })
+		}
+	}
+	for _, line := range append(udp, udp6...) {
+		if line.St == unconnected {
+			t.bound = append(t.bound, bound{gen.ProtocolUDP, line.LocalAddr, int64(line.LocalPort), line.Inode})
+		}
+	}
+	return t, err
+}
+
+func (t *traffic) add(closed, accepted bool, queued uint64, name func() string) {
+	if t.all++; !closed {
+		t.established++
+	} else if queued > 0 {
+		queued-- // the FIN counts as a byte
+	}
+	switch {
+	case !accepted:
+		t.unaccepted = append(t.unaccepted, name())
+	case queued > 0:
+		t.unread = append(t.unread, name())
+	case closed:
+		t.abandoned = append(t.abandoned, name())
+	}
+}
+
+// stuck does not count a few idle connections among many, which any busy server has.
+func (t *traffic) stuck() bool {
+	const fewestAbandoned = 3
+	most := func(n int) bool { return n > 0 && int64(2*n) >= t.all }
+	return len(t.unaccepted) > 0 || most(len(t.unread)) || (len(t.abandoned) >= fewestAbandoned && most(len(t.abandoned)))
+}
+
+// Ports joins the listeners to their processes. One process's addresses for a port make one listener.
+func (t *Table) Ports(processes *process.Table) gen.Ports {
+	ports := gen.Ports{Gap: evidence.GapIf(t.err)}
+	index := map[string]int{}
+	for _, b := range t.bound {
+		l, key := gen.Listener{Protocol: b.protocol, Port: b.port, Loopback: true}, fmt.Sprint(b.protocol, b.port)
+		if holder, known := processes.Sockets[b.inode]; known {
+			l.Owner = new(processes.Processes.Processes[holder].Owner)
+			key = fmt.Sprint(key, "/", l.Owner.Process, *cmp.Or(l.Owner.Unit, l.Owner.Container, new("")))
+		}
+		if port := t.ports[b.port]; b.protocol == gen.ProtocolTCP {
+			l.Connections, l.Waiting, l.Abandoned = port.established, int64(len(port.unaccepted)+len(port.unread)), int64(len(port.abandoned))
+		}
+		if _, seen := index[key]; !seen {
+			index[key], ports.Listeners = len(ports.Listeners), append(ports.Listeners, l)
+		}
+		if joined := &ports.Listeners[index[key]]; !slices.Contains(joined.Addresses, b.address.String()) {
+			joined.Addresses, joined.Loopback = append(joined.Addresses, b.address.String()), joined.Loopback && b.address.IsLoopback()
+		}
+	}
+	slices.SortStableFunc(ports.Listeners, func(a, b gen.Listener) int { return cmp.Compare(a.Port, b.Port) })
+	return ports
+}
+
+// Stalled looks again, for up to a second, at the ports that seemed stuck. It gives those whose connections have not moved.
+func (s *Source) Stalled(ctx context.Context, first *Table) map[int64]bool {
+	suspects, stalled := map[int64]*traffic{}, map[int64]bool{}
+	for port, t := range first.ports {
+		if t.stuck() {
+			suspects[port] = t
+		}
+	}
+	for pause := 10 * time.Millisecond; len(suspects) > 0 && pause < time.Second; pause *= 3 {
+		if evidence.Sleep(ctx, pause) != nil {
+			return nil
+		}
+		now := s.Read(ctx)
+		for port, before := range suspects {
+			after := cmp.Or(now.ports[port], &traffic{})
+			suspects[port] = &traffic{
+				all: after.all, unaccepted: both(before.unaccepted, after.unaccepted),
+				unread: both(before.unread, after.unread), abandoned: both(before.abandoned, after.abandoned),
+			}
+			if stalled[port] = suspects[port].stuck(); !stalled[port] {
+				delete(suspects, port)
+			}
+		}
+	}
+	return stalled
+}
+
+func both(a, b []string) (common []string) {
+	slices.Sort(b)
+	for _, name := range a {
+		if _, found := slices.BinarySearch(b, name); found {
+			common = append(common, name)
+		}
+	}
+	return common
+}

@@ -1,0 +1,45 @@
+// Package upkeep reads what goes wrong slowly: the clock, a pending reboot, the age of backups.
+package upkeep
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"guardian/gen"
+	"guardian/internal/config"
+	"guardian/internal/evidence"
+	"guardian/internal/redact"
+	"guardian/internal/target"
+)
+
+const rebootFile = "/run/reboot-required"
+
+// Read looks at all three.
+func Read(ctx context.Context, files *evidence.Files, backups []config.Backup) (u gen.Upkeep) {
+	// A container has its host's clock, and may not set it.
+	if t := files.Target; t.Exists(ctx, "/run/systemd/system") && !t.Exists(ctx, "/run/systemd/container") {
+		if inSync, err := t.ClockInSync(ctx); err == nil {
+			u.ClockInSync = &inSync
+		}
+	}
+	if flag, err := files.Stat(ctx, rebootFile); err == nil {
+		packages, _ := files.Text(ctx, rebootFile+".pkgs")
+		u.RebootAskedAt = evidence.TimestampIf(flag.Modified)
+		u.RebootFor = slices.Compact(slices.Sorted(strings.FieldsSeq(redact.Text(packages))))
+	}
+	u.Backups, _ = evidence.Each(ctx, backups, 16, func(ctx context.Context, b config.Backup) (gen.UpkeepBackups, error) {
+		file, err := newest(ctx, files, b.Path)
+		return gen.UpkeepBackups{Path: b.Path, MaxAgeSeconds: b.MaxAge.Seconds(), Gap: evidence.GapIf(err), WrittenAt: evidence.TimestampIf(file.Modified)}, nil
+	})
+	return u
+}
+
+// newest looks inside a directory, whose own date changes when old backups are deleted too.
+func newest(ctx context.Context, files *evidence.Files, pattern string) (target.File, error) {
+	file, err := files.Newest(ctx, pattern)
+	if err == nil && file.IsDir {
+		return files.Newest(ctx, file.Path+"/*")
+	}
+	return file, err
+}

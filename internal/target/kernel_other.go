@@ -1,0 +1,23 @@
+//go:build !linux
+
+package target
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"time"
+)
+
+// Monotonic is never asked where there is no systemd.
+func (Local) Monotonic(context.Context) time.Duration { return 0 }
+
+// ClockInSync is known only on Linux.
+func (Local) ClockInSync(context.Context) (bool, error) { return false, errors.ErrUnsupported }
+
+// Space is known only on Linux.
+func (Local) Space(context.Context, string) (Space, error) { return Space{}, errors.ErrUnsupported }
+
+func describe(path string, info fs.FileInfo) File {
+	return File{Path: path, Size: info.Size(), OnDisk: info.Size(), Modified: info.ModTime(), IsDir: info.IsDir()}
+}

@@ -1,0 +1,117 @@
+package toolset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"syscall"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/catalog"
+	"guardian/internal/classify"
+	"guardian/internal/config"
+	"guardian/internal/evidence"
+	"guardian/internal/evidence/certificate"
+	"guardian/internal/evidence/history"
+	"guardian/internal/evidence/program"
+)
+
+// machine is the host toolset. Like the systemd toolset, it is not offered when Guardian is sealed.
+type machine struct{ *units }
+
+func (m machine) HostDisks(ctx context.Context, in gen.HostDisksInput) (gen.HostDisksResult, error) {
+	processes := start(ctx, m.Live.processes.Read)
+	disks := m.withNames(ctx, sighting{disks: m.disks(ctx, processes), processes: processes()}).disks
+	var err error
+	if in.Largest != nil {
+		disks.Largest, err = m.Live.disks.Largest(ctx, *in.Largest)
+	}
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EINVAL) {
+		return gen.HostDisksResult{}, fmt.Errorf("%w: largest: there is no such directory", catalog.ErrArguments)
+	} else if err != nil {
+		disks.Largest, disks.LargestGap = nil, evidence.GapIf(err)
+	}
+	disks.Partial = processes().Partial
+	return classify.HostDisks(disks, in), nil
+}
+
+func (m machine) HostPorts(ctx context.Context, in gen.HostPortsInput) (gen.HostPortsResult, error) {
+	processes := start(ctx, m.Live.processes.Read)
+	ports := m.Live.sockets.Read(ctx).Ports(processes())
+	return classify.HostPorts(m.withNames(ctx, sighting{ports: ports, processes: processes()}).ports, in), nil
+}
+
+func (m machine) HostProcesses(ctx context.Context, in gen.HostProcessesInput) (gen.HostProcessesResult, error) {
+	table := m.Live.processes.Read(ctx)
+	m.Live.processes.SampleCPU(ctx, table)
+	return classify.HostProcesses(m.withNames(ctx, sighting{processes: table}).processes.Processes, in), nil
+}
+
+func (m machine) HostCertificates(ctx context.Context, _ gen.HostCertificatesInput) (gen.HostCertificatesResult, error) {
+	commands := map[string][]string{}
+	for unit, leader := range m.Live.processes.Read(ctx).Leaders {
+		commands[unit] = leader.Command
+	}
+	units, _, _ := m.Live.System.Survey(ctx) // for services that are down; without systemd, there are none
+	for _, u := range units {
+		if u.Examined {
+			commands[u.Name] = u.Command
+		}
+	}
+	var used []certificate.Wanted
+	for _, unit := range slices.Sorted(maps.Keys(commands)) {
+		used = append(used, usedBy(unit, program.Describe(ctx, m.Live.files, unit, commands[unit]))...)
+	}
+	return classify.HostCertificates(m.clock(), m.certificates(ctx, used), m.thresholds), nil
+}
+
+func (m machine) DockerContainers(ctx context.Context, _ gen.DockerContainersInput) (gen.DockerContainersResult, error) {
+	containers, err := m.Live.Runtime.Containers(ctx, nil)
+	return classify.DockerContainers(gen.Containers{Containers: containers}, m.thresholds), failed(gen.SourceDocker, err)
+}
+
+func (m machine) DockerLogs(ctx context.Context, in gen.DockerLogsInput) (gen.DockerLogsResult, error) {
+	var since time.Time
+	if in.Since != nil {
+		since = m.Now().Add(-config.ParseDuration(*in.Since))
+	}
+	result := gen.NewDockerLogsResult()
+	name, entries, err := m.Live.Runtime.Logs(ctx, in.Container, int(in.Lines), since)
+	for _, e := range entries {
+		result.Lines = append(result.Lines, e.Time+" "+e.Message)
+	}
+	result.Container = name
+	return result, failed(gen.SourceDocker, err)
+}
+
+func (m machine) HostChanges(ctx context.Context, in gen.HostChangesInput) (gen.HostChangesResult, error) {
+	type record struct {
+		what   string
+		read   func(context.Context) ([]gen.Event, error)
+		events []gen.Event
+		err    error
+	}
+	since := m.Now().Add(-config.ParseDuration(in.Since))
+	records, err := evidence.Each(ctx, []record{
+		{what: "reboots and restarts", read: func(ctx context.Context) ([]gen.Event, error) { return history.Units(ctx, m.Live.Journal, since) }},
+		{what: "packages", read: func(ctx context.Context) ([]gen.Event, error) { return history.Packages(ctx, m.Live.files) }},
+		{what: "unit files", read: func(ctx context.Context) ([]gen.Event, error) { return history.UnitFiles(ctx, m.Live.files) }},
+		{what: "containers", read: func(ctx context.Context) ([]gen.Event, error) { return history.Containers(ctx, m.Live.Runtime) }},
+		{what: "releases", read: func(ctx context.Context) ([]gen.Event, error) { return history.Releases(ctx, m.Release) }},
+	}, 5, func(ctx context.Context, r record) (record, error) {
+		r.events, r.err = r.read(ctx)
+		return r, nil
+	})
+	var all gen.Events
+	for _, r := range records {
+		all.Events = append(all.Events, slices.DeleteFunc(r.events, func(e gen.Event) bool { return e.Time < evidence.Timestamp(since) })...)
+		if r.err != nil {
+			all.Gaps = append(all.Gaps, gen.EventsGaps{What: r.what, Gap: evidence.GapOf(r.err)})
+		}
+	}
+	return classify.HostChanges(all, in), err
+}

@@ -1,0 +1,122 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/findings.json
+tool: host_triage
+kinds:
+  MOUNT_HUNG:
+    meaning: A mount does not answer, or answers only with errors.
+    details: |
+      Each mount has one second. One that is stuck holds one thread, however often it is asked, and costs no other finding.
+    subjects: [mount]
+    examples:
+      - it: names a mount that does not answer, and still judges the others
+        given: {disks: {mounts: [{path: /nfs, type: nfs4, gap: TIMED_OUT}, {path: /, usedBytes: 95, freeBytes: 5}]}}
+        then: {findings: [{kind: MOUNT_HUNG, subject: {type: mount, name: /nfs}}, {kind: DISK_NEARLY_FULL}]}
+      - it: only lists a mount that this user may not read
+        given: {disks: {mounts: [{path: /secret, gap: DENIED}]}}
+        then: {status: HEALTHY, notChecked: [{what: mount /secret}]}
+
+  DELETED_FILE_HELD:
+    meaning: A disk is full, or nearly, because a process holds deleted files open.
+    details: |
+      `du` does not see the space. It comes back when the process closes the file, as it does on a restart.
+    subjects: [mount]
+    causes: &anything [units, containers, SERVICE_ERRORS, CHECK_FAILED]
+    thresholds:
+      deletedPercent:
+        doc: The space in deleted files, in percent of what a full or nearly full disk uses.
+        above: 20
+        max: 100
+        decides: findings.0.kind
+        within: DISK_FULL
+        crossed: DELETED_FILE_HELD
+        probe: {disks: {mounts: [&full {path: /var, usedBytes: 1000000, freeBytes: 0}], deleted: [{mount: /var, bytes: $(10000 * x)}]}}
+    examples:
+      - it: names the holder
+        given: {disks: {mounts: [*full], deleted: [{path: /var/log/a.log, mount: /var, bytes: 900000, pid: 7, process: app, unit: app.service}]}}
+        then: {findings: [{kind: DELETED_FILE_HELD, severity: critical, subject: {name: /var}, next: {command: sudo systemctl restart app.service}}]}
+        says: {findings: /var/log/a.log}
+
+  DISK_FULL:
+    meaning: A file system has no space left.
+    details: |
+      The percentage is that of `df`, which leaves out the blocks reserved for root. A disk with more than 1 GiB free is only
+      nearly full. Images such as squashfs, and other read-only mounts, are not judged.
+    subjects: [mount]
+    causes: *anything
+    logCategories: [DISK_FULL]
+    thresholds:
+      diskFullPercent:
+        doc: Space in use, in percent.
+        above: 99
+        max: 100
+        within: WARNING
+        crossed: CRITICAL
+        probe: &filled {disks: {mounts: [{path: /, usedBytes: $(10000 * x), freeBytes: $(1000000 - 10000 * x)}]}}
+    examples:
+      - it: is the cause of a Redis that cannot save, whose working directory is on it
+        given:
+          disks: {mounts: [{path: /srv, usedBytes: 5, freeBytes: 0}, *full]}
+          processes: {processes: [{pid: 7, unit: redis.service, directory: /var/lib/redis}]}
+          services:
+            units: [{name: redis.service, loadState: loaded, activeState: active, log: [{time: 2026-03-01T08:55:00.000Z, message: "Write error saving DB on disk: No space left on device"}]}]
+        then: {findings: [{kind: DISK_FULL, subject: {name: /var}, effects: [{kind: SERVICE_ERRORS, subject: {name: redis.service}}]}, {subject: {name: /srv}}]}
+      - it: is not blamed for a failure to write somewhere else
+        given:
+          disks: {mounts: [{path: /, usedBytes: 1, freeBytes: 9}, *full]}
+          services: {units: [{name: a.service, loadState: loaded, activeState: failed, exitCode: 1, log: [{message: "/home/a/x: No space left on device"}]}]}
+        then: {findings: [{kind: DISK_FULL}, {kind: UNIT_FAILED}]}
+      - it: does not judge a read-only mount
+        given: {disks: {mounts: [{<<: *full, readOnly: true}]}}
+        then: {status: HEALTHY}
+      - it: is only a warning on a large disk with gigabytes left
+        given: {disks: {mounts: [{path: /, usedBytes: 4000000000000, freeBytes: 20000000000}]}}
+        then: {status: WARNING}
+
+  INODES_FULL:
+    meaning: A file system has few inodes left or none, so no file can be made on it whatever space it has.
+    subjects: [mount]
+    causes: *anything
+    thresholds:
+      inodesUsedPercent:
+        doc: Inodes in use, in percent. Past diskFullPercent it is critical.
+        above: 90
+        max: 100
+        within: HEALTHY
+        crossed: WARNING
+        probe: {disks: {mounts: [{path: /, usedBytes: 1, freeBytes: 9, inodes: 1000000, freeInodes: $(1000000 - 10000 * x)}]}}
+    examples:
+      - it: is the cause of "no space" on a disk that has space
+        given:
+          disks: {mounts: [{path: /spool, usedBytes: 1, freeBytes: 9, inodes: 50, freeInodes: 0}]}
+          services: {units: [{name: a.service, loadState: loaded, activeState: failed, exitCode: 1, log: [{message: "touch: No space left on device"}]}]}
+        then: {findings: [{kind: INODES_FULL, severity: critical, effects: [{subject: {name: a.service}}]}]}
+
+  MOUNT_READ_ONLY:
+    meaning: A file system that should take writes is read-only.
+    details: |
+      It should if `/etc/fstab` says so, if the kernel made it read-only after an error, or if a service fails to write to it.
+    subjects: [mount]
+    causes: *anything
+    logPatterns: ['read-only file ?system', erofs]
+    examples:
+      - it: names one that has turned read-only
+        given: {disks: {mounts: [{path: /, readOnly: true, turnedReadOnly: true}]}}
+        then: {status: CRITICAL, findings: [{kind: MOUNT_READ_ONLY}]}
+      - it: names one that a service fails to write to
+        given:
+          disks: {mounts: [{path: /}, {path: /data, readOnly: true}]}
+          services: &writer {units: [{name: a.service, loadState: loaded, activeState: failed, exitCode: 1, log: [{message: "cannot create '/data/x': Read-only file system"}]}]}
+        then: {findings: [{kind: MOUNT_READ_ONLY, subject: {name: /data}, effects: [{kind: UNIT_FAILED}]}]}
+      - it: blames no mount when only the unit's own sandbox is read-only
+        given: {services: *writer}
+        then: {findings: [{kind: UNIT_FAILED}]}
+
+  DISK_NEARLY_FULL:
+    meaning: A file system will soon have no space left.
+    subjects: [mount]
+    causes: *anything
+    thresholds:
+      diskUsedPercent: {doc: "Space in use, in percent.", above: 90, max: 100, within: HEALTHY, crossed: WARNING, probe: *filled}
+    examples:
+      - it: warns once of a disk that is mounted twice
+        given: {disks: {mounts: [&nearly {path: /, usedBytes: 95, freeBytes: 5}, {<<: *nearly, path: /srv, sameAs: /}]}}
+        then: {findings: [{kind: DISK_NEARLY_FULL, next: {tool: host_disks, arguments: {largest: /}}}]}

@@ -1,0 +1,98 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/findings.json
+tool: host_triage
+kinds:
+  CPU_HOG:
+    meaning: One service, container or process keeps a large share of the CPUs busy.
+    details: |
+      It must also use 80% of one CPU in a quarter-second sample, and either its average since it started or the load average
+      must show that this is no blip. The sample is taken only when some process looks busy.
+    subjects: [unit, container, process]
+    causes: [HIGH_LOAD]
+    thresholds:
+      cpuHogPercent:
+        doc: One service's share of all CPUs, in percent.
+        above: 35
+        max: 100
+        within: HEALTHY
+        crossed: WARNING
+        probe: {processes: {processes: [{pid: 7, process: a, cpuPercent: $(4 * x), ageSeconds: 100, cpuSeconds: 140}]}}
+    examples:
+      - it: adds up a service's processes, and is the cause of the load
+        given:
+          host: {loadAverage1m: 12}
+          processes: {processes: [&spin {pid: 7, process: a, unit: a.service, cpuPercent: 90, ageSeconds: 100, cpuSeconds: 1}, {<<: *spin, pid: 8}]}
+        then: {findings: [{kind: CPU_HOG, subject: {name: a.service}, effects: [{kind: HIGH_LOAD}]}]}
+      - it: lets a blip be
+        given: {processes: {processes: [*spin, {<<: *spin, pid: 8}]}}
+        then: {status: HEALTHY}
+
+  MEMORY_LOW:
+    meaning: The machine's memory is nearly used up. The page cache counts as free.
+    subjects: [host]
+    thresholds:
+      memoryUsedPercent: {within: HEALTHY, crossed: WARNING}
+    examples:
+      - it: names the largest process
+        given: {host: {memoryFreeBytes: 1000}}
+        then: {findings: [{kind: MEMORY_LOW}]}
+        says: {findings: systemd (pid 1)}
+
+  HIGH_LOAD:
+    meaning: Far more tasks want to run than there are CPUs.
+    details: |
+      The load average lags. Where the kernel counts pressure, tasks must also have waited for a fifth of the last 10 seconds.
+    subjects: [host]
+    thresholds:
+      loadPerCpu: {within: HEALTHY, crossed: WARNING}
+    examples:
+      - it: says what tasks wait for
+        given: {host: {loadAverage1m: 12}, processes: {pressure: {cpu: 1, memory: 0, io: 70}}}
+        then: {findings: [{kind: HIGH_LOAD}]}
+        says: {findings: a disk 70%}
+      - it: lets a load be that has passed
+        given: {host: {loadAverage1m: 12}, processes: {pressure: {cpu: 1, memory: 0, io: 0}}}
+        then: {status: HEALTHY}
+
+  BACKUP_STALE:
+    meaning: A configured backup is too old, empty or missing.
+    details: |
+      List backups under `triage.backups` in the [config](../files/config.md).
+    subjects: [file]
+    examples:
+      - it: warns of one that is past its age
+        given: {upkeep: {backups: [&nightly {path: /backup, maxAgeSeconds: 86400, writtenAt: 2026-02-27T03:00:00.000Z}]}}
+        then: {findings: [{kind: BACKUP_STALE, since: 2026-02-28T03:00:00Z}]}
+      - it: lets a fresh one be
+        given: {upkeep: {backups: [{<<: *nightly, writtenAt: 2026-03-01T03:00:00.000Z}]}}
+        then: {status: HEALTHY}
+      - it: warns of one that is missing
+        given: {upkeep: {backups: [{<<: *nightly, gap: MISSING, writtenAt: null}]}}
+        then: {findings: [{kind: BACKUP_STALE}]}
+      - it: is unknown when it may not look
+        given: {upkeep: {backups: [{<<: *nightly, gap: DENIED, writtenAt: null}]}}
+        then: {status: UNKNOWN}
+
+  CLOCK_UNSYNCED:
+    meaning: No time service keeps the clock right.
+    details: |
+      It is the kernel's own flag, which `timedatectl` shows too. It is judged from ten minutes after the boot, on a host that
+      runs systemd and is no container.
+    subjects: [host]
+    examples:
+      - it: warns
+        given: {upkeep: {clockInSync: false}}
+        then: {findings: [{kind: CLOCK_UNSYNCED}]}
+      - it: gives the time service a moment after the boot
+        given: {upkeep: {clockInSync: false}, host: {uptimeSeconds: 30}}
+        then: {status: HEALTHY}
+
+  REBOOT_PENDING:
+    meaning: An upgrade takes effect only after a reboot.
+    details: |
+      It reads `/run/reboot-required`, which Debian and Ubuntu write.
+    subjects: [host]
+    examples:
+      - it: names the packages
+        given: {upkeep: {rebootAskedAt: 2026-03-01T06:00:00.000Z, rebootFor: [libc6]}}
+        then: {findings: [{kind: REBOOT_PENDING, since: 2026-03-01T06:00:00Z}]}
+        says: {findings: libc6}
