@@ -7,7 +7,7 @@ LAB_READY := [ "$$(id -u)" = 0 ] && command -v mmdebstrap >/dev/null && command 
 IN_LAB := $(if $(GUARDIAN_TEST_NO_SKIP),,$(LAB_READY) || { echo "skipped: the lab needs Linux, root, mmdebstrap and systemd-nspawn"; exit 0; };) go run ./tools/lab run
 FUZZTIME ?= 10s
 
-.PHONY: build generate test lab-test lint cross snapshot fuzz bench
+.PHONY: build generate test lab-test outages lint cross snapshot fuzz bench
 
 build:
 	$(GO_BUILD) -o bin/guardian ./cmd/guardian
@@ -22,6 +22,12 @@ test: $(if $(shell command -v npm),$(NODE_MODULES))
 lab-test: build
 	CGO_ENABLED=0 go test -c -o bin/lab.test ./tools/lab/specs
 	@$(IN_LAB) env GUARDIAN_LAB_REQUIRED=1 lab.test -test.v -ginkgo.label-filter=lab -ginkgo.no-color $(LABFLAGS)
+
+# OUTAGEFLAGS takes -v, and -only PATTERN.
+outages: build
+	$(GO_BUILD) -o bin/outages ./tools/outages
+	rm -rf bin/scenarios && cp -r testdata/outages bin/scenarios
+	@$(IN_LAB) outages $(OUTAGEFLAGS) /opt/guardian/scenarios
 
 lint: $(LINTER)
 	go vet ./...

@@ -140,7 +140,7 @@ func substitute(probe jsontext.Value, x string, now time.Time) jsontext.Value {
 		}
 		number, _ := constant.Float64Val(result.Value)
 		if len(parts[1]) > 0 {
-			return now.Add(time.Duration(number * float64(24*time.Hour)).Round(time.Millisecond)).AppendFormat(nil, `"2006-01-02T15:04:05.000Z"`)
+			return now.Add(time.Duration(number*float64(24*time.Hour)).Round(time.Millisecond)).AppendFormat(nil, `"2006-01-02T15:04:05.000Z"`)
 		}
 		return []byte(Number(number))
 	})
