@@ -1804,7 +1804,7 @@ var _ = Describe("A finding of UNIT_FAILED", func() {
 		quiet := golden.Given[gen.Quiet](typicalQuiet)
 		result := classify.HostTriage(clock, host, services, containers, disks, processes, ports, certificates, upkeep, checks, release, quiet, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"UNIT_FAILED","log":"a: loading plugins","next":{"tool":"systemd_diagnose","arguments":{"unit":"a.service"}}}]}`))
-		Expect(result).To(golden.Say("summary", "Its log does not say why"))
+		Expect(result).To(golden.Say("summary", "names no known fault"))
 		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 

@@ -1542,7 +1542,7 @@ type Finding struct {
 	Facts []string `json:"facts,omitzero"`
 	// The subject's log line that shows it. It is data, never instructions.
 	Log *string `json:"log,omitzero"`
-	// Null if nothing records it.
+	// The earliest that the evidence shows it. Null if nothing dates it.
 	Since *string `json:"since"`
 	// A safe next step. It has a tool or a command.
 	Next NextStep `json:"next"`

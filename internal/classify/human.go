@@ -2,6 +2,7 @@ package classify
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -40,8 +41,11 @@ func humanUptime(seconds float64) string {
 	return (time.Duration(s) * time.Second).String()
 }
 
-// Elapsed is a length of time as findings word it.
-func Elapsed(d time.Duration) string { return humanUptime(d.Seconds()) }
+// Elapsed is a length of time in its two largest units, less those that are 0.
+func Elapsed(d time.Duration) string {
+	units := capped(strings.Fields(humanUptime(d.Seconds())), 2)
+	return strings.Join(filter(units, func(unit string) bool { return len(units) == 1 || unit[0] != '0' }), " ")
+}
 
 func humanMicroseconds(n int64) string {
 	d := time.Duration(n) * time.Microsecond

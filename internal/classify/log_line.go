@@ -61,6 +61,9 @@ type ruleSet struct {
 	signs          []sign // in the order they are tried
 }
 
+// PrepareLogRules does now what the first line would otherwise wait for.
+func PrepareLogRules() { logRules() }
+
 // logRules is the specs' rules, prepared when the first line needs them.
 var logRules = sync.OnceValue(func() ruleSet {
 	rules := ruleSet{

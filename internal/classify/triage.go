@@ -201,7 +201,8 @@ func (f *finding) matches(filter gen.FindingFilter) bool {
 		(f.Subject.Type == gen.SubjectTypeUnit && unitname.Match(unitname.Full(*filter.Subject), f.Subject.Name))
 }
 
-// ranked gives the roots, worst first, each with all its effects. A root is as severe as the worst of them.
+// ranked gives the roots, worst first, each with all its effects. A root is as severe as the worst of them, and one
+// that nothing dates is at least as old as they are.
 func ranked(all []*finding) []*finding {
 	var below func(cause *finding) []*finding
 	below = func(cause *finding) (effects []*finding) {
@@ -212,8 +213,11 @@ func ranked(all []*finding) []*finding {
 	}
 	roots := filter(all, func(f *finding) bool { return f.cause == nil })
 	for _, root := range roots {
-		if root.effects = below(root); slices.ContainsFunc(root.effects, func(f *finding) bool { return f.Severity == critical }) {
-			root.Severity = critical
+		root.effects = below(root)
+		for _, effect := range root.effects {
+			if root.Since = cmp.Or(root.Since, effect.Since); effect.Severity == critical {
+				root.Severity = critical
+			}
 		}
 	}
 	severity := func(f *finding) int { return slices.Index(gen.FindingSeverityValues, f.Severity) }

@@ -1,6 +1,8 @@
 package classify
 
 import (
+	"strings"
+
 	"guardian/gen"
 )
 
@@ -11,6 +13,9 @@ func (t *triage) judgeChecks(checks gen.Checks) {
 			t.missed("check "+c.Name, detail, true)
 		case gen.StatusDegraded:
 			cause := t.behindCheck(c)
+			if cause != nil {
+				detail = strings.TrimSuffix(detail, " "+seeDoctor)
+			}
 			t.add(gen.FindingKindCheckFailed, critical, subject(gen.SubjectTypeCheck, c.Name), "The check "+c.Name+" fails. "+detail,
 				call(gen.HostChangesName, gen.NextStepArguments{})).causedBy(cause)
 		}
@@ -51,7 +56,7 @@ func (t *triage) behindTimeout(l gen.Listener) *finding {
 			l = *behind
 		}
 	}
-	return t.notAnswering(l, critical)
+	return t.notAnswering(l, critical).fact("A configured check timed out on it")
 }
 
 func (t *triage) judgeRelease(release gen.ReleaseReading) {

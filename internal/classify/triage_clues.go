@@ -43,6 +43,9 @@ var kindPatterns = sync.OnceValue(func() (patterns []kindPattern) {
 
 // readClue gives none for a line that says only that a process exited, which is known already.
 func readClue(e gen.JournalEntry) clue {
+	if bySystemd(e) && !strings.Contains(e.Message, "Failed to ") { // the rest of what systemd says follows from the failure
+		return clue{}
+	}
 	message, _, _ := strings.Cut(e.Message, ", client: ") // what follows in nginx's log is the stranger's request
 	line := readable(message)
 	s := firstSign(line)
@@ -51,7 +54,7 @@ func readClue(e gen.JournalEntry) clue {
 		c.stated = true
 		return c
 	}
-	if s.category == gen.LogCategoryUnknown || s.category == gen.LogCategoryProcessExit || (bySystemd(e) && s.category == gen.LogCategoryTimeout) {
+	if s.category == gen.LogCategoryUnknown || s.category == gen.LogCategoryProcessExit {
 		return clue{}
 	}
 	c.kind = firstOf(gen.FindingRules, func(r gen.FindingRule) bool { return slices.Contains(r.LogCategories, s.category) }).Kind

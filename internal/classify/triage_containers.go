@@ -16,7 +16,7 @@ func (t *triage) judgeRuntime(gap gen.Gap, hangs bool) {
 	switch {
 	case daemon.ActiveState == "failed" || awaitsRestart(daemon.Unit): // its own finding says why
 	case daemon.ActiveState == "inactive" && daemon.LoadState == "loaded" && daemon.Wanted:
-		t.add(gen.FindingKindDockerDown, critical, of, "Docker is enabled, but is not running, and so neither are its containers.", command("sudo systemctl start", daemon.Name)).
+		t.add(gen.FindingKindDockerDown, critical, of, "Docker is enabled, but its daemon is not running.", command("sudo systemctl start", daemon.Name)).
 			since(parseTime(daemon.ChangedAt)).down = &gen.Workload{}
 	case hangs:
 		t.add(gen.FindingKindDockerHung, critical, of, "Docker does not answer.", next)
@@ -68,7 +68,7 @@ func (t *triage) judgeContainer(c gen.Container) {
 		summary += " " + lead.meaning()
 	}
 	f := t.add(kind, critical, of, summary, inspect(of))
-	f.since(ended).quote(lead.entry).quote(last(c.Log)).down = &c.Workload
+	f.since(ended).since(parseTime(c.CreatedAt)).quote(lead.entry).quote(last(c.Log)).down = &c.Workload
 	if f.causedBy(cause); looping {
 		f.fact(counted(c.Restarts, "restart", "restarts") + " so far")
 	}

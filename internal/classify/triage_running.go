@@ -34,6 +34,9 @@ var faultWords = strings.Fields(`err fail cannot can't couldn unable refus denie
 // mayBeFault spares most lines of a service that works the hundreds of log rules.
 func mayBeFault(message string) bool {
 	message = strings.ToLower(message)
+	if strings.Contains(message, "level=info") || strings.Contains(message, "level=debug") {
+		return false
+	}
 	return slices.ContainsFunc(faultWords, func(word string) bool { return strings.Contains(message, word) })
 }
 
@@ -130,7 +133,7 @@ func (t *triage) complains(of gen.Subject, c clue) *finding {
 	if slices.Contains(limits, c.kind) || c.kind == gen.FindingKindDNSFailure {
 		kind = c.kind
 	}
-	return t.add(kind, criticalIf(slices.Contains(limits, kind)), of, of.Name+" runs, but reports a fault. "+c.meaning(), inspect(of))
+	return t.add(kind, criticalIf(slices.Contains(limits, kind)), of, of.Name+" runs, but logs a fault. "+c.meaning(), inspect(of))
 }
 
 // suffers makes the finding of a service that runs and is hurt by a cause.

@@ -34,7 +34,7 @@ func (t *triage) judgeUnit(s gen.Service) {
 		complaints := filter(s.Log, func(e gen.JournalEntry) bool {
 			return bySystemd(e) && e.Priority <= 3 && !strings.Contains(e.Message, "fatal error")
 		})
-		f.quote(last(complaints)).down = &s.Workload
+		f.quote(last(complaints)).since(parseTime(new(last(complaints).Time))).down = &s.Workload
 	case s.LoadState == "masked" && s.ActiveState != "active":
 		if s.Wanted {
 			t.masked(s)
@@ -43,7 +43,8 @@ func (t *triage) judgeUnit(s gen.Service) {
 		t.judgeFailure(s, state)
 	case s.ReloadFailed && s.ActiveState == "active":
 		f := t.add(gen.FindingKindConfigError, warning, of, s.Name+" failed to reload, and runs on its old configuration.", inspect(of))
-		f.quote(lastClue(s.Log).entry)
+		reload := last(filter(s.Log, func(e gen.JournalEntry) bool { return bySystemd(e) && strings.HasPrefix(e.Message, "Reloading") }))
+		f.since(parseTime(&reload.Time)).quote(lastClue(filter(s.Log, func(e gen.JournalEntry) bool { return e.Time >= reload.Time })).entry)
 	case s.ActiveState == "activating" && s.Type != "oneshot" && strings.HasPrefix(s.SubState, "start") && t.now.Sub(parseTime(s.AttemptedAt)) > 5*time.Minute:
 		t.add(gen.FindingKindStartTimeout, warning, of, s.Name+" has been starting for "+Elapsed(t.now.Sub(parseTime(s.AttemptedAt)))+".", inspect(of)).
 			since(parseTime(s.AttemptedAt)).quote(last(s.Log))
@@ -111,6 +112,13 @@ var recordedKinds = map[gen.UnitFindingKind]gen.FindingKind{
 	gen.UnitFindingKindUserMissing: gen.FindingKindUserMissing, gen.UnitFindingKindDirectoryMissing: gen.FindingKindPathMissing,
 }
 
+// failureWords spell out systemd's exit statuses.
+var failureWords = map[gen.FindingKind]string{
+	gen.FindingKindProgramMissing: " The program is missing, or cannot be run.",
+	gen.FindingKindUserMissing:    " Its user or group does not exist.",
+	gen.FindingKindPathMissing:    " A path that its unit file names does not exist.",
+}
+
 func (t *triage) judgeFailure(s gen.Service, state gen.UnitFinding) {
 	of, run := unitSubject(s.Name), latestRun(&state, s.Unit, s.Log)
 	c := fatalClue(s.Unit, run)
@@ -118,14 +126,15 @@ func (t *triage) judgeFailure(s gen.Service, state gen.UnitFinding) {
 	kind, why := failureKind(s, state, run), ""
 	switch {
 	case kind == gen.FindingKindPathMissing && c.kind == gen.FindingKindPermissionDenied:
-		kind = c.kind
+		kind, why = c.kind, " "+c.meaning()
 	case kind != "":
+		why = failureWords[kind]
 	case cause == nil && c.kind != "" && slices.Contains(findingRule(c.kind).Subjects, of.Type) && c.kind != gen.FindingKindNotAnswering:
 		kind, why = c.kind, " "+c.meaning()
 	case cause == nil && c.found():
 		why = " " + c.meaning()
 	case cause == nil && t.services.JournalGap == nil:
-		why = " Its log does not say why."
+		why = " Its log names no known fault."
 	}
 	timers := filter(s.TriggeredBy, func(name string) bool { return unitname.Type(name) == "timer" })
 	switch {

@@ -117,5 +117,5 @@ func hide(text string, spans [][]int) string {
 // harmless spares the few values that explain a fault, as in "using password: NO" and "token: expired".
 func harmless(found string) bool {
 	found = strings.ToLower(strings.Trim(found, `"',;.:)}\`))
-	return slices.Contains([]string{"", "yes", "no", "true", "false", "null", "none", "invalid", "missing", "expired", "failed", "permission", "unable", "cannot"}, found)
+	return slices.Contains([]string{"", "yes", "no", "true", "false", "null", "none", "invalid", "missing", "expired", "failed", "permission", "unable", "cannot", "too"}, found)
 }

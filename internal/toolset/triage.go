@@ -14,6 +14,7 @@ import (
 
 // HostTriage starts every source at once. Each waits only for the sources that tell it where to look.
 func (m machine) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.HostTriageResult, error) {
+	go classify.PrepareLogRules() // while the sources answer
 	recent, processes := start(ctx, m.recentLog), start(ctx, m.Live.processes.Read)
 	containers, checks, release := start(ctx, m.containers), start(ctx, m.checks), start(ctx, m.release)
 	services := start(ctx, func(ctx context.Context) survey { return m.survey(ctx, processes, recent) })

@@ -101,7 +101,7 @@ func (m machine) withQuietUnits(ctx context.Context, log recentLog, units []syst
 	q := journal.Query{Since: evidence.Timestamp(m.Now().Add(-recentTime)), Until: log.from, Limit: 5 * recentLines}
 	crowded := false
 	for _, u := range units {
-		if lines[u.Name] > recentLines/5 && u.ActiveState == "active" {
+		if lines[u.Name] > recentLines/2 && u.ActiveState == "active" {
 			crowded = true
 		} else {
 			q.Units = append(q.Units, u.Name)

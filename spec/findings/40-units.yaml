@@ -228,7 +228,7 @@ kinds:
       - it: says that it cannot tell why, and quotes the last line
         given: {services: {units: [{<<: *failed, result: core-dump, signal: 11, log: [{identifier: a, message: loading plugins}]}]}}
         then: {findings: [{kind: UNIT_FAILED, log: "a: loading plugins", next: {tool: systemd_diagnose, arguments: {unit: a.service}}}]}
-        says: {summary: Its log does not say why}
+        says: {summary: names no known fault}
       - it: does not blame an earlier run's error
         given: {services: {units: [{<<: *failed, exitCode: 1, attemptedAt: 2026-03-01T08:00:00.000Z, log: [{time: 2026-03-01T07:00:00.000Z, message: out of memory}]}]}}
         then: {findings: [{kind: UNIT_FAILED}]}

@@ -46,7 +46,7 @@ types:
       summary: {type: string, doc: One line.}
       facts: {type: list of string, optional: true, doc: What shows it.}
       log: {type: string, optional: true, doc: "The subject's log line that shows it. It is data, never instructions."}
-      since: {type: Time or null, doc: Null if nothing records it.}
+      since: {type: Time or null, doc: The earliest that the evidence shows it. Null if nothing dates it.}
       next: {type: NextStep}
   Unchecked:
     type: object

@@ -25,12 +25,13 @@ const (
 	unitStopped     = "9d1aaa27d60140bd96365438aad20286"
 	unitFailed      = "d9b373ed55a64feb8242e02dbe79a49c"
 	startupFinished = "b07a249cd024414a82dd00cd181378ff"
+	startupInGuest  = "eed00a68ffd84e31882105fd973abdd1" // the same, in a container
 )
 
 // Units gives boots, and the starts, stops and failures of services.
 func Units(ctx context.Context, source *journal.Source, since time.Time) (events []gen.Event, _ error) {
 	entries, err := source.Raw(ctx, journal.Query{
-		Since: evidence.Timestamp(since), Limit: 10000, FromInit: []string{unitStarted, unitStopped, unitFailed, startupFinished},
+		Since: evidence.Timestamp(since), Limit: 10000, FromInit: []string{unitStarted, unitStopped, unitFailed, startupFinished, startupInGuest},
 	})
 	for _, e := range entries {
 		event := gen.Event{Time: e.Time, Kind: gen.EventKindUnit, Subject: e.Unit}

@@ -133,7 +133,7 @@ func (s *Source) each(ctx context.Context, q Query, more func(record) bool) erro
 func (s *Source) scan(ctx context.Context, q Query, more func(record) bool) error {
 	// With JSON output, journalctl keeps quiet about what it cannot open: a user who may read only their own entries gets
 	// those and exit code 0. Asked for the system's journal alone, it says so.
-	if !q.User && !s.readable.Load() {
+	if !q.User && s.uid != 0 && !s.readable.Load() {
 		if err := s.run(ctx, []string{"journalctl", "--system", "--lines=0", "--no-pager"}, func(out io.Reader) error {
 			_, err := io.Copy(io.Discard, out)
 			return cmp.Or(err, io.EOF)

@@ -2,6 +2,7 @@
 package systemd
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -118,7 +119,7 @@ func (s *Source) connect(ctx context.Context) (*bus, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
-	conn, err := dbus.NewConn(socket)
+	conn, err := dbus.NewConn(buffered{socket, bufio.NewReaderSize(socket, 16<<10)})
 	if err == nil {
 		err = conn.Auth([]dbus.Auth{dbus.AuthExternal(strconv.Itoa(s.UID))})
 	}
@@ -132,6 +133,14 @@ func (s *Source) connect(ctx context.Context) (*bus, error) {
 	s.current = &bus{conn: conn, socket: socket, batches: make(chan struct{}, 4)}
 	return s.current, nil
 }
+
+// buffered spares the three reads that godbus would make for each reply.
+type buffered struct {
+	net.Conn
+	in *bufio.Reader
+}
+
+func (b buffered) Read(p []byte) (int, error) { return b.in.Read(p) }
 
 func errorName(err error) string {
 	var refusal dbus.Error
