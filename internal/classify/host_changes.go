@@ -50,7 +50,7 @@ func oneChange(run []gen.Event) gen.Event {
 	change := last(run)
 	count := func(what string) int { return len(filter(run, func(e gen.Event) bool { return e.What == what })) }
 	switch {
-	case len(run) == 1:
+	case len(run) == 1, change.What == "failed" && count("failed") == 1:
 	case change.Kind == gen.EventKindPackage:
 		var each []string
 		for _, e := range capped(run, mostPackages) {

@@ -105,7 +105,7 @@ func DockerContainers(all gen.Containers, t gen.Thresholds) gen.DockerContainers
 	}
 	slices.SortStableFunc(r.Containers, func(a, b gen.DockerContainersContainers) int { return order(a) - order(b) })
 	troubled := filter(all.Containers, func(c gen.Container) bool { return Troubled(c, t) })
-	r.Status, r.Summary = gen.StatusHealthy, fmt.Sprintf("%d of %s in trouble.", len(troubled), counted(int64(len(all.Containers)), "container is", "containers are"))
+	r.Status, r.Summary = gen.StatusHealthy, fmt.Sprintf("In trouble: %d of %s.", len(troubled), counted(int64(len(all.Containers)), "container", "containers"))
 	if r.Omitted = leftOff(&r.Containers, 100); len(troubled) > 0 {
 		r.Status = gen.StatusDegraded
 	}

@@ -96,13 +96,14 @@ func (t *triage) recurs(clues []clue, fault clue) (first time.Time, _ bool) {
 	)
 	for _, c := range clues {
 		at := parseTime(&c.entry.Time)
-		if c.kind != fault.kind || c.category != fault.category {
+		switch {
+		case c.kind != fault.kind || c.category != fault.category:
 			if lines++; at.Sub(previous) > sameOccasion {
 				occasions++
 			}
-		} else if latest.IsZero() || occasions > mostBetween {
+		case latest.IsZero() || occasions > mostBetween:
 			first, latest, longest, lines, occasions, usual = at, at, 0, 0, 0, 0
-		} else {
+		default:
 			latest, longest, lines, occasions, usual = at, max(longest, at.Sub(latest)), 0, 0, max(usual, lines)
 		}
 		previous = at

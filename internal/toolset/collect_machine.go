@@ -65,7 +65,7 @@ func (m machine) certificates(ctx context.Context, used []certificate.Wanted) ge
 			wanted = append(wanted, certificate.Wanted{Endpoint: endpoint(address), Origin: gen.CertificateOriginConfig})
 		}
 	}
-	return certificate.Read(ctx, m.Live.files, append(wanted, used...))
+	return certificate.ReadAll(ctx, m.Live.files, append(wanted, used...))
 }
 
 // A sighting is the evidence that names processes, whose cgroups give only a container's id.

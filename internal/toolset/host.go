@@ -64,7 +64,7 @@ func (m machine) HostCertificates(ctx context.Context, _ gen.HostCertificatesInp
 	}
 	var used []certificate.Wanted
 	for _, unit := range slices.Sorted(maps.Keys(commands)) {
-		used = append(used, usedBy(unit, program.Describe(ctx, m.Live.files, unit, commands[unit]))...)
+		used = append(used, usedBy(unit, program.Identify(ctx, m.Live.files, unit, commands[unit]))...)
 	}
 	return classify.HostCertificates(m.clock(), m.certificates(ctx, used), m.thresholds), nil
 }

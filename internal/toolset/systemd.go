@@ -117,12 +117,18 @@ func (u *units) reports(ctx context.Context, scope gen.Scope, names []string, wh
 	return gen.UnitReports{Reports: reports}, nil
 }
 
+const diagnosisLines = 50
+
 func (u *units) SystemdDiagnose(ctx context.Context, in gen.SystemdDiagnoseInput) (none gen.SystemdDiagnoseResult, _ error) {
-	reports, err := u.reports(ctx, in.Scope, []string{in.Unit}, true, func(gen.Unit) int { return 50 })
+	reports, err := u.reports(ctx, in.Scope, []string{in.Unit}, true, func(gen.Unit) int { return diagnosisLines })
 	if err != nil {
 		return none, err
 	}
-	return classify.SystemdDiagnose(*reports.Reports[0].Unit, *reports.Reports[0].Journal, in, u.thresholds), nil
+	unit, log := *reports.Reports[0].Unit, *reports.Reports[0].Journal
+	if in.Scope == gen.ScopeSystem && !log.Denied && unit.ActiveState != "active" && unit.HasRun {
+		log.Entries = machine{u}.withOwnLog(ctx, unit.Name, log.Entries)
+	}
+	return classify.SystemdDiagnose(unit, log, in, u.thresholds), nil
 }
 
 func (u *units) SystemdTimers(ctx context.Context, in gen.SystemdTimersInput) (gen.SystemdTimersResult, error) {

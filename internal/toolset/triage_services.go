@@ -16,6 +16,7 @@ import (
 	"guardian/internal/evidence/process"
 	"guardian/internal/evidence/program"
 	"guardian/internal/evidence/systemd"
+	"guardian/internal/redact"
 	"guardian/internal/unitname"
 )
 
@@ -147,7 +148,7 @@ func (m machine) describe(ctx context.Context, u systemd.Surveyed, leader *proce
 		u.Command = leader.Command
 		evidence.Mention(&u.Workload, u.Command, nil)
 	}
-	setup := program.Describe(ctx, m.Live.files, u.Name, u.Command)
+	setup := program.Identify(ctx, m.Live.files, u.Name, u.Command)
 	u.Upstreams, u.Paths, u.Ports = setup.Upstreams, append(u.Paths, setup.Paths...), append(u.Ports, setup.Ports...)
 	if logs = slices.Concat(logs, setup.Logs); leader != nil && leader.Stderr != "" {
 		logs = append(logs, leader.Stderr)
@@ -167,4 +168,21 @@ func usedBy(unit string, setup program.Setup) (wanted []certificate.Wanted) {
 		wanted = append(wanted, certificate.Wanted{File: pair.Certificate, Key: pair.Key, Origin: gen.CertificateOriginService, UsedBy: &unit})
 	}
 	return wanted
+}
+
+// withOwnLog adds the redacted lines of a unit's own log files to those of its journal.
+func (m machine) withOwnLog(ctx context.Context, unit string, journal []gen.JournalEntry) []gen.JournalEntry {
+	examined, _ := m.Live.System.Examine(ctx, nil, []string{unit})
+	i := slices.IndexFunc(examined, func(u systemd.Surveyed) bool { return u.Name == unit })
+	if i < 0 || m.screen(ctx, m.Live.System).allow(unit) != nil {
+		return journal
+	}
+	examined[i].Log = journal
+	all := m.describe(ctx, examined[i], nil).Log
+	for j, e := range all {
+		if e.OwnFile {
+			all[j].Message = redact.Shorten(redact.Text(e.Message, examined[i].Secrets...), 2000)
+		}
+	}
+	return all[max(0, len(all)-diagnosisLines):]
 }

@@ -117,6 +117,25 @@ var _ = Describe("A spec that uses every kind of type", func() {
 	})
 })
 
+var _ = DescribeTable("A faulty kind of finding is refused with its file, line and column",
+	func(old, replacement, want string) {
+		const kinds = "tool: demo.units\nkinds:\n  LOW:\n    meaning: Low.\n    subjects: [gauge]\n    causes: [levels]\n" +
+			"    examples: [{it: is low, given: {input: {units: a}}, then: {status: LOW}}]\n"
+		withKinds := func(text string) error {
+			_, err := generateWith("", "", Files{
+				"spec/findings/1-levels.yaml": text, "spec/shared/subjects.yaml": "types: {SubjectType: {type: enum, doc: What., values: {gauge: A gauge.}}}",
+			})
+			return err
+		}
+		Expect(withKinds(kinds)).To(Succeed())
+		Expect(withKinds(strings.Replace(kinds, old, replacement, 1))).To(MatchError(HavePrefix("spec/findings/1-levels.yaml:" + want)))
+	},
+	Entry(nil, "demo.units", "demo.unit", `1:1: tool: unknown tool`),
+	Entry(nil, "[gauge]", "[gage]", `5:16: kinds.LOW.subjects[0]: unknown subject`),
+	Entry(nil, "[levels]", "[HIGH]", `6:14: kinds.LOW.causes[0]: unknown kind`),
+	Entry(nil, "status: LOW", "status: FINE", `3:3: kinds.LOW: no example reaches this kind`),
+)
+
 var _ = DescribeTable("A faulty spec is refused with its file, line and column",
 	func(old, replacement, want string) {
 		Expect(generateWith(old, replacement, nil)).Error().To(MatchError(HavePrefix(toolPath + ":" + want)))

@@ -30,8 +30,8 @@ type Wanted struct {
 
 const certbotDir = "/etc/letsencrypt/live"
 
-// Read adds certbot's certificates to those that are wanted, and reads each once.
-func Read(ctx context.Context, files *evidence.Files, wanted []Wanted) (all gen.Certificates) {
+// ReadAll adds certbot's certificates to those that are wanted, and reads each once.
+func ReadAll(ctx context.Context, files *evidence.Files, wanted []Wanted) (all gen.Certificates) {
 	found, err := files.Glob(ctx, certbotDir+"/*/fullchain.pem")
 	for _, file := range found {
 		wanted = append(wanted, Wanted{File: file, Key: path.Dir(file) + "/privkey.pem", Origin: gen.CertificateOriginCertbot})

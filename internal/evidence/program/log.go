@@ -48,12 +48,8 @@ func parseLog(text string, modified time.Time, zone *time.Location) (entries []g
 				if !dated { // what came before is the end of an entry whose start was cut off
 					entries = nil
 				}
-				// A time to the second stands for the second's end, so that it is not before a start in the same second.
 				if at, dated = t, true; parts[4] == "" {
-					at = t.Add(999 * time.Millisecond)
-				}
-				if at.After(modified) && at.Sub(modified) < time.Second {
-					at = modified.Add(10 * time.Millisecond) // a file's own time lags by a tick
+					at = endOfSecond(t, modified)
 				}
 				if line[0] != '{' {
 					line = line[len(parts[0]):]
@@ -65,6 +61,15 @@ func parseLog(text string, modified time.Time, zone *time.Location) (entries []g
 		}
 	}
 	return entries
+}
+
+// endOfSecond is the latest that a line dated to the second can have been written, so that it is not taken to be before a
+// start in the same second. A file's own time lags by a tick.
+func endOfSecond(t, modified time.Time) time.Time {
+	if t.Equal(modified.Truncate(time.Second)) {
+		return modified.Add(10 * time.Millisecond)
+	}
+	return t.Add(999 * time.Millisecond)
 }
 
 func parseStamp(parts []string, zone *time.Location) (time.Time, error) {

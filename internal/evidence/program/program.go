@@ -25,8 +25,8 @@ type Setup struct {
 // A Pair is a certificate's file and, if it is known, its key's.
 type Pair struct{ Certificate, Key string }
 
-// Describe goes by the programs in a service's command, so it knows them under any unit name.
-func Describe(ctx context.Context, files *evidence.Files, unit string, command []string) Setup {
+// Identify goes by the programs in a service's command, so it knows them under any unit name.
+func Identify(ctx context.Context, files *evidence.Files, unit string, command []string) Setup {
 	setup := describeProgram(ctx, files, evidence.Words(command))
 	// Where the command does not lead to the log, the packages' own units have it in a known place.
 	name := strings.TrimSuffix(unit, ".service")
