@@ -75,8 +75,8 @@ func (s *Source) read(ctx context.Context) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	tcp, err := proc.NetTCP()    //nolint:staticcheck // netlink is faster, but reaches no target other than this machine
-	tcp6, err6 := proc.NetTCP6() //nolint:staticcheck // the same
+	tcp, err := proc.NetTCP()             //nolint:staticcheck // netlink is faster, but reaches no target other than this machine
+	tcp6, err6 := proc.NetTCP6()          //nolint:staticcheck // the same
 	if !errors.Is(err6, fs.ErrNotExist) { // IPv6 may be off
 		err = errors.Join(err, err6)
 	}
