@@ -26,6 +26,11 @@ linters:
           list-mode: strict
           files: ["**/internal/classify/**", "!$test"]
           allow: [cmp, fmt, maps, math$, regexp, slices, strconv, strings, sync$, time$, github.com/go-json-experiment/json$, guardian/gen, guardian/internal/unitname]
+        only-the-gate-acts:
+          files: ["$all", "!**/internal/gate/**", "!**/internal/action/**"]
+          deny:
+            - pkg: guardian/internal/action
+              desc: every change passes the gate
         the-generator-runs-without-gen:
           files: ["**/tools/specgen/**", "**/internal/document/**", "!**/tools/specgen/golden/**", "!$test"]
           deny:
@@ -39,6 +44,8 @@ linters:
           msg: in guardian mcp, standard output carries the protocol alone
         - pattern: ^time\.(Now|Since|Until|Sleep|After)$
           msg: a classifier reads no clock
+        - pattern: \.(Systemd|System|User|Runtime)\.Command$
+          msg: only package action changes the host
     gocognit:
       min-complexity: 30
     revive:
@@ -53,6 +60,8 @@ linters:
         linters: [forbidigo]
       - path-except: ^internal/classify/
         text: reads no clock
+      - path: ^internal/action/
+        text: changes the host
 
 formatters:
   enable: [gofmt]

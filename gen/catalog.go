@@ -25,6 +25,14 @@ type Tool struct {
 	Call                                       func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error)
 }
 
+// DevopsToolset is what the specs in spec/devops ask for.
+type DevopsToolset interface {
+	ActionStatus(ctx context.Context, input ActionStatusInput) (ActionStatusResult, error)
+	ExecuteEnvironmentFix(ctx context.Context, input ExecuteEnvironmentFixInput) (ExecuteEnvironmentFixResult, error)
+	GetSystemStatus(ctx context.Context, input GetSystemStatusInput) (GetSystemStatusResult, error)
+	ReadEnvironmentLogs(ctx context.Context, input ReadEnvironmentLogsInput) (ReadEnvironmentLogsResult, error)
+}
+
 // HostToolset is what the specs in spec/host ask for.
 type HostToolset interface {
 	HostCertificates(ctx context.Context, input HostCertificatesInput) (HostCertificatesResult, error)
@@ -32,6 +40,7 @@ type HostToolset interface {
 	HostDisks(ctx context.Context, input HostDisksInput) (HostDisksResult, error)
 	DockerContainers(ctx context.Context, input DockerContainersInput) (DockerContainersResult, error)
 	DockerLogs(ctx context.Context, input DockerLogsInput) (DockerLogsResult, error)
+	DockerRestart(ctx context.Context, input DockerRestartInput) (DockerRestartResult, error)
 	HostPorts(ctx context.Context, input HostPortsInput) (HostPortsResult, error)
 	HostProcesses(ctx context.Context, input HostProcessesInput) (HostProcessesResult, error)
 	HostTriage(ctx context.Context, input HostTriageInput) (HostTriageResult, error)
@@ -42,14 +51,21 @@ type SystemdToolset interface {
 	SystemdAnalyzeBoot(ctx context.Context, input SystemdAnalyzeBootInput) (SystemdAnalyzeBootResult, error)
 	SystemdBootLog(ctx context.Context, input SystemdBootLogInput) (SystemdBootLogResult, error)
 	SystemdCatUnit(ctx context.Context, input SystemdCatUnitInput) (SystemdCatUnitResult, error)
+	SystemdDaemonReload(ctx context.Context, input SystemdDaemonReloadInput) (SystemdDaemonReloadResult, error)
 	SystemdDependencies(ctx context.Context, input SystemdDependenciesInput) (SystemdDependenciesResult, error)
 	SystemdDiagnose(ctx context.Context, input SystemdDiagnoseInput) (SystemdDiagnoseResult, error)
+	SystemdDisable(ctx context.Context, input SystemdDisableInput) (SystemdDisableResult, error)
+	SystemdEnable(ctx context.Context, input SystemdEnableInput) (SystemdEnableResult, error)
 	SystemdFailedUnits(ctx context.Context, input SystemdFailedUnitsInput) (SystemdFailedUnitsResult, error)
 	SystemdHealth(ctx context.Context, input SystemdHealthInput) (SystemdHealthResult, error)
 	SystemdJournalQuery(ctx context.Context, input SystemdJournalQueryInput) (SystemdJournalQueryResult, error)
 	SystemdJournalTail(ctx context.Context, input SystemdJournalTailInput) (SystemdJournalTailResult, error)
 	SystemdListUnits(ctx context.Context, input SystemdListUnitsInput) (SystemdListUnitsResult, error)
+	SystemdReload(ctx context.Context, input SystemdReloadInput) (SystemdReloadResult, error)
+	SystemdRestart(ctx context.Context, input SystemdRestartInput) (SystemdRestartResult, error)
 	SystemdSampleResources(ctx context.Context, input SystemdSampleResourcesInput) (SystemdSampleResourcesResult, error)
+	SystemdStart(ctx context.Context, input SystemdStartInput) (SystemdStartResult, error)
+	SystemdStop(ctx context.Context, input SystemdStopInput) (SystemdStopResult, error)
 	SystemdTimers(ctx context.Context, input SystemdTimersInput) (SystemdTimersResult, error)
 	SystemdUnitResources(ctx context.Context, input SystemdUnitResourcesInput) (SystemdUnitResourcesResult, error)
 	SystemdUnitStatus(ctx context.Context, input SystemdUnitStatusInput) (SystemdUnitStatusResult, error)
@@ -71,6 +87,7 @@ type VPSToolset interface {
 
 // Toolsets holds an implementation of every tool.
 type Toolsets struct {
+	Devops  DevopsToolset
 	Host    HostToolset
 	Systemd SystemdToolset
 	VPS     VPSToolset
@@ -78,6 +95,102 @@ type Toolsets struct {
 
 // Tools is the catalog.
 var Tools = []Tool{
+	{
+		Tool: mcp.Tool{
+			Name:        ActionStatusName,
+			Title:       "Action status",
+			Description: "How an action stands, such as one that waits for approval.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "devops",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/action_status.listed.json",
+		AcceptedSchema: "schemas/tools/action_status.accepted.json",
+		ResultSchema:   "schemas/tools/action_status.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input ActionStatusInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Devops.ActionStatus(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        ExecuteEnvironmentFixName,
+			Title:       "Run a fix",
+			Description: "Run a fix that the operator has configured. get_system_status lists them.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "devops",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/execute_environment_fix.listed.json",
+		AcceptedSchema: "schemas/tools/execute_environment_fix.accepted.json",
+		ResultSchema:   "schemas/tools/execute_environment_fix.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input ExecuteEnvironmentFixInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Devops.ExecuteEnvironmentFix(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        GetSystemStatusName,
+			Title:       "System status",
+			Description: "CPU, memory, cache size, configured services, and the fixes on offer.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "devops",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: false,
+		ListedSchema:   "schemas/tools/get_system_status.listed.json",
+		AcceptedSchema: "schemas/tools/get_system_status.accepted.json",
+		ResultSchema:   "schemas/tools/get_system_status.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input GetSystemStatusInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Devops.GetSystemStatus(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        ReadEnvironmentLogsName,
+			Title:       "Recent faults",
+			Description: "The last hour's warnings and errors, from all services.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "devops",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/read_environment_logs.listed.json",
+		AcceptedSchema: "schemas/tools/read_environment_logs.accepted.json",
+		ResultSchema:   "schemas/tools/read_environment_logs.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input ReadEnvironmentLogsInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Devops.ReadEnvironmentLogs(ctx, input)
+		},
+	},
 	{
 		Tool: mcp.Tool{
 			Name:        HostCertificatesName,
@@ -196,6 +309,30 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Host.DockerLogs(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        DockerRestartName,
+			Title:       "Restart a container",
+			Description: "Restart or start a container, and verify that it stays up.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/docker_restart.listed.json",
+		AcceptedSchema: "schemas/tools/docker_restart.accepted.json",
+		ResultSchema:   "schemas/tools/docker_restart.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input DockerRestartInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.DockerRestart(ctx, input)
 		},
 	},
 	{
@@ -344,6 +481,30 @@ var Tools = []Tool{
 	},
 	{
 		Tool: mcp.Tool{
+			Name:        SystemdDaemonReloadName,
+			Title:       "Reload systemd",
+			Description: "Have systemd read its unit files again.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_daemon_reload.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_daemon_reload.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_daemon_reload.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdDaemonReloadInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdDaemonReload(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
 			Name:        SystemdDependenciesName,
 			Title:       "Unit dependencies",
 			Description: "The units that a systemd unit pulls in, and those that pull it in.",
@@ -388,6 +549,54 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Systemd.SystemdDiagnose(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdDisableName,
+			Title:       "Disable units",
+			Description: "Keep systemd units from starting at boot.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "results",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_disable.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_disable.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_disable.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdDisableInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdDisable(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdEnableName,
+			Title:       "Enable units",
+			Description: "Have systemd units start at boot.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "results",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_enable.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_enable.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_enable.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdEnableInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdEnable(ctx, input)
 		},
 	},
 	{
@@ -512,6 +721,54 @@ var Tools = []Tool{
 	},
 	{
 		Tool: mcp.Tool{
+			Name:        SystemdReloadName,
+			Title:       "Reload units",
+			Description: "Have running systemd units read their configuration again.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "results",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_reload.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_reload.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_reload.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdReloadInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdReload(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdRestartName,
+			Title:       "Restart units",
+			Description: "Restart systemd units, and verify that they stay up.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "results",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_restart.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_restart.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_restart.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdRestartInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdRestart(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
 			Name:        SystemdSampleResourcesName,
 			Title:       "Sample resources",
 			Description: "Watch a systemd unit for a few seconds, and give its CPU share, memory range and traffic rates.",
@@ -532,6 +789,54 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Systemd.SystemdSampleResources(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdStartName,
+			Title:       "Start units",
+			Description: "Start systemd units, and verify that they stay up.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "results",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_start.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_start.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_start.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdStartInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdStart(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        SystemdStopName,
+			Title:       "Stop units",
+			Description: "Stop systemd units, and those that require them.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "systemd",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "results",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/systemd_stop.listed.json",
+		AcceptedSchema: "schemas/tools/systemd_stop.accepted.json",
+		ResultSchema:   "schemas/tools/systemd_stop.result.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input SystemdStopInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Systemd.SystemdStop(ctx, input)
 		},
 	},
 	{

@@ -30,8 +30,17 @@ type HostTriageResult struct {
 // HostTriageFindings: Root causes, worst first. At most 10.
 type HostTriageFindings struct {
 	Finding
+	// An action that could fix it, if the policy allows one.
+	Fix *HostTriageFindingsFix `json:"fix,omitzero"`
 	// What it has caused, each after its own cause. At most 8.
 	Effects []HostTriageFindingsEffects `json:"effects,omitzero"`
+}
+
+// HostTriageFindingsFix: An action that could fix it, if the policy allows one.
+type HostTriageFindingsFix struct {
+	NextStep
+	// A person will be asked.
+	NeedsApproval bool `json:"needsApproval"`
 }
 
 // HostTriageFindingsEffects: What it has caused, each after its own cause. At most 8.

@@ -3,6 +3,7 @@
 package gen
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 )
@@ -31,6 +32,284 @@ const (
 	StatusUnknown         Status = "UNKNOWN"
 	StatusWarning         Status = "WARNING"
 )
+
+// Request: A call of a tool that changes something.
+type Request struct {
+	// The tool.
+	Tool string `json:"tool"`
+	// The units, the container or the fix, as they were asked for.
+	Targets []string `json:"targets"`
+	// Also start or stop.
+	Now *bool `json:"now,omitzero"`
+}
+
+// TargetType: What is changed.
+type TargetType string
+
+const (
+	TargetTypeUnit      TargetType = "unit"
+	TargetTypeContainer TargetType = "container"
+	TargetTypeDirectory TargetType = "directory"
+	TargetTypeJournal   TargetType = "journal"
+	TargetTypeManager   TargetType = "manager"
+)
+
+// TargetTypeValues is in the spec's order.
+var TargetTypeValues = []TargetType{
+	TargetTypeUnit,
+	TargetTypeContainer,
+	TargetTypeDirectory,
+	TargetTypeJournal,
+	TargetTypeManager,
+}
+
+// Meaning is the spec's words for the value.
+func (v TargetType) Meaning() string {
+	switch v {
+	case TargetTypeUnit:
+		return "A unit."
+	case TargetTypeContainer:
+		return "A container."
+	case TargetTypeDirectory:
+		return "A directory."
+	case TargetTypeJournal:
+		return "The journal."
+	case TargetTypeManager:
+		return "systemd itself."
+	}
+	return ""
+}
+
+// Touch: One thing that an action would do.
+type Touch struct {
+	// What is done to something.
+	Verb Verb `json:"verb"`
+	// To what: its own name, and no alias.
+	Name string `json:"name"`
+	// A unit's other names.
+	Aliases []string `json:"aliases,omitzero"`
+	// The unit that leads to this. Absent for what was asked for.
+	Through *string `json:"through,omitzero"`
+	// It is a job that runs and ends.
+	Oneshot *bool `json:"oneshot,omitzero"`
+	// It may happen later: at a boot, on a trigger, or when a unit ends.
+	Later *bool `json:"later,omitzero"`
+	// What makes it dangerous, besides its name.
+	Hazard *string `json:"hazard,omitzero"`
+}
+
+// Step: What one target of a request comes to.
+type Step struct {
+	// As it was asked for.
+	Asked string `json:"asked"`
+	// What is changed.
+	Type TargetType `json:"type"`
+	// Its own name.
+	Name string `json:"name"`
+	// A container's id, or the size that the journal is cut to.
+	ID *string `json:"id,omitzero"`
+	// What is done to it, in order.
+	Verbs []Verb `json:"verbs"`
+	// It is neither stopped nor failed.
+	Running bool `json:"running"`
+	// All that would happen.
+	Touches []Touch `json:"touches"`
+	// Why it cannot be done.
+	Problem *string `json:"problem,omitzero"`
+	// How much a directory or the journal holds.
+	Detail *string `json:"detail,omitzero"`
+}
+
+// ActionStatus: How an action stands.
+type ActionStatus string
+
+const (
+	ActionStatusDone     ActionStatus = "DONE"
+	ActionStatusFailed   ActionStatus = "FAILED"
+	ActionStatusUnknown  ActionStatus = "UNKNOWN"
+	ActionStatusRunning  ActionStatus = "RUNNING"
+	ActionStatusPending  ActionStatus = "PENDING"
+	ActionStatusRefused  ActionStatus = "REFUSED"
+	ActionStatusRejected ActionStatus = "REJECTED"
+	ActionStatusExpired  ActionStatus = "EXPIRED"
+	ActionStatusDryRun   ActionStatus = "DRY_RUN"
+)
+
+// ActionStatusValues is in the spec's order.
+var ActionStatusValues = []ActionStatus{
+	ActionStatusDone,
+	ActionStatusFailed,
+	ActionStatusUnknown,
+	ActionStatusRunning,
+	ActionStatusPending,
+	ActionStatusRefused,
+	ActionStatusRejected,
+	ActionStatusExpired,
+	ActionStatusDryRun,
+}
+
+// Meaning is the spec's words for the value.
+func (v ActionStatus) Meaning() string {
+	switch v {
+	case ActionStatusDone:
+		return "It ran, and fresh evidence shows that it worked."
+	case ActionStatusFailed:
+		return "It ran, and did not work."
+	case ActionStatusUnknown:
+		return "Outcome unknown: it began, and was interrupted or ran out of time. It is not tried again."
+	case ActionStatusRunning:
+		return "It is under way."
+	case ActionStatusPending:
+		return "It waits for a person."
+	case ActionStatusRefused:
+		return "The gate refused it. Nothing was changed."
+	case ActionStatusRejected:
+		return "A person rejected it. Nothing was changed."
+	case ActionStatusExpired:
+		return "Nobody approved it in time. Nothing was changed."
+	case ActionStatusDryRun:
+		return "Nothing was changed."
+	}
+	return ""
+}
+
+// Outcome: How it went for one target.
+type Outcome struct {
+	// It was done and verified. Never true in a dry run.
+	Success bool `json:"success"`
+	// How an action stands.
+	Status ActionStatus `json:"status"`
+	// What was done, such as started or enabled+started.
+	Action *string `json:"action,omitzero"`
+	// Why it was not.
+	Error *string `json:"error,omitzero"`
+	// What the evidence shows afterwards, or in a dry run now.
+	State *string `json:"state,omitzero"`
+	// Triage's findings about a failure, root cause first.
+	Diagnosis []Finding `json:"diagnosis,omitzero"`
+}
+
+// ActionResult: One target's outcome, and the decision behind it.
+type ActionResult struct {
+	Outcome
+	// For action_status and the audit log. A dry run has none.
+	ID *string `json:"id,omitzero"`
+	// For the request as a whole.
+	Decision Decision `json:"decision"`
+	// The setting or rule that decided.
+	Rule string `json:"rule"`
+	// All that would happen: in a dry run, and while it waits for a person.
+	Touches []Touch `json:"touches,omitzero"`
+	// Who approved or rejected it.
+	Approver *string `json:"approver,omitzero"`
+	// That permissions are bypassed.
+	Warning *string `json:"warning,omitzero"`
+}
+
+// UnitActionResult: How it went for one unit.
+type UnitActionResult struct {
+	// Its own name.
+	Unit string `json:"unit"`
+	ActionResult
+}
+
+// Origin: Where the requester's policy came from, so that it can be read again at approval.
+type Origin struct {
+	// The config file. Empty for none.
+	Config string `json:"config"`
+	// The SYSTEMD_MCP_ALLOW_* variables, each as NAME=value.
+	Variables []string `json:"variables"`
+}
+
+// AuditEvent: What happened.
+type AuditEvent string
+
+const (
+	AuditEventRefused  AuditEvent = "refused"
+	AuditEventAsked    AuditEvent = "asked"
+	AuditEventApproved AuditEvent = "approved"
+	AuditEventRejected AuditEvent = "rejected"
+	AuditEventExpired  AuditEvent = "expired"
+	AuditEventIntent   AuditEvent = "intent"
+	AuditEventOutcome  AuditEvent = "outcome"
+)
+
+// AuditEventValues is in the spec's order.
+var AuditEventValues = []AuditEvent{
+	AuditEventRefused,
+	AuditEventAsked,
+	AuditEventApproved,
+	AuditEventRejected,
+	AuditEventExpired,
+	AuditEventIntent,
+	AuditEventOutcome,
+}
+
+// Meaning is the spec's words for the value.
+func (v AuditEvent) Meaning() string {
+	switch v {
+	case AuditEventRefused:
+		return "The gate refused."
+	case AuditEventAsked:
+		return "It waits for a person."
+	case AuditEventApproved:
+		return "A person approved."
+	case AuditEventRejected:
+		return "A person rejected."
+	case AuditEventExpired:
+		return "An answer came too late."
+	case AuditEventIntent:
+		return "It is about to run."
+	case AuditEventOutcome:
+		return "It has run."
+	}
+	return ""
+}
+
+// AuditRecord: One record of the audit log.
+type AuditRecord struct {
+	// Its place from 1.
+	Seq int64 `json:"seq"`
+	// A moment in time.
+	Time string `json:"time"`
+	// The action's.
+	ID string `json:"id"`
+	// What happened.
+	Event AuditEvent `json:"event"`
+	// The requester.
+	Who string `json:"who"`
+	Request
+	// What the policy says.
+	Decision Decision `json:"decision"`
+	// The setting or rule that decided.
+	Rule string `json:"rule"`
+	// Why it was refused or rejected.
+	Reason *string `json:"reason,omitzero"`
+	// Who approved or rejected it.
+	Approver *string `json:"approver,omitzero"`
+	// What the request came to.
+	Steps []Step `json:"steps"`
+	// When a request expires, or by when an action will have ended.
+	Until *string `json:"until,omitzero"`
+	// Where the requester's policy came from, so that it can be read again at approval.
+	Origin *Origin `json:"origin,omitzero"`
+	// The process that acts.
+	PID *int64 `json:"pid,omitzero"`
+	// One for each step.
+	Outcomes []Outcome `json:"outcomes,omitzero"`
+}
+
+// Environment: What get_system_status reads besides the host and the containers.
+type Environment struct {
+	// Of all CPUs, in a short sample.
+	CPUPercent *float64 `json:"cpuPercent"`
+	// In the directory of the fix clear_cache.
+	CacheBytes *int64 `json:"cacheBytes"`
+	// The unit or container of each fix that has one. A check's name is the fix's.
+	Targets []Check `json:"targets"`
+	// Those that the policy could allow.
+	Fixes []string `json:"fixes"`
+}
 
 // Gap: Why a source gave no evidence. Results use these words, and never a path, a file's content or a raw error.
 type Gap string
@@ -188,7 +467,7 @@ func (v FailureCategory) Meaning() string {
 	case FailureCategoryCommandError:
 		return "It answered with an error."
 	case FailureCategoryPermissionDenied:
-		return "The unit is on the deny list."
+		return "The config withholds it."
 	case FailureCategoryNotFound:
 		return "There is no such unit or container."
 	case FailureCategoryCancelled:
@@ -457,8 +736,16 @@ type Config struct {
 	Triage TriageSettings `json:"triage"`
 	// The container runtime.
 	Docker ConfigDocker `json:"docker"`
-	// What an assistant may see.
-	Permissions ConfigPermissions `json:"permissions"`
+	// What an assistant may see and do. [The gate](../../gate.md) explains it.
+	Permissions Permissions `json:"permissions"`
+	// Allow every action. [The gate](../../gate.md#bypass) says what that lifts.
+	BypassPermissions bool `json:"bypass_permissions"`
+	// What execute_environment_fix can run.
+	Fixes []Fix `json:"fixes"`
+	// Accepted so that a config of systemd-mcp's can be read. Guardian asks no model.
+	Fallback *ConfigFallback `json:"fallback,omitzero"`
+	// Accepted for the same reason. Guardian reaches no other host, so it allows no action while this is enabled.
+	SSH *ConfigSSH `json:"ssh,omitzero"`
 	// Deadlines, circuit breakers and health probes.
 	Neverhang Neverhang `json:"neverhang"`
 }
@@ -479,10 +766,28 @@ type ConfigDocker struct {
 	Socket *string `json:"socket,omitzero"`
 }
 
-// ConfigPermissions: What an assistant may see.
-type ConfigPermissions struct {
-	// Units whose files and logs are withheld. Yours replaces the default.
-	Blacklist []string `json:"blacklist"`
+// ConfigFallback: Accepted so that a config of systemd-mcp's can be read. Guardian asks no model.
+type ConfigFallback struct {
+	// No effect.
+	Enabled *bool `json:"enabled,omitzero"`
+	// No effect.
+	Provider *string `json:"provider,omitzero"`
+	// No effect.
+	Model *string `json:"model,omitzero"`
+	// No effect.
+	ApiKeyEnv *string `json:"api_key_env,omitzero"`
+	// No effect.
+	MaxContextLines *int64 `json:"max_context_lines,omitzero"`
+	// No effect.
+	MaxTokens *int64 `json:"max_tokens,omitzero"`
+}
+
+// ConfigSSH: Accepted for the same reason. Guardian reaches no other host, so it allows no action while this is enabled.
+type ConfigSSH struct {
+	// The permissions are meant for another host.
+	Enabled bool `json:"enabled"`
+	// No effect.
+	Host *string `json:"host,omitzero"`
 }
 
 // ContainerCounts: Containers by state. Each is counted once, so the other five add up to total.
@@ -1330,6 +1635,165 @@ type EventsGaps struct {
 	Gap Gap `json:"gap"`
 }
 
+// Decision: What the policy says.
+type Decision string
+
+const (
+	DecisionAllow Decision = "allow"
+	DecisionAsk   Decision = "ask"
+	DecisionDeny  Decision = "deny"
+)
+
+// DecisionValues is in the spec's order.
+var DecisionValues = []Decision{
+	DecisionAllow,
+	DecisionAsk,
+	DecisionDeny,
+}
+
+// Meaning is the spec's words for the value.
+func (v Decision) Meaning() string {
+	switch v {
+	case DecisionAllow:
+		return "It runs."
+	case DecisionAsk:
+		return "It waits for a person."
+	case DecisionDeny:
+		return "It is refused."
+	}
+	return ""
+}
+
+// UnmarshalJSON takes false and true as well.
+func (v *Decision) UnmarshalJSON(text []byte) error {
+	switch string(text) {
+	case "false":
+		*v = DecisionDeny
+	case "true":
+		*v = DecisionAllow
+	default:
+		return json.Unmarshal(text, (*string)(v))
+	}
+	return nil
+}
+
+// Verb: What is done to something.
+type Verb string
+
+const (
+	VerbStart   Verb = "start"
+	VerbStop    Verb = "stop"
+	VerbRestart Verb = "restart"
+	VerbReload  Verb = "reload"
+	VerbEnable  Verb = "enable"
+	VerbDisable Verb = "disable"
+	VerbEmpty   Verb = "empty"
+	VerbVacuum  Verb = "vacuum"
+)
+
+// VerbValues is in the spec's order.
+var VerbValues = []Verb{
+	VerbStart,
+	VerbStop,
+	VerbRestart,
+	VerbReload,
+	VerbEnable,
+	VerbDisable,
+	VerbEmpty,
+	VerbVacuum,
+}
+
+// Meaning is the spec's words for the value.
+func (v Verb) Meaning() string {
+	switch v {
+	case VerbStart:
+		return "started"
+	case VerbStop:
+		return "stopped"
+	case VerbRestart:
+		return "restarted"
+	case VerbReload:
+		return "reloaded"
+	case VerbEnable:
+		return "enabled"
+	case VerbDisable:
+		return "disabled"
+	case VerbEmpty:
+		return "emptied"
+	case VerbVacuum:
+		return "vacuumed"
+	}
+	return ""
+}
+
+// Rule: A decision for some units or containers. Of several rules that match, the strictest wins.
+type Rule struct {
+	// The units that it is for.
+	Units []string `json:"units,omitzero"`
+	// The containers that it is for, in whose names * is a wildcard.
+	Containers []string `json:"containers,omitzero"`
+	// What it is for, if not everything.
+	Actions []Verb `json:"actions,omitzero"`
+	// What the policy says.
+	Decision Decision `json:"decision"`
+}
+
+// Permissions: What an assistant may see and do. [The gate](../../gate.md) explains it.
+type Permissions struct {
+	// If false, of the tools that read only the ten verdicts and action_status are left.
+	Read bool `json:"read"`
+	// Restarting or reloading a unit that runs.
+	Restart Decision `json:"restart"`
+	// Starting or stopping a unit.
+	StartStop Decision `json:"start_stop"`
+	// Changing what starts at boot.
+	EnableDisable Decision `json:"enable_disable"`
+	// Having systemd read its unit files again.
+	DaemonReload Decision `json:"daemon_reload"`
+	// Restarting a container.
+	DockerRestart Decision `json:"docker_restart"`
+	// If not empty, no other unit may be changed.
+	Whitelist []string `json:"whitelist"`
+	// Units that may not be changed, and whose files and logs are withheld. Yours replaces the default.
+	Blacklist []string `json:"blacklist"`
+	// Decisions that take the place of the levels above.
+	Rules []Rule `json:"rules"`
+	// How many actions may run, counted across all processes that share the store.
+	RateLimit PermissionsRateLimit `json:"rate_limit"`
+	// How long a request waits for a person.
+	ApprovalExpiry string `json:"approval_expiry"`
+	// Ask through the MCP client if it can. If false, only `guardian approve` approves.
+	Elicitation bool `json:"elicitation"`
+	// How long a service or container must stay up for its start to count.
+	Settle string `json:"settle"`
+}
+
+// PermissionsRateLimit: How many actions may run, counted across all processes that share the store.
+type PermissionsRateLimit struct {
+	// The same action on the same thing.
+	Same int64 `json:"same"`
+	// All actions.
+	Total int64 `json:"total"`
+	// The time that they are counted in.
+	Window string `json:"window"`
+}
+
+// Fix: A named action. Give exactly one of unit, container, directory and journal.
+type Fix struct {
+	// What the assistant calls it by.
+	Name string `json:"name"`
+	// Restart this unit, or start it.
+	Unit *string `json:"unit,omitzero"`
+	// Restart this container, or start it.
+	Container *string `json:"container,omitzero"`
+	// Delete what is in this directory.
+	Directory *string `json:"directory,omitzero"`
+	// Delete the journal's oldest files down to this size.
+	Journal *string `json:"journal,omitzero"`
+	// What the policy says.
+	Decision Decision `json:"decision"`
+}
+
 // DeploymentState: How the last deployment stands.
 type DeploymentState string
 
@@ -1526,6 +1990,10 @@ type NextStepArguments struct {
 	Largest *string `json:"largest,omitzero"`
 	// An order.
 	Sort *string `json:"sort,omitzero"`
+	// Units.
+	Units []string `json:"units,omitzero"`
+	// A fix's name.
+	Action *string `json:"action,omitzero"`
 }
 
 // Finding: One thing that is wrong.
@@ -1787,8 +2255,10 @@ type Unit struct {
 	File string `json:"file"`
 	// Of the command that ran last.
 	Program string `json:"program"`
-	// User, and :Group if it has one.
+	// User.
 	User string `json:"user"`
+	// Group.
+	Group string `json:"group"`
 	// WorkingDirectory.
 	Directory string `json:"directory"`
 	// Those that it needs and that are missing.
@@ -2171,6 +2641,8 @@ func (v FindingKind) Meaning() string {
 
 // Thresholds: The limits that verdicts are judged by.
 type Thresholds struct {
+	// The size of the directory of the fix clear_cache, in MiB.
+	CacheMebibytes float64 `json:"cacheMebibytes"`
 	// The seconds that a container or service has been up, after two or more automatic restarts.
 	RestartLoopSeconds float64 `json:"restartLoopSeconds"`
 	// Memory in use, in percent of the total.
@@ -2204,6 +2676,7 @@ type Thresholds struct {
 // DefaultThresholds holds the values in the specs.
 func DefaultThresholds() Thresholds {
 	return Thresholds{
+		CacheMebibytes:        100,
 		RestartLoopSeconds:    60,
 		MemoryUsedPercent:     90,
 		LoadPerCPU:            2,

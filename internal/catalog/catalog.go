@@ -34,6 +34,11 @@ type Options struct {
 	DottedNames bool
 	// Deadline is how long a call of a class may take now.
 	Deadline func(class string) time.Duration
+	// CouldAllow tells whether the policy could allow a tool that changes something. One that it could not is not listed,
+	// and a call of it gets the gate's refusal. Without this there is no gate, and no such tool.
+	CouldAllow func(tool string) bool
+	// VerdictsOnly withholds the tools that show the host's own names and text.
+	VerdictsOnly bool
 }
 
 // A Catalog is the tools that this process offers.
@@ -44,13 +49,15 @@ type Tool struct {
 	*gen.Tool
 	ListedName string
 
+	listed    bool
+	withheld  bool
 	undotted  string // the spelling that every client and model API accepts
 	toolsets  *gen.Toolsets
 	arguments func() *document.Schema
 	deadline  func(class string) time.Duration
 }
 
-// New picks from the generated tools. What is left out can be neither listed nor called.
+// New picks from the generated tools. What --toolsets or --sealed leaves out can be neither listed nor called.
 func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, error) {
 	c := &Catalog{}
 	for _, name := range options.Toolsets {
@@ -58,19 +65,25 @@ func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, e
 			return nil, fmt.Errorf("unknown toolset %q; %s", name, document.Suggest(name, known))
 		}
 	}
-	for i := range tools {
-		t := &tools[i]
-		chosen := len(options.Toolsets) == 0 || slices.Contains(options.Toolsets, t.Toolset)
-		// A tool that changes anything may be reached only through a gate, and this catalog has none.
-		if !chosen || t.Effect != "read" || (options.Sealed && !t.Sealed) {
+	chosen := func(t gen.Tool) bool {
+		return len(options.Toolsets) == 0 || slices.Contains(options.Toolsets, t.Toolset)
+	}
+	allowed := func(t gen.Tool) bool { return chosen(t) && options.CouldAllow != nil && options.CouldAllow(t.Name) }
+	for i, t := range tools {
+		// Whatever can ask for approval needs the tool that reads the answer.
+		needed := t.Name == gen.ActionStatusName && slices.ContainsFunc(tools, allowed)
+		if !(chosen(t) || needed) || (t.Effect != "read" && (t.Effect != "change" || options.CouldAllow == nil)) || (options.Sealed && !t.Sealed) {
 			continue
 		}
-		undotted := strings.ReplaceAll(t.Name, ".", "_")
-		listed := undotted
-		if options.DottedNames {
-			listed = t.Name
+		tool := &Tool{
+			Tool: &tools[i], ListedName: t.Name, undotted: strings.ReplaceAll(t.Name, ".", "_"), toolsets: toolsets,
+			arguments: document.LazySchema(gen.Schemas, t.AcceptedSchema), deadline: options.Deadline,
+			withheld: options.VerdictsOnly && t.Effect == "read" && !t.Sealed && t.Name != gen.ActionStatusName,
 		}
-		c.tools = append(c.tools, &Tool{t, listed, undotted, toolsets, document.LazySchema(gen.Schemas, t.AcceptedSchema), options.Deadline})
+		if tool.listed = !tool.withheld && (t.Effect == "read" || allowed(t)); !options.DottedNames {
+			tool.ListedName = tool.undotted
+		}
+		c.tools = append(c.tools, tool)
 	}
 	return c, nil
 }
@@ -84,7 +97,14 @@ func ToolsetNames(tools []gen.Tool) (names []string) {
 }
 
 // Tools lists the catalog.
-func (c *Catalog) Tools() []*Tool { return c.tools }
+func (c *Catalog) Tools() []*Tool {
+	return slices.DeleteFunc(slices.Clone(c.tools), func(t *Tool) bool { return !t.listed })
+}
+
+// Lists tells whether a tool is among Tools.
+func (c *Catalog) Lists(name string) bool {
+	return slices.ContainsFunc(c.tools, func(t *Tool) bool { return t.Name == name && t.listed })
+}
 
 // Find takes a name in either spelling.
 func (c *Catalog) Find(name string) (*Tool, error) {
@@ -94,7 +114,7 @@ func (c *Catalog) Find(name string) (*Tool, error) {
 		}
 	}
 	var known []string
-	for _, t := range c.tools {
+	for _, t := range c.Tools() {
 		known = append(known, t.ListedName)
 	}
 	return nil, fmt.Errorf("%w %.80q; %s", ErrUnknownTool, name, document.Suggest(name, known))
@@ -108,6 +128,12 @@ func (t *Tool) Run(ctx context.Context, arguments []byte) (result jsontext.Value
 			result, err = nil, fmt.Errorf("%s failed because of a bug in Guardian; its standard error has the details", t.ListedName)
 		}
 	}()
+	if t.withheld {
+		return nil, Failure{gen.Failure{
+			Status: gen.StatusUnavailable, Source: gen.SourceSystemd, Category: gen.FailureCategoryPermissionDenied,
+			Error: "This tool is switched off.", Hint: "The operator can set permissions.read in the config.",
+		}}
+	}
 	ctx, cancel := context.WithTimeout(ctx, t.deadline(t.Deadline))
 	defer cancel()
 	value, err := t.Call(ctx, t.toolsets, func(input any) error { return t.decode(arguments, input) })

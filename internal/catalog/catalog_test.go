@@ -63,6 +63,20 @@ var _ = Describe("The catalog", func() {
 		Entry("of one toolset", catalog.Options{Toolsets: []string{"vps"}}, []string{"a_b_c_d"}, "live"),
 	)
 
+	It("lists a tool that changes something only if it could be allowed, and finds it for the gate to refuse", func() {
+		for _, allowed := range []bool{true, false} {
+			c := Must(catalog.New(tools, nil, catalog.Options{CouldAllow: func(string) bool { return allowed }}))
+			Expect(c.Lists("restart")).To(Equal(allowed))
+			Expect(c.Find("restart")).Error().NotTo(HaveOccurred())
+		}
+	})
+
+	It("withholds all but the verdicts when reading is switched off", func(ctx context.Context) {
+		c := Must(catalog.New(tools, nil, catalog.Options{VerdictsOnly: true}))
+		Expect(c.Tools()).To(ConsistOf(HaveField("ListedName", "a_b_c_d")))
+		Expect(Must(c.Find("live")).Run(ctx, nil)).Error().To(MatchError(ContainSubstring("permissions.read")))
+	})
+
 	It("refuses an unknown toolset", func() {
 		Expect(catalog.New(tools, nil, catalog.Options{Toolsets: []string{"hosts"}})).Error().To(MatchError(ContainSubstring(`nearest known one is "host"`)))
 	})

@@ -30,6 +30,9 @@ func humanBytes[N int64 | float64](bytes N) string {
 	return fmt.Sprintf("%.1f %sB", n, unit)
 }
 
+// Bytes is an amount as results word it.
+func Bytes(n int64) string { return humanBytes(n) }
+
 func humanUptime(seconds float64) string {
 	s := int64(seconds)
 	switch {

@@ -60,6 +60,7 @@ type finding struct {
 	gen.Finding
 	cause   *finding
 	down    *gen.Workload // set if the subject is not running
+	culprit gen.Subject   // what to restart, if not the subject
 	effects []*finding
 }
 
@@ -136,7 +137,7 @@ func (t *triage) conclude(quiet gen.Quiet) gen.HostTriageResult {
 			omitted += 1 + len(root.effects)
 			continue
 		}
-		entry := gen.HostTriageFindings{Finding: root.Finding}
+		entry := gen.HostTriageFindings{Finding: root.Finding, Fix: remedy(root)}
 		for _, e := range capped(root.effects, mostEffects) {
 			entry.Effects = append(entry.Effects, gen.HostTriageFindingsEffects{Finding: e.Finding, CausedBy: e.cause.Subject.Name})
 		}

@@ -17,7 +17,7 @@ func (t *triage) judgeChecks(checks gen.Checks) {
 				detail = strings.TrimSuffix(detail, " "+seeDoctor)
 			}
 			t.add(gen.FindingKindCheckFailed, critical, subject(gen.SubjectTypeCheck, c.Name), "The check "+c.Name+" fails. "+detail,
-				call(gen.HostChangesName, gen.NextStepArguments{})).causedBy(cause)
+				callPlain(gen.HostChangesName)).causedBy(cause)
 		}
 	}
 }
@@ -64,7 +64,7 @@ func (t *triage) judgeRelease(release gen.ReleaseReading) {
 		return
 	}
 	health, deployment := AppHealth(release, gen.Checks{}, t.Thresholds), DeployStatus(release)
-	of, next := subject(gen.SubjectTypeCheck, orZero(health.ApplicationID)), call(gen.HostChangesName, gen.NextStepArguments{})
+	of, next := subject(gen.SubjectTypeCheck, orZero(health.ApplicationID)), callPlain(gen.HostChangesName)
 	if health.Status == gen.StatusDegraded {
 		t.add(gen.FindingKindCheckFailed, critical, of, "The release state says that "+of.Name+" is not healthy.", next).since(parseTime(health.ObservedAt))
 	} else if health.Status != gen.StatusHealthy {

@@ -99,7 +99,9 @@ func (t *triage) behind(c clue, of gen.Subject, w gen.Workload) *finding {
 	case gen.FindingKindCertificateKeyMismatch:
 		return t.only(func(f *finding) bool { return f.Kind == c.kind && slices.Contains(f.Facts, usedBy(of.Name)) })
 	case gen.FindingKindConnectionLimit:
-		return t.only(func(f *finding) bool { return f.Kind == c.kind && f.Subject != of })
+		return t.crowdBehind(c, of)
+	case gen.FindingKindServiceErrors:
+		return t.only(func(f *finding) bool { return f.Subject != of && strings.HasSuffix(f.Summary, refusesWrites) })
 	}
 	if c.category == gen.LogCategoryTimeout {
 		for _, port := range localPorts(c.entry.Message, w) {

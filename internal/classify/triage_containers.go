@@ -9,7 +9,7 @@ import (
 
 func (t *triage) judgeRuntime(gap gen.Gap, hangs bool) {
 	of, daemon := subject(gen.SubjectTypeSource, string(gen.SourceDocker)), t.service("docker.service")
-	next := call(gen.SystemdHealthName, gen.NextStepArguments{})
+	next := callPlain(gen.SystemdHealthName)
 	if daemon.Name != "" {
 		of, next = unitSubject(daemon.Name), inspect(unitSubject(daemon.Name))
 	}

@@ -33,7 +33,7 @@ func (t *triage) judgeDisks() {
 }
 
 func (t *triage) readOnly(m gen.Mount) *finding {
-	next := call(gen.SystemdBootLogName, gen.NextStepArguments{}) // for disk errors, which a remount would make worse
+	next := callPlain(gen.SystemdBootLogName) // for disk errors, which a remount would make worse
 	return t.add(gen.FindingKindMountReadOnly, critical, mountSubject(m.Path), m.Path+" is mounted read-only.", next)
 }
 
@@ -59,7 +59,7 @@ func (t *triage) judgeSpace(m gen.Mount) {
 		holder := deleted[0].Owner
 		t.add(gen.FindingKindDeletedFileHeld, criticalIf(full), of,
 			fmt.Sprintf("%s. Deleted files take %s, and %s holds the largest open.", state, humanBytes(held), ownerInWords(holder)), restart(ownerSubject(holder))).
-			fact(deleted[0].Path + " takes " + humanBytes(deleted[0].Bytes))
+			fact(deleted[0].Path + " takes " + humanBytes(deleted[0].Bytes)).culprit = ownerSubject(holder)
 	case full:
 		t.add(gen.FindingKindDiskFull, critical, of, state+".", search)
 	default:

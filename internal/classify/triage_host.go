@@ -105,7 +105,7 @@ func (t *triage) judgeUpkeep(u gen.Upkeep) {
 		t.add(gen.FindingKindClockUnsynced, warning, hostSubject, "No time service keeps the clock in sync.", command("sudo timedatectl set-ntp true"))
 	}
 	if u.RebootAskedAt != nil {
-		f := t.add(gen.FindingKindRebootPending, warning, hostSubject, "An upgrade is waiting for a reboot.", call(gen.HostChangesName, gen.NextStepArguments{}))
+		f := t.add(gen.FindingKindRebootPending, warning, hostSubject, "An upgrade is waiting for a reboot.", callPlain(gen.HostChangesName))
 		if f.since(parseTime(u.RebootAskedAt)); len(u.RebootFor) > 0 {
 			f.fact("Asked for by " + inWords(capped(u.RebootFor, 5)))
 		}
@@ -113,7 +113,7 @@ func (t *triage) judgeUpkeep(u gen.Upkeep) {
 	for _, b := range u.Backups {
 		written, allowed := parseTime(b.WrittenAt), time.Duration(b.MaxAgeSeconds*float64(time.Second))
 		stale := func(what string) *finding {
-			return t.add(gen.FindingKindBackupStale, warning, subject(gen.SubjectTypeFile, b.Path), "The backup "+b.Path+" "+what+".", call(gen.SystemdTimersName, gen.NextStepArguments{}))
+			return t.add(gen.FindingKindBackupStale, warning, subject(gen.SubjectTypeFile, b.Path), "The backup "+b.Path+" "+what+".", callPlain(gen.SystemdTimersName))
 		}
 		switch {
 		case orZero(b.Gap) == gen.GapMissing:
@@ -140,7 +140,7 @@ func (t *triage) judgeSources() {
 		t.missed(s.what, sourceGap(s.source, *s.gap), *s.gap != gen.GapMissing && *s.gap != gen.GapDenied)
 		if hangs(*s.gap) || *s.gap == gen.GapRefused {
 			t.add(gen.FindingKindSourceHung, criticalIf(s.source == gen.SourceSystemd), subject(gen.SubjectTypeSource, string(s.source)),
-				SourceFailure(s.source, *s.gap).Error, call(gen.SystemdHealthName, gen.NextStepArguments{}))
+				SourceFailure(s.source, *s.gap).Error, callPlain(gen.SystemdHealthName))
 		}
 	}
 	if gap := t.containers.Gap; gap != nil {

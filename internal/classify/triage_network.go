@@ -39,6 +39,8 @@ func (t *triage) notAnswering(l gen.Listener, severity gen.FindingSeverity) *fin
 	return f
 }
 
+const refusesWrites = " cannot save, and refuses writes."
+
 func (t *triage) judgeListeners() {
 	for _, l := range t.ports.Listeners {
 		of := listenerSubject(l)
@@ -46,10 +48,9 @@ func (t *triage) judgeListeners() {
 		case gen.ListenerPingSilent:
 			t.notAnswering(l, critical).fact("It did not answer a PING")
 		case gen.ListenerPingFull:
-			t.add(gen.FindingKindConnectionLimit, critical, of, fmt.Sprintf("%s is at its limit of clients, and turns new ones away.", named(of)),
-				call(gen.HostPortsName, gen.NextStepArguments{Port: &l.Port})).fact(fmt.Sprintf("Port %d has %s", l.Port, counted(l.Connections, "connection", "connections")))
+			t.crowded(l)
 		case gen.ListenerPingUnsaved:
-			f := t.add(gen.FindingKindServiceErrors, critical, of, named(of)+" cannot save, and refuses writes.", inspect(of))
+			f := t.add(gen.FindingKindServiceErrors, critical, of, named(of)+refusesWrites, inspect(of))
 			for _, kind := range []gen.FindingKind{gen.FindingKindMountReadOnly, gen.FindingKindDiskFull} {
 				f.causedBy(t.diskBehind(clue{kind: kind, entry: gen.JournalEntry{Message: t.process(orZero(l.Owner).PID).Directory}}, of, gen.Workload{}))
 			}
@@ -65,6 +66,25 @@ func (t *triage) judgeListeners() {
 			t.judgeFrozen(p)
 		}
 	}
+}
+
+func (t *triage) crowded(l gen.Listener) *finding {
+	of := listenerSubject(l)
+	return t.add(gen.FindingKindConnectionLimit, critical, of, named(of)+" is at its limit of clients, and turns new ones away.",
+		call(gen.HostPortsName, gen.NextStepArguments{Port: &l.Port})).fact(fmt.Sprintf("Port %d has %s", l.Port, counted(l.Connections, "connection", "connections")))
+}
+
+// crowdBehind finds the server that turned a client away. A client logs the same words as its server does, so a line in a
+// service's own log file is taken to be the server's.
+func (t *triage) crowdBehind(c clue, client gen.Subject) *finding {
+	for _, port := range localPorts(c.entry.Message, gen.Workload{}) {
+		if l := t.listener(port); l != nil && listenerSubject(*l) != client && l.Connections > 0 && orZero(l.Ping) != gen.ListenerPingAnswered && !t.old(c) {
+			return t.crowded(*l)
+		}
+	}
+	return t.only(func(f *finding) bool {
+		return f.Kind == c.kind && f.Subject != client && !c.entry.OwnFile && slices.ContainsFunc(t.ports.Listeners, func(l gen.Listener) bool { return listenerSubject(l) == f.Subject })
+	})
 }
 
 // judgeFrozen passes over a stopped process that serves nothing, such as an editor in a terminal.
@@ -123,7 +143,7 @@ func (t *triage) started(p gen.Process) (at time.Time) {
 }
 
 func (t *triage) upstreamDown(address gen.Subject, severity gen.FindingSeverity) *finding {
-	return t.add(gen.FindingKindUpstreamDown, severity, address, "Nothing listens on "+addressInWords(address)+".", call(gen.HostChangesName, gen.NextStepArguments{}))
+	return t.add(gen.FindingKindUpstreamDown, severity, address, "Nothing listens on "+addressInWords(address)+".", callPlain(gen.HostChangesName))
 }
 
 func addressInWords(address gen.Subject) string {
@@ -211,7 +231,7 @@ func (t *triage) judgeCertificates(certificates gen.Certificates) {
 		if c.Gap != nil {
 			t.missed("certificate "+c.Source, unread(*c.Gap), c.Origin == gen.CertificateOriginConfig)
 		} else if fault := certificateFault(c, t.now, t.Thresholds); fault.Kind != "" {
-			next := call(gen.HostCertificatesName, gen.NextStepArguments{})
+			next := callPlain(gen.HostCertificatesName)
 			if strings.HasPrefix(c.Source, "/etc/letsencrypt/") {
 				next = command("sudo certbot renew --dry-run")
 			}

@@ -11,7 +11,11 @@ import (
 // Services that run can be failing all the same. Only their logs tell, and a log also holds what is long over.
 
 func (t *triage) judgeRunningServices() {
-	for _, s := range t.services.Units {
+	// Servers with a log file of their own go first, so that their clients find them judged.
+	hasFile := func(s gen.Service) bool {
+		return slices.ContainsFunc(s.Log, func(e gen.JournalEntry) bool { return e.OwnFile })
+	}
+	for _, s := range slices.Concat(filter(t.services.Units, hasFile), filter(t.services.Units, func(s gen.Service) bool { return !hasFile(s) })) {
 		if s.ActiveState != "active" || s.ReloadFailed {
 			continue
 		}
@@ -73,10 +77,13 @@ func (t *triage) judgeLog(s gen.Service, clues []clue) {
 // strangersReach are the services whose logs hold what anyone on the internet did.
 var strangersReach = []string{"ssh", "nginx", "apache", "httpd", "caddy", "haproxy", "traefik", "postfix", "exim", "dovecot", "fail2ban"}
 
+// aboutRequest finds a line about what some client did: it names a request or a 4xx status, or its own level is below error.
+var aboutRequest = lazily(`\b(GET|POST|PUT|PATCH|DELETE|HEAD) /|(?i:\b(status|code|http)\W{1,3}4\d\d\b|\b(client|remote|peer)(_?(ip|addr))?\W{1,3}\d+\.\d|level\W{1,3}(warn|info|notice))|\b(WARN|WARNING|INFO|NOTICE)\b`)
+
 func counts(unit string, c clue) bool {
 	switch c.kind {
 	case "", gen.FindingKindPathMissing, gen.FindingKindPermissionDenied, gen.FindingKindConfigError:
-		return c.stated && !slices.ContainsFunc(strangersReach, func(name string) bool { return strings.HasPrefix(unit, name) })
+		return c.stated && !aboutRequest().MatchString(c.entry.Message) && !slices.ContainsFunc(strangersReach, func(name string) bool { return strings.HasPrefix(unit, name) })
 	}
 	return !strings.HasPrefix(unit, "ssh") && !strings.HasPrefix(unit, "fail2ban")
 }

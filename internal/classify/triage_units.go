@@ -129,7 +129,7 @@ func (t *triage) judgeFailure(s gen.Service, state gen.UnitFinding) {
 		kind, why = c.kind, " "+c.meaning()
 	case kind != "":
 		why = failureWords[kind]
-	case cause == nil && c.kind != "" && slices.Contains(findingRule(c.kind).Subjects, of.Type) && c.kind != gen.FindingKindNotAnswering:
+	case cause == nil && c.kind != "" && slices.Contains(findingRule(c.kind).Subjects, of.Type) && c.kind != gen.FindingKindNotAnswering && c.kind != gen.FindingKindServiceErrors:
 		kind, why = c.kind, " "+c.meaning()
 	case cause == nil && c.found():
 		why = " " + c.meaning()
@@ -197,7 +197,7 @@ func fatalClue(u gen.Unit, run []gen.JournalEntry) clue {
 
 // addSettings names the line of the unit file that is at fault.
 func (f *finding) addSettings(s gen.Service) {
-	settings := map[string]string{"EXEC": "ExecStart=" + s.Program, "USER": "User=" + s.User, "GROUP": "User=" + s.User, "CHDIR": "WorkingDirectory=" + s.Directory}
+	settings := map[string]string{"EXEC": "ExecStart=" + s.Program, "USER": "User=" + s.User, "GROUP": "Group=" + s.Group, "CHDIR": "WorkingDirectory=" + s.Directory}
 	setting := settings[setupSteps[orZero(s.ExitCode)]]
 	if len(s.EnvironmentFiles) > 0 {
 		setting = "EnvironmentFile=" + s.EnvironmentFiles[0]

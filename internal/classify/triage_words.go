@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -58,10 +59,26 @@ func ownerInWords(o gen.Owner) string {
 }
 
 func call(tool string, arguments gen.NextStepArguments) gen.NextStep {
-	if arguments == (gen.NextStepArguments{}) {
-		return gen.NextStep{Tool: &tool}
-	}
 	return gen.NextStep{Tool: &tool, Arguments: &arguments}
+}
+
+func callPlain(tool string) gen.NextStep { return gen.NextStep{Tool: &tool} }
+
+// remedy is the action that could fix a root finding, whether or not the policy allows it.
+func remedy(f *finding) *gen.HostTriageFindingsFix {
+	of, tool := cmp.Or(f.culprit, f.Subject), gen.SystemdRestartName
+	if f.down != nil {
+		tool = gen.SystemdStartName
+	}
+	switch way := findingRule(f.Kind).Remedy; {
+	case way == "space":
+		return &gen.HostTriageFindingsFix{NextStep: callPlain(gen.ExecuteEnvironmentFixName)}
+	case way == "restart" && of.Type == gen.SubjectTypeUnit:
+		return &gen.HostTriageFindingsFix{NextStep: call(tool, gen.NextStepArguments{Units: []string{of.Name}})}
+	case way == "restart" && of.Type == gen.SubjectTypeContainer:
+		return &gen.HostTriageFindingsFix{NextStep: call(gen.DockerRestartName, gen.NextStepArguments{Container: &of.Name})}
+	}
+	return nil
 }
 
 func processesBy(sort gen.HostProcessesInputSort) gen.NextStep {
@@ -87,7 +104,7 @@ func inspect(s gen.Subject) gen.NextStep {
 	case gen.SubjectTypeContainer:
 		return call(gen.DockerLogsName, gen.NextStepArguments{Container: &s.Name})
 	case gen.SubjectTypePort:
-		return call(gen.HostPortsName, gen.NextStepArguments{})
+		return callPlain(gen.HostPortsName)
 	}
 	return processesBy(gen.HostProcessesInputSortCPU)
 }

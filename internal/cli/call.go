@@ -2,9 +2,11 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"guardian/gen"
 	"guardian/internal/catalog"
 )
 
@@ -12,7 +14,7 @@ func (a *app) callCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "call TOOL [JSON]",
 		Short:             "Call a tool and print its result as JSON",
-		Long:              "Call a tool and print its result as JSON. The exit code is 0 whatever the verdict.",
+		Long:              "Call a tool and print its result as JSON. The exit code is 0 whatever the verdict, and 1 for an action that is not done.",
 		Example:           "  guardian call engineering_vps_health",
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: a.completeTool,
@@ -29,7 +31,9 @@ func (a *app) callCommand() *cobra.Command {
 			if len(args) == 2 {
 				arguments = []byte(args[1])
 			}
-			result, err := tool.Run(command.Context(), arguments)
+			a.holdReserve()()
+			caller := &catalog.Caller{Who: a.person() + " (guardian call)"}
+			result, err := tool.Run(catalog.WithCaller(command.Context(), caller), arguments)
 			var failure catalog.Failure
 			switch {
 			case errors.As(err, &failure):
@@ -38,6 +42,9 @@ func (a *app) callCommand() *cobra.Command {
 				return usageError(err)
 			case err != nil:
 				return err
+			}
+			if !slices.Contains([]gen.ActionStatus{"", gen.ActionStatusDone, gen.ActionStatusDryRun}, caller.Status) {
+				return exit{exitFailure, printJSON(a.Stdout, result)}
 			}
 			return printJSON(a.Stdout, result)
 		},

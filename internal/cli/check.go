@@ -101,8 +101,10 @@ func runChecks(ctx context.Context, tools *catalog.Catalog, settings config.Sett
 		{"logs", gen.LogsExplainName, logs, "", "", logs},
 	}
 	// Triage goes first and alone, so that it does not see the load and the connections of the others.
-	if err := callInto(ctx, tools, gen.HostTriageName, &r.Triage); err != nil && !errors.Is(err, catalog.ErrUnknownTool) {
-		return r, err
+	if tools.Lists(gen.HostTriageName) {
+		if err := callInto(ctx, tools, gen.HostTriageName, &r.Triage); err != nil {
+			return r, err
+		}
 	}
 	verdicts, err := evidence.Each(ctx, subjects, len(subjects), func(ctx context.Context, s subject) (v verdict, _ error) {
 		err := callInto(ctx, tools, s.tool, &v)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/catalog"
 	"guardian/internal/config"
+	"guardian/internal/gate"
 	"guardian/internal/toolset"
 )
 
@@ -56,7 +58,7 @@ func Run(ctx context.Context, args []string, process Process) int {
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	if a.sources != nil {
-		a.sources.Guards.Close()
+		a.sources.Close()
 	}
 	if err == nil {
 		return 0
@@ -95,12 +97,14 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.options.Sealed, "sealed", false, "read procfs, sysfs and the evidence files only: no socket, child process or write")
 	flags.BoolVar(&a.options.DottedNames, "dotted-names", false, "list tools as engineering.vps.health, not engineering_vps_health")
 	flags.StringSliceVar(&a.options.Toolsets, "toolsets", nil, "offer only the toolsets with these `names`")
+	flags.BoolVar(&a.flags.Bypass, "bypass-permissions", false, "allow every action without approval; it is still audited")
 	// These fail only for a flag that does not exist.
 	_ = root.MarkPersistentFlagDirname("procfs")
 	_ = root.MarkPersistentFlagDirname("sysfs")
 	_ = root.RegisterFlagCompletionFunc("toolsets", oneOf(catalog.ToolsetNames(gen.Tools)))
 
-	root.AddCommand(a.checkCommand(), a.mcpCommand(), a.callCommand(), a.toolsCommand(), a.doctorCommand(), a.setupCommand(), a.releaseCommand())
+	root.AddCommand(a.checkCommand(), a.mcpCommand(), a.callCommand(), a.toolsCommand(), a.doctorCommand(), a.setupCommand(), a.releaseCommand(),
+		a.pendingCommand(), a.approveCommand(), a.rejectCommand(), a.auditCommand())
 	return root
 }
 
@@ -131,12 +135,27 @@ func (a *app) sourcesFor(settings config.Settings) toolset.Sources {
 
 func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
 	sources := a.sourcesFor(settings)
-	a.options.Deadline = sources.Guards.Deadline
+	a.options.Deadline, a.options.VerdictsOnly = sources.Guards.Deadline, !settings.Policy.Read
+	if p := settings.Policy; sources.Gate != nil {
+		if a.options.CouldAllow = func(tool string) bool { return gate.CouldAllow(p, tool) }; p.Bypass {
+			fmt.Fprintln(a.Stderr, "guardian: WARNING:", gate.BypassWarning)
+		}
+	}
 	tools, err := catalog.New(gen.Tools, toolset.New(sources), a.options)
 	if err != nil {
 		return nil, usageError(err)
 	}
 	return tools, nil
+}
+
+// holdReserve makes the audit log's reserve while there is still room for it, if any action could run. It does so in the
+// background, and gives the function that waits for that.
+func (a *app) holdReserve() (wait func()) {
+	var making sync.WaitGroup
+	if g := a.sources.Gate; g != nil && gate.AllowsAnything(g.Policy) {
+		making.Go(func() { _ = g.Audit.Reserve(context.Background()) }) // doctor reports a reserve that cannot be made
+	}
+	return making.Wait
 }
 
 // version is the tag or commit that the Go toolchain stamped into the binary.

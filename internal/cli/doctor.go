@@ -31,12 +31,16 @@ const (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var polkitUser string
+	doctor := &cobra.Command{
 		Use:   "doctor",
 		Short: "Show which evidence can be read here, and how to fix each gap",
 		Long:  "Show which evidence can be read here, and how to fix each gap. The exit code is 1 if there is a problem.",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if command.Flags().Changed("polkit") {
+				return a.printPolkitRule(command.Context(), polkitUser)
+			}
 			var rows [][]string
 			code := 0
 			for _, d := range a.diagnose(command.Context()) {
@@ -51,9 +55,12 @@ func (a *app) doctorCommand() *cobra.Command {
 			if err := printTable(a.Stdout, rows); err != nil {
 				return err
 			}
+			a.printPrivileges(command.Context())
 			return exit{code: code}
 		},
 	}
+	doctor.Flags().StringVar(&polkitUser, "polkit", "", "print only the polkit rule that lets this `user` do what the policy allows")
+	return doctor
 }
 
 func (a *app) diagnose(ctx context.Context) []diagnosis {
@@ -68,7 +75,7 @@ func (a *app) diagnose(ctx context.Context) []diagnosis {
 		diagnoseFile(ctx, sources, sources.Release, settings.Release, "guardian release --app NAME --release ID --status succeeded --healthy"),
 		diagnoseFile(ctx, sources, sources.Docker, settings.Docker, "have your monitor write it"),
 		diagnoseFile(ctx, sources, sources.Logs, settings.Logs, "have your log shipper write it"),
-	}, diagnoseLive(ctx, sources, settings))
+	}, diagnoseLive(ctx, sources, settings), diagnoseGate(ctx, sources))
 }
 
 // sourceContext has doctor give up on a source when a tool would.

@@ -20,10 +20,11 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			defer a.holdReserve()()
 			// A signal is a request to stop: running calls are cancelled, and their child processes killed.
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			if err = mcpserver.New(tools, command.Root().Version).Run(ctx, mcpserver.Stdio{In: a.Stdin, Out: a.Stdout}); ctx.Err() != nil {
+			if err = (mcpserver.Stdio{In: a.Stdin, Out: a.Stdout}).Serve(ctx, mcpserver.New(tools, command.Root().Version)); ctx.Err() != nil {
 				err = nil
 			}
 			return err

@@ -78,6 +78,9 @@ func (p pen) findings(roots []gen.HostTriageFindings) {
 		fmt.Fprintf(p, "\n%s  ", p.paint(levelColours[level(severity)], severity))
 		p.finding(root.Finding, "  ")
 		fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "next:"), nextInWords(root.Next))
+		if root.Fix != nil {
+			fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "fix:"), nextInWords(root.Fix.NextStep))
+		}
 		depths := map[string]int{root.Subject.Name: 0}
 		for _, effect := range root.Effects {
 			indent := strings.Repeat("   ", depths[effect.CausedBy])

@@ -87,6 +87,7 @@ func (a *app) launch() (launch, error) {
 	add(a.flags.Procfs != "", "--procfs", settings.Procfs)
 	add(a.flags.Sysfs != "", "--sysfs", settings.Sysfs)
 	add(a.options.Toolsets != nil, "--toolsets", strings.Join(a.options.Toolsets, ","))
+	add(a.flags.Bypass, "--bypass-permissions")
 	add(a.options.Sealed, "--sealed")
 	add(a.options.DottedNames, "--dotted-names")
 	for _, file := range []config.Evidence{settings.Release, settings.Docker, settings.Logs} {

@@ -17,7 +17,10 @@ import (
 )
 
 // Flags are the settings given on the command line. An empty one was not given.
-type Flags struct{ Config, Procfs, Sysfs string }
+type Flags struct {
+	Config, Procfs, Sysfs string
+	Bypass                bool
+}
 
 // Settings are final. Their paths are absolute, or empty for "not set".
 type Settings struct {
@@ -27,7 +30,8 @@ type Settings struct {
 	Release, Docker, Logs Evidence
 	Application           *string
 	Checks                []Check
-	DenyList              []string
+	Policy                Policy
+	PolicyOf              func(gen.Origin) Policy // reads a requester's policy as it is now
 	Neverhang             gen.Neverhang
 	Triage                Triage
 	Machine
@@ -49,7 +53,7 @@ type Evidence struct {
 // Load reads the config file, if there is one. An empty variable counts as unset.
 func Load(flags Flags, getenv func(string) string) (Settings, error) {
 	l := loader{getenv: getenv}
-	stored, err := l.readFile(cmp.Or(flags.Config, getenv(gen.ConfigFile.Variable)))
+	stored, err := l.readFile(cmp.Or(flags.Config, getenv(gen.ConfigFile.Variable)), getenv("SYSTEMD_MCP_CONFIG"))
 	if err != nil {
 		return Settings{}, err
 	}
@@ -62,8 +66,9 @@ func Load(flags Flags, getenv func(string) string) (Settings, error) {
 		Docker:      l.evidence(gen.DockerHealthFile, stored.Evidence.DockerHealth),
 		Logs:        l.evidence(gen.LogEvidenceFile, stored.Evidence.LogEvidence),
 		Application: stored.Application,
-		DenyList:    stored.Permissions.Blacklist,
+		Policy:      l.policy(stored, flags.Bypass),
 		Neverhang:   stored.Neverhang,
+		PolicyOf:    func(origin gen.Origin) Policy { return policyOf(origin, getenv) },
 		Triage:      l.triage(stored.Triage),
 		Machine:     l.machine(stored),
 	}
@@ -80,6 +85,7 @@ type loader struct {
 	getenv func(string) string
 	file   string
 	err    error
+	broken string // why no action is allowed, whatever the settings say
 }
 
 func (l *loader) evidence(file gen.File, stored gen.EvidenceFile) Evidence {

@@ -46,6 +46,35 @@ var _ = Describe("Settings", func() {
 		Entry(nil, "certificates: [{file: a, endpoint: 'a:443'}]", "needs a file"),
 	)
 
+	DescribeTable("name the line of a policy that cannot be meant",
+		func(text, want string) {
+			Expect(loadText("c.yaml", text)).Error().To(MatchError(ContainSubstring(want)))
+		},
+		Entry(nil, "permissions: {restart: yes}", "permissions.restart: must be one of allow, ask, deny"),
+		Entry(nil, "permissions: {rules: [{decision: allow}]}", "needs units or containers"),
+		Entry(nil, "permissions: {rules: [{units: ['a['], decision: deny}]}", "malformed pattern"),
+		Entry(nil, "fixes: [{name: a, unit: a, journal: 1M}]", "needs exactly one of"),
+		Entry(nil, "fixes: [{name: a, unit: a}, {name: a, unit: b}]", "fixes[1]: has the name of an earlier fix"),
+	)
+
+	It("come from systemd-mcp's file if Guardian has none, however it was saved", func() {
+		const path, text = ".config/systemd-mcp/config.json", `{"permissions": {"read": true, "restart": true, "start_stop": false,
+			"whitelist": ["app-*.service"]}, "fallback": {"enabled": false}, "neverhang": {"action_timeout_ms": 9000}}`
+		for how, save := range Encodings() {
+			home := Tree(Files{path: save(text)})
+			for _, variables := range []env{{"HOME": home}, {"SYSTEMD_MCP_CONFIG": home + "/" + path}} {
+				p := Must(load(config.Flags{}, variables)).Policy
+				Expect([]any{p.Restart, p.StartStop, p.Whitelist, p.Broken}).To(Equal([]any{gen.DecisionAllow, gen.DecisionDeny, []string{"app-*.service"}, ""}), how)
+			}
+		}
+		Expect(Must(load(config.Flags{}, env{"HOME": Tree(Files{path: text, ".config/guardian/config.yaml": ""})})).Policy.Restart).To(Equal(gen.DecisionDeny))
+	})
+
+	It("allow nothing, and still read, if that file has a fault", func() {
+		p := Must(load(config.Flags{Bypass: true}, env{"HOME": Tree(Files{".config/systemd-mcp/config.json": `{"permissions": {`})})).Policy
+		Expect(p).To(And(HaveField("Broken", ContainSubstring("config.json: line 1")), HaveField("Bypass", false), HaveField("Read", true)))
+	})
+
 	It("override one threshold and keep the others, in YAML and in JSON", func() {
 		want := gen.DefaultThresholds()
 		want.LoadPerCPU = 0

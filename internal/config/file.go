@@ -21,19 +21,23 @@ import (
 
 const maxBytes = 1 << 20
 
-// readFile reads the named config file, which must exist, or else the first of the usual ones that does.
-func (l *loader) readFile(named string) (gen.Config, error) {
+// readFile reads the named config file, which must exist, or else the first of the usual ones that does. A fault in a file
+// that was written for systemd-mcp does not keep Guardian from reading the host.
+func (l *loader) readFile(named, foreign string) (gen.Config, error) {
 	if named == os.DevNull {
 		return defaults()
 	}
-	candidates := []string{named}
-	if named == "" {
-		candidates = l.usualFiles()
+	candidates, optional := []string{cmp.Or(named, foreign)}, named == "" && foreign == ""
+	if optional {
+		if candidates = l.usualFiles(); l.home() != "" {
+			foreign = filepath.Join(l.home(), ".config/systemd-mcp/config.json")
+			candidates = append(candidates, foreign)
+		}
 	}
-	for _, path := range candidates {
-		path = l.absolute(path, "")
+	for _, candidate := range candidates {
+		path := l.absolute(candidate, "")
 		content, err := document.ReadFile(path, maxBytes)
-		if named == "" && isAbsent(path, err) {
+		if optional && isAbsent(path, err) {
 			continue
 		}
 		var stored gen.Config
@@ -41,7 +45,11 @@ func (l *loader) readFile(named string) (gen.Config, error) {
 			err = parse(path, content, &stored)
 		}
 		if err != nil {
-			return stored, fmt.Errorf("config file %s: %w", path, err)
+			if err = fmt.Errorf("config file %s: %w", path, err); named == "" && candidate == foreign {
+				l.broken = err.Error()
+				return defaults()
+			}
+			return stored, err
 		}
 		l.file = path
 		return stored, nil
@@ -85,7 +93,7 @@ func parse(path string, content []byte, stored *gen.Config) error {
 	}
 	for i, c := range stored.Checks {
 		at := jsontext.Pointer(fmt.Sprint("/checks/", i))
-		if kinds := slices.DeleteFunc([]*string{c.HTTP, c.TCP, c.Unit, c.Container}, func(s *string) bool { return s == nil }); len(kinds) != 1 {
+		if !exactlyOne(c.HTTP, c.TCP, c.Unit, c.Container) {
 			return doc.Errorf(at, "needs exactly one of http, tcp, unit and container")
 		}
 		if c.HTTP == nil && c.Status != nil {
@@ -95,5 +103,9 @@ func parse(path string, content []byte, stored *gen.Config) error {
 			return doc.Errorf(at+"/http", "is not a URL")
 		}
 	}
-	return checkTriage(doc, stored.Triage)
+	return cmp.Or(checkTriage(doc, stored.Triage), checkPolicy(doc, *stored))
+}
+
+func exactlyOne(keys ...*string) bool {
+	return len(slices.DeleteFunc(keys, func(s *string) bool { return s == nil })) == 1
 }

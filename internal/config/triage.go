@@ -55,7 +55,7 @@ func checkTriage(doc *document.Document, t gen.TriageSettings) error {
 		return jsontext.Pointer(fmt.Sprint("/triage/", list, "/", i))
 	}
 	for i, c := range t.Certificates {
-		if (c.File == nil) == (c.Endpoint == nil) || (c.Key != nil && c.File == nil) {
+		if !exactlyOne(c.File, c.Endpoint) || (c.Key != nil && c.File == nil) {
 			return doc.Errorf(at("certificates", i), "needs a file, perhaps with its key, or an endpoint")
 		}
 	}

@@ -17,6 +17,7 @@ const (
 	Status = "status"
 	Query  = "query"
 	Heavy  = "heavy"
+	Action = "action"
 )
 
 // A Host holds the guards of one machine's sources. It opens nothing until one of them is used.
@@ -64,7 +65,7 @@ func (h *Host) base(class string) time.Duration {
 		return milliseconds(h.settings.QueryTimeoutMS)
 	case Heavy:
 		return milliseconds(h.settings.HeavyTimeoutMS)
-	case "action":
+	case Action:
 		return milliseconds(h.settings.ActionTimeoutMS)
 	}
 	return milliseconds(h.settings.DiagnosticTimeoutMS)

@@ -14,7 +14,7 @@ import (
 // firstTool is the broadest that is offered: --sealed and --toolsets may leave triage out.
 func firstTool(tools *catalog.Catalog) string {
 	for _, name := range []string{gen.HostTriageName, gen.VPSWhyDownName, gen.SystemdFailedUnitsName} {
-		if tool, err := tools.Find(name); err == nil {
+		if tool, _ := tools.Find(name); tools.Lists(name) {
 			return tool.ListedName
 		}
 	}

@@ -22,7 +22,7 @@ func New(tools *catalog.Catalog, version string) *mcp.Server {
 		Instructions: instructions(tools),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
 	})
-	server.AddTool(&mcp.Tool{Name: dispatcher, InputSchema: &jsonschema.Schema{Type: "object"}}, run)
+	server.AddTool(&mcp.Tool{Name: dispatcher, InputSchema: &jsonschema.Schema{Type: "object"}}, new(questions).run)
 
 	addPrompts(server, tools)
 
@@ -54,8 +54,7 @@ type toolKey struct{}
 
 // run reports a failure as a result, where the model sees it and can correct its call. Some clients show the model only
 // the text and others only the structured content, so both hold the whole answer.
-func run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	result := &mcp.CallToolResult{}
+func (q *questions) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	tool := ctx.Value(toolKey{}).(*catalog.Tool)
 	if token := request.Params.GetProgressToken(); token != nil {
 		ctx = catalog.WithProgress(ctx, func(done, total int) {
@@ -63,13 +62,21 @@ func run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult
 			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(done), Total: float64(total)})
 		})
 	}
+	if tool.Effect != "read" {
+		return q.change(ctx, request, tool), nil
+	}
+	return runTool(ctx, request, tool), nil
+}
+
+func runTool(ctx context.Context, request *mcp.CallToolRequest, tool *catalog.Tool) *mcp.CallToolResult {
+	result := &mcp.CallToolResult{}
 	answer, err := tool.Run(ctx, request.Params.Arguments)
 	if err != nil {
 		result.SetError(err)
-		return result, nil
+		return result
 	}
 	result.Content, result.StructuredContent = []mcp.Content{&mcp.TextContent{Text: tool.TextOf(answer)}}, json.RawMessage(answer)
-	return result, nil
+	return result
 }
 
 // Listing is the tools as tools/list shows them.

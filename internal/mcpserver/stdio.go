@@ -19,6 +19,19 @@ const maxInFlight = 64
 type Stdio struct {
 	In  io.Reader
 	Out io.Writer
+
+	ended func() // is called at the end of input
+}
+
+type inputKey struct{}
+
+// Serve runs a server until the input ends and all is answered. A question to the client ends with the input, since its
+// answer can no longer come.
+func (s Stdio) Serve(ctx context.Context, server *mcp.Server) error {
+	input, ended := context.WithCancel(ctx)
+	defer ended()
+	s.ended = ended
+	return server.Run(context.WithValue(ctx, inputKey{}, input), s)
 }
 
 // Connect starts reading. The end of the context ends the connection, and with it the requests that are running.
@@ -31,7 +44,7 @@ func (s Stdio) Connect(ctx context.Context) (mcp.Connection, error) {
 		inFlight: map[jsonrpc.ID]bool{},
 	}
 	context.AfterFunc(ctx, func() { _ = c.Close() })
-	go c.readAll(bufio.NewReader(s.In))
+	go c.readAll(bufio.NewReader(s.In), s.ended)
 	return c, nil
 }
 
@@ -50,7 +63,7 @@ type connection struct {
 }
 
 // readAll has its own goroutine because a read of standard input cannot be interrupted, and Close must not wait for one.
-func (c *connection) readAll(in *bufio.Reader) {
+func (c *connection) readAll(in *bufio.Reader, ended func()) {
 	defer close(c.incoming)
 	for c.readErr == nil {
 		var line line
@@ -74,6 +87,9 @@ func (c *connection) readAll(in *bufio.Reader) {
 				return
 			}
 		}
+	}
+	if ended != nil {
+		ended()
 	}
 	// Every slot is free once every request has been answered. Each has a deadline, so this ends.
 	for range maxInFlight {

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"modernc.org/sqlite"
@@ -27,7 +28,16 @@ var migrations = []string{`
 		at_ms INTEGER NOT NULL, took_us INTEGER NOT NULL, ok INTEGER NOT NULL
 	) STRICT;
 	CREATE INDEX reads_by_source ON reads (host, source, class, at_ms);
-	CREATE INDEX reads_by_time ON reads (at_ms);`,
+	CREATE INDEX reads_by_time ON reads (at_ms);`, `
+	CREATE TABLE audit (
+		seq INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT NOT NULL, hash TEXT NOT NULL,
+		action TEXT AS (record ->> 'id'), event TEXT AS (record ->> 'event'), time TEXT AS (record ->> 'time')
+	) STRICT;
+	CREATE INDEX audit_by_action ON audit (action);
+	CREATE INDEX audit_by_event ON audit (event, time);
+	CREATE UNIQUE INDEX audit_acts_once ON audit (action) WHERE event = 'intent';
+	CREATE TRIGGER audit_is_not_changed BEFORE UPDATE ON audit BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
+	CREATE TRIGGER audit_is_not_cut BEFORE DELETE ON audit BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;`,
 }
 
 // ErrNewer is a store that a later Guardian wrote. It is left untouched.
@@ -41,6 +51,10 @@ type Store struct {
 
 // Open opens or creates the store at path, and brings it up to date. An empty path gives one in memory.
 func Open(ctx context.Context, path string) (*Store, error) {
+	return open(ctx, path, "_pragma=busy_timeout(2000)&_pragma=synchronous(NORMAL)")
+}
+
+func open(ctx context.Context, path, pragmas string) (*Store, error) {
 	name := ":memory:"
 	if path != "" {
 		if err := create(path); err != nil {
@@ -48,7 +62,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		}
 		name = "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
 	}
-	db, err := sql.Open("sqlite", name+"?_txlock=immediate&_pragma=busy_timeout(2000)&_pragma=synchronous(NORMAL)")
+	db, err := sql.Open("sqlite", name+"?_txlock=immediate&"+pragmas)
 	if err != nil {
 		return nil, err
 	}
@@ -68,8 +82,20 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	return s, nil
 }
 
+// created holds the stores that this process has opened. To close any descriptor of a file drops all the process's locks
+// on it, so one that SQLite may have open is never opened beside it.
+var created = struct {
+	sync.Mutex
+	paths map[string]bool
+}{paths: map[string]bool{}}
+
 // create makes the file private, and finds out at once if it cannot be written.
 func create(path string) error {
+	created.Lock()
+	defer created.Unlock()
+	if _, err := os.Stat(path); err == nil && created.paths[path] {
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -77,6 +103,7 @@ func create(path string) error {
 	if err != nil {
 		return err
 	}
+	created.paths[path] = true
 	return file.Close()
 }
 

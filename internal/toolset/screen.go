@@ -29,7 +29,7 @@ type screen struct {
 }
 
 func (u *units) screen(ctx context.Context, m *systemd.Source) *screen {
-	s := &screen{user: m.Source == gen.SourceSystemdUser, deny: u.settings.DenyList, denied: map[string]bool{}, secrets: map[string][]string{}}
+	s := &screen{user: m.Source == gen.SourceSystemdUser, deny: u.denyList(), denied: map[string]bool{}, secrets: map[string][]string{}}
 	s.aliases, s.err = m.Aliases(ctx)
 	// The bus is asked for each unit's secrets, but a bus that hangs must not take the journal with it. So the wait is
 	// short, is made once, and ends by cancelling, which does not count against the bus.
@@ -66,4 +66,11 @@ func remember[T any](mu *sync.Mutex, known map[string]T, key string, find func(s
 		known[key] = find(key)
 	}
 	return known[key]
+}
+
+func (s Sources) denyList() unitname.DenyList {
+	if s.settings.Policy.Bypass {
+		return nil
+	}
+	return s.settings.Policy.Blacklist
 }

@@ -15,6 +15,7 @@ import (
 	"guardian/internal/evidence/socket"
 	"guardian/internal/evidence/statefile"
 	"guardian/internal/evidence/systemd"
+	"guardian/internal/gate"
 	"guardian/internal/guard"
 	"guardian/internal/target"
 )
@@ -25,7 +26,8 @@ type Sources struct {
 	Release *statefile.Source[gen.ReleaseState]
 	Docker  *statefile.Source[gen.DockerState]
 	Logs    *statefile.Source[gen.LogState]
-	Live    *Live // nil when sealed, so that no tool can reach a socket or a program
+	Live    *Live      // nil when sealed, so that no tool can reach a socket or a program
+	Gate    *gate.Gate // nil when sealed
 	Guards  *guard.Host
 	Now     func() time.Time
 
@@ -45,7 +47,7 @@ type Live struct {
 	sockets   *socket.Source
 }
 
-// LocalSources are those of the machine that Guardian runs on. Close their Guards when done.
+// LocalSources are those of the machine that Guardian runs on. Close them when done.
 func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources {
 	machine := target.Local{Procfs: s.Procfs, Sysfs: s.Sysfs}
 	sources := Sources{
@@ -74,12 +76,20 @@ func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources 
 		Runtime: docker.NewSource(machine, sources.Guards, s.DockerSockets, now),
 		target:  machine, files: files, disks: disk.NewSource(files), processes: process.NewSource(machine), sockets: socket.NewSource(machine),
 	}
+	sources.Gate = sources.newGate()
 	return sources
+}
+
+// Close saves what is left to save.
+func (s Sources) Close() {
+	if s.Guards.Close(); s.Gate != nil {
+		s.Gate.Audit.Close()
+	}
 }
 
 // New implements every tool.
 func New(sources Sources) *gen.Toolsets {
 	thresholds := sources.settings.Thresholds
 	live := &units{sources, thresholds}
-	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: thresholds}, Systemd: live, Host: machine{live}}
+	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: thresholds}, Systemd: live, Host: machine{live}, Devops: machine{live}}
 }

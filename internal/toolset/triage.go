@@ -12,8 +12,16 @@ import (
 	"guardian/internal/redact"
 )
 
-// HostTriage starts every source at once. Each waits only for the sources that tell it where to look.
 func (m machine) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.HostTriageResult, error) {
+	result := m.triage(ctx, m.settings.Triage.Quiet)
+	for i, f := range result.Findings {
+		result.Findings[i].Fix = m.allowedFix(ctx, f)
+	}
+	return result, nil
+}
+
+// triage starts every source at once. Each waits only for the sources that tell it where to look.
+func (m machine) triage(ctx context.Context, quiet gen.Quiet) gen.HostTriageResult {
 	go classify.PrepareLogRules() // while the sources answer
 	recent, processes := start(ctx, m.recentLog), start(ctx, m.Live.processes.Read)
 	containers, checks, release := start(ctx, m.containers), start(ctx, m.checks), start(ctx, m.release)
@@ -31,9 +39,9 @@ func (m machine) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.Hos
 	seen.nameContainers()
 	upkept, checked, released := slow(), checks(), release()
 	result := classify.HostTriage(m.clock(), host, services().Services, seen.containers, seen.disks, seen.processes.Processes, seen.ports,
-		found, upkept, checked, released, m.settings.Triage.Quiet, m.thresholds)
+		found, upkept, checked, released, quiet, m.thresholds)
 	m.screenFindings(ctx, &result, services().secrets)
-	return result, nil
+	return result
 }
 
 func (s Sources) clock() gen.Clock { return gen.Clock{Now: evidence.Timestamp(s.Now())} }

@@ -92,19 +92,24 @@ func split(name string) (template, instance string) {
 	return prefix + "@" + path.Ext(rest), strings.TrimSuffix(rest, path.Ext(rest))
 }
 
-// A DenyList is patterns of units whose files and logs are withheld.
+// Of lists a unit's aliases.
+func (a Aliases) Of(own string) (names []string) {
+	for alias := range a {
+		if a.Resolve(alias) == own {
+			names = append(names, alias)
+		}
+	}
+	return names
+}
+
+// A DenyList is patterns of units.
 type DenyList []string
 
 // Covers matches every name of a unit, since a list that matched only the typed one would be bypassed by typing another.
 // An instance is covered by its template's pattern, and by that of the service of the same name.
 func (d DenyList) Covers(aliases Aliases, names ...string) bool {
 	own := aliases.Resolve(names[0])
-	names = append(slices.Clip(names), own)
-	for alias := range aliases {
-		if aliases.Resolve(alias) == own {
-			names = append(names, alias)
-		}
-	}
+	names = slices.Concat(names, []string{own}, aliases.Of(own))
 	for _, name := range names {
 		template, _ := split(name)
 		names = append(names, template, strings.Replace(template, "@.", ".", 1))
@@ -115,4 +120,12 @@ func (d DenyList) Covers(aliases Aliases, names ...string) bool {
 	return slices.ContainsFunc(d, func(pattern string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return Match(Full(pattern), name) })
 	})
+}
+
+// Expand fills in the specifiers that a unit file may use for parts of its unit's name.
+func Expand(text, name string) string {
+	template, instance := split(name)
+	stem := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+	prefix := strings.TrimSuffix(stem(template), "@")
+	return strings.NewReplacer("%n", name, "%N", stem(name), "%p", prefix, "%i", instance, "%j", prefix[strings.LastIndexByte(prefix, '-')+1:]).Replace(text)
 }

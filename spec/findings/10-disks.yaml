@@ -19,6 +19,7 @@ kinds:
     details: |
       `du` does not see the space. It comes back when the process closes the file, as it does on a restart.
     subjects: [mount]
+    remedy: restart
     causes: &anything [units, containers, SERVICE_ERRORS, CHECK_FAILED]
     thresholds:
       deletedPercent:
@@ -32,7 +33,7 @@ kinds:
     examples:
       - it: names the holder
         given: {disks: {mounts: [*full], deleted: [{path: /var/log/a.log, mount: /var, bytes: 900000, pid: 7, process: app, unit: app.service}]}}
-        then: {findings: [{kind: DELETED_FILE_HELD, severity: critical, subject: {name: /var}, next: {command: sudo systemctl restart app.service}}]}
+        then: {findings: [{kind: DELETED_FILE_HELD, severity: critical, subject: {name: /var}, next: {command: sudo systemctl restart app.service}, fix: {arguments: {units: [app.service]}}}]}
         says: {findings: /var/log/a.log}
 
   DISK_FULL:
@@ -41,6 +42,7 @@ kinds:
       The percentage is that of `df`, which leaves out the blocks reserved for root. A disk with more than 1 GiB free is only
       nearly full. Images such as squashfs, and other read-only mounts, are not judged.
     subjects: [mount]
+    remedy: space
     causes: *anything
     logCategories: [DISK_FULL]
     thresholds:
@@ -74,6 +76,7 @@ kinds:
   INODES_FULL:
     meaning: A file system has few inodes left or none, so no file can be made on it whatever space it has.
     subjects: [mount]
+    remedy: space
     causes: *anything
     thresholds:
       inodesUsedPercent:
@@ -113,6 +116,7 @@ kinds:
   DISK_NEARLY_FULL:
     meaning: A file system will soon have no space left.
     subjects: [mount]
+    remedy: space
     causes: *anything
     thresholds:
       diskUsedPercent: {doc: "Space in use, in percent.", above: 90, max: 100, within: HEALTHY, crossed: WARNING, probe: *filled}

@@ -70,6 +70,7 @@ kinds:
       given up on connections that it still holds; a proxy or a configured check timed out on it; Redis ignores a PING.
       Guardian sends nothing to a port that it does not know, so a hang that no client has met needs a check in the config.
     subjects: [unit, container, process, port]
+    remedy: restart
     causes: [units, containers, SERVICE_ERRORS, CHECK_FAILED, SOURCE_HUNG]
     logPatterns: ['upstream timed out']
     examples:
@@ -112,6 +113,13 @@ kinds:
           ports: {listeners: [&pg {protocol: tcp, port: 5432, connections: 100, owner: {pid: 7, unit: pg.service}}]}
           services: &crowded {units: [{name: pg.service, loadState: loaded, activeState: active, log: [{time: 2026-03-01T08:59:30.000Z, ownFile: true, message: "FATAL:  sorry, too many clients already"}]}]}
         then: {findings: [{kind: CONNECTION_LIMIT, severity: critical}]}
+      - it: blames the server, and not a client that logs the same words
+        given:
+          ports: {listeners: [*pg]}
+          services:
+            units:
+              - {name: app.service, loadState: loaded, activeState: active, log: [{time: 2026-03-01T08:59:50.000Z, message: "localhost:5432: too many clients already"}]}
+        then: {findings: [{kind: CONNECTION_LIMIT, subject: {name: pg.service}, effects: [{subject: {name: app.service}}]}]}
       - it: is over once they have gone
         given: {ports: {listeners: [{<<: *pg, connections: 0}]}, services: *crowded}
         then: {status: HEALTHY}

@@ -7,6 +7,7 @@ kinds:
       Guardian does not connect to a `docker.socket` whose daemon is stopped, since that would start it. A Docker that is not
       enabled, or that is installed and has no socket, is only listed as not checked.
     subjects: [unit, source]
+    remedy: restart
     causes: [units, CHECK_FAILED]
     examples:
       - it: names an enabled Docker that was stopped, though its socket still listens
@@ -24,6 +25,7 @@ kinds:
   DOCKER_HUNG:
     meaning: The container runtime takes connections and does not answer.
     subjects: [unit, source]
+    remedy: restart
     examples:
       - it: names the daemon, and lists the containers as not checked
         given: {containers: {gap: TIMED_OUT}, services: {units: [{name: docker.service, loadState: loaded, activeState: active}]}}

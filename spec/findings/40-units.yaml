@@ -7,6 +7,7 @@ kinds:
       On cgroup v1 systemd records only SIGKILL, so there a service with a memory limit is "most likely" such a case. A kill
       that the service outlived is a warning, for as long as the journal's last 15 minutes hold it.
     subjects: [unit, container, process]
+    remedy: restart
     causes: &dependents [DEPENDENCY_FAILED, UPSTREAM_DOWN, DOCKER_DOWN, CHECK_FAILED]
     logCategories: [OUT_OF_MEMORY]
     examples:
@@ -23,6 +24,7 @@ kinds:
   DESCRIPTOR_LIMIT:
     meaning: A process has used up its file descriptors, or nearly.
     subjects: [unit, container, process]
+    remedy: restart
     causes: &limited [DEPENDENCY_FAILED, UPSTREAM_DOWN, NOT_ANSWERING, CHECK_FAILED]
     logCategories: [FD_EXHAUSTION]
     thresholds:
@@ -48,6 +50,7 @@ kinds:
     details: |
       A limit under 50 that is reached and has refused nothing is taken to be by design.
     subjects: [unit, container]
+    remedy: restart
     causes: *limited
     logPatterns:
       - '(can.?t|can ?not|unable to|failed to|could ?n.t) v?fork'
@@ -155,6 +158,7 @@ kinds:
   START_TIMEOUT:
     meaning: A service did not finish starting in time.
     subjects: [unit]
+    remedy: restart
     causes: *dependents
     examples:
       - it: takes systemd's word
@@ -170,6 +174,7 @@ kinds:
   WATCHDOG:
     meaning: A service stopped answering its watchdog, and was killed.
     subjects: [unit]
+    remedy: restart
     causes: *dependents
     examples:
       - it: takes systemd's word
@@ -179,6 +184,7 @@ kinds:
   START_LIMIT:
     meaning: A service failed so often that systemd has given up on it, and nothing shows why.
     subjects: [unit]
+    remedy: restart
     causes: *dependents
     examples:
       - it: reads it from systemd's log
@@ -223,6 +229,7 @@ kinds:
     details: |
       A job that failed is a warning. Units that serve one connection or one login are not judged.
     subjects: [unit]
+    remedy: restart
     causes: *dependents
     examples:
       - it: says that it cannot tell why, and quotes the last line
@@ -268,11 +275,12 @@ kinds:
       A service that has run since the boot is critical. These are not stopped: a finished job, a service that waits for its
       socket, one whose condition is false, and a package's service that exited by itself within a minute.
     subjects: [unit]
+    remedy: restart
     causes: *dependents
     examples:
       - it: names a service that was stopped
         given: {services: {units: [&stopped {<<: *failed, activeState: inactive, wanted: true, file: /lib/systemd/system/a.service}]}}
-        then: {status: CRITICAL, findings: [{kind: UNIT_STOPPED, next: {command: sudo systemctl start a.service}}]}
+        then: {status: CRITICAL, findings: [{kind: UNIT_STOPPED, next: {command: sudo systemctl start a.service}, fix: {tool: systemd_start}}]}
       - it: lets a finished job be
         given: {services: {units: [{<<: *stopped, type: oneshot}]}}
         then: {status: HEALTHY}

@@ -19,6 +19,7 @@ kinds:
       An exit with 0, 130, 137 or 143 is a finished job or a `docker stop`. So is any exit under the restart policies `always`
       and `unless-stopped`, which would otherwise have started it again.
     subjects: [container]
+    remedy: restart
     causes: *clients
     thresholds:
       crashedContainerHours:
@@ -42,6 +43,7 @@ kinds:
   CONTAINER_UNHEALTHY:
     meaning: A container runs and fails its health check.
     subjects: [container]
+    remedy: restart
     causes: *clients
     examples:
       - it: quotes the check

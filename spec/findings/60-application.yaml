@@ -6,9 +6,10 @@ kinds:
     details: |
       An old line is no finding. A fault counts if the host's state still shows it, if it is the last line of the service's own
       log file and is recent, or if it recurs and is due again. Faults that a stranger can provoke, such as failed logins and
-      missing pages, do not count in the logs of sshd, web servers and mail servers.
+      missing pages, do not count in the logs of sshd, web servers and mail servers, in a line about a request, or at a level below error.
     subjects: [unit]
-    causes: [CHECK_FAILED]
+    causes: [units, containers, SERVICE_ERRORS, CHECK_FAILED]
+    logPatterns: ['misconf (redis|valkey|errors writing)']
     thresholds:
       recentErrorSeconds:
         doc: The age of a fault that is the last line of a service's own log file.
@@ -42,9 +43,14 @@ kinds:
       - it: does not count strangers' failed logins
         given: {services: {units: [{<<: *api, name: ssh.service}]}}
         then: {status: HEALTHY}
-      - it: names a Redis that refuses writes
-        given: {ports: {listeners: [{protocol: tcp, port: 6379, ping: unsaved, owner: {pid: 7, unit: redis.service}}]}}
-        then: {status: CRITICAL, findings: [{kind: SERVICE_ERRORS, subject: {name: redis.service}}]}
+      - it: does not count what an application's clients got wrong
+        given: {services: {units: [{<<: *api, log: [{<<: *first, message: &refusal "POST /orders: permission denied"}, {<<: *second, message: *refusal}]}]}}
+        then: {status: HEALTHY}
+      - it: names a Redis that refuses writes, and is the cause for a client that it refused
+        given:
+          ports: {listeners: [{protocol: tcp, port: 6379, ping: unsaved, owner: {pid: 7, unit: redis.service}}]}
+          services: {units: [{name: app.service, loadState: loaded, activeState: failed, exitCode: 1, log: [{message: "ReplyError: MISCONF Redis is configured to save RDB snapshots"}]}]}
+        then: {status: CRITICAL, findings: [{kind: SERVICE_ERRORS, subject: {name: redis.service}, effects: [{kind: UNIT_FAILED}]}]}
 
   CHECK_FAILED:
     meaning: A configured check fails, or the release-state file says that the application is not healthy.

@@ -22,6 +22,13 @@ output:
     doc: Root causes, worst first. At most 10.
     fields:
       finding: {type: Finding, inline: true}
+      fix:
+        type: object
+        optional: true
+        doc: An action that could fix it, if the policy allows one.
+        fields:
+          call: {type: NextStep, inline: true}
+          needsApproval: {type: boolean, doc: A person will be asked.}
       effects:
         type: list of object
         optional: true

@@ -67,7 +67,7 @@ types:
           auth_failed: The operating system does not let this user read it.
           circuit_open: Its circuit breaker is open.
           command_error: It answered with an error.
-          permission_denied: The unit is on the deny list.
+          permission_denied: The config withholds it.
           not_found: There is no such unit or container.
           cancelled: The client cancelled the call.
       error: {type: string, doc: What happened.}

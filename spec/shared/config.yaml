@@ -97,15 +97,27 @@ types:
         default: {}
         fields:
           socket: {type: Path, optional: true, doc: "Its socket, if not a usual one. A unix:// address in DOCKER_HOST wins over this."}
-      permissions:
+      permissions: {type: Permissions, default: {}}
+      bypass_permissions: {type: boolean, default: false, doc: "Allow every action. [The gate](../../gate.md#bypass) says what that lifts."}
+      fixes: {type: list of Fix, maxItems: 64, default: [], doc: What execute_environment_fix can run.}
+      fallback:
         type: object
-        doc: What an assistant may see.
-        default: {}
+        optional: true
+        doc: Accepted so that a config of systemd-mcp's can be read. Guardian asks no model.
         fields:
-          blacklist:
-            type: list of UnitPattern
-            doc: Units whose files and logs are withheld. Yours replaces the default.
-            default: [sshd.service, firewalld.service, iptables.service, nftables.service, systemd-*.service, dbus.service, polkit.service]
+          enabled: {type: boolean, optional: true, doc: No effect.}
+          provider: {type: string, optional: true, doc: No effect.}
+          model: {type: string, optional: true, doc: No effect.}
+          api_key_env: {type: string, optional: true, doc: No effect.}
+          max_context_lines: {type: integer, optional: true, doc: No effect.}
+          max_tokens: {type: integer, optional: true, doc: No effect.}
+      ssh:
+        type: object
+        optional: true
+        doc: Accepted for the same reason. Guardian reaches no other host, so it allows no action while this is enabled.
+        fields:
+          enabled: {type: boolean, default: false, doc: The permissions are meant for another host.}
+          host: {type: string, optional: true, doc: No effect.}
       neverhang: {type: Neverhang, default: {}}
 
 files:
@@ -114,12 +126,13 @@ files:
     title: Config file
     variable: GUARDIAN_CONFIG
     details: |
-      No config is needed. Guardian reads the first of `--config`, `GUARDIAN_CONFIG`,
-      `$XDG_CONFIG_HOME/guardian/config.yaml` (by default under `~/.config`) and `/etc/guardian/config.yaml`, once, when it
-      starts. `--config /dev/null` reads none. Flags win over environment variables, and those over the file.
+      No config is needed. Guardian reads the first of `--config`, `GUARDIAN_CONFIG`, `SYSTEMD_MCP_CONFIG`,
+      `$XDG_CONFIG_HOME/guardian/config.yaml` (by default under `~/.config`), `/etc/guardian/config.yaml` and
+      `~/.config/systemd-mcp/config.json`, once, when it starts. `--config /dev/null` reads none. Flags win over environment variables, and those over the file.
 
       The file is YAML, or JSON if its name ends in `.json`, and at most 1 MiB. A relative path in it starts at the file's own
-      directory, and `~/` at your home. If the file has a fault, Guardian names its line and does not start.
+      directory, and `~/` at your home. If the file has a fault, Guardian names its line and does not start. A fault in
+      systemd-mcp's file lets it start with the defaults, and allow no action.
     example:
       thresholds: {memoryUsedPercent: 80}
       checks: [{http: "http://127.0.0.1:3000/health"}, {unit: nginx}]

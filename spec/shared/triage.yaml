@@ -35,6 +35,8 @@ types:
           port: {type: integer, optional: true, doc: A port.}
           largest: {type: string, optional: true, doc: A directory.}
           sort: {type: string, optional: true, doc: An order.}
+          units: {type: list of string, optional: true, doc: Units.}
+          action: {type: string, optional: true, doc: A fix's name.}
       command: {type: string, optional: true, doc: A command for a person.}
   Finding:
     type: object

@@ -63,7 +63,8 @@ types:
       reloadFailed: {type: boolean, default: false, doc: Its latest reload did.}
       file: {type: string, default: "", doc: Its unit file.}
       program: {type: string, default: "", doc: Of the command that ran last.}
-      user: {type: string, default: "", doc: "User, and :Group if it has one."}
+      user: {type: string, default: "", doc: User.}
+      group: {type: string, default: "", doc: Group.}
       directory: {type: string, default: "", doc: WorkingDirectory.}
       environmentFiles: {type: list of string, default: [], doc: Those that it needs and that are missing.}
       dependencies: {type: list of ListedUnit, default: [], doc: The units that it cannot run without.}

@@ -97,8 +97,21 @@ func (c *client) negotiate(ctx context.Context) error {
 var errNotFound = errors.New("not found")
 
 func (c *client) get(ctx context.Context, path string, read func(io.Reader) error) (http.Header, error) {
+	return c.do(ctx, http.MethodGet, path, read)
+}
+
+// Command asks the runtime to change something. Only package action may call it, which the linter holds. It goes past the
+// breaker, since a command that fails says nothing of the runtime.
+func (s *Source) Command(ctx context.Context, path string) error {
+	return s.with(ctx, func(c *client) error {
+		_, err := c.do(ctx, http.MethodPost, path, nil)
+		return err
+	})
+}
+
+func (c *client) do(ctx context.Context, method, path string, read func(io.Reader) error) (http.Header, error) {
 	const maxBytes = 32 << 20
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://docker"+c.prefix+path, nil)
+	request, err := http.NewRequestWithContext(ctx, method, "http://docker"+c.prefix+path, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -114,8 +127,8 @@ func (c *client) get(ctx context.Context, path string, read func(io.Reader) erro
 		err = fs.ErrPermission
 	case response.StatusCode == http.StatusNotImplemented: // as for the logs of some log drivers
 		err = errors.ErrUnsupported
-	case response.StatusCode != http.StatusOK:
-		err = fmt.Errorf("%s answered %s", path, response.Status)
+	case response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNoContent:
+		err = fmt.Errorf("the runtime answered %s", response.Status)
 	case read != nil:
 		err = read(body)
 	default:

@@ -86,3 +86,13 @@ func (s *Source) readTasks(ctx context.Context, groups map[string]gen.Owner) (ta
 	}
 	return tasks, nil
 }
+
+// Self is the unit or the container that Guardian runs in.
+func (s *Source) Self(ctx context.Context) (owner gen.Owner) {
+	if snapshot, err := s.target.Snapshot(ctx, target.Batch{Proc: []string{"self/cgroup"}}); err == nil {
+		defer snapshot.Release()
+		membership, _ := evidence.KernelText(snapshot.Procfs, "self/cgroup")
+		belong(&owner, membership)
+	}
+	return owner
+}

@@ -152,7 +152,7 @@ func errorName(err error) string {
 
 func translate(err error) error {
 	switch errorName(err) {
-	case "AccessDenied":
+	case "AccessDenied", "InteractiveAuthorizationRequired":
 		return fmt.Errorf("%w: %w", fs.ErrPermission, err)
 	case "ServiceUnknown", "ExecFailed", "PermissionsInvalid", "ChildExited": // a bus on a host with another init
 		return fmt.Errorf("%w: %w", fs.ErrNotExist, err)

@@ -136,20 +136,17 @@ func (s *Source) examine(ctx context.Context, name string) (u Surveyed, err erro
 		return u, err
 	}
 	var (
-		group, reload string
-		left, exited  uint64
-		listens       []struct{ Type, Address string }
+		reload       string
+		left, exited uint64
+		listens      []struct{ Type, Address string }
 	)
 	properties := []property{{"Unit", "FragmentPath", &u.File}}
 	if unitname.Type(name) == "socket" {
 		properties = append(properties, property{"Socket", "Listen", &listens})
 	}
-	l, err := s.launch(ctx, u.Name, append(properties, property{"Service", "User", &u.User}, property{"Service", "Group", &group},
+	l, err := s.launch(ctx, u.Name, append(properties, property{"Service", "User", &u.User}, property{"Service", "Group", &u.Group},
 		property{"Service", "WorkingDirectory", &u.Directory}, property{"Service", "ReloadResult", &reload},
 		property{"Unit", "ActiveExitTimestampMonotonic", &left}, property{"Service", "ExecMainExitTimestampMonotonic", &exited})...)
-	if group != "" {
-		u.User += ":" + group
-	}
 	u.Examined, u.Command, u.Secrets, u.EnvironmentFiles = true, l.words, redact.Secrets(l.environment, l.words), l.missingFiles
 	u.ReloadFailed, u.EndedItself = reload != "" && reload != "success", u.ExitCode != nil && exited <= left
 	u.Directory = redact.Line(strings.TrimLeft(u.Directory, "!-"))

@@ -100,11 +100,9 @@ type guardian struct {
 // as is a command that runs as a user, with a store of its own and a config.
 func as(user, config string, args ...string) *exec.Cmd {
 	GinkgoHelper()
-	dir := sh("dir=$(mktemp -d); chown " + user + " $dir; echo $dir")
-	Write(dir, Files{"config.yaml": config})
-	command := exec.Command("setpriv", append([]string{"--reuid", user, "--regid", user, "--init-groups", "/opt/guardian/guardian"}, args...)...)
-	command.Env, command.Stderr = []string{"HOME=" + dir, "GUARDIAN_CONFIG=" + dir + "/config.yaml"}, GinkgoWriter
-	return command
+	a := newAccount(user, "")
+	Write(a.home, Files{"config.yaml": config})
+	return a.command(args...)
 }
 
 func start(user, config string, args ...string) *guardian {

@@ -123,6 +123,17 @@ func declareEnum(f *jen.File, s *spec.Shape) {
 		})...),
 		jen.Return(jen.Lit("")),
 	)
+	if s.Booleans != nil {
+		f.Comment("UnmarshalJSON takes false and true as well.")
+		f.Func().Params(jen.Id("v").Op("*").Id(s.GoName)).Id("UnmarshalJSON").Params(jen.Id("text").Index().Byte()).Error().Block(
+			jen.Switch(jen.Id("string(text)")).Block(
+				jen.Case(jen.Lit("false")).Block(jen.Id("*v =").Add(constant(s.Booleans[0]))),
+				jen.Case(jen.Lit("true")).Block(jen.Id("*v =").Add(constant(s.Booleans[1]))),
+				jen.Default().Block(jen.Return(jen.Qual("encoding/json", "Unmarshal").Call(jen.Id("text"), jen.Id("(*string)(v)")))),
+			),
+			jen.Return(jen.Nil()),
+		)
+	}
 	if !s.AnyCase {
 		return
 	}
@@ -168,6 +179,7 @@ func (e *emitter) findingRules(f *jen.File) {
 		jen.Id("Kind").Id("FindingKind"),
 		jen.Id("Subjects").Index().Id("SubjectType"),
 		jen.Id("Causes").Index().Id("FindingKind"),
+		jen.Id("Remedy").String(),
 		jen.Id("LogCategories").Index().Id("LogCategory"),
 		jen.Id("LogPatterns").Index().String(),
 	)
@@ -180,6 +192,7 @@ func (e *emitter) findingRules(f *jen.File) {
 			key("Kind", jen.Id("FindingKind"+spec.GoName(k.Name))),
 			key("Subjects", list("SubjectType", k.Subjects)),
 			key("Causes", list("FindingKind", k.Causes)),
+			key("Remedy", jen.Lit(k.Remedy)),
 			key("LogCategories", list("LogCategory", k.LogCategories)),
 			key("LogPatterns", stringList(k.LogPatterns)),
 		)

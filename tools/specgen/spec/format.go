@@ -48,6 +48,7 @@ type Kind struct {
 	Details       string              `json:"details,omitempty" jsonschema_description:"Markdown for the docs page: the evidence, the severity and the fix."`
 	Subjects      []string            `json:"subjects" jsonschema:"minItems=1" jsonschema_description:"What it can be about: values of the type SubjectType."`
 	Causes        []string            `json:"causes,omitempty" jsonschema_description:"The kinds that it can cause. A group's name stands for all the kinds in its file."`
+	Remedy        string              `json:"remedy,omitempty" jsonschema:"enum=restart,enum=space" jsonschema_description:"The action that could fix it: a start or restart of what is at fault, or freeing space on it."`
 	LogCategories []string            `json:"logCategories,omitempty" jsonschema_description:"A log line in one of these categories points to it."`
 	LogPatterns   []string            `json:"logPatterns,omitempty" jsonschema_description:"So does one that matches one of these, which are written like a log rule's and win over a category."`
 	Thresholds    Ordered[*Threshold] `json:"thresholds,omitempty"`
@@ -92,6 +93,7 @@ type Shape struct {
 	Fields   Ordered[*Shape] `json:"fields,omitempty" jsonschema_description:"For an object."`
 	Values   Ordered[string] `json:"values,omitempty" jsonschema_description:"For an enum: each value and its meaning."`
 	AnyCase  bool            `json:"anyCase,omitempty" jsonschema_description:"For an enum: a file may spell a value in any case."`
+	Booleans []string        `json:"booleans,omitempty" jsonschema:"minItems=2,maxItems=2" jsonschema_description:"For an enum: the values that false and true stand for in a file."`
 	Statuses []string        `json:"statuses,omitempty" jsonschema_description:"For a status: those it can hold."`
 	Min      *float64        `json:"min,omitempty" jsonschema_description:"The least value of a number, or length of a string."`
 	Max      *float64        `json:"max,omitempty" jsonschema_description:"The greatest value of a number, or length of a string."`

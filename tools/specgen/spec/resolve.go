@@ -107,6 +107,7 @@ func (c *Catalog) resolve(s *Shape, goName string) {
 		c.resolveFields(s, goName, s.at.in("fields"))
 	case "enum":
 		s.Kind, s.GoName, s.Declares = base, goName, c.claim("Go name", goName, s.at)
+		c.allKnown("value", s.Booleans, s.Values.Names(), s.at.in("booleans"))
 	case "status":
 		s.Kind, s.GoName = "enum", "Status"
 		for i, status := range s.Statuses {
@@ -116,7 +117,7 @@ func (c *Catalog) resolve(s *Shape, goName string) {
 	default:
 		n := c.named(base, s.at.in("type"))
 		s.Kind, s.GoName, s.Fields, s.Values, s.AnyCase = n.Kind, n.GoName, n.Fields, n.Values, n.AnyCase
-		s.Doc, s.Pattern, s.Means = cmp.Or(s.Doc, n.Doc), n.Pattern, n.Means
+		s.Doc, s.Pattern, s.Means, s.Booleans = cmp.Or(s.Doc, n.Doc), n.Pattern, n.Means, n.Booleans
 		s.Min, s.Max = cmp.Or(s.Min, n.Min), cmp.Or(s.Max, n.Max)
 	}
 	if c.faults != nil {

@@ -53,6 +53,9 @@ func (s *Shape) Schema(view View) *jsonschema.Schema {
 			schema.MinLength, schema.MaxLength, schema.Pattern, also = item.MinLength, item.MaxLength, item.Pattern, []string{"string"}
 		}
 	}
+	if s.Booleans != nil && view == Accepted && !s.List {
+		also, schema.Enum = []string{"boolean"}, append(schema.Enum, false, true)
+	}
 	if s.Nullable && view != Listed {
 		if also = append(also, "null"); schema.Enum != nil {
 			schema.Enum = append(schema.Enum, nil)

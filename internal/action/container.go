@@ -1,0 +1,35 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"net/url"
+)
+
+// restartContainer goes by the id, so that it is the container that was judged even if the name has been given to another.
+func (a Actor) restartContainer(ctx context.Context, id string) (check, error) {
+	if err := a.Runtime.Command(ctx, "/containers/"+url.PathEscape(id)+"/restart"); err != nil {
+		var lost *url.Error
+		return nil, commandError(err, !errors.As(err, &lost))
+	}
+	var started *string
+	return a.hold(func(ctx context.Context) (string, error) {
+		c, err := a.Runtime.Container(ctx, id)
+		switch {
+		case err != nil:
+			return "", unknown(err)
+		case c == nil:
+			return "", errors.New("it has been removed")
+		case c.State != "running" || c.StartedAt == nil:
+			return c.State, errors.New("it did not stay up")
+		case started != nil && *started != *c.StartedAt:
+			return c.State, errors.New("it went down, and the runtime has started it again")
+		case c.Health == "unhealthy":
+			return c.State, errors.New("it fails its health check")
+		}
+		if started = c.StartedAt; c.Health != "" {
+			return c.State + " (health: " + c.Health + ")", nil
+		}
+		return c.State, nil
+	}), nil
+}

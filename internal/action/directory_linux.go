@@ -1,0 +1,117 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Everything here goes from one open directory to the next by name, so a link that is swapped in leads nowhere.
+
+const deepest = 256
+
+func openBelow(dir int, name string, flags int) (*os.File, error) {
+	fd, err := unix.Openat(dir, name, flags|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), name), nil
+}
+
+func openDirectory(path string) (*os.File, error) {
+	at, err := openBelow(unix.AT_FDCWD, "/", unix.O_PATH)
+	for _, name := range strings.Split(path[1:]+"/.", "/") {
+		if err != nil {
+			break
+		}
+		flags, above := unix.O_PATH, at
+		if name == "." {
+			flags = unix.O_RDONLY
+		}
+		at, err = openBelow(int(above.Fd()), name, flags|unix.O_DIRECTORY)
+		_ = above.Close()
+	}
+	if errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
+		err = errors.New("it is no directory, or its path has a symbolic link in it")
+	}
+	return at, err
+}
+
+// mountOf tells mounts apart where device numbers cannot: a bind mount has that of its source.
+func mountOf(file *os.File) (string, error) {
+	info, err := os.ReadFile(fmt.Sprint("/proc/self/fdinfo/", file.Fd()))
+	_, id, found := strings.Cut(string(info), "mnt_id:")
+	if id, _, _ = strings.Cut(id, "\n"); !found {
+		return "", errors.Join(err, errors.New("the kernel does not tell mounts apart"))
+	}
+	return id, nil
+}
+
+func (s *sweep) through(ctx context.Context, dir *os.File, depth int) error {
+	mount, err := mountOf(dir)
+	for err == nil {
+		var names []string
+		names, err = dir.Readdirnames(1024)
+		for _, name := range names {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if err := s.entry(ctx, dir, mount, name, depth); err != nil && !errors.Is(err, unix.ENOENT) {
+				s.stuck, s.err = s.stuck+1, err
+			}
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+func (s *sweep) entry(ctx context.Context, dir *os.File, mount, name string, depth int) error {
+	// O_PATH asks a file system nothing, so a dead mount is passed without waiting for it.
+	handle, err := openBelow(int(dir.Fd()), name, unix.O_PATH)
+	if err != nil {
+		return err
+	}
+	defer handle.Close()
+	if own, err := mountOf(handle); err != nil || own != mount {
+		s.mounts++
+		return err
+	}
+	var stat unix.Stat_t
+	if err := unix.Fstat(int(handle.Fd()), &stat); err != nil {
+		return err
+	}
+	flags, left := 0, s.mounts+s.stuck
+	if stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+		if flags, err = unix.AT_REMOVEDIR, s.descend(ctx, handle, depth+1); err != nil || s.mounts+s.stuck > left {
+			return err
+		}
+	}
+	if s.delete {
+		err = unix.Unlinkat(int(dir.Fd()), name, flags)
+	}
+	if err == nil {
+		s.entries, s.bytes = s.entries+1, s.bytes+stat.Blocks*512
+	} else if errors.Is(err, unix.ENOTEMPTY) { // its program has written to it again
+		err = nil
+	}
+	return err
+}
+
+func (s *sweep) descend(ctx context.Context, handle *os.File, depth int) error {
+	if depth > deepest {
+		return fmt.Errorf("it is more than %d directories deep", deepest)
+	}
+	dir, err := openBelow(int(handle.Fd()), ".", unix.O_RDONLY|unix.O_DIRECTORY)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return s.through(ctx, dir, depth)
+}

@@ -1,0 +1,60 @@
+package classify
+
+import (
+	"cmp"
+	"slices"
+
+	"guardian/gen"
+)
+
+// GetSystemStatus judges the host and the services that the config names.
+func GetSystemStatus(host gen.Host, checks gen.Checks, docker gen.DockerReading, e gen.Environment, t gen.Thresholds) gen.GetSystemStatusResult {
+	r, health := gen.NewGetSystemStatusResult(t), VPSHealth(host, t)
+	r.CPUPercent, r.MemoryUsedPercent, r.CacheBytes, r.Fixes = oneDecimal(e.CPUPercent), health.Evidence.MemoryUsedPercent, e.CacheBytes, e.Fixes
+	for i, c := range slices.Concat(checks.Results, e.Targets) {
+		s := gen.GetSystemStatusServices{Name: c.Name}
+		if s.Status, s.Detail = judgeCheck(c, t); i >= len(checks.Results) {
+			if s.Name = cmp.Or(orZero(c.Unit).Name, orZero(c.Container).Name, c.Name); slices.Contains(e.Fixes, c.Name) {
+				s.Fix = &c.Name
+			}
+		}
+		r.Services = append(r.Services, s)
+	}
+	if containers := DockerHealth(docker, t); containers.Status != gen.StatusUnavailable {
+		r.Services = append(r.Services, gen.GetSystemStatusServices{Name: gen.DockerContainersName, Status: containers.Status, Detail: containers.Summary})
+	} else if !docker.Discovered || orZero(docker.Gap) != gen.GapMissing {
+		r.Limitations = append(r.Limitations, containers.Summary)
+	}
+
+	var verdicts tally
+	verdicts.add("the host", health.Status)
+	for _, s := range r.Services {
+		verdicts.add(s.Name, s.Status)
+	}
+	if r.CacheElevated = float64(orZero(e.CacheBytes))/(1<<20) > t.CacheMebibytes; r.CacheElevated {
+		verdicts.problems = append(verdicts.problems, "the cache takes "+humanBytes(*e.CacheBytes))
+	}
+	switch {
+	case verdicts.problems != nil:
+		r.Status, r.Summary = gen.StatusDegraded, "Attention is needed: "+inWords(slices.Concat(verdicts.problems, verdicts.unknowns))+"."
+	case verdicts.unknowns != nil:
+		r.Status, r.Summary = gen.StatusUnknown, verdicts.incomplete()
+	default:
+		r.Status, r.Summary = gen.StatusHealthy, health.Summary
+	}
+	return r
+}
+
+// ReadEnvironmentLogs keeps the lines that tell of trouble.
+func ReadEnvironmentLogs(j gen.Journal, in gen.ReadEnvironmentLogsInput) gen.ReadEnvironmentLogsResult {
+	const warningPriority = 4
+	r := gen.NewReadEnvironmentLogsResult()
+	for _, e := range j.Entries {
+		if category := LogLine(e.Message); category != gen.LogCategoryUnknown || e.Priority <= warningPriority {
+			r.Logs = append(r.Logs, gen.ReadEnvironmentLogsLogs{Time: e.Time, Source: cmp.Or(e.Unit, e.Identifier), Category: category, Message: e.Message})
+		}
+	}
+	r.Omitted = max(0, int64(len(r.Logs))-in.Lines)
+	r.Logs, r.Limitations = r.Logs[r.Omitted:], append(r.Limitations, journalCaveats(j, gen.ReadEnvironmentLogsCaveatWithheld, gen.ReadEnvironmentLogsCaveatMore)...)
+	return r
+}

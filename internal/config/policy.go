@@ -1,0 +1,136 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen"
+	"guardian/internal/document"
+)
+
+// A Policy is what may be changed.
+type Policy struct {
+	gen.Permissions
+	Bypass                 bool
+	Fixes                  []gen.Fix // with absolute directories
+	Window, Expiry, Settle time.Duration
+	// Broken is why nothing is allowed, or empty. It may hold a path, so it is for a person.
+	Broken string
+	Origin gen.Origin
+}
+
+// LevelVariable starts the names of the variables that set a permission level.
+const LevelVariable = "SYSTEMD_MCP_ALLOW_"
+
+// Levels are the permission levels, by their keys in the config.
+func (p *Policy) Levels() map[string]*gen.Decision {
+	return map[string]*gen.Decision{
+		"restart": &p.Restart, "start_stop": &p.StartStop, "enable_disable": &p.EnableDisable,
+		"daemon_reload": &p.DaemonReload, "docker_restart": &p.DockerRestart,
+	}
+}
+
+func (l *loader) policy(stored gen.Config, bypass bool) Policy {
+	s := stored.Permissions
+	p := Policy{
+		Permissions: s, Fixes: stored.Fixes, Origin: gen.Origin{Config: l.file},
+		Window: ParseDuration(s.RateLimit.Window), Expiry: ParseDuration(s.ApprovalExpiry), Settle: ParseDuration(s.Settle),
+	}
+	for key, level := range p.Levels() {
+		name := LevelVariable + strings.ToUpper(key)
+		if set := l.decision(name); set != "" {
+			*level, p.Origin.Variables = set, append(p.Origin.Variables, name+"="+string(set))
+		}
+	}
+	slices.Sort(p.Origin.Variables)
+	for i, fix := range p.Fixes {
+		if fix.Directory != nil {
+			p.Fixes[i].Directory = new(l.path("", "", fix.Directory))
+		}
+	}
+	if set := l.decision("SYSTEMD_MCP_BYPASS"); set != "" {
+		stored.BypassPermissions = set == gen.DecisionAllow
+	}
+	if i := slices.IndexFunc(p.Blacklist, malformed); i >= 0 {
+		l.broken = "permissions.blacklist has the malformed pattern " + p.Blacklist[i]
+	}
+	// Permissions that were meant for another host must not be used on this one.
+	if (stored.SSH != nil && stored.SSH.Enabled) || l.getenv("SYSTEMD_MCP_SSH_HOST") != "" {
+		l.broken = cmp.Or(l.broken, "an SSH host is set, and this Guardian would act on the machine that it runs on")
+	}
+	p.Bypass, p.Broken = (bypass || stored.BypassPermissions) && l.broken == "", l.broken
+	if p.Bypass {
+		p.Read = true
+	}
+	return p
+}
+
+// decision is empty for a variable that is not set.
+func (l *loader) decision(variable string) gen.Decision {
+	switch value := strings.ToLower(strings.TrimSpace(l.getenv(variable))); value {
+	case "":
+	case "1", "true", "allow":
+		return gen.DecisionAllow
+	case "0", "false", "deny":
+		return gen.DecisionDeny
+	case "ask":
+		return gen.DecisionAsk
+	default:
+		l.broken = variable + " must be 1, 0 or ask"
+	}
+	return ""
+}
+
+// policyOf takes from the caller's own environment only where its home is.
+func policyOf(origin gen.Origin, getenv func(string) string) Policy {
+	settings, err := Load(Flags{Config: origin.Config}, func(name string) string {
+		for _, variable := range origin.Variables {
+			if value, found := strings.CutPrefix(variable, name+"="); found && strings.HasPrefix(name, LevelVariable) {
+				return value
+			}
+		}
+		if name == "HOME" || name == "XDG_CONFIG_HOME" {
+			return getenv(name)
+		}
+		return ""
+	})
+	if err != nil {
+		return Policy{Broken: err.Error()}
+	}
+	return settings.Policy
+}
+
+// checkPolicy has the rules that the schema cannot state. A pattern that is malformed would match nothing, and so deny nothing.
+func checkPolicy(doc *document.Document, stored gen.Config) error {
+	at := func(list string, i int) jsontext.Pointer { return jsontext.Pointer(fmt.Sprint(list, "/", i)) }
+	for i, rule := range stored.Permissions.Rules {
+		if len(rule.Units)+len(rule.Containers) == 0 {
+			return doc.Errorf(at("/permissions/rules", i), "needs units or containers")
+		}
+		for _, pattern := range slices.Concat(rule.Units, rule.Containers) {
+			if malformed(pattern) {
+				return doc.Errorf(at("/permissions/rules", i), "has a malformed pattern")
+			}
+		}
+	}
+	for i, fix := range stored.Fixes {
+		if !exactlyOne(fix.Unit, fix.Container, fix.Directory, fix.Journal) {
+			return doc.Errorf(at("/fixes", i), "needs exactly one of unit, container, directory and journal")
+		}
+		if slices.ContainsFunc(stored.Fixes[:i], func(other gen.Fix) bool { return other.Name == fix.Name }) {
+			return doc.Errorf(at("/fixes", i), "has the name of an earlier fix")
+		}
+	}
+	return nil
+}
+
+func malformed(pattern string) bool {
+	_, err := path.Match(strings.ReplaceAll(pattern, `\`, `\\`), "")
+	return err != nil
+}

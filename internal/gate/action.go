@@ -1,0 +1,110 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+)
+
+// An Action is a request's latest record, and what that means now.
+type Action struct {
+	gen.AuditRecord
+	Status      gen.ActionStatus
+	RequestedAt string
+	Unrecorded  bool // it ran, and its outcome could not be written
+}
+
+func (g *Gate) view(r gen.AuditRecord) Action {
+	a := Action{AuditRecord: r, Status: gen.ActionStatusUnknown}
+	inTime := r.Until != nil && evidence.Timestamp(g.Now()) < *r.Until
+	has := func(status gen.ActionStatus) bool {
+		return slices.ContainsFunc(r.Outcomes, func(o gen.Outcome) bool { return o.Status == status })
+	}
+	switch {
+	case r.Event == gen.AuditEventRefused:
+		a.Status = gen.ActionStatusRefused
+	case r.Event == gen.AuditEventRejected:
+		a.Status = gen.ActionStatusRejected
+	case r.Event == gen.AuditEventAsked && inTime:
+		a.Status = gen.ActionStatusPending
+	case r.Event == gen.AuditEventAsked, r.Event == gen.AuditEventExpired:
+		a.Status = gen.ActionStatusExpired
+	case r.Event == gen.AuditEventIntent && inTime && r.PID != nil && alive(int(*r.PID)):
+		a.Status = gen.ActionStatusRunning
+	case r.Event != gen.AuditEventOutcome, has(gen.ActionStatusUnknown):
+	case has(gen.ActionStatusFailed):
+		a.Status = gen.ActionStatusFailed
+	default:
+		a.Status = gen.ActionStatusDone
+	}
+	return a
+}
+
+// alive can be misled by a process that has taken the id, which is why an intent also says by when it will have ended.
+func alive(pid int) bool {
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = process.Release() }()
+	err = process.Signal(syscall.Signal(0))
+	return err == nil || errors.Is(err, os.ErrPermission)
+}
+
+// BypassWarning is in every result that a bypass decided.
+const BypassWarning = "Permissions are bypassed: every action is allowed without approval. It is still audited."
+
+// Result is how the action stands for one of its steps. Each stands alone, since a client may show only the list of them.
+func (a Action) Result(step int) gen.ActionResult {
+	s := a.Steps[step]
+	r := gen.ActionResult{Outcome: gen.Outcome{Status: a.Status, Error: a.Reason}, Decision: a.Decision, Rule: a.Rule, Approver: a.Approver}
+	if a.ID != "" {
+		r.ID = &a.ID
+	}
+	switch {
+	case step < len(a.Outcomes):
+		r.Outcome = a.Outcomes[step]
+	case a.Status == gen.ActionStatusDryRun:
+		r.Touches, r.State = s.Touches, s.Detail
+	case a.Status == gen.ActionStatusPending:
+		r.Touches, r.State = s.Touches, s.Detail
+		r.Error = new(fmt.Sprintf("It waits for a person to run `guardian approve %s` on the server, until %s. Then call action_status.", a.ID, *a.Until))
+	case r.Error == nil:
+		r.Error = new(a.Status.Meaning())
+	}
+	if a.Unrecorded {
+		r.Warning = new("The outcome could not be written to the audit log, which will show it as unknown.")
+	} else if a.Rule == bypassRule {
+		r.Warning = new(BypassWarning)
+	}
+	return r
+}
+
+// InWords is what a person is asked to approve: a line for everything that would happen.
+func (a Action) InWords() string {
+	var lines []string
+	for _, step := range a.Steps {
+		for _, t := range step.Touches {
+			line := string(t.Verb) + " " + t.Name
+			if step.Type == gen.TargetTypeContainer {
+				line = string(t.Verb) + " the container " + t.Name
+			}
+			switch {
+			case t.Through != nil && t.Later != nil:
+				line = "  perhaps later, " + line + " (through " + *t.Through + ")"
+			case t.Through != nil:
+				line = "  and so " + line + " (through " + *t.Through + ")"
+			case step.Detail != nil:
+				line += " (" + *step.Detail + ")"
+			}
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

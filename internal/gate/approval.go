@@ -1,0 +1,145 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/store"
+)
+
+// ErrNotPending is an answer to an action that waits for none.
+var ErrNotPending = errors.New("the action does not wait for approval")
+
+// ask gives a request that already waits its old id, so that one person is not asked twice.
+func (g *Gate) ask(l store.Ledger, r *gen.AuditRecord) error {
+	waiting, err := g.pending(l)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(waiting, func(a Action) bool { return a.Who == r.Who && a.Is(r.Request) && sameSteps(a.Steps, r.Steps) }); i >= 0 {
+		*r = waiting[i].AuditRecord
+		return nil
+	}
+	if len(waiting) >= mostPending {
+		refuse(r, "approval", fmt.Sprint(mostPending, " requests wait for a person already."))
+		return g.append(l, gen.AuditEventRefused, r)
+	}
+	r.Until, r.Origin = new(evidence.Timestamp(g.Now().Add(min(g.Policy.Expiry, longestWait)))), &g.Policy.Origin
+	return g.append(l, gen.AuditEventAsked, r)
+}
+
+// longestWait bounds approval_expiry, and with it how far back pending requests are looked for.
+const longestWait = 7 * 24 * time.Hour
+
+func (g *Gate) pending(l store.Ledger) (waiting []Action, _ error) {
+	asked, err := l.Records(store.Selection{Event: gen.AuditEventAsked, Since: evidence.Timestamp(g.Now().Add(-longestWait))})
+	for _, r := range asked {
+		if g.view(r).Status != gen.ActionStatusPending {
+			continue
+		}
+		a, err := g.Current(l, r.ID)
+		if err != nil {
+			return nil, err
+		} else if a.Status == gen.ActionStatusPending {
+			waiting = append(waiting, a)
+		}
+	}
+	return waiting, err
+}
+
+// Pending lists the requests that wait for a person, oldest first.
+func (g *Gate) Pending(ctx context.Context) (waiting []Action, _ error) {
+	err := g.Audit.Read(ctx, func(l store.Ledger) (err error) {
+		waiting, err = g.pending(l)
+		return err
+	})
+	return waiting, err
+}
+
+// Is tells whether the action is of exactly this request.
+func (a Action) Is(request gen.Request) bool { return reflect.DeepEqual(a.Request, request) }
+
+// sameSteps leaves out how much a directory holds, which changes all the time.
+func sameSteps(a, b []gen.Step) bool {
+	text := func(s gen.Step) string {
+		s.Detail = nil
+		encoded, _ := json.Marshal(s) // it has just been, or is about to be, stored as JSON
+		return string(encoded)
+	}
+	return slices.EqualFunc(a, b, func(a, b gen.Step) bool { return text(a) == text(b) })
+}
+
+// Approve carries out a waiting request in this process, if the policy still lets it and it still comes to the same.
+func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error) {
+	asked, err := g.Status(ctx, id)
+	if err != nil {
+		return asked, err
+	}
+	p, fresh := g.Policy, asked.AuditRecord
+	if asked.Status == gen.ActionStatusPending {
+		p = g.PolicyOf(*asked.Origin)
+		fresh.Steps, fresh.Approver = g.Host.Resolve(ctx, asked.Request, p), &approver
+		if judge(p, &fresh); fresh.Decision != gen.DecisionDeny && !sameSteps(asked.Steps, fresh.Steps) {
+			refuse(&fresh, "approval", "The host has changed since the request, so this is no longer what was approved. Ask again.")
+		}
+	}
+	r, err := g.answer(ctx, id, store.Intent, func(l store.Ledger, r *gen.AuditRecord) (err error) {
+		if fresh.Approver == nil { // it had expired a moment ago, and the clock has been set back
+			return ErrNotPending
+		}
+		r.Approver = &approver
+		if err := g.append(l, gen.AuditEventApproved, r); err != nil {
+			return err
+		}
+		if *r = fresh; r.Decision != gen.DecisionDeny {
+			err = g.limit(l, p, r)
+		}
+		return errors.Join(err, g.begin(l, p, r))
+	})
+	if err != nil {
+		return r, err
+	}
+	return g.finish(ctx, p, r.AuditRecord), nil
+}
+
+// Reject ends a waiting request.
+func (g *Gate) Reject(ctx context.Context, id, approver, reason string) (Action, error) {
+	return g.answer(ctx, id, store.Routine, func(l store.Ledger, r *gen.AuditRecord) error {
+		if r.Approver, r.Until, r.Origin = &approver, nil, nil; reason != "" {
+			r.Reason = &reason
+		}
+		return g.append(l, gen.AuditEventRejected, r)
+	})
+}
+
+// answer calls settle in the same transaction in which it finds the request still waiting, so only one answer ever counts.
+// With ErrNotPending it gives how the action stands.
+func (g *Gate) answer(ctx context.Context, id string, need store.Need, settle func(store.Ledger, *gen.AuditRecord) error) (a Action, _ error) {
+	waited := false
+	err := g.write(ctx, need, func(l store.Ledger) (err error) {
+		if a, err = g.Current(l, id); err != nil {
+			return err
+		}
+		r := a.AuditRecord
+		if waited = a.Status == gen.ActionStatusPending; waited {
+			err = settle(l, &r)
+			a = g.view(r)
+		} else if r.Event == gen.AuditEventAsked {
+			r.Origin = nil
+			err = g.append(l, gen.AuditEventExpired, &r)
+		}
+		return err
+	})
+	if err == nil && !waited {
+		err = ErrNotPending
+	}
+	return a, err
+}

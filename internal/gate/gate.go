@@ -1,0 +1,185 @@
+// Package gate is the one way to change a host: resolve, policy, approval, audit, act, verify. docs/gate.md has the rules.
+//
+// The audit log is its only state. How an action stands is read from its records, so the two cannot disagree.
+package gate
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/config"
+	"guardian/internal/evidence"
+	"guardian/internal/store"
+)
+
+// A Host is what the gate stands before.
+type Host interface {
+	// Resolve changes nothing. It gives one step for each target, with a Problem if it cannot be done.
+	Resolve(ctx context.Context, request gen.Request, p config.Policy) []gen.Step
+	// Act gives one outcome for each step, within Longest.
+	Act(ctx context.Context, steps []gen.Step, p config.Policy) []gen.Outcome
+	Longest(p config.Policy) time.Duration
+}
+
+// A Gate decides for one host.
+type Gate struct {
+	Policy config.Policy
+	Host   Host
+	Audit  *store.Audit
+	Now    func() time.Time
+	// PolicyOf reads a requester's policy again.
+	PolicyOf func(gen.Origin) config.Policy
+}
+
+const mostPending = 50
+
+// Try decides a request, and neither acts nor records.
+func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
+	r := gen.AuditRecord{Request: request, Steps: g.Host.Resolve(ctx, request, g.Policy)}
+	if judge(g.Policy, &r); r.Decision != gen.DecisionDeny {
+		_ = g.Audit.Read(ctx, func(l store.Ledger) error { return g.limit(l, g.Policy, &r) }) // a log that cannot be read shows when it must be written
+	}
+	return Action{AuditRecord: r, Status: gen.ActionStatusDryRun}
+}
+
+// Do refuses a request, leaves it waiting for a person, or carries it out.
+func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
+	asked := gen.AuditRecord{ID: strings.ToLower(rand.Text()[:10]), Who: who, Request: request, Steps: unresolved(request)}
+	if CouldAllow(g.Policy, request.Tool) {
+		asked.Steps = g.Host.Resolve(ctx, request, g.Policy)
+	}
+	judge(g.Policy, &asked)
+	need := store.Intent
+	if asked.Decision == gen.DecisionDeny {
+		need = store.Routine
+	}
+	var r gen.AuditRecord
+	err := g.write(ctx, need, func(l store.Ledger) (err error) {
+		if r = asked; r.Decision != gen.DecisionDeny {
+			err = g.limit(l, g.Policy, &r)
+		}
+		if err == nil && r.Decision == gen.DecisionAsk {
+			return g.ask(l, &r)
+		} else if err == nil {
+			err = g.begin(l, g.Policy, &r)
+		}
+		return err
+	})
+	if err != nil {
+		return g.unrecorded(asked, err)
+	}
+	return g.finish(ctx, g.Policy, r)
+}
+
+// write is not cancelled with its caller, who would not know whether it had happened.
+func (g *Gate) write(ctx context.Context, need store.Need, work func(store.Ledger) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
+	defer cancel()
+	return g.Audit.Write(ctx, need, work)
+}
+
+func (g *Gate) append(l store.Ledger, event gen.AuditEvent, r *gen.AuditRecord) error {
+	r.Event, r.Time = event, evidence.Timestamp(g.Now())
+	return l.Append(*r)
+}
+
+// unrecorded is the refusal of an action whose record could not be written. The error may hold a path.
+func (g *Gate) unrecorded(r gen.AuditRecord, err error) Action {
+	slog.Error("the audit log cannot be written", "error", err)
+	if r.ID = ""; r.Decision != gen.DecisionDeny {
+		refuse(&r, "audit", "The audit log cannot be written, so nothing is changed. `guardian doctor` says why.")
+	}
+	return Action{AuditRecord: r, Status: gen.ActionStatusRefused}
+}
+
+func refuse(r *gen.AuditRecord, rule, reason string) {
+	r.Decision, r.Rule, r.Reason = gen.DecisionDeny, rule, &reason
+}
+
+// limit counts the actions that have begun. Within a write, no other process can begin one between the count and the record.
+func (g *Gate) limit(l store.Ledger, p config.Policy, r *gen.AuditRecord) error {
+	recent, err := l.Records(store.Selection{Event: gen.AuditEventIntent, Since: evidence.Timestamp(g.Now().Add(-p.Window))})
+	var all []gen.Step
+	for _, earlier := range recent {
+		all = append(all, earlier.Steps...)
+	}
+	for _, step := range r.Steps {
+		same := int64(0)
+		for _, other := range all {
+			if other.Type == step.Type && other.Name == step.Name && slices.ContainsFunc(other.Verbs, func(v gen.Verb) bool { return slices.Contains(step.Verbs, v) }) {
+				same++
+			}
+		}
+		if same >= p.RateLimit.Same {
+			refuse(r, "permissions.rate_limit.same", fmt.Sprintf("%s has been %s %d times in %s. Find out why that does not help.", step.Name, step.Verbs[0].Meaning(), same, p.RateLimit.Window))
+		} else if int64(len(all)) >= p.RateLimit.Total {
+			refuse(r, "permissions.rate_limit.total", fmt.Sprintf("That would be more than %d changes in %s.", p.RateLimit.Total, p.RateLimit.Window))
+		}
+		all = append(all, step)
+	}
+	return err
+}
+
+// begin records a refusal, or the intent to act.
+func (g *Gate) begin(l store.Ledger, p config.Policy, r *gen.AuditRecord) error {
+	if r.Until, r.Origin = nil, nil; r.Decision == gen.DecisionDeny {
+		return g.append(l, gen.AuditEventRefused, r)
+	}
+	r.PID, r.Until = new(int64(os.Getpid())), new(evidence.Timestamp(g.Now().Add(g.Host.Longest(p))))
+	return g.append(l, gen.AuditEventIntent, r)
+}
+
+// finish acts if the record that has just been written is an intent. From there on, a caller who leaves stops nothing.
+func (g *Gate) finish(ctx context.Context, p config.Policy, r gen.AuditRecord) Action {
+	if r.Event != gen.AuditEventIntent {
+		return g.view(r)
+	}
+	ctx = context.WithoutCancel(ctx)
+	r.Outcomes, r.PID, r.Until = g.Host.Act(ctx, r.Steps, p), nil, nil
+	err := g.write(ctx, store.Outcome, func(l store.Ledger) error { return g.append(l, gen.AuditEventOutcome, &r) })
+	r.Event = gen.AuditEventOutcome
+	a := g.view(r)
+	if a.Unrecorded = err != nil; a.Unrecorded {
+		slog.Error("the outcome of an action could not be recorded", "id", r.ID, "error", err)
+	}
+	_ = g.Audit.Reserve(ctx) // the disk may still be full
+	return a
+}
+
+// ErrNoAction is an id that the audit log does not have.
+var ErrNoAction = errors.New("there is no such action")
+
+// Current reads how an action stands.
+func (g *Gate) Current(l store.Ledger, id string) (Action, error) {
+	if id == "" {
+		return Action{}, ErrNoAction
+	}
+	records, err := l.Records(store.Selection{Action: id})
+	if err != nil || records == nil {
+		return Action{}, cmp.Or(err, ErrNoAction)
+	}
+	a := g.view(records[len(records)-1])
+	a.RequestedAt = records[0].Time
+	return a, nil
+}
+
+// Status tells how an action stands.
+func (g *Gate) Status(ctx context.Context, id string) (a Action, _ error) {
+	err := g.Audit.Read(ctx, func(l store.Ledger) (err error) {
+		a, err = g.Current(l, id)
+		return err
+	})
+	if err == nil && a.ID == "" {
+		err = ErrNoAction
+	}
+	return a, err
+}

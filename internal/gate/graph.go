@@ -1,0 +1,177 @@
+package gate
+
+import (
+	"errors"
+	"slices"
+
+	"guardian/gen"
+	"guardian/internal/evidence/systemd"
+	"guardian/internal/unitname"
+)
+
+// A graph works out what a job would do, as systemd's own transaction does.
+type graph struct {
+	read    func(name string) (systemd.Node, error)
+	aliases unitname.Aliases
+	own     string // the unit that Guardian runs in
+
+	nodes   map[string]systemd.Node
+	visited map[visit]bool
+	touches []gen.Touch
+	err     error
+}
+
+type visit struct {
+	unit  string
+	verb  gen.Verb
+	later bool
+}
+
+const mostUnits = 2000
+
+var errTooMany = errors.New("it reaches too many units to judge")
+
+func (g *graph) node(name string) systemd.Node {
+	if _, known := g.nodes[name]; !known && g.err == nil {
+		if g.nodes[name], g.err = g.read(name); len(g.nodes) > mostUnits {
+			g.err = errTooMany
+		}
+	}
+	return g.nodes[name]
+}
+
+func running(n systemd.Node) bool {
+	return n.Active != "" && n.Active != "inactive" && n.Active != "failed"
+}
+
+// A cause is how a unit comes into a job. The zero value is the request itself.
+type cause struct {
+	through string
+	later   bool
+}
+
+func (c cause) via(n systemd.Node) cause { return cause{n.ID, c.later} }
+
+// enter tells whether the unit has yet to be followed for this verb.
+func (g *graph) enter(n systemd.Node, verb gen.Verb, c cause) bool {
+	fresh := n.ID != "" && !g.visited[visit{n.ID, verb, false}] && !g.visited[visit{n.ID, verb, c.later}]
+	g.visited[visit{n.ID, verb, c.later}] = true
+	return fresh
+}
+
+func (g *graph) touch(n systemd.Node, verb gen.Verb, c cause, moreNames ...string) {
+	aliases := slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.Aliases, g.aliases.Of(n.ID), moreNames))))
+	t := gen.Touch{Verb: verb, Name: n.ID, Aliases: slices.DeleteFunc(aliases, func(name string) bool { return name == n.ID })}
+	if len(t.Aliases) == 0 {
+		t.Aliases = nil
+	}
+	if c.through != "" {
+		t.Through = &c.through
+	}
+	if c.later {
+		t.Later = new(true)
+	}
+	if n.Type == "oneshot" {
+		t.Oneshot = new(true)
+	}
+	if n.ID == g.own {
+		t.Hazard = new("Guardian itself runs in")
+	} else if n.Action != "" {
+		t.Hazard = new("is set to " + n.Action + " the host when it ends")
+	}
+	g.touches = append(g.touches, t)
+}
+
+// groundwork is what every service pulls in. While these are active, what is below them is left out: systemd would try a
+// failed unit there again at every start on the host, whoever asks.
+var groundwork = []string{"sysinit.target", "basic.target", "network-online.target"}
+
+func (g *graph) start(name string, c cause) {
+	n, asked := g.node(name), c.through == ""
+	if !asked && (n.Load != "loaded" || running(n) && slices.Contains(groundwork, n.ID)) {
+		return
+	}
+	if c.later = c.later || (!asked && n.ConditionFailed && !running(n)); !g.enter(n, gen.VerbStart, c) {
+		return
+	}
+	if asked || !running(n) {
+		g.touch(n, gen.VerbStart, c)
+		g.each(slices.Concat(n.Triggers, n.Successors), g.start, cause{n.ID, true})
+	}
+	g.pull(n, c)
+}
+
+// pull follows what a start brings with it, which systemd does for a unit that is active too.
+func (g *graph) pull(n systemd.Node, c cause) {
+	g.each(n.Pulls, g.start, c.via(n))
+	for _, name := range n.Conflicts {
+		if running(g.node(name)) {
+			g.stop(name, c.via(n))
+		}
+	}
+}
+
+func (g *graph) stop(name string, c cause) {
+	n := g.node(name)
+	if !g.enter(n, gen.VerbStop, c) {
+		return
+	}
+	if c.through == "" || running(n) {
+		g.touch(n, gen.VerbStop, c)
+		g.each(n.Successors, g.start, cause{n.ID, true})
+		for _, name := range n.Pulls {
+			if needed := g.node(name); needed.StopsWhenUnneeded && running(needed) && unitname.Type(name) != "slice" {
+				g.stop(name, cause{n.ID, true})
+			}
+		}
+	}
+	g.each(n.Dependents, g.stop, c.via(n))
+}
+
+func (g *graph) restart(name string, c cause) {
+	n := g.node(name)
+	if (c.through != "" && !running(n)) || !g.enter(n, gen.VerbRestart, c) {
+		return
+	}
+	if g.touch(n, gen.VerbRestart, c); running(n) {
+		g.each(slices.Concat(n.Triggers, n.Successors), g.start, cause{n.ID, true})
+		g.pull(n, c)
+	} else {
+		g.start(name, c)
+	}
+	g.each(n.Dependents, g.restart, c.via(n))
+}
+
+func (g *graph) reload(name string, c cause) {
+	if n := g.node(name); (c.through == "" || running(n)) && g.enter(n, gen.VerbReload, c) {
+		g.touch(n, gen.VerbReload, c)
+		g.each(n.Reloads, g.reload, c.via(n))
+	}
+}
+
+// install enables or disables. What is enabled starts at the next boot, with all that its start does.
+func (g *graph) install(name string, verb gen.Verb, c cause, installs func(string) (also, aliases []string, _ error)) {
+	n := g.node(name)
+	if !g.enter(n, verb, c) {
+		return
+	}
+	if n.Load == "not-found" { // such as a template, which can be enabled and not loaded
+		g.touch(n, verb, c)
+		return
+	}
+	also, aliases, err := installs(n.ID)
+	g.err = errors.Join(g.err, err)
+	if g.touch(n, verb, c, aliases...); verb == gen.VerbEnable {
+		g.each(n.Triggers, g.start, cause{n.ID, true})
+		g.pull(n, cause{later: true})
+	}
+	for _, other := range also {
+		g.install(other, verb, c.via(n), installs)
+	}
+}
+
+func (g *graph) each(names []string, follow func(string, cause), c cause) {
+	for _, name := range names {
+		follow(name, c)
+	}
+}

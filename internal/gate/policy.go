@@ -1,0 +1,201 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"guardian/gen"
+	"guardian/internal/config"
+	"guardian/internal/unitname"
+)
+
+const bypassRule = "bypass"
+
+// A verdict is a decision, the setting that made it and, for a refusal, why.
+type verdict struct {
+	decision     gen.Decision
+	rule, reason string
+}
+
+func (v verdict) strictness() int { return slices.Index(gen.DecisionValues, v.decision) }
+
+// or keeps the earlier of two verdicts that are as strict.
+func (v verdict) or(other verdict) verdict {
+	if other.strictness() > v.strictness() {
+		return other
+	}
+	return v
+}
+
+// A tool is what one of them asks for.
+type tool struct {
+	target gen.TargetType
+	verb   gen.Verb
+	ifNow  gen.Verb
+}
+
+var tools = map[string]tool{
+	gen.SystemdStartName:        {gen.TargetTypeUnit, gen.VerbStart, ""},
+	gen.SystemdStopName:         {gen.TargetTypeUnit, gen.VerbStop, ""},
+	gen.SystemdRestartName:      {gen.TargetTypeUnit, gen.VerbRestart, ""},
+	gen.SystemdReloadName:       {gen.TargetTypeUnit, gen.VerbReload, ""},
+	gen.SystemdEnableName:       {gen.TargetTypeUnit, gen.VerbEnable, gen.VerbStart},
+	gen.SystemdDisableName:      {gen.TargetTypeUnit, gen.VerbDisable, gen.VerbStop},
+	gen.SystemdDaemonReloadName: {gen.TargetTypeManager, gen.VerbReload, ""},
+	gen.DockerRestartName:       {gen.TargetTypeContainer, gen.VerbRestart, ""},
+}
+
+// level is the verdict of the permission level that covers a verb.
+func level(p config.Policy, target gen.TargetType, verb gen.Verb) verdict {
+	key := "start_stop"
+	switch {
+	case target == gen.TargetTypeManager:
+		key = "daemon_reload"
+	case target == gen.TargetTypeContainer:
+		key = "docker_restart"
+	case verb == gen.VerbRestart || verb == gen.VerbReload:
+		key = "restart"
+	case verb == gen.VerbEnable || verb == gen.VerbDisable:
+		key = "enable_disable"
+	}
+	return verdict{
+		cmp.Or(*p.Levels()[key], gen.DecisionDeny), "permissions." + key,
+		fmt.Sprintf("permissions.%s is off. The operator can set it to ask or allow in the config, or set %s%s=1.", key, config.LevelVariable, strings.ToUpper(key)),
+	}
+}
+
+func patternsOf(rule gen.Rule, target gen.TargetType, verb gen.Verb) []string {
+	if len(rule.Actions) > 0 && !slices.Contains(rule.Actions, verb) {
+		return nil
+	}
+	return map[gen.TargetType][]string{gen.TargetTypeUnit: rule.Units, gen.TargetTypeContainer: rule.Containers}[target]
+}
+
+// CouldAllow tells whether any call of a tool could run, with approval or without.
+func CouldAllow(p config.Policy, name string) bool {
+	t, known := tools[name]
+	switch {
+	case p.Broken != "":
+		return false
+	case name == gen.ExecuteEnvironmentFixName:
+		return len(Fixes(p)) > 0
+	}
+	return known && (p.Bypass || level(p, t.target, t.verb).decision != gen.DecisionDeny || slices.ContainsFunc(p.Rules, func(r gen.Rule) bool {
+		return r.Decision != gen.DecisionDeny && len(patternsOf(r, t.target, t.verb)) > 0
+	}))
+}
+
+// AllowsAnything tells whether the policy is more than read-only.
+func AllowsAnything(p config.Policy) bool {
+	return slices.ContainsFunc(gen.Tools, func(t gen.Tool) bool { return CouldAllow(p, t.Name) })
+}
+
+// Fixes are those that are not switched off.
+func Fixes(p config.Policy) []gen.Fix {
+	return slices.DeleteFunc(slices.Clone(p.Fixes), func(f gen.Fix) bool { return p.Broken != "" || (f.Decision == gen.DecisionDeny && !p.Bypass) })
+}
+
+func fixOf(p config.Policy, request gen.Request) *gen.Fix {
+	if i := slices.IndexFunc(p.Fixes, func(f gen.Fix) bool { return slices.Equal(request.Targets, []string{f.Name}) }); i >= 0 && request.Tool == gen.ExecuteEnvironmentFixName {
+		return &p.Fixes[i]
+	}
+	return nil
+}
+
+// judge decides a request as a whole, by the strictest verdict on anything that it would touch.
+func judge(p config.Policy, r *gen.AuditRecord) {
+	v := decide(p, r.Request, r.Steps)
+	if r.Decision, r.Rule, r.Reason = v.decision, v.rule, nil; v.decision == gen.DecisionDeny {
+		r.Reason = &v.reason
+	}
+}
+
+func decide(p config.Policy, request gen.Request, steps []gen.Step) (v verdict) {
+	fix := fixOf(p, request)
+	switch {
+	case p.Broken != "":
+		return verdict{gen.DecisionDeny, "config", "The settings have a fault, so nothing is allowed. `guardian doctor` shows it."}
+	case request.Tool == gen.ExecuteEnvironmentFixName && fix == nil:
+		return verdict{gen.DecisionDeny, "fixes", "No fix of that name is configured. The operator can add it under fixes in the config. get_system_status lists them."}
+	case fix != nil && fix.Decision == gen.DecisionDeny && !p.Bypass:
+		return verdict{gen.DecisionDeny, "fixes." + fix.Name, "The config switches this fix off."}
+	case !CouldAllow(p, request.Tool):
+		return level(p, tools[request.Tool].target, tools[request.Tool].verb)
+	}
+	for _, step := range steps {
+		if step.Problem != nil {
+			return verdict{gen.DecisionDeny, "resolve", step.Name + ": " + *step.Problem}
+		}
+		for _, t := range step.Touches {
+			v = v.or(decideTouch(p, fix, step, t))
+		}
+	}
+	if v.decision == "" {
+		return verdict{gen.DecisionDeny, "resolve", "It comes to nothing."}
+	}
+	return v
+}
+
+func decideTouch(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch) verdict {
+	if p.Bypass {
+		return verdict{decision: gen.DecisionAllow, rule: bypassRule}
+	}
+	names, what := append([]string{t.Name}, t.Aliases...), "That would "+string(t.Verb)+" "+t.Name
+	if t.Through != nil {
+		what += " (through " + *t.Through + ")"
+	}
+	matches := func(patterns ...string) bool {
+		if step.Type == gen.TargetTypeUnit {
+			return unitname.DenyList(patterns).Covers(nil, names...)
+		}
+		return slices.ContainsFunc(patterns, func(pattern string) bool { return unitname.Match(pattern, t.Name) })
+	}
+	var ruled verdict
+	named := false // by a rule, in full
+	for i, rule := range p.Rules {
+		if patterns := patternsOf(rule, step.Type, t.Verb); matches(patterns...) {
+			ruled = ruled.or(verdict{rule.Decision, fmt.Sprintf("permissions.rules[%d]", i), what + ", which a rule denies."})
+			named = named || slices.ContainsFunc(patterns, func(pattern string) bool { return !unitname.IsPattern(pattern) && matches(pattern) })
+		}
+	}
+	isUnit, hazard := step.Type == gen.TargetTypeUnit, hazardOf(step.Type, t)
+	switch {
+	case isUnit && matches(p.Blacklist...):
+		pattern := p.Blacklist[slices.IndexFunc(p.Blacklist, func(pattern string) bool { return matches(pattern) })]
+		return verdict{gen.DecisionDeny, "permissions.blacklist: " + pattern, what + ", which is on the deny list."}
+	case hazard != "" && !named:
+		return verdict{gen.DecisionDeny, "protected", what + ", which " + hazard + ". Only a rule that names it in full can allow that."}
+	case incidental(t):
+		return ruled
+	case isUnit && len(p.Whitelist) > 0 && !matches(p.Whitelist...):
+		return verdict{gen.DecisionDeny, "permissions.whitelist", what + ", which is not on the allow list."}
+	}
+	return grant(p, fix, step, t, ruled, what)
+}
+
+// incidental tells a touch that runs no program now, and so needs no permission of its own. It can still be denied.
+func incidental(t gen.Touch) bool {
+	return t.Through != nil && (t.Later != nil || slices.Contains([]string{"target", "slice", "device"}, unitname.Type(t.Name)))
+}
+
+// grant is the verdict of the rules or, where none matches, of the level. A fix is its own grant in place of a level that
+// is off, and only for its own target.
+func grant(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch, ruled verdict, what string) verdict {
+	verb, own := t.Verb, t.Through == nil
+	if !own && t.Oneshot != nil && verb == gen.VerbStart { // a job that the unit runs before each start is a part of that start
+		verb, own = step.Verbs[0], true
+	}
+	v := ruled
+	if v.decision == "" && step.Type != gen.TargetTypeDirectory && step.Type != gen.TargetTypeJournal {
+		v = level(p, step.Type, verb)
+		if v.reason = what + ", and " + v.reason; fix != nil && own && v.decision == gen.DecisionDeny {
+			v = verdict{}
+		}
+	}
+	if fix != nil {
+		v = verdict{decision: fix.Decision, rule: "fixes." + fix.Name}.or(v)
+	}
+	return v
+}

@@ -1,0 +1,90 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"guardian/gen"
+	"guardian/internal/config"
+	"guardian/internal/unitname"
+)
+
+// PolkitRule lets a user start, stop, restart and reload just the units that the policy allows or asks about. It is empty
+// if there are none. polkit knows nothing of aliases or protected units, so the rule lists the installed units one by one.
+func PolkitRule(p config.Policy, user string, installed []string, aliases unitname.Aliases) string {
+	var lines []string
+	for _, unit := range installed {
+		if verbs := allowedVerbs(p, unit, aliases); verbs != nil {
+			lines = append(lines, fmt.Sprintf("    %s: %s", quoted(unit), quoted(verbs)))
+		}
+	}
+	if lines == nil {
+		return ""
+	}
+	return `// Made by guardian doctor --polkit. Make it again when the policy or the units change.
+polkit.addRule(function (action, subject) {
+  var allowed = {
+` + strings.Join(lines, ",\n") + `
+  };
+  var unit = action.lookup("unit");
+  if (action.id === "org.freedesktop.systemd1.manage-units" && subject.user === ` + quoted(user) + ` &&
+      allowed.hasOwnProperty(unit) && allowed[unit].indexOf(action.lookup("verb")) >= 0) {
+    return polkit.Result.YES;
+  }
+});
+`
+}
+
+func quoted(value any) string {
+	text, _ := json.Marshal(value) // strings, which JavaScript reads the same
+	return string(text)
+}
+
+// allowedVerbs leaves out a unit that is no service, socket, timer or path unless the policy picks it out: to stop a target
+// or a mount does more than the name says.
+func allowedVerbs(p config.Policy, unit string, aliases unitname.Aliases) (verbs []string) {
+	picked := slices.Contains(p.Whitelist, unit) || slices.ContainsFunc(p.Rules, func(r gen.Rule) bool { return slices.Contains(r.Units, unit) })
+	if p.Broken != "" || aliases.Resolve(unit) != unit || (!picked && !slices.Contains([]string{"service", "socket", "timer", "path"}, unitname.Type(unit))) {
+		return nil
+	}
+	p.Bypass = false // which is for one process, while the rule is for the user
+	for _, verb := range []gen.Verb{gen.VerbStart, gen.VerbStop, gen.VerbRestart, gen.VerbReload} {
+		step, t := gen.Step{Type: gen.TargetTypeUnit, Verbs: []gen.Verb{verb}}, gen.Touch{Verb: verb, Name: unit, Aliases: aliases.Of(unit)}
+		allowed := decideTouch(p, nil, step, t).decision != gen.DecisionDeny
+		for _, fix := range Fixes(p) {
+			if fix.Unit != nil && aliases.Resolve(unitname.Full(*fix.Unit)) == unit && verb == gen.VerbRestart {
+				allowed = allowed || decideTouch(p, &fix, step, t).decision != gen.DecisionDeny
+			}
+		}
+		if allowed {
+			verbs = append(verbs, string(verb))
+		}
+		if allowed && verb == gen.VerbRestart {
+			verbs = append(verbs, "try-restart")
+		}
+	}
+	return verbs
+}
+
+// BeyondPolkit lists what the policy allows and that rule does not, each with what it needs.
+func BeyondPolkit(p config.Policy) (needs []string) {
+	add := func(allowed bool, what string) {
+		if allowed {
+			needs = append(needs, what)
+		}
+	}
+	add(CouldAllow(p, gen.SystemdEnableName) || CouldAllow(p, gen.SystemdDisableName), "systemd_enable and systemd_disable need root: polkit cannot limit them to some units")
+	add(CouldAllow(p, gen.SystemdDaemonReloadName), "systemd_daemon_reload needs root, or polkit's org.freedesktop.systemd1.reload-daemon")
+	add(CouldAllow(p, gen.DockerRestartName), "docker_restart needs the docker group, which is as good as root")
+	for _, fix := range Fixes(p) {
+		add(fix.Container != nil, fix.Name+" needs the docker group, which is as good as root")
+		add(fix.Journal != nil, fix.Name+" needs root")
+		if fix.Directory != nil {
+			needs = append(needs, fix.Name+" needs to write in "+*fix.Directory+" and below it")
+		}
+	}
+	return needs
+}

@@ -1,0 +1,82 @@
+package mcpserver
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"guardian/gen"
+	"guardian/internal/catalog"
+	"guardian/internal/redact"
+)
+
+// questions puts a request that waits to the client's user. An answer counts only if it is to a question that this server
+// asked, and only once: nothing that a model can write, in arguments or elsewhere, approves.
+type questions struct {
+	open sync.Map // from the secret that went out with a question to the id of its action
+}
+
+const (
+	approvalKey = "approval"
+	// From this revision on a server sends no requests. It returns its question, and the client calls again with the answer.
+	firstStatelessRevision = "2026-07-28"
+)
+
+var approvalForm = json.RawMessage(`{"type": "object", "required": ["approve"], "properties": {"approve": {"type": "boolean", "title": "Approve", "default": false}}}`)
+
+func (q *questions) change(ctx context.Context, request *mcp.CallToolRequest, tool *catalog.Tool) *mcp.CallToolResult {
+	client := "an MCP client"
+	if info := request.ClientInfo(); info != nil {
+		client = fmt.Sprintf("the MCP client %.64q", redact.Line(info.Name))
+	}
+	run := func(answer *catalog.Answer) (*mcp.CallToolResult, *catalog.Question) {
+		caller := &catalog.Caller{Who: client, Answer: answer}
+		result := runTool(catalog.WithCaller(ctx, caller), request, tool)
+		result.IsError = result.IsError || caller.Status == gen.ActionStatusRefused || caller.Status == gen.ActionStatusRejected || caller.Status == gen.ActionStatusExpired
+		return result, caller.Question
+	}
+	if id, asked := q.open.LoadAndDelete(request.Params.RequestState); asked {
+		reply, _ := request.Params.InputResponses[approvalKey].(*mcp.ElicitResult)
+		result, _ := run(answerOf(reply, id.(string), client))
+		return result
+	}
+	result, question := run(nil)
+	if question == nil || !hasForms(request.ClientCapabilities()) {
+		return result
+	}
+	form := &mcp.ElicitParams{Message: question.Text, RequestedSchema: approvalForm}
+	until, _ := time.Parse(time.RFC3339, question.Until)
+	if request.ProtocolVersion() >= firstStatelessRevision {
+		secret := rand.Text()
+		q.open.Store(secret, question.ID)
+		time.AfterFunc(time.Until(until)+time.Hour, func() { q.open.Delete(secret) }) // a late answer is told that it is late
+		return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{approvalKey: form}, RequestState: secret}
+	}
+	waiting, cancel := context.WithDeadline(ctx, until)
+	defer cancel()
+	if input, onStdio := ctx.Value(inputKey{}).(context.Context); onStdio {
+		defer context.AfterFunc(input, cancel)()
+	}
+	reply, _ := request.Session.Elicit(waiting, form) // without an answer, the request still waits for guardian approve
+	if answer := answerOf(reply, question.ID, client); answer != nil {
+		result, _ = run(answer)
+	}
+	return result
+}
+
+func hasForms(c *mcp.ClientCapabilities) bool {
+	return c != nil && c.Elicitation != nil && (c.Elicitation.Form != nil || c.Elicitation.URL == nil)
+}
+
+// answerOf is nil if the question was dismissed.
+func answerOf(reply *mcp.ElicitResult, id, client string) *catalog.Answer {
+	if reply == nil || (reply.Action != "accept" && reply.Action != "decline") {
+		return nil
+	}
+	return &catalog.Answer{ID: id, Approver: "the user of " + client, Approved: reply.Action == "accept" && reply.Content["approve"] == true}
+}

@@ -1,0 +1,203 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen"
+)
+
+// An Audit is the store's append-only, hash-chained log. Unlike the rest of the store it is never kept in memory, and a
+// write is on the disk when it returns. It is opened when it is first used.
+type Audit struct {
+	Path string
+
+	mu    sync.Mutex
+	store *Store
+}
+
+// A Ledger is the audit log within one transaction, which no other process can interleave with.
+type Ledger struct {
+	ctx context.Context
+	tx  *sql.Tx
+}
+
+// ErrNoHome is an audit log that has nowhere to be.
+var ErrNoHome = errors.New("neither HOME nor XDG_STATE_HOME is set")
+
+func (a *Audit) open(ctx context.Context) (err error) {
+	if a.Path == "" {
+		return ErrNoHome
+	}
+	// What is written to a store that has been deleted is lost.
+	if _, err := os.Stat(a.Path); err != nil {
+		a.close()
+	}
+	if a.store == nil {
+		a.store, err = open(ctx, a.Path, "_pragma=busy_timeout(8000)&_pragma=synchronous(FULL)")
+	}
+	return err
+}
+
+func (a *Audit) close() {
+	if a.store != nil {
+		_ = a.store.Close() // all that was written is on the disk already
+		a.store = nil
+	}
+}
+
+// Close lets go of the file.
+func (a *Audit) Close() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.close()
+}
+
+// Write runs work in a transaction, perhaps more than once: on a full disk it gives up the reserve piece by piece, down to
+// what the need allows.
+func (a *Audit) Write(ctx context.Context, need Need, work func(Ledger) error) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for {
+		err := a.open(ctx)
+		if err == nil {
+			err = a.store.transaction(ctx, func(tx *sql.Tx) error { return work(Ledger{ctx, tx}) })
+		}
+		if !noSpace(err) || !a.release(need) {
+			return err
+		}
+	}
+}
+
+// Read makes no store where there is none, and does not call work then.
+func (a *Audit) Read(ctx context.Context, work func(Ledger) error) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if _, err := os.Stat(a.Path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	err := a.open(ctx)
+	for noSpace(err) && a.release(Routine) { // even a reader has to make the shared-memory file
+		err = a.open(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	tx, err := a.store.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(Ledger{ctx, tx}), tx.Rollback())
+}
+
+func link(previous string, record []byte) string {
+	return fmt.Sprintf("%x", sha256.Sum256(append([]byte(previous+"\n"), record...)))
+}
+
+// Append gives a record the next number that has never been used, so that a log whose end was cut off stays broken.
+func (l Ledger) Append(r gen.AuditRecord) error {
+	var previous string
+	err := l.tx.QueryRowContext(l.ctx, `SELECT coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'audit'), 0) + 1,
+		coalesce((SELECT hash FROM audit ORDER BY seq DESC LIMIT 1), '')`).Scan(&r.Seq, &previous)
+	if err != nil {
+		return err
+	}
+	text, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		_, err = l.tx.ExecContext(l.ctx, "INSERT INTO audit (seq, record, hash) VALUES (?, ?, ?)", r.Seq, string(text), link(previous, text))
+	}
+	return err
+}
+
+// An Entry is a record as it is stored. Its hash is the SHA-256 of the hash before it, a line feed, and Text.
+type Entry struct {
+	gen.AuditRecord
+	Text jsontext.Value
+	Hash string
+}
+
+// A Selection picks records. Its zero values pick all.
+type Selection struct {
+	Action string
+	Event  gen.AuditEvent
+	Since  string
+}
+
+// Each visits records in their order.
+func (l Ledger) Each(s Selection, visit func(Entry) error) error {
+	query, arguments := "SELECT seq, record, hash FROM audit WHERE true", []any{}
+	for condition, value := range map[string]string{"action = ?": s.Action, "event = ?": string(s.Event), "time >= ?": s.Since} {
+		if value != "" {
+			query, arguments = query+" AND "+condition, append(arguments, value)
+		}
+	}
+	rows, err := l.tx.QueryContext(l.ctx, query+" ORDER BY seq", arguments...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		var (
+			e   Entry
+			seq int64
+		)
+		if err := rows.Scan(&seq, (*[]byte)(&e.Text), &e.Hash); err != nil {
+			return err
+		}
+		if json.Unmarshal(e.Text, &e.AuditRecord) != nil || e.Seq != seq {
+			return fmt.Errorf("%w: record %d has been altered", ErrBroken, seq)
+		}
+		if err := visit(e); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Records is Each for a selection that is known to be small.
+func (l Ledger) Records(s Selection) (records []gen.AuditRecord, _ error) {
+	err := l.Each(s, func(e Entry) error {
+		records = append(records, e.AuditRecord)
+		return nil
+	})
+	return records, err
+}
+
+// ErrBroken is a log that is not as it was written.
+var ErrBroken = errors.New("the audit log's chain is broken")
+
+// Verify checks the whole chain and gives its last entry. If anchor is a hash that was noted earlier, the chain must hold it.
+func (l Ledger) Verify(anchor string) (head Entry, _ error) {
+	anchored := anchor == ""
+	if err := l.Each(Selection{}, func(e Entry) error {
+		if e.Seq != head.Seq+1 {
+			return fmt.Errorf("%w: record %d is missing", ErrBroken, head.Seq+1)
+		} else if e.Hash != link(head.Hash, e.Text) {
+			return fmt.Errorf("%w: record %d has been altered", ErrBroken, e.Seq)
+		}
+		head, anchored = e, anchored || e.Hash == anchor
+		return nil
+	}); err != nil {
+		return Entry{}, err
+	}
+	var written int64
+	err := l.tx.QueryRowContext(l.ctx, "SELECT coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'audit'), 0)").Scan(&written)
+	switch {
+	case err != nil:
+		return Entry{}, err
+	case written != head.Seq:
+		return Entry{}, fmt.Errorf("%w: the records after %d are missing", ErrBroken, head.Seq)
+	case !anchored:
+		return Entry{}, fmt.Errorf("%w: no record has the hash %.64s", ErrBroken, anchor)
+	}
+	return head, nil
+}

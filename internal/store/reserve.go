@@ -1,0 +1,81 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"modernc.org/sqlite"
+	sqlitecodes "modernc.org/sqlite/lib"
+)
+
+// A full disk is when a fix is needed most, so the audit log holds space in reserve. It is in pieces: each frees an inode
+// as well, and whatever is filling the disk cannot take all of it at once.
+const (
+	reservePieces = 16
+	pieceBytes    = 256 << 10
+)
+
+// A Need is how many pieces of the reserve a write must leave.
+type Need int
+
+// What a write is for. However many requests are refused, an action can still be recorded, and then its outcome.
+const (
+	Routine Need = reservePieces * 3 / 4
+	Intent  Need = reservePieces / 4
+	Outcome Need = 0
+)
+
+func (a *Audit) piece(i int) string {
+	return filepath.Join(filepath.Dir(a.Path), "reserve", fmt.Sprint(i))
+}
+
+// noSpace counts in what SQLite says when it cannot make or grow its log and shared-memory files.
+func noSpace(err error) bool {
+	var failure *sqlite.Error
+	if errors.As(err, &failure) {
+		code := failure.Code() & 0xff
+		return code == sqlitecodes.SQLITE_FULL || code == sqlitecodes.SQLITE_IOERR || code == sqlitecodes.SQLITE_CANTOPEN
+	}
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
+
+func (a *Audit) release(need Need) (released bool) {
+	for i := reservePieces - 1; i >= int(need); i-- {
+		if os.Remove(a.piece(i)) == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Reserve makes the store, and the pieces of the reserve that are missing.
+func (a *Audit) Reserve(ctx context.Context) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if err := a.open(ctx); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(a.piece(0)), 0o700); err != nil {
+		return err
+	}
+	var noise []byte // which no file system can compress
+	for i := range reservePieces {
+		if info, err := os.Stat(a.piece(i)); err == nil && info.Size() == pieceBytes {
+			continue
+		}
+		if noise == nil {
+			noise = make([]byte, pieceBytes)
+		}
+		_, _ = rand.Read(noise) // it never fails
+		if err := os.WriteFile(a.piece(i), noise, 0o600); err != nil {
+			_ = os.Remove(a.piece(i)) // it may not have been made
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+package toolset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/catalog"
+	"guardian/internal/gate"
+	"guardian/internal/guard"
+	"guardian/internal/redact"
+	"guardian/internal/store"
+)
+
+// Every tool that changes something comes down to change.
+
+func (s Sources) newGate() *gate.Gate {
+	return &gate.Gate{Policy: s.settings.Policy, PolicyOf: s.settings.PolicyOf, Host: s.gated(), Audit: &store.Audit{Path: s.settings.Store}, Now: s.Now}
+}
+
+func (s Sources) gated() gate.Machine {
+	return gate.Machine{
+		Systemd: s.Live.System, Runtime: s.Live.Runtime, Processes: s.Live.processes, Files: s.Live.files,
+		Own:      []string{s.settings.Store, s.settings.File},
+		Deadline: func() time.Duration { return s.Guards.Deadline(guard.Action) },
+		Diagnose: machine{&units{s, s.settings.Thresholds}}.diagnosis,
+	}
+}
+
+// diagnosis is the chain from a root cause down to a subject. What the config keeps quiet about is news here.
+func (m machine) diagnosis(ctx context.Context, of gen.Subject) []gen.Finding {
+	if !m.settings.Policy.Read {
+		return nil
+	}
+	for _, root := range m.triage(ctx, gen.Quiet{}).Findings {
+		var chain []gen.Finding
+		wanted := of.Name
+		for _, e := range slices.Backward(root.Effects) {
+			if e.Subject.Name == wanted {
+				chain, wanted = slices.Insert(chain, 0, e.Finding), e.CausedBy
+			}
+		}
+		if root.Subject.Name == wanted {
+			return slices.Insert(chain, 0, root.Finding)
+		}
+	}
+	return nil
+}
+
+func (s Sources) change(ctx context.Context, request gen.Request, dryRun bool) (a gate.Action) {
+	caller := catalog.CallerOf(ctx)
+	for i, target := range request.Targets { // a name that is changed by this is refused either way
+		request.Targets[i] = redact.Shorten(redact.Text(target), 255)
+	}
+	switch {
+	case dryRun:
+		a = s.Gate.Try(ctx, request)
+	case caller.Answer != nil:
+		a = s.answered(ctx, request, *caller.Answer)
+	}
+	if a.Status == "" {
+		a = s.Gate.Do(ctx, caller.Who, request)
+	}
+	if caller.Status = a.Status; a.Status == gen.ActionStatusPending && s.Gate.Policy.Elicitation {
+		caller.Question = &catalog.Question{ID: a.ID, Until: *a.Until, Text: "Guardian is asked to change this server:\n\n" + a.InWords() + "\n\nApprove it, once?"}
+	}
+	return a
+}
+
+// answered gives no action for an answer that was to another request.
+func (s Sources) answered(ctx context.Context, request gen.Request, answer catalog.Answer) gate.Action {
+	a, err := s.Gate.Status(ctx, answer.ID)
+	if err != nil || !a.Is(request) {
+		return gate.Action{}
+	}
+	if answer.Approved {
+		a, err = s.Gate.Approve(ctx, answer.ID, answer.Approver)
+	} else {
+		a, err = s.Gate.Reject(ctx, answer.ID, answer.Approver, "")
+	}
+	if err != nil && !errors.Is(err, gate.ErrNotPending) {
+		slog.Error("an answer could not be recorded", "error", err)
+		return gate.Action{}
+	}
+	return a
+}
+
+func (s Sources) changeUnits(ctx context.Context, tool string, names []string, now, dryRun bool) (results []gen.UnitActionResult) {
+	request := gen.Request{Tool: tool, Targets: names}
+	if now {
+		request.Now = &now
+	}
+	a := s.change(ctx, request, dryRun)
+	for i, step := range a.Steps {
+		results = append(results, gen.UnitActionResult{Unit: step.Name, ActionResult: a.Result(i)})
+	}
+	return results
+}
+
+func (u *units) SystemdStart(ctx context.Context, in gen.SystemdStartInput) (gen.SystemdStartResult, error) {
+	return gen.SystemdStartResult{Results: u.changeUnits(ctx, gen.SystemdStartName, in.Units, false, in.DryRun)}, nil
+}
+
+func (u *units) SystemdStop(ctx context.Context, in gen.SystemdStopInput) (gen.SystemdStopResult, error) {
+	return gen.SystemdStopResult{Results: u.changeUnits(ctx, gen.SystemdStopName, in.Units, false, in.DryRun)}, nil
+}
+
+func (u *units) SystemdRestart(ctx context.Context, in gen.SystemdRestartInput) (gen.SystemdRestartResult, error) {
+	return gen.SystemdRestartResult{Results: u.changeUnits(ctx, gen.SystemdRestartName, in.Units, false, in.DryRun)}, nil
+}
+
+func (u *units) SystemdReload(ctx context.Context, in gen.SystemdReloadInput) (gen.SystemdReloadResult, error) {
+	return gen.SystemdReloadResult{Results: u.changeUnits(ctx, gen.SystemdReloadName, in.Units, false, in.DryRun)}, nil
+}
+
+func (u *units) SystemdEnable(ctx context.Context, in gen.SystemdEnableInput) (gen.SystemdEnableResult, error) {
+	return gen.SystemdEnableResult{Results: u.changeUnits(ctx, gen.SystemdEnableName, in.Units, in.Now, in.DryRun)}, nil
+}
+
+func (u *units) SystemdDisable(ctx context.Context, in gen.SystemdDisableInput) (gen.SystemdDisableResult, error) {
+	return gen.SystemdDisableResult{Results: u.changeUnits(ctx, gen.SystemdDisableName, in.Units, in.Now, in.DryRun)}, nil
+}
+
+func (u *units) SystemdDaemonReload(ctx context.Context, in gen.SystemdDaemonReloadInput) (gen.SystemdDaemonReloadResult, error) {
+	a := u.change(ctx, gen.Request{Tool: gen.SystemdDaemonReloadName, Targets: []string{"systemd"}}, in.DryRun)
+	return gen.SystemdDaemonReloadResult{ActionResult: a.Result(0)}, nil
+}
+
+func (m machine) DockerRestart(ctx context.Context, in gen.DockerRestartInput) (gen.DockerRestartResult, error) {
+	a := m.change(ctx, gen.Request{Tool: gen.DockerRestartName, Targets: []string{in.Container}}, in.DryRun)
+	return gen.DockerRestartResult{Container: a.Steps[0].Name, ActionResult: a.Result(0)}, nil
+}
+
+func (m machine) ExecuteEnvironmentFix(ctx context.Context, in gen.ExecuteEnvironmentFixInput) (gen.ExecuteEnvironmentFixResult, error) {
+	a := m.change(ctx, gen.Request{Tool: gen.ExecuteEnvironmentFixName, Targets: []string{in.Action}}, in.DryRun)
+	return gen.ExecuteEnvironmentFixResult{Fix: a.Steps[0].Asked, Target: a.Steps[0].Name, ActionResult: a.Result(0)}, nil
+}
+
+func (m machine) ActionStatus(ctx context.Context, in gen.ActionStatusInput) (gen.ActionStatusResult, error) {
+	a, err := m.Gate.Status(ctx, in.ID)
+	if errors.Is(err, gate.ErrNoAction) {
+		return gen.ActionStatusResult{}, fmt.Errorf("%w: id: %w", catalog.ErrArguments, err)
+	} else if err != nil {
+		slog.Error("the audit log cannot be read", "error", err)
+		return gen.ActionStatusResult{}, errors.New("the audit log cannot be read; `guardian doctor` says why")
+	}
+	result := gen.ActionStatusResult{ID: a.ID, Status: a.Status, Request: a.Request, RequestedAt: a.RequestedAt}
+	for i, step := range a.Steps {
+		result.Results = append(result.Results, gen.ActionStatusResults{Target: step.Name, ActionResult: a.Result(i)})
+	}
+	return result, nil
+}

@@ -1,0 +1,127 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/shared.json
+types:
+  Request:
+    type: object
+    doc: A call of a tool that changes something.
+    fields:
+      tool: {type: string, doc: The tool.}
+      targets: {type: list of string, doc: "The units, the container or the fix, as they were asked for."}
+      now: {type: boolean, optional: true, doc: Also start or stop.}
+  TargetType:
+    type: enum
+    doc: What is changed.
+    values: {unit: A unit., container: A container., directory: A directory., journal: The journal., manager: systemd itself.}
+  Touch:
+    type: object
+    doc: One thing that an action would do.
+    fields:
+      verb: {type: Verb}
+      name: {type: string, doc: "To what: its own name, and no alias."}
+      aliases: {type: list of string, optional: true, doc: A unit's other names.}
+      through: {type: string, optional: true, doc: The unit that leads to this. Absent for what was asked for.}
+      oneshot: {type: boolean, optional: true, doc: It is a job that runs and ends.}
+      later: {type: boolean, optional: true, doc: "It may happen later: at a boot, on a trigger, or when a unit ends."}
+      hazard: {type: string, optional: true, doc: "What makes it dangerous, besides its name."}
+  Step:
+    type: object
+    doc: What one target of a request comes to.
+    fields:
+      asked: {type: string, doc: As it was asked for.}
+      type: {type: TargetType}
+      name: {type: string, doc: Its own name.}
+      id: {type: string, optional: true, doc: "A container's id, or the size that the journal is cut to."}
+      verbs: {type: list of Verb, doc: "What is done to it, in order."}
+      running: {type: boolean, doc: It is neither stopped nor failed.}
+      touches: {type: list of Touch, doc: All that would happen.}
+      problem: {type: string, optional: true, doc: Why it cannot be done.}
+      detail: {type: string, optional: true, doc: How much a directory or the journal holds.}
+  ActionStatus:
+    type: enum
+    doc: How an action stands.
+    values:
+      DONE: It ran, and fresh evidence shows that it worked.
+      FAILED: It ran, and did not work.
+      UNKNOWN: "Outcome unknown: it began, and was interrupted or ran out of time. It is not tried again."
+      RUNNING: It is under way.
+      PENDING: It waits for a person.
+      REFUSED: The gate refused it. Nothing was changed.
+      REJECTED: A person rejected it. Nothing was changed.
+      EXPIRED: Nobody approved it in time. Nothing was changed.
+      DRY_RUN: Nothing was changed.
+  Outcome:
+    type: object
+    doc: How it went for one target.
+    fields:
+      success: {type: boolean, doc: "It was done and verified. Never true in a dry run."}
+      status: {type: ActionStatus}
+      action: {type: string, optional: true, doc: "What was done, such as started or enabled+started."}
+      error: {type: string, optional: true, doc: Why it was not.}
+      state: {type: string, optional: true, doc: "What the evidence shows afterwards, or in a dry run now."}
+      diagnosis: {type: list of Finding, optional: true, doc: "Triage's findings about a failure, root cause first."}
+  ActionResult:
+    type: object
+    doc: One target's outcome, and the decision behind it.
+    fields:
+      outcome: {type: Outcome, inline: true}
+      id: {type: string, optional: true, doc: For action_status and the audit log. A dry run has none.}
+      decision: {type: Decision, doc: For the request as a whole.}
+      rule: {type: string, doc: The setting or rule that decided.}
+      touches: {type: list of Touch, optional: true, doc: "All that would happen: in a dry run, and while it waits for a person."}
+      approver: {type: string, optional: true, doc: Who approved or rejected it.}
+      warning: {type: string, optional: true, doc: That permissions are bypassed.}
+  UnitActionResult:
+    type: object
+    doc: How it went for one unit.
+    fields:
+      unit: {type: string, doc: Its own name.}
+      result: {type: ActionResult, inline: true}
+  Origin:
+    type: object
+    doc: Where the requester's policy came from, so that it can be read again at approval.
+    fields:
+      config: {type: string, doc: The config file. Empty for none.}
+      variables: {type: list of string, doc: "The SYSTEMD_MCP_ALLOW_* variables, each as NAME=value."}
+  AuditEvent:
+    type: enum
+    doc: What happened.
+    values:
+      refused: The gate refused.
+      asked: It waits for a person.
+      approved: A person approved.
+      rejected: A person rejected.
+      expired: An answer came too late.
+      intent: It is about to run.
+      outcome: It has run.
+  AuditRecord:
+    type: object
+    doc: One record of the audit log.
+    fields:
+      seq: {type: integer, doc: Its place from 1.}
+      time: {type: Time}
+      id: {type: string, doc: The action's.}
+      event: {type: AuditEvent}
+      who: {type: string, doc: The requester.}
+      request: {type: Request, inline: true}
+      decision: {type: Decision}
+      rule: {type: string, doc: The setting or rule that decided.}
+      reason: {type: string, optional: true, doc: Why it was refused or rejected.}
+      approver: {type: string, optional: true, doc: Who approved or rejected it.}
+      steps: {type: list of Step, doc: What the request came to.}
+      until: {type: Time, optional: true, doc: "When a request expires, or by when an action will have ended."}
+      origin: {type: Origin, optional: true}
+      pid: {type: integer, optional: true, doc: The process that acts.}
+      outcomes: {type: list of Outcome, optional: true, doc: One for each step.}
+
+  Environment:
+    type: object
+    doc: What get_system_status reads besides the host and the containers.
+    fields:
+      cpuPercent: {type: number or null, doc: "Of all CPUs, in a short sample."}
+      cacheBytes: {type: integer or null, doc: In the directory of the fix clear_cache.}
+      targets: {type: list of Check, doc: The unit or container of each fix that has one. A check's name is the fix's.}
+      fixes: {type: list of string, doc: Those that the policy could allow.}
+
+evidence:
+  environment:
+    type: Environment
+    typical: {cpuPercent: 12.34, targets: [], fixes: []}

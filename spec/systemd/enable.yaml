@@ -1,0 +1,15 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/tool.json
+name: systemd_enable
+title: Enable units
+description: Have systemd units start at boot.
+details: |
+  It needs `enable_disable`, and `start_stop` too with `now`. Like `systemctl`, it then reloads systemd. [The gate](../../gate.md) decides it, for all the units as a whole.
+effect: change
+deadline: action
+input:
+  units: {type: string or list, max: 255, minItems: 1, maxItems: 20, doc: Unit names.}
+  now: {type: boolean, default: false, doc: Start them too.}
+  dry_run: {type: boolean, default: false, doc: "Only show the decision, and what would be touched."}
+output:
+  results: {type: list of UnitActionResult, doc: One for each unit.}
+text: results

@@ -1,0 +1,14 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/tool.json
+name: systemd_reload
+title: Reload units
+description: Have running systemd units read their configuration again.
+details: |
+  It needs `restart`. [The gate](../../gate.md) decides it, for all the units as a whole.
+effect: change
+deadline: action
+input:
+  units: {type: string or list, max: 255, minItems: 1, maxItems: 20, doc: Unit names.}
+  dry_run: {type: boolean, default: false, doc: "Only show the decision, and what would be touched."}
+output:
+  results: {type: list of UnitActionResult, doc: One for each unit.}
+text: results
