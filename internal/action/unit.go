@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"guardian/gen"
@@ -27,6 +28,15 @@ func (a Actor) reloadManager(ctx context.Context) (check, error) {
 }
 
 func (a Actor) changeUnit(ctx context.Context, step gen.Step) (check, error) {
+	// systemd forgets a unit that has ended and that nothing refers to, and with it how it ended.
+	release := func() {}
+	if slices.ContainsFunc(step.Verbs, func(v gen.Verb) bool { return v == gen.VerbStart || v == gen.VerbRestart }) && a.command(ctx, "RefUnit", step.Name) == nil {
+		release = func() {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), evidence.Patience)
+			defer cancel()
+			_ = a.command(ctx, "UnrefUnit", step.Name) // the end of the connection does the same
+		}
+	}
 	var checks []check
 	for _, verb := range step.Verbs {
 		change := a.runJob
@@ -35,11 +45,13 @@ func (a Actor) changeUnit(ctx context.Context, step gen.Step) (check, error) {
 		}
 		verify, err := change(ctx, step, verb)
 		if err != nil {
+			release()
 			return nil, err
 		}
 		checks = append(checks, verify)
 	}
 	return func(ctx context.Context) (string, error) {
+		defer release()
 		var (
 			states []string
 			errs   error

@@ -60,7 +60,9 @@ func (g *graph) enter(n systemd.Node, verb gen.Verb, c cause) bool {
 }
 
 func (g *graph) touch(n systemd.Node, verb gen.Verb, c cause, moreNames ...string) {
-	aliases := slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.Aliases, g.aliases.Of(n.ID), moreNames))))
+	// Until it is reloaded, systemd takes a new link for a second unit with the same file, and so the same runtime directory.
+	linked := g.aliases.Resolve(n.ID)
+	aliases := slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.Aliases, []string{linked}, g.aliases.Of(linked), moreNames))))
 	t := gen.Touch{Verb: verb, Name: n.ID, Aliases: slices.DeleteFunc(aliases, func(name string) bool { return name == n.ID })}
 	if len(t.Aliases) == 0 {
 		t.Aliases = nil

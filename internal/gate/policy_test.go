@@ -81,7 +81,7 @@ var _ = Describe("The policy", func() {
 	It("gives polkit only the units and verbs that it allows, and a user's name as text", func() {
 		p := policy(permissions("restart: true, enable_disable: true") + "bypass_permissions: true")
 		rule := gate.PolkitRule(p, `a" || "b`, []string{"web.service", "ssh.service", "dbus.socket", "multi-user.target", "www.service"}, unitname.Aliases{"www.service": "web.service"})
-		Expect(rule).To(And(ContainSubstring("{\n"+`    "web.service": ["restart","try-restart","reload"]`+"\n  }"), ContainSubstring(`=== "a\" || \"b" &&`)))
+		Expect(rule).To(And(ContainSubstring("{\n"+`    "web.service": ["restart","try-restart","reload","ref"]`+"\n  }"), ContainSubstring(`=== "a\" || \"b" &&`)))
 		Expect(gate.BeyondPolkit(policy(permissions(all)))).To(ConsistOf(HavePrefix("systemd_enable and systemd_disable need root")))
 	})
 })

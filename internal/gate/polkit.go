@@ -66,6 +66,9 @@ func allowedVerbs(p config.Policy, unit string, aliases unitname.Aliases) (verbs
 			verbs = append(verbs, "try-restart")
 		}
 	}
+	if verbs != nil {
+		verbs = append(verbs, "ref") // which only keeps a unit in memory until its result has been read
+	}
 	return verbs
 }
 

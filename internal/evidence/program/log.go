@@ -18,6 +18,9 @@ const (
 	tailLines = 40
 )
 
+// tick is how far the clock that dates files can lag.
+const tick = 10 * time.Millisecond
+
 // Log gives the last lines of the newest file that matches, if it was written after since. They are not yet redacted.
 func Log(ctx context.Context, files *evidence.Files, pattern string, since time.Time) ([]gen.JournalEntry, error) {
 	file, err := files.Newest(ctx, pattern)
@@ -25,7 +28,7 @@ func Log(ctx context.Context, files *evidence.Files, pattern string, since time.
 		return nil, err
 	}
 	text, err := files.Tail(ctx, file.Path, tailBytes)
-	entries := parseLog(text, file.Modified, time.Local)
+	entries := parseLog(text, file.Modified.Add(tick), time.Local)
 	entries = entries[max(0, len(entries)-tailLines):]
 	for i := range entries {
 		entries[i].Identifier, entries[i].OwnFile = path.Base(file.Path), true
@@ -64,10 +67,10 @@ func parseLog(text string, modified time.Time, zone *time.Location) (entries []g
 }
 
 // endOfSecond is the latest that a line dated to the second can have been written, so that it is not taken to be before a
-// start in the same second. A file's own time lags by a tick.
+// start in the same second.
 func endOfSecond(t, modified time.Time) time.Time {
 	if t.Equal(modified.Truncate(time.Second)) {
-		return modified.Add(10 * time.Millisecond)
+		return modified
 	}
 	return t.Add(999 * time.Millisecond)
 }

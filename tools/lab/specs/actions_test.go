@@ -105,6 +105,7 @@ var _ = Describe("Actions", Label("lab"), func() {
 		Entry("when systemd keeps restarting it", gen.SystemdStartName, "Restart=always\nRestartSec=0\nExecStart=/bin/sh -c 'sleep 0.15; exit 1'", "FAILED", "It "),
 		Entry("when a job fails", gen.SystemdStartName, "Type=oneshot\nExecStart=/bin/false", "FAILED", "did not stay up"),
 		Entry("when a condition skips it", gen.SystemdStartName, sleeper+"\n[Unit]\nConditionPathExists=/absent", "FAILED", "skipped"),
+		Entry("when a condition skips a job", gen.SystemdStartName, "Type=oneshot\nExecStart=/bin/true\n[Unit]\nConditionPathExists=/absent", "FAILED", "skipped"),
 		Entry("when the reload fails", gen.SystemdReloadName, sleeper+"\nExecReload=/bin/false", "FAILED", "old configuration"),
 		Entry("when it cannot be reloaded", gen.SystemdReloadName, sleeper, "FAILED", "not applicable"),
 		Entry("when it cannot be enabled", gen.SystemdEnableName, sleeper, "FAILED", "static"),

@@ -152,8 +152,8 @@ var _ = Describe("A policy that denies sshd.service and allows the rest", Label(
 		install("final.service", "[Unit]\nSuccessAction=poweroff\n[Service]\nExecStart=/bin/true")
 		install("heir.service", "[Unit]\nOnFailure=rival.service\n[Service]\nExecStart=/bin/false")
 		install("alarm.timer", "[Timer]\nOnActiveSec=1\nUnit=reboot.target")
-		sh("systemctl start leader; ln -s /lib/systemd/system/ssh.service /etc/systemd/system/door.service")
-		DeferCleanup(sh, "rm /etc/systemd/system/door.service; sed -i /Propagates/d /etc/systemd/system/leader.service; systemctl daemon-reload")
+		sh("systemctl start leader; ln -s /lib/systemd/system/ssh.service /etc/systemd/system/door.service; ln -s ssh.service /lib/systemd/system/hatch.service")
+		DeferCleanup(sh, "rm /etc/systemd/system/door.service /lib/systemd/system/hatch.service; sed -i /Propagates/d /etc/systemd/system/leader.service; systemctl daemon-reload")
 		a = newAccount(root, allowing("blacklist: [sshd.service]"))
 		g, pid = a.connect(), show("ssh", "MainPID")
 	})
@@ -171,6 +171,7 @@ var _ = Describe("A policy that denies sshd.service and allows the rest", Label(
 		Entry(nil, "stop restart reload disable", "ssh", "permissions.blacklist: sshd.service"),
 		Entry(nil, "stop restart", "ssh.service", "permissions.blacklist: sshd.service"),
 		Entry(nil, "stop restart disable", "door", "permissions.blacklist: sshd.service"),
+		Entry(nil, "stop restart", "hatch", "permissions.blacklist: sshd.service"),
 		Entry(nil, "start restart enable", "rival", "permissions.blacklist: sshd.service"),
 		Entry(nil, "start", "friend", "permissions.blacklist: sshd.service"),
 		Entry(nil, "start", "heir", "permissions.blacklist: sshd.service"),

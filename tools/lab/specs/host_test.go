@@ -103,7 +103,7 @@ var _ = Describe("Triage", Label("lab"), func() {
 
 var _ = Describe("guardian check", Label("lab"), func() {
 	check := func(config string, args ...string) (string, int) {
-		command := as(root, calm+config, append(args, "check")...)
+		command := as(root, calm+config, append([]string{"check"}, args...)...)
 		output, _ := command.Output()
 		return string(output), command.ProcessState.ExitCode()
 	}
