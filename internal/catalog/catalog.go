@@ -72,7 +72,7 @@ func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, e
 	for i, t := range tools {
 		// Whatever can ask for approval needs the tool that reads the answer.
 		needed := t.Name == gen.ActionStatusName && slices.ContainsFunc(tools, allowed)
-		if !(chosen(t) || needed) || (t.Effect != "read" && (t.Effect != "change" || options.CouldAllow == nil)) || (options.Sealed && !t.Sealed) {
+		if (!chosen(t) && !needed) || (t.Effect != "read" && (t.Effect != "change" || options.CouldAllow == nil)) || (options.Sealed && !t.Sealed) {
 			continue
 		}
 		tool := &Tool{

@@ -37,8 +37,8 @@ func userName() string {
 
 // person is who runs this command, for the audit log.
 func (a *app) person() string {
-	if real := a.Getenv("SUDO_USER"); real != "" {
-		return redact.Line(real) + " as " + userName()
+	if who := a.Getenv("SUDO_USER"); who != "" {
+		return redact.Line(who) + " as " + userName()
 	}
 	return userName()
 }

@@ -107,7 +107,9 @@ certificate() {
 # hold NAME PORT COUNT: a service that keeps connections open, each with half a request sent.
 hold() {
   script "$1" "#!/usr/bin/perl
-use IO::Socket::INET; \$SIG{PIPE} = 'IGNORE'; my @all = map { IO::Socket::INET->new('127.0.0.1:$2') } 1..$3; print \$_ 'GET /' for @all; \$| = 1; print qq(holding\n); sleep 600;"
+use IO::Socket::INET; \$SIG{PIPE} = 'IGNORE'; my @all;
+for (1..$3) { push @all, IO::Socket::INET->new('127.0.0.1:$2'); print {\$all[-1]} 'GET /'; select undef, undef, undef, 0.02 }
+\$| = 1; print qq(holding\n); sleep 600;"
   service "$1" "ExecStart=/usr/local/bin/$1"
   await "[ \$(ss -Htn dport = :$2 | wc -l) -ge 1 ]" && logged "$1" holding
 }

@@ -82,7 +82,7 @@ var _ = Describe("The audit log", Label("lab"), func() {
 			a.variables = []string{"XDG_STATE_HOME=/srv/disk/state"}
 			Expect(a.connect().Close()).To(Succeed()) // Guardian has run once, while there was room
 		})
-		const clear = `{"action": "clear_cache"}`
+		const cleanUp = `{"action": "clear_cache"}`
 
 		DescribeTable("lets the clean-up that triage names run and be audited, after any number of refusals",
 			func(fill string) {
@@ -92,8 +92,8 @@ var _ = Describe("The audit log", Label("lab"), func() {
 					Expect(g.act(gen.SystemdStopName, units("nginx")).Status).To(Equal(gen.ActionStatusRefused))
 				}
 				sh("cd /srv/disk/cache; " + strings.ReplaceAll(fill, "junk", "more") + " 2>/dev/null || true")
-				Expect(g.call(gen.HostTriageName, `{}`)).To(golden.Have(`{"findings": [{"subject": {"name": "/srv/disk"}, "fix": {"arguments": ` + clear + `}}]}`))
-				result := a.connect().act(gen.ExecuteEnvironmentFixName, clear)
+				Expect(g.call(gen.HostTriageName, `{}`)).To(golden.Have(`{"findings": [{"subject": {"name": "/srv/disk"}, "fix": {"arguments": ` + cleanUp + `}}]}`))
+				result := a.connect().act(gen.ExecuteEnvironmentFixName, cleanUp)
 				Expect(result).To(And(golden.Have(`{"status": "DONE"}`), HaveField("Warning", BeNil())))
 				Expect(a.audit("--id", *result.ID)).To(golden.Have(`[{"event": "intent"}, {"event": "outcome"}]`))
 				Expect(sh("ls /srv/disk/cache; du -sm /srv/disk/state/guardian/reserve")).To(HavePrefix("4\t"), "the reserve is whole again")
@@ -105,7 +105,7 @@ var _ = Describe("The audit log", Label("lab"), func() {
 		It("refuses actions once the reserve is gone too, and still reads", func() {
 			sh("rm -r /srv/disk/state/guardian/reserve; cat /dev/zero >/srv/disk/cache/junk 2>/dev/null || true")
 			g := a.connect()
-			Expect(g.act(gen.ExecuteEnvironmentFixName, clear)).To(golden.Have(`{"status": "REFUSED", "rule": "audit"}`))
+			Expect(g.act(gen.ExecuteEnvironmentFixName, cleanUp)).To(golden.Have(`{"status": "REFUSED", "rule": "audit"}`))
 			Expect("/srv/disk/cache/junk").To(BeAnExistingFile())
 			Expect(g.call(gen.HostTriageName, `{}`)).To(golden.Have(`{"findings": [{"kind": "DISK_FULL"}]}`))
 			Expect(g.call(gen.SystemdUnitStatusName, units("nginx"))).To(golden.Have(`{"units": [{"status": "active"}]}`))

@@ -38,9 +38,7 @@ func (a *account) command(args ...string) *exec.Cmd {
 	return command
 }
 
-func (a *account) connect(args ...string) *guardian {
-	return connect(a.command(append(args, "mcp")...))
-}
+func (a *account) connect() *guardian { return connect(a.command("mcp")) }
 
 // run gives the output of a command that has to succeed.
 func (a *account) run(args ...string) string {

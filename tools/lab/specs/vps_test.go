@@ -116,8 +116,8 @@ var _ = Describe("Application checks", Label("lab"), func() {
 	})
 
 	It("fail for a server that accepts and never answers", func() {
-		install("mute.socket", "[Socket]\nListenStream=127.0.0.1:8099\n")
 		install("mute.service", "[Service]\nExecStart=/bin/sleep 600\n")
+		install("mute.socket", "[Socket]\nListenStream=127.0.0.1:8099\n") // so that it is stopped first, and cannot start the service again
 		sh("systemctl start mute.socket")
 		Expect(start(plain, `checks: [{http: "http://127.0.0.1:8099", timeout: 0.2s}]`).call(gen.AppHealthName, `{}`)).
 			To(And(golden.Have(`{"status": "DEGRADED"}`), golden.Say("summary", "did not answer in time")))
