@@ -17,12 +17,12 @@ var Schemas embed.FS
 // A Tool is the MCP registration of a spec, less its schemas, and the way to its implementation.
 type Tool struct {
 	mcp.Tool
-	Toolset, Effect                            string
-	Deadline                                   string // its class
-	Text                                       string // the one field that the text block holds, if not all
-	Sealed, TakesArguments                     bool
-	ListedSchema, AcceptedSchema, ResultSchema string // paths in Schemas
-	Call                                       func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error)
+	Toolset, Effect                                            string
+	Deadline                                                   string // its class
+	Text                                                       string // the one field that the text block holds, if not all
+	Sealed, TakesArguments                                     bool
+	ListedSchema, AcceptedSchema, ResultSchema, OutlinedSchema string // paths in Schemas
+	Call                                                       func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error)
 }
 
 // DevopsToolset is what the specs in spec/devops ask for.
@@ -111,6 +111,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/action_status.listed.json",
 		AcceptedSchema: "schemas/tools/action_status.accepted.json",
 		ResultSchema:   "schemas/tools/action_status.result.json",
+		OutlinedSchema: "schemas/tools/action_status.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input ActionStatusInput
 			if err := decode(&input); err != nil {
@@ -135,6 +136,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/execute_environment_fix.listed.json",
 		AcceptedSchema: "schemas/tools/execute_environment_fix.accepted.json",
 		ResultSchema:   "schemas/tools/execute_environment_fix.result.json",
+		OutlinedSchema: "schemas/tools/execute_environment_fix.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input ExecuteEnvironmentFixInput
 			if err := decode(&input); err != nil {
@@ -159,6 +161,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/get_system_status.listed.json",
 		AcceptedSchema: "schemas/tools/get_system_status.accepted.json",
 		ResultSchema:   "schemas/tools/get_system_status.result.json",
+		OutlinedSchema: "schemas/tools/get_system_status.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input GetSystemStatusInput
 			if err := decode(&input); err != nil {
@@ -183,6 +186,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/read_environment_logs.listed.json",
 		AcceptedSchema: "schemas/tools/read_environment_logs.accepted.json",
 		ResultSchema:   "schemas/tools/read_environment_logs.result.json",
+		OutlinedSchema: "schemas/tools/read_environment_logs.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input ReadEnvironmentLogsInput
 			if err := decode(&input); err != nil {
@@ -207,6 +211,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/host_certificates.listed.json",
 		AcceptedSchema: "schemas/tools/host_certificates.accepted.json",
 		ResultSchema:   "schemas/tools/host_certificates.result.json",
+		OutlinedSchema: "schemas/tools/host_certificates.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input HostCertificatesInput
 			if err := decode(&input); err != nil {
@@ -231,6 +236,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/host_changes.listed.json",
 		AcceptedSchema: "schemas/tools/host_changes.accepted.json",
 		ResultSchema:   "schemas/tools/host_changes.result.json",
+		OutlinedSchema: "schemas/tools/host_changes.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input HostChangesInput
 			if err := decode(&input); err != nil {
@@ -255,6 +261,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/host_disks.listed.json",
 		AcceptedSchema: "schemas/tools/host_disks.accepted.json",
 		ResultSchema:   "schemas/tools/host_disks.result.json",
+		OutlinedSchema: "schemas/tools/host_disks.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input HostDisksInput
 			if err := decode(&input); err != nil {
@@ -279,6 +286,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/docker_containers.listed.json",
 		AcceptedSchema: "schemas/tools/docker_containers.accepted.json",
 		ResultSchema:   "schemas/tools/docker_containers.result.json",
+		OutlinedSchema: "schemas/tools/docker_containers.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input DockerContainersInput
 			if err := decode(&input); err != nil {
@@ -303,6 +311,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/docker_logs.listed.json",
 		AcceptedSchema: "schemas/tools/docker_logs.accepted.json",
 		ResultSchema:   "schemas/tools/docker_logs.result.json",
+		OutlinedSchema: "schemas/tools/docker_logs.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input DockerLogsInput
 			if err := decode(&input); err != nil {
@@ -327,6 +336,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/docker_restart.listed.json",
 		AcceptedSchema: "schemas/tools/docker_restart.accepted.json",
 		ResultSchema:   "schemas/tools/docker_restart.result.json",
+		OutlinedSchema: "schemas/tools/docker_restart.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input DockerRestartInput
 			if err := decode(&input); err != nil {
@@ -351,6 +361,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/host_ports.listed.json",
 		AcceptedSchema: "schemas/tools/host_ports.accepted.json",
 		ResultSchema:   "schemas/tools/host_ports.result.json",
+		OutlinedSchema: "schemas/tools/host_ports.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input HostPortsInput
 			if err := decode(&input); err != nil {
@@ -375,6 +386,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/host_processes.listed.json",
 		AcceptedSchema: "schemas/tools/host_processes.accepted.json",
 		ResultSchema:   "schemas/tools/host_processes.result.json",
+		OutlinedSchema: "schemas/tools/host_processes.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input HostProcessesInput
 			if err := decode(&input); err != nil {
@@ -399,6 +411,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/host_triage.listed.json",
 		AcceptedSchema: "schemas/tools/host_triage.accepted.json",
 		ResultSchema:   "schemas/tools/host_triage.result.json",
+		OutlinedSchema: "schemas/tools/host_triage.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input HostTriageInput
 			if err := decode(&input); err != nil {
@@ -423,6 +436,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_analyze_boot.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_analyze_boot.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_analyze_boot.result.json",
+		OutlinedSchema: "schemas/tools/systemd_analyze_boot.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdAnalyzeBootInput
 			if err := decode(&input); err != nil {
@@ -447,6 +461,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_boot_log.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_boot_log.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_boot_log.result.json",
+		OutlinedSchema: "schemas/tools/systemd_boot_log.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdBootLogInput
 			if err := decode(&input); err != nil {
@@ -471,6 +486,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_cat_unit.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_cat_unit.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_cat_unit.result.json",
+		OutlinedSchema: "schemas/tools/systemd_cat_unit.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdCatUnitInput
 			if err := decode(&input); err != nil {
@@ -495,6 +511,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_daemon_reload.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_daemon_reload.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_daemon_reload.result.json",
+		OutlinedSchema: "schemas/tools/systemd_daemon_reload.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdDaemonReloadInput
 			if err := decode(&input); err != nil {
@@ -519,6 +536,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_dependencies.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_dependencies.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_dependencies.result.json",
+		OutlinedSchema: "schemas/tools/systemd_dependencies.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdDependenciesInput
 			if err := decode(&input); err != nil {
@@ -543,6 +561,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_diagnose.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_diagnose.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_diagnose.result.json",
+		OutlinedSchema: "schemas/tools/systemd_diagnose.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdDiagnoseInput
 			if err := decode(&input); err != nil {
@@ -567,6 +586,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_disable.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_disable.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_disable.result.json",
+		OutlinedSchema: "schemas/tools/systemd_disable.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdDisableInput
 			if err := decode(&input); err != nil {
@@ -591,6 +611,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_enable.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_enable.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_enable.result.json",
+		OutlinedSchema: "schemas/tools/systemd_enable.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdEnableInput
 			if err := decode(&input); err != nil {
@@ -615,6 +636,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_failed_units.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_failed_units.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_failed_units.result.json",
+		OutlinedSchema: "schemas/tools/systemd_failed_units.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdFailedUnitsInput
 			if err := decode(&input); err != nil {
@@ -639,6 +661,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_health.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_health.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_health.result.json",
+		OutlinedSchema: "schemas/tools/systemd_health.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdHealthInput
 			if err := decode(&input); err != nil {
@@ -663,6 +686,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_journal_query.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_journal_query.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_journal_query.result.json",
+		OutlinedSchema: "schemas/tools/systemd_journal_query.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdJournalQueryInput
 			if err := decode(&input); err != nil {
@@ -687,6 +711,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_journal_tail.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_journal_tail.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_journal_tail.result.json",
+		OutlinedSchema: "schemas/tools/systemd_journal_tail.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdJournalTailInput
 			if err := decode(&input); err != nil {
@@ -711,6 +736,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_list_units.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_list_units.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_list_units.result.json",
+		OutlinedSchema: "schemas/tools/systemd_list_units.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdListUnitsInput
 			if err := decode(&input); err != nil {
@@ -735,6 +761,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_reload.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_reload.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_reload.result.json",
+		OutlinedSchema: "schemas/tools/systemd_reload.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdReloadInput
 			if err := decode(&input); err != nil {
@@ -759,6 +786,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_restart.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_restart.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_restart.result.json",
+		OutlinedSchema: "schemas/tools/systemd_restart.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdRestartInput
 			if err := decode(&input); err != nil {
@@ -783,6 +811,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_sample_resources.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_sample_resources.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_sample_resources.result.json",
+		OutlinedSchema: "schemas/tools/systemd_sample_resources.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdSampleResourcesInput
 			if err := decode(&input); err != nil {
@@ -807,6 +836,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_start.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_start.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_start.result.json",
+		OutlinedSchema: "schemas/tools/systemd_start.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdStartInput
 			if err := decode(&input); err != nil {
@@ -831,6 +861,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_stop.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_stop.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_stop.result.json",
+		OutlinedSchema: "schemas/tools/systemd_stop.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdStopInput
 			if err := decode(&input); err != nil {
@@ -855,6 +886,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_timers.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_timers.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_timers.result.json",
+		OutlinedSchema: "schemas/tools/systemd_timers.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdTimersInput
 			if err := decode(&input); err != nil {
@@ -879,6 +911,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_unit_resources.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_unit_resources.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_unit_resources.result.json",
+		OutlinedSchema: "schemas/tools/systemd_unit_resources.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdUnitResourcesInput
 			if err := decode(&input); err != nil {
@@ -903,6 +936,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/systemd_unit_status.listed.json",
 		AcceptedSchema: "schemas/tools/systemd_unit_status.accepted.json",
 		ResultSchema:   "schemas/tools/systemd_unit_status.result.json",
+		OutlinedSchema: "schemas/tools/systemd_unit_status.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input SystemdUnitStatusInput
 			if err := decode(&input); err != nil {
@@ -927,6 +961,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/engineering_app_health.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_app_health.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_app_health.result.json",
+		OutlinedSchema: "schemas/tools/engineering_app_health.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input AppHealthInput
 			if err := decode(&input); err != nil {
@@ -951,6 +986,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/engineering_vps_capacity.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_vps_capacity.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_vps_capacity.result.json",
+		OutlinedSchema: "schemas/tools/engineering_vps_capacity.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input VPSCapacityInput
 			if err := decode(&input); err != nil {
@@ -975,6 +1011,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/engineering_deploy_ready.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_deploy_ready.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_deploy_ready.result.json",
+		OutlinedSchema: "schemas/tools/engineering_deploy_ready.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input DeployReadyInput
 			if err := decode(&input); err != nil {
@@ -999,6 +1036,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/engineering_deploy_status.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_deploy_status.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_deploy_status.result.json",
+		OutlinedSchema: "schemas/tools/engineering_deploy_status.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input DeployStatusInput
 			if err := decode(&input); err != nil {
@@ -1023,6 +1061,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/engineering_docker_health.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_docker_health.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_docker_health.result.json",
+		OutlinedSchema: "schemas/tools/engineering_docker_health.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input DockerHealthInput
 			if err := decode(&input); err != nil {
@@ -1047,6 +1086,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/engineering_vps_health.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_vps_health.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_vps_health.result.json",
+		OutlinedSchema: "schemas/tools/engineering_vps_health.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input VPSHealthInput
 			if err := decode(&input); err != nil {
@@ -1071,6 +1111,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/engineering_vps_incident_summary.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_vps_incident_summary.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_vps_incident_summary.result.json",
+		OutlinedSchema: "schemas/tools/engineering_vps_incident_summary.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input VPSIncidentSummaryInput
 			if err := decode(&input); err != nil {
@@ -1095,6 +1136,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/engineering_logs_explain.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_logs_explain.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_logs_explain.result.json",
+		OutlinedSchema: "schemas/tools/engineering_logs_explain.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input LogsExplainInput
 			if err := decode(&input); err != nil {
@@ -1119,6 +1161,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/engineering_vps_what_changed.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_vps_what_changed.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_vps_what_changed.result.json",
+		OutlinedSchema: "schemas/tools/engineering_vps_what_changed.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input VPSWhatChangedInput
 			if err := decode(&input); err != nil {
@@ -1143,6 +1186,7 @@ var Tools = []Tool{
 		ListedSchema:   "schemas/tools/engineering_vps_why_down.listed.json",
 		AcceptedSchema: "schemas/tools/engineering_vps_why_down.accepted.json",
 		ResultSchema:   "schemas/tools/engineering_vps_why_down.result.json",
+		OutlinedSchema: "schemas/tools/engineering_vps_why_down.outlined.json",
 		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
 			var input VPSWhyDownInput
 			if err := decode(&input); err != nil {

@@ -71,7 +71,7 @@ func (a Actor) Run(ctx context.Context, steps []gen.Step) []gen.Outcome {
 func (a Actor) do(ctx context.Context, step gen.Step) (check, error) {
 	switch step.Type {
 	case gen.TargetTypeUnit:
-		return a.changeUnit(ctx, step)
+		return a.changeUnit(ctx, step), nil
 	case gen.TargetTypeContainer:
 		return a.restartContainer(ctx, *step.ID)
 	case gen.TargetTypeDirectory:

@@ -1,10 +1,10 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -61,12 +61,8 @@ func (a Actor) sweep(ctx context.Context, dir string, deleting bool) (sweep, err
 		}
 		defer top.Close()
 		// A bind mount can give a system directory a harmless name.
-		info, err := top.Stat()
-		if err != nil || slices.ContainsFunc(slices.Concat(systemTrees, systemDirs), func(system string) bool {
-			other, err := os.Stat(system)
-			return err == nil && os.SameFile(info, other)
-		}) {
-			return s, errSystemPath
+		if paths, err := pathsTo(top, dir); err != nil || slices.ContainsFunc(paths, a.forbidden) {
+			return s, cmp.Or(err, errSystemPath)
 		}
 		err = s.through(ctx, top, 0)
 		return s, err

@@ -6,9 +6,15 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
+	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
+
+	"guardian/internal/evidence/disk"
 )
 
 // Everything here goes from one open directory to the next by name, so a link that is swapped in leads nowhere.
@@ -23,9 +29,9 @@ func openBelow(dir int, name string, flags int) (*os.File, error) {
 	return os.NewFile(uintptr(fd), name), nil
 }
 
-func openDirectory(path string) (*os.File, error) {
+func openDirectory(dir string) (*os.File, error) {
 	at, err := openBelow(unix.AT_FDCWD, "/", unix.O_PATH)
-	for _, name := range strings.Split(path[1:]+"/.", "/") {
+	for _, name := range strings.Split(dir[1:]+"/.", "/") {
 		if err != nil {
 			break
 		}
@@ -49,7 +55,24 @@ func mountOf(file *os.File) (string, error) {
 	if id, _, _ = strings.Cut(id, "\n"); !found {
 		return "", errors.Join(err, errors.New("the kernel does not tell mounts apart"))
 	}
-	return id, nil
+	return strings.TrimSpace(id), nil
+}
+
+// pathsTo gives every path at which a directory can be reached, through any mount of its file system.
+func pathsTo(dir *os.File, name string) (paths []string, _ error) {
+	id, err := mountOf(dir)
+	mounts, mountsErr := procfs.GetMounts()
+	i := slices.IndexFunc(mounts, func(m *procfs.MountInfo) bool { return strconv.Itoa(m.MountID) == id })
+	if err != nil || i < 0 {
+		return nil, errors.Join(err, mountsErr, errors.New("its mount cannot be told"))
+	}
+	inside := path.Join(disk.Unescape(mounts[i].Root), strings.TrimPrefix(name, disk.Unescape(mounts[i].MountPoint)))
+	for _, m := range mounts {
+		if root := disk.Unescape(m.Root); m.MajorMinorVer == mounts[i].MajorMinorVer && within(inside, root) {
+			paths = append(paths, path.Join(disk.Unescape(m.MountPoint), strings.TrimPrefix(inside, root)))
+		}
+	}
+	return paths, nil
 }
 
 func (s *sweep) through(ctx context.Context, dir *os.File, depth int) error {

@@ -12,4 +12,6 @@ import (
 
 func openDirectory(string) (*os.File, error) { return nil, errors.ErrUnsupported }
 
+func pathsTo(*os.File, string) ([]string, error) { return nil, errors.ErrUnsupported }
+
 func (*sweep) through(context.Context, *os.File, int) error { return errors.ErrUnsupported }

@@ -15,7 +15,7 @@ import (
 // vacuum deletes only archived files, so it has journald archive those in use first. On a full disk that may fail, and the
 // files that were archived before can go all the same.
 func (a Actor) vacuum(ctx context.Context, size string) (check, error) {
-	before, _ := a.journalBytes(ctx, "*.journal*")
+	before, _, _ := a.journalBytes(ctx)
 	journalctl := func(flag string) (string, error) {
 		exit, err := a.Files.Target.Run(ctx, []string{"journalctl", flag}, func(out io.Reader) error {
 			_, err := io.Copy(io.Discard, out)
@@ -33,9 +33,8 @@ func (a Actor) vacuum(ctx context.Context, size string) (check, error) {
 	limit, _ := strconv.ParseInt(size[:len(size)-1], 10, 64) // the config has checked it
 	limit <<= 10 * (1 + strings.Index("KMG", size[len(size)-1:]))
 	return func(ctx context.Context) (string, error) {
-		after, err := a.journalBytes(ctx, "*.journal*")
-		archived, archivedErr := a.journalBytes(ctx, "*@*.journal*")
-		if err = cmp.Or(err, archivedErr); err != nil {
+		after, archived, err := a.journalBytes(ctx)
+		if err != nil {
 			return "", unknown(err)
 		} else if archived > limit {
 			err = errors.New("its archived files still take more than " + size)
@@ -44,10 +43,18 @@ func (a Actor) vacuum(ctx context.Context, size string) (check, error) {
 	}, nil
 }
 
-func (a Actor) journalBytes(ctx context.Context, pattern string) (bytes int64, _ error) {
-	files, err := a.Files.StatAll(ctx, "/var/log/journal/*/"+pattern, "/run/log/journal/*/"+pattern)
-	for _, file := range files {
-		bytes += file.OnDisk
+// journalBytes measures this machine's journal, and the most that is archived in one directory: the size applies to each.
+func (a Actor) journalBytes(ctx context.Context) (all, mostArchived int64, _ error) {
+	id, err := a.Files.Text(ctx, "/etc/machine-id")
+	for _, dir := range []string{"/var/log/journal/", "/run/log/journal/"} {
+		files, statErr := a.Files.StatAll(ctx, dir+strings.TrimSpace(id)+"/*.journal*")
+		archived := int64(0)
+		for _, file := range files {
+			if all += file.OnDisk; strings.Contains(file.Path, "@") {
+				archived += file.OnDisk
+			}
+		}
+		mostArchived, err = max(mostArchived, archived), cmp.Or(err, statErr)
 	}
-	return bytes, err
+	return all, mostArchived, err
 }

@@ -10,6 +10,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/systemd"
+	"guardian/internal/unitname"
 )
 
 func (a Actor) command(ctx context.Context, method string, arguments ...any) error {
@@ -27,41 +28,40 @@ func (a Actor) reloadManager(ctx context.Context) (check, error) {
 	}, a.command(ctx, "Reload")
 }
 
-func (a Actor) changeUnit(ctx context.Context, step gen.Step) (check, error) {
+// changeUnit stops at the first verb that fails, and still reports the one before it.
+func (a Actor) changeUnit(ctx context.Context, step gen.Step) check {
 	// systemd forgets a unit that has ended and that nothing refers to, and with it how it ended.
-	release := func() {}
-	if slices.ContainsFunc(step.Verbs, func(v gen.Verb) bool { return v == gen.VerbStart || v == gen.VerbRestart }) && a.command(ctx, "RefUnit", step.Name) == nil {
-		release = func() {
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), evidence.Patience)
-			defer cancel()
-			_ = a.command(ctx, "UnrefUnit", step.Name) // the end of the connection does the same
-		}
-	}
-	var checks []check
-	for _, verb := range step.Verbs {
-		change := a.runJob
+	held := slices.ContainsFunc(step.Verbs, func(v gen.Verb) bool { return v == gen.VerbStart || v == gen.VerbRestart }) && a.command(ctx, "RefUnit", step.Name) == nil
+	var (
+		checks []check
+		failed error
+	)
+	for i, verb := range step.Verbs {
+		var verify check
 		if verb == gen.VerbEnable || verb == gen.VerbDisable {
-			change = a.install
+			verify, failed = a.install(ctx, step, verb)
+		} else {
+			verify, failed = a.runJob(ctx, step, verb, held)
 		}
-		verify, err := change(ctx, step, verb)
-		if err != nil {
-			release()
-			return nil, err
+		if failed != nil && i > 0 {
+			failed = fmt.Errorf("it was %s, but not %s: %w", step.Verbs[0].Meaning(), verb.Meaning(), failed)
+		}
+		if failed != nil {
+			break
 		}
 		checks = append(checks, verify)
 	}
 	return func(ctx context.Context) (string, error) {
-		defer release()
-		var (
-			states []string
-			errs   error
-		)
+		var states []string
 		for _, verify := range checks {
 			state, err := verify(ctx)
-			states, errs = append(states, state), errors.Join(errs, err)
+			states, failed = append(states, state), errors.Join(failed, err)
 		}
-		return strings.Trim(strings.Join(states, ", "), ", "), errs
-	}, nil
+		if held {
+			_ = a.command(ctx, "UnrefUnit", step.Name) // the end of the connection does the same
+		}
+		return strings.Trim(strings.Join(states, ", "), ", "), failed
+	}
 }
 
 func (a Actor) install(ctx context.Context, step gen.Step, verb gen.Verb) (check, error) {
@@ -86,12 +86,23 @@ func (a Actor) install(ctx context.Context, step gen.Step, verb gen.Verb) (check
 	}, err
 }
 
-func (a Actor) runJob(ctx context.Context, step gen.Step, verb gen.Verb) (check, error) {
-	before, err := a.Systemd.Unit(ctx, step.Name, true)
-	if err != nil {
-		return nil, errors.New("it was not tried, because systemd " + evidence.GapOf(err).Meaning())
+// runJob waits for the unit's job and for those that it brings about for other services. A unit such as Debian's
+// postgresql.service does nothing itself, and stands for instances that do.
+func (a Actor) runJob(ctx context.Context, step gen.Step, verb gen.Verb, held bool) (check, error) {
+	jobs := []*job{{name: step.Name, verb: verb, held: held}}
+	for _, t := range step.Touches {
+		if t.Through != nil && t.Later == nil && t.Oneshot == nil && unitname.Type(t.Name) == "service" && t.Verb != gen.VerbEnable && t.Verb != gen.VerbDisable {
+			jobs = append(jobs, &job{name: t.Name, verb: t.Verb, brought: true})
+		}
+	}
+	for _, j := range jobs {
+		var err error
+		if j.before, err = a.Systemd.Unit(ctx, j.name, true); err != nil {
+			return nil, errors.New("it was not tried, because systemd " + evidence.GapOf(err).Meaning())
+		}
 	}
 	method := map[gen.Verb]string{gen.VerbStart: "StartUnit", gen.VerbStop: "StopUnit", gen.VerbRestart: "RestartUnit", gen.VerbReload: "ReloadUnit"}[verb]
+	before := jobs[0].before
 	// It was judged as a unit that runs. One that has stopped since must not be started on that judgement.
 	if verb == gen.VerbRestart && step.Running && before.ActiveState != "activating" {
 		method = "TryRestartUnit"
@@ -99,75 +110,49 @@ func (a Actor) runJob(ctx context.Context, step gen.Step, verb gen.Verb) (check,
 	if err := a.command(ctx, method, step.Name, "replace"); err != nil {
 		return nil, err
 	}
-	for busy := true; busy; {
-		if evidence.Sleep(ctx, pause) != nil {
-			return nil, errors.Join(errUnknown, errors.New("its job is still running"))
+	for _, j := range jobs {
+		if err := a.await(ctx, j.name); err != nil {
+			return nil, err
 		}
+	}
+	look := func(ctx context.Context) (string, error) { return a.look(ctx, jobs) }
+	if verb == gen.VerbStop || (len(jobs) == 1 && (before.Type == "oneshot" || verb == gen.VerbStart && before.ActiveState == "active")) {
+		return look, nil
+	}
+	return a.hold(look), nil
+}
+
+func (a Actor) await(ctx context.Context, unit string) error {
+	for {
 		// Past the deadline a read would count against the bus, which is not at fault.
-		if busy, err = a.Systemd.Busy(context.WithoutCancel(ctx), step.Name); err != nil && !errors.Is(err, systemd.ErrNoUnit) {
-			return nil, unknown(err)
+		if busy, err := a.Systemd.Busy(context.WithoutCancel(ctx), unit); err != nil && !errors.Is(err, systemd.ErrNoUnit) {
+			return unknown(err)
+		} else if !busy {
+			return nil
+		}
+		if evidence.Sleep(ctx, pause) != nil {
+			return errors.Join(errUnknown, errors.New("the job of "+unit+" is still running"))
 		}
 	}
-	j := &job{Actor: a, verb: verb, before: before}
-	if j.first, err = a.Systemd.Unit(context.WithoutCancel(ctx), step.Name, true); err != nil {
-		return nil, unknown(err)
-	}
-	if verb == gen.VerbStop || j.first.Type == "oneshot" || (verb == gen.VerbStart && before.ActiveState == "active") {
-		return j.look, nil
-	}
-	return a.hold(j.look), nil
 }
 
-// A job has ended. systemd calls the start of a simple service done before its program has run a line, so only the unit's
-// state tells how it went.
-type job struct {
-	Actor
-	verb          gen.Verb
-	before, first gen.Unit // before the job, and just after it
-}
-
-func (j *job) look(ctx context.Context) (string, error) {
-	examined, err := j.Systemd.Examine(ctx, nil, []string{j.before.Name})
-	if err != nil {
-		return "", unknown(err)
-	}
-	for _, u := range examined {
-		if u.Name == j.before.Name {
-			return u.ActiveState + " (" + u.SubState + ")", j.fault(u.Unit)
+// look gives the state of the first unit, and the first fault of any.
+func (a Actor) look(ctx context.Context, jobs []*job) (state string, _ error) {
+	for _, j := range jobs {
+		examined, err := a.Systemd.Examine(ctx, nil, []string{j.name})
+		i := slices.IndexFunc(examined, func(u systemd.Surveyed) bool { return u.Name == j.name })
+		if err != nil || i < 0 {
+			return state, unknown(err)
+		}
+		u := examined[i].Unit
+		if !j.brought {
+			state = u.ActiveState + " (" + u.SubState + ")"
+		}
+		if err := j.fault(u); err != nil && j.brought {
+			return state, fmt.Errorf("that was to %s %s too, and %w", j.verb, j.name, err)
+		} else if err != nil {
+			return state, err
 		}
 	}
-	return "", errUnknown
-}
-
-func (j *job) fault(u gen.Unit) error {
-	same := func(a, b *string) bool { return a != nil && b != nil && *a == *b }
-	down := u.ActiveState == "inactive" || u.ActiveState == "failed"
-	switch {
-	case j.verb == gen.VerbStop && !down:
-		return errors.New("it has been started again")
-	case j.verb == gen.VerbStop:
-	case j.verb == gen.VerbReload && u.ReloadFailed:
-		return errors.New("the reload failed, and it runs on its old configuration")
-	case u.ConditionFailed:
-		return errors.New("it was skipped, because a condition of its unit file is not met")
-	case u.Type == "oneshot" && u.ActiveState == "inactive":
-		return jobFault(u)
-	case u.ActiveState != "active" && u.ActiveState != "reloading":
-		return errors.New("it did not stay up")
-	case j.verb == gen.VerbRestart && same(u.StartedAt, j.before.StartedAt):
-		return errors.New("it was not restarted")
-	case u.Restarts > j.first.Restarts || !same(u.StartedAt, j.first.StartedAt):
-		return errors.New("it went down, and systemd has started it again")
-	}
-	return nil
-}
-
-// jobFault judges a oneshot that is inactive. One that ran and failed would be failed, but one that never ran is inactive too.
-func jobFault(u gen.Unit) error {
-	for _, d := range u.Dependencies {
-		if d.Active == "failed" {
-			return errors.New("it did not run, because " + d.Unit + " failed")
-		}
-	}
-	return nil
+	return state, nil
 }

@@ -23,7 +23,7 @@ type Question struct{ ID, Text, Until string }
 // An Answer is a person's.
 type Answer struct {
 	ID, Approver string
-	Approved     bool
+	Approved     *bool // nil if the question was dismissed
 }
 
 type callerKey struct{}

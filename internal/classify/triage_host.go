@@ -70,9 +70,10 @@ func (t *triage) judgeCPU() (worst *finding) {
 
 // judgeLimits covers descriptors and tasks.
 func (t *triage) judgeLimits() {
+	const sandboxed = 8 // a process that lowers its limit below this means to open nothing more
 	for _, p := range t.processes.Processes {
 		used, limit, of := orZero(p.Descriptors), orZero(p.DescriptorLimit), ownerSubject(p.Owner)
-		if over(percent(used, limit), t.LimitUsedPercent) {
+		if limit >= sandboxed && over(percent(used, limit), t.LimitUsedPercent) {
 			t.add(gen.FindingKindDescriptorLimit, criticalIf(used >= limit), of,
 				fmt.Sprintf("%s has %d of its %d file descriptors open, in %s (pid %d).", named(of), used, limit, p.Process, p.PID),
 				processesBy(gen.HostProcessesInputSortDescriptors))

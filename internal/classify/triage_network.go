@@ -164,8 +164,20 @@ func (t *triage) upstreamBehind(c clue, w gen.Workload) *finding {
 		}
 		return nil
 	}
-	if ports := filter(localPorts(c.entry.Message, w), t.dead); ports != nil {
-		return t.upstreamDown(portSubject(ports[0]), critical)
+	for _, port := range localPorts(c.entry.Message, w) {
+		if t.dead(port) {
+			return t.upstreamDown(portSubject(port), critical)
+		}
+		// A server that was told "localhost" may have taken ::1 alone.
+		var bound []string
+		for _, l := range filter(t.ports.Listeners, func(l gen.Listener) bool { return l.Port == port && l.Protocol == gen.ProtocolTCP }) {
+			bound = append(bound, l.Addresses...)
+		}
+		if bound != nil && !t.old(c) && strings.Contains(c.entry.Message, fmt.Sprint("127.0.0.1:", port)) &&
+			!slices.ContainsFunc(bound, func(address string) bool { return address == "127.0.0.1" || address == "0.0.0.0" || address == "::" }) {
+			f := t.add(gen.FindingKindUpstreamDown, critical, portSubject(port), fmt.Sprintf("Nothing listens on 127.0.0.1:%d.", port), call(gen.HostPortsName, gen.NextStepArguments{Port: &port}))
+			return f.fact("The port is bound only to " + inWords(bound))
+		}
 	}
 	return nil
 }

@@ -153,7 +153,7 @@ func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
 func (a *app) holdReserve() (wait func()) {
 	var making sync.WaitGroup
 	if g := a.sources.Gate; g != nil && gate.AllowsAnything(g.Policy) {
-		making.Go(func() { _ = g.Audit.Reserve(context.Background()) }) // doctor reports a reserve that cannot be made
+		making.Go(func() { _ = g.Reserve(context.Background()) }) // doctor reports a reserve that cannot be made
 	}
 	return making.Wait
 }

@@ -62,20 +62,11 @@ func diagnoseAudit(ctx context.Context, audit *store.Audit) diagnosis {
 	return diagnosis{stateOK, "audit", fmt.Sprint(head.Seq, " records verify, and space is held in reserve"), ""}
 }
 
-func polkitRule(ctx context.Context, sources toolset.Sources, user string) (string, error) {
-	installed, err := sources.Live.System.Installed(ctx)
-	if err != nil {
-		return "", err
-	}
-	aliases, err := sources.Live.System.Aliases(ctx)
-	return gate.PolkitRule(sources.Gate.Policy, user, installed, aliases), err
-}
-
 func (a *app) printPolkitRule(ctx context.Context, user string) error {
 	if _, err := a.gate(); err != nil {
 		return err
 	}
-	rule, err := polkitRule(ctx, *a.sources, user)
+	rule, err := a.sources.Gated().PolkitRule(ctx, a.sources.Gate.Policy, user)
 	if err == nil && rule == "" {
 		err = errors.New("the policy allows no unit that is installed to be started, stopped, restarted or reloaded")
 	}
@@ -92,7 +83,7 @@ func (a *app) printPrivileges(ctx context.Context) {
 	}
 	if os.Geteuid() == 0 {
 		fmt.Fprintln(a.Stdout, "\nGuardian need not run as root: `guardian doctor --polkit USER` prints the rule that lets a user change the allowed units.")
-	} else if rule, _ := polkitRule(ctx, *a.sources, userName()); rule != "" { // the report has said if systemd does not answer
+	} else if rule, _ := a.sources.Gated().PolkitRule(ctx, a.sources.Gate.Policy, userName()); rule != "" { // the report has said if systemd does not answer
 		fmt.Fprintf(a.Stdout, "\nTo let %s change the allowed units, have root save this as /etc/polkit-1/rules.d/50-guardian.rules:\n\n%s", userName(), rule)
 	}
 	if needs := gate.BeyondPolkit(a.sources.Gate.Policy); needs != nil {

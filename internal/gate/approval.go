@@ -57,7 +57,7 @@ func (g *Gate) pending(l store.Ledger) (waiting []Action, _ error) {
 
 // Pending lists the requests that wait for a person, oldest first.
 func (g *Gate) Pending(ctx context.Context) (waiting []Action, _ error) {
-	err := g.Audit.Read(ctx, func(l store.Ledger) (err error) {
+	err := g.read(ctx, func(l store.Ledger) (err error) {
 		waiting, err = g.pending(l)
 		return err
 	})

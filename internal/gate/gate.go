@@ -19,6 +19,7 @@ import (
 	"guardian/internal/config"
 	"guardian/internal/evidence"
 	"guardian/internal/store"
+	"guardian/internal/target"
 )
 
 // A Host is what the gate stands before.
@@ -38,6 +39,8 @@ type Gate struct {
 	Now    func() time.Time
 	// PolicyOf reads a requester's policy again.
 	PolicyOf func(gen.Origin) config.Policy
+
+	lane target.Lane // for the audit log, which may be on a dead mount
 }
 
 const mostPending = 50
@@ -46,7 +49,11 @@ const mostPending = 50
 func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
 	r := gen.AuditRecord{Request: request, Steps: g.Host.Resolve(ctx, request, g.Policy)}
 	if judge(g.Policy, &r); r.Decision != gen.DecisionDeny {
-		_ = g.Audit.Read(ctx, func(l store.Ledger) error { return g.limit(l, g.Policy, &r) }) // a log that cannot be read shows when it must be written
+		limited := r
+		// A log that cannot be read shows when it must be written.
+		if g.read(ctx, func(l store.Ledger) error { return g.limit(l, g.Policy, &limited) }) == nil {
+			r = limited
+		}
 	}
 	return Action{AuditRecord: r, Status: gen.ActionStatusDryRun}
 }
@@ -82,9 +89,23 @@ func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
 
 // write is not cancelled with its caller, who would not know whether it had happened.
 func (g *Gate) write(ctx context.Context, need store.Need, work func(store.Ledger) error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
+	return g.within(context.WithoutCancel(ctx), 20*time.Second, func(ctx context.Context) error { return g.Audit.Write(ctx, need, work) })
+}
+
+func (g *Gate) read(ctx context.Context, work func(store.Ledger) error) error {
+	return g.within(ctx, 3*time.Second, func(ctx context.Context) error { return g.Audit.Read(ctx, work) })
+}
+
+// Reserve holds space for the audit log, so that it can be written on a full disk.
+func (g *Gate) Reserve(ctx context.Context) error {
+	return g.within(ctx, 10*time.Second, g.Audit.Reserve)
+}
+
+func (g *Gate) within(ctx context.Context, patience time.Duration, use func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return g.Audit.Write(ctx, need, work)
+	_, err := target.Within(ctx, &g.lane, func() (any, error) { return nil, use(ctx) })
+	return err
 }
 
 func (g *Gate) append(l store.Ledger, event gen.AuditEvent, r *gen.AuditRecord) error {
@@ -151,7 +172,7 @@ func (g *Gate) finish(ctx context.Context, p config.Policy, r gen.AuditRecord) A
 	if a.Unrecorded = err != nil; a.Unrecorded {
 		slog.Error("the outcome of an action could not be recorded", "id", r.ID, "error", err)
 	}
-	_ = g.Audit.Reserve(ctx) // the disk may still be full
+	_ = g.Reserve(ctx) // the disk may still be full
 	return a
 }
 
@@ -174,7 +195,7 @@ func (g *Gate) Current(l store.Ledger, id string) (Action, error) {
 
 // Status tells how an action stands.
 func (g *Gate) Status(ctx context.Context, id string) (a Action, _ error) {
-	err := g.Audit.Read(ctx, func(l store.Ledger) (err error) {
+	err := g.read(ctx, func(l store.Ledger) (err error) {
 		a, err = g.Current(l, id)
 		return err
 	})

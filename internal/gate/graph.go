@@ -11,9 +11,10 @@ import (
 
 // A graph works out what a job would do, as systemd's own transaction does.
 type graph struct {
-	read    func(name string) (systemd.Node, error)
-	aliases unitname.Aliases
-	own     string // the unit that Guardian runs in
+	read     func(name string) (systemd.Node, error)
+	installs func(name string) (also, aliases []string, _ error)
+	aliases  unitname.Aliases
+	own      string // the unit that Guardian runs in
 
 	nodes   map[string]systemd.Node
 	visited map[visit]bool
@@ -38,6 +39,19 @@ func (g *graph) node(name string) systemd.Node {
 		}
 	}
 	return g.nodes[name]
+}
+
+// follow gives all that would happen if the verbs were done to a unit.
+func (g *graph) follow(unit string, verbs ...gen.Verb) []gen.Touch {
+	g.visited, g.touches = map[visit]bool{}, nil
+	for _, verb := range verbs {
+		if job := map[gen.Verb]func(string, cause){gen.VerbStart: g.start, gen.VerbStop: g.stop, gen.VerbRestart: g.restart, gen.VerbReload: g.reload}[verb]; job != nil {
+			job(unit, cause{})
+		} else {
+			g.install(unit, verb, cause{})
+		}
+	}
+	return g.touches
 }
 
 func running(n systemd.Node) bool {
@@ -86,14 +100,17 @@ func (g *graph) touch(n systemd.Node, verb gen.Verb, c cause, moreNames ...strin
 
 // groundwork is what every service pulls in. While these are active, what is below them is left out: systemd would try a
 // failed unit there again at every start on the host, whoever asks.
-var groundwork = []string{"sysinit.target", "basic.target", "network-online.target"}
+func groundwork(unit string) bool {
+	return slices.Contains([]string{"mount", "device", "swap"}, unitname.Type(unit)) ||
+		slices.Contains([]string{"sysinit.target", "basic.target", "local-fs.target", "remote-fs.target", "swap.target", "network-online.target"}, unit)
+}
 
 func (g *graph) start(name string, c cause) {
 	n, asked := g.node(name), c.through == ""
-	if !asked && (n.Load != "loaded" || running(n) && slices.Contains(groundwork, n.ID)) {
+	if !asked && (n.Load != "loaded" || running(n) && groundwork(n.ID)) {
 		return
 	}
-	if c.later = c.later || (!asked && n.ConditionFailed && !running(n)); !g.enter(n, gen.VerbStart, c) {
+	if !g.enter(n, gen.VerbStart, c) {
 		return
 	}
 	if asked || !running(n) {
@@ -152,7 +169,7 @@ func (g *graph) reload(name string, c cause) {
 }
 
 // install enables or disables. What is enabled starts at the next boot, with all that its start does.
-func (g *graph) install(name string, verb gen.Verb, c cause, installs func(string) (also, aliases []string, _ error)) {
+func (g *graph) install(name string, verb gen.Verb, c cause) {
 	n := g.node(name)
 	if !g.enter(n, verb, c) {
 		return
@@ -161,14 +178,14 @@ func (g *graph) install(name string, verb gen.Verb, c cause, installs func(strin
 		g.touch(n, verb, c)
 		return
 	}
-	also, aliases, err := installs(n.ID)
+	also, aliases, err := g.installs(n.ID)
 	g.err = errors.Join(g.err, err)
 	if g.touch(n, verb, c, aliases...); verb == gen.VerbEnable {
 		g.each(n.Triggers, g.start, cause{n.ID, true})
 		g.pull(n, cause{later: true})
 	}
 	for _, other := range also {
-		g.install(other, verb, c.via(n), installs)
+		g.install(other, verb, c.via(n))
 	}
 }
 

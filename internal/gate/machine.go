@@ -27,8 +27,8 @@ type Machine struct {
 	Own       []string // Guardian's own files, which no fix may delete
 	// Deadline is how long the jobs of one action may take.
 	Deadline func() time.Duration
-	// Diagnose says why something is down.
-	Diagnose func(context.Context, gen.Subject) []gen.Finding
+	// Diagnose says why one of some units or containers is down.
+	Diagnose func(ctx context.Context, names []string) []gen.Finding
 }
 
 // unresolved is the steps of a request as it was typed, made safe to show.
@@ -109,29 +109,32 @@ func (m Machine) resolveUnit(ctx context.Context, step *gen.Step, typed string) 
 	if !unitname.Valid(typed, false) || strings.HasPrefix(typed, "-") {
 		return "Give the name of one unit: no pattern, path or option."
 	}
-	g := &graph{read: func(name string) (systemd.Node, error) { return m.Systemd.Node(ctx, name) }, nodes: map[string]systemd.Node{}, visited: map[visit]bool{}}
-	if own := m.Processes.Self(ctx).Unit; own != nil {
-		g.own = *own
-	}
-	g.aliases, g.err = m.Systemd.Aliases(ctx)
+	g := m.graph(ctx)
 	n := g.node(unitname.Full(typed))
 	if g.err == nil && n.Load == "not-found" && !running(n) {
 		return "There is no such unit."
 	}
-	for _, verb := range step.Verbs {
-		if follow := map[gen.Verb]func(string, cause){gen.VerbStart: g.start, gen.VerbStop: g.stop, gen.VerbRestart: g.restart, gen.VerbReload: g.reload}[verb]; follow != nil {
-			follow(n.ID, cause{})
-		} else {
-			g.install(n.ID, verb, cause{}, func(name string) ([]string, []string, error) { return m.Systemd.Installs(ctx, name) })
-		}
-	}
+	touches := g.follow(n.ID, step.Verbs...)
 	if errors.Is(g.err, errTooMany) {
 		return sentence(g.err)
 	} else if g.err != nil {
 		return classify.SourceProblem(gen.SourceSystemd, evidence.GapOf(g.err))
 	}
-	step.Name, step.Running, step.Touches = n.ID, running(n), g.touches
+	step.Name, step.Running, step.Touches = n.ID, running(n), touches
 	return ""
+}
+
+func (m Machine) graph(ctx context.Context) *graph {
+	g := &graph{
+		read:     func(name string) (systemd.Node, error) { return m.Systemd.Node(ctx, name) },
+		installs: func(name string) ([]string, []string, error) { return m.Systemd.Installs(ctx, name) },
+		nodes:    map[string]systemd.Node{},
+	}
+	if own := m.Processes.Self(ctx).Unit; own != nil {
+		g.own = *own
+	}
+	g.aliases, g.err = m.Systemd.Aliases(ctx)
+	return g
 }
 
 func (m Machine) resolveContainer(ctx context.Context, step *gen.Step, typed string) (problem string) {
@@ -163,7 +166,13 @@ func (m Machine) Act(ctx context.Context, steps []gen.Step, p config.Policy) []g
 	defer cancel()
 	for i, step := range steps {
 		if outcomes[i].Status == gen.ActionStatusFailed && (step.Type == gen.TargetTypeUnit || step.Type == gen.TargetTypeContainer) {
-			outcomes[i].Diagnosis = m.Diagnose(ctx, gen.Subject{Type: gen.SubjectType(step.Type), Name: step.Name})
+			var names []string
+			for _, t := range step.Touches {
+				if t.Later == nil {
+					names = append(names, t.Name)
+				}
+			}
+			outcomes[i].Diagnosis = m.Diagnose(ctx, names)
 		}
 	}
 	return outcomes

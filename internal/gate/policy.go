@@ -11,7 +11,7 @@ import (
 	"guardian/internal/unitname"
 )
 
-const bypassRule = "bypass"
+const bypassRule, protectedRule, blacklistRule = "bypass", "protected", "permissions.blacklist: "
 
 // A verdict is a decision, the setting that made it and, for a refusal, why.
 type verdict struct {
@@ -164,9 +164,9 @@ func decideTouch(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch) verd
 	switch {
 	case isUnit && matches(p.Blacklist...):
 		pattern := p.Blacklist[slices.IndexFunc(p.Blacklist, func(pattern string) bool { return matches(pattern) })]
-		return verdict{gen.DecisionDeny, "permissions.blacklist: " + pattern, what + ", which is on the deny list."}
+		return verdict{gen.DecisionDeny, blacklistRule + pattern, what + ", which is on the deny list."}
 	case hazard != "" && !named:
-		return verdict{gen.DecisionDeny, "protected", what + ", which " + hazard + ". Only a rule that names it in full can allow that."}
+		return verdict{gen.DecisionDeny, protectedRule, what + ", which " + hazard + ". Only a rule that names it in full can allow that."}
 	case incidental(t):
 		return ruled
 	case isUnit && len(p.Whitelist) > 0 && !matches(p.Whitelist...):
@@ -181,10 +181,10 @@ func incidental(t gen.Touch) bool {
 }
 
 // grant is the verdict of the rules or, where none matches, of the level. A fix is its own grant in place of a level that
-// is off, and only for its own target.
+// is off, and only for its own target and the instances of that name.
 func grant(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch, ruled verdict, what string) verdict {
-	verb, own := t.Verb, t.Through == nil
-	if !own && t.Oneshot != nil && verb == gen.VerbStart { // a job that the unit runs before each start is a part of that start
+	verb, own := t.Verb, t.Through == nil || strings.HasPrefix(t.Name, strings.TrimSuffix(step.Name, ".service")+"@")
+	if t.Through != nil && t.Oneshot != nil && verb == gen.VerbStart { // a job that the unit runs before each start is a part of that start
 		verb, own = step.Verbs[0], true
 	}
 	v := ruled

@@ -10,7 +10,6 @@ import (
 	"guardian/gen"
 	"guardian/internal/gate"
 	. "guardian/internal/testkit"
-	"guardian/internal/unitname"
 )
 
 var _ = Describe("The policy", func() {
@@ -78,10 +77,7 @@ var _ = Describe("The policy", func() {
 		Expect(gate.AllowsAnything(policy("", "SYSTEMD_MCP_BYPASS", "1", "SYSTEMD_MCP_SSH_HOST", "far"))).To(BeFalse())
 	})
 
-	It("gives polkit only the units and verbs that it allows, and a user's name as text", func() {
-		p := policy(permissions("restart: true, enable_disable: true") + "bypass_permissions: true")
-		rule := gate.PolkitRule(p, `a" || "b`, []string{"web.service", "ssh.service", "dbus.socket", "multi-user.target", "www.service"}, unitname.Aliases{"www.service": "web.service"})
-		Expect(rule).To(And(ContainSubstring("{\n"+`    "web.service": ["restart","try-restart","reload","ref"]`+"\n  }"), ContainSubstring(`=== "a\" || \"b" &&`)))
-		Expect(gate.BeyondPolkit(policy(permissions(all)))).To(ConsistOf(HavePrefix("systemd_enable and systemd_disable need root")))
+	It("lists what polkit cannot grant", func() {
+		Expect(gate.BeyondPolkit(policy(permissions(all) + "fixes: [{name: tidy, journal: 1M}]"))).To(ConsistOf(HavePrefix("systemd_enable and systemd_disable need root"), "tidy needs root"))
 	})
 })

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,15 +16,17 @@ import (
 
 // PolkitRule lets a user start, stop, restart and reload just the units that the policy allows or asks about. It is empty
 // if there are none. polkit knows nothing of aliases or protected units, so the rule lists the installed units one by one.
-func PolkitRule(p config.Policy, user string, installed []string, aliases unitname.Aliases) string {
+func (m Machine) PolkitRule(ctx context.Context, p config.Policy, user string) (string, error) {
+	installed, err := m.Systemd.Installed(ctx)
+	g := m.graph(ctx)
 	var lines []string
 	for _, unit := range installed {
-		if verbs := allowedVerbs(p, unit, aliases); verbs != nil {
+		if verbs := allowedVerbs(p, unit, g); verbs != nil {
 			lines = append(lines, fmt.Sprintf("    %s: %s", quoted(unit), quoted(verbs)))
 		}
 	}
-	if lines == nil {
-		return ""
+	if err = cmp.Or(err, g.err); err != nil || lines == nil {
+		return "", err
 	}
 	return `// Made by guardian doctor --polkit. Make it again when the policy or the units change.
 polkit.addRule(function (action, subject) {
@@ -35,7 +39,7 @@ polkit.addRule(function (action, subject) {
     return polkit.Result.YES;
   }
 });
-`
+`, nil
 }
 
 func quoted(value any) string {
@@ -45,7 +49,8 @@ func quoted(value any) string {
 
 // allowedVerbs leaves out a unit that is no service, socket, timer or path unless the policy picks it out: to stop a target
 // or a mount does more than the name says.
-func allowedVerbs(p config.Policy, unit string, aliases unitname.Aliases) (verbs []string) {
+func allowedVerbs(p config.Policy, unit string, g *graph) (verbs []string) {
+	aliases := g.aliases
 	picked := slices.Contains(p.Whitelist, unit) || slices.ContainsFunc(p.Rules, func(r gen.Rule) bool { return slices.Contains(r.Units, unit) })
 	if p.Broken != "" || aliases.Resolve(unit) != unit || (!picked && !slices.Contains([]string{"service", "socket", "timer", "path"}, unitname.Type(unit))) {
 		return nil
@@ -59,7 +64,11 @@ func allowedVerbs(p config.Policy, unit string, aliases unitname.Aliases) (verbs
 				allowed = allowed || decideTouch(p, &fix, step, t).decision != gen.DecisionDeny
 			}
 		}
-		if allowed {
+		// Levels may be met at another time, when what it needs runs. What is denied by name or is protected never is.
+		if allowed = allowed && !slices.ContainsFunc(g.follow(unit, verb), func(t gen.Touch) bool {
+			v := decideTouch(p, nil, step, t)
+			return v.rule == protectedRule || strings.HasPrefix(v.rule, blacklistRule)
+		}); allowed {
 			verbs = append(verbs, string(verb))
 		}
 		if allowed && verb == gen.VerbRestart {

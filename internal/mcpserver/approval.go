@@ -63,9 +63,7 @@ func (q *questions) change(ctx context.Context, request *mcp.CallToolRequest, to
 		defer context.AfterFunc(input, cancel)()
 	}
 	reply, _ := request.Session.Elicit(waiting, form) // without an answer, the request still waits for guardian approve
-	if answer := answerOf(reply, question.ID, client); answer != nil {
-		result, _ = run(answer)
-	}
+	result, _ = run(answerOf(reply, question.ID, client))
 	return result
 }
 
@@ -73,10 +71,10 @@ func hasForms(c *mcp.ClientCapabilities) bool {
 	return c != nil && c.Elicitation != nil && (c.Elicitation.Form != nil || c.Elicitation.URL == nil)
 }
 
-// answerOf is nil if the question was dismissed.
 func answerOf(reply *mcp.ElicitResult, id, client string) *catalog.Answer {
-	if reply == nil || (reply.Action != "accept" && reply.Action != "decline") {
-		return nil
+	answer := &catalog.Answer{ID: id, Approver: "the user of " + client}
+	if reply != nil && (reply.Action == "accept" || reply.Action == "decline") {
+		answer.Approved = new(reply.Action == "accept" && reply.Content["approve"] == true)
 	}
-	return &catalog.Answer{ID: id, Approver: "the user of " + client, Approved: reply.Action == "accept" && reply.Content["approve"] == true}
+	return answer
 }

@@ -84,7 +84,7 @@ func Listing(tools *catalog.Catalog) ([]*mcp.Tool, error) {
 	listing := []*mcp.Tool{}
 	for _, t := range tools.Tools() {
 		input, inputErr := gen.Schemas.ReadFile(t.ListedSchema)
-		output, outputErr := gen.Schemas.ReadFile(t.ResultSchema)
+		output, outputErr := gen.Schemas.ReadFile(t.OutlinedSchema)
 		if err := errors.Join(inputErr, outputErr); err != nil {
 			return nil, err
 		}

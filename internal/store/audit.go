@@ -27,8 +27,9 @@ type Audit struct {
 
 // A Ledger is the audit log within one transaction, which no other process can interleave with.
 type Ledger struct {
-	ctx context.Context
-	tx  *sql.Tx
+	ctx  context.Context
+	tx   *sql.Tx
+	need *Need // of the write
 }
 
 // ErrNoHome is an audit log that has nowhere to be.
@@ -55,22 +56,23 @@ func (a *Audit) close() {
 	}
 }
 
-// Close lets go of the file.
+// Close lets go of the file, unless a use of it is stuck.
 func (a *Audit) Close() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.close()
+	if a.mu.TryLock() {
+		defer a.mu.Unlock()
+		a.close()
+	}
 }
 
 // Write runs work in a transaction, perhaps more than once: on a full disk it gives up the reserve piece by piece, down to
-// what the need allows.
+// what the need allows, or the records that work turns out to append.
 func (a *Audit) Write(ctx context.Context, need Need, work func(Ledger) error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for {
 		err := a.open(ctx)
 		if err == nil {
-			err = a.store.transaction(ctx, func(tx *sql.Tx) error { return work(Ledger{ctx, tx}) })
+			err = a.store.transaction(ctx, func(tx *sql.Tx) error { return work(Ledger{ctx, tx, &need}) })
 		}
 		if !noSpace(err) || !a.release(need) {
 			return err
@@ -96,7 +98,7 @@ func (a *Audit) Read(ctx context.Context, work func(Ledger) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(work(Ledger{ctx, tx}), tx.Rollback())
+	return errors.Join(work(Ledger{ctx, tx, new(Need)}), tx.Rollback())
 }
 
 func link(previous string, record []byte) string {
@@ -105,6 +107,7 @@ func link(previous string, record []byte) string {
 
 // Append gives a record the next number that has never been used, so that a log whose end was cut off stays broken.
 func (l Ledger) Append(r gen.AuditRecord) error {
+	*l.need = max(*l.need, needs[r.Event])
 	var previous string
 	err := l.tx.QueryRowContext(l.ctx, `SELECT coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'audit'), 0) + 1,
 		coalesce((SELECT hash FROM audit ORDER BY seq DESC LIMIT 1), '')`).Scan(&r.Seq, &previous)

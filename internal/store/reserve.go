@@ -11,6 +11,8 @@ import (
 
 	"modernc.org/sqlite"
 	sqlitecodes "modernc.org/sqlite/lib"
+
+	"guardian/gen"
 )
 
 // A full disk is when a fix is needed most, so the audit log holds space in reserve. It is in pieces: each frees an inode
@@ -26,9 +28,14 @@ type Need int
 // What a write is for. However many requests are refused, an action can still be recorded, and then its outcome.
 const (
 	Routine Need = reservePieces * 3 / 4
+	Asking  Need = reservePieces / 2
 	Intent  Need = reservePieces / 4
 	Outcome Need = 0
 )
+
+var needs = map[gen.AuditEvent]Need{
+	gen.AuditEventRefused: Routine, gen.AuditEventRejected: Routine, gen.AuditEventExpired: Routine, gen.AuditEventAsked: Asking,
+}
 
 func (a *Audit) piece(i int) string {
 	return filepath.Join(filepath.Dir(a.Path), "reserve", fmt.Sprint(i))

@@ -19,10 +19,11 @@ import (
 // Every tool that changes something comes down to change.
 
 func (s Sources) newGate() *gate.Gate {
-	return &gate.Gate{Policy: s.settings.Policy, PolicyOf: s.settings.PolicyOf, Host: s.gated(), Audit: &store.Audit{Path: s.settings.Store}, Now: s.Now}
+	return &gate.Gate{Policy: s.settings.Policy, PolicyOf: s.settings.PolicyOf, Host: s.Gated(), Audit: &store.Audit{Path: s.settings.Store}, Now: s.Now}
 }
 
-func (s Sources) gated() gate.Machine {
+// Gated is the host as the gate sees it.
+func (s Sources) Gated() gate.Machine {
 	return gate.Machine{
 		Systemd: s.Live.System, Runtime: s.Live.Runtime, Processes: s.Live.processes, Files: s.Live.files,
 		Own:      []string{s.settings.Store, s.settings.File},
@@ -31,21 +32,23 @@ func (s Sources) gated() gate.Machine {
 	}
 }
 
-// diagnosis is the chain from a root cause down to a subject. What the config keeps quiet about is news here.
-func (m machine) diagnosis(ctx context.Context, of gen.Subject) []gen.Finding {
+// diagnosis is the chain from a root cause down to the first of the subjects that has one. What the config keeps quiet about is news here.
+func (m machine) diagnosis(ctx context.Context, names []string) []gen.Finding {
 	if !m.settings.Policy.Read {
 		return nil
 	}
-	for _, root := range m.triage(ctx, gen.Quiet{}).Findings {
-		var chain []gen.Finding
-		wanted := of.Name
-		for _, e := range slices.Backward(root.Effects) {
-			if e.Subject.Name == wanted {
-				chain, wanted = slices.Insert(chain, 0, e.Finding), e.CausedBy
+	roots := m.triage(ctx, gen.Quiet{}).Findings
+	for _, name := range names {
+		for _, root := range roots {
+			chain, wanted := []gen.Finding{root.Finding}, name
+			for _, e := range slices.Backward(root.Effects) {
+				if e.Subject.Name == wanted {
+					chain, wanted = slices.Insert(chain, 1, e.Finding), e.CausedBy
+				}
 			}
-		}
-		if root.Subject.Name == wanted {
-			return slices.Insert(chain, 0, root.Finding)
+			if root.Subject.Name == wanted {
+				return chain
+			}
 		}
 	}
 	return nil
@@ -73,13 +76,15 @@ func (s Sources) change(ctx context.Context, request gen.Request, dryRun bool) (
 
 // answered gives no action for an answer that was to another request.
 func (s Sources) answered(ctx context.Context, request gen.Request, answer catalog.Answer) gate.Action {
-	a, err := s.Gate.Status(ctx, answer.ID)
+	a, err := s.Gate.Status(context.WithoutCancel(ctx), answer.ID) // or a cancelled call would make a second request
 	if err != nil || !a.Is(request) {
 		return gate.Action{}
 	}
-	if answer.Approved {
+	switch {
+	case answer.Approved == nil: // it may have been answered elsewhere meanwhile
+	case *answer.Approved:
 		a, err = s.Gate.Approve(ctx, answer.ID, answer.Approver)
-	} else {
+	default:
 		a, err = s.Gate.Reject(ctx, answer.ID, answer.Approver, "")
 	}
 	if err != nil && !errors.Is(err, gate.ErrNotPending) {

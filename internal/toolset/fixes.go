@@ -73,7 +73,7 @@ func (m machine) GetSystemStatus(ctx context.Context, _ gen.GetSystemStatusInput
 		if fix.Unit != nil || fix.Container != nil {
 			seen, err = m.Live.check(ctx, config.Check{CheckSetting: gen.CheckSetting{Unit: fix.Unit, Container: fix.Container}})
 		} else if fix.Name == "clear_cache" && fix.Directory != nil {
-			if bytes, err := m.gated().Measure(ctx, *fix.Directory); err == nil {
+			if bytes, err := m.Gated().Measure(ctx, *fix.Directory); err == nil {
 				e.CacheBytes = &bytes
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"guardian/internal/evidence/process"
 	"guardian/internal/evidence/program"
 	"guardian/internal/evidence/systemd"
+	"guardian/internal/guard"
 	"guardian/internal/redact"
 	"guardian/internal/unitname"
 )
@@ -34,9 +35,16 @@ type recentLog struct {
 	err     error
 }
 
+// rawLog leaves most of the call's time to what comes after it, so that a journal that hangs costs only the logs.
+func (m machine) rawLog(ctx context.Context, q journal.Query) ([]gen.JournalEntry, error) {
+	ctx, cancel := context.WithTimeout(ctx, m.Guards.Deadline(guard.Query)/3)
+	defer cancel()
+	return m.Live.Journal.Raw(ctx, q)
+}
+
 func (m machine) recentLog(ctx context.Context) (r recentLog) {
 	r.from = evidence.Timestamp(m.Now().Add(-recentTime))
-	if r.entries, r.err = m.Live.Journal.Raw(ctx, journal.Query{Since: r.from, Limit: recentLines}); len(r.entries) == recentLines {
+	if r.entries, r.err = m.rawLog(ctx, journal.Query{Since: r.from, Limit: recentLines}); len(r.entries) == recentLines {
 		r.from = r.entries[0].Time
 	}
 	return r
@@ -109,7 +117,7 @@ func (m machine) withQuietUnits(ctx context.Context, log recentLog, units []syst
 		}
 	}
 	if crowded && q.Units != nil && len(log.entries) == recentLines && log.from > evidence.Timestamp(m.Now().Add(-5*time.Minute)) {
-		earlier, _ := m.Live.Journal.Raw(ctx, q)
+		earlier, _ := m.rawLog(ctx, q)
 		log.entries = append(earlier, log.entries...)
 	}
 	return log
@@ -120,7 +128,7 @@ func (m machine) linesOf(ctx context.Context, u systemd.Surveyed, log recentLog)
 	if u.Examined && (u.HasRun && *u.AttemptedAt <= log.from || !u.HasRun && u.LoadState != "loaded") {
 		q := latestLines(u.Unit, unitLines)
 		q.Units, q.Boot = []string{u.Name}, true
-		if lines, err := m.Live.Journal.Raw(ctx, q); err == nil {
+		if lines, err := m.rawLog(ctx, q); err == nil {
 			return lines
 		}
 	}

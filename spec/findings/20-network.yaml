@@ -155,6 +155,11 @@ kinds:
       - it: says nothing of a port on another host
         given: {services: {units: [{<<: *down, log: [{message: "dial tcp 10.0.0.9:3000: connect: connection refused"}]}]}}
         then: {findings: [{kind: UNIT_FAILED}]}
+      - it: names a port that is bound to another address than the one that was refused
+        given:
+          ports: {listeners: [{<<: *busy, addresses: ["::1"]}]}
+          services: {units: [{<<: *front, log: [{time: 2026-03-01T08:59:59.000Z, ownFile: true, message: 'connect() failed (111: Connection refused), upstream: "http://127.0.0.1:3000/"'}]}]}
+        then: {findings: [{kind: UPSTREAM_DOWN, facts: ["The port is bound only to ::1"]}]}
       - it: forgets refusals once the port is listened on again
         given:
           ports: {listeners: [*busy]}

@@ -41,6 +41,9 @@ kinds:
           processes: {processes: [{pid: 7, process: a, unit: a.service, descriptors: 64, descriptorLimit: 64}]}
           ports: {listeners: [{protocol: tcp, port: 80, waiting: 3, stalled: true, owner: {pid: 7, unit: a.service}}]}
         then: {findings: [{kind: DESCRIPTOR_LIMIT, severity: critical, effects: [{kind: NOT_ANSWERING}]}]}
+      - it: lets a process be that has sandboxed itself
+        given: {processes: {processes: [{pid: 7, process: sshd, descriptors: 5, descriptorLimit: 1}]}}
+        then: {status: HEALTHY}
       - it: reads it from the log of a service that has failed
         given: {services: {units: [{<<: *failed, exitCode: 1, log: [{message: "accept: Too many open files"}]}]}}
         then: {findings: [{kind: DESCRIPTOR_LIMIT}]}

@@ -74,6 +74,7 @@ func atScale() {
 		{"systemd_journal_query", `{}`},
 		{"systemd_journal_query", `{"grep":"no such line"}`},
 		{"engineering_logs_explain", `{}`},
+		{"host_triage", `{}`},
 	}
 	sh(`printf '[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=/bin/true\n' > /etc/systemd/system/filler@.service`)
 	rows := make([]string, len(calls))

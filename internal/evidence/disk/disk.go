@@ -41,8 +41,8 @@ func holdsFiles(m *procfs.MountInfo) bool {
 		!slices.ContainsFunc(skippedDirs, func(dir string) bool { return strings.HasPrefix(m.MountPoint, dir) })
 }
 
-// unescape undoes how mountinfo and fstab write the characters that would end a field.
-var unescape = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace
+// Unescape undoes how mountinfo and fstab write the characters that would end a field.
+var Unescape = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace
 
 // Read measures every mount at once, so that one that hangs costs a second and its own figures.
 func (s *Source) Read(ctx context.Context) (disks gen.Disks) {
@@ -59,7 +59,7 @@ func (s *Source) Read(ctx context.Context) (disks gen.Disks) {
 		}
 		_, here := m.Options["ro"]
 		_, everywhere := m.SuperOptions["ro"]
-		mount := gen.Mount{Path: unescape(m.MountPoint), Type: m.FSType, ReadOnly: here || everywhere}
+		mount := gen.Mount{Path: Unescape(m.MountPoint), Type: m.FSType, ReadOnly: here || everywhere}
 		mount.TurnedReadOnly = everywhere && (!here || slices.Contains(writable, mount.Path))
 		if path, repeated := first[m.MajorMinorVer]; repeated {
 			mount.SameAs = &path
@@ -99,7 +99,7 @@ func writableIn(fstab string) (paths []string) {
 	for line := range strings.Lines(fstab) {
 		fields := append(strings.Fields(line), "defaults")
 		if len(fields) >= 4 && !strings.HasPrefix(fields[0], "#") && !slices.Contains(strings.Split(fields[3], ","), "ro") {
-			paths = append(paths, "/"+strings.Trim(unescape(fields[1]), "/"))
+			paths = append(paths, "/"+strings.Trim(Unescape(fields[1]), "/"))
 		}
 	}
 	return paths

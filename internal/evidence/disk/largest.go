@@ -32,7 +32,7 @@ func (s *Source) Largest(ctx context.Context, dir string) (*gen.Largest, error) 
 	}
 	mounted := map[string]bool{}
 	for _, m := range table {
-		mounted[unescape(m.MountPoint)] = true
+		mounted[Unescape(m.MountPoint)] = true
 	}
 	// The search ends in time to give what it has, unless it is stuck.
 	walking, stop := context.WithTimeout(ctx, longest)

@@ -19,7 +19,6 @@ import (
 type Node struct {
 	ID, Load, Active, Type string
 	Aliases                []string
-	ConditionFailed        bool
 	StopsWhenUnneeded      bool
 	Action                 string // such as reboot, if its end can make systemd do that
 
@@ -34,14 +33,10 @@ type Node struct {
 // Node reads a unit's place in the graph. A unit that does not exist has the Load "not-found".
 func (s *Source) Node(ctx context.Context, name string) (Node, error) {
 	return read(ctx, s, guard.Status, func(ctx context.Context, b *bus) (n Node, err error) {
-		var (
-			met     bool
-			checked uint64
-			actions [4]string
-		)
+		var actions [4]string
 		properties := []property{
 			{"Unit", "ActiveState", &n.Active}, {"Unit", "Names", &n.Aliases}, {"Service", "Type", &n.Type},
-			{"Unit", "ConditionResult", &met}, {"Unit", "ConditionTimestamp", &checked}, {"Unit", "StopWhenUnneeded", &n.StopsWhenUnneeded},
+			{"Unit", "StopWhenUnneeded", &n.StopsWhenUnneeded},
 			{"Unit", "SuccessAction", &actions[0]}, {"Unit", "FailureAction", &actions[1]},
 			{"Unit", "StartLimitAction", &actions[2]}, {"Unit", "JobTimeoutAction", &actions[3]},
 		}
@@ -64,7 +59,6 @@ func (s *Source) Node(ctx context.Context, name string) (Node, error) {
 				n.Action = action
 			}
 		}
-		n.ConditionFailed = checked > 0 && !met
 		return n, err
 	})
 }

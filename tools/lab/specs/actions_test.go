@@ -92,6 +92,27 @@ var _ = Describe("Actions", Label("lab"), func() {
 		Expect(a.audit("--event", "outcome")).To(golden.Have(`[{"outcomes": [{"status": "FAILED"}]}]`))
 	})
 
+	It("judge a unit whose condition failed last time as one that will start", func() {
+		service("maybe", sleeper+"\n[Unit]\nConditionPathExists=/tmp/maybe")
+		service("wanting", sleeper+"\n[Unit]\nWants=maybe.service local-fs.target")
+		Expect(newAccount(root, "permissions: {restart: true}").connect().act(gen.SystemdRestartName, units("wanting"))).To(golden.Say("error", "start maybe.service"))
+		Expect(newAccount(root, allowing("")).connect().act(gen.SystemdRestartName, units("wanting"))).To(golden.Have(`{"status": "DONE"}`))
+	})
+
+	It("do not take a restart by a later step for a crash", func() {
+		service("lower", sleeper)
+		service("higher", sleeper+"\n[Unit]\nRequires=lower.service")
+		Expect(golden.Given[any](newAccount(root, allowing("")).connect().text(gen.SystemdRestartName, units("higher", "lower")))).To(golden.Have(`[{"success": true}, {"success": true}]`))
+	})
+
+	It("look past a unit that stands for its instances", func() {
+		const config = "/etc/postgresql/15/main/postgresql.conf"
+		sh("systemctl start postgresql; echo 'shared_bufers = 1' >>" + config)
+		DeferCleanup(sh, "sed -i '$d' "+config+"; systemctl stop postgresql; systemctl reset-failed")
+		Expect(newAccount(root, allowing("")).connect().act(gen.SystemdRestartName, units("postgresql"))).To(And(
+			golden.Have(`{"status": "FAILED", "diagnosis": [{"kind": "CONFIG_ERROR"}]}`), golden.Say("error", "postgresql@15-main.service")))
+	})
+
 	DescribeTable("do not call it a success",
 		func(tool, settings, status, why string) {
 			install("tricky.service", "[Service]\nTimeoutStopSec=1\n"+settings)
@@ -106,6 +127,7 @@ var _ = Describe("Actions", Label("lab"), func() {
 		Entry("when a job fails", gen.SystemdStartName, "Type=oneshot\nExecStart=/bin/false", "FAILED", "did not stay up"),
 		Entry("when a condition skips it", gen.SystemdStartName, sleeper+"\n[Unit]\nConditionPathExists=/absent", "FAILED", "skipped"),
 		Entry("when a condition skips a job", gen.SystemdStartName, "Type=oneshot\nExecStart=/bin/true\n[Unit]\nConditionPathExists=/absent", "FAILED", "skipped"),
+		Entry("when an assertion keeps a job from running", gen.SystemdStartName, "Type=oneshot\nExecStart=/bin/true\n[Unit]\nAssertPathExists=/absent", "FAILED", "did not run"),
 		Entry("when the reload fails", gen.SystemdReloadName, sleeper+"\nExecReload=/bin/false", "FAILED", "old configuration"),
 		Entry("when it cannot be reloaded", gen.SystemdReloadName, sleeper, "FAILED", "not applicable"),
 		Entry("when it cannot be enabled", gen.SystemdEnableName, sleeper, "FAILED", "static"),
@@ -115,6 +137,14 @@ var _ = Describe("Actions", Label("lab"), func() {
 	It("say what is missing when the operating system refuses", func() {
 		Expect(newAccount(plain, allowing("")).connect().act(gen.SystemdStopName, units("nginx"))).To(And(golden.Have(`{"status": "FAILED"}`), golden.Say("error", "guardian doctor")))
 		Expect(show("nginx", "ActiveState")).To(Equal("active"))
+	})
+
+	It("say so when only the first half could be done", func() {
+		service("half", sleeper+"\n[Install]\nWantedBy=multi-user.target")
+		a := newAccount(plain, allowing("whitelist: [half]"))
+		trust(a)
+		Expect(a.connect().act(gen.SystemdDisableName, `{"units": "half", "now": true}`)).To(And(
+			golden.Have(`{"status": "FAILED", "state": "inactive (dead)"}`), golden.Say("error", "It was stopped, but not disabled")))
 	})
 
 	It("are loud and on record under a bypass, which lifts the deny list", func() {
@@ -151,14 +181,14 @@ var _ = Describe("Named fixes", Label("lab"), func() {
 
 	It("restart Redis and PostgreSQL once they are configured, and are what status and triage point to", func() {
 		sh("systemctl reset-failed redis-server; systemctl stop redis-server")
-		DeferCleanup(sh, "systemctl start redis-server; systemctl stop postgresql@15-main")
+		DeferCleanup(sh, "systemctl start redis-server; systemctl stop postgresql")
 		a := newAccount(root, "")
 		Expect(run(a.connect(), "restart_redis")).To(And(golden.Have(`{"status": "REFUSED"}`), golden.Say("error", "under fixes in the config")))
-		a.configure("permissions: {settle: 0.3s}\nfixes: [{name: restart_redis, unit: redis}, {name: restart_postgres, unit: postgresql@15-main}]")
+		a.configure("permissions: {settle: 0.3s}\nfixes: [{name: restart_redis, unit: redis}, {name: restart_postgres, unit: postgresql}]")
 		g := a.connect()
 		Expect(g.call(gen.HostTriageName, `{}`)).To(golden.Have(`{"findings": [{"fix": {"tool": "execute_environment_fix", "arguments": {"action": "restart_redis"}, "needsApproval": false}}]}`))
 		Expect(g.call(gen.GetSystemStatusName, `{}`)).To(golden.Have(`{"status": "DEGRADED", "fixes": ["restart_redis", "restart_postgres"],
-			"services": [{"name": "redis-server.service", "fix": "restart_redis"}, {"status": "DEGRADED"}, {"name": "docker_containers"}]}`))
+			"services": [{"name": "redis-server.service", "fix": "restart_redis"}, {"fix": "restart_postgres"}, {"name": "docker_containers"}]}`))
 		Expect([]gen.ActionResult{run(g, "restart_redis"), run(g, "restart_postgres")}).To(HaveEach(golden.Have(`{"status": "DONE"}`)))
 		Expect(sh("redis-cli ping; pg_isready")).To(And(HavePrefix("PONG"), HaveSuffix("accepting connections")))
 		Expect(g.call(gen.GetSystemStatusName, `{}`)).To(golden.Have(`{"status": "HEALTHY"}`))
@@ -180,13 +210,13 @@ var _ = Describe("Named fixes", Label("lab"), func() {
 	})
 
 	It("refuse a system path by any name, even under a bypass", func() {
-		sh("mkdir -p /srv/real/cache /srv/mask /var/backups; touch /srv/real/cache/a /var/backups/a; ln -sfn /srv/real /srv/alias; mount --bind /var/backups /srv/mask")
+		sh("mkdir -p /srv/real/cache /srv/mask /var/backups/db/old; touch /srv/real/cache/a /var/backups/db/old/a; ln -sfn /srv/real /srv/alias; mount --bind /var/backups/db /srv/mask")
 		DeferCleanup(sh, "umount /srv/mask")
-		for dir, why := range map[string]string{"/var/backups": "system path", "/srv/mask": "system path", "/srv/alias": "symbolic link", "/srv/alias/cache": "symbolic link", ".": "own files"} {
+		for dir, why := range map[string]string{"/var/backups": "system path", "/srv/mask": "system path", "/srv/mask/old": "system path", "/srv/alias": "symbolic link", "/srv/alias/cache": "symbolic link", ".": "own files"} {
 			g := newAccount(root, "bypass_permissions: true\nfixes: [{name: clear_cache, directory: "+dir+"}]").connect()
 			Expect(run(g, "clear_cache")).To(And(golden.Have(`{"status": "REFUSED"}`), golden.Say("error", why)), dir)
 		}
-		Expect([]string{"/srv/real/cache/a", "/var/backups/a"}).To(HaveEach(BeAnExistingFile()))
+		Expect([]string{"/srv/real/cache/a", "/var/backups/db/old/a"}).To(HaveEach(BeAnExistingFile()))
 	})
 
 	It("vacuum the journal", func() {

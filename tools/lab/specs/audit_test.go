@@ -78,7 +78,7 @@ var _ = Describe("The audit log", Label("lab"), func() {
 		BeforeEach(func() {
 			volume("/srv/disk", "size=12m,nr_inodes=200")
 			sh("mkdir /srv/disk/cache")
-			a = newAccount(root, "fixes: [{name: clear_cache, directory: /srv/disk/cache}]")
+			a = newAccount(root, "permissions: {daemon_reload: true, rate_limit: {same: 1}}\nfixes: [{name: clear_cache, directory: /srv/disk/cache}]")
 			a.variables = []string{"XDG_STATE_HOME=/srv/disk/state"}
 			Expect(a.connect().Close()).To(Succeed()) // Guardian has run once, while there was room
 		})
@@ -88,7 +88,9 @@ var _ = Describe("The audit log", Label("lab"), func() {
 			func(fill string) {
 				sh("cd /srv/disk/cache; " + fill + " 2>/dev/null || true")
 				g := a.connect()
-				for range 150 {
+				Expect(g.act(gen.SystemdDaemonReloadName, `{}`).Success).To(BeTrue())
+				for range 100 {
+					Expect(g.act(gen.SystemdDaemonReloadName, `{}`).Status).To(Equal(gen.ActionStatusRefused))
 					Expect(g.act(gen.SystemdStopName, units("nginx")).Status).To(Equal(gen.ActionStatusRefused))
 				}
 				sh("cd /srv/disk/cache; " + strings.ReplaceAll(fill, "junk", "more") + " 2>/dev/null || true")

@@ -61,6 +61,17 @@ func (a *account) audit(filters ...string) (records []gen.AuditRecord) {
 	return records
 }
 
+// trust installs the polkit rule that doctor prints for an account.
+func trust(a *account) (rule string) {
+	GinkgoHelper()
+	const reload = "systemctl reset-failed polkit || true; systemctl restart polkit"
+	rule = a.run("doctor", "--polkit", a.user)
+	Write("/etc/polkit-1/rules.d", Files{"50-guardian.rules": rule})
+	sh(reload)
+	DeferCleanup(sh, "rm /etc/polkit-1/rules.d/50-guardian.rules; "+reload)
+	return rule
+}
+
 // act gives the result for the first target of a tool that changes something.
 func (g *guardian) act(tool, arguments string) gen.ActionResult {
 	GinkgoHelper()
@@ -93,7 +104,7 @@ var _ = Describe("A stopped Redis", Label("lab"), func() {
 	DescribeTable("is found, refused by default, waits under ask, runs after approval, is verified, and is all on record",
 		func(user string) {
 			sh("systemctl reset-failed redis-server; systemctl stop redis-server")
-			DeferCleanup(sh, "rm -f /etc/polkit-1/rules.d/50-guardian.rules; systemctl start redis-server")
+			DeferCleanup(sh, "systemctl start redis-server")
 			a := newAccount(user, "")
 			g := a.connect()
 			Expect(g.call(gen.HostTriageName, `{}`)).To(golden.Have(`{"findings": [{"kind": "UNIT_STOPPED", "subject": {"name": "redis-server.service"}}]}`))
@@ -103,11 +114,9 @@ var _ = Describe("A stopped Redis", Label("lab"), func() {
 
 			a.configure("permissions: {start_stop: ask, enable_disable: ask, whitelist: [redis-server], settle: 0.5s}")
 			if user != root {
-				rule := a.run("doctor", "--polkit", user)
+				rule := trust(a)
 				report, _ := a.command("doctor").Output()
 				Expect(string(report)).To(And(ContainSubstring(rule), ContainSubstring("systemd_enable and systemd_disable need root")))
-				Write("/etc/polkit-1/rules.d", Files{"50-guardian.rules": rule})
-				sh("systemctl reset-failed polkit || true; systemctl restart polkit")
 				for _, other := range []string{"stop nginx", "restart redis-server", "kill redis-server"} {
 					Expect(sh("setpriv --reuid " + user + " systemctl --no-ask-password " + other + " 2>&1 || true")).To(ContainSubstring("authentication required"))
 				}
@@ -198,6 +207,15 @@ var _ = Describe("A policy that denies sshd.service and allows the rest", Label(
 		Expect(g.act(gen.SystemdRestartName, units("nginx"))).To(golden.Have(`{"status": "DONE"}`))
 	})
 
+	It("gives polkit no unit or verb that it would refuse, and a user's name as text", func() {
+		rule := a.run("doctor", "--polkit", `a" || "b`, "--bypass-permissions")
+		Expect(rule).To(And(ContainSubstring(`"nginx.service": ["start","stop","restart","try-restart","reload","ref"]`),
+			ContainSubstring(`"rival.service": ["stop","reload","ref"]`), ContainSubstring(`=== "a\" || \"b" &&`)))
+		for _, unit := range []string{"ssh.service", "door.service", "dbus.socket", "multi-user.target", "debug-shell.service", "final.service"} {
+			Expect(rule).NotTo(ContainSubstring(`"` + unit + `"`))
+		}
+	})
+
 	It("refuses to stop the unit that Guardian runs in", func() {
 		output := sh(fmt.Sprintf(`systemd-run -q --pipe --wait --collect --unit keeper -E HOME=%s guardian --config %[1]s/config.yaml call systemd_stop '{"units": "keeper"}' || true`, a.home))
 		Expect(output).To(ContainSubstring("which Guardian itself runs in"))
@@ -206,17 +224,19 @@ var _ = Describe("A policy that denies sshd.service and allows the rest", Label(
 
 var _ = Describe("Approval through the client", Label("lab"), func() {
 	var (
-		a     *account
-		asked []string
+		a         *account
+		asked     []string
+		meanwhile func()
 	)
 	BeforeEach(func() {
 		service("asked", sleeper)
-		a, asked = newAccount(root, "permissions: {start_stop: ask}"), nil
+		a, asked, meanwhile = newAccount(root, "permissions: {start_stop: ask}"), nil, func() {}
 	})
 	answering := func(revision string, answer *mcp.ElicitResult) *guardian {
 		client := mcp.NewClient(&mcp.Implementation{Name: "lab", Version: "1"}, &mcp.ClientOptions{
 			ElicitationHandler: func(_ context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 				asked = append(asked, r.Params.Message)
+				meanwhile()
 				return answer, nil
 			},
 		})
@@ -242,6 +262,14 @@ var _ = Describe("Approval through the client", Label("lab"), func() {
 			Entry("goes on waiting when the question is dismissed", &mcp.ElicitResult{Action: "cancel"}, gen.ActionStatusPending, "active"),
 		)
 	}
+
+	It("reports an answer that was given elsewhere when the question is dismissed", func() {
+		for _, revision := range []string{"2025-06-18", "2026-07-28"} {
+			meanwhile = func() { a.run("reject", strings.Fields(a.run("pending"))[0]) }
+			Expect(answering(revision, &mcp.ElicitResult{Action: "cancel"}).act(gen.SystemdStopName, units("asked")).Status).To(Equal(gen.ActionStatusRejected))
+			Expect(a.run("pending")).To(HavePrefix("Nothing waits"))
+		}
+	})
 
 	It("is not used if the config says so", func() {
 		a.configure("permissions: {start_stop: ask, elicitation: false}")

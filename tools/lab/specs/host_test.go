@@ -39,7 +39,7 @@ var _ = Describe("Triage", Label("lab"), func() {
 	})
 
 	It("names next steps that can be taken as they are", func() {
-		service("absent", "ExecStart=/opt/absent")
+		service("unbuilt", "ExecStart=/opt/absent")
 		service("quitter", "ExecStart=/bin/false")
 		volume("/srv/brim", "size=64k")
 		container("doomed", "", "exit 3")
@@ -75,7 +75,7 @@ var _ = Describe("Triage", Label("lab"), func() {
 	})
 
 	It("tells a user without privileges what it found and what it may not see", func() {
-		service("absent", "ExecStart=/opt/absent")
+		service("unbuilt", "ExecStart=/opt/absent")
 		Expect(start(plain, calm).call(gen.HostTriageName, `{}`)).To(And(
 			golden.Have(`{"status": "CRITICAL", "findings": [{"kind": "PROGRAM_MISSING"}]}`),
 			golden.Say("notChecked", "systemd-journal group"), golden.Say("notChecked", "docker group"), golden.Say("notChecked", "Only root")))
@@ -88,6 +88,17 @@ var _ = Describe("Triage", Label("lab"), func() {
 		freeze("dbus")
 		Expect(start(root, fmt.Sprintf(impatient, 5)).call(gen.HostTriageName, `{}`)).To(golden.Have(`{"notChecked": [{"what": "units"}], "findings": [
 			{"subject": {"name": "dbus.service"}, "effects": [{"kind": "SOURCE_HUNG"}]}, {"kind": "DISK_FULL"}, {"kind": "CONTAINER_CRASHED"}]}`))
+	}, SpecTimeout(time.Minute))
+
+	It("loses only the journal when that hangs", func(context.Context) {
+		Write("/tmp/stuck", Files{"journalctl": "#!/bin/sh\nexec /bin/sleep 600\n"})
+		sh("chmod +x /tmp/stuck/journalctl")
+		service("filer", "ExecStart=/bin/sh -c 'echo unknown directive a >/tmp/filer.log; exit 1'")
+		waitFor("filer", "failed")
+		command := as(root, calm+"neverhang: {query_timeout_ms: 3000}\ntriage: {logs: [{unit: filer, file: /tmp/filer.log}]}", "mcp")
+		command.Env = append(command.Env, "PATH=/tmp/stuck")
+		Expect(connect(command).call(gen.HostTriageName, `{}`)).To(golden.Have(`{"notChecked": [{"what": "logs"}],
+			"findings": [{"kind": "CONFIG_ERROR", "log": "filer.log: unknown directive a"}, {"kind": "SOURCE_HUNG"}]}`))
 	}, SpecTimeout(time.Minute))
 
 	It("does not start a Docker that was stopped, and neither does any other read", func() {

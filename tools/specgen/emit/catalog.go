@@ -25,7 +25,7 @@ func (e *emitter) registrations(f *jen.File) {
 		jen.Id("Deadline").String().Comment("its class"),
 		jen.Id("Text").String().Comment("the one field that the text block holds, if not all"),
 		jen.Id("Sealed, TakesArguments").Bool(),
-		jen.Id("ListedSchema, AcceptedSchema, ResultSchema").String().Comment("paths in Schemas"),
+		jen.Id("ListedSchema, AcceptedSchema, ResultSchema, OutlinedSchema").String().Comment("paths in Schemas"),
 		jen.Id("Call").Add(call),
 	)
 
@@ -69,6 +69,7 @@ func registration(t *spec.Tool, call *jen.Statement) jen.Code {
 		key("ListedSchema", jen.Lit(toolSchema(t, "listed"))),
 		key("AcceptedSchema", jen.Lit(toolSchema(t, "accepted"))),
 		key("ResultSchema", jen.Lit(toolSchema(t, "result"))),
+		key("OutlinedSchema", jen.Lit(toolSchema(t, "outlined"))),
 		key("Call", call.Clone().Block(
 			jen.Var().Id("input").Id(t.Arguments.GoName),
 			jen.If(jen.Id("err := decode(&input)"), jen.Id("err != nil")).Block(jen.Return(jen.Nil(), jen.Err())),

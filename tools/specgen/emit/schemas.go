@@ -18,7 +18,10 @@ func fileSchema(name string) string { return "schemas/files/" + name + ".json" }
 func (e *emitter) schemas() {
 	// Tool schemas name no draft: they use only what draft-07 and 2020-12 share, and clients differ in which they load.
 	for _, t := range e.Tools {
-		e.schema(toolSchema(t, "listed"), t.Arguments.Schema(spec.Listed))
+		for view, schema := range map[string]*jsonschema.Schema{"listed": t.Arguments.Schema(spec.Listed), "outlined": t.Result.Schema(spec.Outlined)} {
+			compact, err := json.Marshal(schema) // these are sent as they are
+			e.add("gen/"+toolSchema(t, view), append(compact, '\n'), err)
+		}
 		e.schema(toolSchema(t, "accepted"), t.Arguments.Schema(spec.Accepted))
 		e.schema(toolSchema(t, "result"), t.Result.Schema(spec.Returned))
 	}

@@ -18,13 +18,18 @@ const (
 	Listed
 	// Returned is a result. It allows unknown keys, so that a field can be added without breaking a client.
 	Returned
+	// Outlined is Returned without its descriptions, as tools/list shows it. They would double the list, which every start
+	// of a client waits for, and clients use this schema to check results and not to inform a model.
+	Outlined
 	// Partial is any part of a value, as an example gives it.
 	Partial
 )
 
+func (v View) isResult() bool { return v == Returned || v == Outlined }
+
 // Required tells whether the key must be present.
 func (s *Shape) Required(view View) bool {
-	if view == Returned {
+	if view.isResult() {
 		return !s.Optional
 	}
 	return view != Partial && !s.Optional && !s.Nullable && s.Default == nil
@@ -88,7 +93,7 @@ func (s *Shape) itemSchema(view View) *jsonschema.Schema {
 		for _, value := range s.Values {
 			schema.Enum = append(schema.Enum, value.Name)
 		}
-	case view == Returned: // bounds guard what comes in; on the way out they are only bytes
+	case view.isResult(): // bounds guard what comes in; on the way out they are only bytes
 	case s.Kind == "string":
 		schema.MinLength, schema.MaxLength, schema.Pattern = length(s.Min), length(s.Max), s.Pattern
 	default:
@@ -101,13 +106,15 @@ func (s *Shape) describeObject(schema *jsonschema.Schema, view View) {
 	schema.Properties = jsonschema.NewProperties()
 	for _, f := range s.FlatFields() {
 		property := f.Value.Schema(view)
-		property.Description = f.Value.Doc
+		if view != Outlined {
+			property.Description = f.Value.Doc
+		}
 		schema.Properties.Set(f.Name, property)
 		if f.Value.Required(view) {
 			schema.Required = append(schema.Required, f.Name)
 		}
 	}
-	if view != Returned {
+	if !view.isResult() {
 		schema.AdditionalProperties = jsonschema.FalseSchema
 	}
 }
