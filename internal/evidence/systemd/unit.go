@@ -146,8 +146,11 @@ func (b *bus) explain(ctx context.Context, u *gen.Unit) error {
 	case killed, dumped:
 		u.Signal = new(int64(last.Status))
 	}
-	// A start that fails before any process runs leaves no timestamp of its own, but its conditions were checked.
-	attempted = max(attempted, conditionAt)
+	// A start that fails before any process runs leaves no timestamp of its own, but its conditions were checked. That is
+	// also done before the fork, while the unit's own timestamp may come after the process's first line.
+	if conditionAt > 0 && conditionAt+uint64(time.Second.Microseconds()) > attempted {
+		attempted = conditionAt
+	}
 	u.Description, u.LastPID, u.MemoryLimitBytes = redact.Text(u.Description), processID(last.PID), counter(min(limit, oldLimit))
 	u.HasRun, u.ConditionFailed = attempted > 0, conditionAt > 0 && !conditionMet
 	u.AttemptedAt, u.ChangedAt = timestamp(attempted), timestamp(changed)
