@@ -765,6 +765,24 @@ var _ = Describe("A finding of CONNECTION_LIMIT", func() {
 		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
+	It("counts the clients on its Unix socket too", func() {
+		clock := golden.Given[gen.Clock](typicalClock)
+		host := golden.Given[gen.Host](typicalHost)
+		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"pg.service","loadState":"loaded","activeState":"active","log":[{"time":"2026-03-01T08:59:30.000Z","ownFile":true,"message":"FATAL:  sorry, too many clients already"}]}]}`)
+		containers := golden.Given[gen.Containers](typicalContainers)
+		disks := golden.Given[gen.Disks](typicalDisks)
+		processes := golden.Given[gen.Processes](typicalProcesses)
+		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"connections":0,"unixConnections":100,"protocol":"tcp","port":5432,"owner":{"pid":7,"unit":"pg.service"}}]}`)
+		certificates := golden.Given[gen.Certificates](typicalCertificates)
+		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
+		checks := golden.Given[gen.Checks](typicalChecks)
+		release := golden.Given[gen.ReleaseReading](typicalRelease)
+		quiet := golden.Given[gen.Quiet](typicalQuiet)
+		result := classify.HostTriage(clock, host, services, containers, disks, processes, ports, certificates, upkeep, checks, release, quiet, gen.DefaultThresholds())
+		Expect(result).To(golden.Have(`{"findings":[{"kind":"CONNECTION_LIMIT"}]}`))
+		Expect(result).To(golden.FitSchemaOf("host_triage"))
+	})
+
 	It("is over once they have gone", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
 		host := golden.Given[gen.Host](typicalHost)

@@ -1458,6 +1458,8 @@ type Listener struct {
 	Owner *Owner `json:"owner"`
 	// Established.
 	Connections int64 `json:"connections"`
+	// That its unit or container has accepted on Unix sockets.
+	UnixConnections int64 `json:"unixConnections"`
 	// Connections that are not yet accepted, or whose request is unread.
 	Waiting int64 `json:"waiting"`
 	// Connections that the client has closed and the server has not.

@@ -108,3 +108,10 @@ func uncheckedIf(what string, gap *gen.Gap) []gen.Unchecked {
 	}
 	return []gen.Unchecked{{What: what, Why: unread(*gap)}}
 }
+
+func last[T any](items []T) (item T) {
+	if len(items) > 0 {
+		item = items[len(items)-1]
+	}
+	return item
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"guardian/gen"
 )
@@ -98,76 +97,4 @@ func criticalIf(down bool) gen.FindingSeverity {
 		return critical
 	}
 	return warning
-}
-
-func (t *triage) judgeUpkeep(u gen.Upkeep) {
-	const settlingSeconds = 600
-	if u.ClockInSync != nil && !*u.ClockInSync && orZero(t.host.UptimeSeconds) > settlingSeconds {
-		t.add(gen.FindingKindClockUnsynced, warning, hostSubject, "No time service keeps the clock in sync.", command("sudo timedatectl set-ntp true"))
-	}
-	if u.RebootAskedAt != nil {
-		f := t.add(gen.FindingKindRebootPending, warning, hostSubject, "An upgrade is waiting for a reboot.", callPlain(gen.HostChangesName))
-		if f.since(parseTime(u.RebootAskedAt)); len(u.RebootFor) > 0 {
-			f.fact("Asked for by " + inWords(capped(u.RebootFor, 5)))
-		}
-	}
-	for _, b := range u.Backups {
-		written, allowed := parseTime(b.WrittenAt), time.Duration(b.MaxAgeSeconds*float64(time.Second))
-		stale := func(what string) *finding {
-			return t.add(gen.FindingKindBackupStale, warning, subject(gen.SubjectTypeFile, b.Path), "The backup "+b.Path+" "+what+".", callPlain(gen.SystemdTimersName))
-		}
-		switch {
-		case orZero(b.Gap) == gen.GapMissing:
-			stale("is missing or empty")
-		case b.Gap != nil:
-			t.missed("backup "+b.Path, unread(*b.Gap), true)
-		case t.now.Sub(written) > allowed:
-			stale("is " + Elapsed(t.now.Sub(written)) + " old, and may be " + Elapsed(allowed)).since(written.Add(allowed))
-		}
-	}
-}
-
-// judgeSources lists each source that gave nothing. One that hangs is a finding as well.
-func (t *triage) judgeSources() {
-	hangs := func(gap gen.Gap) bool { return gap == gen.GapTimedOut || gap == gen.GapCircuitOpen }
-	for _, s := range []struct {
-		what   string
-		source gen.Source
-		gap    *gen.Gap
-	}{{"units", gen.SourceSystemd, t.services.Gap}, {"logs", gen.SourceJournal, t.services.JournalGap}} {
-		if s.gap == nil {
-			continue
-		}
-		t.missed(s.what, sourceGap(s.source, *s.gap), *s.gap != gen.GapMissing && *s.gap != gen.GapDenied)
-		if hangs(*s.gap) || *s.gap == gen.GapRefused {
-			t.add(gen.FindingKindSourceHung, criticalIf(s.source == gen.SourceSystemd), subject(gen.SubjectTypeSource, string(s.source)),
-				SourceFailure(s.source, *s.gap).Error, callPlain(gen.SystemdHealthName))
-		}
-	}
-	if gap := t.containers.Gap; gap != nil {
-		t.missed("containers", sourceGap(gen.SourceDocker, *gap), t.containers.Named)
-		t.judgeRuntime(*gap, hangs(*gap))
-	}
-	t.unchecked = slices.Concat(t.unchecked, uncheckedIf("disks", t.disks.Gap), processGaps(t.processes), uncheckedIf("ports", t.ports.Gap))
-	for _, unit := range t.services.UnreadLogs {
-		t.missed("log file of "+unit, "It could not be read. On Debian, the adm group may.", false)
-	}
-	if n := t.services.Omitted; n > 0 {
-		t.missed(counted(n, "more unit", "more units"), "Too many are in trouble. systemd_list_units shows them all.", true)
-	}
-}
-
-// sourceGap gives no advice about a source that the host simply does not have.
-func sourceGap(source gen.Source, gap gen.Gap) string {
-	if gap == gen.GapMissing {
-		return SourceFailure(source, gap).Error
-	}
-	return SourceProblem(source, gap)
-}
-
-func processGaps(p gen.Processes) []gen.Unchecked {
-	if p.Partial {
-		return []gen.Unchecked{{What: "open files", Why: "Only root sees the ports and files of other users' processes."}}
-	}
-	return uncheckedIf("processes", p.Gap)
 }

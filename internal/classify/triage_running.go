@@ -129,7 +129,7 @@ func (t *triage) disproved(s gen.Service, c clue) bool {
 		return c.entry.OwnFile
 	case gen.FindingKindConnectionLimit:
 		own := filter(t.ports.Listeners, func(l gen.Listener) bool { return listenerSubject(l) == unitSubject(s.Name) })
-		return own != nil && !slices.ContainsFunc(own, func(l gen.Listener) bool { return l.Connections > 0 })
+		return own != nil && !slices.ContainsFunc(own, hasClients)
 	}
 	return false
 }

@@ -128,7 +128,12 @@ func (a *app) answer(wanted gen.ActionStatus, give func(*gate.Gate) (gate.Action
 	p := a.pen()
 	for i, step := range action.Steps {
 		r, none := action.Result(i), new("")
-		fmt.Fprintln(p, strings.Join(strings.Fields(fmt.Sprintf("%s: %s %s %s %s", r.Status, step.Name, *cmp.Or(r.Action, none), *cmp.Or(r.Error, r.State, none), *cmp.Or(r.Warning, none))), " "))
+		fmt.Fprintln(p, strings.TrimSpace(fmt.Sprintf("%s: %s %s", r.Status, step.Name, *cmp.Or(r.Action, none))))
+		for _, note := range []*string{r.State, r.Error, r.Warning} {
+			if note != nil {
+				fmt.Fprintln(p, indented(*note))
+			}
+		}
 		for _, f := range r.Diagnosis {
 			fmt.Fprint(p, "  ")
 			p.finding(f, "    ")

@@ -120,6 +120,9 @@ kinds:
             units:
               - {name: app.service, loadState: loaded, activeState: active, log: [{time: 2026-03-01T08:59:50.000Z, message: "localhost:5432: too many clients already"}]}
         then: {findings: [{kind: CONNECTION_LIMIT, subject: {name: pg.service}, effects: [{subject: {name: app.service}}]}]}
+      - it: counts the clients on its Unix socket too
+        given: {ports: {listeners: [{<<: *pg, connections: 0, unixConnections: 100}]}, services: *crowded}
+        then: {findings: [{kind: CONNECTION_LIMIT}]}
       - it: is over once they have gone
         given: {ports: {listeners: [{<<: *pg, connections: 0}]}, services: *crowded}
         then: {status: HEALTHY}

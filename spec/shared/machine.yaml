@@ -106,6 +106,7 @@ types:
       loopback: {type: boolean, doc: All of them are loopback addresses.}
       owner: {type: Owner or null}
       connections: {type: Count, doc: Established.}
+      unixConnections: {type: Count, default: 0, doc: That its unit or container has accepted on Unix sockets.}
       waiting: {type: Count, doc: "Connections that are not yet accepted, or whose request is unread."}
       abandoned: {type: Count, doc: Connections that the client has closed and the server has not.}
       stalled: {type: boolean, default: false, doc: A second look found the same connections waiting or abandoned.}

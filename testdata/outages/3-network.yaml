@@ -51,11 +51,11 @@
     borrow nginx; edit /etc/nginx/nginx.conf 's/worker_connections.*/worker_connections 8;/; s/worker_processes.*/worker_processes 1;/'
     systemctl restart nginx; hold crowd 80 12; await 'tail -n 1 /var/log/nginx/error.log | grep worker_connections'
   expect: [{kind: CONNECTION_LIMIT, subject: nginx.service}]
-- name: PostgreSQL at its connection limit
+- name: PostgreSQL at its connection limit, on its Unix socket
   break: |
-    edit /etc/postgresql/15/main/postgresql.conf 's/^max_connections.*/max_connections = 4/'; edit /etc/postgresql/15/main/pg_hba.conf 's/scram-sha-256/trust/'
+    edit /etc/postgresql/15/main/postgresql.conf 's/^max_connections.*/max_connections = 4/'
     undo systemctl stop postgresql@15-main; systemctl start postgresql@15-main
-    service reports 'ExecStart=/bin/sh -c "for i in 1 2 3 4 5 6; do sleep 600 | psql -h 127.0.0.1 -U postgres 2>/dev/null & done; wait"'
+    service reports User=postgres 'ExecStart=/bin/sh -c "for i in 1 2 3 4 5 6; do sleep 600 | psql 2>/dev/null & done; wait"'
     await 'tail -n 5 /var/log/postgresql/*.log | grep "too many clients"'
   expect: [{kind: CONNECTION_LIMIT, subject: postgresql@15-main.service}]
 - name: expired certificate in nginx

@@ -1,6 +1,6 @@
 //go:build linux
 
-// Command lab manages a throwaway Debian host with real systemd, journald, polkit, Docker, sshd, nginx and Redis. It
+// Command lab manages a throwaway Debian host with real systemd, journald, polkit, Docker, sshd, nginx, Redis and PostgreSQL. It
 // runs in a container with no network beyond its own loopback, and needs root.
 package main
 

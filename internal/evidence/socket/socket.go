@@ -36,10 +36,13 @@ const (
 	listening   = 10
 )
 
+const unixConnected = 3 // SS_CONNECTED
+
 // A Table is one look at the sockets.
 type Table struct {
 	bound []bound
 	ports map[int64]*traffic
+	unix  []uint64 // the inodes of the accepted ends of Unix connections
 	err   error
 }
 
@@ -66,7 +69,7 @@ func (s *Source) Read(ctx context.Context) *Table {
 }
 
 func (s *Source) read(ctx context.Context) (*Table, error) {
-	snapshot, err := s.target.Snapshot(ctx, target.Batch{Proc: []string{"net/tcp", "net/tcp6", "net/udp", "net/udp6"}})
+	snapshot, err := s.target.Snapshot(ctx, target.Batch{Proc: []string{"net/tcp", "net/tcp6", "net/udp", "net/udp6", "net/unix"}})
 	if err != nil {
 		return nil, err
 	}
@@ -101,6 +104,13 @@ func (s *Source) read(ctx context.Context) (*Table, error) {
 			t.bound = append(t.bound, bound{gen.ProtocolUDP, line.LocalAddr, int64(line.LocalPort), line.Inode})
 		}
 	}
+	if unix, err := proc.NetUNIX(); err == nil {
+		for _, line := range unix.Rows {
+			if line.State == unixConnected && line.Path != "" {
+				t.unix = append(t.unix, line.Inode)
+			}
+		}
+	}
 	return t, err
 }
 
@@ -130,12 +140,18 @@ func (t *traffic) stuck() bool {
 // Ports joins the listeners to their processes. One process's addresses for a port make one listener.
 func (t *Table) Ports(processes *process.Table) gen.Ports {
 	ports := gen.Ports{Gap: evidence.GapIf(t.err)}
-	index := map[string]int{}
+	index, accepted := map[string]int{}, map[string]int64{}
+	group := func(o gen.Owner) string { return *cmp.Or(o.Unit, o.Container, &o.Process) }
+	for _, inode := range t.unix {
+		if holder, known := processes.Sockets[inode]; known {
+			accepted[group(processes.Processes.Processes[holder].Owner)]++
+		}
+	}
 	for _, b := range t.bound {
 		l, key := gen.Listener{Protocol: b.protocol, Port: b.port, Loopback: true}, fmt.Sprint(b.protocol, b.port)
 		if holder, known := processes.Sockets[b.inode]; known {
 			l.Owner = new(processes.Processes.Processes[holder].Owner)
-			key = fmt.Sprint(key, "/", l.Owner.Process, *cmp.Or(l.Owner.Unit, l.Owner.Container, new("")))
+			key, l.UnixConnections = key+"/"+l.Owner.Process+"/"+group(*l.Owner), accepted[group(*l.Owner)]
 		}
 		if port := t.ports[b.port]; b.protocol == gen.ProtocolTCP {
 			l.Connections, l.Waiting, l.Abandoned = port.established, int64(len(port.unaccepted)+len(port.unread)), int64(len(port.abandoned))
