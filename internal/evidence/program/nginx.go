@@ -25,7 +25,8 @@ func parseNginx(text string) (directives []directive) {
 		switch c := text[i]; c {
 		case ' ', '\t', '\r', '\n':
 		case '#':
-			i += strings.IndexByte(text[i:]+"\n", '\n')
+			comment, _, _ := strings.Cut(text[i:], "\n")
+			i += len(comment)
 		case ';', '{':
 			if words != nil {
 				directives, words = append(directives, directive{words, c == '{'}), nil
