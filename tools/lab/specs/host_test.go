@@ -55,7 +55,7 @@ var _ = Describe("Triage", Label("lab"), func() {
 	It("redacts the line that it quotes, from the journal or a file, and quotes none of a unit on the deny list", func() {
 		service("teller", "Environment=API_TOKEN=plain-words\nExecStart=/bin/sh -c 'echo bad key $API_TOKEN; sleep 0.1; exit 1'")
 		service("filer", "Environment=API_TOKEN=plain-words\nExecStart=/bin/sh -c 'echo bad key $API_TOKEN >/tmp/filer.log; exit 1'")
-		waitFor("teller", "failed")
+		waitForFailure("teller")
 		logged("bad key")
 		const logs = "triage: {logs: [{unit: filer, file: /tmp/filer.log}]}\n"
 		g := start(root, logs)
@@ -94,7 +94,7 @@ var _ = Describe("Triage", Label("lab"), func() {
 		Write("/tmp/stuck", Files{"journalctl": "#!/bin/sh\nexec /bin/sleep 600\n"})
 		sh("chmod +x /tmp/stuck/journalctl")
 		service("filer", "ExecStart=/bin/sh -c 'echo unknown directive a >/tmp/filer.log; exit 1'")
-		waitFor("filer", "failed")
+		waitForFailure("filer")
 		command := as(root, calm+"neverhang: {query_timeout_ms: 3000}\ntriage: {logs: [{unit: filer, file: /tmp/filer.log}]}", "mcp")
 		command.Env = append(command.Env, "PATH=/tmp/stuck")
 		Expect(connect(command).call(gen.HostTriageName, `{}`)).To(golden.Have(`{"notChecked": [{"what": "logs"}],

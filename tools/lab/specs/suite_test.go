@@ -79,9 +79,9 @@ func service(name, settings string) {
 	sh("systemctl start " + name + " || true")
 }
 
-func waitFor(unit, state string) {
+func waitForFailure(unit string) {
 	GinkgoHelper()
-	Eventually(func() string { return show(unit, "SubState") }).Should(Equal(state))
+	Eventually(func() string { return show(unit, "SubState") }).Should(Equal("failed"))
 }
 
 // logged waits until the journal has a line.

@@ -27,8 +27,8 @@ var _ = Describe("Units", Label("lab"), Ordered, ContinueOnFailure, func() {
 		Write("/etc/systemd/system", Files{"steady.service.d/more.conf": "[Service]\nNice=1\n"})
 		sh(`systemctl daemon-reload; systemctl start nightly.timer 'mnt-my\x2ddisk.mount' echo@a.service php8.2-fpm.service`)
 		DeferCleanup(sh, "systemctl stop echo@a.service")
-		waitFor("broken", "failed")
-		waitFor("nightly", "failed")
+		waitForFailure("broken")
+		waitForFailure("nightly")
 	})
 
 	for _, user := range []string{root, member, plain} {
