@@ -22,6 +22,8 @@ var _ = Describe("The audit log", Label("lab"), func() {
 	It("has the intent of every action, and verifies, after over 200 kills of several processes at random moments", func(context.Context) {
 		Write("/etc/systemd/system", Files{"mark@.service": "[Service]\nType=oneshot\nExecStart=/bin/sh -c 'echo mark@%i.service >>/tmp/marks'\n"})
 		DeferCleanup(sh, "rm /etc/systemd/system/mark@.service /tmp/marks; systemctl daemon-reload")
+		// The first instance starts the slice. A request made before that and approved after it would rightly be refused as changed.
+		sh("systemctl start system-mark.slice")
 		a := newAccount(root, "permissions: {start_stop: true, rules: [{units: ['mark@asked*'], decision: ask}], rate_limit: {total: 100000}}")
 		var kills, serial atomic.Int32
 		var workers sync.WaitGroup
@@ -130,10 +132,12 @@ var _ = Describe("The audit log", Label("lab"), func() {
 
 // killedWithin tells whether the command was still running when it was sent SIGKILL.
 func killedWithin(command *exec.Cmd, delay time.Duration) bool {
+	var output strings.Builder
+	command.Stdout = &output
 	Expect(command.Start()).To(Succeed())
 	defer time.AfterFunc(delay, func() { _ = command.Process.Kill() }).Stop()
 	if err := command.Wait(); command.ProcessState.Exited() {
-		Expect(err).NotTo(HaveOccurred())
+		Expect(err).NotTo(HaveOccurred(), output.String())
 		return false
 	}
 	return true
