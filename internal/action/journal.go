@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
 	"guardian/internal/classify"
+	"guardian/internal/target"
 )
 
 // vacuum deletes only archived files, so it has journald archive those in use first. On a full disk that may fail, and the
@@ -17,10 +17,7 @@ import (
 func (a Actor) vacuum(ctx context.Context, size string) (check, error) {
 	before, _, _ := a.journalBytes(ctx)
 	journalctl := func(flag string) (string, error) {
-		exit, err := a.Files.Target.Run(ctx, []string{"journalctl", flag}, func(out io.Reader) error {
-			_, err := io.Copy(io.Discard, out)
-			return cmp.Or(err, io.EOF)
-		})
+		exit, err := a.Files.Target.Run(ctx, []string{"journalctl", flag}, target.Discard)
 		return exit.Stderr, err
 	}
 	_, _ = journalctl("--rotate")

@@ -139,12 +139,11 @@ func (a Actor) await(ctx context.Context, unit string) error {
 // look gives the state of the first unit, and the first fault of any.
 func (a Actor) look(ctx context.Context, jobs []*job) (state string, _ error) {
 	for _, j := range jobs {
-		examined, err := a.Systemd.Examine(ctx, nil, []string{j.name})
-		i := slices.IndexFunc(examined, func(u systemd.Surveyed) bool { return u.Name == j.name })
-		if err != nil || i < 0 {
+		examined, err := a.Systemd.ExamineOne(ctx, j.name)
+		if err != nil || examined.Name != j.name {
 			return state, unknown(err)
 		}
-		u := examined[i].Unit
+		u := examined.Unit
 		if !j.brought {
 			state = u.ActiveState + " (" + u.SubState + ")"
 		}

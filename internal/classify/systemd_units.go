@@ -35,7 +35,7 @@ func SystemdListUnits(list gen.UnitList, in gen.SystemdListUnitsInput) gen.Syste
 	units := slices.Concat(failed, others)
 
 	result := gen.NewSystemdListUnitsResult()
-	result.Units = units[:min(len(units), int(in.Limit))]
+	result.Units = capped(units, int(in.Limit))
 	result.Summary = fmt.Sprintf("%d units (%d running, %d failed)", len(units), running, len(failed))
 	if result.Omitted = int64(len(units) - len(result.Units)); result.Omitted > 0 {
 		result.Summary += fmt.Sprintf("; %d left off", result.Omitted)

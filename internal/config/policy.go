@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/document"
+	"guardian/internal/unitname"
 )
 
 // A Policy is what may be changed.
@@ -57,7 +57,7 @@ func (l *loader) policy(stored gen.Config, bypass bool) Policy {
 	if set := l.decision("SYSTEMD_MCP_BYPASS"); set != "" {
 		stored.BypassPermissions = set == gen.DecisionAllow
 	}
-	if i := slices.IndexFunc(p.Blacklist, malformed); i >= 0 {
+	if i := slices.IndexFunc(p.Blacklist, unitname.Malformed); i >= 0 {
 		l.broken = "permissions.blacklist has the malformed pattern " + p.Blacklist[i]
 	}
 	// Permissions that were meant for another host must not be used on this one.
@@ -114,7 +114,7 @@ func checkPolicy(doc *document.Document, stored gen.Config) error {
 			return doc.Errorf(at("/permissions/rules", i), "needs units or containers")
 		}
 		for _, pattern := range slices.Concat(rule.Units, rule.Containers) {
-			if malformed(pattern) {
+			if unitname.Malformed(pattern) {
 				return doc.Errorf(at("/permissions/rules", i), "has a malformed pattern")
 			}
 		}
@@ -128,9 +128,4 @@ func checkPolicy(doc *document.Document, stored gen.Config) error {
 		}
 	}
 	return nil
-}
-
-func malformed(pattern string) bool {
-	_, err := path.Match(strings.ReplaceAll(pattern, `\`, `\\`), "")
-	return err != nil
 }

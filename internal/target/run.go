@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,6 +77,12 @@ func (Local) Run(ctx context.Context, command []string, read func(io.Reader) err
 		exit.Code = child.ProcessState.ExitCode()
 	}
 	return exit, errors.Join(err, ctx.Err())
+}
+
+// Discard is the reader for a program whose output does not matter. It lets the program run to its end.
+func Discard(out io.Reader) error {
+	_, err := io.Copy(io.Discard, out)
+	return cmp.Or(err, io.EOF)
 }
 
 // head keeps the first 4 KiB that are written to it.

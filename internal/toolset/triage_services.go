@@ -180,16 +180,15 @@ func usedBy(unit string, setup program.Setup) (wanted []certificate.Wanted) {
 
 // withOwnLog adds the redacted lines of a unit's own log files to those of its journal.
 func (m machine) withOwnLog(ctx context.Context, unit string, journal []gen.JournalEntry) []gen.JournalEntry {
-	examined, _ := m.Live.System.Examine(ctx, nil, []string{unit})
-	i := slices.IndexFunc(examined, func(u systemd.Surveyed) bool { return u.Name == unit })
-	if i < 0 || m.screen(ctx, m.Live.System).allow(unit) != nil {
+	examined, err := m.Live.System.ExamineOne(ctx, unit)
+	if err != nil || m.screen(ctx, m.Live.System).allow(unit) != nil {
 		return journal
 	}
-	examined[i].Log = journal
-	all := m.describe(ctx, examined[i], nil).Log
+	examined.Log = journal
+	all := m.describe(ctx, examined, nil).Log
 	for j, e := range all {
 		if e.OwnFile {
-			all[j].Message = redact.Shorten(redact.Text(e.Message, examined[i].Secrets...), 2000)
+			all[j].Message = redact.Shorten(redact.Text(e.Message, examined.Secrets...), 2000)
 		}
 	}
 	return all[max(0, len(all)-diagnosisLines):]

@@ -41,8 +41,18 @@ func IsPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 // Match takes a backslash in the pattern as itself, since names hold escapes such as \x2d.
 func Match(pattern, name string) bool {
-	matched, _ := path.Match(strings.ReplaceAll(pattern, `\`, `\\`), name) // a malformed pattern matches nothing
+	matched, _ := match(pattern, name)
 	return matched
+}
+
+// Malformed tells a pattern that matches nothing, such as one with a bracket left open.
+func Malformed(pattern string) bool {
+	_, err := match(pattern, "")
+	return err != nil
+}
+
+func match(pattern, name string) (bool, error) {
+	return path.Match(strings.ReplaceAll(pattern, `\`, `\\`), name)
 }
 
 // Fleeting tells a unit that serves one login or one connection, whose end is no news. The instance of a connection's is

@@ -74,16 +74,7 @@ func (s *Source) Read(ctx context.Context) (disks gen.Disks) {
 }
 
 func (s *Source) table(ctx context.Context) ([]*procfs.MountInfo, error) {
-	snapshot, err := s.files.Target.Snapshot(ctx, target.Batch{Proc: []string{"self/mountinfo"}})
-	if err != nil {
-		return nil, err
-	}
-	defer snapshot.Release()
-	proc, err := procfs.NewFS(snapshot.Procfs)
-	if err != nil {
-		return nil, err
-	}
-	return proc.GetMounts()
+	return evidence.FromProcfs(ctx, s.files.Target, []string{"self/mountinfo"}, procfs.FS.GetMounts)
 }
 
 func (s *Source) measure(ctx context.Context, m gen.Mount) (gen.Mount, error) {

@@ -26,17 +26,8 @@ func (s *Source) CPUPercent(ctx context.Context) *float64 {
 }
 
 func (s *Source) cpuTimes(ctx context.Context) (procfs.CPUStat, error) {
-	return target.Within(ctx, &s.lane, func() (none procfs.CPUStat, _ error) {
-		snapshot, err := s.target.Snapshot(ctx, target.Batch{Proc: []string{"stat"}})
-		if err != nil {
-			return none, err
-		}
-		defer snapshot.Release()
-		proc, err := procfs.NewFS(snapshot.Procfs)
-		if err != nil {
-			return none, err
-		}
-		stat, err := proc.Stat()
-		return stat.CPUTotal, err
+	stat, err := target.Within(ctx, &s.lane, func() (procfs.Stat, error) {
+		return evidence.FromProcfs(ctx, s.target, []string{"stat"}, procfs.FS.Stat)
 	})
+	return stat.CPUTotal, err
 }

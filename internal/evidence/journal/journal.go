@@ -4,7 +4,6 @@ package journal
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -134,10 +133,7 @@ func (s *Source) scan(ctx context.Context, q Query, more func(record) bool) erro
 	// With JSON output, journalctl keeps quiet about what it cannot open: a user who may read only their own entries gets
 	// those and exit code 0. Asked for the system's journal alone, it says so.
 	if !q.User && s.uid != 0 && !s.readable.Load() {
-		if err := s.run(ctx, []string{"journalctl", "--system", "--lines=0", "--no-pager"}, func(out io.Reader) error {
-			_, err := io.Copy(io.Discard, out)
-			return cmp.Or(err, io.EOF)
-		}); err != nil {
+		if err := s.run(ctx, []string{"journalctl", "--system", "--lines=0", "--no-pager"}, target.Discard); err != nil {
 			return err
 		}
 		s.readable.Store(true)

@@ -61,23 +61,16 @@ type traffic struct {
 
 // Read takes one look.
 func (s *Source) Read(ctx context.Context) *Table {
-	table, err := target.Within(ctx, &s.lane, func() (*Table, error) { return s.read(ctx) })
+	table, err := target.Within(ctx, &s.lane, func() (*Table, error) {
+		return evidence.FromProcfs(ctx, s.target, []string{"net/tcp", "net/tcp6", "net/udp", "net/udp6", "net/unix"}, readTable)
+	})
 	if err != nil {
 		return &Table{err: err}
 	}
 	return table
 }
 
-func (s *Source) read(ctx context.Context) (*Table, error) {
-	snapshot, err := s.target.Snapshot(ctx, target.Batch{Proc: []string{"net/tcp", "net/tcp6", "net/udp", "net/udp6", "net/unix"}})
-	if err != nil {
-		return nil, err
-	}
-	defer snapshot.Release()
-	proc, err := procfs.NewFS(snapshot.Procfs)
-	if err != nil {
-		return nil, err
-	}
+func readTable(proc procfs.FS) (*Table, error) {
 	tcp, err := proc.NetTCP()             //nolint:staticcheck // netlink is faster, but reaches no target other than this machine
 	tcp6, err6 := proc.NetTCP6()          //nolint:staticcheck // the same
 	if !errors.Is(err6, fs.ErrNotExist) { // IPv6 may be off

@@ -109,7 +109,7 @@ func (s *Source) Examine(ctx context.Context, units []Surveyed, names []string) 
 		names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
 			return find(name) >= 0 && units[find(name)].Examined
 		})
-		examined, err := evidence.Each(ctx, names[:min(len(names), mostExamined)], 4, s.examine)
+		examined, err := evidence.Each(ctx, names[:min(len(names), mostExamined)], 4, s.ExamineOne)
 		if names = nil; err != nil {
 			return nil, err
 		}
@@ -131,7 +131,8 @@ func (s *Source) Examine(ctx context.Context, units []Surveyed, names []string) 
 	return units, nil
 }
 
-func (s *Source) examine(ctx context.Context, name string) (u Surveyed, err error) {
+// ExamineOne reads a unit in full, and none that it requires.
+func (s *Source) ExamineOne(ctx context.Context, name string) (u Surveyed, err error) {
 	if u.Unit, err = s.Unit(ctx, name, true); err != nil || u.LoadState == "not-found" {
 		return u, err
 	}
