@@ -12,22 +12,7 @@ type ActionStatusInput struct {
 
 // ActionStatusResult: The result of action_status.
 type ActionStatusResult struct {
-	// The action's.
-	ID string `json:"id"`
-	// How an action stands.
-	Status ActionStatus `json:"status"`
-	Request
-	// A moment in time.
-	RequestedAt string `json:"requestedAt"`
-	// One for each target.
-	Results []ActionStatusResults `json:"results"`
-}
-
-// ActionStatusResults: One for each target.
-type ActionStatusResults struct {
-	// Its own name.
-	Target string `json:"target"`
-	ActionResult
+	ActionReport
 }
 
 // NewActionStatusResult starts a result with what the spec already says about it.

@@ -41,6 +41,8 @@ type HostToolset interface {
 	DockerContainers(ctx context.Context, input DockerContainersInput) (DockerContainersResult, error)
 	DockerLogs(ctx context.Context, input DockerLogsInput) (DockerLogsResult, error)
 	DockerRestart(ctx context.Context, input DockerRestartInput) (DockerRestartResult, error)
+	HostHistory(ctx context.Context, input HostHistoryInput) (HostHistoryResult, error)
+	HostIncidents(ctx context.Context, input HostIncidentsInput) (HostIncidentsResult, error)
 	HostPorts(ctx context.Context, input HostPortsInput) (HostPortsResult, error)
 	HostProcesses(ctx context.Context, input HostProcessesInput) (HostProcessesResult, error)
 	HostTriage(ctx context.Context, input HostTriageInput) (HostTriageResult, error)
@@ -343,6 +345,56 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Host.DockerRestart(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        HostHistoryName,
+			Title:       "History",
+			Description: "A metric over a period, as recorded by guardian serve.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/host_history.listed.json",
+		AcceptedSchema: "schemas/tools/host_history.accepted.json",
+		ResultSchema:   "schemas/tools/host_history.result.json",
+		OutlinedSchema: "schemas/tools/host_history.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostHistoryInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostHistory(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        HostIncidentsName,
+			Title:       "Incidents",
+			Description: "What went wrong in a period, such as last night, and what was done. Recorded by guardian serve.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/host_incidents.listed.json",
+		AcceptedSchema: "schemas/tools/host_incidents.accepted.json",
+		ResultSchema:   "schemas/tools/host_incidents.result.json",
+		OutlinedSchema: "schemas/tools/host_incidents.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostIncidentsInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostIncidents(ctx, input)
 		},
 	},
 	{

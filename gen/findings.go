@@ -887,7 +887,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeCheck,
 		},
 		Causes:        []FindingKind{},
-		Remedy:        "",
+		Remedy:        "restart",
 		LogCategories: []LogCategory{},
 		LogPatterns:   []string{},
 	},
@@ -957,6 +957,51 @@ var FindingRules = []FindingRule{
 	},
 	{
 		Kind: FindingKindRebootPending,
+		Subjects: []SubjectType{
+			SubjectTypeHost,
+		},
+		Causes:        []FindingKind{},
+		Remedy:        "",
+		LogCategories: []LogCategory{},
+		LogPatterns:   []string{},
+	},
+	{
+		Kind: FindingKindDiskFilling,
+		Subjects: []SubjectType{
+			SubjectTypeMount,
+		},
+		Causes:        []FindingKind{},
+		Remedy:        "space",
+		LogCategories: []LogCategory{},
+		LogPatterns:   []string{},
+	},
+	{
+		Kind: FindingKindMemoryLeak,
+		Subjects: []SubjectType{
+			SubjectTypeUnit,
+			SubjectTypeContainer,
+			SubjectTypeProcess,
+			SubjectTypeHost,
+		},
+		Causes: []FindingKind{
+			FindingKindMemoryLow,
+		},
+		Remedy:        "",
+		LogCategories: []LogCategory{},
+		LogPatterns:   []string{},
+	},
+	{
+		Kind: FindingKindCacheElevated,
+		Subjects: []SubjectType{
+			SubjectTypeFile,
+		},
+		Causes:        []FindingKind{},
+		Remedy:        "cache",
+		LogCategories: []LogCategory{},
+		LogPatterns:   []string{},
+	},
+	{
+		Kind: FindingKindCPURising,
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},

@@ -14,7 +14,7 @@ type HostTriageResult struct {
 	// The verdict and its reason, in words.
 	Summary string `json:"summary"`
 	// Root causes, worst first. At most 10.
-	Findings []HostTriageFindings `json:"findings"`
+	Findings []Root `json:"findings"`
 	// Findings that were left off for their number.
 	Omitted *int64 `json:"omitted,omitzero"`
 	// Findings that the config's ignore list left out.
@@ -25,29 +25,6 @@ type HostTriageResult struct {
 	NotChecked []Unchecked `json:"notChecked"`
 	// What this result cannot tell.
 	Limitations []string `json:"limitations"`
-}
-
-// HostTriageFindings: Root causes, worst first. At most 10.
-type HostTriageFindings struct {
-	Finding
-	// An action that could fix it, if the policy allows one.
-	Fix *HostTriageFindingsFix `json:"fix,omitzero"`
-	// What it has caused, each after its own cause. At most 8.
-	Effects []HostTriageFindingsEffects `json:"effects,omitzero"`
-}
-
-// HostTriageFindingsFix: An action that could fix it, if the policy allows one.
-type HostTriageFindingsFix struct {
-	NextStep
-	// A person will be asked.
-	NeedsApproval bool `json:"needsApproval"`
-}
-
-// HostTriageFindingsEffects: What it has caused, each after its own cause. At most 8.
-type HostTriageFindingsEffects struct {
-	Finding
-	// The name of the subject that is its direct cause.
-	CausedBy string `json:"causedBy"`
 }
 
 // Limitations that host_triage adds when they hold.

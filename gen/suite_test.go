@@ -39,4 +39,8 @@ const (
 	typicalUsage        = `{"unit":"web.service","atMs":0,"tasks":3,"cpuNs":12500000,"memory":1572864}`
 	typicalUsageSeries  = `{"samples":[{"unit":"web.service","atMs":1000,"cpuNs":0,"memory":1000,"ingress":0},{"unit":"web.service","atMs":3000,"cpuNs":500000000,"memory":1040,"ingress":4096}]}`
 	typicalBoot         = `{"phases":[{"name":"kernel","took":1500000},{"name":"userspace","took":900000}],"finished":900000,"target":"multi-user.target","units":[{"unit":"multi-user.target","began":800000,"activated":800000,"took":0,"after":["db.service","web.service","late.service"]},{"unit":"db.service","began":100000,"activated":700000,"took":600000,"after":["multi-user.target"]},{"unit":"web.service","began":100000,"activated":150000,"took":50000,"after":[]},{"unit":"late.service","began":5000000,"activated":7000000,"took":2000000,"after":[]}]}`
+	typicalTrends       = "{}"
+	typicalCoverage     = `{"period":{"from":"2026-02-28T21:00:00.000Z","to":"2026-03-01T09:00:00.000Z"},"watched":[{"from":"2026-02-28T21:00:00.000Z","to":"2026-03-01T09:00:00.000Z"}],"watching":true}`
+	typicalBuckets      = `{"subjects":[""],"subject":"","stepSeconds":300,"buckets":[]}`
+	typicalIncidents    = `{"incidents":[]}`
 )

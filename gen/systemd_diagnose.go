@@ -8,8 +8,8 @@ const SystemdDiagnoseName = "systemd_diagnose"
 type SystemdDiagnoseInput struct {
 	// Unit name.
 	Unit string `json:"unit"`
-	// No effect.
-	UseAi *bool `json:"use_ai,omitzero"`
+	// False asks no model.
+	UseAI *bool `json:"use_ai,omitzero"`
 	// user for systemd --user.
 	Scope Scope `json:"scope"`
 }
@@ -32,7 +32,7 @@ type SystemdDiagnoseResult struct {
 	Logs string `json:"logs"`
 	// What the finding was made from.
 	Context SystemdDiagnoseContext `json:"context"`
-	// The finding again.
+	// The finding again or, if one is configured under fallback, a model's words.
 	Synthesis SystemdDiagnoseSynthesis `json:"synthesis"`
 	// The thresholds that were applied.
 	Thresholds SystemdDiagnoseThresholds `json:"thresholds"`
@@ -50,7 +50,7 @@ type SystemdDiagnoseContext struct {
 	Environment string `json:"environment"`
 }
 
-// SystemdDiagnoseSynthesis: The finding again.
+// SystemdDiagnoseSynthesis: The finding again or, if one is configured under fallback, a model's words.
 type SystemdDiagnoseSynthesis struct {
 	// Its summary.
 	Analysis string `json:"analysis"`
@@ -58,8 +58,10 @@ type SystemdDiagnoseSynthesis struct {
 	SuggestedFix string `json:"suggested_fix"`
 	// Its confidence.
 	Confidence string `json:"confidence"`
-	// Says that no model was used.
+	// Says whose words these are.
 	Note string `json:"note"`
+	// The model that wrote them.
+	Model *string `json:"model,omitzero"`
 }
 
 // SystemdDiagnoseThresholds: The thresholds that were applied.

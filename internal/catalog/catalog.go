@@ -101,6 +101,11 @@ func (c *Catalog) Tools() []*Tool {
 	return slices.DeleteFunc(slices.Clone(c.tools), func(t *Tool) bool { return !t.listed })
 }
 
+// ReadOnly is the catalog without the tools that change something.
+func (c *Catalog) ReadOnly() *Catalog {
+	return &Catalog{slices.DeleteFunc(slices.Clone(c.tools), func(t *Tool) bool { return t.Effect != "read" })}
+}
+
 // Lists tells whether a tool is among Tools.
 func (c *Catalog) Lists(name string) bool {
 	return slices.ContainsFunc(c.tools, func(t *Tool) bool { return t.Name == name && t.listed })

@@ -7,6 +7,9 @@ import (
 	"guardian/gen"
 )
 
+// CacheFix is the fix whose directory is the cache.
+const CacheFix = "clear_cache"
+
 // GetSystemStatus judges the host and the services that the config names.
 func GetSystemStatus(host gen.Host, checks gen.Checks, docker gen.DockerReading, e gen.Environment, t gen.Thresholds) gen.GetSystemStatusResult {
 	r, health := gen.NewGetSystemStatusResult(t), VPSHealth(host, t)
@@ -31,7 +34,7 @@ func GetSystemStatus(host gen.Host, checks gen.Checks, docker gen.DockerReading,
 	for _, s := range r.Services {
 		verdicts.add(s.Name, s.Status)
 	}
-	if r.CacheElevated = float64(orZero(e.CacheBytes))/(1<<20) > t.CacheMebibytes; r.CacheElevated {
+	if r.CacheElevated = cacheElevated(e.CacheBytes, t); r.CacheElevated {
 		verdicts.problems = append(verdicts.problems, "the cache takes "+humanBytes(*e.CacheBytes))
 	}
 	switch {

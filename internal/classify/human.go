@@ -46,7 +46,7 @@ func humanUptime(seconds float64) string {
 
 // Elapsed is a length of time in its two largest units, less those that are 0.
 func Elapsed(d time.Duration) string {
-	units := capped(strings.Fields(humanUptime(d.Seconds())), 2)
+	units := capped(strings.Fields(strings.Replace(humanUptime(d.Seconds()), "m0s", "m", 1)), 2)
 	return strings.Join(filter(units, func(unit string) bool { return len(units) == 1 || unit[0] != '0' }), " ")
 }
 

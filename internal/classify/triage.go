@@ -31,28 +31,45 @@ type triage struct {
 	unknown   bool // evidence that has to be there is not
 }
 
-// HostTriage finds what is wrong, links causes to effects where the evidence does, and ranks the roots.
+// How many findings a result of host_triage holds.
+const (
+	MostRoots   = 10
+	MostEffects = 8
+)
+
+// HostTriage is the triage of a scene, at the size of a result.
 func HostTriage(clock gen.Clock, host gen.Host, services gen.Services, containers gen.Containers, disks gen.Disks, processes gen.Processes,
-	ports gen.Ports, certificates gen.Certificates, upkeep gen.Upkeep, checks gen.Checks, release gen.ReleaseReading, quiet gen.Quiet, thresholds gen.Thresholds,
+	ports gen.Ports, certificates gen.Certificates, upkeep gen.Upkeep, checks gen.Checks, release gen.ReleaseReading,
+	trends gen.Trends, environment gen.Environment, quiet gen.Quiet, thresholds gen.Thresholds,
 ) gen.HostTriageResult {
-	t := &triage{Thresholds: thresholds, now: parseTime(&clock.Now), host: host, services: services, containers: containers, disks: disks, processes: processes, ports: ports}
+	return Scene{clock, host, services, containers, disks, processes, ports, certificates, upkeep, checks, release, trends, environment, quiet, thresholds}.
+		Triage(MostRoots, MostEffects)
+}
+
+// Triage finds what is wrong, links causes to effects where the evidence does, and ranks the roots.
+func (s Scene) Triage(mostRoots, mostEffects int) gen.HostTriageResult {
+	t := &triage{
+		Thresholds: s.Thresholds, now: parseTime(&s.Clock.Now), host: s.Host, services: s.Services, containers: s.Containers,
+		disks: s.Disks, processes: s.Processes, ports: s.Ports,
+	}
 	// The host's state comes first, so that a log line can be held against it.
 	t.judgeHost()
 	t.judgeSources()
 	t.judgeDisks()
-	t.judgeCertificates(certificates)
+	t.judgeCertificates(s.Certificates)
 	t.judgeLimits()
 	t.judgeListeners()
-	t.judgeUpkeep(upkeep)
+	t.judgeUpkeep(s.Upkeep)
 
 	t.judgeRunningServices()
 	t.judgeUnits()
 	t.judgeContainers()
 	t.judgeKills()
 	t.judgeUpstreams()
-	t.judgeChecks(checks)
-	t.judgeRelease(release)
-	return t.conclude(quiet)
+	t.judgeChecks(s.Checks.Results, s.Environment.Targets)
+	t.judgeRelease(s.Release)
+	t.judgeTrends(s.Trends, s.Environment)
+	return t.conclude(s.Quiet, mostRoots, mostEffects)
 }
 
 // A finding knows its cause, and what its subject is tied to.
@@ -127,8 +144,7 @@ func (t *triage) missed(what, why string, needed bool) {
 	t.unchecked, t.unknown = append(t.unchecked, gen.Unchecked{What: what, Why: why}), t.unknown || needed
 }
 
-func (t *triage) conclude(quiet gen.Quiet) gen.HostTriageResult {
-	const mostRoots, mostEffects = 10, 8
+func (t *triage) conclude(quiet gen.Quiet, mostRoots, mostEffects int) gen.HostTriageResult {
 	r := gen.NewHostTriageResult()
 	shown, ignored, silenced := t.hush(quiet)
 	roots, omitted := ranked(shown), 0
@@ -137,9 +153,9 @@ func (t *triage) conclude(quiet gen.Quiet) gen.HostTriageResult {
 			omitted += 1 + len(root.effects)
 			continue
 		}
-		entry := gen.HostTriageFindings{Finding: root.Finding, Fix: remedy(root)}
+		entry := gen.Root{Finding: root.Finding, Fix: remedy(root)}
 		for _, e := range capped(root.effects, mostEffects) {
-			entry.Effects = append(entry.Effects, gen.HostTriageFindingsEffects{Finding: e.Finding, CausedBy: e.cause.Subject.Name})
+			entry.Effects = append(entry.Effects, gen.RootEffects{Finding: e.Finding, CausedBy: e.cause.Subject.Name})
 		}
 		r.Findings, omitted = append(r.Findings, entry), omitted+len(root.effects)-len(entry.Effects)
 	}

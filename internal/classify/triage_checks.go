@@ -1,13 +1,21 @@
 package classify
 
 import (
+	"slices"
 	"strings"
 
 	"guardian/gen"
 )
 
-func (t *triage) judgeChecks(checks gen.Checks) {
-	for _, c := range checks.Results {
+// judgeChecks takes the target of a fix for a check, unless a check or a finding is about it already.
+func (t *triage) judgeChecks(checks, targets []gen.Check) {
+	for _, c := range targets {
+		of := checked(c)
+		if c.Name = of.Name; of.Name != "" && t.find(of) == nil && !slices.ContainsFunc(checks, func(other gen.Check) bool { return checked(other) == of }) {
+			checks = append(slices.Clip(checks), c)
+		}
+	}
+	for _, c := range checks {
 		switch status, detail := judgeCheck(c, t.Thresholds); status {
 		case gen.StatusUnknown:
 			t.missed("check "+c.Name, detail, true)
@@ -16,17 +24,30 @@ func (t *triage) judgeChecks(checks gen.Checks) {
 			if cause != nil {
 				detail = strings.TrimSuffix(detail, " "+seeDoctor)
 			}
-			t.add(gen.FindingKindCheckFailed, critical, subject(gen.SubjectTypeCheck, c.Name), "The check "+c.Name+" fails. "+detail,
-				callPlain(gen.HostChangesName)).causedBy(cause)
+			f := t.add(gen.FindingKindCheckFailed, critical, subject(gen.SubjectTypeCheck, c.Name), "The check "+c.Name+" fails. "+detail, callPlain(gen.HostChangesName))
+			if f.causedBy(cause); cause == nil {
+				f.culprit = checked(c)
+			}
+			if c.Unit != nil && c.Unit.ActiveState != "active" {
+				f.down = &gen.Workload{}
+			}
 		}
 	}
 }
 
-func (t *triage) behindCheck(c gen.Check) *finding {
+// checked is the unit or container of a check, if it has one that exists.
+func checked(c gen.Check) gen.Subject {
 	if c.Unit != nil {
-		return t.find(unitSubject(c.Unit.Name))
+		return unitSubject(c.Unit.Name)
 	} else if c.Container != nil {
-		return t.find(subject(gen.SubjectTypeContainer, c.Container.Name))
+		return subject(gen.SubjectTypeContainer, c.Container.Name)
+	}
+	return gen.Subject{}
+}
+
+func (t *triage) behindCheck(c gen.Check) *finding {
+	if of := checked(c); of.Type != "" {
+		return t.find(of)
 	}
 	gap := orZero(c.Gap)
 	if f := t.find(subject(gen.SubjectTypeCertificate, c.Endpoint), gen.FindingKindCertificateExpired); f != nil && gap == gen.GapUnreadable {

@@ -16,7 +16,7 @@ import (
 
 func triage(services gen.Services, disks gen.Disks) gen.HostTriageResult {
 	return classify.HostTriage(gen.Clock{Now: "2026-03-01T09:00:00.000Z"}, gen.Host{}, services, gen.Containers{}, disks, gen.Processes{}, gen.Ports{},
-		gen.Certificates{}, gen.Upkeep{}, gen.Checks{}, gen.ReleaseReading{Reading: gen.Reading{Gap: new(gen.GapNotConfigured)}}, gen.Quiet{}, gen.DefaultThresholds())
+		gen.Certificates{}, gen.Upkeep{}, gen.Checks{}, gen.ReleaseReading{Reading: gen.Reading{Gap: new(gen.GapNotConfigured)}}, gen.Trends{}, gen.Environment{}, gen.Quiet{}, gen.DefaultThresholds())
 }
 
 func rule(kind gen.FindingKind) gen.FindingRule {

@@ -65,18 +65,20 @@ func call(tool string, arguments gen.NextStepArguments) gen.NextStep {
 func callPlain(tool string) gen.NextStep { return gen.NextStep{Tool: &tool} }
 
 // remedy is the action that could fix a root finding, whether or not the policy allows it.
-func remedy(f *finding) *gen.HostTriageFindingsFix {
+func remedy(f *finding) *gen.RootFix {
 	of, tool := cmp.Or(f.culprit, f.Subject), gen.SystemdRestartName
 	if f.down != nil {
 		tool = gen.SystemdStartName
 	}
 	switch way := findingRule(f.Kind).Remedy; {
 	case way == "space":
-		return &gen.HostTriageFindingsFix{NextStep: callPlain(gen.ExecuteEnvironmentFixName)}
+		return &gen.RootFix{NextStep: callPlain(gen.ExecuteEnvironmentFixName)}
+	case way == "cache":
+		return &gen.RootFix{NextStep: call(gen.ExecuteEnvironmentFixName, gen.NextStepArguments{Action: new(CacheFix)})}
 	case way == "restart" && of.Type == gen.SubjectTypeUnit:
-		return &gen.HostTriageFindingsFix{NextStep: call(tool, gen.NextStepArguments{Units: []string{of.Name}})}
+		return &gen.RootFix{NextStep: call(tool, gen.NextStepArguments{Units: []string{of.Name}})}
 	case way == "restart" && of.Type == gen.SubjectTypeContainer:
-		return &gen.HostTriageFindingsFix{NextStep: call(gen.DockerRestartName, gen.NextStepArguments{Container: &of.Name})}
+		return &gen.RootFix{NextStep: call(gen.DockerRestartName, gen.NextStepArguments{Container: &of.Name})}
 	}
 	return nil
 }

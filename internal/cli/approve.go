@@ -50,25 +50,25 @@ func (a *app) pendingCommand() *cobra.Command {
 		Short: "List the actions that wait for approval",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			g, err := a.gate()
+			d, err := a.desk()
 			if err != nil {
 				return err
 			}
-			waiting, err := g.Pending(command.Context())
+			waiting, err := d.Pending(command.Context())
 			if err != nil {
 				return err
 			}
 			var records []gen.AuditRecord
-			for _, action := range waiting {
-				if records = append(records, action.AuditRecord); !asJSON {
-					fmt.Fprintf(a.Stdout, "%s  asked by %s, expires %s\n%s\n\n", action.ID, action.Who, *action.Until, indented(action.InWords()))
+			for _, w := range waiting {
+				if records = append(records, w.Record); !asJSON {
+					fmt.Fprintf(a.Stdout, "%s  asked by %s, expires %s\n%s\n\n", w.Record.ID, w.Record.Who, *w.Record.Until, indented(w.Words))
 				}
 			}
 			switch {
 			case asJSON:
 				return printJSON(a.Stdout, records)
 			case records == nil:
-				fmt.Fprintf(a.Stdout, "Nothing waits in %s.\n", g.Audit.Path)
+				fmt.Fprintf(a.Stdout, "Nothing waits in %s.\n", d)
 			default:
 				fmt.Fprintln(a.Stdout, "Answer with: guardian approve ID, or guardian reject ID")
 			}
@@ -85,11 +85,11 @@ func (a *app) approveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "approve ID",
 		Short:             "Approve an action that waits, and carry it out",
-		Long:              "Approve an action that waits, and carry it out as this user. The exit code is 0 only if it was done and verified.",
+		Long:              "Approve an action that waits, and carry it out: as this user, or with --connect as the server's. The exit code is 0 only if it was done and verified.",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePending,
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.answer(gen.ActionStatusDone, func(g *gate.Gate) (gate.Action, error) { return g.Approve(command.Context(), args[0], a.person()) })
+			return a.answer(gen.ActionStatusDone, func(d desk) (gen.ActionReport, error) { return d.Approve(command.Context(), args[0]) })
 		},
 	}
 }
@@ -102,8 +102,8 @@ func (a *app) rejectCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePending,
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.answer(gen.ActionStatusRejected, func(g *gate.Gate) (gate.Action, error) {
-				return g.Reject(command.Context(), args[0], a.person(), redact.Line(reason))
+			return a.answer(gen.ActionStatusRejected, func(d desk) (gen.ActionReport, error) {
+				return d.Reject(command.Context(), args[0], redact.Line(reason))
 			})
 		},
 	}
@@ -111,24 +111,18 @@ func (a *app) rejectCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) answer(wanted gen.ActionStatus, give func(*gate.Gate) (gate.Action, error)) error {
-	g, err := a.gate()
+func (a *app) answer(wanted gen.ActionStatus, give func(desk) (gen.ActionReport, error)) error {
+	d, err := a.desk()
 	if err != nil {
 		return err
 	}
-	action, err := give(g)
-	switch {
-	case errors.Is(err, gate.ErrNoAction):
-		return fmt.Errorf("%w in %s; run this as the user that Guardian runs as", err, g.Audit.Path)
-	case errors.Is(err, gate.ErrNotPending):
-		return fmt.Errorf("%w: it is %s", err, action.Status)
-	case err != nil:
-		return fmt.Errorf("nothing was changed: %w", err)
+	action, err := give(d)
+	if err != nil {
+		return err
 	}
 	p := a.pen()
-	for i, step := range action.Steps {
-		r, none := action.Result(i), new("")
-		fmt.Fprintln(p, strings.TrimSpace(fmt.Sprintf("%s: %s %s", r.Status, step.Name, *cmp.Or(r.Action, none))))
+	for _, r := range action.Results {
+		fmt.Fprintln(p, strings.TrimSpace(fmt.Sprintf("%s: %s %s", r.Status, r.Target, *cmp.Or(r.Action, new("")))))
 		for _, note := range []*string{r.State, r.Error, r.Warning} {
 			if note != nil {
 				fmt.Fprintln(p, indented(*note))
@@ -148,8 +142,8 @@ func (a *app) answer(wanted gen.ActionStatus, give func(*gate.Gate) (gate.Action
 func (a *app) completePending(command *cobra.Command, _ []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
 	if g, err := a.gate(); err == nil {
 		waiting, _ := g.Pending(command.Context()) // a completion has nowhere to report
-		for _, action := range waiting {
-			ids = append(ids, cobra.CompletionWithDesc(action.ID, action.Tool+" "+action.Steps[0].Name))
+		for _, w := range waiting {
+			ids = append(ids, cobra.CompletionWithDesc(w.Record.ID, w.Record.Tool+" "+w.Record.Steps[0].Name))
 		}
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp

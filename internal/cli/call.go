@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"guardian/gen"
@@ -19,21 +21,11 @@ func (a *app) callCommand() *cobra.Command {
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: a.completeTool,
 		RunE: func(command *cobra.Command, args []string) error {
-			tools, err := a.catalog()
-			if err != nil {
-				return err
-			}
-			tool, err := tools.Find(args[0])
-			if err != nil {
-				return usageError(err)
-			}
 			var arguments []byte
 			if len(args) == 2 {
 				arguments = []byte(args[1])
 			}
-			a.holdReserve()()
-			caller := &catalog.Caller{Who: a.person() + " (guardian call)"}
-			result, err := tool.Run(catalog.WithCaller(command.Context(), caller), arguments)
+			result, status, err := a.call(command.Context(), args[0], arguments)
 			var failure catalog.Failure
 			switch {
 			case errors.As(err, &failure):
@@ -43,12 +35,30 @@ func (a *app) callCommand() *cobra.Command {
 			case err != nil:
 				return err
 			}
-			if !slices.Contains([]gen.ActionStatus{"", gen.ActionStatusDone, gen.ActionStatusDryRun}, caller.Status) {
+			if !slices.Contains([]gen.ActionStatus{"", gen.ActionStatusDone, gen.ActionStatusDryRun}, status) {
 				return exit{exitFailure, printJSON(a.Stdout, result)}
 			}
 			return printJSON(a.Stdout, result)
 		},
 	}
+}
+
+func (a *app) call(ctx context.Context, name string, arguments []byte) (jsontext.Value, gen.ActionStatus, error) {
+	if a.remote != nil {
+		return a.remote.Call(ctx, name, arguments)
+	}
+	tools, err := a.catalog()
+	if err != nil {
+		return nil, "", err
+	}
+	tool, err := tools.Find(name)
+	if err != nil {
+		return nil, "", usageError(err)
+	}
+	a.holdReserve()()
+	caller := &catalog.Caller{Who: a.person() + " (guardian call)"}
+	result, err := tool.Run(catalog.WithCaller(ctx, caller), arguments)
+	return result, caller.Status, err
 }
 
 func (a *app) completeTool(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {

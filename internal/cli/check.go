@@ -14,6 +14,7 @@ import (
 	"guardian/internal/classify"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
+	"guardian/internal/remote"
 )
 
 // A level is the verdict of a monitoring plugin.
@@ -58,15 +59,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Long:  "Print this machine's verdict. The exit code is 0 for OK, 1 for WARNING, 2 for CRITICAL and 3 for UNKNOWN.",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			settings, err := a.settings()
-			if err != nil {
-				return err
-			}
-			tools, err := a.catalogFor(settings)
-			if err != nil {
-				return err
-			}
-			r, err := runChecks(command.Context(), tools, settings, a.options.Sealed)
+			r, err := a.report(command.Context())
 			if err != nil {
 				return err
 			}
@@ -80,6 +73,24 @@ func (a *app) checkCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	return command
+}
+
+// report has only triage from a server, whose settings say which other verdicts count.
+func (a *app) report(ctx context.Context) (r report, err error) {
+	if a.remote != nil {
+		r.Triage, err = remote.Get[*gen.HostTriageResult](ctx, a.remote, gen.CallRoute, gen.HostTriageName, nil)
+		r.conclude()
+		return r, err
+	}
+	settings, err := a.settings()
+	if err != nil {
+		return r, err
+	}
+	tools, err := a.catalogFor(settings)
+	if err != nil {
+		return r, err
+	}
+	return runChecks(ctx, tools, settings, a.options.Sealed)
 }
 
 // A subject is one of the verdicts that the report lists.

@@ -16,6 +16,7 @@ import (
 	"guardian/internal/catalog"
 	"guardian/internal/config"
 	"guardian/internal/gate"
+	"guardian/internal/remote"
 	"guardian/internal/toolset"
 )
 
@@ -48,7 +49,9 @@ type app struct {
 	flags   config.Flags
 	options catalog.Options
 	sources *toolset.Sources // once a command has asked for them
-	started bool             // the command line was understood
+	connect connectFlags
+	remote  *remote.Client // with --connect
+	started bool           // the command line was understood
 }
 
 // Run runs a command line and returns its exit code.
@@ -103,8 +106,12 @@ func (a *app) rootCommand() *cobra.Command {
 	_ = root.MarkPersistentFlagDirname("sysfs")
 	_ = root.RegisterFlagCompletionFunc("toolsets", oneOf(catalog.ToolsetNames(gen.Tools)))
 
-	root.AddCommand(a.checkCommand(), a.mcpCommand(), a.callCommand(), a.toolsCommand(), a.doctorCommand(), a.setupCommand(), a.releaseCommand(),
-		a.pendingCommand(), a.approveCommand(), a.rejectCommand(), a.auditCommand())
+	root.AddCommand(a.doctorCommand(), a.releaseCommand(), a.serveCommand(), a.tokenCommand())
+	for _, command := range []*cobra.Command{
+		a.checkCommand(), a.mcpCommand(), a.callCommand(), a.toolsCommand(), a.setupCommand(), a.pendingCommand(), a.approveCommand(), a.rejectCommand(), a.auditCommand(),
+	} {
+		root.AddCommand(a.connectable(command))
+	}
 	return root
 }
 

@@ -72,7 +72,7 @@ func (a *app) printReport(r report) error {
 	return err
 }
 
-func (p pen) findings(roots []gen.HostTriageFindings) {
+func (p pen) findings(roots []gen.Root) {
 	for _, root := range roots {
 		severity := strings.ToUpper(string(root.Severity))
 		fmt.Fprintf(p, "\n%s  ", p.paint(levelColours[level(severity)], severity))

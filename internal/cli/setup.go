@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -70,6 +71,9 @@ func (a *app) setupCommand() *cobra.Command {
 
 // launch uses absolute paths throughout: a client starts Guardian in its own directory, with little of the environment.
 func (a *app) launch() (launch, error) {
+	if a.remote != nil {
+		return a.launchRelay()
+	}
 	settings, err := a.settings()
 	if err == nil {
 		_, err = a.catalogFor(settings)
@@ -94,6 +98,20 @@ func (a *app) launch() (launch, error) {
 		if a.Getenv(file.Variable) != "" {
 			l.Env[file.Variable] = file.Path
 		}
+	}
+	l.Command, err = os.Executable()
+	return l, err
+}
+
+func (a *app) launchRelay() (l launch, err error) {
+	l = launch{Args: []string{"mcp", "--connect", a.remote.Base}, Env: map[string]string{}}
+	if a.connect.plain {
+		l.Args = append(l.Args, "--plain-http")
+	}
+	if a.connect.tokenFile == "" {
+		l.Env[tokenVariable] = a.remote.Token
+	} else if file, err := filepath.Abs(a.connect.tokenFile); err == nil {
+		l.Args = append(l.Args, "--token-file", file)
 	}
 	l.Command, err = os.Executable()
 	return l, err

@@ -1,9 +1,14 @@
 package cli
 
 import (
+	"context"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"guardian/gen"
 	"guardian/internal/mcpserver"
+	"guardian/internal/remote"
 )
 
 func (a *app) toolsCommand() *cobra.Command {
@@ -12,12 +17,8 @@ func (a *app) toolsCommand() *cobra.Command {
 		Use:   "tools",
 		Short: "List the tools",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			tools, err := a.catalog()
-			if err != nil {
-				return err
-			}
-			listing, err := mcpserver.Listing(tools)
+		RunE: func(command *cobra.Command, _ []string) error {
+			listing, err := a.listing(command.Context())
 			if err != nil {
 				return err
 			}
@@ -33,4 +34,15 @@ func (a *app) toolsCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the tools with their schemas, as an MCP client sees them")
 	return command
+}
+
+func (a *app) listing(ctx context.Context) ([]*mcp.Tool, error) {
+	if a.remote != nil {
+		return remote.Get[[]*mcp.Tool](ctx, a.remote, gen.ListToolsRoute, "", nil)
+	}
+	tools, err := a.catalog()
+	if err != nil {
+		return nil, err
+	}
+	return mcpserver.Listing(tools)
 }

@@ -34,6 +34,12 @@ type Settings struct {
 	PolicyOf              func(gen.Origin) Policy // reads a requester's policy as it is now
 	Neverhang             gen.Neverhang
 	Triage                Triage
+	Watch                 Watch
+	Serve                 gen.ServeSettings
+	Alerts                gen.AlertSettings
+	Agent                 gen.AgentSettings
+	Fallback              *gen.ConfigFallback
+	Getenv                func(string) string // for the variables that the config names
 	Machine
 }
 
@@ -71,6 +77,12 @@ func Load(flags Flags, getenv func(string) string) (Settings, error) {
 		PolicyOf:    func(origin gen.Origin) Policy { return policyOf(origin, getenv) },
 		Triage:      l.triage(stored.Triage),
 		Machine:     l.machine(stored),
+		Watch:       watch(stored.Watch),
+		Serve:       l.serve(stored.Serve),
+		Alerts:      stored.Alerts,
+		Agent:       stored.Agent,
+		Fallback:    stored.Fallback,
+		Getenv:      getenv,
 	}
 	for _, check := range stored.Checks {
 		settings.Checks = append(settings.Checks, Check{check, ParseDuration(check.Timeout)})
@@ -135,4 +147,17 @@ func ParseDuration(text string) time.Duration {
 		total += n * float64(units[part[2]])
 	}
 	return time.Duration(min(total, float64(century)))
+}
+
+// ParseMoment reads what the schema's Moment allows.
+func ParseMoment(text string, now time.Time) (time.Time, error) {
+	if !strings.Contains(text, "T") {
+		return now.Add(-ParseDuration(text)), nil
+	}
+	for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04Z07:00"} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return at, nil
+		}
+	}
+	return now, errors.New("is not a time that exists")
 }

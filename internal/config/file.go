@@ -103,7 +103,7 @@ func parse(path string, content []byte, stored *gen.Config) error {
 			return doc.Errorf(at+"/http", "is not a URL")
 		}
 	}
-	return cmp.Or(checkTriage(doc, stored.Triage), checkPolicy(doc, *stored))
+	return cmp.Or(checkTriage(doc, stored.Triage), checkPolicy(doc, *stored), checkWatch(doc, *stored))
 }
 
 func exactlyOne(keys ...*string) bool {

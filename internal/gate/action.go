@@ -86,6 +86,15 @@ func (a Action) Result(step int) gen.ActionResult {
 	return r
 }
 
+// Report is how the action stands for all its steps.
+func (a Action) Report() gen.ActionReport {
+	report := gen.ActionReport{ID: a.ID, Status: a.Status, Request: a.Request, RequestedAt: a.RequestedAt}
+	for i, step := range a.Steps {
+		report.Results = append(report.Results, gen.ActionReportResults{Target: step.Name, ActionResult: a.Result(i)})
+	}
+	return report
+}
+
 // InWords is what a person is asked to approve: a line for everything that would happen.
 func (a Action) InWords() string {
 	var lines []string

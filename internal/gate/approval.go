@@ -56,12 +56,18 @@ func (g *Gate) pending(l store.Ledger) (waiting []Action, _ error) {
 }
 
 // Pending lists the requests that wait for a person, oldest first.
-func (g *Gate) Pending(ctx context.Context) (waiting []Action, _ error) {
-	err := g.read(ctx, func(l store.Ledger) (err error) {
-		waiting, err = g.pending(l)
+func (g *Gate) Pending(ctx context.Context) ([]gen.Waiting, error) {
+	var waiting []gen.Waiting
+	if err := g.read(ctx, func(l store.Ledger) error {
+		actions, err := g.pending(l)
+		for _, a := range actions {
+			waiting = append(waiting, gen.Waiting{Record: a.AuditRecord, Words: a.InWords()})
+		}
 		return err
-	})
-	return waiting, err
+	}); err != nil {
+		return nil, err
+	}
+	return waiting, nil
 }
 
 // Is tells whether the action is of exactly this request.
@@ -107,7 +113,9 @@ func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error)
 	if err != nil {
 		return r, err
 	}
-	return g.finish(ctx, p, r.AuditRecord), nil
+	done := g.finish(ctx, p, r.AuditRecord)
+	done.RequestedAt = asked.RequestedAt
+	return done, nil
 }
 
 // Reject ends a waiting request.
@@ -131,7 +139,7 @@ func (g *Gate) answer(ctx context.Context, id string, need store.Need, settle fu
 		r := a.AuditRecord
 		if waited = a.Status == gen.ActionStatusPending; waited {
 			err = settle(l, &r)
-			a = g.view(r)
+			a.AuditRecord, a.Status = r, g.view(r).Status
 		} else if r.Event == gen.AuditEventAsked {
 			r.Origin = nil
 			err = g.append(l, gen.AuditEventExpired, &r)

@@ -143,13 +143,22 @@ func (g *Guard) attempt(ctx context.Context, class string, deadline time.Duratio
 			return err
 		}
 	}
-	g.record(store.Read{Class: class, At: g.host.now(), Took: time.Since(began), OK: err == nil})
+	g.record(store.Read{Class: class, At: g.host.now(), Took: time.Since(began), OK: err == nil}, ctx.Value(unrecordedKey{}) == nil)
 	return err
 }
 
-func (g *Guard) record(read store.Read) {
+type unrecordedKey struct{}
+
+// Unrecorded has reads count for the breaker and the deadlines, and keeps them out of the store's history.
+func Unrecorded(ctx context.Context) context.Context {
+	return context.WithValue(ctx, unrecordedKey{}, true)
+}
+
+func (g *Guard) record(read store.Read, save bool) {
 	g.mu.Lock()
-	g.unsaved = append(g.unsaved, read)
+	if save {
+		g.unsaved = append(g.unsaved, read)
+	}
 	if read.OK {
 		kept := g.latencies[read.Class]
 		g.latencies[read.Class] = append(kept[max(0, len(kept)-latenciesKept+1):], read.Took)

@@ -18,7 +18,8 @@ import (
 // questions puts a request that waits to the client's user. An answer counts only if it is to a question that this server
 // asked, and only once: nothing that a model can write, in arguments or elsewhere, approves.
 type questions struct {
-	open sync.Map // from the secret that went out with a question to the id of its action
+	never bool     // the client is behind a token
+	open  sync.Map // from the secret that went out with a question to the id of its action
 }
 
 const (
@@ -31,7 +32,9 @@ var approvalForm = json.RawMessage(`{"type": "object", "required": ["approve"], 
 
 func (q *questions) change(ctx context.Context, request *mcp.CallToolRequest, tool *catalog.Tool) *mcp.CallToolResult {
 	client := "an MCP client"
-	if info := request.ClientInfo(); info != nil {
+	if q.never {
+		client = catalog.CallerOf(ctx).Who
+	} else if info := request.ClientInfo(); info != nil {
 		client = fmt.Sprintf("the MCP client %.64q", redact.Line(info.Name))
 	}
 	run := func(answer *catalog.Answer) (*mcp.CallToolResult, *catalog.Question) {
@@ -46,7 +49,7 @@ func (q *questions) change(ctx context.Context, request *mcp.CallToolRequest, to
 		return result
 	}
 	result, question := run(nil)
-	if question == nil || !hasForms(request.ClientCapabilities()) {
+	if question == nil || q.never || !hasForms(request.ClientCapabilities()) {
 		return result
 	}
 	form := &mcp.ElicitParams{Message: question.Text, RequestedSchema: approvalForm}

@@ -18,11 +18,15 @@ import (
 // New makes a server whose start-up does not grow with the catalog. The SDK parses the schemas of every tool that is
 // added to it, so it is given a single tool, and middleware lists the real ones and routes their calls to that one.
 func New(tools *catalog.Catalog, version string) *mcp.Server {
+	return newServer(tools, version, &questions{})
+}
+
+func newServer(tools *catalog.Catalog, version string, q *questions) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "guardian", Title: "Guardian", Version: version}, &mcp.ServerOptions{
 		Instructions: instructions(tools),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
 	})
-	server.AddTool(&mcp.Tool{Name: dispatcher, InputSchema: &jsonschema.Schema{Type: "object"}}, new(questions).run)
+	server.AddTool(&mcp.Tool{Name: dispatcher, InputSchema: &jsonschema.Schema{Type: "object"}}, q.run)
 
 	addPrompts(server, tools)
 

@@ -47,7 +47,7 @@ var rules = []rule{
 	newRule(`(?:^|\s)(?:-u|--user)[ =]?["']?[^\s:]+:(\S+)`, "-u"),
 	newRule(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(\S+)`, "hooks"),
 	newRule(`(?:\b|bot)((?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{30,}|github_pat_\w{22,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|`+
-		`sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}|AIza[\w-]{30,}|npm_\w{30,}|hf_\w{30,}|do[opr]_v1_\w{30,}|hvs\.[\w-]{20,}|`+
+		`sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}|AIza[\w-]{30,}|npm_\w{30,}|hf_\w{30,}|gdn_\w{26}|do[opr]_v1_\w{30,}|hvs\.[\w-]{20,}|`+
 		`SG\.[\w-]{16,}\.[\w-]{16,}|AGE-SECRET-KEY-\w+|\d{8,10}:AA[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`, ""),
 }
 

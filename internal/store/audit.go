@@ -21,11 +21,12 @@ import (
 type Audit struct {
 	Path string
 
-	mu    sync.Mutex
-	store *Store
+	relaxed bool // see History
+	mu      sync.Mutex
+	store   *Store
 }
 
-// A Ledger is the audit log within one transaction, which no other process can interleave with.
+// A Ledger is the store within one transaction, which no other process can interleave with.
 type Ledger struct {
 	ctx  context.Context
 	tx   *sql.Tx
@@ -43,7 +44,9 @@ func (a *Audit) open(ctx context.Context) (err error) {
 	if _, err := os.Stat(a.Path); err != nil {
 		a.close()
 	}
-	if a.store == nil {
+	if a.store == nil && a.relaxed {
+		a.store, err = Open(ctx, a.Path)
+	} else if a.store == nil {
 		a.store, err = open(ctx, a.Path, "_pragma=busy_timeout(8000)&_pragma=synchronous(FULL)")
 	}
 	return err
@@ -74,7 +77,7 @@ func (a *Audit) Write(ctx context.Context, need Need, work func(Ledger) error) e
 		if err == nil {
 			err = a.store.transaction(ctx, func(tx *sql.Tx) error { return work(Ledger{ctx, tx, &need}) })
 		}
-		if !noSpace(err) || !a.release(need) {
+		if !NoSpace(err) || !a.release(need) {
 			return err
 		}
 	}
@@ -88,7 +91,7 @@ func (a *Audit) Read(ctx context.Context, work func(Ledger) error) error {
 		return nil
 	}
 	err := a.open(ctx)
-	for noSpace(err) && a.release(Routine) { // even a reader has to make the shared-memory file
+	for NoSpace(err) && a.release(Routine) { // even a reader has to make the shared-memory file
 		err = a.open(ctx)
 	}
 	if err != nil {
@@ -133,22 +136,21 @@ type Selection struct {
 	Action string
 	Event  gen.AuditEvent
 	Since  string
+	After  int64
 }
 
 // Each visits records in their order.
 func (l Ledger) Each(s Selection, visit func(Entry) error) error {
 	query, arguments := "SELECT seq, record, hash FROM audit WHERE true", []any{}
+	if s.After > 0 {
+		query, arguments = query+" AND seq > ?", append(arguments, s.After)
+	}
 	for condition, value := range map[string]string{"action = ?": s.Action, "event = ?": string(s.Event), "time >= ?": s.Since} {
 		if value != "" {
 			query, arguments = query+" AND "+condition, append(arguments, value)
 		}
 	}
-	rows, err := l.tx.QueryContext(l.ctx, query+" ORDER BY seq", arguments...)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
+	return l.each(func(rows *sql.Rows) error {
 		var (
 			e   Entry
 			seq int64
@@ -159,11 +161,8 @@ func (l Ledger) Each(s Selection, visit func(Entry) error) error {
 		if json.Unmarshal(e.Text, &e.AuditRecord) != nil || e.Seq != seq {
 			return fmt.Errorf("%w: record %d has been altered", ErrBroken, seq)
 		}
-		if err := visit(e); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
+		return visit(e)
+	}, query+" ORDER BY seq", arguments...)
 }
 
 // Records is Each for a selection that is known to be small.

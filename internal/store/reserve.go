@@ -41,8 +41,8 @@ func (a *Audit) piece(i int) string {
 	return filepath.Join(filepath.Dir(a.Path), "reserve", fmt.Sprint(i))
 }
 
-// noSpace counts in what SQLite says when it cannot make or grow its log and shared-memory files.
-func noSpace(err error) bool {
+// NoSpace counts in what SQLite says when it cannot make or grow its log and shared-memory files.
+func NoSpace(err error) bool {
 	var failure *sqlite.Error
 	if errors.As(err, &failure) {
 		code := failure.Code() & 0xff

@@ -71,7 +71,7 @@ func (s *Store) Record(ctx context.Context, key Key, reads []Read, now time.Time
 
 // Latencies are those of a class's latest reads that succeeded, oldest first.
 func (s *Store) Latencies(ctx context.Context, key Key, class string, most int) (took []time.Duration, err error) {
-	err = s.each(ctx, func(rows *sql.Rows) error {
+	err = each(ctx, s.db, func(rows *sql.Rows) error {
 		took = append(took, 0)
 		return rows.Scan(&took[len(took)-1])
 	}, `SELECT took_us * 1000 FROM (SELECT took_us, at_ms FROM reads WHERE host = ? AND source = ? AND class = ? AND ok
@@ -88,7 +88,7 @@ type Totals struct {
 // Totals sums up a source's reads since a time, by class.
 func (s *Store) Totals(ctx context.Context, key Key, since time.Time) (map[string]Totals, error) {
 	byClass := map[string]Totals{}
-	err := s.each(ctx, func(rows *sql.Rows) error {
+	err := each(ctx, s.db, func(rows *sql.Rows) error {
 		var class string
 		var t Totals
 		err := rows.Scan(&class, &t.Count, &t.OK, &t.OldestMS, &t.MeanMS)
@@ -99,8 +99,12 @@ func (s *Store) Totals(ctx context.Context, key Key, since time.Time) (map[strin
 	return byClass, err
 }
 
-func (s *Store) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := s.db.QueryContext(ctx, query, args...)
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+func each(ctx context.Context, db querier, scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}

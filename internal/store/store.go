@@ -37,7 +37,30 @@ var migrations = []string{`
 	CREATE INDEX audit_by_event ON audit (event, time);
 	CREATE UNIQUE INDEX audit_acts_once ON audit (action) WHERE event = 'intent';
 	CREATE TRIGGER audit_is_not_changed BEFORE UPDATE ON audit BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
-	CREATE TRIGGER audit_is_not_cut BEFORE DELETE ON audit BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;`,
+	CREATE TRIGGER audit_is_not_cut BEFORE DELETE ON audit BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;`, `
+	CREATE TABLE watches (
+		id INTEGER PRIMARY KEY, host TEXT NOT NULL, from_ms INTEGER NOT NULL, to_ms INTEGER NOT NULL, interval_ms INTEGER NOT NULL
+	) STRICT;
+	CREATE TABLE series (
+		id INTEGER PRIMARY KEY AUTOINCREMENT, host TEXT NOT NULL, metric TEXT NOT NULL, subject TEXT NOT NULL,
+		first_s INTEGER NOT NULL, last_s INTEGER NOT NULL, UNIQUE (host, metric, subject)
+	) STRICT;
+	CREATE INDEX series_by_time ON series (host, last_s);
+	CREATE TABLE points (
+		host TEXT NOT NULL, step INTEGER NOT NULL, at INTEGER NOT NULL, series INTEGER NOT NULL,
+		count INTEGER NOT NULL, total REAL NOT NULL, least REAL NOT NULL, most REAL NOT NULL,
+		PRIMARY KEY (host, step, at, series)
+	) STRICT, WITHOUT ROWID;
+	CREATE TABLE incidents (
+		id TEXT PRIMARY KEY, host TEXT NOT NULL, opened TEXT NOT NULL, closed TEXT, severity TEXT NOT NULL, record TEXT NOT NULL
+	) STRICT;
+	CREATE INDEX incidents_by_end ON incidents (host, closed, opened, severity);
+	CREATE TABLE outbox (
+		seq INTEGER PRIMARY KEY AUTOINCREMENT, endpoint TEXT NOT NULL, id TEXT NOT NULL, alert TEXT NOT NULL, UNIQUE (endpoint, id)
+	) STRICT;
+	CREATE TABLE announced (seq INTEGER NOT NULL) STRICT;
+	CREATE TABLE tokens (hash TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, created TEXT NOT NULL, revoked TEXT) STRICT;
+	CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked IS NULL;`,
 }
 
 // ErrNewer is a store that a later Guardian wrote. It is left untouched.
@@ -62,7 +85,8 @@ func open(ctx context.Context, path, pragmas string) (*Store, error) {
 		}
 		name = "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
 	}
-	db, err := sql.Open("sqlite", name+"?_txlock=immediate&"+pragmas)
+	// The kernel caches the file too, so SQLite's own cache can be small.
+	db, err := sql.Open("sqlite", name+"?_txlock=immediate&_pragma=cache_size(-256)&"+pragmas)
 	if err != nil {
 		return nil, err
 	}

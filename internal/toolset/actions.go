@@ -28,7 +28,7 @@ func (s Sources) Gated() gate.Machine {
 		Systemd: s.Live.System, Runtime: s.Live.Runtime, Processes: s.Live.processes, Files: s.Live.files,
 		Own:      []string{s.settings.Store, s.settings.File},
 		Deadline: func() time.Duration { return s.Guards.Deadline(guard.Action) },
-		Diagnose: machine{&units{s, s.settings.Thresholds}}.diagnosis,
+		Diagnose: s.machine().diagnosis,
 	}
 }
 
@@ -153,9 +153,5 @@ func (m machine) ActionStatus(ctx context.Context, in gen.ActionStatusInput) (ge
 		slog.Error("the audit log cannot be read", "error", err)
 		return gen.ActionStatusResult{}, errors.New("the audit log cannot be read; `guardian doctor` says why")
 	}
-	result := gen.ActionStatusResult{ID: a.ID, Status: a.Status, Request: a.Request, RequestedAt: a.RequestedAt}
-	for i, step := range a.Steps {
-		result.Results = append(result.Results, gen.ActionStatusResults{Target: step.Name, ActionResult: a.Result(i)})
-	}
-	return result, nil
+	return gen.ActionStatusResult{ActionReport: a.Report()}, nil
 }

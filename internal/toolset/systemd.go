@@ -128,7 +128,11 @@ func (u *units) SystemdDiagnose(ctx context.Context, in gen.SystemdDiagnoseInput
 	if in.Scope == gen.ScopeSystem && !log.Denied && unit.ActiveState != "active" && unit.HasRun {
 		log.Entries = machine{u}.withOwnLog(ctx, unit.Name, log.Entries)
 	}
-	return classify.SystemdDiagnose(unit, log, in, u.thresholds), nil
+	result := classify.SystemdDiagnose(unit, log, in, u.thresholds)
+	if (in.UseAI == nil || *in.UseAI) && !log.Denied {
+		u.analyse(ctx, &result)
+	}
+	return result, nil
 }
 
 func (u *units) SystemdTimers(ctx context.Context, in gen.SystemdTimersInput) (gen.SystemdTimersResult, error) {

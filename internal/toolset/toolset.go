@@ -12,11 +12,13 @@ import (
 	"guardian/internal/evidence/host"
 	"guardian/internal/evidence/journal"
 	"guardian/internal/evidence/process"
+	"guardian/internal/evidence/recorded"
 	"guardian/internal/evidence/socket"
 	"guardian/internal/evidence/statefile"
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/gate"
 	"guardian/internal/guard"
+	"guardian/internal/store"
 	"guardian/internal/target"
 )
 
@@ -39,6 +41,7 @@ type Live struct {
 	System, User *systemd.Source
 	Journal      *journal.Source
 	Runtime      *docker.Source
+	Recorded     *recorded.Source
 
 	target    target.Target
 	files     *evidence.Files
@@ -46,6 +49,9 @@ type Live struct {
 	processes *process.Source
 	sockets   *socket.Source
 }
+
+// localHost is what the store calls the machine that Guardian runs on.
+const localHost = "local"
 
 // LocalSources are those of the machine that Guardian runs on. Close them when done.
 func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources {
@@ -55,7 +61,7 @@ func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources 
 		Release: statefile.NewSource(statefile.Release, machine, s.Release.Path, s.Release.MaxAge, now),
 		Docker:  statefile.NewSource(statefile.Docker, machine, s.Docker.Path, s.Docker.MaxAge, now),
 		Logs:    statefile.NewSource(statefile.Logs, machine, s.Logs.Path, s.Logs.MaxAge, now),
-		Guards:  guard.NewHost("local", s.Neverhang, s.Store, now),
+		Guards:  guard.NewHost(localHost, s.Neverhang, s.Store, now),
 		Now:     now, settings: s,
 	}
 	if sealed {
@@ -72,9 +78,10 @@ func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources 
 		User: systemd.NewSource(machine, sources.Guards, systemd.Manager{
 			Source: gen.SourceSystemdUser, Socket: s.UserBus, RuntimeDir: s.UserBus, UnitDirs: append([]string{s.UserUnitDir}, unitDirs("user")...), UID: s.UID,
 		}),
-		Journal: journal.NewSource(machine, sources.Guards, s.UID),
-		Runtime: docker.NewSource(machine, sources.Guards, s.DockerSockets, now),
-		target:  machine, files: files, disks: disk.NewSource(files), processes: process.NewSource(machine), sockets: socket.NewSource(machine),
+		Journal:  journal.NewSource(machine, sources.Guards, s.UID),
+		Runtime:  docker.NewSource(machine, sources.Guards, s.DockerSockets, now),
+		Recorded: &recorded.Source{History: store.NewHistory(s.Store), Host: localHost, Now: now},
+		target:   machine, files: files, disks: disk.NewSource(files), processes: process.NewSource(machine), sockets: socket.NewSource(machine),
 	}
 	sources.Gate = sources.newGate()
 	return sources
@@ -84,12 +91,14 @@ func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources 
 func (s Sources) Close() {
 	if s.Guards.Close(); s.Gate != nil {
 		s.Gate.Audit.Close()
+		s.Live.Recorded.History.Close()
 	}
 }
 
 // New implements every tool.
 func New(sources Sources) *gen.Toolsets {
-	thresholds := sources.settings.Thresholds
-	live := &units{sources, thresholds}
-	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: thresholds}, Systemd: live, Host: machine{live}, Devops: machine{live}}
+	m := sources.machine()
+	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: m.thresholds}, Systemd: m.units, Host: m, Devops: m}
 }
+
+func (s Sources) machine() machine { return machine{&units{s, s.settings.Thresholds}} }

@@ -14,14 +14,20 @@ import (
 
 func (m machine) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.HostTriageResult, error) {
 	result := m.triage(ctx, m.settings.Triage.Quiet)
-	for i, f := range result.Findings {
-		result.Findings[i].Fix = m.allowedFix(ctx, f)
-	}
+	m.allowFixes(ctx, result.Findings)
 	return result, nil
 }
 
-// triage starts every source at once. Each waits only for the sources that tell it where to look.
 func (m machine) triage(ctx context.Context, quiet gen.Quiet) gen.HostTriageResult {
+	scene, secrets := m.scene(ctx, false)
+	scene.Quiet = quiet
+	result := scene.Triage(classify.MostRoots, classify.MostEffects)
+	m.screenFindings(ctx, &result, secrets)
+	return result
+}
+
+// scene starts every source at once. Each waits only for the sources that tell it where to look.
+func (m machine) scene(ctx context.Context, polling bool) (_ classify.Scene, secrets map[string][]string) {
 	go classify.PrepareLogRules() // while the sources answer
 	recent, processes := start(ctx, m.recentLog), start(ctx, m.Live.processes.Read)
 	containers, checks, release := start(ctx, m.containers), start(ctx, m.checks), start(ctx, m.release)
@@ -30,6 +36,7 @@ func (m machine) triage(ctx context.Context, quiet gen.Quiet) gen.HostTriageResu
 	ports := start(ctx, func(ctx context.Context) gen.Ports { return m.watchedPorts(ctx, processes) })
 	disks := start(ctx, func(ctx context.Context) gen.Disks { return m.disks(ctx, processes) })
 	slow := start(ctx, func(ctx context.Context) gen.Upkeep { return upkeep.Read(ctx, m.Live.files, m.settings.Triage.Backups) })
+	past := start(ctx, func(ctx context.Context) classify.Scene { return m.past(ctx, polling) })
 
 	host, seen, found := m.host(ctx), sighting{containers(), disks(), ports(), processes()}, certificates()
 	// Last, when the sources that Guardian has kept busy are idle again.
@@ -37,11 +44,19 @@ func (m machine) triage(ctx context.Context, quiet gen.Quiet) gen.HostTriageResu
 		m.Live.processes.SampleCPU(ctx, seen.processes)
 	}
 	seen.nameContainers()
-	upkept, checked, released := slow(), checks(), release()
-	result := classify.HostTriage(m.clock(), host, services().Services, seen.containers, seen.disks, seen.processes.Processes, seen.ports,
-		found, upkept, checked, released, quiet, m.thresholds)
-	m.screenFindings(ctx, &result, services().secrets)
-	return result
+	scene := past()
+	scene.Host, scene.Services, scene.Containers, scene.Disks, scene.Processes, scene.Ports = host, services().Services, seen.containers, seen.disks, seen.processes.Processes, seen.ports
+	scene.Certificates, scene.Upkeep, scene.Checks, scene.Release = found, slow(), checks(), release()
+	scene.Clock, scene.Quiet, scene.Thresholds = m.clock(), m.settings.Triage.Quiet, m.thresholds
+	return scene, services().secrets
+}
+
+// past is the part of a scene that is there only while guardian serve is polling.
+func (m machine) past(ctx context.Context, polling bool) (scene classify.Scene) {
+	if trends := m.Live.Recorded.Trends(ctx, classify.TrendWindow); trends != nil || polling {
+		scene.Trends, scene.Environment = given(trends), m.environment(ctx)
+	}
+	return scene
 }
 
 func (s Sources) clock() gen.Clock { return gen.Clock{Now: evidence.Timestamp(s.Now())} }

@@ -7,13 +7,4 @@ deadline: status
 input:
   id: {type: string, max: 64, doc: From its result.}
 output:
-  id: {type: string, doc: The action's.}
-  status: {type: ActionStatus}
-  request: {type: Request, inline: true}
-  requestedAt: {type: Time}
-  results:
-    type: list of object
-    doc: One for each target.
-    fields:
-      target: {type: string, doc: Its own name.}
-      result: {type: ActionResult, inline: true}
+  report: {type: ActionReport, inline: true}

@@ -54,8 +54,22 @@ kinds:
 
   CHECK_FAILED:
     meaning: A configured check fails, or the release-state file says that the application is not healthy.
+    details: |
+      While `guardian serve` is polling, the unit or container of a named fix counts as a check too.
     subjects: [check]
+    remedy: restart
     examples:
+      - it: offers to start a container that was stopped and is meant to run
+        given: {checks: {results: [&stopped {name: db, kind: container, container: {name: postgres-dev, state: exited}}]}}
+        then: {findings: [{kind: CHECK_FAILED, fix: {tool: docker_restart, arguments: {container: postgres-dev}}}]}
+      - it: watches the target of a fix, once
+        given:
+          checks: {results: [*stopped]}
+          environment:
+            targets:
+              - {<<: *stopped, name: restart_postgres}
+              - {name: restart_redis, kind: unit, unit: {name: redis.service, loadState: loaded, activeState: inactive}}
+        then: {findings: [{subject: {name: db}}, {subject: {name: redis.service}, fix: {tool: systemd_start}}]}
       - it: stands alone when nothing else explains it
         given: {checks: {results: [{name: shop, kind: http, endpoint: "shop.example:443", httpStatus: 500}]}}
         then: {status: CRITICAL, findings: [{kind: CHECK_FAILED, subject: {name: shop}}]}

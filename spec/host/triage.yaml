@@ -7,7 +7,7 @@ details: |
   each kind of finding.
 effect: read
 deadline: query
-evidence: [clock, host, services, containers, disks, processes, ports, certificates, upkeep, checks, release, quiet]
+evidence: [clock, host, services, containers, disks, processes, ports, certificates, upkeep, checks, release, trends, environment, quiet]
 input: {}
 
 statuses:
@@ -17,25 +17,7 @@ statuses:
   HEALTHY: Nothing was found in what could be checked.
 
 output:
-  findings:
-    type: list of object
-    doc: Root causes, worst first. At most 10.
-    fields:
-      finding: {type: Finding, inline: true}
-      fix:
-        type: object
-        optional: true
-        doc: An action that could fix it, if the policy allows one.
-        fields:
-          call: {type: NextStep, inline: true}
-          needsApproval: {type: boolean, doc: A person will be asked.}
-      effects:
-        type: list of object
-        optional: true
-        doc: What it has caused, each after its own cause. At most 8.
-        fields:
-          finding: {type: Finding, inline: true}
-          causedBy: {type: string, doc: The name of the subject that is its direct cause.}
+  findings: {type: list of Root, doc: "Root causes, worst first. At most 10."}
   omitted: {type: Count, optional: true, doc: Findings that were left off for their number.}
   ignored: {type: Count, optional: true, doc: Findings that the config's ignore list left out.}
   silenced: {type: Count, optional: true, doc: Findings that its silences left out.}

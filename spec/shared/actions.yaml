@@ -75,6 +75,20 @@ types:
     fields:
       unit: {type: string, doc: Its own name.}
       result: {type: ActionResult, inline: true}
+  ActionReport:
+    type: object
+    doc: How an action stands.
+    fields:
+      id: {type: string, doc: The action's.}
+      status: {type: ActionStatus}
+      request: {type: Request, inline: true}
+      requestedAt: {type: Time}
+      results:
+        type: list of object
+        doc: One for each target.
+        fields:
+          target: {type: string, doc: Its own name.}
+          result: {type: ActionResult, inline: true}
   Origin:
     type: object
     doc: Where the requester's policy came from, so that it can be read again at approval.
@@ -114,10 +128,11 @@ types:
 
   Environment:
     type: object
-    doc: What get_system_status reads besides the host and the containers.
+    doc: The CPUs' use, and what the named fixes act on. Triage has it only while guardian serve is polling.
     fields:
       cpuPercent: {type: number or null, doc: "Of all CPUs, in a short sample."}
       cacheBytes: {type: integer or null, doc: In the directory of the fix clear_cache.}
+      cacheGap: {type: Gap or null, doc: Why that directory could not be measured.}
       targets: {type: list of Check, doc: The unit or container of each fix that has one. A check's name is the fix's.}
       fixes: {type: list of string, doc: Those that the policy could allow.}
 

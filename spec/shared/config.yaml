@@ -36,7 +36,7 @@ types:
     doc: One check of the application. Give exactly one of http, tcp, unit and container.
     fields:
       name: {type: Label, optional: true, doc: "What results call it. By default its address, without credentials or query."}
-      http: {type: string, optional: true, pattern: '^https?://[^\s/]+\S*$', means: an http or https URL, doc: Passes if a GET answers 200 to 399. A redirect is not followed.}
+      http: {type: WebAddress, optional: true, doc: Passes if a GET answers 200 to 399. A redirect is not followed.}
       status: {type: integer, optional: true, min: 100, max: 599, doc: The only HTTP status that passes.}
       tcp: {type: Endpoint, optional: true, doc: Passes if it accepts a connection.}
       unit: {type: UnitName, optional: true, doc: Passes if this system unit is up or idle by design.}
@@ -103,22 +103,27 @@ types:
       fallback:
         type: object
         optional: true
-        doc: Accepted so that a config of systemd-mcp's can be read. Guardian asks no model.
+        doc: A model that adds its [analysis](../../agent.md#diagnosis) to systemd_diagnose. A fault here costs only that analysis.
         fields:
-          enabled: {type: boolean, optional: true, doc: No effect.}
-          provider: {type: string, optional: true, doc: No effect.}
-          model: {type: string, optional: true, doc: No effect.}
-          api_key_env: {type: string, optional: true, doc: No effect.}
-          max_context_lines: {type: integer, optional: true, doc: No effect.}
-          max_tokens: {type: integer, optional: true, doc: No effect.}
+          enabled: {type: boolean, default: false, doc: Send the unit's redacted state and log to the model.}
+          provider: {type: string, default: anthropic, doc: "ollama, openai, anthropic or gemini."}
+          model: {type: string, optional: true, doc: "Its name there. For anthropic, by default claude-haiku-4-5."}
+          url: {type: WebAddress, optional: true, doc: "The server's base URL, if not the provider's usual one."}
+          api_key_env: {type: string, optional: true, doc: "The variable that holds the key. By default SYSTEMD_MCP_FALLBACK_KEY, then, unless `url` is set, the provider's usual one."}
+          max_context_lines: {type: integer, default: 200, doc: The most log lines to send. The diagnosis has 50.}
+          max_tokens: {type: integer, default: 500, doc: For the answer.}
       ssh:
         type: object
         optional: true
-        doc: Accepted for the same reason. Guardian reaches no other host, so it allows no action while this is enabled.
+        doc: Accepted so that a config of systemd-mcp's can be read. Guardian reaches no other host, so it allows no action while this is enabled.
         fields:
           enabled: {type: boolean, default: false, doc: The permissions are meant for another host.}
           host: {type: string, optional: true, doc: No effect.}
       neverhang: {type: Neverhang, default: {}}
+      watch: {type: WatchSettings, default: {}}
+      serve: {type: ServeSettings, default: {}}
+      alerts: {type: AlertSettings, default: {}}
+      agent: {type: AgentSettings, default: {}}
 
 files:
   config:

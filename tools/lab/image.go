@@ -13,17 +13,18 @@ import (
 )
 
 const packages = "systemd,systemd-sysv,dbus,dbus-user-session,libpam-systemd,polkitd,openssh-server,openssh-client," +
-	"nginx-light,redis-server,docker.io,busybox-static,iproute2,procps,openssl,curl,postgresql,squashfs-tools,squashfuse"
+	"nginx-light,redis-server,docker.io,busybox-static,iproute2,procps,openssl,curl,postgresql,squashfs-tools,squashfuse," +
+	"chromium,fonts-inter,fonts-dejavu-core,prometheus,prometheus-node-exporter"
 
 // Docker gets no bridge and the simplest storage, since the lab has no network and already sits on an overlay. The
-// journal drops nothing, so that a benchmark can fill it. PostgreSQL runs only when a spec starts it.
+// journal drops nothing, so that a benchmark can fill it. PostgreSQL and Prometheus run only when a spec starts them.
 const customise = `
 echo lab > etc/hostname
 printf '127.0.0.1 localhost lab\n' > etc/hosts
 mkdir -p etc/docker etc/systemd/journald.conf.d
 echo '{"iptables":false,"bridge":"none","storage-driver":"vfs"}' > etc/docker/daemon.json
 printf '[Journal]\nStorage=persistent\nRateLimitBurst=0\n' > etc/systemd/journald.conf.d/lab.conf
-rm etc/systemd/system/multi-user.target.wants/postgresql.service
+rm etc/systemd/system/multi-user.target.wants/postgresql.service etc/systemd/system/multi-user.target.wants/prometheus*
 `
 
 // build returns the root file system, whose name changes with its recipe.

@@ -17,7 +17,7 @@ type outcome struct {
 	afterRepair string // the answer, if it was not HEALTHY
 }
 
-func (e expected) is(f gen.HostTriageFindings) bool {
+func (e expected) is(f gen.Root) bool {
 	return f.Kind == e.Kind && f.Subject.Name == e.Subject
 }
 
@@ -32,8 +32,8 @@ func (o outcome) right() bool {
 // exact is stricter: every root with its effects, and nothing else.
 func (o outcome) exact() bool {
 	for _, e := range o.Expect {
-		if !slices.ContainsFunc(o.result.Findings, func(f gen.HostTriageFindings) bool {
-			return e.is(f) && slices.EqualFunc(f.Effects, e.Effects, func(got gen.HostTriageFindingsEffects, want string) bool { return got.Subject.Name == want })
+		if !slices.ContainsFunc(o.result.Findings, func(f gen.Root) bool {
+			return e.is(f) && slices.EqualFunc(f.Effects, e.Effects, func(got gen.RootEffects, want string) bool { return got.Subject.Name == want })
 		}) {
 			return false
 		}

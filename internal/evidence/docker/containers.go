@@ -16,14 +16,35 @@ import (
 	"guardian/internal/redact"
 )
 
+type listed struct {
+	ID            string `json:"Id"`
+	State, Status string
+}
+
+func (c *client) list(ctx context.Context) (all []listed, _ error) {
+	_, err := c.get(ctx, "/containers/json?all=1", decode(&all))
+	return all, err
+}
+
+// States is a text that changes when a container's state or health does.
+func (s *Source) States(ctx context.Context) (string, error) {
+	var states []string
+	err := s.read(ctx, guard.Status, func(ctx context.Context, c *client) error {
+		all, err := c.list(ctx)
+		for _, l := range all {
+			states = append(states, l.ID+" "+l.State+" "+strconv.FormatBool(strings.Contains(l.Status, "unhealthy")))
+		}
+		return err
+	})
+	slices.Sort(states)
+	return strings.Join(states, "\n"), err
+}
+
 // Containers reads every container, running or not, by name. It adds the last lines of those that withLog picks.
 func (s *Source) Containers(ctx context.Context, withLog func(gen.Container) bool) (containers []gen.Container, err error) {
-	type listed struct {
-		ID string `json:"Id"`
-	}
 	err = s.read(ctx, guard.Status, func(ctx context.Context, c *client) error {
-		var all []listed
-		if _, err := c.get(ctx, "/containers/json?all=1", decode(&all)); err != nil {
+		all, err := c.list(ctx)
+		if err != nil {
 			return err
 		}
 		containers, err = evidence.Each(ctx, all, atOnce, func(ctx context.Context, l listed) (container gen.Container, _ error) {

@@ -27,10 +27,27 @@ type Surveyed struct {
 // mostExamined bounds the time that a host with hundreds of failed units takes.
 const mostExamined = 40
 
+var surveyed = []string{"*.service", "*.timer", "*.target", "*.mount", "*.socket", "*.path", "*.swap"}
+
+// States is a text that changes when a unit fails, or a service starts or stops. It asks only for those that are failed or
+// have a process, since each unit in the answer costs all three processes on its way.
+func (s *Source) States(ctx context.Context) (string, error) {
+	listed, err := read(ctx, s, guard.Status, func(ctx context.Context, b *bus) ([]gen.ListedUnit, error) {
+		return b.list(ctx, "ListUnitsByPatterns", []string{"failed", "running", "activating"}, surveyed)
+	})
+	var states strings.Builder
+	for _, l := range listed {
+		if !unitname.Fleeting(l.Unit) {
+			states.WriteString(l.Unit + " " + l.Sub + "\n")
+		}
+	}
+	return states.String(), err
+}
+
 // Survey names the services that run, and examines each unit that may be in trouble and those that it waits for.
 func (s *Source) Survey(ctx context.Context) (units []Surveyed, omitted int, err error) {
 	units, err = read(ctx, s, guard.Status, func(ctx context.Context, b *bus) ([]Surveyed, error) {
-		listed, err := b.list(ctx, "ListUnitsByPatterns", []string{}, []string{"*.service", "*.timer", "*.target", "*.mount", "*.socket", "*.path", "*.swap"})
+		listed, err := b.list(ctx, "ListUnitsByPatterns", []string{}, surveyed)
 		if err != nil {
 			return nil, err
 		}

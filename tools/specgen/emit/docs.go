@@ -20,6 +20,7 @@ func (e *emitter) docs() {
 		"toolSchema": toolSchema,
 		"number":     spec.Number,
 		"trim":       strings.TrimSpace,
+		"lower":      strings.ToLower,
 		"cell":       strings.NewReplacer("|", `\|`, "\n", " ", "<", "&lt;").Replace,
 		"inputRows":  func(s *spec.Shape) []row { return rows(s, "", spec.Accepted) },
 		"resultRows": func(s *spec.Shape) []row { return rows(s, "", spec.Returned) },
@@ -35,6 +36,9 @@ func (e *emitter) docs() {
 	}
 	page("README", "index.md.tmpl", e.Catalog)
 	page("log-categories", "log-categories.md.tmpl", e.Catalog)
+	if len(e.Routes) > 0 {
+		page("routes", "routes.md.tmpl", e.Catalog)
+	}
 	for _, t := range e.Tools {
 		page("tools/"+listedName(t), "tool.md.tmpl", t)
 	}

@@ -57,6 +57,10 @@ func All(catalog *spec.Catalog) (Files, error) {
 			}
 		})
 	}
+	if len(e.Routes) > 0 {
+		e.goFile("routes.go", e.routeTable)
+		e.openAPI()
+	}
 	e.schemas()
 	e.docs()
 	return e.files, e.err

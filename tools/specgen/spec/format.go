@@ -48,7 +48,7 @@ type Kind struct {
 	Details       string              `json:"details,omitempty" jsonschema_description:"Markdown for the docs page: the evidence, the severity and the fix."`
 	Subjects      []string            `json:"subjects" jsonschema:"minItems=1" jsonschema_description:"What it can be about: values of the type SubjectType."`
 	Causes        []string            `json:"causes,omitempty" jsonschema_description:"The kinds that it can cause. A group's name stands for all the kinds in its file."`
-	Remedy        string              `json:"remedy,omitempty" jsonschema:"enum=restart,enum=space" jsonschema_description:"The action that could fix it: a start or restart of what is at fault, or freeing space on it."`
+	Remedy        string              `json:"remedy,omitempty" jsonschema:"enum=restart,enum=space,enum=cache" jsonschema_description:"The action that could fix it: a start or restart of what is at fault, freeing space on it, or the fix clear_cache."`
 	LogCategories []string            `json:"logCategories,omitempty" jsonschema_description:"A log line in one of these categories points to it."`
 	LogPatterns   []string            `json:"logPatterns,omitempty" jsonschema_description:"So does one that matches one of these, which are written like a log rule's and win over a category."`
 	Thresholds    Ordered[*Threshold] `json:"thresholds,omitempty"`
@@ -120,6 +120,24 @@ type Shared struct {
 	Types    Ordered[*Shape]    `json:"types,omitempty"`
 	Evidence Ordered[*Evidence] `json:"evidence,omitempty"`
 	Files    Ordered[*File]     `json:"files,omitempty"`
+	Routes   Ordered[*Route]    `json:"routes,omitempty"`
+	Webhooks Ordered[string]    `json:"webhooks,omitempty" jsonschema_description:"The named type that each webhook is sent."`
+}
+
+// A Route is one of guardian serve's.
+type Route struct {
+	Route   string          `json:"route" jsonschema:"pattern=^(GET|POST|PATCH) /\\S*$" jsonschema_description:"A method and a path, in which {name} is a parameter."`
+	Doc     string          `json:"doc"`
+	Role    string          `json:"role,omitempty" jsonschema_description:"The least Role that a token needs. Without one, no token is needed."`
+	Input   string          `json:"input,omitempty" jsonschema_description:"A named object type: the query of a GET, and otherwise the body."`
+	Result  string          `json:"result,omitempty" jsonschema_description:"A named type."`
+	Media   string          `json:"media,omitempty" jsonschema_description:"The media type of a result that has no named type."`
+	Events  Ordered[string] `json:"events,omitempty" jsonschema_description:"The named type of each server-sent event."`
+	Tool    string          `json:"tool,omitempty" jsonschema_description:"The tool whose arguments and result it has."`
+	AnyTool bool            `json:"anyTool,omitempty" jsonschema_description:"It stands for a route for each tool, whose name is its parameter."`
+
+	In, Out *Shape `json:"-"`
+	at      place
 }
 
 // Evidence is one input of classifiers.

@@ -25,8 +25,10 @@ type Catalog struct {
 	Kinds      []*Kind
 	LogRules   []*LogRule
 	Ordinary   *OrdinaryLogs
+	Payloads   Ordered[*Shape] // the named types that routes and webhooks send
 
 	names  map[string]place
+	sends  []use
 	faults []error
 }
 
@@ -44,7 +46,7 @@ func Load(repository fs.FS) (*Catalog, error) {
 		return nil, errors.New("spec/logrules/ordinary.yaml is missing")
 	}
 	// Each step relies on the one before it.
-	for _, step := range []func(){c.attachKinds, c.defineThresholds, c.resolveShapes, c.resolveKinds, c.checkSamples} {
+	for _, step := range []func(){c.attachKinds, c.defineThresholds, c.resolveShapes, c.resolveKinds, c.resolveRoutes, c.checkSamples} {
 		if c.faults == nil {
 			step()
 		}
@@ -121,6 +123,7 @@ func (c *Catalog) addShared(s *Shared, at place) {
 			c.Files = append(c.Files, f)
 		}
 	}
+	c.addRoutes(s, at)
 }
 
 func (c *Catalog) addLogRule(r *LogRule, at place) {

@@ -1,0 +1,149 @@
+// Package agent asks the gate for a fix when an incident opens. It has no other way to the host. docs/agent.md has the rules.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/config"
+	"guardian/internal/gate"
+	"guardian/internal/llm"
+)
+
+// Who is the agent's name in the audit log.
+const Who = "the remediation agent"
+
+// A Book keeps the incidents, and with them all that the agent must remember across a restart.
+type Book interface {
+	// Incidents are worst first.
+	Incidents() []gen.Tracked
+	// Note adds no line to the timeline for an empty text.
+	Note(ctx context.Context, id string, r gen.Remediation, event gen.IncidentEvent, text string)
+}
+
+// An Agent works on one incident at a time. It is not for concurrent use.
+type Agent struct {
+	Gate     *gate.Gate
+	Book     Book
+	Model    *llm.Client // nil to follow each finding's own fix
+	Cooldown time.Duration
+	Attempts int64
+	Now      func() time.Time
+
+	restsUntil time.Time
+}
+
+// New fails for a model that cannot be used as it is configured.
+func New(s gen.AgentSettings, getenv func(string) string, g *gate.Gate, book Book) (a *Agent, err error) {
+	a = &Agent{Gate: g, Book: book, Cooldown: config.ParseDuration(s.Cooldown), Attempts: s.Attempts, Now: g.Now}
+	if m := s.Model; m != nil {
+		if a.Model, err = llm.New(llm.Config{
+			Provider: string(m.Provider), Model: m.Model, URL: *cmp.Or(m.URL, new("")), Key: config.ModelKey(m.APIKeyEnv, m.URL, llm.KeyVariable(string(m.Provider)), getenv),
+			MaxTokens: m.MaxTokens, Timeout: config.ParseDuration(m.Timeout),
+		}); err != nil {
+			return nil, fmt.Errorf("agent.model: %w", err)
+		}
+	}
+	return a, nil
+}
+
+// Name says what chooses the fixes.
+func (a *Agent) Name() string {
+	if a.Model == nil {
+		return "rules"
+	}
+	return a.Model.Name()
+}
+
+// Step follows up its requests, and makes at most one more. An incident that has to wait for the cooldown is not forgotten.
+func (a *Agent) Step(ctx context.Context) {
+	for _, t := range a.Book.Incidents() {
+		if t.Remediation.Waiting != nil {
+			a.followUp(ctx, t)
+		}
+	}
+	incidents := a.Book.Incidents()
+	slices.SortStableFunc(incidents, func(a, b gen.Tracked) int { return cmp.Compare(a.Remediation.Attempts, b.Remediation.Attempts) })
+	for _, t := range incidents {
+		if rest := a.restsUntil.Sub(a.Now()); (rest > 0 && rest <= a.Cooldown) || ctx.Err() != nil {
+			return
+		}
+		switch r := t.Remediation; {
+		case t.State != gen.IncidentStateOpen, r.Stopped, r.Waiting != nil:
+		case r.Attempts >= a.Attempts:
+			r.Stopped = true
+			a.Book.Note(ctx, t.ID, r, gen.IncidentEventEscalated, fmt.Sprintf("The agent has stopped after %d of its requests did not end this: %s", r.Attempts, t.Summary))
+		case a.attempt(ctx, t, incidents):
+			a.restsUntil = a.Now().Add(a.Cooldown)
+			return
+		}
+	}
+}
+
+// attempt tells whether it asked the gate for something.
+func (a *Agent) attempt(ctx context.Context, t gen.Tracked, all []gen.Tracked) bool {
+	r, situation := t.Remediation, string(t.Finding.Kind)
+	if t.Finding.Fix != nil {
+		situation += fmt.Sprint(" ", gate.RequestOf(t.Finding.Fix.NextStep))
+	}
+	if r.PassedOver == situation {
+		return false
+	}
+	choice := a.Choose(ctx, t.Finding)
+	// A model takes its time, and what it chose may no longer be needed.
+	if ctx.Err() != nil || !slices.ContainsFunc(a.Book.Incidents(), func(now gen.Tracked) bool { return now.ID == t.ID && now.State == gen.IncidentStateOpen }) {
+		return false
+	}
+	if choice.Request == nil {
+		r.PassedOver = situation
+		a.Book.Note(ctx, t.ID, r, gen.IncidentEventNote, choice.Reason)
+		return false
+	}
+	if slices.ContainsFunc(all, func(other gen.Tracked) bool { // one request can be for two incidents
+		return other.Remediation.Waiting != nil && (gate.Action{AuditRecord: gen.AuditRecord{Request: *other.Remediation.Request}}).Is(*choice.Request)
+	}) {
+		return true
+	}
+	// The attempt is counted first, so that a fix that brings Guardian down is not tried for ever.
+	r.Attempts, r.Request = r.Attempts+1, choice.Request
+	a.Book.Note(ctx, t.ID, r, gen.IncidentEventNote, choice.Reason)
+	var text string
+	switch action := a.Gate.Do(ctx, Who, *choice.Request); action.Status {
+	case gen.ActionStatusPending:
+		r.Waiting = &action.ID
+	case gen.ActionStatusRefused:
+		text = "The gate refused the agent. " + *action.Reason
+	}
+	a.Book.Note(ctx, t.ID, r, gen.IncidentEventNote, text)
+	return true
+}
+
+// followUp takes a rejection as the last word, and withdraws a request that is no longer needed.
+func (a *Agent) followUp(ctx context.Context, t gen.Tracked) {
+	r, text := t.Remediation, ""
+	action, err := a.Gate.Status(ctx, *r.Waiting)
+	switch {
+	case errors.Is(err, gate.ErrNoAction):
+	case err != nil, action.Status == gen.ActionStatusRunning:
+		return
+	case action.Status == gen.ActionStatusPending:
+		if t.State == gen.IncidentStateClosed {
+			_, _ = a.Gate.Reject(ctx, action.ID, Who, "The finding has gone without it.") // the next step sees how it stands
+		}
+		return
+	case action.Status == gen.ActionStatusRejected && *action.Approver != Who:
+		r.Stopped, text = true, "The agent leaves this incident to the person who rejected its fix."
+	case action.Status == gen.ActionStatusRejected:
+	case action.Status == gen.ActionStatusExpired:
+		text = "Nobody answered the agent's request in time."
+	default:
+		a.restsUntil = a.Now().Add(a.Cooldown)
+	}
+	r.Waiting = nil
+	a.Book.Note(ctx, t.ID, r, gen.IncidentEventNote, text)
+}

@@ -1,0 +1,263 @@
+package alert
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/config"
+	"guardian/internal/evidence"
+	"guardian/internal/store"
+)
+
+// MostWaiting is how many alerts wait for one endpoint. Past that, the oldest is dropped.
+const MostWaiting = 1000
+
+// An Outbox sends from memory, so that it works on a full disk. Its owner saves its changes, in the same transaction as
+// what they are about.
+type Outbox struct {
+	// Changed is called when an attempt has ended, for the owner to save that.
+	Changed func()
+	// FirstRetry is doubled after each failure, up to a minute.
+	FirstRetry time.Duration
+
+	now       func() time.Time
+	mu        sync.Mutex
+	queues    []*queue
+	heartbeat *heartbeat
+}
+
+type queue struct {
+	destination
+	gen.Delivery
+	format       gen.AlertSettingsEndpointsFormat
+	onlyCritical bool
+	wake         chan struct{}
+	waiting      []*letter
+	gone         []string // ids that may still be in the store
+}
+
+type letter struct {
+	*gen.Alert
+	saved, released bool
+}
+
+// NewOutbox dials nothing. It fails for a variable that is not set.
+func NewOutbox(settings gen.AlertSettings, getenv func(string) string, now func() time.Time) (*Outbox, error) {
+	o := &Outbox{Changed: func() {}, FirstRetry: time.Second, now: now}
+	for _, e := range settings.Endpoints {
+		name := config.EndpointName(e)
+		to, err := resolve(name, e.Destination, getenv)
+		if err != nil {
+			return nil, err
+		}
+		o.queues = append(o.queues, &queue{
+			destination: to, Delivery: gen.Delivery{Name: name}, format: e.Format, wake: make(chan struct{}, 1),
+			onlyCritical: e.Severity == gen.AlertSettingsEndpointsSeverityCritical,
+		})
+	}
+	if h := settings.Heartbeat; h != nil {
+		to, err := resolve(config.HeartbeatName, h.Destination, getenv)
+		o.heartbeat = &heartbeat{to, gen.Delivery{Name: config.HeartbeatName}, config.ParseDuration(h.Interval)}
+		return o, err
+	}
+	return o, nil
+}
+
+// Load takes up what an earlier run left. It tells of alerts that wait for an endpoint that the config no longer has.
+func (o *Outbox) Load(l store.Ledger) (problems []string, _ error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	stranded, err := l.Outboxes()
+	for _, q := range o.queues {
+		alerts, readErr := l.Outbox(q.Name)
+		for i := range alerts {
+			q.waiting = append(q.waiting, &letter{Alert: &alerts[i], saved: true, released: true})
+		}
+		err = cmp.Or(err, readErr)
+		delete(stranded, q.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(stranded)) {
+		problems = append(problems, fmt.Sprintf("%d alerts wait for the endpoint %q, which the config no longer has. They go out once an endpoint has that name.", stranded[name], name))
+	}
+	return problems, err
+}
+
+// Add queues an alert. It is not sent before Release.
+func (o *Outbox) Add(a gen.Alert) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, q := range o.queues {
+		if q.onlyCritical && a.Severity != gen.StatusCritical {
+			continue
+		}
+		if q.waiting = append(q.waiting, &letter{Alert: &a}); len(q.waiting) > MostWaiting {
+			q.Dropped++
+			q.remove(q.waiting[0])
+		}
+	}
+}
+
+func (q *queue) remove(l *letter) {
+	if i := slices.Index(q.waiting, l); i >= 0 {
+		q.waiting, q.gone = slices.Delete(q.waiting, i, i+1), append(q.gone, l.ID)
+	}
+}
+
+// A Batch is what the store lacks at one moment.
+type Batch struct {
+	outbox *Outbox
+	added  map[*queue][]*letter
+	gone   map[*queue][]string
+}
+
+// Unsaved is for one caller at a time.
+func (o *Outbox) Unsaved() Batch {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	b := Batch{o, map[*queue][]*letter{}, map[*queue][]string{}}
+	for _, q := range o.queues {
+		for _, l := range q.waiting {
+			if !l.saved {
+				b.added[q] = append(b.added[q], l)
+			}
+		}
+		if len(q.gone) > 0 {
+			b.gone[q] = slices.Clone(q.gone)
+		}
+	}
+	return b
+}
+
+// Empty tells that there is nothing to write.
+func (b Batch) Empty() bool { return len(b.added)+len(b.gone) == 0 }
+
+// Write can be repeated.
+func (b Batch) Write(l store.Ledger) (err error) {
+	for q, letters := range b.added {
+		for _, next := range letters {
+			err = cmp.Or(err, l.Queue(q.Name, *next.Alert))
+		}
+	}
+	for q, ids := range b.gone {
+		for _, id := range ids {
+			err = cmp.Or(err, l.Dequeue(q.Name, id))
+		}
+	}
+	return err
+}
+
+// Release lets the batch's alerts go out, whether or not they could be saved.
+func (b Batch) Release(saved bool) {
+	b.outbox.mu.Lock()
+	defer b.outbox.mu.Unlock()
+	for q, letters := range b.added {
+		for _, l := range letters {
+			l.saved, l.released = saved, true
+		}
+		select {
+		case q.wake <- struct{}{}:
+		default:
+		}
+	}
+	for q, ids := range b.gone {
+		if saved {
+			q.gone = q.gone[len(ids):]
+		}
+	}
+}
+
+// Run delivers until the context ends. Each endpoint has its own goroutine, and gets its alerts in order. The heartbeat is
+// sent only while alive says so.
+func (o *Outbox) Run(ctx context.Context, alive func() bool) {
+	var senders sync.WaitGroup
+	for _, q := range o.queues {
+		senders.Go(func() { o.deliver(ctx, q) })
+	}
+	if o.heartbeat != nil {
+		senders.Go(func() { o.beat(ctx, alive) })
+	}
+	senders.Wait()
+}
+
+func (o *Outbox) deliver(ctx context.Context, q *queue) {
+	const mostObjections = 3
+	for failures, objections := 0, 0; ; {
+		next := o.head(ctx, q)
+		if next == nil {
+			return
+		}
+		header, body := encode(q.format, next.Alert)
+		err := q.send(ctx, http.MethodPost, header, body)
+		if err != nil && ctx.Err() != nil {
+			return
+		}
+		var refused refusal
+		if failures++; errors.As(err, &refused) && refused.ofContent() {
+			objections++
+		}
+		o.mu.Lock()
+		if o.note(&q.Delivery, err); objections == mostObjections { // it must not hold up those behind it for ever
+			q.Dropped++
+		}
+		if err == nil || objections == mostObjections {
+			q.remove(next)
+			failures, objections = 0, 0
+		}
+		o.mu.Unlock()
+		if o.Changed(); failures > 0 {
+			_ = evidence.Sleep(ctx, max(refused.wait, min(time.Minute, o.FirstRetry<<min(failures-1, 16)))) // head sees the end of the context
+		}
+	}
+}
+
+// head waits for the oldest alert, and gives nil at the end of the context.
+func (o *Outbox) head(ctx context.Context, q *queue) (next *letter) {
+	for ctx.Err() == nil {
+		o.mu.Lock()
+		if len(q.waiting) > 0 && q.waiting[0].released {
+			next = q.waiting[0]
+		}
+		if o.mu.Unlock(); next != nil {
+			break
+		}
+		select {
+		case <-q.wake:
+		case <-ctx.Done():
+		}
+	}
+	return next
+}
+
+func (o *Outbox) note(d *gen.Delivery, err error) {
+	if err == nil {
+		d.DeliveredAt, d.Error = new(evidence.Timestamp(o.now())), nil
+		return
+	}
+	if d.Error == nil {
+		slog.Warn("an alert endpoint is failing", "name", d.Name, "why", err)
+	}
+	d.Error = new(err.Error())
+}
+
+// Deliveries tells how each endpoint stands.
+func (o *Outbox) Deliveries() (all []gen.Delivery) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, q := range o.queues {
+		q.Waiting = int64(len(q.waiting))
+		all = append(all, q.Delivery)
+	}
+	if o.heartbeat != nil {
+		all = append(all, o.heartbeat.Delivery)
+	}
+	return all
+}

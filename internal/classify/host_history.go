@@ -1,0 +1,125 @@
+package classify
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"guardian/gen"
+)
+
+func noHistory(gap gen.Gap) string {
+	if gap == gen.GapMissing {
+		return "There is no history. `guardian serve` records it: run that as this user, or reach it with `guardian mcp --connect`."
+	}
+	return "The history " + gap.Meaning() + ". " + seeDoctor
+}
+
+func length(s gen.Span) time.Duration { return parseTime(&s.To).Sub(parseTime(&s.From)) }
+
+// unwatched gives the longest times in which nothing polled, and words for all of them. It overlooks a restart.
+func unwatched(c gen.Coverage) (gaps []gen.Span, words string) {
+	const most, overlooked = 5, time.Minute
+	from, total := c.Period.From, time.Duration(0)
+	for _, s := range append(slices.Clip(c.Watched), gen.Span{From: c.Period.To}) {
+		if gap := (gen.Span{From: from, To: min(s.From, c.Period.To)}); length(gap) > min(overlooked, length(c.Period)/10) {
+			gaps, total = append(gaps, gap), total+length(gap)
+		}
+		from = max(from, s.To)
+	}
+	if gaps == nil {
+		return nil, ""
+	}
+	slices.SortStableFunc(gaps, func(a, b gen.Span) int { return cmp.Compare(length(b), length(a)) })
+	return capped(gaps, most), " Nothing was watching for " + Elapsed(total) + " of the period."
+}
+
+// HostHistory joins buckets into no more points than were asked for.
+func HostHistory(c gen.Coverage, b gen.Buckets, in gen.HostHistoryInput) gen.HostHistoryResult {
+	r := gen.NewHostHistoryResult()
+	r.Metric, r.Subject, r.Span = in.Metric, b.Subject, c.Period
+	if c.Gap != nil {
+		r.Status, r.Summary = gen.StatusUnavailable, noHistory(*c.Gap)
+		return r
+	}
+	var blind string
+	r.Unwatched, blind = unwatched(c)
+	r.OtherSubjects = filter(b.Subjects, func(s string) bool { return s != b.Subject })
+	if len(b.Buckets) == 0 {
+		r.Status, r.Summary = gen.StatusUnknown, "Nothing was recorded of that in the period."+blind
+		return r
+	}
+	start := b.Buckets[0].At
+	r.StepSeconds = ((last(b.Buckets).At-start)/b.StepSeconds/in.Points + 1) * b.StepSeconds
+	var joined []gen.BucketsBuckets
+	whole, peakAt := gen.BucketsBuckets{Min: math.Inf(1), Max: math.Inf(-1)}, start
+	for _, next := range b.Buckets {
+		if next.Max > whole.Max {
+			peakAt = next.At
+		}
+		if join(&whole, next); len(joined) > 0 && next.At < last(joined).At+r.StepSeconds {
+			join(&joined[len(joined)-1], next)
+		} else {
+			next.At -= (next.At - start) % r.StepSeconds
+			joined = append(joined, next)
+		}
+	}
+	scale, format := 10.0, func(n float64) string { return fmt.Sprintf("%.1f%%", n) }
+	switch in.Metric {
+	case gen.MetricLoadPerCPU:
+		scale, format = 100, func(n float64) string { return fmt.Sprintf("%.2f", n) }
+	case gen.MetricServiceMemoryBytes, gen.MetricCacheBytes:
+		scale, format = 1, humanBytes[float64]
+	}
+	round := func(n float64) float64 { return math.Round(n*scale) / scale }
+	for _, p := range joined {
+		r.Points = append(r.Points, gen.HostHistoryPoints{Time: unixTime(p.At), Mean: round(p.Total / float64(p.Count)), Min: round(p.Min), Max: round(p.Max)})
+	}
+	r.Status, r.Summary = gen.StatusRecorded, fmt.Sprintf("It went from %s to %s, with a mean of %s and a peak of %s at %s.%s",
+		format(r.Points[0].Mean), format(last(r.Points).Mean), format(whole.Total/float64(whole.Count)), format(whole.Max), unixTime(peakAt), blind)
+	return r
+}
+
+func join(into *gen.BucketsBuckets, b gen.BucketsBuckets) {
+	into.Count, into.Total, into.Min, into.Max = into.Count+b.Count, into.Total+b.Total, min(into.Min, b.Min), max(into.Max, b.Max)
+}
+
+func unixTime(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(time.RFC3339) }
+
+// HostIncidents sums up a period, and leads with its worst incident.
+func HostIncidents(c gen.Coverage, all gen.Incidents, in gen.HostIncidentsInput) gen.HostIncidentsResult {
+	r := gen.NewHostIncidentsResult()
+	if r.Span = c.Period; c.Gap != nil {
+		r.Status, r.Summary = gen.StatusUnavailable, noHistory(*c.Gap)
+		return r
+	}
+	var blind string
+	if r.Unwatched, blind = unwatched(c); len(all.Incidents) == 0 {
+		if r.Status, r.Summary = gen.StatusQuiet, "No incident was recorded."+blind; blind != "" {
+			r.Status = gen.StatusUnknown
+		}
+		return r
+	}
+	ongoing := func(i gen.Incident) bool { return i.State != gen.IncidentStateClosed }
+	weight := func(i gen.Incident) int {
+		return map[bool]int{true: 2}[ongoing(i)] + map[gen.Status]int{gen.StatusCritical: 1}[i.Severity]
+	}
+	r.Incidents = slices.SortedStableFunc(slices.Values(all.Incidents), func(a, b gen.Incident) int { return weight(b) - weight(a) })
+	worst, open, lasted := r.Incidents[0], len(filter(all.Incidents, ongoing)), ""
+	r.Omitted = leftOff(&r.Incidents, int(in.Limit))
+	slices.SortStableFunc(r.Incidents, func(a, b gen.Incident) int { return cmp.Compare(b.OpenedAt, a.OpenedAt) })
+	r.Status, r.Summary = gen.StatusEnded, counted(int64(len(all.Incidents)), "incident", "incidents")+", none still open."
+	if open > 0 {
+		r.Status, r.Summary = gen.StatusOngoing, fmt.Sprintf("%s, %d not over.", counted(int64(len(all.Incidents)), "incident", "incidents"), open)
+		if !c.Watching {
+			r.Limitations = append(r.Limitations, gen.HostIncidentsCaveatStopped)
+		}
+	}
+	if worst.EndedAt != nil {
+		lasted = " for " + Elapsed(length(gen.Span{From: worst.OpenedAt, To: *worst.EndedAt}))
+	}
+	r.Summary += fmt.Sprintf(" From %s%s: %s%s", unixTime(parseTime(&worst.OpenedAt).Unix()), lasted, worst.Summary, blind)
+	return r
+}

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"guardian/gen"
+	"guardian/internal/document"
+	"guardian/internal/gate"
+	"guardian/internal/remote"
+)
+
+// tokenVariable holds the token for --connect. No flag does, since any user can read a command line.
+const tokenVariable = "GUARDIAN_TOKEN"
+
+type connectFlags struct {
+	url, tokenFile string
+	plain          bool
+}
+
+// connectable lets a command work on a running guardian serve.
+func (a *app) connectable(command *cobra.Command) *cobra.Command {
+	flags := command.Flags()
+	flags.StringVar(&a.connect.url, "connect", "", "use the guardian serve at this `URL`, with the token in "+tokenVariable)
+	flags.StringVar(&a.connect.tokenFile, "token-file", "", "read that token from this `file`")
+	flags.BoolVar(&a.connect.plain, "plain-http", false, "send it without TLS to an address other than loopback")
+	command.PreRunE = func(command *cobra.Command, _ []string) (err error) {
+		if !command.Flags().Changed("connect") {
+			if a.connect != (connectFlags{}) {
+				return usageError(errors.New("--token-file and --plain-http go with --connect"))
+			}
+			return nil
+		}
+		for _, name := range []string{"sealed", "toolsets", "dotted-names", "bypass-permissions", "procfs", "sysfs"} {
+			if command.Flags().Changed(name) {
+				return usageError(fmt.Errorf("--%s does not go with --connect: the server's own settings hold", name))
+			}
+		}
+		if a.remote, err = a.dial(); err != nil {
+			return usageError(err)
+		}
+		return nil
+	}
+	return command
+}
+
+func (a *app) dial() (*remote.Client, error) {
+	token := a.Getenv(tokenVariable)
+	if a.connect.tokenFile != "" {
+		content, err := document.ReadFile(a.connect.tokenFile, 4096)
+		if err == nil {
+			content, err = document.ToUTF8(content)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--token-file: %w", err)
+		}
+		token = string(content)
+	}
+	return remote.New(a.connect.url, token, a.connect.plain)
+}
+
+// A desk is the human's side of a gate, here or on a server.
+type desk interface {
+	fmt.Stringer
+	Pending(ctx context.Context) ([]gen.Waiting, error)
+	Approve(ctx context.Context, id string) (gen.ActionReport, error)
+	Reject(ctx context.Context, id, reason string) (gen.ActionReport, error)
+	Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error)
+	Verify(ctx context.Context, anchor string) (gen.AuditHead, error)
+}
+
+func (a *app) desk() (desk, error) {
+	if a.remote != nil {
+		return remoteDesk{a.remote}, nil
+	}
+	g, err := a.gate()
+	return localDesk{g, a.person()}, err
+}
+
+type localDesk struct {
+	*gate.Gate
+	person string
+}
+
+func (d localDesk) String() string { return d.Audit.Path }
+
+func (d localDesk) Approve(ctx context.Context, id string) (gen.ActionReport, error) {
+	return d.answered(d.Gate.Approve(ctx, id, d.person))
+}
+
+func (d localDesk) Reject(ctx context.Context, id, reason string) (gen.ActionReport, error) {
+	return d.answered(d.Gate.Reject(ctx, id, d.person, reason))
+}
+
+func (d localDesk) answered(action gate.Action, err error) (none gen.ActionReport, _ error) {
+	switch {
+	case errors.Is(err, gate.ErrNoAction):
+		return none, fmt.Errorf("%w in %s; run this as the user that Guardian runs as", err, d)
+	case errors.Is(err, gate.ErrNotPending):
+		return none, fmt.Errorf("%w: it is %s", err, action.Status)
+	case err != nil:
+		return none, fmt.Errorf("nothing was changed: %w", err)
+	}
+	return action.Report(), nil
+}
+
+type remoteDesk struct{ *remote.Client }
+
+func (d remoteDesk) String() string { return d.Base }
+
+func (d remoteDesk) Pending(ctx context.Context) ([]gen.Waiting, error) {
+	list, err := remote.Get[gen.Pending](ctx, d.Client, gen.PendingRoute, "", nil)
+	return list.Pending, err
+}
+
+func (d remoteDesk) Approve(ctx context.Context, id string) (gen.ActionReport, error) {
+	return remote.Get[gen.ActionReport](ctx, d.Client, gen.ApproveRoute, id, nil)
+}
+
+func (d remoteDesk) Reject(ctx context.Context, id, reason string) (gen.ActionReport, error) {
+	return remote.Get[gen.ActionReport](ctx, d.Client, gen.RejectRoute, id, gen.Rejection{Reason: reason})
+}
+
+func (d remoteDesk) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error) {
+	return remote.Get[gen.AuditPage](ctx, d.Client, gen.AuditRoute, "", q)
+}
+
+func (d remoteDesk) Verify(ctx context.Context, anchor string) (gen.AuditHead, error) {
+	return remote.Get[gen.AuditHead](ctx, d.Client, gen.VerifyRoute, "", gen.Anchor{Anchor: anchor})
+}

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"guardian/internal/agent"
+	"guardian/internal/alert"
+	"guardian/internal/config"
+	"guardian/internal/store"
+	"guardian/internal/toolset"
+	"guardian/internal/watch"
+	"guardian/internal/web"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	var listen string
+	var plain bool
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Keep watching: history, incidents, alerts, the dashboard, REST, metrics and MCP over HTTP",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if a.options.Sealed {
+				return usageError(errors.New("--sealed opens no socket and writes nothing, so it cannot serve"))
+			}
+			settings, err := a.settings()
+			if err != nil {
+				return err
+			}
+			settings.Serve.Listen, settings.Serve.PlainHTTP = cmp.Or(listen, settings.Serve.Listen), plain || settings.Serve.PlainHTTP
+			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			context.AfterFunc(ctx, stop) // a second signal does not wait for an action to end
+			return a.serve(ctx, settings, command.Root().Version)
+		},
+	}
+	command.Flags().StringVar(&listen, "listen", "", "listen on this `address` and port (default 127.0.0.1:3001)")
+	command.Flags().BoolVar(&plain, "plain-http", false, "serve an address other than loopback without TLS")
+	return command
+}
+
+func (a *app) watcher(settings config.Settings, hub *web.Hub) (*watch.Watcher, error) {
+	sources := *a.sources
+	w := &watch.Watcher{
+		Settings: settings.Watch, Key: sources.Live.Recorded.Host, URL: settings.Serve.URL, Host: toolset.NewPoller(sources),
+		Gate: sources.Gate, History: sources.Live.Recorded.History, Audience: hub, Now: a.Now,
+	}
+	name, _ := os.Hostname()
+	w.Settings.Name = cmp.Or(w.Settings.Name, name, "this server")
+	var err error
+	if w.Outbox, err = alert.NewOutbox(settings.Alerts, a.Getenv, a.Now); err != nil || !settings.Agent.Enabled {
+		return w, err
+	}
+	remedy, err := agent.New(settings.Agent, a.Getenv, sources.Gate, w)
+	if err == nil {
+		w.Remediate, w.Agent = remedy.Step, new(remedy.Name())
+	}
+	return w, err
+}
+
+func (a *app) serve(ctx context.Context, settings config.Settings, version string) error {
+	tools, err := a.catalogFor(settings)
+	if err != nil {
+		return err
+	}
+	g, hub := a.sources.Gate, &web.Hub{}
+	watcher, err := a.watcher(settings, hub)
+	if err != nil {
+		return usageError(err)
+	}
+	// A full disk is what it is there to report, so that does not keep it from starting.
+	if lock, err := store.Lock(settings.Store); err == nil {
+		defer func() { _ = lock.Close() }()
+	} else if !store.NoSpace(err) {
+		return fmt.Errorf("the store %s: %w", settings.Store, err)
+	}
+	front, err := web.Listen(settings.Serve)
+	if errors.Is(err, web.ErrInTheClear) {
+		return usageError(err)
+	} else if err != nil {
+		return err
+	}
+	defer front.Close()
+	if err := watcher.Open(ctx); err != nil {
+		return fmt.Errorf("the store cannot be read: %w", err)
+	}
+	switch secret, err := a.firstToken(ctx); {
+	case err != nil:
+		fmt.Fprintf(a.Stderr, "guardian: the store cannot be written: %v\n", err)
+		fallthrough
+	case secret == "":
+		fmt.Fprintf(a.Stdout, "Guardian is watching. Its dashboard is at %s\n", front.URL())
+	default:
+		fmt.Fprintf(a.Stdout, "Guardian is watching. This link holds a supervisor's token, and is shown only once:\n\n  %s#token=%s\n\n", front.URL(), secret)
+	}
+
+	server := &web.Server{Tools: tools, Gate: g, Watcher: watcher, Hub: hub, Tokens: &web.Tokens{Store: watcher.History}, Front: front, Version: version}
+	ctx, cancel := context.WithCancel(ctx)
+	var others sync.WaitGroup
+	defer others.Wait()
+	defer cancel()
+	others.Go(func() { watcher.Run(ctx) })
+	others.Go(func() { hub.Police(ctx, server.Tokens) })
+	return front.Serve(ctx, server.Handler(), g.Host.Longest(g.Policy))
+}

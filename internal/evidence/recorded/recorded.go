@@ -1,0 +1,110 @@
+// Package recorded reads what guardian serve has put in the store: history and incidents.
+package recorded
+
+import (
+	"context"
+	"io/fs"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/store"
+	"guardian/internal/target"
+)
+
+// A Source is one host's part of the store.
+type Source struct {
+	History *store.History
+	Host    string
+	Now     func() time.Time
+
+	lane target.Lane // the store may be on a dead mount
+}
+
+func read[T any](ctx context.Context, s *Source, use func(store.Ledger) (T, error)) (T, error) {
+	return target.Within(ctx, &s.lane, func() (value T, _ error) {
+		useErr := fs.ErrNotExist
+		if err := s.History.Read(ctx, func(l store.Ledger) error {
+			value, useErr = use(l)
+			return nil
+		}); err != nil {
+			return value, err
+		}
+		return value, useErr
+	})
+}
+
+func (s *Source) watching(last store.Watch) bool {
+	return s.Now().Sub(last.To).Abs() < store.Slack(last.Interval)
+}
+
+// covered reads something of a period together with how much of it was watched.
+func covered[T any](ctx context.Context, s *Source, from, to time.Time, use func(store.Ledger) (T, error)) (gen.Coverage, T) {
+	type both struct {
+		gen.Coverage
+		value T
+	}
+	got, err := read(ctx, s, func(l store.Ledger) (b both, _ error) {
+		last, err := l.LastWatch(s.Host)
+		if err == nil && last.To.IsZero() {
+			err = fs.ErrNotExist
+		}
+		if err != nil {
+			return b, err
+		}
+		watches, err := l.Watches(s.Host, from.Add(-store.Slack(last.Interval)), to)
+		b.Watching = s.watching(last)
+		for _, w := range watches {
+			if w == last && b.Watching { // its next poll is not yet due
+				w.To = s.Now()
+			}
+			b.Watched = append(b.Watched, span(w.From, w.To))
+		}
+		if err == nil {
+			b.value, err = use(l)
+		}
+		return b, err
+	})
+	got.Gap, got.Period = evidence.GapIf(err), span(from, to)
+	return got.Coverage, got.value
+}
+
+func span(from, to time.Time) gen.Span {
+	return gen.Span{From: evidence.Timestamp(from), To: evidence.Timestamp(to)}
+}
+
+// Buckets reads one series. Of the subjects, it takes the first that the metric has.
+func (s *Source) Buckets(ctx context.Context, metric gen.Metric, subjects []string, from, to time.Time) (gen.Coverage, gen.Buckets) {
+	return covered(ctx, s, from, to, func(l store.Ledger) (gen.Buckets, error) {
+		return l.Buckets(s.Host, metric, subjects, from, to, s.Now())
+	})
+}
+
+// Incidents reads those that overlap a period.
+func (s *Source) Incidents(ctx context.Context, from, to time.Time) (gen.Coverage, gen.Incidents) {
+	return covered(ctx, s, from, to, func(l store.Ledger) (all gen.Incidents, err error) {
+		all.Incidents, err = store.Incidents[gen.Incident](l, s.Host, evidence.Timestamp(from), evidence.Timestamp(to))
+		return all, err
+	})
+}
+
+// Trends is nil unless guardian serve is polling, and the store answers within a second.
+func (s *Source) Trends(ctx context.Context, window time.Duration) *gen.Trends {
+	ctx, cancel := context.WithTimeout(ctx, evidence.Patience)
+	defer cancel()
+	if ever, _ := target.Within(ctx, &s.lane, func() (bool, error) { return s.History.EverWatched(), nil }); !ever {
+		return nil
+	}
+	trends, _ := read(ctx, s, func(l store.Ledger) (*gen.Trends, error) {
+		last, err := l.LastWatch(s.Host)
+		if err != nil || !s.watching(last) {
+			return nil, err
+		}
+		t := &gen.Trends{}
+		if t.CPUPercent, err = l.Latest(s.Host, gen.MetricCPUPercent, s.Now().Add(-5*max(time.Second, last.Interval)), 4); err == nil {
+			t.Series, err = l.Floors(s.Host, s.Now(), window)
+		}
+		return t, err
+	})
+	return trends
+}

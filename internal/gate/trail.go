@@ -1,0 +1,130 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/config"
+	"guardian/internal/evidence"
+	"guardian/internal/store"
+	"guardian/internal/unitname"
+)
+
+// The audit log, for people.
+
+// searchTime is how long the whole log may take to read.
+const searchTime = time.Minute
+
+var errEnough = errors.New("enough records")
+
+// Trail gives one page of the records that a query picks.
+func (g *Gate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error) {
+	selection, page := store.Selection{Action: q.ID, Event: *cmp.Or(q.Event, new(gen.AuditEvent)), After: q.After}, &gen.AuditPage{}
+	if q.Since != nil {
+		selection.Since = evidence.Timestamp(g.Now().Add(-config.ParseDuration(*q.Since)))
+	}
+	err := g.search(ctx, func(l store.Ledger) error {
+		return l.Each(selection, func(e store.Entry) error {
+			if !picks(q, e.AuditRecord) {
+				return nil
+			}
+			news, err := g.news(l, e.AuditRecord)
+			if page.Lines = append(page.Lines, gen.AuditLine{Record: e.AuditRecord, Text: string(e.Text), Hash: e.Hash, News: news}); int64(len(page.Lines)) == q.Limit {
+				return cmp.Or(err, errEnough)
+			}
+			return err
+		})
+	})
+	switch {
+	case err == nil, errors.Is(err, errEnough):
+		return *page, nil
+	case errors.Is(err, store.ErrBroken): // the records before the break can still be read
+		return *page, err
+	}
+	return gen.AuditPage{}, err
+}
+
+func (g *Gate) search(ctx context.Context, work func(store.Ledger) error) error {
+	return g.within(ctx, searchTime, func(ctx context.Context) error { return g.Audit.Read(ctx, work) })
+}
+
+func picks(q gen.AuditQuery, r gen.AuditRecord) bool {
+	var names []string
+	for _, step := range r.Steps {
+		names = append(names, step.Asked, step.Name)
+		for _, t := range step.Touches {
+			names = append(append(names, t.Name), t.Aliases...)
+		}
+	}
+	return (q.Tool == "" || q.Tool == r.Tool) && strings.Contains(r.Who+"\n"+*cmp.Or(r.Approver, new("")), q.Who) &&
+		(q.Target == "" || slices.ContainsFunc(names, func(name string) bool {
+			return unitname.Match(q.Target, name) || unitname.Match(unitname.Full(q.Target), name)
+		}))
+}
+
+// news is what a record adds to those before it.
+func (g *Gate) news(l store.Ledger, r gen.AuditRecord) (string, error) {
+	news := fmt.Sprintf("%s by %s, for %s", r.Decision, r.Rule, r.Who)
+	switch r.Event {
+	case gen.AuditEventApproved, gen.AuditEventRejected:
+		news = "by " + *cmp.Or(r.Approver, new("nobody"))
+	case gen.AuditEventOutcome:
+		var each []string
+		for _, o := range r.Outcomes {
+			each = append(each, string(o.Status)+" "+*cmp.Or(o.Error, o.Action, new("")))
+		}
+		news = strings.Join(each, "; ")
+	case gen.AuditEventIntent:
+		if action, err := g.Current(l, r.ID); err != nil {
+			return "", err
+		} else if action.Event == gen.AuditEventIntent && action.Status == gen.ActionStatusUnknown {
+			news += "; outcome unknown"
+		}
+	}
+	if r.Reason != nil {
+		news += ". " + *r.Reason
+	}
+	return news, nil
+}
+
+// Verify checks the whole chain. If anchor is a hash that was noted earlier, the chain must hold it.
+func (g *Gate) Verify(ctx context.Context, anchor string) (gen.AuditHead, error) {
+	head := &store.Entry{}
+	if err := g.search(ctx, func(l store.Ledger) (err error) {
+		*head, err = l.Verify(anchor)
+		return err
+	}); err != nil {
+		return gen.AuditHead{}, err
+	}
+	if head.Seq == 0 && anchor != "" {
+		return gen.AuditHead{}, fmt.Errorf("%w: it has no records", store.ErrBroken)
+	}
+	return gen.AuditHead{Records: head.Seq, Hash: head.Hash}, nil
+}
+
+// Since gives up to 100 records after a number, each as its action stood then.
+func (g *Gate) Since(ctx context.Context, seq int64) ([]Action, error) {
+	const most = 100
+	var actions []Action
+	err := g.read(ctx, func(l store.Ledger) error {
+		return l.Each(store.Selection{After: seq}, func(e store.Entry) error {
+			now, err := g.Current(l, e.ID)
+			then := g.view(e.AuditRecord)
+			then.RequestedAt = now.RequestedAt
+			if actions = append(actions, then); len(actions) == most {
+				return cmp.Or(err, errEnough)
+			}
+			return err
+		})
+	})
+	if err != nil && !errors.Is(err, errEnough) {
+		return nil, err
+	}
+	return actions, nil
+}

@@ -1,0 +1,92 @@
+package llm
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/internal/redact"
+)
+
+// A failure is an error that the server reported.
+type failure struct {
+	status  int
+	message string
+}
+
+func (f *failure) Error() string {
+	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", f.status, http.StatusText(f.status)))
+	return strings.TrimSuffix(status+": "+f.message, ": ")
+}
+
+func failed(status int, body []byte) *failure {
+	message := messageIn(body)
+	switch text := strings.TrimSpace(string(body)); {
+	case status/100 == 3:
+		message = "redirects are not followed; give the final URL"
+	case message == "" && !strings.HasPrefix(text, "<"): // a proxy's HTML page says no more than its status
+		message = text
+	}
+	return &failure{status, message}
+}
+
+// messageIn is the message of an error body, or "". Ollama passes on its runner's error body as a string, hence the loop.
+func messageIn(body []byte) (message string) {
+	for range 4 {
+		var outer struct {
+			Error   jsontext.Value `json:"error"`
+			Message string         `json:"message"`
+		}
+		if unmarshal(body, &outer) != nil {
+			break
+		}
+		message, body = cmp.Or(outer.Message, message), outer.Error
+		if text := stringIn(body); text != "" && outer.Message == "" {
+			message, body = text, []byte(text)
+		}
+	}
+	return message
+}
+
+func withoutURL(err error) error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		return wrapper.Err
+	}
+	return err
+}
+
+// A printableError has a safe text, and keeps its cause for errors.Is.
+type printableError struct {
+	text  string
+	cause error
+}
+
+func (e *printableError) Error() string { return e.text }
+func (e *printableError) Unwrap() error { return e.cause }
+
+// printable hides secrets even in the server's words, since servers do quote the key that they reject.
+func (c *Client) printable(err error) error {
+	return &printableError{c.name + ": " + redact.Line(err.Error(), c.secrets()...), err}
+}
+
+func (c *Client) secrets() []string {
+	secrets := []string{c.key, url.QueryEscape(c.key), c.endpoint.RawQuery}
+	if user := c.endpoint.User; user != nil {
+		password, _ := user.Password()
+		secrets = append(secrets, user.String(), user.Username(), password, base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+	}
+	for _, values := range c.endpoint.Query() {
+		for _, value := range values {
+			if len(value) > 3 { // to hide a value such as 1 would garble the status
+				secrets = append(secrets, value, url.QueryEscape(value))
+			}
+		}
+	}
+	return secrets
+}

@@ -1,0 +1,57 @@
+package llm
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Providers are the values of Config.Provider.
+var Providers = []string{"ollama", "openai", "anthropic", "gemini"}
+
+// KeyVariable is the environment variable that usually holds the provider's key, or "" if it needs none.
+func KeyVariable(provider string) string {
+	p, _ := providerNamed(provider)
+	return p.keyVariable
+}
+
+// A provider is one wire format.
+type provider struct {
+	base, keyVariable string
+	path              func(base, model string) string
+	headers           func(header http.Header, key string)
+	encode            func(Request, parameters) any
+	decode            func(body []byte) (Reply, error)
+}
+
+func providerNamed(name string) (provider, bool) {
+	switch name {
+	case "ollama":
+		return provider{"http://127.0.0.1:11434", "", ollamaPath, bearer, encodeOllama, decodeOllama}, true
+	case "openai":
+		return provider{"https://api.openai.com/v1", "OPENAI_API_KEY", openAIPath, bearer, encodeOpenAI, decodeOpenAI}, true
+	case "anthropic":
+		return provider{"https://api.anthropic.com", "ANTHROPIC_API_KEY", anthropicPath, anthropicHeaders, encodeAnthropic, decodeAnthropic}, true
+	case "gemini":
+		return provider{"https://generativelanguage.googleapis.com", "GEMINI_API_KEY", geminiPath, geminiHeaders, encodeGemini, decodeGemini}, true
+	}
+	return provider{}, false
+}
+
+func bearer(header http.Header, key string) {
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
+	}
+}
+
+// unmarshal allows invalid UTF-8, since the token limit can fall inside a character.
+func unmarshal(data []byte, into any) error {
+	return json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true))
+}
+
+var errNoReply = errors.New("the answer is not a reply in this provider's format; check the provider and the URL")
+
+func refused(why string) error { return fmt.Errorf("the model refused to answer: %s", why) }

@@ -1,0 +1,152 @@
+// Package remote reaches a running guardian serve with a token.
+package remote
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen"
+	"guardian/internal/catalog"
+	"guardian/internal/redact"
+	"guardian/internal/web"
+)
+
+// A Client is one server and one token.
+type Client struct {
+	// HTTP adds the token, and follows no redirect.
+	HTTP  *http.Client
+	Token string
+	Base  string // without a slash at the end
+}
+
+// New takes the token from a link, if the address is one and there is no other. It sends a token in the clear only to
+// loopback, unless plain says otherwise.
+func New(address, token string, plain bool) (*Client, error) {
+	base, err := url.Parse(address)
+	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
+		return nil, errors.New("--connect takes a URL such as http://127.0.0.1:3001")
+	}
+	if ip, _ := netip.ParseAddr(base.Hostname()); base.Scheme == "http" && !plain && !ip.IsLoopback() && base.Hostname() != "localhost" {
+		return nil, fmt.Errorf("%s is not loopback, so %w. Use https, or ssh -L, or give --plain-http", base.Hostname(), web.ErrInTheClear)
+	}
+	if token = cmp.Or(strings.TrimSpace(token), strings.TrimPrefix(base.Fragment, "token=")); token == "" {
+		return nil, errors.New("--connect needs a token, in GUARDIAN_TOKEN or --token-file. `guardian token create` makes one on the server")
+	} else if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, errors.New("the token must be one word")
+	}
+	c := &Client{Token: token, Base: base.Scheme + "://" + base.Host + strings.TrimSuffix(strings.TrimSuffix(base.EscapedPath(), "/"), gen.MCPRoute.Path)}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.ResponseHeaderTimeout, transport.IdleConnTimeout = 10*time.Minute, 15*time.Second // the server closes one after 30
+	c.HTTP = &http.Client{Transport: bearer{transport, token, c.Base}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return c, nil
+}
+
+type bearer struct {
+	next        http.RoundTripper
+	token, base string
+}
+
+// RoundTrip turns a refusal of the caller into an error in the server's own words.
+func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+b.token)
+	response, err := b.next.RoundTrip(request)
+	if err != nil {
+		return nil, fmt.Errorf("guardian serve cannot be reached at %s: %w", b.base, err)
+	}
+	if status := response.StatusCode; status == http.StatusUnauthorized || status == http.StatusForbidden || status == http.StatusTooManyRequests {
+		defer func() { _ = response.Body.Close() }()
+		return nil, problemOf(response)
+	}
+	return response, nil
+}
+
+const mostBytes = 64 << 20
+
+func problemOf(response *http.Response) error {
+	var p gen.Problem
+	switch {
+	case json.UnmarshalRead(io.LimitReader(response.Body, mostBytes), &p) != nil || p.Error == "":
+		return fmt.Errorf("the server answered %s; is that guardian serve?", redact.Line(response.Status))
+	case p.Failure != nil:
+		return catalog.Failure{Detail: *p.Failure}
+	case response.StatusCode == http.StatusBadRequest:
+		return Mistake(redact.Text(p.Error))
+	case response.StatusCode == http.StatusNotFound && strings.HasPrefix(p.Error, catalog.ErrUnknownTool.Error()):
+		return Mistake(redact.Text(p.Error))
+	}
+	return errors.New(redact.Text(p.Error))
+}
+
+// A Mistake is the caller's, in a tool's name or arguments.
+type Mistake string
+
+func (m Mistake) Error() string { return string(m) }
+
+// Is lets a caller treat it like the catalog's own.
+func (Mistake) Is(target error) bool { return target == catalog.ErrArguments }
+
+// ask fills a route's one parameter, and sends input as its query or its body.
+func ask[T any](ctx context.Context, c *Client, route gen.Route, parameter string, input any) (value T, _ http.Header, _ error) {
+	address := c.Base + strings.NewReplacer("{id}", url.PathEscape(parameter), "{name}", url.PathEscape(parameter)).Replace(route.Path)
+	body, given := input.([]byte)
+	if !given && input != nil {
+		body, _ = json.Marshal(input, jsontext.AllowInvalidUTF8(true)) // the specs' types always can be
+	}
+	if route.Method == http.MethodGet && body != nil {
+		address, body = address+"?"+queryOf(body), nil
+	}
+	request, err := http.NewRequestWithContext(ctx, route.Method, address, bytes.NewReader(body))
+	if err != nil {
+		return value, nil, err
+	}
+	response, err := c.HTTP.Do(request)
+	if wrapped := new(url.Error); errors.As(err, &wrapped) {
+		return value, nil, wrapped.Err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		return value, nil, problemOf(response)
+	}
+	if err := json.UnmarshalRead(io.LimitReader(response.Body, mostBytes), &value); err != nil {
+		return value, nil, fmt.Errorf("the answer of %s is not that of guardian serve: %w", c.Base, err)
+	}
+	return value, response.Header, nil
+}
+
+func queryOf(object []byte) string {
+	var fields map[string]jsontext.Value
+	_ = json.Unmarshal(object, &fields) // it has just been encoded
+	query := url.Values{}
+	for name, value := range fields {
+		if text, err := jsontext.AppendUnquote(nil, value); err == nil {
+			value = text
+		}
+		query.Set(name, string(value))
+	}
+	return query.Encode()
+}
+
+// Get gives the answer of a route. The parameter is that of its path, if it has one.
+func Get[T any](ctx context.Context, c *Client, route gen.Route, parameter string, input any) (T, error) {
+	value, _, err := ask[T](ctx, c, route, parameter, input)
+	return value, err
+}
+
+// Call runs a tool. The status is empty unless it is one that changes something.
+func (c *Client) Call(ctx context.Context, tool string, arguments []byte) (jsontext.Value, gen.ActionStatus, error) {
+	result, header, err := ask[jsontext.Value](ctx, c, gen.CallRoute, tool, arguments)
+	return result, gen.ActionStatus(header.Get(web.ActionHeader)), err
+}

@@ -1,0 +1,134 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+	"time"
+
+	"guardian/gen"
+)
+
+// A History is the store for what is written too often to wait for the disk, or to take from the reserve. A killed process
+// loses none of it, and a power cut perhaps the last seconds.
+type History struct{ file Audit }
+
+// NewHistory opens nothing.
+func NewHistory(path string) *History { return &History{Audit{Path: path, relaxed: true}} }
+
+// Write runs work in a transaction.
+func (h *History) Write(ctx context.Context, work func(Ledger) error) error {
+	return h.file.Write(ctx, reservePieces, work)
+}
+
+// Read makes no store where there is none, and does not call work then.
+func (h *History) Read(ctx context.Context, work func(Ledger) error) error {
+	return h.file.Read(ctx, work)
+}
+
+// Close lets go of the file.
+func (h *History) Close() { h.file.Close() }
+
+const day = 24 * time.Hour
+
+// Each tier's buckets are made from those of the tier before it. Rows are ordered by time and not by series, so that a poll
+// writes to one page however many series there are.
+var tiers = []struct {
+	step         int64 // in seconds
+	keep, serves time.Duration
+}{
+	{1, 3 * time.Hour, time.Hour},
+	{60, 2 * day, 12 * time.Hour},
+	{300, 14 * day, 3 * day},
+	{3600, 400 * day, 40 * day},
+	{86400, 36500 * day, 36500 * day},
+}
+
+// MostSeries is how many series a host may write to in a day. It bounds the store when names come and go.
+const MostSeries = 120
+
+func (l Ledger) exec(query string, args ...any) error {
+	_, err := l.tx.ExecContext(l.ctx, query, args...)
+	return err
+}
+
+func (l Ledger) each(scan func(*sql.Rows) error, query string, args ...any) error {
+	return each(l.ctx, l.tx, scan, query, args...)
+}
+
+// Slack is how long after a poll a watcher still counts as watching. A poll takes long when sources hang.
+func Slack(interval time.Duration) time.Duration { return 2*interval + time.Minute }
+
+// AddPoll records samples, and that the host has been watched since a time: that of the run's poll before this one.
+func (l Ledger) AddPoll(host string, since, at time.Time, interval time.Duration, samples []gen.Sample) error {
+	extended, err := l.tx.ExecContext(l.ctx, "UPDATE watches SET to_ms = ?2 WHERE id = (SELECT max(id) FROM watches WHERE host = ?1) AND to_ms = ?3 AND ?2 - to_ms BETWEEN 0 AND ?4",
+		host, at.UnixMilli(), since.UnixMilli(), Slack(interval).Milliseconds())
+	if err != nil {
+		return err
+	}
+	if n, _ := extended.RowsAffected(); n == 0 {
+		err = l.exec("INSERT INTO watches (host, from_ms, to_ms, interval_ms) VALUES (?1, ?2, ?2, ?3)", host, at.UnixMilli(), interval.Milliseconds())
+	}
+	if err != nil {
+		return err
+	}
+	ids, err := l.seriesFor(host, at, samples)
+	var values []any
+	for _, s := range samples {
+		if id, admitted := ids[s.Measure]; admitted {
+			values = append(values, host, at.Unix(), id, s.Value, s.Value, s.Value)
+		}
+	}
+	if err != nil || values == nil {
+		return err
+	}
+	return l.exec("INSERT INTO points VALUES "+strings.Repeat(", (?, 1, ?, ?, 1, ?, ?, ?)", len(values)/6)[1:]+` ON CONFLICT DO UPDATE SET
+		count = count + 1, total = total + excluded.total, least = min(least, excluded.least), most = max(most, excluded.most)`, values...)
+}
+
+// seriesLag is how far behind a series' last_s may be, which spares a write at each poll.
+const seriesLag = 600
+
+func (l Ledger) seriesFor(host string, at time.Time, samples []gen.Sample) (map[gen.Measure]int64, error) {
+	ids, last := map[gen.Measure]int64{}, map[gen.Measure]int64{}
+	err := l.each(func(rows *sql.Rows) error {
+		var m gen.Measure
+		var id, written int64
+		err := rows.Scan(&id, &m.Metric, &m.Subject, &written)
+		ids[m], last[m] = id, written
+		return err
+	}, "SELECT id, metric, subject, last_s FROM series WHERE host = ? AND last_s > ?", host, at.Add(-day).Unix())
+	for _, s := range samples {
+		id, known := ids[s.Measure]
+		if err == nil && at.Unix()-last[s.Measure] >= seriesLag && (known || s.Subject == "" || len(ids) < MostSeries) {
+			err = l.tx.QueryRowContext(l.ctx, `INSERT INTO series (host, metric, subject, first_s, last_s) VALUES (?1, ?2, ?3, ?4, ?4)
+				ON CONFLICT DO UPDATE SET last_s = ?4, first_s = min(first_s, ?4) RETURNING id`, host, s.Metric, s.Subject, at.Unix()).Scan(&id)
+			ids[s.Measure] = id
+		}
+	}
+	return ids, err
+}
+
+// Tidy brings the roll-ups up to date, and then forgets what is too old. It can be run at any time and any number of times.
+func (l Ledger) Tidy(host string, now time.Time, keep time.Duration) error {
+	for i, t := range tiers[1:] {
+		if err := l.exec(`REPLACE INTO points SELECT host, ?2, at / ?2 * ?2, series, sum(count), sum(total), min(least), max(most) FROM points
+			WHERE host = ?1 AND step = ?3 AND at >= min(?4 / ?2 * ?2, coalesce((SELECT max(at) FROM points WHERE host = ?1 AND step = ?2), 0))
+			GROUP BY 3, 4`, host, t.step, tiers[i].step, now.Unix()); err != nil {
+			return err
+		}
+	}
+	for _, t := range tiers {
+		if err := l.exec("DELETE FROM points WHERE host = ? AND step = ? AND at < ?", host, t.step, now.Add(-min(t.keep, keep)).Unix()-t.step); err != nil {
+			return err
+		}
+	}
+	oldest := now.Add(-keep)
+	if err := l.exec("DELETE FROM series WHERE host = ? AND last_s < ?", host, oldest.Unix()-seriesLag); err != nil {
+		return err
+	}
+	if err := l.exec("DELETE FROM watches WHERE host = ? AND to_ms < ?", host, oldest.UnixMilli()); err != nil {
+		return err
+	}
+	return l.exec("UPDATE watches SET from_ms = ?2 WHERE host = ?1 AND from_ms < ?2", host, oldest.UnixMilli())
+}

@@ -1,0 +1,93 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen"
+)
+
+// MostIncidents is how many are kept for a host. Warnings are forgotten first.
+const MostIncidents = 5000
+
+func (l Ledger) execJSON(query string, value any, args ...any) error {
+	text, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
+	}
+	return l.exec(query, append(args, string(text))...)
+}
+
+// records reads rows whose one column is JSON.
+func records[T any](l Ledger, query string, args ...any) (all []T, _ error) {
+	err := l.each(func(rows *sql.Rows) error {
+		var text sql.RawBytes
+		all = append(all, *new(T))
+		if err := rows.Scan(&text); err != nil {
+			return err
+		}
+		return json.Unmarshal(text, &all[len(all)-1])
+	}, query, args...)
+	return all, err
+}
+
+// SaveIncident adds or replaces one.
+func (l Ledger) SaveIncident(host string, t gen.Tracked) error {
+	var closed *string
+	if t.State == gen.IncidentStateClosed {
+		closed = t.EndedAt
+	}
+	return l.execJSON("REPLACE INTO incidents VALUES (?, ?, ?, ?, ?, ?)", t, t.ID, host, t.OpenedAt, closed, t.Severity)
+}
+
+// Incidents are those that overlap a period, newest first. T is gen.Tracked or gen.Incident.
+func Incidents[T any](l Ledger, host, from, to string) ([]T, error) {
+	return records[T](l, "SELECT record FROM incidents WHERE host = ? AND opened <= ? AND (closed IS NULL OR closed >= ?) ORDER BY opened DESC", host, to, from)
+}
+
+// ForgetIncidents drops closed ones that ended before a time or are too many.
+func (l Ledger) ForgetIncidents(host, before string) error {
+	return l.exec(`DELETE FROM incidents WHERE host = ?1 AND (closed < ?2 OR rowid IN (SELECT rowid FROM incidents WHERE host = ?1 AND closed IS NOT NULL
+		ORDER BY severity, opened DESC LIMIT -1 OFFSET ?3))`, host, before, MostIncidents)
+}
+
+// Queue adds an alert to an endpoint's outbox, unless it is there.
+func (l Ledger) Queue(endpoint string, a gen.Alert) error {
+	return l.execJSON("INSERT OR IGNORE INTO outbox (endpoint, id, alert) VALUES (?, ?, ?)", a, endpoint, a.ID)
+}
+
+// Dequeue takes it out again.
+func (l Ledger) Dequeue(endpoint, id string) error {
+	return l.exec("DELETE FROM outbox WHERE endpoint = ? AND id = ?", endpoint, id)
+}
+
+// Outbox is what waits for an endpoint, oldest first.
+func (l Ledger) Outbox(endpoint string) ([]gen.Alert, error) {
+	return records[gen.Alert](l, "SELECT alert FROM outbox WHERE endpoint = ? ORDER BY seq", endpoint)
+}
+
+// Outboxes counts what waits for each endpoint.
+func (l Ledger) Outboxes() (map[string]int64, error) {
+	waiting := map[string]int64{}
+	return waiting, l.each(func(rows *sql.Rows) error {
+		var endpoint string
+		var n int64
+		err := rows.Scan(&endpoint, &n)
+		waiting[endpoint] = n
+		return err
+	}, "SELECT endpoint, count(*) FROM outbox GROUP BY endpoint")
+}
+
+// Announced is the number of the last audit record that has been turned into alerts. At first that is the log's last.
+func (l Ledger) Announced() (seq int64, _ error) {
+	err := l.tx.QueryRowContext(l.ctx, "SELECT coalesce((SELECT seq FROM announced), (SELECT max(seq) FROM audit), 0)").Scan(&seq)
+	return seq, err
+}
+
+// Announce moves that mark.
+func (l Ledger) Announce(seq int64) error {
+	return cmp.Or(l.exec("DELETE FROM announced"), l.exec("INSERT INTO announced VALUES (?)", seq))
+}

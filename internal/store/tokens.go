@@ -1,0 +1,62 @@
+package store
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"guardian/gen"
+)
+
+// TokenPrefix starts every secret, so that the redactor knows one.
+const TokenPrefix = "gdn_"
+
+// Errors about a token's name.
+var (
+	ErrTokenExists = errors.New("a token has that name already")
+	ErrNoToken     = errors.New("no token has that name")
+)
+
+// HashToken is what is stored of a secret. It has 130 random bits, so a slow or salted hash would add nothing.
+func HashToken(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
+
+// AddToken gives the secret, which is not kept. The name of a revoked token is free again.
+func (l Ledger) AddToken(name string, role gen.Role, now string) (secret string, _ error) {
+	secret = TokenPrefix + rand.Text()
+	return secret, l.changeOne(ErrTokenExists, "INSERT OR IGNORE INTO tokens VALUES (?, ?, ?, ?, NULL)", HashToken(secret), name, role, now)
+}
+
+// RevokeToken ends a token.
+func (l Ledger) RevokeToken(name, now string) error {
+	return l.changeOne(ErrNoToken, "UPDATE tokens SET revoked = ? WHERE name = ? AND revoked IS NULL", now, name)
+}
+
+func (l Ledger) changeOne(ifNone error, query string, args ...any) error {
+	result, err := l.tx.ExecContext(l.ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	if n, _ := result.RowsAffected(); n == 0 {
+		return ifNone
+	}
+	return nil
+}
+
+// A Credential is a token and the hash of its secret.
+type Credential struct {
+	gen.Token
+	Hash string
+}
+
+// Tokens lists them, oldest first, the revoked ones too.
+func (l Ledger) Tokens() (all []Credential, _ error) {
+	err := l.each(func(rows *sql.Rows) error {
+		var c Credential
+		err := rows.Scan(&c.Hash, &c.Name, &c.Role, &c.CreatedAt, &c.RevokedAt)
+		all = append(all, c)
+		return err
+	}, "SELECT hash, name, role, created, revoked FROM tokens ORDER BY rowid")
+	return all, err
+}

@@ -1,0 +1,106 @@
+package toolset
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"guardian/gen"
+	"guardian/internal/classify"
+	"guardian/internal/evidence"
+	"guardian/internal/evidence/host"
+	"guardian/internal/evidence/journal"
+	"guardian/internal/guard"
+)
+
+// A Poller reads a host for guardian serve. It is not for concurrent use.
+type Poller struct {
+	m      machine
+	cpu    host.CPUMeter
+	recent []float64
+	cursor string
+}
+
+// NewPoller reads nothing.
+func NewPoller(s Sources) *Poller { return &Poller{m: s.machine()} }
+
+// A Pulse is what is cheap to read. While its outline stays the same, so do most findings.
+type Pulse struct {
+	Samples []gen.Sample
+	Outline string
+}
+
+// bounded keeps polls out of the store's record of reads, which they would swamp.
+func (p *Poller) bounded(ctx context.Context, class string) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(guard.Unrecorded(ctx), p.m.Guards.Deadline(class))
+}
+
+// Pulse starts no program, and makes one request each of systemd and the container runtime besides the configured checks.
+func (p *Poller) Pulse(ctx context.Context) Pulse {
+	ctx, cancel := p.bounded(ctx, guard.Status)
+	defer cancel()
+	m := p.m
+	states := func(read func(context.Context) (string, error)) func() string {
+		return start(ctx, func(ctx context.Context) string {
+			states, err := read(ctx)
+			return fmt.Sprintln(states, err != nil)
+		})
+	}
+	units, containers := states(m.Live.System.States), states(m.Live.Runtime.States)
+	disks, checks, release := start(ctx, m.Live.disks.Read), start(ctx, m.checks), start(ctx, m.release)
+	scene := classify.Scene{Clock: m.clock(), Host: m.host(ctx), Quiet: m.settings.Triage.Quiet, Thresholds: m.thresholds}
+	if scene.Environment.CPUPercent = m.Host.CPUSince(ctx, &p.cpu); scene.Environment.CPUPercent != nil {
+		p.recent = append(p.recent[max(0, len(p.recent)-3):], *scene.Environment.CPUPercent)
+	}
+	scene.Disks, scene.Checks, scene.Release, scene.Trends.CPUPercent = disks(), checks(), release(), p.recent
+	return Pulse{scene.Samples(), units() + containers() + classify.Outline(scene.Triage(math.MaxInt, math.MaxInt))}
+}
+
+// A Look is a full triage, with no finding left off.
+type Look struct {
+	gen.HostTriageResult
+	gen.Inventory
+	Samples []gen.Sample
+	Quieted func(gen.Finding) bool
+}
+
+// Look gives the samples that a Pulse does not.
+func (p *Poller) Look(ctx context.Context) Look {
+	ctx, cancel := p.bounded(ctx, guard.Query)
+	defer cancel()
+	scene, secrets := p.m.scene(ctx, true)
+	scene.Trends.CPUPercent = p.recent // the store does not have the last of them yet
+	result := scene.Triage(math.MaxInt, math.MaxInt)
+	p.m.screenFindings(ctx, &result, secrets)
+	p.m.allowFixes(ctx, result.Findings)
+	slow, quiet := classify.Scene{Processes: scene.Processes, Environment: scene.Environment}, classify.Scene{Clock: scene.Clock, Quiet: scene.Quiet}
+	return Look{result, scene.Inventory(result), slow.Samples(), quiet.Quieted}
+}
+
+// Follow gives the journal's lines since its last call or, if afresh or there are too many, the newest.
+func (p *Poller) Follow(ctx context.Context, afresh bool) (news gen.LogLines) {
+	const most = 200
+	ctx, cancel := p.bounded(ctx, guard.Query)
+	defer cancel()
+	var (
+		j   gen.Journal
+		err error
+		s   = p.m.screen(ctx, p.m.Live.System)
+	)
+	if !afresh && p.cursor != "" {
+		j, err = p.m.readJournal(ctx, s, journal.Query{After: p.cursor, Limit: most})
+	}
+	if news.Replace = afresh || p.cursor == "" || j.More; news.Replace {
+		j, err = p.m.readJournal(ctx, s, journal.Query{Limit: most})
+	}
+	if p.cursor = given(j.Cursor); err != nil {
+		return gen.LogLines{Problem: new(classify.SourceProblem(gen.SourceJournal, evidence.GapOf(err)))}
+	}
+	for _, e := range j.Entries {
+		news.Lines = append(news.Lines, gen.LogLinesLines{
+			Time: e.Time, Source: cmp.Or(e.Unit, e.Identifier), Priority: e.Priority, Category: classify.LogLine(e.Message), Message: e.Message,
+		})
+	}
+	return news
+}

@@ -1,0 +1,135 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/store"
+	"guardian/internal/target"
+)
+
+// The watcher's side of the store. A store that fails costs its own part and is shown: polling and alerts go on.
+
+const storeTime = 2 * time.Second
+
+// Open takes up the incidents and alerts of an earlier run. On a disk too full to open the store, it starts without them.
+func (w *Watcher) Open(ctx context.Context) error {
+	w.requests, w.nudges, w.polled = make(chan chan<- *gen.Overview, 64), make(chan struct{}, 1), make(chan struct{}, 1)
+	w.faults, w.overview = map[string]string{}, gen.Overview{Host: w.Settings.Name, IntervalSeconds: w.Settings.Interval.Seconds(), Agent: w.Agent}
+	w.book = book{Watch: w.Settings, announce: func(event gen.IncidentEvent, at time.Time, text string, of *entry) { w.alert(event, at, text, of, nil) }}
+	w.Outbox.Changed = func() { w.save(context.WithoutCancel(ctx)) }
+
+	_ = w.Gate.Reserve(ctx) // it makes the store too; the read says if that failed
+	now := w.Now()
+	err := w.Gate.Audit.Read(ctx, func(l store.Ledger) (err error) {
+		stored, incidentsErr := store.Incidents[gen.Tracked](l, w.Key, evidence.Timestamp(now.Add(-2*w.Settings.FlapWindow)), "9")
+		for _, t := range slices.Backward(stored) {
+			w.book.entries = append(w.book.entries, &entry{Tracked: t, latest: gen.Root{Finding: t.Finding.Finding}, seenAt: now})
+		}
+		var outboxErr error
+		w.notices, outboxErr = w.Outbox.Load(l)
+		w.announced, err = l.Announced()
+		return errors.Join(incidentsErr, outboxErr, err)
+	})
+	if w.savedAnnounced = -1; store.NoSpace(err) {
+		return nil
+	}
+	return err
+}
+
+// fault notes that something of Guardian's own fails, or works again. The caller holds the lock.
+func (w *Watcher) fault(what string, err error) {
+	why := "see Guardian's own log"
+	switch {
+	case err == nil:
+		delete(w.faults, what)
+		return
+	case errors.Is(err, context.Canceled):
+		return
+	case store.NoSpace(err):
+		why = "the disk is full or failing"
+	case errors.Is(err, context.DeadlineExceeded):
+		why = "the store does not answer"
+	}
+	if w.faults[what] == "" {
+		slog.Error(what, "error", err)
+	}
+	w.faults[what] = why
+}
+
+// within waits for a write for storeTime, and lets it finish after that.
+func within(ctx context.Context, lane *target.Lane, write func(context.Context) error) error {
+	patient, cancel := context.WithTimeout(ctx, storeTime)
+	defer cancel()
+	_, err := target.Within(patient, lane, func() (any, error) { return nil, write(context.WithoutCancel(ctx)) })
+	return err
+}
+
+// record adds samples to the history, and once a minute tidies it.
+func (w *Watcher) record(ctx context.Context, samples []gen.Sample) {
+	since, now, s := w.recordedAt, w.Now(), w.Settings
+	tidy := now.Sub(w.tidiedAt).Abs() >= time.Minute
+	forget := tidy && (w.tidiedAt.IsZero() || now.Hour() != w.tidiedAt.Hour())
+	err := within(ctx, &w.recording, func(ctx context.Context) error {
+		return w.History.Write(ctx, func(l store.Ledger) error {
+			err := l.AddPoll(w.Key, since, now, s.Interval, samples)
+			if err == nil && tidy {
+				err = l.Tidy(w.Key, now, s.Keep)
+			}
+			if err == nil && forget {
+				err = l.ForgetIncidents(w.Key, evidence.Timestamp(now.Add(-s.Keep)))
+			}
+			return err
+		})
+	})
+	if err == nil {
+		w.recordedAt = now
+	}
+	if err == nil && tidy {
+		w.tidiedAt = now
+		_ = w.Gate.Reserve(ctx) // some of it may have been used
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.fault("History cannot be recorded", err)
+}
+
+// save writes incidents, alerts and the audit mark in one transaction, and then lets the alerts go out either way.
+func (w *Watcher) save(ctx context.Context) {
+	w.saving.Lock()
+	defer w.saving.Unlock()
+	w.mu.Lock()
+	batch, announced, versions := w.Outbox.Unsaved(), w.announced, map[*entry]int{}
+	var changed []gen.Tracked
+	for _, e := range w.book.entries {
+		if e.version != e.saved {
+			changed, versions[e] = append(changed, e.Tracked), e.version
+		}
+	}
+	if w.mu.Unlock(); batch.Empty() && changed == nil && announced == w.savedAnnounced {
+		return
+	}
+	err := within(ctx, &w.durable, func(ctx context.Context) error {
+		return w.Gate.Audit.Write(ctx, store.Routine, func(l store.Ledger) (err error) {
+			for _, t := range changed {
+				err = cmp.Or(err, l.SaveIncident(w.Key, t))
+			}
+			return cmp.Or(err, batch.Write(l), l.Announce(announced))
+		})
+	})
+	batch.Release(err == nil)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.fault("Incidents and alerts are kept only in memory", err); err == nil {
+		for e, version := range versions {
+			e.saved = version
+		}
+		w.savedAnnounced = announced
+	}
+}

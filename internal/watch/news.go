@@ -1,0 +1,117 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/gate"
+)
+
+// What becomes an alert, and in what words.
+
+func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *entry, action *gen.ActionReport) {
+	a := gen.Alert{ID: newID(), Event: event, Time: evidence.Timestamp(at), Host: w.Settings.Name, Severity: gen.StatusWarning, Text: text, URL: w.URL, Action: action}
+	var headline, about string
+	if of != nil {
+		a.Incident, a.Finding, a.Severity = new(of.Incident), new(of.Finding), of.Severity
+		headline, about = strings.ToUpper(string(of.Finding.Severity)), of.Subject.Name
+		if of.Subject.Type == gen.SubjectTypeHost || of.Subject.Type == gen.SubjectTypePort {
+			about = strings.ToLower(strings.ReplaceAll(string(of.Kind), "_", " "))
+		}
+	} else {
+		about = action.Results[0].Target
+	}
+	switch event {
+	case gen.IncidentEventReturned:
+		headline += " again"
+	case gen.IncidentEventChanged:
+		headline = "Now " + headline
+	case gen.IncidentEventApproval:
+		headline = "Approval needed"
+	case gen.IncidentEventRemediation:
+		headline = "Fix " + strings.ToLower(string(action.Status))
+	case gen.IncidentEventEscalated:
+		headline = "A person is needed"
+	case gen.IncidentEventRecovered:
+		headline = "Recovered"
+	case gen.IncidentEventDropped:
+		headline = "No longer watched"
+	}
+	a.Title = fmt.Sprintf("%s on %s: %s", headline, a.Host, about)
+	slog.Info(a.Title, "text", text)
+	w.Outbox.Add(a)
+}
+
+// followAudit turns the gate's new records into alerts, whichever process wrote them. It tells whether the host was changed.
+func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
+	actions, err := w.Gate.Since(ctx, w.announced)
+	pending := w.overview.Pending
+	if err == nil && (len(actions) > 0 || len(pending) > 0 || w.lookedAt.IsZero()) { // a request also ends by expiring
+		pending, err = w.Gate.Pending(ctx)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.fault("The audit log cannot be read", err); err != nil {
+		return false
+	}
+	w.overview.Pending = pending
+	for _, a := range actions {
+		w.announced, changed = a.Seq, changed || a.Event == gen.AuditEventOutcome
+		event, text := describe(a)
+		if text == "" {
+			continue
+		}
+		of := w.book.about(a)
+		if of != nil {
+			of.record(event, parseTime(a.Time), text)
+		}
+		w.alert(event, parseTime(a.Time), text, of, new(a.Report()))
+	}
+	return changed
+}
+
+// describe gives no text for a record that is no news.
+func describe(a gate.Action) (gen.IncidentEvent, string) {
+	what := strings.ReplaceAll(a.InWords(), "\n ", ";")
+	switch a.Event {
+	case gen.AuditEventAsked:
+		return gen.IncidentEventApproval, fmt.Sprintf("Asked by %s: %s. Answer in the dashboard, or with `guardian approve %s`.", a.Who, what, a.ID)
+	case gen.AuditEventRejected:
+		return gen.IncidentEventRemediation, strings.TrimSpace(fmt.Sprintf("Rejected by %s: %s. %s", *a.Approver, what, *cmp.Or(a.Reason, new(""))))
+	case gen.AuditEventOutcome:
+		var text string
+		for i, o := range a.Outcomes {
+			text += fmt.Sprintf("%s: %s. ", a.Steps[i].Name, strings.TrimSuffix(*cmp.Or(o.Error, o.Action, new(string(o.Status))), "."))
+		}
+		if text += "Asked by " + a.Who; a.Approver != nil {
+			text += ", approved by " + *a.Approver
+		}
+		return gen.IncidentEventRemediation, text + "."
+	}
+	return "", ""
+}
+
+// about finds the incident that an action was for: by the agent's request, by its finding's fix, or by its subject.
+func (b *book) about(a gate.Action) *entry {
+	for _, fits := range []func(*entry) bool{
+		func(e *entry) bool { return e.Remediation.Request != nil && a.Is(*e.Remediation.Request) },
+		func(e *entry) bool { return e.latest.Fix != nil && a.Is(gate.RequestOf(e.latest.Fix.NextStep)) },
+		func(e *entry) bool {
+			return slices.ContainsFunc(a.Steps, func(s gen.Step) bool { return s.Name == e.Subject.Name })
+		},
+	} {
+		for _, e := range b.entries {
+			if (e.State != gen.IncidentStateClosed || *cmp.Or(e.Remediation.Waiting, new("")) == a.ID) && fits(e) {
+				return e
+			}
+		}
+	}
+	return nil
+}

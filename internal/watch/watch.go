@@ -1,0 +1,265 @@
+// Package watch keeps watching when nobody is asking: it polls, records history, keeps incidents and raises alerts.
+// docs/watching.md has the rules.
+package watch
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/alert"
+	"guardian/internal/classify"
+	"guardian/internal/config"
+	"guardian/internal/evidence"
+	"guardian/internal/gate"
+	"guardian/internal/store"
+	"guardian/internal/target"
+	"guardian/internal/toolset"
+)
+
+// A Host is what is polled. Its methods are called one at a time.
+type Host interface {
+	Pulse(context.Context) toolset.Pulse
+	Look(context.Context) toolset.Look
+	Follow(ctx context.Context, afresh bool) gen.LogLines
+}
+
+// An Audience is told what the polls see. It must not block.
+type Audience interface {
+	Status(*gen.Overview)
+	Logs(gen.LogLines)
+	// WantsLogs tells whether anyone is there for the journal, and whether they have none of it yet.
+	WantsLogs() (wanted, afresh bool)
+}
+
+// A Watcher watches one host. Fill in its exported fields, then call Open and Run.
+type Watcher struct {
+	Settings config.Watch
+	Key      string  // the host's name in the store
+	URL      *string // of the dashboard
+	Host     Host
+	Gate     *gate.Gate
+	History  *store.History
+	Outbox   *alert.Outbox
+	Audience Audience
+	Now      func() time.Time
+	// Remediate, if set, is called after polls, on a goroutine of its own.
+	Remediate func(context.Context)
+	Agent     *string
+
+	requests  chan chan<- *gen.Overview
+	nudges    chan struct{}
+	polled    chan struct{}
+	published atomic.Pointer[gen.Overview]
+
+	// Only the polling goroutine writes these.
+	outline            string
+	lookedAt, tidiedAt time.Time
+	recordedAt         time.Time
+	fast, slow         []gen.Sample
+
+	mu        sync.Mutex
+	book      book
+	overview  gen.Overview
+	announced int64
+	faults    map[string]string
+	notices   []string
+
+	saving             sync.Mutex
+	savedAnnounced     int64
+	durable, recording target.Lane
+}
+
+// Run polls until the context ends, and then saves what is left to save.
+func (w *Watcher) Run(ctx context.Context) {
+	var others sync.WaitGroup
+	others.Go(func() { w.Outbox.Run(ctx, w.Alive) })
+	others.Go(func() {
+		for range w.polled {
+			if w.Remediate != nil && ctx.Err() == nil {
+				w.Remediate(ctx)
+			}
+		}
+	})
+	ticks := time.NewTicker(w.Settings.Interval)
+	defer ticks.Stop()
+	for w.poll(ctx, true, true); ctx.Err() == nil; {
+		w.wait(ctx, ticks.C)
+	}
+	close(w.polled)
+	others.Wait()
+	w.tidiedAt = time.Time{}
+	w.record(context.WithoutCancel(ctx), nil)
+	w.save(context.WithoutCancel(ctx))
+}
+
+func (w *Watcher) wait(ctx context.Context, ticks <-chan time.Time) {
+	const leastApart = 500 * time.Millisecond // of triages that callers ask for
+	var settle <-chan time.Time
+	w.mu.Lock()
+	if due := w.book.due(w.lookedAt); !due.IsZero() {
+		settle = time.After(due.Sub(w.Now()))
+	}
+	w.mu.Unlock()
+	select {
+	case <-ctx.Done():
+	case <-ticks:
+		w.poll(ctx, true, false)
+	case <-settle:
+		w.poll(ctx, false, true)
+	case <-w.nudges:
+		w.poll(ctx, false, false)
+	case first := <-w.requests:
+		_ = evidence.Sleep(ctx, min(leastApart, leastApart-w.Now().Sub(w.lookedAt)))
+		answers := []chan<- *gen.Overview{first}
+		for len(w.requests) > 0 {
+			answers = append(answers, <-w.requests)
+		}
+		w.poll(ctx, false, true)
+		for _, answer := range answers {
+			answer <- w.Overview()
+		}
+	}
+}
+
+// poll takes a pulse if one is due. It makes a full triage if it is told to, the pulse has changed, the gate has changed
+// the host, or the last is too old.
+func (w *Watcher) poll(ctx context.Context, pulse, look bool) {
+	if pulse {
+		p := w.Host.Pulse(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		look, w.outline, w.fast = look || p.Outline != w.outline || w.Now().Sub(w.lookedAt).Abs() >= w.Settings.Triage, p.Outline, p.Samples
+		w.record(ctx, p.Samples)
+	}
+	if w.followAudit(ctx) || look {
+		w.look(ctx)
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	w.save(ctx)
+	w.publish(pulse)
+	if wanted, afresh := w.Audience.WantsLogs(); wanted {
+		w.Audience.Logs(w.Host.Follow(ctx, afresh))
+	}
+	signal(w.polled)
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+func (w *Watcher) look(ctx context.Context) {
+	const mostFindings = 50
+	look := w.Host.Look(ctx)
+	if ctx.Err() != nil { // what it did not see is not gone
+		return
+	}
+	w.lookedAt = w.Now()
+	w.record(ctx, look.Samples)
+	w.slow = slices.DeleteFunc(slices.Clone(look.Samples), func(s gen.Sample) bool { return s.Metric == gen.MetricServiceMemoryBytes })
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.book.observe(look, w.lookedAt)
+	o := &w.overview
+	o.TriagedAt, o.Status, o.Summary, o.NotChecked, o.Inventory = evidence.Timestamp(w.lookedAt), look.Status, look.Summary, look.NotChecked, look.Inventory
+	o.Findings = slices.Clone(look.Findings[:min(len(look.Findings), mostFindings)])
+	for i, f := range o.Findings {
+		o.Findings[i].Effects = f.Effects[:min(len(f.Effects), classify.MostEffects)]
+	}
+}
+
+// publish comes after saving, so that nobody is shown an incident that a kill could still lose.
+func (w *Watcher) publish(pulsed bool) {
+	const mostIncidents = 50
+	w.mu.Lock()
+	if pulsed {
+		w.overview.Polls++
+	}
+	o := w.overview
+	o.PolledAt, o.Samples, o.AuditSeq, o.Deliveries = evidence.Timestamp(w.Now()), slices.Concat(w.fast, w.slow), w.announced, w.Outbox.Deliveries()
+	for _, closed := range []bool{false, true} {
+		for _, e := range slices.Backward(w.book.entries) {
+			if (e.State == gen.IncidentStateClosed) == closed && len(o.Incidents) < mostIncidents {
+				o.Incidents = append(o.Incidents, e.Incident)
+			}
+		}
+	}
+	o.Problems = slices.Clone(w.notices)
+	for what, why := range w.faults {
+		o.Problems = append(o.Problems, what+": "+why+".")
+	}
+	slices.Sort(o.Problems)
+	w.mu.Unlock()
+	w.published.Store(&o)
+	w.Audience.Status(&o)
+}
+
+// Overview is nil until the first poll has ended. It is never changed.
+func (w *Watcher) Overview() *gen.Overview { return w.published.Load() }
+
+// Alive tells whether polling goes on.
+func (w *Watcher) Alive() bool {
+	o := w.Overview()
+	return o != nil && w.Now().Sub(parseTime(o.PolledAt)) < store.Slack(w.Settings.Interval)
+}
+
+// Poll waits for a triage that begins after the call. Callers who wait together share one.
+func (w *Watcher) Poll(ctx context.Context) (*gen.Overview, error) {
+	answer := make(chan *gen.Overview, 1)
+	select {
+	case w.requests <- answer:
+	case <-ctx.Done():
+	}
+	select {
+	case o := <-answer:
+		return o, ctx.Err()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// Nudge has the audit log and the journal read now, and not at the next poll.
+func (w *Watcher) Nudge() { signal(w.nudges) }
+
+// Incidents are those that are not closed or could still return, each with its latest finding, worst first.
+func (w *Watcher) Incidents() (all []gen.Tracked) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, severity := range gen.FindingSeverityValues {
+		for _, e := range w.book.entries {
+			if t := e.Tracked; e.latest.Severity == severity {
+				t.Finding = e.latest
+				all = append(all, t)
+			}
+		}
+	}
+	return all
+}
+
+// Note saves what the agent has done about an incident, with a line for the timeline unless the text is empty.
+func (w *Watcher) Note(ctx context.Context, id string, r gen.Remediation, event gen.IncidentEvent, text string) {
+	w.mu.Lock()
+	if i := slices.IndexFunc(w.book.entries, func(e *entry) bool { return e.ID == id }); i >= 0 {
+		e := w.book.entries[i]
+		e.Remediation = r
+		if e.version++; text != "" {
+			e.record(event, w.Now(), text)
+		}
+		if event == gen.IncidentEventEscalated {
+			w.alert(event, w.Now(), text, e, nil)
+		}
+	}
+	w.mu.Unlock()
+	w.save(context.WithoutCancel(ctx))
+	w.Nudge()
+}

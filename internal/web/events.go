@@ -1,0 +1,172 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/store"
+)
+
+// A Hub hands each event to every stream. An event is encoded once, and a stream that falls behind is dropped, so no
+// reader can slow the polls or hold memory.
+type Hub struct {
+	mu      sync.Mutex
+	streams map[*stream]bool
+	logs    *gen.LogLines // the journal's end; nil while nobody follows it
+}
+
+type stream struct {
+	token  string // its hash
+	frames chan []byte
+	end    context.CancelFunc
+}
+
+const (
+	mostBehind = 32 // frames
+	mostLines  = 200
+	keepAlive  = 15 * time.Second
+)
+
+// frame is safe for any text, since JSON holds no line break.
+func frame(event string, value any) []byte {
+	return fmt.Appendf(nil, "event: %s\ndata: %s\n\n", event, encode(value))
+}
+
+func (h *Hub) broadcast(event string, value any) {
+	if len(h.streams) == 0 {
+		return
+	}
+	next := frame(event, value)
+	for s := range h.streams {
+		select {
+		case s.frames <- next:
+		default:
+			s.end()
+		}
+	}
+}
+
+// Status sends what a poll saw.
+func (h *Hub) Status(o *gen.Overview) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.broadcast("status", o)
+}
+
+// Logs sends new lines, and keeps the last of them for a stream that comes later.
+func (h *Hub) Logs(news gen.LogLines) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	kept := news
+	if h.logs != nil && !news.Replace {
+		if len(news.Lines) == 0 && (news.Problem == nil) == (h.logs.Problem == nil) {
+			return
+		}
+		kept.Lines = slices.Concat(h.logs.Lines, news.Lines)
+	}
+	kept.Lines, kept.Replace = kept.Lines[max(0, len(kept.Lines)-mostLines):], true
+	h.logs = &kept
+	h.broadcast("logs", news)
+}
+
+// WantsLogs spares the host journalctl while nobody is looking.
+func (h *Hub) WantsLogs() (wanted, afresh bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.streams) == 0 {
+		h.logs = nil
+	}
+	return len(h.streams) > 0, h.logs == nil
+}
+
+// join starts a stream with the present. It tells whether the stream still lacks the journal.
+func (h *Hub) join(s *stream, watcher Watcher) (lacksLogs bool, _ error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.streams) >= MostStreams {
+		return false, refuse(http.StatusServiceUnavailable, "%d streams are open already", MostStreams)
+	} else if h.streams == nil {
+		h.streams = map[*stream]bool{}
+	}
+	h.streams[s] = true
+	s.frames <- []byte("retry: 2000\n\n")
+	if o := watcher.Overview(); o != nil {
+		s.frames <- frame("status", o)
+	}
+	if h.logs != nil {
+		s.frames <- frame("logs", h.logs)
+	}
+	return h.logs == nil, nil
+}
+
+func (h *Hub) leave(s *stream) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.streams, s)
+}
+
+func (h *Hub) open() (streams []*stream) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for s := range h.streams {
+		streams = append(streams, s)
+	}
+	return streams
+}
+
+// Police ends the streams of revoked tokens, until the context ends.
+func (h *Hub) Police(ctx context.Context, tokens *Tokens) {
+	ticks := time.NewTicker(2 * time.Second)
+	defer ticks.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks.C:
+		}
+		if streams := h.open(); streams != nil { // listed first, so that the tokens are no older than any of them
+			valid := tokens.current(ctx)
+			for _, s := range streams {
+				if !slices.ContainsFunc(valid, func(c store.Credential) bool { return c.Hash == s.token }) {
+					s.end()
+				}
+			}
+		}
+	}
+}
+
+// Events streams until the reader leaves, falls behind or loses its token.
+func (s *Server) Events(w http.ResponseWriter, r *http.Request) error {
+	ctx, end := context.WithCancel(r.Context())
+	defer end()
+	mine := &stream{token: holderOf(r).Hash, frames: make(chan []byte, mostBehind), end: end}
+	lacksLogs, err := s.Hub.join(mine, s.Watcher)
+	if err != nil {
+		return err
+	}
+	defer s.Hub.leave(mine)
+	if lacksLogs {
+		s.Watcher.Nudge()
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the events back
+	ticks := time.NewTicker(keepAlive)
+	defer ticks.Stop()
+	for r.Method != http.MethodHead && ctx.Err() == nil {
+		next := []byte(":\n\n")
+		select {
+		case next = <-mine.frames:
+		case <-ticks.C:
+		case <-ctx.Done():
+		}
+		if _, gone := w.Write(next); gone != nil || http.NewResponseController(w).Flush() != nil {
+			end()
+		}
+	}
+	return nil
+}

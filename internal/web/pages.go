@@ -1,0 +1,39 @@
+package web
+
+import (
+	"embed"
+	"net/http"
+	"path"
+
+	"guardian/gen"
+)
+
+//go:embed pages
+var pages embed.FS
+
+// page names its own media types, since package mime would read the host's tables into memory.
+func page(w http.ResponseWriter, name string) error {
+	content, err := pages.ReadFile("pages/" + name)
+	if err != nil {
+		return refuse(http.StatusNotFound, "there is no such file")
+	}
+	w.Header().Set("Content-Type", map[string]string{".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}[path.Ext(name)]+"; charset=utf-8")
+	_, _ = w.Write(content)
+	return nil
+}
+
+// Dashboard is a page that asks for everything with the reader's token.
+func (*Server) Dashboard(w http.ResponseWriter, _ *http.Request) error { return page(w, "index.html") }
+
+// Docs is a page that renders the OpenAPI document.
+func (*Server) Docs(w http.ResponseWriter, _ *http.Request) error { return page(w, "docs.html") }
+
+// OpenAPI is the same on every server, and so tells nothing of this one's policy.
+func (*Server) OpenAPI(w http.ResponseWriter, _ *http.Request) error {
+	document, err := gen.HTTPSchemas.ReadFile(gen.OpenAPIFile)
+	if err == nil {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(document)
+	}
+	return err
+}

@@ -1,0 +1,85 @@
+package web
+
+import (
+	"context"
+	"crypto/subtle"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/store"
+	"guardian/internal/target"
+)
+
+// Tokens are read from the store for every request, so that another process can add and revoke them.
+type Tokens struct {
+	Store *store.History
+
+	lane  target.Lane
+	known atomic.Pointer[[]store.Credential]
+	stale atomic.Bool
+}
+
+// current falls back on what it read last while the store fails: that is when the dashboard is needed, and nothing can be
+// revoked in it either.
+func (t *Tokens) current(ctx context.Context) []store.Credential {
+	soon, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	_, err := target.Within(soon, &t.lane, func() (any, error) {
+		return nil, t.Store.Read(context.WithoutCancel(ctx), func(l store.Ledger) error {
+			all, err := l.Tokens()
+			if err == nil {
+				t.known.Store(new(slices.DeleteFunc(all, func(c store.Credential) bool { return c.RevokedAt != nil })))
+			}
+			return err
+		})
+	})
+	if ctx.Err() != nil {
+		return nil
+	} else if !t.stale.Swap(err != nil) && err != nil {
+		slog.Error("the tokens cannot be read", "error", err)
+	}
+	if known := t.known.Load(); known != nil {
+		return *known
+	}
+	return nil
+}
+
+func (t *Tokens) holder(r *http.Request, mayBeInQuery bool) (store.Credential, error) {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		if secret = ""; mayBeInQuery {
+			secret = r.URL.Query().Get("access_token")
+		}
+	}
+	if secret = strings.TrimSpace(secret); secret == "" {
+		return store.Credential{}, refuse(http.StatusUnauthorized, "this needs a token, in the header Authorization: Bearer. `guardian token create` makes one")
+	}
+	hash := []byte(store.HashToken(secret))
+	for _, c := range t.current(r.Context()) {
+		if subtle.ConstantTimeCompare(hash, []byte(c.Hash)) == 1 {
+			return c, nil
+		}
+	}
+	return store.Credential{}, refuse(http.StatusUnauthorized, "the token is unknown or has been revoked")
+}
+
+func permit(t gen.Token, least gen.Role) error {
+	if slices.Index(gen.RoleValues, t.Role) < slices.Index(gen.RoleValues, least) {
+		return refuse(http.StatusForbidden, "this needs a token with the role %s, and %s has the role %s", least, t.Name, t.Role)
+	}
+	return nil
+}
+
+type holderKey struct{}
+
+func holderOf(r *http.Request) store.Credential {
+	return r.Context().Value(holderKey{}).(store.Credential)
+}
+
+// who is the caller's name in the audit log.
+func who(r *http.Request) string { return "the token " + holderOf(r).Name }

@@ -1,0 +1,103 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/shared.json
+types:
+  Role:
+    type: enum
+    doc: What a token may do.
+    values: # each may do all that the one before it may
+      viewer: Read.
+      agent: Also ask the gate for changes.
+      supervisor: Also approve and reject.
+  Token:
+    type: object
+    doc: A token, without its secret.
+    fields:
+      name: {type: string, doc: What the audit log calls its holder.}
+      role: {type: Role}
+      createdAt: {type: Time}
+      revokedAt: {type: Time or null}
+  Problem:
+    type: object
+    doc: Why a request has no answer.
+    fields:
+      error: {type: string, doc: In words.}
+      failure: {type: Failure, optional: true}
+  Waiting:
+    type: object
+    doc: A request that waits for a person.
+    fields:
+      record: {type: AuditRecord}
+      words: {type: string, doc: "All that would happen, a line each."}
+  Pending:
+    type: object
+    doc: The requests that wait.
+    fields:
+      pending: {type: list of Waiting, doc: Oldest first.}
+  Rejection:
+    type: object
+    doc: A person's no.
+    fields:
+      reason: {type: string, max: 1000, default: "", doc: What the requester is told.}
+  AuditQuery:
+    type: object
+    doc: Picks records.
+    fields:
+      id: {type: string, default: "", doc: Only this action's.}
+      event: {type: AuditEvent, optional: true}
+      since: {type: Duration, optional: true, doc: Only those of this last stretch of time.}
+      tool: {type: string, default: "", doc: Only this tool's.}
+      target: {type: string, default: "", doc: "Only what touches this unit, container or directory. It may hold *."}
+      who: {type: string, default: "", doc: Only those with this text in the name of the requester or approver.}
+      after: {type: Count, default: 0, doc: Only those with a higher number.}
+      limit: {type: integer, min: 1, max: 500, default: 100, doc: The oldest so many.}
+  AuditLine:
+    type: object
+    doc: One record.
+    fields:
+      record: {type: AuditRecord}
+      text: {type: string, doc: "The record as it was hashed, byte for byte."}
+      hash: {type: string, doc: Its link of the chain.}
+      news: {type: string, doc: "What it adds to the action's earlier records, in words."}
+  AuditPage:
+    type: object
+    doc: Part of the audit log.
+    fields:
+      lines: {type: list of AuditLine, doc: Oldest first. Fewer than the limit means that there are no more.}
+  Anchor:
+    type: object
+    doc: What to check besides the chain.
+    fields:
+      anchor: {type: string, max: 128, default: "", doc: A hash from an earlier time that the chain must hold.}
+  AuditHead:
+    type: object
+    doc: The end of a chain that verifies.
+    fields:
+      records: {type: Count, doc: Its length.}
+      hash: {type: string, doc: Its last hash.}
+
+routes:
+  dashboard: {route: GET /, doc: The dashboard. The page itself holds nothing of the host., media: text/html}
+  docs: {route: GET /docs, doc: This reference as a page., media: text/html}
+  openApi: {route: GET /openapi.json, doc: This reference as an OpenAPI 3.1 document., media: application/json}
+  health: {route: GET /healthz, doc: "200 while polling goes on, whatever the verdict, and 503 otherwise.", media: text/plain}
+  whoami: {route: GET /api/whoami, role: viewer, doc: The caller's own token., result: Token}
+  status: {route: GET /api/status, role: viewer, doc: What the latest poll saw., result: Overview}
+  events:
+    route: GET /events
+    role: viewer
+    doc: Server-sent events. `status` comes at once and after each poll, and `logs` when the journal has new lines. For EventSource, the token may be in the parameter `access_token`.
+    media: text/event-stream
+    events: {status: Overview, logs: LogLines}
+  metrics: {route: GET /metrics, role: viewer, doc: Verdicts and findings for Prometheus., media: text/plain}
+  poll: {route: POST /api/poll, role: viewer, doc: Run a full triage now., result: Overview}
+  listTools: {route: GET /api/tools, role: viewer, doc: "The tools that this token may call, as MCP lists them.", media: application/json}
+  call: {route: "POST /api/tools/{name}", role: viewer, doc: Call a tool. The body is its arguments., anyTool: true}
+  mcp: {route: POST /mcp, role: viewer, doc: "MCP over streamable HTTP, without sessions.", media: text/event-stream}
+  remediate: {route: POST /api/agent-remediate, role: agent, doc: Ask the gate for a named fix., tool: execute_environment_fix}
+  pending: {route: GET /api/pending, role: viewer, doc: The requests that wait for a person., result: Pending}
+  approve: {route: "POST /api/actions/{id}/approve", role: supervisor, doc: Approve a request and carry it out., result: ActionReport}
+  reject: {route: "POST /api/actions/{id}/reject", role: supervisor, doc: Reject a request., input: Rejection, result: ActionReport}
+  audit: {route: GET /api/audit, role: viewer, doc: Read the audit log., input: AuditQuery, result: AuditPage}
+  verify: {route: GET /api/audit/verify, role: viewer, doc: Check the audit log's chain., input: Anchor, result: AuditHead}
+
+webhooks:
+  alert: Alert

@@ -1,0 +1,180 @@
+package emit
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+	"github.com/invopop/jsonschema"
+
+	"guardian/tools/specgen/spec"
+)
+
+const openAPIFile = "schemas/http/openapi.json"
+
+// routeTable also writes the interface that the server has to implement, so that a route without a handler does not compile.
+func (e *emitter) routeTable(f *jen.File) {
+	f.Comment("HTTPSchemas holds the OpenAPI document, and the schemas of what routes take.")
+	f.Comment("//go:embed schemas/http")
+	f.Var().Id("HTTPSchemas").Qual("embed", "FS")
+	f.Const().Id("OpenAPIFile").Op("=").Lit(openAPIFile)
+
+	handler := []jen.Code{jen.Qual("net/http", "ResponseWriter"), jen.Op("*").Qual("net/http", "Request")}
+	f.Comment("Handlers is what the routes in the specs ask for.")
+	f.Type().Id("Handlers").Interface(each(e.Routes, func(r spec.Entry[*spec.Route]) jen.Code {
+		return jen.Id(spec.GoName(r.Name)).Params(handler...).Error()
+	})...)
+	f.Comment("A Route is one of guardian serve's.")
+	f.Type().Id("Route").Struct(
+		jen.Id("Method, Path").String(),
+		jen.Id("Role").Id("Role").Comment("empty if it needs no token"),
+		jen.Id("InputSchema").String().Comment("a path in HTTPSchemas"),
+		jen.Id("Numbers").Index().String().Comment("the fields of the input that are numbers"),
+		jen.Id("Handle").Func().Params(append([]jen.Code{jen.Id("Handlers")}, handler...)...).Error(),
+	)
+	f.Comment("The routes.")
+	f.Var().Defs(each(e.Routes, func(r spec.Entry[*spec.Route]) jen.Code {
+		return jen.Id(spec.GoName(r.Name) + "Route").Op("=").Id("Route").Add(lines(e.routeFields(r.Name, r.Value)...))
+	})...)
+	f.Comment("Routes lists them.")
+	f.Var().Id("Routes").Op("=").Index().Op("*").Id("Route").Add(lines(each(e.Routes, func(r spec.Entry[*spec.Route]) jen.Code {
+		return jen.Op("&").Id(spec.GoName(r.Name) + "Route")
+	})...))
+}
+
+func (e *emitter) routeFields(name string, r *spec.Route) []jen.Code {
+	fields := []jen.Code{
+		key("Method", jen.Lit(r.Method())), key("Path", jen.Lit(r.Path())), key("Role", jen.Lit(r.Role)),
+		key("Handle", jen.Id("Handlers").Dot(spec.GoName(name))),
+	}
+	if r.Input == "" {
+		return fields
+	}
+	var numbers []string
+	for _, f := range r.In.FlatFields() {
+		if f.Value.Kind == "integer" || f.Value.Kind == "number" {
+			numbers = append(numbers, f.Name)
+		}
+	}
+	path := "schemas/http/" + name + ".json"
+	e.schema(path, r.In.Schema(spec.Accepted))
+	return append(fields, key("InputSchema", jen.Lit(path)), key("Numbers", stringList(numbers)))
+}
+
+// The parts of OpenAPI 3.1 that are used.
+type (
+	operation struct {
+		ID          string                `json:"operationId"`
+		Tags        []string              `json:"tags"`
+		Summary     string                `json:"summary"`
+		Role        string                `json:"x-role,omitempty"`
+		Events      map[string]string     `json:"x-events,omitempty"`
+		Security    []map[string][]string `json:"security"`
+		Parameters  []parameter           `json:"parameters,omitempty"`
+		RequestBody *body                 `json:"requestBody,omitempty"`
+		Responses   map[string]*body      `json:"responses"`
+	}
+	parameter struct {
+		Name        string             `json:"name"`
+		In          string             `json:"in"`
+		Description string             `json:"description,omitempty"`
+		Required    bool               `json:"required"`
+		Schema      *jsonschema.Schema `json:"schema"`
+	}
+	body struct {
+		Description string           `json:"description"`
+		Content     map[string]media `json:"content,omitempty"`
+	}
+	media struct {
+		Schema *jsonschema.Schema `json:"schema,omitempty"`
+	}
+	pathItems map[string]map[string]operation
+)
+
+func jsonBody(doc string, schema *jsonschema.Schema) *body {
+	return &body{doc, map[string]media{"application/json": {schema}}}
+}
+
+func component(name string) *jsonschema.Schema {
+	return &jsonschema.Schema{Ref: "#/components/schemas/" + name}
+}
+
+var pathParameter = regexp.MustCompile(`{(\w+)}`)
+
+func (p pathItems) add(id, tag string, r spec.Route) {
+	o := operation{ID: id, Tags: []string{tag}, Summary: r.Doc, Role: r.Role, Security: []map[string][]string{}, Events: map[string]string{}, Responses: map[string]*body{
+		"default": jsonBody("There is no answer.", component("Problem")),
+	}}
+	if r.Role != "" {
+		o.Security = append(o.Security, map[string][]string{"token": {}})
+	}
+	for _, match := range pathParameter.FindAllStringSubmatch(r.Path(), -1) {
+		o.Parameters = append(o.Parameters, parameter{Name: match[1], In: "path", Required: true, Schema: &jsonschema.Schema{Type: "string"}})
+	}
+	if r.In != nil && r.Method() == "GET" {
+		for _, f := range r.In.FlatFields() {
+			o.Parameters = append(o.Parameters, parameter{f.Name, "query", f.Value.Doc, f.Value.Required(spec.Listed), f.Value.Schema(spec.Listed)})
+		}
+	} else if r.In != nil {
+		o.RequestBody = jsonBody(r.In.Doc, r.In.Schema(spec.Listed))
+	}
+	for _, event := range r.Events {
+		o.Events[event.Name] = component(event.Value).Ref
+	}
+	switch {
+	case r.Result != "":
+		o.Responses["200"] = jsonBody(r.Out.Doc, component(r.Result))
+	case r.Out != nil:
+		o.Responses["200"] = jsonBody(r.Out.Doc, r.Out.Schema(spec.Returned))
+	default:
+		o.Responses["200"] = &body{"The answer.", map[string]media{r.Media: {}}}
+	}
+	if p[r.Path()] == nil {
+		p[r.Path()] = map[string]operation{}
+	}
+	p[r.Path()][strings.ToLower(r.Method())] = o
+}
+
+func (e *emitter) openAPI() {
+	var document struct {
+		OpenAPI    string            `json:"openapi"`
+		Info       map[string]string `json:"info"`
+		Paths      pathItems         `json:"paths"`
+		Webhooks   pathItems         `json:"webhooks"`
+		Components struct {
+			Schemas         map[string]*jsonschema.Schema `json:"schemas"`
+			SecuritySchemes map[string]map[string]string  `json:"securitySchemes"`
+		} `json:"components"`
+	}
+	document.OpenAPI, document.Info = "3.1.0", map[string]string{"title": "Guardian", "version": "1"}
+	document.Paths, document.Webhooks = pathItems{}, pathItems{}
+	for _, entry := range e.Routes {
+		if r := entry.Value; !r.AnyTool {
+			document.Paths.add(entry.Name, "server", *r)
+			continue
+		}
+		for _, t := range e.Tools {
+			role := cmp.Or(map[string]string{"change": "agent", "supervise": "supervisor"}[t.Effect], entry.Value.Role)
+			route := pathParameter.ReplaceAllLiteralString(entry.Value.Route, listedName(t))
+			document.Paths.add(listedName(t), t.Toolset, spec.Route{Route: route, Doc: t.Description, Role: role, In: t.Arguments, Out: t.Result})
+		}
+	}
+	for _, w := range e.Webhooks {
+		sent, _ := e.Payloads.Get(w.Value)
+		document.Webhooks[w.Name] = map[string]operation{"post": {
+			ID: w.Name, Tags: []string{"webhooks"}, Summary: sent.Doc, Security: []map[string][]string{},
+			RequestBody: jsonBody(sent.Doc, component(w.Value)), Responses: map[string]*body{"2XX": {Description: "It has arrived."}},
+		}}
+	}
+	document.Components.SecuritySchemes = map[string]map[string]string{"token": {"type": "http", "scheme": "bearer"}}
+	document.Components.Schemas = map[string]*jsonschema.Schema{}
+	for _, t := range e.Types {
+		if _, sent := e.Payloads.Get(t.Name); sent || t.Name == "Problem" {
+			document.Components.Schemas[t.Name] = t.Value.Schema(spec.Returned)
+		}
+	}
+	text, err := json.Marshal(document)
+	e.add("gen/"+openAPIFile, append(text, '\n'), err)
+}

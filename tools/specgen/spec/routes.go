@@ -1,0 +1,62 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+)
+
+func (c *Catalog) addRoutes(s *Shared, at place) {
+	for _, r := range s.Routes {
+		if r.Value.at = at.in("routes", r.Name); c.claim("route", r.Name, r.Value.at) && c.claim("route", r.Value.Route, r.Value.at) {
+			c.Routes = append(c.Routes, r)
+		}
+	}
+	for _, w := range s.Webhooks {
+		if c.claim("webhook", w.Name, at.in("webhooks", w.Name)) {
+			c.Webhooks = append(c.Webhooks, w)
+			c.sends = append(c.sends, use{w.Value, at.in("webhooks", w.Name)})
+		}
+	}
+}
+
+// A use is a place that names a type.
+type use struct {
+	name string
+	at   place
+}
+
+func (c *Catalog) resolveRoutes() {
+	for _, entry := range c.Routes {
+		r := entry.Value
+		if r.Role != "" {
+			c.known("role", r.Role, c.named("Role", r.at).Values.Names(), r.at.in("role"))
+		}
+		if r.Input != "" {
+			r.In = c.named(r.Input, r.at.in("input"))
+		}
+		for _, event := range r.Events {
+			c.sends = append(c.sends, use{event.Value, r.at.in("events", event.Name)})
+		}
+		switch i := slices.IndexFunc(c.Tools, func(t *Tool) bool { return t.Name == r.Tool }); {
+		case i >= 0:
+			r.In, r.Out = c.Tools[i].Arguments, c.Tools[i].Result
+		case r.Tool != "":
+			c.failf(r.at.in("tool"), "there is no such tool")
+		case r.Result != "":
+			c.sends, r.Out = append(c.sends, use{r.Result, r.at.in("result")}), c.named(r.Result, r.at.in("result"))
+		case r.Media == "" && !r.AnyTool:
+			c.failf(r.at, "needs a result, a media type or a tool")
+		}
+	}
+	for _, u := range c.sends {
+		if _, listed := c.Payloads.Get(u.name); !listed {
+			c.Payloads.add(u.name, c.named(u.name, u.at))
+		}
+	}
+}
+
+// Method is GET, POST or the like.
+func (r *Route) Method() string { return strings.Fields(r.Route)[0] }
+
+// Path is the rest of the route.
+func (r *Route) Path() string { return strings.Fields(r.Route)[1] }
