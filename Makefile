@@ -7,7 +7,7 @@ LAB_READY := [ "$$(id -u)" = 0 ] && command -v mmdebstrap >/dev/null && command 
 IN_LAB := $(if $(GUARDIAN_TEST_NO_SKIP),,$(LAB_READY) || { echo "skipped: the lab needs Linux, root, mmdebstrap and systemd-nspawn"; exit 0; };) go run ./tools/lab run
 FUZZTIME ?= 10s
 
-.PHONY: build generate test lab-test outages lint cross snapshot fuzz bench
+.PHONY: build generate test lab-test outages eval lint cross snapshot fuzz bench
 
 build:
 	$(GO_BUILD) -o bin/guardian ./cmd/guardian
@@ -29,6 +29,10 @@ outages: build
 	rm -rf bin/scenarios && cp -r testdata/outages bin/scenarios
 	@$(IN_LAB) outages $(OUTAGEFLAGS) /opt/guardian/scenarios
 
+# EVALFLAGS takes -provider, -model, -url and -key-env.
+eval:
+	go run ./tools/eval $(EVALFLAGS)
+
 lint: $(LINTER)
 	go vet ./...
 	$(LINTER) run
@@ -48,12 +52,13 @@ fuzz:
 		go test ./$${file%/*} -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s || exit; \
 	done
 
+# BENCH names the parts to run, if not all: see tools/bench/main.go.
 bench: build $(NODE_MODULES)
 	$(GO_BUILD) -o bin/floor ./tools/bench/floor
-	go run ./tools/bench
+	go run ./tools/bench $(BENCH)
 	go test -run '^$$' -bench . ./internal/classify ./internal/mcpserver
 	$(GO_BUILD) -o bin/bench ./tools/bench
-	@$(IN_LAB) bench lab
+	@$(IN_LAB) bench $(BENCH)
 
 $(NODE_MODULES): tools/typescript/package-lock.json
 	cd tools/typescript && npm ci --ignore-scripts

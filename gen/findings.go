@@ -1010,4 +1010,14 @@ var FindingRules = []FindingRule{
 		LogCategories: []LogCategory{},
 		LogPatterns:   []string{},
 	},
+	{
+		Kind: FindingKindEvidenceMissing,
+		Subjects: []SubjectType{
+			SubjectTypeSource,
+		},
+		Causes:        []FindingKind{},
+		Remedy:        "",
+		LogCategories: []LogCategory{},
+		LogPatterns:   []string{},
+	},
 }

@@ -600,6 +600,8 @@ type Check struct {
 	WantStatus *int64 `json:"wantStatus"`
 	// The host and port of an HTTP or TCP check.
 	Endpoint string `json:"endpoint"`
+	// The unit or container as it was configured.
+	Target string `json:"target"`
 	// What systemd says of one unit. A property that it does not track is null.
 	Unit *Unit `json:"unit"`
 	// Null if there is none of that name.
@@ -2037,7 +2039,7 @@ type ServeSettings struct {
 	Listen string `json:"listen"`
 	// The address that people reach it at, for links. Its host is accepted in Host and Origin.
 	URL *string `json:"url,omitzero"`
-	// More names or addresses to accept there.
+	// More names or addresses to accept in Host.
 	Hosts []string `json:"hosts"`
 	// Serve HTTPS. The files are read again when they change.
 	TLS *ServeSettingsTLS `json:"tls,omitzero"`
@@ -2830,6 +2832,10 @@ type BucketsBuckets struct {
 
 // Trends: Recent history. It is empty unless guardian serve is polling.
 type Trends struct {
+	// This triage is guardian serve's own.
+	Own bool `json:"own"`
+	// Why it could not read its history.
+	Gap *Gap `json:"gap"`
 	// The last four samples, oldest first.
 	CPUPercent []float64 `json:"cpuPercent"`
 	// Six hours of disk and memory use.
@@ -3280,6 +3286,7 @@ const (
 	FindingKindMemoryLeak             FindingKind = "MEMORY_LEAK"
 	FindingKindCacheElevated          FindingKind = "CACHE_ELEVATED"
 	FindingKindCPURising              FindingKind = "CPU_RISING"
+	FindingKindEvidenceMissing        FindingKind = "EVIDENCE_MISSING"
 )
 
 // FindingKindValues is in the spec's order.
@@ -3335,6 +3342,7 @@ var FindingKindValues = []FindingKind{
 	FindingKindMemoryLeak,
 	FindingKindCacheElevated,
 	FindingKindCPURising,
+	FindingKindEvidenceMissing,
 }
 
 // Meaning is the spec's words for the value.
@@ -3442,6 +3450,8 @@ func (v FindingKind) Meaning() string {
 		return "The directory of the fix clear_cache has grown large."
 	case FindingKindCPURising:
 		return "CPU use has risen sharply over the last four polls."
+	case FindingKindEvidenceMissing:
+		return "Something that the config names, or the host's own figures, cannot be read."
 	}
 	return ""
 }

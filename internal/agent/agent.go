@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -99,15 +100,20 @@ func (a *Agent) attempt(ctx context.Context, t gen.Tracked, all []gen.Tracked) b
 	if ctx.Err() != nil || !slices.ContainsFunc(a.Book.Incidents(), func(now gen.Tracked) bool { return now.ID == t.ID && now.State == gen.IncidentStateOpen }) {
 		return false
 	}
+	if choice.Request != nil && !hasFailed(t.Finding.Kind) && a.wasStopped(ctx, *choice.Request) {
+		choice = Choice{Reason: "It was stopped through the gate, so the agent does not start it again."}
+	}
 	if choice.Request == nil {
 		r.PassedOver = situation
 		a.Book.Note(ctx, t.ID, r, gen.IncidentEventNote, choice.Reason)
 		return false
 	}
-	if slices.ContainsFunc(all, func(other gen.Tracked) bool { // one request can be for two incidents
-		return other.Remediation.Waiting != nil && (gate.Action{AuditRecord: gen.AuditRecord{Request: *other.Remediation.Request}}).Is(*choice.Request)
-	}) {
-		return true
+	for _, other := range all {
+		if theirs := other.Remediation; theirs.Waiting != nil && reflect.DeepEqual(theirs.Request, choice.Request) { // one request can be for two incidents
+			r.Attempts, r.Request, r.Waiting = r.Attempts+1, theirs.Request, theirs.Waiting
+			a.Book.Note(ctx, t.ID, r, gen.IncidentEventNote, "Its fix waits for approval already.")
+			return false
+		}
 	}
 	// The attempt is counted first, so that a fix that brings Guardian down is not tried for ever.
 	r.Attempts, r.Request = r.Attempts+1, choice.Request
@@ -121,6 +127,30 @@ func (a *Agent) attempt(ctx context.Context, t gen.Tracked, all []gen.Tracked) b
 	}
 	a.Book.Note(ctx, t.ID, r, gen.IncidentEventNote, text)
 	return true
+}
+
+// hasFailed is true of a finding that no deliberate stop leads to.
+func hasFailed(kind gen.FindingKind) bool {
+	return kind != gen.FindingKindUnitStopped && kind != gen.FindingKindCheckFailed && kind != gen.FindingKindDockerDown && kind != gen.FindingKindUpstreamDown
+}
+
+// wasStopped tells whether the last that the gate did to a fix's unit, in the past week, was to stop it, and it still is.
+func (a *Agent) wasStopped(ctx context.Context, request gen.Request) (stopped bool) {
+	step := a.Gate.Try(ctx, request).Steps[0]
+	if step.Running || step.Type != gen.TargetTypeUnit {
+		return false
+	}
+	page, _ := a.Gate.Trail(ctx, gen.AuditQuery{Event: new(gen.AuditEventOutcome), Since: new("7d")}) // a log that cannot be read stops the fix anyway
+	for _, line := range page.Lines {
+		for _, earlier := range line.Record.Steps {
+			for _, t := range earlier.Touches {
+				if t.Name == step.Name && t.Later == nil && t.Verb != gen.VerbDisable && t.Verb != gen.VerbEnable {
+					stopped = t.Verb == gen.VerbStop
+				}
+			}
+		}
+	}
+	return stopped
 }
 
 // followUp takes a rejection as the last word, and withdraws a request that is no longer needed.

@@ -30,20 +30,23 @@ type option struct {
 	request   gen.Request
 }
 
-// nameOf is a named fix's name, or one such as systemd_start:redis.service, which no named fix can have.
-func nameOf(r gen.Request) string {
+// NameOf is a named fix's name, or one such as systemd_start:redis.service, which no named fix can have.
+func NameOf(r gen.Request) string {
 	if r.Tool == gen.ExecuteEnvironmentFixName {
 		return r.Targets[0]
 	}
 	return r.Tool + ":" + r.Targets[0]
 }
 
+// Unanswered starts the reason for a choice that the model had no part in.
+const Unanswered = "The model could not be asked"
+
 // Choose changes nothing. A model that cannot be reached leaves the choice to the finding.
 func (a *Agent) Choose(ctx context.Context, f gen.Root) Choice {
 	own := Choice{Reason: "The policy allows no fix for this finding, so the agent does nothing."}
 	if f.Fix != nil {
 		own.Request = new(gate.RequestOf(f.Fix.NextStep))
-		own.Reason = "The agent takes the finding's own fix, " + nameOf(*own.Request) + "."
+		own.Reason = "The agent takes the finding's own fix, " + NameOf(*own.Request) + "."
 	}
 	if a.Model == nil {
 		return own
@@ -54,7 +57,7 @@ func (a *Agent) Choose(ctx context.Context, f gen.Root) Choice {
 	}
 	choice, err := a.consult(ctx, f, options)
 	if err != nil {
-		own.Reason = fmt.Sprintf("The model could not be asked (%s). %s", redact.Line(err.Error()), own.Reason)
+		own.Reason = fmt.Sprintf("%s (%s). %s", Unanswered, redact.Line(err.Error()), own.Reason)
 		return own
 	}
 	return choice
@@ -66,13 +69,13 @@ func (a *Agent) options(ctx context.Context, own *gen.Request) (options []option
 		requests = append(requests, *own)
 	}
 	for _, fix := range gate.Fixes(a.Gate.Policy) {
-		if own == nil || fix.Name != nameOf(*own) {
+		if own == nil || fix.Name != NameOf(*own) {
 			requests = append(requests, gen.Request{Tool: gen.ExecuteEnvironmentFixName, Targets: []string{fix.Name}})
 		}
 	}
 	for i, request := range requests {
 		if tried := a.Gate.Try(ctx, request); tried.Decision != gen.DecisionDeny {
-			options = append(options, option{nameOf(request), redact.Text(tried.InWords()), own != nil && i == 0, request})
+			options = append(options, option{NameOf(request), redact.Text(tried.InWords()), own != nil && i == 0, request})
 		}
 	}
 	return options

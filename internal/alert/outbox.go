@@ -72,23 +72,31 @@ func NewOutbox(settings gen.AlertSettings, getenv func(string) string, now func(
 	return o, nil
 }
 
-// Load takes up what an earlier run left. It tells of alerts that wait for an endpoint that the config no longer has.
-func (o *Outbox) Load(l store.Ledger) (problems []string, _ error) {
+// Resume takes up what an earlier run left. It tells of alerts that wait for an endpoint that the config no longer has.
+func (o *Outbox) Resume(stored map[string][]gen.Alert) (problems []string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	stranded, err := l.Outboxes()
-	for _, q := range o.queues {
-		alerts, readErr := l.Outbox(q.Name)
-		for i := range alerts {
-			q.waiting = append(q.waiting, &letter{Alert: &alerts[i], saved: true, released: true})
+	for _, name := range slices.Sorted(maps.Keys(stored)) {
+		i := slices.IndexFunc(o.queues, func(q *queue) bool { return q.Name == name })
+		if i < 0 {
+			problems = append(problems, fmt.Sprintf("%d alerts wait for the endpoint %q, which the config no longer has. They go out once an endpoint has that name.", len(stored[name]), name))
+			continue
 		}
-		err = cmp.Or(err, readErr)
-		delete(stranded, q.Name)
+		var earlier []*letter
+		for _, a := range stored[name] {
+			earlier = append(earlier, &letter{Alert: &a, saved: true, released: true})
+		}
+		o.queues[i].waiting = append(earlier, o.queues[i].waiting...)
+		o.queues[i].rouse()
 	}
-	for _, name := range slices.Sorted(maps.Keys(stranded)) {
-		problems = append(problems, fmt.Sprintf("%d alerts wait for the endpoint %q, which the config no longer has. They go out once an endpoint has that name.", stranded[name], name))
+	return problems
+}
+
+func (q *queue) rouse() {
+	select {
+	case q.wake <- struct{}{}:
+	default:
 	}
-	return problems, err
 }
 
 // Add queues an alert. It is not sent before Release.
@@ -163,10 +171,7 @@ func (b Batch) Release(saved bool) {
 		for _, l := range letters {
 			l.saved, l.released = saved, true
 		}
-		select {
-		case q.wake <- struct{}{}:
-		default:
-		}
+		q.rouse()
 	}
 	for q, ids := range b.gone {
 		if saved {
@@ -189,7 +194,7 @@ func (o *Outbox) Run(ctx context.Context, alive func() bool) {
 }
 
 func (o *Outbox) deliver(ctx context.Context, q *queue) {
-	const mostObjections = 3
+	const mostObjections, leastAge = 3, 10 * time.Minute
 	for failures, objections := 0, 0; ; {
 		next := o.head(ctx, q)
 		if next == nil {
@@ -204,11 +209,14 @@ func (o *Outbox) deliver(ctx context.Context, q *queue) {
 		if failures++; errors.As(err, &refused) && refused.ofContent() {
 			objections++
 		}
+		raised, _ := time.Parse(time.RFC3339, next.Time)
+		givenUp := err != nil && objections >= mostObjections && o.now().Sub(raised) >= leastAge // it must not hold up those behind it for ever
 		o.mu.Lock()
-		if o.note(&q.Delivery, err); objections == mostObjections { // it must not hold up those behind it for ever
+		if o.note(&q.Delivery, err); givenUp {
 			q.Dropped++
+			slog.Error("an alert was given up", "name", q.Name, "title", next.Title)
 		}
-		if err == nil || objections == mostObjections {
+		if err == nil || givenUp {
 			q.remove(next)
 			failures, objections = 0, 0
 		}

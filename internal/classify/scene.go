@@ -143,6 +143,8 @@ func Hidden(f gen.Finding, what string) bool {
 	switch {
 	case strings.HasSuffix(what, " "+f.Subject.Name), what == string(f.Subject.Type):
 		return true
+	case what == "history":
+		return f.Kind == gen.FindingKindDiskFilling || f.Kind == gen.FindingKindMemoryLeak
 	case what == "logs":
 		return f.Log != nil && f.Severity != critical || f.Kind == gen.FindingKindServiceErrors
 	case what == "processes", what == "open files":
@@ -155,8 +157,18 @@ func Hidden(f gen.Finding, what string) bool {
 	}[f.Subject.Type]
 }
 
-// Quieted tells whether the config leaves a finding out now.
-func (s Scene) Quieted(f gen.Finding) bool {
-	shown, _, _ := (&triage{now: parseTime(&s.Clock.Now), found: []*finding{{Finding: f}}}).hush(s.Quiet)
-	return shown == nil
+// Dismissed tells that a finding could not be seen now even if it were there: the config leaves it out, or no longer names its subject.
+func (s Scene) Dismissed(f gen.Finding) bool {
+	if shown, _, _ := (&triage{now: parseTime(&s.Clock.Now), found: []*finding{{Finding: f}}}).hush(s.Quiet); shown == nil {
+		return true
+	}
+	switch name := f.Subject.Name; {
+	case f.Subject.Type == gen.SubjectTypeCheck:
+		return !configured(s.Release.Gap) && !slices.ContainsFunc(s.checks(func(gen.Subject) bool { return false }), func(c gen.Check) bool { return c.Name == name })
+	case f.Subject.Type == gen.SubjectTypeCertificate:
+		return !slices.ContainsFunc(s.Certificates.Certificates, func(c gen.Certificate) bool { return c.Source == name })
+	case f.Kind == gen.FindingKindBackupStale:
+		return !slices.ContainsFunc(s.Upkeep.Backups, func(b gen.UpkeepBackups) bool { return b.Path == name })
+	}
+	return false
 }

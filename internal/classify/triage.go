@@ -28,7 +28,7 @@ type triage struct {
 
 	found     []*finding
 	unchecked []gen.Unchecked
-	unknown   bool // evidence that has to be there is not
+	needed    []gen.Unchecked // those of them that have to be there
 }
 
 // How many findings a result of host_triage holds.
@@ -66,10 +66,14 @@ func (s Scene) Triage(mostRoots, mostEffects int) gen.HostTriageResult {
 	t.judgeContainers()
 	t.judgeKills()
 	t.judgeUpstreams()
-	t.judgeChecks(s.Checks.Results, s.Environment.Targets)
+	t.judgeChecks(s.checks(func(of gen.Subject) bool { return t.find(of) != nil }))
 	t.judgeRelease(s.Release)
 	t.judgeTrends(s.Trends, s.Environment)
-	return t.conclude(s.Quiet, mostRoots, mostEffects)
+	r := t.conclude(s.Quiet, mostRoots, mostEffects)
+	if s.Trends.Own {
+		r.Findings = append(r.Findings, t.missingEvidence(s.Quiet)...)
+	}
+	return r
 }
 
 // A finding knows its cause, and what its subject is tied to.
@@ -141,7 +145,9 @@ func findingRule(kind gen.FindingKind) gen.FindingRule { return gen.FindingRules
 
 // missed notes evidence that is not there. If it had to be, the verdict cannot be HEALTHY.
 func (t *triage) missed(what, why string, needed bool) {
-	t.unchecked, t.unknown = append(t.unchecked, gen.Unchecked{What: what, Why: why}), t.unknown || needed
+	if t.unchecked = append(t.unchecked, gen.Unchecked{What: what, Why: why}); needed {
+		t.needed = append(t.needed, last(t.unchecked))
+	}
 }
 
 func (t *triage) conclude(quiet gen.Quiet, mostRoots, mostEffects int) gen.HostTriageResult {
@@ -174,7 +180,7 @@ func (t *triage) conclude(quiet gen.Quiet, mostRoots, mostEffects int) gen.HostT
 		if len(roots) > 1 {
 			r.Summary += " No evidence links it to " + counted(int64(len(roots)-1), "other finding", "other findings") + "."
 		}
-	case t.unknown:
+	case t.needed != nil:
 		r.Status, r.Summary = gen.StatusUnknown, "No problem was found, but evidence is missing: see notChecked."
 	case len(t.unchecked) > 0:
 		r.Summary = "No problem was found, but " + counted(int64(len(t.unchecked)), "thing was", "things were") + " not checked."

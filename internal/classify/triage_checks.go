@@ -1,20 +1,30 @@
 package classify
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"guardian/gen"
 )
 
-// judgeChecks takes the target of a fix for a check, unless a check or a finding is about it already.
-func (t *triage) judgeChecks(checks, targets []gen.Check) {
-	for _, c := range targets {
+// checks takes the target of each fix that is switched on for a check, unless a check or a finding is about it already.
+func (s Scene) checks(found func(gen.Subject) bool) []gen.Check {
+	all := slices.Clip(s.Checks.Results)
+	for _, c := range s.Environment.Targets {
 		of := checked(c)
-		if c.Name = of.Name; of.Name != "" && t.find(of) == nil && !slices.ContainsFunc(checks, func(other gen.Check) bool { return checked(other) == of }) {
-			checks = append(slices.Clip(checks), c)
+		covered := found(of) || slices.ContainsFunc(all, func(other gen.Check) bool {
+			return (of.Name != "" && checked(other) == of) || (c.Target != "" && other.Target == c.Target)
+		})
+		if slices.Contains(s.Environment.Fixes, c.Name) && !covered {
+			c.Name = cmp.Or(c.Target, of.Name)
+			all = append(all, c)
 		}
 	}
+	return all
+}
+
+func (t *triage) judgeChecks(checks []gen.Check) {
 	for _, c := range checks {
 		switch status, detail := judgeCheck(c, t.Thresholds); status {
 		case gen.StatusUnknown:

@@ -50,3 +50,18 @@ func processGaps(p gen.Processes) []gen.Unchecked {
 	}
 	return uncheckedIf("processes", p.Gap)
 }
+
+// missingEvidence has a finding for each thing that makes a verdict UNKNOWN, but for a source that has one already.
+func (t *triage) missingEvidence(quiet gen.Quiet) (roots []gen.Root) {
+	sources, own := map[string]gen.Source{"units": gen.SourceSystemd, "logs": gen.SourceJournal}, &triage{now: t.now}
+	for _, u := range t.needed {
+		if t.find(subject(gen.SubjectTypeSource, string(sources[u.What]))) == nil {
+			own.add(gen.FindingKindEvidenceMissing, warning, subject(gen.SubjectTypeSource, u.What), "Not checked: "+u.What+". "+u.Why, command("guardian doctor"))
+		}
+	}
+	shown, _, _ := own.hush(quiet)
+	for _, f := range shown {
+		roots = append(roots, gen.Root{Finding: f.Finding})
+	}
+	return roots
+}

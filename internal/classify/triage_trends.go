@@ -73,6 +73,7 @@ func historyOf(m gen.Measure) gen.NextStep {
 }
 
 func (t *triage) judgeTrends(trends gen.Trends, e gen.Environment) {
+	t.unchecked = append(t.unchecked, uncheckedIf("history", trends.Gap)...)
 	for _, m := range filter(t.disks.Mounts, measurable) {
 		t.judgeFilling(trends, m)
 	}

@@ -17,6 +17,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/config"
 	"guardian/internal/gate"
+	"guardian/internal/gate/gatetest"
 	"guardian/internal/store"
 	. "guardian/internal/testkit"
 )
@@ -34,66 +35,21 @@ func policy(text string, variables ...string) config.Policy {
 	return Must(config.Load(config.Flags{Config: Tree(Files{"c.yaml": text}) + "/c.yaml"}, getenv)).Policy
 }
 
-// A recorder is a host whose units exist, bring with them what it is told, and do all that they are asked.
-type recorder struct {
-	mu      sync.Mutex
-	stopped map[string]bool
-	brings  []gen.Touch
-	acted   []string
-	during  func()
-}
-
-func (h *recorder) Resolve(_ context.Context, r gen.Request, p config.Policy) (steps []gen.Step) {
-	verb := map[string]gen.Verb{gen.SystemdStopName: gen.VerbStop, gen.SystemdStartName: gen.VerbStart, gen.SystemdEnableName: gen.VerbEnable}[r.Tool]
-	for _, name := range r.Targets {
-		step := gen.Step{Asked: name, Type: gen.TargetTypeUnit, Name: name, Verbs: []gen.Verb{verb}, Running: !h.stopped[name]}
-		if i := slices.IndexFunc(p.Fixes, func(f gen.Fix) bool { return f.Name == name }); i >= 0 {
-			step.Name, step.Running = *p.Fixes[i].Unit, !h.stopped[*p.Fixes[i].Unit]
-		}
-		if r.Tool == gen.DockerRestartName {
-			step.Type = gen.TargetTypeContainer
-		}
-		if verb == "" {
-			step.Verbs[0] = gen.VerbRestart
-		}
-		if step.Touches = []gen.Touch{{Verb: step.Verbs[0], Name: step.Name}}; verb == "" && !step.Running {
-			step.Touches = append(step.Touches, gen.Touch{Verb: gen.VerbStart, Name: step.Name})
-		}
-		step.Touches = append(step.Touches, h.brings...)
-		steps = append(steps, step)
-	}
-	return steps
-}
-
-func (h *recorder) Act(_ context.Context, steps []gen.Step, _ config.Policy) (outcomes []gen.Outcome) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.during != nil {
-		h.during()
-	}
-	for _, step := range steps {
-		h.acted, outcomes = append(h.acted, step.Name), append(outcomes, gen.Outcome{Success: true, Status: gen.ActionStatusDone})
-	}
-	return outcomes
-}
-
-func (*recorder) Longest(config.Policy) time.Duration { return time.Minute }
-
 // A world is gates in several processes, on one host and one store.
 type world struct {
-	recorder
+	gatetest.Host
 	path   string
 	now    time.Time
 	policy config.Policy
 }
 
 func newWorld(dir string, p config.Policy) *world {
-	return &world{recorder: recorder{stopped: map[string]bool{}}, path: dir + "/guardian.db", now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC), policy: p}
+	return &world{Host: gatetest.Host{Stopped: map[string]bool{}}, path: dir + "/guardian.db", now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC), policy: p}
 }
 
 func (w *world) gate() *gate.Gate {
 	g := &gate.Gate{
-		Policy: w.policy, Host: &w.recorder, Audit: &store.Audit{Path: w.path}, Now: func() time.Time { return w.now },
+		Policy: w.policy, Host: &w.Host, Audit: &store.Audit{Path: w.path}, Now: func() time.Time { return w.now },
 		PolicyOf: func(gen.Origin) config.Policy { return w.policy },
 	}
 	DeferCleanup(g.Audit.Close)
@@ -126,7 +82,7 @@ var _ = Describe("The gate", func() {
 
 	It("has the intent on record before it acts, and shows the action as running until its time is up", func(ctx context.Context) {
 		g := begin("permissions: {restart: true}")
-		w.during = func() {
+		w.During = func() {
 			other := w.gate()
 			Expect(events(other)).To(Equal([]gen.AuditEvent{gen.AuditEventIntent}))
 			var id string
@@ -142,7 +98,7 @@ var _ = Describe("The gate", func() {
 	It("neither acts nor makes a store in a dry run", func(ctx context.Context) {
 		result := begin("permissions: {restart: true}").Try(ctx, restart("a.service")).Result(0)
 		Expect(result).To(And(HaveField("Success", false), HaveField("Decision", gen.DecisionAllow), HaveField("Touches", HaveLen(1))))
-		Expect(w.acted).To(BeEmpty())
+		Expect(w.Acted).To(BeEmpty())
 		Expect(w.path).NotTo(BeAnExistingFile())
 	})
 
@@ -152,7 +108,7 @@ var _ = Describe("The gate", func() {
 		g := begin("bypass_permissions: true")
 		Write("/", Files{w.path: "somebody's notes, which are no database"})
 		Expect(g.Do(ctx, "me", restart("a.service"))).To(And(HaveField("Status", gen.ActionStatusRefused), HaveField("Rule", "audit")))
-		Expect(w.acted).To(BeEmpty())
+		Expect(w.Acted).To(BeEmpty())
 	})
 
 	It("limits the rate across processes that ask at once, and lets it recover", func(ctx context.Context) {
@@ -163,7 +119,7 @@ var _ = Describe("The gate", func() {
 			storm.Go(func() { process.Do(ctx, "me", restart("a.service")) })
 		}
 		storm.Wait()
-		Expect(w.acted).To(HaveLen(3))
+		Expect(w.Acted).To(HaveLen(3))
 		Expect(g.Try(ctx, restart("a.service")).Rule).To(Equal("permissions.rate_limit.same"))
 		Expect(g.Do(ctx, "me", restart("b.service", "c.service")).Rule).To(Equal("permissions.rate_limit.total"))
 		w.now = w.now.Add(61 * time.Second)
@@ -181,7 +137,7 @@ var _ = Describe("The gate", func() {
 			people.Go(func() { _, _ = process.Approve(ctx, id, "someone") })
 		}
 		people.Wait()
-		Expect(w.acted).To(HaveLen(1))
+		Expect(w.Acted).To(HaveLen(1))
 		Expect(events(g)).To(Equal([]gen.AuditEvent{gen.AuditEventAsked, gen.AuditEventApproved, gen.AuditEventIntent, gen.AuditEventOutcome}))
 	})
 
@@ -192,12 +148,12 @@ var _ = Describe("The gate", func() {
 			meanwhile()
 			_, _ = g.Approve(ctx, id, "someone")
 			Expect(g.Status(ctx, id)).To(HaveField("Status", want))
-			Expect(w.acted).To(BeEmpty())
+			Expect(w.Acted).To(BeEmpty())
 		},
 		Entry("that is late", gen.ActionStatusExpired, func() { w.now = w.now.Add(15 * time.Minute) }),
 		Entry("that the policy has come to deny", gen.ActionStatusRefused, func() { w.policy = policy("") }),
-		Entry("for a unit that has stopped since", gen.ActionStatusRefused, func() { w.stopped["a.service"] = true }),
-		Entry("that would now touch more", gen.ActionStatusRefused, func() { w.brings = []gen.Touch{{Verb: gen.VerbRestart, Name: "b.service", Through: new("a.service")}} }),
+		Entry("for a unit that has stopped since", gen.ActionStatusRefused, func() { w.Stopped["a.service"] = true }),
+		Entry("that would now touch more", gen.ActionStatusRefused, func() { w.Brings = []gen.Touch{{Verb: gen.VerbRestart, Name: "b.service", Through: new("a.service")}} }),
 	)
 
 	It("acts only on an allow or on an approval of that very request, and once, whatever happens in whatever order", func(ctx context.Context) {
@@ -219,8 +175,8 @@ var _ = Describe("The gate", func() {
 				"wait": func(t *rapid.T) {
 					w.now = w.now.Add(time.Duration(rapid.IntRange(1, 10).Draw(t, "minutes")) * time.Minute)
 				},
-				"stop or start": func(t *rapid.T) { w.stopped[someUnit.Draw(t, "unit")] = rapid.Bool().Draw(t, "stopped") },
-				"":              func(t *rapid.T) { NewWithT(t).Expect(w.acted).To(Equal(m.expected)) },
+				"stop or start": func(t *rapid.T) { w.Stopped[someUnit.Draw(t, "unit")] = rapid.Bool().Draw(t, "stopped") },
+				"":              func(t *rapid.T) { NewWithT(t).Expect(w.Acted).To(Equal(m.expected)) },
 			})
 		})
 		Expect([]int{acts[gen.DecisionAllow], acts[gen.DecisionAsk]}).To(HaveEach(BeNumerically(">", 20)), "both ways to an action were taken")
@@ -263,7 +219,7 @@ func (m *model) request(t *rapid.T) {
 		m.expected = append(m.expected, unit)
 		m.acts[gen.DecisionAllow]++
 	} else if m.policy.Restart == gen.DecisionAsk && m.waiting[id] == nil {
-		m.waiting[id] = &promise{unit: unit, until: m.now.Add(10 * time.Minute), stopped: m.stopped[unit]}
+		m.waiting[id] = &promise{unit: unit, until: m.now.Add(10 * time.Minute), stopped: m.Stopped[unit]}
 	}
 }
 
@@ -281,7 +237,7 @@ func (m *model) answer(t *rapid.T) (id string, good *promise) {
 
 func (m *model) approve(t *rapid.T) {
 	id, p := m.answer(t)
-	if _, _ = m.process(t).Approve(m.ctx, id, "someone"); p != nil && m.policy.Restart != gen.DecisionDeny && p.stopped == m.stopped[p.unit] {
+	if _, _ = m.process(t).Approve(m.ctx, id, "someone"); p != nil && m.policy.Restart != gen.DecisionDeny && p.stopped == m.Stopped[p.unit] {
 		m.expected = append(m.expected, p.unit)
 		m.acts[gen.DecisionAsk]++
 	}

@@ -16,7 +16,7 @@ var _ = Describe("The policy", func() {
 	// decision is "DECISION RULE" for a call such as "systemd_stop a.service". A unit named stopped.service is.
 	decision := func(config, call string, brings ...gen.Touch) string {
 		w, words := newWorld(Tree(nil), policy(config)), strings.Fields(call)
-		w.stopped["stopped.service"], w.brings = true, brings
+		w.Stopped["stopped.service"], w.Brings = true, brings
 		a := w.gate().Try(context.Background(), gen.Request{Tool: words[0], Targets: words[1:]})
 		return string(a.Decision) + " " + a.Rule
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -80,5 +81,16 @@ var _ = Describe("The audit log", func() {
 		Expect(s.Breaker(ctx, key)).To(Equal(store.Breaker{OpenedAt: 1772355600000, Successes: 1, Failures: []int64{1772355590000, 1772355600000}}))
 		Expect(s.Latencies(ctx, key, "status", 9)).To(HaveLen(2))
 		Expect(verify("")).To(HaveField("Seq", int64(1)))
+	})
+
+	It("is whole after a store of version 2 has gained a history", func(ctx context.Context) {
+		Expect(run(Read(InRepository("testdata/stores/v2.sql")))).To(Succeed())
+		Expect(verify("")).To(And(HaveField("Seq", int64(5)), HaveField("Event", gen.AuditEventOutcome)))
+		Expect(audit.Write(ctx, store.Routine, func(l store.Ledger) error {
+			Expect(l.Announced()).To(Equal(int64(5)), "old actions are no news")
+			return l.AddPoll("local", time.Time{}, time.Now(), time.Second, []gen.Sample{{Value: 1}})
+		})).To(Succeed())
+		Expect(add("later", gen.AuditEventRefused)).To(Succeed())
+		Expect(verify("")).To(HaveField("Seq", int64(6)))
 	})
 })

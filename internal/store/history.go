@@ -113,7 +113,7 @@ func (l Ledger) seriesFor(host string, at time.Time, samples []gen.Sample) (map[
 func (l Ledger) Tidy(host string, now time.Time, keep time.Duration) error {
 	for i, t := range tiers[1:] {
 		if err := l.exec(`REPLACE INTO points SELECT host, ?2, at / ?2 * ?2, series, sum(count), sum(total), min(least), max(most) FROM points
-			WHERE host = ?1 AND step = ?3 AND at >= min(?4 / ?2 * ?2, coalesce((SELECT max(at) FROM points WHERE host = ?1 AND step = ?2), 0))
+			WHERE host = ?1 AND step = ?3 AND at BETWEEN coalesce((SELECT max(at) FROM points WHERE host = ?1 AND step = ?2 AND at <= ?4), 0) AND ?4
 			GROUP BY 3, 4`, host, t.step, tiers[i].step, now.Unix()); err != nil {
 			return err
 		}

@@ -50,8 +50,9 @@ func Incidents[T any](l Ledger, host, from, to string) ([]T, error) {
 
 // ForgetIncidents drops closed ones that ended before a time or are too many.
 func (l Ledger) ForgetIncidents(host, before string) error {
-	return l.exec(`DELETE FROM incidents WHERE host = ?1 AND (closed < ?2 OR rowid IN (SELECT rowid FROM incidents WHERE host = ?1 AND closed IS NOT NULL
-		ORDER BY severity, opened DESC LIMIT -1 OFFSET ?3))`, host, before, MostIncidents)
+	return cmp.Or(l.exec("DELETE FROM incidents WHERE host = ? AND closed < ?", host, before),
+		l.exec(`DELETE FROM incidents WHERE rowid IN (SELECT rowid FROM incidents WHERE host = ? AND closed IS NOT NULL
+			ORDER BY severity, opened DESC LIMIT -1 OFFSET ?)`, host, MostIncidents))
 }
 
 // Queue adds an alert to an endpoint's outbox, unless it is there.
@@ -64,21 +65,17 @@ func (l Ledger) Dequeue(endpoint, id string) error {
 	return l.exec("DELETE FROM outbox WHERE endpoint = ? AND id = ?", endpoint, id)
 }
 
-// Outbox is what waits for an endpoint, oldest first.
-func (l Ledger) Outbox(endpoint string) ([]gen.Alert, error) {
-	return records[gen.Alert](l, "SELECT alert FROM outbox WHERE endpoint = ? ORDER BY seq", endpoint)
-}
-
-// Outboxes counts what waits for each endpoint.
-func (l Ledger) Outboxes() (map[string]int64, error) {
-	waiting := map[string]int64{}
-	return waiting, l.each(func(rows *sql.Rows) error {
-		var endpoint string
-		var n int64
-		err := rows.Scan(&endpoint, &n)
-		waiting[endpoint] = n
-		return err
-	}, "SELECT endpoint, count(*) FROM outbox GROUP BY endpoint")
+// Outboxes are what waits for each endpoint, oldest first.
+func (l Ledger) Outboxes() (map[string][]gen.Alert, error) {
+	rows, err := records[struct {
+		Endpoint string
+		Alert    gen.Alert
+	}](l, "SELECT json_object('Endpoint', endpoint, 'Alert', json(alert)) FROM outbox ORDER BY seq")
+	waiting := map[string][]gen.Alert{}
+	for _, row := range rows {
+		waiting[row.Endpoint] = append(waiting[row.Endpoint], row.Alert)
+	}
+	return waiting, err
 }
 
 // Announced is the number of the last audit record that has been turned into alerts. At first that is the log's last.

@@ -97,10 +97,10 @@ func (l *Live) check(ctx context.Context, c config.Check) (seen gen.Check, err e
 	case c.TCP != nil:
 		seen, err = gen.Check{Kind: gen.CheckKindTCP, Name: *c.TCP, Endpoint: *c.TCP}, probe.TCP(soon, l.target, *c.TCP)
 	case c.Unit != nil:
-		seen = gen.Check{Kind: gen.CheckKindUnit, Name: unitname.Full(*c.Unit), Unit: &gen.Unit{}}
+		seen = gen.Check{Kind: gen.CheckKindUnit, Name: unitname.Full(*c.Unit), Target: unitname.Full(*c.Unit), Unit: &gen.Unit{}}
 		*seen.Unit, err = l.System.Unit(ctx, seen.Name, true)
 	default:
-		seen = gen.Check{Kind: gen.CheckKindContainer, Name: *c.Container}
+		seen = gen.Check{Kind: gen.CheckKindContainer, Name: *c.Container, Target: *c.Container}
 		seen.Container, err = l.Runtime.Container(ctx, *c.Container)
 	}
 	return seen, err

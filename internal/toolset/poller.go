@@ -61,8 +61,8 @@ func (p *Poller) Pulse(ctx context.Context) Pulse {
 type Look struct {
 	gen.HostTriageResult
 	gen.Inventory
-	Samples []gen.Sample
-	Quieted func(gen.Finding) bool
+	Samples   []gen.Sample
+	Dismissed func(gen.Finding) bool
 }
 
 // Look gives the samples that a Pulse does not.
@@ -74,8 +74,8 @@ func (p *Poller) Look(ctx context.Context) Look {
 	result := scene.Triage(math.MaxInt, math.MaxInt)
 	p.m.screenFindings(ctx, &result, secrets)
 	p.m.allowFixes(ctx, result.Findings)
-	slow, quiet := classify.Scene{Processes: scene.Processes, Environment: scene.Environment}, classify.Scene{Clock: scene.Clock, Quiet: scene.Quiet}
-	return Look{result, scene.Inventory(result), slow.Samples(), quiet.Quieted}
+	slow := classify.Scene{Processes: scene.Processes, Environment: scene.Environment}
+	return Look{result, scene.Inventory(result), slow.Samples(), scene.Dismissed}
 }
 
 // Follow gives the journal's lines since its last call or, if afresh or there are too many, the newest.

@@ -53,9 +53,14 @@ func (m machine) scene(ctx context.Context, polling bool) (_ classify.Scene, sec
 
 // past is the part of a scene that is there only while guardian serve is polling.
 func (m machine) past(ctx context.Context, polling bool) (scene classify.Scene) {
-	if trends := m.Live.Recorded.Trends(ctx, classify.TrendWindow); trends != nil || polling {
-		scene.Trends, scene.Environment = given(trends), m.environment(ctx)
+	if trends := m.Live.Recorded.Trends(ctx, classify.TrendWindow); trends != nil {
+		scene.Trends = *trends
+	} else if polling {
+		scene.Trends.Gap = new(gen.GapUnreadable)
+	} else {
+		return scene
 	}
+	scene.Trends.Own, scene.Environment = polling, m.environment(ctx)
 	return scene
 }
 

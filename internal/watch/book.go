@@ -28,8 +28,9 @@ type entry struct {
 	gen.Tracked // its Finding is the one that people have been told of
 	latest      gen.Root
 	seenAt      time.Time
-	version     int // counts changes
-	saved       int // the version that the store has
+	seen        bool // by the latest triage
+	version     int  // counts changes
+	saved       int  // the version that the store has
 }
 
 // A key is what one incident is about. The host's findings have nothing to do with each other, while those of any other
@@ -90,13 +91,14 @@ func (b *book) observe(look toolset.Look, now time.Time) {
 	}
 	// A finding that has turned out to be another's effect is still there, and its fix is the other's.
 	for _, f := range classify.Flatten(look.Findings) {
-		if e := b.find(keyOf(f)); !seen[keyOf(f)] && e != nil && e.State == gen.IncidentStateOpen {
-			seen[keyOf(f)], e.latest, e.seenAt = true, gen.Root{Finding: f}, now
+		if e := b.find(keyOf(f)); !seen[keyOf(f)] && e != nil && e.State != gen.IncidentStateClosed {
+			seen[keyOf(f)] = true
+			b.sight(gen.Root{Finding: f}, earlier[keyOf(f)], unchecked, now)
 		}
 	}
 	for _, e := range b.entries {
-		if e.State != gen.IncidentStateClosed && !seen[keyOf(e.Finding.Finding)] {
-			b.miss(e, look.Quieted(e.Finding.Finding), unchecked, now)
+		if e.seen = seen[keyOf(e.Finding.Finding)]; !e.seen && e.State != gen.IncidentStateClosed {
+			b.miss(e, look.Dismissed(e.Finding.Finding), unchecked, now)
 		}
 	}
 	b.entries = slices.DeleteFunc(b.entries, func(e *entry) bool { return b.over(e, now) && e.saved == e.version })
@@ -175,17 +177,17 @@ func (b *book) tell(e *entry, event gen.IncidentEvent, root gen.Root, at time.Ti
 }
 
 // miss does not take a finding for gone while the evidence that showed it is missing.
-func (b *book) miss(e *entry, quieted bool, unchecked []string, now time.Time) {
+func (b *book) miss(e *entry, dismissed bool, unchecked []string, now time.Time) {
 	const longestBlind = 24 * time.Hour
 	blind := slices.ContainsFunc(unchecked, func(what string) bool {
 		return !slices.Contains(e.Unchecked, what) && classify.Hidden(e.Finding.Finding, what)
 	})
 	switch {
-	case quieted:
-		b.close(e, gen.IncidentEventDropped, now, "The config now leaves this finding out.")
 	case blind && now.Sub(e.seenAt) > longestBlind:
 		b.close(e, gen.IncidentEventDropped, now, "It could not be checked for a day.")
 	case blind:
+	case dismissed:
+		b.close(e, gen.IncidentEventDropped, now, "The config leaves this finding out, or its subject is no longer among those that are checked.")
 	case e.State == gen.IncidentStateOpen || parseTime(*e.EndedAt).After(now): // or the clock was set back
 		e.State, e.EndedAt = gen.IncidentStateRecovering, new(evidence.Timestamp(now))
 		e.version++

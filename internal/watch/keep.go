@@ -18,7 +18,7 @@ import (
 
 const storeTime = 2 * time.Second
 
-// Open takes up the incidents and alerts of an earlier run. On a disk too full to open the store, it starts without them.
+// Open takes up the incidents and alerts of an earlier run. On a disk too full to open the store, that is left for later.
 func (w *Watcher) Open(ctx context.Context) error {
 	w.requests, w.nudges, w.polled = make(chan chan<- *gen.Overview, 64), make(chan struct{}, 1), make(chan struct{}, 1)
 	w.faults, w.overview = map[string]string{}, gen.Overview{Host: w.Settings.Name, IntervalSeconds: w.Settings.Interval.Seconds(), Agent: w.Agent}
@@ -26,21 +26,43 @@ func (w *Watcher) Open(ctx context.Context) error {
 	w.Outbox.Changed = func() { w.save(context.WithoutCancel(ctx)) }
 
 	_ = w.Gate.Reserve(ctx) // it makes the store too; the read says if that failed
-	now := w.Now()
-	err := w.Gate.Audit.Read(ctx, func(l store.Ledger) (err error) {
-		stored, incidentsErr := store.Incidents[gen.Tracked](l, w.Key, evidence.Timestamp(now.Add(-2*w.Settings.FlapWindow)), "9")
-		for _, t := range slices.Backward(stored) {
-			w.book.entries = append(w.book.entries, &entry{Tracked: t, latest: gen.Root{Finding: t.Finding.Finding}, seenAt: now})
-		}
-		var outboxErr error
-		w.notices, outboxErr = w.Outbox.Load(l)
-		w.announced, err = l.Announced()
-		return errors.Join(incidentsErr, outboxErr, err)
-	})
-	if w.savedAnnounced = -1; store.NoSpace(err) {
-		return nil
+	if err := w.load(ctx, time.Minute); !store.NoSpace(err) {
+		return err
 	}
-	return err
+	return nil
+}
+
+// load may come after polling has begun. An incident that has been opened again meanwhile then takes the place of the stored one.
+func (w *Watcher) load(ctx context.Context, patience time.Duration) error {
+	var (
+		now       = w.Now()
+		incidents []gen.Tracked
+		alerts    map[string][]gen.Alert
+		announced int64
+	)
+	if err := within(ctx, &w.durable, patience, func(ctx context.Context) error {
+		return w.Gate.Audit.Read(ctx, func(l store.Ledger) error {
+			var errs [3]error
+			incidents, errs[0] = store.Incidents[gen.Tracked](l, w.Key, evidence.Timestamp(now.Add(-2*w.Settings.FlapWindow)), "9")
+			alerts, errs[1] = l.Outboxes()
+			announced, errs[2] = l.Announced()
+			return errors.Join(errs[:]...)
+		})
+	}); err != nil {
+		return err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, t := range incidents {
+		e := &entry{Tracked: t, latest: gen.Root{Finding: t.Finding.Finding}, seenAt: now}
+		if newer := w.book.find(keyOf(t.Finding.Finding)); newer != nil && t.State != gen.IncidentStateClosed {
+			e.State, e.EndedAt = gen.IncidentStateClosed, &newer.OpenedAt
+			e.record(gen.IncidentEventDropped, now, "It goes on as the incident "+newer.ID+", which was opened while the store could not be read.")
+		}
+		w.book.entries = slices.Insert(w.book.entries, 0, e)
+	}
+	w.loaded, w.announced, w.savedAnnounced, w.notices = true, announced, -1, w.Outbox.Resume(alerts)
+	return nil
 }
 
 // fault notes that something of Guardian's own fails, or works again. The caller holds the lock.
@@ -63,9 +85,9 @@ func (w *Watcher) fault(what string, err error) {
 	w.faults[what] = why
 }
 
-// within waits for a write for storeTime, and lets it finish after that.
-func within(ctx context.Context, lane *target.Lane, write func(context.Context) error) error {
-	patient, cancel := context.WithTimeout(ctx, storeTime)
+// within waits only so long for a write, and lets it finish after that.
+func within(ctx context.Context, lane *target.Lane, patience time.Duration, write func(context.Context) error) error {
+	patient, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	_, err := target.Within(patient, lane, func() (any, error) { return nil, write(context.WithoutCancel(ctx)) })
 	return err
@@ -76,7 +98,7 @@ func (w *Watcher) record(ctx context.Context, samples []gen.Sample) {
 	since, now, s := w.recordedAt, w.Now(), w.Settings
 	tidy := now.Sub(w.tidiedAt).Abs() >= time.Minute
 	forget := tidy && (w.tidiedAt.IsZero() || now.Hour() != w.tidiedAt.Hour())
-	err := within(ctx, &w.recording, func(ctx context.Context) error {
+	err := within(ctx, &w.recording, storeTime, func(ctx context.Context) error {
 		return w.History.Write(ctx, func(l store.Ledger) error {
 			err := l.AddPoll(w.Key, since, now, s.Interval, samples)
 			if err == nil && tidy {
@@ -104,6 +126,10 @@ func (w *Watcher) record(ctx context.Context, samples []gen.Sample) {
 func (w *Watcher) save(ctx context.Context) {
 	w.saving.Lock()
 	defer w.saving.Unlock()
+	var err error
+	if !w.loaded { // only this lock's holder sets it
+		err = w.load(ctx, storeTime)
+	}
 	w.mu.Lock()
 	batch, announced, versions := w.Outbox.Unsaved(), w.announced, map[*entry]int{}
 	var changed []gen.Tracked
@@ -112,17 +138,18 @@ func (w *Watcher) save(ctx context.Context) {
 			changed, versions[e] = append(changed, e.Tracked), e.version
 		}
 	}
-	if w.mu.Unlock(); batch.Empty() && changed == nil && announced == w.savedAnnounced {
+	if w.mu.Unlock(); err == nil && batch.Empty() && changed == nil && announced == w.savedAnnounced {
 		return
 	}
-	err := within(ctx, &w.durable, func(ctx context.Context) error {
-		return w.Gate.Audit.Write(ctx, store.Routine, func(l store.Ledger) (err error) {
-			for _, t := range changed {
-				err = cmp.Or(err, l.SaveIncident(w.Key, t))
-			}
-			return cmp.Or(err, batch.Write(l), l.Announce(announced))
-		})
-	})
+	write := func(l store.Ledger) (err error) {
+		for _, t := range changed {
+			err = cmp.Or(err, l.SaveIncident(w.Key, t))
+		}
+		return cmp.Or(err, batch.Write(l), l.Announce(announced))
+	}
+	if err == nil {
+		err = within(ctx, &w.durable, storeTime, func(ctx context.Context) error { return w.Gate.Audit.Write(ctx, store.Routine, write) })
+	}
 	batch.Release(err == nil)
 	w.mu.Lock()
 	defer w.mu.Unlock()

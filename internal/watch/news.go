@@ -45,15 +45,19 @@ func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *
 		headline = "No longer watched"
 	}
 	a.Title = fmt.Sprintf("%s on %s: %s", headline, a.Host, about)
-	slog.Info(a.Title, "text", text)
+	slog.Info(a.Title) // without the text, which in the journal would read as a fault of Guardian's own
 	w.Outbox.Add(a)
 }
 
 // followAudit turns the gate's new records into alerts, whichever process wrote them. It tells whether the host was changed.
 func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
-	actions, err := w.Gate.Since(ctx, w.announced)
-	pending := w.overview.Pending
-	if err == nil && (len(actions) > 0 || len(pending) > 0 || w.lookedAt.IsZero()) { // a request also ends by expiring
+	w.mu.Lock()
+	loaded, announced, pending := w.loaded, w.announced, w.overview.Pending
+	if w.mu.Unlock(); !loaded {
+		return false
+	}
+	actions, err := w.Gate.Since(ctx, announced)
+	if err == nil && (len(actions) > 0 || len(pending) > 0 || pending == nil) { // a request also ends by expiring
 		pending, err = w.Gate.Pending(ctx)
 	}
 	w.mu.Lock()
@@ -61,7 +65,7 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 	if w.fault("The audit log cannot be read", err); err != nil {
 		return false
 	}
-	w.overview.Pending = pending
+	w.overview.Pending = append([]gen.Waiting{}, pending...) // nil until it has been read
 	for _, a := range actions {
 		w.announced, changed = a.Seq, changed || a.Event == gen.AuditEventOutcome
 		event, text := describe(a)
@@ -79,7 +83,7 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 
 // describe gives no text for a record that is no news.
 func describe(a gate.Action) (gen.IncidentEvent, string) {
-	what := strings.ReplaceAll(a.InWords(), "\n ", ";")
+	what := strings.NewReplacer("\n  ", "; ", "\n", "; ").Replace(a.InWords())
 	switch a.Event {
 	case gen.AuditEventAsked:
 		return gen.IncidentEventApproval, fmt.Sprintf("Asked by %s: %s. Answer in the dashboard, or with `guardian approve %s`.", a.Who, what, a.ID)

@@ -64,6 +64,7 @@ type Watcher struct {
 	mu        sync.Mutex
 	book      book
 	overview  gen.Overview
+	loaded    bool // what an earlier run left
 	announced int64
 	faults    map[string]string
 	notices   []string
@@ -231,14 +232,17 @@ func (w *Watcher) Poll(ctx context.Context) (*gen.Overview, error) {
 // Nudge has the audit log and the journal read now, and not at the next poll.
 func (w *Watcher) Nudge() { signal(w.nudges) }
 
-// Incidents are those that are not closed or could still return, each with its latest finding, worst first.
+// Incidents are those that are not closed or could still return, each with its latest finding, worst first. One is open
+// here only if the latest triage saw it, since nothing must be fixed blind.
 func (w *Watcher) Incidents() (all []gen.Tracked) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, severity := range gen.FindingSeverityValues {
 		for _, e := range w.book.entries {
 			if t := e.Tracked; e.latest.Severity == severity {
-				t.Finding = e.latest
+				if t.Finding = e.latest; !e.seen && t.State == gen.IncidentStateOpen {
+					t.State = gen.IncidentStateRecovering
+				}
 				all = append(all, t)
 			}
 		}

@@ -96,7 +96,7 @@ func (f *Front) admit(r *http.Request) error {
 	}
 	for _, origin := range r.Header.Values("Origin") {
 		if from, err := url.Parse(origin); err != nil || !(strings.EqualFold(from.Host, r.Host) || (f.public != nil && strings.HasPrefix(f.URL(), origin+"/"))) {
-			return refuse(http.StatusForbidden, "a page from %.100q may not use this server", origin)
+			return refuse(http.StatusForbidden, "a page from %.100q may not use this server; behind a proxy, set serve.url", origin)
 		}
 	}
 	return nil

@@ -66,10 +66,15 @@ kinds:
         given:
           checks: {results: [*stopped]}
           environment:
+            fixes: [restart_postgres, restart_redis]
             targets:
+              - {name: switched_off, kind: container, container: {name: old, state: exited}}
               - {<<: *stopped, name: restart_postgres}
               - {name: restart_redis, kind: unit, unit: {name: redis.service, loadState: loaded, activeState: inactive}}
         then: {findings: [{subject: {name: db}}, {subject: {name: redis.service}, fix: {tool: systemd_start}}]}
+      - it: says when it cannot read the target of a fix
+        given: {environment: {fixes: [restart_postgres], targets: [{name: restart_postgres, kind: container, target: pg, gap: UNREADABLE}]}}
+        then: {status: UNKNOWN, notChecked: [{what: check pg}]}
       - it: stands alone when nothing else explains it
         given: {checks: {results: [{name: shop, kind: http, endpoint: "shop.example:443", httpStatus: 500}]}}
         then: {status: CRITICAL, findings: [{kind: CHECK_FAILED, subject: {name: shop}}]}

@@ -124,7 +124,7 @@ kinds:
   CPU_RISING:
     meaning: CPU use has risen sharply over the last four polls.
     details: |
-      It needs [history](../../watching.md#trends). It is an early warning that passes before it can become an incident, unless the rise goes on.
+      It needs [history](../../watching.md#trends). It is an early warning that mostly passes before it can become an incident.
     subjects: [host]
     thresholds:
       cpuRisePoints:
@@ -148,3 +148,17 @@ kinds:
           trends: {cpuPercent: [5, 20, 40, 70]}
           processes: {processes: [{pid: 7, process: a, cpuPercent: 280, ageSeconds: 10, cpuSeconds: 28}]}
         then: {findings: [{kind: CPU_HOG}]}
+
+  EVIDENCE_MISSING:
+    meaning: Something that the config names, or the host's own figures, cannot be read.
+    details: |
+      Only the polls of `guardian serve` report it, so that a verdict of UNKNOWN becomes an incident and an alert. It changes no verdict.
+      `host_triage` has the same under `notChecked`.
+    subjects: [source]
+    examples:
+      - it: is reported beside the verdict UNKNOWN
+        given: {trends: {own: true}, certificates: {certificates: [{source: /etc/tls/a.pem, origin: config, gap: MISSING}]}}
+        then: {status: UNKNOWN, findings: [{kind: EVIDENCE_MISSING, subject: {name: certificate /etc/tls/a.pem}}]}
+      - it: is not reported for a source that has a finding of its own, or that was only discovered
+        given: {trends: {own: true, gap: TIMED_OUT}, services: {gap: TIMED_OUT}, containers: {gap: DENIED}}
+        then: {findings: [{kind: SOURCE_HUNG}], notChecked: [{what: units}, {what: containers}, {what: history}]}

@@ -10,6 +10,7 @@ types:
       httpStatus: {type: integer or null, doc: The answer.}
       wantStatus: {type: integer or null, doc: The only answer that passes.}
       endpoint: {type: string, default: "", doc: The host and port of an HTTP or TCP check.}
+      target: {type: string, default: "", doc: The unit or container as it was configured.}
       unit: {type: Unit or null}
       container: {type: Container or null, doc: Null if there is none of that name.}
   Checks:

@@ -9,7 +9,7 @@ types:
       name: {type: Label, optional: true, doc: What the dashboard and alerts call this server. By default its host name.}
       interval: {type: Duration, default: 4s, doc: Between polls. From 0.01s to 1h.}
       triage: {type: Duration, default: 30s, doc: The longest time between full triages.}
-      patience: {type: Duration, default: 15s, doc: How long a warning must last to become an incident.}
+      patience: {type: Duration, default: 30s, doc: How long a warning must last to become an incident.}
       recovery: {type: Duration, default: 8s, doc: How long a finding must stay away for its incident to close. Each return makes that 4 times as long.}
       flapWindow: {type: Duration, default: 10m, doc: "A finding that returns within this is the same incident. It also bounds `recovery`."}
       keep: {type: Duration, default: 400d, doc: How long history and incidents are kept.}
@@ -19,7 +19,7 @@ types:
     fields:
       listen: {type: string, default: "127.0.0.1:3001", doc: "An address and port. `--listen` wins over this."}
       url: {type: WebAddress, optional: true, doc: "The address that people reach it at, for links. Its host is accepted in Host and Origin."}
-      hosts: {type: list of Label, default: [], doc: More names or addresses to accept there.}
+      hosts: {type: list of Label, default: [], doc: More names or addresses to accept in Host.}
       tls:
         type: object
         optional: true

@@ -61,6 +61,8 @@ types:
     type: object
     doc: Recent history. It is empty unless guardian serve is polling.
     fields:
+      own: {type: boolean, default: false, doc: This triage is guardian serve's own.}
+      gap: {type: Gap or null, doc: Why it could not read its history.}
       cpuPercent: {type: list of number, default: [], doc: "The last four samples, oldest first."}
       series:
         type: list of object

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"log"
-	"os"
 	"os/exec"
 	"time"
 )
@@ -36,14 +35,6 @@ func commands(runs int, programs ...[]string) float64 {
 		took = append(took, time.Since(began))
 	}
 	return median(took).Seconds() * 1000
-}
-
-func inLab() {
-	if _, err := os.Stat("/run/guardian-lab"); err != nil {
-		log.Fatal("this changes the host, so it runs only in the lab: make bench")
-	}
-	besideCommands()
-	atScale()
 }
 
 func besideCommands() {

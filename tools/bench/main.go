@@ -1,5 +1,5 @@
-// Command bench measures Guardian beside one-tool servers on the Go and TypeScript SDKs or, given the argument lab,
-// beside the commands of a real host. Run it with make bench.
+// Command bench measures Guardian beside other servers and beside the commands of a real host. Run it with make bench.
+// Its arguments name the parts to run.
 package main
 
 import (
@@ -21,25 +21,37 @@ type server struct {
 	name, tool string
 	command    []string
 	arguments  string
+	want       string // in every result, besides structured content
 }
 
 // figures are medians, in milliseconds and MiB.
 type figures struct{ start, call, peak float64 }
 
+// A part changes the host, and so runs only in the lab, or does not.
+var parts = []struct {
+	name  string
+	inLab bool
+	run   func()
+}{
+	{"start", false, besideOtherServers}, {"history", false, aYearOfHistory},
+	{"idle", true, besideNodeExporter}, {"streams", true, manyStreams}, {"polls", true, manyPolls}, {"commands", true, besideCommands}, {"scale", true, atScale},
+}
+
 func main() {
-	if slices.Contains(os.Args, "lab") {
-		inLab()
-	} else {
-		besideOtherServers()
+	_, outside := os.Stat("/run/guardian-lab")
+	for _, part := range parts {
+		if part.inLab == (outside == nil) && (len(os.Args) == 1 || slices.Contains(os.Args, part.name)) {
+			part.run()
+		}
 	}
 }
 
 func besideOtherServers() {
 	servers := []server{
-		{"Guardian", "engineering_vps_health", []string{"bin/guardian", "mcp", "--config", os.DevNull}, "{}"},
-		{"Go SDK, one tool (the floor)", "status", []string{"bin/floor"}, "{}"},
-		{"TypeScript SDK 1, one tool", "status", []string{"node", "tools/typescript/server.mjs", "v1"}, "{}"},
-		{"TypeScript SDK 2, one tool", "status", []string{"node", "tools/typescript/server.mjs", "v2"}, "{}"},
+		{"Guardian", "engineering_vps_health", []string{"bin/guardian", "mcp", "--config", os.DevNull}, "{}", ""},
+		{"Go SDK, one tool (the floor)", "status", []string{"bin/floor"}, "{}", ""},
+		{"TypeScript SDK 1, one tool", "status", []string{"node", "tools/typescript/server.mjs", "v1"}, "{}", ""},
+		{"TypeScript SDK 2, one tool", "status", []string{"node", "tools/typescript/server.mjs", "v2"}, "{}", ""},
 	}
 	// The servers take turns, so that a busy moment on the machine falls on all of them.
 	runs := make([][]run, len(servers))

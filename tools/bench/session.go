@@ -58,7 +58,7 @@ func measure(srv server, warmCalls int) (r run, err error) {
 
 	s := &session{in: in, out: bufio.NewReaderSize(out, 1<<20)}
 	call := func() {
-		s.ask("tools/call", `{"name":"`+srv.tool+`","arguments":`+cmp.Or(srv.arguments, "{}")+`}`, `"structuredContent"`)
+		s.ask("tools/call", `{"name":"`+srv.tool+`","arguments":`+cmp.Or(srv.arguments, "{}")+`}`, cmp.Or(srv.want, `"structuredContent"`))
 	}
 	s.ask("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`, `"serverInfo"`)
 	fmt.Fprintln(in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)

@@ -78,7 +78,7 @@ function plot(c, r, readout) {
   points.forEach((p, i) => (i > 0 && p.at - points[i - 1].at <= apart ? runs.at(-1).push(p) : runs.push([p])));
   const outages = incidents.filter((i) => i.severity === "CRITICAL" && Date.parse(i.endedAt ?? r.to) >= from).map((i) => {
     const left = x(Date.parse(i.openedAt));
-    return h("rect.outage", { x: left, y: 0, height: 100, width: Math.max(0.4, x(Date.parse(i.endedAt ?? r.to)) - left) });
+    return h("rect.outage", { x: left, y: 101, height: 4, width: Math.max(0.4, x(Date.parse(i.endedAt ?? r.to)) - left) });
   });
 
   const cursor = h("line.cursor", { y1: 0, y2: 100, visibility: "hidden" });

@@ -3,6 +3,8 @@ import { $, h, badge } from "./dom.js";
 const api = await (await fetch("openapi.json")).json();
 const resolve = (schema) => (schema.$ref ? api.components.schemas[schema.$ref.split("/").pop()] : schema);
 
+const prose = (text = "") => text.split("`").map((part, i) => (i % 2 ? h("code", part) : part));
+
 function typeOf(schema) {
   if (schema.enum && schema.enum.length <= 10) return schema.enum.map(String).join(" | ");
   return schema.items ? `list of ${typeOf(schema.items)}` : [schema.type].flat().join(" or ");
@@ -12,7 +14,7 @@ const rows = (schema, prefix = "") => Object.entries(schema.properties ?? {}).fl
   h("tr",
     h("th", { scope: "row" }, h("code", prefix + name), !schema.required?.includes(name) && h("span.tag", "optional")),
     h("td", typeOf(field)),
-    h("td", field.description, field.default !== undefined && field.default !== "" && ` Default: ${JSON.stringify(field.default)}.`)),
+    h("td", prose(field.description), field.default !== undefined && field.default !== "" && ` Default: ${JSON.stringify(field.default)}.`)),
   ...rows(field.items ?? field, `${prefix}${name}${field.items ? "[]" : ""}.`),
 ]);
 
@@ -41,7 +43,7 @@ for (const [path, item] of Object.entries({ ...api.paths, ...api.webhooks })) {
   for (const [method, o] of Object.entries(item)) {
     const row = h("details.row.operation", h("summary",
       h("span.what", badge(method === "get" ? "healthy" : "pending", method), h("code", path)),
-      path.startsWith("/") && badge("plain", o["x-role"] ?? "no token"), h("span.muted.when", o.summary)));
+      path.startsWith("/") && badge("plain", o["x-role"] ?? "no token"), h("span.muted.when", prose(o.summary))));
     row.addEventListener("toggle", () => row.append(h("div", details(path, method, o))), { once: true });
     groups.set(o.tags[0], [...(groups.get(o.tags[0]) ?? []), row]);
   }

@@ -21,7 +21,9 @@ var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 		const redis = "redis-server.service"
 		Write("/etc/systemd/system", Files{redis + ".d/no.conf": "[Service]\nRestart=no\n"})
 		sh("systemctl daemon-reload; systemctl reset-failed " + redis + "; systemctl start " + redis)
-		DeferCleanup(func() { sh("rm -r /etc/systemd/system/" + redis + ".d; systemctl daemon-reload; systemctl start " + redis) })
+		DeferCleanup(func() {
+			sh("rm -r /etc/systemd/system/" + redis + ".d; systemctl daemon-reload; systemctl start " + redis)
+		})
 		h := newHook(redis).started()
 		s := serve(newAccount(root, h.setting()+"agent: {enabled: true}\nfixes: [{name: restart_redis, unit: redis, decision: ask}]\n"))
 		t := s.dashboard()

@@ -74,6 +74,28 @@ var _ = Describe("guardian serve", Label("lab", "watch"), func() {
 		Eventually(h.events).Should(Equal([]string{"opened"}))
 	})
 
+	It("takes up its incidents late when it starts on a full disk, and repeats no old news", func() {
+		const unit = "lingering.service"
+		service("lingering", "ExecStart=/bin/false")
+		volume("/mnt/refilled", "size=12m")
+		h := newHook(unit).started()
+		a := newAccount(root, quickly+h.setting()+"permissions: {start_stop: ask}\n")
+		a.variables = []string{"XDG_STATE_HOME=/mnt/refilled"}
+		s := serve(a)
+		s.incident(unit, gen.IncidentStateOpen)
+		s.ask(http.StatusOK, "POST", "/api/tools/systemd_start", units("lingering"))
+		Eventually(s.status).Should(And(HaveField("Pending", HaveLen(1)), HaveField("Deliveries", golden.Have(`[{"waiting": 0}]`))))
+		s.stop(syscall.SIGTERM)
+		sh("rm -r /mnt/refilled/guardian/reserve; cat /dev/zero > /mnt/refilled/filler || true")
+		s.resume()
+		Eventually(h.events).Should(Equal([]string{"opened", "approval", "opened"}))
+
+		sh("rm /mnt/refilled/filler")
+		Eventually(func() string { return s.run("call", gen.HostIncidentsName) }).Should(ContainSubstring("It goes on as the incident " + h.received()[2].Incident.ID))
+		Eventually(s.status).Should(HaveField("Pending", HaveLen(1)))
+		Expect(h.events()).To(HaveLen(3))
+	})
+
 	It("keeps one incident for a service that the agent's fix does not hold up, and then calls a person", func() {
 		const unit = "flapper.service"
 		service("flapper", "ExecStart=/bin/sh -c 'sleep 1.5; exit 1'")

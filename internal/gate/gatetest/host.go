@@ -1,0 +1,85 @@
+// Package gatetest has a pretended host to put behind a real gate. It is not linked into Guardian.
+package gatetest
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/config"
+	"guardian/internal/unitname"
+)
+
+// A Host has every unit and container, brings with each what it is told, and does all that it is asked.
+type Host struct {
+	sync.Mutex
+	Stopped, Failing map[string]bool
+	Brings           []gen.Touch
+	Acted            []string
+	During           func()
+}
+
+// Resolve takes a name for a unit's own.
+func (h *Host) Resolve(_ context.Context, r gen.Request, p config.Policy) (steps []gen.Step) {
+	verbs := map[string]gen.Verb{gen.SystemdStopName: gen.VerbStop, gen.SystemdStartName: gen.VerbStart, gen.SystemdEnableName: gen.VerbEnable}
+	for _, name := range r.Targets {
+		step, verb := gen.Step{Asked: name, Type: gen.TargetTypeUnit, Name: name}, gen.VerbRestart
+		if i := slices.IndexFunc(p.Fixes, func(f gen.Fix) bool { return f.Name == name }); i >= 0 {
+			step.Type, step.Name, verb = targetOf(p.Fixes[i])
+		} else if r.Tool == gen.DockerRestartName {
+			step.Type = gen.TargetTypeContainer
+		} else if verbs[r.Tool] != "" {
+			verb = verbs[r.Tool]
+		}
+		step.Verbs, step.Running, step.Touches = []gen.Verb{verb}, !h.Stopped[step.Name], []gen.Touch{{Verb: verb, Name: step.Name}}
+		if verb == gen.VerbRestart && !step.Running && step.Type == gen.TargetTypeUnit {
+			step.Touches = append(step.Touches, gen.Touch{Verb: gen.VerbStart, Name: step.Name})
+		}
+		step.Touches = append(step.Touches, h.Brings...)
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func targetOf(fix gen.Fix) (gen.TargetType, string, gen.Verb) {
+	switch {
+	case fix.Unit != nil:
+		return gen.TargetTypeUnit, *fix.Unit, gen.VerbRestart
+	case fix.Container != nil:
+		return gen.TargetTypeContainer, *fix.Container, gen.VerbRestart
+	case fix.Directory != nil:
+		return gen.TargetTypeDirectory, *fix.Directory, gen.VerbEmpty
+	}
+	return gen.TargetTypeJournal, "the journal", gen.VerbVacuum
+}
+
+// Act notes each step's name.
+func (h *Host) Act(_ context.Context, steps []gen.Step, _ config.Policy) (outcomes []gen.Outcome) {
+	h.Lock()
+	defer h.Unlock()
+	if h.During != nil {
+		h.During()
+	}
+	for _, step := range steps {
+		outcome := gen.Outcome{Success: true, Status: gen.ActionStatusDone, Action: new(step.Verbs[0].Meaning())}
+		if h.Failing[step.Name] {
+			outcome = gen.Outcome{Status: gen.ActionStatusFailed, Error: new("It did not stay up.")}
+		}
+		h.Acted, outcomes = append(h.Acted, step.Name), append(outcomes, outcome)
+	}
+	return outcomes
+}
+
+// Longest is a minute.
+func (*Host) Longest(config.Policy) time.Duration { return time.Minute }
+
+// UnitName knows no alias.
+func (*Host) UnitName(_ context.Context, name string) string { return unitname.Full(name) }
+
+// SameDisk has /data on a disk of its own.
+func (*Host) SameDisk(_ context.Context, path, mount string) bool {
+	return strings.HasPrefix(path, "/data") == (mount == "/data")
+}

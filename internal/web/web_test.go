@@ -1,0 +1,318 @@
+package web_test
+
+import (
+	"bufio"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"guardian/gen"
+	"guardian/internal/catalog"
+	"guardian/internal/config"
+	"guardian/internal/gate"
+	"guardian/internal/gate/gatetest"
+	"guardian/internal/remote"
+	"guardian/internal/store"
+	. "guardian/internal/testkit"
+	"guardian/internal/toolset"
+	"guardian/internal/web"
+	"guardian/tools/specgen/golden"
+)
+
+func TestWeb(t *testing.T) {
+	SetDefaultEventuallyTimeout(20 * time.Second)
+	Run(t, "HTTP")
+}
+
+type still struct {
+	overview gen.Overview
+	dead     bool
+}
+
+func (s *still) Overview() *gen.Overview                     { return &s.overview }
+func (s *still) Poll(context.Context) (*gen.Overview, error) { return &s.overview, nil }
+func (s *still) Alive() bool                                 { return !s.dead }
+func (*still) Nudge()                                        {}
+
+// A site is a real server and gate, before a pretended host.
+type site struct {
+	*web.Server
+	host    gatetest.Host
+	watcher still
+	url     string
+	tokens  map[gen.Role]string
+	client  *http.Client
+}
+
+func newSite(text string) *site {
+	GinkgoHelper()
+	dir := Machine(Files{"c.yaml": "procfs: proc\nsysfs: sys\nfixes: [{name: restart_redis, unit: redis.service, decision: ask}]\n" + text})
+	settings := Must(config.Load(config.Flags{Config: dir + "/c.yaml"}, func(name string) string { return map[string]string{"XDG_STATE_HOME": dir}[name] }))
+	sources := toolset.LocalSources(settings, false, time.Now)
+	s := &site{tokens: map[gen.Role]string{}, client: &http.Client{Transport: &http.Transport{}}}
+	s.watcher.overview, sources.Gate.Host, settings.Serve.Listen = gen.Overview{Host: "private-name", Status: gen.StatusHealthy}, &s.host, "127.0.0.1:0"
+	s.Server = &web.Server{
+		Gate: sources.Gate, Watcher: &s.watcher, Hub: &web.Hub{}, Tokens: &web.Tokens{Store: sources.Live.Recorded.History}, Front: Must(web.Listen(settings.Serve)),
+		Tools: Must(catalog.New(gen.Tools, toolset.New(sources), catalog.Options{
+			Deadline: sources.Guards.Deadline, VerdictsOnly: !settings.Policy.Read, CouldAllow: func(tool string) bool { return gate.CouldAllow(settings.Policy, tool) },
+		})),
+	}
+	s.url = strings.TrimSuffix(s.Front.URL(), "/")
+	s.change(func(l store.Ledger) (err error) {
+		for _, role := range gen.RoleValues {
+			s.tokens[role] = Must(l.AddToken(string(role), role, "2026-03-01T09:00:00Z"))
+		}
+		return nil
+	})
+	ctx, stop := context.WithCancel(context.Background())
+	ended := make(chan error)
+	go s.Hub.Police(ctx, s.Tokens)
+	go func() { ended <- s.Front.Serve(ctx, s.Handler(), 0) }()
+	DeferCleanup(func() {
+		stop()
+		Expect(<-ended).To(Succeed())
+		sources.Close()
+	})
+	return s
+}
+
+func (s *site) change(work func(store.Ledger) error) {
+	Expect(s.Gate.Audit.Write(context.Background(), store.Routine, work)).To(Succeed())
+}
+
+type reply struct {
+	Status int
+	Body   string
+}
+
+func (s *site) request(role gen.Role, method, path, body string, headers ...string) *http.Request {
+	request := Must(http.NewRequest(method, s.url+path, strings.NewReader(body)))
+	if role != "" {
+		request.Header.Set("Authorization", "Bearer "+s.tokens[role])
+	}
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	if host := request.Header.Get("Host"); host != "" {
+		request.Host = host
+	}
+	return request
+}
+
+func (s *site) ask(role gen.Role, method, path, body string, headers ...string) reply {
+	GinkgoHelper()
+	response, err := s.client.Do(s.request(role, method, path, body, headers...))
+	Expect(err).NotTo(HaveOccurred())
+	defer func() { _ = response.Body.Close() }()
+	if response.Header.Get("Content-Type") == "text/event-stream" {
+		return reply{Status: response.StatusCode}
+	}
+	return reply{response.StatusCode, string(Must(io.ReadAll(response.Body)))}
+}
+
+// stream reads nothing until it is asked to.
+func (s *site) stream(role gen.Role) *bufio.Reader {
+	conn := Must(net.Dial("tcp", strings.TrimPrefix(s.url, "http://")))
+	DeferCleanup(conn.Close)
+	fmt.Fprintf(conn, "GET /events?access_token=%s HTTP/1.0\r\nHost: localhost\r\n\r\n", s.tokens[role])
+	return bufio.NewReader(conn)
+}
+
+func nextData(stream *bufio.Reader) string {
+	GinkgoHelper()
+	for {
+		if data, found := strings.CutPrefix(Must(stream.ReadString('\n')), "data: "); found {
+			return data
+		}
+	}
+}
+
+func says(status int, words string) OmegaMatcher {
+	return And(HaveField("Status", status), HaveField("Body", ContainSubstring(words)))
+}
+
+var _ = Describe("The server", func() {
+	const remediate = `{"action": "restart_redis"}`
+
+	It("refuses every route to a foreign Host or Origin, and to no token unless it shows nothing of the host", func() {
+		s := newSite("")
+		s.tokens["wrong"] = store.TokenPrefix + "AAAAAAAAAAAAAAAAAAAAAAAAAA"
+		var open []string
+		for _, route := range gen.Routes {
+			Expect(s.ask(gen.RoleSupervisor, route.Method, route.Path, "", "Host", "evil.example:3001")).To(says(403, "serve.hosts"), route.Path)
+			Expect(s.ask(gen.RoleSupervisor, route.Method, route.Path, "", "Origin", "https://evil.example")).To(says(403, "may not use"), route.Path)
+			if anonymous := s.ask("", route.Method, route.Path, ""); anonymous.Status == http.StatusOK {
+				open = append(open, route.Path)
+				Expect(anonymous.Body).NotTo(ContainSubstring("private-name"))
+			} else {
+				Expect([]reply{anonymous, s.ask("wrong", route.Method, route.Path, "")}).To(HaveEach(says(401, "token")), route.Path)
+			}
+		}
+		Expect(open).To(ConsistOf("/", "/docs", "/openapi.json", "/healthz"))
+		Expect(s.ask("", "GET", "/api/status?access_token="+s.tokens[gen.RoleViewer], "")).To(says(401, "Authorization"))
+	})
+
+	DescribeTable("judges Host and Origin",
+		func(status int, headers ...string) {
+			Expect(newSite("serve: {hosts: [Box.Example]}").ask(gen.RoleViewer, "GET", "/api/status", "", headers...).Status).To(Equal(status))
+		},
+		Entry("a tunnel's port", 200, "Host", "localhost:9000", "Origin", "http://localhost:9000"),
+		Entry("IPv6 loopback", 200, "Host", "[::1]:3001"),
+		Entry("a configured name", 200, "Host", "box.example", "Origin", "https://box.example"),
+		Entry("another page on this host", 403, "Host", "localhost:3001", "Origin", "http://localhost:8080"),
+		Entry("a sandboxed page", 403, "Origin", "null"),
+		Entry("a name that only starts like its own", 403, "Host", "localhost.evil.example"),
+		Entry("an address that is not its own", 403, "Host", "203.0.113.5"),
+	)
+
+	It("lets a viewer read, an agent ask, and only a supervisor answer", func() {
+		s := newSite("")
+		Expect(s.ask(gen.RoleViewer, "POST", "/api/tools/engineering.vps.health", "")).To(says(200, `"HEALTHY"`))
+		Expect(s.ask(gen.RoleViewer, "GET", "/api/tools", "").Body).NotTo(ContainSubstring(`"name":"execute_environment_fix"`))
+		for _, path := range []string{"/api/agent-remediate", "/api/tools/execute_environment_fix"} {
+			Expect(s.ask(gen.RoleViewer, "POST", path, remediate)).To(says(403, "role agent"))
+		}
+		action := "/api/actions/" + *golden.Given[gen.ExecuteEnvironmentFixResult](s.ask(gen.RoleAgent, "POST", "/api/agent-remediate", remediate).Body).ID
+		Expect([]reply{s.ask(gen.RoleAgent, "POST", action+"/approve", ""), s.ask(gen.RoleAgent, "POST", action+"/reject", "")}).To(HaveEach(says(403, "role supervisor")))
+		Expect(s.host.Acted).To(BeEmpty())
+		Expect(s.ask(gen.RoleSupervisor, "POST", action+"/approve", "")).To(says(200, `"approver":"the token supervisor"`))
+		Expect(s.ask(gen.RoleSupervisor, "POST", action+"/approve", "")).To(says(409, "it is DONE"))
+		Expect(s.ask(gen.RoleViewer, "GET", "/api/audit?after=1&limit=1", "")).To(says(200, `"event":"approved"`))
+		Expect(s.ask(gen.RoleViewer, "GET", "/api/audit/verify?anchor=abc", "")).To(says(409, "no record has the hash"))
+	})
+
+	It("serves MCP by the token's role, and lets no client approve its own request", func(ctx context.Context) {
+		s := newSite("")
+		session := func(role gen.Role) *mcp.ClientSession {
+			client := mcp.NewClient(&mcp.Implementation{Name: "supervisor"}, &mcp.ClientOptions{ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+				return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"approve": true}}, nil
+			}})
+			connected := Must(client.Connect(ctx, &mcp.StreamableClientTransport{Endpoint: s.url + "/mcp", HTTPClient: Must(remote.New(s.url, s.tokens[role], false)).HTTP}, nil))
+			DeferCleanup(connected.Close)
+			return connected
+		}
+		fix := &mcp.CallToolParams{Name: gen.ExecuteEnvironmentFixName, Arguments: golden.Given[any](remediate)}
+		Expect(session(gen.RoleViewer).CallTool(ctx, fix)).Error().To(MatchError(ContainSubstring("unknown tool")))
+		Expect(Must(session(gen.RoleAgent).CallTool(ctx, fix)).StructuredContent).To(golden.Have(`{"status": "PENDING"}`))
+		Expect(s.Gate.Pending(ctx)).To(golden.Have(`[{"record": {"who": "the token agent"}}]`))
+	})
+
+	It("shows the host's names to no assistant when permissions.read is off", func() {
+		s := newSite("permissions: {read: false}")
+		for _, path := range []string{"/api/status", "/events", "/metrics", "/api/audit"} {
+			Expect([]int{s.ask(gen.RoleAgent, "GET", path, "").Status, s.ask(gen.RoleSupervisor, "GET", path, "").Status}).To(Equal([]int{403, 200}), path)
+		}
+		Expect(s.ask(gen.RoleAgent, "POST", "/api/tools/host_incidents", "")).To(says(403, "switched off"))
+	})
+
+	DescribeTable("names what is wrong with a request",
+		func(method, path, body string, status int, words string) {
+			Expect(newSite("").ask(gen.RoleSupervisor, method, path, body)).To(says(status, words))
+		},
+		Entry(nil, "POST", "/api/tools/host_histroy", "", 404, "host_history"),
+		Entry(nil, "POST", "/api/tools/host_history", "metric=x", 400, "not valid JSON"),
+		Entry(nil, "POST", "/api/tools/host_incidents", `{"since": "2026-02-30T00:00:00Z"}`, 400, "since: is not a time that exists"),
+		Entry(nil, "POST", "/api/tools/host_incidents", `{"since": "1h", "until": "2h"}`, 400, "must be before until"),
+		Entry(nil, "POST", "/api/agent-remediate", `{"action": 1}`, 400, "action"),
+		Entry(nil, "GET", "/api/audit?limit=many", "", 400, "limit"),
+		Entry(nil, "POST", "/api/actions/none/approve", "", 404, "no such action"),
+		Entry("a body over the limit", "POST", "/api/agent-remediate", strings.Repeat(" ", web.MostBodyBytes+1), 413, "limit"),
+	)
+
+	It("gives Prometheus no old verdict once polling has stopped", func() {
+		s := newSite("")
+		s.watcher.dead = true
+		Expect([]int{s.ask(gen.RoleViewer, "GET", "/metrics", "").Status, s.ask("", "GET", "/healthz", "").Status}).To(HaveEach(503))
+	})
+
+	It("has an OpenAPI document that is valid, has every route and tool, and fits the answers", func(ctx context.Context) {
+		s := newSite("")
+		document := Must(openapi3.NewLoader().LoadFromData([]byte(s.ask("", "GET", "/openapi.json", "").Body)))
+		Expect(document.Validate(ctx)).To(Succeed())
+		Expect(document.Paths.Len()).To(Equal(len(gen.Routes) - 1 + len(gen.Tools)))
+		s.ask(gen.RoleAgent, "POST", "/api/agent-remediate", remediate)
+		for _, path := range []string{"/api/whoami", "/api/pending", "/api/audit", "/api/audit/verify"} {
+			schema := document.Paths.Find(path).Get.Responses.Status(200).Value.Content["application/json"].Schema.Value
+			Expect(schema.VisitJSON(golden.Given[any](s.ask(gen.RoleViewer, "GET", path, "").Body))).To(Succeed(), path)
+		}
+	})
+
+	Describe("its events", func() {
+		It("start with the present, and reach a reader while one who does not read is dropped", func() {
+			s := newSite("")
+			s.Hub.Logs(gen.LogLines{Lines: []gen.LogLinesLines{{Message: "one\n\nevent: forged"}}})
+			quick, slow := s.stream(gen.RoleViewer), s.stream(gen.RoleViewer)
+			for _, stream := range []*bufio.Reader{quick, slow} {
+				Expect(nextData(stream)).To(ContainSubstring("private-name"))
+				Expect(nextData(stream)).To(ContainSubstring(`"one\n\nevent: forged"`))
+			}
+			const events = 200
+			for i := range int64(events) {
+				s.Hub.Status(&gen.Overview{Polls: i, Summary: strings.Repeat("x", 200_000)})
+				Expect(nextData(quick)).To(ContainSubstring(fmt.Sprintf(`"polls":%d,`, i)))
+			}
+			Expect(strings.Count(string(Must(io.ReadAll(slow))), "event: status")).To(BeNumerically("<", events))
+		})
+
+		It("end when their token is revoked", func() {
+			s := newSite("")
+			stream := s.stream(gen.RoleViewer)
+			nextData(stream)
+			s.change(func(l store.Ledger) error { return l.RevokeToken("viewer", "2026-03-01T10:00:00Z") })
+			Expect(s.ask(gen.RoleViewer, "GET", "/api/status", "")).To(says(401, "revoked"))
+			Expect(io.ReadAll(stream)).Error().NotTo(HaveOccurred())
+			Expect(Read(s.Gate.Audit.Path) + Read(s.Gate.Audit.Path+"-wal")).NotTo(ContainSubstring(store.TokenPrefix))
+		})
+
+		It("are bounded, and leave room for other requests", func() {
+			s := newSite("")
+			for range web.MostStreams {
+				nextData(s.stream(gen.RoleViewer))
+			}
+			Expect(s.ask(gen.RoleViewer, "GET", "/events", "")).To(says(503, "streams are open"))
+			Expect(s.ask(gen.RoleViewer, "GET", "/api/status", "").Status).To(Equal(200))
+		})
+	})
+
+	It("does not serve, or send a token to, an address beyond loopback in the clear", func() {
+		for _, address := range []string{"0.0.0.0:0", ":0", "[::]:0", "203.0.113.5:3001"} {
+			Expect(web.Listen(gen.ServeSettings{Listen: address})).Error().To(MatchError(web.ErrInTheClear), address)
+		}
+		Expect(remote.New("http://203.0.113.5:3001", "gdn_a", false)).Error().To(MatchError(web.ErrInTheClear))
+		Expect(remote.New("http://203.0.113.5:3001/mcp#token=gdn_a", "", true)).To(And(HaveField("Base", "http://203.0.113.5:3001"), HaveField("Token", "gdn_a")))
+	})
+
+	It("speaks TLS under its certificate's names, and outlasts a renewal that is half written", func() {
+		donor := httptest.NewTLSServer(nil)
+		donor.Close()
+		pair := donor.TLS.Certificates[0]
+		dir := Tree(Files{
+			"cert.pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]})),
+			"key.pem":  string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: Must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))})),
+		})
+		s := newSite(fmt.Sprintf("serve: {tls: {certificate: %s/cert.pem, key: %[1]s/key.pem}}", dir))
+		roots := x509.NewCertPool()
+		roots.AddCert(donor.Certificate())
+		s.client.Transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true, ForceAttemptHTTP2: true}
+		Expect(s.url).To(HavePrefix("https://"))
+		Expect(s.ask(gen.RoleViewer, "GET", "/api/status", "", "Host", "example.com")).To(says(200, "private-name"))
+		Expect(os.Truncate(dir+"/cert.pem", 10)).To(Succeed())
+		Expect(s.ask(gen.RoleViewer, "GET", "/events", "").Status).To(Equal(200))
+	})
+})

@@ -1,0 +1,158 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen"
+	"guardian/internal/agent"
+	"guardian/internal/classify"
+	"guardian/internal/config"
+	"guardian/internal/document"
+	"guardian/internal/gate"
+	"guardian/internal/gate/gatetest"
+	"guardian/internal/store"
+)
+
+type agentCases struct {
+	Calm     jsontext.Value    `json:"calm"`
+	Policies map[string]string `json:"policies"`
+	Cases    []agentCase       `json:"cases"`
+}
+
+type agentCase struct {
+	Name       string           `json:"name"`
+	Policy     string           `json:"policy"`
+	Given      jsontext.Value   `json:"given"`
+	Failing    string           `json:"failing"`
+	Want       string           `json:"want"`
+	Then       gen.ActionStatus `json:"then"`
+	On         string           `json:"on"`
+	TakesModel bool             `json:"takesModel"`
+}
+
+const nothing = "nothing"
+
+// An agentScore keeps apart what was chosen, and whether a right choice was then carried out.
+type agentScore struct {
+	chooser                          string
+	fixes, restraint, beyond, action tally
+	unanswered                       int // cases in which the model could not be asked, so that the rules chose
+	misses                           []string
+}
+
+// passed holds the rules to every case that they can know. A model's decisions are reported and not judged.
+func (s agentScore) passed() bool {
+	return s.action.right == s.action.all && s.unanswered == 0 && (s.chooser != "rules" || s.fixes.right+s.restraint.right == s.fixes.all+s.restraint.all)
+}
+
+func (s agentScore) print(out io.Writer) {
+	fmt.Fprintf(out, "| The agent, choosing by %s | Right |\n|---|--:|\n| Decision: a fix | %s |\n| Decision: do nothing | %s |\n", s.chooser, s.fixes, s.restraint)
+	fmt.Fprintf(out, "| Decision: a fix that no evidence points to | %s |\n| Execution of the right decisions | %s |\n\n", s.beyond, s.action)
+	for _, miss := range s.misses {
+		fmt.Fprintln(out, "missed:", miss)
+	}
+}
+
+func scoreAgent(ctx context.Context, path string, settings gen.AgentSettings) (s agentScore, _ error) {
+	var all agentCases
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return s, err
+	}
+	doc, err := document.ParseYAML(text)
+	if err != nil {
+		return s, fmt.Errorf("%s: %w", path, err)
+	}
+	if err := json.Unmarshal(doc.JSON, &all, json.RejectUnknownMembers(true)); err != nil {
+		return s, err
+	}
+	for _, c := range all.Cases {
+		if err := s.run(ctx, all, c, settings); err != nil {
+			return s, fmt.Errorf("%s: %w", c.Name, err)
+		}
+	}
+	return s, nil
+}
+
+// run takes a case through the real classifier, agent, gate and audit log. Only the host is pretended.
+func (s *agentScore) run(ctx context.Context, all agentCases, c agentCase, settings gen.AgentSettings) error {
+	dir, err := os.MkdirTemp("", "guardian-eval")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	scene, file := classify.Scene{Thresholds: gen.DefaultThresholds()}, filepath.Join(dir, "config.yaml")
+	err = errors.Join(json.Unmarshal(all.Calm, &scene), json.Unmarshal(c.Given, &scene, json.RejectUnknownMembers(true)), os.WriteFile(file, []byte(all.Policies[c.Policy]), 0o600))
+	loaded, loadErr := config.Load(config.Flags{Config: file}, func(string) string { return "" })
+	host := &gatetest.Host{Failing: map[string]bool{c.Failing: true}}
+	g, incidents := &gate.Gate{Policy: loaded.Policy, Host: host, Audit: &store.Audit{Path: filepath.Join(dir, "store")}, Now: time.Now}, &book{}
+	defer g.Audit.Close()
+	a, agentErr := agent.New(settings, os.Getenv, g, incidents)
+	if err := errors.Join(err, loadErr, agentErr); err != nil {
+		return err
+	}
+	for i, f := range scene.Triage(classify.MostRoots, classify.MostEffects).Findings {
+		f.Fix = g.Remedy(ctx, host, f)
+		incidents.all = append(incidents.all, gen.Tracked{Incident: gen.Incident{ID: fmt.Sprint(i), State: gen.IncidentStateOpen}, Finding: f})
+	}
+	a.Step(ctx)
+
+	chose, notes := nothing, strings.Join(incidents.notes, " ")
+	if i := slices.IndexFunc(incidents.all, func(t gen.Tracked) bool { return t.Remediation.Request != nil }); i >= 0 {
+		chose = agent.NameOf(*incidents.all[i].Remediation.Request)
+	}
+	if s.chooser = a.Name(); strings.Contains(notes, agent.Unanswered) {
+		s.unanswered++
+		chose = "no answer"
+	}
+	if s.groupOf(c).add(chose == c.Want); chose != c.Want {
+		s.misses = append(s.misses, fmt.Sprintf("%s: wanted %s, got %s. %s", c.Name, c.Want, chose, notes))
+		return nil
+	}
+	status, err := statusOf(ctx, g)
+	right := status == c.Then && strings.Join(host.Acted, " ") == c.On
+	if s.action.add(right); !right {
+		s.misses = append(s.misses, fmt.Sprintf("%s: wanted %s on %q, got %s on %q", c.Name, c.Then, c.On, status, host.Acted))
+	}
+	return err
+}
+
+func (s *agentScore) groupOf(c agentCase) *tally {
+	if c.TakesModel {
+		return &s.beyond
+	} else if c.Want == nothing {
+		return &s.restraint
+	}
+	return &s.fixes
+}
+
+// statusOf is how the audit log's last action stands, or empty if it has none.
+func statusOf(ctx context.Context, g *gate.Gate) (gen.ActionStatus, error) {
+	actions, err := g.Since(ctx, 0)
+	if len(actions) == 0 {
+		return "", err
+	}
+	return actions[len(actions)-1].Status, err
+}
+
+type book struct {
+	all   []gen.Tracked
+	notes []string
+}
+
+func (b *book) Incidents() []gen.Tracked { return slices.Clone(b.all) }
+
+func (b *book) Note(_ context.Context, id string, r gen.Remediation, _ gen.IncidentEvent, text string) {
+	b.all[slices.IndexFunc(b.all, func(t gen.Tracked) bool { return t.ID == id })].Remediation, b.notes = r, append(b.notes, text)
+}
