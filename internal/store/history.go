@@ -100,7 +100,7 @@ func (l Ledger) seriesFor(host string, at time.Time, samples []gen.Sample) (map[
 	}, "SELECT id, metric, subject, last_s FROM series WHERE host = ? AND last_s > ?", host, at.Add(-day).Unix())
 	for _, s := range samples {
 		id, known := ids[s.Measure]
-		if err == nil && at.Unix()-last[s.Measure] >= seriesLag && (known || s.Subject == "" || len(ids) < MostSeries) {
+		if lag := at.Unix() - last[s.Measure]; err == nil && max(lag, -lag) >= seriesLag && (known || s.Subject == "" || len(ids) < MostSeries) {
 			err = l.tx.QueryRowContext(l.ctx, `INSERT INTO series (host, metric, subject, first_s, last_s) VALUES (?1, ?2, ?3, ?4, ?4)
 				ON CONFLICT DO UPDATE SET last_s = ?4, first_s = min(first_s, ?4) RETURNING id`, host, s.Metric, s.Subject, at.Unix()).Scan(&id)
 			ids[s.Measure] = id

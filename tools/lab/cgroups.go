@@ -33,7 +33,7 @@ func labCgroups() ([]string, error) {
 				holds = mount.FSType == "cgroup" && found && mounted == value
 			}
 			if holds && strings.HasPrefix(mount.MountPoint, "/sys/fs/cgroup") {
-				dirs = append(dirs, filepath.Join(mount.MountPoint, strings.TrimPrefix(cgroup.Path, mount.Root), "guardian-lab"))
+				dirs = append(dirs, filepath.Join(mount.MountPoint, strings.TrimPrefix(cgroup.Path, mount.Root), "guardian-lab"+labName))
 			}
 		}
 	}

@@ -14,8 +14,10 @@ import (
 	"time"
 )
 
-const (
-	running     = home + "/running"
+// GUARDIAN_LAB names a second lab, for another checkout on the same machine.
+var (
+	labName     = os.Getenv("GUARDIAN_LAB")
+	running     = home + "/running" + labName
 	cgroupsFile = running + "/cgroups"
 	initFile    = running + "/init"
 )
