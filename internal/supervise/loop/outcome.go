@@ -1,0 +1,54 @@
+package loop
+
+import "bytes"
+
+const shortResult = 256 // bytes; a longer one has found something, whatever it says
+
+// An outcome is what is kept of a result.
+type outcome struct {
+	meaning  uint64 // the result without its noise
+	doubt    uint64 // what may be noise or progress, which earns patience but no more
+	known    bool
+	failed   bool
+	empty    bool // it says that nothing was found
+	underWay bool // it says that something has yet to finish
+}
+
+func digest(result []byte, failed bool, e effect) outcome {
+	s := scanner{text: result, cues: cues(), idsAreNoise: failed, figuresInDoubt: e == creates && !failed}
+	s.scan()
+	return outcome{meaning: s.meaning, doubt: s.doubt, known: true, failed: failed, empty: saysNothing(result),
+		underWay: s.underWay && !failed}
+}
+
+// same holds for two results that were never reported, too.
+func (o *outcome) same(other *outcome) bool {
+	return o.meaning == other.meaning && o.known == other.known && o.failed == other.failed
+}
+
+// answers is like same for two wordings of a question, since "nothing found" often quotes the question.
+func (o *outcome) answers(other *outcome) bool {
+	return o.same(other) || o.empty && other.empty
+}
+
+func saysNothing(result []byte) bool {
+	if len(result) > shortResult {
+		return false
+	}
+	denied := 0 // the words for which a "no" still holds
+	for word := range nameParts(result) {
+		switch cues().of(hashWord(word)) {
+		case cueDenial:
+			denied = 4
+		case cueFinding:
+			if denied > 0 {
+				return true
+			}
+		}
+		denied--
+	}
+	if i := bytes.IndexByte(result, '['); i >= 0 {
+		return string(bytes.TrimRight(result[i:], "} \n")) == "[]"
+	}
+	return len(bytes.TrimSpace(result)) == 0
+}
