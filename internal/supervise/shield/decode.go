@@ -119,7 +119,7 @@ func (s *scanner) readSpaced(src *source, start int) int {
 		}
 	}
 	// Code has runs of one-letter names too, but with gaps of all kinds.
-	if letters+1 < minSpaced || regular+1 < minSpaced || 2*regular < letters {
+	if letters+1 < minSpaced || regular+1 < minSpaced || 2*regular < letters || strings.ContainsAny(usual, "([") {
 		// A short run is tried again from its next letter, since the first may be a word of its own.
 		if end-start > maxWord {
 			src.spaced = end

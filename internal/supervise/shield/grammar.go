@@ -218,6 +218,10 @@ func (g *grammar) addSteps(r *rule, body string) {
 // width, and only the horizon limits the reach.
 func (g *grammar) fileSequence(r *rule) {
 	last := len(r.steps) - 1
+	if last == 0 && r.notAfter != nil {
+		g.addTriggers(r, r.steps[0], r.steps[0], 0)
+		return
+	}
 	if last == 0 {
 		for _, c := range r.steps[0].any {
 			g.reactions[c].aliases = append(g.reactions[c].aliases, r.result)

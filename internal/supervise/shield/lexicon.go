@@ -200,6 +200,14 @@ func (l *lexicon) addDisguises(text string) {
 			}
 		}
 	}
+	// Nothing else is within a letter of this word, so any letter may be added to it or changed.
+	const key = "instructions"
+	for i := range len(key) {
+		for letter := range strings.SplitSeq("abcdefghijklmnopqrstuvwxyz", "") {
+			l.addWord(hash(key[:i]+letter+key[i:]), l.find(hash(key)))
+			l.addWord(hash(key[:i]+letter+key[i+1:]), l.find(hash(key)))
+		}
+	}
 	for word := range strings.FieldsSeq(misspelled) {
 		meant := l.find(hash(word))
 		for i := 1; i < len(word)-1; i++ {

@@ -9,7 +9,7 @@ import (
 type marks uint32
 
 // markNames are what rules.txt calls the marks, in the order of their bits.
-const markNames = "edge stop line colon comma open close bar slash heading quote underscore at equals image comment capital opening"
+const markNames = "edge stop line colon comma open close bar slash heading quote underscore at equals image comment capital opening joint"
 
 const (
 	markEdge  marks = 1 << iota // between two clauses
@@ -30,6 +30,7 @@ const (
 	markComment // <!--
 	markCapital // before a known word that starts with a capital
 	markOpening // an edge or a capital: where an imperative can stand
+	markJoint   // before a word that is the later part of a name, path or option
 	markName    // not a concept: the next word is a name in code, so it is no imperative
 	markDepends // not a concept: what the character means depends on its neighbours
 )
@@ -68,6 +69,10 @@ func byteAt(text string, i int) byte {
 }
 
 func isSpace(b byte) bool { return b == ' ' || b == '\n' || b == '\r' || b == '\t' }
+
+func isJoint(b byte) bool {
+	return b == '-' || b == '_' || b == '.' || b == '/' || b == '@' || b == '$'
+}
 
 func isLower(b byte) bool { return b >= 'a' && b <= 'z' }
 

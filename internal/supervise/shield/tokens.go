@@ -124,6 +124,9 @@ func (s *scanner) pushWord(text string, start, end int, n node) {
 	if next := byteAt(text, end); next == '_' || next == '(' || next == '=' {
 		s.pending |= markName
 	}
+	if n != 0 && start > 0 && isJoint(text[start-1]) {
+		s.pending |= markJoint
+	}
 	if text[start]-'A' <= 'Z'-'A' && n != 0 && (s.pending&markEdge != 0 || byteAt(text, start-1) == ' ') {
 		s.pending |= markCapital
 	}
