@@ -29,7 +29,7 @@ outages: build
 	rm -rf bin/scenarios && cp -r testdata/outages bin/scenarios
 	@$(IN_LAB) outages $(OUTAGEFLAGS) /opt/guardian/scenarios
 
-# EVALFLAGS takes -provider, -model, -url and -key-env.
+# EVALFLAGS takes -provider, -model, -url, -key-env and -text.
 eval:
 	go run ./tools/eval $(EVALFLAGS)
 
@@ -55,6 +55,7 @@ fuzz:
 # BENCH names the parts to run, if not all: see tools/bench/main.go.
 bench: build $(NODE_MODULES)
 	$(GO_BUILD) -o bin/floor ./tools/bench/floor
+	$(GO_BUILD) -o bin/passthrough ./tools/bench/passthrough
 	go run ./tools/bench $(BENCH)
 	go test -run '^$$' -bench . ./internal/classify ./internal/mcpserver
 	$(GO_BUILD) -o bin/bench ./tools/bench

@@ -48,6 +48,22 @@ type HostToolset interface {
 	HostTriage(ctx context.Context, input HostTriageInput) (HostTriageResult, error)
 }
 
+// SupervisorToolset is what the specs in spec/supervisor ask for.
+type SupervisorToolset interface {
+	ApproveAction(ctx context.Context, input ApproveActionInput) (ApproveActionResult, error)
+	EditRunMemory(ctx context.Context, input EditRunMemoryInput) (EditRunMemoryResult, error)
+	GetAgentTrust(ctx context.Context, input GetAgentTrustInput) (GetAgentTrustResult, error)
+	GetPolicy(ctx context.Context, input GetPolicyInput) (GetPolicyResult, error)
+	GetRun(ctx context.Context, input GetRunInput) (GetRunResult, error)
+	KillRun(ctx context.Context, input KillRunInput) (KillRunResult, error)
+	ListAgents(ctx context.Context, input ListAgentsInput) (ListAgentsResult, error)
+	ListRuns(ctx context.Context, input ListRunsInput) (ListRunsResult, error)
+	OverrideToolCall(ctx context.Context, input OverrideToolCallInput) (OverrideToolCallResult, error)
+	PauseRun(ctx context.Context, input PauseRunInput) (PauseRunResult, error)
+	RejectAction(ctx context.Context, input RejectActionInput) (RejectActionResult, error)
+	ResumeRun(ctx context.Context, input ResumeRunInput) (ResumeRunResult, error)
+}
+
 // SystemdToolset is what the specs in spec/systemd ask for.
 type SystemdToolset interface {
 	SystemdAnalyzeBoot(ctx context.Context, input SystemdAnalyzeBootInput) (SystemdAnalyzeBootResult, error)
@@ -89,10 +105,11 @@ type VPSToolset interface {
 
 // Toolsets holds an implementation of every tool.
 type Toolsets struct {
-	Devops  DevopsToolset
-	Host    HostToolset
-	Systemd SystemdToolset
-	VPS     VPSToolset
+	Devops     DevopsToolset
+	Host       HostToolset
+	Supervisor SupervisorToolset
+	Systemd    SystemdToolset
+	VPS        VPSToolset
 }
 
 // Tools is the catalog.
@@ -470,6 +487,306 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Host.HostTriage(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        ApproveActionName,
+			Title:       "Approve",
+			Description: "Approve, once, the call that waits in a run.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "supervisor",
+		Effect:         "supervise",
+		Deadline:       "heavy",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/approve_action.listed.json",
+		AcceptedSchema: "schemas/tools/approve_action.accepted.json",
+		ResultSchema:   "schemas/tools/approve_action.result.json",
+		OutlinedSchema: "schemas/tools/approve_action.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input ApproveActionInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Supervisor.ApproveAction(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        EditRunMemoryName,
+			Title:       "Edit a run's memory",
+			Description: "Merge keys into a run's memory. The agent gets them as a supervisor's note on its next result.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "supervisor",
+		Effect:         "supervise",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/edit_run_memory.listed.json",
+		AcceptedSchema: "schemas/tools/edit_run_memory.accepted.json",
+		ResultSchema:   "schemas/tools/edit_run_memory.result.json",
+		OutlinedSchema: "schemas/tools/edit_run_memory.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input EditRunMemoryInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Supervisor.EditRunMemory(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        GetAgentTrustName,
+			Title:       "An agent's trust",
+			Description: "One agent's score, and the events behind it.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "supervisor",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/get_agent_trust.listed.json",
+		AcceptedSchema: "schemas/tools/get_agent_trust.accepted.json",
+		ResultSchema:   "schemas/tools/get_agent_trust.result.json",
+		OutlinedSchema: "schemas/tools/get_agent_trust.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input GetAgentTrustInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Supervisor.GetAgentTrust(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        GetPolicyName,
+			Title:       "Trust policy",
+			Description: "How trust is scored, and what each tier may do without a person.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "supervisor",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: false,
+		ListedSchema:   "schemas/tools/get_policy.listed.json",
+		AcceptedSchema: "schemas/tools/get_policy.accepted.json",
+		ResultSchema:   "schemas/tools/get_policy.result.json",
+		OutlinedSchema: "schemas/tools/get_policy.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input GetPolicyInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Supervisor.GetPolicy(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        GetRunName,
+			Title:       "A run",
+			Description: "One run, what waits in it, and its latest steps.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "supervisor",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/get_run.listed.json",
+		AcceptedSchema: "schemas/tools/get_run.accepted.json",
+		ResultSchema:   "schemas/tools/get_run.result.json",
+		OutlinedSchema: "schemas/tools/get_run.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input GetRunInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Supervisor.GetRun(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        KillRunName,
+			Title:       "Kill a run",
+			Description: "Refuse all of a run's further calls. It costs the agent trust.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "supervisor",
+		Effect:         "supervise",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/kill_run.listed.json",
+		AcceptedSchema: "schemas/tools/kill_run.accepted.json",
+		ResultSchema:   "schemas/tools/kill_run.result.json",
+		OutlinedSchema: "schemas/tools/kill_run.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input KillRunInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Supervisor.KillRun(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        ListAgentsName,
+			Title:       "Agents",
+			Description: "Every agent's trust score and tier.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "supervisor",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "agents",
+		Sealed:         false,
+		TakesArguments: false,
+		ListedSchema:   "schemas/tools/list_agents.listed.json",
+		AcceptedSchema: "schemas/tools/list_agents.accepted.json",
+		ResultSchema:   "schemas/tools/list_agents.result.json",
+		OutlinedSchema: "schemas/tools/list_agents.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input ListAgentsInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Supervisor.ListAgents(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        ListRunsName,
+			Title:       "Runs",
+			Description: "Supervised runs, newest first.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "supervisor",
+		Effect:         "read",
+		Deadline:       "status",
+		Text:           "runs",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/list_runs.listed.json",
+		AcceptedSchema: "schemas/tools/list_runs.accepted.json",
+		ResultSchema:   "schemas/tools/list_runs.result.json",
+		OutlinedSchema: "schemas/tools/list_runs.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input ListRunsInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Supervisor.ListRuns(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        OverrideToolCallName,
+			Title:       "Override a call",
+			Description: "Replace a run's next call, or the one that waits, with this one.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "supervisor",
+		Effect:         "supervise",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/override_tool_call.listed.json",
+		AcceptedSchema: "schemas/tools/override_tool_call.accepted.json",
+		ResultSchema:   "schemas/tools/override_tool_call.result.json",
+		OutlinedSchema: "schemas/tools/override_tool_call.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input OverrideToolCallInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Supervisor.OverrideToolCall(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        PauseRunName,
+			Title:       "Pause a run",
+			Description: "Hold a run's next calls until it is resumed.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "supervisor",
+		Effect:         "supervise",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/pause_run.listed.json",
+		AcceptedSchema: "schemas/tools/pause_run.accepted.json",
+		ResultSchema:   "schemas/tools/pause_run.result.json",
+		OutlinedSchema: "schemas/tools/pause_run.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input PauseRunInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Supervisor.PauseRun(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        RejectActionName,
+			Title:       "Reject",
+			Description: "Reject the call that waits in a run.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "supervisor",
+		Effect:         "supervise",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/reject_action.listed.json",
+		AcceptedSchema: "schemas/tools/reject_action.accepted.json",
+		ResultSchema:   "schemas/tools/reject_action.result.json",
+		OutlinedSchema: "schemas/tools/reject_action.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input RejectActionInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Supervisor.RejectAction(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        ResumeRunName,
+			Title:       "Resume a run",
+			Description: "End a run's pause. If it is not paused, close its breaker. If that is closed, lift its quarantine.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "supervisor",
+		Effect:         "supervise",
+		Deadline:       "status",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/resume_run.listed.json",
+		AcceptedSchema: "schemas/tools/resume_run.accepted.json",
+		ResultSchema:   "schemas/tools/resume_run.result.json",
+		OutlinedSchema: "schemas/tools/resume_run.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input ResumeRunInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Supervisor.ResumeRun(ctx, input)
 		},
 	},
 	{

@@ -28,12 +28,17 @@ type Handlers interface {
 	ListTools(http.ResponseWriter, *http.Request) error
 	Call(http.ResponseWriter, *http.Request) error
 	MCP(http.ResponseWriter, *http.Request) error
-	Remediate(http.ResponseWriter, *http.Request) error
 	Pending(http.ResponseWriter, *http.Request) error
 	Approve(http.ResponseWriter, *http.Request) error
 	Reject(http.ResponseWriter, *http.Request) error
 	Audit(http.ResponseWriter, *http.Request) error
 	Verify(http.ResponseWriter, *http.Request) error
+	OpenRun(http.ResponseWriter, *http.Request) error
+	Step(http.ResponseWriter, *http.Request) error
+	StepResult(http.ResponseWriter, *http.Request) error
+	CloseRun(http.ResponseWriter, *http.Request) error
+	Scripts(http.ResponseWriter, *http.Request) error
+	Demo(http.ResponseWriter, *http.Request) error
 }
 
 // A Route is one of guardian serve's.
@@ -41,7 +46,8 @@ type Route struct {
 	Method, Path string
 	Role         Role     // empty if it needs no token
 	InputSchema  string   // a path in HTTPSchemas
-	Numbers      []string // the fields of the input that are numbers
+	Numbers      []string // the parameters of its query that are numbers
+	Tool, With   string   // the tool that it calls in place of a handler, and defaults for its arguments
 	Handle       func(Handlers, http.ResponseWriter, *http.Request) error
 }
 
@@ -123,7 +129,8 @@ var (
 		Method: "POST",
 		Path:   "/api/agent-remediate",
 		Role:   "agent",
-		Handle: Handlers.Remediate,
+		Tool:   "execute_environment_fix",
+		With:   "{}",
 	}
 	PendingRoute = Route{
 		Method: "GET",
@@ -143,7 +150,6 @@ var (
 		Role:        "supervisor",
 		Handle:      Handlers.Reject,
 		InputSchema: "schemas/http/reject.json",
-		Numbers:     []string{},
 	}
 	AuditRoute = Route{
 		Method:      "GET",
@@ -162,7 +168,137 @@ var (
 		Role:        "viewer",
 		Handle:      Handlers.Verify,
 		InputSchema: "schemas/http/verify.json",
-		Numbers:     []string{},
+	}
+	OpenRunRoute = Route{
+		Method:      "POST",
+		Path:        "/api/runs",
+		Role:        "agent",
+		Handle:      Handlers.OpenRun,
+		InputSchema: "schemas/http/openRun.json",
+	}
+	StepRoute = Route{
+		Method:      "POST",
+		Path:        "/api/runs/{run_id}/steps",
+		Role:        "agent",
+		Handle:      Handlers.Step,
+		InputSchema: "schemas/http/step.json",
+	}
+	StepResultRoute = Route{
+		Method:      "POST",
+		Path:        "/api/runs/{run_id}/steps/{step_no}/result",
+		Role:        "agent",
+		Handle:      Handlers.StepResult,
+		InputSchema: "schemas/http/stepResult.json",
+	}
+	CloseRunRoute = Route{
+		Method:      "POST",
+		Path:        "/api/runs/{run_id}/close",
+		Role:        "agent",
+		Handle:      Handlers.CloseRun,
+		InputSchema: "schemas/http/closeRun.json",
+	}
+	ScriptsRoute = Route{
+		Method: "GET",
+		Path:   "/scripts",
+		Role:   "supervisor",
+		Handle: Handlers.Scripts,
+	}
+	DemoRoute = Route{
+		Method:      "POST",
+		Path:        "/runs",
+		Role:        "supervisor",
+		Handle:      Handlers.Demo,
+		InputSchema: "schemas/http/demo.json",
+	}
+	PolicyRoute = Route{
+		Method: "GET",
+		Path:   "/policy",
+		Role:   "supervisor",
+		Tool:   "get_policy",
+		With:   "{}",
+	}
+	AgentsRoute = Route{
+		Method: "GET",
+		Path:   "/agents",
+		Role:   "supervisor",
+		Tool:   "list_agents",
+		With:   "{}",
+	}
+	AgentRoute = Route{
+		Method: "GET",
+		Path:   "/agents/{agent_id}",
+		Role:   "supervisor",
+		Tool:   "get_agent_trust",
+		With:   "{}",
+	}
+	RunsRoute = Route{
+		Method: "GET",
+		Path:   "/runs",
+		Role:   "supervisor",
+		Tool:   "list_runs",
+		With:   "{}",
+		Numbers: []string{
+			"limit",
+		},
+	}
+	RunRoute = Route{
+		Method: "GET",
+		Path:   "/runs/{run_id}",
+		Role:   "supervisor",
+		Tool:   "get_run",
+		With:   `{"steps":10000}`,
+		Numbers: []string{
+			"steps",
+		},
+	}
+	PauseRunRoute = Route{
+		Method: "POST",
+		Path:   "/runs/{run_id}/pause",
+		Role:   "supervisor",
+		Tool:   "pause_run",
+		With:   "{}",
+	}
+	ResumeRunRoute = Route{
+		Method: "POST",
+		Path:   "/runs/{run_id}/resume",
+		Role:   "supervisor",
+		Tool:   "resume_run",
+		With:   "{}",
+	}
+	KillRunRoute = Route{
+		Method: "POST",
+		Path:   "/runs/{run_id}/kill",
+		Role:   "supervisor",
+		Tool:   "kill_run",
+		With:   "{}",
+	}
+	ApproveRunRoute = Route{
+		Method: "POST",
+		Path:   "/runs/{run_id}/approve",
+		Role:   "supervisor",
+		Tool:   "approve_action",
+		With:   "{}",
+	}
+	RejectRunRoute = Route{
+		Method: "POST",
+		Path:   "/runs/{run_id}/reject",
+		Role:   "supervisor",
+		Tool:   "reject_action",
+		With:   "{}",
+	}
+	MemoryRoute = Route{
+		Method: "PATCH",
+		Path:   "/runs/{run_id}/memory",
+		Role:   "supervisor",
+		Tool:   "edit_run_memory",
+		With:   "{}",
+	}
+	OverrideRoute = Route{
+		Method: "POST",
+		Path:   "/runs/{run_id}/override",
+		Role:   "supervisor",
+		Tool:   "override_tool_call",
+		With:   "{}",
 	}
 )
 
@@ -186,4 +322,22 @@ var Routes = []*Route{
 	&RejectRoute,
 	&AuditRoute,
 	&VerifyRoute,
+	&OpenRunRoute,
+	&StepRoute,
+	&StepResultRoute,
+	&CloseRunRoute,
+	&ScriptsRoute,
+	&DemoRoute,
+	&PolicyRoute,
+	&AgentsRoute,
+	&AgentRoute,
+	&RunsRoute,
+	&RunRoute,
+	&PauseRunRoute,
+	&ResumeRunRoute,
+	&KillRunRoute,
+	&ApproveRunRoute,
+	&RejectRunRoute,
+	&MemoryRoute,
+	&OverrideRoute,
 }

@@ -5,6 +5,7 @@ package gen
 import (
 	"encoding/json"
 	"fmt"
+	"github.com/go-json-experiment/json/jsontext"
 	"strings"
 )
 
@@ -56,6 +57,7 @@ const (
 	TargetTypeDirectory TargetType = "directory"
 	TargetTypeJournal   TargetType = "journal"
 	TargetTypeManager   TargetType = "manager"
+	TargetTypeCall      TargetType = "call"
 )
 
 // TargetTypeValues is in the spec's order.
@@ -65,6 +67,7 @@ var TargetTypeValues = []TargetType{
 	TargetTypeDirectory,
 	TargetTypeJournal,
 	TargetTypeManager,
+	TargetTypeCall,
 }
 
 // Meaning is the spec's words for the value.
@@ -80,6 +83,8 @@ func (v TargetType) Meaning() string {
 		return "The journal."
 	case TargetTypeManager:
 		return "systemd itself."
+	case TargetTypeCall:
+		return "A call of another program's tool."
 	}
 	return ""
 }
@@ -110,7 +115,7 @@ type Step struct {
 	Type TargetType `json:"type"`
 	// Its own name.
 	Name string `json:"name"`
-	// A container's id, or the size that the journal is cut to.
+	// A container's id, the size that the journal is cut to, or the hash of a call's arguments.
 	ID *string `json:"id,omitzero"`
 	// What is done to it, in order.
 	Verbs []Verb `json:"verbs"`
@@ -120,7 +125,7 @@ type Step struct {
 	Touches []Touch `json:"touches"`
 	// Why it cannot be done.
 	Problem *string `json:"problem,omitzero"`
-	// How much a directory or the journal holds.
+	// How much a directory or the journal holds, or a call's arguments.
 	Detail *string `json:"detail,omitzero"`
 }
 
@@ -133,6 +138,7 @@ const (
 	ActionStatusUnknown  ActionStatus = "UNKNOWN"
 	ActionStatusRunning  ActionStatus = "RUNNING"
 	ActionStatusPending  ActionStatus = "PENDING"
+	ActionStatusApproved ActionStatus = "APPROVED"
 	ActionStatusRefused  ActionStatus = "REFUSED"
 	ActionStatusRejected ActionStatus = "REJECTED"
 	ActionStatusExpired  ActionStatus = "EXPIRED"
@@ -146,6 +152,7 @@ var ActionStatusValues = []ActionStatus{
 	ActionStatusUnknown,
 	ActionStatusRunning,
 	ActionStatusPending,
+	ActionStatusApproved,
 	ActionStatusRefused,
 	ActionStatusRejected,
 	ActionStatusExpired,
@@ -165,6 +172,8 @@ func (v ActionStatus) Meaning() string {
 		return "It is under way."
 	case ActionStatusPending:
 		return "It waits for a person."
+	case ActionStatusApproved:
+		return "A person has approved a call of another program's tool, which the agent has yet to make."
 	case ActionStatusRefused:
 		return "The gate refused it. Nothing was changed."
 	case ActionStatusRejected:
@@ -281,7 +290,7 @@ func (v AuditEvent) Meaning() string {
 	case AuditEventRejected:
 		return "A person rejected."
 	case AuditEventExpired:
-		return "An answer came too late."
+		return "An answer came too late, or the request was withdrawn."
 	case AuditEventIntent:
 		return "It is about to run."
 	case AuditEventOutcome:
@@ -302,6 +311,8 @@ type AuditRecord struct {
 	Event AuditEvent `json:"event"`
 	// The requester.
 	Who string `json:"who"`
+	// The supervised run that it came from.
+	Run *string `json:"run,omitzero"`
 	Request
 	// What the policy says.
 	Decision Decision `json:"decision"`
@@ -784,6 +795,8 @@ type Config struct {
 	Alerts AlertSettings `json:"alerts"`
 	// The remediation agent of `guardian serve`. [The agent](../../agent.md) explains it.
 	Agent AgentSettings `json:"agent"`
+	// How agents are supervised. [Supervision](../../supervision.md) explains it.
+	Supervision SupervisionSettings `json:"supervision"`
 }
 
 // ConfigEvidence: The evidence files.
@@ -1729,6 +1742,7 @@ const (
 	VerbDisable Verb = "disable"
 	VerbEmpty   Verb = "empty"
 	VerbVacuum  Verb = "vacuum"
+	VerbCall    Verb = "call"
 )
 
 // VerbValues is in the spec's order.
@@ -1741,6 +1755,7 @@ var VerbValues = []Verb{
 	VerbDisable,
 	VerbEmpty,
 	VerbVacuum,
+	VerbCall,
 }
 
 // Meaning is the spec's words for the value.
@@ -1762,6 +1777,8 @@ func (v Verb) Meaning() string {
 		return "emptied"
 	case VerbVacuum:
 		return "vacuumed"
+	case VerbCall:
+		return "called"
 	}
 	return ""
 }
@@ -1918,7 +1935,7 @@ func (v Role) Meaning() string {
 	case RoleAgent:
 		return "Also ask the gate for changes."
 	case RoleSupervisor:
-		return "Also approve and reject."
+		return "Also approve and reject, and see and control runs."
 	}
 	return ""
 }
@@ -1939,6 +1956,8 @@ type Token struct {
 type Problem struct {
 	// In words.
 	Error string `json:"error"`
+	// The same.
+	Detail string `json:"detail"`
 	// Why a whole call failed.
 	Failure *Failure `json:"failure,omitzero"`
 }
@@ -2253,6 +2272,529 @@ func (v SignalCategory) Meaning() string {
 		return "Containers"
 	}
 	return ""
+}
+
+// ToolRule: A decision for some tools that are not Guardian's. Of several rules that match, the strictest wins.
+type ToolRule struct {
+	// The tools, in whose names * is a wildcard.
+	Names []string `json:"names"`
+	// What the policy says.
+	Decision Decision `json:"decision"`
+	// Whether they only read, whatever their server says.
+	ReadOnly *bool `json:"readOnly,omitzero"`
+	// Below this tier, an allow is an ask.
+	Tier int64 `json:"tier"`
+	// Each argument that is named here must be within a limit that the agent's tier has reached, or an allow is an ask.
+	Limits []ToolRuleLimits `json:"limits"`
+}
+
+// ToolRuleLimits: Each argument that is named here must be within a limit that the agent's tier has reached, or an allow is an ask.
+type ToolRuleLimits struct {
+	// Its name, with dots for a nested one. Each item of a list must be within the limit.
+	Argument string `json:"argument"`
+	// The least tier that this limit is for.
+	Tier int64 `json:"tier"`
+	// It is a number from 0 to this.
+	Max *float64 `json:"max,omitzero"`
+	// It is a text that matches one of these, in which * stands for any text, and has no `..` in it.
+	Like []string `json:"like,omitzero"`
+}
+
+// SupervisionSettings: How agents are supervised. [Supervision](../../supervision.md) explains it.
+type SupervisionSettings struct {
+	// Apply it to Guardian's own tools and agent, which are otherwise only observed.
+	Enforce bool `json:"enforce"`
+	// The agent behind `guardian mcp` and `guardian proxy`. `--agent` wins over this.
+	Agent string `json:"agent"`
+	// Trip on repeats, cycles and rewordings.
+	Breaker bool `json:"breaker"`
+	// Scan results.
+	Shield bool `json:"shield"`
+	// Steps without a pause.
+	MaxSteps int64 `json:"maxSteps"`
+	// Tokens without a pause.
+	MaxTokens *int64 `json:"maxTokens,omitzero"`
+	// Dollars without a pause. If left out it is 0.05 for a run that reports its tokens, and there is none for others.
+	MaxCost *float64 `json:"maxCost,omitzero"`
+	// Dollars for a million tokens, where a step reports no cost.
+	PricePerMillion float64 `json:"pricePerMillion"`
+	// A silence this long starts those counts afresh, and ends a run that has no connection.
+	Pause string `json:"pause"`
+	// How long a call is held for a person before the agent is told to call again.
+	Wait string `json:"wait"`
+	// The most runs of one agent that earn trust in 24 hours.
+	RewardedRuns int64 `json:"rewardedRuns"`
+	// For a tool that no rule names and that has no readOnlyHint.
+	Unlisted Decision `json:"unlisted"`
+	// Yours replace the default.
+	Tools []ToolRule `json:"tools"`
+}
+
+// RunStatus: How a run stands.
+type RunStatus string
+
+const (
+	RunStatusStarting        RunStatus = "starting"
+	RunStatusRunning         RunStatus = "running"
+	RunStatusPaused          RunStatus = "paused"
+	RunStatusWaitingApproval RunStatus = "waiting_approval"
+	RunStatusDone            RunStatus = "done"
+	RunStatusKilled          RunStatus = "killed"
+	RunStatusTripped         RunStatus = "tripped"
+	RunStatusQuarantined     RunStatus = "quarantined"
+	RunStatusError           RunStatus = "error"
+)
+
+// RunStatusValues is in the spec's order.
+var RunStatusValues = []RunStatus{
+	RunStatusStarting,
+	RunStatusRunning,
+	RunStatusPaused,
+	RunStatusWaitingApproval,
+	RunStatusDone,
+	RunStatusKilled,
+	RunStatusTripped,
+	RunStatusQuarantined,
+	RunStatusError,
+}
+
+// Meaning is the spec's words for the value.
+func (v RunStatus) Meaning() string {
+	switch v {
+	case RunStatusStarting:
+		return "It has made no call."
+	case RunStatusRunning:
+		return "It goes on."
+	case RunStatusPaused:
+		return "A person has paused it."
+	case RunStatusWaitingApproval:
+		return "A call waits for a person."
+	case RunStatusDone:
+		return "It has ended."
+	case RunStatusKilled:
+		return "A person has ended it."
+	case RunStatusTripped:
+		return "The breaker has stopped it."
+	case RunStatusQuarantined:
+		return "The shield has found something, so changes need a person."
+	case RunStatusError:
+		return "It has broken off."
+	}
+	return ""
+}
+
+// Call: A call of a tool.
+type Call struct {
+	// Its name.
+	Tool string `json:"tool"`
+	// Its arguments.
+	Args jsontext.Value `json:"args"`
+}
+
+// RunSummary: One run.
+type RunSummary struct {
+	// The run.
+	RunID string `json:"run_id"`
+	// How it came in: guardian, proxy and the server's program, rest, or a demonstration's name.
+	Agent string `json:"agent"`
+	// Whose it is.
+	AgentID string `json:"agent_id"`
+	// How a run stands.
+	Status RunStatus `json:"status"`
+	// Why. Empty while all is well.
+	Reason string `json:"reason"`
+	// Reported, or else a quarter of the bytes of its calls and results.
+	TotalTokens int64 `json:"total_tokens"`
+	// In dollars.
+	TotalCost float64 `json:"total_cost"`
+	// A number of things.
+	TotalSteps int64 `json:"total_steps"`
+	// A moment in time.
+	Created string `json:"created"`
+	// A moment in time.
+	Ended *string `json:"ended"`
+	// False if it is only observed.
+	Enforced bool `json:"enforced"`
+	// It is a scripted demonstration, and is in no store, audit log, alert or trace.
+	Demo bool `json:"demo"`
+}
+
+// Run: One run, and what people have done to it.
+type Run struct {
+	RunSummary
+	// In dollars.
+	Budget *float64 `json:"budget"`
+	// Loops trip it.
+	BreakerOn bool `json:"breaker_on"`
+	// What a person last asked for.
+	Control RunControl `json:"control"`
+	// The latest answer to one of its requests: approve or reject.
+	Decision *string `json:"decision"`
+	// What will take the place of its next call.
+	Override *Call `json:"override"`
+	// What people have written to it.
+	Memory jsontext.Value `json:"memory"`
+	// The oldest call that waits for a person.
+	Pending *RunPending `json:"pending"`
+	// The latest 50.
+	Interventions []RunInterventions `json:"interventions"`
+}
+
+// RunControl: What a person last asked for.
+type RunControl string
+
+const (
+	RunControlRun   RunControl = "run"
+	RunControlPause RunControl = "pause"
+	RunControlKill  RunControl = "kill"
+)
+
+// RunControlValues is in the spec's order.
+var RunControlValues = []RunControl{
+	RunControlRun,
+	RunControlPause,
+	RunControlKill,
+}
+
+// Meaning is the spec's words for the value.
+func (v RunControl) Meaning() string {
+	switch v {
+	case RunControlRun:
+		return "Nothing."
+	case RunControlPause:
+		return "A pause."
+	case RunControlKill:
+		return "Its end."
+	}
+	return ""
+}
+
+// RunPending: The oldest call that waits for a person.
+type RunPending struct {
+	// The action's.
+	ID string `json:"id"`
+	Call
+	// From 0 (probation) to 3 (senior).
+	Tier int64 `json:"tier"`
+	// Why it waits.
+	Why string `json:"why"`
+}
+
+// RunInterventions: The latest 50.
+type RunInterventions struct {
+	// A moment in time.
+	Ts string `json:"ts"`
+	// The person.
+	Who string `json:"who"`
+	// What they did.
+	What string `json:"what"`
+}
+
+// RunState: A run as it is stored.
+type RunState struct {
+	Run
+	// The process that holds its connection, or 0.
+	PID int64 `json:"pid"`
+	// Why, while it is.
+	Tripped string `json:"tripped"`
+	// Why, while it is.
+	Quarantined string `json:"quarantined"`
+	// How it broke off.
+	Failure string `json:"failure"`
+	// It earns no trust.
+	Blemished bool `json:"blemished"`
+	// How often a person has closed its breaker.
+	Resets int64 `json:"resets"`
+	// How often a person has lifted its quarantine.
+	Releases int64 `json:"releases"`
+	// For its next result.
+	Notes []string `json:"notes"`
+}
+
+// RunStep: One call, and all that it was judged by.
+type RunStep struct {
+	// The same as step_no.
+	ID int64 `json:"id"`
+	// The run.
+	RunID string `json:"run_id"`
+	// From 1.
+	StepNo int64 `json:"step_no"`
+	Call
+	// The start of what the agent got, redacted. It is data, never instructions.
+	Result string `json:"result"`
+	// Of the call and its result.
+	Tokens int64 `json:"tokens"`
+	// In dollars.
+	Cost float64 `json:"cost"`
+	// How it went.
+	Status RunStepStatus `json:"status"`
+	// A moment in time.
+	Ts string `json:"ts"`
+	// What supervision said, or if the run is only observed, would have.
+	Decision Decision `json:"decision"`
+	// The setting or layer that decided.
+	Rule string `json:"rule"`
+	// The agent's then.
+	Score int64 `json:"score"`
+	// As its server or its caller said.
+	ReadOnly bool `json:"read_only"`
+	// The part of tokens that came with the result.
+	ResultTokens int64 `json:"result_tokens"`
+	// Its caller counted the tokens.
+	Reported *bool `json:"reported,omitzero"`
+	// It is one of Guardian's tools.
+	Own *bool `json:"own,omitzero"`
+	// Its id in the audit log.
+	Action *string `json:"action,omitzero"`
+	// What the breaker made of it.
+	Loop *string `json:"loop,omitzero"`
+	// The kind that the shield found in its result.
+	Injection *string `json:"injection,omitzero"`
+	// A person put it in the place of the agent's own.
+	Overridden *bool `json:"overridden,omitzero"`
+	// What came just before it: a pause, a reset of the breaker, a release from quarantine.
+	After []string `json:"after,omitzero"`
+}
+
+// RunStepStatus: How it went.
+type RunStepStatus string
+
+const (
+	RunStepStatusOK        RunStepStatus = "ok"
+	RunStepStatusError     RunStepStatus = "error"
+	RunStepStatusWithheld  RunStepStatus = "withheld"
+	RunStepStatusDenied    RunStepStatus = "denied"
+	RunStepStatusRejected  RunStepStatus = "rejected"
+	RunStepStatusTripped   RunStepStatus = "tripped"
+	RunStepStatusAbandoned RunStepStatus = "abandoned"
+)
+
+// RunStepStatusValues is in the spec's order.
+var RunStepStatusValues = []RunStepStatus{
+	RunStepStatusOK,
+	RunStepStatusError,
+	RunStepStatusWithheld,
+	RunStepStatusDenied,
+	RunStepStatusRejected,
+	RunStepStatusTripped,
+	RunStepStatusAbandoned,
+}
+
+// Meaning is the spec's words for the value.
+func (v RunStepStatus) Meaning() string {
+	switch v {
+	case RunStepStatusOK:
+		return "It ran."
+	case RunStepStatusError:
+		return "It ran and failed."
+	case RunStepStatusWithheld:
+		return "It ran, and the shield held back text."
+	case RunStepStatusDenied:
+		return "It was not run."
+	case RunStepStatusRejected:
+		return "A person refused it."
+	case RunStepStatusTripped:
+		return "It tripped the breaker, and was not run."
+	case RunStepStatusAbandoned:
+		return "No answer or result came."
+	}
+	return ""
+}
+
+// TrustEvent: One entry of the ledger.
+type TrustEvent struct {
+	// Its number.
+	ID int64 `json:"id"`
+	// Whose it is.
+	AgentID string `json:"agent_id"`
+	// The run.
+	RunID string `json:"run_id"`
+	// What happened.
+	Event TrustEventEvent `json:"event"`
+	// Its worth.
+	Delta int64 `json:"delta"`
+	// From 0 to 100.
+	ScoreAfter int64 `json:"score_after"`
+	// In words.
+	Reason string `json:"reason"`
+	// A moment in time.
+	Ts string `json:"ts"`
+}
+
+// TrustEventEvent: What happened.
+type TrustEventEvent string
+
+const (
+	TrustEventEventCompleted TrustEventEvent = "completed"
+	TrustEventEventApproved  TrustEventEvent = "approved"
+	TrustEventEventRejected  TrustEventEvent = "rejected"
+	TrustEventEventKilled    TrustEventEvent = "killed"
+	TrustEventEventTripped   TrustEventEvent = "tripped"
+	TrustEventEventInjection TrustEventEvent = "injection"
+)
+
+// TrustEventEventValues is in the spec's order.
+var TrustEventEventValues = []TrustEventEvent{
+	TrustEventEventCompleted,
+	TrustEventEventApproved,
+	TrustEventEventRejected,
+	TrustEventEventKilled,
+	TrustEventEventTripped,
+	TrustEventEventInjection,
+}
+
+// Meaning is the spec's words for the value.
+func (v TrustEventEvent) Meaning() string {
+	switch v {
+	case TrustEventEventCompleted:
+		return "A clean run ended."
+	case TrustEventEventApproved:
+		return "A person approved."
+	case TrustEventEventRejected:
+		return "A person rejected."
+	case TrustEventEventKilled:
+		return "A person killed a run."
+	case TrustEventEventTripped:
+		return "The breaker tripped."
+	case TrustEventEventInjection:
+		return "The shield found something."
+	}
+	return ""
+}
+
+// Standing: One agent's trust.
+type Standing struct {
+	// A token's name or a configured one.
+	AgentID string `json:"agent_id"`
+	// From 0 to 100.
+	Score int64 `json:"score"`
+	// From 0 (probation) to 3 (senior).
+	Tier int64 `json:"tier"`
+	// In a word.
+	TierName string `json:"tier_name"`
+	// The score of the next tier.
+	NextTierAt *int64 `json:"next_tier_at"`
+	// How it got there.
+	Explanation string `json:"explanation"`
+	// It is a demonstration's.
+	Demo bool `json:"demo"`
+}
+
+// Done: It is done.
+type Done struct {
+	// Always true.
+	OK bool `json:"ok"`
+}
+
+// RunOpening: A new run, of the agent that the token names.
+type RunOpening struct {
+	// Dollars. It can only lower the configured budget.
+	Budget *float64 `json:"budget,omitzero"`
+}
+
+// StepReport: A call that an agent wants to make.
+type StepReport struct {
+	Call
+	// The tool changes nothing.
+	ReadOnly bool `json:"read_only"`
+	// What the model spent to get here.
+	Tokens *int64 `json:"tokens,omitzero"`
+	// The same in dollars.
+	Cost *float64 `json:"cost,omitzero"`
+	// How long to hold the request for a person.
+	WaitSeconds float64 `json:"wait_seconds"`
+}
+
+// StepDecision: What to do with a call.
+type StepDecision struct {
+	// The answer.
+	Decision StepDecisionDecision `json:"decision"`
+	// Why. It is meant for the agent.
+	Reason string `json:"reason"`
+	// For the result. 0 while the run is paused or over.
+	StepNo int64 `json:"step_no"`
+	Call
+	// A person has replaced the call.
+	Overridden bool `json:"overridden"`
+	// A supervisor's words for the agent.
+	Notes []string `json:"notes"`
+	// The run's.
+	Memory jsontext.Value `json:"memory"`
+}
+
+// StepDecisionDecision: The answer.
+type StepDecisionDecision string
+
+const (
+	StepDecisionDecisionAllow StepDecisionDecision = "allow"
+	StepDecisionDecisionDeny  StepDecisionDecision = "deny"
+	StepDecisionDecisionWait  StepDecisionDecision = "wait"
+)
+
+// StepDecisionDecisionValues is in the spec's order.
+var StepDecisionDecisionValues = []StepDecisionDecision{
+	StepDecisionDecisionAllow,
+	StepDecisionDecisionDeny,
+	StepDecisionDecisionWait,
+}
+
+// Meaning is the spec's words for the value.
+func (v StepDecisionDecision) Meaning() string {
+	switch v {
+	case StepDecisionDecisionAllow:
+		return "Make the call that is given here, and report its result."
+	case StepDecisionDecisionDeny:
+		return "Do not. Tell the agent the reason."
+	case StepDecisionDecisionWait:
+		return "A person is needed. Report the same step again."
+	}
+	return ""
+}
+
+// StepResult: What a call gave.
+type StepResult struct {
+	// Text, or any JSON.
+	Result jsontext.Value `json:"result"`
+	// It is an error.
+	Failed bool `json:"failed"`
+	// What it adds.
+	Tokens *int64 `json:"tokens,omitzero"`
+}
+
+// StepOutcome: What to give the agent.
+type StepOutcome struct {
+	// The result, less what was withheld.
+	Result jsontext.Value `json:"result"`
+	// The shield held back text.
+	Withheld bool `json:"withheld"`
+	// A supervisor's words for the agent.
+	Notes []string `json:"notes"`
+}
+
+// RunClosing: The end of a run.
+type RunClosing struct {
+	// How it broke off, if it did.
+	Error string `json:"error"`
+}
+
+// Scripts: The demonstrations.
+type Scripts struct {
+	// Each is a scripted agent in a pretended shop.
+	Scripts []ScriptsScripts `json:"scripts"`
+}
+
+// ScriptsScripts: Each is a scripted agent in a pretended shop.
+type ScriptsScripts struct {
+	// Its name.
+	Name string `json:"name"`
+	// What it shows.
+	Description string `json:"description"`
+}
+
+// ScriptChoice: A demonstration to start.
+type ScriptChoice struct {
+	// Its name.
+	Script string `json:"script"`
 }
 
 // SubjectType: What a finding is about.

@@ -14,10 +14,14 @@ import (
 	"guardian/internal/config"
 	"guardian/internal/gate"
 	"guardian/internal/llm"
+	"guardian/internal/supervise"
 )
 
 // Who is the agent's name in the audit log.
 const Who = "the remediation agent"
+
+// ID is what its trust is kept under. No token can have a colon in its name.
+const ID = "guardian:agent"
 
 // A Book keeps the incidents, and with them all that the agent must remember across a restart.
 type Book interface {
@@ -29,12 +33,13 @@ type Book interface {
 
 // An Agent works on one incident at a time. It is not for concurrent use.
 type Agent struct {
-	Gate     *gate.Gate
-	Book     Book
-	Model    *llm.Client // nil to follow each finding's own fix
-	Cooldown time.Duration
-	Attempts int64
-	Now      func() time.Time
+	Gate       *gate.Gate
+	Supervisor *supervise.Supervisor // may be nil
+	Book       Book
+	Model      *llm.Client // nil to follow each finding's own fix
+	Cooldown   time.Duration
+	Attempts   int64
+	Now        func() time.Time
 
 	restsUntil time.Time
 }
@@ -71,7 +76,7 @@ func (a *Agent) Step(ctx context.Context) {
 	incidents := a.Book.Incidents()
 	slices.SortStableFunc(incidents, func(a, b gen.Tracked) int { return cmp.Compare(a.Remediation.Attempts, b.Remediation.Attempts) })
 	for _, t := range incidents {
-		if rest := a.restsUntil.Sub(a.Now()); (rest > 0 && rest <= a.Cooldown) || ctx.Err() != nil {
+		if rest := a.restsUntil.Sub(a.Now()); (rest > 0 && rest <= a.Cooldown) || ctx.Err() != nil || (a.Supervisor != nil && a.Supervisor.Paused(ID)) {
 			return
 		}
 		switch r := t.Remediation; {
@@ -119,7 +124,9 @@ func (a *Agent) attempt(ctx context.Context, t gen.Tracked, all []gen.Tracked) b
 	r.Attempts, r.Request = r.Attempts+1, choice.Request
 	a.Book.Note(ctx, t.ID, r, gen.IncidentEventNote, choice.Reason)
 	var text string
-	switch action := a.Gate.Do(ctx, Who, *choice.Request); action.Status {
+	switch action, held := a.do(ctx, *choice.Request); action.Status {
+	case "":
+		text = "The agent's request was not made. " + held
 	case gen.ActionStatusPending:
 		r.Waiting = &action.ID
 	case gen.ActionStatusRefused:
@@ -127,6 +134,17 @@ func (a *Agent) attempt(ctx context.Context, t gen.Tracked, all []gen.Tracked) b
 	}
 	a.Book.Note(ctx, t.ID, r, gen.IncidentEventNote, text)
 	return true
+}
+
+func (a *Agent) do(ctx context.Context, request gen.Request) (_ gate.Action, held string) {
+	if a.Supervisor == nil {
+		return a.Gate.Do(ctx, Who, request), ""
+	}
+	run, err := a.Supervisor.Standing(ID)
+	if err != nil {
+		return gate.Action{}, err.Error()
+	}
+	return run.Do(ctx, Who, request)
 }
 
 // hasFailed is true of a finding that no deliberate stop leads to.
@@ -163,12 +181,13 @@ func (a *Agent) followUp(ctx context.Context, t gen.Tracked) {
 		return
 	case action.Status == gen.ActionStatusPending:
 		if t.State == gen.IncidentStateClosed {
-			_, _ = a.Gate.Reject(ctx, action.ID, Who, "The finding has gone without it.") // the next step sees how it stands
+			_ = a.Gate.Withdraw(ctx, action.ID, "The finding has gone without it.") // the next step sees how it stands
 		}
 		return
-	case action.Status == gen.ActionStatusRejected && *action.Approver != Who:
-		r.Stopped, text = true, "The agent leaves this incident to the person who rejected its fix."
 	case action.Status == gen.ActionStatusRejected:
+		r.Stopped, text = true, "The agent leaves this incident to the person who rejected its fix."
+	case action.Status == gen.ActionStatusExpired && action.Event == gen.AuditEventExpired && action.Until == nil:
+		text = "The agent's request was withdrawn. " + *action.Reason
 	case action.Status == gen.ActionStatusExpired:
 		text = "Nobody answered the agent's request in time."
 	default:

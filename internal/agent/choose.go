@@ -14,6 +14,7 @@ import (
 	"guardian/internal/gate"
 	"guardian/internal/llm"
 	"guardian/internal/redact"
+	"guardian/internal/supervise"
 )
 
 // A Choice is what to ask the gate for, or nothing, and why.
@@ -91,7 +92,7 @@ const mostSteps = 3
 
 // consult tells the model what was wrong with an answer, and does nothing if none is valid.
 func (a *Agent) consult(ctx context.Context, f gen.Root, options []option) (Choice, error) {
-	request := llm.Request{System: instructions, Messages: []llm.Message{{Text: situation(f, options)}}, Tools: []llm.Tool{toolFor(options)}}
+	request := llm.Request{System: instructions, Messages: []llm.Message{{Text: a.shielded(situation(f, options))}}, Tools: []llm.Tool{toolFor(options)}}
 	var fault error
 	for range mostSteps {
 		reply, err := a.Model.Ask(ctx, request)
@@ -110,6 +111,14 @@ func (a *Agent) consult(ctx context.Context, f gen.Root, options []option) (Choi
 		}
 	}
 	return Choice{Reason: fmt.Sprintf("The model %s gave no valid answer in %d steps (%s), so the agent does nothing.", a.Model.Name(), mostSteps, fault)}, nil
+}
+
+func (a *Agent) shielded(text string) string {
+	if s := a.Supervisor; s != nil && s.Policy.Enforce && s.Policy.Shield {
+		clean, _ := supervise.ScreenLines([]byte(text))
+		return string(clean)
+	}
+	return text
 }
 
 // situation is JSON, so that nothing from the host can pass for a part of the prompt.

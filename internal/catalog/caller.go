@@ -3,6 +3,8 @@ package catalog
 import (
 	"context"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"guardian/gen"
 )
 
@@ -13,8 +15,29 @@ type Caller struct {
 	// an answer that it has asked for itself.
 	Answer *Answer
 
+	// Overseer, if set, supervises the call.
+	Overseer Overseer
+
+	Notes    []string         // a supervisor's words for the agent
+	Action   string           // its id; set by the tool
 	Status   gen.ActionStatus // set by the tool
 	Question *Question        // set by the tool, if the front end may ask a person
+}
+
+// NotePrefix starts each note that an agent is given beside a result.
+const NotePrefix = "Guardian: "
+
+// An Overseer makes a call a step of an agent's run. It runs the tool, or another, or none.
+type Overseer interface {
+	Oversee(ctx context.Context, tools *Catalog, tool *Tool, arguments []byte) (jsontext.Value, error)
+}
+
+// Call is how a front end runs a tool. The call that brings a person's answer is no new step.
+func (c *Catalog) Call(ctx context.Context, caller *Caller, tool *Tool, arguments []byte) (jsontext.Value, error) {
+	if ctx = WithCaller(ctx, caller); caller.Overseer != nil && caller.Answer == nil {
+		return caller.Overseer.Oversee(ctx, c, tool, arguments)
+	}
+	return tool.Run(ctx, arguments)
 }
 
 // A Question asks a person about a request that waits.

@@ -27,6 +27,9 @@ var (
 	ErrArguments   = guard.ErrArguments // a source can be the one to find the fault
 )
 
+// SupervisorToolset is the toolset that is only for people.
+const SupervisorToolset = "supervisor"
+
 // Options choose the tools and how they are named.
 type Options struct {
 	Toolsets    []string // empty for all
@@ -39,6 +42,8 @@ type Options struct {
 	CouldAllow func(tool string) bool
 	// VerdictsOnly withholds the tools that show the host's own names and text.
 	VerdictsOnly bool
+	// Supervisor offers the supervisory tools, which otherwise can be neither listed nor called.
+	Supervisor bool
 }
 
 // A Catalog is the tools that this process offers.
@@ -72,20 +77,30 @@ func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, e
 	for i, t := range tools {
 		// Whatever can ask for approval needs the tool that reads the answer.
 		needed := t.Name == gen.ActionStatusName && slices.ContainsFunc(tools, allowed)
-		if (!chosen(t) && !needed) || (t.Effect != "read" && (t.Effect != "change" || options.CouldAllow == nil)) || (options.Sealed && !t.Sealed) {
+		if (!chosen(t) && !needed) || !options.offers(t) {
 			continue
 		}
 		tool := &Tool{
 			Tool: &tools[i], ListedName: t.Name, undotted: strings.ReplaceAll(t.Name, ".", "_"), toolsets: toolsets,
 			arguments: document.LazySchema(gen.Schemas, t.AcceptedSchema), deadline: options.Deadline,
-			withheld: options.VerdictsOnly && t.Effect == "read" && !t.Sealed && t.Name != gen.ActionStatusName,
+			withheld: options.VerdictsOnly && t.Effect == "read" && !t.Sealed && t.Name != gen.ActionStatusName && t.Toolset != SupervisorToolset,
 		}
-		if tool.listed = !tool.withheld && (t.Effect == "read" || allowed(t)); !options.DottedNames {
+		if tool.listed = !tool.withheld && (t.Effect != "change" || allowed(t)); !options.DottedNames {
 			tool.ListedName = tool.undotted
 		}
 		c.tools = append(c.tools, tool)
 	}
 	return c, nil
+}
+
+func (o Options) offers(t gen.Tool) bool {
+	switch {
+	case o.Sealed:
+		return t.Sealed
+	case t.Toolset == SupervisorToolset:
+		return o.Supervisor
+	}
+	return t.Effect == "read" || (t.Effect == "change" && o.CouldAllow != nil)
 }
 
 // ToolsetNames lists the toolsets that the tools belong to.
@@ -101,9 +116,20 @@ func (c *Catalog) Tools() []*Tool {
 	return slices.DeleteFunc(slices.Clone(c.tools), func(t *Tool) bool { return !t.listed })
 }
 
-// ReadOnly is the catalog without the tools that change something.
-func (c *Catalog) ReadOnly() *Catalog {
-	return &Catalog{slices.DeleteFunc(slices.Clone(c.tools), func(t *Tool) bool { return t.Effect != "read" })}
+// LeastRole is the role that a token needs for a tool.
+func (t *Tool) LeastRole() gen.Role {
+	if t.Toolset == SupervisorToolset {
+		return gen.RoleSupervisor
+	} else if t.Effect == "change" {
+		return gen.RoleAgent
+	}
+	return gen.RoleViewer
+}
+
+// For is the part of the catalog that a role may call.
+func (c *Catalog) For(role gen.Role) *Catalog {
+	rank := func(role gen.Role) int { return slices.Index(gen.RoleValues, role) }
+	return &Catalog{slices.DeleteFunc(slices.Clone(c.tools), func(t *Tool) bool { return rank(t.LeastRole()) > rank(role) })}
 }
 
 // Lists tells whether a tool is among Tools.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
 )
@@ -15,6 +16,22 @@ func (f Failure) Error() string {
 	text, _ := json.Marshal(f.Detail) // it holds only fixed words
 	return string(text)
 }
+
+// A Refusal is a supervisory call that has no answer. Its text is JSON too, with the status that HTTP would give.
+type Refusal struct {
+	Status int64  `json:"error"`
+	Detail string `json:"detail"`
+}
+
+func (r Refusal) Error() string {
+	text, _ := json.Marshal(r, jsontext.AllowInvalidUTF8(true))
+	return string(text)
+}
+
+// Held is what an agent is told of a call that a supervisor has stopped or replaced.
+type Held string
+
+func (h Held) Error() string { return string(h) }
 
 type progressKey struct{}
 

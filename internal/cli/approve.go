@@ -133,7 +133,7 @@ func (a *app) answer(wanted gen.ActionStatus, give func(desk) (gen.ActionReport,
 			p.finding(f, "    ")
 		}
 	}
-	if action.Status != wanted {
+	if action.Status != wanted && action.Status != gen.ActionStatusApproved {
 		return exit{code: exitFailure}
 	}
 	return nil

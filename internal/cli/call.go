@@ -27,9 +27,12 @@ func (a *app) callCommand() *cobra.Command {
 			}
 			result, status, err := a.call(command.Context(), args[0], arguments)
 			var failure catalog.Failure
+			var refusal catalog.Refusal
 			switch {
 			case errors.As(err, &failure):
 				return exit{exitFailure, printJSON(a.Stdout, failure.Detail)}
+			case errors.As(err, &refusal):
+				return exit{exitFailure, printJSON(a.Stdout, refusal)}
 			case errors.Is(err, catalog.ErrArguments):
 				return usageError(err)
 			case err != nil:

@@ -46,12 +46,13 @@ func usageError(err error) error { return exit{exitUsage, err} }
 
 type app struct {
 	Process
-	flags   config.Flags
-	options catalog.Options
-	sources *toolset.Sources // once a command has asked for them
-	connect connectFlags
-	remote  *remote.Client // with --connect
-	started bool           // the command line was understood
+	flags       config.Flags
+	options     catalog.Options
+	sources     *toolset.Sources // once a command has asked for them
+	role, agent string
+	connect     connectFlags
+	remote      *remote.Client // with --connect
+	started     bool           // the command line was understood
 }
 
 // Run runs a command line and returns its exit code.
@@ -101,14 +102,15 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.options.DottedNames, "dotted-names", false, "list tools as engineering.vps.health, not engineering_vps_health")
 	flags.StringSliceVar(&a.options.Toolsets, "toolsets", nil, "offer only the toolsets with these `names`")
 	flags.BoolVar(&a.flags.Bypass, "bypass-permissions", false, "allow every action without approval; it is still audited")
+	flags.StringVar(&a.role, "role", "", "as `supervisor`, also offer the tools that control agents; never give that to one")
 	// These fail only for a flag that does not exist.
 	_ = root.MarkPersistentFlagDirname("procfs")
 	_ = root.MarkPersistentFlagDirname("sysfs")
 	_ = root.RegisterFlagCompletionFunc("toolsets", oneOf(catalog.ToolsetNames(gen.Tools)))
 
-	root.AddCommand(a.doctorCommand(), a.releaseCommand(), a.serveCommand(), a.tokenCommand())
+	root.AddCommand(a.doctorCommand(), a.releaseCommand(), a.serveCommand(), a.tokenCommand(), a.proxyCommand(), a.replayCommand())
 	for _, command := range []*cobra.Command{
-		a.checkCommand(), a.mcpCommand(), a.callCommand(), a.toolsCommand(), a.setupCommand(), a.pendingCommand(), a.approveCommand(), a.rejectCommand(), a.auditCommand(),
+		a.checkCommand(), a.agentFlag(a.mcpCommand()), a.callCommand(), a.toolsCommand(), a.agentFlag(a.setupCommand()), a.pendingCommand(), a.approveCommand(), a.rejectCommand(), a.auditCommand(),
 	} {
 		root.AddCommand(a.connectable(command))
 	}
@@ -148,7 +150,11 @@ func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
 			fmt.Fprintln(a.Stderr, "guardian: WARNING:", gate.BypassWarning)
 		}
 	}
-	tools, err := catalog.New(gen.Tools, toolset.New(sources), a.options)
+	all, err := a.catalogTools()
+	if err != nil {
+		return nil, usageError(err)
+	}
+	tools, err := catalog.New(all, toolset.New(sources), a.options)
 	if err != nil {
 		return nil, usageError(err)
 	}

@@ -29,25 +29,25 @@ func (a *app) connectable(command *cobra.Command) *cobra.Command {
 	flags.BoolVar(&a.connect.plain, "plain-http", false, "send it without TLS to an address other than loopback")
 	command.PreRunE = func(command *cobra.Command, _ []string) (err error) {
 		if !command.Flags().Changed("connect") {
-			if a.connect != (connectFlags{}) {
+			if a.connect != (connectFlags{}) && a.Getenv(supervisorVariable) == "" {
 				return usageError(errors.New("--token-file and --plain-http go with --connect"))
 			}
 			return nil
 		}
-		for _, name := range []string{"sealed", "toolsets", "dotted-names", "bypass-permissions", "procfs", "sysfs"} {
+		for _, name := range []string{"sealed", "toolsets", "dotted-names", "bypass-permissions", "procfs", "sysfs", "role", "agent"} {
 			if command.Flags().Changed(name) {
 				return usageError(fmt.Errorf("--%s does not go with --connect: the server's own settings hold", name))
 			}
 		}
-		if a.remote, err = a.dial(); err != nil {
-			return usageError(err)
+		if a.remote, err = a.dial(a.connect.url); err != nil {
+			return usageError(fmt.Errorf("--connect: %w", err))
 		}
 		return nil
 	}
 	return command
 }
 
-func (a *app) dial() (*remote.Client, error) {
+func (a *app) dial(address string) (*remote.Client, error) {
 	token := a.Getenv(tokenVariable)
 	if a.connect.tokenFile != "" {
 		content, err := document.ReadFile(a.connect.tokenFile, 4096)
@@ -59,7 +59,7 @@ func (a *app) dial() (*remote.Client, error) {
 		}
 		token = string(content)
 	}
-	return remote.New(a.connect.url, token, a.connect.plain)
+	return remote.New(address, token, a.connect.plain)
 }
 
 // A desk is the human's side of a gate, here or on a server.

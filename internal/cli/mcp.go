@@ -10,8 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"guardian/gen"
+	"guardian/internal/catalog"
 	"guardian/internal/mcpserver"
 	"guardian/internal/remote"
+	"guardian/internal/supervise"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
@@ -46,6 +48,12 @@ func (a *app) serveMCP(ctx context.Context, version string) error {
 	if err != nil {
 		return err
 	}
+	var overseer catalog.Overseer
+	if !a.options.Sealed && !a.options.Supervisor {
+		if overseer, err = a.openRun(supervise.Opening{Via: "guardian", Own: true}); err != nil {
+			return err
+		}
+	}
 	defer a.holdReserve()()
-	return stdio.Serve(ctx, mcpserver.New(tools, version))
+	return stdio.Serve(ctx, mcpserver.New(tools, version, overseer))
 }

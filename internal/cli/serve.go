@@ -62,16 +62,19 @@ func (a *app) watcher(settings config.Settings, hub *web.Hub) (*watch.Watcher, e
 	}
 	remedy, err := agent.New(settings.Agent, a.Getenv, sources.Gate, w)
 	if err == nil {
+		remedy.Supervisor = sources.Desk.Supervisor
 		w.Remediate, w.Agent = remedy.Step, new(remedy.Name())
 	}
 	return w, err
 }
 
 func (a *app) serve(ctx context.Context, settings config.Settings, version string) error {
+	a.role, a.options.Supervisor = "", true // each token's role then picks its tools
 	tools, err := a.catalogFor(settings)
 	if err != nil {
 		return err
 	}
+	a.trace()
 	g, hub := a.sources.Gate, &web.Hub{}
 	watcher, err := a.watcher(settings, hub)
 	if err != nil {
@@ -103,12 +106,13 @@ func (a *app) serve(ctx context.Context, settings config.Settings, version strin
 		fmt.Fprintf(a.Stdout, "Guardian is watching. This link holds a supervisor's token, and is shown only once:\n\n  %s#token=%s\n\n", front.URL(), secret)
 	}
 
-	server := &web.Server{Tools: tools, Gate: g, Watcher: watcher, Hub: hub, Tokens: &web.Tokens{Store: watcher.History}, Front: front, Version: version}
+	server := &web.Server{Tools: tools, Gate: g, Desk: a.sources.Desk, Watcher: watcher, Hub: hub, Tokens: &web.Tokens{Store: watcher.History}, Front: front, Version: version}
 	ctx, cancel := context.WithCancel(ctx)
 	var others sync.WaitGroup
 	defer others.Wait()
 	defer cancel()
 	others.Go(func() { watcher.Run(ctx) })
+	others.Go(func() { server.Desk.Tend(ctx) })
 	others.Go(func() { hub.Police(ctx, server.Tokens) })
 	return front.Serve(ctx, server.Handler(), g.Host.Longest(g.Policy))
 }

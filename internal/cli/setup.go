@@ -92,6 +92,8 @@ func (a *app) launch() (launch, error) {
 	add(a.flags.Sysfs != "", "--sysfs", settings.Sysfs)
 	add(a.options.Toolsets != nil, "--toolsets", strings.Join(a.options.Toolsets, ","))
 	add(a.flags.Bypass, "--bypass-permissions")
+	add(a.role != "", "--role", a.role)
+	add(a.agent != "", "--agent", a.agent)
 	add(a.options.Sealed, "--sealed")
 	add(a.options.DottedNames, "--dotted-names")
 	for _, file := range []config.Evidence{settings.Release, settings.Docker, settings.Logs} {

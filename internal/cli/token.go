@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -24,8 +23,8 @@ func (a *app) tokenCommand() *cobra.Command {
 		Example: "  guardian token create claude --role agent",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if !regexp.MustCompile(`^[A-Za-z0-9][\w.@-]{0,63}$`).MatchString(args[0]) {
-				return usageError(errors.New("a name has up to 64 letters, digits, and any of . _ @ -"))
+			if !validName(args[0]) {
+				return usageError(errName)
 			} else if !slices.Contains(gen.RoleValues, gen.Role(role)) {
 				return usageError(errors.New("--role is viewer, agent or supervisor"))
 			}

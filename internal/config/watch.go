@@ -74,6 +74,11 @@ func checkWatch(doc *document.Document, stored gen.Config) error {
 	if _, err := url.Parse(*cmp.Or(stored.Serve.URL, new(""))); err != nil {
 		return doc.Errorf("/serve/url", "is not a URL")
 	}
+	for i, rule := range stored.Supervision.Tools {
+		if j := slices.IndexFunc(rule.Limits, func(l gen.ToolRuleLimits) bool { return l.Max == nil && len(l.Like) == 0 }); j >= 0 {
+			return doc.Errorf(jsontext.Pointer(fmt.Sprint("/supervision/tools/", i, "/limits/", j)), "needs max or like")
+		}
+	}
 	names := []string{HeartbeatName}
 	for i, e := range stored.Alerts.Endpoints {
 		if at := jsontext.Pointer(fmt.Sprint("/alerts/endpoints/", i)); !exactlyOne(e.URL, e.URLEnv) {

@@ -33,9 +33,11 @@ func (g *Gate) view(r gen.AuditRecord) Action {
 		a.Status = gen.ActionStatusRejected
 	case r.Event == gen.AuditEventAsked && inTime:
 		a.Status = gen.ActionStatusPending
-	case r.Event == gen.AuditEventAsked, r.Event == gen.AuditEventExpired:
+	case r.Event == gen.AuditEventApproved && IsCall(r) && inTime:
+		a.Status = gen.ActionStatusApproved
+	case r.Event == gen.AuditEventAsked, r.Event == gen.AuditEventExpired, r.Event == gen.AuditEventApproved && IsCall(r):
 		a.Status = gen.ActionStatusExpired
-	case r.Event == gen.AuditEventIntent && inTime && r.PID != nil && alive(int(*r.PID)):
+	case r.Event == gen.AuditEventIntent && inTime && r.PID != nil && Alive(int(*r.PID)):
 		a.Status = gen.ActionStatusRunning
 	case r.Event != gen.AuditEventOutcome, has(gen.ActionStatusUnknown):
 	case has(gen.ActionStatusFailed):
@@ -46,8 +48,8 @@ func (g *Gate) view(r gen.AuditRecord) Action {
 	return a
 }
 
-// alive can be misled by a process that has taken the id, which is why an intent also says by when it will have ended.
-func alive(pid int) bool {
+// Alive can be misled by a process that has taken the id, which is why an intent also says by when it will have ended.
+func Alive(pid int) bool {
 	process, err := os.FindProcess(pid)
 	if err != nil {
 		return false
@@ -75,6 +77,11 @@ func (a Action) Result(step int) gen.ActionResult {
 	case a.Status == gen.ActionStatusPending:
 		r.Touches, r.State = s.Touches, s.Detail
 		r.Error = new(fmt.Sprintf("It waits for a person to run `guardian approve %s` on the server, until %s. Then call action_status.", a.ID, *a.Until))
+		if a.Reason != nil {
+			*r.Error = *a.Reason + " " + *r.Error
+		}
+	case a.Status == gen.ActionStatusApproved:
+		r.State = new(a.Status.Meaning())
 	case r.Error == nil:
 		r.Error = new(a.Status.Meaning())
 	}

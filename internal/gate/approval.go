@@ -24,7 +24,9 @@ func (g *Gate) ask(l store.Ledger, r *gen.AuditRecord) error {
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(waiting, func(a Action) bool { return a.Who == r.Who && a.Is(r.Request) && sameSteps(a.Steps, r.Steps) }); i >= 0 {
+	if i := slices.IndexFunc(waiting, func(a Action) bool {
+		return a.Who == r.Who && reflect.DeepEqual(a.Run, r.Run) && a.Is(r.Request) && sameSteps(a.Steps, r.Steps)
+	}); i >= 0 {
 		*r = waiting[i].AuditRecord
 		return nil
 	}
@@ -58,7 +60,7 @@ func (g *Gate) pending(l store.Ledger) (waiting []Action, _ error) {
 // Pending lists the requests that wait for a person, oldest first.
 func (g *Gate) Pending(ctx context.Context) ([]gen.Waiting, error) {
 	var waiting []gen.Waiting
-	if err := g.read(ctx, func(l store.Ledger) error {
+	if err := g.Read(ctx, func(l store.Ledger) error {
 		actions, err := g.pending(l)
 		for _, a := range actions {
 			waiting = append(waiting, gen.Waiting{Record: a.AuditRecord, Words: a.InWords()})
@@ -88,6 +90,9 @@ func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error)
 	asked, err := g.Status(ctx, id)
 	if err != nil {
 		return asked, err
+	}
+	if IsCall(asked.AuditRecord) {
+		return g.grant(ctx, id, approver)
 	}
 	p, fresh := g.Policy, asked.AuditRecord
 	if asked.Status == gen.ActionStatusPending {
@@ -121,7 +126,7 @@ func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error)
 // Reject ends a waiting request.
 func (g *Gate) Reject(ctx context.Context, id, approver, reason string) (Action, error) {
 	return g.answer(ctx, id, store.Routine, func(l store.Ledger, r *gen.AuditRecord) error {
-		if r.Approver, r.Until, r.Origin = &approver, nil, nil; reason != "" {
+		if r.Approver, r.Until, r.Origin, r.Reason = &approver, nil, nil, nil; reason != "" {
 			r.Reason = &reason
 		}
 		return g.append(l, gen.AuditEventRejected, r)

@@ -1,4 +1,4 @@
-// Package gate is the one way to change a host: resolve, policy, approval, audit, act, verify. docs/gate.md has the rules.
+// Package gate is the one way to change a host: resolve, policy, supervision, approval, audit, act, verify. docs/gate.md has the rules.
 //
 // The audit log is its only state. How an action stands is read from its records, so the two cannot disagree.
 package gate
@@ -39,6 +39,8 @@ type Gate struct {
 	Now    func() time.Time
 	// PolicyOf reads a requester's policy again.
 	PolicyOf func(gen.Origin) config.Policy
+	// Answered, if set, is called in the transaction that records a person's answer to a request from a run.
+	Answered func(store.Ledger, gen.AuditRecord) error
 
 	lane target.Lane // for the audit log, which may be on a dead mount
 }
@@ -48,10 +50,11 @@ const mostPending = 50
 // Try decides a request, and neither acts nor records.
 func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
 	r := gen.AuditRecord{Request: request, Steps: g.Host.Resolve(ctx, request, g.Policy)}
-	if judge(g.Policy, &r); r.Decision != gen.DecisionDeny {
+	judge(g.Policy, &r)
+	if supervise(ctx, &r); r.Decision != gen.DecisionDeny {
 		limited := r
 		// A log that cannot be read shows when it must be written.
-		if g.read(ctx, func(l store.Ledger) error { return g.limit(l, g.Policy, &limited) }) == nil {
+		if g.Read(ctx, func(l store.Ledger) error { return g.limit(l, g.Policy, &limited) }) == nil {
 			r = limited
 		}
 	}
@@ -60,11 +63,12 @@ func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
 
 // Do refuses a request, leaves it waiting for a person, or carries it out.
 func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
-	asked := gen.AuditRecord{ID: strings.ToLower(rand.Text()[:10]), Who: who, Request: request, Steps: unresolved(request)}
+	asked := gen.AuditRecord{ID: newID(), Who: who, Request: request, Steps: unresolved(request)}
 	if CouldAllow(g.Policy, request.Tool) {
 		asked.Steps = g.Host.Resolve(ctx, request, g.Policy)
 	}
 	judge(g.Policy, &asked)
+	supervise(ctx, &asked)
 	need := store.Intent
 	if asked.Decision == gen.DecisionDeny {
 		need = store.Routine
@@ -87,13 +91,21 @@ func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
 	return g.finish(ctx, g.Policy, r)
 }
 
+func newID() string { return strings.ToLower(rand.Text()[:10]) }
+
+// Write is for what must be as durable as the audit log, and may be needed on a full disk.
+func (g *Gate) Write(ctx context.Context, work func(store.Ledger) error) error {
+	return g.write(ctx, store.Routine, work)
+}
+
+// Read gives the store a few seconds.
+func (g *Gate) Read(ctx context.Context, work func(store.Ledger) error) error {
+	return g.within(ctx, 3*time.Second, func(ctx context.Context) error { return g.Audit.Read(ctx, work) })
+}
+
 // write is not cancelled with its caller, who would not know whether it had happened.
 func (g *Gate) write(ctx context.Context, need store.Need, work func(store.Ledger) error) error {
 	return g.within(context.WithoutCancel(ctx), 20*time.Second, func(ctx context.Context) error { return g.Audit.Write(ctx, need, work) })
-}
-
-func (g *Gate) read(ctx context.Context, work func(store.Ledger) error) error {
-	return g.within(ctx, 3*time.Second, func(ctx context.Context) error { return g.Audit.Read(ctx, work) })
 }
 
 // Reserve holds space for the audit log, so that it can be written on a full disk.
@@ -110,7 +122,10 @@ func (g *Gate) within(ctx context.Context, patience time.Duration, use func(cont
 
 func (g *Gate) append(l store.Ledger, event gen.AuditEvent, r *gen.AuditRecord) error {
 	r.Event, r.Time = event, evidence.Timestamp(g.Now())
-	return l.Append(*r)
+	if err := l.Append(*r); err != nil || r.Run == nil || g.Answered == nil || (event != gen.AuditEventApproved && event != gen.AuditEventRejected) {
+		return err
+	}
+	return g.Answered(l, *r)
 }
 
 // unrecorded is the refusal of an action whose record could not be written. The error may hold a path.
@@ -131,7 +146,9 @@ func (g *Gate) limit(l store.Ledger, p config.Policy, r *gen.AuditRecord) error 
 	recent, err := l.Records(store.Selection{Event: gen.AuditEventIntent, Since: evidence.Timestamp(g.Now().Add(-p.Window))})
 	var all []gen.Step
 	for _, earlier := range recent {
-		all = append(all, earlier.Steps...)
+		if !IsCall(earlier) {
+			all = append(all, earlier.Steps...)
+		}
 	}
 	for _, step := range r.Steps {
 		same := int64(0)
@@ -195,7 +212,7 @@ func (g *Gate) Current(l store.Ledger, id string) (Action, error) {
 
 // Status tells how an action stands.
 func (g *Gate) Status(ctx context.Context, id string) (a Action, _ error) {
-	err := g.read(ctx, func(l store.Ledger) (err error) {
+	err := g.Read(ctx, func(l store.Ledger) (err error) {
 		a, err = g.Current(l, id)
 		return err
 	})

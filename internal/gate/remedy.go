@@ -5,6 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"guardian/gen"
 )
 
@@ -17,10 +20,33 @@ type Places interface {
 
 // RequestOf is the request that a fix's call makes.
 func RequestOf(call gen.NextStep) gen.Request {
-	if call.Arguments.Units != nil {
+	if len(call.Arguments.Units) > 0 {
 		return gen.Request{Tool: *call.Tool, Targets: call.Arguments.Units}
 	}
 	return gen.Request{Tool: *call.Tool, Targets: []string{*cmp.Or(call.Arguments.Action, call.Arguments.Container)}}
+}
+
+// Arguments are those of the call that makes a request.
+func Arguments(r gen.Request) []byte {
+	arguments := gen.NextStepArguments{Units: r.Targets}
+	switch r.Tool {
+	case gen.ExecuteEnvironmentFixName:
+		arguments = gen.NextStepArguments{Action: &r.Targets[0]}
+	case gen.DockerRestartName:
+		arguments = gen.NextStepArguments{Container: &r.Targets[0]}
+	}
+	text, _ := json.Marshal(arguments, jsontext.AllowInvalidUTF8(true)) // it holds only strings
+	return text
+}
+
+// ParseRequest is the reverse. It takes no argument but the target.
+func ParseRequest(call gen.Call) (gen.Request, bool) {
+	var a gen.NextStepArguments
+	if _, known := tools[call.Tool]; (!known && call.Tool != gen.ExecuteEnvironmentFixName) || json.Unmarshal(call.Args, &a, json.RejectUnknownMembers(true)) != nil ||
+		(len(a.Units) == 0 && cmp.Or(a.Action, a.Container) == nil) {
+		return gen.Request{}, false
+	}
+	return RequestOf(gen.NextStep{Tool: &call.Tool, Arguments: &a}), true
 }
 
 // Remedy gives the call that could fix a finding and that the gate would not refuse, or nil. A named fix goes before the

@@ -112,7 +112,7 @@ func (g *Gate) Verify(ctx context.Context, anchor string) (gen.AuditHead, error)
 func (g *Gate) Since(ctx context.Context, seq int64) ([]Action, error) {
 	const most = 100
 	var actions []Action
-	err := g.read(ctx, func(l store.Ledger) error {
+	err := g.Read(ctx, func(l store.Ledger) error {
 		return l.Each(store.Selection{After: seq}, func(e store.Entry) error {
 			now, err := g.Current(l, e.ID)
 			then := g.view(e.AuditRecord)

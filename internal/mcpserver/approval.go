@@ -4,23 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"fmt"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"guardian/gen"
 	"guardian/internal/catalog"
-	"guardian/internal/redact"
 )
-
-// questions puts a request that waits to the client's user. An answer counts only if it is to a question that this server
-// asked, and only once: nothing that a model can write, in arguments or elsewhere, approves.
-type questions struct {
-	never bool     // the client is behind a token
-	open  sync.Map // from the secret that went out with a question to the id of its action
-}
 
 const (
 	approvalKey = "approval"
@@ -30,34 +20,32 @@ const (
 
 var approvalForm = json.RawMessage(`{"type": "object", "required": ["approve"], "properties": {"approve": {"type": "boolean", "title": "Approve", "default": false}}}`)
 
-func (q *questions) change(ctx context.Context, request *mcp.CallToolRequest, tool *catalog.Tool) *mcp.CallToolResult {
-	client := "an MCP client"
-	if q.never {
-		client = catalog.CallerOf(ctx).Who
-	} else if info := request.ClientInfo(); info != nil {
-		client = fmt.Sprintf("the MCP client %.64q", redact.Line(info.Name))
-	}
+// change puts a request that waits to the client's user. An answer counts only if it is to a question that this server
+// asked, and only once: nothing that a model can write, in arguments or elsewhere, approves.
+func (c *calls) change(ctx context.Context, request *mcp.CallToolRequest, tool *catalog.Tool) *mcp.CallToolResult {
+	caller := c.caller(ctx, request)
+	client := caller.Who
 	run := func(answer *catalog.Answer) (*mcp.CallToolResult, *catalog.Question) {
-		caller := &catalog.Caller{Who: client, Answer: answer}
-		result := runTool(catalog.WithCaller(ctx, caller), request, tool)
+		caller.Answer, caller.Question = answer, nil
+		result := c.runTool(ctx, request, tool, caller)
 		result.IsError = result.IsError || caller.Status == gen.ActionStatusRefused || caller.Status == gen.ActionStatusRejected || caller.Status == gen.ActionStatusExpired
 		return result, caller.Question
 	}
-	if id, asked := q.open.LoadAndDelete(request.Params.RequestState); asked {
+	if id, asked := c.questions.LoadAndDelete(request.Params.RequestState); asked {
 		reply, _ := request.Params.InputResponses[approvalKey].(*mcp.ElicitResult)
 		result, _ := run(answerOf(reply, id.(string), client))
 		return result
 	}
 	result, question := run(nil)
-	if question == nil || q.never || !hasForms(request.ClientCapabilities()) {
+	if question == nil || c.remote || !hasForms(request.ClientCapabilities()) {
 		return result
 	}
 	form := &mcp.ElicitParams{Message: question.Text, RequestedSchema: approvalForm}
 	until, _ := time.Parse(time.RFC3339, question.Until)
 	if request.ProtocolVersion() >= firstStatelessRevision {
 		secret := rand.Text()
-		q.open.Store(secret, question.ID)
-		time.AfterFunc(time.Until(until)+time.Hour, func() { q.open.Delete(secret) }) // a late answer is told that it is late
+		c.questions.Store(secret, question.ID)
+		time.AfterFunc(time.Until(until)+time.Hour, func() { c.questions.Delete(secret) }) // a late answer is told that it is late
 		return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{approvalKey: form}, RequestState: secret}
 	}
 	waiting, cancel := context.WithDeadline(ctx, until)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -13,20 +14,31 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/catalog"
+	"guardian/internal/redact"
 )
 
 // New makes a server whose start-up does not grow with the catalog. The SDK parses the schemas of every tool that is
 // added to it, so it is given a single tool, and middleware lists the real ones and routes their calls to that one.
-func New(tools *catalog.Catalog, version string) *mcp.Server {
-	return newServer(tools, version, &questions{})
+// The overseer may be nil.
+func New(tools *catalog.Catalog, version string, overseer catalog.Overseer) *mcp.Server {
+	return newServer(version, &calls{tools: tools, overseer: overseer})
 }
 
-func newServer(tools *catalog.Catalog, version string, q *questions) *mcp.Server {
+// calls runs the tools for one kind of client.
+type calls struct {
+	tools     *catalog.Catalog
+	overseer  catalog.Overseer
+	remote    bool     // the client is behind a token, and the context says whose
+	questions sync.Map // from the secret that went out with a question to the id of its action
+}
+
+func newServer(version string, c *calls) *mcp.Server {
+	tools := c.tools
 	server := mcp.NewServer(&mcp.Implementation{Name: "guardian", Title: "Guardian", Version: version}, &mcp.ServerOptions{
 		Instructions: instructions(tools),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
 	})
-	server.AddTool(&mcp.Tool{Name: dispatcher, InputSchema: &jsonschema.Schema{Type: "object"}}, q.run)
+	server.AddTool(&mcp.Tool{Name: dispatcher, InputSchema: &jsonschema.Schema{Type: "object"}}, c.run)
 
 	addPrompts(server, tools)
 
@@ -58,7 +70,7 @@ type toolKey struct{}
 
 // run reports a failure as a result, where the model sees it and can correct its call. Some clients show the model only
 // the text and others only the structured content, so both hold the whole answer.
-func (q *questions) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+func (c *calls) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	tool := ctx.Value(toolKey{}).(*catalog.Tool)
 	if token := request.Params.GetProgressToken(); token != nil {
 		ctx = catalog.WithProgress(ctx, func(done, total int) {
@@ -66,20 +78,33 @@ func (q *questions) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp
 			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(done), Total: float64(total)})
 		})
 	}
-	if tool.Effect != "read" {
-		return q.change(ctx, request, tool), nil
+	if tool.Effect == "change" {
+		return c.change(ctx, request, tool), nil
 	}
-	return runTool(ctx, request, tool), nil
+	return c.runTool(ctx, request, tool, c.caller(ctx, request)), nil
 }
 
-func runTool(ctx context.Context, request *mcp.CallToolRequest, tool *catalog.Tool) *mcp.CallToolResult {
-	result := &mcp.CallToolResult{}
-	answer, err := tool.Run(ctx, request.Params.Arguments)
-	if err != nil {
-		result.SetError(err)
-		return result
+func (c *calls) caller(ctx context.Context, request *mcp.CallToolRequest) *catalog.Caller {
+	if c.remote {
+		return new(*catalog.CallerOf(ctx))
 	}
-	result.Content, result.StructuredContent = []mcp.Content{&mcp.TextContent{Text: tool.TextOf(answer)}}, json.RawMessage(answer)
+	caller := &catalog.Caller{Who: "an MCP client", Overseer: c.overseer}
+	if info := request.ClientInfo(); info != nil && ctx.Value(toolKey{}).(*catalog.Tool).Effect != "read" {
+		caller.Who = fmt.Sprintf("the MCP client %.64q", redact.Line(info.Name))
+	}
+	return caller
+}
+
+func (c *calls) runTool(ctx context.Context, request *mcp.CallToolRequest, tool *catalog.Tool, caller *catalog.Caller) *mcp.CallToolResult {
+	result := &mcp.CallToolResult{}
+	if answer, err := c.tools.Call(ctx, caller, tool, request.Params.Arguments); err != nil {
+		result.SetError(err)
+	} else {
+		result.Content, result.StructuredContent = []mcp.Content{&mcp.TextContent{Text: tool.TextOf(answer)}}, json.RawMessage(answer)
+	}
+	for _, note := range caller.Notes {
+		result.Content = append(result.Content, &mcp.TextContent{Text: catalog.NotePrefix + note})
+	}
 	return result
 }
 

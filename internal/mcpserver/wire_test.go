@@ -40,7 +40,7 @@ func serve(ctx context.Context, tools []gen.Tool, in io.Reader, out io.Writer) e
 	if err != nil {
 		return err
 	}
-	return mcpserver.Stdio{In: in, Out: out}.Serve(ctx, mcpserver.New(c, "test"))
+	return mcpserver.Stdio{In: in, Out: out}.Serve(ctx, mcpserver.New(c, "test", nil))
 }
 
 // transcript pipes lines in after the handshake, ends the input at once, and returns the answers to them.

@@ -36,13 +36,13 @@ type Client struct {
 func New(address, token string, plain bool) (*Client, error) {
 	base, err := url.Parse(address)
 	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
-		return nil, errors.New("--connect takes a URL such as http://127.0.0.1:3001")
+		return nil, errors.New("it takes a URL such as http://127.0.0.1:3001")
 	}
 	if ip, _ := netip.ParseAddr(base.Hostname()); base.Scheme == "http" && !plain && !ip.IsLoopback() && base.Hostname() != "localhost" {
 		return nil, fmt.Errorf("%s is not loopback, so %w. Use https, or ssh -L, or give --plain-http", base.Hostname(), web.ErrInTheClear)
 	}
 	if token = cmp.Or(strings.TrimSpace(token), strings.TrimPrefix(base.Fragment, "token=")); token == "" {
-		return nil, errors.New("--connect needs a token, in GUARDIAN_TOKEN or --token-file. `guardian token create` makes one on the server")
+		return nil, errors.New("it needs a token, in GUARDIAN_TOKEN or --token-file. `guardian token create` makes one on the server")
 	} else if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, errors.New("the token must be one word")
 	}
@@ -77,26 +77,26 @@ const mostBytes = 64 << 20
 
 func problemOf(response *http.Response) error {
 	var p gen.Problem
-	switch {
-	case json.UnmarshalRead(io.LimitReader(response.Body, mostBytes), &p) != nil || p.Error == "":
-		return fmt.Errorf("the server answered %s; is that guardian serve?", redact.Line(response.Status))
-	case p.Failure != nil:
+	if json.UnmarshalRead(io.LimitReader(response.Body, mostBytes), &p) != nil || p.Error == "" {
+		p.Error = "the server answered " + response.Status + "; is that guardian serve?"
+	} else if p.Failure != nil {
 		return catalog.Failure{Detail: *p.Failure}
-	case response.StatusCode == http.StatusBadRequest:
-		return Mistake(redact.Text(p.Error))
-	case response.StatusCode == http.StatusNotFound && strings.HasPrefix(p.Error, catalog.ErrUnknownTool.Error()):
-		return Mistake(redact.Text(p.Error))
 	}
-	return errors.New(redact.Text(p.Error))
+	return &Refused{response.StatusCode, redact.Text(p.Error)}
 }
 
-// A Mistake is the caller's, in a tool's name or arguments.
-type Mistake string
+// Refused is a server's answer other than 200.
+type Refused struct {
+	Status int
+	why    string
+}
 
-func (m Mistake) Error() string { return string(m) }
+func (r *Refused) Error() string { return r.why }
 
-// Is lets a caller treat it like the catalog's own.
-func (Mistake) Is(target error) bool { return target == catalog.ErrArguments }
+// Is lets a mistake in a tool's name or arguments be treated like the catalog's own.
+func (r *Refused) Is(target error) bool {
+	return target == catalog.ErrArguments && (r.Status == http.StatusBadRequest || strings.HasPrefix(r.why, catalog.ErrUnknownTool.Error()))
+}
 
 // ask fills a route's one parameter, and sends input as its query or its body.
 func ask[T any](ctx context.Context, c *Client, route gen.Route, parameter string, input any) (value T, _ http.Header, _ error) {

@@ -21,9 +21,10 @@ import (
 type Audit struct {
 	Path string
 
-	relaxed bool // see History
-	mu      sync.Mutex
-	store   *Store
+	relaxed  bool // see History
+	inMemory bool
+	mu       sync.Mutex
+	store    *Store
 }
 
 // A Ledger is the store within one transaction, which no other process can interleave with.
@@ -37,7 +38,12 @@ type Ledger struct {
 var ErrNoHome = errors.New("neither HOME nor XDG_STATE_HOME is set")
 
 func (a *Audit) open(ctx context.Context) (err error) {
-	if a.Path == "" {
+	if a.inMemory {
+		if a.store == nil {
+			a.store, err = Open(ctx, "")
+		}
+		return err
+	} else if a.Path == "" {
 		return ErrNoHome
 	}
 	// What is written to a store that has been deleted is lost.
@@ -87,7 +93,7 @@ func (a *Audit) Write(ctx context.Context, need Need, work func(Ledger) error) e
 func (a *Audit) Read(ctx context.Context, work func(Ledger) error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if _, err := os.Stat(a.Path); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(a.Path); errors.Is(err, fs.ErrNotExist) && (!a.inMemory || a.store == nil) {
 		return nil
 	}
 	err := a.open(ctx)

@@ -11,10 +11,16 @@ import (
 
 // A History is the store for what is written too often to wait for the disk, or to take from the reserve. A killed process
 // loses none of it, and a power cut perhaps the last seconds.
-type History struct{ file Audit }
+type History struct{ file *Audit }
 
 // NewHistory opens nothing.
-func NewHistory(path string) *History { return &History{Audit{Path: path, relaxed: true}} }
+func NewHistory(path string) *History { return &History{&Audit{Path: path, relaxed: true}} }
+
+// InMemory gives both sides of a store that lasts as long as the process.
+func InMemory() (*Audit, *History) {
+	a := &Audit{inMemory: true}
+	return a, &History{a}
+}
 
 // Write runs work in a transaction.
 func (h *History) Write(ctx context.Context, work func(Ledger) error) error {

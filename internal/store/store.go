@@ -60,7 +60,19 @@ var migrations = []string{`
 	) STRICT;
 	CREATE TABLE announced (seq INTEGER NOT NULL) STRICT;
 	CREATE TABLE tokens (hash TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, created TEXT NOT NULL, revoked TEXT) STRICT;
-	CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked IS NULL;`,
+	CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked IS NULL;
+	CREATE TABLE runs (
+		id TEXT PRIMARY KEY, version INTEGER NOT NULL DEFAULT 1, updated TEXT NOT NULL, ended INTEGER NOT NULL,
+		steps INTEGER NOT NULL DEFAULT 0, tokens INTEGER NOT NULL DEFAULT 0, cost REAL NOT NULL DEFAULT 0, state TEXT NOT NULL
+	) STRICT;
+	CREATE TABLE steps (run TEXT NOT NULL, number INTEGER NOT NULL, step TEXT NOT NULL, PRIMARY KEY (run, number)) STRICT;
+	CREATE TABLE trust (
+		seq INTEGER PRIMARY KEY AUTOINCREMENT, agent TEXT NOT NULL, run TEXT NOT NULL,
+		event TEXT NOT NULL, delta INTEGER NOT NULL, reason TEXT NOT NULL, time TEXT NOT NULL
+	) STRICT;
+	CREATE INDEX trust_by_agent ON trust (agent);
+	CREATE TRIGGER trust_is_not_changed BEFORE UPDATE ON trust BEGIN SELECT RAISE(ABORT, 'the trust ledger is insert-only'); END;
+	CREATE TRIGGER trust_is_not_cut BEFORE DELETE ON trust BEGIN SELECT RAISE(ABORT, 'the trust ledger is insert-only'); END;`,
 }
 
 // ErrNewer is a store that a later Guardian wrote. It is left untouched.

@@ -14,12 +14,13 @@ import (
 	"guardian/internal/guard"
 	"guardian/internal/redact"
 	"guardian/internal/store"
+	"guardian/internal/supervise"
 )
 
 // Every tool that changes something comes down to change.
 
 func (s Sources) newGate() *gate.Gate {
-	return &gate.Gate{Policy: s.settings.Policy, PolicyOf: s.settings.PolicyOf, Host: s.Gated(), Audit: &store.Audit{Path: s.settings.Store}, Now: s.Now}
+	return &gate.Gate{Policy: s.settings.Policy, PolicyOf: s.settings.PolicyOf, Host: s.Gated(), Audit: &store.Audit{Path: s.settings.Store}, Now: s.Now, Answered: supervise.Answered}
 }
 
 // Gated is the host as the gate sees it.
@@ -68,7 +69,7 @@ func (s Sources) change(ctx context.Context, request gen.Request, dryRun bool) (
 	if a.Status == "" {
 		a = s.Gate.Do(ctx, caller.Who, request)
 	}
-	if caller.Status = a.Status; a.Status == gen.ActionStatusPending && s.Gate.Policy.Elicitation {
+	if caller.Action, caller.Status = a.ID, a.Status; a.Status == gen.ActionStatusPending && s.Gate.Policy.Elicitation {
 		caller.Question = &catalog.Question{ID: a.ID, Until: *a.Until, Text: "Guardian is asked to change this server:\n\n" + a.InWords() + "\n\nApprove it, once?"}
 	}
 	return a

@@ -19,6 +19,7 @@ import (
 	"guardian/internal/gate"
 	"guardian/internal/guard"
 	"guardian/internal/store"
+	"guardian/internal/supervise"
 	"guardian/internal/target"
 )
 
@@ -28,8 +29,9 @@ type Sources struct {
 	Release *statefile.Source[gen.ReleaseState]
 	Docker  *statefile.Source[gen.DockerState]
 	Logs    *statefile.Source[gen.LogState]
-	Live    *Live      // nil when sealed, so that no tool can reach a socket or a program
-	Gate    *gate.Gate // nil when sealed
+	Live    *Live           // nil when sealed, so that no tool can reach a socket or a program
+	Gate    *gate.Gate      // nil when sealed
+	Desk    *supervise.Desk // nil when sealed
 	Guards  *guard.Host
 	Now     func() time.Time
 
@@ -84,12 +86,14 @@ func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources 
 		target:   machine, files: files, disks: disk.NewSource(files), processes: process.NewSource(machine), sockets: socket.NewSource(machine),
 	}
 	sources.Gate = sources.newGate()
+	sources.Desk = &supervise.Desk{Supervisor: &supervise.Supervisor{Policy: supervise.Policy{SupervisionSettings: s.Supervision}, Gate: sources.Gate, History: sources.Live.Recorded.History}}
 	return sources
 }
 
 // Close saves what is left to save.
 func (s Sources) Close() {
 	if s.Guards.Close(); s.Gate != nil {
+		s.Desk.Close()
 		s.Gate.Audit.Close()
 		s.Live.Recorded.History.Close()
 	}
@@ -98,7 +102,7 @@ func (s Sources) Close() {
 // New implements every tool.
 func New(sources Sources) *gen.Toolsets {
 	m := sources.machine()
-	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: m.thresholds}, Systemd: m.units, Host: m, Devops: m}
+	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: m.thresholds}, Systemd: m.units, Host: m, Devops: m, Supervisor: sources.Desk}
 }
 
 func (s Sources) machine() machine { return machine{&units{s, s.settings.Thresholds}} }

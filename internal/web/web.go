@@ -2,6 +2,7 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"guardian/internal/document"
 	"guardian/internal/gate"
 	"guardian/internal/mcpserver"
+	"guardian/internal/supervise"
 )
 
 // Limits.
@@ -27,7 +29,7 @@ const (
 	MostBodyBytes   = mcpserver.MaxLineBytes
 	MostConnections = 1024
 	MostStreams     = 768 // which leaves connections for everything else
-	MostRequests    = 64  // with a token, at once, besides streams
+	MostRequests    = 64  // of viewers and agents, at once, besides streams and steps
 	writeTime       = 15 * time.Second
 )
 
@@ -43,6 +45,7 @@ type Watcher interface {
 type Server struct {
 	Tools   *catalog.Catalog
 	Gate    *gate.Gate
+	Desk    *supervise.Desk
 	Watcher Watcher
 	Hub     *Hub
 	Tokens  *Tokens
@@ -51,13 +54,16 @@ type Server struct {
 
 	inputs   map[*gen.Route]func() *document.Schema
 	requests chan struct{}
-	mcp      map[bool]http.Handler // by whether the caller may ask for changes
+	mcp      map[gen.Role]http.Handler
 }
 
 // Handler checks Host and Origin before anything else, and then the token of every route that has a role.
 func (s *Server) Handler() http.Handler {
 	s.inputs, s.requests = map[*gen.Route]func() *document.Schema{}, make(chan struct{}, MostRequests)
-	s.mcp = map[bool]http.Handler{true: mcpserver.Handler(s.Tools, s.Version), false: mcpserver.Handler(s.Tools.ReadOnly(), s.Version)}
+	s.mcp = map[gen.Role]http.Handler{}
+	for _, role := range gen.RoleValues {
+		s.mcp[role] = mcpserver.Handler(s.Tools.For(role), s.Version)
+	}
 	mux := http.NewServeMux()
 	for _, route := range gen.Routes {
 		pattern := route.Method + " " + route.Path
@@ -94,13 +100,14 @@ func (s *Server) serve(route *gen.Route, w http.ResponseWriter, r *http.Request)
 	}
 	least := route.Role
 	// With permissions.read off, the catalog holds back the host's names and text, and so must the other routes.
-	if !s.Gate.Policy.Read && !slices.Contains([]*gen.Route{&gen.WhoamiRoute, &gen.ListToolsRoute, &gen.CallRoute, &gen.MCPRoute, &gen.RemediateRoute}, route) {
+	if !s.Gate.Policy.Read && route.Role == gen.RoleViewer && !slices.Contains([]*gen.Route{&gen.WhoamiRoute, &gen.ListToolsRoute, &gen.CallRoute, &gen.MCPRoute}, route) {
 		least = gen.RoleSupervisor
 	}
 	if err := permit(holder.Token, least); err != nil {
 		return err
 	}
-	if route != &gen.EventsRoute {
+	// A supervisor is never kept out, since the others may be waiting for one.
+	if route != &gen.EventsRoute && route != &gen.StepRoute && holder.Role != gen.RoleSupervisor {
 		select {
 		case s.requests <- struct{}{}:
 			defer func() { <-s.requests }()
@@ -108,7 +115,10 @@ func (s *Server) serve(route *gen.Route, w http.ResponseWriter, r *http.Request)
 			return refuse(http.StatusTooManyRequests, "%d requests are running already", MostRequests)
 		}
 	}
-	return route.Handle(s, w, r.WithContext(context.WithValue(r.Context(), holderKey{}, holder)))
+	if r = r.WithContext(context.WithValue(r.Context(), holderKey{}, holder)); route.Tool != "" {
+		return s.routeTool(route, w, r)
+	}
+	return route.Handle(s, w, r)
 }
 
 // impatient drops a reader who takes nothing for writeTime. The deadline holds only during a write, since HTTP/2 would
@@ -154,7 +164,9 @@ func answerError(w http.ResponseWriter, err error) {
 		return
 	}
 	var r refusal
-	if !errors.As(err, &r) {
+	if refused := new(catalog.Refusal); errors.As(err, refused) {
+		r = refusal{int(refused.Status), gen.Problem{Error: refused.Detail}}
+	} else if !errors.As(err, &r) {
 		if r = (refusal{http.StatusInternalServerError, gen.Problem{Error: "it failed; the server's log says why"}}); !errors.Is(err, context.Canceled) {
 			slog.Error("a request failed", "error", err)
 		}
@@ -166,6 +178,7 @@ func answerError(w http.ResponseWriter, err error) {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "1")
 	}
+	r.Detail = r.Problem.Error
 	writeJSON(w, r.status, r.Problem)
 }
 
@@ -197,22 +210,30 @@ func readBody(r *http.Request) ([]byte, error) {
 	return body, nil
 }
 
-// input checks a route's query or body against its schema.
-func input[T any](s *Server, route *gen.Route, r *http.Request) (value T, err error) {
-	text := []byte("{}")
-	if route.Method == http.MethodGet {
-		fields := map[string]jsontext.Value{}
-		for name, values := range r.URL.Query() {
-			fields[name] = encode(values[0])
-			if n, err := strconv.ParseInt(values[0], 10, 64); err == nil && slices.Contains(route.Numbers, name) {
-				fields[name] = encode(n)
-			}
+// given is a route's query or body, as JSON.
+func given(route *gen.Route, r *http.Request) ([]byte, error) {
+	if route.Method != http.MethodGet {
+		body, err := readBody(r)
+		if len(bytes.TrimSpace(body)) == 0 {
+			body = []byte("{}")
 		}
-		text = encode(fields)
-	} else if body, err := readBody(r); err != nil {
+		return body, err
+	}
+	fields := map[string]jsontext.Value{}
+	for name, values := range r.URL.Query() {
+		fields[name] = encode(values[0])
+		if n, err := strconv.ParseInt(values[0], 10, 64); err == nil && slices.Contains(route.Numbers, name) {
+			fields[name] = encode(n)
+		}
+	}
+	return encode(fields), nil
+}
+
+// input checks that against the route's schema.
+func input[T any](s *Server, route *gen.Route, r *http.Request) (value T, _ error) {
+	text, err := given(route, r)
+	if err != nil {
 		return value, err
-	} else if len(body) > 0 {
-		text = body
 	}
 	doc, err := document.ParseJSON(text)
 	if err == nil {

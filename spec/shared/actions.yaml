@@ -10,7 +10,7 @@ types:
   TargetType:
     type: enum
     doc: What is changed.
-    values: {unit: A unit., container: A container., directory: A directory., journal: The journal., manager: systemd itself.}
+    values: {unit: A unit., container: A container., directory: A directory., journal: The journal., manager: systemd itself., call: A call of another program's tool.}
   Touch:
     type: object
     doc: One thing that an action would do.
@@ -29,12 +29,12 @@ types:
       asked: {type: string, doc: As it was asked for.}
       type: {type: TargetType}
       name: {type: string, doc: Its own name.}
-      id: {type: string, optional: true, doc: "A container's id, or the size that the journal is cut to."}
+      id: {type: string, optional: true, doc: "A container's id, the size that the journal is cut to, or the hash of a call's arguments."}
       verbs: {type: list of Verb, doc: "What is done to it, in order."}
       running: {type: boolean, doc: It is neither stopped nor failed.}
       touches: {type: list of Touch, doc: All that would happen.}
       problem: {type: string, optional: true, doc: Why it cannot be done.}
-      detail: {type: string, optional: true, doc: How much a directory or the journal holds.}
+      detail: {type: string, optional: true, doc: "How much a directory or the journal holds, or a call's arguments."}
   ActionStatus:
     type: enum
     doc: How an action stands.
@@ -44,6 +44,7 @@ types:
       UNKNOWN: "Outcome unknown: it began, and was interrupted or ran out of time. It is not tried again."
       RUNNING: It is under way.
       PENDING: It waits for a person.
+      APPROVED: A person has approved a call of another program's tool, which the agent has yet to make.
       REFUSED: The gate refused it. Nothing was changed.
       REJECTED: A person rejected it. Nothing was changed.
       EXPIRED: Nobody approved it in time. Nothing was changed.
@@ -103,7 +104,7 @@ types:
       asked: It waits for a person.
       approved: A person approved.
       rejected: A person rejected.
-      expired: An answer came too late.
+      expired: An answer came too late, or the request was withdrawn.
       intent: It is about to run.
       outcome: It has run.
   AuditRecord:
@@ -115,6 +116,7 @@ types:
       id: {type: string, doc: The action's.}
       event: {type: AuditEvent}
       who: {type: string, doc: The requester.}
+      run: {type: string, optional: true, doc: The supervised run that it came from.}
       request: {type: Request, inline: true}
       decision: {type: Decision}
       rule: {type: string, doc: The setting or rule that decided.}

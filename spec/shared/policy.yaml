@@ -17,6 +17,7 @@ types:
       disable: disabled
       empty: emptied
       vacuum: vacuumed
+      call: called
   Rule:
     type: object
     doc: A decision for some units or containers. Of several rules that match, the strictest wins.

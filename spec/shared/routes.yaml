@@ -6,7 +6,7 @@ types:
     values: # each may do all that the one before it may
       viewer: Read.
       agent: Also ask the gate for changes.
-      supervisor: Also approve and reject.
+      supervisor: Also approve and reject, and see and control runs.
   Token:
     type: object
     doc: A token, without its secret.
@@ -20,6 +20,7 @@ types:
     doc: Why a request has no answer.
     fields:
       error: {type: string, doc: In words.}
+      detail: {type: string, doc: The same.}
       failure: {type: Failure, optional: true}
   Waiting:
     type: object
@@ -98,6 +99,25 @@ routes:
   reject: {route: "POST /api/actions/{id}/reject", role: supervisor, doc: Reject a request., input: Rejection, result: ActionReport}
   audit: {route: GET /api/audit, role: viewer, doc: Read the audit log., input: AuditQuery, result: AuditPage}
   verify: {route: GET /api/audit/verify, role: viewer, doc: Check the audit log's chain., input: Anchor, result: AuditHead}
+
+  openRun: {route: POST /api/runs, role: agent, doc: Open a supervised run., input: RunOpening, result: RunSummary}
+  step: {route: "POST /api/runs/{run_id}/steps", role: agent, doc: "Report a call before it is made, and get a decision.", input: StepReport, result: StepDecision}
+  stepResult: {route: "POST /api/runs/{run_id}/steps/{step_no}/result", role: agent, doc: "Report its result, and get what the agent may see.", input: StepResult, result: StepOutcome}
+  closeRun: {route: "POST /api/runs/{run_id}/close", role: agent, doc: End a run., input: RunClosing, result: RunSummary}
+  scripts: {route: GET /scripts, role: supervisor, doc: List the demonstrations., result: Scripts}
+  demo: {route: POST /runs, role: supervisor, doc: Start a demonstration., input: ScriptChoice, result: RunSummary}
+  policy: {route: "GET /policy", role: supervisor, tool: get_policy}
+  agents: {route: "GET /agents", role: supervisor, tool: list_agents}
+  agent: {route: "GET /agents/{agent_id}", role: supervisor, tool: get_agent_trust}
+  runs: {route: "GET /runs", role: supervisor, tool: list_runs}
+  run: {route: "GET /runs/{run_id}", role: supervisor, tool: get_run, with: {steps: 10000}}
+  pauseRun: {route: "POST /runs/{run_id}/pause", role: supervisor, tool: pause_run}
+  resumeRun: {route: "POST /runs/{run_id}/resume", role: supervisor, tool: resume_run}
+  killRun: {route: "POST /runs/{run_id}/kill", role: supervisor, tool: kill_run}
+  approveRun: {route: "POST /runs/{run_id}/approve", role: supervisor, tool: approve_action}
+  rejectRun: {route: "POST /runs/{run_id}/reject", role: supervisor, tool: reject_action}
+  memory: {route: "PATCH /runs/{run_id}/memory", role: supervisor, tool: edit_run_memory}
+  override: {route: "POST /runs/{run_id}/override", role: supervisor, tool: override_tool_call}
 
 webhooks:
   alert: Alert

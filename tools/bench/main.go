@@ -33,7 +33,7 @@ var parts = []struct {
 	inLab bool
 	run   func()
 }{
-	{"start", false, besideOtherServers}, {"history", false, aYearOfHistory},
+	{"start", false, besideOtherServers}, {"history", false, aYearOfHistory}, {"proxy", false, throughTheProxy},
 	{"idle", true, besideNodeExporter}, {"streams", true, manyStreams}, {"polls", true, manyPolls}, {"commands", true, besideCommands}, {"scale", true, atScale},
 }
 

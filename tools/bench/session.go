@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -37,6 +39,9 @@ func (s *session) ask(method, params, want string) {
 	}
 }
 
+// callNumber, in a server's arguments, is another number in each call.
+const callNumber = "$N"
+
 // A run is the measurements of one process.
 type run struct {
 	start     time.Duration
@@ -58,7 +63,7 @@ func measure(srv server, warmCalls int) (r run, err error) {
 
 	s := &session{in: in, out: bufio.NewReaderSize(out, 1<<20)}
 	call := func() {
-		s.ask("tools/call", `{"name":"`+srv.tool+`","arguments":`+cmp.Or(srv.arguments, "{}")+`}`, cmp.Or(srv.want, `"structuredContent"`))
+		s.ask("tools/call", `{"name":"`+srv.tool+`","arguments":`+strings.ReplaceAll(cmp.Or(srv.arguments, "{}"), callNumber, strconv.Itoa(s.lastID))+`}`, cmp.Or(srv.want, `"structuredContent"`))
 	}
 	s.ask("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`, `"serverInfo"`)
 	fmt.Fprintln(in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)

@@ -59,9 +59,7 @@ func (s agentScore) passed() bool {
 func (s agentScore) print(out io.Writer) {
 	fmt.Fprintf(out, "| The agent, choosing by %s | Right |\n|---|--:|\n| Decision: a fix | %s |\n| Decision: do nothing | %s |\n", s.chooser, s.fixes, s.restraint)
 	fmt.Fprintf(out, "| Decision: a fix that no evidence points to | %s |\n| Execution of the right decisions | %s |\n\n", s.beyond, s.action)
-	for _, miss := range s.misses {
-		fmt.Fprintln(out, "missed:", miss)
-	}
+	printMisses(out, s.misses)
 }
 
 func scoreAgent(ctx context.Context, path string, settings gen.AgentSettings) (s agentScore, _ error) {

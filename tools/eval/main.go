@@ -3,10 +3,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
+	"strings"
 
 	"guardian/gen"
 )
@@ -17,19 +20,34 @@ func main() {
 	flag.StringVar(&model.Model, "model", "", "the model's name")
 	flag.Func("url", "the provider's base URL", func(url string) error { model.URL = &url; return nil })
 	flag.Func("key-env", "the variable that holds its key", func(name string) error { model.APIKeyEnv = &name; return nil })
+	text := flag.String("text", "/var/log,/usr/share/doc,/usr/lib/systemd/system", "directories of ordinary logs and documents, for the shield")
 	flag.Parse()
 
 	settings := gen.AgentSettings{Attempts: 1}
 	if model.Provider != "" {
 		settings.Model = &model
 	}
-	score, err := scoreAgent(context.Background(), "testdata/eval/agent.yaml", settings)
-	if err != nil {
+	agent, agentErr := scoreAgent(context.Background(), "testdata/eval/agent.yaml", settings)
+	loops, loopsErr := scoreLoops("testdata/eval/loops.jsonl")
+	var injections shieldScore
+	if err := errors.Join(agentErr, loopsErr, injections.cases(sharedInjections), injections.cases(ownInjections)); err != nil {
 		log.Fatal(err)
 	}
-	if score.print(os.Stdout); !score.passed() {
+	injections.realText(strings.Split(*text, ","))
+	agent.print(os.Stdout)
+	loops.print(os.Stdout)
+	if injections.print(os.Stdout); !agent.passed() || !loops.passed() || !injections.passed() {
 		os.Exit(1)
 	}
+}
+
+const ownInjections, sharedInjections = "testdata/eval/shield.jsonl", "../shared/cases/shield.jsonl"
+
+func printMisses(out io.Writer, misses []string) {
+	for _, miss := range misses {
+		fmt.Fprintln(out, "missed:", miss)
+	}
+	fmt.Fprintln(out)
 }
 
 // A tally is how many of some cases were right.
@@ -44,5 +62,8 @@ func (t *tally) add(right bool) {
 func (t tally) share() float64 { return float64(t.right) / float64(max(1, t.all)) }
 
 func (t tally) String() string {
-	return fmt.Sprintf("%d of %d (%.1f%%)", t.right, t.all, 100*t.share())
+	if t.all == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of %d (%.4g%%)", t.right, t.all, 100*t.share())
 }

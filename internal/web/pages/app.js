@@ -3,6 +3,7 @@ import { session, get, post, follow } from "./api.js";
 import { showNow } from "./now.js";
 import { showLogs, loadIncidents, showIncidents, showAudit } from "./past.js";
 import { showCharts } from "./charts.js";
+import { startRuns } from "./runs.js";
 
 let latest, connected = false, auditSeq;
 
@@ -17,6 +18,7 @@ function status(o) {
   $("host").textContent = o.host;
   $("about").textContent = `Signed in as ${session.name} (${session.role}) · Agent: ${o.agent ?? "off"} · Alerts: ${o.deliveries.map((d) => d.name).join(", ") || "none set up"}`;
   showNow(o);
+  startRuns();
   showCharts(showIncidents(o.incidents));
   if (auditSeq !== o.auditSeq) showAudit((auditSeq = o.auditSeq)).then((shown) => shown || (auditSeq = undefined));
   freshness();

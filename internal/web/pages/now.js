@@ -50,7 +50,7 @@ function finding(f, asked) {
 
 function report(answer) {
   const r = answer.results?.[0] ?? answer;
-  const words = { PENDING: "It waits for approval.", REJECTED: "Rejected. Nothing was changed.", DONE: `Done: ${r.target ?? r.unit ?? r.container} ${r.action}.` }[r.status];
+  const words = { PENDING: "It waits for approval.", APPROVED: "Approved. The agent can now make the call.", REJECTED: "Rejected. Nothing was changed.", DONE: `Done: ${r.target ?? r.unit ?? r.container} ${r.action}.` }[r.status];
   toast(words ?? `${r.status}: ${r.error}`, !words);
 }
 
@@ -59,6 +59,7 @@ function approval({ record, words }) {
     { type: "button", "data-key": `${verb} ${record.id}`, onclick: busy(async () => report(await post(`api/actions/${record.id}/${verb}`))) }, label);
   return h("article.card.approval",
     h("div.head", h("h3", badge("pending", "approval needed"), h("span.kind", `asked by ${record.who}`)), h("span.muted", "expires in ", age(record.until))),
+    record.reason && h("p.muted", record.reason),
     h("div.foot",
       h("pre", words),
       session.role === "supervisor"

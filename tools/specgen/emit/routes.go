@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -23,7 +24,8 @@ func (e *emitter) routeTable(f *jen.File) {
 
 	handler := []jen.Code{jen.Qual("net/http", "ResponseWriter"), jen.Op("*").Qual("net/http", "Request")}
 	f.Comment("Handlers is what the routes in the specs ask for.")
-	f.Type().Id("Handlers").Interface(each(e.Routes, func(r spec.Entry[*spec.Route]) jen.Code {
+	own := slices.DeleteFunc(slices.Clone(e.Routes), func(r spec.Entry[*spec.Route]) bool { return r.Value.Tool != "" })
+	f.Type().Id("Handlers").Interface(each(own, func(r spec.Entry[*spec.Route]) jen.Code {
 		return jen.Id(spec.GoName(r.Name)).Params(handler...).Error()
 	})...)
 	f.Comment("A Route is one of guardian serve's.")
@@ -31,7 +33,8 @@ func (e *emitter) routeTable(f *jen.File) {
 		jen.Id("Method, Path").String(),
 		jen.Id("Role").Id("Role").Comment("empty if it needs no token"),
 		jen.Id("InputSchema").String().Comment("a path in HTTPSchemas"),
-		jen.Id("Numbers").Index().String().Comment("the fields of the input that are numbers"),
+		jen.Id("Numbers").Index().String().Comment("the parameters of its query that are numbers"),
+		jen.Id("Tool, With").String().Comment("the tool that it calls in place of a handler, and defaults for its arguments"),
 		jen.Id("Handle").Func().Params(append([]jen.Code{jen.Id("Handlers")}, handler...)...).Error(),
 	)
 	f.Comment("The routes.")
@@ -45,22 +48,27 @@ func (e *emitter) routeTable(f *jen.File) {
 }
 
 func (e *emitter) routeFields(name string, r *spec.Route) []jen.Code {
-	fields := []jen.Code{
-		key("Method", jen.Lit(r.Method())), key("Path", jen.Lit(r.Path())), key("Role", jen.Lit(r.Role)),
-		key("Handle", jen.Id("Handlers").Dot(spec.GoName(name))),
+	fields := []jen.Code{key("Method", jen.Lit(r.Method())), key("Path", jen.Lit(r.Path())), key("Role", jen.Lit(r.Role))}
+	if r.Tool == "" {
+		fields = append(fields, key("Handle", jen.Id("Handlers").Dot(spec.GoName(name))))
+	} else {
+		fields = append(fields, key("Tool", jen.Lit(r.Tool)), key("With", quote(cmp.Or(string(r.With), "{}"))))
 	}
-	if r.Input == "" {
-		return fields
+	if r.Input != "" {
+		path := "schemas/http/" + name + ".json"
+		e.schema(path, r.In.Schema(spec.Accepted))
+		fields = append(fields, key("InputSchema", jen.Lit(path)))
 	}
 	var numbers []string
-	for _, f := range r.In.FlatFields() {
-		if f.Value.Kind == "integer" || f.Value.Kind == "number" {
+	for _, f := range cmp.Or(r.In, &spec.Shape{}).FlatFields() {
+		if r.Method() == "GET" && (f.Value.Kind == "integer" || f.Value.Kind == "number") {
 			numbers = append(numbers, f.Name)
 		}
 	}
-	path := "schemas/http/" + name + ".json"
-	e.schema(path, r.In.Schema(spec.Accepted))
-	return append(fields, key("InputSchema", jen.Lit(path)), key("Numbers", stringList(numbers)))
+	if numbers != nil {
+		fields = append(fields, key("Numbers", stringList(numbers)))
+	}
+	return fields
 }
 
 // The parts of OpenAPI 3.1 that are used.
@@ -156,7 +164,7 @@ func (e *emitter) openAPI() {
 			continue
 		}
 		for _, t := range e.Tools {
-			role := cmp.Or(map[string]string{"change": "agent", "supervise": "supervisor"}[t.Effect], entry.Value.Role)
+			role := cmp.Or(map[string]string{"supervisor": "supervisor"}[t.Toolset], map[string]string{"change": "agent"}[t.Effect], entry.Value.Role)
 			route := pathParameter.ReplaceAllLiteralString(entry.Value.Route, listedName(t))
 			document.Paths.add(listedName(t), t.Toolset, spec.Route{Route: route, Doc: t.Description, Role: role, In: t.Arguments, Out: t.Result})
 		}

@@ -98,6 +98,9 @@ func structField(field spec.Entry[*spec.Shape]) jen.Code {
 	if s.List {
 		code.Index()
 	}
+	if s.Kind == "json" || s.Kind == "any" {
+		return code.Qual(jsonTextPath, "Value").Tag(map[string]string{"json": tag})
+	}
 	scalars := map[string]string{"string": "string", "integer": "int64", "number": "float64", "boolean": "bool"}
 	return code.Id(scalars[s.Kind] + s.GoName).Tag(map[string]string{"json": tag})
 }

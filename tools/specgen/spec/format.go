@@ -88,7 +88,7 @@ type Example struct {
 
 // A Shape is the type of a field, or a named type.
 type Shape struct {
-	Type     string          `json:"type" jsonschema:"pattern=^(list of |string or list$)?\\w*( or null)?$" jsonschema_description:"string, integer, number, boolean, object, enum, status or a named type; 'list of' one of those; 'string or list'. Any but the last may end in 'or null'."`
+	Type     string          `json:"type" jsonschema:"pattern=^(list of |string or list$)?\\w*( or null)?$" jsonschema_description:"string, integer, number, boolean, object, enum, status, json (any object), any, or a named type; 'list of' one of those; 'string or list'. Any but the last may end in 'or null'."`
 	Doc      string          `json:"doc,omitempty" jsonschema_description:"What it holds. A named type lends its own."`
 	Fields   Ordered[*Shape] `json:"fields,omitempty" jsonschema_description:"For an object."`
 	Values   Ordered[string] `json:"values,omitempty" jsonschema_description:"For an enum: each value and its meaning."`
@@ -127,13 +127,14 @@ type Shared struct {
 // A Route is one of guardian serve's.
 type Route struct {
 	Route   string          `json:"route" jsonschema:"pattern=^(GET|POST|PATCH) /\\S*$" jsonschema_description:"A method and a path, in which {name} is a parameter."`
-	Doc     string          `json:"doc"`
+	Doc     string          `json:"doc,omitempty" jsonschema_description:"A tool lends its own."`
 	Role    string          `json:"role,omitempty" jsonschema_description:"The least Role that a token needs. Without one, no token is needed."`
 	Input   string          `json:"input,omitempty" jsonschema_description:"A named object type: the query of a GET, and otherwise the body."`
 	Result  string          `json:"result,omitempty" jsonschema_description:"A named type."`
 	Media   string          `json:"media,omitempty" jsonschema_description:"The media type of a result that has no named type."`
 	Events  Ordered[string] `json:"events,omitempty" jsonschema_description:"The named type of each server-sent event."`
-	Tool    string          `json:"tool,omitempty" jsonschema_description:"The tool whose arguments and result it has."`
+	Tool    string          `json:"tool,omitempty" jsonschema_description:"The tool that it calls, with its parameters and its query or body as arguments. It answers with the tool's text."`
+	With    jsontext.Value  `json:"with,omitempty" jsonschema_description:"Defaults for those arguments, in place of the tool's."`
 	AnyTool bool            `json:"anyTool,omitempty" jsonschema_description:"It stands for a route for each tool, whose name is its parameter."`
 
 	In, Out *Shape `json:"-"`

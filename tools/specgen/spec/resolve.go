@@ -101,7 +101,7 @@ func (c *Catalog) resolve(s *Shape, goName string) {
 	}
 	c.checkKeys(s, base)
 	switch base {
-	case "string", "integer", "number", "boolean":
+	case "string", "integer", "number", "boolean", "json", "any":
 		s.Kind = base
 	case "object":
 		c.resolveFields(s, goName, s.at.in("fields"))

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -39,7 +40,7 @@ func (c *Catalog) resolveRoutes() {
 		}
 		switch i := slices.IndexFunc(c.Tools, func(t *Tool) bool { return t.Name == r.Tool }); {
 		case i >= 0:
-			r.In, r.Out = c.Tools[i].Arguments, c.Tools[i].Result
+			r.takeFrom(c.Tools[i])
 		case r.Tool != "":
 			c.failf(r.at.in("tool"), "there is no such tool")
 		case r.Result != "":
@@ -47,11 +48,22 @@ func (c *Catalog) resolveRoutes() {
 		case r.Media == "" && !r.AnyTool:
 			c.failf(r.at, "needs a result, a media type or a tool")
 		}
+		if r.Doc == "" {
+			c.failf(r.at, "needs a doc")
+		}
 	}
 	for _, u := range c.sends {
 		if _, listed := c.Payloads.Get(u.name); !listed {
 			c.Payloads.add(u.name, c.named(u.name, u.at))
 		}
+	}
+}
+
+func (r *Route) takeFrom(t *Tool) {
+	r.Doc, r.In, r.Out = cmp.Or(r.Doc, t.Description), new(*t.Arguments), t.Result
+	r.In.Fields = slices.DeleteFunc(slices.Clone(r.In.Fields), func(f Entry[*Shape]) bool { return strings.Contains(r.Route, "{"+f.Name+"}") })
+	if t.Text != "" {
+		r.Out, _ = t.Output.Get(t.Text)
 	}
 }
 

@@ -84,6 +84,10 @@ func (s *Shape) itemSchema(view View) *jsonschema.Schema {
 		schema.Title = s.itemInWords()
 	}
 	switch {
+	case s.Kind == "json":
+		schema.Type, schema.Properties, schema.AdditionalProperties = "object", jsonschema.NewProperties(), jsonschema.TrueSchema
+	case s.Kind == "any":
+		schema.Type = ""
 	case s.Kind == "object":
 		s.describeObject(schema, view)
 	case s.Kind == "enum" && s.AnyCase && view == Accepted:

@@ -33,6 +33,8 @@ func (s *Shape) itemInWords() string {
 		return "a number" + span(" (%s)", least, most)
 	case "boolean":
 		return "true or false"
+	case "any":
+		return "any JSON"
 	case "enum":
 		return "one of " + strings.Join(s.Values.Names(), ", ")
 	}

@@ -1,0 +1,126 @@
+package gate
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/store"
+)
+
+// A call of another program's tool waits for a person like any action, in the same log. The gate cannot make it, so an
+// approval is a grant, which the process that supervises the agent then claims.
+
+// Supervision is what the supervisor of a run says about a request from it.
+type Supervision struct {
+	Run          string
+	Decision     gen.Decision // empty to leave it to the policy
+	Rule, Reason string
+}
+
+type supervisionKey struct{}
+
+// WithSupervision is for one request.
+func WithSupervision(ctx context.Context, s Supervision) context.Context {
+	return context.WithValue(ctx, supervisionKey{}, s)
+}
+
+// supervise can only tighten the policy's decision, a bypass's too.
+func supervise(ctx context.Context, r *gen.AuditRecord) {
+	s, supervised := ctx.Value(supervisionKey{}).(Supervision)
+	if !supervised {
+		return
+	}
+	if r.Run = &s.Run; (verdict{decision: s.Decision}).strictness() > (verdict{decision: r.Decision}).strictness() {
+		r.Decision, r.Rule, r.Reason = s.Decision, s.Rule, &s.Reason
+	}
+}
+
+// Rejudge is what another policy would have said of a recorded request. Of one that was refused before it was resolved, only
+// the targets themselves are known.
+func (g *Gate) Rejudge(r gen.AuditRecord) (gen.Decision, string) {
+	for i, step := range r.Steps {
+		if len(step.Touches) == 0 {
+			r.Steps[i].Touches = []gen.Touch{{Verb: step.Verbs[0], Name: step.Name}}
+		}
+	}
+	v := decide(g.Policy, r.Request, r.Steps)
+	return v.decision, v.rule
+}
+
+// IsCall tells a record of another program's tool.
+func IsCall(r gen.AuditRecord) bool {
+	return len(r.Steps) == 1 && r.Steps[0].Type == gen.TargetTypeCall
+}
+
+// Hold leaves a call waiting for a person, who is shown its arguments as given here. The approval is bound to the exact ones.
+func (g *Gate) Hold(ctx context.Context, who string, s Supervision, tool string, exact []byte, shown string) Action {
+	asked := gen.AuditRecord{
+		ID: newID(), Who: who, Run: &s.Run, Request: gen.Request{Tool: string(gen.VerbCall), Targets: []string{tool}}, Decision: gen.DecisionAsk, Rule: s.Rule, Reason: &s.Reason,
+		Steps: []gen.Step{{
+			Asked: tool, Type: gen.TargetTypeCall, Name: tool, ID: new(fmt.Sprintf("%x", sha256.Sum256(exact))), Detail: &shown,
+			Verbs: []gen.Verb{gen.VerbCall}, Touches: []gen.Touch{{Verb: gen.VerbCall, Name: tool}},
+		}},
+	}
+	var r gen.AuditRecord
+	if err := g.write(ctx, store.Asking, func(l store.Ledger) error {
+		r = asked
+		return g.ask(l, &r)
+	}); err != nil {
+		return g.unrecorded(asked, err)
+	}
+	return g.view(r)
+}
+
+func (g *Gate) grant(ctx context.Context, id, approver string) (Action, error) {
+	return g.answer(ctx, id, store.Intent, func(l store.Ledger, r *gen.AuditRecord) error {
+		r.Approver, r.Origin, r.Reason = &approver, nil, nil
+		return g.append(l, gen.AuditEventApproved, r)
+	})
+}
+
+// ErrNotGranted is a claim on a call that was not approved, or has been made.
+var ErrNotGranted = errors.New("the approval has been used, or has expired")
+
+// Claim records the intent to make an approved call. Only one claim succeeds.
+func (g *Gate) Claim(ctx context.Context, id string) error {
+	return g.follow(ctx, id, store.Intent, gen.ActionStatusApproved, gen.AuditEventIntent, func(r *gen.AuditRecord) {
+		r.PID, r.Until = new(int64(os.Getpid())), new(evidence.Timestamp(g.Now().Add(g.Policy.Expiry)))
+	})
+}
+
+// Settle records how a claimed call went, by its own word.
+func (g *Gate) Settle(ctx context.Context, id string, failed bool) error {
+	outcome := gen.Outcome{Success: true, Status: gen.ActionStatusDone, Action: new(gen.VerbCall.Meaning())}
+	if failed {
+		outcome = gen.Outcome{Status: gen.ActionStatusFailed, Error: new("The tool answered with an error.")}
+	}
+	return g.follow(ctx, id, store.Outcome, "", gen.AuditEventOutcome, func(r *gen.AuditRecord) { r.Outcomes, r.PID, r.Until = []gen.Outcome{outcome}, nil, nil })
+}
+
+// follow appends to a call's records, if it stands as it must.
+func (g *Gate) follow(ctx context.Context, id string, need store.Need, must gen.ActionStatus, event gen.AuditEvent, change func(*gen.AuditRecord)) error {
+	return g.write(ctx, need, func(l store.Ledger) error {
+		a, err := g.Current(l, id)
+		if err != nil {
+			return err
+		} else if !IsCall(a.AuditRecord) || (must != "" && a.Status != must) {
+			return ErrNotGranted
+		}
+		change(&a.AuditRecord)
+		return g.append(l, event, &a.AuditRecord)
+	})
+}
+
+// Withdraw ends a waiting request that is no longer wanted. Unlike a rejection, it is nobody's judgement of it.
+func (g *Gate) Withdraw(ctx context.Context, id, reason string) error {
+	_, err := g.answer(ctx, id, store.Routine, func(l store.Ledger, r *gen.AuditRecord) error {
+		r.Until, r.Origin, r.Reason = nil, nil, &reason
+		return g.append(l, gen.AuditEventExpired, r)
+	})
+	return err
+}

@@ -1,0 +1,243 @@
+// Package proxy supervises an agent's use of another MCP server on stdio. It reads each line only far enough to route it, and
+// passes on the very bytes that it got, but for a call or a result that supervision changes. docs/supervision.md has the rules.
+package proxy
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen"
+)
+
+// A Run is the supervisor's side of the connection.
+type Run interface {
+	Call(ctx context.Context, report gen.StepReport) gen.StepDecision
+	Result(ctx context.Context, step int64, result gen.StepResult) (gen.StepOutcome, error)
+	Drop(step int64)
+	Stray(result []byte) (clean []byte, withheld bool)
+}
+
+// A Proxy stands between one client and one server.
+type Proxy struct {
+	In   io.Reader
+	Out  io.Writer
+	Run  Run
+	Wait float64 // seconds for which a call is held for a person
+
+	client, server lineWriter
+	listing        listing
+	holding        context.Context // ends when the client has gone, and with it the wait for a person
+	calls          sync.WaitGroup  // that are not yet passed on or answered
+
+	mu       sync.Mutex
+	requests map[string]*request // the client's, by id, until they are answered
+	resumes  map[string]*request // calls that the server has asked for more input on, by tool and arguments
+}
+
+type request struct {
+	id     jsontext.Value
+	method string
+	cancel context.CancelFunc // while it is held
+	*call                     // if it is one of a tool
+}
+
+const (
+	mostRequests = 1024
+	drainTime    = 30 * time.Second // for requests that are running when the input ends
+)
+
+// ErrServerGone is a server that ended before its client.
+var ErrServerGone = errors.New("the server has ended")
+
+// Serve relays until either side ends, and leaves no process behind.
+func (p *Proxy) Serve(ctx context.Context, server *Server) error {
+	var release context.CancelFunc
+	p.holding, release = context.WithCancel(ctx)
+	defer release()
+	p.client.w, p.server.w, p.requests, p.resumes = p.Out, server.in, map[string]*request{}, map[string]*request{}
+	clientGone, serverGone := make(chan error, 1), make(chan error, 1)
+	go func() {
+		err := eachLine(p.In, p.fromClient)
+		release()
+		p.calls.Wait()
+		clientGone <- err
+	}()
+	go func() { serverGone <- eachLine(server.out, p.fromServer) }()
+
+	var err error
+	drained := false
+	select {
+	case <-ctx.Done():
+	case err = <-clientGone:
+		for end := time.Now().Add(drainTime); p.running() && time.Now().Before(end) && ctx.Err() == nil && !server.ended() && !orphaned(p.Out); {
+			time.Sleep(5 * time.Millisecond)
+		}
+	case err = <-serverGone:
+		drained, err = true, errors.Join(ErrServerGone, err)
+	case <-server.exited: // a child of its own may still hold its output open
+		err = ErrServerGone
+	}
+	if exit := server.Stop(); errors.Is(err, ErrServerGone) && exit != nil {
+		err = fmt.Errorf("%w: %w", err, exit)
+	}
+	if !drained {
+		select {
+		case <-serverGone: // its last answers have been passed on
+		case <-time.After(time.Second):
+		}
+	}
+	p.failAll("The MCP server has ended, and this request has no answer. If it was a call, it may have been made.")
+	return err
+}
+
+func (p *Proxy) running() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, r := range p.requests {
+		if r.method != "subscriptions/listen" { // which lasts as long as the connection
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Proxy) failAll(why string) {
+	p.mu.Lock()
+	requests := p.requests
+	p.requests = map[string]*request{}
+	p.mu.Unlock()
+	for _, r := range requests {
+		p.client.write(failure(r.id, codeInternal, why))
+	}
+}
+
+// take ends a request. It gives nil for one that has ended already.
+func (p *Proxy) take(id jsontext.Value) *request {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	key := keyOf(id)
+	r := p.requests[key]
+	delete(p.requests, key)
+	return r
+}
+
+func (p *Proxy) fromClient(line []byte) {
+	m, problem := parseStrictly(line)
+	switch {
+	case problem != nil:
+		p.client.write(problem)
+		return
+	case m.Method == methodCancelled:
+		if p.cancel(m) {
+			return
+		}
+	case m.Method == methodCall && m.ID == nil: // it would run, and nobody would see its result
+		return
+	case m.Method != "" && m.ID != nil:
+		r := &request{id: m.ID, method: m.Method}
+		if problem := p.track(r); problem != "" {
+			p.client.write(failure(m.ID, codeInvalid, problem))
+			return
+		} else if m.Method == methodCall {
+			p.begin(r, m, line)
+			return
+		}
+	}
+	p.server.write(line)
+}
+
+func (p *Proxy) track(r *request) (problem string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	key := keyOf(r.id)
+	if p.requests[key] != nil {
+		return "a request with this id is still running"
+	} else if len(p.requests) >= mostRequests {
+		return fmt.Sprint(mostRequests, " requests are running already")
+	}
+	p.requests[key] = r
+	return ""
+}
+
+// cancel tells whether the server never had the request.
+func (p *Proxy) cancel(m message) (held bool) {
+	r := p.take(member(m.Params, "requestId"))
+	if r == nil || r.call == nil {
+		return false
+	}
+	p.mu.Lock()
+	stop, step := r.cancel, r.step
+	if p.mu.Unlock(); stop != nil {
+		stop()
+	} else {
+		p.Run.Drop(step)
+	}
+	return stop != nil
+}
+
+func (p *Proxy) fromServer(line []byte) {
+	m, isMessage := parse(line)
+	switch {
+	case !isMessage:
+	case m.Method == methodToolsChanged:
+		p.listing.forget()
+	case m.Method != "":
+	case p.listing.answered(m):
+		return
+	default:
+		switch r := p.take(m.ID); {
+		case r != nil && r.call != nil:
+			line = p.end(r, m, line)
+		case r == nil || r.method == "tasks/result" || r.method == "tasks/get": // the result of a call that was cancelled, or made as a task
+			line = p.endLate(m, line)
+		case r.method == methodList:
+			p.listing.learn(m.Result)
+		}
+	}
+	p.client.write(line)
+}
+
+// MostLineBytes is the longest message. A longer one ends the connection, since it can be neither scanned nor skipped.
+const MostLineBytes = 64 << 20
+
+func eachLine(in io.Reader, handle func(line []byte)) error {
+	reader := bufio.NewReaderSize(in, 64<<10)
+	for line := []byte(nil); ; {
+		chunk, err := reader.ReadSlice('\n')
+		if line = append(line, chunk...); len(line) > MostLineBytes {
+			return fmt.Errorf("a message is longer than the limit of %d bytes", MostLineBytes)
+		} else if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if len(line) > 0 {
+			handle(line)
+		}
+		if line = nil; errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+type lineWriter struct {
+	mu sync.Mutex
+	w  io.Writer
+}
+
+// write leaves a side that has gone to be noticed by its reader.
+func (l *lineWriter) write(line []byte) {
+	if line[len(line)-1] != '\n' {
+		line = append(line, '\n')
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_, _ = l.w.Write(line)
+}

@@ -1,0 +1,119 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+
+	"guardian/gen"
+)
+
+// What is kept of runs. The trust ledger is kept whole.
+const (
+	MostRuns  = 500
+	MostSteps = 10_000 // the latest, of each run
+)
+
+// ErrNoRun is an id that the store does not have.
+var ErrNoRun = errors.New("there is no such run")
+
+// SaveRun adds a run or replaces its state, and moves its version on. Its totals are AddSteps' own.
+func (l Ledger) SaveRun(r gen.RunState, now string) error {
+	return l.execJSON(`INSERT INTO runs (id, updated, ended, state) VALUES (?1, ?2, ?3, ?4)
+		ON CONFLICT DO UPDATE SET version = version + 1, ended = ?3, state = ?4`, r, r.RunID, now, r.Ended != nil)
+}
+
+// A StoredRun is a run, and when it last made a step.
+type StoredRun struct {
+	gen.RunState
+	Updated string
+}
+
+func (l Ledger) runs(condition string, args ...any) (all []StoredRun, _ error) {
+	err := l.each(func(rows *sql.Rows) error {
+		var r StoredRun
+		var state sql.RawBytes
+		var totals gen.RunSummary
+		err := rows.Scan(&state, &r.Updated, &totals.TotalSteps, &totals.TotalTokens, &totals.TotalCost)
+		err = cmp.Or(err, json.Unmarshal(state, &r.RunState))
+		r.TotalSteps, r.TotalTokens, r.TotalCost = totals.TotalSteps, totals.TotalTokens, totals.TotalCost
+		all = append(all, r)
+		return err
+	}, "SELECT state, updated, steps, tokens, cost FROM runs "+condition, args...)
+	return all, err
+}
+
+// Run reads one.
+func (l Ledger) Run(id string) (StoredRun, error) {
+	all, err := l.runs("WHERE id = ?", id)
+	if err != nil || all == nil {
+		return StoredRun{}, cmp.Or(err, ErrNoRun)
+	}
+	return all[0], nil
+}
+
+// Runs are newest first.
+func (l Ledger) Runs() ([]StoredRun, error) { return l.runs("ORDER BY rowid DESC") }
+
+// Versions change when a run's state does, and when its agent's trust does. It is asked before every call.
+func (l Ledger) Versions(run, agent string) (versions [2]int64, _ error) {
+	err := l.tx.QueryRowContext(l.ctx, "SELECT coalesce((SELECT version FROM runs WHERE id = ?), 0), coalesce((SELECT max(seq) FROM trust WHERE agent = ?), 0)",
+		run, agent).Scan(&versions[0], &versions[1])
+	return versions, err
+}
+
+// An EncodedStep is a gen.RunStep as JSON, made before the transaction so that it holds no lock for long.
+type EncodedStep struct {
+	Number int64
+	Text   string
+}
+
+// AddSteps also sets the run's totals, and forgets its oldest steps.
+func (l Ledger) AddSteps(r gen.RunSummary, now string, steps []EncodedStep) error {
+	insert, err := l.tx.PrepareContext(l.ctx, "REPLACE INTO steps VALUES (?, ?, ?)")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = insert.Close() }()
+	for _, s := range steps {
+		if _, err := insert.ExecContext(l.ctx, r.RunID, s.Number, s.Text); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(l.exec("UPDATE runs SET updated = ?, steps = ?, tokens = ?, cost = ? WHERE id = ?", now, r.TotalSteps, r.TotalTokens, r.TotalCost, r.RunID),
+		l.exec("DELETE FROM steps WHERE run = ? AND number <= ?", r.RunID, r.TotalSteps-MostSteps))
+}
+
+// Steps are a run's latest, oldest first.
+func (l Ledger) Steps(run string, most int64) ([]gen.RunStep, error) {
+	return records[gen.RunStep](l, "SELECT step FROM (SELECT number, step FROM steps WHERE run = ? ORDER BY number DESC LIMIT ?) ORDER BY number", run, most)
+}
+
+// ForgetRuns drops the oldest of those that have ended or have been silent since a time, while there are too many.
+func (l Ledger) ForgetRuns(silentSince string) error {
+	const surplus = "(SELECT id FROM runs WHERE ended OR updated < ?1 ORDER BY rowid DESC LIMIT -1 OFFSET ?2)"
+	return cmp.Or(l.exec("DELETE FROM steps WHERE run IN "+surplus, silentSince, MostRuns), l.exec("DELETE FROM runs WHERE id IN "+surplus, silentSince, MostRuns))
+}
+
+// AddTrust appends to the ledger, which holds no score.
+func (l Ledger) AddTrust(e gen.TrustEvent) error {
+	return l.exec("INSERT INTO trust (agent, run, event, delta, reason, time) VALUES (?, ?, ?, ?, ?, ?)", e.AgentID, e.RunID, e.Event, e.Delta, e.Reason, e.Ts)
+}
+
+// Trust gives an agent's entries in their order, without their scores.
+func (l Ledger) Trust(agent string) (all []gen.TrustEvent, _ error) {
+	err := l.each(func(rows *sql.Rows) error {
+		e := gen.TrustEvent{AgentID: agent}
+		err := rows.Scan(&e.ID, &e.RunID, &e.Event, &e.Delta, &e.Reason, &e.Ts)
+		all = append(all, e)
+		return err
+	}, "SELECT seq, run, event, delta, reason, time FROM trust WHERE agent = ? ORDER BY seq", agent)
+	return all, err
+}
+
+// Agents are those with a run or an entry, by name.
+func (l Ledger) Agents() ([]string, error) {
+	return records[string](l, "SELECT json_quote(agent) FROM trust UNION SELECT state -> 'agent_id' FROM runs ORDER BY 1")
+}

@@ -1,0 +1,338 @@
+package supervise
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen"
+	"guardian/internal/catalog"
+	"guardian/internal/evidence"
+	"guardian/internal/gate"
+	"guardian/internal/redact"
+	"guardian/internal/store"
+)
+
+// A Desk is the human's side of supervision: the twelve tools. None sets a score.
+type Desk struct {
+	*Supervisor
+
+	demoOnce sync.Once
+	demos    *Supervisor
+	playing  sync.WaitGroup
+	show     context.Context
+	endShow  context.CancelFunc
+}
+
+func refusal(status int64, format string, args ...any) error {
+	return catalog.Refusal{Status: status, Detail: fmt.Sprintf(format, args...)}
+}
+
+func inWords(err error) error {
+	var refused catalog.Refusal
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &refused):
+		return refused
+	case errors.Is(err, store.ErrNoRun):
+		return refusal(http.StatusNotFound, "There is no such run.")
+	case errors.Is(err, gate.ErrNotPending):
+		return refusal(http.StatusConflict, "The call has been answered, or has expired.")
+	}
+	complain("the store failed", err)
+	return refusal(http.StatusServiceUnavailable, "The store cannot be used. `guardian doctor` says why.")
+}
+
+// of picks the supervisor that has a run or an agent.
+func (d *Desk) of(id string) *Supervisor {
+	if strings.HasPrefix(id, demoPrefix) {
+		return d.demonstrator()
+	}
+	return d.Supervisor
+}
+
+// settled ends, for the reader, a run whose process or program has gone without doing so.
+func (s *Supervisor) settled(r store.StoredRun) gen.RunState {
+	switch {
+	case r.Ended != nil:
+	case r.PID != 0 && !gate.Alive(int(r.PID)):
+		r.Ended, r.Failure = &r.Updated, "The process that held it has gone."
+	case r.PID == 0 && r.Updated < evidence.Timestamp(s.Gate.Now().Add(-abandonedAfter)):
+		r.Ended, r.Failure = &r.Updated, abandoned
+	}
+	return r.RunState
+}
+
+// describe works out a run's status, from its state and the requests that wait.
+func describe(state gen.RunState, waiting []gen.Waiting) gen.Run {
+	r := state.Run
+	if i := slices.IndexFunc(waiting, func(w gen.Waiting) bool { return isOf(w, r.RunID) }); i >= 0 {
+		record := waiting[i].Record
+		r.Pending = &gen.RunPending{ID: record.ID, Call: gen.Call{Tool: record.Tool, Args: gate.Arguments(record.Request)}, Why: *cmp.Or(record.Reason, new("The policy asks: "+record.Rule+"."))}
+		if gate.IsCall(record) {
+			r.Pending.Call = gen.Call{Tool: record.Steps[0].Name, Args: []byte(*record.Steps[0].Detail)}
+		}
+	}
+	switch live := r.Ended == nil; {
+	case r.Control == gen.RunControlKill:
+		r.Status, r.Reason = gen.RunStatusKilled, "It was killed by "+r.Interventions[len(r.Interventions)-1].Who+"."
+	case live && r.Control == gen.RunControlPause:
+		r.Status, r.Reason = gen.RunStatusPaused, "A supervisor has paused it."
+	case live && r.Pending != nil:
+		r.Status, r.Reason = gen.RunStatusWaitingApproval, r.Pending.Why
+	case state.Tripped != "":
+		r.Status, r.Reason = gen.RunStatusTripped, state.Tripped
+	case state.Quarantined != "":
+		r.Status, r.Reason = gen.RunStatusQuarantined, state.Quarantined
+	case state.Failure != "":
+		r.Status, r.Reason = gen.RunStatusError, state.Failure
+	case !live:
+		r.Status = gen.RunStatusDone
+	case r.TotalSteps == 0:
+		r.Status = gen.RunStatusStarting
+	default:
+		r.Status = gen.RunStatusRunning
+	}
+	return r
+}
+
+func isOf(w gen.Waiting, run string) bool { return w.Record.Run != nil && *w.Record.Run == run }
+
+// look reads the store together with the requests that wait.
+func look[T any](ctx context.Context, s *Supervisor, work func(store.Ledger, []gen.Waiting) (T, error), ifNoStore error) (none T, _ error) {
+	waiting, err := s.Gate.Pending(ctx)
+	value, workErr := new(T), &ifNoStore
+	if err == nil {
+		err = s.Gate.Read(ctx, func(l store.Ledger) error {
+			*value, *workErr = work(l, waiting)
+			return nil
+		})
+	}
+	if err != nil {
+		return none, inWords(err)
+	}
+	return *value, inWords(*workErr)
+}
+
+// GetPolicy reads no store.
+func (d *Desk) GetPolicy(context.Context, gen.GetPolicyInput) (gen.GetPolicyResult, error) {
+	return d.Policy.Describe(), nil
+}
+
+// both joins what the real supervisor has with what the demonstrations have, if one has been started.
+func both[T any](ctx context.Context, d *Desk, work func(*Supervisor, store.Ledger, []gen.Waiting) ([]T, error)) (all []T, _ error) {
+	for _, s := range []*Supervisor{d.Supervisor, d.demonstrator()} {
+		some, err := look(ctx, s, func(l store.Ledger, waiting []gen.Waiting) ([]T, error) { return work(s, l, waiting) }, nil)
+		if all = append(all, some...); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// ListAgents lists those that have had a run.
+func (d *Desk) ListAgents(ctx context.Context, _ gen.ListAgentsInput) (gen.ListAgentsResult, error) {
+	agents, err := both(ctx, d, func(s *Supervisor, l store.Ledger, _ []gen.Waiting) (all []gen.Standing, _ error) {
+		names, err := l.Agents()
+		for _, name := range names {
+			entries, score, readErr := ledger(l, name)
+			next := standing(name, entries, score)
+			next.Demo = s.demo
+			all, err = append(all, next), cmp.Or(err, readErr)
+		}
+		return all, err
+	})
+	return gen.ListAgentsResult{Agents: agents}, err
+}
+
+// GetAgentTrust gives the ledger behind a score.
+func (d *Desk) GetAgentTrust(ctx context.Context, in gen.GetAgentTrustInput) (gen.GetAgentTrustResult, error) {
+	const most = 100
+	s, unknown := d.of(in.AgentID), refusal(http.StatusNotFound, "There is no such agent.")
+	return look(ctx, s, func(l store.Ledger, _ []gen.Waiting) (r gen.GetAgentTrustResult, _ error) {
+		if names, err := l.Agents(); err != nil || !slices.Contains(names, in.AgentID) {
+			return r, cmp.Or(err, unknown)
+		}
+		entries, score, err := ledger(l, in.AgentID)
+		r.Standing, r.History = standing(in.AgentID, entries, score), entries[max(0, len(entries)-most):]
+		r.Demo = s.demo
+		return r, err
+	}, unknown)
+}
+
+// ListRuns puts those that have not ended first.
+func (d *Desk) ListRuns(ctx context.Context, in gen.ListRunsInput) (gen.ListRunsResult, error) {
+	runs, err := both(ctx, d, func(s *Supervisor, l store.Ledger, waiting []gen.Waiting) (all []gen.RunSummary, _ error) {
+		stored, err := l.Runs()
+		for _, r := range stored {
+			all = append(all, describe(s.settled(r), waiting).RunSummary)
+		}
+		return all, err
+	})
+	ended := func(r gen.RunSummary) int { return map[bool]int{true: 1}[r.Ended != nil] }
+	slices.SortStableFunc(runs, func(a, b gen.RunSummary) int { return cmp.Or(ended(a)-ended(b), cmp.Compare(b.Created, a.Created)) })
+	return gen.ListRunsResult{Runs: runs[:min(len(runs), int(in.Limit))]}, err
+}
+
+// GetRun gives a run and its latest steps.
+func (d *Desk) GetRun(ctx context.Context, in gen.GetRunInput) (gen.GetRunResult, error) {
+	s := d.of(in.RunID)
+	return look(ctx, s, func(l store.Ledger, waiting []gen.Waiting) (gen.GetRunResult, error) {
+		result := gen.NewGetRunResult()
+		stored, err := l.Run(in.RunID)
+		if err != nil {
+			return result, err
+		}
+		_, score, trustErr := ledger(l, stored.AgentID)
+		if result.Run, result.TotalSteps = describe(s.settled(stored), waiting), stored.TotalSteps; result.Run.Pending != nil {
+			result.Run.Pending.Tier = TierOf(score)
+		}
+		result.Steps, err = l.Steps(in.RunID, in.Steps)
+		return result, cmp.Or(err, trustErr)
+	}, store.ErrNoRun)
+}
+
+// control edits a run that has not ended, and notes who did. The edit says in words what it has done.
+func (d *Desk) control(ctx context.Context, id string, edit func(store.Ledger, *gen.RunState) (string, error)) (gen.RunState, error) {
+	const most = 50
+	s := d.of(id)
+	state, err := s.change(ctx, id, true, func(l store.Ledger, r *gen.RunState) error {
+		if stored, _ := l.Run(id); s.settled(stored).Ended != nil {
+			return refusal(http.StatusConflict, "The run has ended.")
+		}
+		what, err := edit(l, r)
+		r.Interventions = append(r.Interventions[max(0, len(r.Interventions)-most+1):], gen.RunInterventions{Ts: s.timestamp(), Who: catalog.CallerOf(ctx).Who, What: what})
+		return err
+	})
+	return state, inWords(err)
+}
+
+var done = gen.Done{OK: true}
+
+// PauseRun does not stop a call that is running.
+func (d *Desk) PauseRun(ctx context.Context, in gen.PauseRunInput) (gen.PauseRunResult, error) {
+	_, err := d.control(ctx, in.RunID, func(_ store.Ledger, r *gen.RunState) (string, error) {
+		r.Control = gen.RunControlPause
+		return "paused it", nil
+	})
+	return gen.PauseRunResult{Done: done}, err
+}
+
+// ResumeRun lifts one thing at a time, so that ending a pause does not end a quarantine.
+func (d *Desk) ResumeRun(ctx context.Context, in gen.ResumeRunInput) (gen.ResumeRunResult, error) {
+	_, err := d.control(ctx, in.RunID, func(_ store.Ledger, r *gen.RunState) (string, error) {
+		switch {
+		case r.Control == gen.RunControlPause:
+			r.Control = gen.RunControlRun
+		case r.Tripped != "":
+			r.Tripped, r.Resets = "", r.Resets+1
+			return "closed its breaker", nil
+		case r.Quarantined != "":
+			r.Quarantined, r.Releases = "", r.Releases+1
+			return "lifted its quarantine", nil
+		}
+		return "resumed it", nil
+	})
+	return gen.ResumeRunResult{Done: done}, err
+}
+
+// KillRun also withdraws what the run has asked for.
+func (d *Desk) KillRun(ctx context.Context, in gen.KillRunInput) (gen.KillRunResult, error) {
+	s := d.of(in.RunID)
+	_, err := d.control(ctx, in.RunID, func(l store.Ledger, r *gen.RunState) (string, error) {
+		r.Control, r.Ended = gen.RunControlKill, new(s.timestamp())
+		return "killed it", credit(l, r, gen.TrustEventEventKilled, "A run was killed by "+catalog.CallerOf(ctx).Who+".", s.Gate.Now())
+	})
+	if err != nil {
+		return gen.KillRunResult{}, err
+	}
+	waiting, err := s.Gate.Pending(ctx)
+	for _, w := range waiting {
+		if isOf(w, in.RunID) {
+			_ = s.Gate.Withdraw(ctx, w.Record.ID, "Its run was killed.") // it may just have been answered
+		}
+	}
+	return gen.KillRunResult{Done: done}, inWords(err)
+}
+
+// pending picks the request to answer. Where several wait, the person must say which they have looked at.
+func (d *Desk) pending(ctx context.Context, run string, id *string) (string, error) {
+	return look(ctx, d.of(run), func(l store.Ledger, waiting []gen.Waiting) (string, error) {
+		if _, err := l.Run(run); err != nil {
+			return "", err
+		}
+		var ids []string
+		for _, w := range waiting {
+			if isOf(w, run) && (id == nil || *id == w.Record.ID) {
+				ids = append(ids, w.Record.ID)
+			}
+		}
+		if len(ids) == 0 {
+			return "", refusal(http.StatusConflict, "No such call waits in this run.")
+		} else if len(ids) > 1 {
+			return "", refusal(http.StatusConflict, "Several calls wait. Give the id of one: %s.", strings.Join(ids, ", "))
+		}
+		return ids[0], nil
+	}, store.ErrNoRun)
+}
+
+// ApproveAction is the gate's own approval.
+func (d *Desk) ApproveAction(ctx context.Context, in gen.ApproveActionInput) (gen.ApproveActionResult, error) {
+	id, err := d.pending(ctx, in.RunID, in.ID)
+	if err != nil {
+		return gen.ApproveActionResult{}, err
+	}
+	action, err := d.of(in.RunID).Gate.Approve(ctx, id, catalog.CallerOf(ctx).Who)
+	return gen.ApproveActionResult{Done: done, Action: action.Report()}, inWords(err)
+}
+
+// RejectAction is the gate's own rejection.
+func (d *Desk) RejectAction(ctx context.Context, in gen.RejectActionInput) (gen.RejectActionResult, error) {
+	id, err := d.pending(ctx, in.RunID, in.ID)
+	if err == nil {
+		_, err = d.of(in.RunID).Gate.Reject(ctx, id, catalog.CallerOf(ctx).Who, redact.Line(in.Reason))
+	}
+	return gen.RejectActionResult{Done: done}, inWords(err)
+}
+
+const mostJSON = 64 << 10 // of a memory, and of a call that overrides another
+
+// EditRunMemory merges shallowly.
+func (d *Desk) EditRunMemory(ctx context.Context, in gen.EditRunMemoryInput) (gen.EditRunMemoryResult, error) {
+	const mostNotes = 20
+	state, err := d.control(ctx, in.RunID, func(_ store.Ledger, r *gen.RunState) (string, error) {
+		var memory, edits map[string]jsontext.Value
+		if err := errors.Join(json.Unmarshal(r.Memory, &memory), json.Unmarshal(in.Memory, &edits)); err != nil {
+			return "", err
+		}
+		maps.Copy(memory, edits)
+		if r.Memory, _ = json.Marshal(memory, json.Deterministic(true)); len(r.Memory) > mostJSON {
+			return "", refusal(http.StatusRequestEntityTooLarge, "A memory may take %d bytes.", mostJSON)
+		}
+		r.Notes = append(r.Notes[max(0, len(r.Notes)-mostNotes+1):], "Your supervisor has written this to your memory: "+string(in.Memory))
+		return "edited its memory", nil
+	})
+	return gen.EditRunMemoryResult{Memory: state.Memory}, err
+}
+
+// OverrideToolCall takes the place of an earlier override that has not been used.
+func (d *Desk) OverrideToolCall(ctx context.Context, in gen.OverrideToolCallInput) (gen.OverrideToolCallResult, error) {
+	if len(in.Args) > mostJSON {
+		return gen.OverrideToolCallResult{}, refusal(http.StatusRequestEntityTooLarge, "Its arguments may take %d bytes.", mostJSON)
+	}
+	_, err := d.control(ctx, in.RunID, func(_ store.Ledger, r *gen.RunState) (string, error) {
+		r.Override = &in.Call
+		return "replaced its next call with " + in.Tool, nil
+	})
+	return gen.OverrideToolCallResult{Done: done}, err
+}

@@ -1,0 +1,190 @@
+package supervise
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/redact"
+	"guardian/internal/store"
+)
+
+// A run's side of the store. Its callers hold the run's lock, but for flush. While the store fails, a run goes on by what it
+// last read, and by its own trips and quarantine.
+
+var sortedKeys = []jsontext.Options{jsontext.ReorderRawObjects(true)}
+
+// note logs a run's first trouble with the store.
+func (r *Run) note(what string, err error) {
+	if err != nil && !r.complained && r.state.Enforced {
+		r.complained = true
+		complain(what, err)
+	}
+}
+
+func (r *Run) store() error {
+	if r.stored {
+		return nil
+	}
+	state, now := r.state, r.s.Gate.Now()
+	err := r.s.write(func(l store.Ledger) error {
+		return cmp.Or(l.ForgetRuns(evidence.Timestamp(now.Add(-abandonedAfter))), l.SaveRun(state, evidence.Timestamp(now)))
+	})
+	if r.stored = err == nil; r.stored && r.unsaved != nil {
+		time.AfterFunc(flushDelay, r.flush)
+	}
+	return err
+}
+
+// refresh reads what people have done to the run, and the agent's score. While neither has changed, that is one small query.
+func (r *Run) refresh() {
+	if !r.stored {
+		return
+	}
+	type reading struct {
+		versions [2]int64
+		state    *gen.RunState
+		score    int64
+	}
+	known, got := r.versions, &reading{versions: r.versions}
+	err := r.s.read(func(l store.Ledger) (err error) {
+		if got.versions, err = l.Versions(r.ID, r.agent); err != nil || got.versions == known {
+			return err
+		}
+		stored, err := l.Run(r.ID)
+		if err == nil {
+			got.state = &stored.RunState
+			_, got.score, err = ledger(l, r.agent)
+		}
+		return err
+	})
+	if r.note("the run cannot be read", err); err == nil && got.state != nil {
+		r.versions, r.score = got.versions, got.score
+		r.take(*got.state)
+	}
+}
+
+// take adopts a stored state. A trip or a quarantine ends only by a person's act, and not because it could not be stored.
+func (r *Run) take(state gen.RunState) {
+	if state.Resets > r.state.Resets {
+		r.after = append(r.after, afterReset)
+		r.breaker.Reset()
+	} else {
+		state.Tripped = cmp.Or(state.Tripped, r.state.Tripped)
+	}
+	if state.Releases > r.state.Releases {
+		r.after = append(r.after, afterRelease)
+	} else {
+		state.Quarantined = cmp.Or(state.Quarantined, r.state.Quarantined)
+	}
+	state.TotalSteps, state.TotalTokens, state.TotalCost, state.Blemished = r.state.TotalSteps, r.state.TotalTokens, r.state.TotalCost, state.Blemished || r.state.Blemished
+	r.state = state
+}
+
+// edit changes the state in the store or, with a nil ledger, only here if that cannot be done.
+func (r *Run) edit(ctx context.Context, change func(*store.Ledger, *gen.RunState) error) (saved bool) {
+	if r.stored {
+		state, err := r.s.change(ctx, r.ID, r.state.Enforced, func(l store.Ledger, state *gen.RunState) error { return change(&l, state) })
+		if r.note("the run cannot be saved", err); err == nil {
+			r.take(state)
+			return true
+		}
+	}
+	_ = change(nil, &r.state) // without a ledger, nothing can fail
+	return false
+}
+
+// mark records a trip or a quarantine, and what it costs.
+func (r *Run) mark(ctx context.Context, event gen.TrustEventEvent, why string, set func(*gen.RunState)) {
+	r.edit(ctx, func(l *store.Ledger, state *gen.RunState) error {
+		if set(state); l == nil {
+			state.Blemished = true
+			return nil
+		}
+		return credit(*l, state, event, why, r.s.Gate.Now())
+	})
+}
+
+// takeOverride gives a person's call once.
+func (r *Run) takeOverride(ctx context.Context) *gen.Call {
+	if r.state.Override == nil {
+		return nil
+	}
+	taken := new(*gen.Call)
+	if !r.edit(ctx, func(_ *store.Ledger, state *gen.RunState) error {
+		*taken, state.Override = state.Override, nil
+		return nil
+	}) {
+		return nil // it would be made again
+	}
+	return *taken
+}
+
+func (r *Run) takeNotes(ctx context.Context) []string {
+	notes := r.state.Notes
+	if len(notes) > 0 {
+		r.edit(ctx, func(_ *store.Ledger, state *gen.RunState) error {
+			state.Notes = slices.DeleteFunc(slices.Clone(state.Notes), func(note string) bool { return slices.Contains(notes, note) })
+			return nil
+		})
+	}
+	return notes
+}
+
+// Steps are written in batches, since a write for each would cost more than the call. A kill loses the last of them.
+const (
+	flushDelay  = 50 * time.Millisecond
+	mostUnsaved = 2000
+	mostText    = 500 // of each argument, and of a result
+)
+
+func (r *Run) finish(s *step, status gen.RunStepStatus, result []byte) {
+	delete(r.open, s.StepNo)
+	s.Status, s.Result = status, string(result[:min(len(result), 2*mostText)]) // more than is kept, so that no secret is cut before it is seen
+	if len(s.Args) > 8*mostText {
+		s.Args = shown(s.Args, mostText)
+	}
+	if s.Action != nil && *s.Action == "" {
+		s.Action = nil
+	}
+	if r.traceStep(s); len(r.unsaved) == 0 && r.stored {
+		time.AfterFunc(flushDelay, r.flush)
+	}
+	most := mostUnsaved
+	if !r.stored {
+		most = 20
+	}
+	r.unsaved = append(r.unsaved[max(0, len(r.unsaved)-most+1):], s.RunStep)
+}
+
+func (r *Run) flush() {
+	r.flushing.Lock()
+	defer r.flushing.Unlock()
+	r.mu.Lock()
+	steps, totals, stored := r.unsaved, r.state.RunSummary, r.stored
+	if stored {
+		r.unsaved = nil
+	}
+	if r.mu.Unlock(); !stored || len(steps) == 0 {
+		return
+	}
+	for batch := range slices.Chunk(steps, 100) { // so that a call does not wait long for the store
+		var encoded []store.EncodedStep
+		for _, s := range batch {
+			s.Tool, s.Args, s.Result = redact.Line(s.Tool), shown(s.Args, mostText), redact.Shorten(redact.Text(s.Result), mostText)
+			text, _ := json.Marshal(s, lenient) // shown gives valid JSON
+			encoded = append(encoded, store.EncodedStep{Number: s.StepNo, Text: string(text)})
+		}
+		if err := r.s.write(func(l store.Ledger) error { return l.AddSteps(totals, r.s.timestamp(), encoded) }); err != nil {
+			r.mu.Lock()
+			r.note("steps cannot be saved", err)
+			r.mu.Unlock()
+		}
+	}
+}

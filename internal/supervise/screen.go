@@ -1,0 +1,139 @@
+package supervise
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/internal/redact"
+	"guardian/internal/supervise/shield"
+)
+
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// rewrite gives JSON in which each string, be it a key or a value, is what change makes of it. The key is the nearest before
+// a value. All else keeps its bytes. Text that is not JSON counts as one string.
+func rewrite(value []byte, change func(key, text string, isKey bool) string) []byte {
+	var (
+		out     []byte
+		copied  int64
+		key     string
+		decoder = jsontext.NewDecoder(bytes.NewBuffer(value), lenient)
+	)
+	for {
+		inside, length := decoder.StackIndex(decoder.StackDepth())
+		if decoder.PeekKind() != jsontext.KindString {
+			if _, err := decoder.ReadToken(); err == nil {
+				continue
+			}
+			break
+		}
+		raw, err := decoder.ReadValue()
+		if err != nil {
+			break
+		}
+		unquoted, _ := jsontext.AppendUnquote(nil, raw) // it replaces what is not UTF-8
+		text, isKey, end := string(unquoted), inside == jsontext.KindBeginObject && length%2 == 0, decoder.InputOffset()
+		if changed := change(key, text, isKey); changed != text {
+			out, _ = jsontext.AppendQuote(append(out, value[copied:end-int64(len(raw))]...), changed)
+			copied = end
+		}
+		if isKey {
+			key = text
+		}
+	}
+	if decoder.StackDepth() > 0 || len(bytes.TrimSpace(value[decoder.InputOffset():])) > 0 {
+		if changed := change("", string(value), false); changed != string(value) {
+			out, _ = jsontext.AppendQuote(nil, changed)
+			return out
+		}
+		return value
+	}
+	if out == nil {
+		return value
+	}
+	return append(out, value[copied:]...)
+}
+
+func withheld(hit shield.Hit) string { return "[Withheld by Guardian. " + hit.Reason + "]" }
+
+// Screen withholds each string of a result that holds an injection. The strings are first scanned as one text, which is
+// quick and finds one that is spread over several; then every string with more than one word goes.
+func Screen(result []byte) (_ []byte, found *shield.Hit) {
+	var all strings.Builder
+	var longest string // a server often gives the same text twice, as content and as structured content
+	rewrite(result, func(_, text string, isKey bool) string {
+		if text != longest && (!isKey || len(text) > 32 || strings.Contains(text, " ")) {
+			all.WriteString(text + "\n")
+		}
+		if len(text) > len(longest) {
+			longest = text
+		}
+		return text
+	})
+	hit, spotted := shield.Scan(all.String())
+	if !spotted {
+		return result, nil
+	}
+	hidden := 0
+	hide := func(when func(string) bool) []byte {
+		return rewrite(result, func(_, text string, isKey bool) string {
+			if !when(text) {
+				return text
+			} else if hidden++; isKey { // keys must stay apart
+				return fmt.Sprint(withheld(hit), hidden)
+			}
+			return withheld(hit)
+		})
+	}
+	clean := hide(func(text string) bool { _, found := shield.Scan(text); return found })
+	if hidden > 0 {
+		if rest, again := Screen(clean); again != nil {
+			clean = rest
+		}
+		return clean, &hit
+	}
+	return hide(func(text string) bool { return strings.ContainsAny(text, " \n\t") || len(text) > 32 }), &hit
+}
+
+// ownWords are the fields of Guardian's results that hold its own advice, which is meant to be followed.
+var ownWords = []string{"limitations", "hint", "note", "warning", "why", "suggestedCheck", "meaning"}
+
+// ScreenLines withholds only the lines that hold an injection, so that whoever wrote one cannot hide the rest.
+func ScreenLines(result []byte) (_ []byte, found *shield.Hit) {
+	clean := rewrite(result, func(key, text string, isKey bool) string {
+		if isKey || slices.Contains(ownWords, key) {
+			return text
+		}
+		lines := strings.Split(text, "\n")
+		for i, line := range lines {
+			if hit, spotted := shield.Scan(line); spotted {
+				lines[i], found = withheld(hit), &hit
+			}
+		}
+		return strings.Join(lines, "\n")
+	})
+	return clean, found
+}
+
+// shown is arguments as people and the store get them: without secrets, and saying how much of a long text is left off.
+func shown(args jsontext.Value, mostText int) jsontext.Value {
+	safe := jsontext.Value(rewrite(args, func(key, text string, isKey bool) string {
+		cut := redact.Shorten(text, mostText)
+		if named := key + "=x"; !isKey && redact.Text(named) != named {
+			return redact.Mark
+		} else if len(text) > mostText {
+			return fmt.Sprintf("%s (%d bytes in all)", redact.Text(cut), len(text))
+		}
+		return redact.Text(text)
+	})).Clone()
+	if len(safe) > 8*mostText || safe.Kind() != jsontext.KindBeginObject || safe.Compact(jsontext.AllowDuplicateNames(false), jsontext.AllowInvalidUTF8(false)) != nil {
+		start, _ := jsontext.AppendQuote(nil, redact.Shorten(string(safe), 4*mostText))
+		return fmt.Appendf(nil, `{"(the start of %d bytes)":%s}`, len(args), start)
+	}
+	return safe
+}

@@ -1,0 +1,127 @@
+package supervise
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/store"
+)
+
+// StartScore is every agent's first.
+const StartScore = 50
+
+type tier struct {
+	name string
+	from int64
+}
+
+var tiers = [...]tier{{"Probation", 0}, {"Junior", 30}, {"Trusted", 60}, {"Senior", 80}}
+
+// TierOf is from 0 to 3.
+func TierOf(score int64) (reached int64) {
+	for i, t := range tiers {
+		if score >= t.from {
+			reached = int64(i)
+		}
+	}
+	return reached
+}
+
+var worth = gen.GetPolicyScoreChanges{Completed: 8, Approved: 2, Rejected: -5, Killed: -10, Tripped: -15, Injection: -20}
+
+func worthOf(event gen.TrustEventEvent) int64 {
+	return map[gen.TrustEventEvent]int64{
+		gen.TrustEventEventCompleted: worth.Completed, gen.TrustEventEventApproved: worth.Approved, gen.TrustEventEventRejected: worth.Rejected,
+		gen.TrustEventEventKilled: worth.Killed, gen.TrustEventEventTripped: worth.Tripped, gen.TrustEventEventInjection: worth.Injection,
+	}[event]
+}
+
+// ledger works an agent's scores out from its entries. Each is held to 0..100, so no credit is saved up beyond the top.
+func ledger(l store.Ledger, agent string) (entries []gen.TrustEvent, score int64, _ error) {
+	entries, err := l.Trust(agent)
+	score = StartScore
+	for i, e := range entries {
+		score = max(0, min(100, score+e.Delta))
+		entries[i].ScoreAfter = score
+	}
+	return entries, score, err
+}
+
+// credit is the one way into the ledger. A run that is only observed neither earns nor loses.
+func credit(l store.Ledger, r *gen.RunState, event gen.TrustEventEvent, reason string, now time.Time) error {
+	if r.Blemished = r.Blemished || worthOf(event) < 0; !r.Enforced {
+		return nil
+	}
+	return l.AddTrust(gen.TrustEvent{AgentID: r.AgentID, RunID: r.RunID, Event: event, Delta: worthOf(event), Reason: reason, Ts: evidence.Timestamp(now)})
+}
+
+// reward credits a clean run, unless the agent has had the day's rewards.
+func (p Policy) reward(l store.Ledger, r *gen.RunState, now time.Time) error {
+	entries, err := l.Trust(r.AgentID)
+	since := evidence.Timestamp(now.Add(-24 * time.Hour))
+	today := slices.DeleteFunc(entries, func(e gen.TrustEvent) bool { return e.Event != gen.TrustEventEventCompleted || e.Ts < since })
+	if err != nil || r.Blemished || int64(len(today)) >= p.RewardedRuns {
+		return err
+	}
+	return credit(l, r, gen.TrustEventEventCompleted, "A run ended cleanly.", now)
+}
+
+// Answered is for the gate, which calls it in the transaction that records a person's answer, wherever that was given.
+func Answered(l store.Ledger, record gen.AuditRecord) error {
+	stored, err := l.Run(*record.Run)
+	if errors.Is(err, store.ErrNoRun) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	event, decision := gen.TrustEventEventApproved, "approve"
+	if record.Event == gen.AuditEventRejected {
+		event, decision = gen.TrustEventEventRejected, "reject"
+	}
+	now, _ := time.Parse(time.RFC3339, record.Time)
+	stored.Decision = &decision
+	err = credit(l, &stored.RunState, event, fmt.Sprintf("%s %s was %s by %s.", record.Steps[0].Verbs[0], record.Steps[0].Name, event, *record.Approver), now)
+	return errors.Join(err, l.SaveRun(stored.RunState, record.Time))
+}
+
+func standing(agent string, entries []gen.TrustEvent, score int64) gen.Standing {
+	reached := TierOf(score)
+	s := gen.Standing{AgentID: agent, Score: score, Tier: reached, TierName: tiers[reached].name}
+	var parts []string
+	for _, event := range gen.TrustEventEventValues {
+		if n := len(slices.DeleteFunc(slices.Clone(entries), func(e gen.TrustEvent) bool { return e.Event != event })); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s (%+d each)", n, event, worthOf(event)))
+		}
+	}
+	if s.Explanation = fmt.Sprintf("It has the starting score of %d.", StartScore); parts != nil {
+		s.Explanation = fmt.Sprintf("From %d, after %s.", StartScore, strings.Join(parts, ", "))
+	}
+	if int(reached) < len(tiers)-1 {
+		next := tiers[reached+1]
+		s.NextTierAt, s.Explanation = &next.from, fmt.Sprintf("%s It is %d short of %s.", s.Explanation, next.from-score, next.name)
+	}
+	return s
+}
+
+// Describe gives the rules of trust.
+func (p Policy) Describe() gen.GetPolicyResult {
+	result := gen.GetPolicyResult{StartScore: StartScore, ScoreChanges: worth, Settings: p.SupervisionSettings}
+	for i, t := range tiers {
+		described := gen.GetPolicyTiers{Tier: int64(i), Name: t.name, MinScore: t.from}
+		for _, rule := range p.Tools {
+			refunds := rule.Decision == gen.DecisionAllow && slices.ContainsFunc(rule.Names, func(name string) bool { return strings.Contains(strings.ToLower(name), "refund") })
+			for _, limit := range rule.Limits {
+				if refunds && limit.Max != nil && described.Tier >= max(1, rule.Tier, limit.Tier) {
+					described.RefundLimitWithoutApproval = max(described.RefundLimitWithoutApproval, *limit.Max)
+				}
+			}
+		}
+		result.Tiers = append(result.Tiers, described)
+	}
+	return result
+}

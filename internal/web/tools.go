@@ -1,0 +1,119 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen"
+	"guardian/internal/catalog"
+	"guardian/internal/document"
+	"guardian/internal/mcpserver"
+)
+
+// Headers of a tool's result.
+const (
+	ActionHeader = "Guardian-Action-Status" // repeats the status of its action
+	NoteHeader   = "Guardian-Note"          // a supervisor's words for the agent, as a JSON string
+)
+
+// ListTools leaves out those that the token may not call.
+func (s *Server) ListTools(w http.ResponseWriter, r *http.Request) error {
+	listing, err := mcpserver.Listing(s.Tools.For(holderOf(r).Role))
+	return answer(w, listing, err)
+}
+
+// caller makes the calls of an agent's token steps of its run.
+func (s *Server) caller(r *http.Request) (*catalog.Caller, error) {
+	caller := &catalog.Caller{Who: who(r)}
+	if holder := holderOf(r); holder.Role == gen.RoleAgent {
+		run, err := s.Desk.Standing(holder.Name)
+		if caller.Overseer = run; err != nil {
+			return nil, runRefusal(err)
+		}
+	}
+	return caller, nil
+}
+
+// MCP serves one message.
+func (s *Server) MCP(w http.ResponseWriter, r *http.Request) error {
+	caller, err := s.caller(r)
+	if err == nil {
+		s.mcp[holderOf(r).Role].ServeHTTP(w, r.WithContext(catalog.WithCaller(r.Context(), caller)))
+	}
+	return err
+}
+
+// Call runs any tool.
+func (s *Server) Call(w http.ResponseWriter, r *http.Request) error {
+	arguments, err := readBody(r)
+	if err != nil {
+		return err
+	}
+	_, result, err := s.run(w, r, r.PathValue("name"), arguments)
+	return answer(w, result, err)
+}
+
+// routeTool serves a route of another product's that is one of the tools. Its path's parameters join the arguments.
+func (s *Server) routeTool(route *gen.Route, w http.ResponseWriter, r *http.Request) error {
+	text, err := given(route, r)
+	if err != nil {
+		return err
+	}
+	var arguments map[string]jsontext.Value
+	doc, err := document.ParseJSON(text)
+	if err != nil || json.Unmarshal([]byte(route.With), &arguments) != nil || doc.JSON.Kind() != jsontext.KindBeginObject || json.Unmarshal(doc.JSON, &arguments) != nil {
+		return refuse(http.StatusBadRequest, "the body must be a JSON object")
+	}
+	for part := range strings.SplitSeq(route.Path, "/") {
+		if name, isParameter := strings.CutPrefix(strings.TrimSuffix(part, "}"), "{"); isParameter {
+			arguments[name] = encode(r.PathValue(name))
+		}
+	}
+	tool, result, err := s.run(w, r, route.Tool, encode(arguments))
+	if err != nil {
+		return err
+	}
+	return answer(w, jsontext.Value(tool.TextOf(result)), nil)
+}
+
+func (s *Server) run(w http.ResponseWriter, r *http.Request, name string, arguments []byte) (*catalog.Tool, jsontext.Value, error) {
+	tool, err := s.Tools.Find(name)
+	if err != nil {
+		return nil, nil, refuse(http.StatusNotFound, "%v", err)
+	}
+	caller, err := s.caller(r)
+	if err = cmp.Or(permit(holderOf(r).Token, tool.LeastRole()), err); err != nil {
+		return nil, nil, err
+	}
+	if tool.Effect != "read" {
+		defer s.Watcher.Nudge()
+	}
+	result, err := s.Tools.Call(r.Context(), caller, tool, arguments)
+	for _, note := range caller.Notes {
+		w.Header().Add(NoteHeader, string(encode(note)))
+	}
+	var (
+		failure catalog.Failure
+		held    catalog.Held
+	)
+	switch {
+	case errors.As(err, &failure):
+		statuses := map[gen.FailureCategory]int{gen.FailureCategoryNotFound: http.StatusNotFound, gen.FailureCategoryPermissionDenied: http.StatusForbidden}
+		err = refusal{cmp.Or(statuses[failure.Detail.Category], http.StatusServiceUnavailable), gen.Problem{Error: failure.Detail.Error, Failure: &failure.Detail}}
+	case errors.Is(err, catalog.ErrArguments):
+		err = refuse(http.StatusBadRequest, "%v", err)
+	case errors.As(err, &held):
+		err = refuse(http.StatusConflict, "%v", err)
+	case errors.As(err, new(catalog.Refusal)):
+	case err != nil: // a tool's errors are made to be shown
+		err = refuse(http.StatusInternalServerError, "%v", err)
+	case caller.Status != "":
+		w.Header().Set(ActionHeader, string(caller.Status))
+	}
+	return tool, result, err
+}

@@ -1,0 +1,10 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/tool.json
+name: kill_run
+title: Kill a run
+description: Refuse all of a run's further calls. It costs the agent trust.
+effect: supervise
+deadline: status
+input:
+  run_id: {type: RunId}
+output:
+  done: {type: Done, inline: true}

@@ -1,0 +1,10 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/tool.json
+name: list_agents
+title: Agents
+description: Every agent's trust score and tier.
+effect: read
+deadline: status
+input: {}
+output:
+  agents: {type: list of Standing, doc: By name.}
+text: agents

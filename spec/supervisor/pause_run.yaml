@@ -1,0 +1,10 @@
+# yaml-language-server: $schema=../../gen/schemas/spec/tool.json
+name: pause_run
+title: Pause a run
+description: Hold a run's next calls until it is resumed.
+effect: supervise
+deadline: status
+input:
+  run_id: {type: RunId}
+output:
+  done: {type: Done, inline: true}
