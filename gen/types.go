@@ -241,8 +241,12 @@ type ActionReportResults struct {
 type Origin struct {
 	// The config file. Empty for none.
 	Config string `json:"config"`
-	// The SYSTEMD_MCP_ALLOW_* variables, each as NAME=value.
+	// The SYSTEMD_MCP_ALLOW_* variables and SYSTEMD_MCP_SSH_HOST, each as NAME=value.
 	Variables []string `json:"variables"`
+	// Whose policy it is. Absent for the machine that Guardian runs on.
+	Host *string `json:"host,omitzero"`
+	// That host's address, and the ssh_config file if one is set.
+	Route *string `json:"route,omitzero"`
 }
 
 // AuditEvent: What happened.
@@ -302,6 +306,8 @@ type AuditRecord struct {
 	Event AuditEvent `json:"event"`
 	// The requester.
 	Who string `json:"who"`
+	// The host that it is about. Absent for the machine that Guardian runs on.
+	Host *string `json:"host,omitzero"`
 	Request
 	// What the policy says.
 	Decision Decision `json:"decision"`
@@ -352,6 +358,8 @@ const (
 	GapCircuitOpen   Gap = "CIRCUIT_OPEN"
 	GapCancelled     Gap = "CANCELLED"
 	GapUnreadable    Gap = "UNREADABLE"
+	GapUnreachable   Gap = "UNREACHABLE"
+	GapNotForwarded  Gap = "NOT_FORWARDED"
 	GapUnsupported   Gap = "UNSUPPORTED"
 )
 
@@ -368,6 +376,8 @@ var GapValues = []Gap{
 	GapCircuitOpen,
 	GapCancelled,
 	GapUnreadable,
+	GapUnreachable,
+	GapNotForwarded,
 	GapUnsupported,
 }
 
@@ -396,6 +406,10 @@ func (v Gap) Meaning() string {
 		return "was not read, because the call was cancelled"
 	case GapUnreadable:
 		return "could not be read"
+	case GapUnreachable:
+		return "was not read, because its host cannot be reached over SSH"
+	case GapNotForwarded:
+		return "was not read, because ssh or sshd does not forward connections to it"
 	case GapUnsupported:
 		return "cannot be read on this operating system"
 	}
@@ -746,6 +760,36 @@ type TriageSettingsBackups struct {
 	MaxAge string `json:"maxAge"`
 }
 
+// HostSetting: One host. Each of permissions, fixes, checks and triage that it has replaces the whole top-level one.
+type HostSetting struct {
+	// What tools, history and the audit log call it. `local` is the machine that Guardian runs on.
+	Name string `json:"name"`
+	// What ssh connects to. By default the name.
+	Address *string `json:"address,omitzero"`
+	// The groups that it is in.
+	Groups []string `json:"groups"`
+	// What an assistant may see and do. [The gate](../../gate.md) explains it.
+	Permissions *Permissions `json:"permissions,omitzero"`
+	// What execute_environment_fix can run there.
+	Fixes []Fix `json:"fixes,omitzero"`
+	// What app.health checks, from there.
+	Checks []CheckSetting `json:"checks,omitzero"`
+	// What triage looks at, besides what it finds by itself.
+	Triage *TriageSettings `json:"triage,omitzero"`
+}
+
+// SSHSettings: The [hosts](../../ssh.md) to work on, in place of this machine. SYSTEMD_MCP_SSH_HOST wins over host and hosts.
+type SSHSettings struct {
+	// host counts only if this is true, and hosts unless it is false.
+	Enabled *bool `json:"enabled,omitzero"`
+	// The only host: an alias of ssh_config, or user@host.
+	Host *string `json:"host,omitzero"`
+	// An ssh_config file, in place of the user's and the system's.
+	Config *string `json:"config,omitzero"`
+	// Several hosts. The first is the default.
+	Hosts []HostSetting `json:"hosts"`
+}
+
 // Config: Guardian's settings.
 type Config struct {
 	// Where procfs is mounted, if not at /proc.
@@ -772,8 +816,8 @@ type Config struct {
 	Fixes []Fix `json:"fixes"`
 	// A model that adds its [analysis](../../agent.md#diagnosis) to systemd_diagnose. A fault here costs only that analysis.
 	Fallback *ConfigFallback `json:"fallback,omitzero"`
-	// Accepted so that a config of systemd-mcp's can be read. Guardian reaches no other host, so it allows no action while this is enabled.
-	SSH *ConfigSSH `json:"ssh,omitzero"`
+	// The [hosts](../../ssh.md) to work on, in place of this machine. SYSTEMD_MCP_SSH_HOST wins over host and hosts.
+	SSH *SSHSettings `json:"ssh,omitzero"`
 	// Deadlines, circuit breakers and health probes.
 	Neverhang Neverhang `json:"neverhang"`
 	// How `guardian serve` polls. [Watching](../../watching.md) explains it.
@@ -818,14 +862,6 @@ type ConfigFallback struct {
 	MaxContextLines int64 `json:"max_context_lines"`
 	// For the answer.
 	MaxTokens int64 `json:"max_tokens"`
-}
-
-// ConfigSSH: Accepted so that a config of systemd-mcp's can be read. Guardian reaches no other host, so it allows no action while this is enabled.
-type ConfigSSH struct {
-	// The permissions are meant for another host.
-	Enabled bool `json:"enabled"`
-	// No effect.
-	Host *string `json:"host,omitzero"`
 }
 
 // ContainerCounts: Containers by state. Each is counted once, so the other five add up to total.

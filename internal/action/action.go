@@ -14,6 +14,7 @@ import (
 	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/redact"
+	"guardian/internal/target"
 )
 
 // An Actor acts on one host.
@@ -45,10 +46,14 @@ func (a Actor) Run(ctx context.Context, steps []gen.Step) []gen.Outcome {
 	acting, cancel := context.WithTimeout(ctx, a.Deadline)
 	defer cancel()
 	var checks []check
+	dropped, tried := target.Dropped(acting, a.Files.Target), 0
 	for _, step := range steps {
 		verify, err := check(nil), errors.New("it was not tried, because the steps before it took all the time")
-		if acting.Err() == nil {
+		if dropped() {
+			err = errors.New("it was not tried, because the connection to the host was lost")
+		} else if acting.Err() == nil {
 			verify, err = a.do(acting, step)
+			tried++
 		}
 		if err != nil {
 			verify = func(context.Context) (string, error) { return "", err }
@@ -59,7 +64,9 @@ func (a Actor) Run(ctx context.Context, steps []gen.Step) []gen.Outcome {
 	defer cancel()
 	outcomes, _ := evidence.Each(verifying, checks, len(checks), func(ctx context.Context, verify check) (gen.Outcome, error) { return outcome(verify(ctx)), nil })
 	for i, step := range steps {
-		if outcomes[i].Success {
+		if i < tried && dropped() {
+			outcomes[i] = outcome("", errors.Join(errUnknown, errors.New("the connection to the host was lost. Check its state before you ask again")))
+		} else if outcomes[i].Success {
 			outcomes[i].Action = new(done(step))
 		} else if outcomes[i].Status == "" { // its check panicked
 			outcomes[i] = outcome("", errUnknown)

@@ -23,6 +23,7 @@ var (
 	systemDirs = strings.Fields(`/ /home /home/* /media /mnt /opt /root /srv /tmp /var /var/* /var/lib/* /var/www/html`)
 
 	errSystemPath = errors.New("it is a system path, or holds Guardian's own files")
+	errRemote     = errors.New("a directory is not emptied over SSH, where a link or a mount could be swapped in unseen. Make the fix a unit that empties it")
 )
 
 func within(dir, top string) bool {
@@ -48,9 +49,20 @@ type sweep struct {
 
 var sweeps target.Lanes
 
+// remote is true of any target that is not this machine, whose directories are the only ones that a sweep can reach.
+func (a Actor) remote() bool {
+	if a.Files == nil {
+		return false
+	}
+	_, local := a.Files.Target.(target.Local)
+	return !local
+}
+
 // sweep gives up at the end of its context, though it may be stuck on a dead mount.
 func (a Actor) sweep(ctx context.Context, dir string, deleting bool) (sweep, error) {
-	if a.forbidden(dir) {
+	if a.remote() {
+		return sweep{}, errRemote
+	} else if a.forbidden(dir) {
 		return sweep{}, errSystemPath
 	}
 	return target.Apart(ctx, &sweeps, dir, func() (sweep, error) {
@@ -70,7 +82,14 @@ func (a Actor) sweep(ctx context.Context, dir string, deleting bool) (sweep, err
 }
 
 // Measure gives the space that a directory's files take, if it may be emptied.
-func (a Actor) Measure(ctx context.Context, dir string) (int64, error) {
+func (a Actor) Measure(ctx context.Context, dir string) (bytes int64, _ error) {
+	if a.remote() {
+		_, err := a.Files.Target.Walk(ctx, dir, func(string) bool { return false }, func(f target.File) bool {
+			bytes += f.OnDisk
+			return true
+		})
+		return bytes, cmp.Or(err, ctx.Err())
+	}
 	s, err := a.sweep(ctx, dir, false)
 	return s.bytes, err
 }

@@ -40,6 +40,8 @@ func judgeCheck(c gen.Check, t gen.Thresholds) (gen.Status, string) {
 		return gen.StatusUnknown, SourceProblem(gen.SourceSystemd, *c.Gap)
 	case c.Gap != nil && c.Kind == gen.CheckKindContainer:
 		return gen.StatusUnknown, SourceProblem(gen.SourceDocker, *c.Gap)
+	case c.Gap != nil && (*c.Gap == gen.GapUnreachable || *c.Gap == gen.GapNotForwarded):
+		return gen.StatusUnknown, "It " + c.Gap.Meaning() + ". " + seeDoctor
 	case c.Gap != nil && *c.Gap == gen.GapUnreadable:
 		return verdict(false, "Its name, route, certificate or answer is at fault. "+seeDoctor)
 	case c.Gap != nil:

@@ -28,6 +28,10 @@ func SourceFailure(source gen.Source, gap gen.Gap) gen.Failure {
 		f.Category, f.Hint = gen.FailureCategoryTimeout, "Ask for less, or look at the server's load and at "+daemon+"."
 	case gen.GapRefused:
 		f.Category, f.Hint = gen.FailureCategoryConnectionFailed, "See that "+daemon+" can start."
+	case gen.GapUnreachable:
+		f.Category, f.Hint = gen.FailureCategoryConnectionFailed, "`guardian doctor` says whether it is the name, the route, the host key or the login."
+	case gen.GapNotForwarded:
+		f.Category, f.Hint = gen.FailureCategoryConnectionFailed, "Allow AllowTcpForwarding and AllowStreamLocalForwarding for this user in the host's sshd_config."
 	case gen.GapCircuitOpen:
 		f.Category, f.Hint = gen.FailureCategoryCircuitOpen, "CIRCUIT_OPEN: do not retry at once. systemd_health shows when it is back."
 	case gen.GapCancelled:

@@ -67,7 +67,11 @@ func (a *app) listAudit(ctx context.Context, d desk, q gen.AuditQuery, asJSON bo
 		page, err := d.Trail(ctx, q)
 		for _, line := range page.Lines {
 			r := line.Record
-			text := fmt.Sprintf("%s  %s  %-8s  %s %s: %s", r.Time, r.ID, r.Event, r.Tool, redact.Line(strings.Join(r.Targets, ",")), line.News)
+			targets := redact.Line(strings.Join(r.Targets, ","))
+			if r.Host != nil {
+				targets += " on " + *r.Host
+			}
+			text := fmt.Sprintf("%s  %s  %-8s  %s %s: %s", r.Time, r.ID, r.Event, r.Tool, targets, line.News)
 			if asJSON { // the record as it was hashed, byte for byte
 				text = fmt.Sprintf(`{"hash":%q,"record":%s}`, line.Hash, line.Text)
 			}

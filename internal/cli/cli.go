@@ -95,6 +95,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.flags.Config, "config", "", "read settings from this YAML or JSON `file`")
+	flags.StringVar(&a.flags.Host, "host", "", "work on the configured host of this `name` (default the first)")
 	flags.StringVar(&a.flags.Procfs, "procfs", "", "read procfs from this `directory` (default /proc)")
 	flags.StringVar(&a.flags.Sysfs, "sysfs", "", "read sysfs from this `directory` (default /sys)")
 	flags.BoolVar(&a.options.Sealed, "sealed", false, "read procfs, sysfs and the evidence files only: no socket, child process or write")
@@ -123,6 +124,8 @@ func (a *app) settings() (config.Settings, error) {
 	settings, err := config.Load(a.flags, a.Getenv)
 	if err != nil {
 		return settings, usageError(err)
+	} else if a.options.Sealed && settings.Host.Remote() {
+		return settings, usageError(fmt.Errorf("--sealed starts no program, so it cannot reach %s over SSH", settings.Host.Name))
 	}
 	return settings, nil
 }
@@ -136,7 +139,7 @@ func (a *app) catalog() (*catalog.Catalog, error) {
 }
 
 func (a *app) sourcesFor(settings config.Settings) toolset.Sources {
-	a.sources = new(toolset.LocalSources(settings, a.options.Sealed, a.Now))
+	a.sources = new(toolset.NewSources(settings, a.options.Sealed, a.Now))
 	return *a.sources
 }
 

@@ -34,7 +34,7 @@ func (a *app) connectable(command *cobra.Command) *cobra.Command {
 			}
 			return nil
 		}
-		for _, name := range []string{"sealed", "toolsets", "dotted-names", "bypass-permissions", "procfs", "sysfs"} {
+		for _, name := range []string{"sealed", "toolsets", "dotted-names", "bypass-permissions", "procfs", "sysfs", "host"} {
 			if command.Flags().Changed(name) {
 				return usageError(fmt.Errorf("--%s does not go with --connect: the server's own settings hold", name))
 			}

@@ -64,13 +64,17 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 func (a *app) diagnose(ctx context.Context) []diagnosis {
-	settings, err := config.Load(a.flags, a.Getenv)
+	settings, err := a.settings()
 	if err != nil {
 		return []diagnosis{{stateProblem, "config", err.Error(), "correct it; no other command runs until then"}}
 	}
 	sources := a.sourcesFor(settings)
-	return slices.Concat([]diagnosis{
-		{stateOK, "config", cmp.Or(settings.File, "no file, so the defaults apply"), ""},
+	ssh, reached := diagnoseSSH(ctx, sources, settings.Host)
+	first := append([]diagnosis{{stateOK, "config", cmp.Or(settings.File, "no file, so the defaults apply"), ""}}, ssh...)
+	if !reached {
+		return first
+	}
+	return slices.Concat(first, []diagnosis{
 		diagnoseHost(ctx, sources),
 		diagnoseFile(ctx, sources, sources.Release, settings.Release, "guardian release --app NAME --release ID --status succeeded --healthy"),
 		diagnoseFile(ctx, sources, sources.Docker, settings.Docker, "have your monitor write it"),
@@ -88,7 +92,7 @@ func diagnoseHost(ctx context.Context, sources toolset.Sources) diagnosis {
 	defer cancel()
 	host, err := sources.Host.Read(ctx)
 	if errors.Is(err, errors.ErrUnsupported) {
-		return diagnosis{stateProblem, "host", err.Error(), "run Guardian on the server: the client's command can be `ssh SERVER guardian mcp`"}
+		return diagnosis{stateProblem, "host", err.Error(), "name a Linux server to reach over SSH: export " + config.HostVariable + "=SERVER"}
 	} else if err != nil {
 		return diagnosis{stateProblem, "host", err.Error(), "point --procfs and --sysfs at mounts that this user can read"}
 	}
@@ -125,7 +129,7 @@ func diagnoseFile[T any](ctx context.Context, sources toolset.Sources, source *s
 	case gen.GapMissing:
 		d.fix = "correct the path, or create the file: " + write
 	case gen.GapDenied:
-		d.fix = fmt.Sprintf("sudo setfacl -m u:%d:r %s, and make sure that this user can enter its directory", os.Getuid(), classify.ShellWord(file.Path))
+		d.fix = fmt.Sprintf("sudo setfacl -m u:%d:r %s, and make sure that this user can enter its directory", sources.UID(ctx), classify.ShellWord(file.Path))
 	case gen.GapNotAFile:
 		d.fix = "give the path of a regular JSON file"
 	case gen.GapTooLarge:

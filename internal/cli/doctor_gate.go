@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"guardian/gen"
@@ -81,10 +80,16 @@ func (a *app) printPrivileges(ctx context.Context) {
 	if a.sources == nil || a.sources.Gate == nil || !gate.AllowsAnything(a.sources.Gate.Policy) {
 		return
 	}
-	if os.Geteuid() == 0 {
+	user, uid := userName(), a.sources.UID(ctx)
+	if remote := a.sources.Gate.Policy.Origin.Host != nil; remote && uid < 0 {
+		return
+	} else if remote {
+		user = a.sources.UserName(ctx)
+	}
+	if uid == 0 {
 		fmt.Fprintln(a.Stdout, "\nGuardian need not run as root: `guardian doctor --polkit USER` prints the rule that lets a user change the allowed units.")
-	} else if rule, _ := a.sources.Gated().PolkitRule(ctx, a.sources.Gate.Policy, userName()); rule != "" { // the report has said if systemd does not answer
-		fmt.Fprintf(a.Stdout, "\nTo let %s change the allowed units, have root save this as /etc/polkit-1/rules.d/50-guardian.rules:\n\n%s", userName(), rule)
+	} else if rule, _ := a.sources.Gated().PolkitRule(ctx, a.sources.Gate.Policy, user); rule != "" { // the report has said if systemd does not answer
+		fmt.Fprintf(a.Stdout, "\nTo let %s change the allowed units, have root save this as /etc/polkit-1/rules.d/50-guardian.rules:\n\n%s", user, rule)
 	}
 	if needs := gate.BeyondPolkit(a.sources.Gate.Policy); needs != nil {
 		fmt.Fprintf(a.Stdout, "\nAllowed, and beyond that rule:\n%s\n", indented(strings.Join(needs, "\n")))

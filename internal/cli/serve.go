@@ -55,6 +55,9 @@ func (a *app) watcher(settings config.Settings, hub *web.Hub) (*watch.Watcher, e
 		Gate: sources.Gate, History: sources.Live.Recorded.History, Audience: hub, Now: a.Now,
 	}
 	name, _ := os.Hostname()
+	if settings.Host.Remote() {
+		name = settings.Host.Name
+	}
 	w.Settings.Name = cmp.Or(w.Settings.Name, name, "this server")
 	var err error
 	if w.Outbox, err = alert.NewOutbox(settings.Alerts, a.Getenv, a.Now); err != nil || !settings.Agent.Enabled {

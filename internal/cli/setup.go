@@ -45,7 +45,7 @@ func (a *app) setupCommand() *cobra.Command {
 		Use:   "setup CLIENT",
 		Short: "Print the MCP settings for a client",
 		Long: "Print the MCP settings for a client: " + strings.Join(names, ", ") + ".\n" +
-			"They carry the flags and evidence-file variables that this command was given. Nothing is written.",
+			"They carry the flags, and the variables for evidence files and SSH, that this command was given. Nothing is written.",
 		Example:   "  guardian setup cursor --sealed",
 		ValidArgs: names,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -88,6 +88,7 @@ func (a *app) launch() (launch, error) {
 		}
 	}
 	add(settings.File != "" || a.flags.Config != "", "--config", cmp.Or(settings.File, os.DevNull))
+	add(a.flags.Host != "", "--host", a.flags.Host)
 	add(a.flags.Procfs != "", "--procfs", settings.Procfs)
 	add(a.flags.Sysfs != "", "--sysfs", settings.Sysfs)
 	add(a.options.Toolsets != nil, "--toolsets", strings.Join(a.options.Toolsets, ","))
@@ -98,6 +99,12 @@ func (a *app) launch() (launch, error) {
 		if a.Getenv(file.Variable) != "" {
 			l.Env[file.Variable] = file.Path
 		}
+	}
+	if host := a.Getenv(config.HostVariable); host != "" {
+		l.Env[config.HostVariable] = host
+	}
+	if agent := a.Getenv("SSH_AUTH_SOCK"); agent != "" && slices.ContainsFunc(settings.Hosts, config.Host.Remote) {
+		l.Env["SSH_AUTH_SOCK"] = agent
 	}
 	l.Command, err = os.Executable()
 	return l, err

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	slashed "path"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -19,12 +20,16 @@ import (
 // Flags are the settings given on the command line. An empty one was not given.
 type Flags struct {
 	Config, Procfs, Sysfs string
+	Host                  string
 	Bypass                bool
 }
 
 // Settings are final. Their paths are absolute, or empty for "not set".
 type Settings struct {
 	File                  string // the config file that was read
+	Host                  Host   // that these settings are for
+	Hosts                 []Host // all that are configured, the default first
+	SSHConfig             string
 	Procfs, Sysfs         string
 	Thresholds            gen.Thresholds
 	Release, Docker, Logs Evidence
@@ -41,6 +46,8 @@ type Settings struct {
 	Fallback              *gen.ConfigFallback
 	Getenv                func(string) string // for the variables that the config names
 	Machine
+
+	settle func(host string) (Settings, error)
 }
 
 // A Check is one of the application's checks.
@@ -63,26 +70,59 @@ func Load(flags Flags, getenv func(string) string) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
+	entries := l.entries(stored.SSH)
+	var hosts []Host
+	for _, entry := range entries {
+		hosts = append(hosts, hostOf(entry))
+	}
+	var settle func(string) (Settings, error)
+	settle = func(host string) (Settings, error) {
+		own := l
+		settings, err := own.settings(flags, stored, own.entry(entries, host, "a host"))
+		settings.Hosts, settings.settle = hosts, settle
+		return settings, err
+	}
+	settings, err := settle(append(hosts[:len(hosts):len(hosts)], Host{})[0].Key())
+	if err != nil || flags.Host == "" {
+		return settings, err
+	}
+	return settings.For(flags.Host)
+}
+
+// settings are those of one host. It uses the loader up.
+func (l *loader) settings(flags Flags, stored gen.Config, entry gen.HostSetting) (Settings, error) {
+	stored = withOwn(stored, entry)
 	settings := Settings{
 		File:        l.file,
+		Host:        hostOf(entry),
 		Procfs:      l.path("--procfs", flags.Procfs, stored.Procfs),
 		Sysfs:       l.path("--sysfs", flags.Sysfs, stored.Sysfs),
 		Thresholds:  stored.Thresholds,
-		Release:     l.evidence(gen.ReleaseStateFile, stored.Evidence.ReleaseState),
-		Docker:      l.evidence(gen.DockerHealthFile, stored.Evidence.DockerHealth),
-		Logs:        l.evidence(gen.LogEvidenceFile, stored.Evidence.LogEvidence),
 		Application: stored.Application,
-		Policy:      l.policy(stored, flags.Bypass),
 		Neverhang:   stored.Neverhang,
-		PolicyOf:    func(origin gen.Origin) Policy { return policyOf(origin, getenv) },
-		Triage:      l.triage(stored.Triage),
-		Machine:     l.machine(stored),
+		PolicyOf:    func(origin gen.Origin) Policy { return policyOf(origin, l.getenv) },
 		Watch:       watch(stored.Watch),
 		Serve:       l.serve(stored.Serve),
 		Alerts:      stored.Alerts,
 		Agent:       stored.Agent,
 		Fallback:    stored.Fallback,
-		Getenv:      getenv,
+		Getenv:      l.getenv,
+	}
+	if stored.SSH != nil {
+		settings.SSHConfig = l.path("", "", stored.SSH.Config)
+	}
+	// The paths from here on are the host's.
+	l.remote = settings.Host.Remote()
+	settings.Release = l.evidence(gen.ReleaseStateFile, stored.Evidence.ReleaseState)
+	settings.Docker = l.evidence(gen.DockerHealthFile, stored.Evidence.DockerHealth)
+	settings.Logs = l.evidence(gen.LogEvidenceFile, stored.Evidence.LogEvidence)
+	settings.Policy, settings.Triage, settings.Machine = l.policy(stored, flags.Bypass), l.triage(stored.Triage), l.machine(stored)
+	if l.remote {
+		origin := &settings.Policy.Origin
+		origin.Host, origin.Route = new(settings.Host.Name), new(settings.Host.Address)
+		if settings.SSHConfig != "" {
+			*origin.Route += " through " + settings.SSHConfig
+		}
 	}
 	for _, check := range stored.Checks {
 		settings.Checks = append(settings.Checks, Check{check, ParseDuration(check.Timeout)})
@@ -98,6 +138,7 @@ type loader struct {
 	file   string
 	err    error
 	broken string // why no action is allowed, whatever the settings say
+	remote bool   // paths are on another host
 }
 
 func (l *loader) evidence(file gen.File, stored gen.EvidenceFile) Evidence {
@@ -123,7 +164,13 @@ func (l *loader) path(name, given string, stored *string) string {
 }
 
 // absolute expands ~/ as well, because no shell stands between an MCP client's config and Guardian.
+// On a remote host, a relative path starts at the home of the user there.
 func (l *loader) absolute(path, from string) string {
+	if l.remote && strings.HasPrefix(path, "/") {
+		return slashed.Clean(path)
+	} else if l.remote {
+		return "~/" + slashed.Clean(strings.TrimPrefix(path, "~/"))
+	}
 	if rest, found := strings.CutPrefix(path, "~/"); found && l.home() != "" {
 		path, from = rest, l.home()
 	}

@@ -91,8 +91,13 @@ func parse(path string, content []byte, stored *gen.Config) error {
 	if err := doc.Decode(document.LazySchema(gen.Schemas, gen.ConfigFile.Schema)(), stored); err != nil {
 		return err
 	}
+	return cmp.Or(checkSections(doc, "", *stored), checkWatch(doc, *stored), checkHosts(doc, stored.SSH))
+}
+
+// checkSections checks those that a host may have for itself.
+func checkSections(doc *document.Document, top jsontext.Pointer, stored gen.Config) error {
 	for i, c := range stored.Checks {
-		at := jsontext.Pointer(fmt.Sprint("/checks/", i))
+		at := top + jsontext.Pointer(fmt.Sprint("/checks/", i))
 		if !exactlyOne(c.HTTP, c.TCP, c.Unit, c.Container) {
 			return doc.Errorf(at, "needs exactly one of http, tcp, unit and container")
 		}
@@ -103,7 +108,7 @@ func parse(path string, content []byte, stored *gen.Config) error {
 			return doc.Errorf(at+"/http", "is not a URL")
 		}
 	}
-	return cmp.Or(checkTriage(doc, stored.Triage), checkPolicy(doc, *stored), checkWatch(doc, *stored))
+	return cmp.Or(checkTriage(doc, top, stored.Triage), checkPolicy(doc, top, stored))
 }
 
 func exactlyOne(keys ...*string) bool {

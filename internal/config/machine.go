@@ -10,9 +10,9 @@ import (
 	"guardian/gen"
 )
 
-// Machine is where this user finds things on this machine.
+// Machine is where this user finds things on the host, and the store on this machine. On a remote host, ~ and %t at the
+// start of a path stand for the home and the runtime directory there.
 type Machine struct {
-	UID                int
 	SystemBus, UserBus string
 	RuntimeDir         string
 	UserUnitDir        string
@@ -22,16 +22,19 @@ type Machine struct {
 }
 
 func (l *loader) machine(stored gen.Config) Machine {
-	m := Machine{UID: os.Geteuid()}
+	m := Machine{}
 	// MCP clients pass on little of the environment, so each variable has its usual value to fall back on.
-	m.RuntimeDir = cmp.Or(l.getenv("XDG_RUNTIME_DIR"), "/run/user/"+strconv.Itoa(m.UID))
-	m.SystemBus, m.UserBus = "/run/dbus/system_bus_socket", m.RuntimeDir+"/bus"
+	m.RuntimeDir = cmp.Or(l.getenv("XDG_RUNTIME_DIR"), "/run/user/"+strconv.Itoa(os.Geteuid()))
 	m.UserUnitDir = l.baseDir("XDG_CONFIG_HOME", ".config", "systemd/user")
+	if l.remote {
+		m.RuntimeDir, m.UserUnitDir = "%t", "~/.config/systemd/user"
+	}
+	m.SystemBus, m.UserBus = "/run/dbus/system_bus_socket", m.RuntimeDir+"/bus"
 	m.Store = l.baseDir("XDG_STATE_HOME", ".local/state", "guardian/guardian.db")
 
 	// A tcp:// or ssh:// address is another machine's runtime.
 	fromEnvironment, isSocket := strings.CutPrefix(l.getenv("DOCKER_HOST"), "unix://")
-	if !isSocket {
+	if !isSocket || l.remote {
 		fromEnvironment = ""
 	}
 	m.DockerSockets = []string{"/var/run/docker.sock", m.RuntimeDir + "/docker.sock", "/run/podman/podman.sock", m.RuntimeDir + "/podman/podman.sock"}

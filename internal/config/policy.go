@@ -39,7 +39,7 @@ func (p *Policy) Levels() map[string]*gen.Decision {
 func (l *loader) policy(stored gen.Config, bypass bool) Policy {
 	s := stored.Permissions
 	p := Policy{
-		Permissions: s, Fixes: stored.Fixes, Origin: gen.Origin{Config: l.file},
+		Permissions: s, Fixes: slices.Clone(stored.Fixes), Origin: gen.Origin{Config: l.file},
 		Window: ParseDuration(s.RateLimit.Window), Expiry: ParseDuration(s.ApprovalExpiry), Settle: ParseDuration(s.Settle),
 	}
 	for key, level := range p.Levels() {
@@ -47,6 +47,9 @@ func (l *loader) policy(stored gen.Config, bypass bool) Policy {
 		if set := l.decision(name); set != "" {
 			*level, p.Origin.Variables = set, append(p.Origin.Variables, name+"="+string(set))
 		}
+	}
+	if host := l.getenv(HostVariable); host != "" {
+		p.Origin.Variables = append(p.Origin.Variables, HostVariable+"="+host)
 	}
 	slices.Sort(p.Origin.Variables)
 	for i, fix := range p.Fixes {
@@ -59,10 +62,6 @@ func (l *loader) policy(stored gen.Config, bypass bool) Policy {
 	}
 	if i := slices.IndexFunc(p.Blacklist, unitname.Malformed); i >= 0 {
 		l.broken = "permissions.blacklist has the malformed pattern " + p.Blacklist[i]
-	}
-	// Permissions that were meant for another host must not be used on this one.
-	if (stored.SSH != nil && stored.SSH.Enabled) || l.getenv("SYSTEMD_MCP_SSH_HOST") != "" {
-		l.broken = cmp.Or(l.broken, "an SSH host is set, and this Guardian would act on the machine that it runs on")
 	}
 	p.Bypass, p.Broken = (bypass || stored.BypassPermissions) && l.broken == "", l.broken
 	if p.Bypass {
@@ -89,9 +88,9 @@ func (l *loader) decision(variable string) gen.Decision {
 
 // policyOf takes from the caller's own environment only where its home is.
 func policyOf(origin gen.Origin, getenv func(string) string) Policy {
-	settings, err := Load(Flags{Config: origin.Config}, func(name string) string {
+	settings, err := Load(Flags{Config: origin.Config, Host: *cmp.Or(origin.Host, new(LocalHost))}, func(name string) string {
 		for _, variable := range origin.Variables {
-			if value, found := strings.CutPrefix(variable, name+"="); found && strings.HasPrefix(name, LevelVariable) {
+			if value, found := strings.CutPrefix(variable, name+"="); found && (strings.HasPrefix(name, LevelVariable) || name == HostVariable) {
 				return value
 			}
 		}
@@ -102,13 +101,15 @@ func policyOf(origin gen.Origin, getenv func(string) string) Policy {
 	})
 	if err != nil {
 		return Policy{Broken: err.Error()}
+	} else if *cmp.Or(origin.Route, new("")) != *cmp.Or(settings.Policy.Origin.Route, new("")) {
+		return Policy{Broken: "the host's address has changed since the request"}
 	}
 	return settings.Policy
 }
 
 // checkPolicy has the rules that the schema cannot state. A pattern that is malformed would match nothing, and so deny nothing.
-func checkPolicy(doc *document.Document, stored gen.Config) error {
-	at := func(list string, i int) jsontext.Pointer { return jsontext.Pointer(fmt.Sprint(list, "/", i)) }
+func checkPolicy(doc *document.Document, top jsontext.Pointer, stored gen.Config) error {
+	at := func(list string, i int) jsontext.Pointer { return top + jsontext.Pointer(fmt.Sprint(list, "/", i)) }
 	for i, rule := range stored.Permissions.Rules {
 		if len(rule.Units)+len(rule.Containers) == 0 {
 			return doc.Errorf(at("/permissions/rules", i), "needs units or containers")

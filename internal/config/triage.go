@@ -50,9 +50,9 @@ func (l *loader) triage(stored gen.TriageSettings) Triage {
 }
 
 // checkTriage has the rules that the schema cannot state.
-func checkTriage(doc *document.Document, t gen.TriageSettings) error {
+func checkTriage(doc *document.Document, top jsontext.Pointer, t gen.TriageSettings) error {
 	at := func(list string, i int) jsontext.Pointer {
-		return jsontext.Pointer(fmt.Sprint("/triage/", list, "/", i))
+		return top + jsontext.Pointer(fmt.Sprint("/triage/", list, "/", i))
 	}
 	for i, c := range t.Certificates {
 		if !exactlyOne(c.File, c.Endpoint) || (c.Key != nil && c.File == nil) {

@@ -29,7 +29,9 @@ func watch(s gen.WatchSettings) Watch {
 
 func (l *loader) serve(s gen.ServeSettings) gen.ServeSettings {
 	if s.TLS != nil {
-		s.TLS.Certificate, s.TLS.Key = l.path("", "", &s.TLS.Certificate), l.path("", "", &s.TLS.Key)
+		tls := *s.TLS // the stored one is shared by all hosts
+		tls.Certificate, tls.Key = l.path("", "", &tls.Certificate), l.path("", "", &tls.Key)
+		s.TLS = &tls
 	}
 	return s
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +27,10 @@ type Files struct {
 	lanes  target.Lanes
 }
 
-func patiently[T any](ctx context.Context, f *Files, path string, read func(context.Context, string) (T, error)) (T, error) {
+func patiently[T any](ctx context.Context, f *Files, path string, read func(context.Context, string) (T, error)) (none T, _ error) {
+	if err := f.Target.Reach(ctx); err != nil {
+		return none, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
 	return target.Apart(ctx, &f.lanes, path, func() (T, error) { return read(ctx, path) })
@@ -35,6 +39,22 @@ func patiently[T any](ctx context.Context, f *Files, path string, read func(cont
 // Read gives a file of at most 1 MiB.
 func (f *Files) Read(ctx context.Context, path string) ([]byte, error) {
 	return patiently(ctx, f, path, func(ctx context.Context, path string) ([]byte, error) { return f.Target.ReadFile(ctx, path, 1<<20) })
+}
+
+// Certificates is Read for a file of certificates. A private key that is in it too stays on a remote host.
+func (f *Files) Certificates(ctx context.Context, path string) ([]byte, error) {
+	if remote, is := f.Target.(*target.SSH); is {
+		return patiently(ctx, f, path, remote.Certificates)
+	}
+	return f.Read(ctx, path)
+}
+
+// Key is Read for a private key. Of one on a remote host it gives only the public half.
+func (f *Files) Key(ctx context.Context, path string) ([]byte, error) {
+	if remote, is := f.Target.(*target.SSH); is {
+		return patiently(ctx, f, path, remote.PublicKey)
+	}
+	return f.Read(ctx, path)
 }
 
 // Text is Read for a text file, however it was saved.
@@ -73,15 +93,34 @@ func (f *Files) Glob(ctx context.Context, patterns ...string) ([]string, error) 
 	})
 }
 
+// A Found is a file, or why it could not be described.
+type Found struct {
+	target.File
+	Err error
+}
+
+// StatEach describes several paths at a time. After one that hangs, it starts on no more.
+func (f *Files) StatEach(ctx context.Context, paths []string) (all []Found) {
+	for batch := range slices.Chunk(paths, 16) {
+		found, _ := Each(ctx, batch, len(batch), func(ctx context.Context, path string) (Found, error) {
+			file, err := f.Stat(ctx, path)
+			return Found{file, err}, nil
+		})
+		if all = append(all, found...); slices.ContainsFunc(found, func(f Found) bool { return errors.Is(f.Err, context.DeadlineExceeded) }) {
+			break
+		}
+	}
+	return all
+}
+
 // StatAll describes the files that match, and passes over a link that leads nowhere.
 func (f *Files) StatAll(ctx context.Context, patterns ...string) (files []target.File, _ error) {
 	paths, err := f.Glob(ctx, patterns...)
-	for _, path := range paths {
-		file, err := f.Stat(ctx, path)
-		if err == nil {
-			files = append(files, file)
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return files, err
+	for _, found := range f.StatEach(ctx, paths) {
+		if found.Err == nil {
+			files = append(files, found.File)
+		} else if !errors.Is(found.Err, fs.ErrNotExist) {
+			return files, found.Err
 		}
 	}
 	return files, err

@@ -10,6 +10,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/document"
 	"guardian/internal/guard"
+	"guardian/internal/target"
 )
 
 // ErrNotConfigured is the error of a source that the operator has not set up.
@@ -17,8 +18,15 @@ var ErrNotConfigured = errors.New("not configured")
 
 // GapOf reduces an error, which may hold paths and file content, to the fixed words that a result may show.
 func GapOf(err error) gen.Gap {
-	var invalid *document.Error
+	var (
+		invalid     *document.Error
+		unreachable *target.Unreachable
+	)
 	switch {
+	case errors.As(err, &unreachable):
+		return gen.GapUnreachable
+	case errors.Is(err, target.ErrNotForwarded):
+		return gen.GapNotForwarded
 	case errors.Is(err, ErrNotConfigured):
 		return gen.GapNotConfigured
 	case errors.Is(err, fs.ErrNotExist):

@@ -74,7 +74,11 @@ func (a Action) Result(step int) gen.ActionResult {
 		r.Touches, r.State = s.Touches, s.Detail
 	case a.Status == gen.ActionStatusPending:
 		r.Touches, r.State = s.Touches, s.Detail
-		r.Error = new(fmt.Sprintf("It waits for a person to run `guardian approve %s` on the server, until %s. Then call action_status.", a.ID, *a.Until))
+		where := "on the server"
+		if a.Host != nil {
+			where = "where Guardian runs"
+		}
+		r.Error = new(fmt.Sprintf("It waits for a person to run `guardian approve %s` %s, until %s. Then call action_status.", a.ID, where, *a.Until))
 	case r.Error == nil:
 		r.Error = new(a.Status.Meaning())
 	}
@@ -98,6 +102,9 @@ func (a Action) Report() gen.ActionReport {
 // InWords is what a person is asked to approve: a line for everything that would happen.
 func (a Action) InWords() string {
 	var lines []string
+	if a.Host != nil {
+		lines = append(lines, "on "+*a.Host+":")
+	}
 	for _, step := range a.Steps {
 		for _, t := range step.Touches {
 			line := string(t.Verb) + " " + t.Name

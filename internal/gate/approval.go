@@ -24,6 +24,7 @@ func (g *Gate) ask(l store.Ledger, r *gen.AuditRecord) error {
 	if err != nil {
 		return err
 	}
+	waiting = slices.DeleteFunc(waiting, func(a Action) bool { return !g.Owns(a.AuditRecord) })
 	if i := slices.IndexFunc(waiting, func(a Action) bool { return a.Who == r.Who && a.Is(r.Request) && sameSteps(a.Steps, r.Steps) }); i >= 0 {
 		*r = waiting[i].AuditRecord
 		return nil
@@ -55,7 +56,7 @@ func (g *Gate) pending(l store.Ledger) (waiting []Action, _ error) {
 	return waiting, err
 }
 
-// Pending lists the requests that wait for a person, oldest first.
+// Pending lists the requests that wait for a person, on any host, oldest first.
 func (g *Gate) Pending(ctx context.Context) ([]gen.Waiting, error) {
 	var waiting []gen.Waiting
 	if err := g.read(ctx, func(l store.Ledger) error {
@@ -91,6 +92,11 @@ func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error)
 	}
 	p, fresh := g.Policy, asked.AuditRecord
 	if asked.Status == gen.ActionStatusPending {
+		if !g.Owns(fresh) {
+			return g.approveElsewhere(ctx, asked, approver)
+		} else if err := g.sameRoute(asked); err != nil {
+			return asked, err
+		}
 		p = g.PolicyOf(*asked.Origin)
 		fresh.Steps, fresh.Approver = g.Host.Resolve(ctx, asked.Request, p), &approver
 		if judge(p, &fresh); fresh.Decision != gen.DecisionDeny && !sameSteps(asked.Steps, fresh.Steps) {

@@ -35,8 +35,12 @@ type Host interface {
 type Gate struct {
 	Policy config.Policy
 	Host   Host
-	Audit  *store.Audit
-	Now    func() time.Time
+	// HostName is what the audit log calls the host. Empty is this machine, as is "local".
+	HostName string
+	// For gives the gate of another host, to carry out a request that is approved here.
+	For   func(host string) (*Gate, error)
+	Audit *store.Audit
+	Now   func() time.Time
 	// PolicyOf reads a requester's policy again.
 	PolicyOf func(gen.Origin) config.Policy
 
@@ -47,7 +51,7 @@ const mostPending = 50
 
 // Try decides a request, and neither acts nor records.
 func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
-	r := gen.AuditRecord{Request: request, Steps: g.Host.Resolve(ctx, request, g.Policy)}
+	r := gen.AuditRecord{Host: g.recordedHost(), Request: request, Steps: g.Host.Resolve(ctx, request, g.Policy)}
 	if judge(g.Policy, &r); r.Decision != gen.DecisionDeny {
 		limited := r
 		// A log that cannot be read shows when it must be written.
@@ -60,7 +64,7 @@ func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
 
 // Do refuses a request, leaves it waiting for a person, or carries it out.
 func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
-	asked := gen.AuditRecord{ID: strings.ToLower(rand.Text()[:10]), Who: who, Request: request, Steps: unresolved(request)}
+	asked := gen.AuditRecord{ID: strings.ToLower(rand.Text()[:10]), Who: who, Host: g.recordedHost(), Request: request, Steps: unresolved(request)}
 	if CouldAllow(g.Policy, request.Tool) {
 		asked.Steps = g.Host.Resolve(ctx, request, g.Policy)
 	}
@@ -131,7 +135,9 @@ func (g *Gate) limit(l store.Ledger, p config.Policy, r *gen.AuditRecord) error 
 	recent, err := l.Records(store.Selection{Event: gen.AuditEventIntent, Since: evidence.Timestamp(g.Now().Add(-p.Window))})
 	var all []gen.Step
 	for _, earlier := range recent {
-		all = append(all, earlier.Steps...)
+		if g.Owns(earlier) {
+			all = append(all, earlier.Steps...)
+		}
 	}
 	for _, step := range r.Steps {
 		same := int64(0)

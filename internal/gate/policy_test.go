@@ -44,7 +44,7 @@ var _ = Describe("The policy", func() {
 		Entry("that a rule names and the deny list too", permissions("rules: [{units: [ssh], decision: allow}]"), "systemd_restart ssh.service", "deny permissions.blacklist: sshd.service"),
 		Entry("for Guardian", permissions(all), "systemd_stop guardian.service", "deny protected"),
 		Entry("under a bypass", "bypass_permissions: true", "systemd_start poweroff.target", "allow bypass"),
-		Entry("for another host", "bypass_permissions: true\nssh: {enabled: true, host: far}", "systemd_restart a.service", "deny config"),
+		Entry("for a host with a policy of its own", permissions(all)+"ssh: {hosts: [{name: far, permissions: {}}]}", "systemd_restart a.service", "deny permissions.restart"),
 		Entry("under a deny list that cannot match", permissions(all+", blacklist: ['a[']"), "systemd_restart b.service", "deny config"),
 		Entry("for a fix, which is its own grant", fix("stopped.service", ""), "execute_environment_fix mend", "allow fixes.mend"),
 		Entry("for a fix that asks", fix("a.service", ", decision: ask")+permissions(all), "execute_environment_fix mend", "ask fixes.mend"),
@@ -74,7 +74,6 @@ var _ = Describe("The policy", func() {
 		Expect(gate.AllowsAnything(policy(permissions("restart: true"), restart, "0"))).To(BeFalse())
 		Expect(gate.AllowsAnything(policy(permissions(all), restart, "maybe"))).To(BeFalse())
 		Expect(gate.AllowsAnything(policy("", "SYSTEMD_MCP_BYPASS", "1"))).To(BeTrue())
-		Expect(gate.AllowsAnything(policy("", "SYSTEMD_MCP_BYPASS", "1", "SYSTEMD_MCP_SSH_HOST", "far"))).To(BeFalse())
 	})
 
 	It("lists what polkit cannot grant", func() {

@@ -11,6 +11,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/store"
+	"guardian/internal/target"
 )
 
 var (
@@ -28,13 +29,14 @@ const (
 
 // A Guard stands before one source.
 type Guard struct {
-	host    *Host
-	key     store.Key
-	present func(context.Context) bool
-	probe   func(context.Context) error
-	start   sync.Once
-	used    atomic.Bool
-	failed  chan struct{} // tells the monitor to probe sooner
+	host     *Host
+	key      store.Key
+	present  func(context.Context) bool
+	probe    func(context.Context) error
+	start    sync.Once
+	used     atomic.Bool
+	answered atomic.Bool   // the last read, so the source is there, and a remote host need not be asked that first
+	failed   chan struct{} // tells the monitor to probe sooner
 
 	mu        sync.Mutex
 	breaker   breaker
@@ -62,7 +64,7 @@ func (g *Guard) Read(ctx context.Context, class string, read func(context.Contex
 
 // prepare gives fs.ErrNotExist for a source that the host does not have, which gets neither a store nor a probe.
 func (g *Guard) prepare(ctx context.Context) error {
-	if !g.present(ctx) {
+	if !g.answered.Load() && !g.present(ctx) {
 		return fs.ErrNotExist
 	}
 	g.start.Do(g.begin)
@@ -137,8 +139,12 @@ func (g *Guard) attempt(ctx context.Context, class string, deadline time.Duratio
 	if err != nil && ctx.Err() != nil {
 		err = ctx.Err() // whatever broke, the end of the context broke it
 	}
-	// These say nothing of the source's health.
-	for _, neutral := range []error{fs.ErrNotExist, fs.ErrPermission, errors.ErrUnsupported, context.Canceled, ErrArguments} {
+	g.answered.Store(err == nil)
+	// These say nothing of the source's health. A breaker would also hide why a host is out of reach.
+	if _, unreachable := errors.AsType[*target.Unreachable](err); unreachable {
+		return err
+	}
+	for _, neutral := range []error{fs.ErrNotExist, fs.ErrPermission, errors.ErrUnsupported, target.ErrNotForwarded, context.Canceled, ErrArguments} {
 		if errors.Is(err, neutral) {
 			return err
 		}

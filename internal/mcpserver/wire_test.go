@@ -34,7 +34,7 @@ func call(id int, tool, arguments string) string {
 
 func serve(ctx context.Context, tools []gen.Tool, in io.Reader, out io.Writer) error {
 	settings := config.Settings{Thresholds: gen.DefaultThresholds()}
-	c, err := catalog.New(tools, toolset.New(toolset.LocalSources(settings, true, time.Now)), catalog.Options{
+	c, err := catalog.New(tools, toolset.New(toolset.NewSources(settings, true, time.Now)), catalog.Options{
 		Sealed: true, Deadline: func(string) time.Duration { return time.Hour },
 	})
 	if err != nil {

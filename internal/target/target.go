@@ -19,15 +19,20 @@ import (
 
 // A Target is one machine. Reading its files may block for as long as the kernel does, so do that through a Lane.
 type Target interface {
+	// Reach waits for the connection, if the machine needs one. Call it before a read that gets little time.
+	Reach(ctx context.Context) error
+	// Login has the UID -1 for a machine that cannot be reached.
+	Login(ctx context.Context) Login
 	// Snapshot makes kernel files readable on this machine, because procfs reads only local paths. A source names all
 	// it needs at once, so that a target behind a network takes one round trip. A file that is absent is no error.
 	Snapshot(ctx context.Context, batch Batch) (Snapshot, error)
 	// ReadFile reads a regular file of at most limit bytes, with the errors of [document.ReadFile].
 	ReadFile(ctx context.Context, path string, limit int64) ([]byte, error)
-	// Exists tells whether there is something at a path. One that this user may not look at counts as there.
+	// Exists tells whether there is something at a path. One that this user may not look at, or that cannot be
+	// asked about, counts as there.
 	Exists(ctx context.Context, path string) bool
 	// Links maps the name of each symbolic link in the directories to the last element of what it points to.
-	Links(ctx context.Context, dirs []string) map[string]string
+	Links(ctx context.Context, dirs []string) (map[string]string, error)
 	// Glob lists the paths that match any of the patterns. It fails if it finds none and may not read a directory.
 	Glob(ctx context.Context, patterns ...string) ([]string, error)
 	// Stat follows links.
@@ -50,18 +55,21 @@ type Target interface {
 	Monotonic(ctx context.Context) time.Duration
 }
 
-// A Batch names files by their paths within procfs and sysfs. A name may hold wildcards, and a link is taken as a link.
-type Batch struct{ Proc, Sys []string }
-
-// A Snapshot is two local directories that hold at least the files of a Batch.
-type Snapshot struct {
-	Procfs, Sysfs string
-	Self          int // Guardian's own process in Procfs, or 0
-	Release       func()
+// A Login is who Guardian is on a machine, and where in the world that is.
+type Login struct {
+	UID  int
+	Name string // known only on a remote machine
+	Zone *time.Location
 }
 
 // Local is the machine that Guardian runs on. An empty root is the usual one.
 type Local struct{ Procfs, Sysfs string }
+
+// Reach has nothing to do.
+func (Local) Reach(context.Context) error { return nil }
+
+// Login is this process's.
+func (Local) Login(context.Context) Login { return Login{UID: os.Geteuid(), Zone: time.Local} }
 
 // Snapshot has nothing to copy.
 func (l Local) Snapshot(context.Context, Batch) (Snapshot, error) {
@@ -93,7 +101,7 @@ func (Local) Exists(_ context.Context, path string) bool {
 }
 
 // Links gives a name that is in several directories its first meaning.
-func (Local) Links(_ context.Context, dirs []string) map[string]string {
+func (Local) Links(_ context.Context, dirs []string) (map[string]string, error) {
 	links := map[string]string{}
 	for _, dir := range dirs {
 		entries, _ := os.ReadDir(dir) // most hosts have only some of them
@@ -106,7 +114,7 @@ func (Local) Links(_ context.Context, dirs []string) map[string]string {
 			}
 		}
 	}
-	return links
+	return links, nil
 }
 
 // Dial connects from this machine.

@@ -19,7 +19,10 @@ import (
 // Every tool that changes something comes down to change.
 
 func (s Sources) newGate() *gate.Gate {
-	return &gate.Gate{Policy: s.settings.Policy, PolicyOf: s.settings.PolicyOf, Host: s.Gated(), Audit: &store.Audit{Path: s.settings.Store}, Now: s.Now}
+	return &gate.Gate{
+		Policy: s.settings.Policy, PolicyOf: s.settings.PolicyOf, Host: s.Gated(), HostName: s.settings.Host.Key(), For: s.gateFor,
+		Audit: &store.Audit{Path: s.settings.Store}, Now: s.here,
+	}
 }
 
 // Gated is the host as the gate sees it.
@@ -77,7 +80,7 @@ func (s Sources) change(ctx context.Context, request gen.Request, dryRun bool) (
 // answered gives no action for an answer that was to another request.
 func (s Sources) answered(ctx context.Context, request gen.Request, answer catalog.Answer) gate.Action {
 	a, err := s.Gate.Status(context.WithoutCancel(ctx), answer.ID) // or a cancelled call would make a second request
-	if err != nil || !a.Is(request) {
+	if err != nil || !a.Is(request) || !s.Gate.Owns(a.AuditRecord) {
 		return gate.Action{}
 	}
 	switch {

@@ -87,6 +87,7 @@ func (s Sources) RunChecks(ctx context.Context) (gen.Checks, error) {
 }
 
 func (l *Live) check(ctx context.Context, c config.Check) (seen gen.Check, err error) {
+	_ = l.target.Reach(ctx) // outside the check's own time; the check fails in the same way
 	soon, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	switch {

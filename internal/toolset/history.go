@@ -14,7 +14,7 @@ import (
 
 // period ends no later than now.
 func (s Sources) period(since string, until *string) (from, to time.Time, err error) {
-	now := s.Now()
+	now := s.here()
 	if from, err = config.ParseMoment(since, now); err != nil {
 		return from, to, fmt.Errorf("%w: since: %w", catalog.ErrArguments, err)
 	}

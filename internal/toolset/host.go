@@ -77,7 +77,7 @@ func (m machine) DockerContainers(ctx context.Context, _ gen.DockerContainersInp
 func (m machine) DockerLogs(ctx context.Context, in gen.DockerLogsInput) (gen.DockerLogsResult, error) {
 	var since time.Time
 	if in.Since != nil {
-		since = m.Now().Add(-config.ParseDuration(*in.Since))
+		since = m.ago(ctx, config.ParseDuration(*in.Since))
 	}
 	result := gen.NewDockerLogsResult()
 	name, entries, err := m.Live.Runtime.Logs(ctx, in.Container, int(in.Lines), since)
@@ -95,7 +95,7 @@ func (m machine) HostChanges(ctx context.Context, in gen.HostChangesInput) (gen.
 		events []gen.Event
 		err    error
 	}
-	since := m.Now().Add(-config.ParseDuration(in.Since))
+	since := m.ago(ctx, config.ParseDuration(in.Since))
 	records, err := evidence.Each(ctx, []record{
 		{what: "reboots and restarts", read: func(ctx context.Context) ([]gen.Event, error) { return history.Units(ctx, m.Live.Journal, since) }},
 		{what: "packages", read: func(ctx context.Context) ([]gen.Event, error) { return history.Packages(ctx, m.Live.files) }},

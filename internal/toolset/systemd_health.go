@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"guardian/gen"
@@ -51,7 +52,7 @@ func (p Probed) status() gen.SystemdHealthSources {
 func (u *units) SystemdHealth(ctx context.Context, _ gen.SystemdHealthInput) (gen.SystemdHealthResult, error) {
 	r := gen.NewSystemdHealthResult()
 	probed, err := u.Live.Probe(ctx)
-	if err == nil && evidence.GapOf(probed[0].Err) == gen.GapMissing {
+	if err == nil && slices.Contains([]gen.Gap{gen.GapMissing, gen.GapUnreachable}, evidence.GapOf(probed[0].Err)) {
 		err = probed[0].Err
 	}
 	if err != nil {
@@ -67,6 +68,9 @@ func (u *units) SystemdHealth(ctx context.Context, _ gen.SystemdHealthInput) (ge
 	u.describeHistory(&r, probed[0].guard)
 
 	deadline := func(class string) int64 { return u.Guards.Deadline(class).Milliseconds() }
+	if host := u.settings.Host; host.Remote() {
+		r.SSHEnabled, r.SSHHost, r.Config.SSHEnabled = true, &host.Address, true
+	}
 	r.Config.AdaptiveTimeout = u.settings.Neverhang.AdaptiveTimeout
 	r.Config.Timeouts = gen.SystemdHealthConfigTimeouts{
 		Status: deadline("status"), Query: deadline("query"), Action: deadline("action"), Heavy: deadline("heavy"), Diagnostic: deadline("diagnostic"),
@@ -87,7 +91,7 @@ func (u *units) describeBreaker(r *gen.SystemdHealthResult, state guard.State) {
 		r.CircuitBreaker.LastFailure = moment(state.Recent[len(state.Recent)-1])
 	}
 	if state.Circuit == gen.CircuitOpen {
-		left := state.OpenedAt + u.settings.Neverhang.CircuitOpenDurationMS - u.Now().UnixMilli()
+		left := state.OpenedAt + u.settings.Neverhang.CircuitOpenDurationMS - u.here().UnixMilli()
 		r.CircuitOpensIn = new(fmt.Sprintf("%ds", (left+999)/1000))
 	}
 	r.HealthMonitor = gen.SystemdHealthHealthMonitor{ConsecutiveFailures: state.Failures, LastCheck: moment(state.Last.UnixMilli()), Degraded: state.Degraded}

@@ -2,6 +2,7 @@
 package toolset
 
 import (
+	"context"
 	"time"
 
 	"guardian/gen"
@@ -31,9 +32,12 @@ type Sources struct {
 	Live    *Live      // nil when sealed, so that no tool can reach a socket or a program
 	Gate    *gate.Gate // nil when sealed
 	Guards  *guard.Host
-	Now     func() time.Time
+	Now     func() time.Time // by the host's clock, once it has been reached
 
+	here     func() time.Time // by this machine's clock, which the store goes by
 	settings config.Settings
+	target   target.Target
+	others   *others
 }
 
 // Live are the sources that take a socket or a program to read.
@@ -50,19 +54,25 @@ type Live struct {
 	sockets   *socket.Source
 }
 
-// localHost is what the store calls the machine that Guardian runs on.
-const localHost = "local"
-
-// LocalSources are those of the machine that Guardian runs on. Close them when done.
-func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources {
-	machine := target.Local{Procfs: s.Procfs, Sysfs: s.Sysfs}
+// NewSources are those of the settings' host. Close them when done. Sealed, a remote host is never reached.
+func NewSources(s config.Settings, sealed bool, here func() time.Time) Sources {
+	var machine target.Target = target.Local{Procfs: s.Procfs, Sysfs: s.Sysfs}
+	now := here
+	if s.Host.Remote() {
+		// A call of the shortest class has time left to say that the host did not answer.
+		patience := time.Duration(s.Neverhang.StatusTimeoutMS) * time.Millisecond * 4 / 5
+		remote := target.NewSSH(target.SSHOptions{Address: s.Host.Address, Config: s.SSHConfig, Patience: patience})
+		if machine, now = remote, func() time.Time { return here().Add(remote.Skew()) }; sealed {
+			remote.Close()
+		}
+	}
 	sources := Sources{
 		Host:    host.NewSource(machine),
 		Release: statefile.NewSource(statefile.Release, machine, s.Release.Path, s.Release.MaxAge, now),
 		Docker:  statefile.NewSource(statefile.Docker, machine, s.Docker.Path, s.Docker.MaxAge, now),
 		Logs:    statefile.NewSource(statefile.Logs, machine, s.Logs.Path, s.Logs.MaxAge, now),
-		Guards:  guard.NewHost(localHost, s.Neverhang, s.Store, now),
-		Now:     now, settings: s,
+		Guards:  guard.NewHost(s.Host.Key(), s.Neverhang, s.Store, here),
+		Now:     now, here: here, settings: s, target: machine, others: &others{byName: map[string]Sources{}},
 	}
 	if sealed {
 		return sources
@@ -73,26 +83,45 @@ func LocalSources(s config.Settings, sealed bool, now func() time.Time) Sources 
 	files := &evidence.Files{Target: machine}
 	sources.Live = &Live{
 		System: systemd.NewSource(machine, sources.Guards, systemd.Manager{
-			Source: gen.SourceSystemd, Socket: s.SystemBus, RuntimeDir: "/run/systemd/system", UnitDirs: unitDirs("system"), UID: s.UID,
+			Source: gen.SourceSystemd, Socket: s.SystemBus, RuntimeDir: "/run/systemd/system", UnitDirs: unitDirs("system"),
 		}),
 		User: systemd.NewSource(machine, sources.Guards, systemd.Manager{
-			Source: gen.SourceSystemdUser, Socket: s.UserBus, RuntimeDir: s.UserBus, UnitDirs: append([]string{s.UserUnitDir}, unitDirs("user")...), UID: s.UID,
+			Source: gen.SourceSystemdUser, Socket: s.UserBus, RuntimeDir: s.UserBus, UnitDirs: append([]string{s.UserUnitDir}, unitDirs("user")...),
 		}),
-		Journal:  journal.NewSource(machine, sources.Guards, s.UID),
+		Journal:  journal.NewSource(machine, sources.Guards),
 		Runtime:  docker.NewSource(machine, sources.Guards, s.DockerSockets, now),
-		Recorded: &recorded.Source{History: store.NewHistory(s.Store), Host: localHost, Now: now},
+		Recorded: &recorded.Source{History: store.NewHistory(s.Store), Host: s.Host.Key(), Now: here},
 		target:   machine, files: files, disks: disk.NewSource(files), processes: process.NewSource(machine), sockets: socket.NewSource(machine),
 	}
 	sources.Gate = sources.newGate()
 	return sources
 }
 
-// Close saves what is left to save.
+// Reach connects to a remote host. It fails with a *target.Unreachable, unless the context is cancelled.
+func (s Sources) Reach(ctx context.Context) error { return s.target.Reach(ctx) }
+
+// UID is that of the user whom Guardian reads the host as, or -1 if the host cannot be reached.
+func (s Sources) UID(ctx context.Context) int { return s.target.Login(ctx).UID }
+
+// UserName is that user's name on a remote host.
+func (s Sources) UserName(ctx context.Context) string { return s.target.Login(ctx).Name }
+
+// ago is a moment on the host's clock, which is known only once the host has been reached.
+func (s Sources) ago(ctx context.Context, d time.Duration) time.Time {
+	_ = s.Reach(ctx) // the read that follows fails in the same way
+	return s.Now().Add(-d)
+}
+
+// Close saves what is left to save, and ends the connection.
 func (s Sources) Close() {
 	if s.Guards.Close(); s.Gate != nil {
 		s.Gate.Audit.Close()
 		s.Live.Recorded.History.Close()
 	}
+	if remote, is := s.target.(*target.SSH); is {
+		remote.Close()
+	}
+	s.others.close()
 }
 
 // New implements every tool.

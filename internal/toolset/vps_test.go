@@ -36,7 +36,7 @@ var _ = Describe("The VPS toolset", func() {
 	)
 	BeforeEach(func() {
 		root = Machine(nil)
-		sources = toolset.LocalSources(config.Settings{
+		sources = toolset.NewSources(config.Settings{
 			Procfs: root + "/proc", Sysfs: root + "/sys",
 			Release:    config.Evidence{Path: InRepository("testdata/evidence/release-state.json")},
 			Thresholds: gen.DefaultThresholds(),

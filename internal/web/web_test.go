@@ -64,7 +64,7 @@ func newSite(text string) *site {
 	GinkgoHelper()
 	dir := Machine(Files{"c.yaml": "procfs: proc\nsysfs: sys\nfixes: [{name: restart_redis, unit: redis.service, decision: ask}]\n" + text})
 	settings := Must(config.Load(config.Flags{Config: dir + "/c.yaml"}, func(name string) string { return map[string]string{"XDG_STATE_HOME": dir}[name] }))
-	sources := toolset.LocalSources(settings, false, time.Now)
+	sources := toolset.NewSources(settings, false, time.Now)
 	s := &site{tokens: map[gen.Role]string{}, client: &http.Client{Transport: &http.Transport{}}}
 	s.watcher.overview, sources.Gate.Host, settings.Serve.Listen = gen.Overview{Host: "private-name", Status: gen.StatusHealthy}, &s.host, "127.0.0.1:0"
 	s.Server = &web.Server{

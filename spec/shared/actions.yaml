@@ -94,7 +94,9 @@ types:
     doc: Where the requester's policy came from, so that it can be read again at approval.
     fields:
       config: {type: string, doc: The config file. Empty for none.}
-      variables: {type: list of string, doc: "The SYSTEMD_MCP_ALLOW_* variables, each as NAME=value."}
+      variables: {type: list of string, doc: "The SYSTEMD_MCP_ALLOW_* variables and SYSTEMD_MCP_SSH_HOST, each as NAME=value."}
+      host: {type: string, optional: true, doc: Whose policy it is. Absent for the machine that Guardian runs on.}
+      route: {type: string, optional: true, doc: "That host's address, and the ssh_config file if one is set."}
   AuditEvent:
     type: enum
     doc: What happened.
@@ -115,6 +117,7 @@ types:
       id: {type: string, doc: The action's.}
       event: {type: AuditEvent}
       who: {type: string, doc: The requester.}
+      host: {type: string, optional: true, doc: The host that it is about. Absent for the machine that Guardian runs on.}
       request: {type: Request, inline: true}
       decision: {type: Decision}
       rule: {type: string, doc: The setting or rule that decided.}

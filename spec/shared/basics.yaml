@@ -42,6 +42,8 @@ types:
       CIRCUIT_OPEN: has failed repeatedly, and is being left alone for a moment
       CANCELLED: was not read, because the call was cancelled
       UNREADABLE: could not be read
+      UNREACHABLE: was not read, because its host cannot be reached over SSH
+      NOT_FORWARDED: was not read, because ssh or sshd does not forward connections to it
       UNSUPPORTED: cannot be read on this operating system
   Source:
     type: enum

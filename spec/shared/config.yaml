@@ -73,6 +73,30 @@ types:
           maxAge: {type: Duration, doc: How old it may be.}
       ping: {type: boolean, default: true, doc: "Send PING to a Redis or Valkey on this host, which logs nothing when it is full or frozen."}
       quiet: {type: Quiet, inline: true}
+  SSHDestination:
+    type: string
+    doc: A host as ssh takes it.
+    pattern: '^[\w\[][\w.@:%/+\[\]-]{0,254}$'
+    means: a destination such as web1 or admin@192.0.2.7
+  HostSetting:
+    type: object
+    doc: One host. Each of permissions, fixes, checks and triage that it has replaces the whole top-level one.
+    fields:
+      name: {type: SSHDestination, doc: "What tools, history and the audit log call it. `local` is the machine that Guardian runs on."}
+      address: {type: SSHDestination, optional: true, doc: What ssh connects to. By default the name.}
+      groups: {type: list of Label, maxItems: 64, default: [], doc: The groups that it is in.}
+      permissions: {type: Permissions, optional: true}
+      fixes: {type: list of Fix, maxItems: 64, optional: true, doc: What execute_environment_fix can run there.}
+      checks: {type: list of CheckSetting, maxItems: 32, optional: true, doc: "What app.health checks, from there."}
+      triage: {type: TriageSettings, optional: true}
+  SSHSettings:
+    type: object
+    doc: The [hosts](../../ssh.md) to work on, in place of this machine. SYSTEMD_MCP_SSH_HOST wins over host and hosts.
+    fields:
+      enabled: {type: boolean, optional: true, doc: "host counts only if this is true, and hosts unless it is false."}
+      host: {type: string, optional: true, doc: "The only host: an alias of ssh_config, or user@host."}
+      config: {type: Path, optional: true, doc: "An ssh_config file, in place of the user's and the system's."}
+      hosts: {type: list of HostSetting, maxItems: 1000, default: [], doc: Several hosts. The first is the default.}
   Config:
     type: object
     doc: Guardian's settings.
@@ -112,13 +136,7 @@ types:
           api_key_env: {type: string, optional: true, doc: "The variable that holds the key. By default SYSTEMD_MCP_FALLBACK_KEY, then, unless `url` is set, the provider's usual one."}
           max_context_lines: {type: integer, default: 200, doc: The most log lines to send. The diagnosis has 50.}
           max_tokens: {type: integer, default: 500, doc: For the answer.}
-      ssh:
-        type: object
-        optional: true
-        doc: Accepted so that a config of systemd-mcp's can be read. Guardian reaches no other host, so it allows no action while this is enabled.
-        fields:
-          enabled: {type: boolean, default: false, doc: The permissions are meant for another host.}
-          host: {type: string, optional: true, doc: No effect.}
+      ssh: {type: SSHSettings, optional: true}
       neverhang: {type: Neverhang, default: {}}
       watch: {type: WatchSettings, default: {}}
       serve: {type: ServeSettings, default: {}}

@@ -78,9 +78,7 @@ func read(ctx context.Context, files *evidence.Files, w Wanted) gen.Certificate 
 	c.Issuer = redact.Line(cmp.Or(strings.Join(leaf.Issuer.Organization, ", "), leaf.Issuer.CommonName))
 	c.NotBefore, c.NotAfter = new(evidence.Timestamp(leaf.NotBefore)), new(evidence.Timestamp(leaf.NotAfter))
 	if w.Key != "" {
-		if content, err := files.Read(ctx, w.Key); err == nil {
-			c.KeyMatches = matches(leaf, content)
-		}
+		c.KeyMatches = matches(leaf, publicKey(ctx, files, w.Key))
 	}
 	return c
 }
@@ -97,7 +95,7 @@ func firstBlock(content []byte, ending string) []byte {
 }
 
 func fromFile(ctx context.Context, files *evidence.Files, file string) (*x509.Certificate, error) {
-	content, err := files.Read(ctx, file)
+	content, err := files.Certificates(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -108,8 +106,14 @@ func fromFile(ctx context.Context, files *evidence.Files, file string) (*x509.Ce
 	return leaf, nil
 }
 
-// matches is nil for a key that cannot be parsed, such as an encrypted one.
-func matches(leaf *x509.Certificate, content []byte) *bool {
+// publicKey is nil for a private key that cannot be read or parsed, such as an encrypted one.
+func publicKey(ctx context.Context, files *evidence.Files, file string) crypto.PublicKey {
+	content, err := files.Key(ctx, file)
+	if err != nil {
+		return nil
+	} else if public, err := x509.ParsePKIXPublicKey(firstBlock(content, "PUBLIC KEY")); err == nil {
+		return public
+	}
 	der := firstBlock(content, "PRIVATE KEY")
 	key, err := x509.ParsePKCS8PrivateKey(der)
 	if err != nil {
@@ -118,16 +122,25 @@ func matches(leaf *x509.Certificate, content []byte) *bool {
 	if err != nil {
 		key, err = x509.ParseECPrivateKey(der)
 	}
-	signer, canSign := key.(crypto.Signer)
+	if signer, canSign := key.(crypto.Signer); err == nil && canSign {
+		return signer.Public()
+	}
+	return nil
+}
+
+func matches(leaf *x509.Certificate, key crypto.PublicKey) *bool {
 	public, known := leaf.PublicKey.(interface{ Equal(crypto.PublicKey) bool })
-	if err != nil || !canSign || !known {
+	if key == nil || !known {
 		return nil
 	}
-	return new(public.Equal(signer.Public()))
+	return new(public.Equal(key))
 }
 
 // fromEndpoint shakes hands and sends nothing. It verifies nothing, since an invalid certificate is what it looks for.
 func fromEndpoint(ctx context.Context, files *evidence.Files, endpoint string) (*x509.Certificate, error) {
+	if err := files.Target.Reach(ctx); err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	conn, err := files.Target.Dial(ctx, "tcp", endpoint)

@@ -114,8 +114,12 @@ func (s *Source) Deleted(ctx context.Context, mounts []gen.Mount, open []Open) (
 			}
 		}
 	}
+	var links []string
 	for _, o := range open {
-		file, err := s.files.Stat(ctx, o.Link)
+		links = append(links, o.Link)
+	}
+	for i, found := range s.files.StatEach(ctx, links) {
+		o, file, err := open[i], found.File, found.Err
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 			continue
 		} else if err != nil {

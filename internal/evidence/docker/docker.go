@@ -78,9 +78,12 @@ func (s *Source) with(ctx context.Context, use func(*client) error) error {
 // asleep tells a socket that systemd holds for a daemon that is stopped. To connect would start the daemon, and with it
 // the containers, which a read must not do.
 func (s *Source) asleep(ctx context.Context, socket string) bool {
-	return (socket == "/var/run/docker.sock" || socket == "/run/docker.sock") && !s.target.Exists(ctx, "/run/docker.pid") &&
-		s.target.Exists(ctx, "/run/systemd/units") && s.target.Exists(ctx, "/lib/systemd/system/docker.socket") &&
-		s.target.Links(ctx, []string{"/run/systemd/units"})["invocation:docker.service"] == ""
+	if (socket != "/var/run/docker.sock" && socket != "/run/docker.sock") || s.target.Exists(ctx, "/run/docker.pid") ||
+		!s.target.Exists(ctx, "/run/systemd/units") || !s.target.Exists(ctx, "/lib/systemd/system/docker.socket") {
+		return false
+	}
+	links, err := s.target.Links(ctx, []string{"/run/systemd/units"})
+	return err == nil && links["invocation:docker.service"] == ""
 }
 
 var apiVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+\.\d+$`) })

@@ -2,6 +2,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -91,25 +92,26 @@ func Releases(ctx context.Context, file *statefile.Source[gen.ReleaseState]) ([]
 func UnitFiles(ctx context.Context, files *evidence.Files) (events []gen.Event, _ error) {
 	const dir = "/etc/systemd/system"
 	found, err := files.StatAll(ctx, dir+"/*.*", dir+"/*.d/*.conf")
-	links := files.Target.Links(ctx, []string{dir}) // aliases and masks, whose dates are those of other files
+	links, linksErr := files.Target.Links(ctx, []string{dir}) // aliases and masks, whose dates are those of other files
 	for _, file := range found {
 		if name := strings.TrimPrefix(file.Path, dir+"/"); !file.IsDir && links[name] == "" {
 			events = append(events, gen.Event{Time: evidence.Timestamp(file.Modified), Kind: gen.EventKindUnitFile, Subject: redact.Line(name), What: "written"})
 		}
 	}
-	return events, err
+	return events, cmp.Or(err, linksErr)
 }
 
 // Packages reads the last megabyte of each package manager's log.
 func Packages(ctx context.Context, files *evidence.Files) (events []gen.Event, err error) {
 	err = fs.ErrNotExist
+	zone := files.Target.Login(ctx).Zone
 	for _, file := range []string{"/var/log/dpkg.log.1", "/var/log/dpkg.log", "/var/log/dnf.rpm.log", "/var/log/pacman.log"} {
 		text, readErr := files.Tail(ctx, file, 1<<20)
 		if !errors.Is(readErr, fs.ErrNotExist) && (readErr != nil || errors.Is(err, fs.ErrNotExist)) {
 			err = readErr
 		}
 		for line := range strings.Lines(text) {
-			if event, ok := parsePackage(path.Base(file), line, time.Local); ok {
+			if event, ok := parsePackage(path.Base(file), line, zone); ok {
 				events = append(events, event)
 			}
 		}

@@ -23,13 +23,12 @@ import (
 type Source struct {
 	Guard    *guard.Guard
 	target   target.Target
-	uid      int
 	readable atomic.Bool // the system's journal is; a process's groups never change
 }
 
 // NewSource starts nothing.
-func NewSource(t target.Target, guards *guard.Host, uid int) *Source {
-	s := &Source{target: t, uid: uid}
+func NewSource(t target.Target, guards *guard.Host) *Source {
+	s := &Source{target: t}
 	s.Guard = guards.Guard(gen.SourceJournal, s.present, func(ctx context.Context) error {
 		return s.scan(ctx, Query{}, func(record) bool { return false })
 	})
@@ -132,13 +131,14 @@ func (s *Source) each(ctx context.Context, q Query, more func(record) bool) erro
 func (s *Source) scan(ctx context.Context, q Query, more func(record) bool) error {
 	// With JSON output, journalctl keeps quiet about what it cannot open: a user who may read only their own entries gets
 	// those and exit code 0. Asked for the system's journal alone, it says so.
-	if !q.User && s.uid != 0 && !s.readable.Load() {
+	uid := s.target.Login(ctx).UID
+	if !q.User && uid != 0 && !s.readable.Load() {
 		if err := s.run(ctx, []string{"journalctl", "--system", "--lines=0", "--no-pager"}, target.Discard); err != nil {
 			return err
 		}
 		s.readable.Store(true)
 	}
-	return s.run(ctx, q.command(s.uid), func(out io.Reader) error {
+	return s.run(ctx, q.command(uid), func(out io.Reader) error {
 		for in := bufio.NewReaderSize(out, maxRecordBytes); ; {
 			if r, err := readRecord(in); err != nil || !more(r) {
 				return err

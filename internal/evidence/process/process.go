@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,8 +49,9 @@ const (
 	mostDescriptors = 4096 // whose links are read, for each process
 )
 
-var files = []string{
-	"uptime", "pressure/*", "[0-9]*/stat", "[0-9]*/cgroup", "[0-9]*/limits", "[0-9]*/cmdline", "[0-9]*/cwd", "[0-9]*/fd/*",
+var batch = target.Batch{
+	Proc:  []string{"uptime", "pressure/*", "[0-9]*/stat", "[0-9]*/cgroup", "[0-9]*/limits", "[0-9]*/cmdline"},
+	Links: []string{"[0-9]*/cwd", "[0-9]*/fd/*"},
 }
 
 // Read passes over a process that ends while it is being read.
@@ -64,7 +64,7 @@ func (s *Source) Read(ctx context.Context) *Table {
 }
 
 func (s *Source) read(ctx context.Context) (*Table, error) {
-	snapshot, err := s.target.Snapshot(ctx, target.Batch{Proc: files})
+	snapshot, err := s.target.Snapshot(ctx, batch)
 	if err != nil {
 		return nil, err
 	}
@@ -84,10 +84,10 @@ func (s *Source) read(ctx context.Context) (*Table, error) {
 		if group := belong(&p.Owner, membership); group != "" {
 			groups[group] = p.Owner
 		}
-		p.Directory, _ = os.Readlink(dir + "/cwd")
+		p.Directory = snapshot.Link(strconv.Itoa(stat.PID) + "/cwd")
 		t.Processes.Processes = append(t.Processes.Processes, p)
 		if p.State != "Z" {
-			t.readDescriptors(dir)
+			t.readDescriptors(snapshot, strconv.Itoa(stat.PID))
 		}
 	}
 	for _, leader := range t.Leaders {
@@ -126,25 +126,25 @@ func readStats(snapshot target.Snapshot, pids []int) (stats []procfs.ProcStat, u
 }
 
 // readDescriptors reads those of the process that was added last.
-func (t *Table) readDescriptors(dir string) {
+func (t *Table) readDescriptors(snapshot target.Snapshot, pid string) {
 	index := len(t.Processes.Processes) - 1
 	p := &t.Processes.Processes[index]
 	details := &Details{age: p.AgeSeconds, pid: p.PID}
 	if p.Unit != nil && (t.Leaders[*p.Unit] == nil || t.Leaders[*p.Unit].age < p.AgeSeconds) {
 		t.Leaders[*p.Unit] = details
 	}
-	names, err := listDirectory(dir + "/fd")
+	names, err := snapshot.List(pid + "/fd")
 	if t.Partial = t.Partial || errors.Is(err, fs.ErrPermission); err != nil {
 		return
 	}
-	p.Descriptors, p.DescriptorLimit = new(int64(len(names))), descriptorLimit(dir)
+	p.Descriptors, p.DescriptorLimit = new(int64(len(names))), descriptorLimit(snapshot.Procfs+"/"+pid)
 	for _, name := range names[:min(len(names), mostDescriptors)] {
-		link := dir + "/fd/" + name
-		to, _ := os.Readlink(link)
+		link := pid + "/fd/" + name
+		to := snapshot.Link(link)
 		if inode, isSocket := strings.CutPrefix(to, "socket:["); isSocket {
 			t.holdSocket(strings.TrimSuffix(inode, "]"), index)
 		} else if path, deleted := strings.CutSuffix(to, " (deleted)"); deleted && !strings.HasPrefix(path, "/memfd:") {
-			t.Deleted = append(t.Deleted, disk.Open{Path: path, Link: link, Owner: p.Owner})
+			t.Deleted = append(t.Deleted, disk.Open{Path: path, Link: snapshot.OnTarget(link), Owner: p.Owner})
 		} else if name == "2" && strings.HasPrefix(to, "/") && !strings.HasPrefix(to, "/dev/") {
 			details.Stderr = to
 		}
@@ -158,15 +158,6 @@ func (t *Table) holdSocket(inode string, index int) {
 	if holder, held := t.Sockets[n]; !held || all[holder].PID == 1 || all[holder].AgeSeconds < all[index].AgeSeconds {
 		t.Sockets[n] = index
 	}
-}
-
-func listDirectory(path string) ([]string, error) {
-	dir, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
-	return dir.Readdirnames(-1)
 }
 
 // descriptorLimit does not use procfs, which runs a regular expression over all sixteen limits.

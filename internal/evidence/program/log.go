@@ -28,7 +28,7 @@ func Log(ctx context.Context, files *evidence.Files, pattern string, since time.
 		return nil, err
 	}
 	text, err := files.Tail(ctx, file.Path, tailBytes)
-	entries := parseLog(text, file.Modified.Add(tick), time.Local)
+	entries := parseLog(text, file.Modified.Add(tick), files.Target.Login(ctx).Zone)
 	entries = entries[max(0, len(entries)-tailLines):]
 	for i := range entries {
 		entries[i].Identifier, entries[i].OwnFile = path.Base(file.Path), true

@@ -51,7 +51,7 @@ func (b *bus) activations(ctx context.Context, boot *gen.Boot, start uint64, pro
 	if err != nil {
 		return err
 	}
-	boot.Units, err = evidence.Each(ctx, units, 4, func(ctx context.Context, u gen.ListedUnit) (a gen.Activation, err error) {
+	boot.Units, err = evidence.Each(ctx, units, 16, func(ctx context.Context, u gen.ListedUnit) (a gen.Activation, err error) {
 		defer progress(len(units))
 		var began, activated, ended uint64
 		if _, _, err = b.getUnit(ctx, u.Unit, property{"Unit", "InactiveExitTimestampMonotonic", &began},

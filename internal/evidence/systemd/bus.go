@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/godbus/dbus/v5"
+	"golang.org/x/sync/semaphore"
 
 	"guardian/gen"
 	"guardian/internal/evidence"
@@ -34,7 +35,6 @@ type Manager struct {
 	Socket     string // of its bus
 	RuntimeDir string // exists while it runs
 	UnitDirs   []string
-	UID        int // of the user who connects
 }
 
 // A Source is one service manager. It connects when it is first read, and again after the connection is lost.
@@ -121,7 +121,7 @@ func (s *Source) connect(ctx context.Context) (*bus, error) {
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
 	conn, err := dbus.NewConn(buffered{socket, bufio.NewReaderSize(socket, 16<<10)})
 	if err == nil {
-		err = conn.Auth([]dbus.Auth{dbus.AuthExternal(strconv.Itoa(s.UID))})
+		err = conn.Auth([]dbus.Auth{dbus.AuthExternal(strconv.Itoa(s.target.Login(ctx).UID))})
 	}
 	if err == nil {
 		err = conn.Hello()
@@ -130,7 +130,7 @@ func (s *Source) connect(ctx context.Context) (*bus, error) {
 		_ = socket.Close()
 		return nil, err
 	}
-	s.current = &bus{conn: conn, socket: socket, batches: make(chan struct{}, 4)}
+	s.current = &bus{conn: conn, socket: socket, awaited: semaphore.NewWeighted(mostAwaited)}
 	return s.current, nil
 }
 
@@ -161,12 +161,14 @@ func translate(err error) error {
 }
 
 type bus struct {
-	conn   *dbus.Conn
-	socket net.Conn
-	hung   atomic.Bool
-	// The bus allows a connection 128 calls that await replies, so only a few batches of properties are out at once.
-	batches chan struct{}
+	conn    *dbus.Conn
+	socket  net.Conn
+	hung    atomic.Bool
+	awaited *semaphore.Weighted // properties that have been asked for
 }
+
+// mostAwaited leaves room for other calls among the 128 that the bus lets a connection await.
+const mostAwaited = 96
 
 // A property is named by the last element of its interface, and stored through a pointer.
 type property struct {
@@ -177,12 +179,10 @@ type property struct {
 // get asks for all the properties before it waits for any. GetAll would have systemd compute hundreds that nobody wants.
 // One that this unit or this version of systemd lacks is left as it is.
 func (b *bus) get(ctx context.Context, path dbus.ObjectPath, properties ...property) (err error) {
-	select {
-	case b.batches <- struct{}{}:
-		defer func() { <-b.batches }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := b.awaited.Acquire(ctx, int64(len(properties))); err != nil {
+		return err
 	}
+	defer b.awaited.Release(int64(len(properties)))
 	object, calls := b.conn.Object(service, path), make([]*dbus.Call, len(properties))
 	for i, p := range properties {
 		calls[i] = object.GoWithContext(ctx, "org.freedesktop.DBus.Properties.Get", 0, nil, service+"."+p.of, p.name)

@@ -102,6 +102,7 @@ func (s *Source) launch(ctx context.Context, name string, more ...property) (l l
 // Aliases come from the links on disk and not from the bus, so that the journal can be read while the bus hangs.
 func (s *Source) Aliases(ctx context.Context) (unitname.Aliases, error) {
 	return target.Within(ctx, &s.files, func() (unitname.Aliases, error) {
-		return unitname.NewAliases(s.target.Links(ctx, s.UnitDirs)), nil
+		links, err := s.target.Links(ctx, s.UnitDirs)
+		return unitname.NewAliases(links), err
 	})
 }

@@ -56,7 +56,7 @@ func (s *Source) Survey(ctx context.Context) (units []Surveyed, omitted int, err
 			runs := l.Active != "inactive" && l.Sub != "exited" && unitname.Type(l.Unit) == "service"
 			return unitname.Fleeting(l.Unit) || (!runs && l.Active != "failed" && (l.Active != "inactive" || !wanted[l.Unit] || l.Load == "not-found"))
 		})
-		return evidence.Each(ctx, listed, 4, func(ctx context.Context, l gen.ListedUnit) (Surveyed, error) { return b.glance(ctx, l, wanted[l.Unit]) })
+		return evidence.Each(ctx, listed, mostAwaited/2, func(ctx context.Context, l gen.ListedUnit) (Surveyed, error) { return b.glance(ctx, l, wanted[l.Unit]) })
 	})
 	units = slices.DeleteFunc(units, func(u Surveyed) bool { return u.Name == "" })
 	var suspects []string

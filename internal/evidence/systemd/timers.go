@@ -14,7 +14,7 @@ import (
 func (s *Source) Timers(ctx context.Context, timers []gen.ListedUnit, now time.Time) ([]gen.SystemdTimersTimers, error) {
 	return read(ctx, s, guard.Query, func(ctx context.Context, b *bus) ([]gen.SystemdTimersTimers, error) {
 		boot := now.Add(-s.target.Monotonic(ctx))
-		return evidence.Each(ctx, timers, 4, func(ctx context.Context, listed gen.ListedUnit) (gen.SystemdTimersTimers, error) {
+		return evidence.Each(ctx, timers, 16, func(ctx context.Context, listed gen.ListedUnit) (gen.SystemdTimersTimers, error) {
 			return b.timer(ctx, listed.Unit, boot)
 		})
 	})

@@ -1,0 +1,54 @@
+package target
+
+import (
+	"io/fs"
+	"os"
+)
+
+// A Batch names files by their paths within procfs and sysfs, and symbolic links within procfs. A name may hold wildcards.
+type Batch struct{ Proc, Sys, Links []string }
+
+// A Snapshot is two local directories that hold at least the files of a Batch.
+type Snapshot struct {
+	Procfs, Sysfs string
+	Self          int // Guardian's own process in Procfs, or 0
+	Release       func()
+
+	// Those of a copy. A directory that may not be read has nil.
+	links map[string]string
+	dirs  map[string][]string
+}
+
+// Link is where one of the Batch's links leads, or empty.
+func (s Snapshot) Link(name string) string {
+	if s.links != nil {
+		return s.links[name]
+	}
+	to, _ := os.Readlink(s.Procfs + "/" + name)
+	return to
+}
+
+// List names what is in a directory, all of which the Batch asked for as links.
+func (s Snapshot) List(name string) ([]string, error) {
+	if s.links != nil {
+		names, known := s.dirs[name]
+		if known && names == nil {
+			return nil, fs.ErrPermission
+		}
+		return names, nil
+	}
+	dir, err := os.Open(s.Procfs + "/" + name)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.Readdirnames(-1)
+}
+
+// OnTarget is the path that a name within procfs has on the machine itself.
+func (s Snapshot) OnTarget(name string) string {
+	if s.links != nil {
+		return "/proc/" + name
+	}
+	return s.Procfs + "/" + name
+}

@@ -1,0 +1,74 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// strict holds for jump hosts too. The first value of an option wins, so ssh_config cannot loosen these.
+var strict = []string{"BatchMode=yes", "StrictHostKeyChecking=yes", "NoHostAuthenticationForLocalhost=no", "UpdateHostKeys=no", "ConnectTimeout=15"}
+
+// plain undoes what a config for work in a terminal may ask for. LogLevel also keeps a banner out of ssh's complaints.
+var plain = []string{
+	"ClearAllForwardings=yes", "ForwardAgent=no", "ForwardX11=no", "Tunnel=no", "PermitLocalCommand=no", "RemoteCommand=none",
+	"ControlPersist=no", "LogLevel=ERROR", "ServerAliveInterval=15", "ServerAliveCountMax=3", "Compression=yes",
+}
+
+// shell is all that the login shell sees, and means the same in each. The rest goes to sh's standard input.
+const shell = "exec /bin/sh"
+
+// command is ssh, as the master of a control socket in dir unless that is empty.
+func (o SSHOptions) command(ctx context.Context, dir string) (*exec.Cmd, error) {
+	args, config := []string{"-T", "-e", "none"}, o.Config
+	for _, option := range append(strict[:len(strict):len(strict)], plain...) {
+		args = append(args, "-o", option)
+	}
+	if dir == "" {
+		args = append(args, "-S", "none")
+	} else {
+		text, err := o.strictConfig()
+		config = filepath.Join(dir, "config")
+		if err = cmp.Or(err, os.WriteFile(config, []byte(text), 0o600)); err != nil {
+			return nil, err
+		}
+		args = append(args, "-M", "-S", strings.ReplaceAll(controlPath(dir), "%", "%%"))
+	}
+	if config != "" {
+		args = append(args, "-F", config)
+	}
+	program := cmp.Or(o.Program, "ssh")
+	if _, err := exec.LookPath(program); err != nil && o.Program == "" && canShare { // a client may start Guardian with no PATH
+		program = "/usr/bin/ssh"
+	}
+	command := exec.CommandContext(ctx, program, append(args, "--", o.Address, shell)...)
+	command.Env, command.WaitDelay = append(os.Environ(), "SSH_ASKPASS_REQUIRE=never", "SSH_ASKPASS=false"), 200*time.Millisecond
+	detach(command)
+	return command, nil
+}
+
+func controlPath(dir string) string { return filepath.Join(dir, "s") }
+
+// strictConfig is the usual config under the strict options. ssh passes a config file on to a jump host, but not its -o flags.
+func (o SSHOptions) strictConfig() (string, error) {
+	text := strings.Join(strict, "\n") + "\n"
+	if o.Config == "" {
+		return text + "Include ~/.ssh/config\nInclude /etc/ssh/ssh_config\n", nil
+	}
+	_, err := os.Stat(o.Config) // Include passes over a file that is not there
+	return text + `Include "` + strings.NewReplacer(`\`, `\\\\`, `"`, `\"`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(o.Config) + "\"\n", err
+}
+
+// privateDir prefers memory, which still has room when the disk is full, and has a path short enough for a socket.
+func privateDir() (dir string, err error) {
+	for _, parent := range scratch {
+		if dir, err = os.MkdirTemp(parent, "guardian-"); err == nil {
+			break
+		}
+	}
+	return dir, err
+}

@@ -1,0 +1,12 @@
+//go:build !unix
+
+package target
+
+import "os/exec"
+
+// canShare tells whether ssh has ControlMaster.
+const canShare = false
+
+var scratch = []string{""}
+
+func detach(*exec.Cmd) {}
