@@ -35,8 +35,12 @@ type Host interface {
 type Gate struct {
 	Policy config.Policy
 	Host   Host
-	Audit  *store.Audit
-	Now    func() time.Time
+	// HostName is what the audit log calls the host. Empty is this machine, as is "local".
+	HostName string
+	// For gives the gate of another host, to carry out a request that is approved here.
+	For   func(host string) (*Gate, error)
+	Audit *store.Audit
+	Now   func() time.Time
 	// PolicyOf reads a requester's policy again.
 	PolicyOf func(gen.Origin) config.Policy
 	// Answered, if set, is called in the transaction that records a person's answer to a request from a run.
@@ -49,7 +53,7 @@ const mostPending = 50
 
 // Try decides a request, and neither acts nor records.
 func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
-	r := gen.AuditRecord{Request: request, Steps: g.Host.Resolve(ctx, request, g.Policy)}
+	r := gen.AuditRecord{Host: g.recordedHost(), Request: request, Steps: g.Host.Resolve(ctx, request, g.Policy)}
 	judge(g.Policy, &r)
 	if supervise(ctx, &r); r.Decision != gen.DecisionDeny {
 		limited := r
@@ -63,7 +67,7 @@ func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
 
 // Do refuses a request, leaves it waiting for a person, or carries it out.
 func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
-	asked := gen.AuditRecord{ID: newID(), Who: who, Request: request, Steps: unresolved(request)}
+	asked := gen.AuditRecord{ID: newID(), Who: who, Host: g.recordedHost(), Request: request, Steps: unresolved(request)}
 	if CouldAllow(g.Policy, request.Tool) {
 		asked.Steps = g.Host.Resolve(ctx, request, g.Policy)
 	}
@@ -146,7 +150,7 @@ func (g *Gate) limit(l store.Ledger, p config.Policy, r *gen.AuditRecord) error 
 	recent, err := l.Records(store.Selection{Event: gen.AuditEventIntent, Since: evidence.Timestamp(g.Now().Add(-p.Window))})
 	var all []gen.Step
 	for _, earlier := range recent {
-		if !IsCall(earlier) {
+		if g.Owns(earlier) && !IsCall(earlier) {
 			all = append(all, earlier.Steps...)
 		}
 	}
