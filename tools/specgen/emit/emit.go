@@ -61,6 +61,9 @@ func All(catalog *spec.Catalog) (Files, error) {
 		e.goFile("routes.go", e.routeTable)
 		e.openAPI()
 	}
+	if len(e.AlertRules) > 0 {
+		e.alertRules()
+	}
 	e.schemas()
 	e.docs()
 	return e.files, e.err

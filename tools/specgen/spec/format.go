@@ -122,6 +122,27 @@ type Shared struct {
 	Files    Ordered[*File]     `json:"files,omitempty"`
 	Routes   Ordered[*Route]    `json:"routes,omitempty"`
 	Webhooks Ordered[string]    `json:"webhooks,omitempty" jsonschema_description:"The named type that each webhook is sent."`
+
+	AlertRules Ordered[*AlertRule] `json:"alertRules,omitempty"`
+}
+
+// An AlertRule is one of the rules that are shipped for Prometheus.
+type AlertRule struct {
+	Severity  string          `json:"severity" jsonschema:"enum=critical,enum=warning"`
+	For       string          `json:"for" jsonschema:"pattern=^[1-9]\\d?m$" jsonschema_description:"How many minutes it must hold, such as 5m."`
+	Threshold string          `json:"threshold,omitempty" jsonschema_description:"The threshold that $threshold stands for. Its probe gives the tests just under, at and just over it."`
+	Expr      string          `json:"expr" jsonschema_description:"PromQL."`
+	Summary   string          `json:"summary" jsonschema_description:"The annotation, as a template of Prometheus."`
+	Examples  []*AlertExample `json:"examples,omitempty"`
+
+	at place
+}
+
+// An AlertExample becomes a test for promtool.
+type AlertExample struct {
+	It     string   `json:"it" jsonschema_description:"Completes the sentence: it ..."`
+	Series []string `json:"series" jsonschema:"minItems=1" jsonschema_description:"Each is a series, a space, and the value that it keeps."`
+	Fires  int      `json:"fires" jsonschema_description:"How many alerts fire."`
 }
 
 // A Route is one of guardian serve's.

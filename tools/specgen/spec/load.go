@@ -46,7 +46,7 @@ func Load(repository fs.FS) (*Catalog, error) {
 		return nil, errors.New("spec/logrules/ordinary.yaml is missing")
 	}
 	// Each step relies on the one before it.
-	for _, step := range []func(){c.attachKinds, c.defineThresholds, c.resolveShapes, c.resolveKinds, c.resolveRoutes, c.checkSamples} {
+	for _, step := range []func(){c.attachKinds, c.defineThresholds, c.resolveShapes, c.resolveKinds, c.resolveRoutes, c.checkSamples, c.resolveAlertRules} {
 		if c.faults == nil {
 			step()
 		}
@@ -124,6 +124,7 @@ func (c *Catalog) addShared(s *Shared, at place) {
 		}
 	}
 	c.addRoutes(s, at)
+	c.addAlertRules(s, at)
 }
 
 func (c *Catalog) addLogRule(r *LogRule, at place) {

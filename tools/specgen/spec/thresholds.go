@@ -78,7 +78,7 @@ func (c *Catalog) boundary(t *Tool, name string, use *Threshold) Boundary {
 	if def.Direction == "below" {
 		under, over = over, under
 	}
-	value, step := Number(def.Value), Number(cmp.Or(def.Step, 0.01))
+	value, step := Number(def.Value), Number(def.step())
 	if t.kind == nil { // a finding names its threshold in words
 		closing += fmt.Sprintf(`,"thresholds":{%q:%s}`, name, value)
 	}
@@ -148,3 +148,5 @@ func substitute(probe jsontext.Value, x string, now time.Time) jsontext.Value {
 
 // Number spells a number in full, with no exponent.
 func Number(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
+
+func (t *Threshold) step() float64 { return cmp.Or(t.Step, 0.01) }
