@@ -33,6 +33,11 @@ type DevopsToolset interface {
 	ReadEnvironmentLogs(ctx context.Context, input ReadEnvironmentLogsInput) (ReadEnvironmentLogsResult, error)
 }
 
+// FleetToolset is what the specs in spec/fleet ask for.
+type FleetToolset interface {
+	FleetTriage(ctx context.Context, input FleetTriageInput) (FleetTriageResult, error)
+}
+
 // HostToolset is what the specs in spec/host ask for.
 type HostToolset interface {
 	HostCertificates(ctx context.Context, input HostCertificatesInput) (HostCertificatesResult, error)
@@ -90,6 +95,7 @@ type VPSToolset interface {
 // Toolsets holds an implementation of every tool.
 type Toolsets struct {
 	Devops  DevopsToolset
+	Fleet   FleetToolset
 	Host    HostToolset
 	Systemd SystemdToolset
 	VPS     VPSToolset
@@ -195,6 +201,31 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Devops.ReadEnvironmentLogs(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        FleetTriageName,
+			Title:       "Fleet triage",
+			Description: "What is wrong on all hosts, worst first, with the same finding grouped.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "fleet",
+		Effect:         "read",
+		Deadline:       "heavy",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/fleet_triage.listed.json",
+		AcceptedSchema: "schemas/tools/fleet_triage.accepted.json",
+		ResultSchema:   "schemas/tools/fleet_triage.result.json",
+		OutlinedSchema: "schemas/tools/fleet_triage.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input FleetTriageInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Fleet.FleetTriage(ctx, input)
 		},
 	},
 	{

@@ -784,6 +784,8 @@ type Config struct {
 	Alerts AlertSettings `json:"alerts"`
 	// The remediation agent of `guardian serve`. [The agent](../../agent.md) explains it.
 	Agent AgentSettings `json:"agent"`
+	// How fleet_triage reaches many hosts. [Fleets](../../fleet.md) explains it.
+	Fleet FleetSettings `json:"fleet"`
 }
 
 // ConfigEvidence: The evidence files.
@@ -1052,6 +1054,187 @@ func (v UnitFindingConfidence) Meaning() string {
 		return "It is not shown."
 	}
 	return ""
+}
+
+// PrometheusSettings: A Prometheus that scrapes Guardians or node_exporters. Give url or urlEnv. A user and password in the URL are sent as basic auth.
+type PrometheusSettings struct {
+	Destination
+	// Matchers on target labels. Only the targets that pass them all are read.
+	Match []string `json:"match"`
+	// The target label that names a host. Where it is missing, instance does, without its port.
+	HostLabel string `json:"hostLabel"`
+	// The target label that names a host's group.
+	GroupLabel string `json:"groupLabel"`
+	// A target whose last scrape is older is stale, as is a Guardian whose last poll is.
+	MaxAge string `json:"maxAge"`
+	// How long a target that is no longer scraped stays in the fleet as stale.
+	Remember string `json:"remember"`
+}
+
+// FleetSettings: How fleet_triage reaches many hosts. [Fleets](../../fleet.md) explains it.
+type FleetSettings struct {
+	// How many hosts are triaged at once.
+	Parallel int64 `json:"parallel"`
+	// The longest that one host may take.
+	HostTimeout string `json:"hostTimeout"`
+	// A Prometheus that scrapes Guardians or node_exporters. Give url or urlEnv. A user and password in the URL are sent as basic auth.
+	Prometheus *PrometheusSettings `json:"prometheus,omitzero"`
+}
+
+// FleetVia: How a host is seen.
+type FleetVia string
+
+const (
+	FleetViaLocal        FleetVia = "local"
+	FleetViaSSH          FleetVia = "ssh"
+	FleetViaGuardian     FleetVia = "guardian"
+	FleetViaNodeExporter FleetVia = "node_exporter"
+)
+
+// FleetViaValues is in the spec's order.
+var FleetViaValues = []FleetVia{
+	FleetViaLocal,
+	FleetViaSSH,
+	FleetViaGuardian,
+	FleetViaNodeExporter,
+}
+
+// Meaning is the spec's words for the value.
+func (v FleetVia) Meaning() string {
+	switch v {
+	case FleetViaLocal:
+		return "Guardian runs on it."
+	case FleetViaSSH:
+		return "Over SSH."
+	case FleetViaGuardian:
+		return "Prometheus scrapes its Guardian."
+	case FleetViaNodeExporter:
+		return "Prometheus scrapes only its node_exporter."
+	}
+	return ""
+}
+
+// FleetUnreachable: Why a host gave no verdict.
+type FleetUnreachable string
+
+const (
+	FleetUnreachableName    FleetUnreachable = "name"
+	FleetUnreachableRoute   FleetUnreachable = "route"
+	FleetUnreachableHostKey FleetUnreachable = "host_key"
+	FleetUnreachableLogin   FleetUnreachable = "login"
+	FleetUnreachableTimeout FleetUnreachable = "timeout"
+	FleetUnreachableDown    FleetUnreachable = "down"
+	FleetUnreachableStale   FleetUnreachable = "stale"
+)
+
+// FleetUnreachableValues is in the spec's order.
+var FleetUnreachableValues = []FleetUnreachable{
+	FleetUnreachableName,
+	FleetUnreachableRoute,
+	FleetUnreachableHostKey,
+	FleetUnreachableLogin,
+	FleetUnreachableTimeout,
+	FleetUnreachableDown,
+	FleetUnreachableStale,
+}
+
+// Meaning is the spec's words for the value.
+func (v FleetUnreachable) Meaning() string {
+	switch v {
+	case FleetUnreachableName:
+		return "The name does not resolve. Check its spelling, DNS and the SSH config."
+	case FleetUnreachableRoute:
+		return "There is no route to it, or its SSH port is closed. Check that it is up, and its firewall."
+	case FleetUnreachableHostKey:
+		return "Its host key is unknown or has changed. Check the fingerprint by another way before you accept it."
+	case FleetUnreachableLogin:
+		return "It refused the login. Check the user, and that the key is in the agent and in authorized_keys."
+	case FleetUnreachableTimeout:
+		return "It did not answer in time."
+	case FleetUnreachableDown:
+		return "Prometheus cannot scrape it. The Targets page of Prometheus has the error."
+	case FleetUnreachableStale:
+		return "Prometheus has no fresh figures of it. Check that it is still scraped, and its clock."
+	}
+	return ""
+}
+
+// FleetIdentity: Which host, and whether it was reached.
+type FleetIdentity struct {
+	// What results call it.
+	Name string `json:"name"`
+	// What a person gives ssh to reach it, if not its name.
+	Address string `json:"address"`
+	// Those that it is in.
+	Groups []string `json:"groups"`
+	// How a host is seen.
+	Via FleetVia `json:"via"`
+	// Why a host gave no verdict.
+	Unreachable *FleetUnreachable `json:"unreachable"`
+}
+
+// FleetHost: One host's verdict.
+type FleetHost struct {
+	FleetIdentity
+	// That of its triage.
+	Status Status `json:"status"`
+	// Its root causes.
+	Findings []Root `json:"findings"`
+	// What could not be checked on it.
+	NotChecked []Unchecked `json:"notChecked"`
+}
+
+// Fleet: Every host.
+type Fleet struct {
+	// Each once, in any order.
+	Hosts []FleetHost `json:"hosts"`
+	// Why the configured Prometheus could not be read.
+	Gap *Gap `json:"gap"`
+	// Prometheus gave a warning or only part of an answer.
+	Partial bool `json:"partial"`
+}
+
+// ScrapedHost: What Prometheus holds of one host. It has nothing from a target that is down or stale.
+type ScrapedHost struct {
+	FleetIdentity
+	// Its Guardian's series. Their labels may hold anything.
+	Guardian *ScrapedHostGuardian `json:"guardian"`
+	// Its node_exporter's series.
+	Node *ScrapedHostNode `json:"node"`
+	// Its Guardian answers, and its node_exporter does not.
+	ExporterLost bool `json:"exporterLost"`
+}
+
+// ScrapedHostGuardian: Its Guardian's series. Their labels may hold anything.
+type ScrapedHostGuardian struct {
+	// The verdict.
+	Status string `json:"status"`
+	// Roots and effects.
+	Findings []ScrapedHostGuardianFindings `json:"findings"`
+	// What it could not check.
+	Unchecked []string `json:"unchecked"`
+}
+
+// ScrapedHostGuardianFindings: Roots and effects.
+type ScrapedHostGuardianFindings struct {
+	// Perhaps one of a later version.
+	Kind string `json:"kind"`
+	// How bad it is.
+	Severity string `json:"severity"`
+	// What it is about.
+	SubjectType string `json:"subjectType"`
+	// Its name.
+	Subject string `json:"subject"`
+	// Empty for a root.
+	CausedBy string `json:"causedBy"`
+}
+
+// ScrapedHostNode: Its node_exporter's series.
+type ScrapedHostNode struct {
+	// One sample of the kernel's figures. What could not be read is null.
+	Host Host `json:"host"`
+	// By path.
+	Mounts []Mount `json:"mounts"`
 }
 
 // Host: One sample of the kernel's figures. What could not be read is null.

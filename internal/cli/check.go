@@ -53,12 +53,16 @@ type check struct {
 
 func (a *app) checkCommand() *cobra.Command {
 	var asJSON bool
+	var fleet fleetFlags
 	command := &cobra.Command{
 		Use:   "check",
 		Short: "Print this machine's verdict",
 		Long:  "Print this machine's verdict. The exit code is 0 for OK, 1 for WARNING, 2 for CRITICAL and 3 for UNKNOWN.",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if fleet != (fleetFlags{}) {
+				return a.checkAll(command.Context(), fleet, asJSON)
+			}
 			r, err := a.report(command.Context())
 			if err != nil {
 				return err
@@ -72,6 +76,7 @@ func (a *app) checkCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
+	fleet.addTo(command)
 	return command
 }
 

@@ -38,6 +38,7 @@ type Settings struct {
 	Serve                 gen.ServeSettings
 	Alerts                gen.AlertSettings
 	Agent                 gen.AgentSettings
+	Fleet                 gen.FleetSettings
 	Fallback              *gen.ConfigFallback
 	Getenv                func(string) string // for the variables that the config names
 	Machine
@@ -81,6 +82,7 @@ func Load(flags Flags, getenv func(string) string) (Settings, error) {
 		Serve:       l.serve(stored.Serve),
 		Alerts:      stored.Alerts,
 		Agent:       stored.Agent,
+		Fleet:       stored.Fleet,
 		Fallback:    stored.Fallback,
 		Getenv:      getenv,
 	}

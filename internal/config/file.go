@@ -103,7 +103,7 @@ func parse(path string, content []byte, stored *gen.Config) error {
 			return doc.Errorf(at+"/http", "is not a URL")
 		}
 	}
-	return cmp.Or(checkTriage(doc, stored.Triage), checkPolicy(doc, *stored), checkWatch(doc, *stored))
+	return cmp.Or(checkTriage(doc, stored.Triage), checkPolicy(doc, *stored), checkWatch(doc, *stored), checkFleet(doc, stored.Fleet))
 }
 
 func exactlyOne(keys ...*string) bool {

@@ -98,7 +98,7 @@ func (s Sources) Close() {
 // New implements every tool.
 func New(sources Sources) *gen.Toolsets {
 	m := sources.machine()
-	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: m.thresholds}, Systemd: m.units, Host: m, Devops: m}
+	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: m.thresholds}, Systemd: m.units, Host: m, Devops: m, Fleet: sources.Fleet()}
 }
 
 func (s Sources) machine() machine { return machine{&units{s, s.settings.Thresholds}} }

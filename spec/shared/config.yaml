@@ -124,6 +124,7 @@ types:
       serve: {type: ServeSettings, default: {}}
       alerts: {type: AlertSettings, default: {}}
       agent: {type: AgentSettings, default: {}}
+      fleet: {type: FleetSettings, default: {}}
 
 files:
   config:

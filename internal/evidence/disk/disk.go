@@ -36,9 +36,10 @@ var skippedDirs = []string{
 	"/var/lib/docker/containers/", "/var/lib/containers/storage/", "/var/lib/kubelet/pods/",
 }
 
-func holdsFiles(m *procfs.MountInfo) bool {
-	return !slices.Contains(skippedTypes, m.FSType) && (m.FSType != "overlay" || m.MountPoint == "/") &&
-		!slices.ContainsFunc(skippedDirs, func(dir string) bool { return strings.HasPrefix(m.MountPoint, dir) })
+// HoldsFiles tells whether a mount is one that triage judges.
+func HoldsFiles(path, fsType string) bool {
+	return !slices.Contains(skippedTypes, fsType) && (fsType != "overlay" || path == "/") &&
+		!slices.ContainsFunc(skippedDirs, func(dir string) bool { return strings.HasPrefix(path, dir) })
 }
 
 // Unescape undoes how mountinfo and fstab write the characters that would end a field.
@@ -54,7 +55,7 @@ func (s *Source) Read(ctx context.Context) (disks gen.Disks) {
 	writable, first := writableIn(fstab), map[string]string{}
 	for i, m := range table {
 		hidden := slices.ContainsFunc(table[i+1:], func(later *procfs.MountInfo) bool { return later.MountPoint == m.MountPoint })
-		if !holdsFiles(m) || hidden {
+		if !HoldsFiles(m.MountPoint, m.FSType) || hidden {
 			continue
 		}
 		_, here := m.Options["ro"]

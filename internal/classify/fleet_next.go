@@ -1,0 +1,42 @@
+package classify
+
+import (
+	"cmp"
+
+	"guardian/gen"
+)
+
+// nextOn is the next step for a finding on a host. The host's own would be taken on the wrong machine, unless it is this one.
+func nextOn(h *gen.FleetHost, f gen.FleetTriageFindings) gen.NextStep {
+	address := cmp.Or(h.Address, h.Name)
+	there := func(line string) gen.NextStep { return command("ssh", address, line) }
+	switch why := orZero(f.Unreachable); {
+	case h.Via == gen.FleetViaLocal && why == "":
+		return f.Next
+	case h.Via == gen.FleetViaLocal:
+		return command("guardian doctor")
+	case why == gen.FleetUnreachableName:
+		return command("ssh -G", address)
+	case why == gen.FleetUnreachableHostKey:
+		return there("true")
+	case why == gen.FleetUnreachableStale:
+		return there("timedatectl")
+	case why == gen.FleetUnreachableDown:
+		return there("systemctl status --all '*guardian*' '*node*exporter*'")
+	case why != "":
+		return command("ssh -v", address, "true")
+	case h.Via == gen.FleetViaSSH:
+		return command("guardian check --host", h.Name)
+	case f.Kind == string(gen.FindingKindEvidenceMissing) && h.Via == gen.FleetViaNodeExporter:
+		return there("journalctl -n 20 -u '*node*exporter*'")
+	case h.Via == gen.FleetViaGuardian:
+		return there("guardian check")
+	case f.Kind == string(gen.FindingKindInodesFull):
+		return there(*command("df -i", f.Subject.Name).Command)
+	case f.Subject.Type == gen.SubjectTypeMount:
+		return there(*command("du -xhd1", f.Subject.Name).Command)
+	case f.Kind == string(gen.FindingKindMemoryLow):
+		return there("ps aux --sort -rss | head")
+	}
+	return there("top -bn1 | head -20")
+}

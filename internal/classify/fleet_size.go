@@ -1,0 +1,84 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"guardian/gen"
+)
+
+// MostFleetBytes bounds the JSON of a result of fleet_triage.
+const MostFleetBytes = 4000
+
+// fitFleet leaves off what does not fit, and counts it. Hosts that were not reached come last in the answer, but get their
+// room straight after the first few findings: a long list of warnings must not hide a dead host.
+func fitFleet(whole gen.FleetTriageResult) gen.FleetTriageResult {
+	const leading, uncheckedBytes, countsBytes = 3, 700, 120
+	const note = " Some entries are left off: ask for one group."
+	r := whole
+	r.Findings, r.NotChecked = nil, nil
+	room := MostFleetBytes - countsBytes - jsonBytes(r)
+	take := func(entry any, leave int) bool {
+		size := jsonBytes(entry) + len(",")
+		if size > room-leave {
+			return false
+		}
+		room -= size
+		return true
+	}
+	takeUnchecked := func(leave int) {
+		for len(r.NotChecked) < len(whole.NotChecked) && take(whole.NotChecked[len(r.NotChecked)], leave) {
+			r.NotChecked = whole.NotChecked[:len(r.NotChecked)+1]
+		}
+	}
+	takeUnchecked(room - uncheckedBytes)
+	kept := make([]bool, len(whole.Findings))
+	for i, f := range whole.Findings {
+		kept[i] = (i < leading || f.Unreachable != nil) && take(f, 0)
+	}
+	for i, f := range whole.Findings {
+		if kept[i] = kept[i] || take(f, 0); !kept[i] {
+			break
+		}
+	}
+	takeUnchecked(0)
+	for i, f := range whole.Findings {
+		if kept[i] {
+			r.Findings = append(r.Findings, f)
+		}
+	}
+	r.Omitted, r.OmittedNotChecked = ifAny(len(whole.Findings)-len(r.Findings)), ifAny(len(whole.NotChecked)-len(r.NotChecked))
+	if r.Omitted != nil || r.OmittedNotChecked != nil {
+		r.Summary += note
+	}
+	return r
+}
+
+// jsonBytes counts what cannot be encoded, which is invalid UTF-8, as too large.
+func jsonBytes(value any) int {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return MostFleetBytes
+	}
+	return len(text)
+}
+
+// withName adds a host to a list that is capped in both length and bytes.
+func withName(names []string, name string, most int) []string {
+	const mostBytes = 120
+	if len(names) >= most || len(strings.Join(names, "")) >= mostBytes {
+		return names
+	}
+	return append(slices.Clip(names), shortName(name))
+}
+
+func shortName(name string) string { return shortened(name, 100) }
+
+func shortened(text string, most int) string {
+	if len(text) > most {
+		text = text[:most] + " [cut]"
+	}
+	return strings.ToValidUTF8(text, "")
+}

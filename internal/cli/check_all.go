@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"guardian/gen"
+	"guardian/internal/catalog"
+	"guardian/internal/remote"
+)
+
+type fleetFlags struct {
+	all   bool
+	group string
+}
+
+func (f *fleetFlags) addTo(command *cobra.Command) {
+	command.Flags().BoolVar(&f.all, "all", false, "print the verdict of every host")
+	command.Flags().StringVar(&f.group, "group", "", "print that of the hosts in the group with this `name`")
+}
+
+// A fleetReport is what check --all prints.
+type fleetReport struct {
+	Status  level                 `json:"status"`
+	Summary string                `json:"summary"`
+	Fleet   gen.FleetTriageResult `json:"fleet"`
+}
+
+func (a *app) checkAll(ctx context.Context, flags fleetFlags, asJSON bool) error {
+	fleet, err := a.fleetTriage(ctx, flags.group)
+	if err != nil {
+		return err
+	}
+	r := fleetReport{levelUnknown, fleet.Summary, fleet}
+	switch fleet.Status {
+	case gen.StatusHealthy:
+		r.Status = levelOK
+	case gen.StatusWarning, gen.StatusCritical:
+		r.Status = level(fleet.Status)
+	}
+	if asJSON {
+		err = printJSON(a.Stdout, r)
+	} else {
+		a.pen().fleet(r)
+	}
+	return exit{r.Status.exitCode(), err}
+}
+
+func (a *app) fleetTriage(ctx context.Context, group string) (r gen.FleetTriageResult, _ error) {
+	arguments, _ := json.Marshal(gen.FleetTriageInput{Group: &group}, jsontext.AllowInvalidUTF8(true)) // a string always can be
+	if a.remote != nil {
+		return remote.Get[gen.FleetTriageResult](ctx, a.remote, gen.CallRoute, gen.FleetTriageName, arguments)
+	}
+	tools, err := a.catalog()
+	if err != nil {
+		return r, err
+	}
+	tool, err := tools.Find(gen.FleetTriageName)
+	if err != nil {
+		return r, errors.New("--all needs the toolset fleet, which --sealed or --toolsets leaves out")
+	}
+	if a.showsProgress() {
+		const clearLine = "\r\x1b[K"
+		ctx = catalog.WithProgress(ctx, func(done, total int) { fmt.Fprintf(a.Stderr, clearLine+"%d of %d hosts", done, total) })
+		defer fmt.Fprint(a.Stderr, clearLine)
+	}
+	result, err := tool.Run(ctx, arguments)
+	if err == nil {
+		err = json.Unmarshal(result, &r)
+	}
+	return r, err
+}
+
+// showsProgress is false under cron, which would mail it.
+func (a *app) showsProgress() bool {
+	file, isFile := a.Stderr.(*os.File)
+	if !isFile || a.Getenv("TERM") == "dumb" {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&fs.ModeCharDevice != 0
+}
+
+func (p pen) fleet(r fleetReport) {
+	fmt.Fprintf(p, "%s: %s\n", p.paint(levelColours[r.Status], string(r.Status)), r.Summary)
+	for _, f := range r.Fleet.Findings {
+		severity, heading := strings.ToUpper(string(f.Severity)), p.paint(bold, f.Subject.Name)+"  "+f.Kind
+		if f.Unreachable != nil {
+			heading = p.paint(bold, string(*f.Unreachable)) + "  " + f.Kind
+		}
+		fmt.Fprintf(p, "\n%s  %s  on %s\n  %s\n", p.paint(levelColours[level(severity)], severity), heading, someOf(f.Hosts, f.Count), f.Summary)
+		if len(f.Affects) > 0 {
+			fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "affects:"), strings.Join(f.Affects, ", "))
+		}
+		if f.Next.Tool != nil || f.Next.Command != nil {
+			fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "next:"), nextInWords(f.Next))
+		}
+	}
+	var notes []string
+	if n := r.Fleet.Omitted; n != nil {
+		notes = append(notes, fmt.Sprintf("More findings, not shown: %d", *n))
+	}
+	for _, missed := range r.Fleet.NotChecked {
+		if missed.Count != nil {
+			missed.What += ", on " + someOf(missed.Hosts, *missed.Count)
+		}
+		notes = append(notes, "Not checked: "+missed.What+". "+missed.Why)
+	}
+	if n := r.Fleet.OmittedNotChecked; n != nil {
+		notes = append(notes, fmt.Sprintf("More that was not checked, not shown: %d", *n))
+	}
+	if notes != nil {
+		fmt.Fprintf(p, "\n%s\n", p.paint(dim, strings.Join(notes, "\n")))
+	}
+}
+
+func someOf(names []string, count int64) string {
+	if more := count - int64(len(names)); more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+	}
+	return strings.Join(names, ", ")
+}

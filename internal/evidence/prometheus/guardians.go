@@ -1,0 +1,57 @@
+package prometheus
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"guardian/gen"
+)
+
+const lastPoll = "guardian_last_poll_timestamp_seconds"
+
+type guardianSeries struct {
+	gen.ScrapedHostGuardian
+	polledLately bool
+}
+
+func (r *reading) readGuardians(ctx context.Context) error {
+	const mostEach = 200
+	kept := []string{"__name__"}
+	for _, name := range []string{"status", "kind", "severity", "subject_type", "subject", "caused_by", "what"} {
+		kept = append(kept, name, "exported_"+name)
+	}
+	query := "max" + r.by(kept...) + "(" + r.selector("", `__name__=~"guardian_(status|finding|unchecked)|`+lastPoll+`"`) + " > 0)"
+	err := r.query(ctx, query, func(l labels, value float64) {
+		// Prometheus renames a series' own label when the target has one of that name.
+		own := func(name string) string { return r.safe(cmp.Or(l["exported_"+name], l[name])) }
+		t := r.target(l)
+		if t.via = gen.FleetViaGuardian; t.guardian == nil {
+			t.guardian = &guardianSeries{}
+		}
+		switch g, name := t.guardian, l["__name__"]; {
+		case name == lastPoll:
+			g.polledLately = math.Abs(r.at-value) <= r.MaxAge.Seconds()
+		case name == "guardian_status" && g.Status == "":
+			g.Status = own("status")
+		case name == "guardian_status": // replicas disagree
+			g.Status = string(gen.StatusUnknown)
+		case name == "guardian_finding" && len(g.Findings) < mostEach:
+			g.Findings = append(g.Findings, gen.ScrapedHostGuardianFindings{
+				Kind: own("kind"), Severity: own("severity"), SubjectType: own("subject_type"), Subject: own("subject"), CausedBy: own("caused_by"),
+			})
+		case name == "guardian_unchecked" && len(g.Unchecked) < mostEach:
+			g.Unchecked = append(g.Unchecked, own("what"))
+		}
+	})
+	for _, t := range r.targets { // a vector has no order
+		if g := t.guardian; g != nil {
+			slices.Sort(g.Unchecked)
+			slices.SortFunc(g.Findings, func(a, b gen.ScrapedHostGuardianFindings) int {
+				return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Kind, b.Kind))
+			})
+		}
+	}
+	return err
+}
