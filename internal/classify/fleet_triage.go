@@ -25,7 +25,7 @@ func FleetTriage(fleet gen.Fleet, in gen.FleetTriageInput) gen.FleetTriageResult
 	slices.SortFunc(hosts, func(a, b *gen.FleetHost) int { return cmp.Compare(a.Name, b.Name) })
 
 	r, gaps := gen.NewFleetTriageResult(), prometheusGaps(fleet)
-	r.Hosts, r.Findings, r.NotChecked = countHosts(hosts), groupFindings(hosts), append(gaps, groupUnchecked(hosts)...)
+	r.Hosts, r.Findings, r.NotChecked = countHosts(hosts), groupFindings(hosts), slices.Concat(gaps, groupUnchecked(hosts))
 	r.Status, r.Summary = fleetVerdict(r, gaps)
 	if slices.ContainsFunc(hosts, func(h *gen.FleetHost) bool { return h.Via == gen.FleetViaGuardian || h.Via == gen.FleetViaNodeExporter }) {
 		r.Limitations = append(r.Limitations, gen.FleetTriageCaveatLabels)

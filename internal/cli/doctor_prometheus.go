@@ -10,11 +10,13 @@ import (
 	"guardian/internal/toolset"
 )
 
-// diagnosePrometheus reads the fleet as fleet_triage does. It says nothing where no Prometheus is configured.
+// diagnosePrometheus reads the fleet as fleet_triage does.
 func diagnosePrometheus(ctx context.Context, sources toolset.Sources) []diagnosis {
 	source := sources.Prometheus()
-	if source == nil {
+	if sources.Live == nil {
 		return nil
+	} else if source == nil {
+		return []diagnosis{{stateOff, "prometheus", "not configured; only a large fleet needs it", "add to the config: fleet: {prometheus: {url: URL}}"}}
 	}
 	ctx, cancel := context.WithTimeout(ctx, sources.Guards.Deadline(guard.Heavy))
 	defer cancel()

@@ -35,6 +35,7 @@ var parts = []struct {
 }{
 	{"start", false, besideOtherServers}, {"history", false, aYearOfHistory},
 	{"idle", true, besideNodeExporter}, {"streams", true, manyStreams}, {"polls", true, manyPolls}, {"commands", true, besideCommands}, {"scale", true, atScale},
+	{"prometheus", true, throughPrometheus},
 }
 
 func main() {

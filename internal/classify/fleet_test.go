@@ -1,0 +1,105 @@
+package classify_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"guardian/gen"
+	"guardian/internal/classify"
+	. "guardian/internal/testkit"
+	"guardian/tools/specgen/golden"
+)
+
+// troubledFleet has a finding and a gap of its own on every host, but for the last few, which each are unreachable in another way.
+func troubledFleet(size int, padding string) (fleet gen.Fleet) {
+	for i := range size {
+		name := fmt.Sprint("host", i, padding)
+		h := gen.FleetHost{FleetIdentity: gen.FleetIdentity{Name: name, Via: gen.FleetViaSSH}, Status: gen.StatusCritical}
+		if left := size - 1 - i; left < len(gen.FleetUnreachableValues) {
+			h.Status, h.Unreachable = gen.StatusUnknown, &gen.FleetUnreachableValues[left]
+		} else {
+			h.NotChecked = []gen.Unchecked{{What: "log file of " + name, Why: "It could not be read."}}
+			h.Findings = []gen.Root{{Finding: gen.Finding{
+				Kind: gen.FindingKindUnitFailed, Severity: gen.FindingSeverityCritical, Subject: gen.Subject{Type: gen.SubjectTypeUnit, Name: name}, Summary: name + " has failed.",
+			}}}
+		}
+		fleet.Hosts = append(fleet.Hosts, h)
+	}
+	return fleet
+}
+
+var _ = Describe("The triage of 10,000 troubled hosts", func() {
+	DescribeTable("stays small, and counts all that it leaves off",
+		func(padding string) {
+			r := classify.FleetTriage(troubledFleet(10_000, padding), gen.FleetTriageInput{})
+			Expect(len(Must(json.Marshal(r)))).To(BeNumerically("<=", classify.MostFleetBytes))
+			Expect(r).To(And(golden.FitSchemaOf(gen.FleetTriageName), golden.Say("summary", "left off")))
+			Expect(r.Findings[0].Kind).To(BeEquivalentTo(gen.FindingKindUnitFailed))
+			Expect(len(r.Findings) + int(*r.Omitted)).To(Equal(10_000))
+			Expect(len(r.NotChecked) + int(*r.OmittedNotChecked)).To(Equal(10_000 - len(gen.FleetUnreachableValues)))
+		},
+		Entry("with short names", ""),
+		Entry("with long names", strings.Repeat("é", 115)),
+		Entry("with names that must be escaped", strings.Repeat(`"`, 200)),
+	)
+
+	It("still names every way in which a host was not reached", func() {
+		r := classify.FleetTriage(troubledFleet(10_000, ""), gen.FleetTriageInput{})
+		for _, why := range gen.FleetUnreachableValues {
+			Expect(r.Findings).To(ContainElement(HaveField("Unreachable", Equal(&why))))
+		}
+	})
+
+	It("does not depend on their order", func() {
+		fleet := troubledFleet(10_000, "")
+		before := classify.FleetTriage(fleet, gen.FleetTriageInput{})
+		slices.Reverse(fleet.Hosts)
+		Expect(classify.FleetTriage(fleet, gen.FleetTriageInput{})).To(Equal(before))
+	})
+})
+
+var _ = DescribeTable("A scraped host",
+	func(scraped, want string) {
+		scene := classify.Scene{Thresholds: gen.DefaultThresholds(), Quiet: golden.Given[gen.Quiet](`{"ignore": [{"subject": "/scratch"}]}`)}
+		const calm = `{"node": {"host": {"uptimeSeconds": 9, "cpuCount": 2, "loadAverage1m": 1, "memoryTotalBytes": 100, "memoryFreeBytes": 50},
+			"mounts": [{"path": "/", "usedBytes": 1, "freeBytes": 9}]}}`
+		Expect(scene.ScrapedHost(golden.Given[gen.ScrapedHost](calm, scraped))).To(golden.Have(want))
+	},
+	Entry("says that node_exporter shows no services", `{}`, `{"status": "HEALTHY", "notChecked": [{"what": "services"}]}`),
+	Entry("is judged by the rules for memory and load", `{"node": {"host": {"memoryFreeBytes": 9, "loadAverage1m": 5}}}`,
+		`{"status": "WARNING", "findings": [{"kind": "MEMORY_LOW"}, {"kind": "HIGH_LOAD"}]}`),
+	Entry("heeds the ignore list", `{"node": {"mounts": [{"path": "/scratch", "usedBytes": 1}]}}`, `{"status": "HEALTHY"}`),
+	Entry("is unknown without its memory", `{"node": {"host": {"memoryFreeBytes": null}}}`, `{"status": "UNKNOWN", "notChecked": [{}, {"what": "host"}]}`),
+	Entry("is unknown without any disk", `{"node": {"mounts": [{"path": "/", "gap": "UNREADABLE"}]}}`,
+		`{"status": "UNKNOWN", "findings": [], "notChecked": [{}, {"what": "disks"}, {"what": "mount /"}]}`),
+	Entry("hangs a Guardian's effects under their root, even if their names make a circle", `{"guardian": {"status": "CRITICAL", "findings": [
+		{"kind": "DISK_FULL", "severity": "critical", "subjectType": "mount", "subject": "/"},
+		{"kind": "UNIT_FAILED", "severity": "critical", "subjectType": "unit", "subject": "a", "causedBy": "b"},
+		{"kind": "UNIT_FAILED", "severity": "critical", "subjectType": "unit", "subject": "b", "causedBy": "/"},
+		{"kind": "CRASH_LOOP", "severity": "critical", "subjectType": "unit", "subject": "b", "causedBy": "b"}]}}`,
+		`{"findings": [{"kind": "DISK_FULL", "effects": [{"causedBy": "/"}, {"causedBy": "b"}, {"causedBy": "b"}]}]}`),
+	Entry("keeps the verdict of a later Guardian whose finding it does not know", `{"guardian": {"status": "CRITICAL", "findings": [{"kind": "ON_FIRE"}]}}`,
+		`{"status": "CRITICAL", "findings": [], "notChecked": [{"what": "some findings"}]}`),
+	Entry("does not make a warning of a Guardian's missing evidence", `{"guardian": {"status": "UNKNOWN", "unchecked": ["host"],
+		"findings": [{"kind": "EVIDENCE_MISSING", "severity": "warning", "subjectType": "source", "subject": "host"}]}}`,
+		`{"status": "UNKNOWN", "findings": [], "notChecked": [{"what": "host"}]}`),
+	Entry("is unknown when a Guardian's verdict is none", `{"guardian": {"status": "FINE"}}`, `{"status": "UNKNOWN"}`),
+)
+
+func BenchmarkFleetTriage(b *testing.B) {
+	for _, size := range []int{1000, 10_000, 100_000} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			fleet := troubledFleet(size, "")
+			for b.Loop() {
+				classify.FleetTriage(fleet, gen.FleetTriageInput{})
+			}
+		})
+	}
+}
