@@ -12,8 +12,8 @@ import (
 // MostFleetBytes bounds the JSON of a result of fleet_triage.
 const MostFleetBytes = 4000
 
-// fitFleet leaves off what does not fit, and counts it. Hosts that were not reached come last in the answer, but get their
-// room straight after the first few findings: a long list of warnings must not hide a dead host.
+// fitFleet leaves off what does not fit, and counts it. The first few findings, the first of each severity and the hosts that
+// were not reached get their room before the rest: a long list of one sort must not hide another.
 func fitFleet(whole gen.FleetTriageResult) gen.FleetTriageResult {
 	const leading, uncheckedBytes, countsBytes = 3, 700, 120
 	const note = " Some entries are left off: ask for one group."
@@ -36,7 +36,7 @@ func fitFleet(whole gen.FleetTriageResult) gen.FleetTriageResult {
 	takeUnchecked(room - uncheckedBytes)
 	kept := make([]bool, len(whole.Findings))
 	for i, f := range whole.Findings {
-		kept[i] = (i < leading || f.Unreachable != nil) && take(f, 0)
+		kept[i] = (i < leading || f.Unreachable != nil || f.Severity != whole.Findings[i-1].Severity) && take(f, 0)
 	}
 	for i, f := range whole.Findings {
 		if kept[i] = kept[i] || take(f, 0); !kept[i] {

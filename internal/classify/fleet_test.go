@@ -57,6 +57,12 @@ var _ = Describe("The triage of 10,000 troubled hosts", func() {
 		}
 	})
 
+	It("still has the first warning, after all that is critical", func() {
+		fleet := troubledFleet(10_000, "")
+		fleet.Hosts[5000].Findings[0].Severity = gen.FindingSeverityWarning
+		Expect(classify.FleetTriage(fleet, gen.FleetTriageInput{}).Findings).To(ContainElement(golden.Have(`{"severity": "warning", "hosts": ["host5000"]}`)))
+	})
+
 	It("does not depend on their order", func() {
 		fleet := troubledFleet(10_000, "")
 		before := classify.FleetTriage(fleet, gen.FleetTriageInput{})

@@ -3,7 +3,11 @@ package toolset_test
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -12,6 +16,8 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/catalog"
+	"guardian/internal/classify"
+	"guardian/internal/evidence/prometheus"
 	. "guardian/internal/testkit"
 	"guardian/internal/toolset"
 	"guardian/tools/specgen/golden"
@@ -83,6 +89,25 @@ var _ = Describe("A fleet of members", func() {
 		f := fleet(8, 0, healthy)
 		f.Members[7].Triage = func(context.Context) gen.FleetHost { panic("a bug") }
 		Expect(f.FleetTriage(ctx, gen.FleetTriageInput{})).To(golden.Have(`{"hosts": {"healthy": 99}, "findings": [{"hosts": ["h07"]}]}`))
+	})
+
+	It("counts a member that Prometheus also has once, by its own verdict", func(ctx context.Context) {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			switch query := r.FormValue("query"); {
+			case query == "":
+				fmt.Fprint(w, `{"status": "success", "data": []}`)
+			case strings.Contains(query, "up{"):
+				fmt.Fprint(w, `{"status": "success", "data": {"resultType": "vector", "result": [
+					{"metric": {"job": "g", "instance": "h00:3001"}, "value": [1, "0"]}, {"metric": {"job": "g", "instance": "far:3001"}, "value": [1, "0"]}]}}`)
+			default:
+				fmt.Fprint(w, `{"status": "success", "data": {"resultType": "vector", "result": []}}`)
+			}
+		}))
+		defer server.Close()
+		f := fleet(8, 0, healthy)
+		f.Scene = func() (none classify.Scene) { return none }
+		f.Prometheus = &prometheus.Source{HostLabel: "instance", Address: func() (*url.URL, string, error) { return Must(url.Parse(server.URL)), "", nil }}
+		Expect(f.FleetTriage(ctx, gen.FleetTriageInput{})).To(golden.Have(`{"hosts": {"total": 101, "healthy": 100}, "findings": [{"hosts": ["far"]}]}`))
 	})
 
 	It("asks only the group, and names the groups when there is no such one", func(ctx context.Context) {

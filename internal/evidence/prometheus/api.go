@@ -18,7 +18,7 @@ import (
 	"guardian/internal/redact"
 )
 
-// mostBytes bounds one answer, after decompression. That about the disks of 10,000 hosts takes about 7 MiB for each mount.
+// mostBytes bounds one answer, after decompression. The largest is that about disks, with five series for each mount.
 const mostBytes = 256 << 20
 
 var errInvalid = errors.New("its answer is not that of Prometheus")
