@@ -44,6 +44,7 @@ type Settings struct {
 	Alerts                gen.AlertSettings
 	Agent                 gen.AgentSettings
 	Supervision           gen.SupervisionSettings
+	Fleet                 gen.FleetSettings
 	Fallback              *gen.ConfigFallback
 	Getenv                func(string) string // for the variables that the config names
 	Machine
@@ -107,6 +108,7 @@ func (l *loader) settings(flags Flags, stored gen.Config, entry gen.HostSetting)
 		Alerts:      stored.Alerts,
 		Agent:       stored.Agent,
 		Supervision: stored.Supervision,
+		Fleet:       stored.Fleet,
 		Fallback:    stored.Fallback,
 		Getenv:      l.getenv,
 	}

@@ -131,7 +131,7 @@ func (s Sources) Close() {
 // New implements every tool.
 func New(sources Sources) *gen.Toolsets {
 	m := sources.machine()
-	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: m.thresholds}, Systemd: m.units, Host: m, Devops: m, Supervisor: sources.Desk}
+	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: m.thresholds}, Systemd: m.units, Host: m, Devops: m, Fleet: sources.Fleet(), Supervisor: sources.Desk}
 }
 
 func (s Sources) machine() machine { return machine{&units{s, s.settings.Thresholds}} }

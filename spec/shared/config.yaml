@@ -143,6 +143,7 @@ types:
       alerts: {type: AlertSettings, default: {}}
       agent: {type: AgentSettings, default: {}}
       supervision: {type: SupervisionSettings, default: {}}
+      fleet: {type: FleetSettings, default: {}}
 
 files:
   config:

@@ -35,6 +35,7 @@ var parts = []struct {
 }{
 	{"start", false, besideOtherServers}, {"history", false, aYearOfHistory}, {"proxy", false, throughTheProxy},
 	{"idle", true, besideNodeExporter}, {"streams", true, manyStreams}, {"polls", true, manyPolls}, {"commands", true, besideCommands}, {"scale", true, atScale},
+	{"prometheus", true, throughPrometheus},
 }
 
 func main() {
