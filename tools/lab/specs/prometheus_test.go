@@ -58,7 +58,9 @@ var _ = Describe("A fleet behind Prometheus", Label("lab", "prometheus"), Ordere
 
 	It("counts a host with both once, and not Prometheus itself", func() {
 		eventually(`{"status": "HEALTHY", "hosts": {"total": 3, "healthy": 3}}`)
-		Expect(typed[gen.FleetTriageResult](triage("{}")).NotChecked).To(ContainElement(golden.Have(`{"what": "services", "hosts": ["bare1"]}`)))
+		// Until its Guardian's first scrape, web1 has only a node_exporter.
+		Eventually(func() []gen.FleetTriageNotChecked { return typed[gen.FleetTriageResult](triage("{}")).NotChecked }).
+			Should(ContainElement(golden.Have(`{"what": "services", "hosts": ["bare1"]}`)))
 		doctor, _ := reader.command("doctor").Output() // this user may not read the journal
 		Expect(string(doctor)).To(MatchRegexp(`ok +prometheus +hosts: 2 with Guardian, 1 with node_exporter alone, 0 down`))
 	})
