@@ -23,7 +23,7 @@ lab-test: build
 	CGO_ENABLED=0 go test -c -o bin/lab.test ./tools/lab/specs
 	@$(IN_LAB) env GUARDIAN_LAB_REQUIRED=1 lab.test -test.v -ginkgo.label-filter=lab -ginkgo.no-color $(LABFLAGS)
 
-# OUTAGEFLAGS takes -v, and -only PATTERN.
+# OUTAGEFLAGS takes -v, -ssh, -busy and -only PATTERN.
 outages: build
 	$(GO_BUILD) -o bin/outages ./tools/outages
 	rm -rf bin/scenarios && cp -r testdata/outages bin/scenarios

@@ -79,7 +79,9 @@ func Load(flags Flags, getenv func(string) string) (Settings, error) {
 	settle = func(host string) (Settings, error) {
 		own := l
 		settings, err := own.settings(flags, stored, own.entry(entries, host, "a host"))
-		settings.Hosts, settings.settle = hosts, settle
+		if err == nil {
+			settings.Hosts, settings.settle = hosts, settle
+		}
 		return settings, err
 	}
 	settings, err := settle(append(hosts[:len(hosts):len(hosts)], Host{})[0].Key())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"strings"
 	"time"
@@ -56,11 +57,18 @@ func controlPath(dir string) string { return filepath.Join(dir, "s") }
 // strictConfig is the usual config under the strict options. ssh passes a config file on to a jump host, but not its -o flags.
 func (o SSHOptions) strictConfig() (string, error) {
 	text := strings.Join(strict, "\n") + "\n"
-	if o.Config == "" {
-		return text + "Include ~/.ssh/config\nInclude /etc/ssh/ssh_config\n", nil
+	include := func(file string) string {
+		return `Include "` + strings.NewReplacer(`\`, `\\\\`, `"`, `\"`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(file) + "\"\n"
 	}
-	_, err := os.Stat(o.Config) // Include passes over a file that is not there
-	return text + `Include "` + strings.NewReplacer(`\`, `\\\\`, `"`, `\"`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(o.Config) + "\"\n", err
+	if o.Config != "" {
+		_, err := os.Stat(o.Config) // Include passes over a file that is not there
+		return text + include(o.Config), err
+	}
+	home := "~" // which Include takes from $HOME, while ssh itself goes by the password file
+	if account, err := user.Current(); err == nil {
+		home = account.HomeDir
+	}
+	return text + include(home+"/.ssh/config") + include("/etc/ssh/ssh_config"), nil
 }
 
 // privateDir prefers memory, which still has room when the disk is full, and has a path short enough for a socket.

@@ -34,10 +34,14 @@ var parts = []struct {
 	run   func()
 }{
 	{"start", false, besideOtherServers}, {"history", false, aYearOfHistory},
-	{"idle", true, besideNodeExporter}, {"streams", true, manyStreams}, {"polls", true, manyPolls}, {"commands", true, besideCommands}, {"scale", true, atScale},
+	{"idle", true, besideNodeExporter}, {"streams", true, manyStreams}, {"polls", true, manyPolls}, {"commands", true, besideCommands}, {"remote", true, overSSH},
+	{"scale", true, atScale},
 }
 
 func main() {
+	if len(os.Args) == 3 && os.Args[1] == delayFlag {
+		delayingProxy(os.Args[2])
+	}
 	_, outside := os.Stat("/run/guardian-lab")
 	for _, part := range parts {
 		if part.inLab == (outside == nil) && (len(os.Args) == 1 || slices.Contains(os.Args, part.name)) {

@@ -8,20 +8,34 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+
+	"guardian/tools/lab/login"
 )
 
 func main() {
 	only, verbose := flag.String("only", "", "run the scenarios whose names match this `pattern`"), flag.Bool("v", false, "print every answer")
+	overSSH := flag.Bool("ssh", false, "have Guardian reach the host through its sshd")
+	busy := flag.Bool("busy", false, "ignore the load average, which is that of the machine that runs the lab")
 	flag.Parse()
-	if err := run(flag.Arg(0), *only, *verbose); err != nil {
+	if err := run(flag.Arg(0), *only, *verbose, *overSSH, *busy); err != nil {
 		fmt.Fprintln(os.Stderr, "outages:", err)
 		os.Exit(1)
 	}
 }
 
-func run(dir, only string, verbose bool) error {
+func run(dir, only string, verbose, overSSH, busy bool) error {
 	if _, err := os.Stat("/run/guardian-lab"); err != nil {
 		return errors.New("the scenarios break the host, so they run only in the lab: make outages")
+	}
+	var shared string // added to every config
+	if busy {
+		shared = "\nthresholds: {loadPerCpu: 1000}"
+	}
+	if overSSH {
+		if err := login.Prepare(); err != nil {
+			return err
+		}
+		shared += login.Settings("lab")
 	}
 	chosen, err := regexp.Compile(only)
 	if err != nil {
@@ -39,7 +53,7 @@ func run(dir, only string, verbose bool) error {
 		if !chosen.MatchString(s.Name) {
 			continue
 		}
-		o, err := s.play(dir)
+		o, err := s.play(dir, shared)
 		if err != nil {
 			broken = errors.Join(broken, fmt.Errorf("%s: %w", s.Name, err))
 			continue

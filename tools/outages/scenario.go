@@ -62,19 +62,19 @@ func load(dir string) (all []scenario, _ error) {
 }
 
 // play leaves the host as it found it, and notes whether triage agrees.
-func (s scenario) play(dir string) (o outcome, err error) {
+func (s scenario) play(dir, shared string) (o outcome, err error) {
 	work, err := os.MkdirTemp("", "outage")
 	if err != nil {
 		return o, err
 	}
 	o.scenario, err = s, shell(dir, work, s.Break)
 	if err == nil {
-		o.answer, err = ask(work, s.Config)
+		o.answer, err = ask(work, s.Config+shared)
 		o.checklist = runChecklist()
 	}
 	if err = errors.Join(err, shell(dir, work, "repair")); err == nil {
 		var after answer
-		if after, err = ask(work+"/after", ""); after.result.Status != gen.StatusHealthy {
+		if after, err = ask(work+"/after", shared); after.result.Status != gen.StatusHealthy {
 			o.afterRepair = after.text
 		}
 	}

@@ -30,7 +30,7 @@ type Source struct {
 func NewSource(t target.Target, guards *guard.Host) *Source {
 	s := &Source{target: t}
 	s.Guard = guards.Guard(gen.SourceJournal, s.present, func(ctx context.Context) error {
-		return s.scan(ctx, Query{}, func(record) bool { return false })
+		return s.scan(ctx, Query{probe: true}, func(record) bool { return false })
 	})
 	return s
 }

@@ -22,6 +22,7 @@ type Query struct {
 	Boot         bool
 	FromInit     []string // take only the messages of systemd's that have these ids
 	After        string   // take the oldest entries after this cursor, and not the newest of all
+	probe        bool     // one entry is enough, which spares a remote host sending more
 }
 
 // A Process is one run of a unit. When it exits fast, journald is too late to see which unit its last lines are from.
@@ -47,6 +48,9 @@ func (q Query) command(uid int) []string {
 	}
 	if flag("grep", q.Grep); q.Grep != "" {
 		flag("case-sensitive", "false")
+	}
+	if q.probe {
+		flag("lines", "1")
 	}
 	if q.Boot {
 		flag("boot", "0")
