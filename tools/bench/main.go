@@ -35,10 +35,13 @@ var parts = []struct {
 }{
 	{"start", false, besideOtherServers}, {"history", false, aYearOfHistory}, {"proxy", false, throughTheProxy},
 	{"idle", true, besideNodeExporter}, {"streams", true, manyStreams}, {"polls", true, manyPolls}, {"commands", true, besideCommands}, {"scale", true, atScale},
-	{"prometheus", true, throughPrometheus},
+	{"remote", true, overSSH}, {"prometheus", true, throughPrometheus},
 }
 
 func main() {
+	if len(os.Args) == 3 && os.Args[1] == delayFlag {
+		delayingProxy(os.Args[2])
+	}
 	_, outside := os.Stat("/run/guardian-lab")
 	for _, part := range parts {
 		if part.inLab == (outside == nil) && (len(os.Args) == 1 || slices.Contains(os.Args, part.name)) {
