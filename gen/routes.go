@@ -22,6 +22,7 @@ type Handlers interface {
 	Health(http.ResponseWriter, *http.Request) error
 	Whoami(http.ResponseWriter, *http.Request) error
 	Status(http.ResponseWriter, *http.Request) error
+	Fleet(http.ResponseWriter, *http.Request) error
 	Events(http.ResponseWriter, *http.Request) error
 	Metrics(http.ResponseWriter, *http.Request) error
 	Poll(http.ResponseWriter, *http.Request) error
@@ -84,10 +85,17 @@ var (
 		Handle: Handlers.Whoami,
 	}
 	StatusRoute = Route{
+		Method:      "GET",
+		Path:        "/api/status",
+		Role:        "viewer",
+		Handle:      Handlers.Status,
+		InputSchema: "schemas/http/status.json",
+	}
+	FleetRoute = Route{
 		Method: "GET",
-		Path:   "/api/status",
+		Path:   "/api/fleet",
 		Role:   "viewer",
-		Handle: Handlers.Status,
+		Handle: Handlers.Fleet,
 	}
 	EventsRoute = Route{
 		Method: "GET",
@@ -96,10 +104,11 @@ var (
 		Handle: Handlers.Events,
 	}
 	MetricsRoute = Route{
-		Method: "GET",
-		Path:   "/metrics",
-		Role:   "viewer",
-		Handle: Handlers.Metrics,
+		Method:      "GET",
+		Path:        "/metrics",
+		Role:        "viewer",
+		Handle:      Handlers.Metrics,
+		InputSchema: "schemas/http/metrics.json",
 	}
 	PollRoute = Route{
 		Method: "POST",
@@ -310,6 +319,7 @@ var Routes = []*Route{
 	&HealthRoute,
 	&WhoamiRoute,
 	&StatusRoute,
+	&FleetRoute,
 	&EventsRoute,
 	&MetricsRoute,
 	&PollRoute,

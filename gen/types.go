@@ -2195,6 +2195,38 @@ type Pending struct {
 	Pending []Waiting `json:"pending"`
 }
 
+// HostChoice: Picks one of the watched hosts.
+type HostChoice struct {
+	// Its name in the config. Without it, the first.
+	Host *string `json:"host,omitzero"`
+}
+
+// WatchedFleet: The hosts that are watched.
+type WatchedFleet struct {
+	// The host of a request that names none.
+	Default string `json:"default"`
+	// Worst first.
+	Hosts []WatchedFleetHosts `json:"hosts"`
+}
+
+// WatchedFleetHosts: Worst first.
+type WatchedFleetHosts struct {
+	// Its name in the config.
+	Name string `json:"name"`
+	// Those that it is in.
+	Groups []string `json:"groups"`
+	// The verdict of its latest poll. UNKNOWN if that is old.
+	Status Status `json:"status"`
+	// Its reason.
+	Summary string `json:"summary"`
+	// Its root causes.
+	Findings int64 `json:"findings"`
+	// Requests that wait for a person.
+	Pending int64 `json:"pending"`
+	// The latest value of each measure.
+	Samples []Sample `json:"samples"`
+}
+
 // Rejection: A person's no.
 type Rejection struct {
 	// What the requester is told.
@@ -3111,6 +3143,8 @@ type NextStepArguments struct {
 	Units []string `json:"units,omitzero"`
 	// A fix's name.
 	Action *string `json:"action,omitzero"`
+	// The host, when several are configured.
+	Host *string `json:"host,omitzero"`
 }
 
 // Finding: One thing that is wrong.

@@ -144,7 +144,7 @@ func (a *Agent) do(ctx context.Context, request gen.Request) (_ gate.Action, hel
 	if err != nil {
 		return gate.Action{}, err.Error()
 	}
-	return run.Do(ctx, Who, request)
+	return run.Do(ctx, a.Gate, Who, request)
 }
 
 // hasFailed is true of a finding that no deliberate stop leads to.

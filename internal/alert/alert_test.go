@@ -149,7 +149,7 @@ var _ = Describe("An outbox", func() {
 		load := func() *alert.Outbox {
 			o := Must(outbox(fmt.Sprintf("{endpoints: [{url: %q}]}", url)))
 			Expect(audit.Read(ctx, func(l store.Ledger) error {
-				Expect(o.Resume(Must(l.Outboxes()))).To(ConsistOf(ContainSubstring(`"old"`)))
+				Expect(o.Resume(Must(l.Outboxes(func(string) bool { return true })))).To(ConsistOf(ContainSubstring(`"old"`)))
 				return nil
 			})).To(Succeed())
 			return o

@@ -24,6 +24,8 @@ const MostWaiting = 1000
 // An Outbox sends from memory, so that it works on a full disk. Its owner saves its changes, in the same transaction as
 // what they are about.
 type Outbox struct {
+	// Host is what the store calls the host that its alerts are about.
+	Host string
 	// Changed is called when an attempt has ended, for the owner to save that.
 	Changed func()
 	// FirstRetry is doubled after each failure, up to a minute.
@@ -152,7 +154,7 @@ func (b Batch) Empty() bool { return len(b.added)+len(b.gone) == 0 }
 func (b Batch) Write(l store.Ledger) (err error) {
 	for q, letters := range b.added {
 		for _, next := range letters {
-			err = cmp.Or(err, l.Queue(q.Name, *next.Alert))
+			err = cmp.Or(err, l.Queue(b.outbox.Host, q.Name, *next.Alert))
 		}
 	}
 	for q, ids := range b.gone {

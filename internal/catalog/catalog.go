@@ -44,6 +44,7 @@ type Options struct {
 	VerdictsOnly bool
 	// Supervisor offers the supervisory tools, which otherwise can be neither listed nor called.
 	Supervisor bool
+	Hosts      Hosts
 }
 
 // A Catalog is the tools that this process offers.
@@ -55,11 +56,11 @@ type Tool struct {
 	ListedName string
 
 	listed    bool
-	withheld  bool
+	revealing bool   // it shows the host's own names and text
 	undotted  string // the spelling that every client and model API accepts
-	toolsets  *gen.Toolsets
+	host      Host   // for a call that takes no `host`
+	hosts     Hosts
 	arguments func() *document.Schema
-	deadline  func(class string) time.Duration
 }
 
 // New picks from the generated tools. What --toolsets or --sealed leaves out can be neither listed nor called.
@@ -81,11 +82,11 @@ func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, e
 			continue
 		}
 		tool := &Tool{
-			Tool: &tools[i], ListedName: t.Name, undotted: strings.ReplaceAll(t.Name, ".", "_"), toolsets: toolsets,
-			arguments: document.LazySchema(gen.Schemas, t.AcceptedSchema), deadline: options.Deadline,
-			withheld: options.VerdictsOnly && t.Effect == "read" && !t.Sealed && t.Name != gen.ActionStatusName && t.Toolset != SupervisorToolset,
+			Tool: &tools[i], ListedName: t.Name, undotted: strings.ReplaceAll(t.Name, ".", "_"), hosts: options.Hosts,
+			arguments: document.LazySchema(gen.Schemas, t.AcceptedSchema), host: Host{toolsets, options.Deadline, options.VerdictsOnly},
+			revealing: t.Effect == "read" && !t.Sealed && t.Name != gen.ActionStatusName && t.Toolset != SupervisorToolset,
 		}
-		if tool.listed = !tool.withheld && (t.Effect != "change" || allowed(t)); !options.DottedNames {
+		if tool.listed = (!tool.revealing || !options.VerdictsOnly) && (t.Effect != "change" || allowed(t)); !options.DottedNames {
 			tool.ListedName = tool.undotted
 		}
 		c.tools = append(c.tools, tool)
@@ -96,7 +97,7 @@ func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, e
 func (o Options) offers(t gen.Tool) bool {
 	switch {
 	case o.Sealed:
-		return t.Sealed
+		return t.Sealed && t.Effect == "read"
 	case t.Toolset == SupervisorToolset:
 		return o.Supervisor
 	}
@@ -159,15 +160,18 @@ func (t *Tool) Run(ctx context.Context, arguments []byte) (result jsontext.Value
 			result, err = nil, fmt.Errorf("%s failed because of a bug in Guardian; its standard error has the details", t.ListedName)
 		}
 	}()
-	if t.withheld {
+	on, arguments, err := t.place(arguments)
+	if err != nil {
+		return nil, err
+	} else if t.revealing && on.VerdictsOnly {
 		return nil, Failure{gen.Failure{
 			Status: gen.StatusUnavailable, Source: gen.SourceSystemd, Category: gen.FailureCategoryPermissionDenied,
 			Error: "This tool is switched off.", Hint: "The operator can set permissions.read in the config.",
 		}}
 	}
-	ctx, cancel := context.WithTimeout(ctx, t.deadline(t.Deadline))
+	ctx, cancel := context.WithTimeout(ctx, on.Deadline(t.Deadline))
 	defer cancel()
-	value, err := t.Call(ctx, t.toolsets, func(input any) error { return t.decode(arguments, input) })
+	value, err := t.Call(ctx, on.Toolsets, func(input any) error { return t.decode(arguments, input) })
 	if err != nil {
 		return nil, err
 	}

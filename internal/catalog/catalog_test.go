@@ -3,6 +3,7 @@ package catalog_test
 import (
 	"context"
 	"log/slog"
+	"strings"
 	"testing"
 	"time"
 
@@ -105,4 +106,43 @@ var _ = Describe("The catalog", func() {
 		_, err := only(tool("t", nil, func(context.Context) any { panic("/secret/path") })).Run(ctx, nil)
 		Expect(err).To(MatchError(And(ContainSubstring("a bug in Guardian"), Not(ContainSubstring("secret")))))
 	})
+})
+
+var _ = Describe("With several hosts, a tool", func() {
+	var opened []string
+	among := func(names ...string) *catalog.Tool {
+		opened = nil
+		t := tool("read", func(t *gen.Tool) { t.Sealed, t.ListedSchema = false, t.AcceptedSchema }, func(context.Context) any { return "answer" })
+		minute := func(string) time.Duration { return time.Minute }
+		hosts := catalog.Hosts{Names: names, Default: names[0], Open: func(name string) (catalog.Host, error) {
+			opened = append(opened, name)
+			return catalog.Host{Deadline: minute, VerdictsOnly: name == "private"}, nil
+		}}
+		return Must(catalog.New([]gen.Tool{t}, nil, catalog.Options{Deadline: minute, Hosts: hosts})).Tools()[0]
+	}
+
+	It("lists their names, unless they are many, and is as it was with one", func(ctx context.Context) {
+		Expect(string(Must(among("a", "b").ListedInput()))).To(ContainSubstring(`"host":{"type":"string","enum":["a","b"],"default":"a"}`))
+		Expect(string(Must(among(strings.Split("abcdefghijklm", "")...).ListedInput()))).To(ContainSubstring(`"host":{"type":"string","default":"a"}`))
+		one := among("a")
+		Expect([]byte(Must(one.ListedInput()))).To(Equal(Must(gen.Schemas.ReadFile(one.ListedSchema))))
+		Expect(one.Run(ctx, []byte(`{"host": "a"}`))).Error().To(MatchError(catalog.ErrArguments))
+	})
+
+	It("runs on the one that is named, under that host's permission to read", func(ctx context.Context) {
+		t := among("a", "b", "private")
+		for _, arguments := range []string{``, `null`, `{"host": "b"}`} {
+			Expect(t.Run(ctx, []byte(arguments))).To(BeEquivalentTo(`"answer"`))
+		}
+		Expect(t.Run(ctx, []byte(`{"host": "private"}`))).Error().To(MatchError(ContainSubstring("switched off")))
+		Expect(opened).To(Equal([]string{"a", "a", "b", "private"}))
+	})
+
+	DescribeTable("takes only a configured name",
+		func(ctx context.Context, host string) {
+			Expect(among("a", "b").Run(ctx, []byte(`{"host": `+host+`}`))).Error().To(And(MatchError(catalog.ErrArguments), MatchError(ContainSubstring("host"))))
+			Expect(opened).To(BeEmpty())
+		},
+		Entry(nil, `"root@elsewhere"`), Entry(nil, `""`), Entry(nil, `null`), Entry(nil, `["a"]`), Entry(nil, `"-oProxyCommand=x"`),
+	)
 })

@@ -2,6 +2,8 @@ package classify
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"guardian/gen"
 )
@@ -25,6 +27,8 @@ func nextOn(h *gen.FleetHost, f gen.FleetTriageFindings) gen.NextStep {
 		return there("systemctl status --all '*guardian*' '*node*exporter*'")
 	case why != "":
 		return command("ssh -v", address, "true")
+	case h.Via == gen.FleetViaSSH && f.Next.Arguments != nil && f.Next.Arguments.Host != nil:
+		return f.Next
 	case h.Via == gen.FleetViaSSH:
 		return command("guardian check --host", h.Name)
 	case f.Kind == string(gen.FindingKindEvidenceMissing) && h.Via == gen.FleetViaNodeExporter:
@@ -39,4 +43,29 @@ func nextOn(h *gen.FleetHost, f gen.FleetTriageFindings) gen.NextStep {
 		return there("ps aux --sort -rss | head")
 	}
 	return there("top -bn1 | head -20")
+}
+
+// Placed makes a finding's steps lead to its own host: a tool's by the host's name, if tools take one, and a command by its
+// SSH address, if it has one.
+func Placed(f gen.Root, name *string, address string) gen.Root {
+	place := func(step gen.NextStep) gen.NextStep {
+		if step.Tool != nil && name != nil {
+			step.Arguments = new(orZero(step.Arguments))
+			step.Arguments.Host = name
+		} else if step.Command != nil && address != "" && !strings.HasPrefix(*step.Command, "guardian ") {
+			return command("ssh", address, *step.Command)
+		} else if step.Command != nil && name != nil && strings.HasPrefix(*step.Command, "guardian ") {
+			return command(*step.Command+" --host", *name)
+		}
+		return step
+	}
+	f.Effects = slices.Clone(f.Effects)
+	for i, e := range f.Effects {
+		f.Effects[i].Next = place(e.Next)
+	}
+	if f.Next = place(f.Next); f.Fix != nil {
+		f.Fix = new(*f.Fix)
+		f.Fix.NextStep = place(f.Fix.NextStep)
+	}
+	return f
 }

@@ -141,7 +141,7 @@ func (s Scene) Inventory(r gen.HostTriageResult) (inventory gen.Inventory) {
 // Hidden tells whether something that was not checked could be why a finding is not seen.
 func Hidden(f gen.Finding, what string) bool {
 	switch {
-	case strings.HasSuffix(what, " "+f.Subject.Name), what == string(f.Subject.Type):
+	case what == Everything, strings.HasSuffix(what, " "+f.Subject.Name), what == string(f.Subject.Type):
 		return true
 	case what == "history":
 		return f.Kind == gen.FindingKindDiskFilling || f.Kind == gen.FindingKindMemoryLeak

@@ -132,36 +132,9 @@ func (a *app) settings() (config.Settings, error) {
 	return settings, nil
 }
 
-func (a *app) catalog() (*catalog.Catalog, error) {
-	settings, err := a.settings()
-	if err != nil {
-		return nil, err
-	}
-	return a.catalogFor(settings)
-}
-
 func (a *app) sourcesFor(settings config.Settings) toolset.Sources {
 	a.sources = new(toolset.NewSources(settings, a.options.Sealed, a.Now))
 	return *a.sources
-}
-
-func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
-	sources := a.sourcesFor(settings)
-	a.options.Deadline, a.options.VerdictsOnly = sources.Guards.Deadline, !settings.Policy.Read
-	if p := settings.Policy; sources.Gate != nil {
-		if a.options.CouldAllow = func(tool string) bool { return gate.CouldAllow(p, tool) }; p.Bypass {
-			fmt.Fprintln(a.Stderr, "guardian: WARNING:", gate.BypassWarning)
-		}
-	}
-	all, err := a.catalogTools()
-	if err != nil {
-		return nil, usageError(err)
-	}
-	tools, err := catalog.New(all, toolset.New(sources), a.options)
-	if err != nil {
-		return nil, usageError(err)
-	}
-	return tools, nil
 }
 
 // holdReserve makes the audit log's reserve while there is still room for it, if any action could run. It does so in the

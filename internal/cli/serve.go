@@ -9,15 +9,12 @@ import (
 	"os/signal"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"guardian/internal/agent"
-	"guardian/internal/alert"
 	"guardian/internal/config"
 	"guardian/internal/store"
-	"guardian/internal/toolset"
-	"guardian/internal/watch"
 	"guardian/internal/web"
 )
 
@@ -48,29 +45,6 @@ func (a *app) serveCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) watcher(settings config.Settings, hub *web.Hub) (*watch.Watcher, error) {
-	sources := *a.sources
-	w := &watch.Watcher{
-		Settings: settings.Watch, Key: sources.Live.Recorded.Host, URL: settings.Serve.URL, Host: toolset.NewPoller(sources),
-		Gate: sources.Gate, History: sources.Live.Recorded.History, Audience: hub, Now: a.Now,
-	}
-	name, _ := os.Hostname()
-	if settings.Host.Remote() {
-		name = settings.Host.Name
-	}
-	w.Settings.Name = cmp.Or(w.Settings.Name, name, "this server")
-	var err error
-	if w.Outbox, err = alert.NewOutbox(settings.Alerts, a.Getenv, a.Now); err != nil || !settings.Agent.Enabled {
-		return w, err
-	}
-	remedy, err := agent.New(settings.Agent, a.Getenv, sources.Gate, w)
-	if err == nil {
-		remedy.Supervisor = sources.Desk.Supervisor
-		w.Remediate, w.Agent = remedy.Step, new(remedy.Name())
-	}
-	return w, err
-}
-
 func (a *app) serve(ctx context.Context, settings config.Settings, version string) error {
 	a.role, a.options.Supervisor = "", true // each token's role then picks its tools
 	tools, err := a.catalogFor(settings)
@@ -78,8 +52,7 @@ func (a *app) serve(ctx context.Context, settings config.Settings, version strin
 		return err
 	}
 	a.trace()
-	g, hub := a.sources.Gate, &web.Hub{}
-	watcher, err := a.watcher(settings, hub)
+	watchers, hosts, err := a.watchers(settings)
 	if err != nil {
 		return usageError(err)
 	}
@@ -96,8 +69,10 @@ func (a *app) serve(ctx context.Context, settings config.Settings, version strin
 		return err
 	}
 	defer front.Close()
-	if err := watcher.Open(ctx); err != nil {
-		return fmt.Errorf("the store cannot be read: %w", err)
+	for _, w := range watchers {
+		if err := w.Open(ctx); err != nil {
+			return fmt.Errorf("the store cannot be read: %w", err)
+		}
 	}
 	switch secret, err := a.firstToken(ctx); {
 	case err != nil:
@@ -109,13 +84,17 @@ func (a *app) serve(ctx context.Context, settings config.Settings, version strin
 		fmt.Fprintf(a.Stdout, "Guardian is watching. This link holds a supervisor's token, and is shown only once:\n\n  %s#token=%s\n\n", front.URL(), secret)
 	}
 
-	server := &web.Server{Tools: tools, Gate: g, Desk: a.sources.Desk, Watcher: watcher, Hub: hub, Tokens: &web.Tokens{Store: watcher.History}, Front: front, Version: version}
+	server := &web.Server{Tools: tools, Gate: a.sources.Gate, Desk: a.sources.Desk, Hosts: hosts, Tokens: &web.Tokens{Store: watchers[0].History}, Front: front, Version: version}
 	ctx, cancel := context.WithCancel(ctx)
 	var others sync.WaitGroup
 	defer others.Wait()
 	defer cancel()
-	others.Go(func() { watcher.Run(ctx) })
 	others.Go(func() { server.Desk.Tend(ctx) })
-	others.Go(func() { hub.Police(ctx, server.Tokens) })
-	return front.Serve(ctx, server.Handler(), g.Host.Longest(g.Policy))
+	var longestAction time.Duration
+	for i, w := range watchers {
+		others.Go(func() { w.Run(ctx) })
+		others.Go(func() { hosts[i].Hub.Police(ctx, server.Tokens) })
+		longestAction = max(longestAction, w.Gate.Host.Longest(w.Gate.Policy))
+	}
+	return front.Serve(ctx, server.Handler(), longestAction)
 }

@@ -53,7 +53,7 @@ const mostPending = 50
 
 // Try decides a request, and neither acts nor records.
 func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
-	r := gen.AuditRecord{Host: g.recordedHost(), Request: request, Steps: g.Host.Resolve(ctx, request, g.Policy)}
+	r := gen.AuditRecord{Host: g.RecordedHost(), Request: request, Steps: g.Host.Resolve(ctx, request, g.Policy)}
 	judge(g.Policy, &r)
 	if supervise(ctx, &r); r.Decision != gen.DecisionDeny {
 		limited := r
@@ -67,7 +67,7 @@ func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
 
 // Do refuses a request, leaves it waiting for a person, or carries it out.
 func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
-	asked := gen.AuditRecord{ID: newID(), Who: who, Host: g.recordedHost(), Request: request, Steps: unresolved(request)}
+	asked := gen.AuditRecord{ID: newID(), Who: who, Host: g.RecordedHost(), Request: request, Steps: unresolved(request)}
 	if CouldAllow(g.Policy, request.Tool) {
 		asked.Steps = g.Host.Resolve(ctx, request, g.Policy)
 	}

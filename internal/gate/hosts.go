@@ -15,8 +15,8 @@ func HostOf(r gen.AuditRecord) string { return *cmp.Or(r.Host, new(config.LocalH
 // Owns tells whether a record is about this gate's host. All hosts share one log.
 func (g *Gate) Owns(r gen.AuditRecord) bool { return HostOf(r) == cmp.Or(g.HostName, config.LocalHost) }
 
-// recordedHost is absent for this machine.
-func (g *Gate) recordedHost() *string {
+// RecordedHost is absent for this machine.
+func (g *Gate) RecordedHost() *string {
 	if g.Owns(gen.AuditRecord{}) {
 		return nil
 	}

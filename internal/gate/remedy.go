@@ -26,8 +26,8 @@ func RequestOf(call gen.NextStep) gen.Request {
 	return gen.Request{Tool: *call.Tool, Targets: []string{*cmp.Or(call.Arguments.Action, call.Arguments.Container)}}
 }
 
-// Arguments are those of the call that makes a request.
-func Arguments(r gen.Request) []byte {
+// Arguments are those of the call that makes a request of a host, which is nil for this machine.
+func Arguments(r gen.Request, host *string) []byte {
 	arguments := gen.NextStepArguments{Units: r.Targets}
 	switch r.Tool {
 	case gen.ExecuteEnvironmentFixName:
@@ -35,15 +35,16 @@ func Arguments(r gen.Request) []byte {
 	case gen.DockerRestartName:
 		arguments = gen.NextStepArguments{Container: &r.Targets[0]}
 	}
+	arguments.Host = host
 	text, _ := json.Marshal(arguments, jsontext.AllowInvalidUTF8(true)) // it holds only strings
 	return text
 }
 
-// ParseRequest is the reverse. It takes no argument but the target.
-func ParseRequest(call gen.Call) (gen.Request, bool) {
+// ParseRequest is the reverse. It takes no argument but the target, and no host but its own.
+func (g *Gate) ParseRequest(call gen.Call) (gen.Request, bool) {
 	var a gen.NextStepArguments
 	if _, known := tools[call.Tool]; (!known && call.Tool != gen.ExecuteEnvironmentFixName) || json.Unmarshal(call.Args, &a, json.RejectUnknownMembers(true)) != nil ||
-		(len(a.Units) == 0 && cmp.Or(a.Action, a.Container) == nil) {
+		(len(a.Units) == 0 && cmp.Or(a.Action, a.Container) == nil) || (a.Host != nil && !g.Owns(gen.AuditRecord{Host: a.Host})) {
 		return gen.Request{}, false
 	}
 	return RequestOf(gen.NextStep{Tool: &call.Tool, Arguments: &a}), true

@@ -112,7 +112,7 @@ func (c *calls) runTool(ctx context.Context, request *mcp.CallToolRequest, tool 
 func Listing(tools *catalog.Catalog) ([]*mcp.Tool, error) {
 	listing := []*mcp.Tool{}
 	for _, t := range tools.Tools() {
-		input, inputErr := gen.Schemas.ReadFile(t.ListedSchema)
+		input, inputErr := t.ListedInput()
 		output, outputErr := gen.Schemas.ReadFile(t.OutlinedSchema)
 		if err := errors.Join(inputErr, outputErr); err != nil {
 			return nil, err

@@ -87,7 +87,7 @@ var _ = Describe("The audit log", func() {
 		Expect(run(Read(InRepository("testdata/stores/v2.sql")))).To(Succeed())
 		Expect(verify("")).To(And(HaveField("Seq", int64(5)), HaveField("Event", gen.AuditEventOutcome)))
 		Expect(audit.Write(ctx, store.Routine, func(l store.Ledger) error {
-			Expect(l.Announced()).To(Equal(int64(5)), "old actions are no news")
+			Expect(l.Announced("local")).To(Equal(int64(5)), "old actions are no news")
 			return l.AddPoll("local", time.Time{}, time.Now(), time.Second, []gen.Sample{{Value: 1}})
 		})).To(Succeed())
 		Expect(add("later", gen.AuditEventRefused)).To(Succeed())

@@ -56,8 +56,8 @@ func (l Ledger) ForgetIncidents(host, before string) error {
 }
 
 // Queue adds an alert to an endpoint's outbox, unless it is there.
-func (l Ledger) Queue(endpoint string, a gen.Alert) error {
-	return l.execJSON("INSERT OR IGNORE INTO outbox (endpoint, id, alert) VALUES (?, ?, ?)", a, endpoint, a.ID)
+func (l Ledger) Queue(host, endpoint string, a gen.Alert) error {
+	return l.execJSON("INSERT OR IGNORE INTO outbox (host, endpoint, id, alert) VALUES (?, ?, ?, ?)", a, host, endpoint, a.ID)
 }
 
 // Dequeue takes it out again.
@@ -65,26 +65,28 @@ func (l Ledger) Dequeue(endpoint, id string) error {
 	return l.exec("DELETE FROM outbox WHERE endpoint = ? AND id = ?", endpoint, id)
 }
 
-// Outboxes are what waits for each endpoint, oldest first.
-func (l Ledger) Outboxes() (map[string][]gen.Alert, error) {
+// Outboxes are what waits for each endpoint from the wanted hosts, oldest first.
+func (l Ledger) Outboxes(wanted func(host string) bool) (map[string][]gen.Alert, error) {
 	rows, err := records[struct {
-		Endpoint string
-		Alert    gen.Alert
-	}](l, "SELECT json_object('Endpoint', endpoint, 'Alert', json(alert)) FROM outbox ORDER BY seq")
+		Host, Endpoint string
+		Alert          gen.Alert
+	}](l, "SELECT json_object('Host', host, 'Endpoint', endpoint, 'Alert', json(alert)) FROM outbox ORDER BY seq")
 	waiting := map[string][]gen.Alert{}
 	for _, row := range rows {
-		waiting[row.Endpoint] = append(waiting[row.Endpoint], row.Alert)
+		if wanted(row.Host) {
+			waiting[row.Endpoint] = append(waiting[row.Endpoint], row.Alert)
+		}
 	}
 	return waiting, err
 }
 
-// Announced is the number of the last audit record that has been turned into alerts. At first that is the log's last.
-func (l Ledger) Announced() (seq int64, _ error) {
-	err := l.tx.QueryRowContext(l.ctx, "SELECT coalesce((SELECT seq FROM announced), (SELECT max(seq) FROM audit), 0)").Scan(&seq)
+// Announced is the number of the last audit record that a host's watcher has turned into alerts. At first that is the log's last.
+func (l Ledger) Announced(host string) (seq int64, _ error) {
+	err := l.tx.QueryRowContext(l.ctx, "SELECT coalesce((SELECT seq FROM announced WHERE host = ?), (SELECT max(seq) FROM audit), 0)", host).Scan(&seq)
 	return seq, err
 }
 
 // Announce moves that mark.
-func (l Ledger) Announce(seq int64) error {
-	return cmp.Or(l.exec("DELETE FROM announced"), l.exec("INSERT INTO announced VALUES (?)", seq))
+func (l Ledger) Announce(host string, seq int64) error {
+	return l.exec("INSERT OR REPLACE INTO announced VALUES (?, ?)", host, seq)
 }

@@ -56,9 +56,9 @@ var migrations = []string{`
 	) STRICT;
 	CREATE INDEX incidents_by_end ON incidents (host, closed, opened, severity);
 	CREATE TABLE outbox (
-		seq INTEGER PRIMARY KEY AUTOINCREMENT, endpoint TEXT NOT NULL, id TEXT NOT NULL, alert TEXT NOT NULL, UNIQUE (endpoint, id)
+		seq INTEGER PRIMARY KEY AUTOINCREMENT, host TEXT NOT NULL, endpoint TEXT NOT NULL, id TEXT NOT NULL, alert TEXT NOT NULL, UNIQUE (endpoint, id)
 	) STRICT;
-	CREATE TABLE announced (seq INTEGER NOT NULL) STRICT;
+	CREATE TABLE announced (host TEXT PRIMARY KEY, seq INTEGER NOT NULL) STRICT;
 	CREATE TABLE tokens (hash TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, created TEXT NOT NULL, revoked TEXT) STRICT;
 	CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked IS NULL;
 	CREATE TABLE runs (

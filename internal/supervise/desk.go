@@ -78,7 +78,7 @@ func describe(state gen.RunState, waiting []gen.Waiting) gen.Run {
 	r := state.Run
 	if i := slices.IndexFunc(waiting, func(w gen.Waiting) bool { return isOf(w, r.RunID) }); i >= 0 {
 		record := waiting[i].Record
-		r.Pending = &gen.RunPending{ID: record.ID, Call: gen.Call{Tool: record.Tool, Args: gate.Arguments(record.Request)}, Why: *cmp.Or(record.Reason, new("The policy asks: "+record.Rule+"."))}
+		r.Pending = &gen.RunPending{ID: record.ID, Call: gen.Call{Tool: record.Tool, Args: gate.Arguments(record.Request, record.Host)}, Why: *cmp.Or(record.Reason, new("The policy asks: "+record.Rule+"."))}
 		if gate.IsCall(record) {
 			r.Pending.Call = gen.Call{Tool: record.Steps[0].Name, Args: []byte(*record.Steps[0].Detail)}
 		}

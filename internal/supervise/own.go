@@ -83,21 +83,21 @@ func (r *Run) Oversee(ctx context.Context, tools *catalog.Catalog, tool *catalog
 	return outcome.Result, nil
 }
 
-// Do puts a request of the built-in agent to the gate as a step of the run. Without a record, it says why it was not put.
-func (r *Run) Do(ctx context.Context, who string, request gen.Request) (a gate.Action, held string) {
-	report := gen.StepReport{Call: gen.Call{Tool: request.Tool, Args: gate.Arguments(request)}}
+// Do puts a request of the built-in agent to its host's gate as a step of the run. Without a record, it says why it was not put.
+func (r *Run) Do(ctx context.Context, g *gate.Gate, who string, request gen.Request) (a gate.Action, held string) {
+	report := gen.StepReport{Call: gen.Call{Tool: request.Tool, Args: gate.Arguments(request, g.RecordedHost())}}
 	d, s := r.call(ctx, report, callOptions{})
 	if d.Decision != gen.StepDecisionDecisionAllow {
 		return a, d.Reason
 	}
 	if d.Overridden {
 		var known bool
-		if request, known = gate.ParseRequest(d.Call); !known {
+		if request, known = g.ParseRequest(d.Call); !known {
 			r.Drop(s.StepNo)
 			return a, "A supervisor has put a call in its place that the agent cannot make."
 		}
 	}
-	a = r.s.Gate.Do(r.supervised(ctx, s), who, request)
+	a = g.Do(r.supervised(ctx, s), who, request)
 	r.settle(context.WithoutCancel(ctx), s, a.ID, a.Status, []byte(a.Status))
 	return a, ""
 }

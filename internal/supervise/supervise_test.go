@@ -200,7 +200,7 @@ var _ = Describe("A run", func() {
 			s := newShop("permissions: {restart: allow}\nsupervision: {enforce: " + enforce + "}")
 			r := Must(s.Standing("bot"))
 			for i, status := range want {
-				a, _ := r.Do(ctx, "bot", gen.Request{Tool: gen.SystemdRestartName, Targets: []string{[]string{"a", "a", "a", "b"}[i] + ".service"}})
+				a, _ := r.Do(ctx, s.Gate, "bot", gen.Request{Tool: gen.SystemdRestartName, Targets: []string{[]string{"a", "a", "a", "b"}[i] + ".service"}})
 				Expect(a.Status).To(Equal(status))
 			}
 			Expect(s.score()).To(Equal(int64(score)))

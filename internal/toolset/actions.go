@@ -13,7 +13,6 @@ import (
 	"guardian/internal/gate"
 	"guardian/internal/guard"
 	"guardian/internal/redact"
-	"guardian/internal/store"
 	"guardian/internal/supervise"
 )
 
@@ -22,7 +21,7 @@ import (
 func (s Sources) newGate() *gate.Gate {
 	return &gate.Gate{
 		Policy: s.settings.Policy, PolicyOf: s.settings.PolicyOf, Host: s.Gated(), HostName: s.settings.Host.Key(), For: s.gateFor,
-		Audit: &store.Audit{Path: s.settings.Store}, Now: s.here, Answered: supervise.Answered,
+		Audit: s.hosts.audit, Now: s.here, Answered: supervise.Answered,
 	}
 }
 

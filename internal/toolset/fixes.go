@@ -14,13 +14,6 @@ import (
 	"guardian/internal/unitname"
 )
 
-// allowFixes leaves each finding only a fix that the gate would not refuse.
-func (m machine) allowFixes(ctx context.Context, findings []gen.Root) {
-	for i, f := range findings {
-		findings[i].Fix = m.Gate.Remedy(ctx, m, f)
-	}
-}
-
 func (m machine) UnitName(ctx context.Context, name string) string {
 	aliases, _ := m.Live.System.Aliases(ctx)
 	return aliases.Resolve(unitname.Full(name))

@@ -36,7 +36,7 @@ type Member struct {
 	Triage func(context.Context) gen.FleetHost
 }
 
-// Fleet is what the config describes. This machine is its member unless there is a Prometheus.
+// Fleet is what the config describes. With neither hosts nor a Prometheus, this machine is its one member.
 func (s Sources) Fleet() *Fleet {
 	settings := s.settings.Fleet
 	f := &Fleet{
@@ -45,18 +45,42 @@ func (s Sources) Fleet() *Fleet {
 			return classify.Scene{Clock: s.clock(), Thresholds: s.settings.Thresholds, Quiet: s.settings.Triage.Quiet}
 		},
 	}
-	if f.Prometheus == nil && s.Live != nil {
-		f.Members = []Member{s.Member(cmp.Or(s.settings.Watch.Name, config.LocalHost), gen.FleetViaLocal)}
+	if s.sealed {
+		return f
+	}
+	for _, h := range s.settings.Hosts {
+		f.Members = append(f.Members, s.member(h.Name, h))
+	}
+	if f.Members == nil && f.Prometheus == nil {
+		f.Members = []Member{s.member(cmp.Or(s.settings.Watch.Name, config.LocalHost), config.Host{})}
 	}
 	return f
 }
 
-// Member triages these sources' machine as host_triage does, less the fixes.
-func (s Sources) Member(name string, via gen.FleetVia, groups ...string) Member {
-	return Member{Name: name, Groups: groups, Via: via, Triage: func(ctx context.Context) gen.FleetHost {
-		ctx, cancel := context.WithTimeout(ctx, s.Guards.Deadline(guard.Query))
+// member triages a host as host_triage does, less the fixes.
+func (s Sources) member(name string, h config.Host) Member {
+	via := gen.FleetViaLocal
+	if h.Remote() {
+		via = gen.FleetViaSSH
+	}
+	return Member{Name: name, Groups: h.Groups, Via: via, Triage: func(ctx context.Context) gen.FleetHost {
+		identity := gen.FleetIdentity{Address: h.Address}
+		on, err := s.On(h.Key())
+		if err != nil {
+			return gen.FleetHost{Status: gen.StatusUnknown, NotChecked: []gen.Unchecked{{What: classify.Everything, Why: "Its settings cannot be used: `guardian doctor` says why."}}}
+		} else if identity.Unreachable = on.unreachable(ctx); identity.Unreachable != nil {
+			return gen.FleetHost{FleetIdentity: identity, Status: gen.StatusUnknown}
+		}
+		ctx, cancel := context.WithTimeout(ctx, on.Guards.Deadline(guard.Query))
 		defer cancel()
-		return classify.TriagedHost(gen.FleetIdentity{}, s.machine().triage(ctx, s.settings.Triage.Quiet))
+		result := on.machine().triage(ctx, on.settings.Triage.Quiet)
+		if !on.settings.Policy.Read {
+			result = gen.HostTriageResult{Status: result.Status, NotChecked: []gen.Unchecked{{What: "findings", Why: "permissions.read is off for it, so only its verdict is given."}}}
+		}
+		for i, root := range result.Findings {
+			result.Findings[i] = classify.Placed(root, on.Named(), h.Address)
+		}
+		return classify.TriagedHost(identity, result)
 	}}
 }
 

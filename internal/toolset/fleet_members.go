@@ -10,6 +10,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/catalog"
+	"guardian/internal/classify"
 )
 
 // ask has a verdict for every member, in their order, by the time that its context ends.
@@ -49,7 +50,7 @@ func (f *Fleet) allowance(ctx context.Context, rounds int) time.Duration {
 
 func (m Member) triageWithin(ctx context.Context, allowed time.Duration) gen.FleetHost {
 	unjudged := func(why string) gen.FleetHost {
-		return gen.FleetHost{Status: gen.StatusUnknown, NotChecked: []gen.Unchecked{{What: "everything", Why: why}}}
+		return gen.FleetHost{Status: gen.StatusUnknown, NotChecked: []gen.Unchecked{{What: classify.Everything, Why: why}}}
 	}
 	if ctx.Err() != nil || allowed <= 0 {
 		return unjudged("The call ended before its turn. Ask for one group, or raise fleet.parallel.")

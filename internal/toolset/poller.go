@@ -41,6 +41,9 @@ func (p *Poller) Pulse(ctx context.Context) Pulse {
 	ctx, cancel := p.bounded(ctx, guard.Status)
 	defer cancel()
 	m := p.m
+	if why := m.unreachable(ctx); why != nil {
+		return Pulse{Outline: string(*why)}
+	}
 	states := func(read func(context.Context) (string, error)) func() string {
 		return start(ctx, func(ctx context.Context) string {
 			states, err := read(ctx)
@@ -69,11 +72,14 @@ type Look struct {
 func (p *Poller) Look(ctx context.Context) Look {
 	ctx, cancel := p.bounded(ctx, guard.Query)
 	defer cancel()
+	if why := p.m.unreachable(ctx); why != nil {
+		return Look{HostTriageResult: classify.Unreached(*why, p.m.settings.Host.Address), Dismissed: func(gen.Finding) bool { return false }}
+	}
 	scene, secrets := p.m.scene(ctx, true)
 	scene.Trends.CPUPercent = p.recent // the store does not have the last of them yet
 	result := scene.Triage(math.MaxInt, math.MaxInt)
 	p.m.screenFindings(ctx, &result, secrets)
-	p.m.allowFixes(ctx, result.Findings)
+	p.m.advise(ctx, result.Findings)
 	slow := classify.Scene{Processes: scene.Processes, Environment: scene.Environment}
 	return Look{result, scene.Inventory(result), slow.Samples(), scene.Dismissed}
 }

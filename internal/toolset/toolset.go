@@ -39,7 +39,8 @@ type Sources struct {
 	here     func() time.Time // by this machine's clock, which the store goes by
 	settings config.Settings
 	target   target.Target
-	others   *others
+	sealed   bool
+	hosts    *hosts
 }
 
 // Live are the sources that take a socket or a program to read.
@@ -58,6 +59,14 @@ type Live struct {
 
 // NewSources are those of the settings' host. Close them when done. Sealed, a remote host is never reached.
 func NewSources(s config.Settings, sealed bool, here func() time.Time) Sources {
+	all := &hosts{audit: &store.Audit{Path: s.Store}, history: store.NewHistory(s.Store), desk: &supervise.Desk{}}
+	sources := all.open(s, sealed, here)
+	all.desk.Supervisor = &supervise.Supervisor{Policy: supervise.Policy{SupervisionSettings: s.Supervision}, Gate: sources.Gate, History: all.history}
+	all.byName = map[string]Sources{s.Host.Key(): sources}
+	return sources
+}
+
+func (all *hosts) open(s config.Settings, sealed bool, here func() time.Time) Sources {
 	var machine target.Target = target.Local{Procfs: s.Procfs, Sysfs: s.Sysfs}
 	now := here
 	if s.Host.Remote() {
@@ -74,7 +83,7 @@ func NewSources(s config.Settings, sealed bool, here func() time.Time) Sources {
 		Docker:  statefile.NewSource(statefile.Docker, machine, s.Docker.Path, s.Docker.MaxAge, now),
 		Logs:    statefile.NewSource(statefile.Logs, machine, s.Logs.Path, s.Logs.MaxAge, now),
 		Guards:  guard.NewHost(s.Host.Key(), s.Neverhang, s.Store, here),
-		Now:     now, here: here, settings: s, target: machine, others: &others{byName: map[string]Sources{}},
+		Now:     now, here: here, settings: s, target: machine, sealed: sealed, hosts: all,
 	}
 	if sealed {
 		return sources
@@ -92,11 +101,10 @@ func NewSources(s config.Settings, sealed bool, here func() time.Time) Sources {
 		}),
 		Journal:  journal.NewSource(machine, sources.Guards),
 		Runtime:  docker.NewSource(machine, sources.Guards, s.DockerSockets, now),
-		Recorded: &recorded.Source{History: store.NewHistory(s.Store), Host: s.Host.Key(), Now: here},
+		Recorded: &recorded.Source{History: all.history, Host: s.Host.Key(), Now: here},
 		target:   machine, files: files, disks: disk.NewSource(files), processes: process.NewSource(machine), sockets: socket.NewSource(machine),
 	}
-	sources.Gate = sources.newGate()
-	sources.Desk = &supervise.Desk{Supervisor: &supervise.Supervisor{Policy: supervise.Policy{SupervisionSettings: s.Supervision}, Gate: sources.Gate, History: sources.Live.Recorded.History}}
+	sources.Gate, sources.Desk = sources.newGate(), all.desk
 	return sources
 }
 
@@ -113,19 +121,6 @@ func (s Sources) UserName(ctx context.Context) string { return s.target.Login(ct
 func (s Sources) ago(ctx context.Context, d time.Duration) time.Time {
 	_ = s.Reach(ctx) // the read that follows fails in the same way
 	return s.Now().Add(-d)
-}
-
-// Close saves what is left to save, and ends the connection.
-func (s Sources) Close() {
-	if s.Guards.Close(); s.Gate != nil {
-		s.Desk.Close()
-		s.Gate.Audit.Close()
-		s.Live.Recorded.History.Close()
-	}
-	if remote, is := s.target.(*target.SSH); is {
-		remote.Close()
-	}
-	s.others.close()
 }
 
 // New implements every tool.

@@ -15,7 +15,7 @@ import (
 
 func (m machine) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.HostTriageResult, error) {
 	result := m.triage(ctx, m.settings.Triage.Quiet)
-	m.allowFixes(ctx, result.Findings)
+	m.advise(ctx, result.Findings)
 	return result, nil
 }
 

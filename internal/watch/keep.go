@@ -23,7 +23,7 @@ func (w *Watcher) Open(ctx context.Context) error {
 	w.requests, w.nudges, w.polled = make(chan chan<- *gen.Overview, 64), make(chan struct{}, 1), make(chan struct{}, 1)
 	w.faults, w.overview = map[string]string{}, gen.Overview{Host: w.Settings.Name, IntervalSeconds: w.Settings.Interval.Seconds(), Agent: w.Agent}
 	w.book = book{Watch: w.Settings, announce: func(event gen.IncidentEvent, at time.Time, text string, of *entry) { w.alert(event, at, text, of, nil) }}
-	w.Outbox.Changed = func() { w.save(context.WithoutCancel(ctx)) }
+	w.Outbox.Host, w.Outbox.Changed = w.Key, func() { w.save(context.WithoutCancel(ctx)) }
 
 	_ = w.Gate.Reserve(ctx) // it makes the store too; the read says if that failed
 	if err := w.load(ctx, time.Minute); !store.NoSpace(err) {
@@ -44,8 +44,8 @@ func (w *Watcher) load(ctx context.Context, patience time.Duration) error {
 		return w.Gate.Audit.Read(ctx, func(l store.Ledger) error {
 			var errs [3]error
 			incidents, errs[0] = store.Incidents[gen.Tracked](l, w.Key, evidence.Timestamp(now.Add(-2*w.Settings.FlapWindow)), "9")
-			alerts, errs[1] = l.Outboxes()
-			announced, errs[2] = l.Announced()
+			alerts, errs[1] = l.Outboxes(w.speaksFor)
+			announced, errs[2] = l.Announced(w.Key)
 			return errors.Join(errs[:]...)
 		})
 	}); err != nil {
@@ -145,7 +145,7 @@ func (w *Watcher) save(ctx context.Context) {
 		for _, t := range changed {
 			err = cmp.Or(err, l.SaveIncident(w.Key, t))
 		}
-		return cmp.Or(err, batch.Write(l), l.Announce(announced))
+		return cmp.Or(err, batch.Write(l), l.Announce(w.Key, announced))
 	}
 	if err == nil {
 		err = within(ctx, &w.durable, storeTime, func(ctx context.Context) error { return w.Gate.Audit.Write(ctx, store.Routine, write) })

@@ -49,6 +49,10 @@ func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *
 	w.Outbox.Add(a)
 }
 
+func (w *Watcher) speaksFor(host string) bool {
+	return host == w.Key || (w.Adopts != nil && w.Adopts(host))
+}
+
 // followAudit turns the gate's new records into alerts, whichever process wrote them. It tells whether the host was changed.
 func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 	w.mu.Lock()
@@ -59,6 +63,7 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 	actions, err := w.Gate.Since(ctx, announced)
 	if err == nil && (len(actions) > 0 || len(pending) > 0 || pending == nil) { // a request also ends by expiring
 		pending, err = w.Gate.Pending(ctx)
+		pending = slices.DeleteFunc(pending, func(p gen.Waiting) bool { return !w.speaksFor(gate.HostOf(p.Record)) })
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -67,12 +72,16 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 	}
 	w.overview.Pending = append([]gen.Waiting{}, pending...) // nil until it has been read
 	for _, a := range actions {
-		w.announced, changed = a.Seq, changed || a.Event == gen.AuditEventOutcome
+		own := w.Gate.Owns(a.AuditRecord)
+		w.announced, changed = a.Seq, changed || (own && a.Event == gen.AuditEventOutcome)
 		event, text := describe(a)
-		if text == "" {
+		if text == "" || !w.speaksFor(gate.HostOf(a.AuditRecord)) {
 			continue
 		}
-		of := w.book.about(a)
+		var of *entry
+		if own {
+			of = w.book.about(a)
+		}
 		if of != nil {
 			of.record(event, parseTime(a.Time), text)
 		}
@@ -83,7 +92,7 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 
 // describe gives no text for a record that is no news.
 func describe(a gate.Action) (gen.IncidentEvent, string) {
-	what := strings.NewReplacer("\n  ", "; ", "\n", "; ").Replace(a.InWords())
+	what := strings.NewReplacer(":\n", ": ", "\n  ", "; ", "\n", "; ").Replace(a.InWords())
 	switch a.Event {
 	case gen.AuditEventAsked:
 		return gen.IncidentEventApproval, fmt.Sprintf("Asked by %s: %s. Answer in the dashboard, or with `guardian approve %s`.", a.Who, what, a.ID)

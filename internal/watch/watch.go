@@ -40,6 +40,8 @@ type Watcher struct {
 	Settings config.Watch
 	Key      string  // the host's name in the store
 	URL      *string // of the dashboard
+	// Adopts, if set, tells which hosts have no watcher of their own. This one then announces their actions.
+	Adopts   func(host string) bool
 	Host     Host
 	Gate     *gate.Gate
 	History  *store.History

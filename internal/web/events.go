@@ -85,12 +85,10 @@ func (h *Hub) WantsLogs() (wanted, afresh bool) {
 }
 
 // join starts a stream with the present. It tells whether the stream still lacks the journal.
-func (h *Hub) join(s *stream, watcher Watcher) (lacksLogs bool, _ error) {
+func (h *Hub) join(s *stream, watcher Watcher) (lacksLogs bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if len(h.streams) >= MostStreams {
-		return false, refuse(http.StatusServiceUnavailable, "%d streams are open already", MostStreams)
-	} else if h.streams == nil {
+	if h.streams == nil {
 		h.streams = map[*stream]bool{}
 	}
 	h.streams[s] = true
@@ -101,7 +99,7 @@ func (h *Hub) join(s *stream, watcher Watcher) (lacksLogs bool, _ error) {
 	if h.logs != nil {
 		s.frames <- frame("logs", h.logs)
 	}
-	return h.logs == nil, nil
+	return h.logs == nil
 }
 
 func (h *Hub) leave(s *stream) {
@@ -142,16 +140,22 @@ func (h *Hub) Police(ctx context.Context, tokens *Tokens) {
 
 // Events streams until the reader leaves, falls behind or loses its token.
 func (s *Server) Events(w http.ResponseWriter, r *http.Request) error {
-	ctx, end := context.WithCancel(r.Context())
-	defer end()
-	mine := &stream{token: holderOf(r).Hash, frames: make(chan []byte, mostBehind), end: end}
-	lacksLogs, err := s.Hub.join(mine, s.Watcher)
+	host, err := s.host(r)
 	if err != nil {
 		return err
 	}
-	defer s.Hub.leave(mine)
-	if lacksLogs {
-		s.Watcher.Nudge()
+	select {
+	case s.streams <- struct{}{}:
+		defer func() { <-s.streams }()
+	default:
+		return refuse(http.StatusServiceUnavailable, "%d streams are open already", MostStreams)
+	}
+	ctx, end := context.WithCancel(r.Context())
+	defer end()
+	mine := &stream{token: holderOf(r).Hash, frames: make(chan []byte, mostBehind), end: end}
+	defer host.Hub.leave(mine)
+	if lacksLogs := host.Hub.join(mine, host); lacksLogs {
+		host.Nudge()
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the events back

@@ -56,11 +56,11 @@ func seconds(text string) float64 {
 
 // Metrics reads nothing from the host.
 func (s *Server) Metrics(w http.ResponseWriter, r *http.Request) error {
-	o, err := s.latest(r)
+	host, o, err := s.latest(r)
 	if err != nil {
 		return err
 	}
-	if !s.Watcher.Alive() { // an old verdict must not be stored as a new one
+	if !host.Alive() { // an old verdict must not be stored as a new one
 		return refuse(http.StatusServiceUnavailable, "no poll has ended since %s", o.PolledAt)
 	}
 	e := &exposition{written: map[string]bool{}}

@@ -13,7 +13,7 @@ import (
 
 // Health tells nothing of the host.
 func (s *Server) Health(w http.ResponseWriter, _ *http.Request) error {
-	if !s.Watcher.Alive() {
+	if !s.Hosts[0].Alive() {
 		return refuse(http.StatusServiceUnavailable, "no poll has ended lately")
 	}
 	_, _ = fmt.Fprintln(w, "ok")
@@ -26,22 +26,31 @@ func (s *Server) Whoami(w http.ResponseWriter, r *http.Request) error {
 }
 
 // latest waits for the first poll.
-func (s *Server) latest(r *http.Request) (*gen.Overview, error) {
-	if o := s.Watcher.Overview(); o != nil {
-		return o, nil
+func (s *Server) latest(r *http.Request) (*Host, *gen.Overview, error) {
+	host, err := s.host(r)
+	if err != nil {
+		return nil, nil, err
 	}
-	return s.Watcher.Poll(r.Context())
+	o := host.Overview()
+	if o == nil {
+		o, err = host.Poll(r.Context())
+	}
+	return host, o, err
 }
 
 // Status reads nothing from the host.
 func (s *Server) Status(w http.ResponseWriter, r *http.Request) error {
-	o, err := s.latest(r)
+	_, o, err := s.latest(r)
 	return answer(w, o, err)
 }
 
 // Poll waits for a new triage.
 func (s *Server) Poll(w http.ResponseWriter, r *http.Request) error {
-	o, err := s.Watcher.Poll(r.Context())
+	host, err := s.host(r)
+	if err != nil {
+		return err
+	}
+	o, err := host.Poll(r.Context())
 	return answer(w, o, err)
 }
 
@@ -68,7 +77,7 @@ func (s *Server) Reject(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) answered(w http.ResponseWriter, action gate.Action, err error) error {
-	s.Watcher.Nudge()
+	s.nudge()
 	switch {
 	case errors.Is(err, gate.ErrNoAction):
 		return refuse(http.StatusNotFound, "%v", err)

@@ -91,7 +91,7 @@ func (s *Server) run(w http.ResponseWriter, r *http.Request, name string, argume
 		return nil, nil, err
 	}
 	if tool.Effect != "read" {
-		defer s.Watcher.Nudge()
+		defer s.nudge()
 	}
 	result, err := s.Tools.Call(r.Context(), caller, tool, arguments)
 	for _, note := range caller.Notes {

@@ -46,21 +46,20 @@ type Server struct {
 	Tools   *catalog.Catalog
 	Gate    *gate.Gate
 	Desk    *supervise.Desk
-	Watcher Watcher
-	Hub     *Hub
+	Hosts   []Host // the default one first
 	Tokens  *Tokens
 	Front   *Front
 	Version string
 
-	inputs   map[*gen.Route]func() *document.Schema
-	requests chan struct{}
-	mcp      map[gen.Role]http.Handler
+	inputs            map[*gen.Route]func() *document.Schema
+	requests, streams chan struct{}
+	mcp               map[gen.Role]http.Handler
 }
 
 // Handler checks Host and Origin before anything else, and then the token of every route that has a role.
 func (s *Server) Handler() http.Handler {
 	s.inputs, s.requests = map[*gen.Route]func() *document.Schema{}, make(chan struct{}, MostRequests)
-	s.mcp = map[gen.Role]http.Handler{}
+	s.mcp, s.streams = map[gen.Role]http.Handler{}, make(chan struct{}, MostStreams)
 	for _, role := range gen.RoleValues {
 		s.mcp[role] = mcpserver.Handler(s.Tools.For(role), s.Version)
 	}
@@ -100,7 +99,7 @@ func (s *Server) serve(route *gen.Route, w http.ResponseWriter, r *http.Request)
 	}
 	least := route.Role
 	// With permissions.read off, the catalog holds back the host's names and text, and so must the other routes.
-	if !s.Gate.Policy.Read && route.Role == gen.RoleViewer && !slices.Contains([]*gen.Route{&gen.WhoamiRoute, &gen.ListToolsRoute, &gen.CallRoute, &gen.MCPRoute}, route) {
+	if slices.ContainsFunc(s.Hosts, func(h Host) bool { return h.VerdictsOnly }) && route.Role == gen.RoleViewer && !slices.Contains([]*gen.Route{&gen.WhoamiRoute, &gen.ListToolsRoute, &gen.CallRoute, &gen.MCPRoute}, route) {
 		least = gen.RoleSupervisor
 	}
 	if err := permit(holder.Token, least); err != nil {

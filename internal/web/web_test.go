@@ -68,7 +68,7 @@ func newSite(text string) *site {
 	s := &site{tokens: map[gen.Role]string{}, client: &http.Client{Transport: &http.Transport{}}}
 	s.watcher.overview, sources.Gate.Host, settings.Serve.Listen = gen.Overview{Host: "private-name", Status: gen.StatusHealthy}, &s.host, "127.0.0.1:0"
 	s.Server = &web.Server{
-		Gate: sources.Gate, Desk: sources.Desk, Watcher: &s.watcher, Hub: &web.Hub{}, Tokens: &web.Tokens{Store: sources.Live.Recorded.History}, Front: Must(web.Listen(settings.Serve)),
+		Gate: sources.Gate, Desk: sources.Desk, Hosts: []web.Host{{Name: "local", VerdictsOnly: !settings.Policy.Read, Watcher: &s.watcher, Hub: &web.Hub{}}}, Tokens: &web.Tokens{Store: sources.Live.Recorded.History}, Front: Must(web.Listen(settings.Serve)),
 		Tools: Must(catalog.New(gen.Tools, toolset.New(sources), catalog.Options{
 			Supervisor: true, Deadline: sources.Guards.Deadline, VerdictsOnly: !settings.Policy.Read, CouldAllow: func(tool string) bool { return gate.CouldAllow(settings.Policy, tool) },
 		})),
@@ -82,7 +82,7 @@ func newSite(text string) *site {
 	})
 	ctx, stop := context.WithCancel(context.Background())
 	ended := make(chan error)
-	go s.Hub.Police(ctx, s.Tokens)
+	go s.Hosts[0].Hub.Police(ctx, s.Tokens)
 	go func() { ended <- s.Front.Serve(ctx, s.Handler(), 0) }()
 	DeferCleanup(func() {
 		stop()
@@ -293,7 +293,7 @@ var _ = Describe("The server", func() {
 	Describe("its events", func() {
 		It("start with the present, and reach a reader while one who does not read is dropped", func() {
 			s := newSite("")
-			s.Hub.Logs(gen.LogLines{Lines: []gen.LogLinesLines{{Message: "one\n\nevent: forged"}}})
+			s.Hosts[0].Hub.Logs(gen.LogLines{Lines: []gen.LogLinesLines{{Message: "one\n\nevent: forged"}}})
 			quick, slow := s.stream(gen.RoleViewer), s.stream(gen.RoleViewer)
 			for _, stream := range []*bufio.Reader{quick, slow} {
 				Expect(nextData(stream)).To(ContainSubstring("private-name"))
@@ -301,7 +301,7 @@ var _ = Describe("The server", func() {
 			}
 			const events = 200
 			for i := range int64(events) {
-				s.Hub.Status(&gen.Overview{Polls: i, Summary: strings.Repeat("x", 200_000)})
+				s.Hosts[0].Hub.Status(&gen.Overview{Polls: i, Summary: strings.Repeat("x", 200_000)})
 				Expect(nextData(quick)).To(ContainSubstring(fmt.Sprintf(`"polls":%d,`, i)))
 			}
 			Expect(strings.Count(string(Must(io.ReadAll(slow))), "event: status")).To(BeNumerically("<", events))

@@ -153,7 +153,7 @@ kinds:
     meaning: Something that the config names, or the host's own figures, cannot be read.
     details: |
       Only the polls of `guardian serve` report it, so that a verdict of UNKNOWN becomes an incident and an alert. It changes no verdict.
-      `host_triage` has the same under `notChecked`.
+      `host_triage` has the same under `notChecked`. For a host that SSH cannot reach it is critical, and its subject is `ssh`.
     subjects: [source]
     examples:
       - it: is reported beside the verdict UNKNOWN

@@ -33,6 +33,27 @@ types:
     doc: The requests that wait.
     fields:
       pending: {type: list of Waiting, doc: Oldest first.}
+  HostChoice:
+    type: object
+    doc: Picks one of the watched hosts.
+    fields:
+      host: {type: string, optional: true, doc: "Its name in the config. Without it, the first."}
+  WatchedFleet:
+    type: object
+    doc: The hosts that are watched.
+    fields:
+      default: {type: string, doc: The host of a request that names none.}
+      hosts:
+        type: list of object
+        doc: Worst first.
+        fields:
+          name: {type: string, doc: Its name in the config.}
+          groups: {type: list of string, doc: Those that it is in.}
+          status: {type: status, statuses: [CRITICAL, WARNING, UNKNOWN, HEALTHY], doc: The verdict of its latest poll. UNKNOWN if that is old.}
+          summary: {type: string, doc: Its reason.}
+          findings: {type: Count, doc: Its root causes.}
+          pending: {type: Count, doc: Requests that wait for a person.}
+          samples: {type: list of Sample, doc: The latest value of each measure.}
   Rejection:
     type: object
     doc: A person's no.
@@ -81,15 +102,16 @@ routes:
   openApi: {route: GET /openapi.json, doc: This reference as an OpenAPI 3.1 document., media: application/json}
   health: {route: GET /healthz, doc: "200 while polling goes on, whatever the verdict, and 503 otherwise.", media: text/plain}
   whoami: {route: GET /api/whoami, role: viewer, doc: The caller's own token., result: Token}
-  status: {route: GET /api/status, role: viewer, doc: What the latest poll saw., result: Overview}
+  status: {route: GET /api/status, role: viewer, doc: What the latest poll saw., input: HostChoice, result: Overview}
+  fleet: {route: GET /api/fleet, role: viewer, doc: The verdict of every watched host., result: WatchedFleet}
   events:
     route: GET /events
     role: viewer
-    doc: Server-sent events. `status` comes at once and after each poll, and `logs` when the journal has new lines. For EventSource, the token may be in the parameter `access_token`.
+    doc: Server-sent events. `status` comes at once and after each poll, and `logs` when the journal has new lines. For EventSource, the token may be in the parameter `access_token`. The parameter `host` picks the host.
     media: text/event-stream
     events: {status: Overview, logs: LogLines}
-  metrics: {route: GET /metrics, role: viewer, doc: Verdicts and findings for Prometheus., media: text/plain}
-  poll: {route: POST /api/poll, role: viewer, doc: Run a full triage now., result: Overview}
+  metrics: {route: GET /metrics, role: viewer, doc: Verdicts and findings for Prometheus., input: HostChoice, media: text/plain}
+  poll: {route: POST /api/poll, role: viewer, doc: "Run a full triage now, of the host in the parameter `host`.", result: Overview}
   listTools: {route: GET /api/tools, role: viewer, doc: "The tools that this token may call, as MCP lists them.", media: application/json}
   call: {route: "POST /api/tools/{name}", role: viewer, doc: Call a tool. The body is its arguments., anyTool: true}
   mcp: {route: POST /mcp, role: viewer, doc: "MCP over streamable HTTP, without sessions.", media: text/event-stream}

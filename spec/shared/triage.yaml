@@ -39,6 +39,7 @@ types:
           subject: {type: string, optional: true, doc: Its subject.}
           units: {type: list of string, optional: true, doc: Units.}
           action: {type: string, optional: true, doc: A fix's name.}
+          host: {type: string, optional: true, doc: "The host, when several are configured."}
       command: {type: string, optional: true, doc: A command for a person.}
   Finding:
     type: object

@@ -35,7 +35,7 @@ var parts = []struct {
 }{
 	{"start", false, besideOtherServers}, {"history", false, aYearOfHistory}, {"proxy", false, throughTheProxy},
 	{"idle", true, besideNodeExporter}, {"streams", true, manyStreams}, {"polls", true, manyPolls}, {"commands", true, besideCommands}, {"scale", true, atScale},
-	{"remote", true, overSSH}, {"prometheus", true, throughPrometheus},
+	{"remote", true, overSSH}, {"fleet", true, manyTargets}, {"prometheus", true, throughPrometheus},
 }
 
 func main() {

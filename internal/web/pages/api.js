@@ -1,7 +1,10 @@
 import { clock } from "./dom.js";
 
 // The token goes in a header and never in a cookie, which browsers would also send to every other port of this host.
-export const session = { token: null, role: null, name: null };
+export const session = { token: null, role: null, name: null, host: new URLSearchParams(location.search).get("host") };
+
+// onHost is a path of the host that the page shows.
+export const onHost = (path) => (session.host ? `${path}?host=${encodeURIComponent(session.host)}` : path);
 
 async function request(method, path, body, signal) {
   const headers = { Authorization: `Bearer ${session.token}` };
@@ -18,6 +21,7 @@ async function request(method, path, body, signal) {
 export const get = async (path) => (await request("GET", path, undefined, AbortSignal.timeout(70000))).json();
 export const post = async (path, body) => (await request("POST", path, body)).json();
 export const call = (tool, args) => post(`api/tools/${tool}`, args);
+export const callOnHost = (tool, args) => call(tool, { host: session.host ?? undefined, ...args });
 
 // follow reads events until the token is refused, and connects again whenever the stream breaks or falls silent.
 export async function follow(handlers) {
@@ -26,7 +30,7 @@ export async function follow(handlers) {
     const abort = new AbortController();
     let watchdog = setTimeout(() => abort.abort(), 10000);
     try {
-      const response = await request("GET", "events", undefined, abort.signal);
+      const response = await request("GET", onHost("events"), undefined, abort.signal);
       const skew = Date.parse(response.headers.get("Date")) + 500 - Date.now();
       clock.skew = Math.abs(skew) > 2000 ? skew : 0; // the header is to the second
       const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
@@ -41,7 +45,7 @@ export async function follow(handlers) {
         }
       }
     } catch (error) {
-      if (error.status === 401 || error.status === 403) throw error;
+      if ([401, 403, 404].includes(error.status)) throw error;
     } finally {
       clearTimeout(watchdog);
       abort.abort();

@@ -1,8 +1,9 @@
 import { $, clock, elapsed, tick, busy, toast, remembered } from "./dom.js";
-import { session, get, post, follow } from "./api.js";
+import { session, get, post, follow, onHost } from "./api.js";
 import { showNow } from "./now.js";
 import { showLogs, loadIncidents, showIncidents, showAudit } from "./past.js";
 import { showCharts } from "./charts.js";
+import { startFleet } from "./fleet.js";
 import { startRuns } from "./runs.js";
 
 let latest, connected = false, auditSeq;
@@ -18,6 +19,7 @@ function status(o) {
   $("host").textContent = o.host;
   $("about").textContent = `Signed in as ${session.name} (${session.role}) · Agent: ${o.agent ?? "off"} · Alerts: ${o.deliveries.map((d) => d.name).join(", ") || "none set up"}`;
   showNow(o);
+  startFleet();
   startRuns();
   showCharts(showIncidents(o.incidents));
   if (auditSeq !== o.auditSeq) showAudit((auditSeq = o.auditSeq)).then((shown) => shown || (auditSeq = undefined));
@@ -83,7 +85,7 @@ $("logout").addEventListener("click", () => {
   remembered("token", null);
   location.reload();
 });
-$("poll").addEventListener("click", busy(async () => toast(`Audit done. ${(await post("api/poll")).summary}`)));
+$("poll").addEventListener("click", busy(async () => toast(`Audit done. ${(await post(onHost("api/poll"))).summary}`)));
 $("verify").addEventListener("click", busy(async () => toast(`The chain verifies: ${(await get("api/audit/verify")).records} records.`)));
 $("faults").addEventListener("change", ({ target }) => {
   $("logs").classList.toggle("faults", target.checked);
@@ -101,6 +103,6 @@ setInterval(() => {
 
 // A link's token is in the fragment, which reaches no server or log, and is taken out of the address bar at once.
 const linked = tokenIn(location.hash);
-if (linked) history.replaceState(null, "", location.pathname);
+if (linked) history.replaceState(null, "", location.pathname + location.search);
 if (linked ?? remembered("token")) signIn(linked ?? remembered("token"));
 else signOut();

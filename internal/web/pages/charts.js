@@ -1,6 +1,6 @@
 // History charts. Each is an SVG that stretches, with its labels in HTML so that they do not.
 import { $, h, render, bytes, dayAndTime, timeOfDay, remembered } from "./dom.js";
-import { call } from "./api.js";
+import { callOnHost } from "./api.js";
 
 const percent = (n) => `${Number(n.toFixed(1))}%`;
 const charts = [
@@ -46,7 +46,7 @@ export function showCharts(all) {
 
 async function load(c) {
   const asked = (c.asked = Symbol());
-  const result = await call("host_history", { metric: c.metric, subject: c.subject, since: ranges[range], points: 120 })
+  const result = await callOnHost("host_history", { metric: c.metric, subject: c.subject, since: ranges[range], points: 120 })
     .catch((error) => ({ summary: error.message, points: [], otherSubjects: [] }));
   if (asked !== c.asked) return;
   c.element.hidden = c.optional && !c.subject && result.points.length === 0;

@@ -1,6 +1,6 @@
 // The record: the log stream, incidents and the audit trail.
 import { $, h, render, badge, inWords, elapsed, age, timeOfDay, dayAndTime } from "./dom.js";
-import { get, call } from "./api.js";
+import { get, callOnHost } from "./api.js";
 
 export function showLogs({ lines, replace, problem }) {
   const mostLines = 500, warning = 4, list = $("logs");
@@ -20,7 +20,7 @@ let stored = [];
 
 // loadIncidents reads the store. The polls bring the recent ones, which are there even when the store is not.
 export async function loadIncidents() {
-  const result = await call("host_incidents", { since: "30d", limit: 100 }).catch(() => null);
+  const result = await callOnHost("host_incidents", { since: "30d", limit: 100 }).catch(() => null);
   stored = result?.incidents ?? stored;
 }
 
@@ -57,6 +57,6 @@ export async function showAudit(lastSeq) {
 function auditLine({ record: r, news }) {
   const tone = { outcome: r.outcomes?.every((o) => o.success) ? "healthy" : "critical", refused: "warning", rejected: "warning", asked: "pending" }[r.event];
   return h("div.row",
-    h("div.line", h("span.what", h("span.name", r.targets.join(", ")), h("span.kind", r.tool)), badge(tone ?? "plain", r.event)),
+    h("div.line", h("span.what", h("span.name", r.targets.join(", ")), h("span.kind", r.host ? `${r.tool} on ${r.host}` : r.tool)), badge(tone ?? "plain", r.event)),
     h("p.muted", dayAndTime(r.time), " · ", news));
 }

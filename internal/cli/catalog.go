@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"guardian/internal/catalog"
+	"guardian/internal/config"
+	"guardian/internal/gate"
+	"guardian/internal/toolset"
+)
+
+func (a *app) catalog() (*catalog.Catalog, error) {
+	settings, err := a.settings()
+	if err != nil {
+		return nil, err
+	}
+	return a.catalogFor(settings)
+}
+
+// everyHost gives the settings of each configured host, the default one first.
+func (a *app) everyHost(settings config.Settings) ([]config.Settings, error) {
+	all := []config.Settings{settings}
+	for _, h := range settings.Hosts {
+		if h.Key() == settings.Host.Key() || a.options.Sealed {
+			continue
+		}
+		other, err := settings.For(h.Name)
+		if err != nil {
+			return nil, usageError(err)
+		}
+		all = append(all, other)
+	}
+	return all, nil
+}
+
+// catalogFor lists a tool if any host's policy could allow it. The policy of the host that is named then decides.
+func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
+	hosts, err := a.everyHost(settings)
+	if err != nil {
+		return nil, err
+	}
+	anyPolicy := func(fits func(config.Policy) bool) bool {
+		return slices.ContainsFunc(hosts, func(s config.Settings) bool { return fits(s.Policy) })
+	}
+	sources := a.sourcesFor(settings)
+	a.options.Deadline, a.options.VerdictsOnly = sources.Guards.Deadline, !anyPolicy(func(p config.Policy) bool { return p.Read })
+	if sources.Gate != nil {
+		a.options.CouldAllow = func(tool string) bool {
+			return anyPolicy(func(p config.Policy) bool { return gate.CouldAllow(p, tool) })
+		}
+		if anyPolicy(func(p config.Policy) bool { return p.Bypass }) {
+			fmt.Fprintln(a.Stderr, "guardian: WARNING:", gate.BypassWarning)
+		}
+	}
+	a.options.Hosts = catalog.Hosts{Default: settings.Host.Key(), Open: func(name string) (catalog.Host, error) {
+		on, err := sources.On(name)
+		if err != nil {
+			return catalog.Host{}, err
+		}
+		return catalog.Host{Toolsets: toolset.New(on), Deadline: on.Guards.Deadline, VerdictsOnly: !on.Gate.Policy.Read}, nil
+	}}
+	for _, h := range hosts {
+		a.options.Hosts.Names = append(a.options.Hosts.Names, h.Host.Key())
+	}
+	all, err := a.catalogTools()
+	if err != nil {
+		return nil, usageError(err)
+	}
+	tools, err := catalog.New(all, toolset.New(sources), a.options)
+	if err != nil {
+		return nil, usageError(err)
+	}
+	return tools, nil
+}

@@ -1,0 +1,90 @@
+package toolset
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"guardian/gen"
+	"guardian/internal/classify"
+	"guardian/internal/gate"
+	"guardian/internal/store"
+	"guardian/internal/supervise"
+	"guardian/internal/target"
+)
+
+// hosts is what the sources of all hosts in one process share: the store's connections, the supervisor, and each other.
+type hosts struct {
+	audit   *store.Audit
+	history *store.History
+	desk    *supervise.Desk
+
+	mu     sync.Mutex
+	byName map[string]Sources
+}
+
+// On gives the sources of a configured host, or of one that an audit record names. It connects to nothing.
+func (s Sources) On(host string) (Sources, error) {
+	s.hosts.mu.Lock()
+	defer s.hosts.mu.Unlock()
+	if _, open := s.hosts.byName[host]; !open {
+		settings, err := s.settings.ForRecorded(host)
+		if err != nil {
+			return Sources{}, err
+		}
+		s.hosts.byName[host] = s.hosts.open(settings, s.sealed, s.here)
+	}
+	return s.hosts.byName[host], nil
+}
+
+func (s Sources) gateFor(host string) (*gate.Gate, error) {
+	other, err := s.On(host)
+	return other.Gate, err
+}
+
+// Close saves what is left to save, and ends the connections of every host.
+func (s Sources) Close() {
+	s.hosts.mu.Lock()
+	var closing sync.WaitGroup
+	for _, each := range s.hosts.byName {
+		closing.Go(func() {
+			each.Guards.Close()
+			if remote, is := each.target.(*target.SSH); is {
+				remote.Close()
+			}
+		})
+	}
+	s.hosts.mu.Unlock()
+	if closing.Wait(); !s.sealed {
+		s.hosts.desk.Close()
+		s.hosts.audit.Close()
+		s.hosts.history.Close()
+	}
+}
+
+// unreachable connects, and is nil if that works.
+func (s Sources) unreachable(ctx context.Context) *gen.FleetUnreachable {
+	err := s.Reach(ctx)
+	if failure := new(target.Unreachable); errors.As(err, &failure) {
+		return new(gen.FleetUnreachable(failure.Reason))
+	} else if err != nil {
+		return new(gen.FleetUnreachableTimeout)
+	}
+	return nil
+}
+
+// advise leaves each finding only a fix that the gate would not refuse, and steps that are taken on this host.
+func (m machine) advise(ctx context.Context, findings []gen.Root) {
+	for i, f := range findings {
+		findings[i].Fix = m.Gate.Remedy(ctx, m, f)
+		findings[i] = classify.Placed(findings[i], m.Named(), m.settings.Host.Address)
+	}
+}
+
+// Named is the host's name if tools take one, which they do when there are several.
+func (s Sources) Named() *string {
+	if len(s.settings.Hosts) > 1 {
+		return new(s.settings.Host.Key())
+	}
+	return nil
+}
