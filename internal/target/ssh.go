@@ -3,6 +3,7 @@ package target
 import (
 	"context"
 	"errors"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -51,6 +52,13 @@ func (s *SSH) Reach(ctx context.Context) error {
 	return err
 }
 
+type patientKey struct{}
+
+// Patiently has a connection waited for until the context ends, for a caller with more time than Patience.
+func Patiently(ctx context.Context) context.Context {
+	return context.WithValue(ctx, patientKey{}, true)
+}
+
 func (s *SSH) link(ctx context.Context) (*link, error) {
 	s.mu.Lock()
 	if s.closed {
@@ -66,6 +74,9 @@ func (s *SSH) link(ctx context.Context) (*link, error) {
 	if !isClosed(l.ready) {
 		patience := time.NewTimer(time.Until(l.began.Add(s.options.Patience)))
 		defer patience.Stop()
+		if ctx.Value(patientKey{}) != nil {
+			patience.Reset(math.MaxInt64)
+		}
 		select {
 		case <-l.ready:
 		case <-l.ended:

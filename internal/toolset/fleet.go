@@ -15,6 +15,7 @@ import (
 	"guardian/internal/config"
 	"guardian/internal/evidence/prometheus"
 	"guardian/internal/guard"
+	"guardian/internal/target"
 )
 
 // A Fleet is the hosts that Guardian triages itself, and those that it reads from Prometheus.
@@ -68,7 +69,7 @@ func (s Sources) member(name string, h config.Host) Member {
 		on, err := s.On(h.Key())
 		if err != nil {
 			return gen.FleetHost{Status: gen.StatusUnknown, NotChecked: []gen.Unchecked{{What: classify.Everything, Why: "Its settings cannot be used: `guardian doctor` says why."}}}
-		} else if identity.Unreachable = on.unreachable(ctx); identity.Unreachable != nil {
+		} else if identity.Unreachable = on.unreachable(target.Patiently(ctx)); identity.Unreachable != nil {
 			return gen.FleetHost{FleetIdentity: identity, Status: gen.StatusUnknown}
 		}
 		ctx, cancel := context.WithTimeout(ctx, on.Guards.Deadline(guard.Query))

@@ -65,7 +65,7 @@ func (s Sources) Close() {
 // unreachable connects, and is nil if that works.
 func (s Sources) unreachable(ctx context.Context) *gen.FleetUnreachable {
 	err := s.Reach(ctx)
-	if failure := new(target.Unreachable); errors.As(err, &failure) {
+	if failure := new(target.Unreachable); errors.As(err, &failure) && ctx.Err() == nil {
 		return new(gen.FleetUnreachable(failure.Reason))
 	} else if err != nil {
 		return new(gen.FleetUnreachableTimeout)
