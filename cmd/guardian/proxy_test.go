@@ -182,7 +182,7 @@ var _ = Describe("guardian proxy", func() {
 			if i > 0 {
 				request = fmt.Sprintf(`{"jsonrpc":"2.0", "id":"\u0061%d","method":%s}`, i, request)
 			}
-			Expect(behind.ask(request) == alone.ask(request)).To(BeTrue(), request)
+			Expect(behind.ask(request)).To(BeIdenticalTo(alone.ask(request)), request)
 		}
 	})
 

@@ -49,13 +49,15 @@ func nextOn(h *gen.FleetHost, f gen.FleetTriageFindings) gen.NextStep {
 // SSH address, if it has one.
 func Placed(f gen.Root, name *string, address string) gen.Root {
 	place := func(step gen.NextStep) gen.NextStep {
-		if step.Tool != nil && name != nil {
+		line := orZero(step.Command)
+		switch own := strings.HasPrefix(line, "guardian "); {
+		case step.Tool != nil && name != nil:
 			step.Arguments = new(orZero(step.Arguments))
 			step.Arguments.Host = name
-		} else if step.Command != nil && address != "" && !strings.HasPrefix(*step.Command, "guardian ") {
-			return command("ssh", address, *step.Command)
-		} else if step.Command != nil && name != nil && strings.HasPrefix(*step.Command, "guardian ") {
-			return command(*step.Command+" --host", *name)
+		case own && name != nil:
+			return command(line+" --host", *name)
+		case line != "" && !own && address != "":
+			return command("ssh", address, line)
 		}
 		return step
 	}

@@ -37,16 +37,7 @@ func (l *Live) Probe(ctx context.Context) ([]Probed, error) {
 
 func (p Probed) status() gen.SystemdHealthSources {
 	state := p.guard.State()
-	s := gen.SystemdHealthSources{Source: p.Source, Status: gen.SourceStatusHealthy, Circuit: state.Circuit}
-	if p.Err != nil {
-		s.Problem = new(classify.SourceProblem(p.Source, evidence.GapOf(p.Err)))
-	}
-	if state.Circuit == gen.CircuitOpen {
-		s.Status = gen.SourceStatusUnhealthy
-	} else if state.Degraded || p.Err != nil {
-		s.Status = gen.SourceStatusDegraded
-	}
-	return s
+	return classify.ProbedSource(p.Source, state.Circuit, state.Degraded, evidence.GapIf(p.Err))
 }
 
 func (u *units) SystemdHealth(ctx context.Context, _ gen.SystemdHealthInput) (gen.SystemdHealthResult, error) {
@@ -129,15 +120,7 @@ func (u *units) describeHistory(r *gen.SystemdHealthResult, g *guard.Guard) {
 	if probes.Count > 0 {
 		r.UptimePercent = new(percent(probes))
 	}
-	const notable = 10 // percentage points
-	switch change := percent(hour[store.ProbeClass]) - percent(probes); {
-	case change > notable:
-		r.History.HealthTrend = "improving"
-	case change < -notable:
-		r.History.HealthTrend = "degrading"
-	default:
-		r.History.HealthTrend = "stable"
-	}
+	r.History.HealthTrend = classify.ProbeTrend(percent(hour[store.ProbeClass]), percent(probes))
 	r.Database = gen.SystemdHealthDatabase{CommandHistoryCount: reads(week).Count, HealthCheckCount: probes.Count, OldestCommand: moment(reads(week).OldestMS)}
 	if path, _ := u.Guards.StorePath(); path != "" {
 		r.Database.Path = &path

@@ -91,11 +91,13 @@ func (f *Front) admit(r *http.Request) error {
 	host := bareHost(r.Host)
 	ip, _ := netip.ParseAddr(host)
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-	if host == "" || !(ip.IsLoopback() || slices.Contains(f.names, host) || (local != nil && local.AddrPort().Addr().Unmap() == ip) || f.keys.isFor(host)) {
+	own := ip.IsLoopback() || slices.Contains(f.names, host) || (local != nil && local.AddrPort().Addr().Unmap() == ip) || f.keys.isFor(host)
+	if host == "" || !own {
 		return refuse(http.StatusForbidden, "this server is not called %.100q; if it should be, add that to serve.hosts", host)
 	}
 	for _, origin := range r.Header.Values("Origin") {
-		if from, err := url.Parse(origin); err != nil || !(strings.EqualFold(from.Host, r.Host) || (f.public != nil && strings.HasPrefix(f.URL(), origin+"/"))) {
+		public := f.public != nil && strings.HasPrefix(f.URL(), origin+"/")
+		if from, err := url.Parse(origin); err != nil || (!strings.EqualFold(from.Host, r.Host) && !public) {
 			return refuse(http.StatusForbidden, "a page from %.100q may not use this server; behind a proxy, set serve.url", origin)
 		}
 	}

@@ -127,10 +127,10 @@ func (s *site) ask(role gen.Role, method, path, body string, headers ...string) 
 }
 
 // stream reads nothing until it is asked to.
-func (s *site) stream(role gen.Role) *bufio.Reader {
+func (s *site) stream() *bufio.Reader {
 	conn := Must(net.Dial("tcp", strings.TrimPrefix(s.url, "http://")))
 	DeferCleanup(conn.Close)
-	fmt.Fprintf(conn, "GET /events?access_token=%s HTTP/1.0\r\nHost: localhost\r\n\r\n", s.tokens[role])
+	fmt.Fprintf(conn, "GET /events?access_token=%s HTTP/1.0\r\nHost: localhost\r\n\r\n", s.tokens[gen.RoleViewer])
 	return bufio.NewReader(conn)
 }
 
@@ -294,7 +294,7 @@ var _ = Describe("The server", func() {
 		It("start with the present, and reach a reader while one who does not read is dropped", func() {
 			s := newSite("")
 			s.Hosts[0].Hub.Logs(gen.LogLines{Lines: []gen.LogLinesLines{{Message: "one\n\nevent: forged"}}})
-			quick, slow := s.stream(gen.RoleViewer), s.stream(gen.RoleViewer)
+			quick, slow := s.stream(), s.stream()
 			for _, stream := range []*bufio.Reader{quick, slow} {
 				Expect(nextData(stream)).To(ContainSubstring("private-name"))
 				Expect(nextData(stream)).To(ContainSubstring(`"one\n\nevent: forged"`))
@@ -309,7 +309,7 @@ var _ = Describe("The server", func() {
 
 		It("end when their token is revoked", func() {
 			s := newSite("")
-			stream := s.stream(gen.RoleViewer)
+			stream := s.stream()
 			nextData(stream)
 			s.change(func(l store.Ledger) error { return l.RevokeToken("viewer", "2026-03-01T10:00:00Z") })
 			Expect(s.ask(gen.RoleViewer, "GET", "/api/status", "")).To(says(401, "revoked"))
@@ -320,7 +320,7 @@ var _ = Describe("The server", func() {
 		It("are bounded, and leave room for other requests", func() {
 			s := newSite("")
 			for range web.MostStreams {
-				nextData(s.stream(gen.RoleViewer))
+				nextData(s.stream())
 			}
 			Expect(s.ask(gen.RoleViewer, "GET", "/events", "")).To(says(503, "streams are open"))
 			Expect(s.ask(gen.RoleViewer, "GET", "/api/status", "").Status).To(Equal(200))

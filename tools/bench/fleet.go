@@ -26,7 +26,6 @@ func manyTargets() {
 		log.Fatal(err)
 	}
 	sh("echo MaxStartups 200 >/etc/ssh/sshd_config.d/fleet.conf; systemctl restart ssh") // one sshd stands for 90
-	defer sh("rm /etc/ssh/sshd_config.d/fleet.conf; systemctl restart ssh")
 	var hosts []string
 	for i := range targets {
 		address := "lab"
@@ -46,6 +45,7 @@ func manyTargets() {
 	began := time.Now()
 	answer, err := exec.Command("guardian", "call", gen.FleetTriageName, "--config", config).Output()
 	took := time.Since(began)
+	sh("rm /etc/ssh/sshd_config.d/fleet.conf; systemctl restart ssh")
 	var fleet gen.FleetTriageResult
 	if err != nil || json.Unmarshal(answer, &fleet) != nil {
 		log.Fatalf("fleet_triage: %v\n%s", err, answer)

@@ -1,0 +1,25 @@
+package classify_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"guardian/gen"
+	"guardian/internal/classify"
+)
+
+var _ = Describe("A finding's next step", func() {
+	tool, command := gen.NextStep{Tool: new("host_disks")}, func(line string) gen.NextStep { return gen.NextStep{Command: &line} }
+	DescribeTable("leads to the finding's own host",
+		func(step gen.NextStep, name *string, address string, want gen.NextStep) {
+			f := gen.Finding{Next: step}
+			placed := classify.Placed(gen.Root{Finding: f, Effects: []gen.Effect{{Finding: f}}}, name, address)
+			Expect([]gen.NextStep{placed.Next, placed.Effects[0].Next}).To(HaveEach(want))
+		},
+		Entry("a tool of the only host", tool, nil, "web1", tool),
+		Entry("a tool among several", tool, new("db"), "", gen.NextStep{Tool: tool.Tool, Arguments: &gen.NextStepArguments{Host: new("db")}}),
+		Entry("a command on this machine", command("df -i /"), new("local"), "", command("df -i /")),
+		Entry("a command elsewhere", command("ps aux | head"), nil, "web1", command("ssh web1 'ps aux | head'")),
+		Entry("a command of Guardian's, which is not installed there", command("guardian doctor"), new("db"), "db1", command("guardian doctor --host db")),
+	)
+})
