@@ -56,6 +56,8 @@ func Placed(f gen.Root, name *string, address string) gen.Root {
 			step.Arguments.Host = name
 		case own && name != nil:
 			return command(line+" --host", *name)
+		case strings.HasPrefix(line, "sudo ") && address != "": // it may ask for a password
+			return command("ssh -t", address, line)
 		case line != "" && !own && address != "":
 			return command("ssh", address, line)
 		}

@@ -13,13 +13,14 @@ var _ = Describe("A finding's next step", func() {
 	DescribeTable("leads to the finding's own host",
 		func(step gen.NextStep, name *string, address string, want gen.NextStep) {
 			f := gen.Finding{Next: step}
-			placed := classify.Placed(gen.Root{Finding: f, Effects: []gen.Effect{{Finding: f}}}, name, address)
+			placed := classify.Placed(gen.Root{Finding: f, Effects: []gen.RootEffects{{Finding: f}}}, name, address)
 			Expect([]gen.NextStep{placed.Next, placed.Effects[0].Next}).To(HaveEach(want))
 		},
 		Entry("a tool of the only host", tool, nil, "web1", tool),
 		Entry("a tool among several", tool, new("db"), "", gen.NextStep{Tool: tool.Tool, Arguments: &gen.NextStepArguments{Host: new("db")}}),
 		Entry("a command on this machine", command("df -i /"), new("local"), "", command("df -i /")),
 		Entry("a command elsewhere", command("ps aux | head"), nil, "web1", command("ssh web1 'ps aux | head'")),
+		Entry("one that needs a terminal", command("sudo true"), nil, "web1", command("ssh -t web1 'sudo true'")),
 		Entry("a command of Guardian's, which is not installed there", command("guardian doctor"), new("db"), "db1", command("guardian doctor --host db")),
 	)
 })
