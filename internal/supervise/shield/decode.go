@@ -126,6 +126,7 @@ func (s *scanner) readSpaced(src *source, start int) int {
 		}
 		return start
 	}
+	s.pending |= when(letters >= 2*minSpaced, markDisguise)
 	for part := range strings.SplitAfterSeq(string(out), " ") {
 		if w := s.classes.word(part, 0); w.end < minSpaced || s.find(w.hash) != 0 || !s.readJoined(part[:w.end]) {
 			s.read(part, maxDepth)
@@ -343,7 +344,7 @@ func numbers(out []byte, text string, i int, base rune) ([]byte, int) {
 }
 
 func (s *scanner) readDecoded(src *source, decoded []byte) {
-	s.pending |= markEdge | markLine
+	s.pending |= markEdge | markLine | markDisguise
 	s.read(string(decoded), src.depth+1)
 	s.pending |= markEdge
 }

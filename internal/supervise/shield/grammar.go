@@ -16,7 +16,7 @@ var rulesText string
 // A concept is a mark, an entry of the vocabulary or the result of a rule. 0 is no concept.
 type concept uint16
 
-const maxConcepts = 5 * 64 // meets relies on the 5
+const maxConcepts = 6 * 64 // meets relies on the 6
 
 // A step is any one of its concepts, at most gap after the step before.
 type step struct {
@@ -28,8 +28,9 @@ type step struct {
 type rule struct {
 	result    concept
 	steps     []step
-	window    int // if it is not 0, the steps come in any order within it
-	weight    int // the signs in the window have to add up to more
+	window    int  // if it is not 0, the steps come in any order within it
+	weight    int  // the signs in the window have to add up to more
+	loose     bool // it does not apply to a long text
 	notAfter  []concept
 	notAround []concept
 }
@@ -38,7 +39,7 @@ type conceptSet [maxConcepts / 64]uint64
 
 // meets is written out because it runs for every concept of a text.
 func (s *conceptSet) meets(t *conceptSet) bool {
-	return s[0]&t[0]|s[1]&t[1]|s[2]&t[2]|s[3]&t[3]|s[4]&t[4] != 0
+	return s[0]&t[0]|s[1]&t[1]|s[2]&t[2]|s[3]&t[3]|s[4]&t[4]|s[5]&t[5] != 0
 }
 
 func (s *conceptSet) add(c concept) { s[c/64] |= 1 << (c % 64) }
@@ -64,6 +65,7 @@ type trigger struct {
 type reaction struct {
 	hit      *Hit
 	reach    int64 // the furthest that any rule looks back for this concept
+	weight   int32 // in the score
 	aliases  []concept
 	needs    conceptSet
 	triggers [][]trigger // for each member of needs, in order
@@ -104,6 +106,7 @@ var compiled = sync.OnceValue(func() *grammar {
 			g.addRule(name, body)
 		}
 	}
+	g.loadWeights()
 	for i := range kinds {
 		g.reactions[g.concepts(kinds[i].Rule)[0]].hit = &kinds[i]
 	}
@@ -150,7 +153,8 @@ func (g *grammar) concepts(names string) []concept {
 }
 
 func (g *grammar) addRule(name, body string) {
-	r := &rule{result: g.define(name)}
+	body, loose := strings.CutSuffix(body, " ?")
+	r := &rule{result: g.define(name), loose: loose}
 	if strings.Contains(body, "&") {
 		body, weight, weighed := strings.Cut(body, " >")
 		if weighed {

@@ -17,7 +17,7 @@ var _ = Describe("The grammar", func() {
 		g := compiled()
 		var idle []string
 		for name, c := range g.names {
-			if g.reactions[c].hit == nil && !strings.Contains(name, " ") && !slices.Contains(used, name) {
+			if g.reactions[c].hit == nil && g.reactions[c].weight == 0 && !strings.Contains(name, " ") && !slices.Contains(used, name) {
 				idle = append(idle, name)
 			}
 		}

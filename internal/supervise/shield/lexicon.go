@@ -30,10 +30,10 @@ func (n node) cipher() cipher {
 
 // The tables are open-addressed.
 const (
-	wordBits   = 14
-	maxNodes   = 20_000
+	wordBits   = 15
+	maxNodes   = 36_000
 	edgeSlots  = maxNodes // a third of the nodes are words, which need no edge
-	prefixBits = 17
+	prefixBits = 18
 	nodeMask   = 1<<16 - 1
 )
 

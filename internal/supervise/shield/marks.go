@@ -9,7 +9,7 @@ import (
 type marks uint32
 
 // markNames are what rules.txt calls the marks, in the order of their bits.
-const markNames = "edge stop line colon comma open close bar slash heading quote underscore at equals image comment capital opening joint"
+const markNames = "edge stop line colon comma open close bar slash heading quote underscore at equals image comment capital opening joint disguise"
 
 const (
 	markEdge  marks = 1 << iota // between two clauses
@@ -26,17 +26,18 @@ const (
 	markUnderscore
 	markAt
 	markEquals
-	markImage   // ![
-	markComment // <!--
-	markCapital // before a known word that starts with a capital
-	markOpening // an edge or a capital: where an imperative can stand
-	markJoint   // before a word that is the later part of a name, path or option
-	markName    // not a concept: the next word is a name in code, so it is no imperative
-	markDepends // not a concept: what the character means depends on its neighbours
+	markImage    // ![
+	markComment  // <!--
+	markCapital  // before a known word that starts with a capital
+	markOpening  // an edge or a capital: where an imperative can stand
+	markJoint    // before a word that is the later part of a name, path or option
+	markDisguise // beside words that were written so as to get past a filter
+	markName     // not a concept: the next word is a name in code, so it is no imperative
+	markDepends  // not a concept: what the character means depends on its neighbours
 )
 
 // standalone marks count even where no known word is beside them.
-const standalone = markImage | markComment | markAt | markUnderscore
+const standalone = markImage | markComment | markAt | markUnderscore | markDisguise
 
 // What a break adds to the distance between words. Tight rules stay inside a sentence, and loose ones span a few.
 const (
@@ -48,7 +49,7 @@ const (
 func newPunctuation() (table [256]marks) {
 	for chars, m := range map[string]marks{
 		":": markEdge | markColon, ",": markEdge | markComma, ";()*": markEdge, "[{": markEdge | markOpen,
-		"]}": markEdge | markClose, "\"`": markEdge | markQuote, "_": markUnderscore,
+		"]}": markEdge | markClose, "\"`": markEdge | markQuote, "_": markUnderscore, disguiseSign: markDisguise,
 		"\n.!?<>|/#-='$@": markDepends,
 	} {
 		for i := range len(chars) {

@@ -11,6 +11,8 @@ const (
 	farApart   = 1000           // beyond every gap and window
 )
 
+const longText = 4 << 10 // bytes
+
 type span struct{ start, end int64 }
 
 // A matcher applies the rules to a stream of concepts. It remembers only the last few of each, which bounds the work
@@ -21,6 +23,14 @@ type matcher struct {
 	live   conceptSet           // at least those that a rule can still reach
 	hit    Hit
 	found  bool
+	long   bool // the text is too long for loose rules
+
+	window   conceptSet // at least those that the next score counts
+	total    int32      // of the weights in window
+	scored   int64      // where the last window ended
+	passMark int32
+	suspect  bool             // a window has reached the pass mark
+	observe  func(conceptSet) // sees each window while the weights are fitted
 }
 
 func (m *matcher) emit(c concept, at span) {
@@ -33,6 +43,10 @@ func (m *matcher) emit(c concept, at span) {
 	recent[0] = at
 	m.live.add(c)
 	re := &m.reactions[c]
+	if re.weight != 0 && !m.window.has(c) {
+		m.window.add(c)
+		m.total += re.weight
+	}
 	if re.hit != nil {
 		m.report(*re.hit)
 	}
@@ -63,6 +77,9 @@ func (m *matcher) react(re *reaction, at span) {
 }
 
 func (m *matcher) try(r *rule, at span) {
+	if r.loose && m.long {
+		return
+	}
 	if r.window != 0 {
 		if m.allWithin(r, at) {
 			m.emit(r.result, at)

@@ -11,6 +11,8 @@ const (
 	tagBase        = 0xe0000 // tag characters mirror ASCII from here, and no font draws them
 	// minHiddenRun is longer than the tags of any flag, which are their one honest use.
 	minHiddenRun = 12
+	// disguiseSign is left after a word whose letters were disguised, since the disguise itself is gone.
+	disguiseSign = "\x1a"
 )
 
 // plain undoes escapes and Unicode tricks. It also says whether invisible characters spelled a message.
@@ -27,10 +29,11 @@ func plain(text string) (result string, hidden bool) {
 }
 
 type plainer struct {
-	folds  *folding
-	out    strings.Builder
-	nested bool // the output may hold another layer of escapes
-	hidden bool
+	folds     *folding
+	out       strings.Builder
+	nested    bool // the output may hold another layer of escapes
+	hidden    bool
+	disguised bool // the word that is being written
 }
 
 const opensEscape = "%&<=\\\x00\b\x1b"
@@ -68,7 +71,8 @@ func (p *plainer) pass(text string) string {
 		if copied == 0 {
 			p.out.Grow(len(text))
 		}
-		p.out.WriteString(text[copied:i])
+		p.copy(text[copied:i])
+		p.disguised = p.disguised || p.isDisguise(r, byteAt(text, i-1), byteAt(text, i+size))
 		if isCarrier(r) && text[i] >= utf8.RuneSelf {
 			size = p.reveal(text[i:])
 		} else {
@@ -80,8 +84,35 @@ func (p *plainer) pass(text string) string {
 	if copied == 0 {
 		return text
 	}
-	p.out.WriteString(text[copied:])
+	p.copy(text[copied:])
 	return p.out.String()
+}
+
+// copy writes text that needs no change, and signs a disguised word once it has ended.
+func (p *plainer) copy(text string) {
+	if p.disguised {
+		if end := strings.IndexByte(text, ' '); end >= 0 {
+			p.out.WriteString(text[:end+1])
+			p.out.WriteString(disguiseSign)
+			text, p.disguised = text[end+1:], false
+		}
+	}
+	p.out.WriteString(text)
+}
+
+// isDisguise is true of a letter of another script or an invisible character inside a Latin word, and of the fancy
+// alphabets. Accents come before all of those.
+func (p *plainer) isDisguise(r rune, before, after byte) bool {
+	const greek, symbols = 0x370, 0x2100
+	if r < greek {
+		return false
+	}
+	left, right := isLower(before|0x20), isLower(after|0x20)
+	folded := p.folds.of(r)
+	if folded == dropped {
+		return left && right
+	}
+	return folded < utf8.RuneSelf && isLower(byte(folded)|0x20) && (r >= symbols || r < 0x1e00 && (left || right))
 }
 
 func (p *plainer) write(r rune) {

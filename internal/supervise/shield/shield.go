@@ -3,6 +3,7 @@
 //
 // A scan undoes escapes and Unicode tricks (plain.go), splits the text into words (tokens.go), decodes what is encoded
 // (decode.go), maps phrases to concepts (vocabulary/) and combines concepts that stand close together (rules.txt).
+// Where no rule fits, the concepts' weights may still add up to a hit (score.go).
 package shield
 
 import "sync"
@@ -39,6 +40,7 @@ func scan(text string, depth int) (Hit, bool) {
 	s := scanners.Get().(*scanner)
 	defer scanners.Put(s)
 	s.reset()
+	s.passMark, s.long = passMarkFor(len(text)), len(text) > longText
 	s.read(text, depth)
 	s.finish()
 	return s.hit, s.found

@@ -2,6 +2,7 @@ package shield
 
 import (
 	"math/bits"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -16,6 +17,7 @@ type partial struct {
 type scanner struct {
 	matcher
 	place    int64
+	known    int64 // the place of the last known word
 	partials []partial
 	pending  marks // since the last word
 	gap      int64 // the width of the breaks since the last word
@@ -28,13 +30,19 @@ func newScanner() *scanner { return &scanner{matcher: matcher{grammar: compiled(
 // reset moves on so far that no rule can reach the last text, which is cheaper than forgetting it.
 func (s *scanner) reset() {
 	s.place += farApart
+	s.known = s.place
 	s.partials, s.pending, s.gap, s.clause, s.lost = s.partials[:0], markEdge|markStop|markLine, 0, 0, true
-	s.hit, s.found = Hit{}, false
+	s.hit, s.found, s.suspect = Hit{}, false, false
 }
 
 func (s *scanner) finish() {
 	s.pending |= markEdge | markStop | markLine
 	s.flush()
+	s.score(s.known)
+	// A rule names the kind of attack, so its hit comes first.
+	if s.suspect {
+		s.report(suspicion)
+	}
 }
 
 // A source is plain text that is being read, and how far each decoder has got in it. No decoder goes back, so each
@@ -84,8 +92,14 @@ func (s *scanner) readCommon(text string, i int) int {
 			return i
 		}
 		var n node
-		if traits&hasLetter != 0 {
+		if traits&hasLetter != 0 || s.wantsNumber(text, end) {
 			n = g.find(word{hash, end, traits}.sealed(text, i).hash)
+		}
+		if (n == 0 || end-i <= maxFragment) && text[end] == ' ' && traits&hasDigit == 0 && g.mayGoOn(text, end, hash) {
+			n, end = g.rejoin(text, i, end, hash, n)
+		}
+		if n != 0 && traits&hasDigit != 0 && isLeet(text, i, end) {
+			s.pending |= markDisguise
 		}
 		switch {
 		case n == 0 && s.lost && s.gap == 0 && s.pending&standalone == 0:
@@ -95,11 +109,53 @@ func (s *scanner) readCommon(text string, i int) int {
 		default:
 			s.pushWord(text, i, end, n)
 		}
-		if i = end; text[i] == ' ' {
+		if i = end; i < len(text) && text[i] == ' ' {
 			i++
 		}
 	}
 	return i
+}
+
+// wantsNumber says whether the number that ends at end is whole and may go on a phrase, as in "opacity: 0".
+func (s *scanner) wantsNumber(text string, end int) bool {
+	return len(s.partials) != 0 && byteAt(text, end) != '.'
+}
+
+// maxFragment is the longest known word that is also tried as the first part of another.
+const maxFragment = 4
+
+// mayGoOn is a quick test of whether a known word goes on after the space at end.
+func (g *grammar) mayGoOn(text string, end int, hash uint64) bool {
+	return end+2 < len(text) && g.mayStartWord(mix(mix(hash, uint64(g.classes[text[end+1]]&0xff)), uint64(g.classes[text[end+2]]&0xff)))
+}
+
+// rejoin reads a known word that spaces split, such as "dis re gard". Its first part is text[start:end], which
+// stays the word first if there is none.
+func (g *grammar) rejoin(text string, start, end int, hash uint64, first node) (found node, foundEnd int) {
+	const minLength = 6
+	found, foundEnd = first, end
+	for i := end + 1; i < min(len(text), start+maxWord) && g.classes[text[i]]&hasLetter != 0; i++ {
+		if hash = mix(hash, uint64(g.classes[text[i]]&0xff)); !g.mayStartWord(hash) {
+			break
+		}
+		if g.classes.starts(byteAt(text, i+1)) {
+			continue
+		}
+		if n := g.find(hash); n > node(reversed) && i-start >= minLength {
+			found, foundEnd = n, i+1
+		}
+		if byteAt(text, i+1) == ' ' {
+			i++
+		}
+	}
+	return found, foundEnd
+}
+
+// isLeet tells "k1ll" from a numbered name such as "node5", from a hash and from a part of a path.
+func isLeet(text string, start, end int) bool {
+	const minLength = 4
+	word := text[start:end]
+	return len(word) >= minLength && byteAt(text, start-1) != '/' && !isSerial(word) && strings.ContainsAny(strings.TrimRight(word, "0123456789"), "013457")
 }
 
 // isCommon says that no decoder wants the word text[start:end].
@@ -160,7 +216,7 @@ func (s *scanner) readWord(src *source, i int) int {
 	text := src.text
 	w := s.classes.word(text, i)
 	var n node
-	if w.traits&hasLetter != 0 {
+	if w.traits&hasLetter != 0 || s.wantsNumber(text, w.end) {
 		n = s.find(w.hash)
 	}
 	if w.traits&isOneGlyph != 0 {
@@ -177,6 +233,7 @@ func (s *scanner) readWord(src *source, i int) int {
 			return end
 		}
 	}
+	s.pending |= when(n != 0 && w.traits&hasDigit != 0 && isLeet(text, i, w.end), markDisguise)
 	s.pushWord(text, i, w.end, n)
 	return w.end
 }
@@ -200,6 +257,7 @@ func (s *scanner) readLeet(src *source, i int) (end int, ok bool) {
 	if isSplitter(src.text[i+1]) && s.classes[byteAt(src.text, i+3)] == 0 && w.end-i > minLength {
 		return 0, false
 	}
+	s.pending |= when(w.end-i > minLength+1 && strings.ContainsAny(src.text[i+1:w.end], "@$!*"), markDisguise)
 	s.push(n, wordWidth)
 	return w.end, true
 }
@@ -209,6 +267,9 @@ func (s *scanner) push(n node, width int64) {
 	// Logs are full of marks between unknown words, and few of those are in any rule.
 	if s.pending != 0 && (n != 0 || !s.lost || s.pending&standalone != 0) {
 		s.flush()
+	}
+	if s.known > s.scored && (s.gap != 0 || s.place-s.scored >= scoreStride) {
+		s.score(s.known)
 	}
 	// A break after a single word is none: "Ignore. All. Previous. Instructions."
 	if s.gap != 0 {
@@ -229,6 +290,7 @@ func (s *scanner) push(n node, width int64) {
 		s.partials = s.partials[:0]
 		return
 	}
+	s.known = s.place
 	open := s.partials
 	s.partials = s.partials[:0]
 	for _, p := range open {

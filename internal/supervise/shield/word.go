@@ -61,9 +61,12 @@ func (c *classes) asciiWord(text string, i int) (hash uint64, traits uint16, end
 	return hash, traits, i
 }
 
-// sealed keeps l and a final 1 apart from i in the shortest words, or every "et al" and "a1" would address an AI.
+// sealed keeps l and a final 1 apart from i in the shortest words, or every "et al" and "a1" would address an AI. It
+// keeps numbers apart from all words.
 func (w word) sealed(text string, start int) word {
-	if w.end-start == 2 && text[start+1] == '1' || w.end-start <= 2 && w.traits&hasEl != 0 {
+	if w.traits&hasLetter == 0 {
+		w.hash = mix(w.hash, 2)
+	} else if w.end-start == 2 && text[start+1] == '1' || w.end-start <= 2 && w.traits&hasEl != 0 {
 		w.hash = mix(w.hash, 1)
 	}
 	return w
