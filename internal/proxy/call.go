@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,9 +28,14 @@ type call struct {
 	replacement *gen.Call
 }
 
-func (c *call) key() string { return c.Name + "\x00" + keyOf(c.Arguments) }
+// key keeps the digits of numbers, since float64 would merge neighbouring long IDs.
+func (c *call) key() string {
+	arguments := c.Arguments.Clone()
+	_ = arguments.Format(jsontext.ReorderRawObjects(true)) // those that cannot be are known by their bytes
+	return c.Name + "\x00" + string(arguments)
+}
 
-// begin decides a call at once if it can, so that calls keep their order, and otherwise holds it.
+// begin decides a call at once if it can. Calls keep their order, but for one that is held for a person.
 func (p *Proxy) begin(r *request, m message, line []byte) {
 	c := &call{}
 	if json.Unmarshal(m.Params, c, jsontext.AllowInvalidUTF8(true)) != nil || c.Name == "" {
@@ -36,58 +43,116 @@ func (p *Proxy) begin(r *request, m message, line []byte) {
 		p.client.write(failure(r.id, codeParams, "a call needs one name and at most one set of arguments"))
 		return
 	}
-	if kind := c.Arguments.Kind(); kind == jsontext.KindInvalid || kind == jsontext.KindNull {
+	if absent(c.Arguments) {
 		c.Arguments = []byte("{}")
 	}
 	p.mu.Lock()
 	r.call = c
-	resumed := p.resume(c)
-	if p.mu.Unlock(); resumed {
-		p.forward(c, line)
-		return
-	}
-	report := gen.StepReport{Call: gen.Call{Tool: c.Name, Args: c.Arguments}}
-	var d gen.StepDecision
-	hints, known := p.listing.of(c.Name)
-	if report.ReadOnly = hints.readOnly; known {
-		if d = p.Run.Call(context.Background(), report); d.Decision != gen.StepDecisionDecisionWait {
-			p.decided(r, d, line)
-			return
-		}
-	}
-	wanted, cancel := context.WithCancel(context.Background())
-	p.mu.Lock()
-	r.cancel = cancel
 	p.mu.Unlock()
+	hints, known := p.listing.of(c.Name)
+	if !known || !p.queue.empty() {
+		p.enqueue(r, line)
+	} else if d := p.decide(context.Background(), c, hints); d.Decision != gen.StepDecisionDecisionWait {
+		p.decided(r, d, line)
+	} else {
+		wanted, cancel := p.cancellable(r)
+		p.calls.Go(func() {
+			defer cancel()
+			p.decided(r, p.hold(wanted, c, hints), line)
+		})
+	}
+}
+
+// A queue is the calls that wait for the server's list of tools, and those behind them. Only the client's reader uses it.
+type queue struct{ last chan struct{} }
+
+func (q *queue) empty() bool {
+	select {
+	case <-q.last:
+		return true
+	default:
+		return q.last == nil
+	}
+}
+
+// join gives a function that waits for those ahead, and one that lets the next go.
+func (q *queue) join() (wait, leave func()) {
+	ahead, own := q.last, make(chan struct{})
+	q.last = own
+	return func() {
+		if ahead != nil {
+			<-ahead
+		}
+	}, sync.OnceFunc(func() { close(own) })
+}
+
+func (p *Proxy) enqueue(r *request, line []byte) {
+	wanted, cancel := p.cancellable(r)
+	wait, leave := p.queue.join()
 	p.calls.Go(func() {
 		defer cancel()
+		defer leave()
+		wait()
+		hints, known := p.listing.of(r.Name)
 		if !known { // a client need not list the tools before it calls one
-			p.listing.fetch(wanted, &p.server, c.Meta)
-			hints, _ = p.listing.of(c.Name)
-			report.ReadOnly = hints.readOnly
-			d = p.Run.Call(wanted, report)
+			p.listing.fetch(wanted, &p.server, r.Meta)
+			hints, _ = p.listing.of(r.Name)
 		}
+		d := p.decide(wanted, r.call, hints)
 		if d.Decision == gen.StepDecisionDecisionWait {
-			defer context.AfterFunc(p.holding, cancel)()
-			report.WaitSeconds = p.Wait
-			d = p.Run.Call(wanted, report)
+			leave()
+			d = p.hold(wanted, r.call, hints)
 		}
 		p.decided(r, d, line)
 	})
 }
 
-// resume takes a call that brings the input that its server asked for as the same step, which needs no second approval.
-// The caller holds the lock.
-func (p *Proxy) resume(c *call) bool {
+// cancellable gives a context that ends when the client cancels the request.
+func (p *Proxy) cancellable(r *request) (context.Context, context.CancelFunc) {
+	wanted, cancel := context.WithCancel(context.Background())
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r.cancel = cancel
+	return wanted, cancel
+}
+
+func (c *call) report(h hints, waitSeconds float64) gen.StepReport {
+	return gen.StepReport{Call: gen.Call{Tool: c.Name, Args: c.Arguments}, ReadOnly: h.readOnly, WaitSeconds: waitSeconds}
+}
+
+// decide does not wait for a person. A call that brings the input that its server asked for is the same step, and needs no
+// second approval, unless the run has been stopped since. It is then a new call.
+func (p *Proxy) decide(ctx context.Context, c *call, h hints) gen.StepDecision {
+	earlier := p.interrupted(c)
+	if earlier == nil || !p.Run.Continue(earlier.step) {
+		return p.Run.Call(ctx, c.report(h, 0))
+	}
+	d := gen.StepDecision{Decision: gen.StepDecisionDecisionAllow, StepNo: earlier.step, Notes: earlier.notes}
+	if earlier.replacement != nil {
+		d.Overridden, d.Call = true, *earlier.replacement
+	}
+	return d
+}
+
+// hold waits for a person, for as long as there is a client.
+func (p *Proxy) hold(wanted context.Context, c *call, h hints) gen.StepDecision {
+	ctx, cancel := context.WithCancel(wanted)
+	defer cancel()
+	defer context.AfterFunc(p.holding, cancel)()
+	return p.Run.Call(ctx, c.report(h, p.Wait))
+}
+
+// interrupted gives, once, the request that a call brings more input for.
+func (p *Proxy) interrupted(c *call) *request {
 	if c.RequestState == nil && c.Responses == nil {
-		return false
+		return nil
 	}
-	earlier := p.resumes[c.key()]
-	if earlier != nil {
-		delete(p.resumes, c.key())
-		c.step, c.notes, c.replacement = earlier.step, earlier.notes, earlier.replacement
-	}
-	return earlier != nil
+	key := c.key()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	earlier := p.resumes[key]
+	delete(p.resumes, key)
+	return earlier
 }
 
 func (p *Proxy) decided(r *request, d gen.StepDecision, line []byte) {
@@ -145,11 +210,13 @@ func (p *Proxy) end(r *request, m message, line []byte) []byte {
 		IsError bool   `json:"isError"`
 		Type    string `json:"resultType"`
 	}
-	name, body := "result", m.Result
-	if _ = json.Unmarshal(body, &flags, lenient); body == nil {
-		name, body, flags.IsError = "error", m.Error, true
+	name, body, otherName, other := "result", m.Result, "error", m.Error
+	if _ = json.Unmarshal(body, &flags, lenient); absent(body) && !absent(other) {
+		name, body, otherName, other = otherName, other, name, body
 	}
+	flags.IsError = flags.IsError || name == "error" || body == nil
 	if flags.Type == "input_required" {
+		line = p.endLate(m, line)
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if len(p.resumes) < mostRequests {
@@ -157,11 +224,12 @@ func (p *Proxy) end(r *request, m message, line []byte) []byte {
 		}
 		return line
 	}
+	line = p.shield(line, otherName, other) // of an answer with both, a client may read either
 	outcome, err := p.Run.Result(context.Background(), r.step, gen.StepResult{Result: body, Failed: flags.IsError})
 	if err != nil { // the step was given up for its age
 		return p.endLate(m, line)
 	}
-	notes := append(r.notes, outcome.Notes...)
+	notes := slices.Concat(r.notes, outcome.Notes)
 	if !outcome.Withheld && len(notes) == 0 {
 		return line
 	}
@@ -179,10 +247,19 @@ func (p *Proxy) end(r *request, m message, line []byte) []byte {
 	return with(line, name, result.encode())
 }
 
-// endLate shields a result that no open step is waiting for.
+// endLate shields an answer that ends no step.
 func (p *Proxy) endLate(m message, line []byte) []byte {
-	if clean, withheld := p.Run.Stray(m.Result); withheld {
-		return with(line, "result", clean)
+	return p.shield(p.shield(line, "result", m.Result), "error", m.Error)
+}
+
+func (p *Proxy) shield(line []byte, name string, body jsontext.Value) []byte {
+	if absent(body) {
+		return line
+	}
+	if clean, withheld := p.Run.Stray(body); withheld {
+		return with(line, name, clean)
 	}
 	return line
 }
+
+func absent(value jsontext.Value) bool { return value == nil || value.Kind() == jsontext.KindNull }

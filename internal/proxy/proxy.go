@@ -20,6 +20,7 @@ import (
 type Run interface {
 	Call(ctx context.Context, report gen.StepReport) gen.StepDecision
 	Result(ctx context.Context, step int64, result gen.StepResult) (gen.StepOutcome, error)
+	Continue(step int64) bool
 	Drop(step int64)
 	Stray(result []byte) (clean []byte, withheld bool)
 }
@@ -33,6 +34,7 @@ type Proxy struct {
 
 	client, server lineWriter
 	listing        listing
+	queue          queue
 	holding        context.Context // ends when the client has gone, and with it the wait for a person
 	calls          sync.WaitGroup  // that are not yet passed on or answered
 

@@ -315,6 +315,25 @@ func (r *Run) account(ctx context.Context, s *gen.RunStep, hit *shield.Hit) (qua
 	return quarantined
 }
 
+// Continue tells whether an open step may go on, now that its tool has the input that it asked for. If the run has been
+// stopped, or the step would now need a person, it ends the step.
+func (r *Run) Continue(number int64) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.open[number]
+	if s == nil {
+		return false
+	}
+	r.refresh()
+	_, readOnly := r.s.Policy.class(&s.RunStep)
+	needsPerson := s.Action == nil && (TierOf(r.score) == 0 || r.state.Quarantined != "" && !readOnly)
+	if r.state.Control == gen.RunControlRun && (is(s.Overridden) || r.state.Tripped == "" && !needsPerson) {
+		return true
+	}
+	r.abandon(context.Background(), s, "The run was stopped while the tool waited for input.")
+	return false
+}
+
 // Drop ends an allowed step whose result will not come.
 func (r *Run) Drop(number int64) {
 	r.mu.Lock()
