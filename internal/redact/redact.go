@@ -25,8 +25,10 @@ type rule struct {
 	pattern func() *regexp.Regexp
 }
 
-func newRule(pattern string, hints ...string) rule {
-	return rule{hints, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+func newRule(text string, hints ...string) rule { return rule{hints, pattern(text)} }
+
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }
 
 var nameHints = []string{"pass", "secret", "token", "credential", "key", "pw", "auth", "dsn", "salt", "sig", "cookie"}
@@ -46,12 +48,12 @@ var rules = []rule{
 	newRule(`\b(?:redis-cli (?:[^|;&\n]* )?-a|(?:sshpass|login|mongo\w*) (?:[^|;&\n]*? )??-p) *(`+value+`)`, "redis-cli", "sshpass", "login", "mongo"),
 	newRule(`(?:^|\s)(?:-u|--user)[ =]?["']?[^\s:]+:(\S+)`, "-u"),
 	newRule(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(\S+)`, "hooks"),
-	newRule(`(?:\b|bot)((?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{30,}|github_pat_\w{22,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|`+
+	newRule(`(?:\b|bot|\\[nrt])((?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{30,}|github_pat_\w{22,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|`+
 		`sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}|AIza[\w-]{30,}|npm_\w{30,}|hf_\w{30,}|gdn_\w{26}|do[opr]_v1_\w{30,}|hvs\.[\w-]{20,}|`+
 		`SG\.[\w-]{16,}\.[\w-]{16,}|AGE-SECRET-KEY-\w+|\d{8,10}:AA[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`, ""),
 }
 
-var escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\a\x1b]*\a)`) })
+var escape = pattern(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\a\x1b]*\a)`)
 
 // Text is safe to show: valid UTF-8 with no terminal escapes, and without the known secrets or any that it recognises.
 func Text(text string, known ...string) string {
@@ -65,9 +67,11 @@ func Text(text string, known ...string) string {
 		}
 		return r
 	}, strings.ToValidUTF8(text, "\ufffd"))
+	return hide(text, find(text, known), func(string) string { return Mark })
+}
 
-	// Every rule sees the whole text. If each saw what the last had left, one could hide the name that another looks for.
-	var spans [][]int
+// find shows every rule the whole text. If each saw what the last had left, one could hide the name that another looks for.
+func find(text string, known []string) (spans [][]int) {
 	for _, secret := range known {
 		for at := 0; secret != "" && strings.Contains(text[at:], secret); at += len(secret) {
 			at += strings.Index(text[at:], secret)
@@ -85,7 +89,7 @@ func Text(text string, known ...string) string {
 			}
 		}
 	}
-	return hide(text, spans)
+	return spans
 }
 
 // Line is Text for a name or a message that must stay one short line.
@@ -101,15 +105,18 @@ func Shorten(text string, most int) string {
 	return strings.ToValidUTF8(text[:most], "") + " [cut]"
 }
 
-func hide(text string, spans [][]int) string {
+// hide joins the spans that overlap, and puts a mark for each.
+func hide(text string, spans [][]int, mark func(secret string) string) string {
 	slices.SortFunc(spans, slices.Compare)
 	var kept strings.Builder
 	done := 0
-	for _, span := range spans {
-		if span[0] >= done {
-			kept.WriteString(text[done:span[0]] + Mark)
+	for len(spans) > 0 {
+		start, end := spans[0][0], spans[0][1]
+		for spans = spans[1:]; len(spans) > 0 && spans[0][0] < end; spans = spans[1:] {
+			end = max(end, spans[0][1])
 		}
-		done = max(done, span[1])
+		kept.WriteString(text[done:start] + mark(text[start:end]))
+		done = end
 	}
 	return kept.String() + text[done:]
 }
