@@ -91,7 +91,8 @@ func (p *Proxy) Serve(ctx context.Context, server *Server) error {
 	}
 	if !drained {
 		select {
-		case <-serverGone: // its last answers have been passed on
+		case last := <-serverGone: // its last answers have been passed on
+			err = errors.Join(err, last)
 		case <-time.After(time.Second):
 		}
 	}
