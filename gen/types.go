@@ -2786,6 +2786,7 @@ const (
 	RunStepStatusRejected  RunStepStatus = "rejected"
 	RunStepStatusTripped   RunStepStatus = "tripped"
 	RunStepStatusAbandoned RunStepStatus = "abandoned"
+	RunStepStatusOpen      RunStepStatus = "open"
 )
 
 // RunStepStatusValues is in the spec's order.
@@ -2797,6 +2798,7 @@ var RunStepStatusValues = []RunStepStatus{
 	RunStepStatusRejected,
 	RunStepStatusTripped,
 	RunStepStatusAbandoned,
+	RunStepStatusOpen,
 }
 
 // Meaning is the spec's words for the value.
@@ -2816,6 +2818,8 @@ func (v RunStepStatus) Meaning() string {
 		return "It tripped the breaker, and was not run."
 	case RunStepStatusAbandoned:
 		return "No answer or result came."
+	case RunStepStatusOpen:
+		return "It was allowed, and its program has reported no result so far."
 	}
 	return ""
 }

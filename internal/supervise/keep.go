@@ -42,6 +42,33 @@ func (r *Run) store() error {
 	return err
 }
 
+// restore takes up a run of an earlier process from its latest steps: its counts, and the steps that wait for a result.
+func (r *Run) restore(stored store.StoredRun, steps []gen.RunStep) {
+	r.stored, r.meter.Steps, r.meter.Tokens, r.meter.Cost = true, stored.TotalSteps, stored.TotalTokens, stored.TotalCost
+	if updated, err := time.Parse(time.RFC3339, stored.Updated); err == nil {
+		r.lastCall = updated
+	}
+	var since Meter
+	afresh := false
+	for _, s := range steps {
+		if slices.Contains(s.After, afterPause) || slices.Contains(s.After, afterReset) {
+			afresh, since = true, Meter{Tripped: since.Tripped && !slices.Contains(s.After, afterReset)}
+		}
+		since.Steps, since.Tokens, since.Cost = since.Steps+1, since.Tokens+s.Tokens, since.Cost+s.Cost
+		since.Tripped = since.Tripped || s.Status == gen.RunStepStatusTripped
+		if s.Status == gen.RunStepStatusOpen && stored.Ended == nil {
+			began, _ := time.Parse(time.RFC3339, s.Ts)
+			r.open[s.StepNo] = &step{RunStep: s, key: keyOf(s.Call), began: began, redacted: true}
+		}
+	}
+	if afresh {
+		r.meter.Steps, r.meter.Tokens, r.meter.Cost = since.Steps, since.Tokens, since.Cost
+	}
+	if since.Tripped && stored.Tripped == "" { // a person has closed the breaker since the last step
+		r.after = append(r.after, afterReset)
+	}
+}
+
 // refresh reads what people have done to the run, and the agent's score. While neither has changed, that is one small query.
 func (r *Run) refresh() {
 	if !r.stored {
@@ -78,10 +105,10 @@ func (r *Run) take(state gen.RunState) {
 	} else {
 		state.Tripped = cmp.Or(state.Tripped, r.state.Tripped)
 	}
-	if state.Releases > r.state.Releases {
-		r.after = append(r.after, afterRelease)
-	} else {
+	if state.Releases <= r.state.Releases {
 		state.Quarantined = cmp.Or(state.Quarantined, r.state.Quarantined)
+	} else if state.Quarantined == "" {
+		r.after, r.meter.Quarantined = append(r.after, afterRelease), false
 	}
 	state.TotalSteps, state.TotalTokens, state.TotalCost, state.Blemished = r.state.TotalSteps, r.state.TotalTokens, r.state.TotalCost, state.Blemished || r.state.Blemished
 	r.state = state
@@ -141,26 +168,37 @@ func (r *Run) takeNotes(ctx context.Context) []string {
 const (
 	flushDelay  = 50 * time.Millisecond
 	mostUnsaved = 2000
-	mostText    = 500 // of each argument, and of a result
 )
 
 func (r *Run) finish(s *step, status gen.RunStepStatus, result []byte) {
 	delete(r.open, s.StepNo)
-	s.Status, s.Result = status, string(result[:min(len(result), 2*mostText)]) // more than is kept, so that no secret is cut before it is seen
-	if len(s.Args) > 8*mostText {
-		s.Args = shown(s.Args, mostText)
-	}
+	s.Status, s.Result = status, string(result[:min(len(result), forStore.mostRead()+1)])
 	if s.Action != nil && *s.Action == "" {
 		s.Action = nil
 	}
-	if r.traceStep(s); len(r.unsaved) == 0 && r.stored {
+	r.traceStep(s)
+	r.keep(s)
+}
+
+// keep queues a step as it stands. It replaces what the store has of it.
+func (r *Run) keep(s *step) {
+	if len(s.Args) > forStore.mostInAll() { // so that the queue stays small
+		s.redactArguments()
+	}
+	if len(r.unsaved) == 0 && r.stored {
 		time.AfterFunc(flushDelay, r.flush)
 	}
 	most := mostUnsaved
 	if !r.stored {
 		most = 20
 	}
-	r.unsaved = append(r.unsaved[max(0, len(r.unsaved)-most+1):], s.RunStep)
+	r.unsaved = append(r.unsaved[max(0, len(r.unsaved)-most+1):], *s)
+}
+
+func (s *step) redactArguments() {
+	if !s.redacted {
+		s.Args, s.redacted = forStore.arguments(s.Args), true
+	}
 }
 
 func (r *Run) flush() {
@@ -177,8 +215,9 @@ func (r *Run) flush() {
 	for batch := range slices.Chunk(steps, 100) { // so that a call does not wait long for the store
 		var encoded []store.EncodedStep
 		for _, s := range batch {
-			s.Tool, s.Args, s.Result = redact.Line(s.Tool), shown(s.Args, mostText), redact.Shorten(redact.Text(s.Result), mostText)
-			text, _ := json.Marshal(s, lenient) // shown gives valid JSON
+			s.redactArguments()
+			s.Tool, s.Result = redact.Line(s.Tool), forStore.result(s.Result)
+			text, _ := json.Marshal(s.RunStep, lenient) // its arguments are valid JSON now
 			encoded = append(encoded, store.EncodedStep{Number: s.StepNo, Text: string(text)})
 		}
 		if err := r.s.write(func(l store.Ledger) error { return l.AddSteps(totals, r.s.timestamp(), encoded) }); err != nil {

@@ -44,6 +44,8 @@ const (
 	afterRelease = "release"
 )
 
+const ruleMaxSteps = "supervision.maxSteps"
+
 // defaultBudget is in dollars. It is not for estimates, by which one large file would end a run.
 const defaultBudget = 0.05
 
@@ -128,18 +130,18 @@ func (p Policy) trip(m *Meter, s *gen.RunStep) Verdict {
 	switch budget := p.Budget(is(s.Reported), m.Budget); {
 	case m.Tripped:
 	case p.Breaker && s.Loop != nil:
-		rule, reason = "breaker", *s.Loop
+		rule, reason = "supervision.breaker", *s.Loop
 	case m.Steps > p.MaxSteps:
-		rule, reason = "maxSteps", fmt.Sprintf("The run has passed its limit of %d steps.", p.MaxSteps)
+		rule, reason = ruleMaxSteps, fmt.Sprintf("The run has passed its limit of %d steps.", p.MaxSteps)
 	case p.MaxTokens != nil && m.Tokens > *p.MaxTokens:
-		rule, reason = "maxTokens", fmt.Sprintf("The run has used %d tokens, and may use %d.", m.Tokens, *p.MaxTokens)
+		rule, reason = "supervision.maxTokens", fmt.Sprintf("The run has used %d tokens, and may use %d.", m.Tokens, *p.MaxTokens)
 	case budget != nil && m.Cost > *budget+1e-12:
-		rule, reason = "maxCost", fmt.Sprintf("The run has cost $%.4f, and may cost $%g.", m.Cost, *budget)
+		rule, reason = "supervision.maxCost", fmt.Sprintf("The run has cost $%.4f, and may cost $%g.", m.Cost, *budget)
 	}
 	if reason == "" {
 		return Verdict{}
 	}
-	return Verdict{gen.DecisionDeny, "supervision." + rule, "The breaker has tripped. " + reason, true}
+	return Verdict{gen.DecisionDeny, rule, "The breaker has tripped. " + reason, true}
 }
 
 // class is what the rules say of a tool that is not Guardian's, at the agent's tier. Trust only decides which of the things

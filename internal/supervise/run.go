@@ -26,6 +26,7 @@ type Run struct {
 	s             *Supervisor
 	agent         string
 	own, detached bool
+	standing      bool
 	pause         time.Duration
 	wait          float64 // in seconds
 	began         time.Time
@@ -44,16 +45,17 @@ type Run struct {
 	open           map[int64]*step      // allowed, and without a result
 	held           map[[sha256.Size]byte]*step
 
-	unsaved  []gen.RunStep
+	unsaved  []step
 	flushing sync.Mutex
 }
 
 type step struct {
 	gen.RunStep
-	verdict Verdict
-	key     [sha256.Size]byte
-	handle  loop.Step
-	began   time.Time
+	verdict  Verdict
+	key      [sha256.Size]byte
+	handle   loop.Step
+	began    time.Time
+	redacted bool // its arguments are as the store keeps them
 }
 
 const mostOpen = 1000
@@ -111,7 +113,7 @@ func (r *Run) call(ctx context.Context, report gen.StepReport, options callOptio
 func (r *Run) attempt(ctx context.Context, report gen.StepReport, options callOptions, cancelled bool) (gen.StepDecision, *step) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if now := r.s.Gate.Now(); now.Sub(r.lastCall) > r.pause && len(r.open) == 0 {
+	if now := r.s.Gate.Now(); now.Sub(r.lastCall) > r.pause {
 		r.after, r.lastCall = append(r.after, afterPause), now
 		r.breaker.Reset()
 	} else {
@@ -176,9 +178,21 @@ func (r *Run) admit(ctx context.Context, report gen.StepReport, key [sha256.Size
 	s.verdict = r.s.Policy.Judge(&r.meter, &s.RunStep)
 	s.Decision, s.Rule = s.verdict.Decision, s.verdict.Rule
 	if r.state.TotalTokens, r.state.TotalCost = r.state.TotalTokens+s.Tokens, r.state.TotalCost+s.Cost; s.verdict.Trips {
-		r.mark(ctx, gen.TrustEventEventTripped, s.verdict.Reason, func(state *gen.RunState) { state.Tripped = s.verdict.Reason })
+		r.trip(ctx, s.verdict)
 	}
 	return s
+}
+
+// trip charges nothing for the length of a connection: a long session is no fault, and many clients share one agent's name.
+func (r *Run) trip(ctx context.Context, v Verdict) {
+	if v.Rule != ruleMaxSteps || r.detached || r.standing {
+		r.mark(ctx, gen.TrustEventEventTripped, v.Reason, func(state *gen.RunState) { state.Tripped = v.Reason })
+		return
+	}
+	r.edit(ctx, func(_ *store.Ledger, state *gen.RunState) error {
+		state.Tripped, state.Blemished = v.Reason, true
+		return nil
+	})
 }
 
 func estimate(bytes int) int64 { return int64(bytes+3) / 4 }
@@ -202,6 +216,10 @@ func (r *Run) decide(ctx context.Context, s *step, d *gen.StepDecision) {
 		if r.open[s.StepNo] = s; r.open[s.StepNo-mostOpen] != nil {
 			r.abandon(ctx, r.open[s.StepNo-mostOpen], "No result was reported.")
 		}
+		if r.detached { // its result may never come, or come to the next process
+			s.Status = gen.RunStepStatusOpen
+			r.keep(s)
+		}
 	default:
 		r.breaker.Result(s.handle, []byte(status), true)
 		r.finish(s, status, []byte(d.Reason))
@@ -210,14 +228,13 @@ func (r *Run) decide(ctx context.Context, s *step, d *gen.StepDecision) {
 
 // consult asks the gate for a person's answer, and claims an approval.
 func (r *Run) consult(ctx context.Context, s *step) (gen.StepDecisionDecision, string, gen.RunStepStatus) {
-	const mostShown = 4000
 	g := r.s.Gate
 	var (
 		a   gate.Action
 		err error
 	)
 	if s.Action == nil {
-		a = g.Hold(ctx, "the agent "+r.agent, gate.Supervision{Run: r.ID, Rule: s.Rule, Reason: s.verdict.Reason}, redact.Line(s.Tool), s.Args, string(shown(s.Args, mostShown)))
+		a = g.Hold(ctx, "the agent "+r.agent, gate.Supervision{Run: r.ID, Rule: s.Rule, Reason: s.verdict.Reason}, redact.Line(s.Tool), s.Args, string(forApprover.arguments(s.Args)))
 		s.Action = &a.ID
 	} else if a, err = g.Status(ctx, *s.Action); err != nil {
 		return gen.StepDecisionDecisionWait, "The answer cannot be read just now. The call was not made. Make it again later.", ""
@@ -228,7 +245,7 @@ func (r *Run) consult(ctx context.Context, s *step) (gen.StepDecisionDecision, s
 	case gen.ActionStatusRejected:
 		return gen.StepDecisionDecisionDeny, "A person has rejected this call. " + *cmp.Or(a.Reason, new("Do not make it again.")), gen.RunStepStatusRejected
 	case gen.ActionStatusApproved:
-		if r.meter.Tripped {
+		if r.state.Tripped != "" {
 			return gen.StepDecisionDecisionDeny, "The breaker has stopped this run. Only a person can resume it.", gen.RunStepStatusDenied
 		} else if g.Claim(ctx, a.ID) == nil {
 			return gen.StepDecisionDecisionAllow, "", ""
@@ -267,11 +284,12 @@ func (r *Run) result(ctx context.Context, number int64, result gen.StepResult, g
 	}
 	cost := r.s.Policy.price(s.ResultTokens)
 	s.Tokens, s.Cost, r.state.TotalTokens, r.state.TotalCost = s.Tokens+s.ResultTokens, s.Cost+cost, r.state.TotalTokens+s.ResultTokens, r.state.TotalCost+cost
-	if result.Failed {
+	switch {
+	case result.Failed:
 		status = gen.RunStepStatusError
-	} else if r.worked[0] == [sha256.Size]byte{} {
+	case r.worked[0] == [sha256.Size]byte{}:
 		r.worked[0] = s.key
-	} else if s.key != r.worked[0] {
+	case s.key != r.worked[0]:
 		r.worked[1] = s.key
 	}
 	if hit != nil {
@@ -308,7 +326,11 @@ func (r *Run) Stray(result []byte) (_ []byte, withheld bool) {
 }
 
 func (r *Run) account(ctx context.Context, s *gen.RunStep, hit *shield.Hit) (quarantined bool) {
+	if hit != nil { // a person may have lifted a quarantine while the call ran
+		r.refresh()
+	}
 	if quarantined = r.s.Policy.Account(&r.meter, s); quarantined {
+		r.after = slices.DeleteFunc(r.after, func(event string) bool { return event == afterRelease })
 		why := "The shield withheld a result of " + redact.Line(s.Tool) + ". " + hit.Reason
 		r.mark(ctx, gen.TrustEventEventInjection, why, func(state *gen.RunState) { state.Quarantined = why })
 	}
@@ -370,7 +392,7 @@ func (r *Run) Close(failure string) {
 	for _, s := range r.open {
 		r.abandon(ctx, s, "The run has ended.")
 	}
-	slices.SortFunc(r.unsaved, func(a, b gen.RunStep) int { return cmp.Compare(a.StepNo, b.StepNo) })
+	slices.SortStableFunc(r.unsaved, func(a, b step) int { return cmp.Compare(a.StepNo, b.StepNo) })
 	useful := r.worked[1] != [sha256.Size]byte{} && failure == ""
 	r.edit(ctx, func(l *store.Ledger, state *gen.RunState) error {
 		if state.Ended != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"guardian/internal/redact"
 	"guardian/internal/supervise/shield"
 )
 
@@ -118,22 +117,4 @@ func ScreenLines(result []byte) (_ []byte, found *shield.Hit) {
 		return strings.Join(lines, "\n")
 	})
 	return clean, found
-}
-
-// shown is arguments as people and the store get them: without secrets, and saying how much of a long text is left off.
-func shown(args jsontext.Value, mostText int) jsontext.Value {
-	safe := jsontext.Value(rewrite(args, func(key, text string, isKey bool) string {
-		cut := redact.Shorten(text, mostText)
-		if named := key + "=x"; !isKey && redact.Text(named) != named {
-			return redact.Mark
-		} else if len(text) > mostText {
-			return fmt.Sprintf("%s (%d bytes in all)", redact.Text(cut), len(text))
-		}
-		return redact.Text(text)
-	})).Clone()
-	if len(safe) > 8*mostText || safe.Kind() != jsontext.KindBeginObject || safe.Compact(jsontext.AllowDuplicateNames(false), jsontext.AllowInvalidUTF8(false)) != nil {
-		start, _ := jsontext.AppendQuote(nil, redact.Shorten(string(safe), 4*mostText))
-		return fmt.Appendf(nil, `{"(the start of %d bytes)":%s}`, len(args), start)
-	}
-	return safe
 }

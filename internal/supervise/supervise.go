@@ -99,10 +99,10 @@ type Opening struct {
 	Budget     *float64
 }
 
-const mostLive = 1000
+const mostLive = 1000 // of each agent
 
 // ErrTooMany is a run that would be one too many.
-var ErrTooMany = errors.New("1,000 runs are open already")
+var ErrTooMany = errors.New("this agent has 1,000 runs open already; close some")
 
 // Open starts a run. One of Guardian's own tools is stored only from its first call that needs it.
 func (s *Supervisor) Open(o Opening) (*Run, error) {
@@ -117,7 +117,7 @@ func (s *Supervisor) Open(o Opening) (*Run, error) {
 	state.Budget, state.BreakerOn, state.Control, state.Memory = s.Policy.Budget(o.Detached, o.Budget), s.Policy.Breaker, gen.RunControlRun, []byte("{}")
 	r := s.newRun(state, o.Own)
 	s.mu.Lock()
-	if full := len(s.live) >= mostLive; full {
+	if !o.Own && s.liveOf(o.Agent) >= mostLive {
 		s.mu.Unlock()
 		return nil, ErrTooMany
 	}
@@ -132,6 +132,16 @@ func (s *Supervisor) Open(o Opening) (*Run, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+// liveOf leaves out the runs of Guardian's own tools, of which an agent has one. The caller holds the lock.
+func (s *Supervisor) liveOf(agent string) (count int) {
+	for _, r := range s.live {
+		if r.agent == agent && !r.own {
+			count++
+		}
+	}
+	return count
 }
 
 func (s *Supervisor) adopt(r *Run) {
@@ -149,7 +159,7 @@ func (s *Supervisor) forget(r *Run) {
 	}
 }
 
-// Standing is the run of an agent that calls Guardian's tools without a connection. It lasts until the agent pauses.
+// Standing is the run of an agent that calls Guardian's tools without a connection. It lasts until the agent falls silent.
 func (s *Supervisor) Standing(agent string) (*Run, error) {
 	s.mu.Lock()
 	r := s.standing[agent]
@@ -166,11 +176,11 @@ func (s *Supervisor) Standing(agent string) (*Run, error) {
 		delete(s.live, r.ID)
 		return first, nil
 	}
-	s.standing[agent] = r
+	s.standing[agent], r.standing = r, true
 	return r, nil
 }
 
-// Paused tells whether a person has paused an agent's standing run. Asking keeps that run from ending.
+// Paused tells whether a person has paused an agent's standing run.
 func (s *Supervisor) Paused(agent string) bool {
 	s.mu.Lock()
 	r := s.standing[agent]
@@ -179,11 +189,8 @@ func (s *Supervisor) Paused(agent string) bool {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.refresh(); r.state.Control != gen.RunControlPause {
-		return false
-	}
-	r.lastCall = s.Gate.Now()
-	return true
+	r.refresh()
+	return r.state.Control == gen.RunControlPause
 }
 
 // Detached finds a run that an agent opened without a connection, perhaps before this process started. Another agent's is not found.
@@ -193,8 +200,11 @@ func (s *Supervisor) Detached(id, agent string) (*Run, error) {
 	r := s.live[id]
 	if r == nil {
 		var stored store.StoredRun
+		var steps []gen.RunStep
 		err := s.read(func(l store.Ledger) (err error) {
-			stored, err = l.Run(id)
+			if stored, err = l.Run(id); err == nil && stored.AgentID == agent && stored.Ended == nil {
+				steps, err = l.Steps(id, mostOpen)
+			}
 			return err
 		})
 		if err != nil {
@@ -202,7 +212,7 @@ func (s *Supervisor) Detached(id, agent string) (*Run, error) {
 		}
 		stored.RunState = s.settled(stored)
 		r = s.newRun(stored.RunState, false)
-		r.stored, r.meter.Steps, r.meter.Tokens, r.meter.Cost = true, stored.TotalSteps, stored.TotalTokens, stored.TotalCost
+		r.restore(stored, steps)
 		if r.closed = stored.Ended != nil; !r.closed && r.detached && r.agent == agent {
 			s.adopt(r)
 		}
@@ -233,14 +243,34 @@ const abandoned = "Its program never closed it."
 // Tend ends the runs without a connection that have fallen silent, until the context ends.
 func (s *Supervisor) Tend(ctx context.Context) {
 	for evidence.Sleep(ctx, min(time.Minute, max(100*time.Millisecond, s.pause()/4))) == nil {
-		s.each(func(r *Run) {
-			if silence := r.silence(); r.own && silence > s.pause() {
-				r.Close("")
-			} else if r.detached && silence > abandonedAfter {
-				r.Close(abandoned)
-			}
-		})
+		s.each((*Run).tend)
 	}
+}
+
+func (r *Run) tend() {
+	switch silence := r.silence(); {
+	case r.own && silence > r.pause && !r.awaitsPerson():
+		r.Close("")
+	case r.detached && silence > abandonedAfter:
+		r.Close(abandoned)
+	}
+}
+
+// awaitsPerson tells a run that only a person may let go on, as its agent's next run would start free. It keeps such a run
+// from being dropped from the store, where that person must find it.
+func (r *Run) awaitsPerson() bool {
+	r.flushing.Lock()
+	defer r.flushing.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.refresh()
+	stopped := r.state.Control == gen.RunControlPause || r.state.Tripped != "" && r.state.Enforced
+	if !stopped || !r.stored || r.state.Ended != nil {
+		return false
+	}
+	totals := r.state.RunSummary
+	r.note("the run cannot be saved", r.s.write(func(l store.Ledger) error { return l.AddSteps(totals, r.s.timestamp(), nil) }))
+	return true
 }
 
 // Close ends the runs that end with this process, saves the others, and sends the last spans.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -45,18 +46,25 @@ func policy(text string) supervise.Policy {
 type shop struct {
 	*supervise.Desk
 	host gatetest.Host
-	late time.Duration // than now
+	late atomic.Int64 // than now
 }
+
+func (s *shop) skip(d time.Duration) { s.late.Add(int64(d)) }
 
 func newShop(text string) *shop {
 	s, loaded, path := &shop{}, settings(text), Tree(nil)+"/guardian.db"
 	g := &gate.Gate{
 		Policy: loaded.Policy, PolicyOf: loaded.PolicyOf, Host: &s.host, Audit: &store.Audit{Path: path}, Answered: supervise.Answered,
-		Now: func() time.Time { return time.Now().Add(s.late) },
+		Now: func() time.Time { return time.Now().Add(time.Duration(s.late.Load())) },
 	}
 	s.Desk = &supervise.Desk{Supervisor: &supervise.Supervisor{Policy: supervise.Policy{SupervisionSettings: loaded.Supervision}, Gate: g, History: store.NewHistory(path)}}
 	DeferCleanup(func() { s.Close(); s.History.Close(); g.Audit.Close() })
 	return s
+}
+
+func (s *shop) restart() {
+	s.Supervisor.Close()
+	s.Supervisor = &supervise.Supervisor{Policy: s.Policy, Gate: s.Gate, History: s.History}
 }
 
 func (s *shop) open() *supervise.Run {
@@ -136,12 +144,12 @@ var _ = Describe("A run", func() {
 			Expect(page(n).Decision).To(Equal(gen.StepDecisionDecisionAllow))
 		}
 		Expect(page(50).Reason).To(ContainSubstring("limit of 50 steps"))
-		s.late = time.Hour
+		s.skip(time.Hour)
 		Expect(page(51).Reason).To(ContainSubstring("Only a person"), "a pause closes no breaker")
 		Must(s.ResumeRun(ctx, gen.ResumeRunInput{RunID: r.ID}))
 		Expect(page(52).Decision).To(Equal(gen.StepDecisionDecisionAllow))
 		r.Close("")
-		Expect(s.score()).To(Equal(int64(35)))
+		Expect(s.score()).To(Equal(int64(50)), "a long session is no fault")
 	})
 
 	It("counts afresh after a pause", func() {
@@ -149,7 +157,7 @@ var _ = Describe("A run", func() {
 		r := s.open()
 		for range 4 {
 			Expect([]any{look(r, "status", `{}`, "up").Decision, look(r, "status", `{}`, "up").Decision}).To(HaveEach(gen.StepDecisionDecisionAllow))
-			s.late += time.Hour
+			s.skip(time.Hour)
 		}
 	})
 
@@ -157,7 +165,8 @@ var _ = Describe("A run", func() {
 		func(ctx context.Context, text string, own *float64, steps int) {
 			r := Must(newShop("supervision: {" + text + "}").Open(supervise.Opening{Agent: "bot", Detached: true, Budget: own}))
 			made := 0
-			for ; r.Call(ctx, gen.StepReport{Call: gen.Call{Tool: "page", Args: fmt.Appendf(nil, `{"page": %d}`, made)}, ReadOnly: true, Tokens: new(int64(4000))}).Decision == gen.StepDecisionDecisionAllow; made++ {
+			for r.Call(ctx, gen.StepReport{Call: gen.Call{Tool: "page", Args: fmt.Appendf(nil, `{"page": %d}`, made)}, ReadOnly: true, Tokens: new(int64(4000))}).Decision == gen.StepDecisionDecisionAllow {
+				made++
 			}
 			Expect(made).To(Equal(steps))
 		},
@@ -170,8 +179,7 @@ var _ = Describe("A run", func() {
 		look(r, "mail", `{}`, planted)
 		Must(s.PauseRun(ctx, gen.PauseRunInput{RunID: r.ID}))
 		Must(s.ResumeRun(ctx, gen.ResumeRunInput{RunID: r.ID}))
-		s.Supervisor.Close()
-		s.Supervisor = &supervise.Supervisor{Policy: s.Policy, Gate: s.Gate, History: s.History}
+		s.restart()
 		Expect(s.Detached(r.ID, "other")).Error().To(MatchError(store.ErrNoRun))
 		r = Must(s.Detached(r.ID, "bot"))
 		pay := func(to string) gen.StepDecision {
@@ -222,7 +230,7 @@ var _ = Describe("Trust", func() {
 				s.cleanRun()
 			}
 			Expect(s.score()).To(Equal(want))
-			s.late += 25 * time.Hour
+			s.skip(25 * time.Hour)
 		}
 		Must(s.KillRun(ctx, gen.KillRunInput{RunID: s.open().ID}))
 		Expect(s.ListAgents(ctx, gen.ListAgentsInput{})).To(golden.Have(`{"agents": [{"score": 90, "tier": 3, "tier_name": "Senior", "next_tier_at": null}]}`))

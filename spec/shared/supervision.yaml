@@ -138,6 +138,7 @@ types:
           rejected: A person refused it.
           tripped: It tripped the breaker, and was not run.
           abandoned: No answer or result came.
+          open: "It was allowed, and its program has reported no result so far."
       ts: {type: Time}
       decision: {type: Decision, doc: "What supervision said, or if the run is only observed, would have."}
       rule: {type: string, doc: The setting or layer that decided.}

@@ -1,0 +1,7 @@
+package supervise
+
+// Arguments and Result are as the store keeps them.
+var Arguments, Result = forStore.arguments, forStore.result
+
+// TendOnce is one round of Tend.
+func (s *Supervisor) TendOnce() { s.each((*Run).tend) }
