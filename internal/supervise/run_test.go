@@ -74,12 +74,12 @@ var _ = Describe("A standing run that falls silent", func() {
 			stop(s, r)
 			s.skip(time.Hour)
 			s.TendOnce()
-			Expect(Must(s.Standing("bot")).ID == r.ID).To(Equal(stays))
 			if stays {
+				Expect(Must(s.Standing("bot")).ID).To(Equal(r.ID))
 				Must(s.ResumeRun(ctx, gen.ResumeRunInput{RunID: r.ID}))
 				s.TendOnce()
-				Expect(Must(s.Standing("bot")).ID).NotTo(Equal(r.ID))
 			}
+			Expect(Must(s.Standing("bot")).ID).NotTo(Equal(r.ID))
 		},
 		Entry("when paused", "false", pause, true), Entry("when tripped", "true", trip, true),
 		Entry("when tripped, and only observed", "false", trip, false), Entry("when killed", "true", kill, false),
