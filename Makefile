@@ -46,6 +46,13 @@ cross:
 snapshot:
 	go run ./cmd/guardian --config /dev/null tools --json > testdata/tools-list.json.new
 	mv testdata/tools-list.json.new testdata/tools-list.json
+	go run ./tools/surface .
+
+# Open bin/site/index.html.
+.PHONY: site
+site:
+	rm -rf bin/site
+	hugo --config tools/site/hugo.toml
 
 fuzz:
 	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' internal | while IFS=': ' read -r file _ name; do \

@@ -117,6 +117,14 @@ func (a *app) rootCommand() *cobra.Command {
 	return root
 }
 
+// Commands is the command line, to describe and not to run.
+func Commands() *cobra.Command {
+	root := new(app).rootCommand()
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultVersionFlag()
+	return root
+}
+
 func oneOf(choices []string) cobra.CompletionFunc {
 	return cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
 }

@@ -6,6 +6,9 @@ package main
 
 //go:generate go run . ../..
 
+// The page of flags needs Guardian compiled, so it comes second.
+//go:generate go run ../site/flags ../../docs/flags.md
+
 import (
 	"bytes"
 	"fmt"

@@ -30,7 +30,8 @@ func (e *emitter) docs() {
 		},
 	}).ParseFS(templates, "templates/*"))
 	page := func(path, name string, data any) {
-		text := bytes.NewBufferString("<!-- Generated from spec/. Edit the spec, then run go generate ./... -->\n\n")
+		// Hugo refuses a page whose first line is a whole comment.
+		text := bytes.NewBufferString("<!-- Generated from spec/.\nEdit the spec, then run go generate ./... -->\n\n")
 		err := pages.ExecuteTemplate(text, name, data)
 		e.add("docs/reference/"+path+".md", text.Bytes(), err)
 	}

@@ -1,0 +1,113 @@
+package site_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	. "guardian/internal/testkit"
+)
+
+type tab struct{ context.Context }
+
+func (t tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	GinkgoHelper()
+	Expect(chromedp.Do(t, steps...)).To(Succeed())
+}
+
+// sees waits for the value of a script.
+func (t tab) sees(script string) AsyncAssertion {
+	return Eventually(func() (string, error) {
+		return chromedp.Run(t, chromedp.Evaluate[string]("String("+script+")"))
+	}, 10*time.Second, 20*time.Millisecond)
+}
+
+func visible(selector string) string {
+	return fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText).join("\n")`, selector)
+}
+
+func openTab() tab {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(Program("chromium")), chromedp.DisableGPU,
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(time.Minute))
+	allocated, free := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, closeTab := chromedp.NewContext(allocated)
+	DeferCleanup(func() {
+		closeTab()
+		free()
+	})
+	return tab{ctx}
+}
+
+func inChromium(site *string) {
+	Context("in Chromium, from file://", func() {
+		var t tab
+		BeforeAll(func() { t = openTab() })
+		BeforeEach(func() { t.do(chromedp.EmulateViewport(1280, 900)) })
+		open := func(name string) { t.do(chromedp.Navigate("file://" + *site + "/" + name)) }
+		search := func(words string) {
+			open("reference/tools/host_ports.html")
+			t.do(chromedp.KeyEvent("/" + words))
+			t.sees(visible("#count")).ShouldNot(BeEmpty())
+		}
+
+		DescribeTable("a search by keyboard leads to the best page", func(words, name string) {
+			search(words)
+			t.do(chromedp.KeyEvent(kb.Enter))
+			t.sees("location.href").Should(Equal("file://" + *site + "/" + name))
+		},
+			Entry(nil, "engineering.vps.health", "reference/tools/engineering_vps_health.html"),
+			Entry(nil, "port_taken", "reference/findings/PORT_TAKEN.html"),
+			Entry(nil, "Beyond loopback", "http.html#beyond-loopback"),
+		)
+
+		It("moves through results with the arrows, and closes them with Escape", func() {
+			search("redact")
+			t.do(chromedp.KeyEvent(kb.ArrowDown), chromedp.KeyEvent(kb.ArrowDown))
+			t.sees(`document.activeElement.matches("#results li:nth-child(2) a")`).Should(Equal("true"))
+			t.do(chromedp.KeyEvent(kb.Escape))
+			t.sees(visible("#results")).Should(BeEmpty())
+			t.sees("document.activeElement.id").Should(Equal("search"))
+		})
+
+		It("says when it finds nothing", func() {
+			search("zzyzx<b>")
+			t.sees(visible("#results")).Should(Equal("Nothing found"))
+		})
+
+		It("lets the keyboard skip the navigation", func() {
+			open("gate.html")
+			t.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
+			t.sees("document.activeElement.tagName").Should(Equal("MAIN"))
+		})
+
+		It("keeps the chosen theme from page to page", func() {
+			const background, light, dark = "getComputedStyle(document.body).backgroundColor", "rgb(244, 245, 248)", "rgb(14, 17, 23)"
+			open("index.html")
+			t.sees(background).Should(Equal(light))
+			t.do(chromedp.Click(chromedp.CSS("#theme")))
+			t.sees(background).Should(Equal(dark))
+			open("reference/routes.html")
+			t.sees(background).Should(Equal(dark))
+		})
+
+		It("fits a phone, with the navigation behind a button", func() {
+			t.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile))
+			for _, name := range []string{
+				"index.html", "flags.html", "benchmarks.html", "reference/files/config.html", "reference/routes.html",
+				"reference/tools/host_triage.html", "source/internal/gate/hazards.go.html",
+			} {
+				open(name)
+				t.sees("document.documentElement.scrollWidth").Should(Equal("360"), name)
+			}
+			t.sees(visible("#pages")).Should(BeEmpty())
+			t.do(chromedp.Click(chromedp.CSS("#menu")), chromedp.Click(chromedp.CSS(`#pages a[href$="/secrets.html"]`)))
+			t.sees(visible("h1")).Should(Equal("Secrets"))
+		})
+	})
+}
