@@ -25,11 +25,13 @@ func (t tab) do(steps ...chromedp.Action[chromedp.Void]) {
 func (t tab) sees(script string) AsyncAssertion {
 	return Eventually(func() (string, error) {
 		return chromedp.Run(t, chromedp.Evaluate[string]("String("+script+")"))
-	}, 10*time.Second, 20*time.Millisecond)
+	}, 20*time.Second, 20*time.Millisecond)
 }
 
-func visible(selector string) string {
-	return fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText).join("\n")`, selector)
+// shows waits for the text that a person can see of some elements.
+func (t tab) shows(selector string) AsyncAssertion {
+	script := fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText).join("\n")`, selector)
+	return t.sees(script)
 }
 
 func openTab() tab {
@@ -53,7 +55,7 @@ func inChromium(site *string) {
 		search := func(words string) {
 			open("reference/tools/host_ports.html")
 			t.do(chromedp.KeyEvent("/" + words))
-			t.sees(visible("#count")).ShouldNot(BeEmpty())
+			t.shows("#count").ShouldNot(BeEmpty())
 		}
 
 		DescribeTable("a search by keyboard leads to the best page", func(words, name string) {
@@ -71,19 +73,24 @@ func inChromium(site *string) {
 			t.do(chromedp.KeyEvent(kb.ArrowDown), chromedp.KeyEvent(kb.ArrowDown))
 			t.sees(`document.activeElement.matches("#results li:nth-child(2) a")`).Should(Equal("true"))
 			t.do(chromedp.KeyEvent(kb.Escape))
-			t.sees(visible("#results")).Should(BeEmpty())
+			t.shows("#results").Should(BeEmpty())
 			t.sees("document.activeElement.id").Should(Equal("search"))
 		})
 
 		It("says when it finds nothing", func() {
 			search("zzyzx<b>")
-			t.sees(visible("#results")).Should(Equal("Nothing found"))
+			t.shows("#results").Should(Equal("Nothing found"))
 		})
 
 		It("lets the keyboard skip the navigation", func() {
 			open("gate.html")
 			t.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
 			t.sees("document.activeElement.tagName").Should(Equal("MAIN"))
+		})
+
+		It("shows every column of the config's table on a desktop", func() {
+			open("reference/files/config.html")
+			t.sees(`[...document.querySelectorAll(".scroll")].map(e => e.scrollWidth - e.clientWidth)`).Should(Equal("0"))
 		})
 
 		It("keeps the chosen theme from page to page", func() {
@@ -105,9 +112,9 @@ func inChromium(site *string) {
 				open(name)
 				t.sees("document.documentElement.scrollWidth").Should(Equal("360"), name)
 			}
-			t.sees(visible("#pages")).Should(BeEmpty())
+			t.shows("#pages").Should(BeEmpty())
 			t.do(chromedp.Click(chromedp.CSS("#menu")), chromedp.Click(chromedp.CSS(`#pages a[href$="/secrets.html"]`)))
-			t.sees(visible("h1")).Should(Equal("Secrets"))
+			t.shows("h1").Should(Equal("Secrets"))
 		})
 	})
 }

@@ -105,9 +105,9 @@ var _ = Describe("The Markdown", func() {
 		_, err := loadExamples(text)
 		Expect(err).To(MatchError(ContainSubstring(fault)))
 	},
-		Entry("a mistyped top-level key", "```yaml\npermisions: {restart: allow}\n```", `"permissions"`),
+		Entry("a mistyped top-level key", "```yaml\npermissionz: {restart: allow}\n```", `"permissions"`),
 		Entry("a bad value in a list's item", "1. Add:\n   ```yaml\n   watch: {keep: 1h}\n   ```", "at least 1d"),
-		Entry("JSON", "```json\n{\"permisions\": {}}\n```", `"permissions"`),
-		Entry("a script", "```sh\nsudo tee /etc/guardian/config.yaml <<'EOF'\npermisions: {}\nEOF\n```", `"permissions"`),
+		Entry("JSON", "```json\n{\"permissionz\": {}}\n```", `"permissions"`),
+		Entry("a script", "```sh\nsudo tee /etc/guardian/config.yaml <<'EOF'\npermissionz: {}\nEOF\n```", `"permissions"`),
 	)
 })
