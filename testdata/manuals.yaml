@@ -1,0 +1,218 @@
+# Every tool, argument, flag, variable, config key and route that the four products document or serve.
+# kept: names as in testdata/surface, after their file's name. differences: topics in the page's table.
+
+- page: docs/moving-from-vps-guardian.md
+  kept:
+    - tool engineering.vps.health
+    - tool engineering.vps.capacity
+    - tool engineering.vps.what_changed
+    - tool engineering.vps.incident.summary
+    - tool engineering.vps.why_down
+    - tool engineering.deploy.status
+    - tool engineering.deploy.ready
+    - tool engineering.app.health
+    - tool engineering.docker.health
+    - tool engineering.logs.explain
+    - variable MEMORYOS_VPS_GUARDIAN_RELEASE_STATE_FILE
+    - variable MEMORYOS_VPS_GUARDIAN_DOCKER_HEALTH_FILE
+    - variable MEMORYOS_VPS_GUARDIAN_LOG_EVIDENCE_FILE
+    - file release-state.applicationId
+    - file release-state.observedAt
+    - file release-state.source
+    - file release-state.currentReleaseId
+    - file release-state.previousReleaseId
+    - file release-state.deploymentStatus
+    - file release-state.lastDeploymentFinishedAt
+    - file release-state.applicationHealthy
+    - file docker-health.containers.total
+    - file docker-health.containers.running
+    - file docker-health.containers.unhealthy
+    - file docker-health.containers.restarting
+    - file docker-health.containers.stopped
+    - file docker-health.containers.unknown
+  differences:
+    - "`npm start`"
+    - "`createReleaseStateFileAdapter`"
+    - "`MAX_RELEASE_STATE_BYTES`"
+
+- page: docs/moving-from-systemd-mcp.md
+  kept:
+    - tool systemd_list_units
+    - tool systemd_list_units in.type
+    - tool systemd_list_units in.state
+    - tool systemd_list_units in.pattern
+    - tool systemd_unit_status
+    - tool systemd_unit_status in.units
+    - tool systemd_unit_status in.logs
+    - tool systemd_failed_units
+    - tool systemd_timers
+    - tool systemd_timers in.pattern
+    - tool systemd_dependencies
+    - tool systemd_dependencies in.unit
+    - tool systemd_dependencies in.direction
+    - tool systemd_cat_unit
+    - tool systemd_cat_unit in.unit
+    - tool systemd_unit_resources
+    - tool systemd_unit_resources in.unit
+    - tool systemd_sample_resources
+    - tool systemd_sample_resources in.unit
+    - tool systemd_sample_resources in.samples
+    - tool systemd_sample_resources in.interval_ms
+    - tool systemd_journal_query
+    - tool systemd_journal_query in.unit
+    - tool systemd_journal_query in.since
+    - tool systemd_journal_query in.until
+    - tool systemd_journal_query in.priority
+    - tool systemd_journal_query in.grep
+    - tool systemd_journal_query in.limit
+    - tool systemd_journal_query in.output
+    - tool systemd_journal_tail
+    - tool systemd_journal_tail in.unit
+    - tool systemd_journal_tail in.lines
+    - tool systemd_journal_tail in.follow
+    - tool systemd_boot_log
+    - tool systemd_boot_log in.priority
+    - tool systemd_boot_log in.limit
+    - tool systemd_start
+    - tool systemd_start in.units
+    - tool systemd_stop
+    - tool systemd_stop in.units
+    - tool systemd_restart
+    - tool systemd_restart in.units
+    - tool systemd_reload
+    - tool systemd_reload in.units
+    - tool systemd_enable
+    - tool systemd_enable in.units
+    - tool systemd_enable in.now
+    - tool systemd_disable
+    - tool systemd_disable in.units
+    - tool systemd_disable in.now
+    - tool systemd_daemon_reload
+    - tool systemd_analyze_boot
+    - tool systemd_analyze_boot in.blame
+    - tool systemd_analyze_boot in.critical_chain
+    - tool systemd_diagnose
+    - tool systemd_diagnose in.unit
+    - tool systemd_diagnose in.use_ai
+    - tool systemd_health
+    - command guardian --config
+    - command guardian --bypass-permissions
+    - variable SYSTEMD_MCP_ALLOW_RESTART
+    - variable SYSTEMD_MCP_ALLOW_START_STOP
+    - variable SYSTEMD_MCP_ALLOW_ENABLE_DISABLE
+    - variable SYSTEMD_MCP_ALLOW_DAEMON_RELOAD
+    - variable SYSTEMD_MCP_BYPASS
+    - variable SYSTEMD_MCP_CONFIG
+    - variable SYSTEMD_MCP_SSH_HOST
+    - variable SYSTEMD_MCP_FALLBACK_KEY
+    - file config.permissions.read
+    - file config.permissions.restart
+    - file config.permissions.start_stop
+    - file config.permissions.enable_disable
+    - file config.permissions.daemon_reload
+    - file config.permissions.whitelist
+    - file config.permissions.blacklist
+    - file config.bypass_permissions
+    - file config.ssh.enabled
+    - file config.ssh.host
+    - file config.neverhang.status_timeout_ms
+    - file config.neverhang.query_timeout_ms
+    - file config.neverhang.action_timeout_ms
+    - file config.neverhang.heavy_timeout_ms
+    - file config.neverhang.diagnostic_timeout_ms
+    - file config.neverhang.circuit_failure_threshold
+    - file config.neverhang.circuit_failure_window_ms
+    - file config.neverhang.circuit_open_duration_ms
+    - file config.neverhang.circuit_recovery_threshold
+    - file config.neverhang.health_check_interval_ms
+    - file config.neverhang.health_degraded_interval_ms
+    - file config.neverhang.health_check_timeout_ms
+    - file config.neverhang.adaptive_timeout
+    - file config.fallback.enabled
+    - file config.fallback.provider
+    - file config.fallback.model
+    - file config.fallback.api_key_env
+    - file config.fallback.max_context_lines
+    - file config.fallback.max_tokens
+  differences:
+    - "`whitelist`"
+    - "`fallback`"
+    - "`--config`"
+    - "`--bypass-permissions`"
+    - "`~/.cache/systemd-mcp/systemd-mcp.db`"
+    - "`context.environment`"
+
+- page: docs/moving-from-devops-engine.md
+  kept:
+    - tool get_system_status
+    - tool read_environment_logs
+    - tool execute_environment_fix
+    - tool execute_environment_fix in.action
+    - route GET /events
+    - route POST /api/agent-remediate
+  differences:
+    - "`restart_redis`"
+    - "`restart_postgres`"
+    - "`clear_cache`"
+    - "`CACHE_ELEVATED_THRESHOLD_MB`"
+    - "`telemetry.db`"
+    - "port 5173"
+    - "n8n"
+    - "Ollama"
+    - "`npm run eval`"
+    - "`npm run eval:full`"
+
+- page: docs/moving-from-agentops-guardian.md
+  kept:
+    - tool get_policy
+    - tool list_agents
+    - tool get_agent_trust
+    - tool get_agent_trust in.agent_id
+    - tool list_runs
+    - tool get_run
+    - tool get_run in.run_id
+    - tool pause_run
+    - tool pause_run in.run_id
+    - tool resume_run
+    - tool resume_run in.run_id
+    - tool kill_run
+    - tool kill_run in.run_id
+    - tool approve_action
+    - tool approve_action in.run_id
+    - tool reject_action
+    - tool reject_action in.run_id
+    - tool edit_run_memory
+    - tool edit_run_memory in.run_id
+    - tool edit_run_memory in.memory
+    - tool override_tool_call
+    - tool override_tool_call in.run_id
+    - tool override_tool_call in.tool
+    - tool override_tool_call in.args
+    - variable AGENTOPS_URL
+    - variable OTEL_EXPORTER_OTLP_ENDPOINT
+    - route GET /
+    - route GET /docs
+    - route GET /policy
+    - route GET /agents
+    - route GET /agents/{agent_id}
+    - route GET /runs
+    - route GET /runs/{run_id}
+    - route POST /runs/{run_id}/pause
+    - route POST /runs/{run_id}/resume
+    - route POST /runs/{run_id}/kill
+    - route POST /runs/{run_id}/approve
+    - route POST /runs/{run_id}/reject
+    - route POST /runs/{run_id}/override
+    - route PATCH /runs/{run_id}/memory
+  differences:
+    - "`POST /agents/{agent_id}/trust`"
+    - "`POST /runs`"
+    - "`GET /scripts`"
+    - "`GEMINI_API_KEY`"
+    - "`.env`"
+    - "`PRICE_PER_M`"
+    - "port 8000"
+    - "`--reload`"
+    - "`demo.py`"
+    - "`eval/compare.py`"
+    - "`llm_smoke.py`"
