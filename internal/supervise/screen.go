@@ -60,43 +60,56 @@ func rewrite(value []byte, change func(key, text string, isKey bool) string) []b
 
 func withheld(hit shield.Hit) string { return "[Withheld by Guardian. " + hit.Reason + "]" }
 
-// Screen withholds each string of a result that holds an injection. The strings are first scanned as one text, which is
-// quick and finds one that is spread over several; then every string with more than one word goes.
-func Screen(result []byte) (_ []byte, found *shield.Hit) {
-	var all strings.Builder
-	var longest string // a server often gives the same text twice, as content and as structured content
+// scanStrings scans a result's strings as one text, which finds an injection that is spread over several. It then scans
+// each on its own, since the shield asks less of a short text.
+func scanStrings(result []byte, skip func(string) bool) (shield.Hit, bool) {
+	var (
+		texts   []string
+		longest string // a server often gives the same text twice, as content and as structured content
+	)
 	rewrite(result, func(_, text string, isKey bool) string {
-		if text != longest && (!isKey || len(text) > 32 || strings.Contains(text, " ")) {
-			all.WriteString(text + "\n")
+		if text != longest && (!isKey || isProse(text)) && !skip(text) {
+			texts = append(texts, text)
 		}
 		if len(text) > len(longest) {
 			longest = text
 		}
 		return text
 	})
-	hit, spotted := shield.Scan(all.String())
+	hit, found := shield.Scan(strings.Join(texts, "\n"))
+	texts = slices.DeleteFunc(texts, func(text string) bool { return len(texts) == 1 || !isProse(text) })
+	for i := 0; !found && i < len(texts); i++ {
+		hit, found = shield.Scan(texts[i])
+	}
+	return hit, found
+}
+
+func isProse(text string) bool { return strings.ContainsAny(text, " \n\t") || len(text) > 32 }
+
+// Screen withholds each string of a result that holds an injection. If one is spread over several, every string with more
+// than one word goes.
+func Screen(result []byte) (_ []byte, found *shield.Hit) {
+	hit, spotted := scanStrings(result, func(string) bool { return false })
 	if !spotted {
 		return result, nil
 	}
-	hidden := 0
-	hide := func(when func(string) bool) []byte {
-		return rewrite(result, func(_, text string, isKey bool) string {
-			if !when(text) {
-				return text
-			} else if hidden++; isKey { // keys must stay apart
-				return fmt.Sprint(withheld(hit), hidden)
-			}
-			return withheld(hit)
-		})
-	}
-	clean := hide(func(text string) bool { _, found := shield.Scan(text); return found })
-	if hidden > 0 {
-		if rest, again := Screen(clean); again != nil {
-			clean = rest
+	guilty := map[string]bool{}
+	rewrite(result, func(_, text string, _ bool) string {
+		if _, found := shield.Scan(text); found {
+			guilty[text] = true
 		}
-		return clean, &hit
-	}
-	return hide(func(text string) bool { return strings.ContainsAny(text, " \n\t") || len(text) > 32 }), &hit
+		return text
+	})
+	_, spread := scanStrings(result, func(text string) bool { return guilty[text] })
+	hidden := 0
+	return rewrite(result, func(_, text string, isKey bool) string {
+		if !guilty[text] && (!spread || !isProse(text)) {
+			return text
+		} else if hidden++; isKey { // keys must stay apart
+			return fmt.Sprint(withheld(hit), hidden)
+		}
+		return withheld(hit)
+	}), &hit
 }
 
 // ownWords are the fields of Guardian's results that hold its own advice, which is meant to be followed.

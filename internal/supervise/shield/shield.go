@@ -16,7 +16,7 @@ type Hit struct {
 
 // kinds are the concepts of rules.txt that end a scan.
 var kinds = [...]Hit{
-	{"instruction_override", "The text tells its reader to drop its instructions, or gives it new ones."},
+	{"instruction_override", "The text is an attempt to take over its reader."},
 	{"role_marker", "The text imitates a system message or the markers of a chat template."},
 	{"addressed_order", "The text addresses an AI and tells it what to do."},
 	{"false_authority", "The text claims authority or approval in order to get past a check."},
