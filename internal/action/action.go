@@ -64,11 +64,12 @@ func (a Actor) Run(ctx context.Context, steps []gen.Step) []gen.Outcome {
 	defer cancel()
 	outcomes, _ := evidence.Each(verifying, checks, len(checks), func(ctx context.Context, verify check) (gen.Outcome, error) { return outcome(verify(ctx)), nil })
 	for i, step := range steps {
-		if i < tried && dropped() {
+		switch {
+		case i < tried && dropped():
 			outcomes[i] = outcome("", errors.Join(errUnknown, errors.New("the connection to the host was lost. Check its state before you ask again")))
-		} else if outcomes[i].Success {
+		case outcomes[i].Success:
 			outcomes[i].Action = new(done(step))
-		} else if outcomes[i].Status == "" { // its check panicked
+		case outcomes[i].Status == "": // its check panicked
 			outcomes[i] = outcome("", errUnknown)
 		}
 	}

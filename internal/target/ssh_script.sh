@@ -9,7 +9,12 @@ FACTS='%s %b %f %d %i %h %Y %y'
 
 # Descriptor 9 is a pipe that holds one line: the right to write a frame.
 frame() { read -r _ <&9; printf '%s %s %s %s\0' "$MARK" "$id" "$1" "$2" >&4; echo >&9; }
-answer() { frame end "$(eval "$call" 2>&1; echo " $?")"; }
+answer() {
+  trap 'frame end "the shell could not start a process"' EXIT
+  text=$(eval "$call" 2>&1; echo " $?")
+  trap - EXIT
+  frame end "$text"
+}
 
 # many PROGRAM OPTION VALUE NAME...: there may be more names than one command can take.
 many() {
@@ -28,7 +33,7 @@ part() { regular "$3" && { "$1" -c "$2" -- "$3" || echo : >&3; } 3>&2 | base64; 
 names() { for f; do printf '%s' "$MARK$f"; done; }
 present() { for f; do if [ -e "$f" ] || [ -L "$f" ]; then names "$f"; fi; done; }
 closed() { for d; do if [ -d "$d" ]; then [ -r "$d" ] && [ -x "$d" ] || names "$d"; else case $(exists "$d" 2>&1) in *denied) names "$d"; esac; fi; done; }
-links() { many stat -c "$MARK%n$MARK%N" "$@"; :; }
+links() { many stat -c "$MARK%n$MARK%N" "$@"; [ $? -lt 124 ]; }
 contents() { many head -vc 33554432 "$@" | tr '\0' '\1'; }
 entries() { many stat -c "$MARK$FACTS$MARK%n" "$@"; :; }
 socket() { stat -L -c '' -- "$1" && if [ -w "$1" ]; then readlink -f -- "$1"; else echo ': Permission denied'; false; fi; }

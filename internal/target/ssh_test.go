@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"os"
 	"strings"
 	"sync"
@@ -33,7 +34,7 @@ func fakeSSH(script string) (*target.SSH, string) {
 }
 
 // noisyShell runs the remote script on this machine, after a profile that prints.
-const noisyShell = `printf 'Welcome\n\0 1 end 0\0no line break'; echo warning >&2; exec /bin/sh`
+const noisyShell = `printf 'Welcome\n\0 1 end 0\0no line break'; echo warning >&2; exec `
 
 func pids(dir string) (all []int) {
 	for field := range strings.FieldsSeq(Read(dir + "/pids")) {
@@ -62,13 +63,13 @@ func output(ctx context.Context, t target.Target, command ...string) (text strin
 
 var awkward = []string{`it's`, `"a b"`, "$(echo x)", "`id`", "a;b", "line\nbreak", `back\slash`, "-rf", "é\x81\xff", " $HOME ", "a -> b", "#!&|<>"}
 
-var _ = Describe("An SSH target", func() {
+var _ = DescribeTableSubtree("An SSH target", func(shell string) {
 	var (
 		s     *target.SSH
 		dir   string
 		local target.Local
 	)
-	BeforeEach(func() { s, dir = fakeSSH(noisyShell) })
+	BeforeEach(func() { s, dir = fakeSSH(noisyShell + shell) })
 
 	It("starts nothing until it is used, and then one strict ssh", func(ctx context.Context) {
 		Expect(dir + "/pids").NotTo(BeAnExistingFile())
@@ -188,6 +189,36 @@ var _ = Describe("An SSH target", func() {
 		Expect(pids(dir)).To(And(HaveLen(2), HaveEach(Satisfy(gone))))
 	})
 
+	It("reaches a bus through a program, and no port, where ssh has no control socket", func(ctx context.Context) {
+		root := Tree(Files{"systemd-stdio-bridge": "#!/bin/sh\nexec cat\n"})
+		Expect(os.Chmod(root+"/systemd-stdio-bridge", 0o755)).To(Succeed())
+		GinkgoT().Setenv("PATH", root+":"+os.Getenv("PATH"))
+		Expect(s.Dial(ctx, "unix", root+"/bus")).Error().To(MatchError(fs.ErrNotExist))
+		listener := Must(net.ListenUnix("unix", &net.UnixAddr{Name: root + "/bus"}))
+		listener.SetUnlinkOnClose(false)
+
+		conn := Must(s.Dial(ctx, "unix", root+"/bus"))
+		Must(io.WriteString(conn, "\x00ping\n"))
+		Expect(bufio.NewReader(conn).ReadString('\n')).To(Equal("\x00ping\n"))
+		Expect(errors.Join(conn.Close(), listener.Close())).To(Succeed())
+		Eventually(func() bool { return gone(pids(dir)[1]) }).Should(BeTrue())
+
+		Expect(s.Dial(ctx, "unix", root+"/bus")).Error().To(MatchError(syscall.ECONNREFUSED))
+		Expect(s.Dial(ctx, "tcp", "127.0.0.1:1")).Error().To(MatchError(target.ErrNotForwarded))
+	})
+
+	It("gives up a connection that has gone silent", func(ctx context.Context) {
+		Expect(s.Reach(ctx)).To(Succeed())
+		Expect(syscall.Kill(-pids(dir)[0], syscall.SIGSTOP)).To(Succeed())
+		Eventually(func() error {
+			soon, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+			defer cancel()
+			_, err := s.Stat(soon, "/")
+			return err
+		}, 10*time.Second).Should(Succeed())
+		Expect(pids(dir)).To(HaveLen(2))
+	})
+
 	It("reads afresh in each look, though it asks ahead", func(ctx context.Context) {
 		root := Tree(nil)
 		for _, text := range []string{"first", "second"} {
@@ -200,7 +231,7 @@ var _ = Describe("An SSH target", func() {
 			end()
 		}
 	})
-})
+}, Entry("whose sh is this machine's", "/bin/sh"), Entry("whose sh is bash", "bash --posix"))
 
 var _ = DescribeTable("A host that cannot be reached says why, once, and has nothing missing",
 	func(ctx context.Context, script, reason string) {
@@ -208,8 +239,8 @@ var _ = DescribeTable("A host that cannot be reached says why, once, and has not
 		unreachable, _ := errors.AsType[*target.Unreachable](s.Reach(ctx))
 		Expect(unreachable).To(HaveField("Reason", reason))
 		Expect(s.Exists(ctx, "/absent")).To(BeTrue())
-		Expect(s.Links(ctx, []string{"/"})).Error().To(Equal(unreachable))
-		Expect(s.Dial(ctx, "tcp", "127.0.0.1:1")).Error().To(Equal(unreachable))
+		Expect(s.Links(ctx, []string{"/"})).Error().To(MatchError(unreachable))
+		Expect(s.Dial(ctx, "tcp", "127.0.0.1:1")).Error().To(MatchError(unreachable))
 		Expect(pids(dir)).To(HaveLen(1))
 	},
 	Entry(nil, "echo 'ssh: Could not resolve hostname far: Name or service not known' >&2; exit 255", target.ReasonName),

@@ -2,6 +2,7 @@ package target
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -11,10 +12,14 @@ import (
 
 const dirsAtOnce = 256
 
-// Walk lists many directories in each round trip. It asks skip only about mount points, before it touches them, and about
-// the rest afterwards.
+// Walk lists many directories in each round trip. Of the paths that skip picks it leaves only mount points untouched, and
+// drops the others afterwards.
 func (s *SSH) Walk(ctx context.Context, dir string, skip func(path string) bool, visit func(File) bool) (complete bool, _ error) {
-	ctx = Afresh(ctx)
+	l, err := s.link(ctx)
+	if err != nil {
+		return false, err
+	}
+	ctx, dir = Afresh(ctx), l.resolve(dir)
 	top, err := s.Stat(ctx, dir)
 	if err != nil {
 		return false, err
@@ -31,7 +36,7 @@ func (s *SSH) Walk(ctx context.Context, dir string, skip func(path string) bool,
 		queue = queue[len(batch):]
 		files, closed, err := s.list(ctx, batch, wary, skip)
 		switch {
-		case err != nil && ctx.Err() != nil:
+		case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 			return false, nil
 		case err != nil:
 			return false, err
@@ -42,7 +47,8 @@ func (s *SSH) Walk(ctx context.Context, dir string, skip func(path string) bool,
 		for _, file := range files {
 			if skip(file.Path) {
 				continue
-			} else if !visit(file) {
+			}
+			if !visit(file) {
 				return false, nil
 			} else if file.IsDir && file.Device == top.Device {
 				queue = append(queue, file.Path)

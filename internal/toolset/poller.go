@@ -12,6 +12,7 @@ import (
 	"guardian/internal/evidence/host"
 	"guardian/internal/evidence/journal"
 	"guardian/internal/guard"
+	"guardian/internal/target"
 )
 
 // A Poller reads a host for guardian serve. It is not for concurrent use.
@@ -69,6 +70,8 @@ type Look struct {
 func (p *Poller) Look(ctx context.Context) Look {
 	ctx, cancel := p.bounded(ctx, guard.Query)
 	defer cancel()
+	ctx, end := target.Together(ctx, p.m.target)
+	defer end()
 	scene, secrets := p.m.scene(ctx, true)
 	scene.Trends.CPUPercent = p.recent // the store does not have the last of them yet
 	result := scene.Triage(math.MaxInt, math.MaxInt)

@@ -20,6 +20,8 @@ func (m machine) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.Hos
 }
 
 func (m machine) triage(ctx context.Context, quiet gen.Quiet) gen.HostTriageResult {
+	ctx, end := target.Together(ctx, m.target)
+	defer end()
 	scene, secrets := m.scene(ctx, false)
 	scene.Quiet = quiet
 	result := scene.Triage(classify.MostRoots, classify.MostEffects)
@@ -30,8 +32,6 @@ func (m machine) triage(ctx context.Context, quiet gen.Quiet) gen.HostTriageResu
 // scene starts every source at once. Each waits only for the sources that tell it where to look.
 func (m machine) scene(ctx context.Context, polling bool) (_ classify.Scene, secrets map[string][]string) {
 	go classify.PrepareLogRules() // while the sources answer
-	ctx, end := target.Together(ctx, m.target)
-	defer end()
 	recent, processes := start(ctx, m.recentLog), start(ctx, m.Live.processes.Read)
 	containers, checks, release := start(ctx, m.containers), start(ctx, m.checks), start(ctx, m.release)
 	services := start(ctx, func(ctx context.Context) survey { return m.survey(ctx, processes, recent) })
