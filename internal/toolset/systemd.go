@@ -97,13 +97,17 @@ func first[T any](items []T, most int) []T { return items[:min(len(items), most)
 // reports reads every unit before any log, so that a journal that hangs costs only the logs.
 func (u *units) reports(ctx context.Context, scope gen.Scope, names []string, why bool, lines func(gen.Unit) int) (gen.UnitReports, error) {
 	m := u.manager(scope)
+	screened := func() *screen { return u.screen(ctx, m) }
+	if lines(gen.Unit{}) > 0 { // whatever the units' states, so it need not wait for them
+		screened = start(ctx, func(ctx context.Context) *screen { return u.screen(ctx, m) })
+	}
 	reports, err := evidence.Each(ctx, names, 4, func(ctx context.Context, name string) (r gen.UnitReport, err error) {
 		r = gen.UnitReport{Asked: unitname.Full(name), Unit: &gen.Unit{}}
 		*r.Unit, err = m.Unit(ctx, r.Asked, why)
 		return r, err
 	})
 	if err == nil && slices.ContainsFunc(reports, func(r gen.UnitReport) bool { return lines(*r.Unit) > 0 }) {
-		screen := u.screen(ctx, m)
+		screen := screened()
 		reports, err = evidence.Each(ctx, reports, 4, func(ctx context.Context, r gen.UnitReport) (gen.UnitReport, error) {
 			if n := lines(*r.Unit); n > 0 {
 				r.Journal = new(u.unitLog(ctx, screen, *r.Unit, n))

@@ -82,19 +82,20 @@ func (s *Source) Unit(ctx context.Context, name string, why bool) (gen.Unit, err
 			memory, cpu           uint64 = untracked, untracked
 			of                           = typeInterface(name)
 		)
-		u.Name, u.LoadState, err = b.getUnit(ctx, name,
-			property{"Unit", "ActiveState", &u.ActiveState}, property{"Unit", "SubState", &u.SubState},
-			property{"Unit", "UnitFileState", &u.FileState},
-			property{"Unit", "ActiveEnterTimestamp", &started}, property{"Unit", "ActiveEnterTimestampMonotonic", &startedSince},
-			property{of, "MainPID", &pid}, property{of, "NRestarts", &restarts},
-			property{of, "MemoryCurrent", &memory}, property{of, "CPUUsageNSec", &cpu})
+		state := []property{
+			{"Unit", "ActiveState", &u.ActiveState}, {"Unit", "SubState", &u.SubState}, {"Unit", "UnitFileState", &u.FileState},
+			{"Unit", "ActiveEnterTimestamp", &started}, {"Unit", "ActiveEnterTimestampMonotonic", &startedSince},
+			{of, "MainPID", &pid}, {of, "NRestarts", &restarts}, {of, "MemoryCurrent", &memory}, {of, "CPUUsageNSec", &cpu},
+		}
+		if why {
+			err = b.explain(ctx, name, &u, state)
+		} else {
+			u.Name, u.LoadState, err = b.getUnit(ctx, name, state...)
+		}
 		u.PID, u.Restarts, u.StartedAt = processID(pid), int64(restarts), timestamp(started)
 		u.MemoryBytes, u.CPUNanoseconds = counter(memory), counter(cpu)
 		if u.ActiveState == "active" && startedSince > 0 {
 			u.UpSeconds = new((s.target.Monotonic(ctx) - time.Duration(startedSince)*time.Microsecond).Seconds())
-		}
-		if err == nil && why && u.LoadState != "not-found" {
-			err = b.explain(ctx, &u)
 		}
 		return u, err
 	})
@@ -107,7 +108,8 @@ func processID(pid uint32) *int64 {
 	return new(int64(pid))
 }
 
-func (b *bus) explain(ctx context.Context, u *gen.Unit) error {
+// explain reads more properties in the same batch.
+func (b *bus) explain(ctx context.Context, name string, u *gen.Unit, more []property) (err error) {
 	var (
 		last                                   command
 		before, start, after                   []command
@@ -115,9 +117,9 @@ func (b *bus) explain(ctx context.Context, u *gen.Unit) error {
 		limit, oldLimit                        uint64 = untracked, untracked
 		conditionMet                           bool
 		requires, requisite, bindsTo, triggers []string
-		of                                     = typeInterface(u.Name)
+		of                                     = typeInterface(name)
 	)
-	if err := b.get(ctx, unitPath(u.Name),
+	if u.Name, u.LoadState, err = b.getUnit(ctx, name, append(more,
 		property{"Unit", "Description", &u.Description}, property{"Unit", "InactiveExitTimestamp", &attempted},
 		property{"Unit", "StateChangeTimestamp", &changed},
 		property{"Unit", "ConditionResult", &conditionMet}, property{"Unit", "ConditionTimestamp", &conditionAt},
@@ -127,7 +129,8 @@ func (b *bus) explain(ctx context.Context, u *gen.Unit) error {
 		property{of, "ExecMainStartTimestamp", &last.Started},
 		property{of, "ExecStartPre", &before}, property{of, "ExecStart", &start}, property{of, "ExecStartPost", &after},
 		property{of, "MemoryMax", &limit}, property{of, "MemoryLimit", &oldLimit},
-	); err != nil {
+	)...); err != nil || u.LoadState == "not-found" {
+		u.Description, u.Type, u.Result = "", "", "" // systemd makes them up
 		return err
 	}
 	// When a check such as nginx -t fails, or a forking service's parent does, the main process never runs, and its status

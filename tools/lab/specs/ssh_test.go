@@ -40,7 +40,7 @@ func sshOf(g *guardian) []string {
 // steady is a result without the figures that change from one call to the next.
 func steady(result jsontext.Value) string {
 	Expect(result.Canonicalize()).To(Succeed())
-	moving := regexp.MustCompile(`"(?i:\w*(memory|cpu|uptime|bytes|percent|observedAt|inodes|connections|tasks|next_?run)\w*)":("[^"]*"|[\d.e+-]+|\{[^{}]*\})`)
+	moving := regexp.MustCompile(`"(?i:\w*(memory|cpu|uptime|bytes|percent|observedAt|inodes|connections|waiting|tasks|next_?run)\w*)":("[^"]*"|[\d.e+-]+|\{[^{}]*\})`)
 	return regexp.MustCompile(`for [\dhms ]+`).ReplaceAllString(moving.ReplaceAllString(string(result), `"$1":0`), "for a while")
 }
 
