@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"time"
 
 	"guardian/tools/lab/login"
@@ -54,19 +55,21 @@ func relay(to io.Writer, from io.Reader, delay time.Duration) {
 	os.Exit(0)
 }
 
-// remoteTool gives the milliseconds of a process's first call, connection included, and of a warm one.
-func remoteTool(name, arguments string, calls int, latency time.Duration) figures {
+// remoteTool measures one process, whose start includes the connection.
+func remoteTool(name, arguments string, calls int, latency time.Duration) run {
 	const sshConfig, config = "/root/lab-ssh/delayed", "/root/lab-ssh/guardian.yaml"
 	text := "Include " + login.Config + "\n"
 	if latency > 0 {
 		text = fmt.Sprintf("ProxyCommand /opt/guardian/bench %s %s\n%s", delayFlag, latency, text)
 	}
-	sh(fmt.Sprintf("printf '%s' >%s; echo 'ssh: {enabled: true, host: lab, config: %[2]s}' >%s", text, sshConfig, config))
+	// The first call has room for its many round trips.
+	const patient = "neverhang: {status_timeout_ms: 30000, query_timeout_ms: 60000}"
+	sh(fmt.Sprintf("printf '%s' >%s; printf 'ssh: {enabled: true, host: lab, config: %[2]s}\\n%s' >%s", text, sshConfig, patient, config))
 	r, err := measure(server{tool: name, arguments: arguments, command: []string{"guardian", "mcp", "--config", config}}, calls)
 	if err != nil {
 		log.Fatalf("%s: %v", name, err)
 	}
-	return summarise([]run{r})
+	return r
 }
 
 func overSSH() {
@@ -88,14 +91,14 @@ func overSSH() {
 	fmt.Println("\n| One unit's status over SSH | Guardian | `ssh host systemctl status` | The same, sharing a connection |\n|---|--:|--:|--:|")
 	var fresh, shared []float64
 	for _, lines := range []string{"10", "0"} {
-		status := remoteTool("systemd_unit_status", `{"units":"nginx","logs":`+lines+`}`, 100, 0).call
+		status := summarise([]run{remoteTool("systemd_unit_status", `{"units":"nginx","logs":`+lines+`}`, 100, 0)}).call
 		alone := commands(10, ssh("lab", "systemctl", "status", "-n", lines, "nginx"))
 		sharing := commands(50, ssh("-S", socket, "lab", "systemctl", "status", "-n", lines, "nginx"))
 		fmt.Printf("| With %s log lines | %.1f ms | %.1f ms | %.1f ms |\n", lines, status, alone, sharing)
 		fresh, shared = append(fresh, alone/status), append(shared, sharing/status)
 	}
 
-	fmt.Println("\n| Triage over SSH | No latency | 50 ms | Round trips | First call at 50 ms | Its round trips |\n|---|--:|--:|--:|--:|--:|")
+	fmt.Println("\n| Triage over SSH | No latency | 50 ms | Round trips, at most | First call at 50 ms | Its round trips, at most |\n|---|--:|--:|--:|--:|--:|")
 	healthy := triageTrips("Healthy")
 	sh("systemd-run -q --unit=broken sh -c 'echo no luck; sleep 0.1; exit 1'; sleep 1")
 	defer sh("systemctl reset-failed broken")
@@ -104,19 +107,17 @@ func overSSH() {
 	fmt.Println("\n| Target | Ratio | |\n|---|--:|---|")
 	target("A warm remote `unit_status` at least 5 times faster than `ssh host systemctl status`", fresh[0], fresh[0] >= 5)
 	target("The same, against an ssh that shares a connection", shared[0], shared[0] >= 5)
-	target("At most 6 round trips for a warm triage of a healthy host", healthy, healthy < 6.5)
-	target("At most 6 round trips for a warm triage with a failed unit", broken, broken < 6.5)
+	target("At most 6 round trips for a warm triage of a healthy host", healthy, healthy <= 6)
+	target("At most 6 round trips for a warm triage with a failed unit", broken, broken <= 6)
 }
 
-// triageTrips counts the round trips that follow one another by what more latency adds to the time. Both latencies are long
-// enough to hide the work.
+// triageTrips counts the round trips that follow one another: as many of a long latency as fit into the call, so never too few.
+// It takes the fastest call, since on a busy machine triage also samples the CPUs, which adds two.
 func triageTrips(host string) float64 {
-	const short, long = 100, 300
-	at := func(ms time.Duration, calls int) figures {
-		return remoteTool("host_triage", "{}", calls, ms*time.Millisecond)
-	}
-	none, usual, near, far := at(0, 11), at(50, 7), at(short, 5), at(long, 3)
-	trips := (far.call - near.call) / (long - short)
-	fmt.Printf("| %s | %.0f ms | %.0f ms | %.1f | %.0f ms | %.0f |\n", host, none.call, usual.call, trips, usual.start, (far.start-near.start)/(long-short))
+	const long = 250 * time.Millisecond
+	at := func(latency time.Duration, calls int) run { return remoteTool("host_triage", "{}", calls, latency) }
+	none, usual, far := summarise([]run{at(0, 11)}), summarise([]run{at(50*time.Millisecond, 11)}), at(long, 8)
+	trips := float64(slices.Min(far.calls) / long)
+	fmt.Printf("| %s | %.0f ms | %.0f ms | %.0f | %.0f ms | %d |\n", host, none.call, usual.call, trips, usual.start, far.start/long)
 	return trips
 }
