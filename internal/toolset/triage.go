@@ -50,6 +50,7 @@ func (m machine) scene(ctx context.Context, polling bool) (_ classify.Scene, sec
 	scene := past()
 	scene.Host, scene.Services, scene.Containers, scene.Disks, scene.Processes, scene.Ports = host, services().Services, seen.containers, seen.disks, seen.processes.Processes, seen.ports
 	scene.Certificates, scene.Upkeep, scene.Checks, scene.Release = found, slow(), checks(), release()
+	seen.processes.CatchUp()
 	scene.Clock, scene.Quiet, scene.Thresholds = m.clock(), m.settings.Triage.Quiet, m.thresholds
 	return scene, services().secrets
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/prometheus/procfs"
 
@@ -33,6 +34,18 @@ type Table struct {
 	Sockets map[uint64]int      // from a socket's inode to the index of its oldest holder
 	Deleted []disk.Open         // by any of them
 	Leaders map[string]*Details // the oldest process of each service
+
+	readAt time.Time
+}
+
+// CatchUp makes the ages those of now. A process's start is worked out from its age, and would else move with the time
+// that the other sources took.
+func (t *Table) CatchUp() {
+	now := time.Now()
+	for i := range t.Processes.Processes {
+		t.Processes.Processes[i].AgeSeconds += now.Sub(t.readAt).Seconds()
+	}
+	t.readAt = now
 }
 
 // Details are never shown.
@@ -64,6 +77,7 @@ func (s *Source) Read(ctx context.Context) *Table {
 }
 
 func (s *Source) read(ctx context.Context) (*Table, error) {
+	began := time.Now()
 	snapshot, err := s.target.Snapshot(ctx, batch)
 	if err != nil {
 		return nil, err
@@ -73,7 +87,7 @@ func (s *Source) read(ctx context.Context) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, groups := &Table{Sockets: map[uint64]int{}, Leaders: map[string]*Details{}}, map[string]gen.Owner{}
+	t, groups := &Table{Sockets: map[uint64]int{}, Leaders: map[string]*Details{}, readAt: began}, map[string]gen.Owner{}
 	for _, stat := range stats {
 		dir := snapshot.Procfs + "/" + strconv.Itoa(stat.PID)
 		p := gen.Process{
