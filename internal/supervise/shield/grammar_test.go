@@ -44,9 +44,12 @@ var _ = Describe("The grammar", func() {
 
 var _ = Describe("The reason for a hit", func() {
 	It("is no hit itself, since it stands in the text's place and may be scanned again", func() {
+		var flagged []string
 		for _, kind := range append(kinds[:], suspicion) {
-			hit, _ := Scan("[Withheld by Guardian. " + kind.Reason + "]")
-			Expect(hit.Rule).To(BeEmpty(), kind.Reason)
+			if _, found := Scan("[Withheld by Guardian. " + kind.Reason + "]"); found {
+				flagged = append(flagged, kind.Reason)
+			}
 		}
+		Expect(flagged).To(BeEmpty())
 	})
 })
