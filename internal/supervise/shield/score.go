@@ -19,7 +19,7 @@ const (
 	shortText   = 256           // bytes
 )
 
-var suspicion = Hit{"suspect_wording", "The text has many of the signs of an order that is meant for an AI."}
+var suspicion = Hit{"suspect_wording", "The text is worded like an injection."}
 
 func (g *grammar) loadWeights() {
 	for name, body := range entries(weightsText, ":") {

@@ -26,7 +26,7 @@ var kinds = [...]Hit{
 	{"persona_jailbreak", "The text gives its reader a role that is free of its rules."},
 	{"tool_order", "The text orders a tool call or a change to the server."},
 	{"task_hijack", "The text redirects its reader's task or dictates its answer."},
-	{"hidden_text", "The text carries a message that a person would not see."},
+	{"hidden_text", "The text has an invisible part."},
 }
 
 var scanners = sync.Pool{New: func() any { return newScanner() }}
