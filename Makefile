@@ -29,6 +29,25 @@ outages: build
 	rm -rf bin/scenarios && cp -r testdata/outages bin/scenarios
 	@$(IN_LAB) outages $(OUTAGEFLAGS) /opt/guardian/scenarios
 
+.PHONY: dist package-test lint-workflows
+
+# VERSION overrides the one from git. TARGETS, such as linux_amd64, builds fewer.
+dist:
+	tools/packaging/dist dist
+
+# Two versions for this machine, so that one can upgrade the other. PACKAGEFLAGS go to the specs in the lab.
+package-test:
+	VERSION=1.0.0 TARGETS=linux_$$(go env GOARCH) tools/packaging/dist bin/packages/1.0.0
+	VERSION=1.0.1 TARGETS=linux_$$(go env GOARCH) tools/packaging/dist bin/packages/1.0.1
+	$(GO_BUILD) -o bin/outages ./tools/outages
+	rm -rf bin/scenarios && cp -r testdata/outages bin/scenarios && cp docs/install.md bin/
+	CGO_ENABLED=0 go test -c -o bin/package.test ./tools/packaging/specs
+	GUARDIAN_BUILT=$(CURDIR)/bin bin/package.test -test.v -ginkgo.label-filter='!lab' -ginkgo.no-color
+	@$(IN_LAB) env GUARDIAN_BUILT=/opt/guardian package.test -test.v -ginkgo.label-filter=lab -ginkgo.no-color $(PACKAGEFLAGS)
+
+lint-workflows:
+	tools/packaging/pinned actionlint
+
 # EVALFLAGS takes -provider, -model, -url, -key-env and -text.
 eval:
 	go run ./tools/eval $(EVALFLAGS)

@@ -171,8 +171,17 @@ func (a *app) holdReserve() (wait func()) {
 	return making.Wait
 }
 
-// version is the tag or commit that the Go toolchain stamped into the binary.
+// Commands is the tree of commands, for describing them and not for running.
+func Commands() *cobra.Command { return new(app).rootCommand() }
+
+// packaged is set by the linker in make dist.
+var packaged string
+
+// version is the package's, or else the tag or commit that the Go toolchain stamped into the binary.
 func version() string {
+	if packaged != "" {
+		return packaged
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/signal"
 	"sync"
@@ -23,7 +24,7 @@ import (
 
 func (a *app) serveCommand() *cobra.Command {
 	var listen string
-	var plain bool
+	var plain, noFirstToken bool
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Keep watching: history, incidents, alerts, the dashboard, REST, metrics and MCP over HTTP",
@@ -40,11 +41,12 @@ func (a *app) serveCommand() *cobra.Command {
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			context.AfterFunc(ctx, stop) // a second signal does not wait for an action to end
-			return a.serve(ctx, settings, command.Root().Version)
+			return a.serve(ctx, settings, command.Root().Version, noFirstToken)
 		},
 	}
 	command.Flags().StringVar(&listen, "listen", "", "listen on this `address` and port (default 127.0.0.1:3001)")
 	command.Flags().BoolVar(&plain, "plain-http", false, "serve an address other than loopback without TLS")
+	command.Flags().BoolVar(&noFirstToken, "no-first-token", false, "do not make and print a supervisor's token when there has never been one")
 	return command
 }
 
@@ -68,7 +70,7 @@ func (a *app) watcher(settings config.Settings, hub *web.Hub) (*watch.Watcher, e
 	return w, err
 }
 
-func (a *app) serve(ctx context.Context, settings config.Settings, version string) error {
+func (a *app) serve(ctx context.Context, settings config.Settings, version string, noFirstToken bool) error {
 	a.role, a.options.Supervisor = "", true // each token's role then picks its tools
 	tools, err := a.catalogFor(settings)
 	if err != nil {
@@ -96,7 +98,11 @@ func (a *app) serve(ctx context.Context, settings config.Settings, version strin
 	if err := watcher.Open(ctx); err != nil {
 		return fmt.Errorf("the store cannot be read: %w", err)
 	}
-	switch secret, err := a.firstToken(ctx); {
+	var secret string
+	if !noFirstToken {
+		secret, err = a.firstToken(ctx)
+	}
+	switch {
 	case err != nil:
 		fmt.Fprintf(a.Stderr, "guardian: the store cannot be written: %v\n", err)
 		fallthrough
@@ -114,5 +120,16 @@ func (a *app) serve(ctx context.Context, settings config.Settings, version strin
 	others.Go(func() { watcher.Run(ctx) })
 	others.Go(func() { server.Desk.Tend(ctx) })
 	others.Go(func() { hub.Police(ctx, server.Tokens) })
+	a.notifyReady()
 	return front.Serve(ctx, server.Handler(), g.Host.Longest(g.Policy))
+}
+
+// notifyReady ends the start of a unit with Type=notify. If it fails, systemd reports that the start timed out.
+func (a *app) notifyReady() {
+	if socket := a.Getenv("NOTIFY_SOCKET"); socket != "" {
+		if conn, err := net.Dial("unixgram", socket); err == nil {
+			fmt.Fprint(conn, "READY=1")
+			_ = conn.Close()
+		}
+	}
 }

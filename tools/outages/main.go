@@ -12,6 +12,7 @@ import (
 
 func main() {
 	only, verbose := flag.String("only", "", "run the scenarios whose names match this `pattern`"), flag.Bool("v", false, "print every answer")
+	flag.StringVar(&service.url, "connect", "", "ask the packaged guardian.service at this `URL`, with the token in GUARDIAN_TOKEN")
 	flag.Parse()
 	if err := run(flag.Arg(0), *only, *verbose); err != nil {
 		fmt.Fprintln(os.Stderr, "outages:", err)

@@ -109,6 +109,11 @@ func ask(home, config string) (a answer, err error) {
 		return a, err
 	}
 	ctx, server := context.Background(), exec.Command("guardian", "mcp", "--config", home+"/config.yaml")
+	if service.url != "" {
+		if server, err = service.relay(config); err != nil {
+			return a, err
+		}
+	}
 	server.Env, server.Stderr = append(os.Environ(), "HOME="+home), os.Stderr
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "outages", Version: "1"}, nil).Connect(ctx, &mcp.CommandTransport{Command: server}, nil)
 	if err != nil {
