@@ -34,7 +34,8 @@
 - name: mount that hangs
   break: |
     mkdir -p /mnt/share; exec 9<>/dev/fuse
-    mount -i -t fuse.sshfs -o fd=9,rootmode=40000,user_id=0,group_id=0 share /mnt/share
+    # Without allow_other, the kernel answers every user but the mount's owner itself, so only root would meet the hang.
+    mount -i -t fuse.sshfs -o fd=9,rootmode=40000,user_id=0,group_id=0,allow_other share /mnt/share
     sleep 600 & undo "kill $!; sleep 0.1; umount -l /mnt/share"
   expect: [{kind: MOUNT_HUNG, subject: /mnt/share}]
 - name: descriptor limit, still running
