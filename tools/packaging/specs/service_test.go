@@ -1,0 +1,157 @@
+package specs
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	. "guardian/internal/testkit"
+)
+
+const address = "http://127.0.0.1:3001"
+
+var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFailure, func() {
+	var supervisor string
+	get := func(token, path string) string {
+		return sh(fmt.Sprintf(`curl -s -o /dev/null -w '%%{http_code}' -H 'Authorization: Bearer %s' %s%s`, token, address, path))
+	}
+	mainPID := func() string { return sh("systemctl show --value -p MainPID guardian") }
+	install := func(version string) { in(packages(version), manual("Debian and Ubuntu")[0]) }
+
+	BeforeAll(func() {
+		Expect("/run/guardian-lab").To(BeAnExistingFile(), "these specs change the host, so they run only in the lab")
+		// Only what the package installs is on the path. The lab has no sudo, and no one to answer apt.
+		GinkgoT().Setenv("PATH", "/usr/local/bin:/usr/sbin:/usr/bin")
+		Write("/", Files{"usr/local/bin/sudo": "#!/bin/sh\nSUDO_USER=admin exec \"$@\"\n", "etc/apt/apt.conf.d/yes": `APT::Get::Assume-Yes "true";`})
+		Expect(os.Chmod("/usr/local/bin/sudo", 0o755)).To(Succeed())
+		install(older)
+	})
+
+	It("starts the service, and doctor is clean", func() {
+		Expect(sh("systemctl is-active guardian; systemctl is-enabled guardian; guardian --version")).To(Equal("active\nenabled\nguardian v" + older))
+		Expect(sh("systemd-analyze verify --man=no guardian.service 2>&1")).To(BeEmpty())
+		report := sh("guardianctl doctor")
+		for _, line := range []string{"systemd +answers", "journal +answers", "docker +answers", "store +/var/lib/guardian/guardian.db"} {
+			Expect(report).To(MatchRegexp("(?m)^ok +" + line + "$"))
+		}
+	})
+
+	It("confines the service, and leaves it the host's mounts", func() {
+		proc := "/proc/" + mainPID()
+		Expect(sh("stat -c %U " + proc + "; id -Gn guardian | xargs -n1 | sort | xargs")).To(Equal("guardian\ndocker guardian systemd-journal"))
+		Expect(strings.Split(Read(proc+"/status"), "\n")).To(ContainElements("CapEff:\t0000000000080004", "CapBnd:\t0000000000080004", "NoNewPrivs:\t1", "Seccomp:\t2"))
+		Expect(os.Readlink(proc + "/ns/mnt")).To(Equal(Must(os.Readlink("/proc/1/ns/mnt"))))
+		Expect(sh("stat -c '%a %U' /var/lib/guardian /etc/guardian/environment")).To(Equal("700 guardian\n600 root"))
+	})
+
+	It("gives guardianctl the service's privileges and environment, for root alone", func() {
+		Expect(sh(`guardianctl call host_ports '{"port":6379}'`)).To(ContainSubstring("redis-server.service"))
+		const file = "/etc/guardian/environment"
+		DeferCleanup(Write, "/", Files{file: Read(file)})
+		Write("/", Files{file: `MEMORYOS_VPS_GUARDIAN_RELEASE_STATE_FILE="/srv/a b&c.json"` + "\n"})
+		report, _ := try("/", "guardianctl doctor")
+		Expect(report).To(ContainSubstring(" /srv/a b&c.json: "))
+		refusal, code := try("/", "runuser -u nobody -- guardianctl doctor 2>&1")
+		Expect(refusal).To(ContainSubstring("sudo guardianctl doctor"))
+		Expect(code).To(Equal(2))
+	})
+
+	It("completes commands in bash", func() {
+		Expect(sh(". /usr/share/bash-completion/completions/guardian; complete -p guardian")).To(ContainSubstring("__start_guardian"))
+	})
+
+	It("gives a first verdict", func() {
+		// The lab shares its CPUs, so what others do with them must not be a finding. No scenario expects either kind.
+		sh("echo 'thresholds: {cpuRisePoints: 100, loadPerCpu: 1000}' >>/etc/guardian/config.yaml; systemctl restart guardian")
+		Expect(sh(manual("Get a verdict")[0])).To(HavePrefix("OK: "))
+	})
+
+	It("has no token until the dashboard's link is made, and none in the journal", func() {
+		Expect(sh("guardianctl token list")).NotTo(ContainSubstring("supervisor"))
+		var page string
+		page, supervisor, _ = strings.Cut(sh(manual("Open the dashboard")[0]), "#token=")
+		Expect(sh("curl -fsS " + page)).To(ContainSubstring("<title>"))
+		Expect([]string{get(supervisor, "/metrics"), get("wrong", "/metrics")}).To(Equal([]string{"200", "401"}))
+		Expect(sh("journalctl --sync; journalctl -u guardian")).To(And(ContainSubstring("is watching"), Not(ContainSubstring("token"))))
+	})
+
+	It("connects an assistant", func() {
+		_, launch, _ := strings.Cut(sh(manual("Connect an assistant")[0]), " -- ")
+		Expect(launch).To(HavePrefix("/usr/bin/guardian mcp --connect"))
+		Expect(callTool(exec.Command("sh", "-c", launch), "host_triage")).To(ContainSubstring(`"status":"HEALTHY"`))
+		Expect(sh("stat -c %a ~/.guardian-token")).To(Equal("600"))
+	})
+
+	It("gets every scenario of the outage benchmark right, as root does", Label("benchmark"), func() {
+		report, code := try("/", "GUARDIAN_TOKEN=$(cat ~/.guardian-token) "+built+"/outages -connect "+address+" "+built+"/scenarios")
+		right := len(regexp.MustCompile(`(?m)^(ok|part) `).FindAllString(report, -1))
+		AddReportEntry("Outages", fmt.Sprint(right, " right\n", report[max(0, strings.Index(report, "| Scenarios")):]))
+		Expect(sh("cat " + built + "/scenarios/*.yaml | grep -c '^- name:'")).To(Equal(fmt.Sprint(right)))
+		Expect(code).To(BeZero())
+	})
+
+	It("finds an outage and fixes it", func() {
+		steps := manual("Allow one fix")
+		sh(steps[0])
+		sh("guardianctl doctor; systemctl stop redis-server")
+		Eventually(func() string { return sh("guardianctl call host_incidents") }).Should(ContainSubstring(`"ONGOING"`))
+
+		asked, _ := try("/", steps[1])
+		Expect(asked).To(MatchRegexp(`(?s)^CRITICAL: .*redis-server.*restart_redis.*"PENDING"`))
+		id := regexp.MustCompile(`(?m)^(\S+)  asked by .*assistant`).FindStringSubmatch(asked)
+		Expect(id).NotTo(BeNil())
+		Expect(sh("systemctl is-active redis-server || true")).To(Equal("inactive"))
+
+		Expect(sh(strings.Replace(steps[2], " ID", " "+id[1], 1))).To(MatchRegexp(`(?s)^DONE: .*\nOK: `))
+		Expect(sh("redis-cli ping")).To(Equal("PONG"))
+		Expect(sh("guardianctl audit --json")).To(ContainSubstring("admin as guardian"))
+	})
+
+	It("lets the service itself carry out that fix, and its user change nothing else", func() {
+		sh("systemctl stop redis-server")
+		asked, _ := try("/", manual("Allow one fix")[1])
+		id := regexp.MustCompile(`(?m)^(\S+)  asked by`).FindStringSubmatch(asked)
+		Expect(id).NotTo(BeNil())
+		Expect(sh("GUARDIAN_TOKEN=" + supervisor + " guardian approve --connect " + address + " " + id[1])).To(HavePrefix("DONE: "))
+		Expect(sh("! runuser -u guardian -- systemctl --no-ask-password restart nginx 2>&1")).To(MatchRegexp("Access denied|authentication required"))
+	})
+
+	It("upgrades: a new process, with the config, tokens, history and audit log of the old", func() {
+		const history = `guardianctl call host_history '{"metric":"memoryUsedPercent","since":"%s","until":"%s"}'`
+		Eventually(func() string { return sh("guardianctl call host_incidents") }).Should(ContainSubstring(`"ENDED"`))
+		period := strings.Fields(sh("date -u -d -30min +%FT%TZ; date -u -d -5sec +%FT%TZ"))
+		state := func() string {
+			return sh("cat /etc/guardian/config.yaml; guardianctl token list; guardianctl audit --json; guardianctl audit --verify\n" +
+				"guardianctl call host_incidents | grep redis-server\n" + fmt.Sprintf(history, period[0], period[1]) + ` | grep -E '"(status|summary)"'`)
+		}
+		before, process := state(), mainPID()
+		Expect(before).To(And(ContainSubstring("restart_redis"), ContainSubstring("RECORDED")))
+
+		install(newer)
+		Expect(mainPID()).NotTo(Equal(process))
+		Expect(sh("/proc/" + mainPID() + "/exe --version")).To(Equal("guardian v" + newer))
+		Expect(state()).To(Equal(before))
+		Expect(get(supervisor, "/metrics")).To(Equal("200"))
+		sh("guardianctl doctor")
+	})
+
+	It("keeps the store and the config on removal, for a later install", func() {
+		sh(manual("Remove")[0])
+		Expect("/usr/bin/guardian").NotTo(BeAnExistingFile())
+		Expect(mainPID()).To(Equal("0"))
+		Expect(Read("/etc/guardian/config.yaml")).To(ContainSubstring("\nfixes: "))
+		install(newer)
+		Expect(get(supervisor, "/metrics")).To(Equal("200"))
+	})
+
+	It("deletes both on a purge", func() {
+		sh(manual("Remove")[1])
+		Expect(sh("find /etc /var/lib -iname '*guardian*'")).To(BeEmpty())
+		Expect(sh("id -Gn guardian")).NotTo(ContainSubstring("docker"))
+	})
+})
