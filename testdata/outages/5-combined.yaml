@@ -7,7 +7,7 @@
 - name: a hung mount, and a stopped Redis
   break: |
     borrow redis-server; systemctl stop redis-server; mkdir -p /mnt/nas; exec 9<>/dev/fuse
-    mount -i -t fuse.sshfs -o fd=9,rootmode=40000,user_id=0,group_id=0 nas /mnt/nas
+    mount -i -t fuse.sshfs -o fd=9,rootmode=40000,user_id=0,group_id=0,allow_other nas /mnt/nas
     sleep 600 & undo "kill $!; sleep 0.1; umount -l /mnt/nas"
   expect: [{kind: MOUNT_HUNG, subject: /mnt/nas}, {kind: UNIT_STOPPED, subject: redis-server.service}]
 - name: a full disk stops the database, which the API requires

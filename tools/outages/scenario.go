@@ -74,7 +74,7 @@ func (s scenario) play(dir string) (o outcome, err error) {
 	}
 	if err = errors.Join(err, shell(dir, work, "repair")); err == nil {
 		var after answer
-		if after, err = ask(work+"/after", ""); after.result.Status != gen.StatusHealthy {
+		if after, err = askOnceSettled(work + "/after"); after.result.Status != gen.StatusHealthy {
 			o.afterRepair = after.text
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
+	"time"
 )
 
 const serviceConfig = "/etc/guardian/config.yaml"
@@ -35,4 +37,13 @@ func (p *packaged) relay(config string) (*exec.Cmd, error) {
 		}
 	}
 	return exec.Command("guardian", "mcp", "--connect", p.url), nil
+}
+
+// askOnceSettled waits out a circuit breaker that an outage has opened in the service. A new Guardian has none open.
+func askOnceSettled(home string) (answer, error) {
+	for end := time.Now().Add(time.Minute); ; time.Sleep(time.Second) {
+		if a, err := ask(home, ""); service.url == "" || !strings.Contains(a.text, "CIRCUIT_OPEN") || time.Now().After(end) {
+			return a, err
+		}
+	}
 }
