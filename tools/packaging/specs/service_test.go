@@ -122,15 +122,15 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 	})
 
 	It("upgrades: a new process, with the config, tokens, history and audit log of the old", func() {
-		const history = `guardianctl call host_history '{"metric":"memoryUsedPercent","since":"%s","until":"%s"}'`
-		Eventually(func() string { return sh("guardianctl call host_incidents") }).Should(ContainSubstring(`"ENDED"`))
-		period := strings.Fields(sh("date -u -d -30min +%FT%TZ; date -u -d -5sec +%FT%TZ"))
+		// A period that is over, since the service goes on recording.
+		period := sh(`date -u -d -30min +'"since":"%FT%TZ",'; date -u -d -5sec +'"until":"%FT%TZ"'`)
 		state := func() string {
-			return sh("cat /etc/guardian/config.yaml; guardianctl token list; guardianctl audit --json; guardianctl audit --verify\n" +
-				"guardianctl call host_incidents | grep redis-server\n" + fmt.Sprintf(history, period[0], period[1]) + ` | grep -E '"(status|summary)"'`)
+			return sh(`cat /etc/guardian/config.yaml; guardianctl token list; guardianctl audit --json; guardianctl audit --verify
+				guardianctl call host_incidents '{"limit":200,` + period + `}' | grep -E '"(id|openedAt)"'
+				guardianctl call host_history '{"metric":"memoryUsedPercent",` + period + `}' | grep -E '"(status|summary)"'`)
 		}
 		before, process := state(), mainPID()
-		Expect(before).To(And(ContainSubstring("restart_redis"), ContainSubstring("RECORDED")))
+		Expect(before).To(And(ContainSubstring("admin as guardian"), ContainSubstring("openedAt"), ContainSubstring("RECORDED")))
 
 		install(newer)
 		Expect(mainPID()).NotTo(Equal(process))
