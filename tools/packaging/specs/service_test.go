@@ -17,8 +17,8 @@ const address = "http://127.0.0.1:3001"
 
 var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFailure, func() {
 	var supervisor string
-	get := func(token, path string) string {
-		return sh(fmt.Sprintf(`curl -s -o /dev/null -w '%%{http_code}' -H 'Authorization: Bearer %s' %s%s`, token, address, path))
+	scrape := func(token string) string {
+		return sh(fmt.Sprintf(`curl -s -o /dev/null -w '%%{http_code}' -H 'Authorization: Bearer %s' %s/metrics`, token, address))
 	}
 	mainPID := func() string { return sh("systemctl show --value -p MainPID guardian") }
 	install := func(version string) { in(packages(version), manual("Debian and Ubuntu")[0]) }
@@ -76,7 +76,7 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 		var page string
 		page, supervisor, _ = strings.Cut(sh(manual("Open the dashboard")[0]), "#token=")
 		Expect(sh("curl -fsS " + page)).To(ContainSubstring("<title>"))
-		Expect([]string{get(supervisor, "/metrics"), get("wrong", "/metrics")}).To(Equal([]string{"200", "401"}))
+		Expect([]string{scrape(supervisor), scrape("wrong")}).To(Equal([]string{"200", "401"}))
 		Expect(sh("journalctl --sync; journalctl -u guardian")).To(And(ContainSubstring("is watching"), Not(ContainSubstring("token"))))
 	})
 
@@ -136,7 +136,7 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 		Expect(mainPID()).NotTo(Equal(process))
 		Expect(sh("/proc/" + mainPID() + "/exe --version")).To(Equal("guardian v" + newer))
 		Expect(state()).To(Equal(before))
-		Expect(get(supervisor, "/metrics")).To(Equal("200"))
+		Expect(scrape(supervisor)).To(Equal("200"))
 		sh("guardianctl doctor")
 	})
 
@@ -146,7 +146,7 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 		Expect(mainPID()).To(Equal("0"))
 		Expect(Read("/etc/guardian/config.yaml")).To(ContainSubstring("\nfixes: "))
 		install(newer)
-		Expect(get(supervisor, "/metrics")).To(Equal("200"))
+		Expect(scrape(supervisor)).To(Equal("200"))
 	})
 
 	It("deletes both on a purge", func() {
