@@ -32,6 +32,7 @@
 - name: accepts and never answers, met by nginx
   break: |
     service slow 'ExecStart=/bin/busybox nc -ll -p 7002 -e /bin/sh -c "cat >/dev/null"'; listening 7002
+    sleep 1 # nginx dates its lines to the second, and one from before the upstream started does not count
     site 'server { listen 8080; location / { proxy_pass http://127.0.0.1:7002; proxy_read_timeout 200ms; } }'; curl -s localhost:8080
   expect: [{kind: NOT_ANSWERING, subject: slow.service, effects: [nginx.service]}]
 - name: frozen Redis
