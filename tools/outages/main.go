@@ -16,6 +16,7 @@ func main() {
 	only, verbose := flag.String("only", "", "run the scenarios whose names match this `pattern`"), flag.Bool("v", false, "print every answer")
 	overSSH := flag.Bool("ssh", false, "have Guardian reach the host through its sshd")
 	busy := flag.Bool("busy", false, "ignore the load average, which is that of the machine that runs the lab")
+	flag.StringVar(&service.url, "connect", "", "ask the packaged guardian.service at this `URL`, with the token in GUARDIAN_TOKEN")
 	flag.Parse()
 	if err := run(flag.Arg(0), *only, *verbose, *overSSH, *busy); err != nil {
 		fmt.Fprintln(os.Stderr, "outages:", err)

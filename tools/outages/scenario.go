@@ -74,7 +74,7 @@ func (s scenario) play(dir, shared string) (o outcome, err error) {
 	}
 	if err = errors.Join(err, shell(dir, work, "repair")); err == nil {
 		var after answer
-		if after, err = ask(work+"/after", shared); after.result.Status != gen.StatusHealthy {
+		if after, err = askOnceSettled(work+"/after", shared); after.result.Status != gen.StatusHealthy {
 			o.afterRepair = after.text
 		}
 	}
@@ -109,6 +109,11 @@ func ask(home, config string) (a answer, err error) {
 		return a, err
 	}
 	ctx, server := context.Background(), exec.Command("guardian", "mcp", "--config", home+"/config.yaml")
+	if service.url != "" {
+		if server, err = service.relay(config); err != nil {
+			return a, err
+		}
+	}
 	server.Env, server.Stderr = append(os.Environ(), "HOME="+home), os.Stderr
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "outages", Version: "1"}, nil).Connect(ctx, &mcp.CommandTransport{Command: server}, nil)
 	if err != nil {
