@@ -155,9 +155,6 @@ func (a *app) holdReserve() (wait func()) {
 	return making.Wait
 }
 
-// Commands is the tree of commands, for describing them and not for running.
-func Commands() *cobra.Command { return new(app).rootCommand() }
-
 // packaged is set by the linker in make dist.
 var packaged string
 
