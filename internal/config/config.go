@@ -7,7 +7,6 @@ import (
 	"fmt"
 	slashed "path"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -193,11 +192,11 @@ func (l *loader) home() string { return cmp.Or(l.getenv("HOME"), l.getenv("USERP
 // ParseDuration reads what the schema's Duration allows, which unlike Go's includes days.
 func ParseDuration(text string) time.Duration {
 	const century = 100 * 365 * 24 * time.Hour
-	units := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
+	units := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour}
 	var total float64
-	for _, part := range regexp.MustCompile(`([\d.]+)([smhd])`).FindAllStringSubmatch(text, -1) {
-		n, _ := strconv.ParseFloat(part[1], 64)
-		total += n * float64(units[part[2]])
+	for end := strings.IndexAny(text, "smhd"); end >= 0; end = strings.IndexAny(text, "smhd") {
+		n, _ := strconv.ParseFloat(text[:end], 64)
+		total, text = total+n*float64(units[text[end]]), text[end+1:]
 	}
 	return time.Duration(min(total, float64(century)))
 }
@@ -205,7 +204,7 @@ func ParseDuration(text string) time.Duration {
 // ParseMoment reads what the schema's Moment allows.
 func ParseMoment(text string, now time.Time) (time.Time, error) {
 	if !strings.Contains(text, "T") {
-		return now.Add(-ParseDuration(text)), nil
+		return now.Add(-ParseDuration(strings.TrimPrefix(text, "-"))), nil
 	}
 	for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04Z07:00"} {
 		if at, err := time.Parse(layout, text); err == nil {

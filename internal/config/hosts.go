@@ -68,7 +68,7 @@ func (s Settings) ForRecorded(host string) (Settings, error) {
 }
 
 func isDestination(text string) bool {
-	return regexp.MustCompile(`^[\w\[][\w.@:%/+\[\]-]{0,254}$`).MatchString(text)
+	return text == LocalHost || (len(text) <= 255 && regexp.MustCompile(`^[\w\[][\w.@:%/+\[\]-]*$`).MatchString(text))
 }
 
 // entries are the configured hosts. The variable picks one of the list, or stands in its place.

@@ -137,3 +137,14 @@ func refuse(id jsonrpc.ID, code int64, message string) []byte {
 	}{"2.0", id.Raw(), jsonrpc.Error{Code: code, Message: message}})
 	return text
 }
+
+// encode takes a result as it is. The SDK would scan and copy it once more, and tools/list is 60 KB.
+func encode(message jsonrpc.Message) ([]byte, error) {
+	r, isResponse := message.(*jsonrpc.Response)
+	if !isResponse || r.Error != nil || len(r.Result) == 0 || bytes.IndexByte(r.Result, '\n') >= 0 {
+		return jsonrpc.EncodeMessage(message)
+	}
+	id, err := json.Marshal(r.ID.Raw(), lenient)
+	line := slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), r.Result, []byte("}\n"))
+	return line[:len(line)-1], err // with room for the line break
+}

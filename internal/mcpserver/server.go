@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -38,7 +37,7 @@ func newServer(version string, c *calls) *mcp.Server {
 		Instructions: instructions(tools),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
 	})
-	server.AddTool(&mcp.Tool{Name: dispatcher, InputSchema: &jsonschema.Schema{Type: "object"}}, c.run)
+	server.AddTool(&mcp.Tool{Name: dispatcher, InputSchema: json.RawMessage(`{"type":"object"}`)}, c.run)
 
 	addPrompts(server, tools)
 

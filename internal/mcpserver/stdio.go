@@ -138,7 +138,7 @@ func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 	if response, ok := message.(*jsonrpc.Response); ok && c.track(response.ID, false) {
 		defer func() { <-c.slots }()
 	}
-	text, err := jsonrpc.EncodeMessage(message)
+	text, err := encode(message)
 	if err != nil {
 		return err
 	}
