@@ -1214,6 +1214,8 @@ type FleetIdentity struct {
 	Name string `json:"name"`
 	// What a person gives ssh to reach it, if not its name.
 	Address string `json:"address"`
+	// The ssh_config file that knows the address, if not the usual one.
+	SSHConfig string `json:"sshConfig"`
 	// Those that it is in.
 	Groups []string `json:"groups"`
 	// How a host is seen.

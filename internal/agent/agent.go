@@ -159,7 +159,7 @@ func (a *Agent) wasStopped(ctx context.Context, request gen.Request) (stopped bo
 		return false
 	}
 	page, _ := a.Gate.Trail(ctx, gen.AuditQuery{Event: new(gen.AuditEventOutcome), Since: new("7d")}) // a log that cannot be read stops the fix anyway
-	for _, line := range page.Lines {
+	for _, line := range slices.DeleteFunc(page.Lines, func(l gen.AuditLine) bool { return !a.Gate.Owns(l.Record) }) {
 		for _, earlier := range line.Record.Steps {
 			for _, t := range earlier.Touches {
 				if t.Name == step.Name && t.Later == nil && t.Verb != gen.VerbDisable && t.Verb != gen.VerbEnable {

@@ -113,6 +113,16 @@ var _ = Describe("The agent", func() {
 		Expect(w.notes).To(HaveExactElements(ContainSubstring("stopped through the gate")))
 	})
 
+	It("starts what was stopped on another host", func(ctx context.Context) {
+		w, scene := newWorld("allow"), failed("redis.service")
+		w.Gate.HostName = "elsewhere"
+		Expect(w.Gate.Do(ctx, "sam", gen.Request{Tool: gen.SystemdStopName, Targets: []string{"redis.service"}}).Status).To(Equal(gen.ActionStatusDone))
+		scene.Services.Units[0].ActiveState, scene.Services.Units[0].Signal, scene.Services.Units[0].Wanted = "inactive", nil, true
+		w.Gate.HostName, w.host.Stopped = "", map[string]bool{"redis.service": true}
+		w.open(scene).after(0)
+		Expect(w.host.Acted).To(HaveLen(2))
+	})
+
 	When("its fix needs approval", func() {
 		var w *world
 		BeforeEach(func() {

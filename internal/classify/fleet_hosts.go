@@ -100,14 +100,13 @@ func reportedHost(h gen.FleetHost, g gen.ScrapedHostGuardian) gen.FleetHost {
 const Everything = "everything"
 
 // Unreached is what a poll makes of a host that it cannot log in to. The finding is critical, since the host may be down.
-func Unreached(why gen.FleetUnreachable, address string) gen.HostTriageResult {
-	host := &gen.FleetHost{FleetIdentity: gen.FleetIdentity{Address: address, Via: gen.FleetViaSSH}}
+func Unreached(why gen.FleetUnreachable, identity gen.FleetIdentity) gen.HostTriageResult {
 	r := gen.NewHostTriageResult()
 	r.Status, r.Summary = gen.StatusUnknown, "It cannot be reached over SSH. "+why.Meaning()
 	r.NotChecked = []gen.Unchecked{{What: Everything, Why: r.Summary}}
 	r.Findings = []gen.Root{{Finding: gen.Finding{
 		Kind: gen.FindingKindEvidenceMissing, Severity: critical, Subject: subject(gen.SubjectTypeSource, "ssh"), Summary: r.Summary,
-		Next: nextOn(host, gen.FleetTriageFindings{Unreachable: &why}),
+		Next: nextOn(&gen.FleetHost{FleetIdentity: identity}, gen.FleetTriageFindings{Unreachable: &why}),
 	}}}
 	return r
 }

@@ -10,15 +10,14 @@ import (
 
 // nextOn is the next step for a finding on a host. The host's own would be taken on the wrong machine, unless it is this one.
 func nextOn(h *gen.FleetHost, f gen.FleetTriageFindings) gen.NextStep {
-	address := cmp.Or(h.Address, h.Name)
-	there := func(line string) gen.NextStep { return command("ssh", address, line) }
+	there := func(line string) gen.NextStep { return ssh(h.FleetIdentity, "", line) }
 	switch why := orZero(f.Unreachable); {
 	case h.Via == gen.FleetViaLocal && why == "":
 		return f.Next
 	case h.Via == gen.FleetViaLocal:
 		return command("guardian doctor")
 	case why == gen.FleetUnreachableName:
-		return command("ssh -G", address)
+		return ssh(h.FleetIdentity, " -G")
 	case why == gen.FleetUnreachableHostKey:
 		return there("true")
 	case why == gen.FleetUnreachableStale:
@@ -26,7 +25,7 @@ func nextOn(h *gen.FleetHost, f gen.FleetTriageFindings) gen.NextStep {
 	case why == gen.FleetUnreachableDown:
 		return there("systemctl status --all '*guardian*' '*node*exporter*'")
 	case why != "":
-		return command("ssh -v", address, "true")
+		return ssh(h.FleetIdentity, " -v", "true")
 	case h.Via == gen.FleetViaSSH && f.Next.Arguments != nil && f.Next.Arguments.Host != nil:
 		return f.Next
 	case h.Via == gen.FleetViaSSH:
@@ -45,9 +44,16 @@ func nextOn(h *gen.FleetHost, f gen.FleetTriageFindings) gen.NextStep {
 	return there("top -bn1 | head -20")
 }
 
+func ssh(h gen.FleetIdentity, flags string, line ...string) gen.NextStep {
+	if h.SSHConfig != "" {
+		flags += " -F " + ShellWord(h.SSHConfig)
+	}
+	return command("ssh"+flags, append([]string{cmp.Or(h.Address, h.Name)}, line...)...)
+}
+
 // Placed makes a finding's steps lead to its own host: a tool's by the host's name, if tools take one, and a command by its
 // SSH address, if it has one.
-func Placed(f gen.Root, name *string, address string) gen.Root {
+func Placed(f gen.Root, name *string, h gen.FleetIdentity) gen.Root {
 	place := func(step gen.NextStep) gen.NextStep {
 		line := orZero(step.Command)
 		switch own := strings.HasPrefix(line, "guardian "); {
@@ -56,10 +62,10 @@ func Placed(f gen.Root, name *string, address string) gen.Root {
 			step.Arguments.Host = name
 		case own && name != nil:
 			return command(line+" --host", *name)
-		case strings.HasPrefix(line, "sudo ") && address != "": // it may ask for a password
-			return command("ssh -t", address, line)
-		case line != "" && !own && address != "":
-			return command("ssh", address, line)
+		case strings.HasPrefix(line, "sudo ") && h.Address != "": // it may ask for a password
+			return ssh(h, " -t", line)
+		case line != "" && !own && h.Address != "":
+			return ssh(h, "", line)
 		}
 		return step
 	}

@@ -45,7 +45,7 @@ func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
 	}
 	sources := a.sourcesFor(settings)
 	a.options.Deadline, a.options.VerdictsOnly = sources.Guards.Deadline, !anyPolicy(func(p config.Policy) bool { return p.Read })
-	if sources.Gate != nil {
+	if a.acts = anyPolicy(gate.AllowsAnything); sources.Gate != nil {
 		a.options.CouldAllow = func(tool string) bool {
 			return anyPolicy(func(p config.Policy) bool { return gate.CouldAllow(p, tool) })
 		}

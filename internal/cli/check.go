@@ -117,7 +117,7 @@ func runChecks(ctx context.Context, tools *catalog.Catalog, settings config.Sett
 		{"logs", gen.LogsExplainName, logs, "", "", logs},
 	}
 	// Triage goes first and alone, so that it does not see the load and the connections of the others.
-	if tools.Lists(gen.HostTriageName) {
+	if tools.Lists(gen.HostTriageName) && settings.Policy.Read {
 		if err := callInto(ctx, tools, gen.HostTriageName, &r.Triage); err != nil {
 			return r, err
 		}

@@ -15,7 +15,6 @@ import (
 	"guardian/gen"
 	"guardian/internal/catalog"
 	"guardian/internal/config"
-	"guardian/internal/gate"
 	"guardian/internal/remote"
 	"guardian/internal/toolset"
 )
@@ -52,6 +51,7 @@ type app struct {
 	role, agent string
 	connect     connectFlags
 	remote      *remote.Client // with --connect
+	acts        bool           // some host's policy could allow an action
 	started     bool           // the command line was understood
 }
 
@@ -149,7 +149,7 @@ func (a *app) sourcesFor(settings config.Settings) toolset.Sources {
 // background, and gives the function that waits for that.
 func (a *app) holdReserve() (wait func()) {
 	var making sync.WaitGroup
-	if g := a.sources.Gate; g != nil && gate.AllowsAnything(g.Policy) {
+	if g := a.sources.Gate; g != nil && a.acts {
 		making.Go(func() { _ = g.Reserve(context.Background()) }) // doctor reports a reserve that cannot be made
 	}
 	return making.Wait

@@ -70,8 +70,11 @@ func (a *app) diagnose(ctx context.Context) []diagnosis {
 	}
 	sources := a.sourcesFor(settings)
 	ssh, reached := diagnoseSSH(ctx, sources, settings.Host)
+	if settings.Host.Remote() && reached {
+		ssh[0].detail += "; the paths and fixes below are for that host"
+	}
 	first := append([]diagnosis{{stateOK, "config", cmp.Or(settings.File, "no file, so the defaults apply"), ""}}, ssh...)
-	if !reached {
+	if first = append(first, diagnoseOthers(ctx, sources, settings)...); !reached {
 		return first
 	}
 	return slices.Concat(first, []diagnosis{

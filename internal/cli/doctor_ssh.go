@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"guardian/internal/config"
+	"guardian/internal/evidence"
 	"guardian/internal/redact"
 	"guardian/internal/target"
 	"guardian/internal/toolset"
@@ -26,5 +28,22 @@ func diagnoseSSH(ctx context.Context, sources toolset.Sources, host config.Host)
 	} else if err != nil {
 		return []diagnosis{{stateProblem, "ssh", name + ": " + err.Error(), ""}}, false
 	}
-	return []diagnosis{{stateOK, "ssh", fmt.Sprintf("%s, as uid %d; the paths and fixes below are for that host", name, sources.UID(ctx)), ""}}, true
+	return []diagnosis{{stateOK, "ssh", fmt.Sprintf("%s, as uid %d", name, sources.UID(ctx)), ""}}, true
+}
+
+// diagnoseOthers only logs in to the hosts besides the default one.
+func diagnoseOthers(ctx context.Context, sources toolset.Sources, settings config.Settings) []diagnosis {
+	others := slices.DeleteFunc(slices.Clone(settings.Hosts), func(h config.Host) bool { return h.Name == settings.Host.Name })
+	if len(others) == 0 || sources.Live == nil {
+		return nil
+	}
+	each, _ := evidence.Each(ctx, others, int(settings.Fleet.Parallel), func(ctx context.Context, h config.Host) ([]diagnosis, error) {
+		on, err := sources.On(h.Name)
+		if err != nil {
+			return []diagnosis{{stateProblem, "ssh", h.Name + ": " + err.Error(), ""}}, nil
+		}
+		found, _ := diagnoseSSH(ctx, on, h)
+		return found, nil
+	})
+	return append(slices.Concat(each...), diagnosis{stateOK, "hosts", "the rest is about " + settings.Host.Key() + "; --host picks another", ""})
 }

@@ -64,6 +64,8 @@ func (a *app) releaseCommand() *cobra.Command {
 		switch file = cmp.Or(file, settings.Release.Path); {
 		case a.options.Sealed:
 			return usageError(errors.New("release writes a file, which --sealed forbids"))
+		case settings.Host.Remote() && !flags.Changed("file"):
+			return usageError(fmt.Errorf("release writes on this machine, and the configured file is on %s: run it there, or give --file", settings.Host.Name))
 		case file == "":
 			return usageError(fmt.Errorf("give --file, or set %s", settings.Release.Variable))
 		case state >= 0:

@@ -19,12 +19,12 @@ import (
 	"guardian/gen"
 	"guardian/internal/catalog"
 	"guardian/internal/config"
-	"guardian/internal/gate"
 	"guardian/internal/otlp"
 	"guardian/internal/proxy"
 	"guardian/internal/redact"
 	"guardian/internal/remote"
 	"guardian/internal/supervise"
+	"guardian/internal/toolset"
 )
 
 func validName(name string) bool {
@@ -156,7 +156,9 @@ func (a *app) replayCommand() *cobra.Command {
 					return usageError(errors.New("--score is from 0 to 100"))
 				}
 			}
-			replay, err := a.sources.Desk.Replay(command.Context(), args[0], supervise.Policy{SupervisionSettings: other.Supervision}, &gate.Gate{Policy: other.Policy}, asIf)
+			judges := toolset.NewSources(other, false, a.Now) // only their policies are read
+			defer judges.Close()
+			replay, err := a.sources.Desk.Replay(command.Context(), args[0], judges.Desk.Policy, judges.Gate, asIf)
 			if refused := new(catalog.Refusal); errors.As(err, refused) {
 				return errors.New(refused.Detail)
 			} else if asJSON {

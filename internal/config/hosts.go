@@ -89,6 +89,8 @@ func (l *loader) entries(stored *gen.SSHSettings) (entries []gen.HostSetting) {
 func (l *loader) entry(entries []gen.HostSetting, name, from string) gen.HostSetting {
 	if i := slices.IndexFunc(entries, func(e gen.HostSetting) bool { return e.Name == name }); i >= 0 {
 		return entries[i]
+	} else if i := slices.IndexFunc(entries, func(e gen.HostSetting) bool { return hostOf(e).Address == name }); i >= 0 {
+		return entries[i] // or its address would be a way around its own permissions
 	} else if !isDestination(name) {
 		l.err = errors.Join(l.err, fmt.Errorf("%s must be %s", from, destination))
 	}

@@ -65,6 +65,10 @@ ssh:
 		Expect(web.For("webb")).Error().To(MatchError(ContainSubstring(`"web"`)))
 	})
 
+	It("keep their own sections when the variable has their address", func() {
+		Expect(settings("", env{config.HostVariable: "admin@192.0.2.7"}).Host.Name).To(Equal("web"))
+	})
+
 	It("keep their paths apart from this machine's", func() {
 		db := settings("db", env{"HOME": "/home/me", "XDG_RUNTIME_DIR": "/run/user/7", "DOCKER_HOST": "unix:///my.sock"})
 		Expect([]string{db.Release.Path, db.Logs.Path, *db.Policy.Fixes[0].Directory, db.UserBus, db.DockerSockets[0], db.SSHConfig, db.Store}).To(Equal([]string{

@@ -24,7 +24,7 @@ func (g *Gate) ask(l store.Ledger, r *gen.AuditRecord) error {
 	if err != nil {
 		return err
 	}
-	waiting = slices.DeleteFunc(waiting, func(a Action) bool { return !g.Owns(a.AuditRecord) })
+	waiting = slices.DeleteFunc(waiting, func(a Action) bool { return !g.Owns(a.AuditRecord) && !IsCall(a.AuditRecord) })
 	if i := slices.IndexFunc(waiting, func(a Action) bool {
 		return a.Who == r.Who && reflect.DeepEqual(a.Run, r.Run) && a.Is(r.Request) && sameSteps(a.Steps, r.Steps)
 	}); i >= 0 {

@@ -48,7 +48,13 @@ func (g *Gate) Rejudge(r gen.AuditRecord) (gen.Decision, string) {
 			r.Steps[i].Touches = []gen.Touch{{Verb: step.Verbs[0], Name: step.Name}}
 		}
 	}
-	v := decide(g.Policy, r.Request, r.Steps)
+	policy := g.Policy
+	if !g.Owns(r) && g.For != nil {
+		if other, err := g.For(HostOf(r)); err == nil {
+			policy = other.Policy
+		}
+	}
+	v := decide(policy, r.Request, r.Steps)
 	return v.decision, v.rule
 }
 

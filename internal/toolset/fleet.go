@@ -65,8 +65,8 @@ func (s Sources) member(name string, h config.Host) Member {
 		via = gen.FleetViaSSH
 	}
 	return Member{Name: name, Groups: h.Groups, Via: via, Triage: func(ctx context.Context) gen.FleetHost {
-		identity := gen.FleetIdentity{Address: h.Address}
 		on, err := s.On(h.Key())
+		identity := on.identity()
 		if err != nil {
 			return gen.FleetHost{Status: gen.StatusUnknown, NotChecked: []gen.Unchecked{{What: classify.Everything, Why: "Its settings cannot be used: `guardian doctor` says why."}}}
 		} else if identity.Unreachable = on.unreachable(target.Patiently(ctx)); identity.Unreachable != nil {
@@ -79,7 +79,7 @@ func (s Sources) member(name string, h config.Host) Member {
 			result = gen.HostTriageResult{Status: result.Status, NotChecked: []gen.Unchecked{{What: "findings", Why: "permissions.read is off for it, so only its verdict is given."}}}
 		}
 		for i, root := range result.Findings {
-			result.Findings[i] = classify.Placed(root, on.Named(), h.Address)
+			result.Findings[i] = classify.Placed(root, on.Named(), identity)
 		}
 		return classify.TriagedHost(identity, result)
 	}}

@@ -77,8 +77,12 @@ func (s Sources) unreachable(ctx context.Context) *gen.FleetUnreachable {
 func (m machine) advise(ctx context.Context, findings []gen.Root) {
 	for i, f := range findings {
 		findings[i].Fix = m.Gate.Remedy(ctx, m, f)
-		findings[i] = classify.Placed(findings[i], m.Named(), m.settings.Host.Address)
+		findings[i] = classify.Placed(findings[i], m.Named(), m.identity())
 	}
+}
+
+func (s Sources) identity() gen.FleetIdentity {
+	return gen.FleetIdentity{Address: s.settings.Host.Address, SSHConfig: s.settings.SSHConfig}
 }
 
 // Named is the host's name if tools take one, which they do when there are several.

@@ -74,7 +74,7 @@ func (p *Poller) Look(ctx context.Context) Look {
 	ctx, cancel := p.bounded(ctx, guard.Query)
 	defer cancel()
 	if why := p.m.unreachable(ctx); why != nil {
-		return Look{HostTriageResult: classify.Unreached(*why, p.m.settings.Host.Address), Dismissed: func(gen.Finding) bool { return false }}
+		return Look{HostTriageResult: classify.Unreached(*why, p.m.identity()), Dismissed: func(gen.Finding) bool { return false }}
 	}
 	ctx, end := target.Together(ctx, p.m.target)
 	defer end()

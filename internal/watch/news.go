@@ -16,8 +16,13 @@ import (
 
 // What becomes an alert, and in what words.
 
-func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *entry, action *gen.ActionReport) {
-	a := gen.Alert{ID: newID(), Event: event, Time: evidence.Timestamp(at), Host: w.Settings.Name, Severity: gen.StatusWarning, Text: text, URL: w.URL, Action: action}
+func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *entry, action *gate.Action) {
+	a := gen.Alert{ID: newID(), Event: event, Time: evidence.Timestamp(at), Host: w.Settings.Name, Severity: gen.StatusWarning, Text: text, URL: w.URL}
+	if action != nil {
+		if a.Action = new(action.Report()); !w.Gate.Owns(action.AuditRecord) && !gate.IsCall(action.AuditRecord) {
+			a.Host = gate.HostOf(action.AuditRecord)
+		}
+	}
 	var headline, about string
 	if of != nil {
 		a.Incident, a.Finding, a.Severity = new(of.Incident), new(of.Finding), of.Severity
@@ -26,7 +31,7 @@ func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *
 			about = strings.ToLower(strings.ReplaceAll(string(of.Kind), "_", " "))
 		}
 	} else {
-		about = action.Results[0].Target
+		about = a.Action.Results[0].Target
 	}
 	switch event {
 	case gen.IncidentEventReturned:
@@ -36,7 +41,7 @@ func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *
 	case gen.IncidentEventApproval:
 		headline = "Approval needed"
 	case gen.IncidentEventRemediation:
-		headline = "Fix " + strings.ToLower(string(action.Status))
+		headline = "Fix " + strings.ToLower(string(a.Action.Status))
 	case gen.IncidentEventEscalated:
 		headline = "A person is needed"
 	case gen.IncidentEventRecovered:
@@ -85,7 +90,7 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 		if of != nil {
 			of.record(event, parseTime(a.Time), text)
 		}
-		w.alert(event, parseTime(a.Time), text, of, new(a.Report()))
+		w.alert(event, parseTime(a.Time), text, of, &a)
 	}
 	return changed
 }

@@ -50,6 +50,7 @@ types:
     fields:
       name: {type: string, doc: What results call it.}
       address: {type: string, default: "", doc: "What a person gives ssh to reach it, if not its name."}
+      sshConfig: {type: string, default: "", doc: "The ssh_config file that knows the address, if not the usual one."}
       groups: {type: list of string, default: [], doc: Those that it is in.}
       via: {type: FleetVia}
       unreachable: {type: FleetUnreachable or null}

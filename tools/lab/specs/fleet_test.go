@@ -26,9 +26,10 @@ var _ = Describe("A fleet over SSH", Label("lab", "fleet"), func() {
 	It("is triaged with one entry for a shared fault, and the reason for each host that was not reached", func() {
 		service("everywhere", "ExecStart=/bin/false")
 		waitForFailure("everywhere")
-		g := start(root, calm+fleetOf("Host closed\n Port 1\nHost stranger\n HostKeyAlias other\nHost locked\n User nobody\nHost nameless\n HostName no..name\nHost *",
+		config := calm + fleetOf("Host closed\n Port 1\nHost stranger\n HostKeyAlias other\nHost locked\n User nobody\nHost nameless\n HostName no..name\nHost *",
 			"{name: web1, address: lab, groups: [web]}", "{name: web2, address: lab, groups: [web]}", "{name: local}", "{name: private, address: lab, permissions: {read: false}}",
-			"{name: closed}", "{name: stranger}", "{name: locked}", "{name: nameless}"))
+			"{name: closed}", "{name: stranger}", "{name: locked}", "{name: nameless}")
+		g := start(root, config)
 		fleet := typed[gen.FleetTriageResult](g.call(gen.FleetTriageName, `{}`))
 		Expect(fleet.Hosts).To(Equal(gen.FleetTriageHosts{Total: 8, Critical: 4, Unknown: 4}))
 		Expect(fleet.Findings).To(ContainElement(golden.Have(`{"subject": {"name": "everywhere.service"}, "hosts": ["local", "web1", "web2"], "next": {"arguments": {"host": "local"}}}`)))
@@ -38,6 +39,14 @@ var _ = Describe("A fleet over SSH", Label("lab", "fleet"), func() {
 		Expect(g.call(gen.FleetTriageName, `{"group": "web"}`)).To(golden.Have(`{"hosts": {"total": 2}}`))
 		Expect(sshOf(g)).To(HaveLen(3), "each host keeps its one connection")
 		Expect(g.failure("systemd_failed_units", `{"host": "private"}`).Category).To(Equal(gen.FailureCategoryPermissionDenied))
+
+		printed := func(args ...string) string {
+			output, _ := as(root, config, args...).CombinedOutput() // each exits with a verdict
+			return string(output)
+		}
+		Expect(printed("doctor")).To(And(ContainSubstring("stranger: the host's key"), ContainSubstring("web2 (lab), as uid 0"), ContainSubstring("the rest is about web1")))
+		Expect(printed("check", "--host", "private")).To(And(MatchRegexp(`host +HEALTHY`), Not(ContainSubstring("everywhere"))))
+		Expect(printed("release", "--healthy")).To(ContainSubstring("run it there"))
 	})
 
 	It("has each host's policy, fixes and audit records", func() {
