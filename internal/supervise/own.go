@@ -40,7 +40,7 @@ func (r *Run) Oversee(ctx context.Context, tools *catalog.Catalog, tool *catalog
 	}
 	caller := catalog.CallerOf(ctx)
 	report := gen.StepReport{Call: gen.Call{Tool: tool.Name, Args: arguments}, ReadOnly: tool.Effect == "read", WaitSeconds: r.wait}
-	d, s := r.call(ctx, report, callOptions{trifling: tool.Sealed, polls: tool.Name == gen.ActionStatusName, readsOnly: func(name string) bool {
+	d, s := r.call(ctx, report, callOptions{ownRead: report.ReadOnly, polls: tool.Name == gen.ActionStatusName, readsOnly: func(name string) bool {
 		other, err := tools.Find(name)
 		return err == nil && other.Effect == "read"
 	}})

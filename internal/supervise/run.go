@@ -92,7 +92,7 @@ func (r *Run) Call(ctx context.Context, report gen.StepReport) gen.StepDecision 
 
 // callOptions are for Guardian's own tools.
 type callOptions struct {
-	trifling  bool                   // it neither shows text from the host nor changes anything
+	ownRead   bool                   // its result decides whether an observed run is stored
 	polls     bool                   // asking again and again is what it is for
 	readsOnly func(tool string) bool // for a call that a person puts in its place
 }
@@ -119,7 +119,7 @@ func (r *Run) attempt(ctx context.Context, report gen.StepReport, options callOp
 	} else {
 		r.lastCall = now
 	}
-	if r.state.Enforced || !options.trifling {
+	if r.state.Enforced || !options.ownRead {
 		r.note("the run cannot be stored", r.store())
 	}
 	r.refresh()
@@ -277,6 +277,10 @@ func (r *Run) result(ctx context.Context, number int64, result gen.StepResult, g
 	s, status := r.open[number], gen.RunStepStatusOK
 	if s == nil {
 		return gen.StepOutcome{}, ErrNoStep
+	}
+	// A run that is only observed leaves no file behind for verdicts alone, or for asking a host for what it does not have.
+	if screen != nil || (result.Failed && s.verdict.Trips) {
+		r.note("the run cannot be stored", r.store())
 	}
 	r.breaker.Result(s.handle, gist, result.Failed)
 	if s.ResultTokens = *cmp.Or(result.Tokens, new(int64)); result.Tokens == nil && !is(s.Reported) {
