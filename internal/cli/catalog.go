@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"guardian/internal/catalog"
 	"guardian/internal/config"
@@ -53,16 +54,7 @@ func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
 			fmt.Fprintln(a.Stderr, "guardian: WARNING:", gate.BypassWarning)
 		}
 	}
-	a.options.Hosts = catalog.Hosts{Default: settings.Host.Key(), Open: func(name string) (catalog.Host, error) {
-		on, err := sources.On(name)
-		if err != nil {
-			return catalog.Host{}, err
-		}
-		return catalog.Host{Toolsets: toolset.New(on), Deadline: on.Guards.Deadline, VerdictsOnly: !on.Gate.Policy.Read}, nil
-	}}
-	for _, h := range hosts {
-		a.options.Hosts.Names = append(a.options.Hosts.Names, h.Host.Key())
-	}
+	a.options.Hosts = catalogHosts(sources, hosts)
 	all, err := a.catalogTools()
 	if err != nil {
 		return nil, usageError(err)
@@ -72,4 +64,20 @@ func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
 		return nil, usageError(err)
 	}
 	return tools, nil
+}
+
+// catalogHosts makes a host's tools at its first call, and keeps them, since they hold its baseline of changes.
+func catalogHosts(sources toolset.Sources, hosts []config.Settings) catalog.Hosts {
+	names, openers := []string{}, map[string]func() (catalog.Host, error){}
+	for _, h := range hosts {
+		name := h.Host.Key()
+		names, openers[name] = append(names, name), sync.OnceValues(func() (catalog.Host, error) {
+			on, err := sources.On(name)
+			if err != nil {
+				return catalog.Host{}, err
+			}
+			return catalog.Host{Toolsets: toolset.New(on), Deadline: on.Guards.Deadline, VerdictsOnly: !on.Gate.Policy.Read}, nil
+		})
+	}
+	return catalog.Hosts{Names: names, Default: names[0], Open: func(name string) (catalog.Host, error) { return openers[name]() }}
 }

@@ -49,7 +49,7 @@ var _ = Describe("A fleet over SSH", Label("lab", "fleet"), func() {
 		Expect(printed("release", "--healthy")).To(ContainSubstring("run it there"))
 	})
 
-	It("has each host's policy, fixes and audit records", func() {
+	It("has each host's baseline, policy, fixes and audit records", func() {
 		service("placed", "ExecStart=/bin/false")
 		waitForFailure("placed")
 		a := newAccount(root, fleetOf("", "{name: strict, address: lab}", "{name: open, address: lab, permissions: {start_stop: allow, restart: allow, settle: 0.2s}}"))
@@ -57,6 +57,11 @@ var _ = Describe("A fleet over SSH", Label("lab", "fleet"), func() {
 		placed := func(host string) (found gen.Root) {
 			Expect(typed[gen.HostTriageResult](g.call(gen.HostTriageName, `{"host": "`+host+`"}`)).Findings).To(ContainElement(HaveField("Subject.Name", "placed.service"), &found))
 			return found
+		}
+		for _, host := range []string{"strict", "open"} {
+			changes := func() string { return g.text(gen.VPSWhatChangedName, `{"host": "`+host+`"}`) }
+			Expect(changes()).To(ContainSubstring("BASELINE_CREATED"), host)
+			Expect(changes()).NotTo(ContainSubstring("BASELINE_CREATED"), host)
 		}
 		Expect(placed("strict").Fix).To(BeNil())
 		Expect(placed("open")).To(golden.Have(`{"next": {"arguments": {"host": "open"}}, "fix": {"arguments": {"host": "open"}}}`))
