@@ -37,13 +37,16 @@ func diagnoseOthers(ctx context.Context, sources toolset.Sources, settings confi
 	if len(others) == 0 || sources.Live == nil {
 		return nil
 	}
-	each, _ := evidence.Each(ctx, others, int(settings.Fleet.Parallel), func(ctx context.Context, h config.Host) ([]diagnosis, error) {
+	each, err := evidence.Each(ctx, others, int(settings.Fleet.Parallel), func(ctx context.Context, h config.Host) ([]diagnosis, error) {
 		on, err := sources.On(h.Name)
 		if err != nil {
-			return []diagnosis{{stateProblem, "ssh", h.Name + ": " + err.Error(), ""}}, nil
+			return nil, fmt.Errorf("%s: %w", h.Name, err)
 		}
 		found, _ := diagnoseSSH(ctx, on, h)
 		return found, nil
 	})
+	if err != nil {
+		return []diagnosis{{stateProblem, "hosts", err.Error(), "correct the config"}}
+	}
 	return append(slices.Concat(each...), diagnosis{stateOK, "hosts", "the rest is about " + settings.Host.Key() + "; --host picks another", ""})
 }
