@@ -189,11 +189,11 @@ func (l *loader) absolute(path, from string) string {
 
 func (l *loader) home() string { return cmp.Or(l.getenv("HOME"), l.getenv("USERPROFILE")) }
 
-// ParseDuration reads what the schema's Duration allows, which unlike Go's includes days.
+// ParseDuration reads what the schema's Duration allows, which unlike Go's includes days. A minus, as in a `since` of -1h, means nothing.
 func ParseDuration(text string) time.Duration {
 	const century = 100 * 365 * 24 * time.Hour
 	units := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour}
-	var total float64
+	total, text := 0.0, strings.TrimPrefix(text, "-")
 	for end := strings.IndexAny(text, "smhd"); end >= 0; end = strings.IndexAny(text, "smhd") {
 		n, _ := strconv.ParseFloat(text[:end], 64)
 		total, text = total+n*float64(units[text[end]]), text[end+1:]
@@ -204,7 +204,7 @@ func ParseDuration(text string) time.Duration {
 // ParseMoment reads what the schema's Moment allows.
 func ParseMoment(text string, now time.Time) (time.Time, error) {
 	if !strings.Contains(text, "T") {
-		return now.Add(-ParseDuration(strings.TrimPrefix(text, "-"))), nil
+		return now.Add(-ParseDuration(text)), nil
 	}
 	for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04Z07:00"} {
 		if at, err := time.Parse(layout, text); err == nil {

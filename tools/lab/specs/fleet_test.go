@@ -41,7 +41,9 @@ var _ = Describe("A fleet over SSH", Label("lab", "fleet"), func() {
 		Expect(g.failure("systemd_failed_units", `{"host": "private"}`).Category).To(Equal(gen.FailureCategoryPermissionDenied))
 
 		printed := func(args ...string) string {
-			output, _ := as(root, config, args...).CombinedOutput() // each exits with a verdict
+			command := as(root, config, args...)
+			command.Stderr = nil
+			output, _ := command.CombinedOutput() // each exits with a verdict
 			return string(output)
 		}
 		Expect(printed("doctor")).To(And(ContainSubstring("stranger: the host's key"), ContainSubstring("web2 (lab), as uid 0"), ContainSubstring("the rest is about web1")))
