@@ -211,7 +211,7 @@ func (o *Outbox) deliver(ctx context.Context, q *queue) {
 		if failures++; errors.As(err, &refused) && refused.ofContent() {
 			objections++
 		}
-		raised, _ := time.Parse(time.RFC3339, next.Time)
+		raised := evidence.TimeOf(next.Time)
 		givenUp := err != nil && objections >= mostObjections && o.now().Sub(raised) >= leastAge // it must not hold up those behind it for ever
 		o.mu.Lock()
 		if o.note(&q.Delivery, err); givenUp {

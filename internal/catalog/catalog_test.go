@@ -114,7 +114,7 @@ var _ = Describe("With several hosts, a tool", func() {
 		opened = nil
 		t := tool("read", func(t *gen.Tool) { t.Sealed, t.ListedSchema = false, t.AcceptedSchema }, func(context.Context) any { return "answer" })
 		minute := func(string) time.Duration { return time.Minute }
-		hosts := catalog.Hosts{Names: names, Default: names[0], Open: func(name string) (catalog.Host, error) {
+		hosts := catalog.Hosts{Names: names, Open: func(name string) (catalog.Host, error) {
 			opened = append(opened, name)
 			return catalog.Host{Deadline: minute, VerdictsOnly: name == "private"}, nil
 		}}

@@ -15,9 +15,8 @@ import (
 
 // Hosts gives tools the argument `host`, when it has more than one name.
 type Hosts struct {
-	Names   []string
-	Default string
-	Open    func(name string) (Host, error)
+	Names []string // the default first
+	Open  func(name string) (Host, error)
 }
 
 // A Host is where a call runs.
@@ -44,7 +43,7 @@ func (t *Tool) ListedInput() (jsontext.Value, error) {
 		Type    string   `json:"type"`
 		Enum    []string `json:"enum,omitempty"`
 		Default string   `json:"default"`
-	}{"string", nil, t.hosts.Default}
+	}{"string", nil, t.hosts.Names[0]}
 	if len(t.hosts.Names) <= mostListedHosts {
 		host.Enum = t.hosts.Names
 	}
@@ -64,7 +63,7 @@ func (t *Tool) place(arguments []byte) (on Host, rest []byte, err error) {
 	if !t.takesHost() {
 		return t.host, arguments, nil
 	}
-	name, fields := t.hosts.Default, map[string]jsontext.Value{}
+	name, fields := t.hosts.Names[0], map[string]jsontext.Value{}
 	if doc, err := document.ParseJSON(arguments); err == nil && json.Unmarshal(doc.JSON, &fields) == nil && fields["host"] != nil {
 		if fields["host"].Kind() != jsontext.KindString || json.Unmarshal(fields["host"], &name) != nil {
 			return on, nil, fmt.Errorf("%w: host: must be the name of a configured host", ErrArguments)

@@ -79,5 +79,5 @@ func catalogHosts(sources toolset.Sources, hosts []config.Settings) catalog.Host
 			return catalog.Host{Toolsets: toolset.New(on), Deadline: on.Guards.Deadline, VerdictsOnly: !on.Gate.Policy.Read}, nil
 		})
 	}
-	return catalog.Hosts{Names: names, Default: names[0], Open: func(name string) (catalog.Host, error) { return openers[name]() }}
+	return catalog.Hosts{Names: names, Open: func(name string) (catalog.Host, error) { return openers[name]() }}
 }

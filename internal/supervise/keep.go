@@ -57,7 +57,7 @@ func (r *Run) restore(stored store.StoredRun, steps []gen.RunStep) {
 		since.Steps, since.Tokens, since.Cost = since.Steps+1, since.Tokens+s.Tokens, since.Cost+s.Cost
 		since.Tripped = since.Tripped || s.Status == gen.RunStepStatusTripped
 		if s.Status == gen.RunStepStatusOpen && stored.Ended == nil {
-			began, _ := time.Parse(time.RFC3339, s.Ts)
+			began := evidence.TimeOf(s.Ts)
 			r.open[s.StepNo] = &step{RunStep: s, key: keyOf(s.Call), began: began, redacted: true}
 		}
 	}

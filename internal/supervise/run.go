@@ -66,7 +66,7 @@ func (s *Supervisor) newRun(state gen.RunState, own bool) *Run {
 		meter: Meter{Budget: state.Budget, Tripped: state.Tripped != "", Quarantined: state.Quarantined != ""}, lastCall: s.Gate.Now(),
 		open: map[int64]*step{}, held: map[[sha256.Size]byte]*step{},
 	}
-	r.began, _ = time.Parse(time.RFC3339, state.Created)
+	r.began = evidence.TimeOf(state.Created)
 	r.breaker.ExpectResults = !r.detached
 	return r
 }

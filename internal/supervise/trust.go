@@ -83,7 +83,7 @@ func Answered(l store.Ledger, record gen.AuditRecord) error {
 	if record.Event == gen.AuditEventRejected {
 		event, decision = gen.TrustEventEventRejected, "reject"
 	}
-	now, _ := time.Parse(time.RFC3339, record.Time)
+	now := evidence.TimeOf(record.Time)
 	stored.Decision = &decision
 	err = credit(l, &stored.RunState, event, fmt.Sprintf("%s %s was %s by %s.", record.Steps[0].Verbs[0], record.Steps[0].Name, event, *record.Approver), now)
 	return errors.Join(err, l.SaveRun(stored.RunState, record.Time))

@@ -46,7 +46,7 @@ func (s Sources) Fleet() *Fleet {
 			return classify.Scene{Clock: s.clock(), Thresholds: s.settings.Thresholds, Quiet: s.settings.Triage.Quiet}
 		},
 	}
-	if s.sealed {
+	if s.Live == nil {
 		return f
 	}
 	for _, h := range s.settings.Hosts {

@@ -32,7 +32,7 @@ func (s Sources) On(host string) (Sources, error) {
 		if err != nil {
 			return Sources{}, err
 		}
-		s.hosts.byName[host] = s.hosts.open(settings, s.sealed, s.here)
+		s.hosts.byName[host] = s.hosts.open(settings, s.Live == nil, s.here)
 	}
 	return s.hosts.byName[host], nil
 }
@@ -55,7 +55,7 @@ func (s Sources) Close() {
 		})
 	}
 	s.hosts.mu.Unlock()
-	if closing.Wait(); !s.sealed {
+	if closing.Wait(); s.Live != nil {
 		s.hosts.desk.Close()
 		s.hosts.audit.Close()
 		s.hosts.history.Close()

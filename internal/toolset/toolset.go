@@ -39,7 +39,6 @@ type Sources struct {
 	here     func() time.Time // by this machine's clock, which the store goes by
 	settings config.Settings
 	target   target.Target
-	sealed   bool
 	hosts    *hosts
 }
 
@@ -83,7 +82,7 @@ func (all *hosts) open(s config.Settings, sealed bool, here func() time.Time) So
 		Docker:  statefile.NewSource(statefile.Docker, machine, s.Docker.Path, s.Docker.MaxAge, now),
 		Logs:    statefile.NewSource(statefile.Logs, machine, s.Logs.Path, s.Logs.MaxAge, now),
 		Guards:  guard.NewHost(s.Host.Key(), s.Neverhang, s.Store, here),
-		Now:     now, here: here, settings: s, target: machine, sealed: sealed, hosts: all,
+		Now:     now, here: here, settings: s, target: machine, hosts: all,
 	}
 	if sealed {
 		return sources

@@ -55,11 +55,6 @@ const confirmation = time.Second
 
 func newID() string { return strings.ToLower(rand.Text()[:10]) }
 
-func parseTime(text string) time.Time {
-	at, _ := time.Parse(time.RFC3339, text) // Guardian wrote it
-	return at
-}
-
 func (b *book) find(k key) *entry {
 	for _, e := range slices.Backward(b.entries) {
 		if keyOf(e.Finding.Finding) == k {
@@ -105,7 +100,7 @@ func (b *book) observe(look toolset.Look, now time.Time) {
 }
 
 func (b *book) over(e *entry, now time.Time) bool {
-	return e.State == gen.IncidentStateClosed && now.Sub(parseTime(*e.EndedAt)) > b.hold(e)+b.FlapWindow
+	return e.State == gen.IncidentStateClosed && now.Sub(evidence.TimeOf(*e.EndedAt)) > b.hold(e)+b.FlapWindow
 }
 
 // lasted notes a candidate, and tells when it has been there for long enough.
@@ -188,11 +183,11 @@ func (b *book) miss(e *entry, dismissed bool, unchecked []string, now time.Time)
 	case blind:
 	case dismissed:
 		b.close(e, gen.IncidentEventDropped, now, "The config leaves this finding out, or its subject is no longer among those that are checked.")
-	case e.State == gen.IncidentStateOpen || parseTime(*e.EndedAt).After(now): // or the clock was set back
+	case e.State == gen.IncidentStateOpen || evidence.TimeOf(*e.EndedAt).After(now): // or the clock was set back
 		e.State, e.EndedAt = gen.IncidentStateRecovering, new(evidence.Timestamp(now))
 		e.version++
-	case now.Sub(parseTime(*e.EndedAt)) >= b.hold(e):
-		b.close(e, gen.IncidentEventRecovered, now, fmt.Sprintf("It is over after %s: %s", classify.Elapsed(parseTime(*e.EndedAt).Sub(parseTime(e.OpenedAt))), e.Summary))
+	case now.Sub(evidence.TimeOf(*e.EndedAt)) >= b.hold(e):
+		b.close(e, gen.IncidentEventRecovered, now, fmt.Sprintf("It is over after %s: %s", classify.Elapsed(evidence.TimeOf(*e.EndedAt).Sub(evidence.TimeOf(e.OpenedAt))), e.Summary))
 	}
 }
 
@@ -226,7 +221,7 @@ func (b *book) due(after time.Time) (first time.Time) {
 	}
 	for _, e := range b.entries {
 		if e.State == gen.IncidentStateRecovering {
-			consider(parseTime(*e.EndedAt).Add(b.hold(e) + time.Millisecond)) // even with no hold, it takes a second look
+			consider(evidence.TimeOf(*e.EndedAt).Add(b.hold(e) + time.Millisecond)) // even with no hold, it takes a second look
 		}
 	}
 	return first

@@ -88,9 +88,9 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 			of = w.book.about(a)
 		}
 		if of != nil {
-			of.record(event, parseTime(a.Time), text)
+			of.record(event, evidence.TimeOf(a.Time), text)
 		}
-		w.alert(event, parseTime(a.Time), text, of, &a)
+		w.alert(event, evidence.TimeOf(a.Time), text, of, &a)
 	}
 	return changed
 }

@@ -213,7 +213,7 @@ func (w *Watcher) Overview() *gen.Overview { return w.published.Load() }
 // Alive tells whether polling goes on.
 func (w *Watcher) Alive() bool {
 	o := w.Overview()
-	return o != nil && w.Now().Sub(parseTime(o.PolledAt)) < store.Slack(w.Settings.Interval)
+	return o != nil && w.Now().Sub(evidence.TimeOf(o.PolledAt)) < store.Slack(w.Settings.Interval)
 }
 
 // Poll waits for a triage that begins after the call. Callers who wait together share one.

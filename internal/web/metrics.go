@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"guardian/gen"
 	"guardian/internal/classify"
+	"guardian/internal/evidence"
 )
 
 // An exposition is Prometheus's text format. Its client library would cost every start of Guardian 2.7 MiB.
@@ -49,10 +49,7 @@ func flag(set bool) float64 {
 	return 0
 }
 
-func seconds(text string) float64 {
-	at, _ := time.Parse(time.RFC3339, text) // Guardian wrote it
-	return float64(at.UnixMilli()) / 1000
-}
+func seconds(text string) float64 { return float64(evidence.TimeOf(text).UnixMilli()) / 1000 }
 
 // Metrics reads nothing from the host.
 func (s *Server) Metrics(w http.ResponseWriter, r *http.Request) error {
