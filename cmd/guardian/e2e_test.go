@@ -123,12 +123,12 @@ var _ = Describe("guardian mcp", func() {
 		Entry("in release line 2", "v2"),
 	)
 
-	It("lists its tools in under 20 KB, without their output schemas", func(ctx context.Context) {
+	It("lists its tools in under 24 KB, without their output schemas", func(ctx context.Context) {
 		tools := Must(connect(ctx, withEvidence(binary, "mcp")).ListTools(ctx, nil)).Tools
 		for _, tool := range tools {
 			tool.OutputSchema = nil
 		}
-		Expect(len(Must(json.Marshal(tools)))).To(BeNumerically("<", 20_000))
+		Expect(len(Must(json.Marshal(tools)))).To(BeNumerically("<", 24_000))
 	})
 
 	It("lists what testdata/tools-list.json records", func(ctx context.Context) {

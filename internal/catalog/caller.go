@@ -34,10 +34,22 @@ type Overseer interface {
 
 // Call is how a front end runs a tool. The call that brings a person's answer is no new step.
 func (c *Catalog) Call(ctx context.Context, caller *Caller, tool *Tool, arguments []byte) (jsontext.Value, error) {
-	if ctx = WithCaller(ctx, caller); caller.Overseer != nil && caller.Answer == nil {
-		return caller.Overseer.Oversee(ctx, c, tool, arguments)
+	// A supervisor's rules name arguments as the spec does, so another spelling must not get past them.
+	arguments, err := tool.respell(arguments)
+	if err != nil {
+		return nil, err
 	}
-	return tool.Run(ctx, arguments)
+	ctx = WithCaller(ctx, caller)
+	var result jsontext.Value
+	if caller.Overseer != nil && caller.Answer == nil {
+		result, err = caller.Overseer.Oversee(ctx, c, tool, arguments)
+	} else {
+		result, err = tool.Run(ctx, arguments)
+	}
+	if err != nil || !c.core || tool.Toolset == SupervisorToolset {
+		return result, err
+	}
+	return c.withListedSteps(result)
 }
 
 // A Question asks a person about a request that waits.

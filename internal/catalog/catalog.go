@@ -18,6 +18,7 @@ import (
 	"guardian/internal/crash"
 	"guardian/internal/document"
 	"guardian/internal/guard"
+	"guardian/internal/pick"
 	"guardian/internal/printable"
 )
 
@@ -48,22 +49,27 @@ type Options struct {
 }
 
 // A Catalog is the tools that this process offers.
-type Catalog struct{ tools []*Tool }
+type Catalog struct {
+	tools  []*Tool // all that can be called
+	listed []*Tool
+	core   bool // the list is cut down to the core tools
+}
 
 // A Tool is a generated registration bound to its implementation.
 type Tool struct {
 	*gen.Tool
 	ListedName string
 
-	listed    bool
 	revealing bool   // it shows the host's own names and text
 	undotted  string // the spelling that every client and model API accepts
 	host      Host   // for a call that takes no `host`
 	hosts     Hosts
 	arguments func() *document.Schema
+	types     func() map[string]string // of the arguments, by name
 }
 
-// New picks from the generated tools. What --toolsets or --sealed leaves out can be neither listed nor called.
+// New picks from the generated tools. What --sealed leaves out can be neither listed nor called, and the same holds for
+// --toolsets unless it names the core.
 func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, error) {
 	c := &Catalog{}
 	for _, name := range options.Toolsets {
@@ -71,8 +77,9 @@ func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, e
 			return nil, fmt.Errorf("unknown toolset %q; %s", name, document.Suggest(name, known))
 		}
 	}
+	core := slices.Contains(options.Toolsets, CoreToolset)
 	chosen := func(t gen.Tool) bool {
-		return len(options.Toolsets) == 0 || slices.Contains(options.Toolsets, t.Toolset)
+		return len(options.Toolsets) == 0 || core || slices.Contains(options.Toolsets, t.Toolset)
 	}
 	allowed := func(t gen.Tool) bool { return chosen(t) && options.CouldAllow != nil && options.CouldAllow(t.Name) }
 	for i, t := range tools {
@@ -85,11 +92,18 @@ func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, e
 			Tool: &tools[i], ListedName: t.Name, undotted: strings.ReplaceAll(t.Name, ".", "_"), hosts: options.Hosts,
 			arguments: document.LazySchema(gen.Schemas, t.AcceptedSchema), host: Host{toolsets, options.Deadline, options.VerdictsOnly},
 			revealing: t.Effect == "read" && !t.Sealed && t.Name != gen.ActionStatusName && t.Toolset != SupervisorToolset,
+			types:     argumentTypes(t.ListedSchema),
 		}
-		if tool.listed = (!tool.revealing || !options.VerdictsOnly) && (t.Effect != "change" || allowed(t)); !options.DottedNames {
+		if !options.DottedNames {
 			tool.ListedName = tool.undotted
 		}
 		c.tools = append(c.tools, tool)
+		if (!tool.revealing || !options.VerdictsOnly) && (t.Effect != "change" || allowed(t)) {
+			c.listed = append(c.listed, tool)
+		}
+	}
+	if core {
+		return c.Core(options.Toolsets...), nil
 	}
 	return c, nil
 }
@@ -104,8 +118,9 @@ func (o Options) offers(t gen.Tool) bool {
 	return t.Effect == "read" || (t.Effect == "change" && o.CouldAllow != nil)
 }
 
-// ToolsetNames lists the toolsets that the tools belong to.
-func ToolsetNames(tools []gen.Tool) (names []string) {
+// ToolsetNames lists the core, and the toolsets that the tools belong to.
+func ToolsetNames(tools []gen.Tool) []string {
+	names := []string{CoreToolset}
 	for _, t := range tools {
 		names = append(names, t.Toolset)
 	}
@@ -113,9 +128,7 @@ func ToolsetNames(tools []gen.Tool) (names []string) {
 }
 
 // Tools lists the catalog.
-func (c *Catalog) Tools() []*Tool {
-	return slices.DeleteFunc(slices.Clone(c.tools), func(t *Tool) bool { return !t.listed })
-}
+func (c *Catalog) Tools() []*Tool { return slices.Clone(c.listed) }
 
 // LeastRole is the role that a token needs for a tool.
 func (t *Tool) LeastRole() gen.Role {
@@ -130,12 +143,15 @@ func (t *Tool) LeastRole() gen.Role {
 // For is the part of the catalog that a role may call.
 func (c *Catalog) For(role gen.Role) *Catalog {
 	rank := func(role gen.Role) int { return slices.Index(gen.RoleValues, role) }
-	return &Catalog{slices.DeleteFunc(slices.Clone(c.tools), func(t *Tool) bool { return rank(t.LeastRole()) > rank(role) })}
+	permitted := func(t *Tool) bool { return rank(t.LeastRole()) <= rank(role) }
+	return &Catalog{tools: pick.Where(c.tools, permitted), listed: pick.Where(c.listed, permitted), core: c.core}
 }
 
 // Lists tells whether a tool is among Tools.
-func (c *Catalog) Lists(name string) bool {
-	return slices.ContainsFunc(c.tools, func(t *Tool) bool { return t.Name == name && t.listed })
+func (c *Catalog) Lists(name string) bool { return c.listedTool(name) != nil }
+
+func (c *Catalog) listedTool(name string) *Tool {
+	return pick.First(c.listed, func(t *Tool) bool { return t.Name == name })
 }
 
 // Find takes a name in either spelling.
@@ -158,6 +174,10 @@ func (t *Tool) Run(ctx context.Context, arguments []byte) (jsontext.Value, error
 }
 
 func (t *Tool) run(ctx context.Context, arguments []byte) (jsontext.Value, error) {
+	arguments, err := t.respell(arguments)
+	if err != nil {
+		return nil, err
+	}
 	on, arguments, err := t.place(arguments)
 	if err != nil {
 		return nil, err

@@ -60,7 +60,7 @@ func (a *app) call(ctx context.Context, name string, arguments []byte) (jsontext
 	}
 	a.holdReserve()()
 	caller := &catalog.Caller{Who: a.person() + " (guardian call)"}
-	result, err := tool.Run(catalog.WithCaller(ctx, caller), arguments)
+	result, err := tools.Call(ctx, caller, tool, arguments)
 	return result, caller.Status, err
 }
 

@@ -102,7 +102,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.flags.Sysfs, "sysfs", "", "read sysfs from this `directory` (default /sys)")
 	flags.BoolVar(&a.options.Sealed, "sealed", false, "read procfs, sysfs and the evidence files only: no socket, child process or write")
 	flags.BoolVar(&a.options.DottedNames, "dotted-names", false, "list tools as engineering.vps.health, not engineering_vps_health")
-	flags.StringSliceVar(&a.options.Toolsets, "toolsets", nil, "offer only the toolsets with these `names`")
+	flags.StringSliceVar(&a.options.Toolsets, "toolsets", nil, "offer only the toolsets with these `names`; core is a short list for an assistant")
 	flags.BoolVar(&a.flags.Bypass, "bypass-permissions", false, "allow every action without approval; it is still audited")
 	flags.StringVar(&a.role, "role", "", "as `supervisor`, also offer the tools that control agents; never give that to one")
 	// These fail only for a flag that does not exist.

@@ -241,6 +241,11 @@ Not checked: application, deployment, logs. ` + "`guardian doctor`" + " shows ho
 			Entry(nil, "codex", `env_vars = ["SSH_AUTH_SOCK"]`),
 		)
 
+		It("asks for the core tools, unless the flags choose others", func() {
+			Expect(run("setup", "codex", "--config", "/dev/null").stdout).To(ContainSubstring(`"--toolsets", "core"]`))
+			Expect(run("setup", "codex", "--config", "/dev/null", "--toolsets", "vps").stdout).NotTo(ContainSubstring(`"core"`))
+		})
+
 		It("prints TOML for Codex", func() {
 			Expect(setup("codex").stdout).To(Equal(`[mcp_servers.guardian]
 command = "` + self + `"

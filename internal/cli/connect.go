@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"guardian/gen"
+	"guardian/internal/catalog"
 	"guardian/internal/document"
 	"guardian/internal/gate"
 	"guardian/internal/hint"
@@ -37,14 +39,19 @@ func (a *app) connectable(command *cobra.Command) *cobra.Command {
 			}
 			return nil
 		}
-		for _, name := range []string{"sealed", "toolsets", "dotted-names", "bypass-permissions", "procfs", "sysfs", "role", "agent", "host"} {
+		for _, name := range []string{"sealed", "dotted-names", "bypass-permissions", "procfs", "sysfs", "role", "agent", "host"} {
 			if command.Flags().Changed(name) {
 				return usageError(fmt.Errorf("--%s does not go with --connect: the server's own settings hold", name))
 			}
 		}
+		core := slices.Equal(a.options.Toolsets, []string{catalog.CoreToolset})
+		if command.Flags().Changed("toolsets") && !core {
+			return usageError(errors.New("--toolsets does not go with --connect, except as `--toolsets core`: the server's own settings hold"))
+		}
 		if a.remote, err = a.dial(a.connect.url); err != nil {
 			return usageError(fmt.Errorf("--connect: %w", err))
 		}
+		a.remote.Core = core
 		return nil
 	}
 	return command

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"guardian/internal/catalog"
 	"guardian/internal/config"
 	"guardian/internal/document"
 	"guardian/internal/next"
@@ -50,7 +51,8 @@ func (a *app) setupCommand() *cobra.Command {
 		Use:   "setup CLIENT",
 		Short: "Print the MCP settings for a client",
 		Long: "Print the MCP settings for a client: " + strings.Join(names, ", ") + ".\n" +
-			"They carry the flags, and the variables for evidence files and SSH, that this command was given. Nothing is written.",
+			"They carry the flags, and the variables for evidence files and SSH, that this command was given.\n" +
+			"Unless those choose other tools, they ask for the core toolset. Nothing is written.",
 		Example:   "  guardian setup cursor --sealed",
 		ValidArgs: names,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -97,6 +99,8 @@ func (a *app) launch() (launch, error) {
 	add(a.flags.Procfs != "", "--procfs", settings.Procfs)
 	add(a.flags.Sysfs != "", "--sysfs", settings.Sysfs)
 	add(a.options.Toolsets != nil, "--toolsets", strings.Join(a.options.Toolsets, ","))
+	// The core has neither the sealed tools nor any with a dot in its name.
+	add(a.options.Toolsets == nil && !a.options.Sealed && !a.options.DottedNames, "--toolsets", catalog.CoreToolset)
 	add(a.flags.Bypass, "--bypass-permissions")
 	add(a.role != "", "--role", a.role)
 	add(a.agent != "", "--agent", a.agent)
@@ -116,7 +120,7 @@ func (a *app) launch() (launch, error) {
 }
 
 func (a *app) launchRelay() (l launch, err error) {
-	l = launch{Args: []string{"mcp", "--connect", a.remote.Base}, Env: map[string]string{}}
+	l = launch{Args: []string{"mcp", "--toolsets", catalog.CoreToolset, "--connect", a.remote.Base}, Env: map[string]string{}}
 	if a.connect.plain {
 		l.Args = append(l.Args, "--plain-http")
 	}

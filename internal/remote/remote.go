@@ -29,6 +29,7 @@ type Client struct {
 	HTTP  *http.Client
 	Token string
 	Base  string // without a slash at the end
+	Core  bool   // it asks for the core list of tools
 }
 
 // New takes the token from a link, if the address is one and there is no other. It sends a token in the clear only to
@@ -53,22 +54,25 @@ func New(address, token string, plain bool) (*Client, error) {
 	c := &Client{Token: token, Base: base.Scheme + "://" + base.Host + strings.TrimSuffix(strings.TrimSuffix(base.EscapedPath(), "/"), gen.MCPRoute.Path)}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.ResponseHeaderTimeout, transport.IdleConnTimeout = 10*time.Minute, 15*time.Second // the server closes one after 30
-	c.HTTP = &http.Client{Transport: bearer{transport, token, c.Base}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	c.HTTP = &http.Client{Transport: bearer{transport, c}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	return c, nil
 }
 
 type bearer struct {
-	next        http.RoundTripper
-	token, base string
+	next   http.RoundTripper
+	client *Client
 }
 
 // RoundTrip turns a refusal of the caller into an error in the server's own words.
 func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	request.Header.Set("Authorization", "Bearer "+b.token)
+	request.Header.Set("Authorization", "Bearer "+b.client.Token)
+	if b.client.Core {
+		request.Header.Set(web.ToolsetsHeader, catalog.CoreToolset)
+	}
 	response, err := b.next.RoundTrip(request)
 	if err != nil {
-		return nil, fmt.Errorf("guardian serve cannot be reached at %s: %w", b.base, err)
+		return nil, fmt.Errorf("guardian serve cannot be reached at %s: %w", b.client.Base, err)
 	}
 	if status := response.StatusCode; status == http.StatusUnauthorized || status == http.StatusForbidden || status == http.StatusTooManyRequests {
 		defer func() { _ = response.Body.Close() }()

@@ -20,9 +20,46 @@ const (
 	NoteHeader   = "Guardian-Note"          // a supervisor's words for the agent, as a JSON string
 )
 
+// ToolsetsHeader is a request's way to ask for the core list of tools. Its only value is "core".
+const ToolsetsHeader = "Guardian-Toolsets"
+
+// An audience is a kind of caller.
+type audience struct {
+	role gen.Role
+	core bool
+}
+
+// An offer is the tools that one audience may call, and their MCP server.
+type offer struct {
+	tools *catalog.Catalog
+	mcp   http.Handler
+}
+
+func (s *Server) makeOffers() map[audience]offer {
+	offers := map[audience]offer{}
+	for _, role := range gen.RoleValues {
+		all := s.Tools.For(role)
+		for core, tools := range map[bool]*catalog.Catalog{false: all, true: all.Core()} {
+			offers[audience{role, core}] = offer{tools, mcpserver.Handler(tools, s.Version)}
+		}
+	}
+	return offers
+}
+
+func (s *Server) offerTo(r *http.Request) offer {
+	return s.offers[audience{holderOf(r).Role, r.Header.Get(ToolsetsHeader) == catalog.CoreToolset}]
+}
+
+func checkToolsets(r *http.Request) error {
+	if value := r.Header.Get(ToolsetsHeader); value != "" && value != catalog.CoreToolset {
+		return refuse(http.StatusBadRequest, "the header %s takes only %q", ToolsetsHeader, catalog.CoreToolset)
+	}
+	return nil
+}
+
 // ListTools leaves out those that the token may not call.
 func (s *Server) ListTools(w http.ResponseWriter, r *http.Request) error {
-	listing, err := mcpserver.Listing(s.toolsOf[holderOf(r).Role])
+	listing, err := mcpserver.Listing(s.offerTo(r).tools)
 	return answer(w, listing, err)
 }
 
@@ -42,7 +79,7 @@ func (s *Server) caller(r *http.Request) (*catalog.Caller, error) {
 func (s *Server) MCP(w http.ResponseWriter, r *http.Request) error {
 	caller, err := s.caller(r)
 	if err == nil {
-		s.mcp[holderOf(r).Role].ServeHTTP(w, r.WithContext(catalog.WithCaller(r.Context(), caller)))
+		s.offerTo(r).mcp.ServeHTTP(w, r.WithContext(catalog.WithCaller(r.Context(), caller)))
 	}
 	return err
 }
@@ -84,20 +121,19 @@ func (s *Server) routeTool(route *gen.Route, w http.ResponseWriter, r *http.Requ
 }
 
 // find refuses a tool that needs a higher role as such. For an unknown name it suggests only a tool that the token may call.
-func (s *Server) find(token gen.Token, name string) (*catalog.Tool, error) {
-	tool, unknown := s.toolsOf[token.Role].Find(name)
+func (s *Server) find(r *http.Request, name string) (*catalog.Tool, error) {
+	tool, unknown := s.offerTo(r).tools.Find(name)
 	if unknown == nil {
 		return tool, nil
 	}
 	if other, err := s.Tools.Find(name); err == nil {
-		return nil, permit(token, other.LeastRole())
+		return nil, permit(holderOf(r).Token, other.LeastRole())
 	}
 	return nil, refuse(http.StatusNotFound, "%v", unknown)
 }
 
 func (s *Server) run(w http.ResponseWriter, r *http.Request, name string, body []byte) (*catalog.Tool, jsontext.Value, error) {
-	token := holderOf(r).Token
-	tool, err := s.find(token, name)
+	tool, err := s.find(r, name)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -112,7 +148,7 @@ func (s *Server) run(w http.ResponseWriter, r *http.Request, name string, body [
 	if tool.Effect != "read" {
 		defer s.nudge()
 	}
-	result, err := s.toolsOf[token.Role].Call(r.Context(), caller, tool, body) // so an override, too, reaches only these tools
+	result, err := s.offerTo(r).tools.Call(r.Context(), caller, tool, body) // so an override, too, reaches only these tools
 	for _, note := range caller.Notes {
 		w.Header().Add(NoteHeader, string(encode(note)))
 	}

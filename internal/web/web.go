@@ -55,19 +55,13 @@ type Server struct {
 
 	inputs            map[*gen.Route]func() *document.Schema
 	requests, streams chan struct{}
-	toolsOf           map[gen.Role]*catalog.Catalog // the part of Tools that each role may call
-	mcp               map[gen.Role]http.Handler
+	offers            map[audience]offer
 }
 
 // Handler checks Host and Origin before anything else, and then the token of every route that has a role.
 func (s *Server) Handler() http.Handler {
 	s.inputs, s.requests = map[*gen.Route]func() *document.Schema{}, make(chan struct{}, MostRequests)
-	s.mcp, s.streams = map[gen.Role]http.Handler{}, make(chan struct{}, MostStreams)
-	s.toolsOf = map[gen.Role]*catalog.Catalog{}
-	for _, role := range gen.RoleValues {
-		s.toolsOf[role] = s.Tools.For(role)
-		s.mcp[role] = mcpserver.Handler(s.toolsOf[role], s.Version)
-	}
+	s.offers, s.streams = s.makeOffers(), make(chan struct{}, MostStreams)
 	mux := http.NewServeMux()
 	for _, route := range gen.Routes {
 		pattern := route.Method + " " + route.Path
@@ -112,7 +106,7 @@ func (s *Server) serve(route *gen.Route, w http.ResponseWriter, r *http.Request)
 	if slices.ContainsFunc(s.Hosts, func(h Host) bool { return h.VerdictsOnly }) && route.Role == gen.RoleViewer && !slices.Contains([]*gen.Route{&gen.WhoamiRoute, &gen.ListToolsRoute, &gen.CallRoute, &gen.MCPRoute}, route) {
 		least = gen.RoleSupervisor
 	}
-	if err := cmp.Or(permit(holder.Token, least), checkQuery(r, route.Query)); err != nil {
+	if err := cmp.Or(permit(holder.Token, least), checkQuery(r, route.Query), checkToolsets(r)); err != nil {
 		return err
 	}
 	// A supervisor is never kept out, since the others may be waiting for one.
