@@ -19,7 +19,7 @@ var hazards = []struct{ what, patterns string }{
 	{"is a part of the network", `networking network NetworkManager systemd-networkd systemd-networkd.socket systemd-resolved ifup dhcpcd
 		wicked* ufw firewalld nftables iptables ip6tables netfilter-persistent`},
 	{"the whole system rests on", `dbus dbus.socket dbus-broker sysinit.target basic.target local-fs.target -.mount systemd-journald* systemd-udevd*`},
-	{"is Guardian itself", `guardian guardian.socket`},
+	{"is Guardian itself", `guardian guardian.socket guardian-root`},
 }
 
 // hazardOf goes on from "which". It is empty for a touch that is harmless by its name and its nature.

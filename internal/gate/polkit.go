@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"guardian/gen"
+	"guardian/internal/action"
 	"guardian/internal/config"
 	"guardian/internal/hint"
 	"guardian/internal/unitname"
@@ -17,20 +18,34 @@ import (
 
 // PolkitRule lets a user start, stop, restart and reload just the units that the policy allows or asks about. It is empty
 // if there are none. polkit knows nothing of aliases or protected units, so the rule lists the installed units one by one.
+// It also lets the user start the root helper, if that is installed and an allowed action needs it.
 func (m Machine) PolkitRule(ctx context.Context, p config.Policy, user string) (string, error) {
 	installed, err := m.Systemd.Installed(ctx)
 	g := m.graph(ctx)
+	actor := m.actor(p)
+	hasHelper, needsHelper := actor.HasHelper(ctx), action.NeedsRoot(p)
 	var lines []string
 	for _, unit := range installed {
 		if verbs := allowedVerbs(p, unit, g); verbs != nil {
 			lines = append(lines, fmt.Sprintf("    %s: %s", quoted(unit), quoted(verbs)))
+			needsHelper = needsHelper || hasHelper && bringsUp(verbs) && actor.HasConfigTest(ctx, unit)
 		}
 	}
-	if err = cmp.Or(err, g.err); err != nil || lines == nil {
+	var rules string
+	if lines != nil {
+		rules = unitsRule(lines, user)
+	}
+	if hasHelper && needsHelper {
+		rules += helperRule(user)
+	}
+	if err = cmp.Or(err, g.err); err != nil || rules == "" {
 		return "", err
 	}
-	return `// Made by ` + hint.Command("doctor --polkit") + `. Make it again when the policy or the units change.
-polkit.addRule(function (action, subject) {
+	return "// Made by " + hint.Command("doctor --polkit") + ". Make it again when the policy or the units change.\n" + rules, nil
+}
+
+func unitsRule(lines []string, user string) string {
+	return `polkit.addRule(function (action, subject) {
   var allowed = {
 ` + strings.Join(lines, ",\n") + `
   };
@@ -40,7 +55,7 @@ polkit.addRule(function (action, subject) {
     return polkit.Result.YES;
   }
 });
-`, nil
+`
 }
 
 func quoted(value any) string {

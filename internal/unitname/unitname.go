@@ -64,8 +64,8 @@ func Fleeting(name string) bool {
 	template, instance := split(name)
 	number, _, joined := strings.Cut(instance, "-")
 	onlyIDs := strings.Trim(strings.TrimSuffix(instance, "-unknown"), "0123456789-_") == ""
-	return slices.Contains([]string{"user@.service", "user-runtime-dir@.service", "getty@.service", "serial-getty@.service"}, template) ||
-		(joined && strings.Trim(number, "0123456789") == "" && (strings.Contains(instance, ":") || onlyIDs))
+	templates := []string{"user@.service", "user-runtime-dir@.service", "getty@.service", "serial-getty@.service", "guardian-root@.service"}
+	return slices.Contains(templates, template) || (joined && strings.Trim(number, "0123456789") == "" && (strings.Contains(instance, ":") || onlyIDs))
 }
 
 // isHealthCheck tells a unit that Podman makes to check a container. It is named after the container's id.

@@ -53,6 +53,7 @@ nfpms:
     contents:
       - {src: tools/packaging/files/guardianctl, dst: /usr/bin/guardianctl, file_info: {mode: 0755}}
       - {src: tools/packaging/files/guardian.service, dst: /usr/lib/systemd/system/guardian.service, file_info: &readable {mode: 0644}}
+      - {src: tools/packaging/files/guardian-root@.service, dst: /usr/lib/systemd/system/guardian-root@.service, file_info: *readable}
       - {src: tools/packaging/files/sysusers.conf, dst: /usr/lib/sysusers.d/guardian.conf, file_info: *readable}
       - {dst: /etc/guardian, type: dir, file_info: {mode: 0755}}
       - {src: tools/packaging/files/config.yaml, dst: /etc/guardian/config.yaml, type: config|noreplace, file_info: *readable}
@@ -64,5 +65,6 @@ nfpms:
       - {src: bin/manual/completions/guardian.zsh, dst: /usr/share/zsh/vendor-completions/_guardian, packager: deb, file_info: *readable}
       - {src: bin/manual/completions/guardian.zsh, dst: /usr/share/zsh/site-functions/_guardian, packager: rpm, file_info: *readable}
       - {src: docs/install.md, dst: /usr/share/doc/guardian/install.md, file_info: *readable}
+      - {src: docs/root-helper.md, dst: /usr/share/doc/guardian/root-helper.md, file_info: *readable}
       - {src: LICENSE, dst: /usr/share/doc/guardian/copyright, packager: deb, file_info: *readable}
       - {src: LICENSE, dst: /usr/share/licenses/guardian/LICENSE, packager: rpm, type: license, file_info: *readable}

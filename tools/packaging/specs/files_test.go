@@ -88,6 +88,7 @@ var _ = Describe("Outside the checkout", func() {
 			"-rw-r--r-- root /etc/guardian/config.yaml (cn)",
 			"-rw------- root /etc/guardian/environment (cn)",
 			"-rw-r--r-- root /usr/lib/systemd/system/guardian.service ()",
+			"-rw-r--r-- root /usr/lib/systemd/system/guardian-root@.service ()",
 			"-rw-r--r-- root /usr/lib/sysusers.d/guardian.conf ()",
 			"-rw-r--r-- root /usr/share/man/man1/guardian.1.gz ()",
 			"-rw-r--r-- root /usr/share/bash-completion/completions/guardian ()",

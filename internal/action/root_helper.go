@@ -1,0 +1,83 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os/user"
+	"slices"
+	"strconv"
+	"time"
+
+	"guardian/internal/crash"
+	"guardian/internal/redact"
+)
+
+const (
+	requestTime      = 10 * time.Second // for the caller to send its request, and to take the answer
+	longestOperation = time.Hour
+)
+
+// ServeRoot is the root helper: it does one operation for the caller that an instance names, and writes one line to the log.
+// The operation goes on if the caller dies.
+func (a Actor) ServeRoot(ctx context.Context, instance string, g Grant, log io.Writer) error {
+	conn, caller, err := dialCaller(instance)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+	var request helperRequest
+	_ = conn.SetDeadline(time.Now().Add(requestTime)) // it fails only for a connection that is closed
+	if readMessage(conn, &request) != nil {
+		return errors.New(caller + " sent no request that can be read") // the error may quote it
+	}
+	timeout := longestOperation
+	if request.TimeoutMS > 0 && request.TimeoutMS < timeout.Milliseconds() {
+		timeout = time.Duration(request.TimeoutMS) * time.Millisecond
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	result, err := crash.Value("the operation", func() (any, error) { return a.serve(ctx, g, request) })
+	if errors.Is(err, crash.ErrPanic) {
+		err = errors.Join(errUnknown, err)
+	}
+	answer := answerOf(result, err)
+	fmt.Fprintf(log, "%s asked for %.64q: %.500q\n", caller, request.Operation, redact.Line(cmp.Or(answer.Error, "done")))
+	_ = conn.SetDeadline(time.Now().Add(requestTime))
+	return writeMessage(conn, answer)
+}
+
+// dialCaller connects to the instance's socket, which must be that of the user in its name: polkit has let only that user start it.
+func dialCaller(instance string) (_ *net.UnixConn, name string, _ error) {
+	match := helperInstance().FindStringSubmatch(instance)
+	if match == nil {
+		return nil, "", errors.New("the instance is not a user's name, a hyphen and 32 hex digits")
+	}
+	caller, err := user.Lookup(match[1])
+	if err != nil {
+		return nil, "", err
+	}
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: helperSocket(instance)})
+	if err != nil {
+		return nil, "", err
+	}
+	if uid, err := peerUID(conn); err != nil || strconv.Itoa(uid) != caller.Uid {
+		return nil, "", errors.Join(errors.New("the socket is not that of "+caller.Username), err, conn.Close())
+	}
+	return conn, caller.Username, nil
+}
+
+func (a Actor) serve(ctx context.Context, g Grant, request helperRequest) (any, error) {
+	all := operations()
+	at := slices.IndexFunc(all, func(o offered) bool { return o.name == request.Operation })
+	switch {
+	case g.Policy.Broken != "":
+		return nil, outsidePolicy(errors.New(g.Policy.Broken))
+	case at < 0:
+		return nil, outsidePolicy(errors.New("it has no such operation"))
+	}
+	return all[at].serve(ctx, a, g, request.Arguments)
+}

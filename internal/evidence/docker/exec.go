@@ -1,0 +1,97 @@
+package docker
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"guardian/internal/evidence"
+	"guardian/internal/target"
+)
+
+// Examine gives a container and how it is started, or ErrNoContainer.
+func (s *Source) Examine(ctx context.Context, name string) (found Surveyed, _ error) {
+	outcome := ErrNoContainer
+	err := s.withContainer(ctx, name, func(_ runtime, seen *inspected) error {
+		found, outcome = seen.surveyed(s.now()), nil
+		return nil
+	})
+	return found, cmp.Or(err, outcome)
+}
+
+const mostExecOutput = 1 << 20
+
+// Exec runs a program in a running container, as the container's user. Its output is not redacted. Only package action may call it.
+func (s *Source) Exec(ctx context.Context, id string, command []string) (output string, code int, _ error) {
+	outcome := ErrNoContainer
+	err := s.withContainer(ctx, id, func(r runtime, seen *inspected) error {
+		switch r := r.(type) {
+		case *client:
+			output, code, outcome = r.execute(ctx, seen.ID, command)
+		case podman:
+			output, code, outcome = target.Shell(ctx, r.target, `"$@"`, slices.Concat(r.as, []string{"podman", "exec", "--", seen.ID}, command)...)
+		}
+		return nil
+	})
+	return output, code, cmp.Or(err, outcome)
+}
+
+func (c *client) execute(ctx context.Context, id string, command []string) (output string, code int, _ error) {
+	request := struct {
+		AttachStdout, AttachStderr bool
+		Cmd                        []string
+	}{true, true, command}
+	var created struct {
+		ID string `json:"Id"`
+	}
+	if err := c.postJSON(ctx, "/containers/"+url.PathEscape(id)+"/exec", request, decode(&created)); err != nil {
+		return "", 0, err
+	}
+	path := "/exec/" + url.PathEscape(created.ID)
+	err := c.postJSON(ctx, path+"/start", struct{ Detach, Tty bool }{}, func(body io.Reader) error {
+		text, err := io.ReadAll(&frames{from: body})
+		output = string(text)
+		return err
+	})
+	for err == nil { // the runtime may close the stream before it has noted the exit
+		var state struct {
+			Running  bool
+			ExitCode int
+		}
+		if _, err = c.get(ctx, path+"/json", decode(&state)); err == nil && !state.Running {
+			return output, state.ExitCode, nil
+		}
+		err = errors.Join(err, evidence.Sleep(ctx, 20*time.Millisecond))
+	}
+	return output, 0, err
+}
+
+func (c *client) postJSON(ctx context.Context, path string, body any, read func(io.Reader) error) error {
+	text, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://docker"+c.prefix+path, bytes.NewReader(text))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := c.http.Do(request)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusCreated {
+		return fmt.Errorf("the runtime answered %s", response.Status)
+	}
+	return read(io.LimitReader(response.Body, mostExecOutput))
+}

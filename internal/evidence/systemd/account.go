@@ -1,0 +1,35 @@
+package systemd
+
+import "context"
+
+// An Account is whom a service runs as, and with what.
+type Account struct {
+	User, Group string // empty for root, and for the user's own group
+	OwnRoot     bool   // it runs in a root directory or an image of its own
+	Extras      bool   // it has files, groups or a user that only systemd can give to a process
+}
+
+// LaunchAs is Launch, and the service's account.
+func (s *Source) LaunchAs(ctx context.Context, name string) (Launch, Account, error) {
+	var (
+		account         Account
+		root, image     string
+		dynamic         bool
+		groups          []string
+		binds, readOnly []struct {
+			Source, Destination string
+			Optional            bool
+			Flags               uint64
+		}
+		credentials []struct{ Name, Path string }
+	)
+	launch, err := s.launch(ctx, name,
+		property{"Service", "User", &account.User}, property{"Service", "Group", &account.Group},
+		property{"Service", "RootDirectory", &root}, property{"Service", "RootImage", &image},
+		property{"Service", "DynamicUser", &dynamic}, property{"Service", "SupplementaryGroups", &groups},
+		property{"Service", "BindPaths", &binds}, property{"Service", "BindReadOnlyPaths", &readOnly},
+		property{"Service", "LoadCredential", &credentials})
+	account.OwnRoot = root != "" || image != ""
+	account.Extras = dynamic || len(groups)+len(binds)+len(readOnly)+len(credentials) > 0
+	return launch, account, err
+}
