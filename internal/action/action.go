@@ -8,30 +8,43 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"guardian/gen"
+	"guardian/internal/collect"
+	"guardian/internal/config"
 	"guardian/internal/crash"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/docker"
+	"guardian/internal/evidence/process"
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/hint"
 	"guardian/internal/redact"
-	"guardian/internal/target"
 )
 
 // An Actor acts on one host.
 type Actor struct {
-	Systemd  *systemd.Source
-	Runtime  *docker.Source
-	Files    *evidence.Files
-	Own      []string         // Guardian's own files
-	Deadline time.Duration    // for all the steps' jobs together
-	Settle   time.Duration    // that what was started must stay up
-	Now      func() time.Time // by the host's clock
+	Systemd   *systemd.Source
+	Runtime   *docker.Source
+	Processes *process.Source
+	Files     *evidence.Files
+	Collector *collect.Collector
+	Policy    config.Policy    // the requester's
+	Own       []string         // Guardian's own files
+	Deadline  time.Duration    // for all the steps' jobs together
+	Settle    time.Duration    // that what was started must stay up
+	Now       func() time.Time // by the host's clock
+
+	// Follow fills in a step on a unit: its own name, whether it runs, and all that the step's verbs would touch.
+	Follow func(ctx context.Context, step *gen.Step, unit string) error
+	// Look is what Observe calls.
+	Look func(context.Context) Sight
+	// Past reads the latest record of an earlier action on this host.
+	Past func(ctx context.Context, id string) (gen.AuditRecord, error)
 }
 
-// A check looks at fresh evidence. It gives the state in words, and an error if that is not what was meant.
-type check func(context.Context) (state string, _ error)
+type check = Verify
 
 // errUnknown marks an error after which the change may have happened or not.
 var errUnknown = errors.New("outcome unknown")
@@ -41,66 +54,24 @@ const (
 	verifyTime = 10 * time.Second
 )
 
-// Longest is how long Run can take.
+// Longest is how long a plan's Run can take, without its ExtraTime.
 func (a Actor) Longest() time.Duration { return a.Deadline + a.Settle + verifyTime }
-
-// Run does the steps in their order, and then verifies them all at once. A step that fails does not stop the next.
-func (a Actor) Run(ctx context.Context, steps []gen.Step) []gen.Outcome {
-	acting, cancel := context.WithTimeout(ctx, a.Deadline)
-	defer cancel()
-	var checks []check
-	dropped, tried := target.Dropped(acting, a.Files.Target), 0
-	for _, step := range steps {
-		verify, err := check(nil), errors.New("it was not tried, because the steps before it took all the time")
-		if dropped() {
-			err = errors.New("it was not tried, because the connection to the host was lost")
-		} else if acting.Err() == nil {
-			verify, err = a.try(acting, step)
-			tried++
-		}
-		if err != nil {
-			verify = func(context.Context) (string, error) { return "", err }
-		}
-		checks = append(checks, verify)
-	}
-	verifying, cancel := context.WithTimeout(ctx, a.Settle+verifyTime)
-	defer cancel()
-	outcomes, _ := evidence.Each(verifying, checks, len(checks), func(ctx context.Context, verify check) (gen.Outcome, error) {
-		return outcome(crash.Value("its check", func() (string, error) { return verify(ctx) })), nil
-	})
-	for i, step := range steps {
-		switch {
-		case i < tried && dropped():
-			outcomes[i] = outcome("", errors.Join(errUnknown, errors.New("the connection to the host was lost. Check its state before you ask again")))
-		case outcomes[i].Success:
-			outcomes[i].Action = new(done(step))
-		}
-	}
-	return outcomes
-}
-
-// try is do, with a panic as its error, so that the other steps keep their outcomes.
-func (a Actor) try(ctx context.Context, step gen.Step) (check, error) {
-	return crash.Value("the step", func() (check, error) { return a.do(ctx, step) })
-}
 
 var errUnknownStep = errors.New("it was not tried, because Guardian does not know such a step")
 
-func (a Actor) do(ctx context.Context, step gen.Step) (check, error) {
-	only := func(verb gen.Verb) bool { return slices.Equal(step.Verbs, []gen.Verb{verb}) }
-	switch {
-	case step.Type == gen.TargetTypeUnit && len(step.Verbs) > 0 && !slices.ContainsFunc(step.Verbs, notForUnits):
-		return a.changeUnit(ctx, step), nil
-	case step.Type == gen.TargetTypeContainer && only(gen.VerbRestart):
-		return a.restartContainer(ctx, *step.ID)
-	case step.Type == gen.TargetTypeDirectory && only(gen.VerbEmpty):
-		return a.empty(ctx, step.Name)
-	case step.Type == gen.TargetTypeJournal && only(gen.VerbVacuum):
-		return a.vacuum(ctx, *step.ID)
-	case step.Type == gen.TargetTypeManager && only(gen.VerbReload):
-		return a.reloadManager(ctx)
+// Said is an error that is in whole sentences already, such as one that starts with a program's name.
+type Said string
+
+func (s Said) Error() string { return string(s) }
+
+// Sentence is an error as a person is shown it: redacted, and on one line.
+func Sentence(err error) string {
+	text := redact.Line(strings.ReplaceAll(err.Error(), "\n", "; "))
+	if said := Said(""); text == "" || (errors.As(err, &said) && strings.HasPrefix(err.Error(), string(said))) {
+		return text
 	}
-	return nil, errUnknownStep
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
 }
 
 func outcome(state string, err error) gen.Outcome {
@@ -115,8 +86,7 @@ func outcome(state string, err error) gen.Outcome {
 		o.Unfinished = &late.UnfinishedJob
 	}
 	if err != nil {
-		text := redact.Line(strings.ReplaceAll(err.Error(), "\n", "; "))
-		o.Status, o.Error = gen.ActionStatusFailed, new(strings.ToUpper(text[:1])+strings.TrimSuffix(text[1:], ".")+".")
+		o.Status, o.Error = gen.ActionStatusFailed, new(Sentence(err))
 	}
 	if errors.Is(err, errUnknown) {
 		o.Status = gen.ActionStatusUnknown

@@ -30,14 +30,6 @@ type Policy struct {
 // LevelVariable starts the names of the variables that set a permission level.
 const LevelVariable = "SYSTEMD_MCP_ALLOW_"
 
-// Levels are the permission levels, by their keys in the config.
-func (p *Policy) Levels() map[string]*gen.Decision {
-	return map[string]*gen.Decision{
-		"restart": &p.Restart, "start_stop": &p.StartStop, "enable_disable": &p.EnableDisable,
-		"daemon_reload": &p.DaemonReload, "docker_restart": &p.DockerRestart,
-	}
-}
-
 func (l *loader) policy(stored gen.Config, entry gen.HostSetting, bypass bool) Policy {
 	s := stored.Permissions
 	p := Policy{
@@ -133,6 +125,11 @@ func checkPolicy(doc *document.Document, top jsontext.Pointer, stored gen.Config
 			if unitname.Malformed(pattern) {
 				return doc.Errorf(at("/permissions/rules", i), "has a malformed pattern")
 			}
+		}
+	}
+	for key, globs := range stored.Permissions.Globs() {
+		if i := slices.IndexFunc(globs, malformedGlob); i >= 0 {
+			return doc.Errorf(at("/permissions/"+key, i), "is a malformed pattern")
 		}
 	}
 	for i, fix := range stored.Fixes {

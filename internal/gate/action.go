@@ -70,6 +70,9 @@ func (a Action) Result(step int) gen.ActionResult {
 	if a.ID != "" {
 		r.ID = &a.ID
 	}
+	if a.Status == gen.ActionStatusDryRun || a.Status == gen.ActionStatusPending {
+		r.Notice = s.Notice
+	}
 	switch {
 	case step < len(a.Outcomes):
 		r.Outcome = a.Outcomes[step]
@@ -102,6 +105,7 @@ func (a Action) Result(step int) gen.ActionResult {
 // Report is how the action stands for all its steps.
 func (a Action) Report() gen.ActionReport {
 	report := gen.ActionReport{ID: a.ID, Status: a.Status, Request: a.Request, RequestedAt: a.RequestedAt}
+	report.Arguments = nil // they are as the requester gave them, and not redacted
 	for i, step := range a.Steps {
 		report.Results = append(report.Results, gen.ActionReportResults{Target: step.Name, ActionResult: a.Result(i)})
 	}
@@ -117,7 +121,7 @@ func (a Action) InWords() string {
 	for _, step := range a.Steps {
 		for _, t := range step.Touches {
 			line := string(t.Verb) + " " + t.Name
-			if step.Type == gen.TargetTypeContainer {
+			if jobOf(step, t).Type == gen.TargetTypeContainer {
 				line = string(t.Verb) + " the container " + t.Name
 			}
 			switch {
@@ -125,10 +129,18 @@ func (a Action) InWords() string {
 				line = "  perhaps later, " + line + " (through " + *t.Through + ")"
 			case t.Through != nil:
 				line = "  and so " + line + " (through " + *t.Through + ")"
+			case t.Type != nil:
+				line = "  and then " + line
 			case step.Detail != nil:
 				line += " (" + *step.Detail + ")"
 			}
 			lines = append(lines, line)
+		}
+		if step.Preview != nil {
+			lines = append(lines, "    "+strings.ReplaceAll(strings.TrimSuffix(*step.Preview, "\n"), "\n", "\n    "))
+		}
+		for _, warning := range step.Warnings {
+			lines = append(lines, "Warning: "+warning)
 		}
 	}
 	return strings.Join(lines, "\n")

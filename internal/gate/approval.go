@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,13 +74,10 @@ func (g *Gate) Pending(ctx context.Context) ([]gen.Waiting, error) {
 	return waiting, nil
 }
 
-// Is tells whether the action is of exactly this request.
-func (a Action) Is(request gen.Request) bool { return reflect.DeepEqual(a.Request, request) }
-
-// sameSteps leaves out how much a directory holds, which changes all the time.
+// sameSteps leaves out what is only shown, such as how much a directory holds, which changes all the time.
 func sameSteps(a, b []gen.Step) bool {
 	text := func(s gen.Step) string {
-		s.Detail = nil
+		s.Detail, s.Notice, s.Kept = nil, gen.Notice{}, nil
 		encoded, _ := json.Marshal(s) // it has just been, or is about to be, stored as JSON
 		return string(encoded)
 	}
@@ -95,6 +93,7 @@ func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error)
 	if IsCall(asked.AuditRecord) {
 		return g.grant(ctx, id, approver)
 	}
+	var plan Plan
 	p, fresh := g.Policy, asked.AuditRecord
 	if asked.Status == gen.ActionStatusPending {
 		if !g.Owns(fresh) {
@@ -105,8 +104,8 @@ func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error)
 			return asked, err
 		}
 		p = g.PolicyOf(*asked.Origin)
-		fresh.Steps, fresh.Approver = g.resolve(ctx, asked.Request, p), &approver
-		judge(p, &fresh)
+		fresh.Approver = &approver
+		plan = g.prepare(ctx, p, &fresh, Asked{At: evidence.TimeOf(*cmp.Or(asked.AskedAt, &asked.RequestedAt)), Steps: asked.Steps})
 		if v, refused := refuseUnknown(asked.Request, asked.Steps); refused {
 			refuse(&fresh, v.rule, v.reason)
 		} else if fresh.Decision != gen.DecisionDeny && !sameSteps(asked.Steps, fresh.Steps) {
@@ -124,12 +123,12 @@ func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error)
 		if *r = fresh; r.Decision != gen.DecisionDeny {
 			err = g.limit(l, p, r)
 		}
-		return errors.Join(err, g.begin(l, p, r))
+		return errors.Join(err, g.begin(l, p, plan, r))
 	})
 	if err != nil {
 		return r, err
 	}
-	done := g.finish(ctx, p, r.AuditRecord)
+	done := g.finish(ctx, plan, r.AuditRecord)
 	done.RequestedAt = asked.RequestedAt
 	return done, nil
 }

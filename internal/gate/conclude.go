@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/internal/config"
 	"guardian/internal/crash"
 	"guardian/internal/evidence"
 	"guardian/internal/store"
@@ -68,11 +69,9 @@ func (g *Gate) Report(ctx context.Context, id string) (Action, error) {
 	if err != nil {
 		return a, err
 	}
-	owner := g
-	if !g.Owns(a.AuditRecord) && g.For != nil {
-		if other, err := g.For(HostOf(a.AuditRecord)); err == nil { // a host that the config has lost cannot be asked
-			owner = other
-		}
+	owner, err := g.ownerOf(a.AuditRecord)
+	if err != nil { // a host that the config has lost cannot be asked
+		owner = g
 	}
 	ending := owner.ending(ctx, a.AuditRecord)
 	if ending == nil {
@@ -96,11 +95,44 @@ func (g *Gate) ending(ctx context.Context, r gen.AuditRecord) *gen.AuditRecord {
 	case r.Event == gen.AuditEventIntent && g.abandoned(r):
 		r.Event, r.PID, r.Until = gen.AuditEventOutcome, nil, nil
 		r.Outcomes = unknownOutcomes(r.Steps, "the process that ran it was interrupted before it recorded how it went")
+		g.inspect(ctx, &r)
 		return &r
 	case r.Event == gen.AuditEventOutcome && g.Owns(r) && slices.ContainsFunc(r.Outcomes, isUnfinished):
 		return g.reviewed(ctx, r)
 	}
 	return nil
+}
+
+// inspect adds to the outcomes of an interrupted action what each step has left, where its action can tell.
+func (g *Gate) inspect(ctx context.Context, r *gen.AuditRecord) {
+	for i, step := range r.Steps {
+		if step.Kept == nil {
+			continue
+		}
+		state, err := crash.Value("the look at what it left", func() (string, error) {
+			owner, err := g.ownerOf(*r)
+			if err != nil {
+				return "", err
+			}
+			return owner.Host.Interrupted(ctx, step, owner.Policy)
+		})
+		if err != nil {
+			state = "What it left cannot be seen. " + sentence(err)
+		}
+		if state != "" {
+			r.Outcomes[i].State = &state
+		}
+	}
+}
+
+// ownerOf is the gate of the host that a record is about.
+func (g *Gate) ownerOf(r gen.AuditRecord) (*Gate, error) {
+	if g.Owns(r) {
+		return g, nil
+	} else if g.For == nil {
+		return nil, config.ErrNoHost
+	}
+	return g.For(HostOf(r))
 }
 
 // abandoned tells whether no process is going to record an intent's outcome.

@@ -30,7 +30,7 @@ func plant(g *gate.Gate, r gen.AuditRecord) {
 func intentOf(g *gate.Gate, pid int) gen.AuditRecord {
 	request := restart("a.service")
 	return gen.AuditRecord{
-		ID: "planted", Event: gen.AuditEventIntent, Request: request, Steps: g.Host.Resolve(context.Background(), request, g.Policy),
+		ID: "planted", Event: gen.AuditEventIntent, Request: request, Steps: g.Host.Resolve(context.Background(), request, g.Policy, gate.Asked{}).Steps(),
 		PID: new(int64(pid)), Until: new(evidence.Timestamp(g.Now().Add(time.Minute))),
 	}
 }
@@ -44,7 +44,9 @@ func deadProcess() int {
 // A faultyHost panics when it is asked what a request comes to.
 type faultyHost struct{ gate.Host }
 
-func (faultyHost) Resolve(context.Context, gen.Request, config.Policy) []gen.Step { panic("a bug") }
+func (faultyHost) Resolve(context.Context, gen.Request, config.Policy, gate.Asked) gate.Plan {
+	panic("a bug")
+}
 
 var _ = Describe("The gate's records", func() {
 	var (
@@ -136,7 +138,8 @@ var _ = Describe("The gate's records", func() {
 			Files: &evidence.Files{}, Deadline: func() time.Duration { return 0 }, // no step is tried, so no host is needed
 			Diagnose: func(context.Context, []string) []gen.Finding { panic("a bug") },
 		}
-		outcome := machine.Act(ctx, intentOf(g, 0).Steps, g.Policy)[0]
+		request := gen.Request{Tool: gen.DockerRestartName, Targets: []string{"-"}}
+		outcome := machine.Resolve(ctx, request, g.Policy, gate.Asked{}).Act(ctx)[0]
 		Expect(outcome).To(And(golden.Have(`{"status": "FAILED"}`), golden.Say("error", "Its diagnosis failed because of a bug")))
 	})
 

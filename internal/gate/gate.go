@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/internal/action"
 	"guardian/internal/config"
 	"guardian/internal/crash"
 	"guardian/internal/evidence"
@@ -25,16 +26,31 @@ import (
 	"guardian/internal/target"
 )
 
-// A Host is what the gate stands before.
+// A Host resolves and executes actions on one machine.
 type Host interface {
-	// Resolve changes nothing. It gives one step for each target, with a Problem if it cannot be done.
-	Resolve(ctx context.Context, request gen.Request, p config.Policy) []gen.Step
-	// Act gives one outcome for each step, within Longest.
-	Act(ctx context.Context, steps []gen.Step, p config.Policy) []gen.Outcome
+	// Resolve changes nothing.
+	Resolve(ctx context.Context, request gen.Request, p config.Policy, asked Asked) Plan
+	// Longest is how long a plan's Act can take, without its ExtraTime.
 	Longest(p config.Policy) time.Duration
 	// Review changes nothing. It gives the outcome of a step whose job outlasted Act, once that is known.
 	Review(ctx context.Context, step gen.Step, late gen.UnfinishedJob, p config.Policy) (_ gen.Outcome, known bool)
+	// Interrupted changes nothing. It says what a step has left whose process was killed, or nothing if its action cannot tell.
+	Interrupted(ctx context.Context, step gen.Step, p config.Policy) (state string, _ error)
 }
+
+// A Plan is what a request comes to on its host, at this moment.
+type Plan interface {
+	// Steps has one for each target, with a Problem if it cannot be done. Check and Act may add to them.
+	Steps() []gen.Step
+	// Check changes nothing. Its error is the reason to refuse, in sentences.
+	Check(ctx context.Context) error
+	// Act gives one outcome for each step.
+	Act(ctx context.Context) []gen.Outcome
+	ExtraTime() time.Duration
+}
+
+// Asked is when a request was first made. At an approval it also has the steps that the person saw.
+type Asked = action.Asked
 
 // A Gate decides for one host.
 type Gate struct {
@@ -59,8 +75,8 @@ const mostPending = 50
 
 // Try decides a request, and neither acts nor records.
 func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
-	r := gen.AuditRecord{Host: g.RecordedHost(), Request: request, Steps: g.resolve(ctx, request, g.Policy)}
-	judge(g.Policy, &r)
+	r := gen.AuditRecord{Host: g.RecordedHost(), Request: request}
+	g.prepare(ctx, g.Policy, &r, Asked{At: g.Now()})
 	if supervise(ctx, &r); r.Decision != gen.DecisionDeny {
 		limited := r
 		// A log that cannot be read shows when it must be written.
@@ -73,11 +89,15 @@ func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
 
 // Do refuses a request, leaves it waiting for a person, or carries it out.
 func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
-	asked := gen.AuditRecord{ID: newID(), Who: who, Host: g.RecordedHost(), Request: request, Steps: unresolved(request)}
+	asked := gen.AuditRecord{ID: newID(), Who: who, Host: g.RecordedHost(), Request: request, Steps: Unresolved(request)}
+	var plan Plan
 	if CouldAllow(g.Policy, request.Tool) {
-		asked.Steps = g.resolve(ctx, request, g.Policy)
+		at := evidence.Timestamp(g.Now())
+		plan = g.prepare(ctx, g.Policy, &asked, Asked{At: evidence.TimeOf(at)})
+		asked.AskedAt = &at
+	} else {
+		judge(g.Policy, &asked)
 	}
-	judge(g.Policy, &asked)
 	supervise(ctx, &asked)
 	need := store.Intent
 	if asked.Decision == gen.DecisionDeny {
@@ -91,25 +111,37 @@ func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
 		if err == nil && r.Decision == gen.DecisionAsk {
 			return g.ask(l, &r)
 		} else if err == nil {
-			err = g.begin(l, g.Policy, &r)
+			err = g.begin(l, g.Policy, plan, &r)
 		}
 		return err
 	})
 	if err != nil {
 		return g.unrecorded(asked, err)
 	}
-	return g.finish(ctx, g.Policy, r)
+	return g.finish(ctx, plan, r)
 }
 
-// resolve gives a panic as each step's problem, so that the request is refused on record.
-func (g *Gate) resolve(ctx context.Context, request gen.Request, p config.Policy) (steps []gen.Step) {
-	if err := crash.Run("looking it up", func() { steps = g.Host.Resolve(ctx, request, p) }); err != nil {
-		steps = unresolved(request)
-		for i := range steps {
-			steps[i].Problem = new(sentence(err))
+// prepare resolves a record's request, judges it, and checks it unless it is denied. A panic is a refusal, so that it is on record.
+func (g *Gate) prepare(ctx context.Context, p config.Policy, r *gen.AuditRecord, asked Asked) (plan Plan) {
+	if err := crash.Run("looking it up", func() { plan = g.Host.Resolve(ctx, r.Request, p, asked) }); err != nil {
+		r.Steps = Unresolved(r.Request)
+		for i := range r.Steps {
+			r.Steps[i].Problem = new(sentence(err))
 		}
+	} else {
+		r.Steps = plan.Steps()
 	}
-	return steps
+	if judge(p, r); r.Decision == gen.DecisionDeny {
+		return plan
+	}
+	var fault error
+	if err := crash.Run("its check", func() { fault = plan.Check(ctx) }); err != nil {
+		fault = action.Said(sentence(err))
+	}
+	if r.Steps = plan.Steps(); fault != nil {
+		refuse(r, checkRule, fault.Error())
+	}
+	return plan
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:10]) }
@@ -144,7 +176,9 @@ func (g *Gate) within(ctx context.Context, patience time.Duration, use func(cont
 }
 
 func (g *Gate) append(l store.Ledger, event gen.AuditEvent, r *gen.AuditRecord) error {
-	r.Event, r.Time = event, evidence.Timestamp(g.Now())
+	if r.Event, r.Time = event, evidence.Timestamp(g.Now()); event == gen.AuditEventRefused {
+		r.Arguments = redactedArguments(r.Arguments) // no action has looked at them, or it has refused them
+	}
 	if err := l.Append(*r); err != nil || r.Run == nil || g.Answered == nil || (event != gen.AuditEventApproved && event != gen.AuditEventRejected) {
 		return err
 	}
@@ -191,24 +225,24 @@ func (g *Gate) limit(l store.Ledger, p config.Policy, r *gen.AuditRecord) error 
 }
 
 // begin records a refusal, or the intent to act.
-func (g *Gate) begin(l store.Ledger, p config.Policy, r *gen.AuditRecord) error {
+func (g *Gate) begin(l store.Ledger, p config.Policy, plan Plan, r *gen.AuditRecord) error {
 	if r.Until, r.Origin = nil, nil; r.Decision == gen.DecisionDeny {
 		return g.append(l, gen.AuditEventRefused, r)
 	}
-	r.PID, r.Until = new(int64(os.Getpid())), new(evidence.Timestamp(g.Now().Add(g.Host.Longest(p))))
+	r.PID, r.Until = new(int64(os.Getpid())), new(evidence.Timestamp(g.Now().Add(g.Host.Longest(p)+plan.ExtraTime())))
 	return g.append(l, gen.AuditEventIntent, r)
 }
 
 // finish acts if the record that has just been written is an intent. From there on, a caller who leaves stops nothing.
-func (g *Gate) finish(ctx context.Context, p config.Policy, r gen.AuditRecord) Action {
+func (g *Gate) finish(ctx context.Context, plan Plan, r gen.AuditRecord) Action {
 	if r.Event != gen.AuditEventIntent {
 		return g.view(r)
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err := crash.Run("the action", func() { r.Outcomes = g.Host.Act(ctx, r.Steps, p) }); err != nil {
+	if err := crash.Run("the action", func() { r.Outcomes = plan.Act(ctx) }); err != nil {
 		r.Outcomes = unknownOutcomes(r.Steps, err.Error())
 	}
-	r.PID, r.Until = nil, nil
+	r.Steps, r.PID, r.Until = plan.Steps(), nil, nil
 	err := g.write(ctx, store.Outcome, func(l store.Ledger) error { return g.append(l, gen.AuditEventOutcome, &r) })
 	r.Event = gen.AuditEventOutcome
 	a := g.view(r)
@@ -238,6 +272,18 @@ func (g *Gate) Current(l store.Ledger, id string) (Action, error) {
 	a := g.view(records[len(records)-1])
 	a.RequestedAt = records[0].Time
 	return a, nil
+}
+
+// Past is the latest record of an earlier action on this gate's host.
+func (g *Gate) Past(ctx context.Context, id string) (gen.AuditRecord, error) {
+	a, err := g.Status(ctx, id)
+	if errors.Is(err, ErrNoAction) || (err == nil && !g.Owns(a.AuditRecord)) {
+		return gen.AuditRecord{}, ErrNoAction
+	} else if err != nil {
+		slog.Error("the audit log cannot be read", "error", err)
+		return gen.AuditRecord{}, errors.New("the audit log cannot be read")
+	}
+	return a.AuditRecord, nil
 }
 
 // Status tells how an action stands.

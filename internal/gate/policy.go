@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ const (
 	bypassRule    = "bypass"
 	protectedRule = "protected"
 	unknownRule   = "unknown"
+	checkRule     = "check"
 	blacklistRule = "permissions.blacklist: "
 )
 
@@ -36,73 +36,11 @@ func (v verdict) or(other verdict) verdict {
 	return v
 }
 
-// A tool is what one of them asks for.
-type tool struct {
-	target gen.TargetType
-	verb   gen.Verb
-	ifNow  gen.Verb
-}
-
-var tools = map[string]tool{
-	gen.SystemdStartName:        {gen.TargetTypeUnit, gen.VerbStart, ""},
-	gen.SystemdStopName:         {gen.TargetTypeUnit, gen.VerbStop, ""},
-	gen.SystemdRestartName:      {gen.TargetTypeUnit, gen.VerbRestart, ""},
-	gen.SystemdReloadName:       {gen.TargetTypeUnit, gen.VerbReload, ""},
-	gen.SystemdEnableName:       {gen.TargetTypeUnit, gen.VerbEnable, gen.VerbStart},
-	gen.SystemdDisableName:      {gen.TargetTypeUnit, gen.VerbDisable, gen.VerbStop},
-	gen.SystemdDaemonReloadName: {gen.TargetTypeManager, gen.VerbReload, ""},
-	gen.DockerRestartName:       {gen.TargetTypeContainer, gen.VerbRestart, ""},
-}
-
-// levelKeys name the permission level that covers each verb on each type of target.
-var levelKeys = map[gen.TargetType]map[gen.Verb]string{
-	gen.TargetTypeManager:   {gen.VerbReload: "daemon_reload"},
-	gen.TargetTypeContainer: {gen.VerbRestart: "docker_restart"},
-	gen.TargetTypeUnit: {
-		gen.VerbStart: "start_stop", gen.VerbStop: "start_stop",
-		gen.VerbRestart: "restart", gen.VerbReload: "restart",
-		gen.VerbEnable: "enable_disable", gen.VerbDisable: "enable_disable",
-	},
-}
-
-// level is the verdict of the permission level that covers a verb. What none covers is denied.
-func level(p config.Policy, target gen.TargetType, verb gen.Verb) verdict {
-	key, covered := levelKeys[target][verb]
-	if !covered {
-		return verdict{gen.DecisionDeny, unknownRule, "no permission covers that."}
-	}
-	rule, variable := "permissions."+key, config.LevelVariable+strings.ToUpper(key)
-	remedy := "The operator can set it to ask or allow in the config, or set " + variable + "=1."
-	if slices.Contains(p.Origin.Variables, variable+"="+string(gen.DecisionDeny)) {
-		remedy = "The operator can set it to ask or allow in the config, and unset " + variable + ", which overrides it."
-	}
-	return verdict{cmp.Or(*p.Levels()[key], gen.DecisionDeny), rule, rule + " is off. " + remedy}
-}
-
 func patternsOf(rule gen.Rule, target gen.TargetType, verb gen.Verb) []string {
 	if len(rule.Actions) > 0 && !slices.Contains(rule.Actions, verb) {
 		return nil
 	}
 	return map[gen.TargetType][]string{gen.TargetTypeUnit: rule.Units, gen.TargetTypeContainer: rule.Containers}[target]
-}
-
-// CouldAllow tells whether any call of a tool could run, with approval or without.
-func CouldAllow(p config.Policy, name string) bool {
-	t, known := tools[name]
-	switch {
-	case p.Broken != "":
-		return false
-	case name == gen.ExecuteEnvironmentFixName:
-		return len(Fixes(p)) > 0
-	}
-	return known && (p.Bypass || level(p, t.target, t.verb).decision != gen.DecisionDeny || slices.ContainsFunc(p.Rules, func(r gen.Rule) bool {
-		return r.Decision != gen.DecisionDeny && len(patternsOf(r, t.target, t.verb)) > 0
-	}))
-}
-
-// AllowsAnything tells whether the policy is more than read-only.
-func AllowsAnything(p config.Policy) bool {
-	return slices.ContainsFunc(gen.Tools, func(t gen.Tool) bool { return CouldAllow(p, t.Name) })
 }
 
 // Fixes are those that are not switched off.
@@ -139,7 +77,7 @@ func decide(p config.Policy, request gen.Request, steps []gen.Step) (v verdict) 
 	case fix != nil && fix.Decision == gen.DecisionDeny && !p.Bypass:
 		return verdict{gen.DecisionDeny, "fixes." + fix.Name, "The config switches this fix off."}
 	case !CouldAllow(p, request.Tool):
-		return level(p, tools[request.Tool].target, tools[request.Tool].verb)
+		return switchedOff(p, request.Tool)
 	}
 	for _, step := range steps {
 		if step.Problem != nil {
@@ -156,7 +94,8 @@ func decide(p config.Policy, request gen.Request, steps []gen.Step) (v verdict) 
 }
 
 func decideTouch(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch) verdict {
-	if p.Bypass {
+	job := jobOf(step, t)
+	if kind, _ := coveringKind(job); p.Bypass && (t.Type != nil || (!kind.Globs && !kind.AlwaysAsks)) {
 		return verdict{decision: gen.DecisionAllow, rule: bypassRule}
 	}
 	names, what := append([]string{t.Name}, t.Aliases...), "That would "+string(t.Verb)+" "+t.Name
@@ -164,7 +103,7 @@ func decideTouch(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch) verd
 		what += " (through " + *t.Through + ")"
 	}
 	matches := func(patterns ...string) bool {
-		if step.Type == gen.TargetTypeUnit {
+		if job.Type == gen.TargetTypeUnit {
 			return unitname.DenyList(patterns).Covers(nil, names...)
 		}
 		return slices.ContainsFunc(patterns, func(pattern string) bool { return unitname.Match(pattern, t.Name) })
@@ -172,12 +111,12 @@ func decideTouch(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch) verd
 	var ruled verdict
 	named := false // by a rule, in full
 	for i, rule := range p.Rules {
-		if patterns := patternsOf(rule, step.Type, t.Verb); matches(patterns...) {
+		if patterns := patternsOf(rule, job.Type, job.Verb); matches(patterns...) {
 			ruled = ruled.or(verdict{rule.Decision, fmt.Sprintf("permissions.rules[%d]", i), what + ", which a rule denies."})
 			named = named || slices.ContainsFunc(patterns, func(pattern string) bool { return !unitname.IsPattern(pattern) && matches(pattern) })
 		}
 	}
-	isUnit, hazard := step.Type == gen.TargetTypeUnit, hazardOf(step.Type, t)
+	isUnit, hazard := job.Type == gen.TargetTypeUnit, hazardOf(job.Type, t)
 	switch {
 	case isUnit && matches(p.Blacklist...):
 		pattern := p.Blacklist[slices.IndexFunc(p.Blacklist, func(pattern string) bool { return matches(pattern) })]
@@ -188,6 +127,8 @@ func decideTouch(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch) verd
 		return ruled
 	case isUnit && len(p.Whitelist) > 0 && !matches(p.Whitelist...):
 		return verdict{gen.DecisionDeny, "permissions.whitelist", what + ", which is not on the allow list."}
+	case t.Type != nil: // a part of another action, whose permission covers it
+		return ruled
 	}
 	return grant(p, fix, step, t, ruled, what)
 }
@@ -205,11 +146,12 @@ func grant(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch, ruled verd
 		verb, own = step.Verbs[0], true
 	}
 	v := ruled
-	if v.decision == "" && step.Type != gen.TargetTypeDirectory && step.Type != gen.TargetTypeJournal {
-		v = level(p, step.Type, verb)
+	if v.decision == "" || !everyday(verb) {
+		v = level(p, gen.ActionJob{Type: step.Type, Verb: verb}, t.Name)
 		if v.reason = what + ", and " + v.reason; fix != nil && own && v.decision == gen.DecisionDeny {
 			v = verdict{}
 		}
+		v = v.or(ruled)
 	}
 	if fix != nil {
 		v = verdict{decision: fix.Decision, rule: "fixes." + fix.Name}.or(v)

@@ -22,10 +22,11 @@ type DeniedJobs struct {
 
 // ChangesUnits tells whether the policy allows any tool or fix that needs systemd.
 func ChangesUnits(p config.Policy) bool {
-	for name, t := range tools {
-		if t.target != gen.TargetTypeContainer && CouldAllow(p, name) {
-			return true
-		}
+	needsSystemd := func(k gen.ActionKind) bool {
+		return slices.Contains([]string{"jobs", "unit_files", "manager"}, k.Privilege)
+	}
+	if slices.ContainsFunc(AllowedKinds(p), needsSystemd) {
+		return true
 	}
 	return slices.ContainsFunc(Fixes(p), func(f gen.Fix) bool { return f.Unit != nil })
 }

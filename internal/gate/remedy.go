@@ -1,12 +1,8 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"slices"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
 )
@@ -16,38 +12,6 @@ type Places interface {
 	// UnitName is a unit's own name.
 	UnitName(ctx context.Context, name string) string
 	SameDisk(ctx context.Context, path, mount string) bool
-}
-
-// RequestOf is the request that a fix's call makes.
-func RequestOf(call gen.NextStep) gen.Request {
-	if len(call.Arguments.Units) > 0 {
-		return gen.Request{Tool: *call.Tool, Targets: call.Arguments.Units}
-	}
-	return gen.Request{Tool: *call.Tool, Targets: []string{*cmp.Or(call.Arguments.Action, call.Arguments.Container)}}
-}
-
-// Arguments are those of the call that makes a request of a host, which is nil for this machine.
-func Arguments(r gen.Request, host *string) []byte {
-	arguments := gen.NextStepArguments{Units: r.Targets}
-	switch r.Tool {
-	case gen.ExecuteEnvironmentFixName:
-		arguments = gen.NextStepArguments{Action: &r.Targets[0]}
-	case gen.DockerRestartName:
-		arguments = gen.NextStepArguments{Container: &r.Targets[0]}
-	}
-	arguments.Host = host
-	text, _ := json.Marshal(arguments, jsontext.AllowInvalidUTF8(true)) // it holds only strings
-	return text
-}
-
-// ParseRequest is the reverse. It takes no argument but the target, and no host but its own.
-func (g *Gate) ParseRequest(call gen.Call) (gen.Request, bool) {
-	var a gen.NextStepArguments
-	if _, known := tools[call.Tool]; (!known && call.Tool != gen.ExecuteEnvironmentFixName) || json.Unmarshal(call.Args, &a, json.RejectUnknownMembers(true)) != nil ||
-		(len(a.Units) == 0 && cmp.Or(a.Action, a.Container) == nil) || (a.Host != nil && !g.Owns(gen.AuditRecord{Host: a.Host})) {
-		return gen.Request{}, false
-	}
-	return RequestOf(gen.NextStep{Tool: &call.Tool, Arguments: &a}), true
 }
 
 // Remedy gives the call that could fix a finding and that the gate would not refuse, or nil. A named fix goes before the

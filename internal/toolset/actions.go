@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"slices"
 	"time"
 
@@ -15,9 +16,12 @@ import (
 	"guardian/internal/hint"
 	"guardian/internal/redact"
 	"guardian/internal/supervise"
+	"guardian/internal/target"
+	"guardian/internal/topology"
+	"guardian/internal/triage"
 )
 
-// Every tool that changes something comes down to change.
+// Every tool that changes something comes down to act.
 
 // withGate adds the gate. Its host is bound last, since the diagnosis of a failed action reads the gate's policy.
 func (s Sources) withGate() Sources {
@@ -32,12 +36,25 @@ func (s Sources) withGate() Sources {
 // Gated is the host as the gate sees it.
 func (s Sources) Gated() gate.Machine {
 	return gate.Machine{
-		Systemd: s.Live.System, Runtime: s.Live.Runtime, Processes: s.Live.processes, Files: s.Live.files,
+		Systemd: s.Live.System, Runtime: s.Live.Runtime, Processes: s.Live.processes, Files: s.Live.files, Collector: s.Live.collector,
 		Own:      []string{s.settings.Store, s.settings.File},
 		Deadline: func() time.Duration { return s.Guards.Deadline(guard.Action) },
 		Now:      s.Now,
 		Diagnose: s.machine().diagnosis,
+		Look:     s.machine().sight,
+		Past:     s.Gate.Past,
 	}
+}
+
+// sight is a look of its own, shared with no other call. What the config keeps quiet about is news here.
+func (m machine) sight(ctx context.Context) gate.Sight {
+	ctx, end := target.Together(ctx, m.target)
+	defer end()
+	look := m.look(ctx, false)
+	look.Quiet = gen.Quiet{}
+	g := topology.Build(look.Scene)
+	all := triage.Options{MostRoots: math.MaxInt, MostEffects: math.MaxInt, Screen: m.lookScreen(ctx, look)}
+	return gate.Sight{Look: look, Map: g, Findings: triage.Judge(g, all).Findings}
 }
 
 // diagnosis is the chain from a root cause down to the first of the subjects that has one. What the config keeps quiet about is news here.
@@ -102,55 +119,17 @@ func (s Sources) answered(ctx context.Context, request gen.Request, answer catal
 	return a
 }
 
-func (s Sources) changeUnits(ctx context.Context, tool string, names []string, now, dryRun bool) (results []gen.UnitActionResult) {
-	request := gen.Request{Tool: tool, Targets: names}
-	if now {
-		request.Now = &now
+// act is the body of every action's tool.
+func (s Sources) act(ctx context.Context, tool string, input any, dryRun bool) (acted []gen.Acted, _ error) {
+	request, err := gate.NewRequest(tool, input)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", catalog.ErrArguments, err)
 	}
 	a := s.change(ctx, request, dryRun)
 	for i, step := range a.Steps {
-		results = append(results, gen.UnitActionResult{Unit: step.Name, ActionResult: a.Result(i)})
+		acted = append(acted, gen.Acted{Asked: step.Asked, Name: step.Name, Result: a.Result(i)})
 	}
-	return results
-}
-
-func (u *units) SystemdStart(ctx context.Context, in gen.SystemdStartInput) (gen.SystemdStartResult, error) {
-	return gen.SystemdStartResult{Results: u.changeUnits(ctx, gen.SystemdStartName, in.Units, false, in.DryRun)}, nil
-}
-
-func (u *units) SystemdStop(ctx context.Context, in gen.SystemdStopInput) (gen.SystemdStopResult, error) {
-	return gen.SystemdStopResult{Results: u.changeUnits(ctx, gen.SystemdStopName, in.Units, false, in.DryRun)}, nil
-}
-
-func (u *units) SystemdRestart(ctx context.Context, in gen.SystemdRestartInput) (gen.SystemdRestartResult, error) {
-	return gen.SystemdRestartResult{Results: u.changeUnits(ctx, gen.SystemdRestartName, in.Units, false, in.DryRun)}, nil
-}
-
-func (u *units) SystemdReload(ctx context.Context, in gen.SystemdReloadInput) (gen.SystemdReloadResult, error) {
-	return gen.SystemdReloadResult{Results: u.changeUnits(ctx, gen.SystemdReloadName, in.Units, false, in.DryRun)}, nil
-}
-
-func (u *units) SystemdEnable(ctx context.Context, in gen.SystemdEnableInput) (gen.SystemdEnableResult, error) {
-	return gen.SystemdEnableResult{Results: u.changeUnits(ctx, gen.SystemdEnableName, in.Units, in.Now, in.DryRun)}, nil
-}
-
-func (u *units) SystemdDisable(ctx context.Context, in gen.SystemdDisableInput) (gen.SystemdDisableResult, error) {
-	return gen.SystemdDisableResult{Results: u.changeUnits(ctx, gen.SystemdDisableName, in.Units, in.Now, in.DryRun)}, nil
-}
-
-func (u *units) SystemdDaemonReload(ctx context.Context, in gen.SystemdDaemonReloadInput) (gen.SystemdDaemonReloadResult, error) {
-	a := u.change(ctx, gen.Request{Tool: gen.SystemdDaemonReloadName, Targets: []string{"systemd"}}, in.DryRun)
-	return gen.SystemdDaemonReloadResult{ActionResult: a.Result(0)}, nil
-}
-
-func (m machine) DockerRestart(ctx context.Context, in gen.DockerRestartInput) (gen.DockerRestartResult, error) {
-	a := m.change(ctx, gen.Request{Tool: gen.DockerRestartName, Targets: []string{in.Container}}, in.DryRun)
-	return gen.DockerRestartResult{Container: a.Steps[0].Name, ActionResult: a.Result(0)}, nil
-}
-
-func (m machine) ExecuteEnvironmentFix(ctx context.Context, in gen.ExecuteEnvironmentFixInput) (gen.ExecuteEnvironmentFixResult, error) {
-	a := m.change(ctx, gen.Request{Tool: gen.ExecuteEnvironmentFixName, Targets: []string{in.Action}}, in.DryRun)
-	return gen.ExecuteEnvironmentFixResult{Fix: a.Steps[0].Asked, Target: a.Steps[0].Name, ActionResult: a.Result(0)}, nil
+	return acted, nil
 }
 
 func (m machine) ActionStatus(ctx context.Context, in gen.ActionStatusInput) (gen.ActionStatusResult, error) {

@@ -134,7 +134,10 @@ func (s Sources) ago(ctx context.Context, d time.Duration) time.Time {
 // New implements every tool.
 func New(sources Sources) *gen.Toolsets {
 	m := sources.machine()
-	return &gen.Toolsets{VPS: &vps{sources: sources, thresholds: m.thresholds}, Systemd: m.units, Host: m, Devops: m, Fleet: sources.Fleet(), Supervisor: sources.Desk}
+	return &gen.Toolsets{
+		VPS: &vps{sources: sources, thresholds: m.thresholds}, Systemd: m.units, Host: m, Devops: m, Fleet: sources.Fleet(),
+		Supervisor: sources.Desk, Act: sources.act,
+	}
 }
 
 func (s Sources) machine() machine { return machine{&units{s, s.settings.Thresholds}} }

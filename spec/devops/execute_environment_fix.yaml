@@ -6,6 +6,28 @@ details: |
   [Allowing fixes](../../actions.md#named-fixes) says how to configure one.
 effect: change
 deadline: action
+action:
+  targets: action
+  echo: fix
+  does: {unit: [restart], container: [restart], directory: [empty], journal: [vacuum]}
+  decisions:
+    - it: refuses a fix that is not configured, even under a bypass
+      config: {bypass_permissions: true}
+      input: {action: mend}
+      decision: deny
+      rule: fixes
+    - it: allows a fix whose level is off
+      config: {fixes: [{name: mend, unit: app}]}
+      input: {action: mend}
+      step: {name: app.service}
+      decision: allow
+      rule: fixes.mend
+    - it: asks if the level does
+      config: {permissions: {restart: ask}, fixes: [{name: mend, unit: app}]}
+      input: {action: mend}
+      step: {name: app.service}
+      decision: ask
+      rule: permissions.restart
 input:
   action: {type: string, max: 255, doc: "Its name, such as restart_redis, restart_postgres or clear_cache."}
   dry_run: {type: boolean, default: false, doc: "Only show the decision, and what would be touched."}

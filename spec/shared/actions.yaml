@@ -7,6 +7,7 @@ types:
       tool: {type: string, doc: The tool.}
       targets: {type: list of string, doc: "The units, the container or the fix, as they were asked for."}
       now: {type: boolean, optional: true, doc: Also start or stop.}
+      arguments: {type: json, optional: true, doc: "Its other arguments, where they differ from their defaults."}
   TargetType:
     type: enum
     doc: What is changed.
@@ -16,6 +17,7 @@ types:
     doc: One thing that an action would do.
     fields:
       verb: {type: Verb}
+      type: {type: TargetType, optional: true, doc: "Set for a job that is a part of another action, such as the reload after an edit."}
       name: {type: string, doc: "To what: its own name, and no alias."}
       aliases: {type: list of string, optional: true, doc: A unit's other names.}
       through: {type: string, optional: true, doc: The unit that leads to this. Absent for what was asked for.}
@@ -35,6 +37,15 @@ types:
       touches: {type: list of Touch, doc: All that would happen.}
       problem: {type: string, optional: true, doc: Why it cannot be done.}
       detail: {type: string, optional: true, doc: "How much a directory or the journal holds, or a call's arguments."}
+      binding: {type: string, optional: true, doc: "What an approval is bound to, such as a file's hash."}
+      notice: {type: Notice, inline: true}
+      kept:
+        type: object
+        optional: true
+        doc: What an undo needs.
+        fields:
+          by: {type: string, doc: The tool whose undo reads it.}
+          data: {type: json, doc: As that tool's spec says.}
   ActionStatus:
     type: enum
     doc: How an action stands.
@@ -64,6 +75,7 @@ types:
       action: {type: string, optional: true, doc: "What was done, such as started or enabled+started."}
       error: {type: string, optional: true, doc: Why it was not.}
       state: {type: string, optional: true, doc: "What the evidence shows afterwards, or in a dry run now."}
+      verified: {type: Verification, optional: true}
       diagnosis: {type: list of Finding, optional: true, doc: "Triage's findings about a failure, root cause first."}
       unfinished: {type: UnfinishedJob, optional: true, doc: "Set until the job's end is known, which action_status then gives."}
   ActionResult:
@@ -75,6 +87,7 @@ types:
       decision: {type: Decision, doc: For the request as a whole.}
       rule: {type: string, doc: The setting or rule that decided.}
       touches: {type: list of Touch, optional: true, doc: "All that would happen: in a dry run, and while it waits for a person."}
+      notice: {type: Notice, inline: true}
       approver: {type: string, optional: true, doc: Who approved or rejected it.}
       warning: {type: string, optional: true, doc: That permissions are bypassed.}
   UnitActionResult:
@@ -83,6 +96,19 @@ types:
     fields:
       unit: {type: string, doc: Its own name.}
       result: {type: ActionResult, inline: true}
+  TargetResult:
+    type: object
+    doc: How it went for one target.
+    fields:
+      target: {type: string, doc: Its own name.}
+      result: {type: ActionResult, inline: true}
+  Acted:
+    type: object
+    doc: The gate's answer for one target, before a tool gives it its own shape.
+    fields:
+      asked: {type: string, doc: As it was asked for.}
+      name: {type: string, doc: Its own name.}
+      result: {type: ActionResult}
   ActionReport:
     type: object
     doc: How an action stands.
@@ -133,6 +159,7 @@ types:
       rule: {type: string, doc: The setting or rule that decided.}
       reason: {type: string, optional: true, doc: Why it was refused or rejected.}
       approver: {type: string, optional: true, doc: Who approved or rejected it.}
+      askedAt: {type: Time, optional: true, doc: When the request was first resolved.}
       steps: {type: list of Step, doc: What the request came to.}
       until: {type: Time, optional: true, doc: "When a request expires, or by when an action will have ended."}
       origin: {type: Origin, optional: true}

@@ -18,6 +18,12 @@ types:
       empty: emptied
       vacuum: vacuumed
       call: called
+  Glob:
+    type: string
+    max: 4096
+    pattern: ^/
+    means: an absolute path, in which * stands for any part of a name and ** for any directories
+    doc: It covers what it matches, and all below that.
   Rule:
     type: object
     doc: A decision for some units or containers. Of several rules that match, the strictest wins.
@@ -26,22 +32,17 @@ types:
       containers: {type: list of Label, optional: true, doc: "The containers that it is for, in whose names * is a wildcard."}
       actions: {type: list of Verb, optional: true, doc: "What it is for, if not everything."}
       decision: {type: Decision}
-  Permissions:
+  Permissions: # the spec of each action adds its key
     type: object
     doc: What an assistant may see and do. [The gate](../../gate.md) explains it.
     fields:
       read: {type: boolean, default: true, doc: "If false, of the tools that read only the ten verdicts and action_status are left."}
-      restart: {type: Decision, default: deny, doc: Restarting or reloading a unit that runs.}
-      start_stop: {type: Decision, default: deny, doc: Starting or stopping a unit.}
-      enable_disable: {type: Decision, default: deny, doc: Changing what starts at boot.}
-      daemon_reload: {type: Decision, default: deny, doc: Having systemd read its unit files again.}
-      docker_restart: {type: Decision, default: deny, doc: Restarting a container.}
       whitelist: {type: list of UnitPattern, default: [], doc: "If not empty, no other unit may be changed."}
       blacklist:
         type: list of UnitPattern
         doc: Units that may not be changed, and whose files and logs are withheld. Yours replaces the default.
         default: [sshd.service, firewalld.service, iptables.service, nftables.service, systemd-*.service, dbus.service, polkit.service]
-      rules: {type: list of Rule, maxItems: 200, default: [], doc: Decisions that take the place of the levels above.}
+      rules: {type: list of Rule, maxItems: 200, default: [], doc: Decisions that take the place of the levels.}
       rate_limit:
         type: object
         doc: How many actions may run, counted across all processes that share the store.

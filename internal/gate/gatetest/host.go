@@ -10,6 +10,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/config"
+	"guardian/internal/gate"
 	"guardian/internal/unitname"
 )
 
@@ -24,7 +25,8 @@ type Host struct {
 }
 
 // Resolve takes a name for a unit's own.
-func (h *Host) Resolve(_ context.Context, r gen.Request, p config.Policy) (steps []gen.Step) {
+func (h *Host) Resolve(_ context.Context, r gen.Request, p config.Policy, _ gate.Asked) gate.Plan {
+	var steps []gen.Step
 	verbs := map[string]gen.Verb{gen.SystemdStopName: gen.VerbStop, gen.SystemdStartName: gen.VerbStart, gen.SystemdEnableName: gen.VerbEnable}
 	for _, name := range r.Targets {
 		step, verb := gen.Step{Asked: name, Type: gen.TargetTypeUnit, Name: name}, gen.VerbRestart
@@ -42,8 +44,17 @@ func (h *Host) Resolve(_ context.Context, r gen.Request, p config.Policy) (steps
 		step.Touches = append(step.Touches, h.Brings...)
 		steps = append(steps, step)
 	}
-	return steps
+	return plan{h, steps}
 }
+
+type plan struct {
+	*Host
+	steps []gen.Step
+}
+
+func (p plan) Steps() []gen.Step         { return p.steps }
+func (plan) Check(context.Context) error { return nil }
+func (plan) ExtraTime() time.Duration    { return 0 }
 
 func targetOf(fix gen.Fix) (gen.TargetType, string, gen.Verb) {
 	switch {
@@ -58,7 +69,8 @@ func targetOf(fix gen.Fix) (gen.TargetType, string, gen.Verb) {
 }
 
 // Act notes each step's name.
-func (h *Host) Act(_ context.Context, steps []gen.Step, _ config.Policy) (outcomes []gen.Outcome) {
+func (p plan) Act(context.Context) (outcomes []gen.Outcome) {
+	h, steps := p.Host, p.steps
 	h.Lock()
 	defer h.Unlock()
 	if h.During != nil {
@@ -76,6 +88,9 @@ func (h *Host) Review(_ context.Context, step gen.Step, _ gen.UnfinishedJob, _ c
 	defer h.Unlock()
 	return h.outcome(step), !h.Slow[step.Name]
 }
+
+// Interrupted can never tell.
+func (*Host) Interrupted(context.Context, gen.Step, config.Policy) (string, error) { return "", nil }
 
 func (h *Host) outcome(step gen.Step) gen.Outcome {
 	switch {

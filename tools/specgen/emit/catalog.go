@@ -33,16 +33,22 @@ func (e *emitter) registrations(f *jen.File) {
 		f.Commentf("%sToolset is what the specs in spec/%s ask for.", spec.GoName(name), name)
 		f.Type().Id(spec.GoName(name) + "Toolset").InterfaceFunc(func(g *jen.Group) {
 			for _, t := range e.Tools {
-				if t.Toolset == name {
+				if t.Toolset == name && t.Action == nil {
 					g.Id(t.GoName).Params(ctx, jen.Id("input").Id(t.Arguments.GoName)).Params(jen.Id(t.Result.GoName), jen.Error())
 				}
 			}
 		})
 	}
 	f.Comment("Toolsets holds an implementation of every tool.")
-	f.Type().Id("Toolsets").Struct(each(e.toolsets(), func(name string) jen.Code {
-		return jen.Id(spec.GoName(name)).Id(spec.GoName(name) + "Toolset")
-	})...)
+	f.Type().Id("Toolsets").StructFunc(func(g *jen.Group) {
+		for _, name := range e.toolsets() {
+			g.Id(spec.GoName(name)).Id(spec.GoName(name) + "Toolset")
+		}
+		if len(e.Actions()) > 0 {
+			g.Comment("Act takes any action to the gate. It answers for each target, of which there is at least one.")
+			g.Id("Act").Func().Params(ctx, jen.Id("tool string, input any, dryRun bool")).Id("([]Acted, error)")
+		}
+	})
 
 	f.Comment("Tools is the catalog.")
 	f.Var().Id("Tools").Op("=").Index().Id("Tool").Add(lines(each(e.Tools, func(t *spec.Tool) jen.Code {
@@ -51,6 +57,10 @@ func (e *emitter) registrations(f *jen.File) {
 }
 
 func registration(t *spec.Tool, call *jen.Statement) jen.Code {
+	body := []jen.Code{jen.Return(jen.Id("toolsets").Dot(spec.GoName(t.Toolset)).Dot(t.GoName).Call(jen.Id("ctx"), jen.Id("input")))}
+	if t.Action != nil {
+		body = actionBinding(t)
+	}
 	return lines(
 		key("Tool", jen.Qual(mcpPath, "Tool").Add(lines(
 			key("Name", jen.Id(t.GoName+"Name")),
@@ -70,11 +80,10 @@ func registration(t *spec.Tool, call *jen.Statement) jen.Code {
 		key("AcceptedSchema", jen.Lit(toolSchema(t, "accepted"))),
 		key("ResultSchema", jen.Lit(toolSchema(t, "result"))),
 		key("OutlinedSchema", jen.Lit(toolSchema(t, "outlined"))),
-		key("Call", call.Clone().Block(
+		key("Call", call.Clone().Block(append([]jen.Code{
 			jen.Var().Id("input").Id(t.Arguments.GoName),
 			jen.If(jen.Id("err := decode(&input)"), jen.Id("err != nil")).Block(jen.Return(jen.Nil(), jen.Err())),
-			jen.Return(jen.Id("toolsets").Dot(spec.GoName(t.Toolset)).Dot(t.GoName).Call(jen.Id("ctx"), jen.Id("input"))),
-		)),
+		}, body...)...)),
 	)
 }
 

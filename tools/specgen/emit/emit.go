@@ -58,6 +58,10 @@ func All(catalog *spec.Catalog) (Files, error) {
 			}
 		})
 	}
+	if len(e.Actions()) > 0 {
+		e.goFile("actions.go", e.actionTable)
+		e.goFile("actions_test.go", e.decisionSpecs)
+	}
 	if len(e.Routes) > 0 {
 		e.goFile("routes.go", e.routeTable)
 		e.openAPI()

@@ -21,6 +21,7 @@ type Tool struct {
 	Sealed      bool                `json:"sealed,omitempty" jsonschema_description:"Served under --sealed: it needs no socket, child process or write."`
 	Evidence    []string            `json:"evidence,omitempty" jsonschema_description:"The evidence that the classifier takes, in order."`
 	Package     string              `json:"package,omitempty" jsonschema:"enum=classify,enum=triage" jsonschema_description:"The package in internal/ that has its classifier. By default classify."`
+	Action      *Action             `json:"action,omitempty" jsonschema_description:"Its row in the table of actions, if it changes the host."`
 	Input       Ordered[*Shape]     `json:"input" jsonschema_description:"The arguments."`
 	Statuses    Ordered[string]     `json:"statuses,omitempty" jsonschema_description:"Each status and its meaning, in order of precedence. A tool that judges nothing has none."`
 	Thresholds  Ordered[*Threshold] `json:"thresholds,omitempty"`

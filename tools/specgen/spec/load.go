@@ -47,7 +47,10 @@ func Load(repository fs.FS) (*Catalog, error) {
 		return nil, errors.New("spec/logrules/ordinary.yaml is missing")
 	}
 	// Each step relies on the one before it.
-	for _, step := range []func(){c.attachKinds, c.defineThresholds, c.resolveShapes, c.resolveKinds, c.resolveRoutes, c.checkSamples, c.resolveAlertRules} {
+	for _, step := range []func(){
+		c.attachKinds, c.defineThresholds, c.extendShared, c.resolveShapes, c.resolveActions, c.resolveKinds, c.resolveRoutes,
+		c.checkSamples, c.resolveAlertRules,
+	} {
 		if c.faults == nil {
 			step()
 		}

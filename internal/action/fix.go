@@ -1,0 +1,44 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"guardian/gen"
+)
+
+// ExecuteEnvironmentFix runs an entry of the config's fixes.
+func (a Actor) ExecuteEnvironmentFix(ctx context.Context, _ gen.ExecuteEnvironmentFixInput, t *Task) (Change, error) {
+	i := slices.IndexFunc(a.Policy.Fixes, func(f gen.Fix) bool { return f.Name == t.Target })
+	if i < 0 {
+		return Change{}, errors.New("there is no such fix")
+	}
+	switch fix := a.Policy.Fixes[i]; {
+	case fix.Unit != nil:
+		return a.resolveUnit(ctx, t, *fix.Unit)
+	case fix.Container != nil:
+		return a.resolveRestart(ctx, t, *fix.Container)
+	case fix.Directory != nil:
+		return a.resolveEmptying(ctx, t, *fix.Directory)
+	case fix.Journal != nil:
+		return a.resolveVacuum(t, *fix.Journal), nil
+	}
+	return Change{}, errors.New("the fix has no target")
+}
+
+func (a Actor) resolveEmptying(ctx context.Context, t *Task, dir string) (Change, error) {
+	t.Describe(gen.TargetTypeDirectory, dir, gen.VerbEmpty)
+	holds, err := a.Survey(ctx, dir)
+	if err != nil {
+		return Change{}, err
+	}
+	t.Detail = &holds
+	return Change{Apply: func(ctx context.Context) (Verify, error) { return a.empty(ctx, dir) }}, nil
+}
+
+func (a Actor) resolveVacuum(t *Task, size string) Change {
+	t.Describe(gen.TargetTypeJournal, "the journal", gen.VerbVacuum)
+	t.ID, t.Detail = &size, new("down to "+size)
+	return Change{Apply: func(ctx context.Context) (Verify, error) { return a.vacuum(ctx, size) }}
+}

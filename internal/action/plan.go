@@ -1,0 +1,155 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/crash"
+	"guardian/internal/evidence"
+	"guardian/internal/target"
+)
+
+// A Plan is a request that has been resolved: a task and a change for each of its targets.
+type Plan struct {
+	actor   Actor
+	tasks   []*Task
+	changes []Change
+
+	looked sync.Once
+	sight  Sight
+}
+
+// Asked is when a request was first made. At an approval it also has the steps that the person saw.
+type Asked struct {
+	At    time.Time
+	Steps []gen.Step
+}
+
+// Plan resolves a request, starting from a step for each target as it was typed. It changes nothing.
+func (a Actor) Plan(ctx context.Context, request gen.Request, typed []gen.Step, asked Asked) *Plan {
+	p := &Plan{actor: a}
+	for i, step := range typed {
+		t := &Task{Step: step, Target: request.Targets[i], AskedAt: asked.At, plan: p}
+		if i < len(asked.Steps) {
+			t.Earlier = &asked.Steps[i]
+		}
+		change, err := gen.ResolveAction[*Task, Change](ctx, a, request.Tool, decoder(request), t)
+		if err != nil {
+			t.Problem = new(Sentence(err))
+		}
+		p.tasks, p.changes = append(p.tasks, t), append(p.changes, change)
+	}
+	return p
+}
+
+// Steps are as they stand now: Check and Run may add to them.
+func (p *Plan) Steps() (steps []gen.Step) {
+	for _, t := range p.tasks {
+		steps = append(steps, t.Step)
+	}
+	return steps
+}
+
+func (p *Plan) before(ctx context.Context) Sight {
+	p.looked.Do(func() { p.sight = p.actor.Observe(ctx) })
+	return p.sight
+}
+
+// Check gives the first reason not to go ahead. It changes nothing.
+func (p *Plan) Check(ctx context.Context) error {
+	for i, change := range p.changes {
+		if change.Check == nil {
+			continue
+		}
+		if err := change.Check(ctx); err != nil {
+			return errors.New(p.tasks[i].Name + ": " + Sentence(err))
+		}
+	}
+	return nil
+}
+
+// ExtraTime is how much longer than the actor's Longest the plan can take.
+func (p *Plan) ExtraTime() (extra time.Duration) {
+	for _, change := range p.changes {
+		if extra += change.ExtraTime; change.Revert != nil {
+			extra += 2*observeTime + p.actor.Longest()
+		}
+	}
+	return extra
+}
+
+// Run does the steps in their order, and then verifies them all at once. A step that fails does not stop the next.
+func (p *Plan) Run(ctx context.Context) []gen.Outcome {
+	a, deadline := p.actor, p.actor.Deadline
+	for _, change := range p.changes {
+		if deadline += change.ExtraTime; change.Revert != nil {
+			p.before(ctx)
+		}
+	}
+	acting, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
+	var checks []Verify
+	dropped, tried := target.Dropped(acting, a.Files.Target), 0
+	for _, change := range p.changes {
+		verify, err := Verify(nil), errors.New("it was not tried, because the steps before it took all the time")
+		if dropped() {
+			err = errors.New("it was not tried, because the connection to the host was lost")
+		} else if acting.Err() == nil {
+			verify, err = change.try(acting)
+			tried++
+		}
+		if err != nil {
+			verify = func(context.Context) (string, error) { return "", err }
+		} else if change.Revert != nil {
+			verify = p.revertingIfWorse(ctx, verify, change.Revert)
+		}
+		checks = append(checks, verify)
+	}
+	verifying, cancel := context.WithTimeout(ctx, a.Settle+verifyTime)
+	defer cancel()
+	outcomes, _ := evidence.Each(ctx, checks, len(checks), func(_ context.Context, verify Verify) (gen.Outcome, error) {
+		return outcome(crash.Value("its check", func() (string, error) { return verify(verifying) })), nil
+	})
+	for i, t := range p.tasks {
+		switch {
+		case i < tried && dropped():
+			lost := errors.New("the connection to the host was lost. Check its state before you ask again")
+			outcomes[i] = outcome("", errors.Join(errUnknown, lost))
+		case outcomes[i].Success:
+			outcomes[i].Action = new(done(t.Step))
+		}
+	}
+	return outcomes
+}
+
+// try is Apply, with a panic as its error, so that the other steps keep their outcomes.
+func (c Change) try(ctx context.Context) (Verify, error) {
+	if c.Apply == nil {
+		return nil, errUnknownStep
+	}
+	return crash.Value("the step", func() (Verify, error) { return c.Apply(ctx) })
+}
+
+// revertingIfWorse extends a verification to the sites, and takes the change back if either fails. The look and the way back
+// have time of their own, within the action's context.
+func (p *Plan) revertingIfWorse(action context.Context, verify Verify, revert func(context.Context) error) Verify {
+	return func(ctx context.Context) (string, error) {
+		state, err := verify(ctx)
+		if err == nil {
+			err = Worse(p.before(action), p.actor.Observe(action))
+		}
+		if err == nil {
+			return state, nil
+		}
+		reverting, cancel := context.WithTimeout(action, p.actor.Longest())
+		defer cancel()
+		if failed := revert(reverting); failed != nil {
+			return state, fmt.Errorf("%w; and the change could not be taken back: %w", err, failed)
+		}
+		return "as it was before", fmt.Errorf("%w; so the change was taken back", err)
+	}
+}

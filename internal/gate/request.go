@@ -1,0 +1,89 @@
+package gate
+
+import (
+	"bytes"
+	"reflect"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen"
+	"guardian/internal/action"
+	"guardian/internal/redact"
+	"guardian/internal/unitname"
+)
+
+// NewRequest is the request that a call of an action's tool makes.
+func NewRequest(tool string, arguments any) (gen.Request, error) {
+	return action.RequestOf(tool, arguments)
+}
+
+// RequestOf is the request that a fix's call makes. A call that names no target gives a request that the gate refuses.
+func RequestOf(call gen.NextStep) gen.Request {
+	request, _ := action.RequestOf(*call.Tool, call.Arguments)
+	return request
+}
+
+// Arguments are those of the call that makes a request of a host, which is nil for this machine.
+func Arguments(r gen.Request, host *string) []byte {
+	arguments, _ := action.ArgumentsOf(r, host) // empty, if they cannot be read
+	return arguments
+}
+
+// ParseRequest is the reverse. It takes no argument but the target, and no host but its own.
+func (g *Gate) ParseRequest(call gen.Call) (gen.Request, bool) {
+	var a gen.NextStepArguments
+	if json.Unmarshal(call.Args, &a, json.RejectUnknownMembers(true)) != nil || (a.Host != nil && !g.Owns(gen.AuditRecord{Host: a.Host})) {
+		return gen.Request{}, false
+	}
+	request, err := action.RequestOf(call.Tool, a)
+	return request, err == nil && request.Arguments == nil
+}
+
+// Is tells whether the action is of exactly this request.
+func (a Action) Is(request gen.Request) bool {
+	own := a.Request
+	same := bytes.Equal(canonical(own.Arguments), canonical(request.Arguments))
+	own.Arguments, request.Arguments = nil, nil
+	return same && reflect.DeepEqual(own, request)
+}
+
+// redactedArguments takes the secrets out of each argument that is text.
+func redactedArguments(arguments jsontext.Value) jsontext.Value {
+	var members map[string]jsontext.Value
+	if json.Unmarshal(arguments, &members) != nil {
+		return nil
+	}
+	for name, value := range members {
+		if text := ""; json.Unmarshal(value, &text) == nil {
+			members[name], _ = json.Marshal(redact.Text(text), jsontext.AllowInvalidUTF8(true)) // a string
+		}
+	}
+	redacted, _ := json.Marshal(members, json.Deterministic(true)) // it has just been read as JSON
+	return redacted
+}
+
+// canonical spells JSON in one way, whatever has stored it. What is no JSON stays as it is.
+func canonical(value jsontext.Value) jsontext.Value {
+	value = value.Clone()
+	_ = value.Canonicalize(jsontext.CanonicalizeRawInts(false))
+	return value
+}
+
+// Unresolved is the steps of a request as it was typed, made safe to show.
+func Unresolved(request gen.Request) (steps []gen.Step) {
+	kind, _ := action.KindOf(request.Tool)
+	own := ownJob(kind)
+	for _, target := range request.Targets {
+		step := gen.Step{Asked: redact.Line(target), Type: own.Type, Name: redact.Line(target), Verbs: []gen.Verb{own.Verb}}
+		if own.Type == gen.TargetTypeUnit && kind.TakesList && unitname.Valid(target, false) {
+			step.Name = unitname.Full(target)
+		}
+		// The job goes first. Enabling reloads systemd, after which the job might no longer be the one that was judged.
+		if request.Now != nil && *request.Now {
+			step.Verbs = []gen.Verb{kind.Now, own.Verb}
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
