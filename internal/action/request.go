@@ -50,7 +50,7 @@ func RequestOf(tool string, arguments any) (gen.Request, error) {
 		return name == kind.Targets || name == "host" || name == "dry_run" || string(value) == "null" || bytes.Equal(value, defaults[name])
 	})
 	if len(given) > 0 {
-		request.Arguments = encode(given)
+		request.Arguments = new(encode(given))
 	}
 	return request, nil
 }
@@ -59,7 +59,7 @@ func RequestOf(tool string, arguments any) (gen.Request, error) {
 func ArgumentsOf(request gen.Request, host *string) (jsontext.Value, error) {
 	all := members{}
 	if request.Arguments != nil {
-		if err := json.Unmarshal(request.Arguments, &all); err != nil || all == nil {
+		if err := json.Unmarshal(*request.Arguments, &all); err != nil || all == nil {
 			return encode(members{}), errors.New("its arguments cannot be read")
 		}
 	}

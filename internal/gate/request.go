@@ -49,9 +49,9 @@ func (a Action) Is(request gen.Request) bool {
 }
 
 // redactedArguments takes the secrets out of each argument that is text.
-func redactedArguments(arguments jsontext.Value) jsontext.Value {
+func redactedArguments(arguments *jsontext.Value) *jsontext.Value {
 	var members map[string]jsontext.Value
-	if json.Unmarshal(arguments, &members) != nil {
+	if arguments == nil || json.Unmarshal(*arguments, &members) != nil {
 		return nil
 	}
 	for name, value := range members {
@@ -60,12 +60,15 @@ func redactedArguments(arguments jsontext.Value) jsontext.Value {
 		}
 	}
 	redacted, _ := json.Marshal(members, json.Deterministic(true)) // it has just been read as JSON
-	return redacted
+	return new(jsontext.Value(redacted))
 }
 
 // canonical spells JSON in one way, whatever has stored it. What is no JSON stays as it is.
-func canonical(value jsontext.Value) jsontext.Value {
-	value = value.Clone()
+func canonical(given *jsontext.Value) jsontext.Value {
+	if given == nil {
+		return nil
+	}
+	value := given.Clone()
 	_ = value.Canonicalize(jsontext.CanonicalizeRawInts(false))
 	return value
 }
