@@ -28,7 +28,6 @@ type Tool struct {
 // DevopsToolset is what the specs in spec/devops ask for.
 type DevopsToolset interface {
 	ActionStatus(ctx context.Context, input ActionStatusInput) (ActionStatusResult, error)
-	ExecuteEnvironmentFix(ctx context.Context, input ExecuteEnvironmentFixInput) (ExecuteEnvironmentFixResult, error)
 	GetSystemStatus(ctx context.Context, input GetSystemStatusInput) (GetSystemStatusResult, error)
 	ReadEnvironmentLogs(ctx context.Context, input ReadEnvironmentLogsInput) (ReadEnvironmentLogsResult, error)
 }
@@ -45,7 +44,6 @@ type HostToolset interface {
 	HostDisks(ctx context.Context, input HostDisksInput) (HostDisksResult, error)
 	DockerContainers(ctx context.Context, input DockerContainersInput) (DockerContainersResult, error)
 	DockerLogs(ctx context.Context, input DockerLogsInput) (DockerLogsResult, error)
-	DockerRestart(ctx context.Context, input DockerRestartInput) (DockerRestartResult, error)
 	HostHistory(ctx context.Context, input HostHistoryInput) (HostHistoryResult, error)
 	HostIncidents(ctx context.Context, input HostIncidentsInput) (HostIncidentsResult, error)
 	HostMap(ctx context.Context, input HostMapInput) (HostMapResult, error)
@@ -75,21 +73,14 @@ type SystemdToolset interface {
 	SystemdAnalyzeBoot(ctx context.Context, input SystemdAnalyzeBootInput) (SystemdAnalyzeBootResult, error)
 	SystemdBootLog(ctx context.Context, input SystemdBootLogInput) (SystemdBootLogResult, error)
 	SystemdCatUnit(ctx context.Context, input SystemdCatUnitInput) (SystemdCatUnitResult, error)
-	SystemdDaemonReload(ctx context.Context, input SystemdDaemonReloadInput) (SystemdDaemonReloadResult, error)
 	SystemdDependencies(ctx context.Context, input SystemdDependenciesInput) (SystemdDependenciesResult, error)
 	SystemdDiagnose(ctx context.Context, input SystemdDiagnoseInput) (SystemdDiagnoseResult, error)
-	SystemdDisable(ctx context.Context, input SystemdDisableInput) (SystemdDisableResult, error)
-	SystemdEnable(ctx context.Context, input SystemdEnableInput) (SystemdEnableResult, error)
 	SystemdFailedUnits(ctx context.Context, input SystemdFailedUnitsInput) (SystemdFailedUnitsResult, error)
 	SystemdHealth(ctx context.Context, input SystemdHealthInput) (SystemdHealthResult, error)
 	SystemdJournalQuery(ctx context.Context, input SystemdJournalQueryInput) (SystemdJournalQueryResult, error)
 	SystemdJournalTail(ctx context.Context, input SystemdJournalTailInput) (SystemdJournalTailResult, error)
 	SystemdListUnits(ctx context.Context, input SystemdListUnitsInput) (SystemdListUnitsResult, error)
-	SystemdReload(ctx context.Context, input SystemdReloadInput) (SystemdReloadResult, error)
-	SystemdRestart(ctx context.Context, input SystemdRestartInput) (SystemdRestartResult, error)
 	SystemdSampleResources(ctx context.Context, input SystemdSampleResourcesInput) (SystemdSampleResourcesResult, error)
-	SystemdStart(ctx context.Context, input SystemdStartInput) (SystemdStartResult, error)
-	SystemdStop(ctx context.Context, input SystemdStopInput) (SystemdStopResult, error)
 	SystemdTimers(ctx context.Context, input SystemdTimersInput) (SystemdTimersResult, error)
 	SystemdUnitResources(ctx context.Context, input SystemdUnitResourcesInput) (SystemdUnitResourcesResult, error)
 	SystemdUnitStatus(ctx context.Context, input SystemdUnitStatusInput) (SystemdUnitStatusResult, error)
@@ -117,6 +108,8 @@ type Toolsets struct {
 	Supervisor SupervisorToolset
 	Systemd    SystemdToolset
 	VPS        VPSToolset
+	// Act takes any action to the gate. It answers for each target, of which there is at least one.
+	Act func(ctx context.Context, tool string, input any, dryRun bool) ([]Acted, error)
 }
 
 // Tools is the catalog.
@@ -168,7 +161,15 @@ var Tools = []Tool{
 			if err := decode(&input); err != nil {
 				return nil, err
 			}
-			return toolsets.Devops.ExecuteEnvironmentFix(ctx, input)
+			acted, err := toolsets.Act(ctx, ExecuteEnvironmentFixName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result ExecuteEnvironmentFixResult
+			result.Fix = acted[0].Asked
+			result.Target = acted[0].Name
+			result.ActionResult = acted[0].Result
+			return result, nil
 		},
 	},
 	{
@@ -393,7 +394,14 @@ var Tools = []Tool{
 			if err := decode(&input); err != nil {
 				return nil, err
 			}
-			return toolsets.Host.DockerRestart(ctx, input)
+			acted, err := toolsets.Act(ctx, DockerRestartName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result DockerRestartResult
+			result.Container = acted[0].Name
+			result.ActionResult = acted[0].Result
+			return result, nil
 		},
 	},
 	{
@@ -943,7 +951,13 @@ var Tools = []Tool{
 			if err := decode(&input); err != nil {
 				return nil, err
 			}
-			return toolsets.Systemd.SystemdDaemonReload(ctx, input)
+			acted, err := toolsets.Act(ctx, SystemdDaemonReloadName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result SystemdDaemonReloadResult
+			result.ActionResult = acted[0].Result
+			return result, nil
 		},
 	},
 	{
@@ -1018,7 +1032,15 @@ var Tools = []Tool{
 			if err := decode(&input); err != nil {
 				return nil, err
 			}
-			return toolsets.Systemd.SystemdDisable(ctx, input)
+			acted, err := toolsets.Act(ctx, SystemdDisableName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result SystemdDisableResult
+			for _, a := range acted {
+				result.Results = append(result.Results, UnitActionResult{a.Name, a.Result})
+			}
+			return result, nil
 		},
 	},
 	{
@@ -1043,7 +1065,15 @@ var Tools = []Tool{
 			if err := decode(&input); err != nil {
 				return nil, err
 			}
-			return toolsets.Systemd.SystemdEnable(ctx, input)
+			acted, err := toolsets.Act(ctx, SystemdEnableName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result SystemdEnableResult
+			for _, a := range acted {
+				result.Results = append(result.Results, UnitActionResult{a.Name, a.Result})
+			}
+			return result, nil
 		},
 	},
 	{
@@ -1193,7 +1223,15 @@ var Tools = []Tool{
 			if err := decode(&input); err != nil {
 				return nil, err
 			}
-			return toolsets.Systemd.SystemdReload(ctx, input)
+			acted, err := toolsets.Act(ctx, SystemdReloadName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result SystemdReloadResult
+			for _, a := range acted {
+				result.Results = append(result.Results, UnitActionResult{a.Name, a.Result})
+			}
+			return result, nil
 		},
 	},
 	{
@@ -1218,7 +1256,15 @@ var Tools = []Tool{
 			if err := decode(&input); err != nil {
 				return nil, err
 			}
-			return toolsets.Systemd.SystemdRestart(ctx, input)
+			acted, err := toolsets.Act(ctx, SystemdRestartName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result SystemdRestartResult
+			for _, a := range acted {
+				result.Results = append(result.Results, UnitActionResult{a.Name, a.Result})
+			}
+			return result, nil
 		},
 	},
 	{
@@ -1268,7 +1314,15 @@ var Tools = []Tool{
 			if err := decode(&input); err != nil {
 				return nil, err
 			}
-			return toolsets.Systemd.SystemdStart(ctx, input)
+			acted, err := toolsets.Act(ctx, SystemdStartName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result SystemdStartResult
+			for _, a := range acted {
+				result.Results = append(result.Results, UnitActionResult{a.Name, a.Result})
+			}
+			return result, nil
 		},
 	},
 	{
@@ -1293,7 +1347,15 @@ var Tools = []Tool{
 			if err := decode(&input); err != nil {
 				return nil, err
 			}
-			return toolsets.Systemd.SystemdStop(ctx, input)
+			acted, err := toolsets.Act(ctx, SystemdStopName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result SystemdStopResult
+			for _, a := range acted {
+				result.Results = append(result.Results, UnitActionResult{a.Name, a.Result})
+			}
+			return result, nil
 		},
 	},
 	{

@@ -47,6 +47,8 @@ type Request struct {
 	Targets []string `json:"targets"`
 	// Also start or stop.
 	Now *bool `json:"now,omitzero"`
+	// Its other arguments, where they differ from their defaults.
+	Arguments *jsontext.Value `json:"arguments,omitzero"`
 }
 
 // TargetType: What is changed.
@@ -94,6 +96,8 @@ func (v TargetType) Meaning() string {
 type Touch struct {
 	// What is done to something.
 	Verb Verb `json:"verb"`
+	// Set for a job that is a part of another action, such as the reload after an edit.
+	Type *TargetType `json:"type,omitzero"`
 	// To what: its own name, and no alias.
 	Name string `json:"name"`
 	// A unit's other names.
@@ -128,6 +132,19 @@ type Step struct {
 	Problem *string `json:"problem,omitzero"`
 	// How much a directory or the journal holds, or a call's arguments.
 	Detail *string `json:"detail,omitzero"`
+	// What an approval is bound to, such as a file's hash.
+	Binding *string `json:"binding,omitzero"`
+	Notice
+	// What an undo needs.
+	Kept *StepKept `json:"kept,omitzero"`
+}
+
+// StepKept: What an undo needs.
+type StepKept struct {
+	// The tool whose undo reads it.
+	By string `json:"by"`
+	// As that tool's spec says.
+	Data jsontext.Value `json:"data"`
 }
 
 // ActionStatus: How an action stands.
@@ -207,6 +224,8 @@ type Outcome struct {
 	Error *string `json:"error,omitzero"`
 	// What the evidence shows afterwards, or in a dry run now.
 	State *string `json:"state,omitzero"`
+	// What a fresh triage showed after the change.
+	Verified *Verification `json:"verified,omitzero"`
 	// Triage's findings about a failure, root cause first.
 	Diagnosis []Finding `json:"diagnosis,omitzero"`
 	// Set until the job's end is known, which action_status then gives.
@@ -224,6 +243,7 @@ type ActionResult struct {
 	Rule string `json:"rule"`
 	// All that would happen: in a dry run, and while it waits for a person.
 	Touches []Touch `json:"touches,omitzero"`
+	Notice
 	// Who approved or rejected it.
 	Approver *string `json:"approver,omitzero"`
 	// That permissions are bypassed.
@@ -235,6 +255,23 @@ type UnitActionResult struct {
 	// Its own name.
 	Unit string `json:"unit"`
 	ActionResult
+}
+
+// TargetResult: How it went for one target.
+type TargetResult struct {
+	// Its own name.
+	Target string `json:"target"`
+	ActionResult
+}
+
+// Acted: The gate's answer for one target, before a tool gives it its own shape.
+type Acted struct {
+	// As it was asked for.
+	Asked string `json:"asked"`
+	// Its own name.
+	Name string `json:"name"`
+	// One target's outcome, and the decision behind it.
+	Result ActionResult `json:"result"`
 }
 
 // ActionReport: How an action stands.
@@ -343,6 +380,8 @@ type AuditRecord struct {
 	Reason *string `json:"reason,omitzero"`
 	// Who approved or rejected it.
 	Approver *string `json:"approver,omitzero"`
+	// When the request was first resolved.
+	AskedAt *string `json:"askedAt,omitzero"`
 	// What the request came to.
 	Steps []Step `json:"steps"`
 	// When a request expires, or by when an action will have ended.
@@ -2434,6 +2473,87 @@ type EventsGaps struct {
 	Gap Gap `json:"gap"`
 }
 
+// Concern: A finding of triage, in short.
+type Concern struct {
+	// Its kind.
+	Kind string `json:"kind"`
+	// The name of what it is about.
+	Subject string `json:"subject"`
+	// One line.
+	Summary string `json:"summary"`
+}
+
+// Notice: What a person should know before a change.
+type Notice struct {
+	// The findings that it is meant to mend, root cause first.
+	Why []Concern `json:"why,omitzero"`
+	// The change itself, such as a diff or a list of files.
+	Preview *string `json:"preview,omitzero" text:"multiline"`
+	// The sites that it will interrupt.
+	Interrupts []string `json:"interrupts,omitzero"`
+	// The tests that it has passed, such as its program's config test.
+	Checked []string `json:"checked,omitzero"`
+	// What to beware of, such as a test that could not be run.
+	Warnings []string `json:"warnings,omitzero"`
+	// How it is undone.
+	Undo *string `json:"undo,omitzero"`
+}
+
+// Verification: What a fresh triage showed after the change.
+type Verification struct {
+	// What became of the findings that it was meant to mend.
+	Finding VerificationFinding `json:"finding"`
+	// What is wrong with it or behind it now, root cause first.
+	Now []Concern `json:"now,omitzero"`
+	// The sites and checks behind it that were probed again, and work.
+	Answering []string `json:"answering,omitzero"`
+	// Those that were probed again, and fail.
+	Failing []string `json:"failing,omitzero"`
+	// Those that could not be probed.
+	Unprobed []string `json:"unprobed,omitzero"`
+}
+
+// VerificationFinding: What became of the findings that it was meant to mend.
+type VerificationFinding string
+
+const (
+	VerificationFindingGone     VerificationFinding = "gone"
+	VerificationFindingRemains  VerificationFinding = "remains"
+	VerificationFindingReplaced VerificationFinding = "replaced"
+	VerificationFindingNew      VerificationFinding = "new"
+	VerificationFindingNone     VerificationFinding = "none"
+	VerificationFindingUnknown  VerificationFinding = "unknown"
+)
+
+// VerificationFindingValues is in the spec's order.
+var VerificationFindingValues = []VerificationFinding{
+	VerificationFindingGone,
+	VerificationFindingRemains,
+	VerificationFindingReplaced,
+	VerificationFindingNew,
+	VerificationFindingNone,
+	VerificationFindingUnknown,
+}
+
+// Meaning is the spec's words for the value.
+func (v VerificationFinding) Meaning() string {
+	switch v {
+	case VerificationFindingGone:
+		return "The finding is gone."
+	case VerificationFindingRemains:
+		return "The finding is still there."
+	case VerificationFindingReplaced:
+		return "The finding is gone, and another has taken its place."
+	case VerificationFindingNew:
+		return "Nothing was wrong before, and something is now."
+	case VerificationFindingNone:
+		return "Nothing was wrong before, and nothing is now."
+	case VerificationFindingUnknown:
+		return "Evidence that would tell is missing."
+	}
+	return ""
+}
+
 // Decision: What the policy says.
 type Decision string
 
@@ -2545,21 +2665,11 @@ type Rule struct {
 type Permissions struct {
 	// If false, of the tools that read only the ten verdicts and action_status are left.
 	Read bool `json:"read"`
-	// Restarting or reloading a unit that runs.
-	Restart Decision `json:"restart"`
-	// Starting or stopping a unit.
-	StartStop Decision `json:"start_stop"`
-	// Changing what starts at boot.
-	EnableDisable Decision `json:"enable_disable"`
-	// Having systemd read its unit files again.
-	DaemonReload Decision `json:"daemon_reload"`
-	// Restarting a container.
-	DockerRestart Decision `json:"docker_restart"`
 	// If not empty, no other unit may be changed.
 	Whitelist []string `json:"whitelist"`
 	// Units that may not be changed, and whose files and logs are withheld. Yours replaces the default.
 	Blacklist []string `json:"blacklist"`
-	// Decisions that take the place of the levels above.
+	// Decisions that take the place of the levels.
 	Rules []Rule `json:"rules"`
 	// How many actions may run, counted across all processes that share the store.
 	RateLimit PermissionsRateLimit `json:"rate_limit"`
@@ -2569,6 +2679,16 @@ type Permissions struct {
 	Elicitation bool `json:"elicitation"`
 	// How long a service or container must stay up for its start to count.
 	Settle string `json:"settle"`
+	// Restarting or starting a container.
+	DockerRestart Decision `json:"docker_restart"`
+	// Having systemd read its unit files again.
+	DaemonReload Decision `json:"daemon_reload"`
+	// Changing what starts at boot.
+	EnableDisable Decision `json:"enable_disable"`
+	// Restarting or reloading a unit that runs.
+	Restart Decision `json:"restart"`
+	// Starting or stopping a unit.
+	StartStop Decision `json:"start_stop"`
 }
 
 // PermissionsRateLimit: How many actions may run, counted across all processes that share the store.
