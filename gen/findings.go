@@ -3402,6 +3402,18 @@ var FindingRules = []FindingRule{
 		LogPatterns:   []string{},
 	},
 	{
+		Kind: FindingKindBackupTooSmall,
+		Subjects: []SubjectType{
+			SubjectTypeFile,
+		},
+		Causes:        []FindingKind{},
+		Over:          []EdgeKind{},
+		Precedes:      []FindingKind{},
+		Remedy:        "",
+		LogCategories: []LogCategory{},
+		LogPatterns:   []string{},
+	},
+	{
 		Kind: FindingKindClockUnsynced,
 		Subjects: []SubjectType{
 			SubjectTypeHost,

@@ -17,6 +17,10 @@ type HostCertificatesResult struct {
 	Certificates []HostCertificatesCertificates `json:"certificates"`
 	// Certificates left off.
 	Omitted int64 `json:"omitted"`
+	// What each TLS site serves. Those with a problem come first. At most 50.
+	Sites []HostCertificatesSites `json:"sites"`
+	// Sites left off.
+	SitesOmitted *int64 `json:"sitesOmitted,omitzero"`
 	// The thresholds that were applied.
 	Thresholds HostCertificatesThresholds `json:"thresholds"`
 	// What this result cannot tell.
@@ -30,6 +34,30 @@ type HostCertificatesCertificates struct {
 	DaysLeft *float64 `json:"daysLeft"`
 	// What is wrong with it.
 	Problem *string `json:"problem,omitzero"`
+	// Left out for an endpoint and for a file that could not be read.
+	Renewal *Renewal `json:"renewal,omitzero"`
+}
+
+// HostCertificatesSites: What each TLS site serves. Those with a problem come first. At most 50.
+type HostCertificatesSites struct {
+	// Its name and port.
+	Site string `json:"site"`
+	// What serves it.
+	Server string `json:"server"`
+	// The certificate that its config names.
+	File *string `json:"file,omitzero"`
+	// It serves that very certificate. Left out if either is not known.
+	SameAsFile *bool `json:"sameAsFile,omitzero"`
+	// Those of the served one, unless it is the file's.
+	Names []string `json:"names,omitzero"`
+	// Who signed the served one, unless it is the file's.
+	Issuer *string `json:"issuer,omitzero"`
+	// Of the served one.
+	DaysLeft *float64 `json:"daysLeft,omitzero"`
+	// What is wrong, or why it was not asked.
+	Problem *string `json:"problem,omitzero"`
+	// For a certificate that Caddy or Traefik keeps itself.
+	Renewal *Renewal `json:"renewal,omitzero"`
 }
 
 // HostCertificatesThresholds: The thresholds that were applied.
@@ -45,7 +73,7 @@ func NewHostCertificatesResult(t Thresholds) HostCertificatesResult {
 			CertificateDays: t.CertificateDays,
 		},
 		Limitations: []string{
-			"Dates and keys only. Chains, names and revocation are not checked.",
+			"Chains and revocation are not checked.",
 		},
 	}
 }

@@ -23,6 +23,8 @@ const (
 	typicalHost         = `{"bootId":"first-boot","uptimeSeconds":86400,"cpuCount":4,"loadAverage1m":0.4,"memoryTotalBytes":1000000,"memoryFreeBytes":600000,"memoryEstimated":false}`
 	typicalHistory      = `{"baselineCapturedAt":"2026-03-01T08:00:00.000Z","observations":1,"previous":{"bootId":"first-boot","uptimeSeconds":86400,"cpuCount":4,"loadAverage1m":0.4,"memoryTotalBytes":1000000,"memoryFreeBytes":600000,"memoryEstimated":false}}`
 	typicalClock        = `{"now":"2026-03-01T09:00:00.000Z"}`
+	typicalJobs         = `{"cronRuns":true}`
+	typicalRenewals     = "{}"
 	typicalJournal      = `{"cursor":"s=1;i=2","entries":[{"time":"2026-03-01T08:00:00.250Z","priority":6,"unit":"web.service","identifier":"web","pid":812,"message":"listening"}]}`
 	typicalKernel       = "{}"
 	typicalLogs         = `{"evidenceAgeSeconds":15,"state":{"observedAt":"2026-03-01T08:59:45Z","source":"log-shipper","entries":[]}}`

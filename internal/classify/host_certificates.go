@@ -2,6 +2,7 @@ package classify
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -24,41 +25,97 @@ func CertificateFault(c gen.Certificate, now time.Time, t gen.Thresholds) gen.Fi
 		return gen.Finding{Kind: gen.FindingKindCertificateExpired, Severity: inUse, Summary: "expired " + phrase.Elapsed(-left) + " ago", Since: c.NotAfter}
 	case now.Before(from):
 		return gen.Finding{Kind: gen.FindingKindCertificateExpired, Severity: inUse, Summary: "is not valid for another " + phrase.Elapsed(from.Sub(now))}
-	case measure.Decimal(left.Hours()/24) < t.CertificateDays && (!strings.Contains(c.Issuer, "Let's Encrypt") || left < until.Sub(from)/4):
+	case measure.Decimal(left.Hours()/24) < t.CertificateDays && (!mayBeShortLived(c.Issuer) || pastRenewal(from, until, now)):
 		return gen.Finding{Kind: gen.FindingKindCertificateExpiring, Severity: gen.FindingSeverityWarning, Summary: "expires in " + phrase.Elapsed(left)}
 	}
 	return gen.Finding{}
 }
 
-// HostCertificates judges each certificate as triage does.
-func HostCertificates(clock gen.Clock, found gen.Certificates, t gen.Thresholds) gen.HostCertificatesResult {
-	r, now := gen.NewHostCertificatesResult(t), measure.Time(&clock.Now)
-	problems := map[gen.Status][]string{}
-	for _, c := range found.Certificates {
-		entry, status := gen.HostCertificatesCertificates{Certificate: c}, gen.StatusUnknown
-		if c.Gap != nil {
-			entry.Problem = new(c.Gap.Meaning())
-		} else if fault := CertificateFault(c, now, t); fault.Kind != "" {
-			entry.Problem, status = &fault.Summary, gen.Status(strings.ToUpper(string(fault.Severity)))
-		}
-		if c.NotAfter != nil {
-			entry.DaysLeft = measure.OneDecimal(new(measure.Time(c.NotAfter).Sub(now).Hours() / 24))
-		}
-		if r.Certificates = append(r.Certificates, entry); entry.Problem != nil {
-			problems[status] = append(problems[status], c.Source+" "+*entry.Problem)
-		}
-	}
+// mayBeShortLived tells the issuers whose certificates can be valid for less time than the threshold.
+func mayBeShortLived(issuer string) bool {
+	return strings.Contains(issuer, "Let's Encrypt") || strings.HasPrefix(issuer, "Caddy Local Authority")
+}
+
+// pastRenewal tells a certificate with under a quarter of its life left. ACME clients renew at a third.
+func pastRenewal(from, until, now time.Time) bool { return until.Sub(now) < until.Sub(from)/4 }
+
+// HostCertificates judges each certificate as triage does, and then what sites serve and what renews it.
+func HostCertificates(clock gen.Clock, found gen.Certificates, renewals gen.Renewals, jobs gen.Jobs, t gen.Thresholds) gen.HostCertificatesResult {
+	r := gen.NewHostCertificatesResult(t)
+	c := certificateCheck{Renewals: renewals, files: found.Certificates, jobs: jobs, now: measure.Time(&clock.Now), t: t, concerns: concerns{}}
+	r.Certificates, r.Sites = pick.Each(found.Certificates, c.file), pick.Each(renewals.Sites, c.site)
 	slices.SortStableFunc(r.Certificates, func(a, b gen.HostCertificatesCertificates) int {
 		return cmp.Compare(pick.OrZero(a.NotAfter), pick.OrZero(b.NotAfter))
 	})
-	r.Status, r.Summary = gen.StatusHealthy, phrase.Count(int64(len(r.Certificates)), "certificate is", "certificates are")+" valid."
-	if r.Omitted = leftOff(&r.Certificates, 50); len(r.Certificates) == 0 {
-		r.Status, r.Summary = gen.StatusUnavailable, "No certificate was found. List files and endpoints under triage.certificates in the config."
+	r.Sites = slices.Concat(
+		pick.Where(r.Sites, func(s gen.HostCertificatesSites) bool { return s.Problem != nil }),
+		pick.Where(r.Sites, func(s gen.HostCertificatesSites) bool { return s.Problem == nil }))
+	if r.Status, r.Summary = c.concerns.worst(); r.Status == gen.StatusHealthy {
+		r.Status, r.Summary = certificatesInOrder(r)
 	}
-	for _, worse := range []gen.Status{gen.StatusUnknown, gen.StatusWarning, gen.StatusCritical} {
-		if problems[worse] != nil {
-			r.Status, r.Summary = worse, phrase.List(pick.AtMost(problems[worse], 3))+"."
+	r.Omitted, r.SitesOmitted = leftOff(&r.Certificates, 50), ifAny(int(leftOff(&r.Sites, 50)))
+	return r
+}
+
+// A certificateCheck is the evidence of one call, and the concerns that it has raised so far.
+type certificateCheck struct {
+	gen.Renewals
+	files    []gen.Certificate
+	jobs     gen.Jobs
+	now      time.Time
+	t        gen.Thresholds
+	concerns concerns
+}
+
+func (c certificateCheck) file(file gen.Certificate) gen.HostCertificatesCertificates {
+	entry := gen.HostCertificatesCertificates{Certificate: file}
+	if file.Gap != nil {
+		entry.Problem = c.concerns.add(gen.StatusUnknown, file.Source, file.Gap.Meaning())
+	} else if fault := CertificateFault(file, c.now, c.t); fault.Kind != "" {
+		entry.Problem = c.concerns.add(statusOfFault(fault), file.Source, fault.Summary)
+	}
+	if file.NotAfter != nil {
+		entry.DaysLeft = c.daysUntil(*file.NotAfter)
+	}
+	if file.Gap == nil && path.IsAbs(file.Source) {
+		entry.Renewal = new(c.renewalOf(file))
+	}
+	return entry
+}
+
+func statusOfFault(fault gen.Finding) gen.Status {
+	return gen.Status(strings.ToUpper(string(fault.Severity)))
+}
+
+func (c certificateCheck) daysUntil(moment string) *float64 {
+	return measure.OneDecimal(new(measure.Time(&moment).Sub(c.now).Hours() / 24))
+}
+
+// certificatesInOrder words a result that has raised no concern.
+func certificatesInOrder(r gen.HostCertificatesResult) (gen.Status, string) {
+	valid, unasked := len(r.Certificates), 0
+	for _, site := range r.Sites {
+		if site.DaysLeft == nil {
+			unasked++
+		} else if !pick.OrZero(site.SameAsFile) {
+			valid++
 		}
 	}
-	return r
+	status, summary := gen.StatusHealthy, phrase.Count(valid, "certificate is", "certificates are")+" valid."
+	if valid == 0 {
+		status, summary = gen.StatusUnavailable, "No certificate was found. List files and endpoints under triage.certificates in the config."
+	}
+	var unrenewed []string
+	for _, c := range r.Certificates {
+		if pick.OrZero(c.Renewal).By == gen.RenewalToolNothing {
+			unrenewed = append(unrenewed, c.Source)
+		}
+	}
+	if unrenewed != nil {
+		summary += " Nothing renews " + firstFew(pick.Distinct(unrenewed)) + ", as far as Guardian can see."
+	}
+	if unasked > 0 {
+		summary += " " + phrase.Count(unasked, "site was", "sites were") + " not asked for the one in use."
+	}
+	return status, summary
 }

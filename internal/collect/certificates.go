@@ -14,11 +14,16 @@ import (
 	"guardian/internal/topology"
 )
 
-// Certificates reads those that the config names and those that workloads use.
-func (c *Collector) Certificates(ctx context.Context) gen.Certificates {
+// Certificates reads those that the config names and those that workloads use, and asks each TLS site for the one that it serves.
+// The sites' failures are not yet redacted.
+func (c *Collector) Certificates(ctx context.Context) (Look, []gen.TLSSite) {
 	l := &look{Collector: c}
 	l.survey(ctx, evidence.Start(ctx, c.Processes.Read))
-	return c.readCertificates(ctx, l.wantedCertificates(ctx))
+	wanted := l.wantedCertificates(ctx)
+	files := evidence.Start(ctx, func(ctx context.Context) gen.Certificates { return c.readCertificates(ctx, wanted) })
+	sites := l.askTLSSites(ctx)
+	l.scene.Certificates = files()
+	return l.result(), sites
 }
 
 // readCertificates puts those of the config and of its checks before those that workloads use.

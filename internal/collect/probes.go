@@ -58,8 +58,13 @@ type flight struct {
 
 // probe sends what the map plans, and gives the map with the replies.
 func (l *look) probe(ctx context.Context) *topology.Graph {
-	r := &round{look: l, graph: l.graph(), began: time.Now(), slots: make(chan struct{}, probesAtOnce), flights: map[string]*flight{}}
-	flights := pick.Each(topology.Plan(r.graph), func(request topology.Request) *flight {
+	g := l.graph()
+	return l.sendProbes(ctx, g, topology.Plan(g))
+}
+
+func (l *look) sendProbes(ctx context.Context, g *topology.Graph, plan []topology.Request) *topology.Graph {
+	r := &round{look: l, graph: g, began: time.Now(), slots: make(chan struct{}, probesAtOnce), flights: map[string]*flight{}}
+	flights := pick.Each(plan, func(request topology.Request) *flight {
 		r.flights[request.Key()] = &flight{Request: request, verdict: make(chan struct{})}
 		return r.flights[request.Key()]
 	})

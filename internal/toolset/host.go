@@ -71,15 +71,6 @@ func (m machine) processes(ctx context.Context) gen.Processes {
 	return table.Processes
 }
 
-func (m machine) HostCertificates(ctx context.Context, in gen.HostCertificatesInput) (gen.HostCertificatesResult, error) {
-	return sharedCall(ctx, m.Sources, gen.HostCertificatesName, in, m.listCertificates)
-}
-
-func (m machine) listCertificates(ctx context.Context, _ gen.HostCertificatesInput) (gen.HostCertificatesResult, error) {
-	certificates := m.Live.collector.Certificates(ctx)
-	return classify.HostCertificates(m.clock(), certificates, m.thresholds), nil
-}
-
 func (m machine) DockerContainers(ctx context.Context, in gen.DockerContainersInput) (gen.DockerContainersResult, error) {
 	return sharedCall(ctx, m.Sources, gen.DockerContainersName, in, m.listContainers)
 }

@@ -174,8 +174,8 @@ func Dismissed(s topology.Scene, f gen.Finding) bool {
 		return !classify.Configured(s.Release.Gap) && !slices.ContainsFunc(rules.AllChecks(s), func(c gen.Check) bool { return c.Name == name })
 	case f.Subject.Type == gen.SubjectTypeCertificate && strings.HasPrefix(name, "/"), f.Subject.Type == gen.SubjectTypeCertificate && len(s.Stack.Probes) == 0:
 		return !slices.ContainsFunc(s.Certificates.Certificates, func(c gen.Certificate) bool { return c.Source == name })
-	case f.Kind == gen.FindingKindBackupStale:
-		return !slices.ContainsFunc(s.Upkeep.Backups, func(b gen.UpkeepBackups) bool { return b.Path == name })
+	case f.Kind == gen.FindingKindBackupStale, f.Kind == gen.FindingKindBackupTooSmall:
+		return !slices.ContainsFunc(s.Upkeep.Backups, func(b gen.Backup) bool { return b.Path == name })
 	}
 	return false
 }

@@ -61,17 +61,80 @@ kinds:
     subjects: [file]
     examples:
       - it: warns of one that is past its age
-        given: {upkeep: {backups: [&nightly {path: /backup, maxAgeSeconds: 86400, writtenAt: 2026-02-27T03:00:00.000Z}]}}
-        then: {findings: [{kind: BACKUP_STALE, since: 2026-02-28T03:00:00Z}]}
+        given:
+          upkeep:
+            backups:
+              - &nightly {path: /backup, maxAgeSeconds: 86400, copies: [&old {path: /backup/1.sql, writtenAt: 2026-02-27T03:00:00.000Z, bytes: 900000}]}
+        then: {findings: [{kind: BACKUP_STALE, since: 2026-02-28T03:00:00Z, next: {tool: host_jobs}}]}
       - it: lets a fresh one be
-        given: {upkeep: {backups: [{<<: *nightly, writtenAt: 2026-03-01T03:00:00.000Z}]}}
+        given: {upkeep: {backups: [{<<: *nightly, copies: [&fresh {<<: *old, path: /backup/2.sql, writtenAt: 2026-03-01T03:00:00.000Z}]}]}}
         then: {status: HEALTHY}
+      - it: does not take an empty file that has just been opened for a fresh one
+        given: {upkeep: {backups: [{<<: *nightly, copies: [&opened {path: /backup/3.sql, writtenAt: 2026-03-01T08:59:00.000Z, bytes: 0}, *old]}]}}
+        then: {findings: [{kind: BACKUP_STALE}]}
       - it: warns of one that is missing
-        given: {upkeep: {backups: [{<<: *nightly, gap: MISSING, writtenAt: null}]}}
+        given: {upkeep: {backups: [{<<: *nightly, gap: MISSING, copies: []}]}}
         then: {findings: [{kind: BACKUP_STALE}]}
       - it: is unknown when it may not look
-        given: {upkeep: {backups: [{<<: *nightly, gap: DENIED, writtenAt: null}]}}
+        given: {upkeep: {backups: [{<<: *nightly, gap: DENIED, copies: []}]}}
         then: {status: UNKNOWN}
+
+  BACKUP_TOO_SMALL:
+    meaning: The newest copy of a configured backup is empty, or far smaller than its forerunners.
+    details: |
+      A dump that fails often leaves a fresh file with nothing in it. [Jobs and backups](../../jobs.md#backups) says how copies are compared.
+    subjects: [file]
+    thresholds:
+      backupSizePercent:
+        doc: The size of a backup's newest copy, in percent of the median of its forerunners.
+        below: 50
+        max: 100
+        within: HEALTHY
+        crossed: WARNING
+        probe:
+          upkeep:
+            backups:
+              - path: /backup
+                maxAgeSeconds: 86400
+                copies: [{path: /backup/2.sql, writtenAt: $days(-0.25), bytes: $(x * 10000)}, {path: /backup/1.sql, writtenAt: $days(-1.25), bytes: 1000000}]
+      backupArchiveBytes:
+        doc: The length of a compressed backup, in bytes. An empty gzip file has 20.
+        below: 64
+        step: 1
+        within: HEALTHY
+        crossed: WARNING
+        probe: {upkeep: {backups: [{path: /db.gz, maxAgeSeconds: 86400, copies: [{path: /db.gz, writtenAt: $days(-0.25), bytes: $(x)}]}]}}
+    examples:
+      - it: warns at once of an archive that was closed with nothing in it
+        given: {upkeep: {backups: [{<<: *nightly, copies: [{<<: *opened, path: /backup/3.sql.gz, bytes: 20}, *fresh]}]}}
+        then: {status: WARNING, findings: [{kind: BACKUP_TOO_SMALL, next: {tool: host_jobs}}]}
+        says: {summary: 20 B}
+      - it: warns of an empty newest file beside a fresh one
+        given: {upkeep: {backups: [{<<: *nightly, copies: [{<<: *opened, writtenAt: 2026-03-01T08:00:00.000Z}, *fresh]}]}}
+        then: {findings: [{kind: BACKUP_TOO_SMALL}]}
+      - it: lets one be that is being written
+        given: {upkeep: {backups: [{<<: *nightly, copies: [*opened, *fresh]}]}}
+        then: {status: HEALTHY}
+      - it: judges the copy before one that is being written
+        given: {upkeep: {backups: [{<<: *nightly, copies: [*opened, &stub {<<: *fresh, bytes: 400}, *old]}]}}
+        then: {findings: [{kind: BACKUP_TOO_SMALL}]}
+      - it: does not get used to dumps that keep failing
+        given: {upkeep: {backups: [{<<: *nightly, copies: [*stub, *stub, *stub, *stub, *old]}]}}
+        then: {findings: [{kind: BACKUP_TOO_SMALL}]}
+      - it: holds each database against its own dumps, and lets an empty marker be
+        given:
+          upkeep:
+            backups:
+              - <<: *nightly
+                copies: [{<<: *fresh, path: /backup/done, series: done, bytes: 0}, {<<: *stub, series: blog}, *fresh, {<<: *old, series: blog, bytes: 390}]
+        then: {status: HEALTHY}
+      - it: sees a failed dump beside another that worked
+        given: {upkeep: {backups: [{<<: *nightly, copies: [{<<: *fresh, series: blog}, *stub, *old]}]}}
+        then: {findings: [{kind: BACKUP_TOO_SMALL}]}
+      - it: sees an empty archive in a dated directory of the usual size
+        given: {upkeep: {backups: [{<<: *nightly, copies: [{<<: *fresh, path: /backup/2, smallest: [{path: /backup/2/db.gz, bytes: 20}]}, *old]}]}}
+        then: {findings: [{kind: BACKUP_TOO_SMALL}]}
+        says: {summary: /backup/2/db.gz}
 
   CLOCK_UNSYNCED:
     meaning: No time service keeps the clock right.

@@ -69,7 +69,7 @@ types:
         maxItems: 64
         default: []
         fields:
-          path: {type: Path, min: 1, doc: "A file, a directory or a pattern with *. The newest file that is not empty counts."}
+          path: {type: Path, min: 1, doc: "A file, a directory or a pattern with *. Its newest copy is [held against its forerunners](../../jobs.md#backups)."}
           maxAge: {type: Duration, doc: How old it may be.}
       probe: {type: boolean, default: true, doc: "Send the [probes](../../triage.md#probes) to this host's sites and databases."}
       ping: {type: boolean, default: true, doc: "If false, it turns the probes off too."}

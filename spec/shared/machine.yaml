@@ -149,6 +149,7 @@ types:
       issuer: {type: string, doc: Who signed it.}
       notBefore: {type: Time or null}
       notAfter: {type: Time or null}
+      fingerprint: {type: string, optional: true, doc: The first 16 hex digits of its SHA-256.}
       keyMatches: {type: boolean or null, doc: "Null if no key is known, or it cannot be read."}
   Certificates:
     type: object

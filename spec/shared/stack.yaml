@@ -208,6 +208,7 @@ types:
       issuer: {type: string, default: "", doc: Who signed it.}
       notBefore: {type: Time}
       notAfter: {type: Time}
+      fingerprint: {type: string, default: "", doc: The start of its SHA-256.}
       coversName: {type: boolean, default: true, doc: It is valid for the name that was asked for.}
       selfSigned: {type: boolean, default: false, doc: It signed itself.}
       alone: {type: boolean, default: false, doc: It came with no certificate of its issuer.}

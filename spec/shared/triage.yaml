@@ -170,15 +170,7 @@ types:
       rebootFor: {type: list of string, default: [], doc: The packages that asked.}
       rpmChanges: {type: list of Event, default: [], doc: What dnf has logged of packages.}
       rpmGap: {type: Gap or null}
-      backups:
-        type: list of object
-        doc: The configured backups.
-        default: []
-        fields:
-          path: {type: string, doc: As configured.}
-          gap: {type: Gap or null}
-          maxAgeSeconds: {type: number, doc: As configured.}
-          writtenAt: {type: Time or null, doc: Of the newest file that is not empty.}
+      backups: {type: list of Backup, default: [], doc: The configured backups.}
 
 evidence:
   services:

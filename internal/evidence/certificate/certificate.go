@@ -80,6 +80,7 @@ func read(ctx context.Context, files *evidence.Files, w Wanted) gen.Certificate 
 	}
 	c.Issuer = redact.Line(cmp.Or(strings.Join(leaf.Issuer.Organization, ", "), leaf.Issuer.CommonName))
 	c.NotBefore, c.NotAfter = new(evidence.Timestamp(leaf.NotBefore)), new(evidence.Timestamp(leaf.NotAfter))
+	c.Fingerprint = new(evidence.Fingerprint(leaf.Raw))
 	if w.Key != "" {
 		c.KeyMatches = matches(leaf, publicKey(ctx, files, w.Key))
 	}

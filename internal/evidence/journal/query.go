@@ -26,6 +26,7 @@ type Query struct {
 	After        string   // take the oldest entries after this cursor, and not the newest of all
 	Before       string   // take only entries older than this cursor
 	Kernel       bool     // take only the kernel's lines and its audit records
+	Cron         bool     // take only the lines of syslog's cron facility
 	Page         Page
 	probe        bool // one entry is enough, which spares a remote host sending more
 }
@@ -91,6 +92,9 @@ func (q Query) command(uid int) []string {
 
 	if q.Kernel {
 		command = append(command, "_TRANSPORT=kernel", "_TRANSPORT=audit")
+	}
+	if q.Cron {
+		command = append(command, "SYSLOG_FACILITY=9")
 	}
 	for _, id := range q.FromInit {
 		command = append(command, "_PID=1", "MESSAGE_ID="+id)

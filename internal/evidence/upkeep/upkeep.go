@@ -1,4 +1,4 @@
-// Package upkeep reads what goes wrong slowly: the clock, a pending reboot, the age of backups.
+// Package upkeep reads what goes wrong slowly: the clock, a pending reboot, and backups.
 package upkeep
 
 import (
@@ -13,7 +13,6 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/history"
 	"guardian/internal/redact"
-	"guardian/internal/target"
 )
 
 const rebootFile = "/run/reboot-required"
@@ -32,10 +31,7 @@ func Read(ctx context.Context, files *evidence.Files, backups []config.Backup) (
 		u.RebootAskedAt = evidence.TimestampIf(flag.Modified)
 		u.RebootFor = slices.Compact(slices.Sorted(strings.FieldsSeq(redact.Text(packages))))
 	}
-	u.Backups, _ = evidence.Each(ctx, backups, 16, func(ctx context.Context, b config.Backup) (gen.UpkeepBackups, error) {
-		file, err := newest(ctx, files, b.Path)
-		return gen.UpkeepBackups{Path: b.Path, MaxAgeSeconds: b.MaxAge.Seconds(), Gap: evidence.GapIf(err), WrittenAt: evidence.TimestampIf(file.Modified)}, nil
-	})
+	u.Backups = Backups(ctx, files, backups)
 	u.RpmChanges, u.RpmGap = rpmChanges().events, rpmChanges().gap
 	return u
 }
@@ -52,13 +48,4 @@ func readRPMChanges(ctx context.Context, files *evidence.Files) packageChanges {
 		err = nil
 	}
 	return packageChanges{events, evidence.GapIf(err)}
-}
-
-// newest looks inside a directory, whose own date changes when old backups are deleted too.
-func newest(ctx context.Context, files *evidence.Files, pattern string) (target.File, error) {
-	file, err := files.Newest(ctx, pattern)
-	if err == nil && file.IsDir {
-		return files.Newest(ctx, file.Path+"/*")
-	}
-	return file, err
 }

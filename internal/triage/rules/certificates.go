@@ -47,14 +47,9 @@ func certificateFinding(g *topology.Graph, c gen.Certificate) *Finding {
 // One that is about to expire is still being renewed for something, such as a mail server.
 func retired(g *topology.Graph, c gen.Certificate, f *Finding) bool {
 	hasTLS := func(s *topology.Site) bool { return len(s.Config.Certificates) > 0 }
-	isFor := func(s *topology.Site) bool { return s.Host != "" && covers(c.Names, s.Host) }
+	isFor := func(s *topology.Site) bool { return s.Host != "" && classify.CoversHost(c.Names, s.Host) }
 	return c.Origin == gen.CertificateOriginCertbot && c.UsedBy == nil && f.Kind == gen.FindingKindCertificateExpired &&
 		slices.ContainsFunc(g.Sites, hasTLS) && !slices.ContainsFunc(g.Sites, isFor)
-}
-
-func covers(names []string, host string) bool {
-	_, parent, _ := strings.Cut(host, ".")
-	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, host) || strings.EqualFold(name, "*."+parent) })
 }
 
 // servedCertificates holds what each site's handshake gave against its name, and against the file that its config names.
@@ -81,7 +76,7 @@ func servedFault(g *topology.Graph, site *topology.Site) *Finding {
 	renewed := pick.First(files, func(c gen.Certificate) bool {
 		return pick.OrZero(c.NotAfter) > served.NotAfter && certificateFinding(g, c) == nil
 	})
-	misnamed := site.Host != "" && !served.CoversName && !covers(served.Names, site.Host) && strings.Contains(site.Host, ".")
+	misnamed := classify.Misnamed(*served, site.Host)
 	switch {
 	case misnamed && (!served.SelfSigned || onDisk.Source == "") && site.Server != nil:
 		f = newFinding(gen.FindingKindCertificateWrongName, critical, site.Server.Subject,

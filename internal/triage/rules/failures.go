@@ -65,6 +65,7 @@ func unitFailure(g *topology.Graph, w *topology.Workload) *Finding {
 	f.since(w.StoppedAt).downIfNot(true).explainCrash(g, w, run)
 	if timers != nil {
 		f.fact("It is the job of " + phrase.List(timers))
+		f.Next = next.Tool(gen.HostJobsName)
 	}
 	if stem, isSocket := strings.CutSuffix(s.Name, ".socket"); isSocket && s.Result == "service-start-limit-hit" {
 		f.Via = append(f.Via, topology.Edge{To: topology.UnitSubject(stem + ".service"), Kind: gen.EdgeKindRequires, Basis: gen.BasisConfigured})

@@ -129,6 +129,9 @@ func stoppedUnit(g *topology.Graph, w *topology.Workload) *Finding {
 	}
 	f := newFinding(gen.FindingKindUnitStopped, classify.CriticalIf(s.HasRun && unitname.Type(s.Name) != "timer"), w.Subject, s.Name+" "+what+".",
 		next.Command("sudo systemctl start", s.Name))
+	if unitname.Type(s.Name) == "timer" {
+		f.Next = next.Tool(gen.HostJobsName)
+	}
 	if c := w.Chief(); c != nil && s.EndedItself && c.Weight == classify.Certain {
 		f.quote(w.Subject, c.Entry).Via = g.Edges(w, c)
 	}

@@ -34,18 +34,20 @@ func upkeep(g *topology.Graph) (found []*Finding) {
 		found = append(found, f.since(measure.Time(u.RebootAskedAt)))
 	}
 	for _, b := range u.Backups {
-		written, allowed := measure.Time(b.WrittenAt), time.Duration(b.MaxAgeSeconds*float64(time.Second))
-		stale := func(what string) *Finding {
-			return newFinding(gen.FindingKindBackupStale, warning, subject(gen.SubjectTypeFile, b.Path), "The backup "+b.Path+" "+what+".",
-				next.Tool(gen.SystemdTimersName))
-		}
-		if pick.OrZero(b.Gap) == gen.GapMissing {
-			found = append(found, stale("is missing or empty"))
-		} else if age := g.Now.Sub(written); b.Gap == nil && age > allowed {
-			found = append(found, stale("is "+phrase.Elapsed(age)+" old, and may be "+phrase.Elapsed(allowed)).since(written.Add(allowed)))
+		if f := backupFinding(g, b); f != nil {
+			found = append(found, f)
 		}
 	}
 	return found
+}
+
+func backupFinding(g *topology.Graph, b gen.Backup) *Finding {
+	verdict := classify.JudgeBackup(b, g.Now, g.Thresholds)
+	if verdict.Kind == "" {
+		return nil
+	}
+	summary := "The backup " + b.Path + " " + *verdict.Problem + "."
+	return newFinding(verdict.Kind, warning, subject(gen.SubjectTypeFile, b.Path), summary, next.Tool(gen.HostJobsName)).since(verdict.Since)
 }
 
 // corePackages are those that take effect only after a reboot, as dnf's needs-restarting has them.

@@ -56,6 +56,7 @@ func describeCertificate(certificate *x509.Certificate, host string) *gen.Served
 		Issuer:      probe.OneLine(cmp.Or(certificate.Issuer.CommonName, strings.Join(certificate.Issuer.Organization, ", "))),
 		NotBefore:   evidence.Timestamp(certificate.NotBefore),
 		NotAfter:    evidence.Timestamp(certificate.NotAfter),
+		Fingerprint: evidence.Fingerprint(certificate.Raw),
 		CoversName:  certificate.VerifyHostname(host) == nil,
 		SelfSigned:  isSelfSigned(certificate),
 		NamesIssuer: len(certificate.IssuingCertificateURL) > 0,
