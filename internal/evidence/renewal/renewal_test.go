@@ -12,10 +12,10 @@ import (
 	"guardian/gen"
 	"guardian/internal/evidence"
 	"guardian/internal/target"
-	. "guardian/internal/testkit"
+	"guardian/internal/testkit"
 )
 
-func TestRenewal(t *testing.T) { Run(t, "Renewal") }
+func TestRenewal(t *testing.T) { testkit.Run(t, "Renewal") }
 
 const (
 	webroot = "version = 2.1.0\n[renewalparams]\nauthenticator = webroot\n[[webroot_map]]\nshop.example = /srv\n"
@@ -28,15 +28,15 @@ Traceback (most recent call last):
 `
 )
 
-func renewersOf(files Files, host Host) []gen.Renewer {
-	host.Files, host.Root = &evidence.Files{Target: target.Local{}}, Tree(files)
+func renewersOf(files testkit.Files, host Host) []gen.Renewer {
+	host.Files, host.Root = &evidence.Files{Target: target.Local{}}, testkit.Tree(files)
 	return Read(context.Background(), host).Renewers
 }
 
 var _ = Describe("certbot", func() {
 	DescribeTable("has the latest real attempt of its logs",
 		func(later string, want gen.RenewalOutcome) {
-			found := renewersOf(Files{
+			found := renewersOf(testkit.Files{
 				"etc/letsencrypt/renewal/blog.conf": webroot, "etc/letsencrypt/renewal/shop.conf": webroot,
 				certbotLog[1:] + ".1": failed, certbotLog[1:]: later,
 			}, Host{})
@@ -50,14 +50,14 @@ var _ = Describe("certbot", func() {
 	)
 
 	It("is found in a job's script, and not in its comments", func() {
-		found := renewersOf(Files{
+		found := renewersOf(testkit.Files{
 			"etc/letsencrypt/renewal/shop.conf": webroot, "opt/a": "#!/bin/sh\ncertbot -q renew\n", "opt/b": "#!/bin/sh\n# certbot renew\n",
 		}, Host{Jobs: []gen.ScheduledJob{{Name: "a", Command: "nice /opt/a"}, {Name: "b", Command: "/opt/b"}}})
 		Expect(found).To(ConsistOf(HaveField("Jobs", []string{"a"})))
 	})
 
 	It("is found in a container", func() {
-		found := renewersOf(Files{"srv/le/renewal/shop.conf": webroot}, Host{
+		found := renewersOf(testkit.Files{"srv/le/renewal/shop.conf": webroot}, Host{
 			Certificates: []gen.Certificate{{Source: "/srv/le/live/shop/fullchain.pem"}},
 			Containers:   []gen.Container{{Name: "renew", Image: "certbot/certbot", State: "running", Mounts: []gen.ContainerMounts{{Source: "/srv/le"}}}},
 		})
@@ -66,8 +66,8 @@ var _ = Describe("certbot", func() {
 })
 
 var _ = It("Renewal configs read the same however they were saved", func() {
-	for name, save := range Encodings() {
-		found := renewersOf(Files{
+	for name, save := range testkit.Encodings() {
+		found := renewersOf(testkit.Files{
 			"etc/letsencrypt/renewal/shop.conf":           save("[renewalparams]\nauthenticator = manual\n"),
 			"opt/acme/shop.example_ecc/shop.example.conf": save(acme), "opt/acme/shop.example_ecc/shop.example.csr.conf": "",
 		}, Host{Jobs: []gen.ScheduledJob{{Name: "a", Command: `"/opt/acme"/acme.sh --cron --home "/opt/acme" > /dev/null`}}})

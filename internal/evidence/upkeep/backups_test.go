@@ -17,10 +17,10 @@ import (
 	"guardian/internal/config"
 	"guardian/internal/evidence"
 	"guardian/internal/target"
-	. "guardian/internal/testkit"
+	"guardian/internal/testkit"
 )
 
-func TestUpkeep(t *testing.T) { Run(t, "Upkeep") }
+func TestUpkeep(t *testing.T) { testkit.Run(t, "Upkeep") }
 
 var _ = DescribeTable("Two names are of one series",
 	func(a, b string, same bool) { Expect(seriesOf(a) == seriesOf(b)).To(Equal(same)) },
@@ -35,11 +35,11 @@ var _ = DescribeTable("Two names are of one series",
 // Each file is its name, its bytes and its age in hours.
 var _ = DescribeTable("A backup on disk",
 	func(pattern string, want gen.BackupReportState, bytes int, files ...string) {
-		root := Tree(Files{})
+		root := testkit.Tree(testkit.Files{})
 		for _, file := range files {
 			fields := strings.Fields(file)
-			Write(root, Files{fields[0]: strings.Repeat("x", Must(strconv.Atoi(fields[1])))})
-			written := time.Now().Add(-Must(time.ParseDuration(fields[2] + "h")))
+			testkit.Write(root, testkit.Files{fields[0]: strings.Repeat("x", testkit.Must(strconv.Atoi(fields[1])))})
+			written := time.Now().Add(-testkit.Must(time.ParseDuration(fields[2] + "h")))
 			for name := fields[0]; name != "."; name = path.Dir(name) {
 				Expect(os.Chtimes(root+"/"+name, written, written)).To(Succeed())
 			}
