@@ -46,6 +46,7 @@ type HostToolset interface {
 	DockerLogs(ctx context.Context, input DockerLogsInput) (DockerLogsResult, error)
 	HostHistory(ctx context.Context, input HostHistoryInput) (HostHistoryResult, error)
 	HostIncidents(ctx context.Context, input HostIncidentsInput) (HostIncidentsResult, error)
+	HostJobs(ctx context.Context, input HostJobsInput) (HostJobsResult, error)
 	HostMap(ctx context.Context, input HostMapInput) (HostMapResult, error)
 	HostPorts(ctx context.Context, input HostPortsInput) (HostPortsResult, error)
 	HostProcesses(ctx context.Context, input HostProcessesInput) (HostProcessesResult, error)
@@ -251,7 +252,7 @@ var Tools = []Tool{
 		Tool: mcp.Tool{
 			Name:        HostCertificatesName,
 			Title:       "Certificates",
-			Description: "TLS certificates, when they expire, and whether their keys match.",
+			Description: "TLS certificates: expiry, the one each site really serves, and what renews it.",
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
 		},
 		Toolset:        "host",
@@ -452,6 +453,31 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Host.HostIncidents(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        HostJobsName,
+			Title:       "Jobs and backups",
+			Description: "Did cron jobs, timers and backups run? Last runs, failures, backup ages and sizes.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/host_jobs.listed.json",
+		AcceptedSchema: "schemas/tools/host_jobs.accepted.json",
+		ResultSchema:   "schemas/tools/host_jobs.result.json",
+		OutlinedSchema: "schemas/tools/host_jobs.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostJobsInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostJobs(ctx, input)
 		},
 	},
 	{

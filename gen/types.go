@@ -823,7 +823,7 @@ type TriageSettingsCertificates struct {
 
 // TriageSettingsBackups: Backups that must be fresh.
 type TriageSettingsBackups struct {
-	// A file, a directory or a pattern with *. The newest file that is not empty counts.
+	// A file, a directory or a pattern with *. Its newest copy is [held against its forerunners](../../jobs.md#backups).
 	Path string `json:"path"`
 	// How old it may be.
 	MaxAge string `json:"maxAge"`
@@ -1697,6 +1697,437 @@ type Clock struct {
 	Now string `json:"now"`
 }
 
+// BackupCopy: One file or directory that a backup has left.
+type BackupCopy struct {
+	// Its path.
+	Path string `json:"path"`
+	// Its name without dates and numbers, which it shares with its forerunners.
+	Series string `json:"series"`
+	// A moment in time.
+	WrittenAt string `json:"writtenAt"`
+	// Its length, or that of all the files in it.
+	Bytes int64 `json:"bytes"`
+	// It holds more files than were counted.
+	Partial bool `json:"partial"`
+	// The shortest files at the top of a dated directory.
+	Smallest []SizedPath `json:"smallest"`
+}
+
+// Backup: A configured backup.
+type Backup struct {
+	// As configured.
+	Path string `json:"path"`
+	// Why a source gave no evidence. Results use these words, and never a path, a file's content or a raw error.
+	Gap *Gap `json:"gap"`
+	// As configured.
+	MaxAgeSeconds float64 `json:"maxAgeSeconds"`
+	// Newest first.
+	Copies []BackupCopy `json:"copies"`
+}
+
+// BackupReport: How a configured backup stands.
+type BackupReport struct {
+	// As configured.
+	Path string `json:"path"`
+	// The verdict.
+	State BackupReportState `json:"state"`
+	// Why it is not ok.
+	Problem *string `json:"problem,omitzero"`
+	// The copy that was judged.
+	Newest *string `json:"newest,omitzero"`
+	// When that was last written to.
+	WrittenAt *string `json:"writtenAt,omitzero"`
+	// Its length, or that of all the files in it.
+	Bytes *int64 `json:"bytes,omitzero"`
+	// It holds more files than were counted.
+	Partial *bool `json:"partial,omitzero"`
+	// The median of its forerunners.
+	UsualBytes *int64 `json:"usualBytes,omitzero"`
+}
+
+// BackupReportState: The verdict.
+type BackupReportState string
+
+const (
+	BackupReportStateOK       BackupReportState = "ok"
+	BackupReportStateWriting  BackupReportState = "writing"
+	BackupReportStateTooSmall BackupReportState = "too_small"
+	BackupReportStateStale    BackupReportState = "stale"
+	BackupReportStateMissing  BackupReportState = "missing"
+	BackupReportStateUnknown  BackupReportState = "unknown"
+)
+
+// BackupReportStateValues is in the spec's order.
+var BackupReportStateValues = []BackupReportState{
+	BackupReportStateOK,
+	BackupReportStateWriting,
+	BackupReportStateTooSmall,
+	BackupReportStateStale,
+	BackupReportStateMissing,
+	BackupReportStateUnknown,
+}
+
+// Meaning is the spec's words for the value.
+func (v BackupReportState) Meaning() string {
+	switch v {
+	case BackupReportStateOK:
+		return "It is fresh, and has a likely size."
+	case BackupReportStateWriting:
+		return "Its newest copy is small, and was written to in the last 5 minutes."
+	case BackupReportStateTooSmall:
+		return "Its newest copy is empty, or far smaller than its forerunners."
+	case BackupReportStateStale:
+		return "It is too old."
+	case BackupReportStateMissing:
+		return "It has no copy that holds anything."
+	case BackupReportStateUnknown:
+		return "It could not be read."
+	}
+	return ""
+}
+
+// JobFault: What keeps a job from running as it is written.
+type JobFault string
+
+const (
+	JobFaultName          JobFault = "name"
+	JobFaultOwner         JobFault = "owner"
+	JobFaultMode          JobFault = "mode"
+	JobFaultEncoding      JobFault = "encoding"
+	JobFaultLastLine      JobFault = "last_line"
+	JobFaultSyntax        JobFault = "syntax"
+	JobFaultNoUser        JobFault = "no_user"
+	JobFaultOtherLine     JobFault = "other_line"
+	JobFaultLineEnds      JobFault = "line_ends"
+	JobFaultPercent       JobFault = "percent"
+	JobFaultNotExecutable JobFault = "not_executable"
+	JobFaultNoRunner      JobFault = "no_runner"
+	JobFaultTimerStopped  JobFault = "timer_stopped"
+	JobFaultStaysActive   JobFault = "stays_active"
+)
+
+// JobFaultValues is in the spec's order.
+var JobFaultValues = []JobFault{
+	JobFaultName,
+	JobFaultOwner,
+	JobFaultMode,
+	JobFaultEncoding,
+	JobFaultLastLine,
+	JobFaultSyntax,
+	JobFaultNoUser,
+	JobFaultOtherLine,
+	JobFaultLineEnds,
+	JobFaultPercent,
+	JobFaultNotExecutable,
+	JobFaultNoRunner,
+	JobFaultTimerStopped,
+	JobFaultStaysActive,
+}
+
+// Meaning is the spec's words for the value.
+func (v JobFault) Meaning() string {
+	switch v {
+	case JobFaultName:
+		return "cron ignores a file with such a name; use only letters, digits, - and _"
+	case JobFaultOwner:
+		return "cron ignores the file because of its owner"
+	case JobFaultMode:
+		return "cron ignores the file because of its permissions"
+	case JobFaultEncoding:
+		return "cron ignores the file, which has a byte order mark or is UTF-16"
+	case JobFaultLastLine:
+		return "cron ignores the file, whose last line has no line break"
+	case JobFaultSyntax:
+		return "cron cannot read the line"
+	case JobFaultNoUser:
+		return "its user does not exist, or the line names none"
+	case JobFaultOtherLine:
+		return "cron ignores the whole file because of another line in it"
+	case JobFaultLineEnds:
+		return "the file has Windows line ends, which cron takes for part of the command"
+	case JobFaultPercent:
+		return "cron cuts the command at a % that has no backslash before it"
+	case JobFaultNotExecutable:
+		return "the script is not executable"
+	case JobFaultNoRunner:
+		return "no working crontab line runs its directory"
+	case JobFaultTimerStopped:
+		return "the timer has stopped or could not be started"
+	case JobFaultStaysActive:
+		return "its service stays active because of RemainAfterExit, so the timer never starts it again"
+	}
+	return ""
+}
+
+// ScheduledJob: A line of a crontab, a script in one of cron's directories, or a timer.
+type ScheduledJob struct {
+	// The timer, or the file and line.
+	Name string `json:"name"`
+	// The unit that a timer starts. Empty for cron.
+	Service string `json:"service"`
+	// Whom it runs as.
+	User string `json:"user"`
+	// As it is written.
+	Schedule string `json:"schedule"`
+	// What it runs.
+	Command string `json:"command"`
+	// A package brought it.
+	Packaged bool `json:"packaged"`
+	// Empty if there is none.
+	Fault JobFault `json:"fault"`
+	// A timer that is neither enabled nor started, or a packaged cron job that gives way to systemd.
+	Disabled bool `json:"disabled"`
+	// anacron starts it.
+	ByAnacron bool `json:"byAnacron"`
+	// Its latest start that is on record.
+	LastRun *string `json:"lastRun"`
+	// A moment in time.
+	NextRun *string `json:"nextRun"`
+	// The latest moment at which it had to start, since its file was last changed.
+	DueAt *string `json:"dueAt"`
+	// A start at that moment would be on record.
+	Recorded bool `json:"recorded"`
+	// Its service has not ended yet.
+	Running bool `json:"running"`
+	// Its service is meant to end.
+	Oneshot bool `json:"oneshot"`
+	// A condition kept its service from starting.
+	Skipped bool `json:"skipped"`
+	// How its latest run ended, in systemd's words. Empty if that is not on record.
+	Result string `json:"result"`
+	// Of that run.
+	ExitCode int64 `json:"exitCode"`
+	// The last line of a run that failed.
+	Said string `json:"said"`
+}
+
+// JobState: How a job stands.
+type JobState string
+
+const (
+	JobStateFailed    JobState = "failed"
+	JobStateBroken    JobState = "broken"
+	JobStateMissed    JobState = "missed"
+	JobStateStuck     JobState = "stuck"
+	JobStateUnknown   JobState = "unknown"
+	JobStateDisabled  JobState = "disabled"
+	JobStateRunning   JobState = "running"
+	JobStateSucceeded JobState = "succeeded"
+	JobStateStarted   JobState = "started"
+	JobStateSkipped   JobState = "skipped"
+	JobStateWaiting   JobState = "waiting"
+)
+
+// JobStateValues is in the spec's order.
+var JobStateValues = []JobState{
+	JobStateFailed,
+	JobStateBroken,
+	JobStateMissed,
+	JobStateStuck,
+	JobStateUnknown,
+	JobStateDisabled,
+	JobStateRunning,
+	JobStateSucceeded,
+	JobStateStarted,
+	JobStateSkipped,
+	JobStateWaiting,
+}
+
+// Meaning is the spec's words for the value.
+func (v JobState) Meaning() string {
+	switch v {
+	case JobStateFailed:
+		return "Its latest run failed."
+	case JobStateBroken:
+		return "It cannot run as it is set up."
+	case JobStateMissed:
+		return "It did not start when it was due."
+	case JobStateStuck:
+		return "It has been running for too long."
+	case JobStateUnknown:
+		return "No record shows whether it started."
+	case JobStateDisabled:
+		return "It is turned off."
+	case JobStateRunning:
+		return "It is running now."
+	case JobStateSucceeded:
+		return "Its latest run ended well."
+	case JobStateStarted:
+		return "It started. How it ended is not on record."
+	case JobStateSkipped:
+		return "A condition kept it from running."
+	case JobStateWaiting:
+		return "No run is on record, and none is known to have been due."
+	}
+	return ""
+}
+
+// Jobs: What runs on a schedule.
+type Jobs struct {
+	// Cron's and then the timers.
+	Jobs []ScheduledJob `json:"jobs"`
+	// Null if that could not be seen.
+	CronRuns *bool `json:"cronRuns"`
+	// Why cron's log was not read.
+	LogGap *Gap `json:"logGap"`
+	// Where there may be more jobs.
+	Omissions []Omission `json:"omissions"`
+}
+
+// RenewalTool: What renews a certificate.
+type RenewalTool string
+
+const (
+	RenewalToolCertbot RenewalTool = "certbot"
+	RenewalToolAcmeSh  RenewalTool = "acme_sh"
+	RenewalToolCaddy   RenewalTool = "caddy"
+	RenewalToolTraefik RenewalTool = "traefik"
+	RenewalToolNothing RenewalTool = "nothing"
+	RenewalToolUnknown RenewalTool = "unknown"
+)
+
+// RenewalToolValues is in the spec's order.
+var RenewalToolValues = []RenewalTool{
+	RenewalToolCertbot,
+	RenewalToolAcmeSh,
+	RenewalToolCaddy,
+	RenewalToolTraefik,
+	RenewalToolNothing,
+	RenewalToolUnknown,
+}
+
+// Meaning is the spec's words for the value.
+func (v RenewalTool) Meaning() string {
+	switch v {
+	case RenewalToolCertbot:
+		return "certbot."
+	case RenewalToolAcmeSh:
+		return "acme.sh."
+	case RenewalToolCaddy:
+		return "Caddy itself."
+	case RenewalToolTraefik:
+		return "Traefik itself."
+	case RenewalToolNothing:
+		return "Nothing that Guardian knows."
+	case RenewalToolUnknown:
+		return "It could not be told."
+	}
+	return ""
+}
+
+// RenewalOutcome: How a try to renew went.
+type RenewalOutcome string
+
+const (
+	RenewalOutcomeRenewed RenewalOutcome = "renewed"
+	RenewalOutcomeNotDue  RenewalOutcome = "not_due"
+	RenewalOutcomeFailed  RenewalOutcome = "failed"
+)
+
+// RenewalOutcomeValues is in the spec's order.
+var RenewalOutcomeValues = []RenewalOutcome{
+	RenewalOutcomeRenewed,
+	RenewalOutcomeNotDue,
+	RenewalOutcomeFailed,
+}
+
+// Meaning is the spec's words for the value.
+func (v RenewalOutcome) Meaning() string {
+	switch v {
+	case RenewalOutcomeRenewed:
+		return "It got a new certificate."
+	case RenewalOutcomeNotDue:
+		return "It was too early to renew."
+	case RenewalOutcomeFailed:
+		return "It failed."
+	}
+	return ""
+}
+
+// RenewalAttempt: The latest try to renew a certificate that is on record.
+type RenewalAttempt struct {
+	// A moment in time.
+	At string `json:"at"`
+	// How a try to renew went.
+	Outcome RenewalOutcome `json:"outcome"`
+	// The tool's own words.
+	Error *string `json:"error,omitzero"`
+}
+
+// Renewer: What certbot or acme.sh has on file for one certificate.
+type Renewer struct {
+	// What renews a certificate.
+	Tool RenewalTool `json:"tool"`
+	// The file.
+	Config string `json:"config"`
+	// Why a source gave no evidence. Results use these words, and never a path, a file's content or a raw error.
+	Gap *Gap `json:"gap"`
+	// The files and directories that it writes the certificate to.
+	Paths []string `json:"paths"`
+	// The config turns renewal off, or needs a person.
+	ByHand bool `json:"byHand"`
+	// The names of the jobs that run the tool.
+	Jobs []string `json:"jobs"`
+	// A running container of the tool.
+	Container string `json:"container"`
+	// When the tool means to renew it.
+	DueAt *string `json:"dueAt"`
+	// The latest try to renew a certificate that is on record.
+	Last *RenewalAttempt `json:"last"`
+	// Why the tool's log was not read.
+	LogGap *Gap `json:"logGap"`
+}
+
+// TLSSite: A site that speaks TLS, and what its handshake gave.
+type TLSSite struct {
+	// Its name and port.
+	Endpoint string `json:"endpoint"`
+	// The name that was asked for. Empty for a catch-all.
+	Host string `json:"host"`
+	// What it is about.
+	Server Subject `json:"server"`
+	// A server that Guardian knows.
+	Engine Engine `json:"engine"`
+	// The certificates that its config names.
+	Files []string `json:"files"`
+	// Why its probe was not sent.
+	Gap *Gap `json:"gap"`
+	// The map plans no request for it.
+	Unplanned bool `json:"unplanned"`
+	// The certificate that a TLS handshake gave.
+	Certificate *ServedCertificate `json:"certificate"`
+	// What Caddy or Traefik has lately logged of a failure to get its certificate.
+	Failure *RenewalAttempt `json:"failure"`
+}
+
+// Renewals: What sites serve, and what renews certificates.
+type Renewals struct {
+	// In the map's order.
+	Sites []TLSSite `json:"sites"`
+	// One for each certificate of a tool.
+	Renewers []Renewer `json:"renewers"`
+	// A job that runs an ACME client whose files Guardian does not read.
+	OtherJob string `json:"otherJob"`
+	// Where there may be more renewers.
+	Omissions []Omission `json:"omissions"`
+}
+
+// Renewal: What renews a certificate, and how that last went.
+type Renewal struct {
+	// What renews a certificate.
+	By RenewalTool `json:"by"`
+	// The tool's file for it.
+	Config *string `json:"config,omitzero"`
+	// The timer, cron job or container that runs the tool.
+	Job *string `json:"job,omitzero"`
+	// How a job stands.
+	JobState *JobState `json:"jobState,omitzero"`
+	// The latest try to renew a certificate that is on record.
+	Last *RenewalAttempt `json:"last,omitzero"`
+	// What is wrong, or is not known.
+	Note *string `json:"note,omitzero"`
+}
+
 // JournalEntry: One entry, redacted.
 type JournalEntry struct {
 	// A moment in time.
@@ -2365,6 +2796,8 @@ type Certificate struct {
 	NotBefore *string `json:"notBefore"`
 	// A moment in time.
 	NotAfter *string `json:"notAfter"`
+	// The first 16 hex digits of its SHA-256.
+	Fingerprint *string `json:"fingerprint,omitzero"`
 	// Null if no key is known, or it cannot be read.
 	KeyMatches *bool `json:"keyMatches"`
 }
@@ -3738,6 +4171,8 @@ type ServedCertificate struct {
 	NotBefore string `json:"notBefore"`
 	// A moment in time.
 	NotAfter string `json:"notAfter"`
+	// The start of its SHA-256.
+	Fingerprint string `json:"fingerprint"`
 	// It is valid for the name that was asked for.
 	CoversName bool `json:"coversName"`
 	// It signed itself.
@@ -4999,19 +5434,7 @@ type Upkeep struct {
 	// Why a source gave no evidence. Results use these words, and never a path, a file's content or a raw error.
 	RpmGap *Gap `json:"rpmGap"`
 	// The configured backups.
-	Backups []UpkeepBackups `json:"backups"`
-}
-
-// UpkeepBackups: The configured backups.
-type UpkeepBackups struct {
-	// As configured.
-	Path string `json:"path"`
-	// Why a source gave no evidence. Results use these words, and never a path, a file's content or a raw error.
-	Gap *Gap `json:"gap"`
-	// As configured.
-	MaxAgeSeconds float64 `json:"maxAgeSeconds"`
-	// Of the newest file that is not empty.
-	WrittenAt *string `json:"writtenAt"`
+	Backups []Backup `json:"backups"`
 }
 
 // Scope: user for systemd --user.
@@ -5799,6 +6222,7 @@ const (
 	FindingKindMemoryLow                  FindingKind = "MEMORY_LOW"
 	FindingKindHighLoad                   FindingKind = "HIGH_LOAD"
 	FindingKindBackupStale                FindingKind = "BACKUP_STALE"
+	FindingKindBackupTooSmall             FindingKind = "BACKUP_TOO_SMALL"
 	FindingKindClockUnsynced              FindingKind = "CLOCK_UNSYNCED"
 	FindingKindRebootPending              FindingKind = "REBOOT_PENDING"
 	FindingKindDiskFilling                FindingKind = "DISK_FILLING"
@@ -5889,6 +6313,7 @@ var FindingKindValues = []FindingKind{
 	FindingKindMemoryLow,
 	FindingKindHighLoad,
 	FindingKindBackupStale,
+	FindingKindBackupTooSmall,
 	FindingKindClockUnsynced,
 	FindingKindRebootPending,
 	FindingKindDiskFilling,
@@ -6059,6 +6484,8 @@ func (v FindingKind) Meaning() string {
 		return "Far more tasks want to run than there are CPUs."
 	case FindingKindBackupStale:
 		return "A configured backup is too old, empty or missing."
+	case FindingKindBackupTooSmall:
+		return "The newest copy of a configured backup is empty, or far smaller than its forerunners."
 	case FindingKindClockUnsynced:
 		return "No time service keeps the clock right."
 	case FindingKindRebootPending:
@@ -6081,6 +6508,8 @@ func (v FindingKind) Meaning() string {
 type Thresholds struct {
 	// The size of the directory of the fix clear_cache, in MiB.
 	CacheMebibytes float64 `json:"cacheMebibytes"`
+	// How long a timer's job has been running, in hours.
+	JobRunningHours float64 `json:"jobRunningHours"`
 	// The seconds that a container or service has been up, after two or more automatic restarts.
 	RestartLoopSeconds float64 `json:"restartLoopSeconds"`
 	// Memory in use, in percent of the total.
@@ -6111,6 +6540,10 @@ type Thresholds struct {
 	RecentErrorSeconds float64 `json:"recentErrorSeconds"`
 	// One service's share of all CPUs, in percent.
 	CPUHogPercent float64 `json:"cpuHogPercent"`
+	// The size of a backup's newest copy, in percent of the median of its forerunners.
+	BackupSizePercent float64 `json:"backupSizePercent"`
+	// The length of a compressed backup, in bytes. An empty gzip file has 20.
+	BackupArchiveBytes float64 `json:"backupArchiveBytes"`
 	// The hours until a disk is full, at its present rate.
 	DiskFullHours float64 `json:"diskFullHours"`
 	// The hours until memory runs out, at its present rate.
@@ -6123,6 +6556,7 @@ type Thresholds struct {
 func DefaultThresholds() Thresholds {
 	return Thresholds{
 		CacheMebibytes:        100,
+		JobRunningHours:       24,
 		RestartLoopSeconds:    60,
 		MemoryUsedPercent:     90,
 		LoadPerCPU:            2,
@@ -6138,6 +6572,8 @@ func DefaultThresholds() Thresholds {
 		CrashedContainerHours: 24,
 		RecentErrorSeconds:    120,
 		CPUHogPercent:         35,
+		BackupSizePercent:     50,
+		BackupArchiveBytes:    64,
 		DiskFullHours:         24,
 		MemoryFullHours:       24,
 		CPURisePoints:         24.9,
