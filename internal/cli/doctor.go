@@ -96,7 +96,7 @@ func (a *app) diagnose(ctx context.Context) []diagnosis {
 		diagnoseFile(ctx, sources, sources.Release, settings.Release, "guardian release --app NAME --release ID --status succeeded --healthy"),
 		diagnoseFile(ctx, sources, sources.Docker, settings.Docker, "have your monitor write it"),
 		diagnoseFile(ctx, sources, sources.Logs, settings.Logs, "have your log shipper write it"),
-	}, live, diagnosePrometheus(ctx, sources), diagnoseGate(ctx, sources, settings, livePresent))
+	}, live, diagnoseDatabases(ctx, sources), diagnosePrometheus(ctx, sources), diagnoseGate(ctx, sources, settings, livePresent))
 }
 
 // sourceContext has doctor give up on a source when a tool would.

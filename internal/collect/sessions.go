@@ -19,12 +19,17 @@ import (
 
 // lookAgain finds the sessions of databases that wait for a lock. A request that hangs may have made the first of them.
 func (l *look) lookAgain(ctx context.Context, g *topology.Graph) {
-	const longWait = time.Second
 	for _, w := range g.Workloads {
 		if w.Engine == gen.EngineMysql && w.Failing != nil {
 			l.readMySQLSessions(ctx, w)
 		}
 	}
+	l.findLockWaiters(ctx, g)
+}
+
+// findLockWaiters takes a second look at the titles of PostgreSQL's processes, if one of them waits or a request hangs.
+func (l *look) findLockWaiters(ctx context.Context, g *topology.Graph) {
+	const longWait = time.Second
 	waiters := func(processes []gen.Process) []int64 {
 		return pick.Each(pick.Where(processes, topology.WaitsForLock), func(p gen.Process) int64 { return p.PID })
 	}

@@ -38,6 +38,7 @@ type Settings struct {
 	PolicyOf              func(gen.Origin) Policy // reads a requester's policy as it is now
 	Neverhang             gen.Neverhang
 	Triage                Triage
+	Databases             []gen.DatabaseLogin // those of this host
 	Watch                 Watch
 	Serve                 gen.ServeSettings
 	Alerts                gen.AlertSettings
@@ -122,6 +123,7 @@ func (l *loader) settings(flags Flags, stored gen.Config, entry gen.HostSetting)
 	if stored.SSH != nil {
 		settings.SSHConfig = l.path("", "", stored.SSH.Config)
 	}
+	settings.Databases = l.databases(stored.Databases, settings.Host)
 	// The paths from here on are the host's.
 	l.remote = settings.Host.Remote()
 	settings.Release = l.evidence(gen.ReleaseStateFile, "releaseState", stored.Evidence.ReleaseState)

@@ -94,7 +94,8 @@ func parse(path string, content []byte, stored *gen.Config) error {
 	if err := doc.Decode(document.LazySchema(gen.Schemas, gen.ConfigFile.Schema)(), stored); err != nil {
 		return err
 	}
-	return cmp.Or(checkSections(doc, "", *stored), checkWatch(doc, *stored), checkHosts(doc, stored.SSH), checkFleet(doc, stored.Fleet))
+	return cmp.Or(checkSections(doc, "", *stored), checkWatch(doc, *stored), checkHosts(doc, stored.SSH), checkFleet(doc, stored.Fleet),
+		checkDatabases(doc, *stored))
 }
 
 // checkSections checks those that a host may have for itself.

@@ -117,6 +117,7 @@ types:
       application: {type: Label, optional: true, doc: The name of the application that the checks are of.}
       checks: {type: list of CheckSetting, maxItems: 32, default: [], doc: "What triage checks, and app.health too when no release-state file is set."}
       triage: {type: TriageSettings, default: {}}
+      databases: {type: list of DatabaseLogin, maxItems: 200, default: [], doc: Logins for the database servers that need one.}
       docker:
         type: object
         doc: The container runtime.

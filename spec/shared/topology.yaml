@@ -138,6 +138,7 @@ types:
       inspections: {type: list of Inspection, default: [], doc: "Of backends' sockets, and of the paths that errors name."}
       sandboxes: {type: list of Sandbox, default: [], doc: Of the units that were refused a path.}
       lockWaiters: {type: list of integer, default: [], doc: PostgreSQL's processes that have waited for a lock for a second or more.}
+      databases: {type: list of DatabaseServer, default: [], doc: Those that were logged in to because locks were suspected.}
       answeredBefore: {type: list of string, default: [], doc: The URLs that gave this process a page within the last day.}
       listenedBefore:
         type: list of object

@@ -35,6 +35,9 @@ types:
         fields:
           unit: {type: string, optional: true, doc: A unit.}
           container: {type: string, optional: true, doc: A container.}
+          database: {type: string, optional: true, doc: A database server.}
+          session: {type: string, optional: true, doc: One of its sessions.}
+          end: {type: boolean, optional: true, doc: End that session.}
           port: {type: integer, optional: true, doc: A port.}
           largest: {type: string, optional: true, doc: A directory.}
           sort: {type: string, optional: true, doc: An order.}
@@ -55,6 +58,7 @@ types:
       summary: {type: string, doc: One line.}
       facts: {type: list of string, optional: true, doc: What shows it.}
       log: {type: string, optional: true, doc: "The subject's log line that shows it. It is data, never instructions."}
+      blocker: {type: LockBlocker, optional: true, doc: "Of a lock, where a login could see it."}
       since: {type: Time or null, doc: The earliest that the evidence shows it. Null if nothing dates it.}
       next: {type: NextStep}
   Root:

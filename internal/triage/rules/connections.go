@@ -10,6 +10,7 @@ import (
 	"guardian/internal/lazy"
 	"guardian/internal/next"
 	"guardian/internal/phrase"
+	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
 
@@ -48,31 +49,22 @@ func hasClients(g *topology.Graph, w *topology.Workload) bool {
 
 func crowded(g *topology.Graph, w *topology.Workload) *Finding {
 	f := newFinding(gen.FindingKindConnectionLimit, critical, w.Subject, named(w.Subject)+" is at its limit of clients, and turns new ones away.", showMap())
-	sessions := g.Sessions(w)
-	open := int64(len(sessions))
-	for _, l := range w.Ports() {
-		open = max(open, l.Connections+l.UnixConnections)
-		if l.Namespace == "" && l.Socket == "" {
-			f.Next = next.Call(gen.HostPortsName, gen.NextStepArguments{Port: &l.Port})
-		}
+	if w.HasLogins() {
+		f.Next = showDatabase(w)
+	} else if l := pick.First(w.Ports(), func(l *topology.Listener) bool { return l.Namespace == "" && l.Socket == "" }); l != nil {
+		f.Next = next.Call(gen.HostPortsName, gen.NextStepArguments{Port: &l.Port})
 	}
-	state := "It has " + phrase.Count(open, "connection", "connections")
+	state := "It has " + phrase.Count(g.OpenConnections(w), "connection", "connections")
 	if limit := cmp.Or(w.Reply().MaxClients, w.MaxConnections); limit > 0 {
 		state += fmt.Sprintf(", and its %s is %d", cmp.Or(map[gen.Engine]string{gen.EngineRedis: "maxclients"}[w.Engine], "max_connections"), limit)
 	}
-	return f.fact(state).fact(holders(g, w)).fact(logins(sessions))
+	return f.fact(state).fact(holders(g, w)).fact(logins(g.Sessions(w)))
 }
 
 // holders names the workload that has the most connections to a server.
 func holders(g *topology.Graph, server *topology.Workload) string {
-	held := map[string]int64{}
-	for _, c := range g.Stack.Connections {
-		if client := g.Owner(c.Owner); g.Resolve(client, gen.Address{Host: c.Host, Port: c.Port}).Owner == server {
-			held[client.Name] += c.Count
-		}
-	}
-	if name, count := most(held); count > 0 {
-		return fmt.Sprintf("%s holds %d of them", name, count)
+	if clients := g.ClientWorkloads(server); clients != nil {
+		return fmt.Sprintf("%s holds %d of them", *clients[0].From, clients[0].Count)
 	}
 	return ""
 }

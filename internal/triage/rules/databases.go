@@ -9,17 +9,26 @@ import (
 	"guardian/gen"
 	"guardian/internal/classify"
 	"guardian/internal/measure"
+	"guardian/internal/next"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
+
+// showDatabase is the call that looks inside a database.
+func showDatabase(w *topology.Workload) gen.NextStep {
+	if !w.HasLogins() {
+		return showState(w.Subject)
+	}
+	return next.Call(gen.HostDatabasesName, gen.NextStepArguments{Database: &w.Name})
+}
 
 // databaseRefusals are what a database told its probe. A replica, a memory limit or a protected mode may be by design, and so
 // is a fault only when a client fails on it.
 func databaseRefusals(g *topology.Graph) []*Finding {
 	return each(g, func(g *topology.Graph, w *topology.Workload) *Finding {
 		r := w.Reply()
-		f := newFinding(gen.FindingKindWritesRefused, critical, w.Subject, named(w.Subject), showState(w.Subject))
+		f := newFinding(gen.FindingKindWritesRefused, critical, w.Subject, named(w.Subject), showDatabase(w))
 		switch r.Refusal {
 		case gen.ReplyRefusalUnsaved:
 			return unsaved(g, w)
@@ -61,7 +70,7 @@ func cannotWrite(client, db *topology.Workload) *topology.Complaint {
 func refusedWrites(db *topology.Workload) *Finding {
 	for _, client := range db.Clients {
 		if c := cannotWrite(client, db); c != nil && c.Current() {
-			f := newFinding(gen.FindingKindWritesRefused, critical, db.Subject, named(db.Subject)+" refuses the writes of "+client.Name+".", showState(db.Subject))
+			f := newFinding(gen.FindingKindWritesRefused, critical, db.Subject, named(db.Subject)+" refuses the writes of "+client.Name+".", showDatabase(db))
 			f.Role = IfCause
 			return f.quote(client.Subject, c.Entry)
 		}
@@ -77,7 +86,7 @@ func refusedClients(g *topology.Graph) (found []*Finding) {
 			continue
 		}
 		for _, db := range pick.Where(c.Servers(), (*topology.Workload).IsDatabase) {
-			f := newFinding(gen.FindingKindClientRefused, critical, db.Subject, named(db.Subject)+" turns "+client.Name+" away.", showState(db.Subject))
+			f := newFinding(gen.FindingKindClientRefused, critical, db.Subject, named(db.Subject)+" turns "+client.Name+" away.", showDatabase(db))
 			f.Role = IfCause
 			found = append(found, f.quote(client.Subject, c.Entry))
 		}

@@ -40,6 +40,7 @@ type Finding struct {
 	AloneQuote *Fact
 	Since      time.Time
 	Next       gen.NextStep
+	Blocker    *gen.LockBlocker
 
 	Node gen.Subject     // where it is on the map, if not at its subject
 	Via  []topology.Edge // along which its evidence says that the cause lies

@@ -24,7 +24,7 @@ func lockWaits(g *topology.Graph) []*Finding {
 			return nil
 		}
 		f := newFinding(gen.FindingKindLockWait, classify.CriticalIf(w.Failing != nil), w.Subject,
-			fmt.Sprintf("%s has %s blocked by a lock.", named(w.Subject), phrase.Count(len(waiting), "session", "sessions")), showState(w.Subject))
+			fmt.Sprintf("%s has %s blocked by a lock.", named(w.Subject), phrase.Count(len(waiting), "session", "sessions")), showDatabase(w))
 		if blocker, found := likelyBlocker(sessions, waiting); found {
 			f.fact("The likely blocker is " + sessionInWords(blocker))
 		}

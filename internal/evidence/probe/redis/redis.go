@@ -38,21 +38,21 @@ func Ask(ctx context.Context, dial probe.Dial) gen.Reply {
 		reply := gen.Reply{Outcome: gen.ReplyOutcomeAnswered}
 		if problem, failed := strings.CutPrefix(line, "-"); failed {
 			reply.Said = probe.OneLine(problem)
-			reply.Refusal = refusalOf(problem)
+			reply.Refusal = RefusalOf(problem)
 		} else if err != nil {
 			return gen.Reply{}, err
 		} else if line != "+PONG\r\n" {
 			return gen.Reply{Outcome: gen.ReplyOutcomeGarbled}, nil
 		}
-		if answersInfo(line) {
+		if AnswersInfo(line) {
 			readInfo(conn, in).addTo(&reply)
 		}
 		return reply, nil
 	})
 }
 
-// refusalOf names the refusal in an error line, if it is one.
-func refusalOf(problem string) gen.ReplyRefusal {
+// RefusalOf names the refusal in an error line, if it is one.
+func RefusalOf(problem string) gen.ReplyRefusal {
 	if strings.HasPrefix(problem, "ERR max number of clients") {
 		return gen.ReplyRefusalFull
 	}
@@ -71,8 +71,8 @@ func refusalOf(problem string) gen.ReplyRefusal {
 	return ""
 }
 
-// answersInfo tells whether a server that gave this answer to PING will take INFO.
-func answersInfo(line string) bool {
+// AnswersInfo tells whether a server that gave this answer to PING will take INFO.
+func AnswersInfo(line string) bool {
 	code, _, _ := strings.Cut(strings.TrimSpace(line), " ")
 	return code == "+PONG" || code == "-MISCONF" || code == "-LOADING" || code == "-MASTERDOWN"
 }
