@@ -41,6 +41,7 @@ type FleetToolset interface {
 type HostToolset interface {
 	HostCertificates(ctx context.Context, input HostCertificatesInput) (HostCertificatesResult, error)
 	HostChanges(ctx context.Context, input HostChangesInput) (HostChangesResult, error)
+	HostDatabases(ctx context.Context, input HostDatabasesInput) (HostDatabasesResult, error)
 	HostDisks(ctx context.Context, input HostDisksInput) (HostDisksResult, error)
 	DockerContainers(ctx context.Context, input DockerContainersInput) (DockerContainersResult, error)
 	DockerLogs(ctx context.Context, input DockerLogsInput) (DockerLogsResult, error)
@@ -296,6 +297,31 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Host.HostChanges(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        HostDatabasesName,
+			Title:       "Databases",
+			Description: "Are PostgreSQL, MySQL and Redis healthy? Connections, locks, replication, sizes.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/host_databases.listed.json",
+		AcceptedSchema: "schemas/tools/host_databases.accepted.json",
+		ResultSchema:   "schemas/tools/host_databases.result.json",
+		OutlinedSchema: "schemas/tools/host_databases.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostDatabasesInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostDatabases(ctx, input)
 		},
 	},
 	{

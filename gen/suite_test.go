@@ -17,6 +17,7 @@ func TestGolden(t *testing.T) {
 const (
 	typicalEnvironment  = `{"cpuPercent":12.34,"targets":[],"fixes":[]}`
 	typicalChecks       = `{"applicationId":"shop","observedAt":"2026-03-01T09:00:00.000Z","results":[]}`
+	typicalDatabases    = "{}"
 	typicalDocker       = `{"evidenceAgeSeconds":30,"containers":[],"discovered":false,"state":{"observedAt":"2026-03-01T08:59:30Z","source":"docker-monitor","runtimeAvailable":true,"containers":{"total":3,"running":3,"unhealthy":0,"restarting":0,"stopped":0,"unknown":0}}}`
 	typicalFirewall     = "{}"
 	typicalFleet        = `{"hosts":[{"name":"web1","via":"ssh","status":"HEALTHY"},{"name":"web2","via":"guardian","status":"HEALTHY"}]}`
