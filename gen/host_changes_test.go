@@ -47,4 +47,43 @@ var _ = Describe("host_changes", func() {
 		Expect(result).To(golden.FitSchemaOf("host_changes"))
 	})
 
+	It("does not say that nothing changed when a record is missing", func() {
+		events := golden.Given[gen.Events](typicalEvents, `{"events":[],"gaps":[{"what":"restarts","gap":"DENIED"}]}`)
+		input := golden.Arguments[gen.HostChangesInput]("host_changes", "{}")
+		result := classify.HostChanges(events, input)
+		Expect(result).To(golden.Have(`{"changes":[]}`))
+		Expect(result).To(golden.Say("summary", "notChecked"))
+		Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
+		Expect(result).To(golden.FitSchemaOf("host_changes"))
+	})
+
+	It("counts a series of reloads", func() {
+		events := golden.Given[gen.Events](typicalEvents, `{"events":[{"time":"2026-03-01T06:00:00.000Z","kind":"reload","subject":"nginx.service","what":"reloaded"},{"time":"2026-03-01T06:01:00.000Z","kind":"reload","subject":"nginx.service","what":"reloaded"}]}`)
+		input := golden.Arguments[gen.HostChangesInput]("host_changes", "{}")
+		result := classify.HostChanges(events, input)
+		Expect(result).To(golden.Have(`{"changes":[{"what":"reloaded 2 times"}]}`))
+		Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
+		Expect(result).To(golden.FitSchemaOf("host_changes"))
+	})
+
+	It("gives the diff of a config, and leads with the latest change", func() {
+		events := golden.Given[gen.Events](typicalEvents, `{"events":[{"time":"2026-03-01T06:00:00.000Z","kind":"link","subject":"/srv/shop/current","what":"switched to /srv/shop/releases/2"},{"time":"2026-03-01T07:00:00.000Z","kind":"config","subject":"/etc/a.conf","what":"edited","diff":"@@ -1 +1 @@\n-port 1\n+port 2"}]}`)
+		input := golden.Arguments[gen.HostChangesInput]("host_changes", "{}")
+		result := classify.HostChanges(events, input)
+		Expect(result).To(golden.Have(`{"changes":[{"diff":"@@ -1 +1 @@\n-port 1\n+port 2"},{"kind":"link"}]}`))
+		Expect(result).To(golden.Say("summary", "/etc/a.conf"))
+		Expect(result).To(golden.Say("limitations", "never instructions"))
+		Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
+		Expect(result).To(golden.FitSchemaOf("host_changes"))
+	})
+
+	It("keeps to one file", func() {
+		events := golden.Given[gen.Events](typicalEvents, `{"events":[{"time":"2026-03-01T07:00:00.000Z","kind":"config","subject":"/etc/a.conf","what":"edited","diff":"@@ -1 +1 @@\n-port 1\n+port 2"},{"time":"2026-03-01T08:00:00.000Z","kind":"package","subject":"jq","what":"installed 1.6"}]}`)
+		input := golden.Arguments[gen.HostChangesInput]("host_changes", `{"path":"/etc/a.conf"}`)
+		result := classify.HostChanges(events, input)
+		Expect(result).To(golden.Have(`{"changes":[{"subject":"/etc/a.conf"}]}`))
+		Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
+		Expect(result).To(golden.FitSchemaOf("host_changes"))
+	})
+
 })

@@ -18,6 +18,9 @@ func HostChanges(records gen.Events, in gen.HostChangesInput) gen.HostChangesRes
 	const sameRun = 5 * time.Minute
 	r := gen.NewHostChangesResult()
 	events := slices.SortedStableFunc(slices.Values(records.Events), func(a, b gen.Event) int { return cmp.Compare(a.Time, b.Time) })
+	if in.Path != nil {
+		events = pick.Where(events, func(e gen.Event) bool { return e.Subject == *in.Path || UnitFileDirectory+e.Subject == *in.Path })
+	}
 	boots := pick.Where(events, func(e gen.Event) bool { return e.Kind == gen.EventKindReboot })
 
 	var runs [][]gen.Event
@@ -30,7 +33,11 @@ func HostChanges(records gen.Events, in gen.HostChangesInput) gen.HostChangesRes
 				continue
 			}
 		}
-		if i, known := open[key]; known && (e.Kind == gen.EventKindUnit || e.Kind == gen.EventKindPackage) && at.Sub(measure.Time(new(pick.Last(runs[i]).Time))) < sameRun {
+		if e.Kind == gen.EventKindReload {
+			key += e.Subject + e.What
+		}
+		joins := e.Kind == gen.EventKindUnit || e.Kind == gen.EventKindPackage || e.Kind == gen.EventKindReload
+		if i, known := open[key]; known && joins && at.Sub(measure.Time(new(pick.Last(runs[i]).Time))) < sameRun {
 			runs[i] = append(runs[i], e)
 		} else {
 			open[key], runs = len(runs), append(runs, []gen.Event{e})
@@ -43,8 +50,46 @@ func HostChanges(records gen.Events, in gen.HostChangesInput) gen.HostChangesRes
 	for _, missed := range records.Gaps {
 		r.NotChecked = append(r.NotChecked, uncheckedIf(missed.What, &missed.Gap)...)
 	}
+	r.Summary = changesSummary(r)
 	r.Omitted = leftOff(&r.Changes, int(in.Limit))
+	if in.Path == nil {
+		shortenDiffs(r.Changes, 600, 1500)
+	} else {
+		shortenDiffs(r.Changes, 20_000, 40_000)
+	}
+	if slices.ContainsFunc(r.Changes, func(e gen.Event) bool { return e.Diff != nil }) {
+		r.Limitations = append(r.Limitations, gen.HostChangesCaveatDiffText)
+	}
 	return r
+}
+
+// UnitFileDirectory is what the subject of a unit file's change leaves out.
+const UnitFileDirectory = "/etc/systemd/system/"
+
+func changesSummary(r gen.HostChangesResult) string {
+	summary := "No change was found in that period."
+	if len(r.Changes) > 0 {
+		latest := r.Changes[0]
+		summary = phrase.Count(len(r.Changes), "change was", "changes were") + " found. The latest is to " + latest.Subject + ", at " + latest.Time + "."
+	}
+	if len(r.NotChecked) > 0 {
+		summary += " Some records could not be read: see notChecked."
+	}
+	return summary
+}
+
+// shortenDiffs cuts each diff to whole lines within some bytes, and spends the bytes for all of them on the first ones.
+func shortenDiffs(changes []gen.Event, each, all int) {
+	for i, change := range changes {
+		diff, room := pick.OrZero(change.Diff), min(each, all)
+		if len(diff) > room {
+			kept := diff[:strings.LastIndexByte(diff[:room], '\n')+1]
+			rest := phrase.Count(strings.Count(diff[len(kept):], "\n")+1, "more line", "more lines")
+			changes[i].Diff = new(kept + "[" + rest + ": ask with this file as path, and for a shorter period]")
+			diff = kept
+		}
+		all -= len(diff)
+	}
 }
 
 // oneChange is dated by the end of its run.
@@ -62,6 +107,8 @@ func oneChange(run []gen.Event) gen.Event {
 		if change.Subject, change.What = fmt.Sprint(len(run), " packages"), strings.Join(each, "; "); len(run) > mostPackages {
 			change.What += fmt.Sprintf("; and %d more", len(run)-mostPackages)
 		}
+	case change.Kind == gen.EventKindReload:
+		change.What += fmt.Sprintf(" %d times", len(run))
 	case count("failed") > 0:
 		end := "stayed down"
 		if change.What == "started" {

@@ -43,6 +43,8 @@ type Collector struct {
 type Look struct {
 	topology.Scene
 	Secrets func() *Secrets // picks them at its first call
+
+	made *look // for reading more of its workloads
 }
 
 // A look is a Look in the making.
@@ -99,7 +101,7 @@ func (c *Collector) Map(ctx context.Context) Look {
 
 func (l *look) result() Look {
 	l.assemble()
-	return Look{Scene: l.scene, Secrets: sync.OnceValue(l.pickSecrets)}
+	return Look{Scene: l.scene, Secrets: sync.OnceValue(l.pickSecrets), made: l}
 }
 
 // graph is the map of what has been read so far.

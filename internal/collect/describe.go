@@ -24,7 +24,7 @@ import (
 func (l *look) describe(ctx context.Context, m *member) {
 	l.findLaunch(ctx, m)
 	activated := m.Listens // those of its socket unit
-	m.Setup, m.configs = setup.Read(ctx, m.view, m.launch)
+	m.Setup, m.configs = setup.Read(ctx, m.notingView(), m.launch)
 	m.described = true
 	if activated != nil {
 		wire := pick.First(m.Listens, func(gen.Address) bool { return true }).Wire
@@ -60,6 +60,7 @@ func (l *look) findLaunch(ctx context.Context, m *member) {
 		if err != nil {
 			m.omit(gen.StackOmissionsKindConfig, gen.Omission{What: "its unit", Gap: evidence.GapOf(err)})
 		}
+		m.environmentFiles = launch.EnvironmentFiles
 		m.launch = setup.Launch{Name: m.Name, Command: launch.Command, Environment: launch.Environment, Directory: launch.Directory}
 	}
 	if m.launch.Titles = m.titles(); len(m.processes) == 0 {
@@ -102,7 +103,7 @@ func (l *look) readProxy(ctx context.Context, m *member) *gen.Proxy {
 	if master := pick.First(m.processes, func(p gen.Process) bool { return engineOf(p) == m.Engine }); master.PID != 0 {
 		launch.Command = l.table.Details[master.PID].Command
 	}
-	config := read(ctx, m.view, launch)
+	config := read(ctx, m.notingView(), launch)
 	config.NotEnabled = notEnabled(ctx, m.view, config)
 	return &config
 }

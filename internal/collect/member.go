@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"guardian/gen"
@@ -37,6 +38,9 @@ type member struct {
 	configs   []string // the texts of its configs and scripts
 	variables []string // NAME=value, from its .env files and its files of secrets
 
+	opened           []string // the files that were read for its settings
+	environmentFiles []string // of a unit
+
 	stream  []gen.JournalEntry // the records of its journal or its container's log
 	outputs []string           // the files that its standard output and error go to
 }
@@ -46,6 +50,18 @@ func (l *look) unitMember(u systemd.Surveyed) *member {
 }
 
 func (l *look) hostView() evidence.View { return evidence.View{Files: l.Files} }
+
+// notingView is its view, which notes each file that is read through it.
+func (m *member) notingView() evidence.View {
+	var noting sync.Mutex
+	view := m.view
+	view.Opened = func(name string) {
+		noting.Lock()
+		defer noting.Unlock()
+		m.opened = append(m.opened, name)
+	}
+	return view
+}
 
 // containerView goes through a process of the container. Without one that this user may look into, only its mounts can be read.
 func (l *look) containerView(c gen.Container, processes []gen.Process) evidence.View {

@@ -14,6 +14,7 @@ import (
 // Triage is what triage looks at, with absolute paths.
 type Triage struct {
 	Logs         map[string][]string // by unit
+	Files        []string            // patterns of more files that host_read may show
 	Certificates []Certificate
 	Backups      []Backup
 	Probe        bool
@@ -32,6 +33,7 @@ type Backup struct {
 
 func (l *loader) triage(stored gen.TriageSettings) Triage {
 	t := Triage{Logs: map[string][]string{}, Probe: stored.Probe && stored.Ping, SkipSites: stored.SkipSites, Quiet: stored.Quiet}
+	t.Files = stored.Files
 	path := func(stored *string) string { return l.path("", "", stored) }
 	for _, log := range stored.Logs {
 		unit := unitname.Full(log.Unit)

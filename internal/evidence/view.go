@@ -16,6 +16,8 @@ type View struct {
 	Files *Files
 	Root  string // of a running container: /proc/PID/root
 	Binds []Bind // of a container. Of one that does not run, nothing else can be read.
+	// Opened, if it is set, is told of each file that Text finds, even one that it may not read. Calls may come together.
+	Opened func(name string)
 }
 
 // A Bind is a path of the host that a container has at another.
@@ -45,6 +47,14 @@ func (v View) OnHost(ctx context.Context, name string) (string, error) {
 	return "", ErrNotMounted
 }
 
+// Mounted is the host's own path for a file of a container, or "" if no mount holds it. It follows no link.
+func (v View) Mounted(name string) string {
+	if outside, found := (View{Binds: v.Binds}).outside(name); found && v.Binds != nil {
+		return outside
+	}
+	return ""
+}
+
 // outside translates a path without following its links.
 func (v View) outside(name string) (_ string, found bool) {
 	if v.Root != "" || v.Binds == nil {
@@ -61,19 +71,26 @@ func (v View) outside(name string) (_ string, found bool) {
 
 // Resolve follows every link in a path, as the workload would. The path that it gives need not exist.
 func (v View) Resolve(ctx context.Context, name string) (string, error) {
+	resolved, _, err := v.Trace(ctx, name)
+	return resolved, err
+}
+
+// Trace is Resolve, and also gives the links that it followed.
+func (v View) Trace(ctx context.Context, name string) (resolved string, links []string, _ error) {
 	const mostLinks = 20
 	name = path.Join("/", name)
 	for range mostLinks {
 		link, to, err := v.firstLink(ctx, name)
 		if link == "" {
-			return name, err
+			return name, links, err
 		}
+		links = append(links, link)
 		if !path.IsAbs(to) {
 			to = path.Join(path.Dir(link), to)
 		}
 		name = path.Join(to, strings.TrimPrefix(name, link))
 	}
-	return "", syscall.ELOOP
+	return "", nil, syscall.ELOOP
 }
 
 // firstLink finds the first step of a path that is a symbolic link.
@@ -104,11 +121,15 @@ func (v View) firstLink(ctx context.Context, name string) (link, to string, _ er
 
 // Text reads a text file of at most 1 MiB.
 func (v View) Text(ctx context.Context, name string) (string, error) {
-	name, err := v.OnHost(ctx, name)
+	onHost, err := v.OnHost(ctx, name)
 	if err != nil {
 		return "", err
 	}
-	return v.Files.Text(ctx, name)
+	text, err := v.Files.Text(ctx, onHost)
+	if v.Opened != nil && !IsAbsent(err) {
+		v.Opened(name)
+	}
+	return text, err
 }
 
 // Tail gives the whole lines in a file's last bytes.

@@ -14,21 +14,26 @@ import (
 // Mark stands where a secret was.
 const Mark = "[REDACTED]"
 
-var escape = lazy.Regexp(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\a\x1b]*\a)`)
+var escape = lazy.Regexp(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\a\x1b\n]*\a)`)
 
 // Text is safe to show: valid UTF-8 with no terminal escapes, and without the known secrets or any that it recognises.
 func Text(text string, known ...string) string {
+	text = plain(text)
+	return hide(text, find(text, known), func(string) string { return Mark })
+}
+
+// plain is valid UTF-8 with no terminal escapes, and no control characters but line breaks and tabs.
+func plain(text string) string {
 	// Escapes go first, or one could split a secret from its name.
 	if strings.Contains(text, "\x1b") {
 		text = escape().ReplaceAllLiteralString(text, "")
 	}
-	text = strings.Map(func(r rune) rune {
+	return strings.Map(func(r rune) rune {
 		if (unicode.IsControl(r) && r != '\n' && r != '\t') || unicode.Is(unicode.Bidi_Control, r) {
 			return -1
 		}
 		return r
 	}, strings.ToValidUTF8(text, "\ufffd"))
-	return hide(text, find(text, known), func(string) string { return Mark })
 }
 
 // find gives the places of the secrets in a text. It shows every rule the whole text: if each saw what the last had left, one

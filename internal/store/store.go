@@ -70,7 +70,12 @@ var migrations = []string{`
 	) STRICT;
 	CREATE INDEX trust_by_agent ON trust (agent);
 	CREATE TRIGGER trust_is_not_changed BEFORE UPDATE ON trust BEGIN SELECT RAISE(ABORT, 'the trust ledger is insert-only'); END;
-	CREATE TRIGGER trust_is_not_cut BEFORE DELETE ON trust BEGIN SELECT RAISE(ABORT, 'the trust ledger is insert-only'); END;`,
+	CREATE TRIGGER trust_is_not_cut BEFORE DELETE ON trust BEGIN SELECT RAISE(ABORT, 'the trust ledger is insert-only'); END;`, `
+	CREATE TABLE copies (
+		id INTEGER PRIMARY KEY, host TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, owner_type TEXT NOT NULL, owner TEXT NOT NULL,
+		changed_ms INTEGER NOT NULL, seen_ms INTEGER NOT NULL, absent INTEGER NOT NULL, text TEXT NOT NULL
+	) STRICT;
+	CREATE INDEX copies_by_name ON copies (host, kind, name);`,
 }
 
 // ErrNewer is a store that a later Guardian wrote. It is left untouched.

@@ -27,6 +27,7 @@ clock() { read -r up _ </proc/uptime; echo "$up $(date +%s.%N)"; }
 hello() { echo "$$"; echo "$(id -u) $(id -un 2>/dev/null)"; echo "$HOME"; echo "$XDG_RUNTIME_DIR"; clock; date +%z; base64 </etc/localtime; }
 exists() { [ -e "$1" ] || stat -L -c '' -- "$1"; }
 facts() { stat -L -c "$FACTS" -- "$1"; }
+own_facts() { stat -c "$FACTS" -- "$1"; }
 space() { stat -f -c '%S %b %f %a %c %d' -- "$1"; }
 regular() { [ -f "$1" ] || { stat -L -c ': not a regular file' -- "$1"; return 1; }; }
 part() { regular "$3" && { "$1" -c "$2" -- "$3" || echo : >&3; } 3>&2 | base64; }
@@ -38,6 +39,32 @@ contents() { many head -vc 33554432 "$@" | tr '\0' '\1'; }
 entries() { many stat -c "$MARK$FACTS$MARK%n" "$@"; :; }
 socket() { stat -L -c '' -- "$1" && if [ -w "$1" ]; then readlink -f -- "$1"; else echo ': Permission denied'; false; fi; }
 synced() { busybox adjtimex 2>/dev/null || timedatectl show -p NTPSynchronized; }
+
+# exact END BYTES HEAD COUNTED ROOT STEP...: reads a window of a file through no link. What each step opens must be the inode
+# that its name had, which a link's never is.
+exact() {
+  end=$1 bytes=$2 first=$3 counted=$4 open=/proc/self/fd/7
+  enter "$5" || return
+  shift 5
+  while was=$(stat -c %d:%i -- "./$1") || return; [ $# -gt 1 ]; do
+    enter "./$1" || return
+    same . || return 0
+    shift
+  done
+  regular "./$1" && head -c 0 -- "./$1" && exec 7<"./$1" || return
+  same $open || return 0
+  size=${now%% *}
+  [ "$end" -gt 0 ] && [ "$end" -le "$size" ] || end=$size
+  start=$((end > bytes ? end - bytes : 0))
+  names ''; if [ $start -gt "$counted" ]; then echo -1; else head -c $start $open | wc -l; fi
+  names ''; head -c $((size < first ? size : first)) $open | base64
+  names ''; tail -c +$((start + 1)) $open 2>/dev/null | head -c $((end - start)) | base64
+}
+enter() { cd -P -- "$1" 2>/dev/null || { stat -c '' -- "$1/."; false; }; }
+same() {
+  now=$(stat -L -c "%d:%i $FACTS" -- "$1")
+  if [ "${now%% *}" = "$was" ]; then now=${now#* }; names "$now"; else names link; false; fi
+}
 
 # These two let no private key leave the host, even from a file that also holds the certificate. In DER, a certificate starts
 # with two sequences, and a key with a sequence and a number.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"syscall"
 	"time"
 
@@ -16,7 +15,6 @@ import (
 	"guardian/internal/config"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/docker"
-	"guardian/internal/evidence/history"
 	"guardian/internal/pick"
 	"guardian/internal/share"
 	"guardian/internal/topology"
@@ -99,36 +97,4 @@ func (m machine) DockerLogs(ctx context.Context, in gen.DockerLogsInput) (gen.Do
 	}
 	result.Container, result.Lines = name, pick.Each(lines, docker.Line.Text)
 	return result, failed(gen.SourceDocker, err)
-}
-
-func (m machine) HostChanges(ctx context.Context, in gen.HostChangesInput) (gen.HostChangesResult, error) {
-	return sharedCall(ctx, m.Sources, gen.HostChangesName, in, m.listChanges)
-}
-
-func (m machine) listChanges(ctx context.Context, in gen.HostChangesInput) (gen.HostChangesResult, error) {
-	type record struct {
-		what   string
-		read   func(context.Context) ([]gen.Event, error)
-		events []gen.Event
-		err    error
-	}
-	since := m.ago(ctx, config.ParseDuration(in.Since))
-	records, err := evidence.Each(ctx, []record{
-		{what: "reboots and restarts", read: func(ctx context.Context) ([]gen.Event, error) { return history.Units(ctx, m.Live.Journal, since) }},
-		{what: "packages", read: func(ctx context.Context) ([]gen.Event, error) { return history.Packages(ctx, m.Live.files) }},
-		{what: "unit files", read: func(ctx context.Context) ([]gen.Event, error) { return history.UnitFiles(ctx, m.Live.files) }},
-		{what: "containers", read: func(ctx context.Context) ([]gen.Event, error) { return history.Containers(ctx, m.Live.Runtime) }},
-		{what: "releases", read: func(ctx context.Context) ([]gen.Event, error) { return history.Releases(ctx, m.Release) }},
-	}, 5, func(ctx context.Context, r record) (record, error) {
-		r.events, r.err = r.read(ctx)
-		return r, nil
-	})
-	var all gen.Events
-	for _, r := range records {
-		all.Events = append(all.Events, slices.DeleteFunc(r.events, func(e gen.Event) bool { return e.Time < evidence.Timestamp(since) })...)
-		if r.err != nil {
-			all.Gaps = append(all.Gaps, gen.EventsGaps{What: r.what, Gap: evidence.GapOf(r.err)})
-		}
-	}
-	return classify.HostChanges(all, in), err
 }

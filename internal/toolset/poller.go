@@ -24,6 +24,7 @@ type Poller struct {
 	cpu    host.CPUMeter
 	recent []float64
 	cursor string
+	copies copyKeeper
 }
 
 // NewPoller reads nothing.
@@ -87,6 +88,8 @@ func (p *Poller) Look(ctx context.Context) Look {
 	scene := look.Scene
 	result := triage.Judge(topology.Build(scene), triage.Options{MostRoots: math.MaxInt, MostEffects: math.MaxInt, Screen: p.m.lookScreen(ctx, look)})
 	p.m.advise(ctx, result.Findings)
+	p.m.nameChanges(ctx, look, result.Findings)
+	p.copies.keep(ctx, p.m, look)
 	samples := triage.Samples(topology.Scene{Processes: scene.Processes, Environment: scene.Environment})
 	dismissed := func(f gen.Finding) bool { return triage.Dismissed(scene, f) }
 	return printable.Of(Look{result, triage.Inventory(scene, result), samples, dismissed})

@@ -48,7 +48,9 @@ func (m machine) triageAlone(ctx context.Context, quiet gen.Quiet) gen.HostTriag
 	defer end()
 	look := m.look(ctx, false)
 	look.Quiet = quiet
-	return triage.Judge(topology.Build(look.Scene), triage.Options{MostRoots: triage.MostRoots, MostEffects: triage.MostEffects, Screen: m.lookScreen(ctx, look)})
+	result := triage.Judge(topology.Build(look.Scene), triage.Options{MostRoots: triage.MostRoots, MostEffects: triage.MostEffects, Screen: m.lookScreen(ctx, look)})
+	m.nameChanges(ctx, look, result.Findings)
+	return result
 }
 
 // look adds to the collector's evidence that which the config names, and the past.

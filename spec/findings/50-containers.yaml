@@ -9,7 +9,7 @@ kinds:
     examples:
       - it: quotes the line that states the fault
         given: {containers: {containers: [{name: web, state: restarting, restarts: 5, exitCode: 1, log: [{message: "DATABASE_URL is required"}, {message: bye}]}]}}
-        then: {findings: [{kind: CONTAINER_RESTART_LOOP, log: DATABASE_URL is required, next: {tool: docker_logs, arguments: {container: web}}}]}
+        then: {findings: [{kind: CONTAINER_RESTART_LOOP, log: DATABASE_URL is required, next: {tool: host_read, arguments: {container: web}}}]}
       - it: lets a worker be that runs, and whose last run ended well
         given: {containers: {containers: [&worker {name: worker, state: running, restarts: 4, upSeconds: 2, previousExitCode: 0}]}}
         then: {status: HEALTHY}

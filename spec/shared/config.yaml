@@ -54,6 +54,7 @@ types:
         fields:
           unit: {type: UnitName, doc: The service.}
           file: {type: Path, min: 1, doc: "Its log. Of several files that match a *, the newest is read."}
+      files: {type: list of AbsolutePath, maxItems: 64, default: [], doc: "More configs and logs that [host_read](../../files.md) may show. A * stands for any text in a name."}
       certificates:
         type: list of object
         doc: Certificates. Give a file or an endpoint.

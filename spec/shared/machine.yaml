@@ -165,9 +165,20 @@ types:
       kind:
         type: enum
         doc: What kind.
-        values: {reboot: A boot., package: A package., unit_file: A unit file., unit: A service's start or stop., container: A container., release: A deployment.}
+        values:
+          reboot: A boot.
+          package: A package.
+          unit_file: A unit file.
+          unit: A service's start or stop.
+          container: A container.
+          release: A deployment.
+          config: A config.
+          link: A current link.
+          reload: A service's reload.
+          image: A container's image.
       subject: {type: string, doc: What changed.}
       what: {type: string, doc: How.}
+      diff: {type: string, optional: true, multiline: true, doc: "Of a file, redacted, if guardian serve has a copy from before."}
   Events:
     type: object
     doc: What the host's records hold.

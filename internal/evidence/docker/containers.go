@@ -54,6 +54,7 @@ type Surveyed struct {
 	gen.Container
 	Command, Environment []string
 	Directory            string
+	ImageID              string
 	Labels               map[string]string
 	Exposed              []int64 // the TCP ports that its image or its settings declare
 

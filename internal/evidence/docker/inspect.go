@@ -19,6 +19,7 @@ import (
 type inspected struct {
 	ID                   string `json:"Id"`
 	Name                 string
+	ImageID              string `json:"Image"`
 	Created              time.Time
 	Path                 string
 	Args                 []string
@@ -79,7 +80,7 @@ func (i *inspected) secrets() []string { return redact.Secrets(i.Config.Env, i.A
 func (i *inspected) surveyed(now time.Time) Surveyed {
 	s := Surveyed{
 		Container: i.container(now), Command: append([]string{i.Path}, i.Args...), Environment: i.Config.Env,
-		Directory: cmp.Or(i.Config.WorkingDir, "/"), Labels: i.Config.Labels, tty: i.Config.Tty,
+		Directory: cmp.Or(i.Config.WorkingDir, "/"), ImageID: i.ImageID, Labels: i.Config.Labels, tty: i.Config.Tty,
 		keepsLog: !slices.Contains([]string{"none", "passthrough", "passthrough-tty"}, i.HostConfig.LogConfig.Type),
 	}
 	for name := range i.Config.ExposedPorts {

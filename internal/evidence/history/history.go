@@ -22,14 +22,16 @@ const (
 	unitStarted     = "39f53479d3a045ac8e11786248231fbf"
 	unitStopped     = "9d1aaa27d60140bd96365438aad20286"
 	unitFailed      = "d9b373ed55a64feb8242e02dbe79a49c"
+	unitReloaded    = "7b05ebc668384222baa8881179cfda54"
 	startupFinished = "b07a249cd024414a82dd00cd181378ff"
 	startupInGuest  = "eed00a68ffd84e31882105fd973abdd1" // the same, in a container
 )
 
-// Units gives boots, and the starts, stops and failures of services.
-func Units(ctx context.Context, source *journal.Source, since time.Time) (events []gen.Event, _ error) {
+// Units gives boots, and the starts, stops, reloads and failures of services.
+func Units(ctx context.Context, source *journal.Source, since, until time.Time) (events []gen.Event, _ error) {
 	entries, err := source.Raw(ctx, journal.Query{
-		Since: evidence.Timestamp(since), Limit: 10000, FromInit: []string{unitStarted, unitStopped, unitFailed, startupFinished, startupInGuest},
+		Since: evidence.Timestamp(since), Until: evidence.Timestamp(until), Limit: 10000,
+		FromInit: []string{unitStarted, unitStopped, unitFailed, unitReloaded, startupFinished, startupInGuest},
 	})
 	for _, e := range entries {
 		event := gen.Event{Time: e.Time, Kind: gen.EventKindUnit, Subject: e.Unit}
@@ -40,6 +42,10 @@ func Units(ctx context.Context, source *journal.Source, since time.Time) (events
 		case unitname.Type(e.Unit) != "service" || unitname.Fleeting(e.Unit):
 		case verb == "Started" || verb == "Stopped": // a job is "Finished"
 			event.What = strings.ToLower(verb)
+		case verb == "Reloaded":
+			event.Kind, event.What = gen.EventKindReload, "reloaded"
+		case verb == "Reload":
+			event.Kind, event.What = gen.EventKindReload, "failed to reload"
 		case strings.Contains(e.Message, "Failed with result"):
 			event.What = "failed"
 		}
@@ -85,9 +91,11 @@ func Releases(ctx context.Context, file *statefile.Source[gen.ReleaseState]) ([]
 	return []gen.Event{{Time: evidence.Timestamp(at), Kind: gen.EventKindRelease, Subject: state.ApplicationID, What: what + state.DeploymentStatus.Meaning()}}, err
 }
 
+const unitDirectory = "/etc/systemd/system"
+
 // UnitFiles gives the operator's unit files and drop-ins, by when they were last written.
 func UnitFiles(ctx context.Context, files *evidence.Files) (events []gen.Event, _ error) {
-	const dir = "/etc/systemd/system"
+	const dir = unitDirectory
 	found, err := files.StatAll(ctx, dir+"/*.*", dir+"/*.d/*.conf")
 	links, linksErr := files.Target.Links(ctx, []string{dir}) // aliases and masks, whose dates are those of other files
 	for _, file := range found {

@@ -73,6 +73,7 @@ func (s *Source) Secrets(ctx context.Context, name string) []string {
 type Launch struct {
 	Command, Environment []string
 	Directory            string
+	EnvironmentFiles     []string
 
 	missingFiles []string
 }
@@ -99,6 +100,7 @@ func (s *Source) launch(ctx context.Context, name string, more ...property) (l L
 		return l, err
 	}
 	for _, file := range files {
+		l.EnvironmentFiles = append(l.EnvironmentFiles, file.Path)
 		content, err := s.readFile(ctx, file.Path)
 		if l.Environment = append(l.Environment, assignments(content)...); errors.Is(err, os.ErrNotExist) && !file.Optional {
 			l.missingFiles = append(l.missingFiles, redact.Line(file.Path))

@@ -78,7 +78,7 @@ func proxyError(g *topology.Graph, w *topology.Workload, v *topology.Visit, c *t
 	}
 	if route.PassesToItself() {
 		summary := named(w.Subject) + " passes the requests for " + route.Site.Name + " to itself, in a loop."
-		return newFinding(gen.FindingKindRedirectLoop, critical, w.Subject, summary, showMap()).fact("The route is at " + route.Source)
+		return newFinding(gen.FindingKindRedirectLoop, critical, w.Subject, summary, showRoute(route)).fact("The route is at " + route.Source)
 	}
 	if f := otherNetwork(g, w, v); f != nil {
 		return f
@@ -145,7 +145,7 @@ func unexplainedByProxy(g *topology.Graph, w *topology.Workload, v *topology.Vis
 		return nil
 	}
 	f := suffering(w, pick.Each(route.Serving(), (*topology.Link).Edge)...)
-	f.Summary, f.Next = named(w.Subject)+" "+answerInWords(reply)+" for "+route.Site.Name+".", showMap()
+	f.Summary, f.Next = named(w.Subject)+" "+answerInWords(reply)+" for "+route.Site.Name+".", showRoute(route)
 	f.Via = append(f.Via, g.UnmountedEdges([]string{w.HostPath(route.Root)})...)
 	if route.Site.LacksTLS() {
 		f.fact("Its config has plain HTTP on port 443, with TLS (ssl) not turned on" + at(route.Site.Config.Source))
@@ -163,7 +163,7 @@ func unexplainedByProxy(g *topology.Graph, w *topology.Workload, v *topology.Vis
 func redirectLoop(w *topology.Workload, v *topology.Visit) *Finding {
 	const mostSteps = 3
 	f := newFinding(gen.FindingKindRedirectLoop, critical, w.Subject,
-		named(w.Subject)+" sends the visitors of "+v.Route.Site.Name+" round in a redirect loop.", showMap())
+		named(w.Subject)+" sends the visitors of "+v.Route.Site.Name+" round in a redirect loop.", showRoute(v.Route))
 	f.fact(strings.Join(pick.AtMost(v.Probe.Urls, mostSteps), " redirects to "))
 	for _, l := range v.Route.Serving() {
 		if l.Probe != nil && len(l.Probe.Urls) > 1 && strings.HasPrefix(pick.Last(l.Probe.Urls), "https:") && l.Wire == gen.WireHTTP {

@@ -114,7 +114,7 @@ func misdirected(l *topology.Link, kind gen.FindingKind, but string) *Finding {
 	if l.Route != nil {
 		verb = " sends requests to "
 	}
-	f := newFinding(kind, warning, l.From.Subject, named(l.From.Subject)+verb+topology.Written(l.Address)+", but "+but+".", showMap())
+	f := newFinding(kind, warning, l.From.Subject, named(l.From.Subject)+verb+topology.Written(l.Address)+", but "+but+".", showAddress(l))
 	if source := cmp.Or(l.Source, pick.OrZero(l.Route).Source); source != "" {
 		f.fact("The address is set in " + source)
 	}
@@ -184,6 +184,9 @@ func closed(g *topology.Graph, l *topology.Link) *Finding {
 	f.Via, f.Symptom = g.From(l.Node), true
 	if l.Route != nil && l.From != nil {
 		f.fact("The config of " + l.From.Name + " passes requests to it" + at(cmp.Or(l.Source, l.Route.Source)))
+		if step := showAddress(l); *step.Tool == gen.HostReadName {
+			f.Next = step
+		}
 	}
 	if owner != nil {
 		f.fact(fmt.Sprintf("It is meant to be %s's (%s)", owner.Name, l.OwnedBy))

@@ -49,15 +49,14 @@ func showLog(w *topology.Workload, e gen.JournalEntry) gen.NextStep {
 		return showState(w.Subject)
 	case e.Request != nil && e.Request.Relayed && e.File == "":
 		return showMap()
-	case e.File != "" && (w.HostPath(e.File) != "" || (e.Request != nil && e.Request.Relayed)):
-		return next.Command("sudo tail -n 50", cmp.Or(w.HostPath(e.File), e.File))
+	case e.File != "" && e.Request != nil && e.Request.Relayed: // the file is the proxy's
+		return next.Call(gen.HostReadName, gen.NextStepArguments{Path: &e.File})
 	case e.File != "":
-		step := onContainer(w.Within, "exec")
-		return next.Command(*step.Command+" tail -n 50", e.File)
+		return showFile(w, e.File)
 	case w.Within != nil:
-		return next.Call(gen.DockerLogsName, gen.NextStepArguments{Container: &w.Within.Name})
+		return next.Call(gen.HostReadName, gen.NextStepArguments{Container: &w.Within.Name})
 	case w.Service != nil:
-		return next.Call(gen.SystemdJournalTailName, gen.NextStepArguments{Unit: &w.Name})
+		return next.Call(gen.HostReadName, gen.NextStepArguments{Unit: &w.Name})
 	case w.Program != nil && w.Program.Manager == gen.ManagedProgramManagerUser:
 		return next.Command("sudo journalctl -n 50", "_SYSTEMD_USER_UNIT="+w.Name)
 	}

@@ -127,11 +127,11 @@ var _ = Describe("guardian check", Label("lab"), func() {
 		_, code = check("triage: {backups: [{path: /absent.tar, maxAge: 1d}]}", "--toolsets=host")
 		Expect(code).To(Equal(1))
 
-		container("doomed", "", "echo fatal: no luck; exit 3") // docker_logs is the next step only if there is a log
+		container("doomed", "", "echo fatal: no luck; exit 3") // host_read is the next step only if there is a log
 		sh("docker wait doomed")
 		output, code = check("")
 		Expect(code).To(Equal(2))
-		Expect(output).To(And(HavePrefix("CRITICAL: Container doomed exited with status 3.\n"), ContainSubstring(`next: guardian call docker_logs '{"container":"doomed"}'`)))
+		Expect(output).To(And(HavePrefix("CRITICAL: Container doomed exited with status 3.\n"), ContainSubstring(`next: guardian call host_read '{"container":"doomed"}'`)))
 		output, code = check("triage: {silences: [{subject: doomed, until: 2999-01-01T00:00:00Z}]}")
 		Expect(code).To(BeZero())
 		Expect(output).To(ContainSubstring("Silenced: 1"))

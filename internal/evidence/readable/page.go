@@ -1,0 +1,86 @@
+package readable
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"strconv"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/redact"
+)
+
+// A Query picks lines. Grep sees only what would be shown, so that it cannot be used to guess what is hidden.
+type Query struct {
+	Grep     *regexp.Regexp // nil takes every line
+	Lines    int            // 0 for a short page
+	From, To int64          // the numbers of the first and last line, or 0
+	Page     int64          // where the last page ended: a config's next line, or an offset in a log
+	Since    time.Time
+	Zone     *time.Location // of a log's stamps
+	Secrets  []string
+	StopAt   time.Time // when a search gives what it has found so far, by this machine's clock
+}
+
+// A Page counts lines until it is full.
+type Page struct{ lines, bytes int }
+
+// NewPage is short, unless the query says how many lines it wants.
+func (q Query) NewPage() *Page {
+	const mostLines, shortLines, shortBytes = 500, 60, 2200
+	if q.Lines > 0 || q.To > 0 {
+		return &Page{cmp.Or(q.Lines, mostLines), evidence.PageBytes}
+	}
+	return &Page{shortLines, shortBytes}
+}
+
+// Takes tells whether there was room for a line. There always is for the first.
+func (p *Page) Takes(line string) bool {
+	const numberBytes = 6
+	if p.lines == 0 || p.bytes <= 0 {
+		return false
+	}
+	p.lines--
+	p.bytes -= numberBytes + evidence.ShownBytes(line)
+	return true
+}
+
+// Matches tells whether a redacted line is wanted.
+func (q Query) Matches(line string) bool { return q.Grep == nil || q.Grep.MatchString(line) }
+
+// Late tells that a search has used up its time.
+func (q Query) Late() bool { return !q.StopAt.IsZero() && time.Now().After(q.StopAt) }
+
+// longestLine is in bytes.
+const longestLine = 2000
+
+// ConfigMatches gives every redacted line of a config that the query's pattern matches, and how many lines it has in all.
+func (l *List) ConfigMatches(ctx context.Context, e Entry, q Query) (matches []gen.ExcerptLines, total int64, _ error) {
+	text, err := l.Text(ctx, e)
+	for _, line := range redact.ConfigLines(text, q.Secrets...) {
+		total++
+		if line = redact.Shorten(line, longestLine); q.Matches(line) {
+			matches = append(matches, gen.ExcerptLines{Number: total, Text: line})
+		}
+	}
+	return matches, total, err
+}
+
+// ConfigPage gives the first of those that are in the query's range.
+func (l *List) ConfigPage(ctx context.Context, e Entry, q Query) (gen.Excerpt, error) {
+	matches, total, err := l.ConfigMatches(ctx, e, q)
+	excerpt, page := gen.Excerpt{Kind: gen.ExcerptKindConfig, TotalLines: total}, q.NewPage()
+	for _, line := range matches {
+		if line.Number < max(q.From, q.Page) || line.Number > cmp.Or(q.To, total) {
+			continue
+		}
+		if !page.Takes(line.Text) {
+			excerpt.NextPage = strconv.FormatInt(line.Number, 10)
+			break
+		}
+		excerpt.Lines = append(excerpt.Lines, line)
+	}
+	return excerpt, err
+}

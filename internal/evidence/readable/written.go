@@ -1,0 +1,53 @@
+package readable
+
+import (
+	"context"
+	"time"
+
+	"guardian/internal/evidence"
+	"guardian/internal/pick"
+)
+
+// A Written is a config with its date, or why that is not known.
+type Written struct {
+	Entry
+	At          time.Time
+	Size, Inode uint64
+	Err         error
+}
+
+// Name tells a config from all others of its host.
+func (e Entry) Name() string {
+	switch mounted := e.View.Mounted(e.Path); {
+	case e.Inside == "":
+		return e.Path
+	case mounted != "":
+		return mounted
+	}
+	return e.Inside + ":" + e.Path
+}
+
+// Configs gives each config once, less those that their names forbid.
+func (l *List) Configs() []Entry {
+	seen := map[string]bool{}
+	return pick.Where(l.Entries, func(e Entry) bool {
+		wanted := !e.Kind.IsLog() && !seen[e.Name()] && l.Forbids(e.Path) == nil
+		seen[e.Name()] = true
+		return wanted
+	})
+}
+
+// Dates says when each config was last written. One that is a link, such as an enabled site, is no older than that link.
+func Dates(ctx context.Context, configs []Entry) []Written {
+	dates, _ := evidence.Each(ctx, configs, atOnce, func(ctx context.Context, e Entry) (Written, error) {
+		file, err := e.View.Stat(ctx, e.Path)
+		written := Written{Entry: e, At: file.Modified, Size: uint64(file.Size), Inode: file.Inode, Err: err}
+		if err == nil && e.Inside == "" {
+			if link, err := e.View.Files.Lstat(ctx, e.View.Root+e.Path); err == nil && link.Modified.After(written.At) {
+				written.At = link.Modified
+			}
+		}
+		return written, nil
+	})
+	return dates
+}

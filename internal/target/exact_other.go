@@ -1,0 +1,13 @@
+//go:build !linux
+
+package target
+
+import (
+	"context"
+	"errors"
+)
+
+// ReadExact is known only on Linux.
+func (Local) ReadExact(context.Context, string, string, Window) (Part, error) {
+	return Part{}, errors.ErrUnsupported
+}

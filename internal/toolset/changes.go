@@ -1,0 +1,155 @@
+package toolset
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/catalog"
+	"guardian/internal/classify"
+	"guardian/internal/collect"
+	"guardian/internal/config"
+	"guardian/internal/evidence"
+	"guardian/internal/evidence/history"
+	"guardian/internal/evidence/readable"
+	"guardian/internal/pick"
+	"guardian/internal/redact"
+	"guardian/internal/store"
+	"guardian/internal/topology"
+	"guardian/internal/triage"
+)
+
+func (m machine) HostChanges(ctx context.Context, in gen.HostChangesInput) (gen.HostChangesResult, error) {
+	return sharedCall(ctx, m.Sources, gen.HostChangesName, in, m.listChanges)
+}
+
+func (m machine) listChanges(ctx context.Context, in gen.HostChangesInput) (none gen.HostChangesResult, _ error) {
+	type record struct {
+		what   string
+		read   func(context.Context) ([]gen.Event, error)
+		events []gen.Event
+		err    error
+	}
+	since, until, err := m.hostPeriod(ctx, in.Since, in.Until)
+	if err != nil {
+		return none, err
+	}
+	mapped := evidence.Start(ctx, func(ctx context.Context) gen.Events { return m.mappedChanges(ctx, since) })
+	const bootTakes = 5 * time.Minute // a boot is logged after the starts that it explains
+	records, err := evidence.Each(ctx, []record{
+		{what: "reboots and restarts", read: func(ctx context.Context) ([]gen.Event, error) {
+			return history.Units(ctx, m.Live.Journal, since, until.Add(bootTakes))
+		}},
+		{what: "packages", read: func(ctx context.Context) ([]gen.Event, error) { return history.Packages(ctx, m.Live.files) }},
+		{what: "unit files", read: func(ctx context.Context) ([]gen.Event, error) { return history.UnitFiles(ctx, m.Live.files) }},
+		{what: "containers", read: func(ctx context.Context) ([]gen.Event, error) { return history.Containers(ctx, m.Live.Runtime) }},
+		{what: "releases", read: func(ctx context.Context) ([]gen.Event, error) { return history.Releases(ctx, m.Release) }},
+	}, 5, func(ctx context.Context, r record) (record, error) {
+		r.events, r.err = r.read(ctx)
+		return r, nil
+	})
+	all := mapped()
+	for _, r := range records {
+		all.Events = append(all.Events, slices.DeleteFunc(r.events, func(e gen.Event) bool { return history.ToldBy(all.Events, e) })...)
+		if r.err != nil {
+			all.Gaps = append(all.Gaps, gen.EventsGaps{What: r.what, Gap: evidence.GapOf(r.err)})
+		}
+	}
+	all.Events = slices.DeleteFunc(all.Events, func(e gen.Event) bool {
+		return e.Time < evidence.Timestamp(since) || (in.Until != nil && e.Time > evidence.Timestamp(until))
+	})
+	return classify.HostChanges(all, in), err
+}
+
+// hostPeriod reads since and until by the host's clock.
+func (s Sources) hostPeriod(ctx context.Context, since string, until *string) (from, to time.Time, err error) {
+	now := s.ago(ctx, 0)
+	if from, err = config.ParseMoment(since, now); err != nil {
+		return from, to, fmt.Errorf("%w: since: %w", catalog.ErrArguments, err)
+	}
+	if to = now; until != nil {
+		if to, err = config.ParseMoment(*until, now); err != nil {
+			return from, to, fmt.Errorf("%w: until: %w", catalog.ErrArguments, err)
+		}
+	}
+	if from.After(to) {
+		return from, to, fmt.Errorf("%w: since: must be before until, and in the past", catalog.ErrArguments)
+	}
+	return from, to, nil
+}
+
+// mappedChanges are those of the configs, links and images that the map knows: as serve has stored them, and as they are now.
+func (m machine) mappedChanges(ctx context.Context, since time.Time) (all gen.Events) {
+	look := m.lookForFiles(ctx, "")
+	seen, screen := m.survey(ctx, look), m.lookScreen(ctx, look)
+	copies, err := m.Live.Recorded.Copies(ctx, since)
+	if all.Gaps = seen.gaps; err != nil {
+		all.Gaps = append(all.Gaps, gen.EventsGaps{What: "the stored copies of configs", Gap: evidence.GapOf(err)})
+	}
+	versions := map[copyKey][]store.Copy{} // newest first
+	var keys []copyKey
+	for _, c := range copies {
+		if !screen.Withholds(c.Of) && seen.list.Forbids(c.Name) == nil { // the deny list may have grown since
+			key := copyKey{c.Kind, c.Name}
+			versions[key], keys = append(versions[key], c), append(keys, key)
+		}
+	}
+	for _, s := range seen.sightings {
+		keys = append(keys, s.key())
+		stored := versions[s.key()]
+		if s.Changed.Before(since) || (stored != nil && s.Changed.UnixMilli() <= stored[0].Changed.UnixMilli()) {
+			continue
+		}
+		var err error
+		if stored != nil || s.Kind != store.CopyConfig {
+			s.Text, err = s.text()
+		}
+		if err == nil {
+			versions[s.key()] = append([]store.Copy{s.Copy}, stored...)
+		} else {
+			all.Events = append(all.Events, history.OfCopies([]store.Copy{s.Copy}, nil)...)
+		}
+	}
+	for _, key := range pick.Distinct(keys) {
+		all.Events = append(all.Events, history.OfCopies(versions[key], func(of gen.Subject) []string { return look.Secrets().In(of) })...)
+	}
+	return all
+}
+
+// nameChanges gives each root finding the change that came just before it. It reads nothing if there is no such finding.
+func (m machine) nameChanges(ctx context.Context, look collect.Look, roots []gen.Root) {
+	suspects := triage.ChangeSuspects(roots)
+	if suspects == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*evidence.Patience) // the finding stands without it
+	defer cancel()
+	screen := m.lookScreen(ctx, look)
+	wanted := func(of gen.Subject) bool { return slices.Contains(suspects, of) && !screen.Withholds(of) }
+	var changes []gen.Change
+	list, _ := look.ReadableOf(ctx, wanted, screen.Withholds)
+	configs := pick.Where(list.Entries, func(e readable.Entry) bool { return !e.Kind.IsLog() && wanted(e.Of) })
+	for _, file := range readable.Dates(ctx, pick.AtMost(configs, mostCopied)) {
+		change := gen.Change{Kind: gen.ChangeKindConfig, Of: file.Of, Path: new(redact.Line(file.Path)), Time: evidence.Timestamp(file.At)}
+		if file.Kind == readable.UnitFile {
+			change.Kind = gen.ChangeKindUnitFile
+		}
+		if file.Err == nil {
+			changes = append(changes, change)
+		}
+	}
+	releases, _ := look.Releases(ctx, wanted)
+	for _, r := range releases {
+		changes = append(changes, gen.Change{
+			Kind: gen.ChangeKindRelease, Of: r.Of, Path: new(redact.Line(r.Path)), To: new(redact.Line(r.Target)), Time: evidence.Timestamp(r.Switched),
+		})
+	}
+	for _, image := range look.Images() {
+		changes = append(changes, gen.Change{
+			Kind: gen.ChangeKindContainer, Of: topology.ContainerSubject(image.Name), To: &image.Image, Time: given(image.CreatedAt),
+		})
+	}
+	triage.NameChanges(roots, changes, m.Now())
+}

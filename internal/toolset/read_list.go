@@ -1,0 +1,126 @@
+package toolset
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/evidence/readable"
+	"guardian/internal/pick"
+	"guardian/internal/redact"
+)
+
+// filesAtOnce is how many files a list or a search reads together.
+const filesAtOnce = 16
+
+// note records a file that could not be read. One that is withheld or is not there is no gap.
+func note(e *gen.Excerpt, name string, err error) {
+	const most = 5
+	if err != nil && readable.RefusalOf(err) == nil && !evidence.IsAbsent(err) && evidence.GapOf(err) != gen.GapNotAFile && len(e.Omissions) < most {
+		e.Omissions = append(e.Omissions, gen.Omission{What: name, Gap: evidence.GapOf(err)})
+	}
+}
+
+// listFiles gives the files that would be shown. Of a log that is a pattern, it gives the newest few.
+func (r *reading) listFiles(ctx context.Context) (gen.Excerpt, error) {
+	r.findFiles(ctx)
+	excerpt := gen.Excerpt{Kind: gen.ExcerptKindList, Omissions: r.omissions}
+	type key struct{ inside, path string }
+	seen := map[key]bool{}
+	entries := pick.Where(r.list.Entries, func(e readable.Entry) bool {
+		fresh := !seen[key{e.Inside, e.Path}]
+		seen[key{e.Inside, e.Path}] = true
+		return fresh
+	})
+	page, at := r.query.NewPage(), min(r.query.Page, int64(len(entries)))
+	for batch := range slices.Chunk(entries[at:], filesAtOnce) {
+		checked, _ := evidence.Each(ctx, batch, filesAtOnce, r.checkEntry)
+		for i, found := range checked {
+			note(&excerpt, batch[i].Name(), found.err)
+			if (len(found.names) > 0 && !page.Takes(fmt.Sprint(found.names))) || (i == 0 && at > r.query.Page && r.query.Late()) {
+				excerpt.NextPage = strconv.FormatInt(at, 10)
+				return excerpt, nil
+			}
+			excerpt.Files = addFiles(excerpt.Files, batch[i], found.names)
+			at++
+		}
+	}
+	return excerpt, nil
+}
+
+type checkedEntry struct {
+	names []string
+	err   error
+}
+
+func (r *reading) checkEntry(ctx context.Context, pattern readable.Entry) (checked checkedEntry, _ error) {
+	const mostEach = 5
+	var files []readable.Entry
+	files, checked.err = pattern.Existing(ctx)
+	for _, e := range pick.AtMost(files, mostEach) {
+		if err := r.list.Check(ctx, e); err != nil {
+			checked.err = err
+		} else {
+			checked.names = append(checked.names, redact.Line(e.Path))
+		}
+	}
+	return checked, nil
+}
+
+func addFiles(groups []gen.ReadableFiles, e readable.Entry, names []string) []gen.ReadableFiles {
+	if names == nil {
+		return groups
+	}
+	group := gen.ReadableFiles{Of: redact.Line(cmp.Or(e.Inside, e.Of.Name, "triage.files"))}
+	if e.Inside != "" {
+		group.Inside = new(true)
+	}
+	i := slices.IndexFunc(groups, func(g gen.ReadableFiles) bool { return g.Of == group.Of && given(g.Inside) == given(group.Inside) })
+	if i < 0 {
+		i, groups = len(groups), append(groups, group)
+	}
+	if e.Kind.IsLog() {
+		groups[i].Logs = pick.Distinct(append(groups[i].Logs, names...))
+	} else {
+		groups[i].Configs = append(groups[i].Configs, names...)
+	}
+	return groups
+}
+
+// searchConfigs greps every config. Its page's mark is a file's place in the list, and a line of that file.
+func (r *reading) searchConfigs(ctx context.Context) (gen.Excerpt, error) {
+	r.findFiles(ctx)
+	excerpt := gen.Excerpt{Kind: gen.ExcerptKindSearch, Omissions: r.omissions, SecretsUnread: r.look.Secrets().Partial}
+	configs := r.list.Configs()
+	page, at := r.query.NewPage(), min(r.query.Page, int64(len(configs)))
+	type matches struct {
+		lines []gen.ExcerptLines
+		err   error
+	}
+	for batch := range slices.Chunk(configs[at:], filesAtOnce) {
+		if at > r.query.Page && r.query.Late() {
+			excerpt.NextPage = strconv.FormatInt(at, 10)
+			break
+		}
+		all, _ := evidence.Each(ctx, batch, filesAtOnce, func(ctx context.Context, e readable.Entry) (m matches, _ error) {
+			m.lines, _, m.err = r.list.ConfigMatches(ctx, e, readable.Query{Grep: r.query.Grep, Secrets: secretsOfFile(r.look, e)})
+			return m, nil
+		})
+		for i, found := range all {
+			note(&excerpt, batch[i].Name(), found.err)
+			for _, line := range pick.Where(found.lines, func(l gen.ExcerptLines) bool { return at > r.query.Page || l.Number >= r.skip }) {
+				if line.File = redact.Line(batch[i].Name()); !page.Takes(line.File + line.Text) {
+					excerpt.NextPage = fmt.Sprintf("%d+%d", at, line.Number)
+					return excerpt, nil
+				}
+				excerpt.Lines = append(excerpt.Lines, line)
+			}
+			at++
+		}
+	}
+	return excerpt, nil
+}

@@ -1,0 +1,50 @@
+package triage
+
+import (
+	"slices"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/measure"
+	"guardian/internal/pick"
+)
+
+// How close to the start of a finding a change must be to be named.
+const (
+	changeBefore = 30 * time.Minute
+	changeAfter  = time.Second // a finding's time is cut to whole seconds
+)
+
+// suspectsOf are the workloads whose changes could have brought a root about: its own or, if it is about a port or a site, those
+// that fail on it.
+func suspectsOf(root gen.Root) []gen.Subject {
+	isWorkload := func(s gen.Subject) bool {
+		return slices.Contains([]gen.SubjectType{gen.SubjectTypeUnit, gen.SubjectTypeContainer, gen.SubjectTypeProgram, gen.SubjectTypeProcess}, s.Type)
+	}
+	if root.Subject.Type == gen.SubjectTypePort || root.Subject.Type == gen.SubjectTypeSite {
+		return pick.Where(pick.Each(root.Effects, func(e gen.RootEffects) gen.Subject { return e.Subject }), isWorkload)
+	}
+	return pick.Where([]gen.Subject{root.Subject}, isWorkload)
+}
+
+// ChangeSuspects are the workloads whose changes NameChanges needs.
+func ChangeSuspects(roots []gen.Root) []gen.Subject {
+	return pick.Distinct(slices.Concat(pick.Each(roots, suspectsOf)...))
+}
+
+// NameChanges gives each root the last change to its workload just before it began. One that nothing dates is taken to begin now.
+func NameChanges(roots []gen.Root, changes []gen.Change, now time.Time) {
+	for i, root := range roots {
+		began, suspects := now, suspectsOf(root)
+		if root.Since != nil {
+			began = measure.Time(root.Since)
+		}
+		for _, change := range changes {
+			earlier := began.Sub(measure.Time(&change.Time))
+			inTime := -changeAfter < earlier && earlier <= changeBefore
+			if inTime && slices.Contains(suspects, change.Of) && change.Time > pick.OrZero(roots[i].Change).Time {
+				roots[i].Change = &change
+			}
+		}
+	}
+}
