@@ -11,9 +11,10 @@ var (
 	// A setting whose value follows a space, as in nginx's secure_link_secret or set $api_key. A path or a variable is no secret.
 	spacedSetting = lazy.Regexp(`(?im)(?:^|[{;])[ \t#]*(?:set +\$|(?:Define|setenv|SetEnv) +)?[\w.-]*` +
 		`(?:passw(?:or)?d|passphrase|secret|token|api[_-]?key|-pass|masterauth)[ \t]+([^\s/$=:{][^\n;]*)`)
-	poolVariable    = lazy.Regexp(`(?m)^[ \t;]*env\[[^\]\n]*\][ \t]*=[ \t]*(\S.*)`)
-	environmentKey  = lazy.Regexp(`^([\s#]*)["']?(?:environment|args|x-[\w-]*env[\w-]*)["']? *:(?:\s+&\S+)?\s*(.*)`)
-	environmentItem = lazy.Regexp(`^[\s#]*(?:- +)?(?:["']?[\w.-]+(?:=|["']?:(?:\s+|$))|<<:.*)?`)
+	poolVariable      = lazy.Regexp(`(?m)^[ \t;]*env\[[^\]\n]*\][ \t]*=[ \t]*(\S.*)`)
+	environmentKey    = lazy.Regexp(`^([\s#]*)["']?(?:environment|args|x-[\w-]*env[\w-]*)["']? *:(?:\s+&\S+)?\s*(.*)`)
+	environmentItem   = lazy.Regexp(`^[\s#]*(?:- +)?(?:["']?[\w.-]+(?:=|["']?:(?:\s+|$))|<<:.*)?`)
+	commentedVariable = lazy.Regexp(`^[\s#]*(?:- +)?["']?[A-Z_][A-Z0-9_]*[=:]`)
 	// A query may hold a token under any name.
 	query = lazy.Regexp(`(/[^\s"'?]*\?)[^\s"]+`)
 )
@@ -96,6 +97,8 @@ func composeValues(text string) (spans [][]int) {
 			keyIndent, itemIndent, start = indent, outside, key[4]
 		case !isComment:
 			keyIndent = outside
+		case keyIndent != outside && commentedVariable().MatchString(line):
+			start = len(environmentItem().FindString(line))
 		}
 		if start < len(line) {
 			spans = append(spans, []int{offset + start, offset + len(line)})

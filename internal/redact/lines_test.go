@@ -38,7 +38,7 @@ var _ = Describe("The lines of a config", func() {
 		func(text string) { Expect(strings.Join(redact.ConfigLines(text), "\n")).To(Equal(text)) },
 		Entry(nil, "location /api {\n  proxy_pass http://127.0.0.1:3000;\n  fastcgi_pass unix:/run/php.sock;\n}"),
 		Entry(nil, "ssl_certificate_key /etc/ssl/a.key;\nserver_tokens off;"),
-		Entry(nil, "web:\n  environment:\n    - MODE\n  image: shop:2"),
+		Entry(nil, "web:\n  environment:\n    MODE:\n  image: shop:2"),
 	)
 
 	It("keep the names of variables", func() {

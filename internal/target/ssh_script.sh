@@ -46,7 +46,9 @@ exact() {
   end=$1 bytes=$2 first=$3 counted=$4 open=/proc/self/fd/7
   enter "$5" || return
   shift 5
-  while was=$(stat -c %d:%i -- "./$1") || return; [ $# -gt 1 ]; do
+  while :; do
+    was=$(stat -c %d:%i -- "./$1") || return 1
+    [ $# -gt 1 ] || break
     enter "./$1" || return
     same . || return 0
     shift
