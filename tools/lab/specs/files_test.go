@@ -203,7 +203,7 @@ var _ = Describe("What changed", Label("lab", "files"), Ordered, ContinueOnFailu
 
 	It("names the edit that broke a route, with a next step that shows its line", func() {
 		Write("/etc/nginx/conf.d", Files{"ledger.conf": strings.Replace(ledgerSite, "8472", "8479", 1)})
-		sh("systemctl restart nginx")
+		sh("ln -sfn releases/1 /srv/ledger/current; systemctl restart ledger; systemctl restart nginx")
 		g := start(root, patientFiles)
 		Expect(typed[gen.HostTriageResult](g.call(gen.HostTriageName, `{}`)).Findings).To(ContainElement(golden.Have(`{
 			"change": {"kind": "config", "path": "/etc/nginx/conf.d/ledger.conf"},
