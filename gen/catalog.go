@@ -51,6 +51,7 @@ type HostToolset interface {
 	HostMap(ctx context.Context, input HostMapInput) (HostMapResult, error)
 	HostPorts(ctx context.Context, input HostPortsInput) (HostPortsResult, error)
 	HostProcesses(ctx context.Context, input HostProcessesInput) (HostProcessesResult, error)
+	HostRead(ctx context.Context, input HostReadInput) (HostReadResult, error)
 	HostTriage(ctx context.Context, input HostTriageInput) (HostTriageResult, error)
 }
 
@@ -278,7 +279,7 @@ var Tools = []Tool{
 		Tool: mcp.Tool{
 			Name:        HostChangesName,
 			Title:       "Changes",
-			Description: "Timeline of reboots, package upgrades, unit file edits, restarts, new containers and releases.",
+			Description: "What changed and when: configs with diffs, releases, images, packages, restarts, reboots.",
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
 		},
 		Toolset:        "host",
@@ -579,6 +580,31 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Host.HostProcesses(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        HostReadName,
+			Title:       "Read a config or log",
+			Description: "Lines of a config, or of a file's, unit's or container's log. No arguments lists files.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/host_read.listed.json",
+		AcceptedSchema: "schemas/tools/host_read.accepted.json",
+		ResultSchema:   "schemas/tools/host_read.result.json",
+		OutlinedSchema: "schemas/tools/host_read.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostReadInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostRead(ctx, input)
 		},
 	},
 	{

@@ -4556,7 +4556,7 @@ var _ = Describe("A finding of CONTAINER_RESTART_LOOP", func() {
 		kernel := golden.Given[gen.Kernel](typicalKernel)
 		firewall := golden.Given[gen.Firewall](typicalFirewall)
 		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, kernel, firewall, gen.DefaultThresholds())
-		Expect(result).To(golden.Have(`{"findings":[{"kind":"CONTAINER_RESTART_LOOP","log":"DATABASE_URL is required","next":{"tool":"docker_logs","arguments":{"container":"web"}}}]}`))
+		Expect(result).To(golden.Have(`{"findings":[{"kind":"CONTAINER_RESTART_LOOP","log":"DATABASE_URL is required","next":{"tool":"host_read","arguments":{"container":"web"}}}]}`))
 		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 

@@ -19,6 +19,7 @@ const (
 	typicalChecks       = `{"applicationId":"shop","observedAt":"2026-03-01T09:00:00.000Z","results":[]}`
 	typicalDatabases    = "{}"
 	typicalDocker       = `{"evidenceAgeSeconds":30,"containers":[],"discovered":false,"state":{"observedAt":"2026-03-01T08:59:30Z","source":"docker-monitor","runtimeAvailable":true,"containers":{"total":3,"running":3,"unhealthy":0,"restarting":0,"stopped":0,"unknown":0}}}`
+	typicalExcerpt      = `{"kind":"config","name":"/etc/nginx/nginx.conf"}`
 	typicalFirewall     = "{}"
 	typicalFleet        = `{"hosts":[{"name":"web1","via":"ssh","status":"HEALTHY"},{"name":"web2","via":"guardian","status":"HEALTHY"}]}`
 	typicalHost         = `{"bootId":"first-boot","uptimeSeconds":86400,"cpuCount":4,"loadAverage1m":0.4,"memoryTotalBytes":1000000,"memoryFreeBytes":600000,"memoryEstimated":false}`

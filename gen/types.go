@@ -18,6 +18,7 @@ const (
 	StatusChanged         Status = "CHANGED"
 	StatusCritical        Status = "CRITICAL"
 	StatusDegraded        Status = "DEGRADED"
+	StatusEmpty           Status = "EMPTY"
 	StatusEnded           Status = "ENDED"
 	StatusExplained       Status = "EXPLAINED"
 	StatusFailed          Status = "FAILED"
@@ -34,9 +35,11 @@ const (
 	StatusQuiet           Status = "QUIET"
 	StatusReady           Status = "READY"
 	StatusRecorded        Status = "RECORDED"
+	StatusShown           Status = "SHOWN"
 	StatusUnavailable     Status = "UNAVAILABLE"
 	StatusUnknown         Status = "UNKNOWN"
 	StatusWarning         Status = "WARNING"
+	StatusWithheld        Status = "WITHHELD"
 )
 
 // Request: A call of a tool that changes something.
@@ -790,6 +793,8 @@ type CheckSetting struct {
 type TriageSettings struct {
 	// Services' own log files.
 	Logs []TriageSettingsLogs `json:"logs"`
+	// More configs and logs that [host_read](../../files.md) may show. A * stands for any text in a name.
+	Files []string `json:"files"`
 	// Certificates. Give a file or an endpoint.
 	Certificates []TriageSettingsCertificates `json:"certificates"`
 	// Backups that must be fresh.
@@ -1577,6 +1582,193 @@ type DockerReading struct {
 	Containers []Container `json:"containers"`
 	// The operator did not name the source.
 	Discovered bool `json:"discovered"`
+}
+
+// FileRefusal: Why a file is not shown.
+type FileRefusal string
+
+const (
+	FileRefusalUnlisted FileRefusal = "unlisted"
+	FileRefusalSecrets  FileRefusal = "secrets"
+	FileRefusalSystem   FileRefusal = "system"
+	FileRefusalDenied   FileRefusal = "denied"
+	FileRefusalLink     FileRefusal = "link"
+	FileRefusalHardlink FileRefusal = "hardlink"
+	FileRefusalForeign  FileRefusal = "foreign"
+	FileRefusalUnlike   FileRefusal = "unlike"
+	FileRefusalBinary   FileRefusal = "binary"
+)
+
+// FileRefusalValues is in the spec's order.
+var FileRefusalValues = []FileRefusal{
+	FileRefusalUnlisted,
+	FileRefusalSecrets,
+	FileRefusalSystem,
+	FileRefusalDenied,
+	FileRefusalLink,
+	FileRefusalHardlink,
+	FileRefusalForeign,
+	FileRefusalUnlike,
+	FileRefusalBinary,
+}
+
+// Meaning is the spec's words for the value.
+func (v FileRefusal) Meaning() string {
+	switch v {
+	case FileRefusalUnlisted:
+		return "is not a config or log that the map knows. Call host_read without arguments for those, or add it to triage.files in the config"
+	case FileRefusalSecrets:
+		return "holds keys, passwords or an environment, and is never shown"
+	case FileRefusalSystem:
+		return "belongs to the kernel or to Guardian itself, and is never shown"
+	case FileRefusalDenied:
+		return "belongs to a unit on the deny list"
+	case FileRefusalLink:
+		return "is reached through a link that a user other than root could have pointed at someone else's file"
+	case FileRefusalHardlink:
+		return "has a second name, so it could be any file of its file system"
+	case FileRefusalForeign:
+		return "is named by a workload that may not read it itself. To show it, add it to triage.files in the config"
+	case FileRefusalUnlike:
+		return "is not named like a log, or is not the kind of file that its workload says. To show it, add it to triage.files in the config"
+	case FileRefusalBinary:
+		return "is not text"
+	}
+	return ""
+}
+
+// ReadableFiles: The files of one workload.
+type ReadableFiles struct {
+	// Its name, or triage.files for those that the operator lists.
+	Of string `json:"of"`
+	// The paths are inside that container.
+	Inside *bool `json:"inside,omitzero"`
+	// Its configs.
+	Configs []string `json:"configs,omitzero"`
+	// Its logs, without their rotations.
+	Logs []string `json:"logs,omitzero"`
+}
+
+// Excerpt: One page of a file, a log or the list of files. Its text is redacted.
+type Excerpt struct {
+	// What it is from.
+	Kind ExcerptKind `json:"kind"`
+	// The file, unit or container.
+	Name string `json:"name"`
+	// Why a file is not shown.
+	Refusal *FileRefusal `json:"refusal"`
+	// Why a source gave no evidence. Results use these words, and never a path, a file's content or a raw error.
+	Gap *Gap `json:"gap"`
+	// In order.
+	Lines []ExcerptLines `json:"lines"`
+	// Of a config.
+	TotalLines int64 `json:"totalLines"`
+	// Of the list.
+	Files []ReadableFiles `json:"files"`
+	// Of a log.
+	Rotations []string `json:"rotations"`
+	// Empty on the last page.
+	NextPage string `json:"nextPage"`
+	// What was not read.
+	Omissions []Omission `json:"omissions"`
+	// Not all workloads' secrets are known.
+	SecretsUnread bool `json:"secretsUnread"`
+	// The deny list has taken lines out.
+	Withheld bool `json:"withheld"`
+}
+
+// ExcerptKind: What it is from.
+type ExcerptKind string
+
+const (
+	ExcerptKindConfig ExcerptKind = "config"
+	ExcerptKindLog    ExcerptKind = "log"
+	ExcerptKindStream ExcerptKind = "stream"
+	ExcerptKindSearch ExcerptKind = "search"
+	ExcerptKindList   ExcerptKind = "list"
+)
+
+// ExcerptKindValues is in the spec's order.
+var ExcerptKindValues = []ExcerptKind{
+	ExcerptKindConfig,
+	ExcerptKindLog,
+	ExcerptKindStream,
+	ExcerptKindSearch,
+	ExcerptKindList,
+}
+
+// Meaning is the spec's words for the value.
+func (v ExcerptKind) Meaning() string {
+	switch v {
+	case ExcerptKindConfig:
+		return "A config."
+	case ExcerptKindLog:
+		return "A log file."
+	case ExcerptKindStream:
+		return "The log of a unit or a container."
+	case ExcerptKindSearch:
+		return "All configs."
+	case ExcerptKindList:
+		return "The list of files."
+	}
+	return ""
+}
+
+// ExcerptLines: In order.
+type ExcerptLines struct {
+	// Its file, in a search.
+	File string `json:"file"`
+	// 0 if it is not known.
+	Number int64 `json:"number"`
+	// The line.
+	Text string `json:"text"`
+}
+
+// Change: The last change to what fails, in the half hour before it began to. It may not be the cause.
+type Change struct {
+	// What kind.
+	Kind ChangeKind `json:"kind"`
+	// The workload that was changed.
+	Of Subject `json:"of"`
+	// The file or the link.
+	Path *string `json:"path,omitzero"`
+	// Where the link leads now, or the container's image.
+	To *string `json:"to,omitzero"`
+	// A moment in time.
+	Time string `json:"time"`
+}
+
+// ChangeKind: What kind.
+type ChangeKind string
+
+const (
+	ChangeKindConfig    ChangeKind = "config"
+	ChangeKindUnitFile  ChangeKind = "unit_file"
+	ChangeKindRelease   ChangeKind = "release"
+	ChangeKindContainer ChangeKind = "container"
+)
+
+// ChangeKindValues is in the spec's order.
+var ChangeKindValues = []ChangeKind{
+	ChangeKindConfig,
+	ChangeKindUnitFile,
+	ChangeKindRelease,
+	ChangeKindContainer,
+}
+
+// Meaning is the spec's words for the value.
+func (v ChangeKind) Meaning() string {
+	switch v {
+	case ChangeKindConfig:
+		return "A config was written."
+	case ChangeKindUnitFile:
+		return "A unit file or a drop-in was written."
+	case ChangeKindRelease:
+		return "A current link was switched."
+	case ChangeKindContainer:
+		return "The container was created."
+	}
+	return ""
 }
 
 // UnitFinding: What is the matter with a unit.
@@ -3343,6 +3535,8 @@ type Event struct {
 	Subject string `json:"subject"`
 	// How.
 	What string `json:"what"`
+	// Of a file, redacted, if guardian serve has a copy from before.
+	Diff *string `json:"diff,omitzero" text:"multiline"`
 }
 
 // EventKind: What kind.
@@ -3355,6 +3549,10 @@ const (
 	EventKindUnit      EventKind = "unit"
 	EventKindContainer EventKind = "container"
 	EventKindRelease   EventKind = "release"
+	EventKindConfig    EventKind = "config"
+	EventKindLink      EventKind = "link"
+	EventKindReload    EventKind = "reload"
+	EventKindImage     EventKind = "image"
 )
 
 // EventKindValues is in the spec's order.
@@ -3365,6 +3563,10 @@ var EventKindValues = []EventKind{
 	EventKindUnit,
 	EventKindContainer,
 	EventKindRelease,
+	EventKindConfig,
+	EventKindLink,
+	EventKindReload,
+	EventKindImage,
 }
 
 // Meaning is the spec's words for the value.
@@ -3382,6 +3584,14 @@ func (v EventKind) Meaning() string {
 		return "A container."
 	case EventKindRelease:
 		return "A deployment."
+	case EventKindConfig:
+		return "A config."
+	case EventKindLink:
+		return "A current link."
+	case EventKindReload:
+		return "A service's reload."
+	case EventKindImage:
+		return "A container's image."
 	}
 	return ""
 }
@@ -5676,6 +5886,8 @@ type NextStepArguments struct {
 	Session *string `json:"session,omitzero"`
 	// End that session.
 	End *bool `json:"end,omitzero"`
+	// A file, perhaps with :LINE.
+	Path *string `json:"path,omitzero"`
 	// A port.
 	Port *int64 `json:"port,omitzero"`
 	// A directory.
@@ -5714,6 +5926,8 @@ type Finding struct {
 	Blocker *LockBlocker `json:"blocker,omitzero"`
 	// The earliest that the evidence shows it. Null if nothing dates it.
 	Since *string `json:"since"`
+	// The last change to what fails, in the half hour before it began to. It may not be the cause.
+	Change *Change `json:"change,omitzero"`
 	// A safe next step. It has a tool or a command.
 	Next NextStep `json:"next"`
 }
