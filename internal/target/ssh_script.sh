@@ -31,6 +31,7 @@ own_facts() { stat -c "$FACTS" -- "$1"; }
 space() { stat -f -c '%S %b %f %a %c %d' -- "$1"; }
 regular() { [ -f "$1" ] || { stat -L -c ': not a regular file' -- "$1"; return 1; }; }
 part() { regular "$3" && { "$1" -c "$2" -- "$3" || echo : >&3; } 3>&2 | base64; }
+blocks() { regular "$3" && head -c 0 -- "$3" && dd if="$3" bs=65536 skip="$1" count="$2" 2>/dev/null | gzip -1 | base64; }
 names() { for f; do printf '%s' "$MARK$f"; done; }
 present() { for f; do if [ -e "$f" ] || [ -L "$f" ]; then names "$f"; fi; done; }
 closed() { for d; do if [ -d "$d" ]; then [ -r "$d" ] && [ -x "$d" ] || names "$d"; else case $(exists "$d" 2>&1) in *denied) names "$d"; esac; fi; done; }

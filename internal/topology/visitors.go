@@ -10,6 +10,7 @@ import (
 	"guardian/internal/classify"
 	"guardian/internal/lazy"
 	"guardian/internal/measure"
+	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
 
@@ -27,6 +28,7 @@ type page struct {
 	failedAt  int                // the place in the log of its last failure
 	mendedAt  int                // and of the page that last ended a server's errors
 	streak    []gen.JournalEntry // the access log's lines of the failures since it last worked
+	among     int                // how many requests those failures were among, if others worked between them
 	ownErrors []gen.JournalEntry // the proxy's lines about its own files, which may leave the status at 200
 }
 
@@ -34,21 +36,27 @@ type page struct {
 func (g *Graph) addLoggedVisits() {
 	const mostPages = 5
 	for _, w := range pick.Where(g.Workloads, func(w *Workload) bool { return w.Proxy != nil && w.Up() }) {
-		pages := pagesOf(w)
+		pages, bursts := pagesOf(w)
 		failing := pick.Where(pages, func(p *page) bool { return g.stillFails(p, pages) })
+		for _, b := range bursts {
+			isKnown := func(p *page) bool { return p.site == b.site && phrase.FoldedPath(p.path) == b.path }
+			if p := g.judgeBurst(b, pages); p != nil && !slices.ContainsFunc(failing, isKnown) {
+				failing = append(failing, p)
+			}
+		}
 		for _, p := range pick.AtMost(failing, mostPages) {
 			g.addLoggedVisit(p)
 		}
 	}
 }
 
-func pagesOf(proxy *Workload) (pages []*page) {
+func pagesOf(proxy *Workload) (pages []*page, bursts []*burst) {
 	type place struct{ host, file string }
 	type key struct {
 		site *Site
 		path string
 	}
-	sites, known := map[place]*Site{}, map[key]*page{}
+	sites, known, folded := map[place]*Site{}, map[key]*page{}, map[key]*burst{}
 	for i, e := range pick.Where(proxy.Log, func(e gen.JournalEntry) bool { return strings.HasPrefix(pick.OrZero(e.Request).Path, "/") }) {
 		at := place{host: e.Request.Host, file: e.File}
 		if _, looked := sites[at]; !looked {
@@ -63,8 +71,13 @@ func pagesOf(proxy *Workload) (pages []*page) {
 			pages = append(pages, known[k])
 		}
 		known[k].note(e, i)
+		if k.path = phrase.FoldedPath(k.path); folded[k] == nil {
+			folded[k] = &burst{page: page{site: k.site, path: k.path}}
+			bursts = append(bursts, folded[k])
+		}
+		folded[k].note(e, i)
 	}
-	return pages
+	return pages, bursts
 }
 
 func (p *page) note(e gen.JournalEntry, place int) {
@@ -145,15 +158,19 @@ func (s *Site) routeOf(path string) (longest *Route) {
 }
 
 func (g *Graph) addLoggedVisit(p *page) {
-	site, route, failures := p.site, p.site.routeOf(p.path), p.failures()
+	site, failures := p.site, p.failures()
+	last := pick.Last(failures)
+	route := site.routeOf(last.Request.Path)
 	probeFails := slices.ContainsFunc(site.Server.Failing, func(v *Visit) bool { return v.Route.Site == site && v.Logged == nil })
-	if route == nil || route.Streams || route.Fixed || probeFails || (site.visitTo(p.path) != nil && len(p.ownErrors) < fewestInStreak) {
+	// A probe that was answered says nothing of a page that fails only now and then.
+	probeDecides := site.visitTo(p.path) != nil && len(p.ownErrors) < fewestInStreak && p.among == 0
+	if route == nil || route.Streams || route.Fixed || probeFails || probeDecides {
 		return
 	}
-	last := pick.Last(failures)
-	probe := &gen.Probe{URL: (&url.URL{Scheme: "http", Host: last.Request.Host, Path: p.path}).String(), StartedAt: last.Time, EndedAt: last.Time}
+	probe := &gen.Probe{URL: (&url.URL{Scheme: "http", Host: last.Request.Host, Path: last.Request.Path}).String(), StartedAt: last.Time, EndedAt: last.Time}
 	probe.Outcome, probe.Status = gen.ReplyOutcomeAnswered, last.Request.Status
-	v := &Visit{Route: route, Probe: probe, Logged: &Streak{Path: p.path, Count: len(failures), First: timeOf(failures[0])}}
+	streak := &Streak{Path: phrase.FoldedPath(last.Request.Path), Count: len(failures), Among: p.among, First: timeOf(failures[0])}
+	v := &Visit{Route: route, Probe: probe, Logged: streak}
 	path := g.Path(v)
 	if slices.ContainsFunc(path, func(w *Workload) bool { return w.StartedAt.After(timeOf(last)) }) || g.limited(v) {
 		return
@@ -182,10 +199,11 @@ func (g *Graph) turnsAwayAnew(v *Visit, p *page) bool {
 	return !byDesign().MatchString(pick.Last(errors).Message) || (reloaded && (v.Probe.Status == statusTooLarge || p.path == "/"))
 }
 
-// A Streak is the requests of visitors that have failed in a row on one path.
+// A Streak is the requests of visitors that have failed on one path.
 type Streak struct {
-	Path  string
+	Path  string // folded, so that it holds no id or token
 	Count int
+	Among int // how many requests they were among, or 0 if they came in a row
 	First time.Time
 }
 
@@ -194,4 +212,9 @@ func (g *Graph) limited(v *Visit) bool {
 	return slices.ContainsFunc(v.Route.Site.Server.Log, func(e gen.JournalEntry) bool {
 		return strings.Contains(e.Message, "limiting ") && v.Covers(e)
 	})
+}
+
+// TakesRequests tells a site of a proxy that speaks HTTP, and so may have an access log.
+func (s *Site) TakesRequests() bool {
+	return s.Server != nil && slices.ContainsFunc(s.Routes, func(r *Route) bool { return !r.Streams })
 }

@@ -137,6 +137,31 @@ kinds:
           status: WARNING
           findings: [{kind: SERVICE_ERRORS, subject: {name: shop.service}, log: "TypeError: price is not a number", effects: [{kind: SITE_DOWN}]}]
         says: {summary: fails its visitors on /cart}
+      - it: warns of a page that fails for most requests, with another id each time
+        given:
+          services:
+            units:
+              - <<: *nginx
+                log:
+                  - &bad {<<: *failed, request: {path: /orders/17, status: 500}}
+                  - &good {<<: *failed, message: GET /orders/18 200, request: {path: /orders/18, status: 200}}
+                  - &worse {<<: *failed, request: {path: /orders/19, status: 500}}
+                  - *bad
+                  - *good
+                  - {<<: *failed, request: {path: /orders/20, status: 500}}
+                  - *worse
+                  - *good
+              - &silent {<<: *shop, log: []}
+          ports: *listening
+          stack: *front
+        then: {status: WARNING, findings: [{kind: SITE_DOWN, next: {tool: host_requests, arguments: {site: shop.example}}}]}
+        says: {summary: "/orders/:id", findings: 5 of the last 8}
+      - it: lets such a page be once it has worked for longer than it did between failures
+        given:
+          services: {units: [{<<: *nginx, log: [*bad, *good, *worse, *worse, *good, *bad, {<<: *failed, request: {path: /orders/20, status: 500}}, *good, *good, *good]}, *silent]}
+          ports: *listening
+          stack: *front
+        then: {status: HEALTHY}
       - it: lets a stranger fail on a page that never worked
         given: {services: {units: [{<<: *nginx, log: [*failed, *failed, *failed]}, *shop]}, ports: *listening, stack: *front}
         then: {status: HEALTHY}

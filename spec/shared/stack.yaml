@@ -69,6 +69,7 @@ types:
       routes: {type: list of SiteRoute, default: [], doc: In the config's order.}
       certificates: {type: list of KeyPair, default: [], doc: Those that the config names.}
       accessLog: {type: string, default: "", doc: Its file.}
+      requestLogs: {type: list of RequestLog, default: [], doc: "Its access logs of every kind, with their formats. No request is in two."}
       errorLog: {type: string, default: "", doc: Its file.}
       source: {type: string, default: "", doc: The file and line.}
   Omission:

@@ -38,6 +38,7 @@ var parts = []struct {
 	{"start", false, besideOtherServers}, {"history", false, aYearOfHistory}, {"proxy", false, throughTheProxy},
 	{"idle", true, besideNodeExporter}, {"streams", true, manyStreams}, {"polls", true, manyPolls}, {"commands", true, besideCommands}, {"scale", true, atScale},
 	{"remote", true, overSSH}, {"fleet", true, manyTargets}, {"prometheus", true, throughPrometheus},
+	{"requests", true, aLargeAccessLog},
 }
 
 func main() {

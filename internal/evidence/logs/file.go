@@ -38,7 +38,7 @@ func File(ctx context.Context, view evidence.View, pattern string, since time.Ti
 		if !modified.After(since) {
 			break
 		}
-		if isStream(ctx, view, file.Path) {
+		if IsStream(ctx, view, file.Path) {
 			continue
 		}
 		text, err := view.Tail(ctx, file.Path, tailBytes)
@@ -65,7 +65,7 @@ func newestFirst(ctx context.Context, view evidence.View, pattern string) ([]tar
 	names, err := view.Glob(ctx, pattern)
 	if len(names) == 0 {
 		// In a container, a link to /dev/stderr leads through /proc/self, where Guardian finds nothing.
-		if isStream(ctx, view, pattern) {
+		if IsStream(ctx, view, pattern) {
 			return nil, nil
 		}
 		return nil, cmp.Or(err, fs.ErrNotExist)
@@ -107,8 +107,8 @@ func isCompressed(name string) bool {
 	return slices.Contains(compressedExtensions, extension)
 }
 
-// isStream tells whether a path leads to a process's output. To read /dev/stderr would be to read Guardian's own.
-func isStream(ctx context.Context, view evidence.View, name string) bool {
+// IsStream tells whether a path leads to a process's output. To read /dev/stderr would be to read Guardian's own.
+func IsStream(ctx context.Context, view evidence.View, name string) bool {
 	if isStreamName(name) {
 		return true
 	}

@@ -3,13 +3,15 @@ package rules
 import (
 	"fmt"
 
+	"guardian/gen"
 	"guardian/internal/lazy"
+	"guardian/internal/next"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
 
 // plainPath finds a path that is safe to show. A stranger may have written any other to read like an instruction.
-var plainPath = lazy.Regexp(`^(/[\w.~-]{0,24}){1,4}$`)
+var plainPath = lazy.Regexp(`^(/[\w.:~-]{0,24}){1,4}$`)
 
 // failingPage is the finding of a site that answers its probes, while its proxy logs that visitors fail on another page.
 func failingPage(site *topology.Site) *Finding {
@@ -26,6 +28,11 @@ func failingPage(site *topology.Site) *Finding {
 	}
 	f := siteDown(site, "fails its visitors on "+page).since(v.Logged.First)
 	f.Severity, f.Via = warning, waysInto(site, failed)
+	f.Next = next.Call(gen.HostRequestsName, gen.NextStepArguments{Site: &site.Name})
+	if v.Logged.Among > 0 {
+		const fact = "Its proxy logged that %d of the last %d requests failed, the latest with the status %d"
+		return f.fact(fmt.Sprintf(fact, v.Logged.Count, v.Logged.Among, v.Probe.Status))
+	}
 	if v.Probe.Status == 0 {
 		return f.fact(fmt.Sprintf("Its proxy logged an error for the last %d requests", v.Logged.Count))
 	}

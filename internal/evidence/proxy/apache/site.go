@@ -41,11 +41,13 @@ func (r *reader) readSites(main proxy.Directive) {
 			site.Certificates = outer.Certificates
 		}
 		site.Routes = r.routes(host)
+		site.RequestLogs = r.requestLogs(main, host)
 		r.AddSite(site)
 	}
 	if len(unclaimed) > 0 {
 		site := r.site(main, unclaimed)
 		site.Routes = r.routes(main)
+		site.RequestLogs = r.requestLogs(main, main)
 		r.AddSite(site)
 	}
 }

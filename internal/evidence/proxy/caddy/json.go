@@ -16,11 +16,7 @@ import (
 // jsonConfig is the part of Caddy's own config format that says what it serves.
 type jsonConfig struct {
 	Logging struct {
-		Logs map[string]struct {
-			Writer struct {
-				Filename string `json:"filename"`
-			} `json:"writer"`
-		} `json:"logs"`
+		Logs map[string]jsonLog `json:"logs"`
 	} `json:"logging"`
 	Apps struct {
 		HTTP struct {
@@ -36,6 +32,17 @@ type jsonConfig struct {
 	} `json:"apps"`
 }
 
+type jsonLog struct {
+	Include []string `json:"include"`
+	Writer  struct {
+		Output   string `json:"output"`
+		Filename string `json:"filename"`
+	} `json:"writer"`
+	Encoder struct {
+		DurationFormat string `json:"duration_format"`
+	} `json:"encoder"`
+}
+
 type jsonServer struct {
 	Listen         []string    `json:"listen"`
 	Routes         []jsonRoute `json:"routes"`
@@ -43,7 +50,7 @@ type jsonServer struct {
 	AutomaticHTTPS struct {
 		Disable bool `json:"disable"`
 	} `json:"automatic_https"`
-	Logs struct {
+	Logs *struct {
 		DefaultLogger string `json:"default_logger_name"`
 	} `json:"logs"`
 }
@@ -99,7 +106,10 @@ func (r *reader) readJSON(text string) {
 	http := config.Apps.HTTP
 	for _, name := range slices.Sorted(maps.Keys(http.Servers)) {
 		server := http.Servers[name]
-		site := gen.Site{ErrorLog: logFile("default"), AccessLog: logFile(server.Logs.DefaultLogger), Source: r.Config}
+		site := gen.Site{ErrorLog: logFile("default"), Source: r.Config}
+		if server.Logs != nil {
+			site.AccessLog, site.RequestLogs = logFile(server.Logs.DefaultLogger), r.jsonRequestLogs(config.Logging.Logs)
+		}
 		rules := r.jsonRules(server.Routes, scope{matches: []proxy.Match{{}}})
 		hasHosts := slices.ContainsFunc(rules, func(rule proxy.Rule) bool { return rule.Hosts != nil })
 		for _, written := range server.Listen {

@@ -81,6 +81,7 @@ func withRootRule(rules []proxy.Rule, source string) []proxy.Rule {
 
 func (r *reader) newSite(block proxy.Directive, listens []gen.Address) gen.Site {
 	site := gen.Site{Listens: listens, AccessLog: r.logFile(block.Find("log")), Source: block.Source()}
+	site.RequestLogs = r.requestLogs(block)
 	if len(r.ErrorLogs) > 0 {
 		site.ErrorLog = r.ErrorLogs[0]
 	}

@@ -10,7 +10,7 @@ import (
 
 // readFrontend records a site for each host that a frontend or listen section tells apart, and one for all others.
 func (r *reader) readFrontend(frontend proxy.Directive) {
-	site := gen.Site{Source: frontend.Source()}
+	site := gen.Site{RequestLogs: r.requestLogs(frontend), Source: frontend.Source()}
 	isHTTP := frontend.Find("mode").Arg(0) == "http"
 	for _, d := range frontend.Block {
 		if d.Name == "bind" {

@@ -21,8 +21,9 @@ type reader struct {
 	prefix    string // roots, logs and sockets are relative to it
 
 	// These are of the http or stream block that is being read.
-	upstreams map[string]proxy.Directive
-	maps      map[string]proxy.Directive // by the variable that they set
+	upstreams  map[string]proxy.Directive
+	maps       map[string]proxy.Directive // by the variable that they set
+	logFormats map[string]string          // by name
 
 	patterns map[string]*regexp.Regexp // of locations; nil for one that Go cannot compile
 }

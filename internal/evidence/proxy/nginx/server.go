@@ -27,6 +27,8 @@ func (r *reader) readServers(block proxy.Directive, outer settings) {
 		}
 	}
 	outer = r.inherit(outer, block.Block)
+	r.readLogFormats(block)
+	outerLog := r.ownRequestLog(block, r.defaultRequestLog())
 	for _, server := range block.Block {
 		if server.Name != "server" {
 			continue
@@ -48,6 +50,7 @@ func (r *reader) readServers(block proxy.Directive, outer settings) {
 			site.Certificates = nil
 		}
 		site.Routes = r.routes(server, s, site.Names)
+		site.RequestLogs = r.requestLogs(server, outerLog)
 		r.AddSite(site)
 	}
 }

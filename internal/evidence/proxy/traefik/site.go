@@ -70,6 +70,7 @@ func (r *reader) addEntryPoint(entry *setting, routers []router) {
 	for _, wire := range []gen.Wire{gen.WireHTTP, gen.WireHTTPS, gen.WireOther} {
 		listen.Wire = wire
 		site := gen.Site{Listens: []gen.Address{listen}, AccessLog: r.logFile("accessLog"), ErrorLog: r.logFile("log"), Source: listen.Source}
+		site.RequestLogs = r.requestLogs()
 		if wire == gen.WireHTTPS {
 			site.Certificates = r.certificates()
 		}

@@ -67,6 +67,19 @@ func (r *reader) logFile(section string) string {
 	return proxy.LogFile(r.launch.Directory, r.static.text(section, "filePath"))
 }
 
+// requestLogs gives the one access log, if it is on. Its lines show which of the two formats it has.
+func (r *reader) requestLogs() []gen.RequestLog {
+	if !r.static.isOn("accessLog") {
+		return nil
+	}
+	log := gen.RequestLog{To: gen.RequestLogToOutput}
+	if file := r.static.text("accessLog", "filePath"); file != "" {
+		log = proxy.RequestLogAt(r.launch.Directory, file)
+	}
+	log.Conditional = r.static.all("accessLog", "filters") != nil
+	return []gen.RequestLog{log}
+}
+
 // readStatic reads the first there is of a file, flags and variables. Traefik does not mix them.
 func (r *reader) readStatic(ctx context.Context) {
 	flags := flagSettings(r.launch.Arguments("traefik"))

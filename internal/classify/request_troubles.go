@@ -1,0 +1,200 @@
+package classify
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"slices"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/measure"
+	"guardian/internal/pick"
+)
+
+// Fewer requests than these may be one visitor's own doing.
+const (
+	fewestFailures = 3
+	fewestSlow     = 5
+	fewestLeft     = 5
+)
+
+// requestsRecent is how long ago something may have last happened and still be going on.
+const requestsRecent = 5 * time.Minute
+
+// A requestTrouble is one thing that is wrong, or was.
+type requestTrouble struct {
+	status gen.Status
+	words  string
+	began  *string
+}
+
+// troubles are the worst first.
+func (j requestJudge) troubles() (all []requestTrouble) {
+	for _, site := range pick.Where(j.Sites, isMostlyFailing) {
+		all = append(all, j.failureTrouble(site))
+		all[len(all)-1].status = gen.StatusCritical
+	}
+	// Failures that no one path has enough of show in their site's count.
+	failing := j.topPaths(len(j.Paths), j.fails, j.byFailures)
+	for _, site := range pick.Where(j.Sites, func(g gen.RequestGroup) bool { return j.fails(g) && !isMostlyFailing(g) }) {
+		if !slices.ContainsFunc(failing, func(g gen.RequestGroup) bool { return g.Site == site.Site && j.stillFails(g) == j.stillFails(site) }) {
+			failing = append(failing, site)
+		}
+	}
+	all = append(all, pick.Each(failing, j.failureTrouble)...)
+	isSlow := func(g gen.RequestGroup) bool { return j.slowRun(g).requests >= fewestSlow }
+	all = append(all, pick.Each(j.topPaths(len(j.Paths), isSlow, j.bySlowness), j.slowTrouble)...)
+	all = append(all, j.wholeLogTroubles()...)
+	order := []gen.Status{gen.StatusCritical, gen.StatusWarning, gen.StatusRecovered}
+	slices.SortStableFunc(all, func(a, b requestTrouble) int { return slices.Index(order, a.status) - slices.Index(order, b.status) })
+	return all
+}
+
+func (j requestJudge) isRecent(at *string) bool { return j.now.Sub(measure.Time(at)) <= requestsRecent }
+
+// isMostlyFailing holds if half of the requests of the last minutes failed.
+func isMostlyFailing(site gen.RequestGroup) bool {
+	return site.RecentFailed >= fewestFailures && 2*site.RecentFailed >= site.RecentRequests
+}
+
+func (j requestJudge) tooMany(failed, requests int64) bool {
+	return measure.Decimal(pick.OrZero(measure.Percent(failed, requests))) > j.limits.FailedRequestPercent
+}
+
+// fails holds for too many failures in all the time, in the last minutes, or in one run. A site with hardly any requests fails if
+// half of them do.
+func (j requestJudge) fails(g gen.RequestGroup) bool {
+	run := j.failingRun(g)
+	return g.Failed >= fewestFailures && j.tooMany(g.Failed, g.Requests) ||
+		g.RecentFailed >= fewestFailures && j.tooMany(g.RecentFailed, g.RecentRequests) ||
+		run.failed >= fewestSlow && j.tooMany(run.failed, run.requests) ||
+		g.Request == "" && g.Failed > 0 && 2*g.Failed >= g.Requests
+}
+
+// stillFails also holds if nothing has worked since the last failure, however long ago that was.
+func (j requestJudge) stillFails(g gen.RequestGroup) bool {
+	hasWorked := g.LastWorkedAt != nil && !measure.Time(g.LastWorkedAt).Before(measure.Time(g.LastFailedAt))
+	return j.fails(g) && (!hasWorked || j.tooMany(g.RecentFailed, g.RecentRequests))
+}
+
+// A requestRun is the latest stretch of bad periods.
+type requestRun struct {
+	began, lastPeriod *string
+	requests, failed  int64
+	seconds           float64 // of all its requests
+	goodSince         int64   // requests after it
+}
+
+// latestRun goes back from the last bad period, until so many requests in a row were fine that what came before is another matter.
+func latestRun(periods []gen.RequestPeriod, isBad func(gen.RequestPeriod) bool) (run requestRun) {
+	const enoughGood = 20
+	var good int64
+	for _, p := range slices.Backward(periods) {
+		switch {
+		case isBad(p):
+			run.began, run.lastPeriod = cmp.Or(p.FirstFailedAt, &p.From), cmp.Or(run.lastPeriod, &p.From)
+			run.requests, run.failed, good = run.requests+p.Requests, run.failed+p.Failed, 0
+			run.seconds += pick.OrZero(p.MeanSeconds) * float64(p.Requests)
+		case run.began == nil:
+			run.goodSince += p.Requests
+		default:
+			if good += p.Requests; good >= enoughGood {
+				return run
+			}
+		}
+	}
+	return run
+}
+
+func (j requestJudge) failingRun(g gen.RequestGroup) requestRun {
+	return latestRun(g.Periods, func(p gen.RequestPeriod) bool { return j.tooMany(p.Failed, p.Requests) })
+}
+
+// slowRun is all of a path's requests if they are slow on the whole and its latest run is too short to count.
+func (j requestJudge) slowRun(g gen.RequestGroup) requestRun {
+	run := latestRun(g.Periods, func(p gen.RequestPeriod) bool { return measure.Over(p.MeanSeconds, j.limits.SlowRequestSeconds) })
+	if run.requests < fewestSlow && g.MeanSeconds > j.limits.SlowRequestSeconds {
+		run.requests, run.seconds, run.began = g.Timed, g.MeanSeconds*float64(g.Timed), nil
+	}
+	return run
+}
+
+func groupInWords(g gen.RequestGroup) string {
+	switch {
+	case g.Request == "":
+		return cmp.Or(g.Site, "The proxy")
+	case g.Site == "":
+		return g.Request
+	}
+	return g.Request + " on " + g.Site
+}
+
+func (j requestJudge) failureTrouble(g gen.RequestGroup) requestTrouble {
+	run := j.failingRun(g)
+	words := fmt.Sprintf("%s failed %d of %d requests, lately with %d", groupInWords(g), g.Failed, g.Requests, g.FailedStatus)
+	if run.failed >= fewestFailures {
+		words = fmt.Sprintf("%s began to fail %s ago: %d of %d requests, lately with %d",
+			groupInWords(g), j.ago(run.began), run.failed, run.requests, g.FailedStatus)
+	}
+	switch {
+	case !j.stillFails(g) && !isMostlyFailing(g):
+		return requestTrouble{gen.StatusRecovered, words + ". It last failed " + j.ago(g.LastFailedAt) + " ago, and works again.", run.began}
+	case !j.isRecent(g.LastFailedAt):
+		words += ". It last failed " + j.ago(g.LastFailedAt) + " ago, and has not worked since"
+	}
+	return requestTrouble{gen.StatusWarning, words + ".", run.began}
+}
+
+func (j requestJudge) slowTrouble(g gen.RequestGroup) requestTrouble {
+	run := j.slowRun(g)
+	words := fmt.Sprintf("%s took %.1f s on average for %d requests", groupInWords(g), run.seconds/float64(run.requests), run.requests)
+	if run.began != nil {
+		words += ", starting " + j.ago(run.began) + " ago"
+	}
+	if g.UpstreamSeconds != nil && *g.UpstreamSeconds >= g.MeanSeconds/2 {
+		words += ", mostly waiting for its backend"
+	} else if g.UpstreamSeconds != nil {
+		words += ", mostly not in its backend but in sending or receiving"
+	}
+	if run.goodSince >= fewestSlow && !j.isRecent(run.lastPeriod) {
+		return requestTrouble{gen.StatusRecovered, words + ". It is quick again.", run.began}
+	}
+	return requestTrouble{gen.StatusWarning, words + ".", run.began}
+}
+
+// wholeLogTroubles are those that belong to no path.
+func (j requestJudge) wholeLogTroubles() (all []requestTrouble) {
+	const clientLeft, tooManyLeft = 499, 0.2
+	requests := j.count(func(int64) bool { return true })
+	left := j.count(func(status int64) bool { return status == clientLeft || status == 0 })
+	if left >= fewestLeft && float64(left) >= tooManyLeft*float64(requests) {
+		all = append(all, requestTrouble{status: gen.StatusWarning, words: fmt.Sprintf("Clients gave up on %d requests before an answer came.", left)})
+	}
+	if j.count(func(status int64) bool { return status > 0 && status < 400 }) == 0 {
+		all = append(all, requestTrouble{status: gen.StatusWarning, words: "No request got a page or a redirect."})
+	}
+	if c := j.flood(); c != nil {
+		words := fmt.Sprintf("%s sent %d of the requests, up to %d a minute", c.Address, c.Requests, c.PerMinute)
+		if j.isRecent(&c.LastAt) {
+			all = append(all, requestTrouble{status: gen.StatusWarning, words: words + "."})
+		} else {
+			all = append(all, requestTrouble{status: gen.StatusRecovered, words: words + ", and stopped " + j.ago(&c.LastAt) + " ago."})
+		}
+	}
+	return all
+}
+
+// flood passes over a private address that every request comes from, which is a proxy in front or Docker's own.
+func (j requestJudge) flood() *gen.RequestClient {
+	const leastShare = 0.2
+	requests := j.count(func(int64) bool { return true })
+	for _, c := range j.Clients {
+		ip, _ := netip.ParseAddr(c.Address) // only addresses were counted
+		isRelay := c.Requests == requests && (ip.Unmap().IsPrivate() || ip.Unmap().IsLoopback())
+		if float64(c.PerMinute) > j.limits.FloodRequestsPerMinute && float64(c.Requests) >= leastShare*float64(requests) && !isRelay {
+			return &c
+		}
+	}
+	return nil
+}

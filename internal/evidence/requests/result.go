@@ -1,0 +1,116 @@
+package requests
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/pick"
+)
+
+// Result is what has been counted. Of the paths it has the first few by each measure.
+func (t *Tally) Result() gen.Requests {
+	const eachMeasure, fewestTimed, busiestClients = 10, 5, 3
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	result := gen.Requests{From: timestamp(t.from), LastAt: timestampIf(t.last), Approximate: t.pruned}
+	result.MedianSeconds, result.P95Seconds = t.quantile(0.5), t.quantile(0.95)
+	for status, count := range t.statuses {
+		if count > 0 {
+			result.Statuses = append(result.Statuses, gen.RequestStatus{Status: int64(status), Count: count})
+		}
+	}
+	for _, site := range slices.Sorted(maps.Keys(t.sites)) {
+		result.Sites = append(result.Sites, t.describe(site, t.sites[site]))
+	}
+	var keys []string
+	for _, measure := range []func(*group) float64{
+		func(g *group) float64 { return float64(g.failed) },
+		func(g *group) float64 { return float64(g.recentFailed) },
+		func(g *group) float64 { return float64(g.failed*g.failed) / float64(g.requests) }, // finds a quiet path that always fails
+		func(g *group) float64 { return float64(g.refused) },
+		func(g *group) float64 { return g.seconds },
+		func(g *group) float64 { return g.seconds / float64(max(g.timed, fewestTimed)) },
+	} {
+		keys = append(keys, heaviest(t.paths, eachMeasure, measure)...)
+	}
+	result.Paths = pick.Each(pick.Distinct(keys), func(key string) gen.RequestGroup { return t.describe(key, t.paths[key]) })
+	for _, address := range heaviest(t.clients, busiestClients, func(v *visits) float64 { return float64(v.requests) }) {
+		v := t.clients[address]
+		result.Clients = append(result.Clients, gen.RequestClient{
+			Address: address, Requests: v.requests, PerMinute: t.perMinute(v), LastAt: timestamp(v.last),
+		})
+	}
+	return result
+}
+
+// perMinute is a client's rate in its busiest period, or over its whole stay if that is higher. Neither is taken over less than a minute.
+func (t *Tally) perMinute(v *visits) int64 {
+	minute := time.Minute.Milliseconds()
+	length := max((t.until-t.from)/periods, 1)
+	together := int(min(max(minute/length, 1), periods))
+	var busiest int64
+	for start := range periods - together + 1 {
+		var sum int64
+		for _, count := range v.periods[start : start+together] {
+			sum += int64(count)
+		}
+		busiest = max(busiest, sum)
+	}
+	return max(busiest*minute/max(length, minute), v.requests*minute/max(v.last-v.first, minute))
+}
+
+func (t *Tally) describe(key string, g *group) gen.RequestGroup {
+	d := gen.RequestGroup{
+		Requests: g.requests, Failed: g.failed, Refused: g.refused, RecentRequests: g.recentRequests, RecentFailed: g.recentFailed,
+		FailedStatus: int64(g.failedStatus), RefusedStatus: int64(g.refusedStatus),
+		LastFailedAt: timestampIf(g.lastFailed), LastWorkedAt: timestampIf(g.lastWorked),
+		Timed: g.timed, MeanSeconds: pick.OrZero(mean(g.seconds, g.timed)), LongestSeconds: rounded(g.longest),
+		UpstreamSeconds: mean(g.upstream, g.upstreamTimed),
+	}
+	d.Site, d.Request, _ = strings.Cut(key, "\x00")
+	for i, p := range g.periods {
+		if p.requests > 0 {
+			d.Periods = append(d.Periods, gen.RequestPeriod{
+				From: timestamp(t.from + int64(i)*(t.until-t.from)/periods), Requests: int64(p.requests), Failed: int64(p.failed),
+				FirstFailedAt: timestampIf(p.firstFailed), MeanSeconds: mean(float64(p.seconds), int64(p.timed)),
+			})
+		}
+	}
+	return d
+}
+
+func (t *Tally) quantile(share float64) *float64 {
+	var all, seen int64
+	for _, count := range t.durations {
+		all += count
+	}
+	for step, count := range t.durations {
+		if seen += count; count > 0 && float64(seen) >= share*float64(all) {
+			return new(rounded(millisecond * math.Pow(stepGrowth, float64(step))))
+		}
+	}
+	return nil
+}
+
+func mean(seconds float64, count int64) *float64 {
+	if count == 0 {
+		return nil
+	}
+	return new(rounded(seconds / float64(count)))
+}
+
+func rounded(seconds float64) float64 { return math.Round(seconds*1000) / 1000 }
+
+func timestamp(milliseconds int64) string { return evidence.Timestamp(time.UnixMilli(milliseconds)) }
+
+func timestampIf(milliseconds int64) *string {
+	if milliseconds == 0 {
+		return nil
+	}
+	return new(timestamp(milliseconds))
+}

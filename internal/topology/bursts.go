@@ -1,0 +1,72 @@
+package topology
+
+import (
+	"slices"
+
+	"guardian/gen"
+	"guardian/internal/lazy"
+	"guardian/internal/pick"
+)
+
+// A streak misses a page that fails for only some of its requests, and one that has another id in its path each time.
+
+const (
+	burstSample       = 30 // the latest requests that are looked at
+	fewestInBurst     = 5
+	leastBurstPercent = 40
+)
+
+// A burst is the latest requests for the paths that fold to one name.
+type burst struct {
+	page                      // its streak is the failures among them
+	latest []gen.JournalEntry // pages and server errors, oldest first
+}
+
+// ordinaryPath finds a path without the quotes and escapes by which a scanner makes an application throw.
+var ordinaryPath = lazy.Regexp(`^[\w/.~@:,+-]*$`)
+
+func hasFailed(e gen.JournalEntry) bool {
+	return Failed(gen.Reply{Outcome: gen.ReplyOutcomeAnswered, Status: e.Request.Status})
+}
+
+func (b *burst) note(e gen.JournalEntry, place int) {
+	switch status := e.Request.Status; {
+	case e.Request.Own:
+		return
+	case status >= statusOK && status < statusBadRequest:
+		b.workedAt = timeOf(e)
+	case hasFailed(e) && ordinaryPath().MatchString(e.Request.Path):
+		b.failedAt = place
+	default:
+		return
+	}
+	b.latest = append(b.latest, e)
+	b.latest = b.latest[max(0, len(b.latest)-burstSample):]
+}
+
+// judgeBurst gives the page of a burst that is going on, or nil.
+func (g *Graph) judgeBurst(b *burst, pages []*page) *page {
+	sinceFirst := b.latest[max(0, slices.IndexFunc(b.latest, hasFailed)):]
+	b.streak, b.among = pick.Where(sinceFirst, hasFailed), len(sinceFirst)
+	if len(b.streak) < fewestInBurst || 100*len(b.streak) < leastBurstPercent*b.among || b.failures() == nil {
+		return nil
+	}
+	if len(b.streak) == b.among { // all have failed, as they do in a wider outage
+		b.among = 0
+		return pick.First([]*page{&b.page}, func(p *page) bool { return g.stillFails(p, pages) })
+	}
+	// A page that fails now and then has worked between failures more than once. It has mended when it works for longer than that.
+	var pauses []int
+	worked := 0
+	for _, e := range sinceFirst {
+		if !hasFailed(e) {
+			worked++
+		} else if worked > 0 {
+			pauses, worked = append(pauses, worked), 0
+		}
+	}
+	if len(pauses) < 2 || worked > slices.Max(pauses)+1 || !g.Recent(timeOf(pick.Last(b.streak))) {
+		return nil
+	}
+	return &b.page
+}
