@@ -32,9 +32,7 @@ func HostRequests(clock gen.Clock, counted gen.Requests, in gen.HostRequestsInpu
 	if counted.Approximate {
 		r.Limitations = append(r.Limitations, gen.HostRequestsCaveatApproximate)
 	}
-	logs := pick.Where(counted.Logs, func(l gen.RequestLogReading) bool {
-		return l.Requests > 0 || l.Gap == nil && l.Problem == gen.RequestLogReadingProblemNone
-	})
+	logs := pick.Where(counted.Logs, func(l gen.RequestLogReading) bool { return l.Requests > 0 || l.Gap == nil && l.Problem == nil })
 	slices.SortStableFunc(logs, func(a, b gen.RequestLogReading) int { return cmp.Compare(b.Requests, a.Requests) })
 	r.Logs = pick.Each(pick.AtMost(logs, mostRequestLogs), func(l gen.RequestLogReading) string { return l.Name })
 	gaps := requestGaps(counted, in.Site != nil)
@@ -100,7 +98,7 @@ func (j requestJudge) totals(r gen.HostRequestsResult) string {
 }
 
 func (j requestJudge) whyNoRequests(in gen.HostRequestsInput, gaps []gen.Unchecked) (gen.Status, string) {
-	isLogged := func(l gen.RequestLogReading) bool { return l.Problem != gen.RequestLogReadingProblemUnlogged }
+	isLogged := func(l gen.RequestLogReading) bool { return pick.OrZero(l.Problem) != gen.RequestLogReadingProblemUnlogged }
 	switch {
 	case len(j.Omissions) == 0 && len(j.KnownSites) == 0:
 		return gen.StatusUnavailable, "No site of nginx, Apache, Caddy, HAProxy or Traefik was found, so there is no access log to read."

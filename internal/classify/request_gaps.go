@@ -60,17 +60,17 @@ func requestGaps(counted gen.Requests, forOneSite bool) (gaps []gen.Unchecked) {
 
 func whyLogIsUnsure(log gen.RequestLogReading, forOneSite bool) string {
 	const strayLines = 0.01
-	advice := adviceFor(log.Engine)
+	advice, problem := adviceFor(log.Engine), pick.OrZero(log.Problem)
 	switch {
 	case pick.OrZero(log.Gap) == gen.GapDenied:
 		return "This user may not read it. Files in /var/log usually need the group adm, and the journal systemd-journal."
 	case log.Gap != nil:
 		return Unread(*log.Gap)
-	case log.Problem == gen.RequestLogReadingProblemUnlogged, log.Problem == gen.RequestLogReadingProblemFormat,
-		log.Problem == gen.RequestLogReadingProblemElsewhere:
-		return log.Problem.Meaning() + " " + advice.enable
-	case log.Problem != gen.RequestLogReadingProblemNone:
-		return log.Problem.Meaning()
+	case problem == gen.RequestLogReadingProblemUnlogged, problem == gen.RequestLogReadingProblemFormat,
+		problem == gen.RequestLogReadingProblemElsewhere:
+		return problem.Meaning() + " " + advice.enable
+	case problem != "":
+		return problem.Meaning()
 	case float64(log.NotUnderstood) > strayLines*float64(log.Requests):
 		return linesNotUnderstood(log)
 	case log.Stopped:

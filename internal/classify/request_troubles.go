@@ -83,6 +83,7 @@ type requestRun struct {
 	began, lastPeriod *string
 	requests, failed  int64
 	seconds           float64 // of all its requests
+	isFirst bool // no period comes before it
 	goodSince         int64   // requests after it
 }
 
@@ -90,9 +91,10 @@ type requestRun struct {
 func latestRun(periods []gen.RequestPeriod, isBad func(gen.RequestPeriod) bool) (run requestRun) {
 	const enoughGood = 20
 	var good int64
-	for _, p := range slices.Backward(periods) {
+	for i, p := range slices.Backward(periods) {
 		switch {
 		case isBad(p):
+			run.isFirst = i == 0
 			run.began, run.lastPeriod = cmp.Or(p.FirstFailedAt, &p.From), cmp.Or(run.lastPeriod, &p.From)
 			run.requests, run.failed, good = run.requests+p.Requests, run.failed+p.Failed, 0
 			run.seconds += pick.OrZero(p.MeanSeconds) * float64(p.Requests)
@@ -120,6 +122,14 @@ func (j requestJudge) slowRun(g gen.RequestGroup) requestRun {
 	return run
 }
 
+// start says when a run began. It may be older than the time that was asked for, if nothing good came before it.
+func (j requestJudge) start(run requestRun) string {
+	if run.isFirst {
+		return "at least " + j.ago(run.began) + " ago"
+	}
+	return j.ago(run.began) + " ago"
+}
+
 func groupInWords(g gen.RequestGroup) string {
 	switch {
 	case g.Request == "":
@@ -134,8 +144,8 @@ func (j requestJudge) failureTrouble(g gen.RequestGroup) requestTrouble {
 	run := j.failingRun(g)
 	words := fmt.Sprintf("%s failed %d of %d requests, lately with %d", groupInWords(g), g.Failed, g.Requests, g.FailedStatus)
 	if run.failed >= fewestFailures {
-		words = fmt.Sprintf("%s began to fail %s ago: %d of %d requests, lately with %d",
-			groupInWords(g), j.ago(run.began), run.failed, run.requests, g.FailedStatus)
+		words = fmt.Sprintf("%s began to fail %s: %d of %d requests, lately with %d",
+			groupInWords(g), j.start(run), run.failed, run.requests, g.FailedStatus)
 	}
 	switch {
 	case !j.stillFails(g) && !isMostlyFailing(g):
@@ -150,7 +160,7 @@ func (j requestJudge) slowTrouble(g gen.RequestGroup) requestTrouble {
 	run := j.slowRun(g)
 	words := fmt.Sprintf("%s took %.1f s on average for %d requests", groupInWords(g), run.seconds/float64(run.requests), run.requests)
 	if run.began != nil {
-		words += ", starting " + j.ago(run.began) + " ago"
+		words += ", starting " + j.start(run)
 	}
 	if g.UpstreamSeconds != nil && *g.UpstreamSeconds >= g.MeanSeconds/2 {
 		words += ", mostly waiting for its backend"

@@ -38,6 +38,10 @@ type accessLog struct {
 	known gen.RequestLogReading
 }
 
+func unreadLog(name string, why gen.RequestLogReadingProblem) *accessLog {
+	return &accessLog{known: gen.RequestLogReading{Name: name, Problem: &why}}
+}
+
 // Requests maps the host, and counts the requests in its proxies' access logs. The paths in them are folded, but not yet redacted.
 func (c *Collector) Requests(ctx context.Context, q RequestsQuery) (gen.Requests, Look) {
 	l := &look{Collector: c}
@@ -53,7 +57,7 @@ func (c *Collector) Requests(ctx context.Context, q RequestsQuery) (gen.Requests
 	for _, server := range pick.Distinct(pick.Each(wanted, func(s *topology.Site) *topology.Workload { return s.Server })) {
 		found := l.accessLogsOf(ctx, server, wanted, from)
 		if q.Withholds(mapped, server.Subject) {
-			found = []*accessLog{{known: gen.RequestLogReading{Name: "the logs of " + server.Name, Problem: gen.RequestLogReadingProblemWithheld}}}
+			found = []*accessLog{unreadLog("the logs of "+server.Name, gen.RequestLogReadingProblemWithheld)}
 		}
 		for _, log := range found {
 			log.known.Proxy, log.known.Engine, log.known.Stopped = server.Name, server.Engine, !server.Running
@@ -63,7 +67,7 @@ func (c *Collector) Requests(ctx context.Context, q RequestsQuery) (gen.Requests
 
 	tally, budget := requests.NewTally(from, now), c.requestsBudget(ctx)
 	readings, _ := evidence.Each(ctx, all, 4, func(ctx context.Context, log *accessLog) (gen.RequestLogReading, error) {
-		if log.known.Problem != "" {
+		if log.known.Problem != nil {
 			return log.known, nil
 		}
 		r, k := tally.Read(ctx, log.Log, budget), log.known
@@ -136,7 +140,7 @@ func (l *look) accessLogsOf(ctx context.Context, server *topology.Workload, want
 		isWanted := slices.Contains(wanted, site)
 		serves := slices.ContainsFunc(site.Routes, func(r *topology.Route) bool { return !r.Fixed }) // and does not only redirect
 		if isWanted && len(site.Config.RequestLogs) == 0 && serves {
-			all = append(all, &accessLog{known: gen.RequestLogReading{Name: site.Name, Problem: gen.RequestLogReadingProblemUnlogged}})
+			all = append(all, unreadLog(site.Name, gen.RequestLogReadingProblemUnlogged))
 		}
 		for _, config := range site.Config.RequestLogs {
 			place := places[slices.Index(configured, config)]
@@ -194,7 +198,7 @@ func (l *look) locate(ctx context.Context, m *member, log gen.RequestLog, from t
 			return l.Journal.EachMessage(ctx, m.Name, since, visit)
 		})
 	}
-	return &accessLog{known: gen.RequestLogReading{Name: "a log of " + m.Name, Problem: gen.RequestLogReadingProblemElsewhere}}
+	return unreadLog("a log of "+m.Name, gen.RequestLogReadingProblemElsewhere)
 }
 
 // leadsToOutput tells a log file that is a link to standard output. The image of nginx has such links, and a user who may not

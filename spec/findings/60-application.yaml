@@ -154,7 +154,9 @@ kinds:
               - &silent {<<: *shop, log: []}
           ports: *listening
           stack: *front
-        then: {status: WARNING, findings: [{kind: SITE_DOWN, next: {tool: host_requests, arguments: {site: shop.example}}}]}
+        then:
+          status: WARNING
+          findings: [{kind: SERVICE_ERRORS, effects: [{kind: SITE_DOWN, next: {tool: host_requests, arguments: {site: shop.example}}}]}]
         says: {summary: "/orders/:id", findings: 5 of the last 8}
       - it: lets such a page be once it has worked for longer than it did between failures
         given:

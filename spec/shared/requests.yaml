@@ -68,11 +68,9 @@ types:
       stopped: {type: boolean, default: false, doc: That proxy does not run.}
       gap: {type: Gap or null}
       problem:
-        type: enum
+        type: enum or null
         doc: What else keeps its requests from being counted.
-        default: none
         values:
-          none: Nothing.
           unlogged: The config has no access log for the site.
           elsewhere: "It goes to a pipe, to another host or to a file whose name has variables, where Guardian cannot follow."
           format: "Its format lacks the time, the path or the status."

@@ -47,7 +47,7 @@ func readCaddy(line string, unit float64, r *request) outcome {
 	r.client, r.method, r.host, r.target = cmp.Or(l.Request.ClientIP, l.Request.RemoteIP), l.Request.Method, l.Request.Host, l.Request.URI
 	r.agent, r.forwardedFor = strings.Join(l.Request.Headers.Agent, " "), strings.Join(l.Request.Headers.ForwardedFor, ", ")
 	if written, err := strconv.Unquote(string(l.Duration)); err != nil {
-		r.seconds = sumOfTimes(string(l.Duration)) * unit
+		r.seconds = sumOfTimes(string(l.Duration), unit)
 	} else if took, err := time.ParseDuration(written); err == nil {
 		r.seconds = took.Seconds()
 	}

@@ -81,20 +81,19 @@ func (t *Tally) Read(ctx context.Context, log Log, budget *Budget) gen.RequestLo
 			s.byHost[name] = &log.Sites[i]
 		}
 	}
-	s.reading.Problem = gen.RequestLogReadingProblemNone
 	read := s.readFiles
 	if log.Stream != nil {
 		read = s.readStream
 	}
 	switch err := read(ctx); {
 	case errors.Is(err, errUnfinished):
-		s.reading.Problem = gen.RequestLogReadingProblemUnfinished
+		s.reading.Problem = new(gen.RequestLogReadingProblemUnfinished)
 	case errors.Is(err, errCompression):
-		s.reading.Problem = gen.RequestLogReadingProblemCompression
+		s.reading.Problem = new(gen.RequestLogReadingProblemCompression)
 	case err != nil:
 		s.reading.Gap = evidence.GapIf(err)
 	case s.parser.lacking:
-		s.reading.Problem = gen.RequestLogReadingProblemFormat
+		s.reading.Problem = new(gen.RequestLogReadingProblemFormat)
 	}
 	return s.reading
 }

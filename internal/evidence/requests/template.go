@@ -44,7 +44,8 @@ func (t *template) addText(text string) {
 	switch last := len(t.fields) - 1; {
 	case last < 0:
 		t.start += text
-	case t.fields[last].meaning == captures && t.fields[last].then == "" && text == " ": // the space is absent with them
+	case t.fields[last].meaning == captures && t.fields[last].then == "": // the space is absent with them
+		t.fields[last].then = strings.TrimPrefix(text, " ")
 	default:
 		t.fields[last].then += text
 	}
@@ -173,9 +174,9 @@ func (f *field) set(r *request, value string) bool {
 	case agent:
 		r.agent = value
 	case duration:
-		r.seconds = max(r.seconds, sumOfTimes(value)*f.unit)
+		r.seconds = max(r.seconds, sumOfTimes(value, f.unit))
 	case upstream:
-		r.upstreamSeconds = max(r.upstreamSeconds, sumOfTimes(value)*f.unit)
+		r.upstreamSeconds = max(r.upstreamSeconds, sumOfTimes(value, f.unit))
 	case ignored, captures:
 	}
 	return true
@@ -192,8 +193,8 @@ func (r *request) setStatus(value string) bool {
 	return err == nil && len(value) == 3 && code >= 0
 }
 
-// sumOfTimes adds up a list of durations. It is negative if there is none, as for "-" and HAProxy's -1.
-func sumOfTimes(text string) float64 {
+// sumOfTimes adds up a list of durations, in seconds. It is untimed if there is none, as for "-" and HAProxy's -1.
+func sumOfTimes(text string, unit float64) float64 {
 	const implausible = 1e15
 	sum := float64(untimed)
 	for rest, more := text, true; more; {
@@ -203,7 +204,7 @@ func sumOfTimes(text string) float64 {
 			continue
 		}
 		if value, err := strconv.ParseFloat(strings.TrimSuffix(word, ","), 64); err == nil && value >= 0 && value < implausible {
-			sum = max(sum, 0) + value
+			sum = max(sum, 0) + value*unit
 		}
 	}
 	return sum
