@@ -98,7 +98,9 @@ func (j requestJudge) totals(r gen.HostRequestsResult) string {
 }
 
 func (j requestJudge) whyNoRequests(in gen.HostRequestsInput, gaps []gen.Unchecked) (gen.Status, string) {
-	isLogged := func(l gen.RequestLogReading) bool { return pick.OrZero(l.Problem) != gen.RequestLogReadingProblemUnlogged }
+	isLogged := func(l gen.RequestLogReading) bool {
+		return pick.OrZero(l.Problem) != gen.RequestLogReadingProblemUnlogged
+	}
 	switch {
 	case len(j.Omissions) == 0 && len(j.KnownSites) == 0:
 		return gen.StatusUnavailable, "No site of nginx, Apache, Caddy, HAProxy or Traefik was found, so there is no access log to read."

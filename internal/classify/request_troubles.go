@@ -83,7 +83,7 @@ type requestRun struct {
 	began, lastPeriod *string
 	requests, failed  int64
 	seconds           float64 // of all its requests
-	isFirst bool // no period comes before it
+	isFirst           bool    // no period comes before it
 	goodSince         int64   // requests after it
 }
 
