@@ -52,6 +52,7 @@ type HostToolset interface {
 	HostPorts(ctx context.Context, input HostPortsInput) (HostPortsResult, error)
 	HostProcesses(ctx context.Context, input HostProcessesInput) (HostProcessesResult, error)
 	HostRead(ctx context.Context, input HostReadInput) (HostReadResult, error)
+	HostRequests(ctx context.Context, input HostRequestsInput) (HostRequestsResult, error)
 	HostTriage(ctx context.Context, input HostTriageInput) (HostTriageResult, error)
 }
 
@@ -605,6 +606,31 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Host.HostRead(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        HostRequestsName,
+			Title:       "Requests",
+			Description: "From access logs: failed and slow requests by path, when it began, and floods.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/host_requests.listed.json",
+		AcceptedSchema: "schemas/tools/host_requests.accepted.json",
+		ResultSchema:   "schemas/tools/host_requests.result.json",
+		OutlinedSchema: "schemas/tools/host_requests.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostRequestsInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostRequests(ctx, input)
 		},
 	},
 	{

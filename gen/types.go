@@ -35,6 +35,7 @@ const (
 	StatusQuiet           Status = "QUIET"
 	StatusReady           Status = "READY"
 	StatusRecorded        Status = "RECORDED"
+	StatusRecovered       Status = "RECOVERED"
 	StatusShown           Status = "SHOWN"
 	StatusUnavailable     Status = "UNAVAILABLE"
 	StatusUnknown         Status = "UNKNOWN"
@@ -3916,6 +3917,216 @@ type ReleaseReading struct {
 	State *ReleaseState `json:"state"`
 }
 
+// RequestLog: Where a proxy writes down a site's requests, and how.
+type RequestLog struct {
+	// The kind of place.
+	To RequestLogTo `json:"to"`
+	// The file's path.
+	File string `json:"file"`
+	// As the config spells it. Empty for a built-in one. Of Caddy, the duration_format.
+	Format string `json:"format"`
+	// Only some requests are written.
+	Conditional bool `json:"conditional"`
+}
+
+// RequestLogTo: The kind of place.
+type RequestLogTo string
+
+const (
+	RequestLogToFile      RequestLogTo = "file"
+	RequestLogToOutput    RequestLogTo = "output"
+	RequestLogToSyslog    RequestLogTo = "syslog"
+	RequestLogToElsewhere RequestLogTo = "elsewhere"
+)
+
+// RequestLogToValues is in the spec's order.
+var RequestLogToValues = []RequestLogTo{
+	RequestLogToFile,
+	RequestLogToOutput,
+	RequestLogToSyslog,
+	RequestLogToElsewhere,
+}
+
+// Meaning is the spec's words for the value.
+func (v RequestLogTo) Meaning() string {
+	switch v {
+	case RequestLogToFile:
+		return "A file."
+	case RequestLogToOutput:
+		return "The proxy's standard output or error."
+	case RequestLogToSyslog:
+		return "The host's own syslog."
+	case RequestLogToElsewhere:
+		return "A pipe, another host, or a file whose name has variables."
+	}
+	return ""
+}
+
+// RequestPeriod: The requests in one sixtieth of the time that was asked for.
+type RequestPeriod struct {
+	// A moment in time.
+	From string `json:"from"`
+	// All of them.
+	Requests int64 `json:"requests"`
+	// Those with a server error.
+	Failed int64 `json:"failed"`
+	// The first of those.
+	FirstFailedAt *string `json:"firstFailedAt"`
+	// Of those that were timed.
+	MeanSeconds *float64 `json:"meanSeconds"`
+}
+
+// RequestGroup: The requests for one site, or for one of its paths.
+type RequestGroup struct {
+	// Empty if the log does not tell its sites apart.
+	Site string `json:"site"`
+	// The method and the folded path. Empty for a whole site.
+	Request string `json:"request"`
+	// All of them.
+	Requests int64 `json:"requests"`
+	// Those with a server error.
+	Failed int64 `json:"failed"`
+	// Those with a status from 400 to 498.
+	Refused int64 `json:"refused"`
+	// Those of the last five minutes.
+	RecentRequests int64 `json:"recentRequests"`
+	// Those of them that failed.
+	RecentFailed int64 `json:"recentFailed"`
+	// Of the latest failure.
+	FailedStatus int64 `json:"failedStatus"`
+	// Of one refusal.
+	RefusedStatus int64 `json:"refusedStatus"`
+	// The latest failure.
+	LastFailedAt *string `json:"lastFailedAt"`
+	// The latest status below 400.
+	LastWorkedAt *string `json:"lastWorkedAt"`
+	// Those whose duration was logged.
+	Timed int64 `json:"timed"`
+	// Their mean duration.
+	MeanSeconds float64 `json:"meanSeconds"`
+	// Their longest.
+	LongestSeconds float64 `json:"longestSeconds"`
+	// The mean wait for the backend.
+	UpstreamSeconds *float64 `json:"upstreamSeconds"`
+	// Those that had requests, oldest first.
+	Periods []RequestPeriod `json:"periods"`
+}
+
+// RequestStatus: How many requests got one status.
+type RequestStatus struct {
+	// The HTTP status. 0 is a request that got no answer.
+	Status int64 `json:"status"`
+	// A number of things.
+	Count int64 `json:"count"`
+}
+
+// RequestClient: The requests from one address.
+type RequestClient struct {
+	// Its IP address.
+	Address string `json:"address"`
+	// A number of things.
+	Requests int64 `json:"requests"`
+	// At its busiest.
+	PerMinute int64 `json:"perMinute"`
+	// Its latest request.
+	LastAt string `json:"lastAt"`
+}
+
+// RequestLogReading: How reading one access log went.
+type RequestLogReading struct {
+	// Its file, or whose output it is.
+	Name string `json:"name"`
+	// The unit or container that writes it.
+	Proxy string `json:"proxy"`
+	// A server that Guardian knows.
+	Engine Engine `json:"engine"`
+	// That proxy does not run.
+	Stopped bool `json:"stopped"`
+	// Why a source gave no evidence. Results use these words, and never a path, a file's content or a raw error.
+	Gap *Gap `json:"gap"`
+	// What else keeps its requests from being counted.
+	Problem *RequestLogReadingProblem `json:"problem"`
+	// Only some requests are written to it.
+	Conditional bool `json:"conditional"`
+	// Those that were counted.
+	Requests int64 `json:"requests"`
+	// Those of them without a duration.
+	Untimed int64 `json:"untimed"`
+	// Those of them that may be of any of several sites.
+	Unattributed int64 `json:"unattributed"`
+	// Lines that fit no format.
+	NotUnderstood int64 `json:"notUnderstood"`
+}
+
+// RequestLogReadingProblem: What else keeps its requests from being counted.
+type RequestLogReadingProblem string
+
+const (
+	RequestLogReadingProblemUnlogged    RequestLogReadingProblem = "unlogged"
+	RequestLogReadingProblemElsewhere   RequestLogReadingProblem = "elsewhere"
+	RequestLogReadingProblemFormat      RequestLogReadingProblem = "format"
+	RequestLogReadingProblemCompression RequestLogReadingProblem = "compression"
+	RequestLogReadingProblemUnfinished  RequestLogReadingProblem = "unfinished"
+	RequestLogReadingProblemWithheld    RequestLogReadingProblem = "withheld"
+)
+
+// RequestLogReadingProblemValues is in the spec's order.
+var RequestLogReadingProblemValues = []RequestLogReadingProblem{
+	RequestLogReadingProblemUnlogged,
+	RequestLogReadingProblemElsewhere,
+	RequestLogReadingProblemFormat,
+	RequestLogReadingProblemCompression,
+	RequestLogReadingProblemUnfinished,
+	RequestLogReadingProblemWithheld,
+}
+
+// Meaning is the spec's words for the value.
+func (v RequestLogReadingProblem) Meaning() string {
+	switch v {
+	case RequestLogReadingProblemUnlogged:
+		return "The config has no access log for the site."
+	case RequestLogReadingProblemElsewhere:
+		return "It goes to a pipe, to another host or to a file whose name has variables, where Guardian cannot follow."
+	case RequestLogReadingProblemFormat:
+		return "Its format lacks the time, the path or the status."
+	case RequestLogReadingProblemCompression:
+		return "A rotated file of that time is compressed with something other than gzip."
+	case RequestLogReadingProblemUnfinished:
+		return "It holds more than one call can read, so only a part was counted. Ask for a shorter time."
+	case RequestLogReadingProblemWithheld:
+		return "The config's deny list withholds its proxy."
+	}
+	return ""
+}
+
+// Requests: What the access logs say of a stretch of time.
+type Requests struct {
+	// A moment in time.
+	From string `json:"from"`
+	// Those that a proxy serves.
+	KnownSites []string `json:"knownSites"`
+	// What could hide a log.
+	Omissions []Omission `json:"omissions"`
+	// Each log of the sites that were asked for.
+	Logs []RequestLogReading `json:"logs"`
+	// The latest request.
+	LastAt *string `json:"lastAt"`
+	// Each status that was seen.
+	Statuses []RequestStatus `json:"statuses"`
+	// Of the requests that were timed.
+	MedianSeconds *float64 `json:"medianSeconds"`
+	// 95% of them took no longer.
+	P95Seconds *float64 `json:"p95Seconds"`
+	// Each that had requests.
+	Sites []RequestGroup `json:"sites"`
+	// Those with the most failures, refusals or time.
+	Paths []RequestGroup `json:"paths"`
+	// The busiest, busiest first.
+	Clients []RequestClient `json:"clients"`
+	// There were too many paths or clients to keep the rare ones.
+	Approximate bool `json:"approximate"`
+}
+
 // Role: What a token may do.
 type Role string
 
@@ -4477,6 +4688,8 @@ type Site struct {
 	Certificates []KeyPair `json:"certificates"`
 	// Its file.
 	AccessLog string `json:"accessLog"`
+	// Its access logs of every kind, with their formats. No request is in two.
+	RequestLogs []RequestLog `json:"requestLogs"`
 	// Its file.
 	ErrorLog string `json:"errorLog"`
 	// The file and line.
@@ -7246,6 +7459,12 @@ type Thresholds struct {
 	WraparoundPercent float64 `json:"wraparoundPercent"`
 	// How long a timer's job has been running, in hours.
 	JobRunningHours float64 `json:"jobRunningHours"`
+	// The share of the requests for a path or a site that got a server error.
+	FailedRequestPercent float64 `json:"failedRequestPercent"`
+	// The mean duration of the requests for a path.
+	SlowRequestSeconds float64 `json:"slowRequestSeconds"`
+	// The requests of one client in its busiest minute, if it sent at least a fifth of all.
+	FloodRequestsPerMinute float64 `json:"floodRequestsPerMinute"`
 	// The seconds that a container or service has been up, after two or more automatic restarts.
 	RestartLoopSeconds float64 `json:"restartLoopSeconds"`
 	// Memory in use, in percent of the total.
@@ -7301,6 +7520,9 @@ func DefaultThresholds() Thresholds {
 		RedisMemoryPercent:         90,
 		WraparoundPercent:          75,
 		JobRunningHours:            24,
+		FailedRequestPercent:       5,
+		SlowRequestSeconds:         2,
+		FloodRequestsPerMinute:     600,
 		RestartLoopSeconds:         60,
 		MemoryUsedPercent:          90,
 		LoadPerCPU:                 2,
