@@ -11,6 +11,7 @@ import (
 	"guardian/internal/evidence/journal"
 	"guardian/internal/evidence/kernel"
 	"guardian/internal/pick"
+	"guardian/internal/topology"
 )
 
 // kernelLines is enough for several reports of a kill, each of which has a line for every process.
@@ -87,12 +88,13 @@ func (l *look) startFirewall(ctx context.Context) func() gen.Firewall {
 	needed := slices.ContainsFunc(l.members, func(m *member) bool {
 		return m.Workload != nil && (m.container != nil || m.Proxy != nil || m.Engine != "" || len(m.Dials) > 0)
 	})
+	withIPv6 := slices.ContainsFunc(l.scene.Ports.Listeners, topology.MayBeIPv6Door)
 	return evidence.Start(ctx, func(ctx context.Context) gen.Firewall {
 		if !needed {
 			return gen.Firewall{}
 		}
 		ctx, cancel := context.WithTimeout(ctx, l.LogPatience())
 		defer cancel()
-		return firewall.Read(ctx, l.Files)
+		return firewall.Read(ctx, l.Files, withIPv6)
 	})
 }

@@ -1,7 +1,8 @@
-// Package packet follows the first packet of a TCP connection through a firewall's chains. It does no I/O.
+// Package packet follows the first packet of a connection through a firewall's chains. It does no I/O.
 package packet
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -10,10 +11,13 @@ import (
 	"guardian/gen"
 )
 
-// A Packet opens a connection over IPv4. A Source or an In that is not set stands for any from outside the host.
+// A Packet opens a connection, over the IP version of the chains that it is sent through.
+// A Source or an In that is not set stands for any from outside the host.
 type Packet struct {
 	Source, Destination netip.Addr
 	Port                int64
+	OriginalPort        int64  // the published port that it was sent to, if Translated
+	UDP                 bool   // and not TCP
 	In, Out             string // interfaces; empty where there is none
 	AnyIn               bool
 	Translated          bool // it was sent to a published port
@@ -49,7 +53,7 @@ func (p Packet) meets(rule gen.FirewallRule) answer {
 			a = yes - a
 		}
 		all = min(all, a)
-		namesPort = namesPort || c.Field == gen.PacketFieldPort
+		namesPort = namesPort || c.Field == gen.PacketFieldPort || c.Field == gen.PacketFieldOriginalPort
 		namesSender = namesSender || (a == maybe && c.Field != gen.PacketFieldUnknown)
 	}
 	if p.Untrusted && namesSender && !namesPort && rule.Verdict == gen.FirewallRuleVerdictAccept {
@@ -74,6 +78,9 @@ func (p Packet) has(c gen.FirewallCondition) answer {
 func (p Packet) hasValue(field gen.PacketField, value string) answer {
 	switch field {
 	case gen.PacketFieldProtocol:
+		if p.UDP {
+			return answerOf(value == "udp" || value == "17" || value == "all")
+		}
 		return answerOf(value == "tcp" || value == "6" || value == "all")
 	case gen.PacketFieldSource:
 		if !p.Source.IsValid() && p.isInner(value) {
@@ -84,6 +91,8 @@ func (p Packet) hasValue(field gen.PacketField, value string) answer {
 		return inRange(p.Destination, value)
 	case gen.PacketFieldPort:
 		return inPorts(p.Port, value)
+	case gen.PacketFieldOriginalPort:
+		return inPorts(cmp.Or(p.OriginalPort, p.Port), value)
 	case gen.PacketFieldIn:
 		if p.AnyIn && !slices.ContainsFunc(p.InnerInterfaces, func(name string) bool { return isNamed(name, value) }) {
 			return maybe

@@ -41,8 +41,11 @@ func (m machine) listDisks(ctx context.Context, in gen.HostDisksInput) (gen.Host
 	} else if err != nil {
 		disks.Largest, disks.LargestGap = nil, evidence.GapIf(err)
 	}
+	gaps := m.describeLargest(ctx, disks.Largest, processes())
 	disks.Partial = processes().Partial
-	return classify.HostDisks(disks, in), nil
+	result := classify.HostDisks(disks, in)
+	result.NotChecked = append(result.NotChecked, gaps...)
+	return result, nil
 }
 
 func (m machine) HostPorts(ctx context.Context, in gen.HostPortsInput) (gen.HostPortsResult, error) {

@@ -24,6 +24,8 @@ type Door struct {
 	Sites  []*Site
 	behind *Workload // the container that it is published for, or nil
 	inside int64
+
+	ipv6Only bool
 }
 
 // Doors leaves out a proxy's stock page, and what listens only on the loopback.
@@ -40,8 +42,10 @@ func (g *Graph) Doors() (doors []*Door) {
 			door := pick.First(doors, func(d *Door) bool { return d.Port == e.Public })
 			if door == nil {
 				door = &Door{Port: e.Public, behind: g.workloads[ContainerSubject(namespace)], inside: e.Listener.Port}
+				door.ipv6Only = true
 				doors = append(doors, door)
 			}
+			door.ipv6Only = door.ipv6Only && namespace == "" && !e.Listener.takesIPv4()
 			if pick.Last(door.Sites) != site {
 				door.Sites = append(door.Sites, site)
 			}
@@ -60,31 +64,103 @@ const (
 	Anyone                  // also one whom a rule trusts with every port
 )
 
-// strangersAddress stands for the internet. Nothing is sent to it. It is in no reserved range, since some firewalls drop those.
-var strangersAddress = netip.AddrFrom4([4]byte{44, 55, 66, 77})
+// These stand for the internet. Nothing is sent to them. They are in no reserved range, since some firewalls drop those.
+var (
+	strangersAddress  = netip.AddrFrom4([4]byte{44, 55, 66, 77})
+	strangersAddress6 = netip.AddrFrom16([16]byte{0x2a, 0x0f, 0x44, 0x55, 15: 0x77})
+)
 
 // Enter follows a visitor's packet to a door.
 func (g *Graph) Enter(door *Door, who Visitor) packet.Fate {
-	p := packet.Packet{Port: door.Port, AnyIn: who != Stranger, Untrusted: who == Invited, InnerInterfaces: []string{"lo"}}
-	p.InnerSubnets = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}
-	outer := ""
+	p := g.visitorsPacket(who, door.ipv6Only)
+	p.Port = door.Port
+	if g.isForwardedTo(door.behind) {
+		return packet.Through(g.Firewall.Chains, gen.FirewallChainHookForward, g.forward(p, door.behind, door.inside))
+	}
+	if own := g.outerAddresses(door.ipv6Only); own != nil {
+		p.Destination = own[0]
+	}
+	return packet.Through(g.chainsOf(door.ipv6Only), gen.FirewallChainHookInput, p)
+}
+
+func (g *Graph) chainsOf(ipv6 bool) []gen.FirewallChain {
+	if ipv6 {
+		return g.Firewall.Chains6
+	}
+	return g.Firewall.Chains
+}
+
+// visitorsPacket has no destination yet.
+func (g *Graph) visitorsPacket(who Visitor, ipv6 bool) packet.Packet {
+	p := packet.Packet{AnyIn: who != Stranger, Untrusted: who == Invited, InnerInterfaces: []string{"lo"}}
+	p.InnerSubnets = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}
 	for _, route := range g.Stack.Interfaces {
 		if subnet, err := netip.ParsePrefix(route.Subnet); err == nil && slices.Contains(g.Stack.Bridges, route.Subnet) {
 			p.InnerInterfaces, p.InnerSubnets = append(p.InnerInterfaces, route.Name), append(p.InnerSubnets, subnet)
-		} else if outer == "" || route.Subnet == everywhere {
-			outer = route.Name
 		}
 	}
 	if who == Stranger {
-		p.Source, p.In = strangersAddress, cmp.Or(outer, "eth0")
+		p.Source, p.In = strangersAddress, cmp.Or(g.outerInterface(), "eth0")
+		if ipv6 {
+			p.Source = strangersAddress6
+		}
 	}
-	if door.behind != nil && g.Bridged(door.behind) && (g.HasDockerRules() || !IsDockers(door.behind.Container)) {
-		p.Destination, p.Port, p.Translated = g.addressOf(door.behind), door.inside, true
-		p.Out = g.interfaceTo(p.Destination)
-		return packet.Through(g.Firewall.Chains, gen.FirewallChainHookForward, p)
+	return p
+}
+
+// outerInterface is that of the default route, or else the first that is no bridge of containers.
+func (g *Graph) outerInterface() (outer string) {
+	for _, route := range g.Stack.Interfaces {
+		if !slices.Contains(g.Stack.Bridges, route.Subnet) && (outer == "" || route.Subnet == everywhere) {
+			outer = route.Name
+		}
 	}
-	p.Destination = firstIPv4(pick.Where(g.Stack.Addresses, func(address string) bool { return g.interfaceTo(firstIPv4([]string{address})) == outer }))
-	return packet.Through(g.Firewall.Chains, gen.FirewallChainHookInput, p)
+	return outer
+}
+
+// outerAddresses are the host's own that the internet may be able to reach.
+func (g *Graph) outerAddresses(ipv6 bool) []netip.Addr {
+	return pick.Where(parseAddresses(g.Stack.Addresses), func(a netip.Addr) bool { return a.Is6() == ipv6 && g.facesOut(a) })
+}
+
+// facesOut counts a private IPv4 address on the outer interface, since a cloud maps a public one to it.
+func (g *Graph) facesOut(address netip.Addr) bool {
+	if address.Is6() {
+		return !address.IsPrivate()
+	}
+	isPrivate := address.IsPrivate() || netip.MustParsePrefix("100.64.0.0/10").Contains(address) // the range of Tailscale and the like
+	return !isPrivate || (g.interfaceTo(address) == g.outerInterface() && !g.isTailnets(address))
+}
+
+// isTailnets tells an address of the shared range that only the default route covers. Tailscale keeps its routes in a table of its own.
+func (g *Graph) isTailnets(address netip.Addr) bool {
+	return !address.IsPrivate() && !slices.ContainsFunc(g.Stack.Interfaces, func(route gen.StackInterfaces) bool {
+		subnet, err := netip.ParsePrefix(route.Subnet)
+		return err == nil && subnet.Bits() > 0 && subnet.Contains(address)
+	})
+}
+
+// isForwardedTo tells a container whose visitors the kernel passes on, and no process of the host. w may be nil.
+func (g *Graph) isForwardedTo(w *Workload) bool {
+	return w != nil && g.Bridged(w) && (g.HasDockerRules() || !IsDockers(w.Container))
+}
+
+// forward readdresses a packet to a container's port.
+func (g *Graph) forward(p packet.Packet, to *Workload, inside int64) packet.Packet {
+	p.Destination, p.OriginalPort, p.Port, p.Translated = g.addressOf(to), p.Port, inside, true
+	p.Out = g.interfaceTo(p.Destination)
+	return p
+}
+
+// MayBeIPv6Door tells a listener on a site's port that has no IPv4 address.
+func MayBeIPv6Door(l gen.Listener) bool {
+	return (l.Port == httpPort || l.Port == httpsPort) && len(l.Addresses) > 0 && !firstIPv4(l.Addresses).IsValid()
+}
+
+// takesIPv4 guesses for a listener on ::, of which the kernel does not show that. It does, unless it is nginx's.
+func (l *Listener) takesIPv4() bool {
+	isNginx := l.Workload != nil && l.Workload.Engine == gen.EngineNginx
+	return len(l.Addresses) == 0 || firstIPv4(l.Addresses).IsValid() || (slices.Contains(l.Addresses, "::") && !isNginx)
 }
 
 // IsDockers tells a container of the system's own Docker.
@@ -147,10 +223,16 @@ func (g *Graph) addressOf(w *Workload) netip.Addr {
 }
 
 func firstIPv4(addresses []string) netip.Addr {
-	return pick.First(pick.Each(addresses, func(text string) netip.Addr {
-		address, _ := netip.ParseAddr(text)
-		return address
-	}), netip.Addr.Is4)
+	return pick.First(parseAddresses(addresses), netip.Addr.Is4)
+}
+
+func parseAddresses(texts []string) (addresses []netip.Addr) {
+	for _, text := range texts {
+		if address, err := netip.ParseAddr(text); err == nil {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
 }
 
 // interfaceTo names the interface of the narrowest route to an address.

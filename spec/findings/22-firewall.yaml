@@ -33,6 +33,15 @@ kinds:
           ports: *ports
           firewall: {read: true, chains: [{<<: *closed, rules: [{conditions: [*web, {field: source, values: [192.0.2.0/24]}], verdict: accept}]}]}
         then: {status: HEALTHY}
+      - it: judges a site that listens only on IPv6 by the rules for IPv6
+        given:
+          services: *nginx
+          ports: &sixOnly {listeners: [{protocol: tcp, port: 80, addresses: ["::"], wire: http, owner: {pid: 7, unit: nginx.service}}]}
+          firewall: {read: true, chains6: [*closed]}
+        then: {status: CRITICAL, findings: [{kind: FIREWALL_BLOCKS}]}
+      - it: lets such a site be when only IPv4 is closed
+        given: {services: *nginx, ports: *sixOnly, firewall: {read: true, chains: [*closed]}}
+        then: {status: HEALTHY}
       - it: says so when it cannot decide
         given:
           services: *nginx

@@ -1,9 +1,10 @@
 # yaml-language-server: $schema=../../gen/schemas/spec/tool.json
 name: host_disks
 title: Disks
-description: Space, inodes, read-only mounts, and deleted files still held open.
+description: Space, inodes, deleted open files; with largest, what fills a disk and who writes it.
 details: |
   The search stays on one file system, follows no link, and stops after 500,000 entries or 5 seconds.
+  Each large file comes with its length, age, owner and writer. A file or directory that belongs to a container names it.
 effect: read
 deadline: query
 evidence: [disks]

@@ -8,11 +8,12 @@ types:
       source: "The sender's address. A value is an address, a subnet or a range."
       destination: The receiver's address.
       port: "The receiver's port. A value is a number or a range such as 80-89."
+      original_port: The port that it was sent to before it was forwarded to a container.
       in: The interface that it came from. A value may end in a star.
       out: The interface that it leaves by.
       state: "Its connection's state, such as new. One that was forwarded to a container is dnat too."
       destination_type: Such as local or multicast.
-      never: Something that the first packet of an ordinary IPv4 connection never has.
+      never: Something that the first packet of an ordinary connection never has.
       unknown: Something that Guardian cannot judge.
   FirewallCondition:
     type: object
@@ -49,11 +50,13 @@ types:
       rules: {type: list of FirewallRule, default: [], doc: In their order.}
   Firewall:
     type: object
-    doc: The IPv4 rules of nftables and iptables.
+    doc: The rules of nftables and iptables.
     fields:
       read: {type: boolean, default: false, doc: They were asked for. A host with no site and no link has no need.}
       gap: {type: Gap or null}
-      chains: {type: list of FirewallChain, default: [], doc: Of every table.}
+      chains: {type: list of FirewallChain, default: [], doc: "Of every table, for IPv4."}
+      chains6: {type: list of FirewallChain, default: [], doc: "The same for IPv6, if they were asked for."}
+      gap6: {type: Gap or null, doc: Why those are missing.}
       dockerWritesNone: {type: boolean, default: false, doc: Docker is set to write no rules of its own.}
 
 evidence:

@@ -42,6 +42,7 @@ types:
       path: {type: string, doc: Its path.}
       bytes: {type: integer, doc: The space that it takes.}
       files: {type: integer, optional: true, doc: The entries below a directory.}
+      facts: {type: FileFacts, inline: true}
   Largest:
     type: object
     doc: What takes the space in a directory.

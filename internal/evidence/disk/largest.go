@@ -64,18 +64,36 @@ func (t *tally) add(f target.File) (more bool) {
 	}
 	steps := strings.SplitN(strings.TrimPrefix(f.Path, t.top), "/", mostLevels+1)
 	for level := 1; level < len(steps); level++ {
-		dir := t.top + strings.Join(steps[:level], "/")
-		if t.dirs[dir] == nil {
-			t.dirs[dir] = &gen.SizedPath{Path: dir, Files: new(int64)}
-		}
-		t.dirs[dir].Bytes += f.OnDisk
-		*t.dirs[dir].Files++
+		t.count(t.top+strings.Join(steps[:level], "/"), f)
+	}
+	if dir := containersDir(f.Path); strings.Count(strings.TrimPrefix(dir, t.top), "/") >= mostLevels && len(dir) > len(t.top) {
+		t.count(dir, f)
 	}
 	if !f.IsDir && f.OnDisk > 0 && (len(t.files) < mostShown || f.OnDisk > t.files[mostShown-1].Bytes) {
 		t.files = largestOf(append(t.files, gen.SizedPath{Path: f.Path, Bytes: f.OnDisk}))
 	}
 	t.entries++
 	return t.entries < mostEntries
+}
+
+func (t *tally) count(dir string, f target.File) {
+	if t.dirs[dir] == nil {
+		t.dirs[dir] = &gen.SizedPath{Path: dir, Files: new(int64)}
+	}
+	t.dirs[dir].Bytes += f.OnDisk
+	*t.dirs[dir].Files++
+}
+
+// containersDir gives the directory of the one volume, container or layer that a file is in, or nothing. Those are counted at any depth.
+func containersDir(file string) string {
+	for _, parent := range []string{"/docker/volumes/", "/docker/containers/", "/docker/overlay2/", "/containers/storage/volumes/"} {
+		if above, below, found := strings.Cut(file, parent); found {
+			if name, _, isInside := strings.Cut(below, "/"); isInside {
+				return above + parent + name
+			}
+		}
+	}
+	return ""
 }
 
 // directories adds the one with the most entries, which is what matters when the inodes have run out.

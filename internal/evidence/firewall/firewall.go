@@ -24,46 +24,69 @@ const mostBytes = 8 << 20
 // A listing is what one program shows.
 type listing struct {
 	command []string
-	parse   func(text []byte) ([]gen.FirewallChain, error)
-	chains  []gen.FirewallChain
+	text    []byte
 	err     error
 }
 
+// A family is a version of IP, by nftables' name for it.
+type family string
+
+const (
+	ipv4 family = "ip"
+	ipv6 family = "ip6"
+)
+
+// iptables is the name of the family's program.
+func (f family) iptables() string { return string(f) + "tables" }
+
 // Read lists the rules with each program that is installed. A host with none of them has the gap MISSING.
-func Read(ctx context.Context, files *evidence.Files) gen.Firewall {
-	dockerManages := evidence.Start(ctx, func(ctx context.Context) bool { return dockerManages(ctx, files) })
-	listings, err := evidence.Each(ctx, []listing{
-		{command: []string{"iptables-save"}, parse: parseIptables("iptables")},
-		{command: []string{"iptables-legacy-save"}, parse: parseIptables("iptables-legacy")},
-		{command: []string{"nft", "--json", "list", "ruleset"}, parse: parseNftables},
-	}, 3, func(ctx context.Context, l listing) (listing, error) {
-		var text []byte
-		if text, l.err = run(ctx, files.Target, l.command); l.err == nil {
-			l.chains, l.err = l.parse(text)
-		}
-		return l, nil
-	})
-	f := gen.Firewall{Read: true, DockerWritesNone: !dockerManages()}
-	listings = slices.DeleteFunc(listings, func(l listing) bool { return errors.Is(l.err, fs.ErrNotExist) })
-	if err == nil && len(listings) == 0 {
-		err = fs.ErrNotExist
+func Read(ctx context.Context, files *evidence.Files, withIPv6 bool) gen.Firewall {
+	list := func(command ...string) func() listing {
+		return evidence.Start(ctx, func(ctx context.Context) listing {
+			text, err := run(ctx, files.Target, command)
+			return listing{command, text, err}
+		})
 	}
-	for _, l := range listings {
-		err = errors.Join(err, l.err)
-		f.Chains = append(f.Chains, notListedYet(l.chains, f.Chains)...)
+	nft := list("nft", "--json", "list", "ruleset")
+	read := func(f family) ([]gen.FirewallChain, *gen.Gap) {
+		current, legacy := list(f.iptables()+"-save"), list(f.iptables()+"-legacy-save")
+		return f.join(current(), legacy(), nft())
 	}
-	if f.Gap = evidence.GapIf(err); err != nil {
-		f.Chains = nil // a part of the rules would mislead
+	f := gen.Firewall{Read: true, DockerWritesNone: !dockerManages(ctx, files)}
+	f.Chains, f.Gap = read(ipv4)
+	if withIPv6 {
+		f.Chains6, f.Gap6 = read(ipv6)
 	}
 	return f
 }
 
+// join gives the family's chains in some listings, or none if one of those failed: a part of the rules would mislead.
+func (f family) join(listings ...listing) (all []gen.FirewallChain, _ *gen.Gap) {
+	listings = slices.DeleteFunc(listings, func(l listing) bool { return errors.Is(l.err, fs.ErrNotExist) })
+	if len(listings) == 0 {
+		return nil, new(gen.GapMissing)
+	}
+	for _, l := range listings {
+		var chains []gen.FirewallChain
+		if program, isIptables := strings.CutSuffix(l.command[0], "-save"); isIptables {
+			chains = parseIptables(program, string(l.text))
+		} else if l.err == nil {
+			chains, l.err = parseNftables(f, l.text)
+		}
+		if l.err != nil {
+			return nil, evidence.GapIf(l.err)
+		}
+		all = append(all, f.notListedYet(chains, all)...)
+	}
+	return all, nil
+}
+
 // notListedYet leaves out the chains that nft shows of iptables' own tables, since it cannot show all that their rules say.
-func notListedYet(chains, listed []gen.FirewallChain) []gen.FirewallChain {
+func (f family) notListedYet(chains, listed []gen.FirewallChain) []gen.FirewallChain {
 	known := map[string]bool{}
 	for _, c := range listed {
-		if table, isIptables := strings.CutPrefix(c.Table, "iptables "); isIptables {
-			known["ip "+table+" "+c.Name] = true
+		if table, isIptables := strings.CutPrefix(c.Table, f.iptables()+" "); isIptables {
+			known[string(f)+" "+table+" "+c.Name] = true
 		}
 	}
 	return slices.DeleteFunc(chains, func(c gen.FirewallChain) bool { return known[c.Table+" "+c.Name] })

@@ -36,7 +36,7 @@ func iptablesListing(rules string) []byte {
 
 var _ = DescribeTable("With the rules of iptables, a visitor's packet",
 	func(rules, want string) {
-		Expect(fateOf(testkit.Must(parseIptables("iptables")(iptablesListing(rules))))).To(Equal(want))
+		Expect(fateOf(parseIptables("iptables", string(iptablesListing(rules))))).To(Equal(want))
 	},
 	EntryDescription("%[2]s: %[1]s"),
 	Entry(nil, "-A INPUT -i lo -j ACCEPT; -A INPUT -m conntrack --ctstate RELATED,ESTABLISHED -j ACCEPT", "policy"),
@@ -51,6 +51,9 @@ var _ = DescribeTable("With the rules of iptables, a visitor's packet",
 	Entry(nil, "-A INPUT -p tcp -m tcp ! --tcp-flags FIN,SYN,RST,ACK SYN -j DROP; -A INPUT -j ACCEPT", "passes"),
 	Entry(nil, "-A INPUT -m set --match-set friends src -j ACCEPT", "undecided"),
 	Entry(nil, "-A INPUT -m set --match-set foes src -j DROP", "policy"),
+	Entry(nil, "[3:120] -A INPUT --protocol tcp --syn --destination-port 80 --jump ACCEPT", "passes"),
+	Entry(nil, "-A INPUT -j ACCEPT; -I INPUT 1 -m conntrack --ctorigdstport 80 --ctdir ORIGINAL -j DROP; -A INPUT -j ACCEPT",
+		"-I INPUT 1 -m conntrack --ctorigdstport 80 --ctdir ORIGINAL -j DROP"),
 	Entry(nil, "-A INPUT -j NFQUEUE --queue-num 0", "undecided"),
 )
 
@@ -74,7 +77,7 @@ func nftMatch(left, op, right string) string {
 
 var _ = DescribeTable("With the rules of nftables, a visitor's packet",
 	func(statements, want string) {
-		Expect(fateOf(testkit.Must(parseNftables(nftListing("", statements))))).To(Equal(want))
+		Expect(fateOf(testkit.Must(parseNftables(ipv4, nftListing("", statements))))).To(Equal(want))
 	},
 	Entry("meets a set of ports", nftMatch(nftPort, "==", `{"set": [22, {"range": [79, 81]}]}`)+nftAccept, "passes"),
 	Entry("misses a port", nftMatch(nftPort, "!=", "80")+nftAccept, "policy"),
@@ -88,15 +91,15 @@ var _ = DescribeTable("With the rules of nftables, a visitor's packet",
 )
 
 var _ = It("A dormant table drops nothing", func() {
-	Expect(fateOf(testkit.Must(parseNftables(nftListing(`, "flags": "dormant"`, ""))))).To(Equal("passes"))
+	Expect(fateOf(testkit.Must(parseNftables(ipv4, nftListing(`, "flags": "dormant"`, ""))))).To(Equal("passes"))
 })
 
 func FuzzListings(f *testing.F) {
 	f.Add(iptablesListing("-A INPUT -j web; -A web ! -s 1.2.3.4 -j web"))
 	f.Add(nftListing("", nftMatch(nftSource, "==", `"@bad"`)+nftAccept))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		chains, _ := parseIptables("iptables")(text)
-		more, _ := parseNftables(text)
+		chains := parseIptables("iptables", string(text))
+		more, _ := parseNftables(ipv4, text)
 		fate := packet.Through(append(chains, more...), gen.FirewallChainHookInput, packet.Packet{Port: 80, AnyIn: true})
 		if fate.Blocked() && fate.Drop == nil {
 			t.Fatal("a packet is blocked nowhere")

@@ -1,7 +1,9 @@
 package firewall
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"guardian/gen"
@@ -13,34 +15,72 @@ var iptablesHooks = map[string]gen.FirewallChainHook{
 	"INPUT": gen.FirewallChainHookInput, "FORWARD": gen.FirewallChainHookForward, "OUTPUT": gen.FirewallChainHookOutput,
 }
 
-// parseIptables returns a reader of iptables-save's output, whose tables it names after a program.
-func parseIptables(program string) func([]byte) ([]gen.FirewallChain, error) {
-	return func(text []byte) (chains []gen.FirewallChain, _ error) {
-		table, index := "", map[string]int{}
-		for line := range strings.Lines(string(text)) {
-			line = strings.TrimSpace(line)
-			words := quotedOrBare().FindAllString(line, -1)
-			switch {
-			case strings.HasPrefix(line, "*"):
-				table, index = line[1:], map[string]int{}
-			case len(words) < 2:
-			case line[0] == ':':
-				chain := gen.FirewallChain{Table: program + " " + table, Name: words[0][1:], Hook: gen.FirewallChainHookNone, Drops: words[1] == "DROP"}
-				if hook, isBuiltIn := iptablesHooks[chain.Name]; isBuiltIn && table != "nat" {
-					chain.Hook = hook
-				}
-				index[chain.Name], chains = len(chains), append(chains, chain)
-			case words[0] == "-A":
-				i, declared := index[words[1]]
-				if rule := iptablesRule(words[2:], index); declared && rule.Verdict != "" {
-					rule.Text = line
-					chains[i].Rules = append(chains[i].Rules, rule)
-				}
+// parseIptables reads what iptables-save writes and iptables-restore takes. It names the tables after a program.
+func parseIptables(program, text string) (chains []gen.FirewallChain) {
+	table, indexes := "", map[string]map[string]int{"": {}}
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(counters().ReplaceAllString(line, ""))
+		words := pick.Each(quotedOrBare().FindAllString(line, -1), func(word string) string { return cmp.Or(shortOptions[word], word) })
+		if strings.HasPrefix(line, "*") {
+			if table = line[1:]; indexes[table] == nil {
+				indexes[table] = map[string]int{}
 			}
 		}
-		return chains, nil
+		if len(words) < 2 {
+			continue
+		}
+		index := indexes[table]
+		declare := func(name, policy string) {
+			chain := gen.FirewallChain{Table: program + " " + table, Name: name, Hook: gen.FirewallChainHookNone, Drops: policy == "DROP"}
+			if hook, isBuiltIn := iptablesHooks[name]; isBuiltIn && table != "nat" {
+				chain.Hook = hook
+			}
+			if i, again := index[name]; again {
+				chains[i].Drops = chain.Drops
+			} else {
+				index[name], chains = len(chains), append(chains, chain)
+			}
+		}
+		switch {
+		case line[0] == ':':
+			declare(words[0][1:], words[1])
+		case words[0] == "-N", words[0] == "-P":
+			declare(words[1], pick.Last(words))
+		case words[0] == "-A", words[0] == "-I":
+			if _, declared := index[words[1]]; !declared { // a file may leave out the built-in ones
+				declare(words[1], "")
+			}
+			addIptablesRule(&chains[index[words[1]]], line, words, index)
+		}
+	}
+	return chains
+}
+
+// addIptablesRule carries out an -A or an -I.
+func addIptablesRule(chain *gen.FirewallChain, line string, words []string, chains map[string]int) {
+	at, options := len(chain.Rules), words[2:]
+	if words[0] == "-I" {
+		at = 0
+		if len(options) > 0 {
+			if number, err := strconv.Atoi(options[0]); err == nil {
+				at, options = min(max(number, 1)-1, len(chain.Rules)), options[1:]
+			}
+		}
+	}
+	if rule := iptablesRule(options, chains); rule.Verdict != "" {
+		rule.Text = line
+		chain.Rules = slices.Insert(chain.Rules, at, rule)
 	}
 }
+
+// shortOptions are how iptables-save spells what a person may write in a file.
+var shortOptions = map[string]string{
+	"--append": "-A", "--insert": "-I", "--new-chain": "-N", "--policy": "-P", "--jump": "-j", "--goto": "-g", "--match": "-m",
+	"--protocol": "-p", "--source": "-s", "--src": "-s", "--destination": "-d", "--dst": "-d", "--in-interface": "-i", "--out-interface": "-o",
+	"--destination-port": "--dport", "--destination-ports": "--dports",
+}
+
+var counters = lazy.Regexp(`^\[\d+:\d+\]`)
 
 var quotedOrBare = lazy.Regexp(`"(?:\\.|[^"\\])*"|\S+`)
 
@@ -85,12 +125,12 @@ var iptablesFields = map[string]gen.PacketField{
 	"-p": gen.PacketFieldProtocol, "-s": gen.PacketFieldSource, "--src-range": gen.PacketFieldSource,
 	"-d": gen.PacketFieldDestination, "--dst-range": gen.PacketFieldDestination, "--dport": gen.PacketFieldPort, "--dports": gen.PacketFieldPort,
 	"-i": gen.PacketFieldIn, "-o": gen.PacketFieldOut, "--state": gen.PacketFieldState, "--ctstate": gen.PacketFieldState,
-	"--dst-type": gen.PacketFieldDestinationType,
+	"--dst-type": gen.PacketFieldDestinationType, "--ctorigdstport": gen.PacketFieldOriginalPort,
 }
 
 var (
-	// These hold only for a client that has been too eager, or for a fragment.
-	iptablesNever = strings.Fields("-f --update --rcheck --connlimit-above --hashlimit-above")
+	// These hold only for a client that has been too eager, for a fragment, or for a packet with a routing header.
+	iptablesNever = strings.Fields("-f --update --rcheck --connlimit-above --hashlimit-above --rt-type")
 	// These hold for an ordinary client, or are settings of another option.
 	iptablesAlways = strings.Fields(`-m --comment --limit --limit-burst --set --name --mask --rsource --rdest --rttl --seconds --hitcount --reap
 		--connlimit-upto --connlimit-mask --connlimit-saddr --connlimit-daddr`)
@@ -102,8 +142,12 @@ func iptablesConditions(option string, operands []string, negated bool) []gen.Fi
 	switch {
 	case field == gen.PacketFieldIn || field == gen.PacketFieldOut:
 		values = []string{strings.Replace(values[0], "+", "*", 1)}
+	case field == gen.PacketFieldPort || field == gen.PacketFieldOriginalPort:
+		values = pick.Each(values, func(value string) string { return strings.Replace(value, ":", "-", 1) })
 	case isKnown:
-		values = pick.Each(values, func(value string) string { return strings.ToLower(strings.Replace(value, ":", "-", 1)) })
+		values = pick.Each(values, strings.ToLower)
+	case option == "--syn", option == "--ctdir":
+		return []gen.FirewallCondition{condition(gen.PacketFieldNever, negated == strings.EqualFold(values[0], "reply"))}
 	case option == "--tcp-flags" && len(operands) == 2:
 		return []gen.FirewallCondition{flagsCondition(strings.Split(operands[0], ","), values, negated)}
 	case slices.Contains(iptablesNever, option):

@@ -31,12 +31,13 @@ type nftObject struct {
 
 // An nftTable has what its rules may refer to.
 type nftTable struct {
+	family  family // that is being read
 	dormant bool
 	sets    map[string][]jsontext.Value // and maps, by @name
 	chains  map[string]int
 }
 
-func parseNftables(text []byte) (chains []gen.FirewallChain, _ error) {
+func parseNftables(f family, text []byte) (chains []gen.FirewallChain, _ error) {
 	var listing struct {
 		Nftables []struct {
 			Table *nftObject `json:"table"`
@@ -53,13 +54,13 @@ func parseNftables(text []byte) (chains []gen.FirewallChain, _ error) {
 	var rules []*nftObject // after all else, since a rule may come before a set that it names
 	for _, item := range listing.Nftables {
 		o := cmp.Or(item.Table, item.Chain, item.Set, item.Map, item.Rule)
-		if o == nil || (o.Family != "ip" && o.Family != "inet") {
+		if o == nil || (o.Family != string(f) && o.Family != "inet") {
 			continue
 		}
 		name := o.Family + " " + cmp.Or(o.Table, o.Name)
 		switch table := tables[name]; {
 		case item.Table != nil:
-			tables[name] = &nftTable{bytes.Contains(o.Flags, []byte("dormant")), map[string][]jsontext.Value{}, map[string]int{}}
+			tables[name] = &nftTable{f, bytes.Contains(o.Flags, []byte("dormant")), map[string][]jsontext.Value{}, map[string]int{}}
 		case table == nil || table.dormant:
 		case item.Chain != nil:
 			table.chains[o.Name], chains = len(chains), append(chains, nftChain(name, o))
@@ -177,7 +178,11 @@ func (t *nftTable) rules(o *nftObject) (rules []gen.FirewallRule) {
 // inWords is short, since a set may have thousands of values.
 func inWords(conditions []gen.FirewallCondition) (words string) {
 	const mostValues = 3
-	for _, c := range pick.Where(conditions, func(c gen.FirewallCondition) bool { return c.Values != nil }) {
+	hasPort := slices.ContainsFunc(conditions, func(c gen.FirewallCondition) bool { return c.Field == gen.PacketFieldPort })
+	for _, c := range conditions {
+		if c.Values == nil || (hasPort && c.Field == gen.PacketFieldProtocol) {
+			continue
+		}
 		values := strings.Join(pick.AtMost(c.Values, mostValues), ",")
 		if len(c.Values) > mostValues {
 			values += ",..."
@@ -227,7 +232,8 @@ var nftFields = map[string]gen.PacketField{
 	"tcp dport": gen.PacketFieldPort, "th dport": gen.PacketFieldPort, "ip saddr": gen.PacketFieldSource, "ip daddr": gen.PacketFieldDestination,
 	"ip protocol": gen.PacketFieldProtocol, "meta l4proto": gen.PacketFieldProtocol, "meta iifname": gen.PacketFieldIn, "meta iif": gen.PacketFieldIn,
 	"meta oifname": gen.PacketFieldOut, "meta oif": gen.PacketFieldOut, "ct state": gen.PacketFieldState, "ct status": gen.PacketFieldState,
-	"fib type daddr": gen.PacketFieldDestinationType,
+	"fib type daddr": gen.PacketFieldDestinationType, "ct original proto-dst": gen.PacketFieldOriginalPort, "udp dport": gen.PacketFieldPort,
+	"ip6 saddr": gen.PacketFieldSource, "ip6 daddr": gen.PacketFieldDestination, "ip6 nexthdr": gen.PacketFieldProtocol,
 }
 
 // nameOf names an expression as nft's own syntax does.
@@ -246,22 +252,42 @@ func nameOf(expression jsontext.Value) string {
 }
 
 func (t *nftTable) match(op string, left, right jsontext.Value) []gen.FirewallCondition {
-	name, values, negated := nameOf(left), t.values(right), op == "!="
-	protocol, _, _ := strings.Cut(name, " ")
-	c := condition(gen.PacketFieldUnknown, false)
+	name, values := nameOf(left), t.values(right)
+	if name == "tcp flags &" && (op == "==" || op == "in" || op == "!=") {
+		_, operands := single(left)
+		return []gen.FirewallCondition{isProtocol("tcp"), flagsCondition(t.values(pick.Last(listOf(operands))), values, op == "!=")}
+	}
+	return t.family.compare(name, op, values)
+}
+
+func isProtocol(name string) gen.FirewallCondition {
+	return condition(gen.PacketFieldProtocol, false, name)
+}
+
+// otherProtocols are the headers that neither TCP nor UDP has.
+var otherProtocols = strings.Fields("icmp icmpv6 udplite sctp dccp esp ah igmp")
+
+// compare gives the conditions under which an expression, as nft's syntax names it, has one of some values.
+func (f family) compare(name, op string, values []string) []gen.FirewallCondition {
+	header, _, _ := strings.Cut(name, " ")
+	negated, c := op == "!=", condition(gen.PacketFieldUnknown, false)
 	switch {
-	case slices.Contains([]string{"ip6", "icmp", "icmpv6", "udp", "udplite", "sctp", "dccp", "esp", "ah", "igmp"}, protocol):
+	case header != string(f) && (header == string(ipv4) || header == string(ipv6)):
+		c.Field = gen.PacketFieldNever
+	case slices.Contains(otherProtocols, header), name == "rt type":
 		c.Field = gen.PacketFieldNever
 	case op != "==" && op != "in" && !negated:
 	case nftFields[name] != "":
 		c = condition(nftFields[name], negated, values...)
 	case name == "meta nfproto":
-		c = condition(gen.PacketFieldNever, slices.Contains(values, "ipv4") != negated)
+		c = condition(gen.PacketFieldNever, slices.Contains(values, map[family]string{ipv4: "ipv4", ipv6: "ipv6"}[f]) != negated)
+	case name == "meta protocol":
+		c = condition(gen.PacketFieldNever, slices.Contains(values, string(f)) != negated)
 	case name == "meta pkttype":
 		c = condition(gen.PacketFieldNever, slices.Contains(values, "host") != negated)
-	case name == "tcp flags &":
-		_, operands := single(left)
-		c = flagsCondition(t.values(pick.Last(listOf(operands))), values, negated)
+	}
+	if header == "tcp" || header == "udp" {
+		return []gen.FirewallCondition{isProtocol(header), c}
 	}
 	return []gen.FirewallCondition{c}
 }

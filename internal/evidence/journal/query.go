@@ -23,6 +23,7 @@ type Query struct {
 	Grep         string
 	Boot         bool
 	FromInit     []string // take only the messages of systemd's that have these ids
+	FromRoot     []string // take only what root has logged under these names
 	After        string   // take the oldest entries after this cursor, and not the newest of all
 	Before       string   // take only entries older than this cursor
 	Kernel       bool     // take only the kernel's lines and its audit records
@@ -95,6 +96,9 @@ func (q Query) command(uid int) []string {
 	}
 	if q.Cron {
 		command = append(command, "SYSLOG_FACILITY=9")
+	}
+	for _, name := range q.FromRoot {
+		command = append(command, "_UID=0", "SYSLOG_IDENTIFIER="+name)
 	}
 	for _, id := range q.FromInit {
 		command = append(command, "_PID=1", "MESSAGE_ID="+id)

@@ -93,7 +93,7 @@ func troubledLinks(g *topology.Graph) (links []*topology.Link) {
 func blockedBy(g *topology.Graph, fate packet.Fate, port gen.Subject, what string) *Finding {
 	chain := fate.Drop.Chain
 	step := next.Command("sudo nft -a list chain", append(strings.Fields(chain.Table), chain.Name)...)
-	if program, table, _ := strings.Cut(chain.Table, " "); strings.HasPrefix(program, "iptables") {
+	if program, table, _ := strings.Cut(chain.Table, " "); isIptables(program) {
 		step = next.Command("sudo "+program+" -t", table)
 		step = next.Command(*step.Command+" -S", chain.Name)
 	}
@@ -117,18 +117,22 @@ func placeInWords(at *packet.Place) string {
 type manager struct{ name, status string }
 
 func managerOf(g *topology.Graph, chain *gen.FirewallChain) manager {
-	jumpsToUFW := slices.ContainsFunc(chain.Rules, func(r gen.FirewallRule) bool { return strings.HasPrefix(r.Target, "ufw-") })
+	jumpsToUFW := slices.ContainsFunc(chain.Rules, func(r gen.FirewallRule) bool { return strings.HasPrefix(r.Target, "ufw") })
 	switch {
 	case strings.Contains(chain.Table+chain.Name, "f2b"):
 		return manager{"fail2ban", "sudo fail2ban-client banned"}
-	case strings.HasPrefix(chain.Name, "ufw-"), jumpsToUFW && slices.ContainsFunc(g.Firewall.Chains, isUFWsOwn):
+	case strings.HasPrefix(chain.Name, "ufw"), jumpsToUFW && slices.ContainsFunc(g.Firewall.Chains, isUFWsOwn):
 		return manager{"ufw", "sudo ufw status verbose"}
 	case strings.HasSuffix(chain.Table, " firewalld"):
 		return manager{"firewalld", "sudo firewall-cmd --list-all"}
-	case strings.HasPrefix(chain.Table, "iptables"):
+	case isIptables(chain.Table):
 		return manager{name: "iptables"}
 	}
 	return manager{name: "nftables"}
+}
+
+func isIptables(table string) bool {
+	return strings.HasPrefix(table, "iptables") || strings.HasPrefix(table, "ip6tables")
 }
 
 // isUFWsOwn tells a chain that ufw has only while it is on. It leaves others behind.
@@ -160,6 +164,9 @@ func firewallGaps(g *topology.Graph) (gaps []Gap) {
 		return []Gap{gapIn(gen.UncheckedAreaFirewall, "firewall", why).detailIf(true)}
 	case gap != "":
 		return []Gap{gapIn(gen.UncheckedAreaFirewall, "firewall", classify.Unread(gap)).neededIf(stalled(gap)).detailIf(lasts(gap))}
+	}
+	if gap := pick.OrZero(g.Firewall.Gap6); gap != "" && gap != gen.GapMissing {
+		gaps = append(gaps, gapIn(gen.UncheckedAreaFirewall, "firewall for IPv6", classify.Unread(gap)).detailIf(true))
 	}
 	undecided := func(what string, fate packet.Fate) {
 		if fate.Undecided() && fate.Doubt != nil {

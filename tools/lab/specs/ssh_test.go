@@ -86,7 +86,11 @@ var _ = Describe("Over SSH", Label("lab", "ssh"), Ordered, ContinueOnFailure, fu
 				Expect(findings(far)).To(And(ContainElement(HaveField("Subject.Name", "far-broken.service")), Equal(findings(near))))
 			}
 			largest := func(g *guardian) *gen.Largest {
-				return typed[gen.HostDisksResult](g.call("host_disks", `{"largest": "/usr/share/fonts"}`)).Largest
+				found := typed[gen.HostDisksResult](g.call("host_disks", `{"largest": "/usr/share/fonts"}`)).Largest
+				for i := range found.Files {
+					found.Files[i].AgeSeconds = nil // it grows between the calls
+				}
+				return found
 			}
 			Expect(largest(far)).To(And(HaveField("Files", Not(BeEmpty())), Equal(largest(near))))
 			Expect(far.text("host_processes", `{}`)).To(ContainSubstring("dockerd"))

@@ -1,0 +1,279 @@
+package classify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"guardian/gen"
+	"guardian/internal/measure"
+	"guardian/internal/phrase"
+	"guardian/internal/pick"
+)
+
+// The parts of an exposure whose gaps have advice of their own.
+const (
+	ExposureFirewall = "firewall"
+	ExposureUpdates  = "security updates"
+)
+
+// byOpenness starts with the most open.
+var byOpenness = []gen.Reach{gen.ReachOpen, gen.ReachUnknown, gen.ReachRestricted, gen.ReachProbablyClosed, gen.ReachClosed, ""}
+
+func compareReach(a, b gen.Reach) int {
+	return slices.Index(byOpenness, a) - slices.Index(byOpenness, b)
+}
+
+// MostOpen picks from one or more.
+func MostOpen(reaches ...gen.Reach) gen.Reach { return slices.MinFunc(reaches, compareReach) }
+
+// PortReach is the more open of a port's two.
+func PortReach(p gen.ExposedPort) gen.Reach {
+	return MostOpen(pick.OrZero(p.Ipv4), pick.OrZero(p.Ipv6))
+}
+
+// LockOf reads the answer of Redis or memcached to a client that gave no password.
+func LockOf(reply gen.Reply) gen.PortLock {
+	switch {
+	case reply.Outcome != gen.ReplyOutcomeAnswered, reply.Refusal == gen.ReplyRefusalFull:
+		return gen.PortLockUnknown
+	case reply.Refusal == gen.ReplyRefusalProtected:
+		return gen.PortLockProtectedMode
+	case strings.HasPrefix(reply.Said, "NOAUTH"), strings.Contains(reply.Said, "unauthenticated"):
+		return gen.PortLockPassword
+	case reply.Said == "", reply.Refusal != "": // Redis asks for the password before any other refusal
+		return gen.PortLockNone
+	}
+	return gen.PortLockUnknown
+}
+
+// HostExposure judges the ways into a host.
+func HostExposure(e gen.Exposure, in gen.HostExposureInput, t gen.Thresholds) gen.HostExposureResult {
+	r := gen.NewHostExposureResult(t)
+	r.Rules, r.Ports, r.SSH, r.Logins, r.Updates, r.Stale = e.Rules, slices.Clone(e.Ports), e.SSH, e.Logins, e.Updates, e.Stale
+	slices.SortStableFunc(r.Ports, func(a, b gen.ExposedPort) int { return compareReach(PortReach(a), PortReach(b)) })
+	r.Problems = slices.Concat(portProblems(r.Ports), sshProblems(e.SSH), guessedPasswords(e.Logins, t), updateProblems(e))
+	slices.SortStableFunc(r.Problems, func(a, b gen.ExposureProblem) int { return cmp.Compare(a.Severity, b.Severity) }) // CRITICAL is first
+	missing, details := exposureGaps(e, t)
+	r.NotChecked = slices.Concat(missing, details)
+
+	switch {
+	case len(r.Problems) > 0:
+		r.Status, r.Summary = r.Problems[0].Severity, r.Problems[0].Summary
+		if more := len(r.Problems) - 1; more > 0 {
+			r.Summary += " " + phrase.Count(more, "more problem is", "more problems are") + " listed."
+		}
+	case missing != nil:
+		parts := pick.Each(missing, func(u gen.Unchecked) string { return u.What })
+		r.Status, r.Summary = gen.StatusUnknown, "Nothing was found, but this was not checked: "+phrase.List(pick.AtMost(parts, 5))+"."
+	default:
+		r.Status, r.Summary = gen.StatusHealthy, "Nothing is more open than is usual, and no security update is pending."
+	}
+	r.Summary += openPortsInWords(e)
+	if l := e.Logins; l != nil {
+		r.Summary += fmt.Sprintf(" SSH logins in %s: %d failed, %d accepted.", strings.TrimPrefix(in.Since, "-"), l.Failed, l.Accepted)
+	}
+	r.Omitted = leftOff(&r.Problems, 10) + leftOff(&r.Ports, 30) + leftOff(&r.SSH, 6) + leftOff(&r.Stale, 8)
+	return r
+}
+
+// portsOf names the first few ports that fit.
+func portsOf(ports []gen.ExposedPort, fits func(gen.ExposedPort) bool) string {
+	return firstFew(pick.Distinct(pick.Each(pick.Where(ports, fits), func(p gen.ExposedPort) string {
+		if p.Protocol == gen.ProtocolUDP {
+			return fmt.Sprint(p.Port, "/udp")
+		}
+		return strconv.FormatInt(p.Port, 10)
+	})), 10)
+}
+
+func firstFew(names []string, most int) string {
+	if len(names) > most {
+		names = append(slices.Clone(names[:most]), fmt.Sprint(len(names)-most, " more"))
+	}
+	return phrase.List(names)
+}
+
+func hasReach(reach gen.Reach) func(gen.ExposedPort) bool {
+	return func(p gen.ExposedPort) bool { return PortReach(p) == reach }
+}
+
+func openPortsInWords(e gen.Exposure) (words string) {
+	basis := ""
+	if e.Rules == gen.RuleSourceSaved {
+		basis = ", by the saved rules of " + phrase.List(e.SavedBy)
+	}
+	if open := portsOf(e.Ports, hasReach(gen.ReachOpen)); open != "" || basis != "" {
+		words = " Ports open to anyone" + basis + ": " + cmp.Or(open, "none") + "."
+	}
+	if unknown := portsOf(e.Ports, hasReach(gen.ReachUnknown)); unknown != "" {
+		words += " Perhaps open: " + unknown + "."
+	}
+	return words
+}
+
+func exposureProblem(kind gen.ExposureProblemKind, critical bool, summary, fix string) gen.ExposureProblem {
+	p := gen.ExposureProblem{Kind: kind, Severity: gen.StatusWarning, Summary: summary, Fix: fix}
+	if critical {
+		p.Severity = gen.StatusCritical
+	}
+	return p
+}
+
+func portProblems(ports []gen.ExposedPort) (problems []gen.ExposureProblem) {
+	for _, p := range pick.Where(ports, func(p gen.ExposedPort) bool { return p.Service != nil }) {
+		reach, lock := PortReach(p), pick.OrZero(p.Lock)
+		mayBeOpen := reach == gen.ReachOpen || reach == gen.ReachUnknown
+		switch state := serviceInWords(p); {
+		case lock == gen.PortLockNone && reach != gen.ReachClosed:
+			const fix = "Bind or publish it on 127.0.0.1 only, and set a password."
+			problems = append(problems, exposureProblem(gen.ExposureProblemKindNoPassword, mayBeOpen, state+", and has no password.", fix))
+		case mayBeOpen:
+			state += map[gen.PortLock]string{
+				gen.PortLockPassword: ", and asks for a password", gen.PortLockProtectedMode: ", and only its protected mode keeps strangers out",
+			}[lock]
+			const fix = "Bind or publish it on 127.0.0.1 only, or let only its clients through the firewall."
+			problems = append(problems, exposureProblem(gen.ExposureProblemKindPrivatePortOpen, false, state+".", fix))
+		}
+	}
+	// A site is meant to be open, whichever rule opens it.
+	bypasses := func(p gen.ExposedPort) bool { return p.BypassesFirewall != nil && p.Port != 80 && p.Port != 443 }
+	if names := portsOf(ports, bypasses); names != "" {
+		problems = append(problems, exposureProblem(gen.ExposureProblemKindFirewallBypassed, false,
+			"Published for containers and open to anyone, though the host's firewall rules close them: "+names+".",
+			"Publish on 127.0.0.1, or add a rule to the chain DOCKER-USER."))
+	}
+	return problems
+}
+
+func serviceInWords(p gen.ExposedPort) string {
+	words := fmt.Sprintf("%s on port %d", *p.Service, p.Port)
+	if p.Owner != nil {
+		words += " (" + *p.Owner + ")"
+	}
+	reach := PortReach(p)
+	words += map[gen.Reach]string{
+		gen.ReachOpen: " is open to anyone", gen.ReachUnknown: " may be open to anyone", gen.ReachRestricted: " is open to some other hosts",
+		gen.ReachProbablyClosed: " is closed only if the saved rules are in force",
+	}[reach]
+	if pick.OrZero(p.Ipv4) != reach {
+		words += " over IPv6"
+	}
+	return words
+}
+
+func sshProblems(all []gen.SSHAccess) (problems []gen.ExposureProblem) {
+	for _, a := range all {
+		add := func(kind gen.ExposureProblemKind, what, fix string, source *string) {
+			if a.Match != nil {
+				what += " under Match " + *a.Match
+			}
+			if source != nil {
+				fix += " See " + *source + "."
+			}
+			problems = append(problems, exposureProblem(kind, kind == gen.ExposureProblemKindSSHEmptyPasswords, "sshd takes "+what+".", fix))
+		}
+		switch {
+		case pick.OrZero(a.EmptyPasswords):
+			add(gen.ExposureProblemKindSSHEmptyPasswords, "empty passwords", "Set PermitEmptyPasswords no.", nil)
+		case a.Root == gen.SSHAccessRootPassword:
+			add(gen.ExposureProblemKindSSHRootPassword, "a password for root", "Once a key works, set PermitRootLogin prohibit-password.", a.RootSource)
+		case a.Passwords:
+			const fix = "Once a key works, set PasswordAuthentication and KbdInteractiveAuthentication to no."
+			add(gen.ExposureProblemKindSSHPasswords, "passwords", fix, a.PasswordsSource)
+		}
+	}
+	return problems
+}
+
+func guessedPasswords(logins *gen.Logins, t gen.Thresholds) (problems []gen.ExposureProblem) {
+	for _, l := range pick.OrZero(logins).Latest {
+		if wrong := pick.OrZero(l.WrongPasswordsBefore); float64(wrong) > t.WrongPasswordsBeforeLogin {
+			problems = append(problems, exposureProblem(gen.ExposureProblemKindPasswordGuessed, true,
+				fmt.Sprintf("%s logged in as %s after %d wrong passwords.", l.Address, l.User, wrong),
+				"If you do not know that address, treat the account as broken into."))
+		}
+	}
+	return problems
+}
+
+func updateProblems(e gen.Exposure) (problems []gen.ExposureProblem) {
+	if u := pick.OrZero(e.Updates); pick.OrZero(u.Security) > 0 {
+		fix := "Run sudo apt update, then sudo apt upgrade."
+		if u.Manager == gen.UpdatesManagerDnf {
+			fix = "Run sudo dnf upgrade --security."
+		}
+		summary := phrase.Count(*u.Security, "package has", "packages have") + " a security update pending."
+		problems = append(problems, exposureProblem(gen.ExposureProblemKindSecurityUpdates, false, summary, fix))
+	}
+	if units := pick.Each(e.Stale, func(s gen.StaleService) string { return s.Unit }); units != nil {
+		summary := "Still running code that has been replaced on disk: " + firstFew(units, 3) + "."
+		problems = append(problems, exposureProblem(gen.ExposureProblemKindRestartNeeded, false, summary, "Restart each, or reboot."))
+	}
+	if e.RebootAsked {
+		problems = append(problems, exposureProblem(gen.ExposureProblemKindRestartNeeded, false, "An update has asked for a reboot.", "Reboot."))
+	}
+	return problems
+}
+
+// exposureGaps gives what could hide a problem, and then what only makes the answer less exact.
+func exposureGaps(e gen.Exposure, t gen.Thresholds) (missing, details []gen.Unchecked) {
+	const needsRoot = "Only root or CAP_NET_ADMIN can list the live rules"
+	for _, gap := range e.Gaps {
+		why := Unread(gap.Gap)
+		if gap.What == ExposureFirewall && gap.Gap == gen.GapDenied {
+			why = needsRoot + ", and no saved ones of ufw, nftables or iptables-persistent are known to be in force."
+		} else if gap.What == ExposureUpdates && gap.Gap == gen.GapUnsupported {
+			why = "Only apt and dnf are asked."
+		}
+		missing = append(missing, gen.Unchecked{What: gap.What, Why: why})
+	}
+	if e.Rules == gen.RuleSourceSaved {
+		note := gen.Unchecked{What: "live firewall rules", Why: needsRoot + ". They may differ from the saved ones."}
+		if slices.ContainsFunc(e.Ports, func(p gen.ExposedPort) bool { return p.Service != nil }) {
+			missing = append(missing, note)
+		} else {
+			details = append(details, note)
+		}
+	}
+	if ports := portsOf(e.Ports, hasReach(gen.ReachUnknown)); ports != "" && e.Rules != gen.RuleSourceUnread {
+		missing = append(missing, gen.Unchecked{What: "who reaches port " + ports, Why: "The rules that were read do not decide it."})
+	}
+	if ports := portsOf(e.Ports, func(p gen.ExposedPort) bool { return pick.OrZero(p.Lock) == gen.PortLockUnknown }); ports != "" {
+		why := "It gave no clear answer at an address other than the loopback."
+		if e.ProbesOff {
+			why = "The config turns triage.probe off."
+		}
+		missing = append(missing, gen.Unchecked{What: "the password on port " + ports, Why: why})
+	}
+	if from := pick.OrZero(e.Logins).CountedFrom; from != nil {
+		details = append(details, gen.Unchecked{What: "older logins", Why: "The log was read only back to " + *from + "."})
+	}
+	if why := cacheFault(e, t); why != "" {
+		missing = append(missing, gen.Unchecked{What: ExposureUpdates, Why: why})
+	}
+	return missing, details
+}
+
+// cacheFault says why the package manager's cache cannot show that the host is up to date, or nothing.
+func cacheFault(e gen.Exposure, t gen.Thresholds) string {
+	u := e.Updates
+	if u == nil || slices.ContainsFunc(e.Gaps, func(gap gen.Omission) bool { return gap.What == ExposureUpdates }) {
+		return ""
+	}
+	refresh := "Run sudo apt update."
+	if u.Manager == gen.UpdatesManagerDnf {
+		refresh = "Run sudo dnf makecache."
+	}
+	switch {
+	case u.Security == nil:
+		return "The cache has no list of security updates. " + refresh
+	case u.CacheAgeDays == nil:
+		return "The age of the cache is not known. " + refresh
+	case measure.Over(u.CacheAgeDays, t.PackageCacheDays):
+		return fmt.Sprintf("The cache is %.0f days old, so newer ones are missing. %s", *u.CacheAgeDays, refresh)
+	}
+	return ""
+}

@@ -1,0 +1,234 @@
+// Package sshd reads whom sshd's config lets in, and counts the logins in its log.
+package sshd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"guardian/gen"
+	"guardian/internal/document"
+	"guardian/internal/evidence"
+	"guardian/internal/lazy"
+	"guardian/internal/pick"
+	"guardian/internal/redact"
+)
+
+// mostFiles bounds the files of one config, and so ends a loop of includes.
+const mostFiles = 200
+
+// A setting is a keyword's arguments, and the file and line that give them.
+type setting struct {
+	words  []string
+	source string
+}
+
+// A block is the settings under one Match line, or with no condition those before any.
+type block struct {
+	condition string
+	settings  map[string]setting
+}
+
+type configReader struct {
+	ctx    context.Context
+	view   evidence.View
+	files  int
+	blocks []*block
+}
+
+// ReadConfig gives the ways in for everyone, and then for each Match block that changes them. command is that of the running sshd, if any.
+func ReadConfig(ctx context.Context, view evidence.View, command []string) ([]gen.SSHAccess, error) {
+	r := &configReader{ctx: ctx, view: view}
+	global, name := r.open(""), "/etc/ssh/sshd_config"
+	for i, word := range command {
+		value := word[min(2, len(word)):]
+		if value == "" && i+1 < len(command) {
+			value = command[i+1]
+		}
+		if strings.HasPrefix(word, "-f") {
+			name = value
+		} else if keyword, words := split(value); strings.HasPrefix(word, "-o") {
+			global.set(keyword, setting{words, "sshd's command line"})
+		}
+	}
+	if err := r.read(name, global); err != nil {
+		return nil, err
+	}
+	all := []gen.SSHAccess{r.access(global)}
+	for _, b := range r.blocks[1:] {
+		if access := r.access(b); differs(access, all[0]) {
+			access.Match = new(redact.Shorten(redact.Line(b.condition), 100))
+			all = append(all, access)
+		}
+	}
+	return all, nil
+}
+
+func differs(a, b gen.SSHAccess) bool {
+	return a.Root != b.Root || a.Passwords != b.Passwords || pick.OrZero(a.EmptyPasswords) != pick.OrZero(b.EmptyPasswords)
+}
+
+func (r *configReader) open(condition string) *block {
+	r.blocks = append(r.blocks, &block{condition, map[string]setting{}})
+	return pick.Last(r.blocks)
+}
+
+// read adds a file's settings to a block. A Match in the file ends with the file.
+func (r *configReader) read(name string, outer *block) error {
+	if r.files++; r.files > mostFiles {
+		return document.ErrTooLarge
+	}
+	text, err := r.view.Text(r.ctx, name)
+	if err != nil {
+		return err
+	}
+	current := outer
+	for i, line := range strings.Split(text, "\n") {
+		switch keyword, words := split(line); keyword {
+		case "match":
+			conditions := pick.Where([]string{outer.condition, strings.Join(words, " ")}, func(c string) bool { return c != "" && !strings.EqualFold(c, "all") })
+			current = r.open(cmp.Or(strings.Join(conditions, " "), "all"))
+		case "include":
+			if err := r.include(words, current); err != nil {
+				return err
+			}
+		default:
+			current.set(keyword, setting{words, fmt.Sprintf("%s:%d", redact.Line(name), i+1)})
+		}
+	}
+	return nil
+}
+
+func (r *configReader) include(patterns []string, into *block) error {
+	for _, pattern := range patterns {
+		if !path.IsAbs(pattern) {
+			pattern = "/etc/ssh/" + pattern
+		}
+		names, err := r.view.Glob(r.ctx, pattern)
+		if err != nil {
+			return err
+		}
+		for _, name := range pick.Where(names, func(name string) bool { return path.Base(name)[0] != '.' || path.Base(pattern)[0] == '.' }) {
+			if err := r.read(name, into); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+var argument = lazy.Regexp(`"[^"]*"|'[^']*'|\S+`)
+
+// split gives a line's keyword in lower case, and its arguments.
+func split(line string) (keyword string, words []string) {
+	line = strings.TrimSpace(line)
+	end := strings.IndexAny(line, " \t=")
+	if end < 0 || line[0] == '#' {
+		return "", nil
+	}
+	for _, word := range argument().FindAllString(strings.TrimLeft(line[end:], " \t="), -1) {
+		if word[0] == '#' {
+			break
+		}
+		words = append(words, strings.Trim(word, `"'`))
+	}
+	return strings.ToLower(line[:end]), words
+}
+
+// set keeps the first value of a keyword, as sshd does. Only the lists of users grow.
+func (b *block) set(keyword string, s setting) {
+	if keyword == "challengeresponseauthentication" { // its name before OpenSSH 8.7
+		keyword = "kbdinteractiveauthentication"
+	}
+	if first, isSet := b.settings[keyword]; !isSet && s.words != nil {
+		b.settings[keyword] = s
+	} else if isSet && (keyword == "allowusers" || keyword == "denyusers") {
+		b.settings[keyword] = setting{append(first.words, s.words...), first.source}
+	}
+}
+
+// get gives the value for a client that only one block is about. The first Match that holds and sets it wins over the global one.
+func (r *configReader) get(of *block, keyword, standard string) setting {
+	for _, b := range r.blocks[1:] {
+		if s, isSet := b.settings[keyword]; isSet && (b.condition == of.condition || b.condition == "all") {
+			return s
+		}
+	}
+	if s, isSet := r.blocks[0].settings[keyword]; isSet {
+		return s
+	}
+	return setting{words: []string{standard}}
+}
+
+func (s setting) is(values ...string) bool {
+	return slices.Contains(values, strings.ToLower(s.words[0]))
+}
+
+func (s setting) place() *string {
+	if s.source == "" {
+		return nil
+	}
+	return &s.source
+}
+
+func (r *configReader) access(b *block) (a gen.SSHAccess) {
+	methods := r.get(b, "authenticationmethods", "any")
+	suffices := func(method string) bool {
+		return methods.is("any") || slices.ContainsFunc(methods.words, func(list string) bool {
+			return strings.Contains(list, method) && !strings.Contains(list, "publickey")
+		})
+	}
+	passwords, typed := r.get(b, "passwordauthentication", "yes"), r.get(b, "kbdinteractiveauthentication", "yes")
+	a.Passwords, a.PasswordsSource = passwords.is("yes") && suffices("password"), passwords.place()
+	if a.Passwords && r.get(b, "permitemptypasswords", "no").is("yes") {
+		a.EmptyPasswords = new(true)
+	}
+	switch {
+	case a.Passwords:
+	case typed.is("yes") && r.get(b, "usepam", "no").is("yes") && suffices("keyboard-interactive"): // PAM then asks for the password
+		a.Passwords, a.PasswordsSource = true, typed.place()
+	case passwords.is("yes"):
+		a.PasswordsSource = methods.place()
+	}
+	a.Root, a.RootSource = r.rootAccess(b, a.Passwords)
+	return a
+}
+
+func (r *configReader) rootAccess(b *block, passwords bool) (gen.SSHAccessRoot, *string) {
+	permit, allowed, denied := r.get(b, "permitrootlogin", "prohibit-password"), r.get(b, "allowusers", "*"), r.get(b, "denyusers", "")
+	fromAnywhere := func(entry string) bool {
+		matches, _ := path.Match(entry, "root") // a malformed pattern matches nothing
+		return matches
+	}
+	fromSomewhere := func(entry string) bool {
+		user, _, _ := strings.Cut(entry, "@")
+		return fromAnywhere(user)
+	}
+	switch {
+	case permit.is("no"):
+		return gen.SSHAccessRootNever, permit.place()
+	case slices.ContainsFunc(denied.words, fromAnywhere):
+		return gen.SSHAccessRootNever, denied.place()
+	case !slices.ContainsFunc(allowed.words, fromSomewhere):
+		return gen.SSHAccessRootNever, allowed.place()
+	case permit.is("forced-commands-only"):
+		return gen.SSHAccessRootCommand, permit.place()
+	case permit.is("yes") && passwords && mayHoldForRoot(b.condition, fromAnywhere):
+		return gen.SSHAccessRootPassword, permit.place()
+	}
+	return gen.SSHAccessRootKey, permit.place()
+}
+
+// mayHoldForRoot is false for a Match whose list of users leaves root out.
+func mayHoldForRoot(condition string, isRoot func(pattern string) bool) bool {
+	words := strings.Fields(condition)
+	for i := 0; i+1 < len(words); i += 2 {
+		if strings.EqualFold(words[i], "user") && !slices.ContainsFunc(strings.Split(words[i+1], ","), isRoot) {
+			return false
+		}
+	}
+	return true
+}

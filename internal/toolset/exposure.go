@@ -1,0 +1,16 @@
+package toolset
+
+import (
+	"context"
+
+	"guardian/gen"
+	"guardian/internal/classify"
+	"guardian/internal/config"
+)
+
+func (m machine) HostExposure(ctx context.Context, in gen.HostExposureInput) (gen.HostExposureResult, error) {
+	return sharedCall(ctx, m.Sources, gen.HostExposureName, in, func(ctx context.Context, in gen.HostExposureInput) (gen.HostExposureResult, error) {
+		exposure := m.Live.collector.Exposure(ctx, m.ago(ctx, config.ParseDuration(in.Since)))
+		return classify.HostExposure(exposure, in, m.thresholds), nil
+	})
+}
