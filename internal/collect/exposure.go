@@ -114,7 +114,8 @@ func (l *look) tryLocks(ctx context.Context, openings []*topology.Opening) []gen
 	ctx, cancel := context.WithTimeout(target.ForwardOnly(ctx), greetPatience)
 	defer cancel()
 	ports, _ := evidence.Each(ctx, openings, probesAtOnce, func(ctx context.Context, o *topology.Opening) (gen.ExposedPort, error) {
-		if (o.Wire != gen.WireRedis && o.Wire != gen.WireMemcached) || classify.PortReach(o.ExposedPort) == gen.ReachClosed {
+		isCache := o.Protocol == gen.ProtocolTCP && (o.Wire == gen.WireRedis || o.Wire == gen.WireMemcached)
+		if !isCache || classify.PortReach(o.ExposedPort) == gen.ReachClosed {
 			return o.ExposedPort, nil
 		}
 		reply := probe.Untried(gen.GapNotConfigured)

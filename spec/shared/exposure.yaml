@@ -43,7 +43,7 @@ types:
     doc: The ways in that sshd's config allows.
     fields:
       match: {type: string, optional: true, doc: The condition of a Match block.}
-      root: {type: enum, doc: How root may log in., values: {password: With a password., key: Only with a key., command: Only to run a fixed command., never: Not at all.}}
+      root: {type: enum, doc: How root may log in., values: {password: With a password., key: Only with a key., command: Only to run a fixed command., never: "Not at all, or not under this Match."}}
       passwords: {type: boolean, doc: A password alone lets a user in.}
       emptyPasswords: {type: boolean, optional: true, doc: An account with no password needs none.}
       rootSource: {type: string, optional: true, doc: The file and line that decide root. Absent for sshd's default.}

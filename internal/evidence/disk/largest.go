@@ -10,6 +10,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/evidence"
+	"guardian/internal/lazy"
 	"guardian/internal/redact"
 	"guardian/internal/target"
 )
@@ -117,7 +118,18 @@ func largestOf(paths []gen.SizedPath) []gen.SizedPath {
 
 func shown(paths []gen.SizedPath) []gen.SizedPath {
 	for i := range paths {
-		paths[i].Path = redact.Line(paths[i].Path)
+		paths[i].Path = shownPath(paths[i].Path)
 	}
 	return paths
+}
+
+// runtimesID finds the id of a container, a layer or a volume in a runtime's directory.
+var runtimesID = lazy.Regexp(`^(/.*(?:docker|containers)/(?:[a-z0-9-]+/){0,2})([0-9a-f]{64})`)
+
+// shownPath keeps such an id, which makes a whole path look like a secret.
+func shownPath(name string) string {
+	if parts := runtimesID().FindStringSubmatch(name); parts != nil {
+		return redact.Line(parts[1]) + parts[2] + redact.Line(name[len(parts[0]):])
+	}
+	return redact.Line(name)
 }

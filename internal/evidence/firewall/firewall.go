@@ -48,15 +48,17 @@ func Read(ctx context.Context, files *evidence.Files, withIPv6 bool) gen.Firewal
 		})
 	}
 	nft := list("nft", "--json", "list", "ruleset")
-	read := func(f family) ([]gen.FirewallChain, *gen.Gap) {
+	start := func(f family) func() ([]gen.FirewallChain, *gen.Gap) {
 		current, legacy := list(f.iptables()+"-save"), list(f.iptables()+"-legacy-save")
-		return f.join(current(), legacy(), nft())
+		return func() ([]gen.FirewallChain, *gen.Gap) { return f.join(current(), legacy(), nft()) }
+	}
+	version4, version6 := start(ipv4), func() ([]gen.FirewallChain, *gen.Gap) { return nil, nil }
+	if withIPv6 {
+		version6 = start(ipv6)
 	}
 	f := gen.Firewall{Read: true, DockerWritesNone: !dockerManages(ctx, files)}
-	f.Chains, f.Gap = read(ipv4)
-	if withIPv6 {
-		f.Chains6, f.Gap6 = read(ipv6)
-	}
+	f.Chains, f.Gap = version4()
+	f.Chains6, f.Gap6 = version6()
 	return f
 }
 

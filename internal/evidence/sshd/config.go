@@ -59,7 +59,11 @@ func ReadConfig(ctx context.Context, view evidence.View, command []string) ([]ge
 	}
 	all := []gen.SSHAccess{r.access(global)}
 	for _, b := range r.blocks[1:] {
-		if access := r.access(b); differs(access, all[0]) {
+		access := r.access(b)
+		if !mayHoldForRoot(b.condition) {
+			access.Root, access.RootSource = gen.SSHAccessRootNever, nil
+		}
+		if passwordsDiffer(access, all[0]) || (access.Root != all[0].Root && mayHoldForRoot(b.condition)) {
 			access.Match = new(redact.Shorten(redact.Line(b.condition), 100))
 			all = append(all, access)
 		}
@@ -67,8 +71,8 @@ func ReadConfig(ctx context.Context, view evidence.View, command []string) ([]ge
 	return all, nil
 }
 
-func differs(a, b gen.SSHAccess) bool {
-	return a.Root != b.Root || a.Passwords != b.Passwords || pick.OrZero(a.EmptyPasswords) != pick.OrZero(b.EmptyPasswords)
+func passwordsDiffer(a, b gen.SSHAccess) bool {
+	return a.Passwords != b.Passwords || pick.OrZero(a.EmptyPasswords) != pick.OrZero(b.EmptyPasswords)
 }
 
 func (r *configReader) open(condition string) *block {
@@ -199,31 +203,32 @@ func (r *configReader) access(b *block) (a gen.SSHAccess) {
 
 func (r *configReader) rootAccess(b *block, passwords bool) (gen.SSHAccessRoot, *string) {
 	permit, allowed, denied := r.get(b, "permitrootlogin", "prohibit-password"), r.get(b, "allowusers", "*"), r.get(b, "denyusers", "")
-	fromAnywhere := func(entry string) bool {
-		matches, _ := path.Match(entry, "root") // a malformed pattern matches nothing
-		return matches
-	}
 	fromSomewhere := func(entry string) bool {
 		user, _, _ := strings.Cut(entry, "@")
-		return fromAnywhere(user)
+		return isRoot(user)
 	}
 	switch {
 	case permit.is("no"):
 		return gen.SSHAccessRootNever, permit.place()
-	case slices.ContainsFunc(denied.words, fromAnywhere):
+	case slices.ContainsFunc(denied.words, isRoot):
 		return gen.SSHAccessRootNever, denied.place()
 	case !slices.ContainsFunc(allowed.words, fromSomewhere):
 		return gen.SSHAccessRootNever, allowed.place()
 	case permit.is("forced-commands-only"):
 		return gen.SSHAccessRootCommand, permit.place()
-	case permit.is("yes") && passwords && mayHoldForRoot(b.condition, fromAnywhere):
+	case permit.is("yes") && passwords:
 		return gen.SSHAccessRootPassword, permit.place()
 	}
 	return gen.SSHAccessRootKey, permit.place()
 }
 
+func isRoot(pattern string) bool {
+	matches, _ := path.Match(pattern, "root") // a malformed pattern matches nothing
+	return matches
+}
+
 // mayHoldForRoot is false for a Match whose list of users leaves root out.
-func mayHoldForRoot(condition string, isRoot func(pattern string) bool) bool {
+func mayHoldForRoot(condition string) bool {
 	words := strings.Fields(condition)
 	for i := 0; i+1 < len(words); i += 2 {
 		if strings.EqualFold(words[i], "user") && !slices.ContainsFunc(strings.Split(words[i+1], ","), isRoot) {

@@ -48,7 +48,7 @@ var _ = DescribeTable("sshd's config, however it was saved",
 	Entry(nil, "AuthenticationMethods publickey password", "key true"),
 	Entry(nil, "PermitRootLogin yes; AllowUsers ana", "never true"),
 	Entry(nil, "PermitRootLogin yes; AllowUsers ana; AllowUsers root@10.*", "password true"),
-	Entry(nil, "PasswordAuthentication no; PermitRootLogin yes; Match User ana; PasswordAuthentication yes", "key false; User ana key true"),
+	Entry(nil, "PasswordAuthentication no; PermitRootLogin yes; Match User ana; PasswordAuthentication yes", "key false; User ana never true"),
 	Entry(nil, "PasswordAuthentication no; Match Address 10.0.0.0/8; Include d/*", "key false; Address 10.0.0.0/8 password true"),
 	Entry(nil, "PasswordAuthentication no; Match User ana; X11Forwarding no; Match all; PasswordAuthentication yes", "key true"),
 )

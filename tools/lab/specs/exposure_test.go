@@ -18,8 +18,7 @@ const exposureNetwork = `
 ip netns add stranger
 ip link add wan0 type veth peer name wan1 netns stranger
 ip addr add 198.51.100.1/24 dev wan0; ip addr add 2001:db8::1/64 dev wan0 nodad; ip link set wan0 up
-ip -n stranger addr add 198.51.100.2/24 dev wan1; ip -n stranger addr add 2001:db8::2/64 dev wan1 nodad; ip -n stranger link set wan1 up
-ip route add default via 198.51.100.2`
+ip -n stranger addr add 198.51.100.2/24 dev wan1; ip -n stranger addr add 2001:db8::2/64 dev wan1 nodad; ip -n stranger link set wan1 up`
 
 const exposureRules = `table inet exposure {
 	chain input {
@@ -158,7 +157,7 @@ var _ = Describe("Exposure", Label("lab"), Ordered, ContinueOnFailure, func() {
 				touch -d '10 days ago' Release
 				echo "deb [trusted=yes] copy:/srv/exposure $suite main" >>/etc/apt/sources.list.d/exposure.list
 			done
-			apt-get -qq update
+			apt-get -qq update -o Dir::Etc::sourcelist=sources.list.d/exposure.list -o Dir::Etc::sourceparts=-
 			install -D -t /usr/local/lib/exposure /lib/x86_64-linux-gnu/libc.so.6`)
 		service("exposed-stale", "Type=exec\nEnvironment=LD_LIBRARY_PATH=/usr/local/lib/exposure\nExecStart=/bin/sleep 600")
 		Eventually(func() string { return sh("cat /proc/" + show("exposed-stale", "MainPID") + "/maps") }).Should(ContainSubstring("exposure/libc"))
@@ -178,7 +177,7 @@ var _ = It("host_disks says whose each large file is, and who writes it", Label(
 	Expect(login.Prepare()).To(Succeed())
 	sh(`mkdir /srv/hoard; cd /srv/hoard; head -c 2M /dev/zero >read; head -c 1M /dev/zero >written; truncate -s 1G written
 		chown plain written; touch -d '2 days ago' written
-		docker run -d --name hoarder -v hoard:/data busybox sh -c 'seq 5000; seq 90000 >/data/old; exec 3>/data/new; seq 50000 >&3; sleep 600'`)
+		docker run -d --name hoarder -v hoard:/data busybox sh -c 'seq 5000; head -c 9000000 /dev/zero >/junk; seq 90000 >/data/old; exec 3>/data/new; seq 50000 >&3; sleep 600'`)
 	service("hoard-writer", "Type=exec\nStandardInput=file:/srv/hoard/read\nStandardOutput=append:/srv/hoard/written\nExecStart=/bin/sleep 600")
 	Eventually(func() string { return sh(`tail -1 /var/lib/docker/volumes/hoard/_data/new || true`) }).Should(Equal("50000"))
 	for _, config := range []string{"", login.Settings("lab")} {
@@ -195,6 +194,7 @@ var _ = It("host_disks says whose each large file is, and who writes it", Label(
 		Expect(largest("/var/lib/docker/volumes")).To(ContainElements(
 			And(HaveField("Path", HaveSuffix("/old")), hoarders), And(HaveField("Path", HaveSuffix("/new")), HaveField("Writer", HaveValue(hoarders))),
 		))
+		Expect(largest("/var/lib/docker/vfs")).To(ContainElement(And(HaveField("Path", HaveSuffix("/junk")), hoarders)))
 		Expect(largest("/var/lib/docker/containers/" + sh(`docker inspect -f '{{.Id}}' hoarder`))[0]).To(And(HaveField("Path", HaveSuffix("-json.log")), hoarders))
 	}
 })
