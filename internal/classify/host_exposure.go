@@ -81,17 +81,14 @@ func HostExposure(e gen.Exposure, in gen.HostExposureInput, t gen.Thresholds) ge
 
 // portsOf names the first few ports that fit.
 func portsOf(ports []gen.ExposedPort, fits func(gen.ExposedPort) bool) string {
-	return firstFew(pick.Distinct(pick.Each(pick.Where(ports, fits), func(p gen.ExposedPort) string {
+	names := pick.Distinct(pick.Each(pick.Where(ports, fits), func(p gen.ExposedPort) string {
 		if p.Protocol == gen.ProtocolUDP {
 			return fmt.Sprint(p.Port, "/udp")
 		}
 		return strconv.FormatInt(p.Port, 10)
-	})), 10)
-}
-
-func firstFew(names []string, most int) string {
-	if len(names) > most {
-		names = append(slices.Clone(names[:most]), fmt.Sprint(len(names)-most, " more"))
+	}))
+	if more := leftOff(&names, 10); more > 0 {
+		names = append(names, fmt.Sprint(more, " more"))
 	}
 	return phrase.List(names)
 }
@@ -179,7 +176,8 @@ func sshProblems(all []gen.SSHAccess) (problems []gen.ExposureProblem) {
 		case pick.OrZero(a.EmptyPasswords):
 			add(gen.ExposureProblemKindSSHEmptyPasswords, "empty passwords", "Set PermitEmptyPasswords no.", nil)
 		case a.Root == gen.SSHAccessRootPassword:
-			add(gen.ExposureProblemKindSSHRootPassword, "a password for root", "Once a key works, set PermitRootLogin prohibit-password.", a.RootSource)
+			const fix = "Once a key works, set PermitRootLogin prohibit-password."
+			add(gen.ExposureProblemKindSSHRootPassword, "a password for root", fix, a.RootSource)
 		case a.Passwords:
 			const fix = "Once a key works, set PasswordAuthentication and KbdInteractiveAuthentication to no."
 			add(gen.ExposureProblemKindSSHPasswords, "passwords", fix, a.PasswordsSource)
@@ -209,7 +207,7 @@ func updateProblems(e gen.Exposure) (problems []gen.ExposureProblem) {
 		problems = append(problems, exposureProblem(gen.ExposureProblemKindSecurityUpdates, false, summary, fix))
 	}
 	if units := pick.Each(e.Stale, func(s gen.StaleService) string { return s.Unit }); units != nil {
-		summary := "Still running code that has been replaced on disk: " + firstFew(units, 3) + "."
+		summary := "Still running code that has been replaced on disk: " + firstFew(units) + "."
 		problems = append(problems, exposureProblem(gen.ExposureProblemKindRestartNeeded, false, summary, "Restart each, or reboot."))
 	}
 	if e.RebootAsked {

@@ -22,7 +22,9 @@ import (
 // Exposure reads the ways into the host, and the logins since a moment.
 func (c *Collector) Exposure(ctx context.Context, since time.Time) (e gen.Exposure) {
 	l := &look{Collector: c}
-	pending := startPart(ctx, 5*c.LogPatience()/2, func(ctx context.Context) (*gen.Updates, error) { return updates.Read(ctx, c.Files, c.Now()) })
+	pending := startPart(ctx, 5*c.LogPatience()/2, func(ctx context.Context) (*gen.Updates, error) {
+		return updates.Read(ctx, c.Files, c.Now())
+	})
 	logins := startPart(ctx, 5*c.LogPatience()/2, func(ctx context.Context) (*gen.Logins, error) {
 		return sshd.ReadLogins(ctx, c.Journal, c.Files, since, c.Now(), c.LogPatience())
 	})

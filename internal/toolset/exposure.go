@@ -9,8 +9,10 @@ import (
 )
 
 func (m machine) HostExposure(ctx context.Context, in gen.HostExposureInput) (gen.HostExposureResult, error) {
-	return sharedCall(ctx, m.Sources, gen.HostExposureName, in, func(ctx context.Context, in gen.HostExposureInput) (gen.HostExposureResult, error) {
-		exposure := m.Live.collector.Exposure(ctx, m.ago(ctx, config.ParseDuration(in.Since)))
-		return classify.HostExposure(exposure, in, m.thresholds), nil
-	})
+	return sharedCall(ctx, m.Sources, gen.HostExposureName, in, m.judgeExposure)
+}
+
+func (m machine) judgeExposure(ctx context.Context, in gen.HostExposureInput) (gen.HostExposureResult, error) {
+	exposure := m.Live.collector.Exposure(ctx, m.ago(ctx, config.ParseDuration(in.Since)))
+	return classify.HostExposure(exposure, in, m.thresholds), nil
 }

@@ -124,7 +124,8 @@ var (
 		gen.WireRedis: "Redis", gen.WireMemcached: "memcached", gen.WirePostgres: "PostgreSQL", gen.WireMysql: "MySQL", gen.WireFastcgi: "FastCGI",
 	}
 	privatePorts = map[int64]string{
-		2375: "Docker's API", 2379: "etcd", 3306: "MySQL", 5432: "PostgreSQL", 6379: "Redis", 9200: "Elasticsearch", 11211: "memcached", 27017: "MongoDB",
+		2375: "Docker's API", 2379: "etcd", 3306: "MySQL", 5432: "PostgreSQL", 6379: "Redis",
+		9200: "Elasticsearch", 11211: "memcached", 27017: "MongoDB",
 	}
 )
 

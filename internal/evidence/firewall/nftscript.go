@@ -169,7 +169,7 @@ func (s *nftScript) command(words []string) error {
 	table := strings.Join(pick.AtMost(rest, 2), " ")
 	switch {
 	case verb == "flush ruleset", verb == "flush table", verb == "delete table", verb == "destroy table":
-		if len(s.rules) > 0 && (verb == "flush ruleset" || slices.ContainsFunc(s.chains, func(c gen.FirewallChain) bool { return c.Table == table })) {
+		if slices.ContainsFunc(s.chains, func(c gen.FirewallChain) bool { return c.Table == table || verb == "flush ruleset" }) {
 			return errScript // it would undo what has been read
 		}
 		return nil

@@ -59,7 +59,9 @@ var _ = DescribeTable("With a file of nftables, a visitor's packet",
 
 var _ = Describe("A file of nftables", func() {
 	It("may be a list of commands, and has tables for one version of IP", func() {
-		files := map[string]string{"/etc/main": "add table t\nadd chain t in { type filter hook input priority 0; policy drop; }\nadd rule t in tcp dport 22 accept"}
+		files := map[string]string{"/etc/main": `add table t
+			add chain t in { type filter hook input priority 0; policy drop; }
+			add rule t in tcp dport 22 accept`}
 		Expect(fateOf(testkit.Must(script(ipv4, files)))).To(Equal("policy"))
 		Expect(script(ipv6, files)).To(BeEmpty())
 	})

@@ -50,7 +50,9 @@ func (t *Table) Replaced(ctx context.Context, files *evidence.Files) (stale []ge
 }
 
 func (t *Table) oldestFirst() []gen.Process {
-	return slices.SortedStableFunc(slices.Values(t.Processes.Processes), func(a, b gen.Process) int { return cmp.Compare(b.AgeSeconds, a.AgeSeconds) })
+	return slices.SortedStableFunc(slices.Values(t.Processes.Processes), func(a, b gen.Process) int {
+		return cmp.Compare(b.AgeSeconds, a.AgeSeconds)
+	})
 }
 
 // deletedCode is a line of /proc/PID/maps. Only the directories of packages count, since a JIT compiler runs deleted files too.

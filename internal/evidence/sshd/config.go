@@ -93,7 +93,9 @@ func (r *configReader) read(name string, outer *block) error {
 	for i, line := range strings.Split(text, "\n") {
 		switch keyword, words := split(line); keyword {
 		case "match":
-			conditions := pick.Where([]string{outer.condition, strings.Join(words, " ")}, func(c string) bool { return c != "" && !strings.EqualFold(c, "all") })
+			conditions := pick.Where([]string{outer.condition, strings.Join(words, " ")}, func(c string) bool {
+				return c != "" && !strings.EqualFold(c, "all")
+			})
 			current = r.open(cmp.Or(strings.Join(conditions, " "), "all"))
 		case "include":
 			if err := r.include(words, current); err != nil {

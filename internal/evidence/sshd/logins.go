@@ -26,7 +26,9 @@ const (
 )
 
 // ReadLogins counts in the journal for as long as patience allows. It turns to syslog's files if the journal has no line of sshd's.
-func ReadLogins(ctx context.Context, j *journal.Source, files *evidence.Files, since, now time.Time, patience time.Duration) (*gen.Logins, error) {
+func ReadLogins(
+	ctx context.Context, j *journal.Source, files *evidence.Files, since, now time.Time, patience time.Duration,
+) (*gen.Logins, error) {
 	t, lines, began := newTally(), 0, time.Now()
 	query := journal.Query{Since: evidence.Timestamp(since), FromRoot: []string{"sshd", "sshd-session", "sshd-auth"}}
 	err := j.Stream(ctx, query, func(e gen.JournalEntry) bool {
@@ -133,7 +135,11 @@ type tally struct {
 }
 
 func newTally() *tally {
-	return &tally{connections: map[connection]outcome{}, accepted: map[loginKey]*gen.AcceptedLogin{}, withPassword: map[string][]*gen.AcceptedLogin{}}
+	return &tally{
+		connections:  map[connection]outcome{},
+		accepted:     map[loginKey]*gen.AcceptedLogin{},
+		withPassword: map[string][]*gen.AcceptedLogin{},
+	}
 }
 
 func (t *tally) add(at, pid, message string) {

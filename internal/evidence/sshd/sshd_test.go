@@ -25,7 +25,9 @@ func readIn(root string, command ...string) ([]gen.SSHAccess, error) {
 }
 
 func accessOf(config string, command ...string) string {
-	root := Tree(Files{"etc/ssh/sshd_config": config, "etc/ssh/d/1.conf": "PasswordAuthentication yes\nMatch User ana\n", "etc/ssh/d/2.conf": "PermitRootLogin yes"})
+	root := Tree(Files{
+		"etc/ssh/sshd_config": config, "etc/ssh/d/1.conf": "PasswordAuthentication yes\nMatch User ana\n", "etc/ssh/d/2.conf": "PermitRootLogin yes",
+	})
 	return strings.Join(pick.Each(Must(readIn(root, command...)), func(a gen.SSHAccess) string {
 		return strings.TrimSpace(fmt.Sprint(pick.OrZero(a.Match), " ", a.Root, " ", a.Passwords))
 	}), "; ")
@@ -81,7 +83,10 @@ var _ = It("Logins are counted by connection, and a stranger's names are neither
 			Source: "file", Failed: 2, WrongPasswords: 3, UnknownUsers: 1, Addresses: 2, Accepted: 1, FailedUsers: []string{"root"},
 			TopFailing: []gen.FailingAddress{{Address: "192.0.2.1", Failed: 1}, {Address: "2001:db8::1", Failed: 1}},
 			Latest: []gen.AcceptedLogin{
-				{User: "ana", Address: "192.0.2.1", Method: "password", Count: 1, LastAt: "2027-01-01T00:00:01.000Z", WrongPasswordsBefore: new(int64(3))},
+				{
+					User: "ana", Address: "192.0.2.1", Method: "password", Count: 1, LastAt: "2027-01-01T00:00:01.000Z",
+					WrongPasswordsBefore: new(int64(3)),
+				},
 			},
 		}))
 	}

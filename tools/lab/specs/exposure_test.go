@@ -153,14 +153,16 @@ var _ = Describe("Exposure", Label("lab"), Ordered, ContinueOnFailure, func() {
 				suite=${pair%:*}; mkdir -p /srv/exposure/dists/$suite/main/binary-amd64; cd /srv/exposure/dists/$suite
 				list=main/binary-amd64/Packages
 				printf 'Package: %s\nVersion: 99:1\nArchitecture: amd64\nFilename: a.deb\nSize: 1\nDescription: a\n' ${pair#*:} >$list
-				printf 'Suite: %s\nDate: %s\nComponents: main\nSHA256:\n %s %s %s\n' $suite "$(date -Ru)" $(sha256sum <$list | cut -c-64) $(wc -c <$list) $list >Release
+				printf 'Suite: %s\nDate: %s\nComponents: main\nSHA256:\n %s %s %s\n' $suite "$(date -Ru)" \
+					$(sha256sum <$list | cut -c-64) $(wc -c <$list) $list >Release
 				touch -d '10 days ago' Release
 				echo "deb [trusted=yes] copy:/srv/exposure $suite main" >>/etc/apt/sources.list.d/exposure.list
 			done
 			apt-get -qq update -o Dir::Etc::sourcelist=sources.list.d/exposure.list -o Dir::Etc::sourceparts=-
 			install -D -t /usr/local/lib/exposure /lib/x86_64-linux-gnu/libc.so.6`)
 		service("exposed-stale", "Type=exec\nEnvironment=LD_LIBRARY_PATH=/usr/local/lib/exposure\nExecStart=/bin/sleep 600")
-		Eventually(func() string { return sh("cat /proc/" + show("exposed-stale", "MainPID") + "/maps") }).Should(ContainSubstring("exposure/libc"))
+		maps := "/proc/" + show("exposed-stale", "MainPID") + "/maps"
+		Eventually(func() string { return sh("cat " + maps) }).Should(ContainSubstring("exposure/libc"))
 		sh(`cd /usr/local/lib/exposure; cp libc.so.6 new; mv new libc.so.6`)
 		want := &gen.Updates{Manager: gen.UpdatesManagerApt, Security: new(int64(1)), Packages: []string{"jq"}, CacheAgeDays: new(10.0)}
 		r := exposureOf(root, login.Settings("lab"))
@@ -177,7 +179,8 @@ var _ = It("host_disks says whose each large file is, and who writes it", Label(
 	Expect(login.Prepare()).To(Succeed())
 	sh(`mkdir /srv/hoard; cd /srv/hoard; head -c 2M /dev/zero >read; head -c 1M /dev/zero >written; truncate -s 1G written
 		chown plain written; touch -d '2 days ago' written
-		docker run -d --name hoarder -v hoard:/data busybox sh -c 'seq 5000; head -c 9000000 /dev/zero >/junk; seq 90000 >/data/old; exec 3>/data/new; seq 50000 >&3; sleep 600'`)
+		docker run -d --name hoarder -v hoard:/data busybox sh -c 'seq 5000; head -c 9000000 /dev/zero >/junk
+			seq 90000 >/data/old; exec 3>/data/new; seq 50000 >&3; sleep 600'`)
 	service("hoard-writer", "Type=exec\nStandardInput=file:/srv/hoard/read\nStandardOutput=append:/srv/hoard/written\nExecStart=/bin/sleep 600")
 	Eventually(func() string { return sh(`tail -1 /var/lib/docker/volumes/hoard/_data/new || true`) }).Should(Equal("50000"))
 	for _, config := range []string{"", login.Settings("lab")} {
@@ -192,9 +195,11 @@ var _ = It("host_disks says whose each large file is, and who writes it", Label(
 		)))
 		hoarders := HaveField("Container", HaveValue(Equal("hoarder")))
 		Expect(largest("/var/lib/docker/volumes")).To(ContainElements(
-			And(HaveField("Path", HaveSuffix("/old")), hoarders), And(HaveField("Path", HaveSuffix("/new")), HaveField("Writer", HaveValue(hoarders))),
+			And(HaveField("Path", HaveSuffix("/old")), hoarders),
+			And(HaveField("Path", HaveSuffix("/new")), HaveField("Writer", HaveValue(hoarders))),
 		))
 		Expect(largest("/var/lib/docker/vfs")).To(ContainElement(And(HaveField("Path", HaveSuffix("/junk")), hoarders)))
-		Expect(largest("/var/lib/docker/containers/" + sh(`docker inspect -f '{{.Id}}' hoarder`))[0]).To(And(HaveField("Path", HaveSuffix("-json.log")), hoarders))
+		own := "/var/lib/docker/containers/" + sh(`docker inspect -f '{{.Id}}' hoarder`)
+		Expect(largest(own)[0]).To(And(HaveField("Path", HaveSuffix("-json.log")), hoarders))
 	}
 })
