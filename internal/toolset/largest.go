@@ -8,6 +8,7 @@ import (
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/process"
+	"guardian/internal/guard"
 )
 
 // describeLargest adds what is known of each large file. It gives what it could not look at.
@@ -17,7 +18,7 @@ func (m machine) describeLargest(ctx context.Context, largest *gen.Largest, tabl
 	}
 	soon, giveUp := context.WithCancel(ctx) // which, unlike a deadline, does not count against the runtime
 	defer giveUp()
-	defer time.AfterFunc(2*evidence.Patience, giveUp).Stop()
+	defer time.AfterFunc(m.Guards.Deadline(guard.Query)/4, giveUp).Stop()
 	containers, err := m.Live.Runtime.Containers(soon)
 	if err != nil && evidence.GapOf(err) != gen.GapMissing {
 		gaps = append(gaps, gen.Unchecked{What: "containers", Why: classify.Unread(evidence.GapOf(err))})

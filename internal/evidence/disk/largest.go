@@ -124,7 +124,7 @@ func shown(paths []gen.SizedPath) []gen.SizedPath {
 }
 
 // runtimesID finds the id of a container, a layer or a volume in a runtime's directory.
-var runtimesID = lazy.Regexp(`^(/.*(?:docker|containers)/(?:[a-z0-9-]+/){0,2})([0-9a-f]{64})`)
+var runtimesID = lazy.Regexp(`^(/.*?(?:docker|containers)/(?:[a-z0-9-]{1,20}/){0,2})([0-9a-f]{64})`)
 
 // shownPath keeps such an id, which makes a whole path look like a secret.
 func shownPath(name string) string {
