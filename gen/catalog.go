@@ -45,6 +45,7 @@ type HostToolset interface {
 	HostDisks(ctx context.Context, input HostDisksInput) (HostDisksResult, error)
 	DockerContainers(ctx context.Context, input DockerContainersInput) (DockerContainersResult, error)
 	DockerLogs(ctx context.Context, input DockerLogsInput) (DockerLogsResult, error)
+	HostExposure(ctx context.Context, input HostExposureInput) (HostExposureResult, error)
 	HostHistory(ctx context.Context, input HostHistoryInput) (HostHistoryResult, error)
 	HostIncidents(ctx context.Context, input HostIncidentsInput) (HostIncidentsResult, error)
 	HostJobs(ctx context.Context, input HostJobsInput) (HostJobsResult, error)
@@ -330,7 +331,7 @@ var Tools = []Tool{
 		Tool: mcp.Tool{
 			Name:        HostDisksName,
 			Title:       "Disks",
-			Description: "Space, inodes, read-only mounts, and deleted files still held open.",
+			Description: "Space, inodes, deleted open files; with largest, what fills a disk and who writes it.",
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
 		},
 		Toolset:        "host",
@@ -431,6 +432,31 @@ var Tools = []Tool{
 			result.Container = acted[0].Name
 			result.ActionResult = acted[0].Result
 			return result, nil
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        HostExposureName,
+			Title:       "Exposure",
+			Description: "Ports open past the firewall, SSH settings and logins, pending security updates.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "read",
+		Deadline:       "query",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/host_exposure.listed.json",
+		AcceptedSchema: "schemas/tools/host_exposure.accepted.json",
+		ResultSchema:   "schemas/tools/host_exposure.result.json",
+		OutlinedSchema: "schemas/tools/host_exposure.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input HostExposureInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			return toolsets.Host.HostExposure(ctx, input)
 		},
 	},
 	{

@@ -19,6 +19,7 @@ const (
 	typicalChecks       = `{"applicationId":"shop","observedAt":"2026-03-01T09:00:00.000Z","results":[]}`
 	typicalDatabases    = "{}"
 	typicalDocker       = `{"evidenceAgeSeconds":30,"containers":[],"discovered":false,"state":{"observedAt":"2026-03-01T08:59:30Z","source":"docker-monitor","runtimeAvailable":true,"containers":{"total":3,"running":3,"unhealthy":0,"restarting":0,"stopped":0,"unknown":0}}}`
+	typicalExposure     = `{"ports":[{"port":22,"protocol":"tcp","owner":"ssh.service","ipv4":"open","ipv6":"open"}],"rules":"live","ssh":[{"root":"key","passwords":false}],"logins":{"source":"journal","failed":0,"wrongPasswords":0,"unknownUsers":0,"addresses":0,"accepted":0},"updates":{"manager":"apt","security":0,"cacheAgeDays":0.5}}`
 	typicalExcerpt      = `{"kind":"config","name":"/etc/nginx/nginx.conf"}`
 	typicalFirewall     = "{}"
 	typicalFleet        = `{"hosts":[{"name":"web1","via":"ssh","status":"HEALTHY"},{"name":"web2","via":"guardian","status":"HEALTHY"}]}`

@@ -1585,6 +1585,376 @@ type DockerReading struct {
 	Discovered bool `json:"discovered"`
 }
 
+// Reach: Who gets through to a port.
+type Reach string
+
+const (
+	ReachOpen           Reach = "open"
+	ReachUnknown        Reach = "unknown"
+	ReachRestricted     Reach = "restricted"
+	ReachProbablyClosed Reach = "probably_closed"
+	ReachClosed         Reach = "closed"
+)
+
+// ReachValues is in the spec's order.
+var ReachValues = []Reach{
+	ReachOpen,
+	ReachUnknown,
+	ReachRestricted,
+	ReachProbablyClosed,
+	ReachClosed,
+}
+
+// Meaning is the spec's words for the value.
+func (v Reach) Meaning() string {
+	switch v {
+	case ReachOpen:
+		return "Anyone."
+	case ReachUnknown:
+		return "Perhaps anyone: the rules could not be read or judged."
+	case ReachRestricted:
+		return "Only the addresses or interfaces that a rule names, or a private network."
+	case ReachProbablyClosed:
+		return "The saved rules let nobody in, and the live ones were not read."
+	case ReachClosed:
+		return "The live rules let nobody in."
+	}
+	return ""
+}
+
+// PortLock: What Redis or memcached asks of a client that is not on the loopback.
+type PortLock string
+
+const (
+	PortLockNone          PortLock = "none"
+	PortLockPassword      PortLock = "password"
+	PortLockProtectedMode PortLock = "protected_mode"
+	PortLockUnknown       PortLock = "unknown"
+)
+
+// PortLockValues is in the spec's order.
+var PortLockValues = []PortLock{
+	PortLockNone,
+	PortLockPassword,
+	PortLockProtectedMode,
+	PortLockUnknown,
+}
+
+// Meaning is the spec's words for the value.
+func (v PortLock) Meaning() string {
+	switch v {
+	case PortLockNone:
+		return "Nothing."
+	case PortLockPassword:
+		return "A password."
+	case PortLockProtectedMode:
+		return "It has no password, and turns the client away."
+	case PortLockUnknown:
+		return "It was not asked, or gave no clear answer."
+	}
+	return ""
+}
+
+// ExposedPort: A port that is bound to more than the loopback.
+type ExposedPort struct {
+	// Its number.
+	Port int64 `json:"port"`
+	// Its protocol.
+	Protocol Protocol `json:"protocol"`
+	// Its container, unit or process.
+	Owner *string `json:"owner,omitzero"`
+	// Absent if it does not listen on IPv4.
+	Ipv4 *Reach `json:"ipv4,omitzero"`
+	// Absent if it does not listen on IPv6, or the host has no such address.
+	Ipv6 *Reach `json:"ipv6,omitzero"`
+	// The rules for the host close it, and a container's published port goes round them.
+	BypassesFirewall *bool `json:"bypassesFirewall,omitzero"`
+	// What it is, if that is a server which is seldom meant for the internet.
+	Service *string `json:"service,omitzero"`
+	// What Redis or memcached asks of a client that is not on the loopback.
+	Lock *PortLock `json:"lock,omitzero"`
+}
+
+// RuleSource: Which of the firewall's rules were judged.
+type RuleSource string
+
+const (
+	RuleSourceLive   RuleSource = "live"
+	RuleSourceSaved  RuleSource = "saved"
+	RuleSourceAbsent RuleSource = "absent"
+	RuleSourceUnread RuleSource = "unread"
+)
+
+// RuleSourceValues is in the spec's order.
+var RuleSourceValues = []RuleSource{
+	RuleSourceLive,
+	RuleSourceSaved,
+	RuleSourceAbsent,
+	RuleSourceUnread,
+}
+
+// Meaning is the spec's words for the value.
+func (v RuleSource) Meaning() string {
+	switch v {
+	case RuleSourceLive:
+		return "Those in the kernel."
+	case RuleSourceSaved:
+		return "Those in the files that are loaded at boot."
+	case RuleSourceAbsent:
+		return "No firewall program is installed."
+	case RuleSourceUnread:
+		return "None."
+	}
+	return ""
+}
+
+// SSHAccess: The ways in that sshd's config allows.
+type SSHAccess struct {
+	// The condition of a Match block.
+	Match *string `json:"match,omitzero"`
+	// How root may log in.
+	Root SSHAccessRoot `json:"root"`
+	// A password alone lets a user in.
+	Passwords bool `json:"passwords"`
+	// An account with no password needs none.
+	EmptyPasswords *bool `json:"emptyPasswords,omitzero"`
+	// The file and line that decide root. Absent for sshd's default.
+	RootSource *string `json:"rootSource,omitzero"`
+	// The same for passwords.
+	PasswordsSource *string `json:"passwordsSource,omitzero"`
+}
+
+// SSHAccessRoot: How root may log in.
+type SSHAccessRoot string
+
+const (
+	SSHAccessRootPassword SSHAccessRoot = "password"
+	SSHAccessRootKey      SSHAccessRoot = "key"
+	SSHAccessRootCommand  SSHAccessRoot = "command"
+	SSHAccessRootNever    SSHAccessRoot = "never"
+)
+
+// SSHAccessRootValues is in the spec's order.
+var SSHAccessRootValues = []SSHAccessRoot{
+	SSHAccessRootPassword,
+	SSHAccessRootKey,
+	SSHAccessRootCommand,
+	SSHAccessRootNever,
+}
+
+// Meaning is the spec's words for the value.
+func (v SSHAccessRoot) Meaning() string {
+	switch v {
+	case SSHAccessRootPassword:
+		return "With a password."
+	case SSHAccessRootKey:
+		return "Only with a key."
+	case SSHAccessRootCommand:
+		return "Only to run a fixed command."
+	case SSHAccessRootNever:
+		return "Not at all, or not under this Match."
+	}
+	return ""
+}
+
+// FailingAddress: A client that failed to log in.
+type FailingAddress struct {
+	// Its address.
+	Address string `json:"address"`
+	// Its connections that failed.
+	Failed int64 `json:"failed"`
+}
+
+// AcceptedLogin: The logins of one user from one address by one method.
+type AcceptedLogin struct {
+	// The account.
+	User string `json:"user"`
+	// The client's address.
+	Address string `json:"address"`
+	// Such as publickey or password.
+	Method string `json:"method"`
+	// How many.
+	Count int64 `json:"count"`
+	// A moment in time.
+	LastAt string `json:"lastAt"`
+	// Those that the address sent before a login with a password.
+	WrongPasswordsBefore *int64 `json:"wrongPasswordsBefore,omitzero"`
+}
+
+// Logins: What sshd has logged.
+type Logins struct {
+	// The journal, or a file.
+	Source string `json:"source"`
+	// Connections that tried to log in and did not.
+	Failed int64 `json:"failed"`
+	// A connection may try several.
+	WrongPasswords int64 `json:"wrongPasswords"`
+	// Failed connections that named no account of this host. Those names are never shown.
+	UnknownUsers int64 `json:"unknownUsers"`
+	// The clients that failed.
+	Addresses int64 `json:"addresses"`
+	// Logins.
+	Accepted int64 `json:"accepted"`
+	// The 3 that failed most.
+	TopFailing []FailingAddress `json:"topFailing"`
+	// The 3 accounts that were tried most.
+	FailedUsers []string `json:"failedUsers"`
+	// At most 5: those after the most wrong passwords, then the newest.
+	Latest []AcceptedLogin `json:"latest"`
+	// The oldest line that was read, if the log was too long to read it all.
+	CountedFrom *string `json:"countedFrom,omitzero"`
+}
+
+// Updates: What the package manager's cache holds.
+type Updates struct {
+	// Which.
+	Manager UpdatesManager `json:"manager"`
+	// Packages with a security update. Null if the cache has no list of those.
+	Security *int64 `json:"security"`
+	// The first 10 of them.
+	Packages []string `json:"packages"`
+	// The age of its newest list of security updates.
+	CacheAgeDays *float64 `json:"cacheAgeDays"`
+}
+
+// UpdatesManager: Which.
+type UpdatesManager string
+
+const (
+	UpdatesManagerApt UpdatesManager = "apt"
+	UpdatesManagerDnf UpdatesManager = "dnf"
+)
+
+// UpdatesManagerValues is in the spec's order.
+var UpdatesManagerValues = []UpdatesManager{
+	UpdatesManagerApt,
+	UpdatesManagerDnf,
+}
+
+// Meaning is the spec's words for the value.
+func (v UpdatesManager) Meaning() string {
+	switch v {
+	case UpdatesManagerApt:
+		return "apt."
+	case UpdatesManagerDnf:
+		return "dnf."
+	}
+	return ""
+}
+
+// StaleService: A service that still runs code which has been replaced on disk.
+type StaleService struct {
+	// Its unit.
+	Unit string `json:"unit"`
+	// The names of the first 3 such files.
+	Files []string `json:"files"`
+}
+
+// ExposureProblem: Something to mend.
+type ExposureProblem struct {
+	// What kind.
+	Kind ExposureProblemKind `json:"kind"`
+	// How bad it is.
+	Severity Status `json:"severity"`
+	// What is wrong.
+	Summary string `json:"summary"`
+	// What a person can do about it.
+	Fix string `json:"fix"`
+}
+
+// ExposureProblemKind: What kind.
+type ExposureProblemKind string
+
+const (
+	ExposureProblemKindNoPassword        ExposureProblemKind = "NO_PASSWORD"
+	ExposureProblemKindPrivatePortOpen   ExposureProblemKind = "PRIVATE_PORT_OPEN"
+	ExposureProblemKindFirewallBypassed  ExposureProblemKind = "FIREWALL_BYPASSED"
+	ExposureProblemKindSSHEmptyPasswords ExposureProblemKind = "SSH_EMPTY_PASSWORDS"
+	ExposureProblemKindSSHRootPassword   ExposureProblemKind = "SSH_ROOT_PASSWORD"
+	ExposureProblemKindSSHPasswords      ExposureProblemKind = "SSH_PASSWORDS"
+	ExposureProblemKindPasswordGuessed   ExposureProblemKind = "PASSWORD_GUESSED"
+	ExposureProblemKindSecurityUpdates   ExposureProblemKind = "SECURITY_UPDATES"
+	ExposureProblemKindRestartNeeded     ExposureProblemKind = "RESTART_NEEDED"
+)
+
+// ExposureProblemKindValues is in the spec's order.
+var ExposureProblemKindValues = []ExposureProblemKind{
+	ExposureProblemKindNoPassword,
+	ExposureProblemKindPrivatePortOpen,
+	ExposureProblemKindFirewallBypassed,
+	ExposureProblemKindSSHEmptyPasswords,
+	ExposureProblemKindSSHRootPassword,
+	ExposureProblemKindSSHPasswords,
+	ExposureProblemKindPasswordGuessed,
+	ExposureProblemKindSecurityUpdates,
+	ExposureProblemKindRestartNeeded,
+}
+
+// Meaning is the spec's words for the value.
+func (v ExposureProblemKind) Meaning() string {
+	switch v {
+	case ExposureProblemKindNoPassword:
+		return "Redis or memcached asks for no password on a port that is not known to be closed."
+	case ExposureProblemKindPrivatePortOpen:
+		return "A database or the like is open to anyone, or may be."
+	case ExposureProblemKindFirewallBypassed:
+		return "A container's port is open though the rules for the host close it."
+	case ExposureProblemKindSSHEmptyPasswords:
+		return "sshd lets in an account that has no password."
+	case ExposureProblemKindSSHRootPassword:
+		return "sshd takes a password for root."
+	case ExposureProblemKindSSHPasswords:
+		return "sshd takes passwords."
+	case ExposureProblemKindPasswordGuessed:
+		return "An address logged in with a password after many wrong ones."
+	case ExposureProblemKindSecurityUpdates:
+		return "Security updates are pending."
+	case ExposureProblemKindRestartNeeded:
+		return "An update takes effect only after a restart or a reboot."
+	}
+	return ""
+}
+
+// Exposure: The ways into a host.
+type Exposure struct {
+	// By port.
+	Ports []ExposedPort `json:"ports"`
+	// Which of the firewall's rules were judged.
+	Rules RuleSource `json:"rules"`
+	// The firewalls whose saved rules were judged.
+	SavedBy []string `json:"savedBy"`
+	// The config turns probes off.
+	ProbesOff bool `json:"probesOff"`
+	// For everyone, then for each Match block that differs. Empty without sshd.
+	SSH []SSHAccess `json:"ssh"`
+	// What sshd has logged.
+	Logins *Logins `json:"logins"`
+	// What the package manager's cache holds.
+	Updates *Updates `json:"updates"`
+	// By name.
+	Stale []StaleService `json:"stale"`
+	// An update has asked for a reboot.
+	RebootAsked bool `json:"rebootAsked"`
+	// What was not read.
+	Gaps []Omission `json:"gaps"`
+}
+
+// FileFacts: What host_disks adds to a large file.
+type FileFacts struct {
+	// A file's length, as ls shows it. That of a sparse file is more than the space that it takes.
+	LengthBytes *int64 `json:"lengthBytes,omitzero"`
+	// When a file was last written.
+	ModifiedAt *string `json:"modifiedAt,omitzero"`
+	// Since then.
+	AgeSeconds *int64 `json:"ageSeconds,omitzero"`
+	// Who owns a file.
+	User *string `json:"user,omitzero"`
+	// The oldest process that has a file open for writing.
+	Writer *Owner `json:"writer,omitzero"`
+	// The container whose log, volume, mounted directory or writable layer it is in.
+	Container *string `json:"container,omitzero"`
+}
+
 // FileRefusal: Why a file is not shown.
 type FileRefusal string
 
@@ -1930,6 +2300,7 @@ const (
 	PacketFieldSource          PacketField = "source"
 	PacketFieldDestination     PacketField = "destination"
 	PacketFieldPort            PacketField = "port"
+	PacketFieldOriginalPort    PacketField = "original_port"
 	PacketFieldIn              PacketField = "in"
 	PacketFieldOut             PacketField = "out"
 	PacketFieldState           PacketField = "state"
@@ -1944,6 +2315,7 @@ var PacketFieldValues = []PacketField{
 	PacketFieldSource,
 	PacketFieldDestination,
 	PacketFieldPort,
+	PacketFieldOriginalPort,
 	PacketFieldIn,
 	PacketFieldOut,
 	PacketFieldState,
@@ -1963,6 +2335,8 @@ func (v PacketField) Meaning() string {
 		return "The receiver's address."
 	case PacketFieldPort:
 		return "The receiver's port. A value is a number or a range such as 80-89."
+	case PacketFieldOriginalPort:
+		return "The port that it was sent to before it was forwarded to a container."
 	case PacketFieldIn:
 		return "The interface that it came from. A value may end in a star."
 	case PacketFieldOut:
@@ -1972,7 +2346,7 @@ func (v PacketField) Meaning() string {
 	case PacketFieldDestinationType:
 		return "Such as local or multicast."
 	case PacketFieldNever:
-		return "Something that the first packet of an ordinary IPv4 connection never has."
+		return "Something that the first packet of an ordinary connection never has."
 	case PacketFieldUnknown:
 		return "Something that Guardian cannot judge."
 	}
@@ -2089,14 +2463,18 @@ func (v FirewallChainHook) Meaning() string {
 	return ""
 }
 
-// Firewall: The IPv4 rules of nftables and iptables.
+// Firewall: The rules of nftables and iptables.
 type Firewall struct {
 	// They were asked for. A host with no site and no link has no need.
 	Read bool `json:"read"`
 	// Why a source gave no evidence. Results use these words, and never a path, a file's content or a raw error.
 	Gap *Gap `json:"gap"`
-	// Of every table.
+	// Of every table, for IPv4.
 	Chains []FirewallChain `json:"chains"`
+	// The same for IPv6, if they were asked for.
+	Chains6 []FirewallChain `json:"chains6"`
+	// Why those are missing.
+	Gap6 *Gap `json:"gap6"`
 	// Docker is set to write no rules of its own.
 	DockerWritesNone bool `json:"dockerWritesNone"`
 }
@@ -3297,6 +3675,7 @@ type SizedPath struct {
 	Bytes int64 `json:"bytes"`
 	// The entries below a directory.
 	Files *int64 `json:"files,omitzero"`
+	FileFacts
 }
 
 // Largest: What takes the space in a directory.
@@ -7457,6 +7836,10 @@ type Thresholds struct {
 	RedisMemoryPercent float64 `json:"redisMemoryPercent"`
 	// PostgreSQL's transaction IDs in use, in percent of the 2 billion at which it stops taking writes.
 	WraparoundPercent float64 `json:"wraparoundPercent"`
+	// The age in days of the package manager's list of security updates.
+	PackageCacheDays float64 `json:"packageCacheDays"`
+	// The wrong passwords that an address sends to sshd before a right one.
+	WrongPasswordsBeforeLogin float64 `json:"wrongPasswordsBeforeLogin"`
 	// How long a timer's job has been running, in hours.
 	JobRunningHours float64 `json:"jobRunningHours"`
 	// The share of the requests for a path or a site that got a server error.
@@ -7519,6 +7902,8 @@ func DefaultThresholds() Thresholds {
 		ReplicationLagSeconds:      30,
 		RedisMemoryPercent:         90,
 		WraparoundPercent:          75,
+		PackageCacheDays:           7,
+		WrongPasswordsBeforeLogin:  10,
 		JobRunningHours:            24,
 		FailedRequestPercent:       5,
 		SlowRequestSeconds:         2,
