@@ -9,21 +9,25 @@ import (
 // Contents are the files and directories below a directory.
 type Contents struct {
 	Entries  []target.File
-	Capped   bool // there are more than were asked for
+	Capped   bool // there are more than were asked for, or than there was time for
 	Complete bool // it is not capped, and every directory in it could be read
 }
 
 // Below describes at most so many entries below a directory, the shallowest first.
 func (f *Files) Below(ctx context.Context, dir string, most int) (Contents, error) {
 	return patiently(ctx, f, dir, func(ctx context.Context, dir string) (c Contents, err error) {
+		ctx, cancel := context.WithTimeout(ctx, Patience*2/3) // to hand back what it has seen by then
+		defer cancel()
 		c.Complete, err = f.Target.Walk(ctx, dir, func(string) bool { return false }, func(file target.File) bool {
 			if c.Capped = len(c.Entries) == most; !c.Capped {
 				c.Entries = append(c.Entries, file)
 			}
 			return !c.Capped
 		})
-		if err == nil && !c.Complete && !c.Capped {
+		if outOfTime := err == nil && !c.Complete && ctx.Err() != nil; outOfTime && c.Entries == nil {
 			err = ctx.Err()
+		} else if outOfTime {
+			c.Capped = true
 		}
 		return c, err
 	})

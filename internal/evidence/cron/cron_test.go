@@ -92,6 +92,8 @@ var _ = Describe("Cron's jobs", func() {
 		Entry("a user who has gone", "var/spool/cron/crontabs/gone", "@daily a\n", gen.JobFaultNoUser),
 		Entry("a bare %", "var/spool/cron/crontabs/shop", "@daily dump > $(date +%F).sql\n", gen.JobFaultPercent),
 		Entry("Windows line ends", "etc/cron.d/a", "@daily root a\r\n", gen.JobFaultLineEnds),
+		Entry("a no-break space", "etc/cron.d/a", "0\u00a03 * * * root a\n", gen.JobFaultSyntax),
+		Entry("only carriage returns", "etc/cron.d/a", "# a\r@daily root a\r", gen.JobFaultLineEnds),
 		Entry("a byte order mark", "etc/cron.d/a", "\ufeff@daily root a\n", gen.JobFaultEncoding),
 		Entry("a script that is not executable", "etc/cron.daily/a", "#!/bin/sh\n", gen.JobFaultNotExecutable),
 	)
@@ -114,6 +116,9 @@ var _ = Describe("Cron's jobs", func() {
 			And(HaveField("LastRun", BeNil()), HaveField("DueAt", HaveValue(HavePrefix("2026-03-01T04:00"))), HaveField("Recorded", true)),
 			And(HaveField("LastRun", BeNil()), HaveField("Recorded", false)),
 		))
+		By("taking no run for missed once the file is no longer written")
+		Expect(os.Chtimes(root+"/var/log/syslog", now, now.Add(-330*time.Minute))).To(Succeed())
+		Expect(jobsOf(root, nil)[1].Recorded).To(BeFalse())
 	})
 
 	It("find a weekly start behind thousands of others, and give it to the directory's scripts", func() {

@@ -2,7 +2,6 @@ package cron
 
 import (
 	"strings"
-	"unicode"
 
 	"guardian/gen"
 	"guardian/internal/lazy"
@@ -27,7 +26,7 @@ var (
 // parseCrontab gives the jobs and the variables. Without an owner it is one of the system's, whose lines name their user.
 func parseCrontab(text, owner string) (lines []line, variables []string) {
 	number, zone := 0, ""
-	for raw := range strings.Lines(text) {
+	for raw := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
 		raw = strings.TrimSpace(raw)
 		if set := assignment().FindStringSubmatch(raw); set != nil {
@@ -47,7 +46,7 @@ func parseCrontab(text, owner string) (lines []line, variables []string) {
 func parseLine(text, owner string) (l line) {
 	text, l.quiet = strings.CutPrefix(text, "-")
 	word := func() (first string) {
-		end := strings.IndexFunc(text+" ", unicode.IsSpace)
+		end := strings.IndexAny(text+" ", " \t") // to cron, a no-break space is no space
 		first, text = text[:end], strings.TrimSpace(text[end:])
 		return first
 	}

@@ -94,7 +94,7 @@ func (s *survey) addCrontab(tab crontab) {
 		j := &job{line: l, changed: tab.Modified}
 		j.Name, j.User, j.Schedule, j.Command = fmt.Sprint(name, ":", l.number), l.user, l.schedule, l.command
 		j.Fault = cmp.Or(ignored, l.fault, spoiled)
-		if j.Fault == "" && bytes.Contains(text, []byte("\r\n")) {
+		if j.Fault == "" && bytes.ContainsRune(text, '\r') {
 			j.Fault = gen.JobFaultLineEnds
 		}
 		j.Packaged = s.packaged(name) && name != "/etc/crontab"

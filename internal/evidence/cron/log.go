@@ -32,6 +32,7 @@ type run struct {
 // A history is what cron's log says.
 type history struct {
 	from   time.Time       // of its oldest line
+	until  time.Time       // when a log file was last written to. It is zero for the journal.
 	capped bool            // the journal has older lines
 	latest map[string]*run // by runKey
 }
@@ -78,7 +79,9 @@ func (h *history) add(entries []gen.JournalEntry) {
 }
 
 // covers tells whether a start at some moment would be in the log. A cron that logs no starts covers none.
-func (h *history) covers(moment time.Time) bool { return len(h.latest) > 0 && !moment.Before(h.from) }
+func (h *history) covers(moment time.Time) bool {
+	return len(h.latest) > 0 && !moment.Before(h.from) && (h.until.IsZero() || !moment.After(h.until))
+}
 
 // readHistory takes the journal, or syslog's file where the journal has nothing of cron.
 func (r *Reader) readHistory(ctx context.Context, zone *time.Location) (*history, error) {
@@ -86,7 +89,7 @@ func (r *Reader) readHistory(ctx context.Context, zone *time.Location) (*history
 	h := &history{latest: map[string]*run{}, capped: len(entries) == mostLogLines}
 	if len(entries) == 0 {
 		var fileErr error
-		if entries, fileErr = r.readLogFile(ctx, zone); fileErr == nil || (evidence.IsAbsent(err) && !evidence.IsAbsent(fileErr)) {
+		if entries, h.until, fileErr = r.readLogFile(ctx, zone); fileErr == nil || (evidence.IsAbsent(err) && !evidence.IsAbsent(fileErr)) {
 			err = fileErr
 		}
 	}
@@ -108,18 +111,18 @@ func (r *Reader) lookBack(ctx context.Context, h *history, moments []time.Time) 
 	return err
 }
 
-func (r *Reader) readLogFile(ctx context.Context, zone *time.Location) ([]gen.JournalEntry, error) {
+func (r *Reader) readLogFile(ctx context.Context, zone *time.Location) (_ []gen.JournalEntry, modified time.Time, _ error) {
 	for _, name := range []string{"/var/log/cron", "/var/log/cron.log", "/var/log/syslog"} {
 		file, err := r.Files.Stat(ctx, r.Root+name)
 		if evidence.IsAbsent(err) {
 			continue
 		} else if err != nil {
-			return nil, err
+			return nil, modified, err
 		}
 		text, err := r.Files.Tail(ctx, file.Path, mostLogBytes)
-		return parseSyslog(text, file.Modified, zone), err
+		return parseSyslog(text, file.Modified, zone), file.Modified, err
 	}
-	return nil, fs.ErrNotExist
+	return nil, modified, fs.ErrNotExist
 }
 
 // parseSyslog picks cron's lines.

@@ -70,10 +70,11 @@ func (r *reader) scriptsOf(ctx context.Context, job gen.ScheduledJob) (text stri
 	return text
 }
 
-// jobsThat puts the timers first, since on a host with both the cron job gives way.
+// jobsThat leaves out a package's cron job that gives way to its timer.
 func (r *reader) jobsThat(runs func(string) bool) (names []string) {
-	for _, job := range slices.Backward(r.Jobs) {
-		if runs(r.runs[job.Name]) {
+	for _, job := range r.Jobs {
+		givesWay := job.Disabled && job.Service == ""
+		if !givesWay && runs(r.runs[job.Name]) {
 			names = append(names, job.Name)
 		}
 	}

@@ -132,7 +132,7 @@ var _ = Describe("Served and renewed certificates", Label("lab"), Ordered, Conti
 	It("say that no job renews one while certbot's timer is off", func() {
 		site, renewal := ask("")
 		Expect(site.SameAsFile).To(HaveValue(BeTrue()))
-		Expect(renewal).To(And(HaveField("By", gen.RenewalToolCertbot), HaveField("Note", HaveValue(ContainSubstring("renewed")))))
+		Expect(renewal).To(And(HaveField("By", gen.RenewalToolCertbot), HaveField("Note", HaveValue(MatchRegexp("no timer|certbot.timer")))))
 	})
 
 	It("give certbot's timer and its last word", func() {
