@@ -117,7 +117,9 @@ func usualBytes(forerunners []gen.BackupCopy) int64 {
 	const stubBytes, stubShare, latest = 4096, 100, 7
 	sizes := pick.Each(forerunners, func(c gen.BackupCopy) int64 { return c.Bytes })
 	largest := slices.Max(append(sizes, 0))
-	sizes = pick.AtMost(pick.Where(sizes, func(size int64) bool { return size > 0 && (size >= stubBytes || size*stubShare >= largest) }), latest)
+	sizes = pick.AtMost(pick.Where(sizes, func(size int64) bool {
+		return size > 0 && (size >= stubBytes || size*stubShare >= largest)
+	}), latest)
 	if len(sizes) == 0 {
 		return 0
 	}

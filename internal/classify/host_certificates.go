@@ -40,9 +40,11 @@ func mayBeShortLived(issuer string) bool {
 func pastRenewal(from, until, now time.Time) bool { return until.Sub(now) < until.Sub(from)/4 }
 
 // HostCertificates judges each certificate as triage does, and then what sites serve and what renews it.
-func HostCertificates(clock gen.Clock, found gen.Certificates, renewals gen.Renewals, jobs gen.Jobs, t gen.Thresholds) gen.HostCertificatesResult {
+func HostCertificates(clock gen.Clock, found gen.Certificates, renewals gen.Renewals,
+	jobs gen.Jobs, t gen.Thresholds) gen.HostCertificatesResult {
 	r := gen.NewHostCertificatesResult(t)
-	c := certificateCheck{Renewals: renewals, files: found.Certificates, jobs: jobs, now: measure.Time(&clock.Now), t: t, concerns: concerns{}}
+	c := certificateCheck{Renewals: renewals, files: found.Certificates, jobs: jobs,
+		now: measure.Time(&clock.Now), t: t, concerns: concerns{}}
 	r.Certificates, r.Sites = pick.Each(found.Certificates, c.file), pick.Each(renewals.Sites, c.site)
 	slices.SortStableFunc(r.Certificates, func(a, b gen.HostCertificatesCertificates) int {
 		return cmp.Compare(pick.OrZero(a.NotAfter), pick.OrZero(b.NotAfter))

@@ -13,7 +13,9 @@ import (
 // CoversHost tells whether a certificate's names hold a host's, or a wildcard for it.
 func CoversHost(names []string, host string) bool {
 	_, parent, _ := strings.Cut(host, ".")
-	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, host) || strings.EqualFold(name, "*."+parent) })
+	return slices.ContainsFunc(names, func(name string) bool {
+		return strings.EqualFold(name, host) || strings.EqualFold(name, "*."+parent)
+	})
 }
 
 // Misnamed tells a served certificate that is not for the public name that was asked for.
@@ -59,7 +61,8 @@ func isServed(file gen.Certificate, site gen.TLSSite) bool {
 func (c certificateCheck) filesOf(site gen.TLSSite) []gen.Certificate {
 	pooled := site.Engine == gen.EngineTraefik || site.Engine == gen.EngineHaproxy
 	return pick.Where(c.files, func(file gen.Certificate) bool {
-		return file.Gap == nil && slices.Contains(site.Files, file.Source) && (!pooled || isServed(file, site) || CoversHost(file.Names, site.Host))
+		return file.Gap == nil && slices.Contains(site.Files, file.Source) &&
+			(!pooled || isServed(file, site) || CoversHost(file.Names, site.Host))
 	})
 }
 

@@ -132,7 +132,8 @@ func (j *job) addRun(h *history) {
 	j.LastRun, j.Result, j.ExitCode = evidence.TimestampIf(latest.at), latest.result, latest.exitCode
 	// Crons differ in what they ignore, and this one has just shown that it reads the file.
 	startsAnyway := latest.at.After(j.changed.Add(startTime)) && j.DueAt != nil && *j.LastRun >= *j.DueAt
-	if startsAnyway && slices.Contains([]gen.JobFault{gen.JobFaultName, gen.JobFaultNoUser, gen.JobFaultOtherLine, gen.JobFaultLastLine}, j.Fault) {
+	if startsAnyway &&
+		slices.Contains([]gen.JobFault{gen.JobFaultName, gen.JobFaultNoUser, gen.JobFaultOtherLine, gen.JobFaultLastLine}, j.Fault) {
 		j.Fault = ""
 	}
 }

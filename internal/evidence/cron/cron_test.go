@@ -52,7 +52,8 @@ func debian(files Files) string {
 }
 
 func jobsOf(root string, log oldestFirst) []gen.ScheduledJob {
-	reader := Reader{Files: &evidence.Files{Target: inUTC{}}, Journal: log, Now: func() time.Time { return now }, Root: root, RootUID: int64(os.Getuid())}
+	reader := Reader{Files: &evidence.Files{Target: inUTC{}}, Journal: log,
+		Now: func() time.Time { return now }, Root: root, RootUID: int64(os.Getuid())}
 	found, _ := reader.Read(context.Background())
 	Expect(found.Omissions).To(BeEmpty())
 	return found.Jobs
@@ -84,7 +85,8 @@ var _ = Describe("Cron's jobs", func() {
 		func(name, text string, want ...gen.JobFault) {
 			Expect(pick.Each(jobsOf(debian(Files{name: text}), nil), func(j gen.ScheduledJob) gen.JobFault { return j.Fault })).To(Equal(want))
 		},
-		Entry("none", "etc/cron.d/a", "# x\nMAILTO = \"\"\n\n@daily root date +\\%F\n0 3 * * * shop mail a%hello\n", gen.JobFault(""), gen.JobFault("")),
+		Entry("none", "etc/cron.d/a", "# x\nMAILTO = \"\"\n\n@daily root date +\\%F\n0 3 * * * shop mail a%hello\n",
+			gen.JobFault(""), gen.JobFault("")),
 		Entry("a dot", "etc/cron.d/a.sh", "@daily root a\n", gen.JobFaultName),
 		Entry("no last line break", "etc/cron.d/a", "@daily root a", gen.JobFaultLastLine),
 		Entry("a bad hour", "etc/cron.d/a", "0 24 * * * root a\n@daily root b\n", gen.JobFaultSyntax, gen.JobFaultOtherLine),

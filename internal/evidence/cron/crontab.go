@@ -89,5 +89,6 @@ func isUnfinished(command string) bool {
 		return false // the % is in a comment
 	}
 	open := func(mark string) bool { return strings.Count(command, mark)%2 == 1 }
-	return strings.HasSuffix(command, "+") || open("`") || open(`"`) || open("'") || strings.Count(command, "(") > strings.Count(command, ")")
+	return strings.HasSuffix(command, "+") || open("`") || open(`"`) || open("'") ||
+		strings.Count(command, "(") > strings.Count(command, ")")
 }

@@ -43,7 +43,8 @@ var (
 	syslogLine  = lazy.Regexp(`^(.{15,40}?) \S+ (?i:crond?)\[(\d+)\]: (.*)`)
 )
 
-// runKey is the same for a crontab's command and for the way that cron logs it: with tabs as ^I, other bytes in octal, and fewer backslashes.
+// runKey is the same for a crontab's command and for the way that cron logs it: with tabs as ^I, other bytes in octal,
+// and fewer backslashes.
 func runKey(user, command string) string {
 	var key strings.Builder
 	for _, b := range []byte(strings.NewReplacer("^I", " ", "^M", " ", `\`, "").Replace(command)) {
@@ -102,9 +103,11 @@ func (r *Reader) readHistory(ctx context.Context, zone *time.Location) (*history
 
 // lookBack finds the starts at moments that frequent jobs have pushed out of the lines that were read.
 func (r *Reader) lookBack(ctx context.Context, h *history, moments []time.Time) error {
-	found, err := evidence.Each(ctx, moments[:min(len(moments), mostLookBacks)], 2, func(ctx context.Context, at time.Time) ([]gen.JournalEntry, error) {
-		return r.Journal.Raw(ctx, journal.Query{Cron: true, Limit: mostLogLines, Since: evidence.Timestamp(at), Until: evidence.Timestamp(at.Add(startTime))})
-	})
+	found, err := evidence.Each(ctx, moments[:min(len(moments), mostLookBacks)], 2,
+		func(ctx context.Context, at time.Time) ([]gen.JournalEntry, error) {
+			return r.Journal.Raw(ctx, journal.Query{Cron: true, Limit: mostLogLines,
+				Since: evidence.Timestamp(at), Until: evidence.Timestamp(at.Add(startTime))})
+		})
 	for _, entries := range found {
 		h.add(entries)
 	}

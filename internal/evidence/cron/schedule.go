@@ -50,7 +50,8 @@ func parseSchedule(text string, zone *time.Location) *expression.SpecSchedule {
 		return nil
 	}
 	schedule.Location = zone
-	// To cron, a day that starts with a star leaves the choice to the other day field, even if it has a step. This is the library's mark for that.
+	// To cron, a day that starts with a star leaves the choice to the other day field, even if it has a step.
+	// This is the library's mark for that.
 	const star = 1 << 63
 	if len(fields) == 5 && strings.HasPrefix(fields[2], "*") {
 		schedule.Dom |= star

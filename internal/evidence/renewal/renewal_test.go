@@ -43,10 +43,12 @@ var _ = Describe("certbot", func() {
 			Expect(found).To(HaveExactElements(HaveField("Last.Outcome", gen.RenewalOutcomeNotDue), HaveField("Last.Outcome", want)))
 		},
 		Entry("a failure", "", gen.RenewalOutcomeFailed),
-		Entry("a success after it", "2026-02-28 03:00:09,000:DEBUG:certbot.storage:Writing certificate to /etc/letsencrypt/archive/shop/cert2.pem.\n",
+		Entry("a success after it",
+			"2026-02-28 03:00:09,000:DEBUG:certbot.storage:Writing certificate to /etc/letsencrypt/archive/shop/cert2.pem.\n",
 			gen.RenewalOutcomeRenewed),
 		Entry("not a dry run", "2026-02-28 03:00:00,000:DEBUG:certbot.main:Arguments: ['--dry-run']\n"+
-			"2026-02-28 03:00:09,000:DEBUG:certbot.storage:Writing certificate to /etc/letsencrypt/archive/shop/cert2.pem.\n", gen.RenewalOutcomeFailed),
+			"2026-02-28 03:00:09,000:DEBUG:certbot.storage:Writing certificate to /etc/letsencrypt/archive/shop/cert2.pem.\n",
+			gen.RenewalOutcomeFailed),
 	)
 
 	It("is found in a job's script, and not in its comments", func() {
@@ -59,7 +61,8 @@ var _ = Describe("certbot", func() {
 	It("is found in a container", func() {
 		found := renewersOf(testkit.Files{"srv/le/renewal/shop.conf": webroot}, Host{
 			Certificates: []gen.Certificate{{Source: "/srv/le/live/shop/fullchain.pem"}},
-			Containers:   []gen.Container{{Name: "renew", Image: "certbot/certbot", State: "running", Mounts: []gen.ContainerMounts{{Source: "/srv/le"}}}},
+			Containers: []gen.Container{{Name: "renew", Image: "certbot/certbot", State: "running",
+				Mounts: []gen.ContainerMounts{{Source: "/srv/le"}}}},
 		})
 		Expect(found).To(ConsistOf(HaveField("Container", "renew")))
 	})

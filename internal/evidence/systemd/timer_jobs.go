@@ -30,7 +30,9 @@ func (s *Source) TimerJobs(ctx context.Context, now time.Time) (jobs []gen.Sched
 			return nil, err
 		}
 		names := append(pick.Each(listed, func(l gen.ListedUnit) string { return l.Unit }), pick.Each(files, path.Base)...)
-		names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return strings.HasSuffix(name, "@.timer") })
+		names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
+			return strings.HasSuffix(name, "@.timer")
+		})
 		capped = len(names) > mostTimers
 		boot := now.Add(-s.target.Monotonic(ctx))
 		return evidence.Each(ctx, pick.AtMost(names, mostTimers), 8, func(ctx context.Context, name string) (gen.ScheduledJob, error) {

@@ -56,7 +56,9 @@ func readCopies(ctx context.Context, files *evidence.Files, pattern string) ([]g
 		counts[l.series]++
 		return counts[l.series] <= mostDirectories || (!l.IsDir && counts[l.series] <= mostCopies)
 	})
-	copies, err := evidence.Each(ctx, found, 8, func(ctx context.Context, l listed) (gen.BackupCopy, error) { return measure(ctx, files, l) })
+	copies, err := evidence.Each(ctx, found, 8, func(ctx context.Context, l listed) (gen.BackupCopy, error) {
+		return measure(ctx, files, l)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,8 @@ var _ = DescribeTable("A backup on disk",
 				Expect(os.Chtimes(root+"/"+name, written, written)).To(Succeed())
 			}
 		}
-		found := Backups(context.Background(), &evidence.Files{Target: target.Local{}}, []config.Backup{{Path: root + pattern, MaxAge: 26 * time.Hour}})
+		found := Backups(context.Background(), &evidence.Files{Target: target.Local{}},
+			[]config.Backup{{Path: root + pattern, MaxAge: 26 * time.Hour}})
 		verdict := classify.JudgeBackup(found[0], time.Now(), gen.DefaultThresholds())
 		Expect(verdict.State).To(Equal(want))
 		Expect(verdict.Bytes).To(HaveValue(BeEquivalentTo(bytes)))
@@ -52,10 +53,12 @@ var _ = DescribeTable("A backup on disk",
 	Entry("is one file that is written over", "/db.gz", gen.BackupReportStateTooSmall, 20, "db.gz 20 3"),
 	Entry("is a pattern", "/db-*", gen.BackupReportStateTooSmall, 900, "db-1.sql 9000 27", "db-2.sql 900 3", "other 9000 1"),
 	Entry("is not kept fresh by its log", "", gen.BackupReportStateStale, 9000, "db-1.sql 9000 50", "dump.log 90 3"),
-	Entry("is dated directories", "", gen.BackupReportStateTooSmall, 30, "2026-02-28/a/b 9000 27", "2026-03-01/a/b 20 3", "2026-03-01/c 10 3"),
+	Entry("is dated directories", "", gen.BackupReportStateTooSmall, 30,
+		"2026-02-28/a/b 9000 27", "2026-03-01/a/b 20 3", "2026-03-01/c 10 3"),
 	Entry("is a pattern of dated directories", "/20*", gen.BackupReportStateOK, 8000, "2026-02-28/db 9000 27", "2026-03-01/db 8000 3"),
 	Entry("has its date in the middle", "/*/db", gen.BackupReportStateTooSmall, 20, "2026-02-28/db 9000 27", "2026-03-01/db 20 3"),
 	Entry("has a directory for each database", "", gen.BackupReportStateTooSmall, 400,
 		"shop/20260228.sql 9000 27", "shop/20260301.sql 400 3", "blog/20260228.sql 500 27", "blog/20260301.sql 500 2"),
-	Entry("is a repository", "", gen.BackupReportStateOK, 300, "config 100 900", "data/0a/f 9000 27", "data/0b/e 30 4", "snapshots/ab 300 3"),
+	Entry("is a repository", "", gen.BackupReportStateOK, 300,
+		"config 100 900", "data/0a/f 9000 27", "data/0b/e 30 4", "snapshots/ab 300 3"),
 )

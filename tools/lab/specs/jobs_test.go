@@ -82,7 +82,8 @@ var _ = Describe("Jobs", Label("lab"), Ordered, ContinueOnFailure, func() {
 	)
 
 	It("say what a plain user may not read", func() {
-		Expect(ask(start(plain, "")).NotChecked).To(ContainElements(HaveField("What", "/var/spool/cron/crontabs"), HaveField("What", "cron's log")))
+		Expect(ask(start(plain, "")).NotChecked).To(ContainElements(HaveField("What", "/var/spool/cron/crontabs"),
+			HaveField("What", "cron's log")))
 	})
 
 	It("hide the command and the log of a unit on the deny list", func() {
@@ -149,7 +150,8 @@ var _ = Describe("Served and renewed certificates", Label("lab"), Ordered, Conti
 		for _, config := range []string{"", through("")} {
 			site, renewal := ask(config)
 			Expect(site).To(And(HaveField("SameAsFile", HaveValue(BeFalse())), HaveField("DaysLeft", HaveValue(BeNumerically("~", 80, 1)))))
-			Expect(renewal).To(And(HaveField("Last.Outcome", gen.RenewalOutcomeFailed), HaveField("Note", HaveValue(HavePrefix("could not be renewed: ")))))
+			Expect(renewal).To(And(HaveField("Last.Outcome", gen.RenewalOutcomeFailed),
+				HaveField("Note", HaveValue(HavePrefix("could not be renewed: ")))))
 		}
 	})
 
