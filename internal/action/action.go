@@ -54,8 +54,10 @@ const (
 	verifyTime = 10 * time.Second
 )
 
-// Longest is how long a plan's Run can take, without its ExtraTime.
-func (a Actor) Longest() time.Duration { return a.Deadline + a.Settle + verifyTime }
+// Longest is how long a plan's Run and Confirm can take, without its ExtraTime.
+func (a Actor) Longest() time.Duration {
+	return a.Deadline + a.Settle + verifyTime + a.warmUp() + observeTime
+}
 
 var errUnknownStep = errors.New("it was not tried, because Guardian does not know such a step")
 

@@ -16,24 +16,30 @@ import (
 )
 
 var _ = Describe("A plan", func() {
-	site := gen.Finding{Severity: gen.FindingSeverityCritical, Subject: gen.Subject{Type: gen.SubjectTypeSite, Name: "a.test"}, Summary: "It is down."}
+	// checked is a host with one check, whose address gives a status.
+	checked := func(status int64) Sight {
+		results := []gen.Check{{Name: "shop", Kind: gen.CheckKindHTTP, HTTPStatus: &status}}
+		return Sight{Map: topology.Build(topology.Scene{Checks: gen.Checks{Results: results}})}
+	}
 	works := func(context.Context) (Verify, error) {
 		return func(context.Context) (string, error) { return "changed", nil }, nil
 	}
-	// run takes the findings of each look in turn, and repeats the last.
-	run := func(ctx context.Context, looks [][]gen.Root, changes ...Change) []gen.Outcome {
-		p := &Plan{changes: changes, actor: Actor{Files: &evidence.Files{}, Deadline: time.Hour}}
+	// run takes each look in turn, and repeats the last.
+	run := func(ctx context.Context, looks []func() Sight, changes ...Change) []gen.Outcome {
+		p := &Plan{changes: changes, actor: Actor{Files: &evidence.Files{}, Deadline: time.Second}}
 		if looks != nil {
 			p.actor.Look = func(context.Context) Sight {
-				seen := Sight{Map: topology.Build(topology.Scene{}), Findings: looks[0]}
+				look := looks[0]
 				looks = looks[min(1, len(looks)-1):]
-				return seen
+				return look()
 			}
 		}
 		for range changes {
-			p.tasks = append(p.tasks, &Task{plan: p})
+			p.tasks = append(p.tasks, &Task{plan: p, Step: gen.Step{Verbs: []gen.Verb{gen.VerbRestart}}, Mends: []gen.Subject{{Name: "shop"}}})
 		}
-		return p.Run(ctx)
+		outcomes := p.Run(ctx)
+		p.Confirm(ctx, outcomes)
+		return outcomes
 	}
 
 	It("gives a step that panics an unknown outcome, and goes on to the next", func(ctx context.Context) {
@@ -45,16 +51,24 @@ var _ = Describe("A plan", func() {
 	})
 
 	DescribeTable("takes a change back",
-		func(ctx context.Context, before, after []gen.Root, want bool) {
+		func(ctx context.Context, before, after int64, want bool) {
 			reverted := false
 			revert := func(context.Context) error { reverted = true; return nil }
-			run(ctx, [][]gen.Root{before, after}, Change{Apply: works, Revert: revert})
+			looks := []func() Sight{func() Sight { return checked(before) }, func() Sight { return checked(after) }}
+			run(ctx, looks, Change{Apply: works, Revert: revert})
 			Expect(reverted).To(Equal(want))
 		},
-		Entry("if a site has gone down", nil, []gen.Root{{Finding: site}}, true),
-		Entry("but not for one that was down before", []gen.Root{{Finding: site}}, []gen.Root{{Finding: site}}, false),
-		Entry("and not if all is well", nil, nil, false),
+		Entry("if a check has begun to fail", int64(200), int64(500), true),
+		Entry("but not for one that failed before", int64(500), int64(500), false),
+		Entry("and not if all is well", int64(200), int64(200), false),
 	)
+
+	It("calls nothing done if the look afterwards panics, and keeps a failure as a failure", func(ctx context.Context) {
+		CaptureLog()
+		outcomes := run(ctx, []func() Sight{func() Sight { panic("a bug") }}, Change{Apply: works}, Change{})
+		Expect(outcomes).To(golden.Have(`[{"status": "UNKNOWN", "success": false}, {"status": "FAILED"}]`))
+		Expect(outcomes).To(HaveEach(And(golden.Have(`{"verified": {"finding": "unknown"}}`), golden.Say("error", "bug in Guardian"))))
+	})
 })
 
 var _ = DescribeTable("A request says the same as its call's arguments",

@@ -62,10 +62,11 @@ func (p *Plan) before(ctx context.Context) Sight {
 // Check gives the first reason not to go ahead. It changes nothing.
 func (p *Plan) Check(ctx context.Context) error {
 	for i, change := range p.changes {
-		if change.Check == nil {
-			continue
+		err := p.actor.checkJobs(ctx, p.tasks[i])
+		if err == nil && change.Check != nil {
+			err = change.Check(ctx)
 		}
-		if err := change.Check(ctx); err != nil {
+		if err != nil {
 			return errors.New(p.tasks[i].Name + ": " + Sentence(err))
 		}
 	}
@@ -76,7 +77,7 @@ func (p *Plan) Check(ctx context.Context) error {
 func (p *Plan) ExtraTime() (extra time.Duration) {
 	for _, change := range p.changes {
 		if extra += change.ExtraTime; change.Revert != nil {
-			extra += 2*observeTime + p.actor.Longest()
+			extra += observeTime + p.actor.warmUp() + p.actor.Longest()
 		}
 	}
 	return extra
@@ -140,7 +141,7 @@ func (p *Plan) revertingIfWorse(action context.Context, verify Verify, revert fu
 	return func(ctx context.Context) (string, error) {
 		state, err := verify(ctx)
 		if err == nil {
-			err = Worse(p.before(action), p.actor.Observe(action))
+			err = p.worse(action)
 		}
 		if err == nil {
 			return state, nil

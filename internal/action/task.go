@@ -18,6 +18,9 @@ var _ gen.Resolvers[*Task, Change] = Actor{}
 // A Task is one target of a request. The action's method fills in its step.
 type Task struct {
 	gen.Step
+	// Mends are the subjects of the findings that it is for, besides the units and containers that it touches.
+	Mends []gen.Subject
+
 	Target  string    // as it was typed, and not yet checked
 	AskedAt time.Time // when the request was first made, by this machine's clock. It is the same at the approval.
 	Earlier *gen.Step // at an approval, the step that the person saw

@@ -148,6 +148,9 @@ func (a *app) answer(wanted gen.ActionStatus, give func(desk) (gen.ActionReport,
 				fmt.Fprintln(p, indented(*note))
 			}
 		}
+		for _, line := range gate.VerifiedInWords(r.Verified) {
+			fmt.Fprintln(p, indented(line))
+		}
 		for _, f := range r.Diagnosis {
 			fmt.Fprint(p, "  ")
 			p.finding(f, "    ")

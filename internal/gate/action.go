@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 
 	"guardian/gen"
@@ -72,14 +71,19 @@ func (a Action) Result(step int) gen.ActionResult {
 	}
 	if a.Status == gen.ActionStatusDryRun || a.Status == gen.ActionStatusPending {
 		r.Notice = s.Notice
+	} else if step < len(a.Outcomes) {
+		r.Why, r.Checked, r.Warnings = s.Why, s.Checked, s.Warnings
+		if s.Kept != nil {
+			r.Undo = s.Undo
+		}
 	}
 	switch {
 	case step < len(a.Outcomes):
 		r.Outcome = a.Outcomes[step]
 	case a.Status == gen.ActionStatusDryRun:
-		r.Touches, r.State = s.Touches, s.Detail
+		r.Touches, r.State = shownTouches(s), s.Detail
 	case a.Status == gen.ActionStatusPending:
-		r.Touches, r.State = s.Touches, s.Detail
+		r.Touches, r.State = shownTouches(s), s.Detail
 		where := "on the server"
 		if a.Host != nil {
 			where = "where Guardian runs"
@@ -110,38 +114,4 @@ func (a Action) Report() gen.ActionReport {
 		report.Results = append(report.Results, gen.ActionReportResults{Target: step.Name, ActionResult: a.Result(i)})
 	}
 	return report
-}
-
-// InWords is what a person is asked to approve: a line for everything that would happen.
-func (a Action) InWords() string {
-	var lines []string
-	if a.Host != nil {
-		lines = append(lines, "on "+*a.Host+":")
-	}
-	for _, step := range a.Steps {
-		for _, t := range step.Touches {
-			line := string(t.Verb) + " " + t.Name
-			if jobOf(step, t).Type == gen.TargetTypeContainer {
-				line = string(t.Verb) + " the container " + t.Name
-			}
-			switch {
-			case t.Through != nil && t.Later != nil:
-				line = "  perhaps later, " + line + " (through " + *t.Through + ")"
-			case t.Through != nil:
-				line = "  and so " + line + " (through " + *t.Through + ")"
-			case t.Type != nil:
-				line = "  and then " + line
-			case step.Detail != nil:
-				line += " (" + *step.Detail + ")"
-			}
-			lines = append(lines, line)
-		}
-		if step.Preview != nil {
-			lines = append(lines, "    "+strings.ReplaceAll(strings.TrimSuffix(*step.Preview, "\n"), "\n", "\n    "))
-		}
-		for _, warning := range step.Warnings {
-			lines = append(lines, "Warning: "+warning)
-		}
-	}
-	return strings.Join(lines, "\n")
 }

@@ -65,7 +65,7 @@ func (g *Gate) Pending(ctx context.Context) ([]gen.Waiting, error) {
 	if err := g.Read(ctx, func(l store.Ledger) error {
 		actions, err := g.pending(l)
 		for _, a := range actions {
-			waiting = append(waiting, gen.Waiting{Record: a.AuditRecord, Words: a.InWords()})
+			waiting = append(waiting, gen.Waiting{Record: a.AuditRecord, Words: a.ForApproval()})
 		}
 		return err
 	}); err != nil {
@@ -106,6 +106,7 @@ func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error)
 		p = g.PolicyOf(*asked.Origin)
 		fresh.Approver = &approver
 		plan = g.prepare(ctx, p, &fresh, Asked{At: evidence.TimeOf(*cmp.Or(asked.AskedAt, &asked.RequestedAt)), Steps: asked.Steps})
+		g.vet(ctx, plan, &fresh)
 		if v, refused := refuseUnknown(asked.Request, asked.Steps); refused {
 			refuse(&fresh, v.rule, v.reason)
 		} else if fresh.Decision != gen.DecisionDeny && !sameSteps(asked.Steps, fresh.Steps) {

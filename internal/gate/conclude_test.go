@@ -132,17 +132,6 @@ var _ = Describe("The gate's records", func() {
 		Expect(events(g)).To(Equal([]gen.AuditEvent{gen.AuditEventRefused}))
 	})
 
-	It("keep a failure whose diagnosis panics as a failure", func(ctx context.Context) {
-		CaptureLog()
-		machine := gate.Machine{
-			Files: &evidence.Files{}, Deadline: func() time.Duration { return 0 }, // no step is tried, so no host is needed
-			Diagnose: func(context.Context, []string) []gen.Finding { panic("a bug") },
-		}
-		request := gen.Request{Tool: gen.DockerRestartName, Targets: []string{"-"}}
-		outcome := machine.Resolve(ctx, request, g.Policy, gate.Asked{}).Act(ctx)[0]
-		Expect(outcome).To(And(golden.Have(`{"status": "FAILED"}`), golden.Say("error", "Its diagnosis failed because of a bug")))
-	})
-
 	It("pass over a person's control of a run", func(ctx context.Context) {
 		id := g.Do(ctx, "me", stop).ID
 		for _, id := range []string{"", "own", id} {

@@ -40,10 +40,12 @@ type Host interface {
 
 // A Plan is what a request comes to on its host, at this moment.
 type Plan interface {
-	// Steps has one for each target, with a Problem if it cannot be done. Check and Act may add to them.
+	// Steps has one for each target, with a Problem if it cannot be done. Check, Explain and Act may add to them.
 	Steps() []gen.Step
 	// Check changes nothing. Its error is the reason to refuse, in sentences.
 	Check(ctx context.Context) error
+	// Explain changes nothing. It gives each step its notice.
+	Explain(ctx context.Context)
 	// Act gives one outcome for each step.
 	Act(ctx context.Context) []gen.Outcome
 	ExtraTime() time.Duration
@@ -73,10 +75,22 @@ type Gate struct {
 
 const mostPending = 50
 
-// Try decides a request, and neither acts nor records.
+// Try decides a request by the policy alone. It runs no check, sends no probe and records nothing, so triage can call it.
 func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
+	a, _ := g.try(ctx, request)
+	return a
+}
+
+// DryRun is all that a request goes through before it is recorded: the policy, the checks and the notice.
+func (g *Gate) DryRun(ctx context.Context, request gen.Request) Action {
+	a, plan := g.try(ctx, request)
+	g.vet(ctx, plan, &a.AuditRecord)
+	return a
+}
+
+func (g *Gate) try(ctx context.Context, request gen.Request) (Action, Plan) {
 	r := gen.AuditRecord{Host: g.RecordedHost(), Request: request}
-	g.prepare(ctx, g.Policy, &r, Asked{At: g.Now()})
+	plan := g.prepare(ctx, g.Policy, &r, Asked{At: g.Now()})
 	if supervise(ctx, &r); r.Decision != gen.DecisionDeny {
 		limited := r
 		// A log that cannot be read shows when it must be written.
@@ -84,7 +98,7 @@ func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
 			r = limited
 		}
 	}
-	return Action{AuditRecord: r, Status: gen.ActionStatusDryRun}
+	return Action{AuditRecord: r, Status: gen.ActionStatusDryRun}, plan
 }
 
 // Do refuses a request, leaves it waiting for a person, or carries it out.
@@ -99,6 +113,7 @@ func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
 		judge(g.Policy, &asked)
 	}
 	supervise(ctx, &asked)
+	g.vet(ctx, plan, &asked)
 	need := store.Intent
 	if asked.Decision == gen.DecisionDeny {
 		need = store.Routine
@@ -121,7 +136,7 @@ func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
 	return g.finish(ctx, plan, r)
 }
 
-// prepare resolves a record's request, judges it, and checks it unless it is denied. A panic is a refusal, so that it is on record.
+// prepare resolves a record's request, and judges it. A panic is a refusal, so that it is on record.
 func (g *Gate) prepare(ctx context.Context, p config.Policy, r *gen.AuditRecord, asked Asked) (plan Plan) {
 	if err := crash.Run("looking it up", func() { plan = g.Host.Resolve(ctx, r.Request, p, asked) }); err != nil {
 		r.Steps = Unresolved(r.Request)
@@ -131,18 +146,38 @@ func (g *Gate) prepare(ctx context.Context, p config.Policy, r *gen.AuditRecord,
 	} else {
 		r.Steps = plan.Steps()
 	}
-	if judge(p, r); r.Decision == gen.DecisionDeny {
-		return plan
+	judge(p, r)
+	return plan
+}
+
+// vet checks a request that is not denied, and explains it. The checks have deadlines of their own, so that none is skipped for
+// lack of time.
+func (g *Gate) vet(ctx context.Context, plan Plan, r *gen.AuditRecord) {
+	if r.Decision == gen.DecisionDeny {
+		return
 	}
 	var fault error
-	if err := crash.Run("its check", func() { fault = plan.Check(ctx) }); err != nil {
+	if err := crash.Run("its check", func() {
+		checking, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTime)
+		defer cancel()
+		if fault = plan.Check(checking); fault == nil && checking.Err() != nil {
+			fault = action.Said("Its checks took more than " + checkTime.String() + ", so nothing is changed.")
+		} else if fault == nil {
+			plan.Explain(context.WithoutCancel(ctx))
+		}
+	}); err != nil {
 		fault = action.Said(sentence(err))
+	}
+	if fault == nil && errors.Is(ctx.Err(), context.Canceled) {
+		fault = action.Said("The call was cancelled before anything was changed.")
 	}
 	if r.Steps = plan.Steps(); fault != nil {
 		refuse(r, checkRule, fault.Error())
 	}
-	return plan
 }
+
+// checkTime is the most that the checks of one request may take.
+const checkTime = time.Minute
 
 func newID() string { return strings.ToLower(rand.Text()[:10]) }
 

@@ -2,9 +2,11 @@ package gate_test
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -102,6 +104,32 @@ var _ = Describe("The gate", func() {
 		Expect(w.path).NotTo(BeAnExistingFile())
 	})
 
+	It("checks in a dry run and at the request, but not when triage only tries the policy", func(ctx context.Context) {
+		g := begin("permissions: {restart: true}")
+		w.Refusing = errors.New("its config is broken")
+		Expect(g.Try(ctx, restart("a.service")).Decision).To(Equal(gen.DecisionAllow))
+		Expect([]gate.Action{g.DryRun(ctx, restart("a.service")), g.Do(ctx, "me", restart("a.service"))}).To(HaveEach(And(
+			HaveField("Decision", gen.DecisionDeny), HaveField("Rule", "check"), HaveField("Reason", HaveValue(Equal("its config is broken"))))))
+		Expect(w.Acted).To(BeEmpty())
+	})
+
+	It("puts a request into words, with each thing once and no control character", func() {
+		through := gen.Touch{Verb: gen.VerbStart, Name: "c.service", Through: new("a.service")}
+		step := func(name string, notice gen.Notice) gen.Step {
+			touches := []gen.Touch{{Verb: gen.VerbRestart, Name: name}, {Verb: gen.VerbStart, Name: name}, through}
+			notice.Undo, notice.Interrupts = new("No."), []string{"shop.example"}
+			return gen.Step{Type: gen.TargetTypeUnit, Name: name, Touches: touches, Notice: notice}
+		}
+		a := gate.Action{AuditRecord: gen.AuditRecord{Steps: []gen.Step{
+			step("a.service", gen.Notice{Why: []gen.Concern{{Summary: "It has failed."}}, Preview: new("-\tone\r\n+\ttwo\x1b[2K\n")}),
+			step("b.service", gen.Notice{Warnings: []string{"Beware."}}),
+		}}}
+		Expect(strings.Split(a.ForApproval(), "\n")).To(HaveExactElements(
+			"start a.service", "  and so start c.service (through a.service)", "start b.service", "    -\tone",
+			And(HavePrefix("    +\ttwo"), Not(ContainSubstring("\x1b"))),
+			"Why: It has failed.", "Interrupts: shop.example", "Warning: Beware.", "Undo: No."))
+	})
+
 	It("refuses what it cannot record", func(ctx context.Context) {
 		DeferCleanup(slog.SetDefault, slog.Default())
 		slog.SetDefault(slog.New(slog.DiscardHandler))
@@ -153,6 +181,7 @@ var _ = Describe("The gate", func() {
 		Entry("that is late", gen.ActionStatusExpired, func() { w.now = w.now.Add(15 * time.Minute) }),
 		Entry("that the policy has come to deny", gen.ActionStatusRefused, func() { w.policy = policy("") }),
 		Entry("for a unit that has stopped since", gen.ActionStatusRefused, func() { w.Stopped["a.service"] = true }),
+		Entry("that would now fail its check", gen.ActionStatusRefused, func() { w.Refusing = errors.New("its config is broken") }),
 		Entry("that would now touch more", gen.ActionStatusRefused, func() { w.Brings = []gen.Touch{{Verb: gen.VerbRestart, Name: "b.service", Through: new("a.service")}} }),
 	)
 

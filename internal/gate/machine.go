@@ -10,7 +10,6 @@ import (
 	"guardian/internal/classify"
 	"guardian/internal/collect"
 	"guardian/internal/config"
-	"guardian/internal/crash"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/process"
@@ -29,8 +28,6 @@ type Machine struct {
 	Deadline func() time.Duration
 	// Now is the host's own clock.
 	Now func() time.Time
-	// Diagnose says why one of some units or containers is down.
-	Diagnose func(ctx context.Context, names []string) []gen.Finding
 	// Look reads the host afresh.
 	Look func(context.Context) Sight
 	// Past reads the latest record of an earlier action on this host.
@@ -42,7 +39,7 @@ type Sight = action.Sight
 
 // Resolve asks the host what each target is, and what changing it would bring with it.
 func (m Machine) Resolve(ctx context.Context, request gen.Request, p config.Policy, asked Asked) Plan {
-	return machinePlan{m.actor(p).Plan(ctx, request, Unresolved(request), asked), m}
+	return machinePlan{m.actor(p).Plan(ctx, request, Unresolved(request), asked)}
 }
 
 func sentence(err error) string { return action.Sentence(err) }
@@ -85,29 +82,25 @@ func (m Machine) actor(p config.Policy) action.Actor {
 	}
 }
 
-type machinePlan struct {
-	*action.Plan
-	machine Machine
-}
+type machinePlan struct{ *action.Plan }
 
-// Act attaches a diagnosis to each unit or container that did not come up.
+// Act runs the steps, and then looks at them from the visitor's side.
 func (p machinePlan) Act(ctx context.Context) []gen.Outcome {
 	outcomes := p.Run(ctx)
-	ctx, cancel := context.WithTimeout(ctx, diagnosisTime)
-	defer cancel()
-	for i, step := range p.Steps() {
-		p.machine.diagnose(ctx, step, &outcomes[i])
-	}
+	p.Confirm(ctx, outcomes)
 	return outcomes
 }
 
-// Review attaches a diagnosis too.
+// Review looks from the visitor's side too.
 func (m Machine) Review(ctx context.Context, step gen.Step, late gen.UnfinishedJob, p config.Policy) (gen.Outcome, bool) {
-	ctx, cancel := context.WithTimeout(ctx, p.Settle+reviewTime+diagnosisTime)
+	reviewing, cancel := context.WithTimeout(ctx, p.Settle+reviewTime)
 	defer cancel()
-	outcome, known := m.actor(p).Review(ctx, step, late)
-	m.diagnose(ctx, step, &outcome)
-	return outcome, known
+	actor := m.actor(p)
+	outcome, known := actor.Review(reviewing, step, late)
+	if known {
+		actor.ConfirmLate(ctx, step, &outcome)
+	}
+	return outcome, known && ctx.Err() == nil
 }
 
 // Interrupted asks the step's action.
@@ -117,28 +110,12 @@ func (m Machine) Interrupted(ctx context.Context, step gen.Step, p config.Policy
 	return m.actor(p).Interrupted(ctx, step)
 }
 
-// diagnose says why a unit or container failed. If that panics, the failure is still reported, with a word on the missing diagnosis.
-func (m Machine) diagnose(ctx context.Context, step gen.Step, outcome *gen.Outcome) {
-	if outcome.Status != gen.ActionStatusFailed || (step.Type != gen.TargetTypeUnit && step.Type != gen.TargetTypeContainer) {
-		return
-	}
-	var names []string
-	for _, t := range step.Touches {
-		if t.Later == nil {
-			names = append(names, t.Name)
-		}
-	}
-	if err := crash.Run("its diagnosis", func() { outcome.Diagnosis = m.Diagnose(ctx, names) }); err != nil {
-		outcome.Error = new(*outcome.Error + " " + sentence(err))
-	}
-}
-
 // Measure gives the space that the files in a fix's directory take.
 func (m Machine) Measure(ctx context.Context, dir string) (int64, error) {
 	return m.actor(config.Policy{}).Measure(ctx, dir)
 }
 
-const diagnosisTime, reviewTime = 10 * time.Second, 10 * time.Second
+const reviewTime = 10 * time.Second
 
-// Longest includes the diagnosis.
-func (m Machine) Longest(p config.Policy) time.Duration { return m.actor(p).Longest() + diagnosisTime }
+// Longest includes the look afterwards.
+func (m Machine) Longest(p config.Policy) time.Duration { return m.actor(p).Longest() }

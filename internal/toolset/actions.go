@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
-	"slices"
 	"time"
 
 	"guardian/gen"
@@ -23,7 +22,7 @@ import (
 
 // Every tool that changes something comes down to act.
 
-// withGate adds the gate. Its host is bound last, since the diagnosis of a failed action reads the gate's policy.
+// withGate adds the gate. Its host is bound last, since a look at the host reads the gate's policy.
 func (s Sources) withGate() Sources {
 	s.Gate = &gate.Gate{
 		Policy: s.settings.Policy, PolicyOf: s.settings.PolicyOf, HostName: s.settings.Host.Key(), For: s.gateFor,
@@ -40,7 +39,6 @@ func (s Sources) Gated() gate.Machine {
 		Own:      []string{s.settings.Store, s.settings.File},
 		Deadline: func() time.Duration { return s.Guards.Deadline(guard.Action) },
 		Now:      s.Now,
-		Diagnose: s.machine().diagnosis,
 		Look:     s.machine().sight,
 		Past:     s.Gate.Past,
 	}
@@ -57,28 +55,6 @@ func (m machine) sight(ctx context.Context) gate.Sight {
 	return gate.Sight{Look: look, Map: g, Findings: triage.Judge(g, all).Findings}
 }
 
-// diagnosis is the chain from a root cause down to the first of the subjects that has one. What the config keeps quiet about is news here.
-func (m machine) diagnosis(ctx context.Context, names []string) []gen.Finding {
-	if !m.settings.Policy.Read {
-		return nil
-	}
-	roots := m.triage(ctx, gen.Quiet{}).Findings
-	for _, name := range names {
-		for _, root := range roots {
-			chain, wanted := []gen.Finding{root.Finding}, name
-			for _, e := range slices.Backward(root.Effects) {
-				if e.Subject.Name == wanted {
-					chain, wanted = slices.Insert(chain, 1, e.Finding), e.CausedBy
-				}
-			}
-			if root.Subject.Name == wanted {
-				return chain
-			}
-		}
-	}
-	return nil
-}
-
 func (s Sources) change(ctx context.Context, request gen.Request, dryRun bool) (a gate.Action) {
 	caller := catalog.CallerOf(ctx)
 	for i, target := range request.Targets { // a name that is changed by this is refused either way
@@ -86,7 +62,7 @@ func (s Sources) change(ctx context.Context, request gen.Request, dryRun bool) (
 	}
 	switch {
 	case dryRun:
-		a = s.Gate.Try(ctx, request)
+		a = s.Gate.DryRun(ctx, request)
 	case caller.Answer != nil:
 		a = s.answered(ctx, request, *caller.Answer)
 	}
@@ -94,7 +70,7 @@ func (s Sources) change(ctx context.Context, request gen.Request, dryRun bool) (
 		a = s.Gate.Do(ctx, caller.Who, request)
 	}
 	if caller.Action, caller.Status = a.ID, a.Status; a.Status == gen.ActionStatusPending && s.Gate.Policy.Elicitation {
-		caller.Question = &catalog.Question{ID: a.ID, Until: *a.Until, Text: "Guardian is asked to change this server:\n\n" + a.InWords() + "\n\nApprove it, once?"}
+		caller.Question = &catalog.Question{ID: a.ID, Until: *a.Until, Text: "Guardian is asked to change this server:\n\n" + a.ForApproval() + "\n\nApprove it, once?"}
 	}
 	return a
 }

@@ -120,8 +120,10 @@ func describe(a gate.Action) (gen.IncidentEvent, string) {
 		var text string
 		for i, o := range a.Outcomes {
 			text += fmt.Sprintf("%s: %s. ", a.Steps[i].Name, strings.TrimSuffix(*cmp.Or(o.Error, o.Action, new(string(o.Status))), "."))
-			if len(o.Diagnosis) > 0 {
+			if len(o.Diagnosis) > 0 && !strings.Contains(text, o.Diagnosis[0].Summary) {
 				text += o.Diagnosis[0].Summary + " "
+			} else if o.Success && o.Verified != nil && o.Verified.Finding != gen.VerificationFindingNone {
+				text += o.Verified.Finding.Meaning() + " "
 			}
 		}
 		if text += "Asked by " + a.Who; a.Approver != nil {

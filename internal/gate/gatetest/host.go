@@ -21,6 +21,7 @@ type Host struct {
 	Slow             map[string]bool // the jobs of these units outlast their actions, and end when they are taken out
 	Brings           []gen.Touch
 	Acted            []string
+	Refusing         error // what every check gives
 	During           func()
 }
 
@@ -52,9 +53,10 @@ type plan struct {
 	steps []gen.Step
 }
 
-func (p plan) Steps() []gen.Step         { return p.steps }
-func (plan) Check(context.Context) error { return nil }
-func (plan) ExtraTime() time.Duration    { return 0 }
+func (p plan) Steps() []gen.Step           { return p.steps }
+func (p plan) Check(context.Context) error { return p.Refusing }
+func (plan) Explain(context.Context)       {}
+func (plan) ExtraTime() time.Duration      { return 0 }
 
 func targetOf(fix gen.Fix) (gen.TargetType, string, gen.Verb) {
 	switch {

@@ -135,16 +135,17 @@ var _ = Describe("Actions", Label("lab"), func() {
 	)
 
 	It("say what is missing when the operating system refuses", func() {
-		Expect(newAccount(plain, allowing("")).connect().act(gen.SystemdStopName, units("nginx"))).To(And(golden.Have(`{"status": "FAILED"}`), golden.Say("error", "guardian doctor")))
+		Expect(newAccount(plain, allowing("")).connect().act(gen.SystemdStopName, units("nginx"))).To(And(golden.Have(`{"status": "REFUSED"}`), golden.Say("error", "guardian doctor")))
 		Expect(show("nginx", "ActiveState")).To(Equal("active"))
 	})
 
-	It("say so when only the first half could be done", func() {
+	It("do not do the first half when the second would be denied", func() {
 		service("half", sleeper+"\n[Install]\nWantedBy=multi-user.target")
 		a := newAccount(plain, allowing("whitelist: [half]"))
 		trust(a)
 		Expect(a.connect().act(gen.SystemdDisableName, `{"units": "half", "now": true}`)).To(And(
-			golden.Have(`{"status": "FAILED", "state": "inactive (dead)"}`), golden.Say("error", "It was stopped, but not disabled")))
+			golden.Have(`{"status": "REFUSED", "rule": "check"}`), golden.Say("error", "does not let this user disable it")))
+		Expect(show("half", "ActiveState")).To(Equal("active"))
 	})
 
 	It("are loud and on record under a bypass, which lifts the deny list", func() {

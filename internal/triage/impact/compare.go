@@ -1,0 +1,172 @@
+package impact
+
+import (
+	"slices"
+
+	"guardian/gen"
+	"guardian/internal/phrase"
+	"guardian/internal/pick"
+	"guardian/internal/topology"
+)
+
+// A Result is what the look after a change shows.
+type Result struct {
+	gen.Verification
+	// Fault is why the change has not done its job, as a clause. It is empty if it has.
+	Fault string
+	// Cause is the root finding behind Fault, if there is one.
+	Cause *gen.Root
+	// Blind is set if what could be seen before cannot be seen now, so that the change is neither confirmed nor at fault.
+	Blind bool
+	// Starting is set if the fault may pass by itself, because an app that was started is still on its way up.
+	Starting bool
+}
+
+// Compare judges a change by the looks before and after it.
+func (c Change) Compare(before, after View) (r Result) {
+	fronts := pick.Distinct(slices.Concat(before.behind(c.subjects()), after.behind(c.subjects())))
+	worse := lost(before, after, fronts)
+	failing := pick.Where(fronts, func(f front) bool { return after.state(f) == fails || slices.Contains(worse, f) })
+	r.Failing = names(failing)
+	r.Answering = without(names(pick.Where(fronts, func(f front) bool { return after.state(f) == answers })), r.Failing)
+	r.Unprobed = without(names(fronts), slices.Concat(r.Failing, r.Answering))
+	r.Blind = blinded(before, after) || slices.ContainsFunc(fronts, func(f front) bool {
+		return before.state(f) > unprobed && after.state(f) == unprobed && slices.Contains(r.Unprobed, f.Name)
+	})
+
+	why, _ := c.Why(before)
+	reached := slices.Concat(c.subjects(), subjectsOf(fronts))
+	for _, root := range why {
+		reached = append(reached, pick.Each(chain(root), func(f gen.Finding) gen.Subject { return f.Subject })...)
+	}
+	now := pick.Where(after.Findings, func(root gen.Root) bool { return involves(root, reached) || blames(root, c.Mends) })
+	r.Now, r.Finding = Concerns(now), fate(why, now, before.Findings)
+	if r.Finding != gen.VerificationFindingRemains && r.Blind {
+		r.Finding = gen.VerificationFindingUnknown
+	}
+	if len(c.Mends) == 0 { // what was stopped is meant to be down
+		r.Blind = false
+		return r
+	}
+
+	stopped := before.behind(c.Stops)
+	worse = pick.Where(worse, func(f front) bool { return !slices.Contains(stopped, f) })
+	failing = pick.Where(failing, func(f front) bool { return !slices.Contains(stopped, f) })
+	improved := slices.ContainsFunc(fronts, func(f front) bool { return before.state(f) == fails && after.state(f) == answers })
+	if i := slices.IndexFunc(now, func(root gen.Root) bool {
+		old := hasRoot(before.Findings, root)
+		return !(old && improved) && c.answersFor(root, old, failing, before, after)
+	}); i >= 0 {
+		r.Fault, r.Cause = "it is still not well", &now[i]
+	}
+	switch {
+	case worse != nil:
+		r.Fault = listed(worse, " no longer works", " no longer work")
+		if i := slices.IndexFunc(now, func(root gen.Root) bool { return involves(root, subjectsOf(worse)) }); i >= 0 {
+			r.Cause = &now[i]
+		}
+	case r.Cause != nil && failing != nil:
+		r.Fault = listed(failing, " still fails", " still fail")
+	case r.Cause != nil && !hasRoot(before.Findings, *r.Cause):
+		r.Fault = "it is not well"
+	}
+	r.Starting = r.Fault != "" && c.mayBeStarting(after, failing)
+	return r
+}
+
+// answersFor tells whether a root that is there after the change is the change's failure. It is if what was to be mended is down,
+// or if a site fails for no known reason and its app was to be mended. A proxy answers only for such a failure that is new.
+func (c Change) answersFor(root gen.Root, old bool, failing []front, before, after View) bool {
+	if root.Severity != gen.FindingSeverityCritical {
+		return false
+	}
+	if blames(root, c.Mends) && !unexplained(root) {
+		return true
+	}
+	victim := slices.ContainsFunc(root.Effects, func(e gen.RootEffects) bool {
+		return e.Severity == gen.FindingSeverityCritical && slices.Contains(c.Mends, e.Subject)
+	})
+	if victim || !unexplained(root) {
+		return victim
+	}
+	if blames(root, c.Mends) && root.Subject.Type == gen.SubjectTypePort {
+		return true
+	}
+	if old {
+		apps := slices.Concat(c.apps(before), c.apps(after))
+		served := slices.Concat(before.behind(apps), after.behind(apps))
+		failing = pick.Where(failing, func(f front) bool { return slices.Contains(served, f) })
+	}
+	return involves(root, subjectsOf(failing))
+}
+
+// apps are the subjects to mend that are no proxy.
+func (c Change) apps(v View) []gen.Subject {
+	return pick.Where(c.Mends, func(s gen.Subject) bool { return pick.OrZero(v.Map.Workload(s)).Proxy == nil })
+}
+
+// mayBeStarting tells whether an app that was to be mended runs, and has yet to give an answer of its own.
+func (c Change) mayBeStarting(after View, failing []front) bool {
+	apps := pick.Where(pick.Each(c.apps(after), after.Map.Workload), func(w *topology.Workload) bool { return w != nil })
+	crashed := slices.ContainsFunc(apps, func(w *topology.Workload) bool { return w.Crashed })
+	return !crashed && slices.ContainsFunc(apps, (*topology.Workload).Up) && !slices.ContainsFunc(failing, after.answersItself)
+}
+
+// Worse says which sites or checks, anywhere on the host, worked before and no longer do. It is empty if there are none.
+func (c Change) Worse(before, after View) (fault string, starting bool) {
+	worse := lost(before, after, before.allFronts())
+	if worse == nil {
+		return "", false
+	}
+	return listed(worse, " no longer works", " no longer work"), c.mayBeStarting(after, worse)
+}
+
+// fate is what became of the findings that a change was for.
+func fate(why, now, earlier []gen.Root) gen.VerificationFinding {
+	fresh := slices.ContainsFunc(now, func(root gen.Root) bool { return !hasRoot(earlier, root) })
+	switch {
+	case why == nil && fresh:
+		return gen.VerificationFindingNew
+	case why == nil:
+		return gen.VerificationFindingNone
+	case slices.ContainsFunc(why, func(root gen.Root) bool { return hasRoot(now, root) }):
+		return gen.VerificationFindingRemains
+	case fresh:
+		return gen.VerificationFindingReplaced
+	}
+	return gen.VerificationFindingGone
+}
+
+// hasRoot goes by a finding's kind and its subject's name, which is all that a stored request has of it.
+func hasRoot(roots []gen.Root, wanted gen.Root) bool {
+	return slices.ContainsFunc(roots, func(r gen.Root) bool { return r.Kind == wanted.Kind && r.Subject.Name == wanted.Subject.Name })
+}
+
+// Recalled stands in for the look before a change of which only the notice is left.
+func (c Change) Recalled(why []gen.Concern) View {
+	return View{Map: topology.Build(topology.Scene{}), Findings: pick.Each(why, func(concern gen.Concern) gen.Root {
+		subject := pick.First(c.subjects(), func(s gen.Subject) bool { return s.Name == concern.Subject })
+		subject.Name = concern.Subject
+		return gen.Root{Finding: gen.Finding{Kind: gen.FindingKind(concern.Kind), Subject: subject, Summary: concern.Summary}}
+	})}
+}
+
+func without(all, some []string) []string {
+	return pick.Where(all, func(name string) bool { return !slices.Contains(some, name) })
+}
+
+func listed(fronts []front, one, many string) string {
+	const mostNamed = 5
+	all := pick.Each(subjectsOf(fronts), func(s gen.Subject) string {
+		if s.Type == gen.SubjectTypeCheck {
+			return "the check " + s.Name
+		}
+		return s.Name
+	})
+	if len(all) == 1 {
+		return all[0] + one
+	} else if others := len(all) - mostNamed; others > 0 {
+		all = append(all[:mostNamed], phrase.Count(others, "other", "others"))
+	}
+	return phrase.List(all) + many
+}

@@ -1,0 +1,162 @@
+package impact
+
+import (
+	"net"
+	"slices"
+
+	"guardian/gen"
+	"guardian/internal/classify"
+	"guardian/internal/pick"
+	"guardian/internal/topology"
+)
+
+// A front is something that can be asked from outside: one route of a site, or a configured check.
+type front struct {
+	gen.Subject
+	path string // of a site's route
+}
+
+// A state is what one look shows of a front.
+type state int
+
+const (
+	missing state = iota // the map does not have it
+	unprobed
+	answers
+	fails
+)
+
+func subjectsOf(fronts []front) []gen.Subject {
+	return pick.Distinct(pick.Each(fronts, func(f front) gen.Subject { return f.Subject }))
+}
+
+func names(fronts []front) []string {
+	return pick.Each(subjectsOf(fronts), func(s gen.Subject) string { return s.Name })
+}
+
+func checkFront(c gen.Check) front {
+	return front{Subject: gen.Subject{Type: gen.SubjectTypeCheck, Name: c.Name}}
+}
+
+// fronts lists those that fit. A site that only another proxy reaches is a part of that proxy's sites.
+func (v View) fronts(route func(*topology.Route) bool, check func(gen.Check) bool) (found []front) {
+	for _, site := range pick.Where(v.Map.Sites, func(s *topology.Site) bool { return !s.Inner() }) {
+		for _, r := range pick.Where(site.Routes, route) {
+			found = append(found, front{site.Subject, r.Path})
+		}
+	}
+	return pick.Distinct(append(found, pick.Each(pick.Where(v.Map.Checks.Results, check), checkFront)...))
+}
+
+func (v View) allFronts() []front {
+	return v.fronts(func(*topology.Route) bool { return true }, func(gen.Check) bool { return true })
+}
+
+// among tells whether a workload is one of the subjects. Docker takes its containers with it.
+func among(w *topology.Workload, subjects []gen.Subject) bool {
+	if w == nil {
+		return false
+	}
+	return slices.Contains(subjects, w.Subject) || (w.Container != nil && slices.Contains(subjects, topology.UnitSubject("docker.service")))
+}
+
+// behind lists the fronts that depend on the subjects: by the map, or because a finding about one has taken them down.
+func (v View) behind(subjects []gen.Subject) []front {
+	var affected []gen.Subject
+	for _, root := range pick.Where(v.Findings, func(r gen.Root) bool { return blames(r, subjects) }) {
+		affected = append(affected, pick.Each(chain(root), func(f gen.Finding) gen.Subject { return f.Subject })...)
+	}
+	passes := func(r *topology.Route) bool {
+		failing := slices.Contains(affected, r.Site.Subject) && v.state(front{r.Site.Subject, r.Path}) == fails
+		return failing || slices.Contains(subjects, r.Site.Subject) ||
+			slices.ContainsFunc(v.Map.Path(&topology.Visit{Route: r}), func(w *topology.Workload) bool { return among(w, subjects) })
+	}
+	sites := names(v.fronts(passes, func(gen.Check) bool { return false }))
+	return v.fronts(passes, func(c gen.Check) bool {
+		host, _, _ := net.SplitHostPort(c.Endpoint) // a check of a unit or container has none
+		return slices.Contains(affected, checkFront(c).Subject) || slices.Contains(sites, host) || among(v.checked(c), subjects)
+	})
+}
+
+// checked is the workload that a check asks, or nil.
+func (v View) checked(c gen.Check) *topology.Workload {
+	switch {
+	case c.Unit != nil:
+		return v.Map.Unit(c.Unit.Name)
+	case c.Container != nil:
+		return v.Map.Workload(topology.ContainerSubject(c.Container.Name))
+	case c.Endpoint != "":
+		return v.Map.CheckTarget(c).Owner
+	}
+	return nil
+}
+
+// routes are those of a front. A site may be written twice, as for HTTP and for HTTPS.
+func (v View) routes(f front) (routes []*topology.Route) {
+	for _, site := range v.Map.Sites {
+		if f.Type == gen.SubjectTypeSite && (site.Name == f.Name || slices.Contains(site.Config.Names, f.Name)) {
+			routes = append(routes, pick.Where(site.Routes, func(r *topology.Route) bool { return r.Path == f.path })...)
+		}
+	}
+	return routes
+}
+
+// state goes by Guardian's own probes, since what a log says of visitors may be from before the change.
+func (v View) state(f front) (worst state) {
+	for _, c := range pick.Where(v.Map.Checks.Results, func(c gen.Check) bool { return checkFront(c) == f }) {
+		switch status, _ := classify.JudgeCheck(c, v.Map.Thresholds); status {
+		case gen.StatusHealthy:
+			return answers
+		case gen.StatusDegraded:
+			return fails
+		default:
+			return unprobed
+		}
+	}
+	for _, r := range v.routes(f) {
+		tried := pick.Where(r.Visits, (*topology.Visit).Tried)
+		closed := tried == nil && v.Map.Ports.Gap == nil && len(r.Site.Entrances) > 0 && !r.Site.Listening()
+		switch {
+		case closed, v.refusedByBrowsers(r.Site), slices.ContainsFunc(tried, func(visit *topology.Visit) bool { return visit.Fails }):
+			worst = fails
+		case tried != nil:
+			worst = max(worst, answers)
+		default:
+			worst = max(worst, unprobed)
+		}
+	}
+	return worst
+}
+
+// refusedByBrowsers tells a site that is down for its certificate, though it answers a probe.
+func (v View) refusedByBrowsers(site *topology.Site) bool {
+	return slices.ContainsFunc(v.Findings, func(r gen.Root) bool {
+		return r.Subject.Type == gen.SubjectTypeCertificate && r.Severity == gen.FindingSeverityCritical && involves(r, []gen.Subject{site.Subject})
+	})
+}
+
+// answersItself tells a front whose app is up and gives an error of its own, so that no waiting will help.
+func (v View) answersItself(f front) bool {
+	const serverError = 500
+	return slices.ContainsFunc(v.routes(f), func(r *topology.Route) bool {
+		return slices.ContainsFunc(r.Visits, func(visit *topology.Visit) bool { return visit.Fails && visit.Probe.Status == serverError })
+	})
+}
+
+// lost keeps the fronts that answered before, and now fail or are gone. A site that has gone while another has come was renamed.
+func lost(before, after View, fronts []front) []front {
+	sitesBefore, sitesAfter := subjectsOf(before.allFronts()), subjectsOf(after.allFronts())
+	renamed := slices.ContainsFunc(sitesAfter, func(s gen.Subject) bool { return !slices.Contains(sitesBefore, s) })
+	return pick.Where(fronts, func(f front) bool {
+		now := after.state(f)
+		gone := now == missing && !slices.Contains(sitesAfter, f.Subject) && !renamed && !blinded(before, after)
+		return before.state(f) == answers && (now == fails || gone)
+	})
+}
+
+// blinded tells whether the later look lacks a source that the earlier one had.
+func blinded(before, after View) bool {
+	was, now := before.Map, after.Map
+	return (was.Services.Gap == nil && now.Services.Gap != nil) || (was.Containers.Gap == nil && now.Containers.Gap != nil) ||
+		(was.Ports.Gap == nil && now.Ports.Gap != nil)
+}
