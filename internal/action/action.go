@@ -18,6 +18,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/process"
+	"guardian/internal/evidence/recorded"
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/hint"
 	"guardian/internal/redact"
@@ -30,6 +31,7 @@ type Actor struct {
 	Processes *process.Source
 	Files     *evidence.Files
 	Collector *collect.Collector
+	Recorded  *recorded.Source
 	Policy    config.Policy    // the requester's
 	Own       []string         // Guardian's own files
 	Deadline  time.Duration    // for all the steps' jobs together

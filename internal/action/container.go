@@ -8,12 +8,20 @@ import (
 )
 
 // restartContainer goes by the id, so that it is the container that was judged even if the name has been given to another.
-func (a Actor) restartContainer(ctx context.Context, id string) (check, error) {
+func (a Actor) restartContainer(ctx context.Context, id string) (Verify, error) {
 	if err := a.Runtime.Restart(ctx, id); err != nil {
 		return nil, commandError(err, !errors.Is(err, docker.ErrNoAnswer))
 	}
+	return a.staysUp(id), nil
+}
+
+// staysUp watches a container for the time to settle.
+func (a Actor) staysUp(id string) Verify { return a.hold(a.isUp(id)) }
+
+// isUp is one look at a container, which also fails if it has been started again since the look before.
+func (a Actor) isUp(id string) Verify {
 	var started *string
-	return a.hold(func(ctx context.Context) (string, error) {
+	return func(ctx context.Context) (string, error) {
 		c, err := a.Runtime.Container(ctx, id)
 		switch {
 		case err != nil:
@@ -31,5 +39,5 @@ func (a Actor) restartContainer(ctx context.Context, id string) (check, error) {
 			return c.State + " (health: " + c.Health + ")", nil
 		}
 		return c.State, nil
-	}), nil
+	}
 }

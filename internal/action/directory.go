@@ -9,7 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prometheus/procfs"
+
+	"guardian/gen"
 	"guardian/internal/evidence"
+	"guardian/internal/evidence/disk"
 	"guardian/internal/phrase"
 	"guardian/internal/target"
 )
@@ -54,6 +58,17 @@ func (a Actor) forbidden(dir string) bool {
 		(!volume && slices.ContainsFunc(systemTrees, func(tree string) bool { return within(dir, tree) })) ||
 		slices.ContainsFunc(systemDirs, func(pattern string) bool { matched, _ := path.Match(pattern, dir); return matched }) ||
 		slices.ContainsFunc(a.Own, func(own string) bool { return own != "" && within(own, dir) })
+}
+
+// namesThrough gives every path that leads to a name on one mount, through any mount of the same file system.
+func namesThrough(mounts []*procfs.MountInfo, on *procfs.MountInfo, name string) (paths []string) {
+	inside := path.Join(disk.Unescape(on.Root), strings.TrimPrefix(name, disk.Unescape(on.MountPoint)))
+	for _, m := range mounts {
+		if root := disk.Unescape(m.Root); m.MajorMinorVer == on.MajorMinorVer && within(inside, root) {
+			paths = append(paths, path.Join(disk.Unescape(m.MountPoint), strings.TrimPrefix(inside, root)))
+		}
+	}
+	return paths
 }
 
 // A sweep goes through a directory, and counts what it meets or deletes.
@@ -125,20 +140,49 @@ func (a Actor) Survey(ctx context.Context, dir string) (string, error) {
 	return fmt.Sprintf("%d entries, %s", s.entries, phrase.Bytes(s.bytes)), err
 }
 
-func (a Actor) empty(ctx context.Context, dir string) (check, error) {
-	s, err := a.sweep(ctx, dir, true)
-	if ctx.Err() != nil {
-		return nil, errors.Join(errUnknown, errors.New("it ran out of time, and may be partly emptied"))
+// emptyDirectory is the operation of a fix that names a directory.
+type emptyDirectory struct{ Path string }
+
+// An emptied is a sweep's own account. What a running program has put there since is no failure, so that decides.
+type emptied struct {
+	Entries, Bytes int64
+	Mounts, Stuck  int
+	Error          string
+}
+
+func (emptyDirectory) Name() string { return "empty" }
+
+func (e emptyDirectory) Permit(ctx context.Context, a Actor, g Grant) error {
+	if !hasFix(g.Policy, func(fix gen.Fix) bool { return fix.Directory != nil && *fix.Directory == e.Path }) {
+		return errors.New("no fix names that directory")
+	} else if a.runtimeKeeps(ctx, e.Path) {
+		return errSystemPath
 	}
-	// What a running program has put there since is no failure, so the sweep's own account decides.
+	return nil
+}
+
+func (e emptyDirectory) Do(ctx context.Context, a Actor) (emptied, error) {
+	s, err := a.sweep(ctx, e.Path, true)
+	if ctx.Err() != nil {
+		return emptied{}, errors.Join(errUnknown, errors.New("it ran out of time, and may be partly emptied"))
+	}
+	done := emptied{Entries: s.entries, Bytes: s.bytes, Mounts: s.mounts, Stuck: s.stuck}
+	if s.err != nil {
+		done.Error = s.err.Error()
+	}
+	return done, err
+}
+
+func (a Actor) empty(ctx context.Context, dir string) (Verify, error) {
+	done, err := Perform(ctx, a, emptyDirectory{dir})
 	return func(ctx context.Context) (string, error) {
 		after, err := a.sweep(ctx, dir, false)
-		state := fmt.Sprintf("%d entries of %s were deleted, and it holds %s now", s.entries, phrase.Bytes(s.bytes), phrase.Bytes(after.bytes))
-		if s.mounts > 0 {
-			state += fmt.Sprintf("; mounts left alone: %d", s.mounts)
+		state := fmt.Sprintf("%d entries of %s were deleted, and it holds %s now", done.Entries, phrase.Bytes(done.Bytes), phrase.Bytes(after.bytes))
+		if done.Mounts > 0 {
+			state += fmt.Sprintf("; mounts left alone: %d", done.Mounts)
 		}
-		if s.stuck > 0 {
-			err = fmt.Errorf("%d entries could not be deleted: %w", s.stuck, s.err)
+		if done.Stuck > 0 {
+			err = fmt.Errorf("%d entries could not be deleted: %s", done.Stuck, done.Error)
 		}
 		return state, err
 	}, err

@@ -6,15 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
-
-	"guardian/internal/evidence/disk"
 )
 
 // Everything here goes from one open directory to the next by name, so a link that is swapped in leads nowhere.
@@ -59,20 +56,14 @@ func mountOf(file *os.File) (string, error) {
 }
 
 // pathsTo gives every path at which a directory can be reached, through any mount of its file system.
-func pathsTo(dir *os.File, name string) (paths []string, _ error) {
+func pathsTo(dir *os.File, name string) ([]string, error) {
 	id, err := mountOf(dir)
 	mounts, mountsErr := procfs.GetMounts()
 	i := slices.IndexFunc(mounts, func(m *procfs.MountInfo) bool { return strconv.Itoa(m.MountID) == id })
 	if err != nil || i < 0 {
 		return nil, errors.Join(err, mountsErr, errors.New("its mount cannot be told"))
 	}
-	inside := path.Join(disk.Unescape(mounts[i].Root), strings.TrimPrefix(name, disk.Unescape(mounts[i].MountPoint)))
-	for _, m := range mounts {
-		if root := disk.Unescape(m.Root); m.MajorMinorVer == mounts[i].MajorMinorVer && within(inside, root) {
-			paths = append(paths, path.Join(disk.Unescape(m.MountPoint), strings.TrimPrefix(inside, root)))
-		}
-	}
-	return paths, nil
+	return namesThrough(mounts, mounts[i], name), nil
 }
 
 func (s *sweep) through(ctx context.Context, dir *os.File, depth int) error {

@@ -23,6 +23,8 @@ func (a Actor) ExecuteEnvironmentFix(ctx context.Context, _ gen.ExecuteEnvironme
 		return a.resolveEmptying(ctx, t, *fix.Directory)
 	case fix.Journal != nil:
 		return a.resolveVacuum(t, *fix.Journal), nil
+	case len(fix.Command) > 0:
+		return a.resolveCommand(t, fix), nil
 	}
 	return Change{}, errors.New("the fix has no target")
 }
@@ -34,11 +36,22 @@ func (a Actor) resolveEmptying(ctx context.Context, t *Task, dir string) (Change
 		return Change{}, err
 	}
 	t.Detail = &holds
-	return Change{Apply: func(ctx context.Context) (Verify, error) { return a.empty(ctx, dir) }}, nil
+	return Change{
+		Check: func(ctx context.Context) error { return a.checkMayChange(ctx, dir) },
+		Apply: func(ctx context.Context) (Verify, error) { return a.empty(ctx, dir) },
+	}, nil
 }
 
 func (a Actor) resolveVacuum(t *Task, size string) Change {
 	t.Describe(gen.TargetTypeJournal, "the journal", gen.VerbVacuum)
 	t.ID, t.Detail = &size, new("down to "+size)
-	return Change{Apply: func(ctx context.Context) (Verify, error) { return a.vacuum(ctx, size) }}
+	return Change{
+		Check: func(ctx context.Context) error {
+			if !a.ActsAsRoot(ctx) {
+				return notPermitted()
+			}
+			return nil
+		},
+		Apply: func(ctx context.Context) (Verify, error) { return a.vacuum(ctx, size) },
+	}
 }

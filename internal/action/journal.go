@@ -8,24 +8,44 @@ import (
 	"strconv"
 	"strings"
 
+	"guardian/gen"
 	"guardian/internal/phrase"
 	"guardian/internal/target"
 )
 
-// vacuum deletes only archived files, so it has journald archive those in use first. On a full disk that may fail, and the
+// vacuumJournal is the operation of a fix that names a size for the journal.
+type vacuumJournal struct{ Size string }
+
+func (vacuumJournal) Name() string { return "vacuum" }
+
+func (v vacuumJournal) Permit(_ context.Context, _ Actor, g Grant) error {
+	if !hasFix(g.Policy, func(fix gen.Fix) bool { return fix.Journal != nil && *fix.Journal == v.Size }) {
+		return errors.New("no fix cuts the journal to that size")
+	}
+	return nil
+}
+
+// Do deletes only archived files, so it has journald archive those in use first. On a full disk that may fail, and the
 // files that were archived before can go all the same.
-func (a Actor) vacuum(ctx context.Context, size string) (check, error) {
-	before, _, _ := a.journalBytes(ctx)
+func (v vacuumJournal) Do(ctx context.Context, a Actor) (ran bool, _ error) {
 	journalctl := func(flag string) (string, error) {
 		exit, err := a.Files.Target.Run(ctx, []string{"journalctl", flag}, target.Discard)
 		return exit.Stderr, err
 	}
 	_, _ = journalctl("--rotate")
-	complaint, err := journalctl("--vacuum-size=" + size)
+	complaint, err := journalctl("--vacuum-size=" + v.Size)
 	if err != nil {
-		return nil, unknown(err)
+		return false, unknown(err)
 	} else if strings.Contains(complaint, "Permission denied") || strings.Contains(complaint, "insufficient permissions") {
-		return nil, notPermitted()
+		return false, notPermitted()
+	}
+	return true, nil
+}
+
+func (a Actor) vacuum(ctx context.Context, size string) (Verify, error) {
+	before, _, _ := a.journalBytes(ctx)
+	if _, err := Perform(ctx, a, vacuumJournal{size}); err != nil {
+		return nil, err
 	}
 	limit, _ := strconv.ParseInt(size[:len(size)-1], 10, 64) // the config has checked it
 	limit <<= 10 * (1 + strings.Index("KMG", size[len(size)-1:]))

@@ -123,6 +123,7 @@ func (p *Plan) Run(ctx context.Context) []gen.Outcome {
 		case outcomes[i].Success:
 			outcomes[i].Action = new(done(t.Step))
 		}
+		outcomes[i].Output = t.Output
 	}
 	return outcomes
 }

@@ -26,6 +26,7 @@ type Grant struct {
 	Policy             config.Policy
 	MayChangeUnit      func(name string) bool // start, restart or reload it
 	MayChangeContainer func(name string) bool
+	MayRollBack        func(unit string) bool
 }
 
 // ErrOutsidePolicy is the root helper's refusal. Nothing was changed.

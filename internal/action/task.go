@@ -24,6 +24,7 @@ type Task struct {
 	Target  string    // as it was typed, and not yet checked
 	AskedAt time.Time // when the request was first made, by this machine's clock. It is the same at the approval.
 	Earlier *gen.Step // at an approval, the step that the person saw
+	Output  *string   // what a command printed, for the outcome
 
 	plan *Plan
 }

@@ -143,7 +143,7 @@ func (a *app) answer(wanted gen.ActionStatus, give func(desk) (gen.ActionReport,
 	p := a.pen()
 	for _, r := range action.Results {
 		fmt.Fprintln(p, strings.TrimSpace(fmt.Sprintf("%s: %s %s", r.Status, r.Target, *cmp.Or(r.Action, new("")))))
-		for _, note := range []*string{r.State, r.Error, r.Warning} {
+		for _, note := range []*string{r.State, r.Error, r.Output, r.Warning} {
 			if note != nil {
 				fmt.Fprintln(p, indented(*note))
 			}

@@ -83,7 +83,10 @@ func describeJobs(denied []gate.DeniedJobs) string {
 func fixObstacle(ctx context.Context, sources toolset.Sources, fix gen.Fix) string {
 	ctx, cancel := sourceContext(ctx, sources)
 	defer cancel()
-	if fix.Journal != nil && sources.UID(ctx) != 0 {
+	if sources.Gated().ActsAsRoot(ctx) {
+		return ""
+	}
+	if fix.Journal != nil {
 		return "only root may delete the journal's files"
 	}
 	if fix.Directory == nil {

@@ -133,8 +133,8 @@ func checkPolicy(doc *document.Document, top jsontext.Pointer, stored gen.Config
 		}
 	}
 	for i, fix := range stored.Fixes {
-		if !exactlyOne(fix.Unit, fix.Container, fix.Directory, fix.Journal) {
-			return doc.Errorf(at("/fixes", i), "needs exactly one of unit, container, directory and journal")
+		if fault := fixFault(fix); fault != "" {
+			return doc.Errorf(at("/fixes", i), "%s", fault)
 		}
 		if slices.ContainsFunc(stored.Fixes[:i], func(other gen.Fix) bool { return other.Name == fix.Name }) {
 			return doc.Errorf(at("/fixes", i), "has the name of an earlier fix")

@@ -13,6 +13,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/process"
+	"guardian/internal/evidence/recorded"
 	"guardian/internal/evidence/systemd"
 )
 
@@ -23,6 +24,7 @@ type Machine struct {
 	Processes *process.Source
 	Files     *evidence.Files
 	Collector *collect.Collector
+	Recorded  *recorded.Source
 	Own       []string // Guardian's own files, which no fix may delete
 	// Deadline is how long the jobs of one action may take.
 	Deadline func() time.Duration
@@ -78,7 +80,7 @@ func (m Machine) actor(p config.Policy) action.Actor {
 	return action.Actor{
 		Systemd: m.Systemd, Runtime: m.Runtime, Processes: m.Processes, Files: m.Files, Collector: m.Collector,
 		Policy: p, Own: m.Own, Deadline: m.Deadline(), Settle: p.Settle, Now: m.Now,
-		Follow: m.follow, Look: m.Look, Past: m.Past,
+		Follow: m.follow, Look: m.Look, Past: m.Past, Recorded: m.Recorded,
 	}
 }
 

@@ -26,7 +26,7 @@ func (m Machine) PolkitRule(ctx context.Context, p config.Policy, user string) (
 	hasHelper, needsHelper := actor.HasHelper(ctx), action.NeedsRoot(p)
 	var lines []string
 	for _, unit := range installed {
-		if verbs := allowedVerbs(p, unit, g); verbs != nil {
+		if verbs := withRollback(ctx, actor, unit, g, allowedVerbs(p, unit, g)); verbs != nil {
 			lines = append(lines, fmt.Sprintf("    %s: %s", quoted(unit), quoted(verbs)))
 			needsHelper = needsHelper || hasHelper && bringsUp(verbs) && actor.HasConfigTest(ctx, unit)
 		}
@@ -109,9 +109,10 @@ func BeyondPolkit(p config.Policy) (needs []string) {
 	add(CouldAllow(p, gen.DockerRestartName), "docker_restart needs the docker group, which is as good as root")
 	for _, fix := range Fixes(p) {
 		add(fix.Container != nil, fix.Name+" needs the docker group, which is as good as root")
-		add(fix.Journal != nil, fix.Name+" needs root")
+		add(fix.Journal != nil, fix.Name+" needs root, or the root helper")
+		add(fix.Command != nil, fix.Name+" needs to run as its user: that user, root, or the root helper")
 		if fix.Directory != nil {
-			needs = append(needs, fix.Name+" needs to write in "+*fix.Directory+" and below it")
+			needs = append(needs, fix.Name+" needs to write in "+*fix.Directory+" and below it, or the root helper")
 		}
 	}
 	return needs

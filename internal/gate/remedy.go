@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/internal/triage"
 )
 
 // Places answers what must be known of a host to match a named fix with a finding.
@@ -17,16 +18,13 @@ type Places interface {
 // Remedy gives the call that could fix a finding and that the gate would not refuse, or nil. A named fix goes before the
 // plain tool, and one that needs no approval before one that does.
 func (g *Gate) Remedy(ctx context.Context, places Places, f gen.Root) (best *gen.RootFix) {
-	if f.Fix == nil {
-		return nil
-	}
 	var calls []gen.NextStep
 	for _, fix := range Fixes(g.Policy) {
 		if helps(ctx, places, fix, f) {
 			calls = append(calls, gen.NextStep{Tool: new(gen.ExecuteEnvironmentFixName), Arguments: &gen.NextStepArguments{Action: &fix.Name}})
 		}
 	}
-	if f.Fix.Arguments != nil && CouldAllow(g.Policy, *f.Fix.Tool) {
+	if f.Fix != nil && f.Fix.Arguments != nil && CouldAllow(g.Policy, *f.Fix.Tool) {
 		calls = append(calls, f.Fix.NextStep)
 	}
 	for _, call := range calls {
@@ -40,8 +38,13 @@ func (g *Gate) Remedy(ctx context.Context, places Places, f gen.Root) (best *gen
 	return best
 }
 
-// helps tells whether a named fix acts on what a finding's remedy would.
+// helps tells whether a named fix is said to mend a finding, or acts on what the finding's remedy would.
 func helps(ctx context.Context, places Places, fix gen.Fix, f gen.Root) bool {
+	if slices.ContainsFunc(fix.Mends, func(filter gen.FindingFilter) bool { return triage.Matches(filter, f.Kind, f.Subject) }) {
+		return true
+	} else if f.Fix == nil {
+		return false
+	}
 	switch wanted := f.Fix.Arguments; {
 	case wanted != nil && fix.Unit != nil:
 		return slices.Contains(wanted.Units, places.UnitName(ctx, *fix.Unit))

@@ -19,6 +19,10 @@ func (m Machine) ServeRoot(ctx context.Context, instance string, p config.Policy
 			g := m.graph(ctx)
 			return bringsUp(allowedVerbs(p, unit, g)) && g.err == nil
 		},
+		MayRollBack: func(unit string) bool {
+			g := m.graph(ctx)
+			return mayRollBack(p, unit, g) && g.err == nil
+		},
 		MayChangeContainer: func(name string) bool { return mayChangeContainer(p, name) },
 	}, log)
 }

@@ -20,6 +20,7 @@ type File struct {
 	Modified      time.Time
 	IsDir         bool
 	Device, Inode uint64
+	Regular       bool // it is no directory, link, socket, pipe or device
 	Linked        bool // it has other names
 	Permissions   fs.FileMode
 	UID, GID      int64

@@ -41,7 +41,7 @@ func describe(path string, info fs.FileInfo) File {
 	stat := info.Sys().(*syscall.Stat_t)
 	return File{
 		Path: path, Size: info.Size(), OnDisk: stat.Blocks * blockSize, Modified: info.ModTime(), IsDir: info.IsDir(),
-		Device: stat.Dev, Inode: stat.Ino, Linked: stat.Nlink > 1,
+		Device: stat.Dev, Inode: stat.Ino, Linked: stat.Nlink > 1, Regular: info.Mode().IsRegular(),
 		Permissions: info.Mode().Perm(), UID: int64(stat.Uid), GID: int64(stat.Gid),
 	}
 }

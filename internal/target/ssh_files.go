@@ -78,7 +78,7 @@ func (s *SSH) Stat(ctx context.Context, path string) (File, error) {
 }
 
 func parseFacts(path, text string) (File, error) {
-	const blockSize, typeBits, directory = 512, 0xf000, 0x4000
+	const blockSize, typeBits, directory, regular = 512, 0xf000, 0x4000, 0x8000
 	var (
 		f                    = File{Path: path}
 		mode, names, seconds int64
@@ -88,7 +88,7 @@ func parseFacts(path, text string) (File, error) {
 		&f.Size, &f.OnDisk, &mode, &f.Device, &f.Inode, &names, &f.UID, &f.GID, &seconds, &day, &hour); err != nil {
 		return File{}, errGarbled
 	}
-	f.Permissions = fs.FileMode(mode).Perm()
+	f.Permissions, f.Regular = fs.FileMode(mode).Perm(), mode&typeBits == regular
 	_, fraction, _ := strings.Cut(hour, ".")
 	nanoseconds, _ := strconv.ParseInt(fraction, 10, 64)
 	f.OnDisk, f.Modified, f.IsDir, f.Linked = f.OnDisk*blockSize, time.Unix(seconds, nanoseconds), mode&typeBits == directory, names > 1

@@ -41,6 +41,7 @@ func (s Sources) Gated() gate.Machine {
 		Now:      s.Now,
 		Look:     s.machine().sight,
 		Past:     s.Gate.Past,
+		Recorded: s.Live.Recorded,
 	}
 }
 

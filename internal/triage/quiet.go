@@ -39,12 +39,17 @@ func applyQuiet(quiet gen.Quiet, now time.Time, all []*finding) (shown []*findin
 }
 
 func (f *finding) matches(filter gen.FindingFilter) bool {
-	if filter.Kind != nil && *filter.Kind != f.shownKind() {
+	return Matches(filter, f.shownKind(), f.Subject)
+}
+
+// Matches tells whether a filter of the config picks a finding of a kind on a subject.
+func Matches(filter gen.FindingFilter, kind gen.FindingKind, of gen.Subject) bool {
+	if filter.Kind != nil && *filter.Kind != kind {
 		return false
 	}
 	anyText := strings.NewReplacer("/", "\x00").Replace // so that * crosses directories
-	return filter.Subject == nil || *filter.Subject == f.Subject.Name || unitname.Match(anyText(*filter.Subject), anyText(f.Subject.Name)) ||
-		(f.Subject.Type == gen.SubjectTypeUnit && unitname.Match(unitname.Full(*filter.Subject), f.Subject.Name))
+	return filter.Subject == nil || *filter.Subject == of.Name || unitname.Match(anyText(*filter.Subject), anyText(of.Name)) ||
+		(of.Type == gen.SubjectTypeUnit && unitname.Match(unitname.Full(*filter.Subject), of.Name))
 }
 
 func (f *finding) shownKind() gen.FindingKind {

@@ -9,7 +9,10 @@ deadline: action
 action:
   targets: action
   echo: fix
-  does: {unit: [restart], container: [restart], directory: [empty], journal: [vacuum]}
+  does: {unit: [restart], container: [restart], directory: [empty], journal: [vacuum], command: [run]}
+  adds:
+    types: {command: A command that the operator has written.}
+    verbs: {run: run}
   decisions:
     - it: refuses a fix that is not configured, even under a bypass
       config: {bypass_permissions: true}
@@ -28,6 +31,12 @@ action:
       step: {name: app.service}
       decision: ask
       rule: permissions.restart
+    - it: asks about a command if its fix says so
+      config: {fixes: [{name: renew, command: [/usr/bin/certbot, renew], user: root, description: Renews., decision: ask}]}
+      input: {action: renew}
+      step: {type: command, verbs: [run]}
+      decision: ask
+      rule: fixes.renew
 input:
   action: {type: string, max: 255, doc: "Its name, such as restart_redis, restart_postgres or clear_cache."}
   dry_run: {type: boolean, default: false, doc: "Only show the decision, and what would be touched."}

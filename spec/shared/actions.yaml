@@ -75,6 +75,7 @@ types:
       action: {type: string, optional: true, doc: "What was done, such as started or enabled+started."}
       error: {type: string, optional: true, doc: Why it was not.}
       state: {type: string, optional: true, doc: "What the evidence shows afterwards, or in a dry run now."}
+      output: {type: string, optional: true, multiline: true, doc: "The last 20 lines that a fix's command printed, redacted."}
       verified: {type: Verification, optional: true}
       diagnosis: {type: list of Finding, optional: true, doc: "Triage's findings about a failure, root cause first."}
       unfinished: {type: UnfinishedJob, optional: true, doc: "Set until the job's end is known, which action_status then gives."}

@@ -56,11 +56,21 @@ types:
       settle: {type: Duration, default: 3s, doc: How long a service or container must stay up for its start to count.}
   Fix:
     type: object
-    doc: A named action. Give exactly one of unit, container, directory and journal.
+    doc: A named action. Give exactly one of unit, container, directory, journal and command.
     fields:
       name: {type: string, pattern: '^[a-z][a-z0-9_-]{0,63}$', means: a name such as restart_redis, doc: What the assistant calls it by.}
       unit: {type: UnitName, optional: true, doc: "Restart this unit, or start it."}
       container: {type: ContainerName, optional: true, doc: "Restart this container, or start it."}
       directory: {type: Path, min: 1, optional: true, doc: Delete what is in this directory.}
       journal: {type: Size, optional: true, doc: Delete the journal's oldest files down to this size.}
+      command:
+        type: list of string
+        max: 4096
+        maxItems: 100
+        optional: true
+        doc: "Run this program, by its full path, with these arguments. No shell reads them. It needs user and description."
+      user: {type: string, pattern: '^[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,31}$', means: a user's name, optional: true, doc: Whom the command runs as.}
+      timeout: {type: Duration, optional: true, doc: "When the command is ended: 2m if left out, and at most 30m."}
+      description: {type: Label, optional: true, doc: "What the command does, for the person who approves it."}
+      mends: {type: list of FindingFilter, maxItems: 50, optional: true, doc: The findings that triage offers this fix for. Each needs a kind.}
       decision: {type: Decision, default: allow}

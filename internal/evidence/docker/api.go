@@ -131,16 +131,3 @@ func (c *client) logs(ctx context.Context, of Surveyed, lines int, since time.Ti
 	}
 	return err
 }
-
-// restart always names the time to stop, since Podman takes none for 0 and kills at once.
-func (c *client) restart(ctx context.Context, of *inspected) error {
-	seconds := 10 // the default of both runtimes
-	if of.Config.StopTimeout != nil {
-		seconds = *of.Config.StopTimeout
-	}
-	_, err := c.do(ctx, http.MethodPost, fmt.Sprintf("/containers/%s/restart?t=%d", url.PathEscape(of.ID), seconds), nil)
-	if lost := new(url.Error); errors.As(err, &lost) {
-		return errors.Join(ErrNoAnswer, err)
-	}
-	return err
-}

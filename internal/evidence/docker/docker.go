@@ -44,6 +44,8 @@ type runtime interface {
 	logs(ctx context.Context, of Surveyed, lines int, since time.Time, read func(io.Reader) error) error
 	endedFor(ctx context.Context, of gen.Container, now time.Time) ending
 	restart(ctx context.Context, of *inspected) error
+	// start unpauses a container that is paused, and leaves one that runs alone.
+	start(ctx context.Context, of *inspected) error
 	// command is how a person calls it.
 	command() string
 	close()
@@ -178,9 +180,18 @@ var ErrNoAnswer = errors.New("the runtime did not answer")
 // Restart stops a container with its own time to stop, and starts it. Only package action may call it, which the linter holds.
 // It goes past the breaker, since a command that fails says nothing of the runtime.
 func (s *Source) Restart(ctx context.Context, id string) error {
+	return s.change(ctx, id, func(r runtime, seen *inspected) error { return r.restart(ctx, seen) })
+}
+
+// Start starts or unpauses a container, on the same terms as Restart.
+func (s *Source) Start(ctx context.Context, id string) error {
+	return s.change(ctx, id, func(r runtime, seen *inspected) error { return r.start(ctx, seen) })
+}
+
+func (s *Source) change(ctx context.Context, id string, do func(runtime, *inspected) error) error {
 	outcome := ErrNoContainer
 	err := s.withContainer(ctx, id, func(r runtime, seen *inspected) error {
-		outcome = r.restart(ctx, seen)
+		outcome = do(r, seen)
 		return nil
 	})
 	return cmp.Or(err, outcome)

@@ -73,3 +73,7 @@ func (p podman) logs(ctx context.Context, of Surveyed, lines int, since time.Tim
 func (p podman) restart(ctx context.Context, of *inspected) error {
 	return p.run(ctx, func(io.Reader) error { return nil }, "podman", "restart", "--", of.ID)
 }
+
+func (p podman) start(ctx context.Context, of *inspected) error {
+	return p.run(ctx, func(io.Reader) error { return nil }, "podman", of.startVerb(), "--", of.ID)
+}

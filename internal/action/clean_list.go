@@ -1,0 +1,251 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"guardian/internal/evidence"
+	"guardian/internal/evidence/disk"
+	"guardian/internal/lazy"
+	"guardian/internal/phrase"
+	"guardian/internal/pick"
+	"guardian/internal/redact"
+	"guardian/internal/target"
+)
+
+// The list only reads, by path. What acts on it opens each directory without following a link, and looks at each file again.
+
+// mostListed bounds the memory and the time of one cleaning.
+const mostListed = 100_000
+
+var (
+	// containerLog is the one thing in a runtime's own data that may be truncated.
+	containerLog = lazy.Regexp(`containers/[0-9a-f]{64}/([0-9a-f]{64}-json\.log(\.\d+)?|userdata/ctr\.log)$`)
+	// logName keeps a truncation away from a database, or any other file that a program holds open for its contents.
+	logName = lazy.Regexp(`(?i)/logs?/|[/._-](log|out|err)([._-][^/]*)?$`)
+
+	errLinkInPath = errors.New("its path has a symbolic link in it")
+)
+
+// A fileList is what a cleaning would take, sorted by directory and name.
+type fileList struct {
+	files      []target.File
+	open       int  // old enough, and left out because a process has them open
+	capped     bool // there are more than mostListed
+	incomplete bool // a directory could not be read
+}
+
+// digest binds an approval to the list. A log that is to be truncated may grow meanwhile.
+func (l fileList) digest(truncate bool) string {
+	hash := sha256.New()
+	for _, file := range l.files {
+		fmt.Fprintf(hash, "%q %d %d\n", file.Path, file.Device, file.Inode)
+		if !truncate {
+			fmt.Fprintln(hash, file.Size, file.Modified.UnixNano())
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+func (l fileList) inWords(c cleanFiles) string {
+	if c.Truncate {
+		return "it holds " + phrase.Bytes(l.files[0].OnDisk) + ", and all of that is lost"
+	}
+	bytes := int64(0)
+	for _, file := range l.files {
+		bytes += freedBy(file)
+	}
+	words := phrase.Count(len(l.files), "file", "files") + ", " + phrase.Bytes(bytes) + ", last written before " + evidence.Timestamp(c.Before)
+	if l.open > 0 {
+		words += fmt.Sprintf("; left out because they are open: %d", l.open)
+	}
+	if l.capped {
+		words += "; there are more, which take another call"
+	}
+	if l.incomplete {
+		words += "; some directories could not be read"
+	}
+	return words
+}
+
+// largest shows the largest files, one to a line, by their paths below a directory.
+func (l fileList) largest(dir string) string {
+	const mostShown = 10
+	bySize := slices.SortedStableFunc(slices.Values(l.files), func(a, b target.File) int { return cmp.Compare(b.OnDisk, a.OnDisk) })
+	lines := pick.Each(pick.AtMost(bySize, mostShown), func(file target.File) string {
+		return phrase.Bytes(file.OnDisk) + "  " + redact.Line(strings.TrimPrefix(file.Path, dir+"/"))
+	})
+	if others := len(bySize) - mostShown; others > 0 {
+		lines = append(lines, fmt.Sprint("and ", others, " more"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// listToClean gives at least one file, or why there is none.
+func (a Actor) listToClean(ctx context.Context, c cleanFiles) (fileList, error) {
+	ctx, name := target.Afresh(ctx), c.Path
+	list, err := target.Apart(ctx, &sweeps, name, func() (fileList, error) {
+		mounts, err := a.checkPlace(ctx, name, c.Truncate)
+		if err != nil {
+			return fileList{}, err
+		}
+		top, err := a.Files.Target.Stat(ctx, name)
+		switch {
+		case err != nil:
+			return fileList{}, err
+		case c.Truncate:
+			return fileList{files: []target.File{top}}, checkLog(top)
+		case !top.IsDir && !top.Regular:
+			return fileList{}, errors.New("it is neither a directory nor a regular file")
+		}
+		return a.listOld(ctx, top, mounts, c.Before)
+	})
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = errors.New("there is no such file or directory")
+	case errors.Is(err, fs.ErrPermission):
+		err = notPermitted()
+	case errors.Is(err, context.DeadlineExceeded):
+		err = errors.New("its files could not be listed in time. Name a directory further down")
+	}
+	return list, err
+}
+
+func checkLog(file target.File) error {
+	switch {
+	case !file.Regular:
+		return errors.New("only one regular file can be truncated")
+	case file.Linked:
+		return errors.New("it has another name, a hard link, under which it would be emptied too")
+	case !logName().MatchString(file.Path):
+		return errors.New("only a log is truncated: a file in a directory log or logs, or one named like app.log, app.out or app.err")
+	}
+	return nil
+}
+
+// checkPlace refuses an absolute path with a link in it, and a system path by any of its names. It gives the host's mount points.
+func (a Actor) checkPlace(ctx context.Context, name string, truncate bool) (mountPoints map[string]bool, _ error) {
+	refused := func(name string) bool { return a.forbidden(name) || a.belongsToStore(name) }
+	if truncate && containerLog().MatchString(name) {
+		refused = func(name string) bool { return !containerLog().MatchString(name) }
+	} else if refused(name) || a.runtimeKeeps(ctx, name) {
+		return nil, errSystemPath
+	}
+	var steps []string
+	for step := name; step != "/"; step = path.Dir(step) {
+		steps = append(steps, step)
+	}
+	if links, err := a.Files.Target.Readlinks(ctx, steps); err != nil || strings.Join(links, "") != "" {
+		return nil, cmp.Or(err, errLinkInPath)
+	}
+	mounts, err := evidence.FromProcfs(ctx, a.Files.Target, []string{"self/mountinfo"}, procfs.FS.GetMounts)
+	if err != nil {
+		return nil, errors.New("the host's mounts " + evidence.GapOf(err).Meaning())
+	}
+	mountPoints = map[string]bool{}
+	for _, m := range mounts {
+		point := disk.Unescape(m.MountPoint)
+		mountPoints[point] = true
+		// A bind mount can give a system directory a harmless name. Of the mounts above a path, a later one may hide an earlier.
+		if within(name, point) && slices.ContainsFunc(namesThrough(mounts, m, name), refused) {
+			return nil, errSystemPath
+		}
+	}
+	return mountPoints, nil
+}
+
+// belongsToStore tells the files beside one of Guardian's own that go with it: SQLite's, and the reserve of the audit log.
+func (a Actor) belongsToStore(name string) bool {
+	return slices.ContainsFunc(a.Own, func(own string) bool {
+		return own != "" && (within(name, own) || strings.HasPrefix(name, own+"-") || within(name, path.Dir(own)+"/reserve"))
+	})
+}
+
+// listOld lists the regular files at or below a path that were last written before a time, and that no process has open.
+func (a Actor) listOld(ctx context.Context, top target.File, mountPoints map[string]bool, before time.Time) (list fileList, _ error) {
+	visit := func(file target.File) bool {
+		if !file.Regular || file.Modified.After(before) {
+			return true
+		}
+		if list.capped = len(list.files) == mostListed; !list.capped {
+			list.files = append(list.files, file)
+		}
+		return !list.capped
+	}
+	if top.IsDir {
+		skip := func(name string) bool { return mountPoints[name] || path.Base(name) == ".ssh" }
+		complete, err := a.Files.Target.Walk(ctx, top.Path, skip, visit)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return list, err
+		}
+		list.incomplete = !complete && !list.capped
+	} else if mountPoints[top.Path] {
+		return list, errors.New("it is a mount")
+	} else {
+		visit(top)
+	}
+	open, err := a.openAmong(ctx, list.files)
+	if err != nil {
+		return list, errors.New("it is not known which files are open, since procfs " + evidence.GapOf(err).Meaning())
+	}
+	old := len(list.files)
+	list.files = slices.DeleteFunc(list.files, func(file target.File) bool { return open[identityOf(file)] })
+	list.open = old - len(list.files)
+	slices.SortFunc(list.files, func(a, b target.File) int {
+		return cmp.Or(cmp.Compare(path.Dir(a.Path), path.Dir(b.Path)), cmp.Compare(a.Path, b.Path))
+	})
+	switch {
+	case len(list.files) > 0:
+		return list, nil
+	case list.open > 0:
+		return list, errors.New("what is old enough is open in a process, so to delete it would free nothing. A log can be truncated")
+	}
+	return list, errors.New("no file there was last written before " + evidence.Timestamp(before) + ". Give a shorter olderThan")
+}
+
+type fileIdentity struct{ device, inode uint64 }
+
+func identityOf(file target.File) fileIdentity { return fileIdentity{file.Device, file.Inode} }
+
+// openAmong finds the files that processes hold open, of those processes that this user may look into. A container has other
+// paths for them, so a descriptor is picked by the file's name and then matched by its inode.
+func (a Actor) openAmong(ctx context.Context, files []target.File) (map[fileIdentity]bool, error) {
+	snapshot, err := a.Files.Target.Snapshot(ctx, target.Batch{Proc: []string{"[0-9]*/stat"}, Links: []string{"[0-9]*/fd/*"}})
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Release()
+	names := map[string]bool{}
+	for _, file := range files {
+		names[path.Base(file.Path)] = true
+	}
+	entries, err := os.ReadDir(snapshot.Procfs)
+	var descriptors []string
+	for _, process := range pick.Where(entries, func(e fs.DirEntry) bool { return strings.Trim(e.Name(), "0123456789") == "" }) {
+		numbers, _ := snapshot.List(process.Name() + "/fd") // it has ended, or is another user's
+		for _, number := range numbers {
+			if link := process.Name() + "/fd/" + number; names[path.Base(snapshot.Link(link))] {
+				descriptors = append(descriptors, snapshot.OnTarget(link))
+			}
+		}
+	}
+	open := map[fileIdentity]bool{}
+	for _, found := range a.Files.StatEach(ctx, descriptors) {
+		if errors.Is(found.Err, context.DeadlineExceeded) {
+			return nil, found.Err
+		}
+		open[identityOf(found.File)] = true
+	}
+	return open, err
+}

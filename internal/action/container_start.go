@@ -1,0 +1,161 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/classify"
+	"guardian/internal/evidence"
+	"guardian/internal/evidence/docker"
+	"guardian/internal/phrase"
+	"guardian/internal/pick"
+)
+
+// mostStarted bounds one project, whose every container is a line for a person to read.
+const mostStarted = 100
+
+// awaitTime is how much longer than action_timeout_ms a start may take for each container that others wait for.
+const awaitTime = time.Minute
+
+// DockerStart starts or unpauses a container or a Compose project, after all that it depends on.
+func (a Actor) DockerStart(ctx context.Context, _ gen.DockerStartInput, t *Task) (Change, error) {
+	all, err := a.allContainers(ctx)
+	if err != nil {
+		return Change{}, err
+	}
+	name, wanted, err := a.containersCalled(ctx, t.Target, all)
+	if err != nil {
+		return Change{}, err
+	}
+	var needs map[string]docker.Needs
+	if project := wanted[0].Project; project != "" {
+		if needs, err = docker.ProjectNeeds(ctx, a.Files, membersOf(project, all)); err != nil {
+			t.Warnings = append(t.Warnings, Sentence(fmt.Errorf("%w, so what it depends on is not known, and the older starts first", err)))
+		}
+	}
+	order := startOrder(wanted, all, needs)
+	t.Describe(gen.TargetTypeContainer, name, gen.VerbStart)
+	if err := a.describeStarts(ctx, t, order); err != nil {
+		return Change{}, err
+	}
+	awaited := pick.Where(order, func(s start) bool { return s.awaited != "" })
+	return Change{
+		ExtraTime: time.Duration(min(len(awaited), 5)) * awaitTime,
+		Apply:     func(ctx context.Context) (Verify, error) { return a.startInOrder(ctx, order) },
+	}, nil
+}
+
+func (a Actor) allContainers(ctx context.Context) ([]docker.Surveyed, error) {
+	all, _, err := a.Runtime.Survey(ctx) // a container of a further runtime that fails is reported when it is looked up by name
+	if err != nil {
+		return nil, Said(classify.SourceProblem(gen.SourceDocker, evidence.GapOf(err)))
+	}
+	return all, nil
+}
+
+func membersOf(project string, all []docker.Surveyed) []docker.Surveyed {
+	return pick.Where(all, func(c docker.Surveyed) bool { return project != "" && c.Project == project && !c.OneOff })
+}
+
+// containersCalled gives the container of a name, or else the Compose project, or else the container of an id.
+func (a Actor) containersCalled(ctx context.Context, typed string, all []docker.Surveyed) (name string, _ []docker.Surveyed, _ error) {
+	named := pick.Where(all, func(c docker.Surveyed) bool { return c.Name == typed })
+	if members := membersOf(typed, all); named == nil && members != nil {
+		return typed, members, nil
+	}
+	found, err := a.findContainer(ctx, typed)
+	if err != nil {
+		return "", nil, err
+	}
+	if named = pick.Where(all, func(c docker.Surveyed) bool { return c.ID == found.ID }); named == nil {
+		return "", nil, errors.New("it has only just been made. Ask again")
+	}
+	return found.Name, named, nil
+}
+
+// describeStarts has a touch for each container that will be started. If all run, the last stands for the request.
+func (a Actor) describeStarts(ctx context.Context, t *Task, order []start) error {
+	needed := pick.Where(order, start.needed)
+	t.Detail = new("in this order")
+	if t.Running = needed == nil; t.Running {
+		needed, t.Detail = order[len(order)-1:], new("it runs already")
+	} else if len(needed) == 1 {
+		t.Detail = new("it is " + needed[0].State)
+	} else if len(needed) > mostStarted {
+		return fmt.Errorf("that would start more than %d containers", mostStarted)
+	}
+	t.Touches, t.Binding = nil, new(strings.Join(pick.Each(needed, func(s start) string { return s.ID }), " "))
+	for _, s := range needed {
+		if s.Unit != "" {
+			return Said("systemd runs the container " + s.Name + ". Start its unit " + s.Unit + " instead.")
+		}
+		t.Touches = append(t.Touches, gen.Touch{Verb: gen.VerbStart, Name: s.Name, Hazard: a.containerHazard(ctx, s.ID)})
+	}
+	return nil
+}
+
+// startInOrder stops at the first container that fails, and leaves those before it running.
+func (a Actor) startInOrder(ctx context.Context, order []start) (Verify, error) {
+	var services []start
+	for i, s := range order {
+		var err error
+		if s.needed() {
+			err = a.Runtime.Start(ctx, s.ID)
+			err = commandError(err, !errors.Is(err, docker.ErrNoAnswer))
+		}
+		after := pick.Where(order[i+1:], start.needed)
+		if err == nil && s.awaited != "" && (after != nil || s.needed()) {
+			err = a.awaitCondition(ctx, s)
+		}
+		if err != nil && after != nil {
+			return nil, fmt.Errorf("at %s: %w; so %s not started", s.Name, err, phrase.Count(len(after), "container was", "containers were"))
+		} else if err != nil {
+			return nil, fmt.Errorf("at %s: %w", s.Name, err)
+		}
+		if s.awaited != docker.Completed {
+			services = append(services, s)
+		}
+	}
+	looks := pick.Each(services, func(s start) Verify { return a.isUp(s.ID) })
+	return a.hold(func(ctx context.Context) (state string, err error) {
+		for i, look := range looks {
+			if state, err = look(ctx); err != nil {
+				return state, fmt.Errorf("at %s: %w", services[i].Name, err)
+			}
+		}
+		if len(looks) > 1 {
+			state = fmt.Sprint("all ", len(looks), " containers run")
+		}
+		return state, nil
+	}), nil
+}
+
+// awaitCondition waits until a container is healthy or has completed, as those after it ask.
+func (a Actor) awaitCondition(ctx context.Context, s start) error {
+	for {
+		// Past the deadline a read would count against the runtime, which is not at fault.
+		c, err := a.Runtime.Container(context.WithoutCancel(ctx), s.ID)
+		switch {
+		case err != nil:
+			return unknown(err)
+		case c == nil:
+			return errors.New("it has been removed")
+		case c.State == "exited" && c.ExitCode == 0 && s.awaited == docker.Completed:
+			return nil
+		case c.State != "running":
+			return fmt.Errorf("it ended with exit code %d", c.ExitCode)
+		case s.awaited == docker.Completed:
+		case c.Health == "unhealthy" && s.State != "paused":
+			return errors.New("it fails its health check")
+		case c.Health == "healthy" || c.Health == "":
+			return nil
+		}
+		if evidence.Sleep(ctx, 4*pause) != nil {
+			return errors.New("it was not ready in time")
+		}
+	}
+}

@@ -1,0 +1,200 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"guardian/gen"
+	"guardian/internal/evidence"
+	"guardian/internal/evidence/history"
+	"guardian/internal/evidence/systemd"
+	"guardian/internal/pick"
+	"guardian/internal/redact"
+	"guardian/internal/target"
+	"guardian/internal/unitname"
+)
+
+// A releasedUnit is a unit that runs from a link, as the step that would restart it.
+type releasedUnit struct {
+	gen.Step
+	link releaseLink
+}
+
+// findReleased gives the unit's name with its error, if there is such a unit.
+func (a Actor) findReleased(ctx context.Context, typed string) (unit releasedUnit, err error) {
+	unit.Verbs = []gen.Verb{gen.VerbRestart}
+	if err := a.Follow(ctx, &unit.Step, unitname.Full(typed)); err != nil {
+		return releasedUnit{}, err
+	}
+	unit.link, err = a.linkOf(ctx, unit.Name)
+	return unit, err
+}
+
+// HasReleases tells whether a unit runs from a link that a rollback could switch.
+func (a Actor) HasReleases(ctx context.Context, unit string) bool {
+	_, err := a.linkOf(ctx, unit)
+	return err == nil
+}
+
+func (a Actor) rollBackUnit(ctx context.Context, t *Task, unit releasedUnit) (Change, error) {
+	t.Describe(gen.TargetTypeUnit, unit.Name, gen.VerbRollback)
+	current, beside, err := a.releasesBeside(ctx, unit.link)
+	if err != nil {
+		return Change{}, err
+	}
+	before, err := releaseBefore(current, beside)
+	if err != nil {
+		return Change{}, err
+	}
+	return a.moveUnit(ctx, t, unit, unit.link.textFor(before.Path))
+}
+
+// moveUnit resolves the switch of a unit's link to another text, and the restarts after it.
+func (a Actor) moveUnit(ctx context.Context, t *Task, unit releasedUnit, to string) (Change, error) {
+	link := unit.link
+	t.Describe(gen.TargetTypeUnit, unit.Name, gen.VerbRollback)
+	own := pick.First(unit.Touches, func(touch gen.Touch) bool { return touch.Name == unit.Name })
+	t.Touches[0].Aliases, t.Touches[0].Hazard = own.Aliases, own.Hazard
+	release, err := a.Files.Stat(target.Afresh(ctx), link.leadsTo(to))
+	if err != nil {
+		return Change{}, errors.New("the release " + link.leadsTo(to) + " " + evidence.GapOf(err).Meaning())
+	} else if err := a.checkRelease(ctx, link, link.leadsTo(to)); err != nil {
+		return Change{}, err
+	}
+	move := &unitMove{actor: a, op: switchLink{Unit: unit.Name, Link: link.path, From: link.text, To: to}}
+	if move.units, err = a.unitsOn(ctx, unit); err != nil {
+		return Change{}, err
+	}
+	for _, name := range move.units {
+		restart, err := a.Also(ctx, t, gen.TargetTypeUnit, name, gen.VerbRestart)
+		if err != nil {
+			return Change{}, err
+		}
+		move.restarts = append(move.restarts, restart)
+	}
+	t.Binding = new(fmt.Sprintf("%q %q %q %d", link.path, link.text, to, release.Inode))
+	t.Detail = new(redact.Line(link.path + " from " + link.text + " to " + to))
+	t.Warnings, t.Undo = append(t.Warnings, dataWarning), new("action_undo switches the link back, and restarts again.")
+	t.Keep(gen.ReleaseRollbackKept{Name: unit.Name, Link: &link.path, From: link.text, To: to})
+	return Change{Check: move.check, Apply: move.apply, Revert: move.revert}, nil
+}
+
+// unitsOn names the unit, and then the others that run from its link or have failed to. A job that runs and ends, such as a
+// migration, is left out: to restart it would be to run it.
+func (a Actor) unitsOn(ctx context.Context, unit releasedUnit) (names []string, _ error) {
+	all, _, err := a.Systemd.Survey(ctx)
+	candidates := []string{unit.Name}
+	for _, other := range pick.Where(all, func(u systemd.Surveyed) bool { return u.ActiveState != "inactive" }) {
+		if other.Name != unit.Name && unitname.Type(other.Name) == "service" {
+			candidates = append(candidates, other.Name)
+		}
+	}
+	slices.Sort(candidates[1:])
+	const atOnce = 8
+	names, launchErr := evidence.Each(ctx, candidates, atOnce, func(ctx context.Context, name string) (string, error) {
+		launch, err := a.Systemd.Launch(ctx, name)
+		if errors.Is(err, systemd.ErrNoUnit) || (err == nil && history.CurrentSteps(history.LaunchPaths(launch.Directory, launch.Command)) == nil) {
+			return "", nil
+		} else if err != nil {
+			return "", err
+		}
+		if link, _ := a.linkIn(ctx, launch); link.path != unit.link.path { // one without a link has no path
+			return "", nil
+		}
+		if u, err := a.Systemd.Unit(ctx, name, true); err != nil || u.Type == "oneshot" {
+			return "", err
+		}
+		return name, nil
+	})
+	if err = errors.Join(err, launchErr); err != nil {
+		return nil, errors.New("it is not known which units run from its link, since systemd " + evidence.GapOf(err).Meaning())
+	}
+	return pick.Where(names, func(name string) bool { return name != "" }), nil
+}
+
+// A unitMove is the switch of a link, and the restart of each unit that runs from it.
+type unitMove struct {
+	actor    Actor
+	op       switchLink
+	units    []string
+	restarts []Change
+	wasUp    []string // the units that were active before the switch
+}
+
+// check runs no config test, which would judge the release that is being left.
+func (m *unitMove) check(ctx context.Context) error {
+	if err := m.actor.checkMayChange(ctx, m.op.Link[:strings.LastIndex(m.op.Link, "/")+1]); err != nil {
+		return err
+	}
+	if m.actor.Files.Target.Login(ctx).UID == 0 {
+		return nil
+	}
+	for _, unit := range m.units {
+		if denied, err := m.actor.DeniedVerbs(ctx, unit, []string{"restart"}); err != nil {
+			return err
+		} else if denied != nil {
+			return fmt.Errorf("to restart %s: %w", unit, notPermitted())
+		}
+	}
+	return nil
+}
+
+func (m *unitMove) apply(ctx context.Context) (Verify, error) {
+	m.wasUp = pick.Where(m.units, func(name string) bool {
+		u, err := m.actor.Systemd.Unit(ctx, name, false)
+		return err == nil && u.ActiveState == "active"
+	})
+	if _, err := Perform(ctx, m.actor, m.op); err != nil {
+		return nil, err
+	}
+	verify := m.actor.restartAll(ctx, m.units, m.restarts)
+	return func(ctx context.Context) (string, error) {
+		state, err := verify(ctx)
+		return strings.TrimPrefix(state+", on "+redact.Line(m.op.To), ", "), err
+	}, nil
+}
+
+// revert switches the link back. A unit that was down before is restarted too, so that none stays on the other release, but
+// need not come up.
+func (m *unitMove) revert(ctx context.Context) error {
+	if _, err := Perform(ctx, m.actor, switchLink{Unit: m.op.Unit, Link: m.op.Link, From: m.op.To, To: m.op.From}); err != nil {
+		return err
+	}
+	var failed error
+	for _, name := range m.units {
+		restart, err := m.actor.resolveUnit(ctx, &Task{Step: gen.Step{Type: gen.TargetTypeUnit, Verbs: []gen.Verb{gen.VerbRestart}}}, name)
+		if err == nil {
+			_, err = m.actor.restartAll(ctx, []string{name}, []Change{restart})(ctx)
+		}
+		if slices.Contains(m.wasUp, name) {
+			failed = errors.Join(failed, err)
+		}
+	}
+	return failed
+}
+
+// restartAll applies the restart of each unit. Its Verify gives the state of the first, and the faults of all.
+func (a Actor) restartAll(ctx context.Context, units []string, restarts []Change) Verify {
+	var checks []Verify
+	for i, restart := range restarts {
+		// A release that cannot boot uses up the unit's starts, after which systemd would refuse this one. The restart reports that.
+		_ = a.command(ctx, "ResetFailedUnit", units[i])
+		verify, applyErr := restart.try(ctx)
+		checks = append(checks, func(ctx context.Context) (state string, err error) {
+			if err = applyErr; err == nil {
+				state, err = verify(ctx)
+			}
+			if err != nil {
+				err = fmt.Errorf("at %s: %w", units[i], err)
+			}
+			return state, err
+		})
+	}
+	return func(ctx context.Context) (string, error) {
+		states, err := evidence.Each(ctx, checks, max(1, len(checks)), func(ctx context.Context, verify Verify) (string, error) { return verify(ctx) })
+		return strings.Join(pick.AtMost(states, 1), ""), err
+	}
+}

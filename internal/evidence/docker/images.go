@@ -1,0 +1,199 @@
+package docker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/internal/guard"
+)
+
+// ErrNotDocker is a container of Podman's, from whose description the same container cannot be made again.
+var ErrNotDocker = errors.New("only Docker's containers can be made again, and this one is Podman's")
+
+// An Image is one that the runtime has.
+type Image struct {
+	ID   string   `json:"Id"`
+	Tags []string `json:"RepoTags"`
+}
+
+// An ImageHistory is what a container runs, and what ran under its name before.
+type ImageHistory struct {
+	Current Image
+	// Earlier are the containers before it that the runtime's events still tell of, the latest first.
+	Earlier []EarlierImage
+	// RolledBackFrom are the ids of the images that rollbacks have left behind since the container was last deployed.
+	RolledBackFrom []string
+	// Obstacle is why the container cannot be made again, or nil.
+	Obstacle error
+}
+
+// An EarlierImage is what an earlier container was made from.
+type EarlierImage struct {
+	Reference string // as it was asked for
+	ID        string // empty if it cannot be told which image that was then
+}
+
+// withDocker uses the Docker that has a container.
+func (s *Source) withDocker(ctx context.Context, id string, use func(*client, *inspected) error) error {
+	return s.change(ctx, id, func(r runtime, seen *inspected) error {
+		if c, hasAPI := r.(*client); hasAPI && !c.podman {
+			return use(c, seen)
+		}
+		return ErrNotDocker
+	})
+}
+
+// readDocker is withDocker behind the breaker, which an answer about one container does not trip.
+func (s *Source) readDocker(ctx context.Context, id string, read func(context.Context, *client, *inspected) error) (answer error) {
+	err := s.Guard.Read(ctx, guard.Status, func(ctx context.Context) error {
+		answer = s.withDocker(ctx, id, func(c *client, seen *inspected) error { return read(ctx, c, seen) })
+		if errors.Is(answer, ErrNotDocker) || errors.Is(answer, ErrNoContainer) {
+			return nil
+		}
+		return answer
+	})
+	if err != nil {
+		return err
+	}
+	return answer
+}
+
+// image gives the zero Image for one that the runtime does not have.
+func (c *client) image(ctx context.Context, reference string) (image Image, _ error) {
+	_, err := c.get(ctx, "/images/"+url.PathEscape(reference)+"/json", decode(&image))
+	if errors.Is(err, errNotFound) {
+		return Image{}, nil
+	}
+	return image, err
+}
+
+// ImageBeside looks an image up in the runtime that has a container. It gives the zero Image if that has none such.
+func (s *Source) ImageBeside(ctx context.Context, container, reference string) (image Image, _ error) {
+	err := s.readDocker(ctx, container, func(ctx context.Context, c *client, _ *inspected) (err error) {
+		image, err = c.image(ctx, reference)
+		return err
+	})
+	return image, err
+}
+
+// ImageHistory reads a container's image and those before it. Docker keeps only its last few hundred events, and none from
+// before its own start.
+func (s *Source) ImageHistory(ctx context.Context, id string) (history ImageHistory, _ error) {
+	err := s.readDocker(ctx, id, func(ctx context.Context, c *client, seen *inspected) error {
+		recipe, err := c.recipe(ctx, seen.ID)
+		if err != nil {
+			return err
+		}
+		history.Obstacle, history.RolledBackFrom = recipe.obstacle(), strings.Fields(seen.Config.Labels[rolledBackLabel])
+		if history.Current, err = c.image(ctx, recipe.Image); err != nil {
+			return err
+		}
+		history.Current.ID = recipe.Image
+		events, err := c.pastEvents(ctx, s.now())
+		if err != nil {
+			return err
+		}
+		for _, earlier := range earlierImages(events, seen) {
+			if earlier.ID == "" && !earlier.moved {
+				image, err := c.image(ctx, earlier.Reference)
+				if earlier.ID = image.ID; err != nil {
+					return err
+				}
+			}
+			history.Earlier = append(history.Earlier, earlier.EarlierImage)
+		}
+		return nil
+	})
+	return history, err
+}
+
+// An event is about a container or an image.
+type event struct {
+	Type, Action string
+	Actor        struct {
+		ID         string
+		Attributes map[string]string // a container's name, image and labels, or an image's name
+	}
+}
+
+func (c *client) pastEvents(ctx context.Context, now time.Time) (events []event, _ error) {
+	query := url.Values{
+		"since": {"1"}, "until": {fmt.Sprintf("%d.%09d", now.Unix(), now.Nanosecond())}, "filters": {`{"type":["container","image"]}`},
+	}
+	_, err := c.get(ctx, "/events?"+query.Encode(), func(body io.Reader) error {
+		for decoder := jsontext.NewDecoder(body, jsontext.AllowInvalidUTF8(true)); ; {
+			var e event
+			if err := json.UnmarshalDecode(decoder, &e); errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			events = append(events, e)
+		}
+	})
+	return events, err
+}
+
+// A forerunner is a container that had the name of today's.
+type forerunner struct {
+	EarlierImage
+	moved bool // its reference may lead to another image by now
+}
+
+// withTag spells out the tag that a reference leaves out.
+func withTag(reference string) string {
+	if name := reference[strings.LastIndex(reference, "/")+1:]; !strings.ContainsAny(name, ":@") {
+		return reference + ":latest"
+	}
+	return reference
+}
+
+// earlierImages goes through the events in their order, and gives the containers that had the name before, the latest first.
+// An event names a container's image as it was asked for. Which image that was is told by Compose's label, or by the
+// last tagging before the container was made.
+func earlierImages(events []event, of *inspected) (found []*forerunner) {
+	tagged, made, containers := map[string]string{}, map[string]string{}, map[string]*forerunner{}
+	lastNamed := map[string]int{} // the last event that gave a reference to an image
+	firstSeen := map[*forerunner]int{}
+	for i, e := range events {
+		name, reference := e.Actor.Attributes["name"], e.Actor.Attributes["image"]
+		switch {
+		case e.Type == "image" && e.Action == "tag":
+			tagged[withTag(name)], lastNamed[withTag(name)] = e.Actor.ID, i+1
+		case e.Type == "image" && e.Action == "pull":
+			tagged[withTag(e.Actor.ID)], lastNamed[withTag(e.Actor.ID)] = "", i+1
+		case e.Type != "container" || e.Actor.ID == of.ID:
+		case e.Action == "create":
+			made[e.Actor.ID] = tagged[withTag(reference)]
+			fallthrough
+		default:
+			if name != of.name() || containers[e.Actor.ID] != nil {
+				continue
+			}
+			f := &forerunner{EarlierImage: EarlierImage{Reference: reference, ID: made[e.Actor.ID]}}
+			if id := e.Actor.Attributes[composeImageLabel]; id != "" {
+				f.ID = id
+			}
+			if _, seenMade := made[e.Actor.ID]; seenMade {
+				firstSeen[f] = i + 1
+			}
+			containers[e.Actor.ID], found = f, append(found, f)
+		}
+	}
+	for _, f := range found {
+		// One whose making is no longer among the events is older than every tagging that is.
+		f.moved = lastNamed[withTag(f.Reference)] > firstSeen[f] ||
+			(firstSeen[f] == 0 && withTag(f.Reference) == withTag(of.Config.Image))
+	}
+	slices.Reverse(found)
+	return found
+}
