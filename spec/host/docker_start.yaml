@@ -31,5 +31,6 @@ action:
 input:
   containers: {type: string or list, max: 255, minItems: 1, maxItems: 20, doc: Containers or Compose projects.}
   dry_run: {type: boolean, default: false, doc: Only show what would happen.}
+text: results
 output:
   results: {type: list of TargetResult, doc: One for each name.}

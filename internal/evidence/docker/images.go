@@ -1,6 +1,7 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -157,43 +158,41 @@ func withTag(reference string) string {
 	return reference
 }
 
-// earlierImages goes through the events in their order, and gives the containers that had the name before, the latest first.
-// An event names a container's image as it was asked for. Which image that was is told by Compose's label, or by the
-// last tagging before the container was made.
+// A tagging gave a reference to an image. A pull does not say to which.
+type tagging struct {
+	place int // among the events, from 1
+	image string
+}
+
+// earlierImages gives the containers that had a container's name before it, the latest first. An event names a container's image
+// as it was asked for. Which image that was is told by Compose's label, or by the last tagging before the container was made.
 func earlierImages(events []event, of *inspected) (found []*forerunner) {
-	tagged, made, containers := map[string]string{}, map[string]string{}, map[string]*forerunner{}
-	lastNamed := map[string]int{} // the last event that gave a reference to an image
-	firstSeen := map[*forerunner]int{}
+	last := map[string]tagging{}     // by reference
+	whenMade := map[string]tagging{} // by container
+	var named []event
 	for i, e := range events {
-		name, reference := e.Actor.Attributes["name"], e.Actor.Attributes["image"]
-		switch {
+		switch name := e.Actor.Attributes["name"]; {
 		case e.Type == "image" && e.Action == "tag":
-			tagged[withTag(name)], lastNamed[withTag(name)] = e.Actor.ID, i+1
+			last[withTag(name)] = tagging{i + 1, e.Actor.ID}
 		case e.Type == "image" && e.Action == "pull":
-			tagged[withTag(e.Actor.ID)], lastNamed[withTag(e.Actor.ID)] = "", i+1
-		case e.Type != "container" || e.Actor.ID == of.ID:
-		case e.Action == "create":
-			made[e.Actor.ID] = tagged[withTag(reference)]
-			fallthrough
-		default:
-			if name != of.name() || containers[e.Actor.ID] != nil {
-				continue
+			last[withTag(e.Actor.ID)] = tagging{place: i + 1}
+		case e.Type == "container" && e.Actor.ID != of.ID:
+			if e.Action == "create" {
+				whenMade[e.Actor.ID] = last[withTag(e.Actor.Attributes["image"])]
 			}
-			f := &forerunner{EarlierImage: EarlierImage{Reference: reference, ID: made[e.Actor.ID]}}
-			if id := e.Actor.Attributes[composeImageLabel]; id != "" {
-				f.ID = id
+			if name == of.name() && !slices.ContainsFunc(named, func(other event) bool { return other.Actor.ID == e.Actor.ID }) {
+				named = append(named, e)
 			}
-			if _, seenMade := made[e.Actor.ID]; seenMade {
-				firstSeen[f] = i + 1
-			}
-			containers[e.Actor.ID], found = f, append(found, f)
 		}
 	}
-	for _, f := range found {
-		// One whose making is no longer among the events is older than every tagging that is.
-		f.moved = lastNamed[withTag(f.Reference)] > firstSeen[f] ||
-			(firstSeen[f] == 0 && withTag(f.Reference) == withTag(of.Config.Image))
+	for _, e := range slices.Backward(named) {
+		reference := e.Actor.Attributes["image"]
+		then, seenMade := whenMade[e.Actor.ID]
+		found = append(found, &forerunner{
+			EarlierImage: EarlierImage{Reference: reference, ID: cmp.Or(e.Actor.Attributes[composeImageLabel], then.image)},
+			// Where the events do not reach back to its making, a reference that is still in use may have moved unseen.
+			moved: last[withTag(reference)] != then || (!seenMade && withTag(reference) == withTag(of.Config.Image)),
+		})
 	}
-	slices.Reverse(found)
 	return found
 }
