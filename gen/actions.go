@@ -33,7 +33,7 @@ var ActionKinds = []ActionKind{
 		Target:     "",
 		TakesList:  false,
 		Defaults:   `{"dry_run":false}`,
-		Does:       []ActionJob{{TargetTypeUnit, VerbRestart}, {TargetTypeContainer, VerbRestart}, {TargetTypeDirectory, VerbEmpty}, {TargetTypeJournal, VerbVacuum}},
+		Does:       []ActionJob{{TargetTypeUnit, VerbRestart}, {TargetTypeContainer, VerbRestart}, {TargetTypeDirectory, VerbEmpty}, {TargetTypeJournal, VerbVacuum}, {TargetTypeCommand, VerbRun}},
 		Now:        "",
 		Permission: "",
 		Privilege:  "",
@@ -56,6 +56,51 @@ var ActionKinds = []ActionKind{
 		AlwaysAsks: false,
 		Undoes:     false,
 		Undoable:   false,
+	},
+	{
+		Tool:       DockerStartName,
+		Targets:    "containers",
+		Target:     "",
+		TakesList:  true,
+		Defaults:   `{"dry_run":false}`,
+		Does:       []ActionJob{{TargetTypeContainer, VerbStart}},
+		Now:        "",
+		Permission: "docker_restart",
+		Privilege:  "containers",
+		Globs:      false,
+		AlwaysAsks: false,
+		Undoes:     false,
+		Undoable:   false,
+	},
+	{
+		Tool:       FilesCleanName,
+		Targets:    "path",
+		Target:     "",
+		TakesList:  false,
+		Defaults:   `{"truncate":false,"dry_run":false}`,
+		Does:       []ActionJob{{TargetTypeFiles, VerbClean}, {TargetTypeFiles, VerbTruncate}},
+		Now:        "",
+		Permission: "clean",
+		Privilege:  "root",
+		Globs:      true,
+		AlwaysAsks: true,
+		Undoes:     false,
+		Undoable:   false,
+	},
+	{
+		Tool:       ReleaseRollbackName,
+		Targets:    "target",
+		Target:     "",
+		TakesList:  false,
+		Defaults:   `{"dry_run":false}`,
+		Does:       []ActionJob{{TargetTypeUnit, VerbRollback}, {TargetTypeContainer, VerbRollback}},
+		Now:        "",
+		Permission: "rollback",
+		Privilege:  "root",
+		Globs:      false,
+		AlwaysAsks: false,
+		Undoes:     false,
+		Undoable:   true,
 	},
 	{
 		Tool:       SystemdDaemonReloadName,
@@ -168,6 +213,7 @@ var ActionKinds = []ActionKind{
 func (p *Permissions) Levels() map[string]*Decision {
 	return map[string]*Decision{
 		"docker_restart": &p.DockerRestart,
+		"rollback":       &p.Rollback,
 		"daemon_reload":  &p.DaemonReload,
 		"enable_disable": &p.EnableDisable,
 		"restart":        &p.Restart,
@@ -177,13 +223,38 @@ func (p *Permissions) Levels() map[string]*Decision {
 
 // Globs are the permissions that are a list of paths, by their keys in the config.
 func (p *Permissions) Globs() map[string][]string {
-	return map[string][]string{}
+	return map[string][]string{
+		"clean": p.Clean,
+	}
+}
+
+// ReleaseRollbackKept: What an undo of release_rollback needs.
+type ReleaseRollbackKept struct {
+	// The unit or container.
+	Name string `json:"name"`
+	// The unit's link. Absent for a container.
+	Link *string `json:"link,omitzero"`
+	// What the link said before, or the id of the image before.
+	From string `json:"from"`
+	// What the link says since, or the id of the image since.
+	To string `json:"to"`
+	// How the container named the image before.
+	Reference *string `json:"reference,omitzero"`
+}
+
+// KeptBy names the action that keeps it.
+func (ReleaseRollbackKept) KeptBy() string {
+	return ReleaseRollbackName
 }
 
 // Resolvers is what the specs of the actions ask for.
 type Resolvers[Task, Change any] interface {
 	ExecuteEnvironmentFix(ctx context.Context, input ExecuteEnvironmentFixInput, task Task) (Change, error)
 	DockerRestart(ctx context.Context, input DockerRestartInput, task Task) (Change, error)
+	DockerStart(ctx context.Context, input DockerStartInput, task Task) (Change, error)
+	FilesClean(ctx context.Context, input FilesCleanInput, task Task) (Change, error)
+	ReleaseRollback(ctx context.Context, input ReleaseRollbackInput, task Task) (Change, error)
+	UndoReleaseRollback(ctx context.Context, kept ReleaseRollbackKept, task Task) (Change, error)
 	SystemdDaemonReload(ctx context.Context, input SystemdDaemonReloadInput, task Task) (Change, error)
 	SystemdDisable(ctx context.Context, input SystemdDisableInput, task Task) (Change, error)
 	SystemdEnable(ctx context.Context, input SystemdEnableInput, task Task) (Change, error)
@@ -208,6 +279,24 @@ func ResolveAction[Task, Change any](ctx context.Context, r Resolvers[Task, Chan
 			return none, err
 		}
 		return r.DockerRestart(ctx, input, task)
+	case DockerStartName:
+		var input DockerStartInput
+		if err := decode(&input); err != nil {
+			return none, err
+		}
+		return r.DockerStart(ctx, input, task)
+	case FilesCleanName:
+		var input FilesCleanInput
+		if err := decode(&input); err != nil {
+			return none, err
+		}
+		return r.FilesClean(ctx, input, task)
+	case ReleaseRollbackName:
+		var input ReleaseRollbackInput
+		if err := decode(&input); err != nil {
+			return none, err
+		}
+		return r.ReleaseRollback(ctx, input, task)
 	case SystemdDaemonReloadName:
 		var input SystemdDaemonReloadInput
 		if err := decode(&input); err != nil {
@@ -257,6 +346,12 @@ func ResolveAction[Task, Change any](ctx context.Context, r Resolvers[Task, Chan
 // ResolveUndo calls the resolver of a tool's undo with what the action kept.
 func ResolveUndo[Task, Change any](ctx context.Context, r Resolvers[Task, Change], tool string, decode func(any) error, task Task) (none Change, _ error) {
 	switch tool {
+	case ReleaseRollbackName:
+		var input ReleaseRollbackKept
+		if err := decode(&input); err != nil {
+			return none, err
+		}
+		return r.UndoReleaseRollback(ctx, input, task)
 	}
 	return none, errors.New("that action has no undo")
 }

@@ -18,6 +18,9 @@ var _ = Describe("The gate, asked for execute_environment_fix", func() {
 	It("asks if the level does", func() {
 		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"restart":"ask"},"fixes":[{"name":"mend","unit":"app"}]}`, "execute_environment_fix", `{"action":"mend"}`, `{"name":"app.service"}`)).To(Equal("ask permissions.restart"))
 	})
+	It("asks about a command if its fix says so", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"fixes":[{"name":"renew","command":["/usr/bin/certbot","renew"],"user":"root","description":"Renews.","decision":"ask"}]}`, "execute_environment_fix", `{"action":"renew"}`, `{"type":"command","verbs":["run"]}`)).To(Equal("ask fixes.renew"))
+	})
 })
 
 var _ = Describe("The gate, asked for docker_restart", func() {
@@ -26,6 +29,45 @@ var _ = Describe("The gate, asked for docker_restart", func() {
 	})
 	It("takes a rule in place of its level", func() {
 		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"rules":[{"containers":["shop-*"],"decision":"ask"}]}}`, "docker_restart", `{"container":"shop-web-1"}`, "")).To(Equal("ask permissions.rules[0]"))
+	})
+})
+
+var _ = Describe("The gate, asked for docker_start", func() {
+	It("refuses by default", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), "", "docker_start", `{"containers":["shop"]}`, "")).To(Equal("deny permissions.docker_restart"))
+	})
+	It("is under the level for restarting containers", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"docker_restart":"ask"}}`, "docker_start", `{"containers":["shop"]}`, "")).To(Equal("ask permissions.docker_restart"))
+	})
+	It("judges every container of a project", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"rules":[{"containers":["shop-web*"],"decision":"allow"}]}}`, "docker_start", `{"containers":["shop"]}`, `{"touches":[{"verb":"start","name":"shop-db-1"},{"verb":"start","name":"shop-web-1"}]}`)).To(Equal("deny permissions.docker_restart"))
+	})
+})
+
+var _ = Describe("The gate, asked for files_clean", func() {
+	It("refuses by default", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), "", "files_clean", `{"path":"/var/log/shop"}`, "")).To(Equal("deny permissions.clean"))
+	})
+	It("asks about what is below a listed directory, even under a bypass", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"bypass_permissions":true,"permissions":{"clean":["/var/log/shop"]}}`, "files_clean", `{"path":"/var/log/shop/app.log","truncate":true}`, `{"verbs":["truncate"]}`)).To(Equal("ask permissions.clean"))
+	})
+	It("refuses a neighbour whose name begins the same", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"clean":["/var/log/shop"]}}`, "files_clean", `{"path":"/var/log/shopping"}`, "")).To(Equal("deny permissions.clean"))
+	})
+})
+
+var _ = Describe("The gate, asked for release_rollback", func() {
+	It("is not allowed by a level or a rule for restarts", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"restart":"allow","rules":[{"units":["app"],"decision":"allow"}]}}`, "release_rollback", `{"target":"app"}`, `{"name":"app.service"}`)).To(Equal("deny permissions.rollback"))
+	})
+	It("needs no level for the restart that is a part of it", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"rollback":"ask"}}`, "release_rollback", `{"target":"app"}`, `{"name":"app.service","touches":[{"verb":"rollback","name":"app.service"},{"verb":"restart","type":"unit","name":"app.service"}]}`)).To(Equal("ask permissions.rollback"))
+	})
+	It("refuses if another unit on the same link may not be changed", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"rollback":"allow","whitelist":["app"]}}`, "release_rollback", `{"target":"app"}`, `{"name":"app.service","touches":[{"verb":"rollback","name":"app.service"},{"verb":"restart","type":"unit","name":"worker.service"}]}`)).To(Equal("deny permissions.whitelist"))
+	})
+	It("keeps to a rule that protects a database's container", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"rollback":"allow","rules":[{"containers":["db*"],"actions":["rollback"],"decision":"deny"}]}}`, "release_rollback", `{"target":"db"}`, `{"type":"container"}`)).To(Equal("deny permissions.rules[0]"))
 	})
 })
 

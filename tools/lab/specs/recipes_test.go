@@ -90,7 +90,7 @@ file" ./-rf deep/er/old held .ssh/key; do echo x >"$name"; done; echo x >fresh; 
 		Eventually(sh).WithArguments("docker logs chatter").Should(HaveSuffix("1000"))
 		g := a.connect()
 		Expect(g.act(gen.FilesCleanName, `{"path": "`+log+`"}`)).To(refusedFor("system path"))
-		Expect(g.act(gen.FilesCleanName, `{"path": "`+inspect("chatter", "HostsPath")()+`", "truncate": true}`)).To(refusedFor("system path"))
+		Expect(g.act(gen.FilesCleanName, `{"path": "`+inspect("chatter", "ResolvConfPath")()+`", "truncate": true}`)).To(refusedFor("system path"))
 		Expect(approveRecipe(a, g, g.act(gen.FilesCleanName, `{"path": "`+log+`", "truncate": true}`)).Success).To(BeTrue())
 		Expect(sh("docker logs chatter")).To(BeEmpty())
 	})
