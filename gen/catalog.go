@@ -436,6 +436,39 @@ var Tools = []Tool{
 	},
 	{
 		Tool: mcp.Tool{
+			Name:        DockerStartName,
+			Title:       "Start containers",
+			Description: "Start or unpause containers or a Compose project, in dependency order.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "results",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/docker_start.listed.json",
+		AcceptedSchema: "schemas/tools/docker_start.accepted.json",
+		ResultSchema:   "schemas/tools/docker_start.result.json",
+		OutlinedSchema: "schemas/tools/docker_start.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input DockerStartInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			acted, err := toolsets.Act(ctx, DockerStartName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result DockerStartResult
+			for _, a := range acted {
+				result.Results = append(result.Results, TargetResult{a.Name, a.Result})
+			}
+			return result, nil
+		},
+	},
+	{
+		Tool: mcp.Tool{
 			Name:        HostExposureName,
 			Title:       "Exposure",
 			Description: "Ports open past the firewall, SSH settings and logins, pending security updates.",
@@ -457,6 +490,38 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Host.HostExposure(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        FilesCleanName,
+			Title:       "Free disk space",
+			Description: "Delete old files, or truncate an open log. It lists count and bytes first.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/files_clean.listed.json",
+		AcceptedSchema: "schemas/tools/files_clean.accepted.json",
+		ResultSchema:   "schemas/tools/files_clean.result.json",
+		OutlinedSchema: "schemas/tools/files_clean.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input FilesCleanInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			acted, err := toolsets.Act(ctx, FilesCleanName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result FilesCleanResult
+			result.Target = acted[0].Name
+			result.ActionResult = acted[0].Result
+			return result, nil
 		},
 	},
 	{
@@ -632,6 +697,38 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Host.HostRead(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        ReleaseRollbackName,
+			Title:       "Roll back a release",
+			Description: "Put a unit or container back on its previous release. Data is not rolled back.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/release_rollback.listed.json",
+		AcceptedSchema: "schemas/tools/release_rollback.accepted.json",
+		ResultSchema:   "schemas/tools/release_rollback.result.json",
+		OutlinedSchema: "schemas/tools/release_rollback.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input ReleaseRollbackInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			acted, err := toolsets.Act(ctx, ReleaseRollbackName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result ReleaseRollbackResult
+			result.Target = acted[0].Name
+			result.ActionResult = acted[0].Result
+			return result, nil
 		},
 	},
 	{

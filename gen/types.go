@@ -65,6 +65,8 @@ const (
 	TargetTypeJournal   TargetType = "journal"
 	TargetTypeManager   TargetType = "manager"
 	TargetTypeCall      TargetType = "call"
+	TargetTypeCommand   TargetType = "command"
+	TargetTypeFiles     TargetType = "files"
 )
 
 // TargetTypeValues is in the spec's order.
@@ -75,6 +77,8 @@ var TargetTypeValues = []TargetType{
 	TargetTypeJournal,
 	TargetTypeManager,
 	TargetTypeCall,
+	TargetTypeCommand,
+	TargetTypeFiles,
 }
 
 // Meaning is the spec's words for the value.
@@ -92,6 +96,10 @@ func (v TargetType) Meaning() string {
 		return "systemd itself."
 	case TargetTypeCall:
 		return "A call of another program's tool."
+	case TargetTypeCommand:
+		return "A command that the operator has written."
+	case TargetTypeFiles:
+		return "A file, or the old files below a directory."
 	}
 	return ""
 }
@@ -228,6 +236,8 @@ type Outcome struct {
 	Error *string `json:"error,omitzero"`
 	// What the evidence shows afterwards, or in a dry run now.
 	State *string `json:"state,omitzero"`
+	// The last 20 lines that a fix's command printed, redacted.
+	Output *string `json:"output,omitzero" text:"multiline"`
 	// What a fresh triage showed after the change.
 	Verified *Verification `json:"verified,omitzero"`
 	// Triage's findings about a failure, root cause first.
@@ -4119,15 +4129,19 @@ func (v *Decision) UnmarshalJSON(text []byte) error {
 type Verb string
 
 const (
-	VerbStart   Verb = "start"
-	VerbStop    Verb = "stop"
-	VerbRestart Verb = "restart"
-	VerbReload  Verb = "reload"
-	VerbEnable  Verb = "enable"
-	VerbDisable Verb = "disable"
-	VerbEmpty   Verb = "empty"
-	VerbVacuum  Verb = "vacuum"
-	VerbCall    Verb = "call"
+	VerbStart    Verb = "start"
+	VerbStop     Verb = "stop"
+	VerbRestart  Verb = "restart"
+	VerbReload   Verb = "reload"
+	VerbEnable   Verb = "enable"
+	VerbDisable  Verb = "disable"
+	VerbEmpty    Verb = "empty"
+	VerbVacuum   Verb = "vacuum"
+	VerbCall     Verb = "call"
+	VerbRun      Verb = "run"
+	VerbClean    Verb = "clean"
+	VerbTruncate Verb = "truncate"
+	VerbRollback Verb = "rollback"
 )
 
 // VerbValues is in the spec's order.
@@ -4141,6 +4155,10 @@ var VerbValues = []Verb{
 	VerbEmpty,
 	VerbVacuum,
 	VerbCall,
+	VerbRun,
+	VerbClean,
+	VerbTruncate,
+	VerbRollback,
 }
 
 // Meaning is the spec's words for the value.
@@ -4164,6 +4182,14 @@ func (v Verb) Meaning() string {
 		return "vacuumed"
 	case VerbCall:
 		return "called"
+	case VerbRun:
+		return "run"
+	case VerbClean:
+		return "cleaned"
+	case VerbTruncate:
+		return "truncated"
+	case VerbRollback:
+		return "rolled back"
 	}
 	return ""
 }
@@ -4200,6 +4226,10 @@ type Permissions struct {
 	Settle string `json:"settle"`
 	// Restarting or starting a container.
 	DockerRestart Decision `json:"docker_restart"`
+	// Where files_clean may delete old files and truncate logs, once a person approves.
+	Clean []string `json:"clean"`
+	// Putting a unit or container on another of its releases, and restarting it for that.
+	Rollback Decision `json:"rollback"`
 	// Having systemd read its unit files again.
 	DaemonReload Decision `json:"daemon_reload"`
 	// Changing what starts at boot.
@@ -4220,7 +4250,7 @@ type PermissionsRateLimit struct {
 	Window string `json:"window"`
 }
 
-// Fix: A named action. Give exactly one of unit, container, directory and journal.
+// Fix: A named action. Give exactly one of unit, container, directory, journal and command.
 type Fix struct {
 	// What the assistant calls it by.
 	Name string `json:"name"`
@@ -4232,6 +4262,16 @@ type Fix struct {
 	Directory *string `json:"directory,omitzero"`
 	// Delete the journal's oldest files down to this size.
 	Journal *string `json:"journal,omitzero"`
+	// Run this program, by its full path, with these arguments. No shell reads them. It needs user and description.
+	Command []string `json:"command,omitzero"`
+	// Whom the command runs as.
+	User *string `json:"user,omitzero"`
+	// When the command is ended: 2m if left out, and at most 30m.
+	Timeout *string `json:"timeout,omitzero"`
+	// What the command does, for the person who approves it.
+	Description *string `json:"description,omitzero"`
+	// The findings that triage offers this fix for. Each needs a kind.
+	Mends []FindingFilter `json:"mends,omitzero"`
 	// What the policy says.
 	Decision Decision `json:"decision"`
 }
@@ -6498,6 +6538,14 @@ type NextStepArguments struct {
 	Action *string `json:"action,omitzero"`
 	// The host, when several are configured.
 	Host *string `json:"host,omitzero"`
+	// As docker_start takes it.
+	Containers []string `json:"containers,omitzero"`
+	// As files_clean takes it.
+	OlderThan *string `json:"olderThan,omitzero"`
+	// As files_clean takes it.
+	Truncate *bool `json:"truncate,omitzero"`
+	// As release_rollback takes it.
+	Target *string `json:"target,omitzero"`
 }
 
 // Finding: One thing that is wrong.
