@@ -91,6 +91,9 @@ func (r *configReader) read(name string, outer *block) error {
 	}
 	current := outer
 	for i, line := range strings.Split(text, "\n") {
+		if !wellFormed().MatchString(line) { // sshd would refuse the file, and go on with what it had loaded
+			return &document.Error{Problem: "a line of sshd's config does not start with a keyword"}
+		}
 		switch keyword, words := split(line); keyword {
 		case "match":
 			conditions := pick.Where([]string{outer.condition, strings.Join(words, " ")}, func(c string) bool {
@@ -126,7 +129,10 @@ func (r *configReader) include(patterns []string, into *block) error {
 	return nil
 }
 
-var argument = lazy.Regexp(`"[^"]*"|'[^']*'|\S+`)
+var (
+	wellFormed = lazy.Regexp(`^\s*(#|$|\w+[\s=])`)
+	argument   = lazy.Regexp(`"[^"]*"|'[^']*'|\S+`)
+)
 
 // split gives a line's keyword in lower case, and its arguments.
 func split(line string) (keyword string, words []string) {

@@ -59,7 +59,8 @@ var _ = It("sshd's command line wins over its config", func() {
 	Expect(accessOf("PermitRootLogin no", "sshd", "-D", "-o", "PermitRootLogin=yes")).To(Equal("password true"))
 })
 
-var _ = It("A config that includes itself is refused", func() {
+var _ = It("A config that includes itself, or has a line that sshd would not take, is refused", func() {
+	Expect(readIn(Tree(Files{"etc/ssh/sshd_config": "Match\u00a0User ana\nPasswordAuthentication no"}))).Error().To(HaveOccurred())
 	Expect(readIn(Tree(Files{"etc/ssh/sshd_config": "Include sshd_config"}))).Error().To(HaveOccurred())
 })
 
