@@ -67,11 +67,11 @@
   break: put /var/backups/db/old.sql dump; touch -d '3 days ago' /var/backups/db/old.sql; put /var/backups/db/new.sql ''; truncate -s 0 /var/backups/db/new.sql
   expect: [{kind: BACKUP_STALE, subject: /var/backups/db}]
 - name: backup whose dump failed
-  config: "triage: {backups: [{path: /var/backups/db, maxAge: 26h}]}"
+  config: "triage: {backups: [{path: /var/backups/shop, maxAge: 26h}]}"
   break: |
-    mkdir -p /var/backups/db; seq 90000 | gzip > /var/backups/db/shop-2026-02-28.sql.gz; touch -d yesterday /var/backups/db/*
-    { pg_dump no-such-database || true; } | gzip > /var/backups/db/shop-2026-03-01.sql.gz
-  expect: [{kind: BACKUP_TOO_SMALL, subject: /var/backups/db}]
+    mkdir -p /var/backups/shop; seq 90000 | gzip > /var/backups/shop/shop-2026-02-28.sql.gz; touch -d yesterday /var/backups/shop/*
+    { pg_dump no-such-database || true; } | gzip > /var/backups/shop/shop-2026-03-01.sql.gz
+  expect: [{kind: BACKUP_TOO_SMALL, subject: /var/backups/shop}]
 - name: pending reboot
   break: put /run/reboot-required 'System restart required'; put /run/reboot-required.pkgs libc6
   expect: [{kind: REBOOT_PENDING, subject: host}]

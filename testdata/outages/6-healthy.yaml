@@ -1,11 +1,11 @@
 - name: finished oneshot
   break: service seed Type=oneshot 'ExecStart=/bin/echo 0 errors, 0 failed'
 - name: backup that is being written, beside a small one of another database
-  config: "triage: {backups: [{path: /var/backups/db, maxAge: 26h}]}"
+  config: "triage: {backups: [{path: /var/backups/busy, maxAge: 26h}]}"
   break: |
-    mkdir -p /var/backups/db; seq 90000 | gzip > /var/backups/db/shop-2026-02-28.sql.gz; touch -d yesterday /var/backups/db/*
-    seq 300 | gzip > /var/backups/db/blog-2026-03-01.sql.gz; touch -d '1 hour ago' /var/backups/db/blog-*
-    touch /var/backups/db/shop-2026-03-01.sql.gz
+    mkdir -p /var/backups/busy; seq 90000 | gzip > /var/backups/busy/shop-2026-02-28.sql.gz; touch -d yesterday /var/backups/busy/*
+    seq 300 | gzip > /var/backups/busy/blog-2026-03-01.sql.gz; touch -d '1 hour ago' /var/backups/busy/blog-*
+    touch /var/backups/busy/shop-2026-03-01.sql.gz
 - name: timer whose job has succeeded
   break: |
     unit prune.service '[Service]' Type=oneshot ExecStart=/bin/true
