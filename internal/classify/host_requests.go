@@ -105,13 +105,13 @@ func (j requestJudge) whyNoRequests(in gen.HostRequestsInput, gaps []gen.Uncheck
 	case len(j.Omissions) == 0 && len(j.KnownSites) == 0:
 		return gen.StatusUnavailable, "No site of nginx, Apache, Caddy, HAProxy or Traefik was found, so there is no access log to read."
 	case len(j.Omissions) == 0 && len(j.Logs) == 0 && in.Site != nil && !slices.Contains(j.KnownSites, strings.ToLower(*in.Site)):
-		return gen.StatusUnknown, "No proxy keeps a log for a site of that name. The sites include " + phrase.List(pick.AtMost(j.KnownSites, 10)) + "."
+		return gen.StatusUnknown, "No proxy has a site of that name. The sites include " + phrase.List(pick.AtMost(j.KnownSites, 10)) + "."
 	case len(j.Omissions) == 0 && !slices.ContainsFunc(j.Logs, isLogged):
 		return gen.StatusUnavailable, "No access log is kept, so nothing is known of the requests."
 	case gaps != nil:
 		return gen.StatusUnknown, "No request could be counted. " + gaps[0].What + ": " + gaps[0].Why
 	}
-	return gen.StatusUnknown, "No request was logged in the last " + j.ago(&j.From) + ". Either nobody came, or nobody gets through: host_triage tells."
+	return gen.StatusUnknown, "No request was logged in the last " + j.ago(&j.From) + ". host_triage tells whether any can get through."
 }
 
 func (j requestJudge) commonStatuses() []gen.RequestStatus {

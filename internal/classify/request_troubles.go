@@ -179,7 +179,8 @@ func (j requestJudge) wholeLogTroubles() (all []requestTrouble) {
 	requests := j.count(func(int64) bool { return true })
 	left := j.count(func(status int64) bool { return status == clientLeft || status == 0 })
 	if left >= fewestLeft && float64(left) >= tooManyLeft*float64(requests) {
-		all = append(all, requestTrouble{status: gen.StatusWarning, words: fmt.Sprintf("Clients gave up on %d requests before an answer came.", left)})
+		words := fmt.Sprintf("Clients gave up on %d requests before an answer came.", left)
+		all = append(all, requestTrouble{status: gen.StatusWarning, words: words})
 	}
 	if j.count(func(status int64) bool { return status > 0 && status < 400 }) == 0 {
 		all = append(all, requestTrouble{status: gen.StatusWarning, words: "No request got a page or a redirect."})

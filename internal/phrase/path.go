@@ -97,6 +97,9 @@ func isShortWord(segment string) bool {
 
 // announcesSecret tells a segment that a token usually follows.
 func announcesSecret(segment string) bool {
+	if segment == "" {
+		return false
+	}
 	segment = strings.ToLower(segment)
 	for _, word := range [...]string{
 		"token", "key", "secret", "passw", "reset", "invit", "verif", "confirm", "activat", "unsubscribe", "magic", "hook", "share", "session",

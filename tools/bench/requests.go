@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/prometheus/procfs"
 
 	"guardian/tools/lab/login"
 )
@@ -35,10 +36,13 @@ END`)
 	for _, inLastHour := range []int{largeLogLines / 24, largeLogLines / 24 * 10} {
 		writeLargeLog(inLastHour)
 		table := stackTable(fmt.Sprintf("1 GB, %d lines in the last hour", inLastHour))
+		before := childrenCPU()
 		r := must(measure(server{tool: "host_requests", arguments: arguments, command: []string{"guardian", "mcp"}}, 2))
+		table.fact("CPU time for a call", fmt.Sprintf("%.0f ms", (childrenCPU()-before)*1000/3))
 		took = append(took, milliseconds(median(append(r.calls, r.first))))
 		if len(took) == 1 {
 			table.atMost("The call", took[0], 2000, "ms")
+			table.fact("Peak memory of host_map, which the call begins with", fmt.Sprintf("%.0f MiB", tool("host_map", "{}", 2).peak))
 			far := remoteTool("host_requests", arguments, 0, 0)
 			table.fact("The same over SSH", fmt.Sprintf("%.0f ms, %d requests", milliseconds(far.first), countedRequests(far)))
 		} else {
@@ -49,6 +53,13 @@ END`)
 		table.atMost("The answer", float64(len(answerText(r))), 3000, "B")
 		table.verdict(r)
 	}
+}
+
+// childrenCPU is the seconds that this process's ended children have used.
+func childrenCPU() float64 {
+	const ticksPerSecond = 100
+	stat := must(must(procfs.Self()).Stat())
+	return float64(stat.CUTime+stat.CSTime) / ticksPerSecond
 }
 
 func countedRequests(r run) int {

@@ -21,7 +21,7 @@ import (
 // Limits on what is read at once.
 const (
 	firstBlockBytes = machine.BlockBytes
-	mostBlockBytes  = 1 << 20
+	mostBlockBytes  = 512 << 10
 	mostLineBytes   = 64 << 10
 	mostRotated     = 400
 	// gzipGain is about how much smaller gzip makes a log. A file that is compressed already costs that much more to fetch.
@@ -137,7 +137,7 @@ func (s *scan) readGzip(f *blockFile) error {
 		return err
 	}
 	lines := bufio.NewReaderSize(unpacked, mostLineBytes)
-	block, reached := make([]byte, mostBlockBytes/4), false
+	block, reached := make([]byte, mostBlockBytes/2), false
 	for err == nil {
 		var length int
 		var rest []byte

@@ -78,7 +78,7 @@ var _ = Describe("A log file", func() {
 
 	It("keeps the path that fails and the client that floods among more than it can hold", func() {
 		var text strings.Builder
-		for i := range 3 * mostClients {
+		for i := range 30_000 {
 			name := strings.Map(func(digit rune) rune { return 'a' + digit - '0' }, fmt.Sprint(i))
 			text.WriteString(logLine(time.Minute, fmt.Sprintf("10.1.%d.%d", i/256, i%256), "/"+name, 404))
 			if i%30 == 0 {

@@ -1,6 +1,7 @@
 package requests
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -29,19 +30,22 @@ var samples = []struct {
 		`2001:db8::7 - ann lee [01/Mar/2026:09:59:30 +0100] "POST /cart?a=b HTTP/1.1" 502 5 "-" "curl"`, "", -1, -1},
 	{"nginx with several tries and no brackets", gen.EngineNginx,
 		`$time_local $remote_addr $upstream_addr $upstream_response_time $request $status ${host} rt=$request_time`,
-		`01/Mar/2026:08:59:30 +0000 2001:db8::7 a:1, b:2 : c:3 0.500, - : 0.250 POST /cart HTTP/1.1 502 Shop.example rt=0.800`, "shop.example", 0.8, 0.75},
+		`01/Mar/2026:08:59:30 +0000 2001:db8::7 a:1, b:2 : c:3 0.500, - : 0.250 POST /cart HTTP/1.1 502 Shop.example rt=0.800`,
+		"shop.example", 0.8, 0.75},
 	{"nginx's JSON", gen.EngineNginx,
 		`{"ua":"$http_user_agent","t":$msec,"ip":"$remote_addr","m":"$request_method","u":"$scheme://$host$uri$is_args$args","s":$status}`,
-		`{"ua":"a\",\"t\":1,\\","t":1772355570.000,"ip":"2001:db8::7","m":"POST","u":"https://shop.example/cart?x","s":502}`, "shop.example", -1, -1},
+		`{"ua":"a\",\"t\":1,\\","t":1772355570.000,"ip":"2001:db8::7","m":"POST","u":"https://shop.example/cart?x","s":502}`,
+		"shop.example", -1, -1},
 	{"a line from before the format was changed", gen.EngineNginx, `$time_iso8601|$request|$status`,
 		`2001:db8::7 - - [01/Mar/2026:08:59:30 +0000] "POST /cart HTTP/1.1" 502 5 "-" "curl"`, "", -1, -1},
 	{"Apache", gen.EngineApache, `%v:%p %h %l %u %t "%r" %>s %O "%{Referer}i" "%{User-Agent}i" %D`,
-		`shop.example:443 2001:db8::7 - - [01/Mar/2026:08:59:30 +0000] "POST /cart HTTP/1.1" 502 5 "-" "a \" 9" 1500000`, "shop.example", 1.5, -1},
+		`shop.example:443 2001:db8::7 - - [01/Mar/2026:08:59:30 +0000] "POST /cart HTTP/1.1" 502 5 "-" "a \" 9" 1500000`,
+		"shop.example", 1.5, -1},
 	{"Apache with its own time", gen.EngineApache, `%{%Y-%m-%d %T}t %a\t%m %U%q %s %{ms}T`,
 		"2026-03-01 08:59:30 2001:db8::7\tPOST /cart?x 502 20", "", 0.02, -1},
 	{"HAProxy through rsyslog", gen.EngineHaproxy, "",
-		`Mar  1 08:59:30 web haproxy[7]: 2001:db8::7:4711 [01/Mar/2026:08:59:30.000] in~ app/a 0/0/1/-1/30 502 5 - - SH-- 1/1/0/0/0 0/0 {a b|c} ` +
-			`"POST https://shop.example/cart HTTP/2.0"`, "shop.example", 0.03, -1},
+		`Mar  1 08:59:30 web haproxy[7]: 2001:db8::7:4711 [01/Mar/2026:08:59:30.000] in~ app/a 0/0/1/-1/30 502 5 ` +
+			`- - SH-- 1/1/0/0/0 0/0 {a b|c} "POST https://shop.example/cart HTTP/2.0"`, "shop.example", 0.03, -1},
 	{"HAProxy with quotes on everything", gen.EngineHaproxy, `%{+Q}o %{-Q}ci [%tr] %r %ST %[var(txn.host)] %Tr %Ta`,
 		`2001:db8::7 [01/Mar/2026:08:59:30.000] "POST /cart HTTP/1.1" 502 "shop.example:80" 10 +12`, "shop.example", 0.012, 0.01},
 	{"Caddy", gen.EngineCaddy, "",
@@ -119,4 +123,22 @@ func FuzzLine(f *testing.F) {
 			}
 		}
 	})
+}
+
+// BenchmarkBlock counts lines that each have a new client and an id, which keeps the tables churning.
+func BenchmarkBlock(b *testing.B) {
+	const lines = 20_000
+	var block strings.Builder
+	for i := range lines {
+		fmt.Fprintf(&block, `100.64.%d.%d - - [01/Mar/2026:08:59:30 +0000] "GET /products/%d?from=news HTTP/1.1" 200 5120 `, i/256, i%256, i)
+		block.WriteString(`"https://shop.example/" "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/120.0" 0.042 0.040` + "\n")
+	}
+	format := combinedFormat + " $request_time $upstream_response_time"
+	s := &scan{tally: NewTally(now.Add(-time.Hour), now), parser: parserFor(gen.EngineNginx, format)}
+	b.SetBytes(int64(block.Len()))
+	for b.Loop() {
+		if seen := s.readBlock(block.String()); seen.inTime != lines {
+			b.Fatalf("%d lines were counted", seen.inTime)
+		}
+	}
 }

@@ -17,7 +17,7 @@ func (t *Tally) Result() gen.Requests {
 	const eachMeasure, fewestTimed, busiestClients = 10, 5, 3
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	result := gen.Requests{From: timestamp(t.from), LastAt: timestampIf(t.last), Approximate: t.pruned}
+	result := gen.Requests{From: timestamp(t.from), LastAt: timestampIf(t.last), Approximate: t.paths.dropped || t.clients.dropped}
 	result.MedianSeconds, result.P95Seconds = t.quantile(0.5), t.quantile(0.95)
 	for status, count := range t.statuses {
 		if count > 0 {
@@ -36,11 +36,11 @@ func (t *Tally) Result() gen.Requests {
 		func(g *group) float64 { return g.seconds },
 		func(g *group) float64 { return g.seconds / float64(max(g.timed, fewestTimed)) },
 	} {
-		keys = append(keys, heaviest(t.paths, eachMeasure, measure)...)
+		keys = append(keys, t.paths.heaviest(eachMeasure, measure)...)
 	}
-	result.Paths = pick.Each(pick.Distinct(keys), func(key string) gen.RequestGroup { return t.describe(key, t.paths[key]) })
-	for _, address := range heaviest(t.clients, busiestClients, func(v *visits) float64 { return float64(v.requests) }) {
-		v := t.clients[address]
+	result.Paths = pick.Each(pick.Distinct(keys), func(key string) gen.RequestGroup { return t.describe(key, t.paths.items[key]) })
+	for _, address := range t.clients.heaviest(busiestClients, (*visits).weight) {
+		v := t.clients.items[address]
 		result.Clients = append(result.Clients, gen.RequestClient{
 			Address: address, Requests: v.requests, PerMinute: t.perMinute(v), LastAt: timestamp(v.last),
 		})
@@ -91,7 +91,7 @@ func (t *Tally) quantile(share float64) *float64 {
 	}
 	for step, count := range t.durations {
 		if seen += count; count > 0 && float64(seen) >= share*float64(all) {
-			return new(rounded(millisecond * math.Pow(stepGrowth, float64(step))))
+			return new(rounded(millisecond * math.Exp2(float64(step)/stepsPerDoubling)))
 		}
 	}
 	return nil

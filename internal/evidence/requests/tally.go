@@ -1,11 +1,8 @@
 package requests
 
 import (
-	"cmp"
-	"maps"
 	"math"
 	"net/netip"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -15,15 +12,15 @@ import (
 
 // Limits on memory. When a table is full, its less telling half is dropped.
 const (
-	mostPaths   = 3000
-	mostClients = 10_000
+	mostPaths   = 2000
+	mostClients = 4000
 )
 
 const (
 	periods    = 60
 	recentTime = 5 * time.Minute
 	// Durations are counted in steps that are a tenth longer each, from a millisecond up to about an hour.
-	durationSteps, stepGrowth = 160, 1.1
+	durationSteps, stepsPerDoubling = 160, 7.25
 )
 
 // A Tally counts the requests of a stretch of time, in any order and in bounded memory. Several logs may be read into it at once.
@@ -35,9 +32,8 @@ type Tally struct {
 	statuses  [highestStatus + 1]int64
 	durations [durationSteps]int64
 	sites     map[string]*group
-	paths     map[string]*group // by site, a NUL, method and folded path
-	clients   map[string]*visits
-	pruned    bool
+	paths     table[group] // by site, a NUL, method and folded path
+	clients   table[visits]
 	key       []byte
 }
 
@@ -68,7 +64,8 @@ type visits struct {
 func NewTally(from, until time.Time) *Tally {
 	return &Tally{
 		from: from.UnixMilli(), until: max(until.UnixMilli(), from.UnixMilli()+periods),
-		sites: map[string]*group{}, paths: map[string]*group{}, clients: map[string]*visits{},
+		sites: map[string]*group{},
+		paths: newTable(mostPaths, (*group).weight), clients: newTable(mostClients, (*visits).weight),
 	}
 }
 
@@ -83,7 +80,7 @@ func (t *Tally) add(r *request, site, path string) {
 	t.last = max(t.last, r.at)
 	t.statuses[r.status]++
 	if r.seconds >= 0 {
-		t.durations[min(int(math.Log(max(r.seconds/millisecond, 1))/math.Log(stepGrowth)+0.5), durationSteps-1)]++
+		t.durations[min(int(math.Log(max(r.seconds/millisecond, 1))*(stepsPerDoubling/math.Ln2)+0.5), durationSteps-1)]++
 	}
 	if t.sites[site] == nil {
 		t.sites[site] = &group{}
@@ -104,28 +101,26 @@ func (t *Tally) pathGroup(site, method, path string) *group {
 		t.key = append(append(t.key, method...), ' ')
 	}
 	t.key = phrase.AppendFoldedPath(t.key, path)
-	g := t.paths[string(t.key)]
-	if g == nil {
-		t.pruned = makeRoom(t.paths, mostPaths, (*group).weight) || t.pruned
-		g = &group{}
-		t.paths[string(t.key)] = g
+	if g := t.paths.items[string(t.key)]; g != nil {
+		return g
 	}
-	return g
+	return t.paths.add(string(t.key))
 }
 
 // visitsOf is nil for what is no IP address.
 func (t *Tally) visitsOf(address string) *visits {
-	v := t.clients[address]
+	v := t.clients.items[address]
 	if v == nil {
 		if ip, err := netip.ParseAddr(address); err != nil || ip.Zone() != "" {
 			return nil
 		}
-		t.pruned = makeRoom(t.clients, mostClients, func(v *visits) float64 { return float64(v.requests) }) || t.pruned
-		v = &visits{first: math.MaxInt64}
-		t.clients[strings.Clone(address)] = v
+		v = t.clients.add(strings.Clone(address))
+		v.first = math.MaxInt64
 	}
 	return v
 }
+
+func (v *visits) weight() float64 { return float64(v.requests) }
 
 // weight is how much a path is worth keeping: a failure or a second of waiting counts for more than a request.
 func (g *group) weight() float64 { return float64(g.requests+100*g.failed) + 10*g.seconds }
@@ -166,27 +161,4 @@ func (g *group) add(r *request, index int64, isRecent bool) {
 		g.upstreamTimed++
 		g.upstream += r.upstreamSeconds
 	}
-}
-
-// makeRoom drops the lighter half of a table if it is full, and tells whether it was.
-func makeRoom[T any](table map[string]T, most int, weight func(T) float64) bool {
-	if len(table) < most {
-		return false
-	}
-	weights := make([]float64, 0, len(table))
-	for _, item := range table {
-		weights = append(weights, weight(item))
-	}
-	slices.Sort(weights)
-	maps.DeleteFunc(table, func(_ string, item T) bool { return weight(item) <= weights[len(weights)/2] })
-	return true
-}
-
-// heaviest gives the keys of a table that weigh most, heaviest first, without those that weigh nothing.
-func heaviest[T any](table map[string]T, most int, weight func(T) float64) []string {
-	keys := slices.DeleteFunc(slices.Collect(maps.Keys(table)), func(key string) bool { return weight(table[key]) <= 0 })
-	slices.SortFunc(keys, func(a, b string) int {
-		return cmp.Or(cmp.Compare(weight(table[b]), weight(table[a])), cmp.Compare(a, b))
-	})
-	return keys[:min(len(keys), most)]
 }
