@@ -13,6 +13,7 @@ import (
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 type caddyLine struct {
+	Logger   string         `json:"logger"`
 	Time     jsontext.Value `json:"ts"`
 	Status   *int           `json:"status"`
 	Duration jsontext.Value `json:"duration"`
@@ -32,14 +33,14 @@ type caddyLine struct {
 // readCaddy reads Caddy's JSON, and its console format, which has the time and the logger before the JSON.
 func readCaddy(line string, unit float64, r *request) outcome {
 	start := strings.IndexByte(line, '{')
-	head, _, _ := strings.Cut(line, `"request"`)
 	if start < 0 {
 		return notUnderstood
-	} else if !strings.Contains(head, "http.log.access") { // an error names its request and status too
-		return otherIf(jsontext.Value(line[start:]).IsValid())
 	}
 	var l caddyLine
-	if json.Unmarshal([]byte(line[start:]), &l, lenient) != nil || l.Status == nil || l.Request.URI == "" {
+	err := json.Unmarshal([]byte(line[start:]), &l, lenient)
+	if !strings.Contains(cmp.Or(l.Logger, line[:start]), "http.log.access") { // an error names its request and status too
+		return otherIf(jsontext.Value(line[start:]).IsValid())
+	} else if err != nil || l.Status == nil || l.Request.URI == "" {
 		return notUnderstood
 	}
 	consoleTime, _, _ := strings.Cut(line[:start], "\t")

@@ -79,7 +79,10 @@ func (p *parser) read(line string, logged time.Time, r *request) outcome {
 	if line == "" {
 		return other
 	}
-	result := p.fields(line, r)
+	result := notUnderstood
+	if strings.IndexByte(line, '\r') < 0 { // no proxy writes one, so it joins several lines
+		result = p.fields(line, r)
+	}
 	if result == understood && (r.status < 0 || r.status > highestStatus || !p.date(r, logged)) {
 		return notUnderstood
 	}

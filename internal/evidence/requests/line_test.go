@@ -49,8 +49,8 @@ var samples = []struct {
 	{"HAProxy with quotes on everything", gen.EngineHaproxy, `%{+Q}o %{-Q}ci [%tr] %r %ST %[var(txn.host)] %Tr %Ta`,
 		`2001:db8::7 [01/Mar/2026:08:59:30.000] "POST /cart HTTP/1.1" 502 "shop.example:80" 10 +12`, "shop.example", 0.012, 0.01},
 	{"Caddy", gen.EngineCaddy, "",
-		`{"ts":1772355570.0,"logger":"http.log.access.log0","request":{"remote_ip":"2001:db8::7","method":"POST","host":"shop.example",` +
-			`"uri":"/cart"},"duration":0.25,"status":502}`, "shop.example", 0.25, -1},
+		`{"ts":1772355570.0,"request":{"remote_ip":"2001:db8::7","method":"POST","host":"shop.example",` +
+			`"uri":"/cart"},"duration":0.25,"status":502,"logger":"http.log.access.log0"}`, "shop.example", 0.25, -1},
 	{"Caddy's console", gen.EngineCaddy, "",
 		"2026/03/01 08:59:30.000\tERROR\thttp.log.access\thandled request\t" +
 			`{"request": {"client_ip": "2001:db8::7", "method": "POST", "uri": "/cart"}, "duration": "2ms", "status": 502}`, "", 0.002, -1},
@@ -82,6 +82,10 @@ var _ = Describe("A line", func() {
 	It("of Caddy's error log is no second request", func() {
 		line := `{"ts":1772355570,"logger":"http.log.error","request":{"uri":"/http.log.access"},"status":502}`
 		Expect(parserFor(gen.EngineCaddy, "").read(line, time.Time{}, &request{})).To(Equal(other))
+	})
+
+	It("is not taken for one request if bare CRs join several", func() {
+		Expect(parserFor(gen.EngineNginx, "").read(samples[0].line+"\r"+samples[0].line, time.Time{}, &request{})).To(Equal(notUnderstood))
 	})
 
 	It("names a forwarded client only if it came from the host's own networks", func() {
