@@ -33,3 +33,9 @@ func (s *Source) LaunchAs(ctx context.Context, name string) (Launch, Account, er
 	account.Extras = dynamic || len(groups)+len(binds)+len(readOnly)+len(credentials) > 0
 	return launch, account, err
 }
+
+// CanReload tells whether a unit has a way to read its config again without a restart.
+func (s *Source) CanReload(ctx context.Context, name string) (can bool, _ error) {
+	_, err := s.readLoaded(ctx, name, property{"Unit", "CanReload", &can})
+	return can, err
+}
