@@ -8,6 +8,7 @@ import (
 // operations is all that the root helper does. Each says when a policy needs it.
 func operations() []offered {
 	return []offered{
+		offer[WriteConfig](editsAllowed),
 		offer[ConfigTest](func(config.Policy) bool { return false }), // that depends on the units, which the gate looks at
 		offer[cleanFiles](func(p config.Policy) bool { return len(p.Clean) > 0 }),
 		offer[switchLink](func(p config.Policy) bool { return p.Rollback == gen.DecisionAllow || p.Rollback == gen.DecisionAsk }),

@@ -25,6 +25,7 @@ type Operation[R any] interface {
 type Grant struct {
 	Policy             config.Policy
 	MayChangeUnit      func(name string) bool // start, restart or reload it
+	MayTestUnit        func(name string) bool // it may be changed, or an edit may reload it
 	MayChangeContainer func(name string) bool
 	MayRollBack        func(unit string) bool
 }

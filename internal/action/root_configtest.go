@@ -72,9 +72,9 @@ func (a Actor) HasConfigTest(ctx context.Context, unit string) bool {
 // Name implements Operation.
 func (ConfigTest) Name() string { return "test-config" }
 
-// Permit lets a unit be tested if it may be started, restarted or reloaded. The command comes from systemd, never from the caller.
+// Permit lets a unit be tested if an action may bring it up. The command comes from systemd, never from the caller.
 func (t ConfigTest) Permit(_ context.Context, _ Actor, g Grant) error {
-	if t.Container != "" || !unitname.Valid(t.Unit, false) || !g.MayChangeUnit(t.Unit) {
+	if t.Container != "" || !unitname.Valid(t.Unit, false) || !g.MayTestUnit(t.Unit) {
 		return errors.New("its policy does not let that unit be started, restarted or reloaded")
 	}
 	return nil

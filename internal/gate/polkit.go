@@ -13,6 +13,7 @@ import (
 	"guardian/internal/action"
 	"guardian/internal/config"
 	"guardian/internal/hint"
+	"guardian/internal/pick"
 	"guardian/internal/unitname"
 )
 
@@ -24,9 +25,10 @@ func (m Machine) PolkitRule(ctx context.Context, p config.Policy, user string) (
 	g := m.graph(ctx)
 	actor := m.actor(p)
 	hasHelper, needsHelper := actor.HasHelper(ctx), action.NeedsRoot(p)
+	edited, editErr := actor.EditedUnits(ctx)
 	var lines []string
 	for _, unit := range installed {
-		if verbs := withRollback(ctx, actor, unit, g, allowedVerbs(p, unit, g)); verbs != nil {
+		if verbs := withRollback(ctx, actor, unit, g, polkitVerbs(p, unit, g, slices.Contains(edited, unit))); verbs != nil {
 			lines = append(lines, fmt.Sprintf("    %s: %s", quoted(unit), quoted(verbs)))
 			needsHelper = needsHelper || hasHelper && bringsUp(verbs) && actor.HasConfigTest(ctx, unit)
 		}
@@ -38,7 +40,7 @@ func (m Machine) PolkitRule(ctx context.Context, p config.Policy, user string) (
 	if hasHelper && needsHelper {
 		rules += helperRule(user)
 	}
-	if err = cmp.Or(err, g.err); err != nil || rules == "" {
+	if err = cmp.Or(err, editErr, g.err); err != nil || rules == "" {
 		return "", err
 	}
 	return "// Made by " + hint.Command("doctor --polkit") + ". Make it again when the policy or the units change.\n" + rules, nil
@@ -61,6 +63,19 @@ func unitsRule(lines []string, user string) string {
 func quoted(value any) string {
 	text, _ := json.Marshal(value) // strings, which JavaScript reads the same
 	return string(text)
+}
+
+// polkitVerbs is allowedVerbs, and for a unit whose config may be edited also the jobs of an edit, which need no level.
+func polkitVerbs(p config.Policy, unit string, g *graph, edited bool) []string {
+	verbs := allowedVerbs(p, unit, g)
+	if !edited {
+		return verbs
+	}
+	p.Restart, p.StartStop = gen.DecisionAsk, gen.DecisionAsk
+	if more := slices.DeleteFunc(allowedVerbs(p, unit, g), func(verb string) bool { return verb == "stop" }); bringsUp(more) {
+		return pick.Distinct(slices.Concat(verbs, more, []string{"reset-failed"}))
+	}
+	return verbs
 }
 
 // allowedVerbs leaves out a unit that is no service, socket, timer or path unless the policy picks it out: to stop a target

@@ -13,12 +13,14 @@ import (
 // ServeRoot is the root helper. It does one operation for a Guardian that is not root, if this policy covers it.
 func (m Machine) ServeRoot(ctx context.Context, instance string, p config.Policy, log io.Writer) error {
 	p.Bypass = false // which is for one process, while the helper is for the user
+	mayBringUp := func(unit string, edited bool) bool {
+		g := m.graph(ctx)
+		return bringsUp(polkitVerbs(p, unit, g, edited)) && g.err == nil
+	}
 	return m.actor(p).ServeRoot(ctx, instance, action.Grant{
-		Policy: p,
-		MayChangeUnit: func(unit string) bool {
-			g := m.graph(ctx)
-			return bringsUp(allowedVerbs(p, unit, g)) && g.err == nil
-		},
+		Policy:        p,
+		MayChangeUnit: func(unit string) bool { return mayBringUp(unit, false) },
+		MayTestUnit:   func(unit string) bool { return mayBringUp(unit, len(p.Edit) > 0) },
 		MayRollBack: func(unit string) bool {
 			g := m.graph(ctx)
 			return mayRollBack(p, unit, g) && g.err == nil

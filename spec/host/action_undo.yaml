@@ -9,8 +9,24 @@ effect: change
 deadline: action
 action:
   targets: id
+  does: {action: [undo]}
+  adds:
+    types: {action: An earlier action.}
+    verbs: {undo: undone}
   undoes: true
   privilege: root
+  decisions:
+    - it: is off while nothing that can be undone is allowed
+      config: {permissions: {restart: allow}}
+      input: {id: a1}
+      decision: deny
+      rule: permissions
+    - it: asks, as the edit that it reverses did
+      config: {permissions: {edit: [/etc/nginx]}}
+      input: {id: a1}
+      step: {type: file, name: /etc/nginx/nginx.conf, verbs: [edit], touches: [{verb: edit, name: /etc/nginx/nginx.conf}]}
+      decision: ask
+      rule: permissions.edit
 input:
   id: {type: string, min: 1, max: 64, doc: The action's id.}
   dry_run: {type: boolean, default: false, doc: Only show what would happen.}

@@ -25,6 +25,23 @@ action:
     offset: {type: Count, doc: The byte at which the piece starts.}
     old: {type: string, multiline: true, doc: The piece that was there.}
     new: {type: string, multiline: true, doc: The piece that took its place.}
+  decisions:
+    - it: asks for a file under its patterns, even under a bypass
+      config: {permissions: {edit: [/etc/nginx/sites-*]}, bypass_permissions: true}
+      input: {path: /etc/nginx/sites-available/shop, old: "8001", new: "8000"}
+      decision: ask
+      rule: permissions.edit
+    - it: refuses any other file
+      config: {permissions: {edit: [/etc/nginx/sites-*]}}
+      input: {path: /etc/nginx/nginx.conf, old: "8001", new: "8000"}
+      decision: deny
+      rule: permissions.edit
+    - it: refuses a file whose program a rule keeps from being reloaded
+      config: {permissions: {edit: [/etc/nginx], rules: [{units: [nginx], decision: deny}]}}
+      input: {path: /etc/nginx/nginx.conf, old: "8001", new: "8000"}
+      step: {touches: [{verb: edit, name: /etc/nginx/nginx.conf}, {verb: reload, type: unit, name: nginx.service}]}
+      decision: deny
+      rule: permissions.rules[0]
 input:
   path: {type: string, min: 1, max: 4096, doc: "The file, or file:LINE."}
   old: {type: string, min: 1, max: 8192, doc: Exact text that it has once.}

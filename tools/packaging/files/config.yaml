@@ -26,6 +26,7 @@
 #permissions:
 #  restart: ask
 #  whitelist: [nginx, redis-server]
+#  edit: [/etc/nginx/sites-available]
 
 #fixes:
 #  - {name: restart_redis, unit: redis-server, decision: ask}
