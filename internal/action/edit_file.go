@@ -120,7 +120,9 @@ func (a Actor) deniedUnits(ctx context.Context) (func(unit string) bool, error) 
 	if err != nil {
 		return nil, errors.New("the deny list cannot be applied, since the units' names " + evidence.GapOf(err).Meaning())
 	}
-	return func(unit string) bool { return !a.Policy.Bypass && unitname.DenyList(a.Policy.Blacklist).Covers(aliases, unit) }, nil
+	return func(unit string) bool {
+		return !a.Policy.Bypass && unitname.DenyList(a.Policy.Blacklist).Covers(aliases, unit)
+	}, nil
 }
 
 // notEditable words why host_read would not show a file. What may not be seen may not be edited.
@@ -153,7 +155,9 @@ func (a Actor) mapConfigs(ctx context.Context) (look collect.Look, _ *readable.L
 			return look, nil, nil, errors.New("it is not known which program reads it, since systemd or the container runtime " + gap.Meaning())
 		}
 	}
-	list, _ := look.Readable(ctx, func(of gen.Subject) bool { return denied(unitname.Full(of.Name)) && of.Type != gen.SubjectTypeContainer })
+	list, _ := look.Readable(ctx, func(of gen.Subject) bool {
+		return denied(unitname.Full(of.Name)) && of.Type != gen.SubjectTypeContainer
+	})
 	const atOnce = 16
 	entries := pick.Where(list.Entries, func(e readable.Entry) bool { return !e.Kind.IsLog() })
 	configs, _ := evidence.Each(ctx, entries, atOnce, func(ctx context.Context, e readable.Entry) (mappedConfig, error) {

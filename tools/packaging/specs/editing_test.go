@@ -13,7 +13,8 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
-var _ = Describe("Editing through the packaged service", Label("lab", "container"), Ordered, ContinueOnFailure, func() {
+// These come last, since the others need a host that has never had the package.
+var _ = Describe("Editing through the packaged service", Label("lab", "container"), Ordered, ContinueOnFailure, SpecPriority(-1), func() {
 	const (
 		file, link = "/etc/nginx/sites-available/shop", "/etc/nginx/sites-enabled/shop"
 		site       = "server {\n  listen 80;\n  server_name shop.example;\n  location / { proxy_pass http://127.0.0.1:%d; }\n}\n"
