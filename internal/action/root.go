@@ -23,11 +23,9 @@ type Operation[R any] interface {
 
 // A Grant is what the root-owned policy allows or asks about. A bypass is no part of it.
 type Grant struct {
-	Policy             config.Policy
-	MayChangeUnit      func(name string) bool // start, restart or reload it
-	MayTestUnit        func(name string) bool // it may be changed, or an edit may reload it
-	MayChangeContainer func(name string) bool
-	MayRollBack        func(unit string) bool
+	Policy      config.Policy
+	MayTestUnit func(name string) bool // it may be started, restarted or reloaded, by itself or after an edit
+	MayRollBack func(unit string) bool
 }
 
 // ErrOutsidePolicy is the root helper's refusal. Nothing was changed.
