@@ -43,6 +43,36 @@ var ActionKinds = []ActionKind{
 		Undoable:   false,
 	},
 	{
+		Tool:       ActionUndoName,
+		Targets:    "id",
+		Target:     "",
+		TakesList:  false,
+		Defaults:   `{"dry_run":false}`,
+		Does:       []ActionJob{{TargetTypeAction, VerbUndo}},
+		Now:        "",
+		Permission: "",
+		Privilege:  "root",
+		Globs:      false,
+		AlwaysAsks: false,
+		Undoes:     true,
+		Undoable:   false,
+	},
+	{
+		Tool:       ConfigEditName,
+		Targets:    "path",
+		Target:     "",
+		TakesList:  false,
+		Defaults:   `{"dry_run":false}`,
+		Does:       []ActionJob{{TargetTypeFile, VerbEdit}},
+		Now:        "",
+		Permission: "edit",
+		Privilege:  "root",
+		Globs:      true,
+		AlwaysAsks: true,
+		Undoes:     false,
+		Undoable:   true,
+	},
+	{
 		Tool:       DockerRestartName,
 		Targets:    "container",
 		Target:     "",
@@ -224,8 +254,30 @@ func (p *Permissions) Levels() map[string]*Decision {
 // Globs are the permissions that are a list of paths, by their keys in the config.
 func (p *Permissions) Globs() map[string][]string {
 	return map[string][]string{
+		"edit":  p.Edit,
 		"clean": p.Clean,
 	}
+}
+
+// ConfigEditKept: What an undo of config_edit needs.
+type ConfigEditKept struct {
+	// The file, with its links followed.
+	Path string `json:"path"`
+	// Its SHA-256 before the edit.
+	HashBefore string `json:"hashBefore"`
+	// Its SHA-256 after the edit.
+	HashAfter string `json:"hashAfter"`
+	// The byte at which the piece starts.
+	Offset int64 `json:"offset"`
+	// The piece that was there.
+	Old string `json:"old" text:"multiline"`
+	// The piece that took its place.
+	New string `json:"new" text:"multiline"`
+}
+
+// KeptBy names the action that keeps it.
+func (ConfigEditKept) KeptBy() string {
+	return ConfigEditName
 }
 
 // ReleaseRollbackKept: What an undo of release_rollback needs.
@@ -250,6 +302,10 @@ func (ReleaseRollbackKept) KeptBy() string {
 // Resolvers is what the specs of the actions ask for.
 type Resolvers[Task, Change any] interface {
 	ExecuteEnvironmentFix(ctx context.Context, input ExecuteEnvironmentFixInput, task Task) (Change, error)
+	ActionUndo(ctx context.Context, input ActionUndoInput, task Task) (Change, error)
+	ConfigEdit(ctx context.Context, input ConfigEditInput, task Task) (Change, error)
+	UndoConfigEdit(ctx context.Context, kept ConfigEditKept, task Task) (Change, error)
+	InterruptedConfigEdit(ctx context.Context, kept ConfigEditKept) (string, error)
 	DockerRestart(ctx context.Context, input DockerRestartInput, task Task) (Change, error)
 	DockerStart(ctx context.Context, input DockerStartInput, task Task) (Change, error)
 	FilesClean(ctx context.Context, input FilesCleanInput, task Task) (Change, error)
@@ -273,6 +329,18 @@ func ResolveAction[Task, Change any](ctx context.Context, r Resolvers[Task, Chan
 			return none, err
 		}
 		return r.ExecuteEnvironmentFix(ctx, input, task)
+	case ActionUndoName:
+		var input ActionUndoInput
+		if err := decode(&input); err != nil {
+			return none, err
+		}
+		return r.ActionUndo(ctx, input, task)
+	case ConfigEditName:
+		var input ConfigEditInput
+		if err := decode(&input); err != nil {
+			return none, err
+		}
+		return r.ConfigEdit(ctx, input, task)
 	case DockerRestartName:
 		var input DockerRestartInput
 		if err := decode(&input); err != nil {
@@ -346,6 +414,12 @@ func ResolveAction[Task, Change any](ctx context.Context, r Resolvers[Task, Chan
 // ResolveUndo calls the resolver of a tool's undo with what the action kept.
 func ResolveUndo[Task, Change any](ctx context.Context, r Resolvers[Task, Change], tool string, decode func(any) error, task Task) (none Change, _ error) {
 	switch tool {
+	case ConfigEditName:
+		var input ConfigEditKept
+		if err := decode(&input); err != nil {
+			return none, err
+		}
+		return r.UndoConfigEdit(ctx, input, task)
 	case ReleaseRollbackName:
 		var input ReleaseRollbackKept
 		if err := decode(&input); err != nil {
@@ -359,6 +433,12 @@ func ResolveUndo[Task, Change any](ctx context.Context, r Resolvers[Task, Change
 // InspectInterrupted says what an interrupted action has left. It says nothing of one that cannot tell.
 func InspectInterrupted[Task, Change any](ctx context.Context, r Resolvers[Task, Change], tool string, decode func(any) error) (none string, _ error) {
 	switch tool {
+	case ConfigEditName:
+		var input ConfigEditKept
+		if err := decode(&input); err != nil {
+			return none, err
+		}
+		return r.InterruptedConfigEdit(ctx, input)
 	}
 	return none, nil
 }

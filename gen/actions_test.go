@@ -23,6 +23,27 @@ var _ = Describe("The gate, asked for execute_environment_fix", func() {
 	})
 })
 
+var _ = Describe("The gate, asked for action_undo", func() {
+	It("is off while nothing that can be undone is allowed", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"restart":"allow"}}`, "action_undo", `{"id":"a1"}`, "")).To(Equal("deny permissions"))
+	})
+	It("asks, as the edit that it reverses did", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"edit":["/etc/nginx"]}}`, "action_undo", `{"id":"a1"}`, `{"type":"file","name":"/etc/nginx/nginx.conf","verbs":["edit"],"touches":[{"verb":"edit","name":"/etc/nginx/nginx.conf"}]}`)).To(Equal("ask permissions.edit"))
+	})
+})
+
+var _ = Describe("The gate, asked for config_edit", func() {
+	It("asks for a file under its patterns, even under a bypass", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"edit":["/etc/nginx/sites-*"]},"bypass_permissions":true}`, "config_edit", `{"path":"/etc/nginx/sites-available/shop","old":"8001","new":"8000"}`, "")).To(Equal("ask permissions.edit"))
+	})
+	It("refuses any other file", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"edit":["/etc/nginx/sites-*"]}}`, "config_edit", `{"path":"/etc/nginx/nginx.conf","old":"8001","new":"8000"}`, "")).To(Equal("deny permissions.edit"))
+	})
+	It("refuses a file whose program a rule keeps from being reloaded", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"edit":["/etc/nginx"],"rules":[{"units":["nginx"],"decision":"deny"}]}}`, "config_edit", `{"path":"/etc/nginx/nginx.conf","old":"8001","new":"8000"}`, `{"touches":[{"verb":"edit","name":"/etc/nginx/nginx.conf"},{"verb":"reload","type":"unit","name":"nginx.service"}]}`)).To(Equal("deny permissions.rules[0]"))
+	})
+})
+
 var _ = Describe("The gate, asked for docker_restart", func() {
 	It("is not covered by the units' levels", func() {
 		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"restart":"allow","start_stop":"allow"}}`, "docker_restart", `{"container":"shop-web-1"}`, "")).To(Equal("deny permissions.docker_restart"))

@@ -254,6 +254,38 @@ var Tools = []Tool{
 	},
 	{
 		Tool: mcp.Tool{
+			Name:        ActionUndoName,
+			Title:       "Undo an action",
+			Description: "Reverse an edit or a rollback.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/action_undo.listed.json",
+		AcceptedSchema: "schemas/tools/action_undo.accepted.json",
+		ResultSchema:   "schemas/tools/action_undo.result.json",
+		OutlinedSchema: "schemas/tools/action_undo.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input ActionUndoInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			acted, err := toolsets.Act(ctx, ActionUndoName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result ActionUndoResult
+			result.Target = acted[0].Name
+			result.ActionResult = acted[0].Result
+			return result, nil
+		},
+	},
+	{
+		Tool: mcp.Tool{
 			Name:        HostCertificatesName,
 			Title:       "Certificates",
 			Description: "TLS certificates: expiry, the one each site really serves, and what renews it.",
@@ -300,6 +332,38 @@ var Tools = []Tool{
 				return nil, err
 			}
 			return toolsets.Host.HostChanges(ctx, input)
+		},
+	},
+	{
+		Tool: mcp.Tool{
+			Name:        ConfigEditName,
+			Title:       "Edit a config",
+			Description: "Replace one piece of a config, test it, reload, and put it back if that goes wrong.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/config_edit.listed.json",
+		AcceptedSchema: "schemas/tools/config_edit.accepted.json",
+		ResultSchema:   "schemas/tools/config_edit.result.json",
+		OutlinedSchema: "schemas/tools/config_edit.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input ConfigEditInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			acted, err := toolsets.Act(ctx, ConfigEditName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result ConfigEditResult
+			result.Path = acted[0].Name
+			result.ActionResult = acted[0].Result
+			return result, nil
 		},
 	},
 	{

@@ -66,6 +66,8 @@ const (
 	TargetTypeManager   TargetType = "manager"
 	TargetTypeCall      TargetType = "call"
 	TargetTypeCommand   TargetType = "command"
+	TargetTypeAction    TargetType = "action"
+	TargetTypeFile      TargetType = "file"
 	TargetTypeFiles     TargetType = "files"
 )
 
@@ -78,6 +80,8 @@ var TargetTypeValues = []TargetType{
 	TargetTypeManager,
 	TargetTypeCall,
 	TargetTypeCommand,
+	TargetTypeAction,
+	TargetTypeFile,
 	TargetTypeFiles,
 }
 
@@ -98,6 +102,10 @@ func (v TargetType) Meaning() string {
 		return "A call of another program's tool."
 	case TargetTypeCommand:
 		return "A command that the operator has written."
+	case TargetTypeAction:
+		return "An earlier action."
+	case TargetTypeFile:
+		return "A file."
 	case TargetTypeFiles:
 		return "A file, or the old files below a directory."
 	}
@@ -4139,6 +4147,8 @@ const (
 	VerbVacuum   Verb = "vacuum"
 	VerbCall     Verb = "call"
 	VerbRun      Verb = "run"
+	VerbUndo     Verb = "undo"
+	VerbEdit     Verb = "edit"
 	VerbClean    Verb = "clean"
 	VerbTruncate Verb = "truncate"
 	VerbRollback Verb = "rollback"
@@ -4156,6 +4166,8 @@ var VerbValues = []Verb{
 	VerbVacuum,
 	VerbCall,
 	VerbRun,
+	VerbUndo,
+	VerbEdit,
 	VerbClean,
 	VerbTruncate,
 	VerbRollback,
@@ -4184,6 +4196,10 @@ func (v Verb) Meaning() string {
 		return "called"
 	case VerbRun:
 		return "run"
+	case VerbUndo:
+		return "undone"
+	case VerbEdit:
+		return "edited"
 	case VerbClean:
 		return "cleaned"
 	case VerbTruncate:
@@ -4224,6 +4240,8 @@ type Permissions struct {
 	Elicitation bool `json:"elicitation"`
 	// How long a service or container must stay up for its start to count.
 	Settle string `json:"settle"`
+	// The configs that [config_edit](../../editing.md) may change. A person approves each edit.
+	Edit []string `json:"edit"`
 	// Restarting or starting a container.
 	DockerRestart Decision `json:"docker_restart"`
 	// Where files_clean may delete old files and truncate logs, once a person approves.
@@ -6538,6 +6556,12 @@ type NextStepArguments struct {
 	Action *string `json:"action,omitzero"`
 	// The host, when several are configured.
 	Host *string `json:"host,omitzero"`
+	// As action_undo takes it.
+	ID *string `json:"id,omitzero"`
+	// As config_edit takes it.
+	Old *string `json:"old,omitzero"`
+	// As config_edit takes it.
+	New *string `json:"new,omitzero"`
 	// As docker_start takes it.
 	Containers []string `json:"containers,omitzero"`
 	// As files_clean takes it.
