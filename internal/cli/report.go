@@ -15,6 +15,7 @@ import (
 	"guardian/internal/hint"
 	"guardian/internal/next"
 	"guardian/internal/phrase"
+	"guardian/internal/pick"
 )
 
 // A pen writes for a person, in colour if that is a terminal and they have not set NO_COLOR.
@@ -107,6 +108,21 @@ func (p pen) finding(f gen.Finding, indent string) {
 	}
 	if f.Log != nil {
 		fmt.Fprintf(p, "%s%s %s\n", indent, p.paint(dim, "log:"), *f.Log)
+	}
+	if f.Change != nil {
+		fmt.Fprintf(p, "%s%s %s\n", indent, p.paint(dim, "just before:"), changeInWords(*f.Change))
+	}
+}
+
+func changeInWords(c gen.Change) string {
+	path, to := pick.OrZero(c.Path), pick.OrZero(c.To)
+	switch c.Kind {
+	case gen.ChangeKindRelease:
+		return path + " was switched to " + to + " at " + c.Time
+	case gen.ChangeKindContainer:
+		return c.Of.Name + " was created from " + to + " at " + c.Time
+	default:
+		return path + " was written at " + c.Time
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/history"
 	"guardian/internal/pick"
+	"guardian/internal/topology"
 )
 
 // A Release is the current link of a workload.
@@ -20,7 +21,7 @@ type Release struct {
 // Releases gives the current links that some workloads run from, serve files from or, for a container, mount.
 func (k Look) Releases(ctx context.Context, wanted func(gen.Subject) bool) (releases []Release, failure error) {
 	l := k.made
-	sites := l.graph().Sites
+	sites := topology.Build(k.Scene).Sites
 	for _, m := range pick.Where(l.members, func(m *member) bool { return m.described && wanted(m.Subject) }) {
 		paths := append(history.LaunchPaths(m.launch.Directory, m.launch.Command), m.roots(sites)...)
 		for _, site := range pick.OrZero(m.Proxy).Sites {

@@ -66,7 +66,7 @@ func (k Look) ReadableOf(ctx context.Context, wanted, withholds func(gen.Subject
 	}}
 	l.barOwnFiles(list)
 	listed, omissions := l.listedFiles(ctx)
-	sites := l.graph().Sites
+	sites := topology.Build(k.Scene).Sites
 	members := pick.Where(l.members, func(m *member) bool { return m.described && wanted(m.Subject) })
 	found, _ := evidence.Each(ctx, members, 16, func(ctx context.Context, m *member) (memberFiles, error) {
 		return l.filesOf(ctx, m, sites), nil
@@ -75,8 +75,9 @@ func (k Look) ReadableOf(ctx context.Context, wanted, withholds func(gen.Subject
 		listed, list.Bars, omissions = append(listed, files.entries...), append(list.Bars, files.bars...), append(omissions, files.omissions...)
 	}
 	list.Entries = listed
-	for _, e := range listed {
+	for i, e := range listed {
 		if e.Of.Name != "" && withholds(e.Of) {
+			listed[i].Denied = true
 			list.Bars = append(list.Bars, readable.Bar{Path: e.Path, View: e.View, Why: gen.FileRefusalDenied})
 			if e.Kind.IsLog() {
 				list.Bars = append(list.Bars, readable.Bar{Path: e.Path + "?*", View: e.View, Why: gen.FileRefusalDenied})

@@ -88,7 +88,9 @@ func (l *look) waysIn(ctx context.Context, g *topology.Graph, w *topology.Worklo
 		server.Obstacle = gen.DatabaseServerObstacleNoPassword
 		return nil, ""
 	}
-	trusted := pick.Where(addresses, func(d topology.LoginAddress) bool { return d.Proven || (configured.Port != nil && d.Port == *configured.Port) })
+	trusted := pick.Where(addresses, func(d topology.LoginAddress) bool {
+		return d.Proven || (configured.Port != nil && d.Port == *configured.Port)
+	})
 	if trusted == nil && addresses != nil {
 		server.Obstacle = gen.DatabaseServerObstacleUnproven
 	}

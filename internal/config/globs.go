@@ -14,7 +14,9 @@ func Covers(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return path.IsAbs(glob) && coversParts(parts(glob), parts(name)) })
 }
 
-func parts(name string) []string { return strings.FieldsFunc(name, func(r rune) bool { return r == '/' }) }
+func parts(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return r == '/' })
+}
 
 // coversParts keeps the set of places in the name that the glob can have reached, so that many ** cost no more than one.
 func coversParts(glob, name []string) bool {

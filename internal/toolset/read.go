@@ -91,7 +91,7 @@ func number(digits string) int64 {
 
 func (r *reading) parse(ctx context.Context) (err error) {
 	in, q := r.in, &r.query
-	q.Lines, q.StopAt = int(given(in.Lines)), time.Now().Add(r.Guards.Deadline(guard.Query)/2)
+	q.Lines = int(given(in.Lines))
 	if in.Unit != nil && in.Container != nil {
 		return badArgument("unit", "give a unit or a container, not both")
 	}
@@ -150,10 +150,11 @@ func (m machine) lookForFiles(ctx context.Context, unit string) collect.Look {
 	})
 }
 
-// findFiles makes the list.
+// findFiles makes the list, and starts the time that a search of its files may take.
 func (r *reading) findFiles(ctx context.Context) {
 	r.look = r.lookForFiles(ctx, r.unit)
 	r.list, r.omissions = r.look.Readable(ctx, r.lookScreen(ctx, r.look).Withholds)
+	r.query.StopAt = time.Now().Add(r.Guards.Deadline(guard.Query) / 4)
 }
 
 // secretsOfFile are those of its workload. One that the operator lists could hold any workload's own, as a site's answer could.

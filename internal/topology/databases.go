@@ -62,7 +62,9 @@ func (g *Graph) ClientWorkloads(server *Workload) (clients []gen.DatabaseClient)
 			clients = append(clients, gen.DatabaseClient{From: &client.Name, Count: c.Count})
 		}
 	}
-	slices.SortFunc(clients, func(a, b gen.DatabaseClient) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(*a.From, *b.From)) })
+	slices.SortFunc(clients, func(a, b gen.DatabaseClient) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(*a.From, *b.From))
+	})
 	return clients
 }
 

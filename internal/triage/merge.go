@@ -71,7 +71,7 @@ func (f *finding) absorb(other *finding) {
 	f.Add(other.Facts...)
 	if f.Quote == nil && other.Quote != nil {
 		f.Quote = other.Quote
-		if f.Next.Command == nil && other.suffers() {
+		if showsFile := pick.OrZero(f.Next.Arguments).Path != nil; f.Next.Command == nil && !showsFile && other.suffers() {
 			f.Next = other.Next
 		}
 	}

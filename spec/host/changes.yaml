@@ -10,7 +10,7 @@ effect: read
 deadline: query
 evidence: [events]
 input:
-  since: {type: Since, default: 24h, doc: "Such as 2h, or an ISO time."}
+  since: {type: Moment, default: 24h, doc: "Such as 2h, or an ISO time."}
   until: {type: Moment, optional: true, doc: Like since.}
   path: {type: Path, min: 1, optional: true, doc: "Only this file, with whole diffs."}
   limit: {type: integer, min: 1, max: 200, default: 30, doc: How many.}

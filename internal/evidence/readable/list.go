@@ -42,6 +42,7 @@ type Entry struct {
 	View   evidence.View
 	Inside string // the container whose path it is
 	Listed bool   // the operator named it
+	Denied bool   // its workload is on the deny list
 
 	// NamedBy gives the user who may have chosen the path, or nil for root.
 	NamedBy func(context.Context) *gen.InspectionUser

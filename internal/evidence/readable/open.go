@@ -83,6 +83,9 @@ func (l *List) allowsName(e Entry, name string) error {
 	if err := l.Forbids(name); err != nil {
 		return err
 	}
+	if e.Denied {
+		return Refusal(gen.FileRefusalDenied)
+	}
 	if e.Kind.IsLog() && !e.Listed && !NamedLikeLog(name) {
 		return Refusal(gen.FileRefusalUnlike)
 	}

@@ -104,7 +104,7 @@ func (f *Finding) explainCrash(g *topology.Graph, w *topology.Workload, run []ge
 	if c != nil {
 		f.quote(w.Subject, c.Entry).Add(closerLook(g, w, c)...)
 	}
-	f.quote(w.Subject, lastWords(run)).Add(programFacts(g, w)...).Add(hardeningFact(g, w))
+	f.quote(w.Subject, lastWords(run)).Add(programFacts(g, w)...).Add(hardeningFact(g, w)).pointAtFault(w)
 	f.Via = append(g.Edges(w, c), g.UnmountedEdges(w.DataOnHost())...)
 }
 

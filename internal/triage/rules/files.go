@@ -2,9 +2,12 @@ package rules
 
 import (
 	"path"
+	"regexp"
 
 	"guardian/gen"
+	"guardian/internal/lazy"
 	"guardian/internal/next"
+	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
 
@@ -33,4 +36,26 @@ func showAddress(l *topology.Link) gen.NextStep {
 		return showFile(l.From, l.Source)
 	}
 	return showRoute(l.Route)
+}
+
+// faultyLines are how servers name the line of their config that they refuse, with the groups file and line.
+var faultyLines = []func() *regexp.Regexp{
+	lazy.Regexp(`(?: in |\[|, at )(?P<file>/[^\s:]+):(?P<line>\d+)`),       // nginx, HAProxy and Caddy
+	lazy.Regexp(`on line (?P<line>\d+) of (?P<file>/[^\s:]+)`),             // Apache
+	lazy.Regexp(`in file "(?P<file>/[^"]+)",? (?:at )?line (?P<line>\d+)`), // PostgreSQL
+}
+
+// pointAtFault makes the next step of a server's config error show the line that its log names. An error in an included file
+// names the include first.
+func (f *Finding) pointAtFault(w *topology.Workload) *Finding {
+	if f.Kind != gen.FindingKindConfigError || f.Quote == nil || w.Engine == "" || w.Engine == gen.EngineWeb {
+		return f
+	}
+	for _, pattern := range faultyLines {
+		if match := pick.Last(pattern().FindAllStringSubmatch(f.Quote.Text, -1)); match != nil {
+			f.Next = showFile(w, match[pattern().SubexpIndex("file")]+":"+match[pattern().SubexpIndex("line")])
+			break
+		}
+	}
+	return f
 }

@@ -102,7 +102,7 @@ func staleConfig(w *topology.Workload, reason gen.JournalEntry) *Finding {
 	for _, site := range pick.Where(w.Sites, func(s *topology.Site) bool { return !s.Listening() }) {
 		f.Sites = append(f.Sites, site.Subject)
 	}
-	return f.quote(w.Subject, reason)
+	return f.quote(w.Subject, reason).pointAtFault(w)
 }
 
 // idle tells an inactive unit that is so by design. Packages enable services that exit when there is nothing to do.

@@ -63,10 +63,10 @@ var _ = Describe("Reading configs and logs", Label("lab", "files"), Ordered, Con
 			"box/redis.conf":   "port 7000\nrequirepass sesame-in-box\n",
 			"box/redis-server": "echo one; echo two; echo three; sleep 600\n",
 			"docker-compose.yml": "services:\n  box:\n    image: busybox\n    container_name: ledger-box\n    network_mode: none\n" +
-				"    entrypoint: [/app/redis-server, /tmp/redis.conf]\n    stop_signal: SIGKILL\n    volumes: [./box:/app]\n    environment:\n      MODE: sesame-in-compose\n",
+				"    entrypoint: [/app/redis-server, /redis.conf]\n    stop_signal: SIGKILL\n    volumes: [./box:/app]\n    environment:\n      MODE: sesame-in-compose\n",
 		})
 		sh(`cd /srv/ledger; sed -i '1i #!/bin/sh' box/redis-server; chmod +x box/redis-server; docker-compose up -d
-			docker exec ledger-box cp /app/redis.conf /tmp/redis.conf
+			docker exec ledger-box cp /app/redis.conf /redis.conf
 			echo 'GET /old?who=ann' | gzip >/var/log/nginx/ledger.log.2.gz`)
 		DeferCleanup(sh, "docker rm -f ledger-box")
 		logged("to the journal")
@@ -81,7 +81,7 @@ var _ = Describe("Reading configs and logs", Label("lab", "files"), Ordered, Con
 		Expect(g.readFiles(`{"path": "/var/log/nginx/ledger.log.2.gz"}`).Lines).To(HaveExactElements("1: GET /old?[REDACTED]"))
 		Expect(g.readFiles(`{"unit": "ledger", "since": "1h"}`).Lines).To(ContainElements(
 			HaveSuffix("to the journal [REDACTED]"), HaveSuffix("app.log: wrote [REDACTED]")))
-		Expect(g.readFiles(`{"container": "ledger-box", "path": "/tmp/redis.conf"}`).Lines).To(HaveExactElements("1: port 7000", "2: requirepass [REDACTED]"))
+		Expect(g.readFiles(`{"container": "ledger-box", "path": "/redis.conf"}`).Lines).To(HaveExactElements("1: port 7000", "2: requirepass [REDACTED]"))
 	},
 		Entry("as root", func() *guardian { return g }),
 		Entry("over SSH", func() *guardian {
@@ -208,5 +208,13 @@ var _ = Describe("What changed", Label("lab", "files"), Ordered, ContinueOnFailu
 		Expect(typed[gen.HostTriageResult](g.call(gen.HostTriageName, `{}`)).Findings).To(ContainElement(golden.Have(`{
 			"change": {"kind": "config", "path": "/etc/nginx/conf.d/ledger.conf"},
 			"next": {"tool": "host_read", "arguments": {"path": "/etc/nginx/conf.d/ledger.conf:7"}}}`)))
+	})
+
+	It("leads to the line of a config that nginx refuses", func() {
+		sh(`sed -i 's/server_name/server_nam/' /etc/nginx/conf.d/ledger.conf; systemctl reload nginx || true; journalctl --sync`)
+		g := start(root, patientFiles)
+		Expect(typed[gen.HostTriageResult](g.call(gen.HostTriageName, `{}`)).Findings).To(ContainElement(golden.Have(
+			`{"kind": "CONFIG_ERROR", "next": {"tool": "host_read", "arguments": {"path": "/etc/nginx/conf.d/ledger.conf:3"}}}`)))
+		Expect(changes(g, `{"since": "1m"}`)).To(ContainElement(golden.Have(`{"kind": "reload", "what": "failed to reload"}`)))
 	})
 })
