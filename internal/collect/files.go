@@ -155,6 +155,9 @@ type memberFiles struct {
 // applicationConfig tells an application's config from its code and its .env, which are read for the map too.
 var applicationConfig = lazy.Regexp(`(?:\.(?:conf|cfg|ini|toml|ya?ml)|(?:conf|config|gunicorn|puma)\.(?:py|rb))$`)
 
+// containerLog is the file in which a runtime keeps a container's log. That is shown only through the runtime, which knows whose it is.
+var containerLog = lazy.Regexp(`/[0-9a-f]{64}/.*\.log$`)
+
 func (l *look) filesOf(ctx context.Context, m *member, sites []*topology.Site) (files memberFiles) {
 	add := func(like readable.Entry, kind readable.Kind, names ...string) {
 		for _, name := range pick.Distinct(pick.Where(names, path.IsAbs)) {
@@ -180,10 +183,10 @@ func (l *look) filesOf(ctx context.Context, m *member, sites []*topology.Site) (
 		own.NamedBy = once(func(ctx context.Context) *gen.InspectionUser { return l.starter(ctx, l.supervisorOf(m)) })
 	}
 	add(own, readable.Log, m.outputs...)
-	add(workers, readable.Log, slices.Concat(l.openLogs(m), m.siteLogs(sites))...)
+	add(workers, readable.Log, slices.Concat(slices.DeleteFunc(l.openLogs(m), containerLog().MatchString), m.siteLogs(sites))...)
 	switch {
 	case m.container != nil:
-		add(onHost, readable.ComposeFile, strings.Split(m.container.Labels["com.docker.compose.project.config_files"], ",")...)
+		add(onHost, readable.ComposeFile, composeFiles(m.container.Labels)...)
 	case m.program != nil && m.program.Manager != gen.ManagedProgramManagerPm2:
 		add(own, readable.Config, m.program.Source)
 	case m.unit != nil:
@@ -193,6 +196,17 @@ func (l *look) filesOf(ctx context.Context, m *member, sites []*topology.Site) (
 		}
 	}
 	files.bars = barsOf(m.view, gen.FileRefusalSecrets, slices.Concat(m.environmentFiles, m.secretFiles(ctx), m.keyFiles())...)
+	return files
+}
+
+// composeFiles are those that a container was made from. Compose 1 names them from the project's directory.
+func composeFiles(labels map[string]string) (files []string) {
+	for name := range strings.FieldsFuncSeq(labels["com.docker.compose.project.config_files"], func(r rune) bool { return r == ',' }) {
+		if !path.IsAbs(name) {
+			name = path.Join(labels["com.docker.compose.project.working_dir"], name)
+		}
+		files = append(files, name)
+	}
 	return files
 }
 

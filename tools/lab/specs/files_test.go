@@ -102,7 +102,7 @@ var _ = Describe("Reading configs and logs", Label("lab", "files"), Ordered, Con
 		}
 		Expect(listed).To(ContainElements("/etc/nginx/nginx.conf", "/etc/nginx/conf.d/ledger.conf", "/var/log/nginx/ledger.log",
 			"/etc/systemd/system/ledger.service", "/srv/ledger/logs/app.log", "/srv/ledger/docker-compose.yml", "/srv/ledger/notes/todo"))
-		Expect(listed).NotTo(ContainElement(MatchRegexp(`ledger.vars|notes/server|ssh`)))
+		Expect(listed).NotTo(ContainElement(MatchRegexp(`ledger.vars|notes/server|ssh|json.log`)))
 	})
 
 	It("hides the variables of a unit and a Compose file", func() {
@@ -126,7 +126,7 @@ var _ = Describe("Reading configs and logs", Label("lab", "files"), Ordered, Con
 		const log = "/srv/ledger/logs/app.log"
 		sh("mv " + log + " /srv/ledger/kept")
 		DeferCleanup(sh, "mv -f /srv/ledger/kept "+log)
-		for _, swap := range []string{"ln -sf /etc/shadow ", "ln -sf /var/log/dpkg.log ", "ln -f /srv/ledger/notes/todo "} {
+		for _, swap := range []string{"ln -sf /etc/shadow ", "ln -sf /var/log/nginx/error.log ", "ln -f /srv/ledger/notes/todo "} {
 			sh(swap + log)
 			Expect(g.readFiles(`{"path": %q}`, log).Status).To(Equal(gen.StatusWithheld), swap)
 		}
