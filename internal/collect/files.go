@@ -72,7 +72,9 @@ func (k Look) ReadableOf(ctx context.Context, wanted, withholds func(gen.Subject
 		return l.filesOf(ctx, m, sites), nil
 	})
 	for _, files := range found {
-		listed, list.Bars, omissions = append(listed, files.entries...), append(list.Bars, files.bars...), append(omissions, files.omissions...)
+		listed = append(listed, files.entries...)
+		list.Bars = append(list.Bars, files.bars...)
+		omissions = append(omissions, files.omissions...)
 	}
 	list.Entries = listed
 	for i, e := range listed {
@@ -139,7 +141,9 @@ func (l *look) listedFiles(ctx context.Context) (entries []readable.Entry, omiss
 	}
 	for unit, patterns := range l.Settings.Triage.Logs {
 		for _, pattern := range patterns {
-			entries = append(entries, readable.Entry{Path: pattern, Kind: readable.Log, Of: topology.UnitSubject(unit), View: l.hostView(), Listed: true})
+			entries = append(entries, readable.Entry{
+				Path: pattern, Kind: readable.Log, Of: topology.UnitSubject(unit), View: l.hostView(), Listed: true,
+			})
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b readable.Entry) int { return cmp.Compare(a.Of.Name, b.Of.Name) })
@@ -165,30 +169,37 @@ func (l *look) filesOf(ctx context.Context, m *member, sites []*topology.Site) (
 			files.entries = append(files.entries, like)
 		}
 	}
-	onHost := readable.Entry{Of: m.Subject, View: l.hostView()}
-	own := readable.Entry{Of: m.Subject, View: m.view, NamedBy: once(func(ctx context.Context) *gen.InspectionUser { return l.starter(ctx, m) })}
+	onHost, own := readable.Entry{Of: m.Subject, View: l.hostView()}, readable.Entry{Of: m.Subject, View: m.view}
 	if m.container != nil {
 		own.Inside = m.Name
 	} else if under := pick.OrZero(pick.OrZero(m.program).Under); under.Type == gen.SubjectTypeContainer {
 		own.Inside = under.Name
 	}
+	// A server's first process reads its configs. An application's files are known from any of its processes, and a program's logs
+	// from its supervisord.
 	workers := own
-	workers.NamedBy = once(func(ctx context.Context) *gen.InspectionUser { return l.userOf(ctx, m, readAccounts(ctx, m.view)) })
+	workers.NamedBy = once(func(ctx context.Context) *gen.InspectionUser {
+		return cmp.Or(l.userOf(ctx, m, readAccounts(ctx, m.view)), l.starter(ctx, m))
+	})
+	if own = workers; m.Engine != "" && m.Engine != gen.EngineWeb {
+		own.NamedBy = once(func(ctx context.Context) *gen.InspectionUser { return l.starter(ctx, m) })
+	}
+	manager := own
+	if pick.OrZero(m.program).Manager == gen.ManagedProgramManagerSupervisor {
+		manager.NamedBy = once(func(ctx context.Context) *gen.InspectionUser { return l.starter(ctx, l.supervisorOf(m)) })
+	}
 
 	proxy := pick.OrZero(m.Proxy)
 	add(own, readable.Config, m.configFiles()...)
-	add(own, readable.Log, slices.Concat(m.LogFiles, proxy.ErrorLogs)...)
+	add(own, readable.Log, slices.Concat(m.LogFiles, proxy.ErrorLogs, m.outputs)...)
 	add(own, readable.AccessLog, pick.Each(proxy.Sites, func(s gen.Site) string { return s.AccessLog })...)
-	if program := pick.OrZero(m.program); program.Manager == gen.ManagedProgramManagerSupervisor { // which opens its programs' logs itself
-		own.NamedBy = once(func(ctx context.Context) *gen.InspectionUser { return l.starter(ctx, l.supervisorOf(m)) })
-	}
-	add(own, readable.Log, m.outputs...)
 	add(workers, readable.Log, slices.Concat(slices.DeleteFunc(l.openLogs(m), containerLog().MatchString), m.siteLogs(sites))...)
 	switch {
 	case m.container != nil:
 		add(onHost, readable.ComposeFile, composeFiles(m.container.Labels)...)
 	case m.program != nil && m.program.Manager != gen.ManagedProgramManagerPm2:
-		add(own, readable.Config, m.program.Source)
+		add(manager, readable.Config, m.program.Source)
+		add(manager, readable.Log, m.managerLogs...)
 	case m.unit != nil:
 		unit, err := l.System.Files(ctx, m.Name)
 		if add(onHost, readable.UnitFile, unit.Paths...); err != nil {

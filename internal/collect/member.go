@@ -40,6 +40,7 @@ type member struct {
 
 	opened           []string // the files that were read for its settings
 	environmentFiles []string // of a unit
+	managerLogs      []string // the logs that a program's manager keeps for it
 
 	stream  []gen.JournalEntry // the records of its journal or its container's log
 	outputs []string           // the files that its standard output and error go to

@@ -95,7 +95,7 @@ func (l *look) addFound(ctx context.Context, manager *member, found managed.Foun
 		program := &gen.Program{ManagedProgram: p.ManagedProgram, Under: l.managerOf(manager, p.ManagedProgram)}
 		m := &member{
 			Subject: topology.ProgramSubject(p.Name), Workload: &program.Workload, program: program,
-			view: manager.view, launch: p.Launch, outputs: p.LogFiles,
+			view: manager.view, launch: p.Launch, outputs: p.LogFiles, managerLogs: p.LogFiles,
 		}
 		m.launch.Environment = slices.Concat(manager.launch.Environment, p.Launch.Environment)
 		m.processes = oldestFirst(pick.Where(l.table.Processes.Processes, func(process gen.Process) bool { return slices.Contains(p.Pids, process.PID) }))

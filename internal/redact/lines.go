@@ -26,12 +26,14 @@ func ConfigLines(text string, known ...string) []string {
 		return nil
 	}
 	spans := slices.Concat(find(text, known), settingValues(text), composeValues(text), continuedSecrets(text))
-	for _, match := range slices.Concat(spacedSetting().FindAllStringSubmatchIndex(text, -1), poolVariable().FindAllStringSubmatchIndex(text, -1)) {
+	settings := slices.Concat(spacedSetting().FindAllStringSubmatchIndex(text, -1), poolVariable().FindAllStringSubmatchIndex(text, -1))
+	for _, match := range settings {
 		if !harmless(text[match[2]:match[3]]) {
 			spans = append(spans, match[2:])
 		}
 	}
-	return strings.Split(hide(text, spans, func(secret string) string { return Mark + strings.Repeat("\n", strings.Count(secret, "\n")) }), "\n")
+	keepingLines := func(secret string) string { return Mark + strings.Repeat("\n", strings.Count(secret, "\n")) }
+	return strings.Split(hide(text, spans, keepingLines), "\n")
 }
 
 // WithoutQueries hides the query of each URL in a log's line.

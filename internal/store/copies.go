@@ -69,7 +69,8 @@ func (l Ledger) AddCopy(host string, c Copy, now time.Time) error {
 		host, c.Kind, c.Name, c.Of.Type, c.Of.Name, c.Changed.UnixMilli(), now.UnixMilli(), c.Absent, c.Text); err != nil {
 		return err
 	}
-	return l.exec("DELETE FROM copies WHERE id IN (SELECT id FROM copies WHERE host = ? AND kind = ? AND name = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+	return l.exec(`DELETE FROM copies WHERE id IN (
+		SELECT id FROM copies WHERE host = ? AND kind = ? AND name = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`,
 		host, c.Kind, c.Name, MostCopiesEach)
 }
 

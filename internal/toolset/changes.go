@@ -143,7 +143,8 @@ func (m machine) nameChanges(ctx context.Context, look collect.Look, roots []gen
 	releases, _ := look.Releases(ctx, wanted)
 	for _, r := range releases {
 		changes = append(changes, gen.Change{
-			Kind: gen.ChangeKindRelease, Of: r.Of, Path: new(redact.Line(r.Path)), To: new(redact.Line(r.Target)), Time: evidence.Timestamp(r.Switched),
+			Kind: gen.ChangeKindRelease, Of: r.Of, Time: evidence.Timestamp(r.Switched),
+			Path: new(redact.Line(r.Path)), To: new(redact.Line(r.Target)),
 		})
 	}
 	for _, image := range look.Images() {

@@ -98,8 +98,8 @@ func (m machine) survey(ctx context.Context, look collect.Look) (s survey) {
 		seen[r.Path] = true
 	}
 	for _, image := range look.Images() {
-		created := evidence.TimeOf(given(image.CreatedAt))
-		add(store.Copy{Kind: store.CopyImage, Name: image.Name, Of: topology.ContainerSubject(image.Name), Changed: created, Text: image.Image + " " + image.ID})
+		of, created := topology.ContainerSubject(image.Name), evidence.TimeOf(given(image.CreatedAt))
+		add(store.Copy{Kind: store.CopyImage, Name: image.Name, Of: of, Changed: created, Text: image.Image + " " + image.ID})
 	}
 	s.list = list
 	return s

@@ -20,7 +20,8 @@ const filesAtOnce = 16
 // note records a file that could not be read. One that is withheld or is not there is no gap.
 func note(e *gen.Excerpt, name string, err error) {
 	const most = 5
-	if err != nil && readable.RefusalOf(err) == nil && !evidence.IsAbsent(err) && evidence.GapOf(err) != gen.GapNotAFile && len(e.Omissions) < most {
+	nothingToShow := readable.RefusalOf(err) != nil || evidence.IsAbsent(err) || evidence.GapOf(err) == gen.GapNotAFile
+	if err != nil && !nothingToShow && len(e.Omissions) < most {
 		e.Omissions = append(e.Omissions, gen.Omission{What: name, Gap: evidence.GapOf(err)})
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
+	"guardian/internal/document"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/journal"
@@ -92,13 +93,13 @@ func (r *reading) ownLogs(ctx context.Context, excerpt *gen.Excerpt) (lines []st
 		}
 		file := files[0]
 		if seen[file.Path] = true; len(seen) > mostFiles {
-			excerpt.Omissions = append(excerpt.Omissions, gen.Omission{What: "the rest of its log files, each of which can be read by its path", Gap: gen.GapTooLarge})
+			note(excerpt, "the rest of its log files, each of which can be read by its path", document.ErrTooLarge)
 			break
 		}
 		records, older, err := r.list.Records(ctx, file, zone)
 		note(excerpt, file.Path, err)
 		if older && r.query.Grep != nil && (records == nil || evidence.TimeOf(records[0].Time).After(r.query.Since)) {
-			excerpt.Omissions = append(excerpt.Omissions, gen.Omission{What: "the start of " + file.Path + ", which can be searched by its path", Gap: gen.GapTooLarge})
+			note(excerpt, "the start of "+file.Path+", which can be searched by its path", document.ErrTooLarge)
 		}
 		for _, e := range records {
 			lines = append(lines, streamLine{e.Time, func() string {

@@ -18,9 +18,8 @@ const (
 // suspectsOf are the workloads whose changes could have brought a root about: its own or, if it is about a port or a site, those
 // that fail on it.
 func suspectsOf(root gen.Root) []gen.Subject {
-	isWorkload := func(s gen.Subject) bool {
-		return slices.Contains([]gen.SubjectType{gen.SubjectTypeUnit, gen.SubjectTypeContainer, gen.SubjectTypeProgram, gen.SubjectTypeProcess}, s.Type)
-	}
+	workloads := []gen.SubjectType{gen.SubjectTypeUnit, gen.SubjectTypeContainer, gen.SubjectTypeProgram, gen.SubjectTypeProcess}
+	isWorkload := func(s gen.Subject) bool { return slices.Contains(workloads, s.Type) }
 	if root.Subject.Type == gen.SubjectTypePort || root.Subject.Type == gen.SubjectTypeSite {
 		return pick.Where(pick.Each(root.Effects, func(e gen.RootEffects) gen.Subject { return e.Subject }), isWorkload)
 	}

@@ -32,7 +32,8 @@ func CurrentLink(ctx context.Context, host evidence.View, directory string, comm
 // LaunchPaths are a working directory and the paths in a command, those within a flag or a shell's script too.
 func LaunchPaths(directory string, command []string) []string {
 	paths := []string{directory}
-	for _, word := range strings.FieldsFunc(strings.Join(command, " "), func(r rune) bool { return strings.ContainsRune(" \t\n=:;&|'\"", r) }) {
+	separates := func(r rune) bool { return strings.ContainsRune(" \t\n=:;&|'\"", r) }
+	for _, word := range strings.FieldsFunc(strings.Join(command, " "), separates) {
 		if !path.IsAbs(word) && strings.Contains(word, "/") {
 			word = path.Join(directory, word)
 		}

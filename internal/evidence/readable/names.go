@@ -16,7 +16,8 @@ var (
 	// systemPath is the kernel's, or Guardian's own in one of its usual places.
 	systemPath = lazy.Regexp(`^/(?:proc|sys|dev)/|(?:^/etc|^/run|^/var/lib|/\.config|/\.local/state)/(?:guardian|systemd-mcp)(?:-root)?/|` +
 		`/guardian\.db[^/]*$|/guardian(?:-root)?@?\.(?:service|socket)(?:\.d/|$)`)
-	secretDirectory = lazy.Regexp(`/\.(?:ssh|gnupg|aws|kube|docker)/|^/(?:var/)?run/(?:secrets|credentials)/|` +
+	secretDirectory = lazy.Regexp(`/\.(?:ssh|gnupg|aws|kube)/|/\.docker/config\.json$|` +
+		`^/(?:var/)?run/(?:secrets|credentials)/|` +
 		`^/etc/(?:default|sysconfig|credstore[^/]*|ssl/private|pki/tls/private|wireguard|letsencrypt/(?:keys|accounts))/`)
 	secretName = lazy.Regexp(`(?i)^(?:g?shadow|opasswd|passwd|\.?htpasswd|\.(?:pgpass|netrc|my\.cnf|git-credentials|npmrc)|debian\.cnf|` +
 		`\.env.*|environment|envvars|acme\.json|dump\.pm2|id_(?:rsa|dsa|ecdsa|ed25519)\w*|ssh_host_\w+_key|\.\w+_history|` +

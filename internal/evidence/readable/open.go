@@ -52,7 +52,8 @@ func (l *List) openMounted(ctx context.Context, e Entry, mounted string, window 
 	return l.openResolved(ctx, e, resolved, links, window)
 }
 
-func (l *List) openResolved(ctx context.Context, e Entry, resolved string, links []string, window target.Window) (none target.Part, _ error) {
+func (l *List) openResolved(ctx context.Context, e Entry, resolved string, links []string, window target.Window,
+) (none target.Part, _ error) {
 	part, err := e.View.Files.ReadExact(ctx, e.View.Root, resolved, window)
 	switch {
 	case errors.Is(err, target.ErrLink): // it has been put there just now

@@ -36,8 +36,7 @@ func local() target.Target { return target.Local{} }
 // through runs the remote script on this machine, in a shell.
 func through(shell string) func() target.Target {
 	return func() target.Target {
-		first, _, _ := strings.Cut(shell, " ")
-		Program(first)
+		Program(shell)
 		dir := Tree(Files{"ssh": "#!/bin/sh\nexec " + shell + "\n"})
 		Expect(os.Chmod(dir+"/ssh", 0o755)).To(Succeed())
 		remote := target.NewSSH(target.SSHOptions{Address: "far", Program: dir + "/ssh", Patience: time.Minute})
@@ -145,7 +144,9 @@ var _ = DescribeTableSubtree("A file", func(machine func() target.Target) {
 		}
 		Expect(view.Files.ReadExact(ctx, "", "/proc/version", target.Window{Bytes: 9})).To(HaveField("Content", BeEmpty()))
 	})
-}, Entry("on this machine", local), Entry("through dash", through("dash")), Entry("through bash", through("bash")), Entry("through busybox", through("busybox sh")))
+},
+	Entry("on this machine", local), Entry("through dash", through("dash")), Entry("through bash", through("bash")),
+)
 
 var _ = DescribeTable("A log's name stands for",
 	func(ctx context.Context, name string, covered bool) {

@@ -63,7 +63,8 @@ var _ = Describe("Reading configs and logs", Label("lab", "files"), Ordered, Con
 			"box/redis.conf":   "port 7000\nrequirepass sesame-in-box\n",
 			"box/redis-server": "echo one; echo two; echo three; sleep 600\n",
 			"docker-compose.yml": "services:\n  box:\n    image: busybox\n    container_name: ledger-box\n    network_mode: none\n" +
-				"    entrypoint: [/app/redis-server, /redis.conf]\n    stop_signal: SIGKILL\n    volumes: [./box:/app]\n    environment:\n      MODE: sesame-in-compose\n",
+				"    entrypoint: [/app/redis-server, /redis.conf]\n    stop_signal: SIGKILL\n    volumes: [./box:/app]\n" +
+				"    environment:\n      MODE: sesame-in-compose\n",
 		})
 		sh(`cd /srv/ledger; sed -i '1i #!/bin/sh' box/redis-server; chmod +x box/redis-server; docker-compose up -d
 			docker exec ledger-box cp /app/redis.conf /redis.conf
@@ -81,7 +82,8 @@ var _ = Describe("Reading configs and logs", Label("lab", "files"), Ordered, Con
 		Expect(g.readFiles(`{"path": "/var/log/nginx/ledger.log.2.gz"}`).Lines).To(HaveExactElements("1: GET /old?[REDACTED]"))
 		Expect(g.readFiles(`{"unit": "ledger", "since": "1h"}`).Lines).To(ContainElements(
 			HaveSuffix("to the journal [REDACTED]"), HaveSuffix("app.log: wrote [REDACTED]")))
-		Expect(g.readFiles(`{"container": "ledger-box", "path": "/redis.conf"}`).Lines).To(HaveExactElements("1: port 7000", "2: requirepass [REDACTED]"))
+		Expect(g.readFiles(`{"container": "ledger-box", "path": "/redis.conf"}`).Lines).To(
+			HaveExactElements("1: port 7000", "2: requirepass [REDACTED]"))
 	},
 		Entry("as root", func() *guardian { return g }),
 		Entry("over SSH", func() *guardian {
@@ -135,7 +137,8 @@ var _ = Describe("Reading configs and logs", Label("lab", "files"), Ordered, Con
 	It("lends a workload none of its own rights", func() {
 		sh(`install -m 600 /etc/hostname /var/log/ledger-private.log`)
 		DeferCleanup(sh, "rm /var/log/ledger-private.log")
-		service("ledger-liar", "User=plain\nExecStart=/usr/bin/python3 -c 'import time; time.sleep(600)' --log-file /etc/shadow --error-log /var/log/ledger-private.log")
+		service("ledger-liar", "User=plain\nExecStart=/usr/bin/python3 -c 'import time; time.sleep(600)' "+
+			"--log-file /etc/shadow --error-log /var/log/ledger-private.log")
 		Expect(g.readFiles(`{"path": "/var/log/ledger-private.log"}`).Summary).To(ContainSubstring("may not read it itself"))
 		Expect(g.readFiles(`{"unit": "ledger-liar"}`).Lines).To(HaveEach(ContainSubstring("systemd")))
 	})
