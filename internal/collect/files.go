@@ -135,7 +135,9 @@ func (l *look) listedFiles(ctx context.Context) (entries []readable.Entry, omiss
 			omissions = append(omissions, gen.Omission{What: pattern, Gap: evidence.GapOf(err)})
 		}
 		for _, name := range names {
-			e.Path, e.Kind = name, readable.Config
+			if e.Path, e.Kind = name, readable.Config; readable.NamedLikeLog(name) {
+				e.Kind = readable.Log
+			}
 			entries = append(entries, e)
 		}
 	}
