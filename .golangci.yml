@@ -75,7 +75,7 @@ linters:
           msg: a pure package reads no clock
         - pattern: ^net\.(Dial|File|Interface|Listen|Lookup|Resolve|DefaultResolver)
           msg: a pure package reaches no network
-        - pattern: \.(Systemd|System|User)\.Command$|\.Runtime\.(Restart|Start|Recreate)$
+        - pattern: \.(Systemd|System|User)\.Command$|\.Runtime\.(Restart|Start|Recreate)$|\.StopSession$
           msg: only package action changes the host
     gocognit:
       min-complexity: 30

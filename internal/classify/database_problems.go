@@ -112,7 +112,8 @@ func (p *databaseProblems) ofLocks(queues []LockQueue, t gen.Thresholds) {
 		} else if q.Blocker != nil {
 			behind = SessionInWords(blocker)
 		}
-		p.add(status, "has %s waiting for up to %s behind %s", phrase.Count(len(q.Waiters), "session", "sessions"), phrase.Uptime(longest), behind)
+		waiting := phrase.Count(len(q.Waiters), "session", "sessions")
+		p.add(status, "has %s waiting for up to %s behind %s", waiting, phrase.Uptime(longest), behind)
 	}
 }
 
@@ -186,4 +187,9 @@ func (p *databaseProblems) ofStorage(r gen.DatabaseReport, t gen.Thresholds) {
 
 func isUnseen(r gen.DatabaseReport, part gen.DatabaseReportUnseenPart) bool {
 	return slices.ContainsFunc(r.Unseen, func(u gen.DatabaseReportUnseen) bool { return u.Part == part })
+}
+
+// SeesAllSessions tells a report whose login may see the sessions of other users.
+func SeesAllSessions(r gen.DatabaseReport) bool {
+	return !isUnseen(r, gen.DatabaseReportUnseenPartSessions)
 }

@@ -17,7 +17,8 @@ func IsCalled(server gen.Subject, name string) bool {
 }
 
 func databaseRank(status gen.Status) int {
-	return slices.Index([]gen.Status{gen.StatusCritical, gen.StatusWarning, gen.StatusUnknown, gen.StatusHealthy, gen.StatusUnavailable}, status)
+	worstFirst := []gen.Status{gen.StatusCritical, gen.StatusWarning, gen.StatusUnknown, gen.StatusHealthy, gen.StatusUnavailable}
+	return slices.Index(worstFirst, status)
 }
 
 // HostDatabases judges each server, and gives the verdict of the worst.
@@ -85,7 +86,8 @@ func databasesVerdict(all []gen.HostDatabasesDatabases, gaps []gen.Unchecked) (s
 
 func judgeDatabase(s gen.DatabaseServer, t gen.Thresholds) gen.HostDatabasesDatabases {
 	report := pick.OrZero(s.Report)
-	d := gen.HostDatabasesDatabases{Name: s.Name, Server: strings.TrimSpace(s.Product.Meaning() + " " + report.Version), Status: gen.StatusHealthy}
+	product := strings.TrimSpace(s.Product.Meaning() + " " + report.Version)
+	d := gen.HostDatabasesDatabases{Name: s.Name, Server: product, Status: gen.StatusHealthy}
 	if s.State == gen.DatabaseServerStateStopped {
 		d.Status = gen.StatusUnavailable
 		return d
@@ -105,7 +107,7 @@ func judgeDatabase(s gen.DatabaseServer, t gen.Thresholds) gen.HostDatabasesData
 		d.LockWaits = unlessZero(s.LockWaiters)
 		return d
 	}
-	seesAll := !isUnseen(report, gen.DatabaseReportUnseenPartSessions)
+	seesAll := SeesAllSessions(report)
 	if waiting := int64(len(pick.Where(report.Sessions, waits))); waiting > 0 || (seesAll && s.Product != gen.DatabaseServerProductRedis) {
 		d.LockWaits = &waiting
 	}
@@ -123,7 +125,8 @@ func showReport(d *gen.HostDatabasesDatabases, r gen.DatabaseReport, queues []Lo
 	for _, q := range queues {
 		first := q.Waiters[0]
 		lock := gen.HostDatabasesDatabasesLocks{
-			Guessed: unlessZero(q.Guessed), Waiting: int64(len(q.Waiters)), WaitSeconds: int64(first.WaitSeconds), Lock: first.WaitsFor, Longest: shownSession(first),
+			Guessed: unlessZero(q.Guessed), Waiting: int64(len(q.Waiters)),
+			WaitSeconds: int64(first.WaitSeconds), Lock: first.WaitsFor, Longest: shownSession(first),
 		}
 		if q.Blocker != nil {
 			lock.Blocker = new(shownSession(*q.Blocker))
@@ -133,13 +136,15 @@ func showReport(d *gen.HostDatabasesDatabases, r gen.DatabaseReport, queues []Lo
 	open := pick.Where(openTransactions(r.Sessions, queues), func(s gen.DatabaseSession) bool { return busyFor(&s) >= noticeableSeconds })
 	d.Transactions = pick.Each(pick.AtMost(open, 3), shownSession)
 
-	down, up := pick.Where(r.Replication, func(l gen.ReplicationLink) bool { return !l.Up }), pick.Where(r.Replication, func(l gen.ReplicationLink) bool { return l.Up })
+	down := pick.Where(r.Replication, func(l gen.ReplicationLink) bool { return !l.Up })
+	up := pick.Where(r.Replication, func(l gen.ReplicationLink) bool { return l.Up })
 	d.Replication = pick.AtMost(slices.Concat(down, up), 5)
 	for i, link := range d.Replication {
 		d.Replication[i].LagSeconds = measure.OneDecimal(link.LagSeconds)
 	}
 	amount := func(s gen.DatabaseSize) int64 { return pick.OrZero(cmp.Or(s.Bytes, s.Keys)) }
-	d.Sizes = pick.AtMost(slices.SortedStableFunc(slices.Values(r.Sizes), func(a, b gen.DatabaseSize) int { return cmp.Compare(amount(b), amount(a)) }), 4)
+	largestFirst := func(a, b gen.DatabaseSize) int { return cmp.Compare(amount(b), amount(a)) }
+	d.Sizes = pick.AtMost(slices.SortedStableFunc(slices.Values(r.Sizes), largestFirst), 4)
 }
 
 // clientsOf counts sessions by login and address, the most first.

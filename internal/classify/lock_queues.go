@@ -48,10 +48,34 @@ func LockQueues(sessions []gen.DatabaseSession) (queues []LockQueue) {
 	return queues
 }
 
+// HeldUpBy gives the sessions that wait for one, directly or behind others. One that waits itself can hold up those that came
+// after it, as an ALTER TABLE does. It is a guess where the server does not say.
+func HeldUpBy(sessions []gen.DatabaseSession, blocker gen.DatabaseSession) (waiters []gen.DatabaseSession, guessed bool) {
+	asIfRunning := slices.Clone(sessions)
+	for i, s := range asIfRunning {
+		if s.ID == blocker.ID {
+			asIfRunning[i].WaitsFor = ""
+		}
+	}
+	isHeadedByIt := func(q LockQueue) bool { return q.Blocker != nil && q.Blocker.ID == blocker.ID }
+	if q := pick.First(LockQueues(asIfRunning), isHeadedByIt); q.Waiters != nil || len(blocker.BlockedBy) > 0 {
+		return q.Waiters, q.Guessed
+	}
+	q := pick.First(LockQueues(sessions), func(q LockQueue) bool { return q.Waiters[0].ID == blocker.ID && len(q.Waiters) > 1 })
+	if q.Waiters == nil {
+		return nil, false
+	}
+	return q.Waiters[1:], true
+}
+
+// WaitsForAdvisoryLock tells a wait for a lock that may outlast the transaction which took it.
+func WaitsForAdvisoryLock(s gen.DatabaseSession) bool { return s.WaitsFor == advisoryLock }
+
 func waits(s gen.DatabaseSession) bool { return s.WaitsFor != "" }
 
 // headsOf follows a wait to the sessions that wait for nothing. What it has followed is kept in known, which also ends a deadlock's circle.
-func headsOf(waiter gen.DatabaseSession, byID map[int64]*gen.DatabaseSession, known map[int64][]*gen.DatabaseSession) (heads []*gen.DatabaseSession) {
+func headsOf(waiter gen.DatabaseSession, byID map[int64]*gen.DatabaseSession, known map[int64][]*gen.DatabaseSession,
+) (heads []*gen.DatabaseSession) {
 	if heads, followed := known[waiter.ID]; followed {
 		return heads
 	}

@@ -5,6 +5,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
+	"guardian/internal/gate"
 	"guardian/internal/guard"
 	"guardian/internal/toolset"
 )
@@ -30,9 +31,25 @@ func diagnoseDatabases(ctx context.Context, sources toolset.Sources) (all []diag
 		if gaps == nil && server.State == gen.DatabaseServerStateRunning {
 			all = append(all, diagnosis{stateOK, name, server.Name + ", as " + server.Report.User, ""})
 		}
+		if gate.CouldAllow(sources.Gate.Policy, gen.DatabaseCancelName) {
+			all = append(all, diagnoseCancel(server)...)
+		}
 	}
 	for _, unknown := range found.Unmatched {
-		all = append(all, diagnosis{stateWarning, name, "no server on the map is called " + unknown, "start it, or correct its name under databases"})
+		const fix = "start it, or correct its name under databases"
+		all = append(all, diagnosis{stateWarning, name, "no server on the map is called " + unknown, fix})
 	}
 	return all
+}
+
+// diagnoseCancel says what database_cancel still needs on a server.
+func diagnoseCancel(server gen.DatabaseServer) []diagnosis {
+	hasSessions := server.State == gen.DatabaseServerStateRunning && server.Product != gen.DatabaseServerProductRedis
+	switch {
+	case hasSessions && server.Report == nil:
+		return []diagnosis{actionsProblem("database_cancel has no login for "+server.Name, "give it one as above, and run this again")}
+	case hasSessions && !server.Report.MayCancel:
+		return []diagnosis{actionsProblem("database_cancel may stop no session of "+server.Name, "Run: "+classify.CancelGrant(server))}
+	}
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
+	"guardian/internal/evidence/database"
 	"guardian/internal/pick"
 	"guardian/internal/target"
 	"guardian/internal/topology"
@@ -20,7 +21,8 @@ func (c *Collector) Databases(ctx context.Context, name *string) (gen.Databases,
 	l, g := c.mapForLogins(ctx)
 	found := gen.Databases{NotChecked: l.hiddenServers(g)}
 	patience := c.LogPatience() * 3 / 2 // half of a query's deadline
-	found.Servers, _ = evidence.Each(ctx, g.DatabaseServers(), atOnce, func(ctx context.Context, w *topology.Workload) (gen.DatabaseServer, error) {
+	servers := g.DatabaseServers()
+	found.Servers, _ = evidence.Each(ctx, servers, atOnce, func(ctx context.Context, w *topology.Workload) (gen.DatabaseServer, error) {
 		if name != nil && !classify.IsCalled(w.Subject, *name) {
 			return gen.DatabaseServer{Subject: w.Subject}, nil
 		}
@@ -30,9 +32,7 @@ func (c *Collector) Databases(ctx context.Context, name *string) (gen.Databases,
 		l.findLockWaiters(ctx, g)
 	}
 	for i, s := range found.Servers {
-		found.Servers[i].LockWaiters = int64(len(pick.Where(g.Workload(s.Subject).Processes, func(p gen.Process) bool {
-			return slices.Contains(l.scene.Stack.LockWaiters, p.PID)
-		})))
+		found.Servers[i].LockWaiters = l.lockWaitersOf(g.Workload(s.Subject))
 	}
 	for _, login := range c.Settings.Databases {
 		if !slices.ContainsFunc(found.Servers, func(s gen.DatabaseServer) bool { return classify.IsCalled(s.Subject, login.Name) }) {
@@ -49,10 +49,40 @@ func (c *Collector) mapForLogins(ctx context.Context) (*look, *topology.Graph) {
 	l := &look{Collector: c}
 	l.survey(ctx, evidence.Start(ctx, c.Processes.Read))
 	g := l.addDormant(ctx, l.graph())
-	for _, w := range g.DatabaseServers() {
-		g.ClientWorkloads(w) // adds their owners to the map, which must not change once servers are read side by side
-	}
+	settleClients(g, g.DatabaseServers())
 	return l, g
+}
+
+// settleClients adds the owners of connections to the map, which must not change once servers are read side by side.
+func settleClients(g *topology.Graph, servers []*topology.Workload) {
+	if servers != nil {
+		g.ClientWorkloads(servers[0])
+	}
+}
+
+// A Database is a server on the map that can be logged in to, again and again.
+type Database struct {
+	gen.Subject
+	Secrets func() *Secrets
+	// LogIn gives the server's evidence, and a login that the caller closes. That is nil if the evidence has no report.
+	LogIn func(context.Context) (gen.DatabaseServer, database.Conn)
+}
+
+// Database finds a server by its name.
+func (c *Collector) Database(ctx context.Context, name string) (_ Database, found bool) {
+	l, g := c.mapForLogins(ctx)
+	w := pick.First(g.DatabaseServers(), func(w *topology.Workload) bool { return classify.IsCalled(w.Subject, name) })
+	if w == nil {
+		return Database{}, false
+	}
+	return Database{Subject: w.Subject, Secrets: l.result().Secrets, LogIn: func(ctx context.Context) (gen.DatabaseServer, database.Conn) {
+		server := l.describeServer(g, w)
+		if server.State != gen.DatabaseServerStateRunning {
+			return server, nil
+		}
+		conn := l.logIn(ctx, g, w, &server)
+		return server, conn
+	}}, true
 }
 
 // readDatabase gives what a login shows of a server, and what the host shows without one.
@@ -66,7 +96,7 @@ func (l *look) readDatabase(ctx context.Context, g *topology.Graph, w *topology.
 	if conn := l.logIn(limited, g, w, &server); conn != nil {
 		conn.AddDetails(limited, server.Report)
 		conn.Close()
-		nameClients(g, server.Report)
+		nameClients(g, server.Report) // Redis lists its clients among the details
 	}
 	if greeting := g.Greeting(w); server.Reply.Outcome == "" && greeting != nil && l.Settings.Triage.Probe {
 		ctx, cancel := context.WithTimeout(target.ForwardOnly(ctx), greetPatience)

@@ -19,6 +19,9 @@ import (
 	"guardian/internal/topology"
 )
 
+// serviceUser is whom the packaged service runs as.
+const serviceUser = "guardian"
+
 // A wayIn opens one login.
 type wayIn func(context.Context) (database.Conn, error)
 
@@ -31,11 +34,15 @@ var openers = map[gen.Engine]func(context.Context, database.Login) (database.Con
 func (l *look) logIn(ctx context.Context, g *topology.Graph, w *topology.Workload, server *gen.DatabaseServer) database.Conn {
 	ctx = target.ForwardOnly(ctx)
 	ways, password := l.waysIn(ctx, g, w, server)
+	defer func() {
+		l.memory.noteRefusal(w.Subject, server.Obstacle == gen.DatabaseServerObstacleRefused && server.Reply.Refusal == "", l.Now())
+	}()
 	for _, open := range ways {
 		conn, err := open(ctx)
 		if err == nil {
 			report, reply, readErr := conn.Read(ctx)
 			if err = readErr; err == nil {
+				nameClients(g, &report)
 				server.Report, server.Reply, server.Obstacle = &report, reply, ""
 				return conn
 			}
@@ -69,7 +76,8 @@ func noteFailure(server *gen.DatabaseServer, err error, password string) {
 
 // waysIn are the configured login if there is one, and else those that need no password. It notes whom they log in as, and why
 // there are none.
-func (l *look) waysIn(ctx context.Context, g *topology.Graph, w *topology.Workload, server *gen.DatabaseServer) (_ []wayIn, password string) {
+func (l *look) waysIn(ctx context.Context, g *topology.Graph, w *topology.Workload, server *gen.DatabaseServer,
+) (_ []wayIn, password string) {
 	addresses, login := g.LoginAddresses(w), database.Login{Database: "postgres"}
 	if w.Engine != gen.EngineRedis {
 		login.User = l.userName(ctx)
@@ -155,7 +163,7 @@ func (l *look) userName(ctx context.Context) string {
 	if account, err := user.Current(); err == nil {
 		return account.Username
 	}
-	return "guardian"
+	return serviceUser
 }
 
 // password is read anew for each login, so that a changed one takes no restart. It is empty if it cannot be read.

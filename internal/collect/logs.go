@@ -54,7 +54,7 @@ func (l *look) readLogs(ctx context.Context, g *topology.Graph) {
 			}
 		}
 		l.readFiles(ctx, m, patterns)
-		m.dropOwnTraces()
+		l.dropOwnTraces(ctx, m)
 		m.readSecretFiles(ctx, sites)
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"guardian/gen"
@@ -16,18 +15,18 @@ import (
 
 // How long things are remembered.
 const (
-	probeLasts  = 30 * time.Second
-	searchLasts = 5 * time.Minute
-	mapLasts    = 24 * time.Hour
+	probeLasts   = 30 * time.Second
+	searchLasts  = 5 * time.Minute
+	refusalLasts = time.Hour
+	mapLasts     = 24 * time.Hour
 )
 
 // A memory is what a process keeps from one look to the next. Nothing of it is stored.
 type memory struct {
-	loginRefused atomic.Bool
-
 	mu       sync.Mutex
 	probes   notes[string, gen.Probe]
-	answered notes[string, struct{}] // by URL
+	refused  notes[gen.Subject, struct{}] // the databases that turned the latest login down
+	answered notes[string, struct{}]      // by URL
 	listened notes[gen.Subject, []gen.Address]
 	searches notes[string, *gen.Largest] // by mount point
 }
@@ -50,6 +49,23 @@ func (n *notes[K, V]) put(key K, value V, at time.Time) {
 // forget drops the notes that are too old, and those that a clock which was set back has put in the future.
 func (n *notes[K, V]) forget(now time.Time, lasts time.Duration) {
 	maps.DeleteFunc(*n, func(_ K, old note[V]) bool { return now.Sub(old.at).Abs() >= lasts })
+}
+
+// noteRefusal keeps whether a database has turned a login down, so that triage does not fill its log with more of them.
+func (m *memory) noteRefusal(server gen.Subject, refused bool, now time.Time) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if delete(m.refused, server); refused {
+		m.refused.put(server, struct{}{}, now)
+	}
+}
+
+func (m *memory) wasRefused(server gen.Subject, now time.Time) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.refused.forget(now, refusalLasts)
+	_, found := m.refused[server]
+	return found
 }
 
 func (m *memory) noteProbe(key string, p gen.Probe) {

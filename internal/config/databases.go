@@ -31,7 +31,8 @@ func checkDatabases(doc *document.Document, stored gen.Config) error {
 		if login.PasswordFile != nil && login.PasswordEnv != nil {
 			return doc.Errorf(at, "takes passwordFile or passwordEnv, not both")
 		}
-		if slices.ContainsFunc(stored.Databases[:i], func(other gen.DatabaseLogin) bool { return other.Name == login.Name && other.Host == login.Host }) {
+		isSame := func(other gen.DatabaseLogin) bool { return other.Name == login.Name && other.Host == login.Host }
+		if slices.ContainsFunc(stored.Databases[:i], isSame) {
 			return doc.Errorf(at, "is for the same server as an earlier login")
 		}
 	}

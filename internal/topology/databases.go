@@ -21,7 +21,7 @@ type LoginAddress struct {
 func (g *Graph) DatabaseServers() []*Workload {
 	return pick.Where(g.Workloads, func(w *Workload) bool {
 		startsOthers := w.Service != nil && w.Service.SubState == "exited" && w.Processes == nil
-		wasRunOnce := pick.OrZero(w.Container).OneOff && !w.Running
+		wasRunOnce := pick.OrZero(w.Container).OneOff && !w.Running && !w.Crashed
 		return w.HasLogins() && !startsOthers && !wasRunOnce
 	})
 }
@@ -36,7 +36,8 @@ func (g *Graph) LoginAddresses(w *Workload) (addresses []LoginAddress) {
 			// Only root sees which process listens, and so what it speaks.
 			speaks := l.Wire == gen.Wire(w.Engine) || (l.Wire == "" && l.Owner == nil)
 			if request := g.requestTo(l, gen.Wire(w.Engine)); request != nil && speaks && (l.Socket != "") == wantsSocket {
-				addresses = append(addresses, LoginAddress{Request: *request, Port: l.Port, Proven: l.Owner != nil || (l.Namespace != "" && l.Namespace == w.Name)})
+				proven := l.Owner != nil || (l.Namespace != "" && l.Namespace == w.Name)
+				addresses = append(addresses, LoginAddress{Request: *request, Port: l.Port, Proven: proven})
 				break
 			}
 		}

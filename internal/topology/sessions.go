@@ -9,7 +9,7 @@ import (
 	"guardian/internal/pick"
 )
 
-// Sessions are the clients of a database: PostgreSQL's from the titles of its processes, and MySQL's from its probe.
+// Sessions are the clients of a database: PostgreSQL's from the titles of its processes, and MySQL's from a login.
 func (g *Graph) Sessions(w *Workload) (sessions []gen.Session) {
 	for _, p := range w.Processes {
 		if session, is := postgresSession(p); is {
@@ -17,7 +17,20 @@ func (g *Graph) Sessions(w *Workload) (sessions []gen.Session) {
 			sessions = append(sessions, session)
 		}
 	}
-	return append(sessions, w.Reply().Sessions...)
+	if w.Engine != gen.EngineMysql {
+		return sessions
+	}
+	return pick.Each(g.SessionsByLogin(w), func(s gen.DatabaseSession) gen.Session {
+		return gen.Session{
+			ID: s.ID, User: s.User, Database: s.Database, Client: s.Client, WaitsForLock: s.WaitsFor != "",
+			IdleInTransaction: s.State == gen.SessionStateIdleInTransaction, Seconds: s.StateSeconds,
+		}
+	})
+}
+
+// SessionsByLogin are those that a login has read. Triage logs in only where it suspects a lock.
+func (g *Graph) SessionsByLogin(w *Workload) []gen.DatabaseSession {
+	return pick.OrZero(pick.First(g.Stack.Databases, func(s gen.DatabaseServer) bool { return s.Subject == w.Subject }).Report).Sessions
 }
 
 // Reply is what a database answered its probe, or nothing.

@@ -37,7 +37,7 @@ func (w writer) name(of gen.Subject) string {
 
 func (w writer) finding(f *finding) gen.Finding {
 	shown := gen.Finding{Kind: f.shownKind(), Severity: f.Severity, Subject: f.Subject, Summary: w.clean(gen.Subject{}, summary(f)), Next: f.Next}
-	shown.Subject.Name = w.name(f.Subject)
+	shown.Subject.Name, shown.Blocker = w.name(f.Subject), f.Blocker
 	if !f.Since.IsZero() {
 		shown.Since = new(f.Since.UTC().Format(time.RFC3339))
 	}

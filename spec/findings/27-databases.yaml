@@ -62,8 +62,9 @@ kinds:
   LOCK_WAIT:
     meaning: Sessions of a database wait for a lock that another holds.
     details: |
-      PostgreSQL's come from the titles of its processes, at two looks a second apart. Those of MySQL and MariaDB come from its
-      process list, if Guardian is root and its socket lets root in without a password. The blocker is the likeliest one, not a proven one.
+      PostgreSQL's come from the titles of its processes, at two looks a second apart. Those of MySQL and MariaDB come from a
+      [login](../../databases.md#logins), when a request fails that has the server behind it. Where a login sees the session at the head of the
+      queue, `blocker` holds its identity. Without one, the blocker in the facts is only the likeliest.
     subjects: [unit, container, program, process]
     causes: *clients
     over: *ways
@@ -79,6 +80,25 @@ kinds:
           stack: {lockWaiters: [9]}
         then: {findings: [{kind: LOCK_WAIT}]}
         says: {findings: session 8 of alice}
+      - it: carries the identity of the blocker that a login has seen, which need not be the oldest
+        given:
+          services: *postgres
+          processes: *sessions
+          stack:
+            lockWaiters: [9]
+            databases:
+              - type: unit
+                name: postgresql.service
+                report:
+                  sessions:
+                    - {id: 7, identity: 7-170, user: bob, state: idle_in_transaction, stateSeconds: 30}
+                    - {id: 8, identity: 8-160, user: alice, state: idle_in_transaction, stateSeconds: 600}
+                    - {id: 9, identity: 9-180, user: shop, state: active, waitsFor: relation, waitSeconds: 20, blockedBy: [7]}
+        then:
+          findings:
+            - blocker: {session: 7-170, idle: true, proven: true}
+              next: {tool: host_databases, arguments: {database: postgresql.service}}
+        says: {findings: The blocker is session 7 of bob}
       - it: lets a wait be that was over at the second look
         given: {services: *postgres, processes: *sessions}
         then: {status: HEALTHY}

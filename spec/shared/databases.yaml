@@ -39,6 +39,8 @@ types:
       state: {type: SessionState}
       stateSeconds: {type: number, default: 0, doc: How long it has been in that state.}
       transactionSeconds: {type: number or null, doc: The age of its open transaction.}
+      transaction: {type: string, default: "", doc: What tells its open transaction from its others.}
+      protected: {type: boolean, default: false, doc: "It is a superuser's, and the login is no superuser."}
       waitsFor: {type: string, default: "", doc: "The kind of lock that it waits for, such as relation, row, metadata or advisory."}
       waitSeconds: {type: number, default: 0, doc: How long it has waited for that.}
       blockedBy: {type: list of integer, default: [], doc: "The sessions that it waits for, where the server says."}

@@ -200,7 +200,6 @@ types:
       maxBytes: {type: Count, default: 0, doc: The limit on that.}
       primary: {type: string, default: "", doc: The host and port that a replica follows.}
       primaryUp: {type: boolean, default: false, doc: Its link to that is up.}
-      sessions: {type: list of Session, default: [], doc: "Those of MySQL, if its socket let this user in without a password."}
   ServedCertificate:
     type: object
     doc: The certificate that a TLS handshake gave.

@@ -45,6 +45,11 @@ type Rejection struct {
 
 func (r *Rejection) Error() string { return "the server refused the login: " + r.Said }
 
+// A QueryError is a server's own answer that a statement has failed.
+type QueryError string
+
+func (e QueryError) Error() string { return string(e) }
+
 // ErrUnexpected is an answer in a form that Guardian does not know.
 var ErrUnexpected = errors.New("the server's answer has an unexpected form")
 

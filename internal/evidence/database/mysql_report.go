@@ -3,7 +3,6 @@ package database
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io/fs"
 	"net"
 	"slices"
@@ -16,7 +15,8 @@ import (
 
 const (
 	// mysqlStart is when the server started. The uptime is counted to the start of the same statement, so it never varies.
-	mysqlStart    = "SELECT CAST(UNIX_TIMESTAMP() - variable_value AS SIGNED) AS started FROM SCHEMA.global_status WHERE variable_name = 'Uptime'"
+	mysqlStart = `SELECT CAST(UNIX_TIMESTAMP() - variable_value AS SIGNED) AS started
+		FROM SCHEMA.global_status WHERE variable_name = 'Uptime'`
 	mysqlSettings = `SELECT @@version AS version, CURRENT_USER() AS user, @@max_connections AS max_connections, @@read_only AS read_only,
 		@@innodb_buffer_pool_size AS pool, @@innodb_flush_log_at_trx_commit AS flush, @@log_bin AS log_bin`
 	mysqlStatus = `SHOW GLOBAL STATUS WHERE variable_name IN
@@ -110,7 +110,8 @@ func (m *MySQL) AddDetails(ctx context.Context, report *gen.DatabaseReport) {
 	in := func(table string) string { return strings.Replace(mysqlSizes, "TABLE", table, 1) }
 	sizes, err := m.query(ctx, in("innodb_sys_tablespaces"), in("innodb_tablespaces"))
 	// MariaDB gives no rows, and no error, to a login without PROCESS.
-	if err == nil && slices.ContainsFunc(report.Unseen, func(u gen.DatabaseReportUnseen) bool { return u.Part == gen.DatabaseReportUnseenPartSessions }) {
+	withoutProcess := gen.DatabaseReportUnseen{Part: gen.DatabaseReportUnseenPartSessions, Gap: gen.GapDenied}
+	if err == nil && slices.Contains(report.Unseen, withoutProcess) {
 		err = fs.ErrPermission
 	}
 	if err != nil {
@@ -139,5 +140,3 @@ func mysqlPrimary(row record) gen.ReplicationLink {
 	}
 	return link
 }
-
-func isDenied(err error) bool { return errors.Is(err, fs.ErrPermission) }

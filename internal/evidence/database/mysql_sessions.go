@@ -2,6 +2,8 @@ package database
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -14,8 +16,9 @@ const (
 	mysqlProcesses = `SELECT id, user, host, db, command, time, state, LEFT(info, 1024) AS info FROM information_schema.processlist
 		WHERE id <> CONNECTION_ID() ORDER BY command = 'Sleep', time DESC LIMIT 2000`
 	// InnoDB gives its times in the system's zone.
-	mysqlTransactions = `SELECT trx_mysql_thread_id AS id, trx_state AS state, TIMESTAMPDIFF(SECOND, trx_started, NOW()) AS age,
-		TIMESTAMPDIFF(SECOND, trx_wait_started, NOW()) AS waited FROM information_schema.innodb_trx ORDER BY trx_started LIMIT 2000`
+	mysqlTransactions = `SELECT trx_mysql_thread_id AS id, trx_state AS state, UNIX_TIMESTAMP(trx_started) AS began,
+		TIMESTAMPDIFF(SECOND, trx_started, NOW()) AS age, TIMESTAMPDIFF(SECOND, trx_wait_started, NOW()) AS waited
+		FROM information_schema.innodb_trx ORDER BY trx_started LIMIT 2000`
 
 	// In MariaDB every transaction that has only read has the id 0, which therefore names none.
 	mariadbRowBlockers = `SELECT DISTINCT r.trx_mysql_thread_id AS waiter, b.trx_mysql_thread_id AS blocker
@@ -53,7 +56,7 @@ func (m *MySQL) readSessions(ctx context.Context, report *gen.DatabaseReport) er
 		return err
 	}
 	open, err := m.query(ctx, mysqlTransactions)
-	if isDenied(err) {
+	if errors.Is(err, fs.ErrPermission) {
 		noteUnseen(report, gen.DatabaseReportUnseenPartSessions, gen.GapDenied)
 	} else if err != nil {
 		return err
@@ -92,7 +95,7 @@ func mysqlSession(p, transaction record, started string) gen.DatabaseSession {
 		s.Client = strings.Trim(p["host"][:colon], "[]")
 	}
 	if transaction != nil {
-		s.TransactionSeconds = new(float64(max(0, transaction.number("age"))))
+		s.Transaction, s.TransactionSeconds = transaction["began"], new(float64(max(0, transaction.number("age"))))
 	}
 	switch state := p["state"]; {
 	case p["command"] == "Sleep" && transaction != nil:
@@ -105,7 +108,8 @@ func mysqlSession(p, transaction record, started string) gen.DatabaseSession {
 		s.WaitsFor, s.WaitSeconds = advisoryLock, s.StateSeconds
 	case strings.HasSuffix(state, " metadata lock"):
 		s.WaitsFor, s.WaitSeconds = metadataLock, s.StateSeconds
-	case state == "Locked", strings.HasPrefix(state, "Waiting for ") && (strings.HasSuffix(state, " lock") || strings.HasSuffix(state, " flush")):
+	case state == "Locked",
+		strings.HasPrefix(state, "Waiting for ") && (strings.HasSuffix(state, " lock") || strings.HasSuffix(state, " flush")):
 		s.WaitsFor, s.WaitSeconds = tableLock, s.StateSeconds
 	}
 	return s

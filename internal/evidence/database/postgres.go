@@ -64,7 +64,9 @@ func OpenPostgres(ctx context.Context, login Login) (Conn, error) {
 	}
 	value := func(ctx context.Context, sql string) ([]byte, error) {
 		results, err := conn.Exec(ctx, sql).ReadAll()
-		if err != nil {
+		if said, fromServer := errors.AsType[*pgconn.PgError](err); fromServer {
+			return nil, QueryError(said.Message)
+		} else if err != nil {
 			return nil, err
 		}
 		if len(results) == 0 || len(results[len(results)-1].Rows) != 1 || len(results[len(results)-1].Rows[0]) != 1 {

@@ -14,6 +14,8 @@ WITH activity AS (
       WHEN a.state = 'disabled' OR a.backend_type IS NULL THEN 'hidden' ELSE 'active' END AS state,
     extract(epoch FROM clock_timestamp() - a.state_change) AS "stateSeconds",
     extract(epoch FROM clock_timestamp() - a.xact_start) AS "transactionSeconds",
+    (extract(epoch FROM a.xact_start) * 1000000)::bigint::text AS transaction,
+    current_setting('is_superuser') = 'off' AND a.usesysid IN (SELECT oid FROM pg_roles WHERE rolsuper) AS protected,
     w.locktype AS "waitsFor", w.blockers AS "blockedBy",
     CASE WHEN w.pid IS NOT NULL THEN extract(epoch FROM clock_timestamp() - coalesce(w.since, a.state_change)) END AS "waitSeconds",
     CASE WHEN a.state IS NOT NULL THEN left(a.query, 1024) END AS statement
@@ -22,7 +24,8 @@ WITH activity AS (
   UNION ALL
   -- pg_blocking_pids calls a prepared transaction 0.
   SELECT 0, true, NULL, owner::text, database::text, NULL, NULL, 'prepared',
-    extract(epoch FROM clock_timestamp() - prepared), extract(epoch FROM clock_timestamp() - prepared), NULL, NULL, NULL, NULL
+    extract(epoch FROM clock_timestamp() - prepared), extract(epoch FROM clock_timestamp() - prepared),
+    NULL, NULL, NULL, NULL, NULL, NULL
   FROM pg_prepared_xacts
 ), wal AS (
   SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_lsn() END AS position

@@ -24,7 +24,7 @@ type Peer struct {
 func PostgresAsPeer(machine target.Target, peer Peer) Conn {
 	command := []string{
 		"setpriv", fmt.Sprint("--reuid=", peer.UID), fmt.Sprint("--regid=", peer.GID), "--clear-groups", "--no-new-privs",
-		"env", "-i", "PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C", "PGCONNECT_TIMEOUT=3", "PGPASSFILE=/nonexistent",
+		"env", "-i", "-C", "/", "PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C", "PGCONNECT_TIMEOUT=3", "PGPASSFILE=/nonexistent",
 		"PGAPPNAME=" + applicationName, "PGOPTIONS=" + postgresOptions,
 		"PGHOST=" + path.Dir(peer.Socket), "PGPORT=" + strings.TrimPrefix(path.Ext(peer.Socket), "."),
 		"psql", "--no-psqlrc", "--no-password", "--quiet", "--no-align", "--tuples-only", "--dbname=postgres",
@@ -44,7 +44,7 @@ func PostgresAsPeer(machine target.Target, peer Peer) Conn {
 }
 
 func psqlError(exit target.Exit) error {
-	const notConnected = 2
+	const queryFailed, notConnected = 1, 2
 	_, said, fromServer := strings.Cut(exit.Stderr, "FATAL:")
 	said, _, _ = strings.Cut(strings.TrimSpace(said), "\n")
 	switch {
@@ -52,6 +52,8 @@ func psqlError(exit target.Exit) error {
 		return nil
 	case exit.Code == notConnected && strings.Contains(exit.Stderr, "no password supplied"):
 		return &Rejection{Said: "it asks for a password"}
+	case exit.Code == queryFailed && strings.HasPrefix(exit.Stderr, "ERROR:"):
+		return QueryError(strings.TrimSpace(strings.TrimPrefix(exit.Stderr, "ERROR:")))
 	case exit.Code != notConnected || !fromServer:
 		return errors.New(strings.TrimSpace(exit.Stderr))
 	case strings.Contains(said, "too many clients"), strings.Contains(said, "connection slots"):

@@ -86,7 +86,8 @@ func redisLinks(info record) (links []gen.ReplicationLink) {
 			Role: gen.ReplicationLinkRoleReplica, Peer: net.JoinHostPort(replica["ip"], replica["port"]), Up: replica["state"] == "online",
 		}
 		if link.Up {
-			link.LagSeconds, link.LagBytes = new(float64(replica.number("lag"))), new(max(0, info.number("master_repl_offset")-replica.number("offset")))
+			link.LagSeconds = new(float64(replica.number("lag")))
+			link.LagBytes = new(max(0, info.number("master_repl_offset")-replica.number("offset")))
 		}
 		links = append(links, link)
 	}

@@ -25,12 +25,36 @@ func lockWaits(g *topology.Graph) []*Finding {
 		}
 		f := newFinding(gen.FindingKindLockWait, classify.CriticalIf(w.Failing != nil), w.Subject,
 			fmt.Sprintf("%s has %s blocked by a lock.", named(w.Subject), phrase.Count(len(waiting), "session", "sessions")), showDatabase(w))
+		if queues := classify.LockQueues(g.SessionsByLogin(w)); queues != nil && queues[0].Blocker != nil {
+			return withQueue(f, queues[0])
+		}
 		if blocker, found := likelyBlocker(sessions, waiting); found {
 			f.fact("The likely blocker is " + sessionInWords(blocker))
 		}
 		first := slices.MaxFunc(waiting, func(a, b gen.Session) int { return cmp.Compare(a.Seconds, b.Seconds) })
 		return f.fact("The oldest that waits is " + sessionInWords(first))
 	})
+}
+
+// withQueue adds what a login has shown: the session at the head of the longest queue, and the one that has waited longest.
+func withQueue(f *Finding, q classify.LockQueue) *Finding {
+	blocker, first := *q.Blocker, q.Waiters[0]
+	if blocker.Identity != "" {
+		f.Blocker = &gen.LockBlocker{Session: blocker.Identity, Idle: blocker.State != gen.SessionStateActive, Proven: !q.Guessed}
+	}
+	if q.Guessed {
+		f.fact("The likely blocker is " + classify.SessionInWords(blocker))
+	} else {
+		f.fact("The blocker is " + classify.SessionInWords(blocker))
+	}
+	if blocker.Statement != "" {
+		f.Add(Fact{Text: "Its latest statement is: " + blocker.Statement, From: f.Subject})
+	}
+	f.fact(fmt.Sprintf("Session %d of %s has waited longest, for %s", first.ID, first.User, phrase.Uptime(first.WaitSeconds)))
+	if first.Statement != "" {
+		f.Add(Fact{Text: "It waits to run: " + first.Statement, From: f.Subject})
+	}
+	return f
 }
 
 // likelyBlocker is the oldest session on the same database that is idle in a transaction, or else the oldest that works.

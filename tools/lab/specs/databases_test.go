@@ -74,7 +74,8 @@ func shopDatabases() {
 	runSQL(pgShell, "create user dbshop password 'sample-pass'; create database dbshop owner dbshop;\n\\c dbshop\n"+
 		"set role dbshop; create table items (id int primary key, name text); insert into items values (1, 'tea');")
 	DeferCleanup(runSQL, pgShell, "drop database dbshop with (force); drop user dbshop; drop role if exists plain;")
-	runSQL(mariaShell, "create database dbshop; create table dbshop.items (id int primary key, name text); insert into dbshop.items values (1, 'tea');")
+	runSQL(mariaShell, "create database dbshop; create table dbshop.items (id int primary key, name text);"+
+		"insert into dbshop.items values (1, 'tea');")
 	DeferCleanup(runSQL, mariaShell, "drop database dbshop; drop user if exists plain@localhost;")
 }
 
@@ -129,7 +130,8 @@ var _ = Describe("host_databases", Label("lab", "databases"), Ordered, ContinueO
 		Expect(result.NotChecked).To(BeEmpty())
 		shopSize := HaveField("Sizes", ContainElement(HaveField("Name", "dbshop")))
 		Expect(result.Databases).To(ContainElements(
-			And(HaveField("Name", pgUnit), HaveField("Login", HaveValue(Equal("postgres"))), HaveField("Connections.Limit", HaveValue(BeEquivalentTo(100))), shopSize),
+			And(HaveField("Name", pgUnit), HaveField("Login", HaveValue(Equal("postgres"))),
+				HaveField("Connections.Limit", HaveValue(BeEquivalentTo(100))), shopSize),
 			And(HaveField("Name", mariaUnit), HaveField("LockWaits", HaveValue(BeZero())), shopSize),
 			And(HaveField("Name", redisUnit), HaveField("Memory.UsedBytes", HaveValue(BeNumerically(">", 0)))),
 		))
@@ -226,7 +228,8 @@ var _ = Describe("host_databases", Label("lab", "databases"), Ordered, ContinueO
 	It("is critical for a Redis that is full, and for one that is frozen", func() {
 		sh("redis-cli config set maxmemory 1000")
 		DeferCleanup(sh, "redis-cli config set maxmemory 0")
-		Expect(databaseAsRoot(redisUnit)).To(And(HaveField("Status", gen.StatusCritical), HaveField("Problems", ConsistOf(ContainSubstring("maxmemory")))))
+		Expect(databaseAsRoot(redisUnit)).To(And(HaveField("Status", gen.StatusCritical),
+			HaveField("Problems", ConsistOf(ContainSubstring("maxmemory")))))
 
 		sh("systemctl kill -s STOP " + redisUnit)
 		DeferCleanup(sh, "systemctl kill -s CONT "+redisUnit)

@@ -1,4 +1,4 @@
-// Package mysql asks MySQL or MariaDB whether it answers, and who its clients are.
+// Package mysql asks MySQL or MariaDB whether it answers, without a login.
 package mysql
 
 import (
