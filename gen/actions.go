@@ -73,6 +73,21 @@ var ActionKinds = []ActionKind{
 		Undoable:   true,
 	},
 	{
+		Tool:       DatabaseCancelName,
+		Targets:    "session",
+		Target:     "",
+		TakesList:  false,
+		Defaults:   `{"end":false,"dry_run":false}`,
+		Does:       []ActionJob{{TargetTypeSession, VerbCancel}, {TargetTypeSession, VerbEnd}},
+		Now:        "",
+		Permission: "database_cancel",
+		Privilege:  "none",
+		Globs:      false,
+		AlwaysAsks: false,
+		Undoes:     false,
+		Undoable:   false,
+	},
+	{
 		Tool:       DockerRestartName,
 		Targets:    "container",
 		Target:     "",
@@ -242,12 +257,13 @@ var ActionKinds = []ActionKind{
 // Levels are the permissions that are a level, by their keys in the config.
 func (p *Permissions) Levels() map[string]*Decision {
 	return map[string]*Decision{
-		"docker_restart": &p.DockerRestart,
-		"rollback":       &p.Rollback,
-		"daemon_reload":  &p.DaemonReload,
-		"enable_disable": &p.EnableDisable,
-		"restart":        &p.Restart,
-		"start_stop":     &p.StartStop,
+		"database_cancel": &p.DatabaseCancel,
+		"docker_restart":  &p.DockerRestart,
+		"rollback":        &p.Rollback,
+		"daemon_reload":   &p.DaemonReload,
+		"enable_disable":  &p.EnableDisable,
+		"restart":         &p.Restart,
+		"start_stop":      &p.StartStop,
 	}
 }
 
@@ -306,6 +322,7 @@ type Resolvers[Task, Change any] interface {
 	ConfigEdit(ctx context.Context, input ConfigEditInput, task Task) (Change, error)
 	UndoConfigEdit(ctx context.Context, kept ConfigEditKept, task Task) (Change, error)
 	InterruptedConfigEdit(ctx context.Context, kept ConfigEditKept) (string, error)
+	DatabaseCancel(ctx context.Context, input DatabaseCancelInput, task Task) (Change, error)
 	DockerRestart(ctx context.Context, input DockerRestartInput, task Task) (Change, error)
 	DockerStart(ctx context.Context, input DockerStartInput, task Task) (Change, error)
 	FilesClean(ctx context.Context, input FilesCleanInput, task Task) (Change, error)
@@ -341,6 +358,12 @@ func ResolveAction[Task, Change any](ctx context.Context, r Resolvers[Task, Chan
 			return none, err
 		}
 		return r.ConfigEdit(ctx, input, task)
+	case DatabaseCancelName:
+		var input DatabaseCancelInput
+		if err := decode(&input); err != nil {
+			return none, err
+		}
+		return r.DatabaseCancel(ctx, input, task)
 	case DockerRestartName:
 		var input DockerRestartInput
 		if err := decode(&input); err != nil {

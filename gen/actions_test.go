@@ -44,6 +44,15 @@ var _ = Describe("The gate, asked for config_edit", func() {
 	})
 })
 
+var _ = Describe("The gate, asked for database_cancel", func() {
+	It("is not covered by the right to restart the database", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"restart":"allow","docker_restart":"allow"}}`, "database_cancel", `{"database":"postgresql@15-main","session":"4242-1772355600123456"}`, "")).To(Equal("deny permissions.database_cancel"))
+	})
+	It("asks at its own level", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"database_cancel":"ask"}}`, "database_cancel", `{"database":"postgresql@15-main","session":"4242-1772355600123456"}`, "")).To(Equal("ask permissions.database_cancel"))
+	})
+})
+
 var _ = Describe("The gate, asked for docker_restart", func() {
 	It("is not covered by the units' levels", func() {
 		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"restart":"allow","start_stop":"allow"}}`, "docker_restart", `{"container":"shop-web-1"}`, "")).To(Equal("deny permissions.docker_restart"))

@@ -368,6 +368,38 @@ var Tools = []Tool{
 	},
 	{
 		Tool: mcp.Tool{
+			Name:        DatabaseCancelName,
+			Title:       "Cancel a blocking session",
+			Description: "Cancel or end a database session whose lock holds up others.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/database_cancel.listed.json",
+		AcceptedSchema: "schemas/tools/database_cancel.accepted.json",
+		ResultSchema:   "schemas/tools/database_cancel.result.json",
+		OutlinedSchema: "schemas/tools/database_cancel.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input DatabaseCancelInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			acted, err := toolsets.Act(ctx, DatabaseCancelName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result DatabaseCancelResult
+			result.Target = acted[0].Name
+			result.ActionResult = acted[0].Result
+			return result, nil
+		},
+	},
+	{
+		Tool: mcp.Tool{
 			Name:        HostDatabasesName,
 			Title:       "Databases",
 			Description: "Are PostgreSQL, MySQL and Redis healthy? Connections, locks, replication, sizes.",

@@ -68,6 +68,7 @@ const (
 	TargetTypeCommand   TargetType = "command"
 	TargetTypeAction    TargetType = "action"
 	TargetTypeFile      TargetType = "file"
+	TargetTypeSession   TargetType = "session"
 	TargetTypeFiles     TargetType = "files"
 )
 
@@ -82,6 +83,7 @@ var TargetTypeValues = []TargetType{
 	TargetTypeCommand,
 	TargetTypeAction,
 	TargetTypeFile,
+	TargetTypeSession,
 	TargetTypeFiles,
 }
 
@@ -106,6 +108,8 @@ func (v TargetType) Meaning() string {
 		return "An earlier action."
 	case TargetTypeFile:
 		return "A file."
+	case TargetTypeSession:
+		return "A session of a database."
 	case TargetTypeFiles:
 		return "A file, or the old files below a directory."
 	}
@@ -1040,6 +1044,10 @@ type DatabaseSession struct {
 	StateSeconds float64 `json:"stateSeconds"`
 	// The age of its open transaction.
 	TransactionSeconds *float64 `json:"transactionSeconds"`
+	// What tells its open transaction from its others.
+	Transaction string `json:"transaction"`
+	// It is a superuser's, and the login is no superuser.
+	Protected bool `json:"protected"`
 	// The kind of lock that it waits for, such as relation, row, metadata or advisory.
 	WaitsFor string `json:"waitsFor"`
 	// How long it has waited for that.
@@ -4149,6 +4157,8 @@ const (
 	VerbRun      Verb = "run"
 	VerbUndo     Verb = "undo"
 	VerbEdit     Verb = "edit"
+	VerbCancel   Verb = "cancel"
+	VerbEnd      Verb = "end"
 	VerbClean    Verb = "clean"
 	VerbTruncate Verb = "truncate"
 	VerbRollback Verb = "rollback"
@@ -4168,6 +4178,8 @@ var VerbValues = []Verb{
 	VerbRun,
 	VerbUndo,
 	VerbEdit,
+	VerbCancel,
+	VerbEnd,
 	VerbClean,
 	VerbTruncate,
 	VerbRollback,
@@ -4200,6 +4212,10 @@ func (v Verb) Meaning() string {
 		return "undone"
 	case VerbEdit:
 		return "edited"
+	case VerbCancel:
+		return "cancelled"
+	case VerbEnd:
+		return "ended"
 	case VerbClean:
 		return "cleaned"
 	case VerbTruncate:
@@ -4242,6 +4258,8 @@ type Permissions struct {
 	Settle string `json:"settle"`
 	// The configs that [config_edit](../../editing.md) may change. A person approves each edit.
 	Edit []string `json:"edit"`
+	// Cancelling or ending a database session that blocks others.
+	DatabaseCancel Decision `json:"database_cancel"`
 	// Restarting or starting a container.
 	DockerRestart Decision `json:"docker_restart"`
 	// Where files_clean may delete old files and truncate logs, once a person approves.
@@ -5386,8 +5404,6 @@ type Reply struct {
 	Primary string `json:"primary"`
 	// Its link to that is up.
 	PrimaryUp bool `json:"primaryUp"`
-	// Those of MySQL, if its socket let this user in without a password.
-	Sessions []Session `json:"sessions"`
 }
 
 // ReplyOutcome: How the exchange went.
