@@ -77,7 +77,7 @@ var _ = Describe("Editing a config", Label("lab"), Ordered, ContinueOnFailure, f
 	const wrong, right = "127.0.0.1:8712", "127.0.0.1:8711"
 	broken, mended := fmt.Sprintf(editedSite, 8712), fmt.Sprintf(editedSite, 8711)
 	BeforeAll(func() {
-		Expect(login.Prepare()).To(Succeed())
+		Expect(login.Prepare(member, plain)).To(Succeed())
 		Write("/srv/edited", Files{"www/index.html": "<h1>Edited</h1>"})
 		service("edited-app", "ExecStart=/bin/busybox httpd -f -p "+right+" -h /srv/edited/www")
 		sh("ln -s " + editedFile + " " + editedLink)
@@ -187,6 +187,17 @@ var _ = Describe("Editing a config", Label("lab"), Ordered, ContinueOnFailure, f
 			Expect(e.ask(path, "e", "x")).To(And(golden.Have(`{"status": "REFUSED"}`), golden.Say("error", why)))
 		}
 		Expect(newEditor(plain, "").ask(editedFile, wrong, right)).To(golden.Say("error", "root or the file's owner"))
+	})
+
+	It("lets an account edit its own file over SSH, and says that nothing reads it", func() {
+		const file = "/srv/edited/own/app.conf"
+		Write("/", Files{file: "\ufeffworkers 1\n"})
+		sh("chown -R plain: /srv/edited/own")
+		e := newEditor(root, login.Settings("lab-"+plain))
+		asked := e.ask(file, "workers 1", "workers 2")
+		Expect(asked.Warnings).To(ContainElement(ContainSubstring("No program is known")))
+		Expect(e.approve(asked)).To(golden.Have(`{"status": "DONE"}`))
+		Expect(Read(file)).To(Equal("\ufeffworkers 2\n"))
 	})
 
 	// Each program that the write runs has a stand-in here, which counts the steps. At the chosen one it does half its work, if it

@@ -10,7 +10,6 @@ import (
 
 	"guardian/gen"
 	. "guardian/internal/testkit"
-	"guardian/tools/specgen/golden"
 )
 
 // These come last, since the others need a host that has never had the package.
@@ -32,7 +31,7 @@ var _ = Describe("Editing through the packaged service", Label("lab", "container
 		GinkgoHelper()
 		asked := ask(tool, arguments)
 		Expect(asked).To(ContainSubstring(`"PENDING"`))
-		id = *golden.Given[gen.ActionResult](regexp.MustCompile(`"(path|target)": *"[^"]*",`).ReplaceAllString(asked, "")).ID
+		id = regexp.MustCompile(`"id": *"([^"]+)"`).FindStringSubmatch(asked)[1]
 		outcome, _ = try("/", "GUARDIAN_TOKEN="+supervisor+" guardian approve --connect "+address+" "+id+" 2>&1")
 		return id, outcome
 	}
@@ -60,6 +59,8 @@ var _ = Describe("Editing through the packaged service", Label("lab", "container
 	})
 
 	It("mends a wrong upstream port", func() {
+		Expect(sh("GUARDIAN_TOKEN=" + agent + " guardian --toolsets core tools --connect " + address)).To(And(
+			ContainSubstring(gen.ConfigEditName), ContainSubstring(gen.ActionUndoName), Not(ContainSubstring(gen.SystemdHealthName))))
 		_, outcome := approved(gen.ConfigEditName, edit("8001", "8000"))
 		Expect(outcome).To(And(HavePrefix("DONE: "), ContainSubstring("nginx accepts it")))
 		Expect([]string{answer(), sh("stat -c %U " + file)}).To(Equal([]string{"200", "root"}))
