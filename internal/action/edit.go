@@ -73,7 +73,8 @@ func (a Actor) resolveEdit(ctx context.Context, t *Task, file configFile, old sp
 	t.Detail = new(fmt.Sprint("line ", file.lineOf(old.start)))
 	t.Undo = new("The old content is put back if the test or the reload fails, or a site gets worse. Later, action_undo puts it back.")
 	t.Keep(gen.ConfigEditKept{
-		Path: file.path, HashBefore: file.hash, HashAfter: hashOf(e.content), Offset: int64(old.start), Old: file.text[old.start:old.end], New: piece,
+		Path: file.path, HashBefore: file.hash, HashAfter: hashOf(e.content),
+		Offset: int64(old.start), Old: file.text[old.start:old.end], New: piece,
 	})
 	if e.readers, err = a.resolveReaders(ctx, t, file); err != nil {
 		return Change{}, err
@@ -93,14 +94,15 @@ func (e *edit) check(ctx context.Context, t *Task) error {
 		if err := r.checkRights(ctx, e.Actor); err != nil {
 			return err
 		}
-		switch result := e.TestConfig(ctx, r.test); result.Verdict {
+		result := e.TestConfig(ctx, r.test)
+		output := strings.TrimSuffix(e.file.withoutSecrets(result.Output), ".") + "."
+		switch result.Verdict {
 		case TestNone:
 			t.Warnings = append(t.Warnings, "Guardian knows no config test for "+r.name+".")
 		case TestUnsure:
-			t.Warnings = append(t.Warnings, "The config of "+r.name+" cannot be tested: "+strings.TrimSuffix(result.Output, ".")+".")
+			t.Warnings = append(t.Warnings, "The config of "+r.name+" cannot be tested: "+output)
 		case TestFailed:
-			t.Warnings = append(t.Warnings, "The config of "+r.name+" fails its test now, and the edit is kept only if it then passes: "+
-				e.file.withoutSecrets(result.Output))
+			t.Warnings = append(t.Warnings, "The config of "+r.name+" fails its test now, and the edit is kept only if it then passes: "+output)
 		case TestPassed:
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"guardian/gen"
 	"guardian/internal/collect"
@@ -79,7 +80,7 @@ func (a Actor) openConfig(ctx context.Context, name string, t *Task) (file confi
 // editablePath follows a path's links, such as that of an enabled site. It is where they lead that permissions.edit must cover.
 func (a Actor) editablePath(ctx context.Context, name string, t *Task) (string, error) {
 	t.Describe(gen.TargetTypeFile, redact.Line(name), gen.VerbEdit)
-	if !path.IsAbs(name) || strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) || slices.Contains(strings.Split(name, "/"), "..") {
+	if !path.IsAbs(name) || strings.ContainsFunc(name, unicode.IsControl) || slices.Contains(strings.Split(name, "/"), "..") {
 		return "", errors.New("give the file's path from the root, without .. or control characters")
 	}
 	resolved, err := evidence.View{Files: a.Files}.Resolve(ctx, name)

@@ -131,7 +131,7 @@ func (r reader) checkRights(ctx context.Context, a Actor) error {
 	}
 	denied, err := a.DeniedVerbs(ctx, r.name, []string{string(r.verb)})
 	if denied != nil {
-		return fmt.Errorf("systemd does not let this user %s %s without a polkit rule. %s shows what it takes", r.verb, r.name, hint.Quoted("doctor"))
+		return fmt.Errorf("systemd does not let this user %s %s. %s shows what it takes", r.verb, r.name, hint.Quoted("doctor"))
 	}
 	return err
 }

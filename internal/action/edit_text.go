@@ -87,12 +87,12 @@ func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") 
 // find gives the one place of a piece, whatever the file's line ends. If line is not 0, the piece must start on that line.
 func (c configText) find(piece string, line int) (span, error) {
 	if strings.Contains(piece, redact.Mark) {
-		return span{}, errors.New("old holds a redacted value, which cannot be edited. Give a piece before it or after it")
+		return span{}, errors.New("the old text holds a redacted value, which cannot be edited. Give a piece before it or after it")
 	}
 	exact := strings.ReplaceAll(regexp.QuoteMeta(withLF(piece)), "\n", `\r?\n`)
 	pattern, err := regexp.Compile(exact)
 	if err != nil {
-		return span{}, errors.New("old is not valid text")
+		return span{}, errors.New("the old text is not valid text")
 	}
 	all := c.occurrences(pattern)
 	found := pick.Where(all, func(s span) bool { return line == 0 || c.lineOf(s.start) == line })
@@ -100,17 +100,18 @@ func (c configText) find(piece string, line int) (span, error) {
 	case len(found) == 1:
 		return found[0], nil
 	case len(found) > 1:
-		return span{}, fmt.Errorf("old is in the file %d times (%s). Give more of the text around it, or end path in :LINE", len(found), c.lines(found))
+		const remedy = "Give more of the text around it, or end path in :LINE"
+		return span{}, fmt.Errorf("the old text is in the file %d times (%s). %s", len(found), c.lines(found), remedy)
 	case len(all) > 0:
-		return span{}, fmt.Errorf("old does not start on line %d, but on %s", line, c.lines(all))
+		return span{}, fmt.Errorf("the old text does not start on line %d, but on %s", line, c.lines(all))
 	}
 	if words := strings.Fields(piece); len(words) > 0 {
 		loose := regexp.MustCompile(strings.Join(pick.Each(words, regexp.QuoteMeta), `\s+`))
 		if near := c.occurrences(loose); near != nil {
-			return span{}, fmt.Errorf("old is not in the file, but %s has it with other spaces or tabs", c.lines(near[:1]))
+			return span{}, fmt.Errorf("the old text is not in the file, but %s has it with other spaces or tabs", c.lines(near[:1]))
 		}
 	}
-	return span{}, errors.New("old is not in the file, outside its redacted values. Copy it from host_read, without the line numbers")
+	return span{}, errors.New("the old text is not in the file, outside its redacted values. Copy it from host_read, without line numbers")
 }
 
 func (c configText) lines(found []span) string {
@@ -141,9 +142,9 @@ func checkNew(piece string) error {
 	isControl := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
 	switch {
 	case strings.Contains(piece, redact.Mark):
-		return errors.New("new holds " + redact.Mark + ", which would be written as it is. Leave the redacted value out of both old and new")
+		return errors.New("the new text holds " + redact.Mark + ", which would be written as it is. Leave that value out of old and new")
 	case strings.ContainsFunc(withLF(piece), isControl):
-		return errors.New("new holds a control character")
+		return errors.New("the new text holds a control character")
 	}
 	return nil
 }
@@ -173,13 +174,13 @@ func (c configText) replace(old span, piece string) (replacement, error) {
 	}
 	switch {
 	case r.after.text == c.text:
-		return r, errors.New("old and new are the same")
+		return r, errors.New("the old text and the new are the same")
 	case len(r.after.text) > mostConfigBytes:
 		return r, errors.New("the file would be larger than 1 MiB")
 	case slices.ContainsFunc(c.hidden, old.overlaps):
 		return r, errors.New("that would change a redacted value")
 	case slices.ContainsFunc(shapes, r.new.overlaps):
-		return r, errors.New("new holds what looks like a secret, which Guardian neither writes nor records. Make this edit by hand")
+		return r, errors.New("the new text holds what looks like a secret, which is never written or recorded. Make this edit by hand")
 	case slices.ContainsFunc(newConfigText(c.text).hidden, isBare):
 		return r, errors.New("that would take away the name by which a secret beside it is recognised")
 	}

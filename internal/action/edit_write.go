@@ -61,6 +61,14 @@ func editsAllowed(p config.Policy) bool { return len(p.Edit) > 0 }
 // Name implements Operation.
 func (WriteConfig) Name() string { return "write-config" }
 
+// String is for the root helper's log.
+func (w WriteConfig) String() string {
+	if w.CheckOnly {
+		return w.Path + " (only a check)"
+	}
+	return w.Path
+}
+
 // Permit lets text be written to a file under permissions.edit. That no link leads elsewhere is checked during the write.
 func (w WriteConfig) Permit(ctx context.Context, a Actor, g Grant) error {
 	switch {
@@ -96,7 +104,7 @@ func (w WriteConfig) Do(ctx context.Context, a Actor) (Written, error) {
 	case writeChanged, writeOvertaken:
 		return Written{}, errFileChanged
 	case writeDenied:
-		return Written{}, fmt.Errorf("%w: it takes root or the file's owner, who must be able to write in its directory too. %s shows what it takes",
+		return Written{}, fmt.Errorf("%w: it takes root or the file's owner, with the right to write in its directory. %s shows what it takes",
 			fs.ErrPermission, hint.Quoted("doctor"))
 	case writeFailed:
 		return Written{}, errors.New("it could not be written, and is as it was: " + complaint)

@@ -3,6 +3,7 @@ package action
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -59,6 +60,7 @@ type offered struct {
 	name   string
 	needed func(config.Policy) bool
 	serve  func(context.Context, Actor, Grant, jsontext.Value) (result any, _ error)
+	detail func(jsontext.Value) string // for the log, of an operation that is a fmt.Stringer
 }
 
 func offer[O Operation[R], R any](needed func(config.Policy) bool) offered {
@@ -72,6 +74,12 @@ func offer[O Operation[R], R any](needed func(config.Policy) bool) offered {
 			return nil, outsidePolicy(err)
 		}
 		return op.Do(ctx, a)
+	}, func(arguments jsontext.Value) string {
+		var op O
+		if told, tells := any(&op).(fmt.Stringer); tells && json.Unmarshal(arguments, &op) == nil {
+			return " " + told.String()
+		}
+		return ""
 	}}
 }
 

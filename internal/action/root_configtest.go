@@ -72,6 +72,9 @@ func (a Actor) HasConfigTest(ctx context.Context, unit string) bool {
 // Name implements Operation.
 func (ConfigTest) Name() string { return "test-config" }
 
+// String is for the root helper's log.
+func (t ConfigTest) String() string { return t.Unit }
+
 // Permit lets a unit be tested if an action may bring it up. The command comes from systemd, never from the caller.
 func (t ConfigTest) Permit(_ context.Context, _ Actor, g Grant) error {
 	if t.Container != "" || !unitname.Valid(t.Unit, false) || !g.MayTestUnit(t.Unit) {
@@ -122,7 +125,7 @@ func (a Actor) unitTest(ctx context.Context, unit string) (_ setup.ConfigTest, _
 		return setup.ConfigTest{}, systemd.Account{}, nil, nil
 	}
 	launch, account, err := a.Systemd.LaunchAs(ctx, unit)
-	test, _ := setup.ConfigTestOf(setup.Launch{Name: unit, Command: launch.Command, Environment: launch.Environment, Directory: launch.Directory})
+	test, _ := setup.ConfigTestOf(setup.Launch{Command: launch.Command, Environment: launch.Environment, Directory: launch.Directory})
 	return test, account, launch.Secrets(), err
 }
 
@@ -133,7 +136,7 @@ func (a Actor) testContainer(ctx context.Context, name string) (ConfigTestResult
 	} else if err != nil {
 		return ConfigTestResult{}, errors.New("its runtime " + evidence.GapOf(err).Meaning())
 	}
-	test, has := setup.ConfigTestOf(setup.Launch{Name: c.Image, Command: c.Command, Environment: c.Environment, Directory: c.Directory})
+	test, has := setup.ConfigTestOf(setup.Launch{Command: c.Command, Environment: c.Environment, Directory: c.Directory})
 	if !has {
 		return ConfigTestResult{Verdict: TestNone}, nil
 	} else if c.State != "running" {

@@ -8,11 +8,11 @@ import (
 	"io"
 	"net"
 	"os/user"
-	"slices"
 	"strconv"
 	"time"
 
 	"guardian/internal/crash"
+	"guardian/internal/pick"
 	"guardian/internal/redact"
 )
 
@@ -45,7 +45,11 @@ func (a Actor) ServeRoot(ctx context.Context, instance string, g Grant, log io.W
 		err = errors.Join(errUnknown, err)
 	}
 	answer := answerOf(result, err)
-	fmt.Fprintf(log, "%s asked for %.64q: %.500q\n", caller, request.Operation, redact.Line(cmp.Or(answer.Error, "done")))
+	asked := request.Operation
+	if o, known := offeredAs(asked); known {
+		asked += o.detail(request.Arguments)
+	}
+	fmt.Fprintf(log, "%s asked for %q: %q\n", caller, redact.Line(asked), redact.Line(cmp.Or(answer.Error, "done")))
 	_ = conn.SetDeadline(time.Now().Add(requestTime))
 	return writeMessage(conn, answer)
 }
@@ -71,13 +75,17 @@ func dialCaller(instance string) (_ *net.UnixConn, name string, _ error) {
 }
 
 func (a Actor) serve(ctx context.Context, g Grant, request helperRequest) (any, error) {
-	all := operations()
-	at := slices.IndexFunc(all, func(o offered) bool { return o.name == request.Operation })
+	o, known := offeredAs(request.Operation)
 	switch {
 	case g.Policy.Broken != "":
 		return nil, outsidePolicy(errors.New(g.Policy.Broken))
-	case at < 0:
+	case !known:
 		return nil, outsidePolicy(errors.New("it has no such operation"))
 	}
-	return all[at].serve(ctx, a, g, request.Arguments)
+	return o.serve(ctx, a, g, request.Arguments)
+}
+
+func offeredAs(name string) (_ offered, known bool) {
+	o := pick.First(operations(), func(o offered) bool { return o.name == name })
+	return o, o.serve != nil
 }

@@ -43,8 +43,15 @@ elif [ "$(id -u)" = 0 ]; then set -- chroot --userspec="$user${group:+:$group}" 
 else exit 77; fi
 { printf %s "$script" | timeout -k 5 "$seconds" "$@" env -i /bin/sh 2>&1; printf ' %s' $?; } | tail -c 65536`
 
+// startMark begins the output, unless what was to start the program has failed. The tools of busybox fail with the code 1.
+const startMark = "started:"
+
+// mostOutput is what becomeUser keeps.
+const mostOutput = 65536
+
 // startProgram sets the variables only once it is the user, since one such as LD_PRELOAD may come from a file of that user's.
-const startProgram = `umask 022
+const startProgram = `printf ` + startMark + `
+umask 022
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin USER=$(id -un 2>/dev/null)
 case $USER in ''|*[!A-Za-z0-9_.-]*) ;; *) eval "HOME=~$USER" ;; esac
 export PATH USER HOME LOGNAME="$USER" LC_ALL=C
@@ -61,7 +68,8 @@ func (a Actor) runAs(ctx context.Context, program Invocation) (output string, co
 	variables := pick.Where(program.Environment, assignment().MatchString)
 	words := slices.Concat([]string{cmp.Or(program.Directory, "/")}, variables, []string{"--"}, program.Arguments)
 	seconds := strconv.Itoa(max(1, int(math.Ceil(program.Timeout.Seconds()))))
-	output, code, err := target.Shell(ctx, a.Files.Target, becomeUser, program.User, program.Group, seconds, target.Script(startProgram, words...))
+	script := target.Script(startProgram, words...)
+	output, code, err := target.Shell(ctx, a.Files.Target, becomeUser, program.User, program.Group, seconds, script)
 	if err != nil {
 		return "", 0, unknown(err)
 	} else if code == exitOtherUser {
@@ -71,5 +79,9 @@ func (a Actor) runAs(ctx context.Context, program Invocation) (output string, co
 	if code, err = strconv.Atoi(output[at+1:]); err != nil || at < 0 {
 		return "", 0, errors.Join(errUnknown, errors.New("the program's exit code was lost"))
 	}
-	return output[:at], code, nil
+	text, started := strings.CutPrefix(output[:at], startMark)
+	if !started && len(output) < mostOutput && code != exitTimedOut {
+		code = exitCannotRun
+	}
+	return text, code, nil
 }

@@ -146,12 +146,31 @@ func (v View) answersItself(f front) bool {
 // lost keeps the fronts that answered before, and now fail or are gone. A site that has gone while another has come was renamed.
 func lost(before, after View, fronts []front) []front {
 	sitesBefore, sitesAfter := subjectsOf(before.allFronts()), subjectsOf(after.allFronts())
-	renamed := slices.ContainsFunc(sitesAfter, func(s gen.Subject) bool { return !slices.Contains(sitesBefore, s) })
+	renamed := slices.ContainsFunc(after.allFronts(), func(f front) bool {
+		return !slices.Contains(sitesBefore, f.Subject) && after.directApp(f) == nil
+	})
 	return pick.Where(fronts, func(f front) bool {
 		now := after.state(f)
 		gone := now == missing && !slices.Contains(sitesAfter, f.Subject) && !renamed && !blinded(before, after)
-		return before.state(f) == answers && (now == fails || gone)
+		return before.state(f) == answers && (now == fails || gone && !after.proxiesTo(before.directApp(f)))
 	})
+}
+
+// directApp is the app whose own port a front is, or nil. The map has such a site only while no proxy passes requests to the app.
+func (v View) directApp(f front) *topology.Workload {
+	for _, r := range v.routes(f) {
+		if r.Site.Server == nil && len(r.Links) > 0 {
+			return r.Links[0].Owner
+		}
+	}
+	return nil
+}
+
+// proxiesTo tells whether a proxy's site reaches an app, which may be one of another look.
+func (v View) proxiesTo(app *topology.Workload) bool {
+	reaches := func(l *topology.Link) bool { return l.Reach == topology.Open && among(l.Owner, []gen.Subject{app.Subject}) }
+	passes := func(r *topology.Route) bool { return r.Site.Server != nil && slices.ContainsFunc(r.Links, reaches) }
+	return app != nil && slices.ContainsFunc(v.Map.Sites, func(s *topology.Site) bool { return slices.ContainsFunc(s.Routes, passes) })
 }
 
 // blinded tells whether the later look lacks a source that the earlier one had.

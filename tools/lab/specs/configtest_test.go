@@ -35,7 +35,8 @@ var _ = Describe("A program's own config test", Label("lab"), func() {
 	)
 
 	It("has the unit's own config and user, so that a log which it creates is the program's", func() {
-		Write("/srv/tested", Files{"Caddyfile": "{\n admin off\n}\n:8721 {\n log {\n  output file /srv/tested/access.log {\n   roll_disabled\n  }\n }\n}\n"})
+		Write("/srv/tested", Files{"Caddyfile": "{\n admin off\n}\n" +
+			":8721 {\n log {\n  output file /srv/tested/access.log {\n   roll_disabled\n  }\n }\n}\n"})
 		DeferCleanup(sh, "rm -r /srv/tested")
 		sh("chown caddy /srv/tested")
 		install("tested.service", "[Service]\nUser=caddy\nEnvironment=FILE=/srv/tested/Caddyfile\n"+

@@ -91,10 +91,12 @@ var _ = Describe("Editing a config", Label("lab"), Ordered, ContinueOnFailure, f
 			was := sh(identity)
 			asked := e.ask(editedLink, wrong, right)
 			Expect(*asked.Preview).To(And(ContainSubstring("-    proxy_pass http://"+wrong+";\n+    proxy_pass"), ContainSubstring("[REDACTED]")))
-			Expect(asked).To(golden.Have(`{"touches": [{"verb": "edit", "name": "` + editedFile + `"}, {"verb": "reload", "name": "nginx.service"}]}`))
+			Expect(asked).To(golden.Have(
+				`{"touches": [{"verb": "edit", "name": "` + editedFile + `"}, {"verb": "reload", "name": "nginx.service"}]}`))
 			Expect(Read(editedFile)).To(Equal(broken))
 			Expect(e.approve(asked)).To(And(golden.Have(`{"status": "DONE"}`), golden.Say("state", "nginx accepts it")))
-			Expect([]string{Read(editedFile), editedAnswer(), sh(identity), sh("readlink " + editedLink)}).To(Equal([]string{mended, "200", was, editedFile}))
+			Expect([]string{Read(editedFile), editedAnswer(), sh(identity), sh("readlink " + editedLink)}).To(
+				Equal([]string{mended, "200", was, editedFile}))
 
 			By("putting the file back when nginx rejects it")
 			Expect(e.approve(e.ask(editedFile, "listen 80", "lissen 80"))).To(And(

@@ -23,7 +23,7 @@ var _ = Describe("Editing through the packaged service", Label("lab", "container
 	var agent, supervisor string
 	answer := func() string { return sh(`curl -s -o /dev/null -w '%{http_code}' -H 'Host: shop.example' 127.0.0.1`) }
 	ask := func(tool, arguments string) string {
-		output, _ := try("/", fmt.Sprintf("GUARDIAN_TOKEN=%s guardian --toolsets core call %s '%s' --connect %s", agent, tool, arguments, address))
+		output, _ := try("/", "GUARDIAN_TOKEN="+agent+" guardian call --toolsets core --connect "+address+" "+tool+" '"+arguments+"'")
 		return output
 	}
 	// approved has the service itself carry out a request, from its sandbox.
@@ -35,7 +35,9 @@ var _ = Describe("Editing through the packaged service", Label("lab", "container
 		outcome, _ = try("/", "GUARDIAN_TOKEN="+supervisor+" guardian approve --connect "+address+" "+id+" 2>&1")
 		return id, outcome
 	}
-	edit := func(old, piece string) string { return fmt.Sprintf(`{"path": %q, "old": %q, "new": %q}`, link, old, piece) }
+	edit := func(old, piece string) string {
+		return fmt.Sprintf(`{"path": %q, "old": %q, "new": %q}`, link, old, piece)
+	}
 
 	BeforeAll(func() {
 		Expect("/run/guardian-lab").To(BeAnExistingFile(), "these specs change the host, so they run only in the lab")
@@ -84,10 +86,11 @@ var _ = Describe("Editing through the packaged service", Label("lab", "container
 		const wider, main = "/srv/shop/wider.yaml", "/etc/nginx/nginx.conf"
 		Write("/", Files{wider: patient + "permissions: {edit: [/etc/nginx]}\n"})
 		was := Read(main)
-		refusal, _ := try("/", "guardianctl --config "+wider+` call config_edit '{"path": "`+main+`", "old": "sendfile on", "new": "sendfile off"}'`)
+		refusal, _ := try("/", "guardianctl --config "+wider+
+			` call config_edit '{"path": "`+main+`", "old": "sendfile on", "new": "sendfile off"}'`)
 		Expect(refusal).To(And(ContainSubstring("REFUSED"), ContainSubstring("root helper refused"), ContainSubstring("permissions.edit")))
 		Expect(Read(main)).To(Equal(was))
-		Eventually(sh).WithArguments("journalctl -u 'guardian-root@*'").Should(ContainSubstring("root helper refused"))
+		Eventually(sh).WithArguments("journalctl -u 'guardian-root@*'").Should(MatchRegexp("write-config " + main + ".*root helper refused"))
 	})
 
 	It("has the root helper refuse a policy that others could write", func() {
@@ -99,6 +102,7 @@ var _ = Describe("Editing through the packaged service", Label("lab", "container
 	It("gives the service no right of its own to write, and no other user the helper", func() {
 		const unit = "guardian-root@guardian-0123456789abcdef0123456789abcdef"
 		sh("! runuser -u guardian -- test -w " + file)
-		Expect(sh("! runuser -u nobody -- systemctl --no-ask-password start " + unit + " 2>&1")).To(MatchRegexp("Access denied|authentication required"))
+		Expect(sh("! runuser -u nobody -- systemctl --no-ask-password start " + unit + " 2>&1")).To(
+			MatchRegexp("Access denied|authentication required"))
 	})
 })
