@@ -52,7 +52,8 @@ package-test: test-packages
 	$(GO_BUILD) -o bin/outages ./tools/outages
 	rm -rf bin/scenarios && cp -r testdata/outages bin/scenarios
 	GUARDIAN_BUILT=$(CURDIR)/bin bin/package.test -test.v -ginkgo.label-filter='!lab' -ginkgo.no-color
-	@$(IN_LAB) env GUARDIAN_BUILT=/opt/guardian package.test -test.v -ginkgo.label-filter='lab && !vm' -ginkgo.no-color $(PACKAGEFLAGS)
+	@$(IN_LAB) env GUARDIAN_BUILT=/opt/guardian package.test -test.v -ginkgo.label-filter='lab && !vm && !everyday' -ginkgo.no-color $(PACKAGEFLAGS)
+	@$(IN_LAB) env GUARDIAN_BUILT=/opt/guardian package.test -test.v -ginkgo.label-filter=everyday -ginkgo.no-color $(PACKAGEFLAGS)
 
 # The same on Debian 13, in the VM, to which only the files that it needs are copied.
 vm-package-test: test-packages
