@@ -131,6 +131,19 @@ var _ = Describe("guardian mcp", func() {
 		Expect(len(Must(json.Marshal(tools)))).To(BeNumerically("<", 24_000))
 	})
 
+	It("lists the core in 24 tools and under 14 KB, with every action allowed", func(ctx context.Context) {
+		dir := GinkgoT().TempDir()
+		Write(dir, Files{"config.yaml": "{fixes: [{name: a, unit: a}], permissions: {edit: [/etc/nginx], clean: [/var/log/app]}}"})
+		server := withEvidence(binary, "mcp", "--toolsets", "core", "--bypass-permissions", "--config", dir+"/config.yaml")
+		tools := Must(connect(ctx, server).ListTools(ctx, nil)).Tools
+		for _, tool := range tools {
+			tool.OutputSchema = nil
+		}
+		Expect(tools).To(HaveLen(24))
+		Expect(tools[0].Name).To(Equal(gen.HostTriageName))
+		Expect(len(Must(json.Marshal(tools)))).To(BeNumerically("<", 14_000))
+	})
+
 	It("lists what testdata/tools-list.json records", func(ctx context.Context) {
 		tools := Must(connect(ctx, withEvidence(binary, "mcp")).ListTools(ctx, nil)).Tools
 		Expect(Must(json.Marshal(tools))).To(MatchJSON(Read(InRepository("testdata/tools-list.json"))),

@@ -61,13 +61,13 @@ func (c *Catalog) coreStep(step gen.NextStep) gen.NextStep {
 	tool, arguments := "", gen.NextStepArguments{Host: given.Host}
 	switch *step.Tool {
 	case gen.SystemdDiagnoseName, gen.SystemdJournalTailName, gen.SystemdUnitStatusName:
-		tool, arguments.Unit = "host_read", cmp.Or(given.Unit, new(pick.Last(given.Units)))
+		tool, arguments.Unit = gen.HostReadName, cmp.Or(given.Unit, new(pick.Last(given.Units)))
 	case gen.DockerLogsName:
-		tool, arguments.Container = "host_read", given.Container
+		tool, arguments.Container = gen.HostReadName, given.Container
 	case gen.SystemdCatUnitName:
-		tool = "host_read" // which lists the unit's files
+		tool = gen.HostReadName // which lists the unit's files
 	case gen.SystemdTimersName:
-		tool = "host_jobs"
+		tool = gen.HostJobsName
 	case gen.DockerContainersName, gen.HostPortsName:
 		tool = gen.HostMapName
 	case gen.HostHistoryName:

@@ -2,7 +2,6 @@ package classify
 
 import (
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -18,48 +17,12 @@ type pattern struct {
 
 // newPattern takes a source that the generator has compiled once already.
 func newPattern(source string) *pattern {
-	p := &pattern{regexp: lazy.Regexp(source)}
-	if tree, err := syntax.Parse(source, syntax.Perl); err == nil {
-		p.needs = needs(tree)
-	}
-	return p
+	return &pattern{regexp: lazy.Regexp(source), needs: lazy.Needs(source)}
 }
 
 // wholeWords counts - and _ as part of a word, so that nothing matches inside a name such as oom-watcher.
 func wholeWords(source string) *pattern {
 	return newPattern(`(?:^|[^\w-])(?:` + source + `)(?:$|[^\w-])`)
-}
-
-func needs(re *syntax.Regexp) (sets [][]string) {
-	switch re.Op {
-	case syntax.OpLiteral:
-		if re.Flags&syntax.FoldCase == 0 {
-			sets = [][]string{{string(re.Rune)}}
-		}
-	case syntax.OpCapture, syntax.OpPlus:
-		sets = needs(re.Sub[0])
-	case syntax.OpConcat:
-		for _, part := range re.Sub {
-			sets = append(sets, needs(part)...)
-		}
-		// The set whose shortest string is longest rules out the most lines.
-		shortest := func(set []string) int {
-			return len(slices.MinFunc(set, func(a, b string) int { return len(a) - len(b) }))
-		}
-		slices.SortStableFunc(sets, func(a, b []string) int { return shortest(b) - shortest(a) })
-	case syntax.OpAlternate:
-		var anyOf []string
-		for _, branch := range re.Sub {
-			branchSets := needs(branch)
-			if len(branchSets) == 0 {
-				return nil
-			}
-			anyOf = append(anyOf, branchSets[0]...)
-		}
-		sets = [][]string{anyOf}
-	default: // it can match without any fixed text
-	}
-	return sets
 }
 
 func (p *pattern) couldMatch(line string) bool {

@@ -80,7 +80,13 @@ func (l *look) readContainerLogs(ctx context.Context, members, suspects []*membe
 		if i < len(read) {
 			log = read[i]
 		}
-		if m.setStream(logs.Fold(log.Entries)); log.Err != nil {
+		if rewrite := l.usualFormat(ctx, m, ""); rewrite != nil {
+			for j, e := range log.Entries {
+				log.Entries[j].Message = rewrite(e.Message, evidence.TimeOf(e.Time))
+			}
+		}
+		m.setStream(logs.Fold(log.Entries))
+		if log.Err != nil {
 			m.omit(gen.StackOmissionsKindLog, gen.Omission{What: "its output", Gap: evidence.GapOf(log.Err)})
 		}
 	}
@@ -160,7 +166,7 @@ func (l *look) readFiles(ctx context.Context, m *member, more []string) {
 		err     error
 	}
 	files, failure := evidence.Each(ctx, patterns, 8, func(ctx context.Context, pattern string) (f file, _ error) {
-		f.records, f.err = logs.File(ctx, m.view, pattern, since, zone)
+		f.records, f.err = logs.File(ctx, m.view, pattern, since, zone, l.usualFormat(ctx, m, pattern))
 		return f, nil
 	})
 	records, seen := slices.Clone(m.stream), map[string]bool{}

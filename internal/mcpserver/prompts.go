@@ -59,8 +59,8 @@ func prompts(first string) []prompt {
 		task: "Find out why this server is slow.",
 		steps: []step{
 			{"", "Call " + first + " before any other tool. A finding may be the whole answer."},
-			{"host_requests", "Call host_requests for the slowest paths, when the trouble began, and a client that floods."},
-			{"host_databases", "Call host_databases for lock waits, long transactions and connections near their limit."},
+			{gen.HostRequestsName, "Call host_requests for the slowest paths, when the trouble began, and a client that floods."},
+			{gen.HostDatabasesName, "Call host_databases for lock waits, long transactions and connections near their limit."},
 			{gen.HostProcessesName, "Call host_processes for what takes the CPU and the memory."},
 			{gen.HostChangesName, "Call host_changes for what changed just before it began."},
 			{"", "Stop as soon as the evidence settles it. Tell me where the time goes, the figures that show it, and the safest fix. " +
@@ -74,8 +74,8 @@ func prompts(first string) []prompt {
 		steps: []step{
 			{gen.HostIncidentsName, "Call host_incidents for its times, its cause and what was done."},
 			{gen.HostChangesName, "Call host_changes with `since` and `until` around its start, for what changed before it."},
-			{"host_requests", "Call host_requests for how many requests failed, and on which paths."},
-			{"host_read", "Call host_read for the lines of the log or the config that show the cause."},
+			{gen.HostRequestsName, "Call host_requests for how many requests failed, and on which paths."},
+			{gen.HostReadName, "Call host_read for the lines of the log or the config that show the cause."},
 			{"", "Call " + first + " to see whether it is over."},
 			{"", "Write Markdown with a summary, the impact, a timeline in UTC, the root cause with its evidence, how it ended, " +
 				"and what would prevent it."},

@@ -20,6 +20,9 @@ import (
 // fewestInStreak is how many requests in a row must have failed. One or two may be a visitor's own doing.
 const fewestInStreak = 3
 
+// fewestInLongStreak is how many it takes on a page that is not known to have ever worked.
+const fewestInLongStreak = 8
+
 // A page is a path of a site, and how its latest requests went.
 type page struct {
 	site      *Site
@@ -120,6 +123,11 @@ func (p *page) failures() []gen.JournalEntry {
 	// A stranger can make an application fail on a page that never worked, but hardly a gateway.
 	if len(p.streak) >= fewestInStreak && (!p.workedAt.IsZero() || fromGateway(p.lastStatus())) {
 		return p.streak
+	}
+	// On a busy site the last page that worked has soon left the lines that are read.
+	crashes := pick.Where(p.streak, func(e gen.JournalEntry) bool { return hasFailed(e) && ordinaryPath().MatchString(e.Request.Path) })
+	if len(crashes) >= fewestInLongStreak {
+		return crashes
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func Map(g *topology.Graph, in gen.HostMapInput, screen Screen) gen.HostMapResul
 		}
 	}
 	for _, site := range pick.AtMost(sites, mostSites) {
-		r.Sites = append(r.Sites, words.site(site))
+		r.Sites = append(r.Sites, words.site(site, in.Site != nil))
 		r.Omitted += int64(max(0, len(site.Routes)-mostRoutes))
 	}
 	r.Workloads = pick.Each(pick.AtMost(workloads, mostWorkloads), words.workload)
@@ -75,7 +75,8 @@ func worthMapping(w *topology.Workload) bool {
 	return listens || len(w.Incoming) > 0 || (wanted && (w.Own() || w.Engine != ""))
 }
 
-func (w writer) site(site *topology.Site) gen.HostMapSites {
+// site describes one site. If it is the only one asked for, each route has its place in the config.
+func (w writer) site(site *topology.Site, alone bool) gen.HostMapSites {
 	entry := gen.HostMapSites{Name: w.name(site.Subject), Source: w.optional(site.Config.Source)}
 	entry.Aliases = pick.Each(pick.Where(pick.AtMost(site.Config.Names, mostFacts), func(name string) bool { return name != site.Name }), w.plain)
 	if site.Server != nil {
@@ -86,6 +87,9 @@ func (w writer) site(site *topology.Site) gen.HostMapSites {
 	}))
 	for _, route := range pick.AtMost(site.Routes, mostRoutes) {
 		shown := gen.HostMapSitesRoutes{Path: w.plain(route.Path), To: pick.Each(route.Links, w.link)}
+		if alone {
+			shown.Source = w.optional(route.Source)
+		}
 		if route.Fixed {
 			shown.Fixed = &route.Fixed
 		} else if !slices.ContainsFunc(route.Links, func(l *topology.Link) bool { return l.Wire != gen.WireFastcgi }) {

@@ -167,6 +167,12 @@ kinds:
       - it: lets a stranger fail on a page that never worked
         given: {services: {units: [{<<: *nginx, log: [*failed, *failed, *failed]}, *shop]}, ports: *listening, stack: *front}
         then: {status: HEALTHY}
+      - it: warns of a page that keeps failing, though the lines that were read never show it working
+        given:
+          services: {units: [{<<: *nginx, log: [*failed, *failed, *failed, *failed, *failed, *failed, *failed, *failed]}, *shop]}
+          ports: *listening
+          stack: *front
+        then: {status: WARNING}
       - it: lets a page be that has worked again
         given: {services: {units: [{<<: *nginx, log: [*worked, *failed, *failed, *failed, {<<: *worked, time: 2026-03-01T08:59:59.500Z}]}, *shop]}, ports: *listening, stack: *front}
         then: {status: HEALTHY}

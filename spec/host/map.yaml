@@ -33,6 +33,7 @@ output:
           to: {type: list of MapLink, optional: true, doc: Its backends.}
           root: {type: string, optional: true, doc: The directory that it serves.}
           fixed: {type: boolean, optional: true, doc: The config itself answers or redirects.}
+          source: {type: string, optional: true, doc: "The file and line, when one site was asked for."}
   workloads:
     type: list of object
     doc: "The operator's units, containers and programs, known servers, and whatever else listens on a port. At most 80."

@@ -11,6 +11,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
+	"guardian/internal/pick"
 	"guardian/internal/redact"
 	"guardian/internal/target"
 )
@@ -44,7 +45,7 @@ func (s *Source) Largest(ctx context.Context, dir string, longest time.Duration)
 	return target.Apart(waiting, &s.searches, dir, func() (*gen.Largest, error) {
 		t := tally{top: strings.TrimSuffix(dir, "/") + "/", dirs: map[string]*gen.SizedPath{}, linked: map[uint64]bool{}}
 		complete, err := s.files.Target.Walk(walking, dir, func(path string) bool { return mounted[path] }, t.add)
-		return &gen.Largest{Directories: shown(t.directories()), Files: shown(t.files), Complete: complete}, err
+		return &gen.Largest{Directories: shown(t.directories()), Files: shown(withoutCrumbs(t.files)), Complete: complete}, err
 	})
 }
 
@@ -114,6 +115,11 @@ func (t *tally) directories() (all []gen.SizedPath) {
 func largestOf(paths []gen.SizedPath) []gen.SizedPath {
 	slices.SortFunc(paths, func(a, b gen.SizedPath) int { return cmp.Or(larger(a.Bytes, b.Bytes), cmp.Compare(a.Path, b.Path)) })
 	return paths[:min(len(paths), mostShown)]
+}
+
+// withoutCrumbs leaves out the files that have less than a thousandth of the size of the first, which is the largest.
+func withoutCrumbs(files []gen.SizedPath) []gen.SizedPath {
+	return pick.Where(files, func(f gen.SizedPath) bool { return f.Bytes >= files[0].Bytes/1000 })
 }
 
 func shown(paths []gen.SizedPath) []gen.SizedPath {

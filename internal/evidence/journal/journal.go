@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -76,7 +75,7 @@ const (
 
 // Read gives entries that are safe to show.
 func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal, error) {
-	grep, err := regexp.Compile("(?i)" + q.Grep)
+	grep, err := newSearch(q.Grep)
 	if err != nil {
 		return gen.Journal{}, fmt.Errorf("%w: grep: %w", guard.ErrArguments, err)
 	}
@@ -115,7 +114,7 @@ func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal,
 		secrets, partial := screen.Secrets(owner, evidence.TimeOf(e.Time))
 		j.SecretsUnread = j.SecretsUnread || partial
 		e.Message = redact.Shorten(redact.Text(redact.Shorten(e.Message, 8*maxMessage), secrets...), maxMessage)
-		if !grep.MatchString(e.Message) {
+		if !grep.finds(e.Message) {
 			return true
 		}
 		e.Identifier, e.Unit = oneWord(e.Identifier), oneWord(e.Unit)

@@ -81,7 +81,8 @@ func (q Query) command(uid int) []string {
 	if flag("cursor", q.After); q.After == "" {
 		command = append(command, "--reverse")
 	}
-	if flag("grep", q.Grep); q.Grep != "" {
+	if words := neededWords(q.Grep); words != "" {
+		flag("grep", words)
 		flag("case-sensitive", "false")
 	}
 	if q.probe {

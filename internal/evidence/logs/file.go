@@ -28,7 +28,7 @@ const clockTick = 10 * time.Millisecond
 
 // File gives the last records of the newest regular file that matches and is neither empty nor compressed.
 // It gives none if there is no such file or it was not written after since, and fs.ErrNotExist if nothing matches at all.
-func File(ctx context.Context, view evidence.View, pattern string, since time.Time, zone *time.Location) ([]gen.JournalEntry, error) {
+func File(ctx context.Context, view evidence.View, pattern string, since time.Time, zone *time.Location, rewrite Rewrite) ([]gen.JournalEntry, error) {
 	files, err := newestFirst(ctx, view, pattern)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func File(ctx context.Context, view evidence.View, pattern string, since time.Ti
 		if err != nil {
 			return nil, err
 		}
-		records := Parse(text, modified, zone)
+		records := Parse(rewrite.lines(text), modified, zone)
 		records = records[max(0, len(records)-maxRecords):]
 		for i := range records {
 			records[i].OwnFile = true
@@ -58,6 +58,20 @@ func File(ctx context.Context, view evidence.View, pattern string, since time.Ti
 		return records, nil
 	}
 	return nil, nil
+}
+
+// A Rewrite puts a line into a format that this package knows. It gets the time of a line that came with one. It may be nil.
+type Rewrite func(line string, logged time.Time) string
+
+func (rewrite Rewrite) lines(text string) string {
+	if rewrite == nil {
+		return text
+	}
+	var rewritten strings.Builder
+	for line := range strings.Lines(text) {
+		rewritten.WriteString(rewrite(strings.TrimSuffix(line, "\n"), time.Time{}) + "\n")
+	}
+	return rewritten.String()
 }
 
 // newestFirst lists the matches that may hold a log.

@@ -28,7 +28,7 @@ func readSample(tb testing.TB, name string) string {
 var _ = Describe("A log file", func() {
 	read := func(root, pattern string, since time.Time) ([]gen.JournalEntry, error) {
 		view := evidence.View{Files: &evidence.Files{Target: target.Local{}}, Root: root}
-		return File(context.Background(), view, pattern, since, time.UTC)
+		return File(context.Background(), view, pattern, since, time.UTC, nil)
 	}
 
 	It("is the newest match that is neither empty, compressed nor a directory", func() {

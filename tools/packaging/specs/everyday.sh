@@ -56,7 +56,7 @@ certificate() {
 certificate shop.example 80
 certificate blog.example 5
 put /etc/nginx/conf.d/format.conf <<'END'
-log_format timed '$remote_addr [$time_iso8601] $host "$request" $status $body_bytes_sent $request_time $upstream_response_time';
+log_format timed '$time_iso8601 $remote_addr $host $status $request_method $request_uri $request_time $upstream_response_time';
 END
 put /etc/nginx/sites-enabled/blog <<'END'
 server {

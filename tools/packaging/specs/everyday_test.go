@@ -85,7 +85,7 @@ var _ = Describe("On an everyday server", Label("lab", "everyday", "container"),
 		It("learns how many requests failed, on which paths, and what is slow", func() {
 			r := answer[gen.HostRequestsResult](a, gen.HostRequestsName, `{"site": "shop.example"}`)
 			Expect(r.Status).To(BeElementOf(gen.StatusWarning, gen.StatusCritical))
-			Expect(fmt.Sprint(r.Failed)).To(Equal(sh(`grep -c '" 5[0-9][0-9] ' /var/log/nginx/shop.log`)))
+			Expect(fmt.Sprint(r.Failed)).To(Equal(sh(`grep -c ' 5[0-9][0-9] GET ' /var/log/nginx/shop.log`)))
 			Expect(r.Failing).To(ContainElement(And(HaveField("Request", "GET /api/checkout"), HaveField("Failed", BeEquivalentTo(12)))))
 			Expect(r.Slowest[0].Request).To(Equal("GET /api/search"))
 			Expect(r.Began).NotTo(BeNil())
@@ -130,7 +130,7 @@ var _ = Describe("On an everyday server", Label("lab", "everyday", "container"),
 			Expect(r.Summary).To(And(ContainSubstring("6380"), ContainSubstring("password")))
 			Expect(r.Ports).To(ContainElements(HaveField("Port", BeEquivalentTo(22)), HaveField("Port", BeEquivalentTo(443))))
 			Expect(r.Ports).NotTo(ContainElement(HaveField("Port", BeElementOf(int64(5432), int64(6379), int64(8081)))))
-			Expect(r.Problems).To(ContainElement(HaveField("Summary", MatchRegexp(`(?i)root.*password`))))
+			Expect(r.Problems).To(ContainElement(HaveField("Kind", BeEquivalentTo("SSH_ROOT_PASSWORD"))))
 			Expect(r.Logins.Failed).To(BeEquivalentTo(3))
 		})
 

@@ -1,0 +1,35 @@
+package requests
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// InUsualFormat gives a function that rewrites a request in one of a log's own formats as nginx's combined format has it, so
+// that triage's reader of logs knows it. If sites share the log, the host comes first. Other lines stay as they are.
+func InUsualFormat(log Log) func(line string, logged time.Time) string {
+	const stampLayout = "02/Jan/2006:15:04:05 -0700"
+	p := newParser(log)
+	p.templates = p.templates[:len(p.templates)-len(builtIn(log.Engine))]
+	unquoted := strings.NewReplacer(`"`, "%22", " ", "%20").Replace
+	return func(line string, logged time.Time) string {
+		var r request
+		if len(p.templates) == 0 || p.read(line, logged, &r) != understood {
+			return line
+		}
+		host, path := r.place()
+		prefix := ""
+		if host != "" && len(log.Sites) > 1 {
+			prefix = unquoted(host) + ":0 "
+		}
+		agent := "-"
+		if r.isOwn() {
+			agent = "guardian"
+		}
+		// The client is left out, since triage has no use for it.
+		return fmt.Sprintf(`%s0.0.0.0 - - [%s] "%s %s HTTP/1.1" %03d 0 "-" "%s"`,
+			prefix, time.UnixMilli(r.at).UTC().Format(stampLayout), unquoted(cmp.Or(r.method, "GET")), unquoted(path), r.status, agent)
+	}
+}
