@@ -54,6 +54,8 @@ type HostMapSitesRoutes struct {
 	Root *string `json:"root,omitzero"`
 	// The config itself answers or redirects.
 	Fixed *bool `json:"fixed,omitzero"`
+	// The file and line, when one site was asked for.
+	Source *string `json:"source,omitzero"`
 }
 
 // HostMapWorkloads: The operator's units, containers and programs, known servers, and whatever else listens on a port. At most 80.

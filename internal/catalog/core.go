@@ -33,7 +33,7 @@ var coreTools = []string{
 	gen.ConfigEditName,
 	gen.ReleaseRollbackName,
 	gen.FilesCleanName,
-	"database_cancel",
+	gen.DatabaseCancelName,
 	gen.ExecuteEnvironmentFixName,
 	"finding_silence",
 	gen.ActionUndoName,
