@@ -179,5 +179,5 @@ func (l *look) password(login gen.DatabaseLogin) string {
 	if err != nil {
 		return ""
 	}
-	return strings.TrimRight(string(content), "\r\n")
+	return strings.TrimSpace(string(content))
 }

@@ -192,7 +192,7 @@ var _ = Describe("host_databases", Label("lab", "databases"), Ordered, ContinueO
 	It("sends a password only to the server, and on the host, that it is for", func() {
 		sh("redis-cli config set requirepass sample-pass")
 		DeferCleanup(sh, "REDISCLI_AUTH=sample-pass redis-cli config set requirepass ''")
-		file := Tree(Files{"right": "\ufeffsample-pass\r\n", "wrong": "wrong-pass"})
+		file := Tree(Files{"right": "\ufeffsample-pass \r\n", "wrong": "wrong-pass"})
 		sh("chmod -R a+rX " + file)
 		entry := func(more string) string { return "databases: [{name: redis-server, " + more + "}]\n" }
 		right := "passwordFile: " + file + "/right"
