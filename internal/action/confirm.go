@@ -70,24 +70,28 @@ func (a Actor) ConfirmLate(ctx context.Context, step gen.Step, outcome *gen.Outc
 }
 
 func (a Actor) confirm(ctx context.Context, tasks []*Task, outcomes []gen.Outcome, earlier func(*Task) Sight) {
-	if !slices.ContainsFunc(outcomes, func(o gen.Outcome) bool { return o.Status != gen.ActionStatusUnknown }) {
+	var ended []int // the steps that there is something to see of
+	for i, t := range tasks {
+		if outcomes[i].Status != gen.ActionStatusUnknown && !t.changesNothingThatRuns() {
+			ended = append(ended, i)
+		}
+	}
+	if ended == nil {
 		return
 	}
 	results := make([]impact.Result, len(tasks))
 	after := a.lookUntil(ctx, func(after Sight) (settled bool) {
 		settled = true
-		for i, t := range tasks {
-			before := earlier(t)
-			results[i] = t.change(before).Compare(before.view(), after.view())
+		for _, i := range ended {
+			before := earlier(tasks[i])
+			results[i] = tasks[i].change(before).Compare(before.view(), after.view())
 			doubtful := results[i].Starting || results[i].Blind || after.Err != nil
-			settled = settled && !(outcomes[i].Success && doubtful)
+			settled = settled && (!outcomes[i].Success || !doubtful)
 		}
 		return settled
 	})
-	for i, t := range tasks {
-		if outcomes[i].Status != gen.ActionStatusUnknown {
-			a.conclude(&outcomes[i], t, results[i], after, earlier(t).Err != nil)
-		}
+	for _, i := range ended {
+		a.conclude(&outcomes[i], tasks[i], results[i], after, earlier(tasks[i]).Err != nil)
 	}
 }
 
@@ -105,16 +109,13 @@ func (a Actor) conclude(o *gen.Outcome, t *Task, r impact.Result, after Sight, b
 		names = append(names, touch.Name)
 	}
 	was := "It was " + strings.ReplaceAll(done(t.Step), "+", " and ")
-	if t.Type == gen.TargetTypeManager {
-		was = "systemd was reloaded"
-	}
 	switch {
 	case !o.Success:
 	case r.Fault != "":
 		o.Success, o.Status, o.Error = false, gen.ActionStatusFailed, new(was+", but "+r.Fault+".")
 		if r.Cause != nil && a.Policy.Read {
 			*o.Error += " " + r.Cause.Summary
-			names = slices.Insert(append(r.Failing, r.Cause.Subject.Name), 0, names...)
+			names = slices.Concat(names, r.Failing, []string{r.Cause.Subject.Name})
 		}
 	case r.Blind:
 		o.Success, o.Status = false, gen.ActionStatusUnknown

@@ -14,11 +14,14 @@ import (
 
 // Explain adds to each step why it is asked for, which sites it will interrupt and how it is undone. It changes nothing.
 func (p *Plan) Explain(ctx context.Context) {
-	before := p.before(ctx)
 	for _, t := range p.tasks {
+		if t.Undo = cmp.Or(t.Undo, new(wayBack(t.Step))); t.changesNothingThatRuns() {
+			continue
+		}
+		before := p.before(ctx)
 		change := t.change(before)
 		why, elsewhere := change.Why(before.view())
-		t.Why, t.Interrupts, t.Undo = p.actor.shown(impact.Concerns(why)), change.Interrupts(before.view()), cmp.Or(t.Undo, new(wayBack(t.Step)))
+		t.Why, t.Interrupts = p.actor.shown(impact.Concerns(why)), change.Interrupts(before.view())
 		if elsewhere {
 			t.Warnings = append(t.Warnings, "Triage finds the cause elsewhere, so this is unlikely to help.")
 		}
@@ -29,6 +32,12 @@ func (p *Plan) Explain(ctx context.Context) {
 			t.Warnings = append(t.Warnings, "What is wrong, and which sites it will interrupt, is not known. "+Sentence(before.Err))
 		}
 	}
+}
+
+// changesNothingThatRuns tells a step that no visitor can notice, and that so needs no look at the host.
+func (t *Task) changesNothingThatRuns() bool {
+	onlyInstalls := len(t.Verbs) > 0 && !slices.ContainsFunc(t.Verbs, func(v gen.Verb) bool { return !installs(v) })
+	return t.Type == gen.TargetTypeManager || onlyInstalls
 }
 
 // shown withholds findings from a requester who may not read.

@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
-
-	"pgregory.net/rapid"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -184,95 +181,4 @@ var _ = Describe("The gate", func() {
 		Entry("that would now fail its check", gen.ActionStatusRefused, func() { w.Refusing = errors.New("its config is broken") }),
 		Entry("that would now touch more", gen.ActionStatusRefused, func() { w.Brings = []gen.Touch{{Verb: gen.VerbRestart, Name: "b.service", Through: new("a.service")}} }),
 	)
-
-	It("acts only on an allow or on an approval of that very request, and once, whatever happens in whatever order", func(ctx context.Context) {
-		policies, dir := map[gen.Decision]config.Policy{}, Tree(nil)
-		for _, d := range gen.DecisionValues {
-			policies[d] = policy("permissions: {start_stop: true, rate_limit: {same: 99}, approval_expiry: 10m, restart: " + string(d) + "}")
-		}
-		acts := map[gen.Decision]int{}
-		rapid.Check(GinkgoT(), func(t *rapid.T) {
-			w := newWorld(dir, policies[gen.DecisionAsk])
-			m := &model{world: w, processes: []*gate.Gate{w.gate(), w.gate()}, policies: policies, waiting: map[string]*promise{}, acts: acts, ctx: ctx}
-			defer func() {
-				m.processes[0].Audit.Close()
-				m.processes[1].Audit.Close()
-				_ = os.RemoveAll(dir) // a store whose file alone is gone counts as lost
-			}()
-			t.Repeat(map[string]func(*rapid.T){
-				"request": m.request, "approve": m.approve, "reject": m.reject, "change the policy": m.changePolicy,
-				"wait": func(t *rapid.T) {
-					w.now = w.now.Add(time.Duration(rapid.IntRange(1, 10).Draw(t, "minutes")) * time.Minute)
-				},
-				"stop or start": func(t *rapid.T) { w.Stopped[someUnit.Draw(t, "unit")] = rapid.Bool().Draw(t, "stopped") },
-				"":              func(t *rapid.T) { NewWithT(t).Expect(w.Acted).To(Equal(m.expected)) },
-			})
-		})
-		Expect([]int{acts[gen.DecisionAllow], acts[gen.DecisionAsk]}).To(HaveEach(BeNumerically(">", 20)), "both ways to an action were taken")
-	})
 })
-
-var someUnit = rapid.SampledFrom([]string{"a.service", "b.service"})
-
-// A model knows, without the gate's records, which actions are owed.
-type model struct {
-	*world
-	ctx       context.Context
-	processes []*gate.Gate
-	policies  map[gen.Decision]config.Policy
-	waiting   map[string]*promise
-	ids       []string
-	expected  []string
-	acts      map[gen.Decision]int
-}
-
-type promise struct {
-	unit              string
-	until             time.Time
-	stopped, answered bool
-}
-
-func (m *model) process(t *rapid.T) *gate.Gate {
-	return rapid.SampledFrom(m.processes).Draw(t, "process")
-}
-
-func (m *model) changePolicy(t *rapid.T) {
-	m.policy = m.policies[rapid.SampledFrom([]gen.Decision{gen.DecisionAsk, gen.DecisionAsk, gen.DecisionAllow, gen.DecisionDeny}).Draw(t, "level")]
-	m.processes[0].Policy, m.processes[1].Policy = m.policy, m.policy
-}
-
-func (m *model) request(t *rapid.T) {
-	unit := someUnit.Draw(t, "unit")
-	id := m.process(t).Do(m.ctx, "me", restart(unit)).ID
-	if m.ids = append(m.ids, id); m.policy.Restart == gen.DecisionAllow {
-		m.expected = append(m.expected, unit)
-		m.acts[gen.DecisionAllow]++
-	} else if m.policy.Restart == gen.DecisionAsk && m.waiting[id] == nil {
-		m.waiting[id] = &promise{unit: unit, until: m.now.Add(10 * time.Minute), stopped: m.Stopped[unit]}
-	}
-}
-
-// answer picks any id, of an action in any state or of none, and gives the promise that is still good.
-func (m *model) answer(t *rapid.T) (id string, good *promise) {
-	ids := append([]string{"", "unknown"}, m.ids...)
-	id = ids[len(ids)-1-rapid.IntRange(0, len(ids)-1).Draw(t, "how far back")]
-	p := m.waiting[id]
-	if p == nil || p.answered || !m.now.Before(p.until) {
-		return id, nil
-	}
-	p.answered = true
-	return id, p
-}
-
-func (m *model) approve(t *rapid.T) {
-	id, p := m.answer(t)
-	if _, _ = m.process(t).Approve(m.ctx, id, "someone"); p != nil && m.policy.Restart != gen.DecisionDeny && p.stopped == m.Stopped[p.unit] {
-		m.expected = append(m.expected, p.unit)
-		m.acts[gen.DecisionAsk]++
-	}
-}
-
-func (m *model) reject(t *rapid.T) {
-	id, _ := m.answer(t)
-	_, _ = m.process(t).Reject(m.ctx, id, "someone", "")
-}

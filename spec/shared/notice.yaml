@@ -28,8 +28,8 @@ types:
           gone: The finding is gone.
           remains: The finding is still there.
           replaced: "The finding is gone, and another has taken its place."
-          new: "Nothing was wrong before, and something is now."
-          none: "Nothing was wrong before, and nothing is now."
+          new: "No finding was about it before, and one is now."
+          none: "No finding was about it before, and none is now."
           unknown: Evidence that would tell is missing.
       now: {type: list of Concern, optional: true, doc: "What is wrong with it or behind it now, root cause first."}
       answering: {type: list of string, optional: true, doc: "The sites and checks behind it that were probed again, and work."}

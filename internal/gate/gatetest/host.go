@@ -2,6 +2,7 @@
 package gatetest
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/config"
 	"guardian/internal/gate"
+	"guardian/internal/pick"
 	"guardian/internal/unitname"
 )
 
@@ -18,25 +20,29 @@ import (
 type Host struct {
 	sync.Mutex
 	Stopped, Failing map[string]bool
-	Slow             map[string]bool // the jobs of these units outlast their actions, and end when they are taken out
+	Slow             map[string]bool   // the jobs of these units outlast their actions, and end when they are taken out
+	Links            map[string]string // where a name leads
+	Contents         map[string]string // what an approval for a name is bound to
 	Brings           []gen.Touch
 	Acted            []string
 	Refusing         error // what every check gives
 	During           func()
 }
 
-// Resolve takes a name for a unit's own.
+// Resolve takes a name for the target's own, unless it is a link. An undo comes to the job of the first action that has one.
 func (h *Host) Resolve(_ context.Context, r gen.Request, p config.Policy, _ gate.Asked) gate.Plan {
 	var steps []gen.Step
-	verbs := map[string]gen.Verb{gen.SystemdStopName: gen.VerbStop, gen.SystemdStartName: gen.VerbStart, gen.SystemdEnableName: gen.VerbEnable}
-	for _, name := range r.Targets {
-		step, verb := gen.Step{Asked: name, Type: gen.TargetTypeUnit, Name: name}, gen.VerbRestart
+	for n, step := range gate.Unresolved(r) {
+		name, verb := r.Targets[n], pick.Last(step.Verbs)
+		step.Name = name
 		if i := slices.IndexFunc(p.Fixes, func(f gen.Fix) bool { return f.Name == name }); i >= 0 {
 			step.Type, step.Name, verb = targetOf(p.Fixes[i])
-		} else if r.Tool == gen.DockerRestartName {
-			step.Type = gen.TargetTypeContainer
-		} else if verbs[r.Tool] != "" {
-			verb = verbs[r.Tool]
+		} else if slices.ContainsFunc(gen.ActionKinds, func(k gen.ActionKind) bool { return k.Tool == r.Tool && k.Undoes }) {
+			job := pick.First(gen.ActionKinds, func(k gen.ActionKind) bool { return k.Undoable && !k.Undoes }).Does[0]
+			step.Type, verb = job.Type, job.Verb
+		}
+		if step.Name = cmp.Or(h.Links[name], step.Name); h.Contents[name] != "" {
+			step.Binding = new(h.Contents[name])
 		}
 		step.Verbs, step.Running, step.Touches = []gen.Verb{verb}, !h.Stopped[step.Name], []gen.Touch{{Verb: verb, Name: step.Name}}
 		if verb == gen.VerbRestart && !step.Running && step.Type == gen.TargetTypeUnit {

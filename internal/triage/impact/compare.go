@@ -25,6 +25,9 @@ type Result struct {
 // Compare judges a change by the looks before and after it.
 func (c Change) Compare(before, after View) (r Result) {
 	fronts := pick.Distinct(slices.Concat(before.behind(c.subjects()), after.behind(c.subjects())))
+	if len(c.subjects()) == 0 { // nothing says what it reaches, as with an operator's command
+		fronts = before.allFronts()
+	}
 	worse := lost(before, after, fronts)
 	failing := pick.Where(fronts, func(f front) bool { return after.state(f) == fails || slices.Contains(worse, f) })
 	r.Failing = names(failing)
@@ -44,7 +47,7 @@ func (c Change) Compare(before, after View) (r Result) {
 	if r.Finding != gen.VerificationFindingRemains && r.Blind {
 		r.Finding = gen.VerificationFindingUnknown
 	}
-	if len(c.Mends) == 0 { // what was stopped is meant to be down
+	if len(c.Mends) == 0 && len(c.Stops) > 0 { // what was stopped is meant to be down
 		r.Blind = false
 		return r
 	}
@@ -55,7 +58,7 @@ func (c Change) Compare(before, after View) (r Result) {
 	improved := slices.ContainsFunc(fronts, func(f front) bool { return before.state(f) == fails && after.state(f) == answers })
 	if i := slices.IndexFunc(now, func(root gen.Root) bool {
 		old := hasRoot(before.Findings, root)
-		return !(old && improved) && c.answersFor(root, old, failing, before, after)
+		return (!old || !improved) && c.answersFor(root, old, failing, before, after)
 	}); i >= 0 {
 		r.Fault, r.Cause = "it is still not well", &now[i]
 	}

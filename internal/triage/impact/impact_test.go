@@ -115,6 +115,8 @@ var _ = Describe("A change", func() {
 		Entry("when a site behind a reloaded proxy is lost", impact.Change{Mends: unit("nginx")}, well, host{"up", "up", 200, 502},
 			gen.VerificationFindingNew, "blog.example no longer works", false),
 		Entry("when another app's site is down", restartOf("blog"), shopFailed, shopFailed, gen.VerificationFindingNone, "", false),
+		Entry("on every site, when nothing says what it reaches", impact.Change{}, well, shopFailed,
+			gen.VerificationFindingNew, "shop.example no longer works", false),
 		Entry("when it is a stop", impact.Change{Stops: unit("shop")}, well, host{"stopped", "up", 502, 200},
 			gen.VerificationFindingNew, "", false),
 	)

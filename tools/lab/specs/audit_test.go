@@ -25,12 +25,15 @@ var _ = Describe("The audit log", Label("lab"), func() {
 		// The first instance starts the slice. A request made before that and approved after it would rightly be refused as changed.
 		sh("systemctl start system-mark.slice")
 		a := newAccount(root, "permissions: {start_stop: true, rules: [{units: ['mark@asked*'], decision: ask}], rate_limit: {total: 100000}}")
+		began := time.Now()
+		a.run("call", gen.SystemdStartName, units("mark@whole"))
+		whole := time.Since(began)
 		var kills, serial atomic.Int32
 		var workers sync.WaitGroup
 		for worker := range uint64(4) {
 			workers.Go(func() {
 				defer GinkgoRecover()
-				random, usual := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), worker)), 200*time.Millisecond
+				random, usual := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), worker)), whole
 				for kills.Load() <= 200 {
 					command := a.command("call", gen.SystemdStartName, units(fmt.Sprint("mark@", serial.Add(1))))
 					if worker == 0 {

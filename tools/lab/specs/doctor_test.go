@@ -60,7 +60,7 @@ var _ = Describe("Doctor's report", Label("lab"), func() {
 		a.configure("permissions: {restart: allow, start_stop: allow, whitelist: [nginx]}")
 		Expect(report(a)).To(MatchRegexp(`PROBLEM +actions .*polkit does not let this user start/stop nginx.service\n`))
 		Expect(a.audit()).To(BeEmpty())
-		Expect(a.connect().act(gen.SystemdStopName, units("nginx"))).To(golden.Have(`{"status": "FAILED"}`))
+		Expect(a.connect().act(gen.SystemdStopName, units("nginx"))).To(golden.Have(`{"status": "REFUSED", "rule": "check"}`))
 		Expect(state()).To(Equal(before))
 	})
 
