@@ -39,6 +39,3 @@ func (a Actor) DeniedVerbs(ctx context.Context, unit string, verbs []string) (de
 	}
 	return denied, nil
 }
-
-// MayEmpty tells whether this user can delete what is directly in a directory of this machine.
-func (a Actor) MayEmpty(dir string) bool { return !errors.Is(checkWritable(dir), fs.ErrPermission) }

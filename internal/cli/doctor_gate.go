@@ -12,6 +12,7 @@ import (
 	"guardian/internal/config"
 	"guardian/internal/gate"
 	"guardian/internal/hint"
+	"guardian/internal/pick"
 	"guardian/internal/toolset"
 )
 
@@ -58,26 +59,24 @@ func diagnoseActions(ctx context.Context, sources toolset.Sources) []diagnosis {
 	if policy.Bypass {
 		return []diagnosis{actionsProblem(gate.BypassWarning, "remove "+policy.BypassSetBy)}
 	}
-	if problems := diagnosePrivileges(ctx, sources); problems != nil {
-		return problems
+	found := diagnosePrivileges(ctx, sources)
+	if slices.ContainsFunc(found, func(d diagnosis) bool { return d.state == stateProblem }) {
+		return found
 	}
-	var tools []string
-	for _, t := range gen.Tools {
-		if gate.CouldAllow(policy, t.Name) {
-			tools = append(tools, t.Name)
-		}
-	}
-	return []diagnosis{{stateOK, "actions", strings.Join(tools, ", "), ""}}
+	tools := pick.Each(gate.AllowedKinds(policy), func(k gen.ActionKind) string { return k.Tool })
+	return slices.Insert(found, 0, diagnosis{stateOK, "actions", strings.Join(tools, ", "), ""})
 }
 
+// diagnoseFixes has each fix resolved, judged and checked, as a request for it would be.
 func diagnoseFixes(ctx context.Context, sources toolset.Sources) (found []diagnosis) {
 	for _, fix := range gate.Fixes(sources.Gate.Policy) {
-		tried := sources.Gate.Try(ctx, gen.Request{Tool: gen.ExecuteEnvironmentFixName, Targets: []string{fix.Name}})
+		tried := sources.Gate.Check(ctx, gen.Request{Tool: gen.ExecuteEnvironmentFixName, Targets: []string{fix.Name}})
 		d := diagnosis{stateOK, "fix " + fix.Name, string(tried.Decision) + ": " + tried.InWords(), ""}
 		if tried.Reason != nil {
 			d.state, d.detail = stateProblem, *tried.Reason
-		} else if obstacle := fixObstacle(ctx, sources, fix); obstacle != "" {
-			d.state, d.detail = stateProblem, obstacle
+		}
+		if tried.Rule == gate.CheckRule && fix.Unit == nil && fix.Container == nil && !sources.Gated().ActsAsRoot(ctx) {
+			d.fix = wayToRoot(ctx, sources)
 		}
 		found = append(found, d)
 	}

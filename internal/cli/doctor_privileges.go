@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"guardian/gen"
@@ -16,87 +14,76 @@ import (
 	"guardian/internal/toolset"
 )
 
-// diagnosePrivileges lists what the policy allows, and this user cannot do.
+// diagnosePrivileges lists what each allowed action still needs of the operating system. A named fix has a line of its own.
 func diagnosePrivileges(ctx context.Context, sources toolset.Sources) (found []diagnosis) {
 	ctx, cancel := context.WithTimeout(ctx, sources.Guards.Deadline(guard.Heavy))
 	defer cancel()
 	policy := sources.Gate.Policy
-	if gate.ChangesUnits(policy) {
-		found = diagnoseUnitPrivileges(ctx, sources)
+	asRoot := pick.Where(gate.AllowedKinds(policy), func(k gen.ActionKind) bool { return k.Privilege == gate.PrivilegeRoot })
+	needsSystemd := gate.Needing(policy, gate.PrivilegeJobs, gate.PrivilegeUnitFiles, gate.PrivilegeManager) != nil
+	if needsSystemd || asRoot != nil { // an edit or a rollback can bring a job with it
+		found = diagnoseUnitPrivileges(ctx, sources, needsSystemd)
 	}
-	fixesContainer := slices.ContainsFunc(gate.Fixes(policy), func(f gen.Fix) bool { return f.Container != nil })
-	if fixesContainer || gate.CouldAllow(policy, gen.DockerRestartName) {
+	if gate.Needing(policy, gate.PrivilegeContainers) != nil {
 		if _, err := sources.Live.Runtime.States(ctx); err != nil {
 			why := classify.SourceProblem(gen.SourceDocker, evidence.GapOf(err))
 			found = append(found, actionsProblem("no container can be restarted. "+why, ""))
 		}
 	}
+	if asRoot != nil && !sources.Gated().ActsAsRoot(ctx) {
+		tools := phrase.List(pick.Each(asRoot, func(k gen.ActionKind) string { return k.Tool }))
+		found = append(found, diagnosis{stateWarning, "actions", tools + " can change only what this user may write", wayToRoot(ctx, sources)})
+	}
 	return found
+}
+
+// wayToRoot says how an action's work on files and programs comes to be done as root.
+func wayToRoot(ctx context.Context, sources toolset.Sources) string {
+	switch {
+	case sources.Gate.Policy.Origin.Host != nil:
+		return "log in to that host as root"
+	case sources.Gated().HasRootHelper(ctx):
+		return "have root install the polkit rule that is printed below, which lets this user start the root helper"
+	}
+	return "install Guardian's package, which has the root helper, or run Guardian as root"
 }
 
 func actionsProblem(detail, fix string) diagnosis {
 	return diagnosis{stateProblem, "actions", detail, fix}
 }
 
-func diagnoseUnitPrivileges(ctx context.Context, sources toolset.Sources) (found []diagnosis) {
-	if _, err := sources.Live.System.Busy(ctx, "-.slice"); err != nil {
+func diagnoseUnitPrivileges(ctx context.Context, sources toolset.Sources, needsSystemd bool) (found []diagnosis) {
+	if _, err := sources.Live.System.Busy(ctx, "-.slice"); err != nil && needsSystemd {
 		return []diagnosis{actionsProblem("no unit can be changed. "+classify.SourceProblem(gen.SourceSystemd, evidence.GapOf(err)), "")}
-	}
-	if sources.UID(ctx) == 0 {
+	} else if err != nil || sources.UID(ctx) == 0 {
 		return nil
 	}
-	machine, policy := sources.Gated(), sources.Gate.Policy
-	unknown := func(err error) []diagnosis {
-		return append(found, actionsProblem("it is not known whether this user may change units: "+err.Error(), "check that polkit runs"))
-	}
-	jobs, err := machine.DeniedJobs(ctx, policy)
-	if err != nil {
-		return unknown(err)
-	}
-	if len(jobs) > 0 {
+	lacking, err := sources.Gated().Lacking(ctx, sources.Gate.Policy)
+	if len(lacking.Jobs) > 0 {
 		const fix = "have root install polkit and the rule that is printed below; make it again when the policy or the units change"
-		found = append(found, actionsProblem("the policy allows it, but polkit does not let this user "+describeJobs(jobs), fix))
+		found = append(found, actionsProblem("the policy allows it, but polkit does not let this user "+describeJobs(lacking.Jobs), fix))
 	}
-	tools, err := machine.DeniedTools(ctx, policy)
-	if err != nil {
-		return unknown(err)
-	}
-	if len(tools) > 0 {
+	if len(lacking.Tools) > 0 {
 		const fix = "run Guardian as root, or deny those in the config"
-		found = append(found, actionsProblem("this user lacks the privilege for "+phrase.List(tools), fix))
+		found = append(found, actionsProblem("this user lacks the privilege for "+phrase.List(lacking.Tools), fix))
+	}
+	if len(lacking.Untested) > 0 {
+		detail := "without root's rights, the config test before a restart or reload may not run for " + phrase.List(lacking.Untested)
+		found = append(found, diagnosis{stateWarning, "actions", detail, wayToRoot(ctx, sources)})
+	}
+	if err != nil {
+		found = append(found, actionsProblem("it is not known whether this user may change units: "+err.Error(), "check that polkit runs"))
 	}
 	return found
 }
 
-func describeJobs(denied []gate.DeniedJobs) string {
+func describeJobs(denied []gate.Jobs) string {
 	const mostNamed = 3
-	described := pick.Each(pick.AtMost(denied, mostNamed), func(jobs gate.DeniedJobs) string {
+	described := pick.Each(pick.AtMost(denied, mostNamed), func(jobs gate.Jobs) string {
 		return strings.Join(jobs.Verbs, "/") + " " + jobs.Unit
 	})
 	if others := len(denied) - mostNamed; others > 0 {
 		described = append(described, "change "+phrase.Count(others, "other unit", "other units"))
 	}
 	return strings.Join(described, ", or ")
-}
-
-// fixObstacle says why this user cannot run a fix that empties a directory or the journal. It is empty otherwise.
-func fixObstacle(ctx context.Context, sources toolset.Sources, fix gen.Fix) string {
-	ctx, cancel := sourceContext(ctx, sources)
-	defer cancel()
-	if sources.Gated().ActsAsRoot(ctx) {
-		return ""
-	}
-	if fix.Journal != nil {
-		return "only root may delete the journal's files"
-	}
-	if fix.Directory == nil {
-		return ""
-	}
-	switch may, err := sources.Gated().MayEmpty(ctx, *fix.Directory); {
-	case err != nil:
-		return fmt.Sprintf("%s: %v", *fix.Directory, err)
-	case !may:
-		return "this user may not write in " + *fix.Directory
-	}
-	return ""
 }

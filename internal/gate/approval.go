@@ -106,7 +106,7 @@ func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error)
 		p = g.PolicyOf(*asked.Origin)
 		fresh.Approver = &approver
 		plan = g.prepare(ctx, p, &fresh, Asked{At: evidence.TimeOf(*cmp.Or(asked.AskedAt, &asked.RequestedAt)), Steps: asked.Steps})
-		g.vet(ctx, plan, &fresh)
+		vet(ctx, plan, &fresh)
 		if v, refused := refuseUnknown(asked.Request, asked.Steps); refused {
 			refuse(&fresh, v.rule, v.reason)
 		} else if fresh.Decision != gen.DecisionDeny && !sameSteps(asked.Steps, fresh.Steps) {

@@ -81,10 +81,17 @@ func (g *Gate) Try(ctx context.Context, request gen.Request) Action {
 	return a
 }
 
+// Check is Try with the checks, which may run a program's config test.
+func (g *Gate) Check(ctx context.Context, request gen.Request) Action {
+	a, plan := g.try(ctx, request)
+	check(ctx, plan, &a.AuditRecord)
+	return a
+}
+
 // DryRun is all that a request goes through before it is recorded: the policy, the checks and the notice.
 func (g *Gate) DryRun(ctx context.Context, request gen.Request) Action {
 	a, plan := g.try(ctx, request)
-	g.vet(ctx, plan, &a.AuditRecord)
+	vet(ctx, plan, &a.AuditRecord)
 	return a
 }
 
@@ -113,7 +120,7 @@ func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
 		judge(g.Policy, &asked)
 	}
 	supervise(ctx, &asked)
-	g.vet(ctx, plan, &asked)
+	vet(ctx, plan, &asked)
 	need := store.Intent
 	if asked.Decision == gen.DecisionDeny {
 		need = store.Routine
@@ -149,35 +156,6 @@ func (g *Gate) prepare(ctx context.Context, p config.Policy, r *gen.AuditRecord,
 	judge(p, r)
 	return plan
 }
-
-// vet checks a request that is not denied, and explains it. The checks have deadlines of their own, so that none is skipped for
-// lack of time.
-func (g *Gate) vet(ctx context.Context, plan Plan, r *gen.AuditRecord) {
-	if r.Decision == gen.DecisionDeny {
-		return
-	}
-	var fault error
-	if err := crash.Run("its check", func() {
-		checking, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTime)
-		defer cancel()
-		if fault = plan.Check(checking); fault == nil && checking.Err() != nil {
-			fault = action.Said("Its checks took more than " + checkTime.String() + ", so nothing is changed.")
-		} else if fault == nil {
-			plan.Explain(context.WithoutCancel(ctx))
-		}
-	}); err != nil {
-		fault = action.Said(sentence(err))
-	}
-	if fault == nil && errors.Is(ctx.Err(), context.Canceled) {
-		fault = action.Said("The call was cancelled before anything was changed.")
-	}
-	if r.Steps = plan.Steps(); fault != nil {
-		refuse(r, checkRule, fault.Error())
-	}
-}
-
-// checkTime is the most that the checks of one request may take.
-const checkTime = time.Minute
 
 func newID() string { return strings.ToLower(rand.Text()[:10]) }
 

@@ -16,7 +16,6 @@ const (
 	bypassRule    = "bypass"
 	protectedRule = "protected"
 	unknownRule   = "unknown"
-	checkRule     = "check"
 	blacklistRule = "permissions.blacklist: "
 )
 

@@ -77,6 +77,6 @@ var _ = Describe("The policy", func() {
 	})
 
 	It("lists what polkit cannot grant", func() {
-		Expect(gate.BeyondPolkit(policy(permissions(all) + "fixes: [{name: tidy, journal: 1M}]"))).To(ConsistOf(HavePrefix("systemd_enable and systemd_disable need root"), HavePrefix("tidy needs root")))
+		Expect(gate.BeyondPolkit(policy(permissions(all) + "fixes: [{name: tidy, journal: 1M}]"))).To(ConsistOf(HavePrefix("systemd_disable and systemd_enable need root"), HavePrefix("tidy needs root")))
 	})
 })

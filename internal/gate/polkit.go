@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,17 +20,13 @@ import (
 // if there are none. polkit knows nothing of aliases or protected units, so the rule lists the installed units one by one.
 // It also lets the user start the root helper, if that is installed and an allowed action needs it.
 func (m Machine) PolkitRule(ctx context.Context, p config.Policy, user string) (string, error) {
-	installed, err := m.Systemd.Installed(ctx)
-	g := m.graph(ctx)
+	allowed, err := m.allowedJobs(ctx, p)
 	actor := m.actor(p)
 	hasHelper, needsHelper := actor.HasHelper(ctx), action.NeedsRoot(p)
-	edited, editErr := actor.EditedUnits(ctx)
 	var lines []string
-	for _, unit := range installed {
-		if verbs := withRollback(ctx, actor, unit, g, polkitVerbs(p, unit, g, slices.Contains(edited, unit))); verbs != nil {
-			lines = append(lines, fmt.Sprintf("    %s: %s", quoted(unit), quoted(verbs)))
-			needsHelper = needsHelper || hasHelper && bringsUp(verbs) && actor.HasConfigTest(ctx, unit)
-		}
+	for _, jobs := range allowed {
+		lines = append(lines, fmt.Sprintf("    %s: %s", quoted(jobs.Unit), quoted(jobs.Verbs)))
+		needsHelper = needsHelper || hasHelper && bringsUp(jobs.Verbs) && actor.HasConfigTest(ctx, jobs.Unit)
 	}
 	var rules string
 	if lines != nil {
@@ -40,7 +35,7 @@ func (m Machine) PolkitRule(ctx context.Context, p config.Policy, user string) (
 	if hasHelper && needsHelper {
 		rules += helperRule(user)
 	}
-	if err = cmp.Or(err, editErr, g.err); err != nil || rules == "" {
+	if err != nil || rules == "" {
 		return "", err
 	}
 	return "// Made by " + hint.Command("doctor --polkit") + ". Make it again when the policy or the units change.\n" + rules, nil
@@ -110,25 +105,4 @@ func allowedVerbs(p config.Policy, unit string, g *graph) (verbs []string) {
 		verbs = append(verbs, "ref") // which only keeps a unit in memory until its result has been read
 	}
 	return verbs
-}
-
-// BeyondPolkit lists what the policy allows and that rule does not, each with what it needs.
-func BeyondPolkit(p config.Policy) (needs []string) {
-	add := func(allowed bool, what string) {
-		if allowed {
-			needs = append(needs, what)
-		}
-	}
-	add(CouldAllow(p, gen.SystemdEnableName) || CouldAllow(p, gen.SystemdDisableName), "systemd_enable and systemd_disable need root: polkit cannot limit them to some units")
-	add(CouldAllow(p, gen.SystemdDaemonReloadName), "systemd_daemon_reload needs root, or polkit's org.freedesktop.systemd1.reload-daemon")
-	add(CouldAllow(p, gen.DockerRestartName), "docker_restart needs the docker group, which is as good as root")
-	for _, fix := range Fixes(p) {
-		add(fix.Container != nil, fix.Name+" needs the docker group, which is as good as root")
-		add(fix.Journal != nil, fix.Name+" needs root, or the root helper")
-		add(fix.Command != nil, fix.Name+" needs to run as its user: that user, root, or the root helper")
-		if fix.Directory != nil {
-			needs = append(needs, fix.Name+" needs to write in "+*fix.Directory+" and below it, or the root helper")
-		}
-	}
-	return needs
 }

@@ -1,91 +1,138 @@
 package gate
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"slices"
 
 	"guardian/gen"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
-	"guardian/internal/target"
+	"guardian/internal/phrase"
+	"guardian/internal/pick"
 )
 
 // What the policy allows, the operating system may still refuse. Nothing here changes the host.
 
-// DeniedJobs are the verbs that the policy allows on a unit, and polkit does not.
-type DeniedJobs struct {
+// The privileges that a row of the table can name.
+const (
+	PrivilegeJobs       = "jobs"
+	PrivilegeUnitFiles  = "unit_files"
+	PrivilegeManager    = "manager"
+	PrivilegeContainers = "containers"
+	PrivilegeRoot       = "root"
+)
+
+// Needing names the allowed tools and named fixes that need one of the privileges.
+func Needing(p config.Policy, privileges ...string) (names []string) {
+	for _, kind := range AllowedKinds(p) {
+		if slices.Contains(privileges, kind.Privilege) {
+			names = append(names, kind.Tool)
+		}
+	}
+	for _, fix := range Fixes(p) {
+		if slices.Contains(privileges, privilegeOf(fix)) {
+			names = append(names, fix.Name)
+		}
+	}
+	return names
+}
+
+func privilegeOf(fix gen.Fix) string {
+	switch {
+	case fix.Unit != nil:
+		return PrivilegeJobs
+	case fix.Container != nil:
+		return PrivilegeContainers
+	}
+	return PrivilegeRoot
+}
+
+// BeyondPolkit lists what the policy allows and the polkit rule for units does not, each with what it needs.
+func BeyondPolkit(p config.Policy) (needs []string) {
+	for _, need := range []struct{ privilege, what string }{
+		{PrivilegeUnitFiles, "root: polkit cannot limit that to some units"},
+		{PrivilegeManager, "root, or polkit's org.freedesktop.systemd1.reload-daemon"},
+		{PrivilegeContainers, "the docker group, which is as good as root"},
+		{PrivilegeRoot, "root or the root helper, for all that the user could not do by hand"},
+	} {
+		if names := Needing(p, need.privilege); len(names) == 1 {
+			needs = append(needs, names[0]+" needs "+need.what)
+		} else if names != nil {
+			needs = append(needs, phrase.List(names)+" need "+need.what)
+		}
+	}
+	return needs
+}
+
+// Jobs are some of polkit's verbs for a unit.
+type Jobs struct {
 	Unit  string
 	Verbs []string
 }
 
-// ChangesUnits tells whether the policy allows any tool or fix that needs systemd.
-func ChangesUnits(p config.Policy) bool {
-	needsSystemd := func(k gen.ActionKind) bool {
-		return slices.Contains([]string{"jobs", "unit_files", "manager"}, k.Privilege)
+// allowedJobs are those that the policy's actions can come to, on the units that are installed.
+func (m Machine) allowedJobs(ctx context.Context, p config.Policy) (allowed []Jobs, _ error) {
+	installed, err := m.Systemd.Installed(ctx)
+	g, actor := m.graph(ctx), m.actor(p)
+	edited, editErr := actor.EditedUnits(ctx)
+	for _, unit := range installed {
+		if verbs := withRollback(ctx, actor, unit, g, polkitVerbs(p, unit, g, slices.Contains(edited, unit))); verbs != nil {
+			allowed = append(allowed, Jobs{unit, verbs})
+		}
 	}
-	if slices.ContainsFunc(AllowedKinds(p), needsSystemd) {
-		return true
-	}
-	return slices.ContainsFunc(Fixes(p), func(f gen.Fix) bool { return f.Unit != nil })
+	return allowed, cmp.Or(err, editErr, g.err)
+}
+
+// Lacking is what a user other than root has not been granted.
+type Lacking struct {
+	Jobs  []Jobs   // that the policy allows, and polkit does not
+	Tools []string // that need a privilege over all units
+	// Untested are the units whose config would have to be tested without root's rights.
+	Untested []string
 }
 
 // Each question to polkit is slow. In a rule for many units, a missing verb shows on the first few, and a missing unit by one verb.
 const unitsTriedInFull = 10
 
-// DeniedJobs tries this user's privileges on each unit that PolkitRule would list.
-func (m Machine) DeniedJobs(ctx context.Context, p config.Policy) ([]DeniedJobs, error) {
-	installed, err := m.Systemd.Installed(ctx)
+// Lacking tries this user's privileges on each unit that PolkitRule would list.
+func (m Machine) Lacking(ctx context.Context, p config.Policy) (lacking Lacking, _ error) {
+	allowed, err := m.allowedJobs(ctx, p)
 	if err != nil {
-		return nil, err
+		return lacking, err
 	}
-	g := m.graph(ctx)
-	var allowed []DeniedJobs
-	for _, unit := range installed {
-		verbs := allowedVerbs(p, unit, g)
-		if verbs == nil {
-			continue
+	actor := m.actor(p)
+	isRoot := actor.ActsAsRoot(ctx)
+	for i, jobs := range allowed {
+		if !isRoot && slices.Contains(jobs.Verbs, "restart") && actor.HasConfigTest(ctx, jobs.Unit) {
+			lacking.Untested = append(lacking.Untested, jobs.Unit)
 		}
-		if len(allowed) >= unitsTriedInFull {
-			verbs = verbs[:1]
+		if i >= unitsTriedInFull {
+			allowed[i].Verbs = jobs.Verbs[:1]
 		}
-		allowed = append(allowed, DeniedJobs{unit, verbs})
-	}
-	if g.err != nil {
-		return nil, g.err
 	}
 	const atOnce = 4
-	actor := m.actor(p)
-	denied, err := evidence.Each(ctx, allowed, atOnce, func(ctx context.Context, jobs DeniedJobs) (_ DeniedJobs, err error) {
+	denied, err := evidence.Each(ctx, allowed, atOnce, func(ctx context.Context, jobs Jobs) (_ Jobs, err error) {
 		jobs.Verbs, err = actor.DeniedVerbs(ctx, jobs.Unit, jobs.Verbs)
 		return jobs, err
 	})
-	return slices.DeleteFunc(denied, func(jobs DeniedJobs) bool { return jobs.Verbs == nil }), err
-}
-
-// DeniedTools lists the allowed tools that need a privilege over all units, which this user lacks.
-func (m Machine) DeniedTools(ctx context.Context, p config.Policy) (denied []string, _ error) {
-	for _, need := range []struct{ tool, privilege string }{
-		{gen.SystemdEnableName, "manage-unit-files"}, {gen.SystemdEnableName, "reload-daemon"},
-		{gen.SystemdDisableName, "manage-unit-files"}, {gen.SystemdDisableName, "reload-daemon"},
-		{gen.SystemdDaemonReloadName, "reload-daemon"},
-	} {
-		if !CouldAllow(p, need.tool) || slices.Contains(denied, need.tool) {
-			continue
-		}
-		authorized, err := m.Systemd.Authorized(ctx, need.privilege)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) { // without polkit, only root has any
-			return nil, err
-		}
-		if !authorized {
-			denied = append(denied, need.tool)
+	if err != nil {
+		return lacking, err
+	}
+	lacking.Jobs = pick.Where(denied, func(jobs Jobs) bool { return jobs.Verbs != nil })
+	for _, privilege := range []string{PrivilegeUnitFiles, PrivilegeManager} {
+		if tools := Needing(p, privilege); tools != nil {
+			if has, err := actor.HasPrivilege(ctx, privilege); err != nil {
+				return lacking, err
+			} else if !has {
+				lacking.Tools = append(lacking.Tools, tools...)
+			}
 		}
 	}
-	return denied, nil
+	return lacking, nil
 }
 
-// MayEmpty tells whether this user can write in a fix's directory. One on a dead mount gives an error.
-func (m Machine) MayEmpty(ctx context.Context, dir string) (bool, error) {
-	return target.Within(ctx, new(target.Lane), func() (bool, error) { return m.actor(config.Policy{}).MayEmpty(dir), nil })
+// HasRootHelper tells whether the root helper is installed on this host.
+func (m Machine) HasRootHelper(ctx context.Context) bool {
+	return m.actor(config.Policy{}).HasHelper(ctx)
 }

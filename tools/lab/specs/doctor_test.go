@@ -54,7 +54,8 @@ var _ = Describe("Doctor's report", Label("lab"), func() {
 			Not(MatchRegexp(`ok +actions`))))
 
 		trust(a)
-		Expect(report(a)).To(And(MatchRegexp(`ok +actions +.*systemd_restart`), Not(ContainSubstring("PROBLEM"))))
+		Expect(report(a)).To(And(MatchRegexp(`ok +actions +.*systemd_restart`), Not(ContainSubstring("PROBLEM")),
+			MatchRegexp(`WARNING +actions .*config test .* nginx.service\n`)))
 
 		By("outgrowing the rule")
 		a.configure("permissions: {restart: allow, start_stop: allow, whitelist: [nginx]}")
@@ -88,13 +89,14 @@ var _ = Describe("Doctor's report", Label("lab"), func() {
 
 	It("names the other privileges that a user lacks", func() {
 		cache := sh("dir=$(mktemp -d); chmod 755 $dir; echo $dir")
-		config := "permissions: {daemon_reload: ask, docker_restart: ask}\n" +
+		config := "permissions: {daemon_reload: ask, docker_restart: ask, clean: [/var/log/nginx]}\n" +
 			"fixes: [{name: logs, journal: 200MB}, {name: cache, directory: " + cache + "}]"
 		Expect(report(newAccount(plain, config))).To(And(
 			MatchRegexp(`PROBLEM +actions +this user lacks the privilege for systemd_daemon_reload`),
 			MatchRegexp(`PROBLEM +actions +no container can be restarted`),
-			MatchRegexp(`PROBLEM +fix logs +only root`),
-			MatchRegexp(`PROBLEM +fix cache +this user may not write in`),
+			MatchRegexp(`PROBLEM +fix logs +.*does not let this user.*\n.*root helper`),
+			MatchRegexp(`PROBLEM +fix cache +.*does not let this user`),
+			MatchRegexp(`WARNING +actions +files_clean can change only what this user may write\n.*root helper`),
 		))
 		Expect(newAccount(root, config).run("doctor")).To(MatchRegexp(`ok +actions`))
 	})

@@ -116,7 +116,7 @@ var _ = Describe("A stopped Redis", Label("lab"), func() {
 			if user != root {
 				rule := trust(a)
 				report, _ := a.command("doctor").Output()
-				Expect(string(report)).To(And(ContainSubstring(rule), ContainSubstring("systemd_enable and systemd_disable need root")))
+				Expect(string(report)).To(And(ContainSubstring(rule), ContainSubstring("systemd_disable and systemd_enable need root")))
 				for _, other := range []string{"stop nginx", "restart redis-server", "kill redis-server"} {
 					Expect(sh("setpriv --reuid " + user + " systemctl --no-ask-password " + other + " 2>&1 || true")).To(ContainSubstring("authentication required"))
 				}

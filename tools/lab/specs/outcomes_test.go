@@ -99,10 +99,14 @@ var _ = Describe("An action's outcome", Label("lab"), func() {
 				Expect(person.run("pending", "--connect", s.url)).To(ContainSubstring("guardian approve ID --connect " + s.url))
 				return person.failing("approve", id, "--connect", s.url)
 			}),
-			Entry("the server of a user who has no polkit rule", member, ask, "a polkit rule", func(s *served) string {
-				return string(s.ask(http.StatusOK, "POST", "/api/actions/"+waiting(s)+"/approve", ""))
-			}),
 		)
+	})
+
+	It("is a refusal, before anyone is asked, on the server of a user who has no polkit rule", func() {
+		service("doomed", sleeper)
+		s := serve(newAccount(member, quickly+"permissions: {start_stop: ask}\n"))
+		Expect(string(s.ask(http.StatusOK, "POST", "/api/tools/systemd_stop", units("doomed")))).To(ContainSubstring("does not let this user stop it"))
+		Expect(s.audit()).To(golden.Have(`[{"event": "refused", "rule": "check"}]`))
 	})
 
 	// held is a command that runs until release is called.
