@@ -4090,9 +4090,9 @@ func (v VerificationFinding) Meaning() string {
 	case VerificationFindingReplaced:
 		return "The finding is gone, and another has taken its place."
 	case VerificationFindingNew:
-		return "Nothing was wrong before, and something is now."
+		return "No finding was about it before, and one is now."
 	case VerificationFindingNone:
-		return "Nothing was wrong before, and nothing is now."
+		return "No finding was about it before, and none is now."
 	case VerificationFindingUnknown:
 		return "Evidence that would tell is missing."
 	}
