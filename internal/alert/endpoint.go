@@ -21,6 +21,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
+	"guardian/internal/pick"
 	"guardian/internal/redact"
 )
 
@@ -136,15 +137,31 @@ func forSlack(text string) string {
 	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@\u200b", "](", "]\u200b(").Replace(text)
 }
 
+// isOldNews tells an alert whose finding an earlier one has told of. That of a crash is the only one about it.
+func isOldNews(a *gen.Alert) bool {
+	return (a.Event == gen.IncidentEventRecovered || a.Event == gen.IncidentEventDropped) && !isCrash(a)
+}
+
+func isCrash(a *gen.Alert) bool {
+	return a.Incident != nil && pick.OrZero(a.Incident.Ending) == gen.EndingRestarted
+}
+
 func details(a *gen.Alert, most int) string {
 	lines := []string{a.Text}
-	if f := a.Finding; f != nil && a.Action == nil && a.Event != gen.IncidentEventRecovered && a.Event != gen.IncidentEventDropped {
+	if f := a.Finding; f != nil && a.Action == nil && !isOldNews(a) {
 		for _, e := range f.Effects {
 			lines = append(lines, "And so: "+e.Summary)
 		}
 		if f.Log != nil {
 			lines = append(lines, "Log: "+*f.Log)
 		}
+	}
+	for _, site := range a.Sites {
+		line := "Site " + site.Name + ": " + string(site.State)
+		if site.HTTPStatus != nil && site.ResponseMS != nil {
+			line += fmt.Sprintf(", HTTP %d in %d ms", *site.HTTPStatus, *site.ResponseMS)
+		}
+		lines = append(lines, line)
 	}
 	text := redact.Shorten(strings.Join(lines, "\n"), most) + "\nAt " + a.Time
 	if a.URL != nil {
@@ -155,7 +172,7 @@ func details(a *gen.Alert, most int) string {
 
 func ntfyLook(a *gen.Alert) (priority, tag string) {
 	switch {
-	case a.Event == gen.IncidentEventRecovered:
+	case a.Event == gen.IncidentEventRecovered && !isCrash(a):
 		return "default", "white_check_mark"
 	case a.Event == gen.IncidentEventRemediation:
 		return "default", "wrench"

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -203,10 +202,7 @@ func (o *Outbox) deliver(ctx context.Context, q *queue) {
 		if next == nil {
 			return
 		}
-		err := crash.Try("sending it", func() error {
-			header, body := encode(q.format, next.Alert)
-			return q.send(ctx, http.MethodPost, header, body)
-		})
+		err := q.post(ctx, next.Alert)
 		if err != nil && ctx.Err() != nil {
 			return
 		}

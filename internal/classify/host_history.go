@@ -25,12 +25,10 @@ func length(s gen.Span) time.Duration { return measure.Time(&s.To).Sub(measure.T
 // unwatched gives the longest times in which nothing polled, and words for all of them. It overlooks a restart.
 func unwatched(c gen.Coverage) (gaps []gen.Span, words string) {
 	const most, overlooked = 5, time.Minute
-	from, total := c.Period.From, time.Duration(0)
-	for _, s := range append(slices.Clip(c.Watched), gen.Span{From: c.Period.To}) {
-		if gap := (gen.Span{From: from, To: min(s.From, c.Period.To)}); length(gap) > min(overlooked, length(c.Period)/10) {
-			gaps, total = append(gaps, gap), total+length(gap)
-		}
-		from = max(from, s.To)
+	var total time.Duration
+	gaps = Unwatched(c, min(overlooked, length(c.Period)/10))
+	for _, gap := range gaps {
+		total += length(gap)
 	}
 	if gaps == nil {
 		return nil, ""
@@ -75,7 +73,9 @@ func HostHistory(c gen.Coverage, b gen.Buckets, in gen.HostHistoryInput) gen.Hos
 		scale, format = 100, func(n float64) string { return fmt.Sprintf("%.2f", n) }
 	case gen.MetricServiceMemoryBytes, gen.MetricCacheBytes:
 		scale, format = 1, phrase.Bytes[float64]
-	case gen.MetricCPUPercent, gen.MetricMemoryUsedPercent, gen.MetricDiskUsedPercent:
+	case gen.MetricSiteResponseMS:
+		scale, format = 1, func(n float64) string { return fmt.Sprintf("%.0f ms", n) }
+	case gen.MetricCPUPercent, gen.MetricMemoryUsedPercent, gen.MetricDiskUsedPercent, gen.MetricSiteUpPercent:
 	}
 	round := func(n float64) float64 { return math.Round(n*scale) / scale }
 	for _, p := range joined {
@@ -99,6 +99,13 @@ func HostIncidents(c gen.Coverage, all gen.Incidents, in gen.HostIncidentsInput)
 		r.Status, r.Summary = gen.StatusUnavailable, noHistory(*c.Gap)
 		return r
 	}
+	if in.ID != nil && len(all.Incidents) == 0 {
+		r.Status, r.Summary = gen.StatusUnknown, "No incident has that id. Call without one to list them."
+		return r
+	}
+	if r.Evidence = all.Evidence; r.Evidence != nil {
+		r.Limitations = append(r.Limitations, gen.HostIncidentsCaveatHostText)
+	}
 	var blind string
 	if r.Unwatched, blind = unwatched(c); len(all.Incidents) == 0 {
 		if r.Status, r.Summary = gen.StatusQuiet, "No incident was recorded."+blind; blind != "" {
@@ -110,8 +117,8 @@ func HostIncidents(c gen.Coverage, all gen.Incidents, in gen.HostIncidentsInput)
 	weight := func(i gen.Incident) int {
 		return map[bool]int{true: 2}[ongoing(i)] + map[gen.Status]int{gen.StatusCritical: 1}[i.Severity]
 	}
-	r.Incidents = slices.SortedStableFunc(slices.Values(all.Incidents), func(a, b gen.Incident) int { return weight(b) - weight(a) })
-	worst, open, lasted := r.Incidents[0], len(pick.Where(all.Incidents, ongoing)), ""
+	r.Incidents = slices.SortedStableFunc(slices.Values(UpToDate(c, all.Incidents)), func(a, b gen.Incident) int { return weight(b) - weight(a) })
+	worst, open := r.Incidents[0], len(pick.Where(all.Incidents, ongoing))
 	r.Omitted = leftOff(&r.Incidents, int(in.Limit))
 	slices.SortStableFunc(r.Incidents, func(a, b gen.Incident) int { return cmp.Compare(b.OpenedAt, a.OpenedAt) })
 	r.Status, r.Summary = gen.StatusEnded, phrase.Count(int64(len(all.Incidents)), "incident", "incidents")+", none still open."
@@ -121,8 +128,12 @@ func HostIncidents(c gen.Coverage, all gen.Incidents, in gen.HostIncidentsInput)
 			r.Limitations = append(r.Limitations, gen.HostIncidentsCaveatStopped)
 		}
 	}
-	if worst.EndedAt != nil {
-		lasted = " for " + phrase.Elapsed(length(gen.Span{From: worst.OpenedAt, To: *worst.EndedAt}))
+	lasted := Lasted(worst)
+	if lasted != "" {
+		lasted = " for " + lasted
+	}
+	if ending := pick.OrZero(worst.Ending); ending != "" && ending != gen.EndingRecovered && ending != gen.EndingRestarted {
+		blind = " " + ending.Meaning() + blind
 	}
 	r.Summary += fmt.Sprintf(" From %s%s: %s%s", unixTime(measure.Time(&worst.OpenedAt).Unix()), lasted, worst.Summary, blind)
 	return r

@@ -114,6 +114,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(a.rootHelperCommand())
 	for _, command := range []*cobra.Command{
 		a.checkCommand(), a.mapCommand(), a.agentFlag(a.mcpCommand()), a.callCommand(), a.toolsCommand(), a.agentFlag(a.setupCommand()), a.pendingCommand(), a.approveCommand(), a.rejectCommand(), a.auditCommand(),
+		a.postMortemCommand(), a.testAlertCommand(),
 	} {
 		root.AddCommand(a.connectable(command))
 	}

@@ -25,13 +25,22 @@ func (a *app) watchers(settings config.Settings) (watchers []*watch.Watcher, hos
 		if i > 0 {
 			each.Alerts.Heartbeat = nil
 		}
+		sources, err := a.sources.On(each.Host.Key())
+		if err != nil {
+			return nil, nil, err
+		}
 		hub := &web.Hub{}
 		w, err := a.watcher(each, hub)
 		if err != nil {
 			return nil, nil, err
 		}
 		watchers = append(watchers, w)
-		hosts = append(hosts, web.Host{Name: w.Key, Groups: each.Host.Groups, VerdictsOnly: !each.Policy.Read, Watcher: w, Hub: hub})
+		hosts = append(hosts, web.Host{
+			Name: w.Key, Groups: each.Host.Groups, VerdictsOnly: !each.Policy.Read, Watcher: w, Hub: hub, Recorded: sources.Live.Recorded,
+		})
+	}
+	for _, w := range watchers {
+		w.Fleet = watchers
 	}
 	watchers[0].Adopts = func(name string) bool {
 		return !slices.ContainsFunc(hosts, func(h web.Host) bool { return h.Name == name })
@@ -44,8 +53,9 @@ func (a *app) watcher(settings config.Settings, hub *web.Hub) (*watch.Watcher, e
 	if err != nil {
 		return nil, err
 	}
+	poller := toolset.NewPoller(sources)
 	w := &watch.Watcher{
-		Settings: settings.Watch, Key: settings.Host.Key(), URL: settings.Serve.URL, Host: toolset.NewPoller(sources),
+		Settings: settings.Watch, Key: settings.Host.Key(), URL: settings.Serve.URL, Host: poller, Changes: poller.Changes,
 		Gate: sources.Gate, History: sources.Live.Recorded.History, Audience: hub, Now: a.Now,
 	}
 	name, _ := os.Hostname()

@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/internal/classify"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
+	"guardian/internal/pick"
 	"guardian/internal/store"
 	"guardian/internal/unitname"
 )
@@ -26,6 +28,10 @@ var errEnough = errors.New("enough records")
 // Trail gives one page of the records that a query picks.
 func (g *Gate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error) {
 	selection, page := store.Selection{Action: q.ID, Event: *cmp.Or(q.Event, new(gen.AuditEvent)), After: q.After}, &gen.AuditPage{}
+	selection.Newest = pick.OrZero(q.Order) == gen.AuditQueryOrderNewest
+	if q.Before != nil {
+		selection.Before = max(1, *q.Before)
+	}
 	if q.Since != nil {
 		selection.Since = evidence.Timestamp(g.Now().Add(-config.ParseDuration(*q.Since)))
 	}
@@ -34,10 +40,11 @@ func (g *Gate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, erro
 			if !picks(q, e.AuditRecord) {
 				return nil
 			}
-			news, err := g.news(l, e.AuditRecord)
-			if page.Lines = append(page.Lines, gen.AuditLine{Record: e.AuditRecord, Text: string(e.Text), Hash: e.Hash, News: news}); int64(len(page.Lines)) == q.Limit {
-				return cmp.Or(err, errEnough)
+			if page.More = len(page.Lines) > 0 && int64(len(page.Lines)) == q.Limit; page.More {
+				return errEnough
 			}
+			news, err := g.news(l, e.AuditRecord)
+			page.Lines = append(page.Lines, auditLine(e, news))
 			return err
 		})
 	})
@@ -48,6 +55,18 @@ func (g *Gate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, erro
 		return *page, err
 	}
 	return gen.AuditPage{}, err
+}
+
+// auditLine names what a record is about by its own name, where the request has only that of a fix or an alias.
+func auditLine(e store.Entry, news string) gen.AuditLine {
+	line := gen.AuditLine{Record: e.AuditRecord, Text: string(e.Text), Hash: e.Hash, News: news}
+	var deeds []string
+	for _, step := range e.Steps {
+		verbs := strings.Join(pick.Each(step.Verbs, func(v gen.Verb) string { return string(v) }), " and ")
+		line.Subjects, deeds = append(line.Subjects, step.Name), append(deeds, cmp.Or(verbs, e.Tool)+" "+step.Name)
+	}
+	line.What = cmp.Or(strings.Join(deeds, ", "), e.Tool)
+	return line
 }
 
 func (g *Gate) search(ctx context.Context, work func(store.Ledger) error) error {
@@ -61,6 +80,10 @@ func picks(q gen.AuditQuery, r gen.AuditRecord) bool {
 		for _, t := range step.Touches {
 			names = append(append(names, t.Name), t.Aliases...)
 		}
+	}
+	texts := []string{r.ID, string(r.Event), r.Tool, r.Who, r.Rule, pick.OrZero(r.Approver), pick.OrZero(r.Host), pick.OrZero(r.Reason)}
+	if q.Search != nil && !classify.HoldsWords(*q.Search, append(texts, names...)...) {
+		return false
 	}
 	return (q.Tool == "" || q.Tool == r.Tool) && strings.Contains(r.Who+"\n"+*cmp.Or(r.Approver, new("")), q.Who) &&
 		(q.Target == "" || slices.ContainsFunc(names, func(name string) bool {

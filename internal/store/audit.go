@@ -167,6 +167,8 @@ type Selection struct {
 	Event  gen.AuditEvent
 	Since  string
 	After  int64
+	Before int64
+	Newest bool // they come newest first
 }
 
 // Each visits records in their order.
@@ -174,6 +176,13 @@ func (l Ledger) Each(s Selection, visit func(Entry) error) error {
 	query, arguments := "SELECT seq, record, hash FROM audit WHERE true", []any{}
 	if s.After > 0 {
 		query, arguments = query+" AND seq > ?", append(arguments, s.After)
+	}
+	if s.Before > 0 {
+		query, arguments = query+" AND seq < ?", append(arguments, s.Before)
+	}
+	order := " ORDER BY seq"
+	if s.Newest {
+		order += " DESC"
 	}
 	for condition, value := range map[string]string{"action = ?": s.Action, "event = ?": string(s.Event), "time >= ?": s.Since} {
 		if value != "" {
@@ -192,7 +201,7 @@ func (l Ledger) Each(s Selection, visit func(Entry) error) error {
 			return fmt.Errorf("%w: record %d has been altered", ErrBroken, seq)
 		}
 		return visit(e)
-	}, query+" ORDER BY seq", arguments...)
+	}, query+order, arguments...)
 }
 
 // Records is Each for a selection that is known to be small.

@@ -48,6 +48,11 @@ func Incidents[T any](l Ledger, host, from, to string) ([]T, error) {
 	return records[T](l, "SELECT record FROM incidents WHERE host = ? AND opened <= ? AND (closed IS NULL OR closed >= ?) ORDER BY opened DESC", host, to, from)
 }
 
+// Incident gives the one of an id, or none.
+func (l Ledger) Incident(host, id string) ([]gen.Tracked, error) {
+	return records[gen.Tracked](l, "SELECT record FROM incidents WHERE host = ? AND id = ?", host, id)
+}
+
 // ForgetIncidents drops closed ones that ended before a time or are too many.
 func (l Ledger) ForgetIncidents(host, before string) error {
 	return cmp.Or(l.exec("DELETE FROM incidents WHERE host = ? AND closed < ?", host, before),

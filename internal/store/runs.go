@@ -88,7 +88,14 @@ func (l Ledger) AddSteps(r gen.RunSummary, now string, steps []EncodedStep) erro
 
 // Steps are a run's latest, oldest first.
 func (l Ledger) Steps(run string, most int64) ([]gen.RunStep, error) {
-	return records[gen.RunStep](l, "SELECT step FROM (SELECT number, step FROM steps WHERE run = ? ORDER BY number DESC LIMIT ?) ORDER BY number", run, most)
+	return l.FindSteps(run, 0, "", most)
+}
+
+// FindSteps is Steps for those below a number, unless that is 0, whose tool, arguments, status or result holds a text.
+func (l Ledger) FindSteps(run string, before int64, text string, most int64) ([]gen.RunStep, error) {
+	return records[gen.RunStep](l, `SELECT step FROM (SELECT number, step FROM steps WHERE run = ?1 AND (?2 = 0 OR number < ?2)
+		AND (?3 = '' OR instr(lower(concat_ws(' ', step ->> 'tool', step ->> 'args', step ->> 'status', step ->> 'result')), lower(?3)))
+		ORDER BY number DESC LIMIT ?4) ORDER BY number`, run, before, text, most)
 }
 
 // ForgetRuns drops the oldest of those that have ended or have been silent since a time, while there are too many.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -62,26 +63,57 @@ func Scripts() (all gen.Scripts) {
 	return all
 }
 
-// demonstrator opens no store until a demonstration starts.
-func (d *Desk) demonstrator() *Supervisor {
-	d.demoOnce.Do(func() {
-		var defaults gen.Config
-		_ = json.Unmarshal([]byte(gen.ConfigDefaults), &defaults) // the generator has checked them
-		settings := defaults.Supervision
-		settings.Tools = append(settings.Tools, gen.ToolRule{Names: []string{"send_email"}, Decision: gen.DecisionAllow, Tier: 1})
-		settings.RewardedRuns = 1000
-		d.show, d.endShow = context.WithCancel(context.Background())
-		audit, history := store.InMemory()
-		g := &gate.Gate{Policy: config.Policy{Expiry: 5 * time.Minute}, Audit: audit, Now: d.Gate.Now, Answered: Answered}
-		d.demos = &Supervisor{Policy: Policy{settings}, Gate: g, History: history, demo: true}
-	})
+// A stage is where demonstrations play. It opens no store until one starts.
+type stage struct {
+	*Supervisor
+	playing sync.WaitGroup
+	show    context.Context
+	endShow context.CancelFunc
+}
+
+// currentStage makes one if there is none. The caller holds demoMu.
+func (d *Desk) currentStage() *stage {
+	if d.demos != nil {
+		return d.demos
+	}
+	var defaults gen.Config
+	_ = json.Unmarshal([]byte(gen.ConfigDefaults), &defaults) // the generator has checked them
+	settings := defaults.Supervision
+	settings.Tools = append(settings.Tools, gen.ToolRule{Names: []string{"send_email"}, Decision: gen.DecisionAllow, Tier: 1})
+	settings.RewardedRuns = 1000
+	audit, history := store.InMemory()
+	g := &gate.Gate{Policy: config.Policy{Expiry: 5 * time.Minute}, Audit: audit, Now: d.Gate.Now, Answered: Answered}
+	d.demos = &stage{Supervisor: &Supervisor{Policy: Policy{settings}, Gate: g, History: history, demo: true}}
+	d.demos.show, d.demos.endShow = context.WithCancel(context.Background())
 	return d.demos
+}
+
+func (d *Desk) demonstrator() *Supervisor {
+	d.demoMu.Lock()
+	defer d.demoMu.Unlock()
+	return d.currentStage().Supervisor
+}
+
+// ResetDemonstrations ends them, and forgets their runs and their agent's trust. It cannot reach the real ledger.
+func (d *Desk) ResetDemonstrations() {
+	d.demoMu.Lock()
+	old := d.demos
+	d.demos = nil
+	d.demoMu.Unlock()
+	if old != nil {
+		old.endShow()
+		old.playing.Wait()
+		old.Close()
+		old.History.Close()
+	}
 }
 
 // Demonstrate starts a script, which makes a call at each beat until it ends or the desk closes.
 func (d *Desk) Demonstrate(name string, beat time.Duration) (gen.RunSummary, error) {
 	const mostAtOnce = 20
-	all, s, playing := scripts(), d.demonstrator(), 0
+	d.demoMu.Lock()
+	defer d.demoMu.Unlock()
+	all, s, playing := scripts(), d.currentStage(), 0
 	i := slices.IndexFunc(all, func(s script) bool { return s.name == name })
 	if i < 0 {
 		var names []string
@@ -97,10 +129,10 @@ func (d *Desk) Demonstrate(name string, beat time.Duration) (gen.RunSummary, err
 	if err != nil {
 		return gen.RunSummary{}, inWords(err)
 	}
-	d.playing.Go(crash.Logged("a demonstration", func() {
+	s.playing.Go(crash.Logged("a demonstration", func() {
 		defer r.Close("")
 		for _, m := range all[i].moves {
-			if evidence.Sleep(d.show, beat) != nil || !m.play(d.show, r) {
+			if evidence.Sleep(s.show, beat) != nil || !m.play(s.show, r) {
 				return
 			}
 		}
@@ -124,9 +156,6 @@ func (m move) play(ctx context.Context, r *Run) (goesOn bool) {
 
 // Close ends the demonstrations too.
 func (d *Desk) Close() {
-	if d.demoOnce.Do(func() {}); d.endShow != nil {
-		d.endShow()
-	}
-	d.playing.Wait()
+	d.ResetDemonstrations()
 	d.Supervisor.Close()
 }

@@ -16,6 +16,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/gate"
 	"guardian/internal/hint"
+	"guardian/internal/pick"
 	"guardian/internal/redact"
 	"guardian/internal/store"
 )
@@ -24,11 +25,8 @@ import (
 type Desk struct {
 	*Supervisor
 
-	demoOnce sync.Once
-	demos    *Supervisor
-	playing  sync.WaitGroup
-	show     context.Context
-	endShow  context.CancelFunc
+	demoMu sync.Mutex
+	demos  *stage // nil until it is needed
 }
 
 func refusal(status int64, format string, args ...any) error {
@@ -201,9 +199,42 @@ func (d *Desk) GetRun(ctx context.Context, in gen.GetRunInput) (gen.GetRunResult
 		if result.Run, result.TotalSteps = describe(s.settled(stored), waiting), stored.TotalSteps; result.Run.Pending != nil {
 			result.Run.Pending.Tier = TierOf(score)
 		}
-		result.Steps, err = l.Steps(in.RunID, in.Steps)
+		result.Steps, err = l.FindSteps(in.RunID, pick.OrZero(in.Before), pick.OrZero(in.Search), in.Steps+1)
+		if result.More = int64(len(result.Steps)) > in.Steps; result.More {
+			result.Steps = result.Steps[1:]
+		}
+		for i := range result.Steps {
+			err = cmp.Or(err, s.followAction(l, &result.Steps[i]))
+		}
 		return result, cmp.Or(err, trustErr)
 	}, store.ErrNoRun)
+}
+
+// followAction shows what has become of a step's action, which may have been answered long after the step ended.
+func (s *Supervisor) followAction(l store.Ledger, step *gen.RunStep) error {
+	action, err := s.Gate.Current(l, pick.OrZero(step.Action))
+	if errors.Is(err, gate.ErrNoAction) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if step.Approver = action.Approver; gate.IsCall(action.AuditRecord) { // such a step waits for the answer, and has its own status
+		return nil
+	}
+	step.ActionStatus = &action.Status
+	if step.Result == string(gen.ActionStatusPending) { // the built-in agent's steps have the status as their result
+		step.Result = string(action.Status)
+	}
+	switch action.Status {
+	case gen.ActionStatusRejected:
+		step.Status = gen.RunStepStatusRejected
+	case gen.ActionStatusExpired:
+		step.Status = gen.RunStepStatusAbandoned
+	case gen.ActionStatusFailed, gen.ActionStatusUnknown:
+		step.Status = gen.RunStepStatusError
+	default:
+	}
+	return nil
 }
 
 var done = gen.Done{OK: true}

@@ -46,6 +46,11 @@ func (m machine) HostHistory(ctx context.Context, in gen.HostHistoryInput) (none
 }
 
 func (m machine) HostIncidents(ctx context.Context, in gen.HostIncidentsInput) (none gen.HostIncidentsResult, _ error) {
+	if given(in.ID) != "" {
+		coverage, incident := m.Live.Recorded.Incident(ctx, *in.ID)
+		return classify.HostIncidents(coverage, incident, in), nil
+	}
+	in.ID = nil // some clients send an empty text for an argument that they leave out
 	from, to, err := m.period(in.Since, in.Until)
 	if err != nil {
 		return none, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"time"
 
 	"guardian/gen"
 	"guardian/internal/classify"
@@ -25,6 +26,7 @@ type Poller struct {
 	recent []float64
 	cursor string
 	copies copyKeeper
+	starts map[gen.Subject]time.Time // as the last Look saw them
 }
 
 // NewPoller reads nothing.
@@ -72,6 +74,12 @@ type Look struct {
 	gen.Inventory
 	Samples   []gen.Sample
 	Dismissed func(gen.Finding) bool
+
+	Sites       []gen.WatchedSite
+	Map         gen.MapGraph
+	Crashes     []triage.Crash // since the Look before it
+	Ending      EndingReader   // nil if the host cannot be reached
+	Unreachable bool
 }
 
 // Look gives the samples that a Pulse does not.
@@ -79,20 +87,26 @@ func (p *Poller) Look(ctx context.Context) Look {
 	ctx, cancel := p.bounded(ctx, guard.Query)
 	defer cancel()
 	if why := p.m.unreachable(ctx); why != nil {
-		return Look{HostTriageResult: classify.Unreached(*why, p.m.identity()), Dismissed: func(gen.Finding) bool { return false }}
+		return Look{HostTriageResult: classify.Unreached(*why, p.m.identity()), Dismissed: func(gen.Finding) bool { return false }, Unreachable: true}
 	}
 	ctx, end := target.Together(ctx, p.m.target)
 	defer end()
 	look := p.m.look(ctx, true)
 	look.Trends.CPUPercent = p.recent // the store does not have the last of them yet
 	scene := look.Scene
-	result := triage.Judge(topology.Build(scene), triage.Options{MostRoots: math.MaxInt, MostEffects: math.MaxInt, Screen: p.m.lookScreen(ctx, look)})
+	graph, screen := topology.Build(scene), p.m.lookScreen(ctx, look)
+	result := triage.Judge(graph, triage.Options{MostRoots: math.MaxInt, MostEffects: math.MaxInt, Screen: screen})
 	p.m.advise(ctx, result.Findings)
 	p.m.nameChanges(ctx, look, result.Findings)
 	p.copies.keep(ctx, p.m, look)
 	samples := triage.Samples(topology.Scene{Processes: scene.Processes, Environment: scene.Environment})
 	dismissed := func(f gen.Finding) bool { return triage.Dismissed(scene, f) }
-	return printable.Of(Look{result, triage.Inventory(scene, result), samples, dismissed})
+	sites, crashes := triage.Sites(graph, result.Findings, screen), triage.Crashes(graph, p.starts, screen)
+	p.starts = triage.Starts(graph)
+	return printable.Of(Look{
+		HostTriageResult: result, Inventory: triage.Inventory(scene, result), Samples: append(triage.SiteSamples(sites), samples...),
+		Dismissed: dismissed, Sites: sites, Map: triage.Draw(graph, result.Findings, sites, screen), Crashes: crashes, Ending: p.endings(graph),
+	})
 }
 
 // Follow gives the journal's lines since its last call or, if afresh or there are too many, the newest.

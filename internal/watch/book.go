@@ -1,16 +1,16 @@
 package watch
 
 import (
+	"cmp"
 	"crypto/rand"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"guardian/gen"
+	"guardian/internal/classify"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
-	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
 	"guardian/internal/toolset"
@@ -21,6 +21,7 @@ import (
 type book struct {
 	config.Watch
 	announce   func(event gen.IncidentEvent, at time.Time, text string, of *entry)
+	endings    map[key]gen.Ending // of the findings that the latest triage missed. One that is not here has recovered.
 	entries    []*entry
 	candidates map[key]candidate
 }
@@ -30,9 +31,11 @@ type entry struct {
 	gen.Tracked // its Finding is the one that people have been told of
 	latest      gen.Root
 	seenAt      time.Time
-	seen        bool // by the latest triage
-	version     int  // counts changes
-	saved       int  // the version that the store has
+	lostSites   []string  // those that the alert which is being made is about
+	changesDue  time.Time // the start of an episode whose changes have yet to be looked up
+	seen        bool      // by the latest triage
+	version     int       // counts changes
+	saved       int       // the version that the store has
 }
 
 // A key is what one incident is about. The host's findings have nothing to do with each other, while those of any other
@@ -78,7 +81,6 @@ func (b *book) observe(look toolset.Look, now time.Time) {
 	b.candidates = map[key]candidate{}
 	for _, root := range look.Findings {
 		if k := keyOf(root.Finding); !seen[k] { // the first is the worst
-			root.Effects = root.Effects[:min(len(root.Effects), triage.MostEffects)]
 			seen[k] = true
 			b.sight(root, earlier[k], unchecked, now)
 		}
@@ -93,6 +95,12 @@ func (b *book) observe(look toolset.Look, now time.Time) {
 	for _, e := range b.entries {
 		if e.seen = seen[keyOf(e.Finding.Finding)]; !e.seen && e.State != gen.IncidentStateClosed {
 			b.miss(e, look.Dismissed(e.Finding.Finding), unchecked, now)
+		}
+	}
+	for _, c := range look.Crashes {
+		stillDown := func(f gen.Finding) bool { return f.Subject == c.Subject && f.Severity == gen.FindingSeverityCritical }
+		if !slices.ContainsFunc(triage.Flatten(look.Findings), stillDown) {
+			b.noteCrash(c, now)
 		}
 	}
 	b.entries = slices.DeleteFunc(b.entries, func(e *entry) bool { return b.over(e, now) && e.saved == e.version })
@@ -114,7 +122,8 @@ func (b *book) lasted(k key, c candidate, wait time.Duration, now time.Time) (si
 }
 
 func (b *book) sight(root gen.Root, c candidate, unchecked []gen.Unchecked, now time.Time) {
-	k, wait := keyOf(root.Finding), b.Patience
+	k, wait, whole := keyOf(root.Finding), b.Patience, root
+	root.Effects = pick.AtMost(root.Effects, triage.MostEffects)
 	if root.Severity == gen.FindingSeverityCritical {
 		wait = min(wait, confirmation)
 	}
@@ -124,18 +133,43 @@ func (b *book) sight(root gen.Root, c candidate, unchecked []gen.Unchecked, now 
 		if !lasted {
 			return
 		}
+		event := gen.IncidentEventReturned
 		if e == nil || b.over(e, now) {
-			e = &entry{Tracked: gen.Tracked{Incident: gen.Incident{ID: newID(), OpenedAt: evidence.Timestamp(since)}}}
-			b.entries = append(b.entries, e)
-			b.tell(e, gen.IncidentEventOpened, root, since, true)
+			e, event = b.open(since), gen.IncidentEventOpened
 		} else {
 			e.Returns++
-			b.tell(e, gen.IncidentEventReturned, root, since, true)
 		}
+		e.noteSites(whole)
+		b.tell(e, event, root, since, true)
 	} else {
 		b.update(e, root, c, wait, now)
+		e.keepBetterEvidence(root)
+		// While the severity is about to change, the alert of that change will name the sites.
+		if root.Severity == e.Finding.Severity {
+			b.tellOfSites(e, whole, now)
+		}
 	}
+	e.Incident = classify.Tally(e.Incident, now)
 	e.latest, e.seenAt, e.Unchecked = root, now, pick.Each(unchecked, func(gap gen.Unchecked) string { return gap.What })
+}
+
+func (b *book) open(at time.Time) *entry {
+	b.entries = append(b.entries, &entry{Tracked: gen.Tracked{Incident: gen.Incident{ID: newID(), OpenedAt: evidence.Timestamp(at)}}})
+	return pick.Last(b.entries)
+}
+
+// tellOfSites announces the sites that an open incident has taken down since it was last told of.
+func (b *book) tellOfSites(e *entry, root gen.Root, now time.Time) {
+	const mostNamed = 3
+	lost := pick.AtMost(e.noteSites(root), mostNamed)
+	if len(lost) == 0 {
+		return
+	}
+	text := strings.Join(pick.Each(lost, func(f gen.Finding) string { return f.Summary }), " ") + " The cause: " + e.Summary
+	e.lostSites = pick.Each(lost, func(f gen.Finding) string { return f.Subject.Name })
+	e.record(gen.IncidentEventChanged, now, text)
+	b.announce(gen.IncidentEventChanged, now, text, e)
+	e.lostSites = nil
 }
 
 func (b *book) update(e *entry, root gen.Root, c candidate, wait time.Duration, now time.Time) {
@@ -162,8 +196,16 @@ func (b *book) update(e *entry, root gen.Root, c candidate, wait time.Duration, 
 // tell makes a finding the incident's own.
 func (b *book) tell(e *entry, event gen.IncidentEvent, root gen.Root, at time.Time, alert bool) {
 	e.Finding, e.State, e.EndedAt, e.Kind, e.Subject, e.Summary = root, gen.IncidentStateOpen, nil, root.Kind, root.Subject, root.Summary
-	if e.Severity != gen.StatusCritical {
-		e.Severity = triage.StatusOf(root.Finding)
+	severity := triage.StatusOf(root.Finding)
+	if e.Severity != gen.StatusCritical && e.Severity != severity {
+		e.endEpisode(gen.EndingChanged, at)
+		e.Severity, e.DowntimeSeconds = severity, nil // its time as a warning was no downtime
+	}
+	if !e.inEpisode() || pick.Last(e.Episodes).Severity != severity {
+		e.beginEpisode(root, at)
+	}
+	if alert {
+		e.noteSites(root)
 	}
 	if e.record(event, at, root.Summary); alert {
 		b.announce(event, at, root.Summary, e)
@@ -173,21 +215,51 @@ func (b *book) tell(e *entry, event gen.IncidentEvent, root gen.Root, at time.Ti
 // miss does not take a finding for gone while the evidence that showed it is missing.
 func (b *book) miss(e *entry, dismissed bool, unchecked []gen.Unchecked, now time.Time) {
 	const longestBlind = 24 * time.Hour
-	blind := slices.ContainsFunc(unchecked, func(gap gen.Unchecked) bool {
-		return !slices.Contains(e.Unchecked, gap.What) && triage.Hidden(e.Finding.Finding, gap)
-	})
+	ending, asked := b.endings[keyOf(e.Finding.Finding)]
+	blind := e.hiddenBy(unchecked) || (asked && ending == "")
+	if blind {
+		e.lapse(gen.Span{From: evidence.Timestamp(e.seenAt), To: evidence.Timestamp(now)})
+	} else if !dismissed {
+		e.noteEnding(cmp.Or(ending, gen.EndingRecovered), now)
+	}
 	switch {
 	case blind && now.Sub(e.seenAt) > longestBlind:
-		b.close(e, gen.IncidentEventDropped, now, "It could not be checked for a day.")
+		b.drop(e, now, "It could not be checked for a day.")
 	case blind:
 	case dismissed:
-		b.close(e, gen.IncidentEventDropped, now, "The config leaves this finding out, or its subject is no longer among those that are checked.")
+		b.drop(e, now, "The config leaves this finding out, or its subject is no longer among those that are checked.")
 	case e.State == gen.IncidentStateOpen || evidence.TimeOf(*e.EndedAt).After(now): // or the clock was set back
 		e.State, e.EndedAt = gen.IncidentStateRecovering, new(evidence.Timestamp(now))
 		e.version++
 	case now.Sub(evidence.TimeOf(*e.EndedAt)) >= b.hold(e):
-		b.close(e, gen.IncidentEventRecovered, now, fmt.Sprintf("It is over after %s: %s", phrase.Elapsed(evidence.TimeOf(*e.EndedAt).Sub(evidence.TimeOf(e.OpenedAt))), e.Summary))
+		event, text := e.closingWords()
+		b.close(e, event, now, text)
 	}
+}
+
+// hiddenBy tells whether evidence that showed the finding is missing now.
+func (e *entry) hiddenBy(unchecked []gen.Unchecked) bool {
+	return slices.ContainsFunc(unchecked, func(gap gen.Unchecked) bool {
+		return !slices.Contains(e.Unchecked, gap.What) && triage.Hidden(e.Finding.Finding, gap)
+	})
+}
+
+// noteEnding can be corrected until the incident closes: what was only stopped may yet be started.
+func (e *entry) noteEnding(ending gen.Ending, now time.Time) {
+	e.endEpisode(ending, now)
+	if pick.OrZero(e.Ending) == ending {
+		return
+	}
+	e.Ending = &ending
+	if pick.OrZero(pick.Last(e.Episodes).Ending) != gen.EndingRestarted {
+		e.editEpisode(func(last *gen.Episode) { last.Ending = &ending })
+	}
+}
+
+func (b *book) drop(e *entry, now time.Time, why string) {
+	e.endEpisode(gen.EndingDropped, now)
+	e.Ending = new(gen.EndingDropped)
+	b.close(e, gen.IncidentEventDropped, now, why)
 }
 
 func (b *book) close(e *entry, event gen.IncidentEvent, now time.Time, text string) {
@@ -201,10 +273,7 @@ func (b *book) close(e *entry, event gen.IncidentEvent, now time.Time, text stri
 // record makes a new timeline each time, so that a copy of the incident can be read while the book goes on.
 func (e *entry) record(event gen.IncidentEvent, at time.Time, text string) {
 	const most = 20
-	e.Timeline = append(slices.Clone(e.Timeline), gen.IncidentTimeline{Time: evidence.Timestamp(at), Event: event, Text: redact.Shorten(text, 400)})
-	if len(e.Timeline) > most {
-		e.Timeline = slices.Delete(e.Timeline, 1, 2)
-	}
+	e.Timeline = withFirstAndLatest(e.Timeline, gen.IncidentTimeline{Time: evidence.Timestamp(at), Event: event, Text: redact.Shorten(text, 400)}, most)
 	e.version++
 }
 

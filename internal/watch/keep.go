@@ -25,6 +25,7 @@ func (w *Watcher) Open(ctx context.Context) error {
 	w.requests, w.nudges, w.polled = make(chan chan<- *gen.Overview, 64), make(chan struct{}, 1), make(chan struct{}, 1)
 	w.faults, w.overview = map[string]string{}, gen.Overview{Host: w.Settings.Name, IntervalSeconds: w.Settings.Interval.Seconds(), Agent: w.Agent}
 	w.book = book{Watch: w.Settings, announce: func(event gen.IncidentEvent, at time.Time, text string, of *entry) { w.alert(event, at, text, of, nil) }}
+	w.episodeBegun = make(chan struct{}, 1)
 	w.Outbox.Host, w.Outbox.Changed = w.Key, func() { w.save(context.WithoutCancel(ctx)) }
 
 	_ = w.Gate.Reserve(ctx) // it makes the store too; the read says if that failed
@@ -38,14 +39,14 @@ func (w *Watcher) Open(ctx context.Context) error {
 func (w *Watcher) load(ctx context.Context, patience time.Duration) error {
 	var (
 		now       = w.Now()
-		incidents []gen.Tracked
+		entries   []*entry
 		alerts    map[string][]gen.Alert
 		announced int64
 	)
 	if err := within(ctx, &w.durable, patience, func(ctx context.Context) error {
 		return w.Gate.Audit.Read(ctx, func(l store.Ledger) error {
 			var errs [3]error
-			incidents, errs[0] = store.Incidents[gen.Tracked](l, w.Key, evidence.Timestamp(now.Add(-2*w.Settings.FlapWindow)), "9")
+			entries, errs[0] = w.readEntries(l, now)
 			alerts, errs[1] = l.Outboxes(w.speaksFor)
 			announced, errs[2] = l.Announced(w.Key)
 			return errors.Join(errs[:]...)
@@ -55,16 +56,26 @@ func (w *Watcher) load(ctx context.Context, patience time.Duration) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, t := range incidents {
-		e := &entry{Tracked: t, latest: gen.Root{Finding: t.Finding.Finding}, seenAt: now}
-		if newer := w.book.find(keyOf(t.Finding.Finding)); newer != nil && t.State != gen.IncidentStateClosed {
-			e.State, e.EndedAt = gen.IncidentStateClosed, &newer.OpenedAt
+	for _, e := range entries {
+		if newer := w.book.find(keyOf(e.Finding.Finding)); newer != nil && e.State != gen.IncidentStateClosed {
+			e.endEpisode(gen.EndingDropped, now)
+			e.State, e.EndedAt, e.Ending = gen.IncidentStateClosed, &newer.OpenedAt, new(gen.EndingDropped)
 			e.record(gen.IncidentEventDropped, now, "It goes on as the incident "+newer.ID+", which was opened while the store could not be read.")
 		}
 		w.book.entries = slices.Insert(w.book.entries, 0, e)
 	}
 	w.loaded, w.announced, w.savedAnnounced, w.notices = true, announced, -1, w.Outbox.Resume(alerts)
 	return nil
+}
+
+// readEntries gives the stored incidents that are not closed or could still return, newest first.
+func (w *Watcher) readEntries(l store.Ledger, now time.Time) (entries []*entry, _ error) {
+	incidents, err := store.Incidents[gen.Tracked](l, w.Key, evidence.Timestamp(now.Add(-2*w.Settings.FlapWindow)), "9")
+	for _, t := range incidents {
+		e := &entry{Tracked: t, latest: gen.Root{Finding: t.Finding.Finding}, seenAt: now}
+		entries, err = append(entries, e), cmp.Or(err, w.takeOutLapses(l, e, now))
+	}
+	return entries, err
 }
 
 // fault notes that something of Guardian's own fails, or works again. The caller holds the lock.

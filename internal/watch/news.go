@@ -13,9 +13,17 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/gate"
 	"guardian/internal/hint"
+	"guardian/internal/pick"
+	"guardian/internal/triage"
 )
 
 // What becomes an alert, and in what words.
+
+// endingHeadlines are for an incident that closes.
+var endingHeadlines = map[gen.Ending]string{
+	gen.EndingRecovered: "Recovered", gen.EndingRestarted: "Restarted after a crash", gen.EndingStopped: "Stopped", gen.EndingRemoved: "Removed",
+	gen.EndingReset: "Reset, not running", gen.EndingDropped: "No longer watched",
+}
 
 func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *entry, action *gate.Action) {
 	a := gen.Alert{ID: newID(), Event: event, Time: evidence.Timestamp(at), Host: w.Settings.Name, Severity: gen.StatusWarning, Text: text, URL: w.URL}
@@ -27,6 +35,7 @@ func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *
 	var headline, about string
 	if of != nil {
 		a.Incident, a.Finding, a.Severity = new(of.Incident), new(of.Finding), of.Severity
+		a.Sites = pick.Where(w.overview.Sites, func(s gen.WatchedSite) bool { return slices.Contains(of.Sites, s.Name) })
 		a.Text += modelSkipped(of.Remediation, event, action)
 		headline, about = strings.ToUpper(string(of.Finding.Severity)), of.Subject.Name
 		if of.Subject.Type == gen.SubjectTypeHost || of.Subject.Type == gen.SubjectTypePort {
@@ -40,16 +49,17 @@ func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *
 		headline += " again"
 	case gen.IncidentEventChanged:
 		headline = "Now " + headline
+		if of.lostSites != nil {
+			headline, about = "Site failing", strings.Join(of.lostSites, ", ")
+		}
 	case gen.IncidentEventApproval:
 		headline = "Approval needed"
 	case gen.IncidentEventRemediation:
 		headline = "Fix " + strings.ToLower(string(a.Action.Status))
 	case gen.IncidentEventEscalated:
 		headline = "A person is needed"
-	case gen.IncidentEventRecovered:
-		headline = "Recovered"
-	case gen.IncidentEventDropped:
-		headline = "No longer watched"
+	case gen.IncidentEventRecovered, gen.IncidentEventDropped:
+		headline = endingHeadlines[*cmp.Or(of.Ending, new(gen.EndingDropped))]
 	default: // the finding's severity is the headline
 	}
 	a.Title = fmt.Sprintf("%s on %s: %s", headline, a.Host, about)
@@ -91,13 +101,16 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 	for _, a := range actions {
 		own := w.Gate.Owns(a.AuditRecord)
 		w.announced, changed = a.Seq, changed || (own && a.Event == gen.AuditEventOutcome)
+		var of *entry
+		if own && a.Event != gen.AuditEventControl {
+			of = w.book.about(a)
+		}
+		if of != nil {
+			of.noteAction(a)
+		}
 		event, text := describe(a)
 		if text == "" || !w.speaksFor(gate.HostOf(a.AuditRecord)) {
 			continue
-		}
-		var of *entry
-		if own {
-			of = w.book.about(a)
 		}
 		if of != nil {
 			of.record(event, evidence.TimeOf(a.Time), text)
@@ -109,7 +122,7 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 
 // describe gives no text for a record that is no news.
 func describe(a gate.Action) (gen.IncidentEvent, string) {
-	what := strings.NewReplacer(":\n", ": ", "\n  ", "; ", "\n", "; ").Replace(a.InWords())
+	what := inOneLine(a)
 	switch a.Event {
 	case gen.AuditEventAsked:
 		approve := hint.Quoted("approve", a.ID)
@@ -117,16 +130,8 @@ func describe(a gate.Action) (gen.IncidentEvent, string) {
 	case gen.AuditEventRejected:
 		return gen.IncidentEventRemediation, strings.TrimSpace(fmt.Sprintf("Rejected by %s: %s. %s", *a.Approver, what, *cmp.Or(a.Reason, new(""))))
 	case gen.AuditEventOutcome:
-		var text string
-		for i, o := range a.Outcomes {
-			text += fmt.Sprintf("%s: %s. ", a.Steps[i].Name, strings.TrimSuffix(*cmp.Or(o.Error, o.Action, new(string(o.Status))), "."))
-			if len(o.Diagnosis) > 0 && !strings.Contains(text, o.Diagnosis[0].Summary) {
-				text += o.Diagnosis[0].Summary + " "
-			} else if o.Success && o.Verified != nil && o.Verified.Finding != gen.VerificationFindingNone {
-				text += o.Verified.Finding.Meaning() + " "
-			}
-		}
-		if text += "Asked by " + a.Who; a.Approver != nil {
+		text := outcomeInWords(a) + "Asked by " + a.Who
+		if a.Approver != nil {
 			text += ", approved by " + *a.Approver
 		}
 		return gen.IncidentEventRemediation, text + "."
@@ -135,14 +140,36 @@ func describe(a gate.Action) (gen.IncidentEvent, string) {
 	}
 }
 
-// about finds the incident that an action was for: by the agent's request, by its finding's fix, or by its subject.
+func inOneLine(a gate.Action) string {
+	return strings.NewReplacer(":\n", ": ", "\n  ", "; ", "\n", "; ").Replace(a.InWords())
+}
+
+// outcomeInWords ends with a space.
+func outcomeInWords(a gate.Action) (text string) {
+	for i, o := range a.Outcomes {
+		text += fmt.Sprintf("%s: %s. ", a.Steps[i].Name, strings.TrimSuffix(*cmp.Or(o.Error, o.Action, new(string(o.Status))), "."))
+		if len(o.Diagnosis) > 0 && !strings.Contains(text, o.Diagnosis[0].Summary) {
+			text += o.Diagnosis[0].Summary + " "
+		} else if o.Success && o.Verified != nil && o.Verified.Finding != gen.VerificationFindingNone {
+			text += o.Verified.Finding.Meaning() + " "
+		}
+	}
+	return text
+}
+
+// about finds the incident that an action was for: by its earlier records, by the agent's request, by its finding's fix, by its
+// subject, or by what suffers from it.
 func (b *book) about(a gate.Action) *entry {
+	if known := pick.First(b.entries, func(e *entry) bool { return e.hasAction(a.ID) }); known != nil {
+		return known
+	}
 	for _, fits := range []func(*entry) bool{
 		func(e *entry) bool { return e.Remediation.Request != nil && a.Is(*e.Remediation.Request) },
 		func(e *entry) bool { return e.latest.Fix != nil && a.Is(gate.RequestOf(e.latest.Fix.NextStep)) },
 		func(e *entry) bool {
 			return slices.ContainsFunc(a.Steps, func(s gen.Step) bool { return s.Name == e.Subject.Name })
 		},
+		func(e *entry) bool { return touches(a, triage.Flatten([]gen.Root{e.latest})...) },
 	} {
 		for _, e := range b.entries {
 			if (e.State != gen.IncidentStateClosed || *cmp.Or(e.Remediation.Waiting, new("")) == a.ID) && fits(e) {

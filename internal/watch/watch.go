@@ -17,6 +17,7 @@ import (
 	"guardian/internal/crash"
 	"guardian/internal/evidence"
 	"guardian/internal/gate"
+	"guardian/internal/pick"
 	"guardian/internal/store"
 	"guardian/internal/target"
 	"guardian/internal/toolset"
@@ -54,12 +55,17 @@ type Watcher struct {
 	// Remediate, if set, is called after polls, on a goroutine of its own.
 	Remediate func(context.Context)
 	Agent     *string
+	// Changes, if set, gives what changed on the host in a period. It is called beside the Host's methods.
+	Changes func(ctx context.Context, from, to string) (gen.HostChangesResult, error)
+	Fleet   []*Watcher // all that this process runs
 
-	requests  chan chan<- *gen.Overview
-	nudges    chan struct{}
-	polled    chan struct{}
-	published atomic.Pointer[gen.Overview]
-	blind     atomic.Bool // the latest triage panicked
+	requests     chan chan<- *gen.Overview
+	nudges       chan struct{}
+	polled       chan struct{}
+	episodeBegun chan struct{} // after any triage, since one may have
+	drawn        atomic.Pointer[gen.MapGraph]
+	published    atomic.Pointer[gen.Overview]
+	blind        atomic.Bool // the latest triage panicked
 
 	// Only the polling goroutine writes these.
 	outline            string
@@ -87,6 +93,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	loop("the outbox", func() { w.Outbox.Run(ctx, w.Alive) })
 	loop("the agent's loop", func() { w.remediate(ctx) })
 	loop("the audit log's upkeep", func() { w.conclude(ctx) })
+	loop("the search for changes", func() { w.followChanges(ctx) })
 	ticks := time.NewTicker(w.Settings.Interval)
 	defer ticks.Stop()
 	crash.Restarting(ctx, "the watcher", func() {
@@ -95,6 +102,7 @@ func (w *Watcher) Run(ctx context.Context) {
 		}
 	})
 	close(w.polled)
+	close(w.episodeBegun)
 	others.Wait()
 	w.tidiedAt = time.Time{}
 	w.record(context.WithoutCancel(ctx), nil)
@@ -175,6 +183,7 @@ func (w *Watcher) poll(ctx context.Context, pulse, look bool) (ended bool) {
 // pollOnce takes a pulse if one is due. It makes a full triage if it is told to, the pulse has changed, the gate has changed
 // the host, or the last is too old.
 func (w *Watcher) pollOnce(ctx context.Context, pulse, look bool) {
+	w.noteLapse()
 	if pulse {
 		var p toolset.Pulse
 		if !w.try("The quick poll fails", func() { p = w.Host.Pulse(ctx) }) {
@@ -212,21 +221,28 @@ func signal(c chan<- struct{}) {
 }
 
 func (w *Watcher) look(ctx context.Context) {
-	const mostFindings = 50
+	const mostShown = 50
 	look := w.Host.Look(ctx)
+	endings := w.readEndings(ctx, look)
 	if ctx.Err() != nil { // what it did not see is not gone
 		return
 	}
 	w.lookedAt = w.Now()
 	w.record(ctx, look.Samples)
-	w.slow = slices.DeleteFunc(slices.Clone(look.Samples), func(s gen.Sample) bool { return s.Metric == gen.MetricServiceMemoryBytes })
+	w.slow = pick.Where(look.Samples, func(s gen.Sample) bool { return s.Subject == "" })
+	look.Map.TriagedAt, look.Map.NotChecked = evidence.Timestamp(w.lookedAt), look.NotChecked
+	w.drawn.Store(new(look.Map))
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.book.observe(look, w.lookedAt)
 	o := &w.overview
+	o.Sites, o.Unreachable = pick.AtMost(look.Sites, triage.MostWatchedSites), look.Unreachable // first, since alerts name the sites
+	o.OmittedSites = int64(len(look.Sites) - len(o.Sites))
+	w.book.endings = endings
+	w.book.observe(look, w.lookedAt)
+	signal(w.episodeBegun)
 	o.TriagedAt, o.Status, o.Summary, o.NotChecked, o.Inventory = evidence.Timestamp(w.lookedAt), look.Status, look.Summary, look.NotChecked, look.Inventory
-	o.Findings = slices.Clone(look.Findings[:min(len(look.Findings), mostFindings)])
+	o.Findings = slices.Clone(look.Findings[:min(len(look.Findings), mostShown)])
 	for i, f := range o.Findings {
 		o.Findings[i].Effects = f.Effects[:min(len(f.Effects), triage.MostEffects)]
 	}
@@ -243,8 +259,9 @@ func (w *Watcher) forgetVerdict() {
 	}
 	o := &w.overview
 	o.TriagedAt, o.Status, o.Summary = evidence.Timestamp(w.lookedAt), gen.StatusUnknown, why
-	o.Findings, o.Inventory = nil, gen.Inventory{}
+	o.Findings, o.Inventory, o.Sites, o.OmittedSites = nil, gen.Inventory{}, nil, 0
 	o.NotChecked = []gen.Unchecked{{What: classify.Everything, Why: why, Area: new(gen.UncheckedAreaEverything)}}
+	w.drawn.Store(&gen.MapGraph{TriagedAt: o.TriagedAt, NotChecked: o.NotChecked})
 }
 
 // publish comes after saving, so that nobody is shown an incident that a kill could still lose.
@@ -275,11 +292,18 @@ func (w *Watcher) nextOverview(pulsed bool) *gen.Overview {
 		o.Problems = append(o.Problems, what+": "+why+".")
 	}
 	slices.Sort(o.Problems)
+	o.Overall, o.Cautions = o.Status, w.cautions(o.Deliveries)
+	if o.Status == gen.StatusHealthy && len(o.Cautions)+len(o.Problems) > 0 {
+		o.Overall = gen.StatusWarning
+	}
 	return &o
 }
 
 // Overview is nil until the first poll has ended. It is never changed.
 func (w *Watcher) Overview() *gen.Overview { return w.published.Load() }
+
+// Map is that of the latest full triage. It is nil until the first has ended, and is never changed.
+func (w *Watcher) Map() *gen.MapGraph { return w.drawn.Load() }
 
 // Alive tells whether polling goes on, and could find a fault.
 func (w *Watcher) Alive() bool {

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 
 	"guardian/gen"
 	"guardian/internal/document"
+	"guardian/internal/evidence/recorded"
+	"guardian/internal/phrase"
+	"guardian/internal/pick"
 )
 
 // A Host is one of those that are watched.
@@ -16,7 +20,8 @@ type Host struct {
 	// VerdictsOnly is set where permissions.read is off.
 	VerdictsOnly bool
 	Watcher
-	Hub *Hub
+	Hub      *Hub
+	Recorded *recorded.Source
 }
 
 // host is the one that the parameter `host` names, or the first.
@@ -48,6 +53,7 @@ func (s *Server) Fleet(w http.ResponseWriter, _ *http.Request) error {
 		row := gen.WatchedFleetHosts{Name: h.Name, Groups: h.Groups, Status: gen.StatusUnknown, Summary: "Its first poll has not ended."}
 		if o := h.Overview(); o != nil && h.Alive() {
 			row.Status, row.Summary, row.Findings, row.Pending, row.Samples = o.Status, o.Summary, int64(len(o.Findings)), int64(len(o.Pending)), o.Samples
+			row.Unreachable, row.Cautions = o.Unreachable, pick.Where(o.Cautions, func(c gen.Caution) bool { return c.Kind == gen.CautionKindAlerts })
 		} else if o != nil {
 			row.Summary = "No poll has ended since " + o.PolledAt + "."
 		}
@@ -57,5 +63,28 @@ func (s *Server) Fleet(w http.ResponseWriter, _ *http.Request) error {
 	slices.SortStableFunc(fleet.Hosts, func(a, b gen.WatchedFleetHosts) int {
 		return slices.Index(worstFirst, a.Status) - slices.Index(worstFirst, b.Status)
 	})
+	fleet.Status, fleet.Summary = fleetVerdict(fleet.Hosts)
 	return answer(w, fleet, nil)
+}
+
+// fleetVerdict takes the hosts worst first. It is HEALTHY only if each is, and each can send its alerts.
+func fleetVerdict(hosts []gen.WatchedFleetHosts) (gen.Status, string) {
+	status, sentences := hosts[0].Status, []string{}
+	say := func(one, many string, fits func(gen.WatchedFleetHosts) bool) (some bool) {
+		const mostNamed = 5
+		names := pick.Each(pick.Where(hosts, fits), func(h gen.WatchedFleetHosts) string { return h.Name })
+		if names != nil {
+			sentences = append(sentences, phrase.Count(len(names), one, many)+": "+strings.Join(pick.AtMost(names, mostNamed), ", ")+".")
+		}
+		return names != nil
+	}
+	say("host is critical", "hosts are critical", func(h gen.WatchedFleetHosts) bool { return h.Status == gen.StatusCritical })
+	say("host cannot be reached", "hosts cannot be reached", func(h gen.WatchedFleetHosts) bool { return h.Unreachable })
+	say("host has warnings", "hosts have warnings", func(h gen.WatchedFleetHosts) bool { return h.Status == gen.StatusWarning })
+	say("host has no verdict", "hosts have no verdict", func(h gen.WatchedFleetHosts) bool { return h.Status == gen.StatusUnknown && !h.Unreachable })
+	mute := say("host cannot send its alerts", "hosts cannot send their alerts", func(h gen.WatchedFleetHosts) bool { return len(h.Cautions) > 0 })
+	if mute && status == gen.StatusHealthy {
+		status = gen.StatusWarning
+	}
+	return status, cmp.Or(strings.Join(sentences, " "), phrase.Count(len(hosts), "host is", "hosts are")+" healthy.")
 }

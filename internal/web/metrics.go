@@ -63,6 +63,7 @@ func (s *Server) Metrics(w http.ResponseWriter, r *http.Request) error {
 	e := &exposition{written: map[string]bool{}}
 	e.verdicts(o)
 	e.samples(o)
+	e.sites(o)
 	e.own(o, s.Version)
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	_, _ = e.WriteTo(w)
@@ -120,6 +121,32 @@ func (e *exposition) samples(o *gen.Overview) {
 			} else if s.Metric == m.metric {
 				add(s.Value / m.divisor)
 			}
+		}
+	}
+}
+
+// sites has no series for a value that is not known, so that a site which was not asked is neither up nor down.
+func (e *exposition) sites(o *gen.Overview) {
+	add := e.family("site_up", "1 if the site answers, and 0 if it is down.")
+	for _, s := range o.Sites {
+		if s.State != gen.SiteStateUnknown && s.State != gen.SiteStateStopped {
+			add(flag(s.State != gen.SiteStateDown), "site", s.Name)
+		}
+	}
+	add = e.family("site_state", "1 for the present state of each site.")
+	for _, s := range o.Sites {
+		add(1, "site", s.Name, "state", string(s.State))
+	}
+	add = e.family("site_response_seconds", "How long the site's latest answer took.")
+	for _, s := range o.Sites {
+		if s.ResponseMS != nil {
+			add(float64(*s.ResponseMS)/1000, "site", s.Name)
+		}
+	}
+	add = e.family("site_certificate_expiry_timestamp_seconds", "When the certificate that the site serves expires.")
+	for _, s := range o.Sites {
+		if s.Certificate != nil {
+			add(seconds(s.Certificate.NotAfter), "site", s.Name)
 		}
 	}
 }

@@ -107,9 +107,9 @@ func (s *Server) withHost(r *http.Request, body []byte) ([]byte, error) {
 	return encode(all), nil
 }
 
-// hostToPoll is the one that the query or the body names, or the first.
-func (s *Server) hostToPoll(r *http.Request) (*Host, error) {
-	choice, err := input[gen.HostChoice](s, &gen.PollRoute, r)
+// chosenHost is the one that the query or the body names, or the first.
+func (s *Server) chosenHost(route *gen.Route, r *http.Request) (*Host, error) {
+	choice, err := input[gen.HostChoice](s, route, r)
 	if err != nil {
 		return nil, err
 	}

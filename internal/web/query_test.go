@@ -33,7 +33,7 @@ func withWeb1(web1 *gatetest.Host) func(*site, toolset.Sources, config.Settings)
 		open := func(name string) (catalog.Host, error) {
 			return catalog.Host{Toolsets: toolset.New(sources[name]), Deadline: local.Guards.Deadline}, nil
 		}
-		s.Hosts = append(s.Hosts, web.Host{Name: "web1", Watcher: &still{overview: gen.Overview{Host: "web1"}}, Hub: &web.Hub{}})
+		s.Hosts = append(s.Hosts, web.Host{Name: "web1", Watcher: &still{overview: gen.Overview{Host: "web1"}}, Hub: &web.Hub{}, Recorded: s.Hosts[0].Recorded})
 		s.Tools = Must(catalog.New(gen.Tools, toolset.New(local), catalog.Options{
 			Supervisor: true, Deadline: local.Guards.Deadline, CouldAllow: func(string) bool { return true },
 			Hosts: catalog.Hosts{Names: []string{"local", "web1"}, Open: open},

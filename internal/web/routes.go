@@ -47,7 +47,7 @@ func (s *Server) Status(w http.ResponseWriter, r *http.Request) error {
 
 // Poll waits for a new triage.
 func (s *Server) Poll(w http.ResponseWriter, r *http.Request) error {
-	host, err := s.hostToPoll(r)
+	host, err := s.chosenHost(&gen.PollRoute, r)
 	if err != nil {
 		return err
 	}

@@ -89,3 +89,9 @@ func (s *Server) Demo(w http.ResponseWriter, r *http.Request) error {
 	run, err := s.Desk.Demonstrate(in.Script, 1500*time.Millisecond)
 	return answer(w, run, err)
 }
+
+// ResetDemo changes nothing but the demonstrations.
+func (s *Server) ResetDemo(w http.ResponseWriter, _ *http.Request) error {
+	s.Desk.ResetDemonstrations()
+	return answer(w, gen.Done{OK: true}, nil)
+}

@@ -39,6 +39,8 @@ const (
 type Watcher interface {
 	Overview() *gen.Overview
 	Poll(context.Context) (*gen.Overview, error)
+	Map() *gen.MapGraph
+	TestAlert(ctx context.Context, who string) gen.AlertTest
 	Alive() bool
 	Nudge()
 }

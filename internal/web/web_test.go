@@ -45,10 +45,12 @@ type still struct {
 	dead     bool
 }
 
-func (s *still) Overview() *gen.Overview                     { return &s.overview }
-func (s *still) Poll(context.Context) (*gen.Overview, error) { return &s.overview, nil }
-func (s *still) Alive() bool                                 { return !s.dead }
-func (*still) Nudge()                                        {}
+func (s *still) Overview() *gen.Overview                       { return &s.overview }
+func (s *still) Poll(context.Context) (*gen.Overview, error)   { return &s.overview, nil }
+func (*still) Map() *gen.MapGraph                              { return &gen.MapGraph{} }
+func (*still) TestAlert(context.Context, string) gen.AlertTest { return gen.AlertTest{} }
+func (s *still) Alive() bool                                   { return !s.dead }
+func (*still) Nudge()                                          {}
 
 // A site is a real server and gate, before a pretended host.
 type site struct {
@@ -69,7 +71,7 @@ func newSite(text string, changes ...func(*site, toolset.Sources, config.Setting
 	s := &site{tokens: map[gen.Role]string{}, client: &http.Client{Transport: &http.Transport{}}}
 	s.watcher.overview, sources.Gate.Host, settings.Serve.Listen = gen.Overview{Host: "private-name", Status: gen.StatusHealthy}, &s.host, "127.0.0.1:0"
 	s.Server = &web.Server{
-		Gate: sources.Gate, Desk: sources.Desk, Hosts: []web.Host{{Name: "local", VerdictsOnly: !settings.Policy.Read, Watcher: &s.watcher, Hub: &web.Hub{}}}, Tokens: &web.Tokens{Store: sources.Live.Recorded.History}, Front: Must(web.Listen(settings.Serve)),
+		Gate: sources.Gate, Desk: sources.Desk, Hosts: []web.Host{{Name: "local", VerdictsOnly: !settings.Policy.Read, Watcher: &s.watcher, Hub: &web.Hub{}, Recorded: sources.Live.Recorded}}, Tokens: &web.Tokens{Store: sources.Live.Recorded.History}, Front: Must(web.Listen(settings.Serve)),
 		Tools: Must(catalog.New(gen.Tools, toolset.New(sources), catalog.Options{
 			Supervisor: true, Deadline: sources.Guards.Deadline, VerdictsOnly: !settings.Policy.Read, CouldAllow: func(tool string) bool { return gate.CouldAllow(settings.Policy, tool) },
 		})),

@@ -9,7 +9,7 @@ deadline: query
 evidence: [coverage, buckets]
 input:
   metric: {type: Metric}
-  subject: {type: string, max: 4096, optional: true, doc: The mount or service. By default the one with the highest value.}
+  subject: {type: string, max: 4096, optional: true, doc: "A mount, service or site. By default the highest."}
   since: {type: Moment, default: 24h}
   until: {type: Moment, optional: true, doc: By default now.}
   points: {type: integer, min: 1, max: 1000, default: 24, doc: At most so many.}

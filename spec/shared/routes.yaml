@@ -49,6 +49,8 @@ types:
     doc: The hosts that are watched.
     fields:
       default: {type: string, doc: The host of a request that names none.}
+      status: {type: status, statuses: [CRITICAL, WARNING, UNKNOWN, HEALTHY], doc: The worst of the hosts'. At least WARNING while one's alerts cannot be sent.}
+      summary: {type: string, doc: Its reason.}
       hosts:
         type: list of object
         doc: Worst first.
@@ -57,6 +59,8 @@ types:
           groups: {type: list of string, doc: Those that it is in.}
           status: {type: status, statuses: [CRITICAL, WARNING, UNKNOWN, HEALTHY], doc: The verdict of its latest poll. UNKNOWN if that is old.}
           summary: {type: string, doc: Its reason.}
+          unreachable: {type: boolean, doc: It cannot be reached over SSH.}
+          cautions: {type: list of Caution, doc: Its endpoints that fail.}
           findings: {type: Count, doc: Its root causes.}
           pending: {type: Count, doc: Requests that wait for a person.}
           samples: {type: list of Sample, doc: The latest value of each measure.}
@@ -76,7 +80,10 @@ types:
       target: {type: string, default: "", doc: "Only what touches this unit, container or directory. It may hold *."}
       who: {type: string, default: "", doc: Only those with this text in the name of the requester or approver.}
       after: {type: Count, default: 0, doc: Only those with a higher number.}
-      limit: {type: integer, min: 1, max: 500, default: 100, doc: The oldest so many.}
+      before: {type: Count, optional: true, doc: Only those with a lower number.}
+      search: {type: string, max: 200, optional: true, doc: "Words that must all be in its id, event, tool, targets, host, rule, reason or people, in any case."}
+      order: {type: enum, optional: true, doc: Which come first., values: {oldest: The default., newest: The latest.}}
+      limit: {type: integer, min: 1, max: 500, default: 100, doc: The first so many.}
   AuditLine:
     type: object
     doc: One record.
@@ -85,11 +92,14 @@ types:
       text: {type: string, doc: "The record as it was hashed, byte for byte."}
       hash: {type: string, doc: Its link of the chain.}
       news: {type: string, doc: "What it adds to the action's earlier records, in words."}
+      subjects: {type: list of string, doc: "The units, containers or files that it is about, by their own names."}
+      what: {type: string, doc: "What is done to them, such as restart redis.service."}
   AuditPage:
     type: object
     doc: Part of the audit log.
     fields:
-      lines: {type: list of AuditLine, doc: Oldest first. Fewer than the limit means that there are no more.}
+      lines: {type: list of AuditLine, doc: In the query's order.}
+      more: {type: boolean, doc: "There are more. Ask again with the last one's number as `after`, or for the newest first as `before`."}
   Anchor:
     type: object
     doc: What to check besides the chain.
@@ -110,6 +120,12 @@ routes:
   whoami: {route: GET /api/whoami, role: viewer, doc: The caller's own token., result: Token}
   status: {route: GET /api/status, role: viewer, doc: What the latest poll saw., input: HostChoice, result: Overview}
   fleet: {route: GET /api/fleet, role: viewer, doc: The verdict of every watched host., result: WatchedFleet}
+  map: {route: GET /api/map, role: viewer, doc: "The map as a graph, with the path from each failing site to its root cause.", input: HostChoice, result: MapGraph}
+  uptime: {route: GET /api/uptime, role: viewer, doc: An uptime bar for each site., input: UptimeQuery, result: Uptime}
+  incidents: {route: GET /api/incidents, role: viewer, doc: List and search incidents., input: IncidentQuery, result: IncidentPage}
+  incident: {route: "GET /api/incidents/{id}", role: viewer, doc: "One incident of any watched host, with its evidence.", result: IncidentRecord}
+  postMortem: {route: "GET /api/incidents/{id}/postmortem", role: viewer, doc: The same as a post-mortem in Markdown., media: text/markdown}
+  testAlert: {route: POST /api/alerts/test, role: supervisor, doc: "Send a test alert to each endpoint, once. `host` may be in the query too.", input: HostChoice, result: AlertTest}
   events:
     route: GET /events
     role: viewer
@@ -135,6 +151,7 @@ routes:
   closeRun: {route: "POST /api/runs/{run_id}/close", role: agent, doc: End a run., input: RunClosing, result: RunSummary}
   scripts: {route: GET /scripts, role: supervisor, doc: List the demonstrations., result: Scripts}
   demo: {route: POST /runs, role: supervisor, doc: Start a demonstration., input: ScriptChoice, result: RunSummary}
+  resetDemo: {route: POST /api/demo/reset, role: supervisor, doc: "End and forget the demonstrations, so that their agent has its starting trust again.", result: Done}
   policy: {route: "GET /policy", role: supervisor, tool: get_policy}
   agents: {route: "GET /agents", role: supervisor, tool: list_agents}
   agent: {route: "GET /agents/{agent_id}", role: supervisor, tool: get_agent_trust}

@@ -152,6 +152,8 @@ types:
       reported: {type: boolean, optional: true, doc: Its caller counted the tokens.}
       own: {type: boolean, optional: true, doc: It is one of Guardian's tools.}
       action: {type: string, optional: true, doc: Its id in the audit log.}
+      action_status: {type: ActionStatus, optional: true, doc: How that action stands now. The step's status follows it.}
+      approver: {type: string, optional: true, doc: Who approved or rejected it.}
       loop: {type: string, optional: true, doc: What the breaker made of it.}
       injection: {type: string, optional: true, doc: The kind that the shield found in its result.}
       overridden: {type: boolean, optional: true, doc: A person put it in the place of the agent's own.}

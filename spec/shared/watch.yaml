@@ -15,12 +15,14 @@ types:
       diskUsedPercent: "A mount's space in use, in percent."
       serviceMemoryBytes: "The resident memory of a service, container or program."
       cacheBytes: The size of the directory of the fix clear_cache.
+      siteUpPercent: The share of a site's checks in which it was not down.
+      siteResponseMs: How long a site took to answer.
   Measure:
     type: object
     doc: One metric of one subject.
     fields:
       metric: {type: Metric}
-      subject: {type: string, default: "", doc: The mount or the service. Empty for the host.}
+      subject: {type: string, default: "", doc: The mount or service or site. Empty for the host.}
   Sample:
     type: object
     doc: A measure's value.
@@ -82,14 +84,14 @@ types:
     doc: What happened.
     values:
       opened: The finding appeared.
-      changed: Its kind or severity changed.
+      changed: Its kind or severity changed, or it took another site down.
       returned: It came back.
       approval: A fix waits for a person.
       remediation: A fix ran, or was rejected.
       note: The agent's reasoning.
       escalated: The agent has stopped, and a person is needed.
       recovered: The finding is gone.
-      dropped: It is no longer watched, and is not known to have recovered.
+      dropped: It was stopped, removed or reset, or is no longer watched. It is not known to have recovered.
   Incident:
     type: object
     doc: One finding, from when it appeared until it stayed away.
@@ -106,6 +108,10 @@ types:
       openedAt: {type: Time, doc: When it was first seen.}
       endedAt: {type: Time or null, doc: When it was first seen to be gone. Null while it is open.}
       returns: {type: Count, doc: How often it has come back.}
+      ending: {type: Ending, optional: true}
+      episodes: {type: list of Episode, optional: true, doc: The first and the latest 19. Absent if an earlier version recorded it.}
+      downtimeSeconds: {type: number, optional: true, doc: The sum of all its episodes that had its severity.}
+      sites: {type: list of string, optional: true, doc: Those that it affected. At most 20.}
       timeline:
         type: list of object
         doc: The first event and the latest 19.
@@ -118,6 +124,7 @@ types:
     doc: The incidents that overlap a period.
     fields:
       incidents: {type: list of Incident, doc: Newest first.}
+      evidence: {type: IncidentEvidence, optional: true, doc: Of the one that was asked for by its id.}
   Remediation:
     type: object
     doc: What the agent has done about an incident.
@@ -136,6 +143,7 @@ types:
       finding: {type: Root}
       unchecked: {type: list of string, doc: What triage could not check when it last saw the finding.}
       remediation: {type: Remediation}
+      evidence: {type: IncidentEvidence, optional: true}
 
   Alert:
     type: object
@@ -152,6 +160,8 @@ types:
       incident: {type: Incident or null}
       finding: {type: Root or null}
       action: {type: ActionReport or null}
+      sites: {type: list of WatchedSite, optional: true, doc: "Those that the incident has affected, as they are now."}
+      test: {type: boolean, optional: true, doc: A person sent it to try the endpoint. Its event is `note`.}
   Delivery:
     type: object
     doc: How one endpoint stands.
@@ -199,9 +209,14 @@ types:
       polls: {type: Count, doc: Since the start.}
       status: {type: status, statuses: [CRITICAL, WARNING, UNKNOWN, HEALTHY], doc: Triage's verdict.}
       summary: {type: string, doc: Its reason.}
+      overall: {type: status, statuses: [CRITICAL, WARNING, UNKNOWN, HEALTHY], doc: "The same, but WARNING in place of HEALTHY while there are cautions or problems."}
+      cautions: {type: list of Caution, doc: Endpoints that fail and other hosts that cannot be seen.}
+      unreachable: {type: boolean, doc: This host cannot be reached over SSH.}
+      sites: {type: list of WatchedSite, doc: "Worst first, then by name. At most 100."}
+      omittedSites: {type: Count, doc: Those left off.}
       findings: {type: list of Root, doc: "Worst first. At most 50, with 8 effects each."}
       notChecked: {type: list of Unchecked, doc: What could not be checked.}
-      samples: {type: list of Sample, doc: The latest value of each measure but services' memory.}
+      samples: {type: list of Sample, doc: The latest value of each measure but those of services and sites.}
       inventory: {type: Inventory, inline: true}
       incidents: {type: list of Incident, doc: "Those that are not closed, or closed within the flap window. At most 50."}
       pending: {type: list of Waiting, doc: Requests that wait for a person.}

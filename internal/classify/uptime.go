@@ -1,0 +1,58 @@
+package classify
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"guardian/gen"
+	"guardian/internal/measure"
+	"guardian/internal/pick"
+)
+
+// SiteSlots are the recorded checks of the sites, joined into slots of one length.
+type SiteSlots struct {
+	First, Seconds, Count int64                             // the start of the first slot, their length and their number
+	Means                 map[gen.Measure]map[int64]float64 // by the start of the slot
+}
+
+// Uptime makes a bar for each site. A slot without a check has no value, and so counts as neither up nor down.
+func Uptime(slots SiteSlots, incidents []gen.Incident) gen.Uptime {
+	uptime := gen.Uptime{SlotSeconds: slots.Seconds}
+	names := pick.Each(slices.Collect(maps.Keys(slots.Means)), func(m gen.Measure) string { return m.Subject })
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		uptime.Sites = append(uptime.Sites, slots.bar(name, pick.Where(incidents, func(i gen.Incident) bool { return slices.Contains(i.Sites, name) })))
+	}
+	return uptime
+}
+
+func (s SiteSlots) bar(site string, incidents []gen.Incident) gen.UptimeSites {
+	bar, total, checked := gen.UptimeSites{Name: site}, 0.0, 0.0
+	for n := range s.Count {
+		start := s.First + n*s.Seconds
+		slot := gen.UptimeSlot{From: unixTime(start)}
+		if up, known := s.Means[gen.Measure{Metric: gen.MetricSiteUpPercent, Subject: site}][start]; known {
+			slot.UpPercent, total, checked = new(roundedDown(up)), total+up, checked+1
+		}
+		if took, known := s.Means[gen.Measure{Metric: gen.MetricSiteResponseMS, Subject: site}][start]; known {
+			slot.ResponseMS = new(math.Round(took))
+		}
+		overlaps := func(e gen.Episode) bool {
+			return measure.Time(&e.From).Unix() < start+s.Seconds && (e.To == nil || measure.Time(e.To).Unix() >= start)
+		}
+		for _, i := range incidents {
+			if slices.ContainsFunc(i.Episodes, overlaps) {
+				slot.Incidents = append(slot.Incidents, i.ID)
+			}
+		}
+		bar.Slots = append(bar.Slots, slot)
+	}
+	if checked > 0 {
+		bar.UpPercent = new(roundedDown(total / checked))
+	}
+	return bar
+}
+
+// roundedDown keeps two decimals, and never makes 100% of a time with an outage.
+func roundedDown(percent float64) float64 { return math.Floor(percent*100+1e-6) / 100 }

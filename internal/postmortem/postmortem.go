@@ -1,0 +1,149 @@
+// Package postmortem writes one incident as a Markdown document. Text from the host stays text in it.
+package postmortem
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/classify"
+	"guardian/internal/measure"
+	"guardian/internal/pick"
+)
+
+type document struct{ strings.Builder }
+
+func (d *document) line(format string, args ...any) { fmt.Fprintf(d, format+"\n", args...) }
+
+func (d *document) section(title string) { d.line("\n## %s\n", title) }
+
+func moment(at string) string { return measure.Time(&at).UTC().Format(time.DateTime) + " UTC" }
+
+// Markdown gives the whole document.
+func Markdown(r gen.IncidentRecord) string {
+	d := &document{}
+	d.outline(r)
+	d.episodes(r)
+	d.section("Cause")
+	for n, f := range r.Evidence.Findings {
+		if n > 0 {
+			d.line("")
+		}
+		if len(r.Incident.Episodes) > 1 {
+			d.line("### Episode %d\n", f.Episode)
+		}
+		d.cause(f.Root)
+	}
+	d.changes(r.Evidence)
+	d.actions(r.Evidence.Actions)
+	d.section("Timeline")
+	for _, t := range r.Incident.Timeline {
+		d.line("- %s, %s: %s", moment(t.Time), t.Event, text(t.Text))
+	}
+	return d.String()
+}
+
+func (d *document) outline(r gen.IncidentRecord) {
+	i := r.Incident
+	d.line("# Post-mortem: %s on %s\n", text(classify.Named(i.Subject)), text(r.Host))
+	d.line("- Incident: %s, %s", text(i.ID), i.Severity)
+	d.line("- What happened: %s", text(i.Summary))
+	d.line("- Began: %s", moment(i.OpenedAt))
+	if i.State == gen.IncidentStateClosed && i.EndedAt != nil {
+		d.line("- Ended: %s", strings.TrimSpace(moment(*i.EndedAt)+". "+pick.OrZero(i.Ending).Meaning()))
+	} else {
+		d.line("- It is not over.")
+	}
+	label := "Downtime"
+	if i.Severity != gen.StatusCritical {
+		label = "Lasted"
+	}
+	d.line("- %s: %s", label, cmp.Or(classify.Lasted(i), "not recorded"))
+	d.line("- Sites affected: %s", cmp.Or(strings.Join(pick.Each(i.Sites, text), ", "), "none was seen to fail"))
+}
+
+func (d *document) episodes(r gen.IncidentRecord) {
+	episodes := r.Incident.Episodes
+	if len(episodes) == 0 {
+		return
+	}
+	d.section("Episodes")
+	d.line("| | Kind | Severity | From | To | Length | Ending |\n|--:|---|---|---|---|--:|---|")
+	for _, e := range episodes {
+		to := "goes on"
+		if e.To != nil {
+			to = moment(*e.To)
+		}
+		d.line("| %d | `%s` | %s | %s | %s | %s | %s |", e.Number, e.Kind, e.Severity, moment(e.From), to, classify.Seconds(e.Seconds), pick.OrZero(e.Ending))
+	}
+	if all := pick.Last(episodes).Number; all > int64(len(episodes)) {
+		d.line("\nOf %d episodes, %d are listed.", all, len(episodes))
+	}
+	if len(r.Evidence.Unwatched) > 0 {
+		d.line("\nNothing was watching at these times, which are not counted:\n")
+	}
+	for _, gap := range r.Evidence.Unwatched {
+		d.line("- From %s to %s", moment(gap.From), moment(gap.To))
+	}
+}
+
+func (d *document) cause(root gen.Root) {
+	d.line("`%s`: %s", root.Kind, text(root.Summary))
+	if root.Log != nil {
+		d.line("\n%s", block("text", *root.Log))
+	}
+	if len(root.Facts) > 0 {
+		d.line("")
+	}
+	for _, fact := range root.Facts {
+		d.line("- Fact: %s", text(fact))
+	}
+	if len(root.Effects) > 0 {
+		d.line("\nWhat followed:\n")
+	}
+	for _, effect := range root.Effects {
+		d.line("- Because of %s: %s", text(effect.CausedBy), text(effect.Summary))
+		if effect.Log != nil {
+			d.line("  It logged %s", code(*effect.Log))
+		}
+	}
+}
+
+func (d *document) changes(kept gen.IncidentEvidence) {
+	d.section("Changes just before")
+	switch {
+	case !kept.ChangesRead:
+		d.line("They were not looked for.")
+	case len(kept.Changes) == 0:
+		d.line("None was found in the half hour before it began.")
+	default:
+		d.line("A change may not be the cause.\n")
+	}
+	for _, c := range kept.Changes {
+		d.line("- %s, %s: %s", moment(c.Time), text(c.Subject), text(c.What))
+		if c.Diff != nil {
+			d.line("\n%s\n", block("diff", *c.Diff))
+		}
+	}
+	for _, gap := range kept.ChangesNotChecked {
+		d.line("\nNot checked: %s. %s", text(gap.What), text(gap.Why))
+	}
+}
+
+func (d *document) actions(actions []gen.IncidentAction) {
+	d.section("Actions")
+	if len(actions) == 0 {
+		d.line("None was recorded.")
+	}
+	for _, a := range actions {
+		people := "Asked by " + text(a.Who)
+		if a.Approver != nil && a.Status == gen.ActionStatusRejected {
+			people += ", rejected by " + text(*a.Approver)
+		} else if a.Approver != nil {
+			people += ", approved by " + text(*a.Approver)
+		}
+		d.line("- %s, %s: %s. %s", moment(a.Time), text(a.What), a.Status, strings.TrimSpace(people+". "+text(pick.OrZero(a.Result))))
+	}
+}

@@ -1,0 +1,45 @@
+package toolset
+
+import (
+	"context"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/evidence/journal"
+	"guardian/internal/guard"
+	"guardian/internal/printable"
+	"guardian/internal/topology"
+	"guardian/internal/triage"
+)
+
+// What a Poller reads only for the record of an incident.
+
+// An EndingReader says what became of the subject of a finding that was last seen at a time. It gives "" if it cannot tell.
+type EndingReader func(ctx context.Context, f gen.Finding, seenAt time.Time) gen.Ending
+
+func (p *Poller) endings(g *topology.Graph) EndingReader {
+	return func(ctx context.Context, f gen.Finding, seenAt time.Time) gen.Ending {
+		const lines = 20
+		if ending := triage.Ending(g, f.Subject); ending != "" {
+			return ending
+		}
+		ctx, cancel := p.bounded(ctx, guard.Status)
+		defer cancel()
+		unit, err := p.m.Live.System.Unit(ctx, f.Subject.Name, true)
+		if err != nil {
+			return ""
+		}
+		// None of these lines is shown. Without them, the unit's own dates decide.
+		entries, _ := p.m.Live.Journal.Raw(ctx, journal.Query{Units: []string{f.Subject.Name}, Limit: lines})
+		return triage.UnitEnding(f, seenAt, unit, entries)
+	}
+}
+
+// Changes gives what host_changes would for a period. Unlike the Poller's other methods, it may run beside them.
+func (p *Poller) Changes(ctx context.Context, from, to string) (gen.HostChangesResult, error) {
+	const most = 20
+	ctx, cancel := p.bounded(ctx, guard.Query)
+	defer cancel()
+	changes, err := p.m.listChanges(ctx, gen.HostChangesInput{Since: from, Until: &to, Limit: most})
+	return printable.Of(changes), err
+}

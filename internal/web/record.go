@@ -1,0 +1,140 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"guardian/gen"
+	"guardian/internal/classify"
+	"guardian/internal/config"
+	"guardian/internal/hint"
+	"guardian/internal/pick"
+	"guardian/internal/postmortem"
+)
+
+// The routes that tell the story of a host: its map, its sites' uptime and its incidents.
+
+// storeTime is how long the store may take over one of them.
+const storeTime = 10 * time.Second
+
+// Map reads nothing from the host.
+func (s *Server) Map(w http.ResponseWriter, r *http.Request) error {
+	host, _, err := s.latest(r)
+	if err != nil {
+		return err
+	}
+	return answer(w, host.Map(), nil)
+}
+
+// ifUnread takes a store in which nothing has been recorded yet for an empty one.
+func ifUnread(gap *gen.Gap) error {
+	if gap == nil || *gap == gen.GapMissing {
+		return nil
+	}
+	return refuse(http.StatusServiceUnavailable, "the store %s; %s says why", gap.Meaning(), hint.Quoted("doctor"))
+}
+
+// period is all that is kept if it has no start, and ends no later than now.
+func period(since, until *string, now time.Time) (from, to time.Time, err error) {
+	from, to = time.Unix(0, 0), now
+	if since != nil {
+		if from, err = config.ParseMoment(*since, now); err != nil {
+			return from, to, refuse(http.StatusBadRequest, "since: %v", err)
+		}
+	}
+	if until != nil {
+		if to, err = config.ParseMoment(*until, now); err != nil {
+			return from, to, refuse(http.StatusBadRequest, "until: %v", err)
+		}
+	}
+	if to.After(now) {
+		to = now
+	}
+	if from.After(to) {
+		return from, to, refuse(http.StatusBadRequest, "since: must be before until, and in the past")
+	}
+	return from, to, nil
+}
+
+// fromStore answers a query about one host's part of the store.
+func fromStore[Query, Result any](s *Server, route *gen.Route, w http.ResponseWriter, r *http.Request,
+	read func(context.Context, *Host, Query) (Result, error),
+) error {
+	query, err := input[Query](s, route, r)
+	if err != nil {
+		return err
+	}
+	host, err := s.host(r)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), storeTime)
+	defer cancel()
+	result, err := read(ctx, host, query)
+	return answer(w, result, err)
+}
+
+// Uptime gives the sites' bars.
+func (s *Server) Uptime(w http.ResponseWriter, r *http.Request) error {
+	return fromStore(s, &gen.UptimeRoute, w, r, func(ctx context.Context, host *Host, q gen.UptimeQuery) (gen.Uptime, error) {
+		from, now, err := period(&q.Since, nil, host.Recorded.Now())
+		if err != nil {
+			return gen.Uptime{}, err
+		}
+		uptime, gap := host.Recorded.Uptime(ctx, from, now, q.Slots)
+		return uptime, ifUnread(gap)
+	})
+}
+
+// Incidents gives one page of them.
+func (s *Server) Incidents(w http.ResponseWriter, r *http.Request) error {
+	return fromStore(s, &gen.IncidentsRoute, w, r, func(ctx context.Context, host *Host, q gen.IncidentQuery) (gen.IncidentPage, error) {
+		from, to, err := period(q.Since, q.Until, host.Recorded.Now())
+		if err != nil {
+			return gen.IncidentPage{}, err
+		}
+		coverage, all := host.Recorded.Incidents(ctx, from, to)
+		return classify.IncidentPage(coverage, all.Incidents, q), ifUnread(coverage.Gap)
+	})
+}
+
+// record looks on every host, since no two incidents have the same id.
+func (s *Server) record(r *http.Request) (*gen.IncidentRecord, error) {
+	ctx, cancel := context.WithTimeout(r.Context(), storeTime)
+	defer cancel()
+	for _, host := range s.Hosts {
+		if record, gap := host.Recorded.Record(ctx, r.PathValue("id")); record != nil || ifUnread(gap) != nil {
+			return record, ifUnread(gap)
+		}
+	}
+	return nil, refuse(http.StatusNotFound, "no incident has the id %.64q; it may be too old to be kept", r.PathValue("id"))
+}
+
+// Incident gives one with its evidence.
+func (s *Server) Incident(w http.ResponseWriter, r *http.Request) error {
+	record, err := s.record(r)
+	return answer(w, pick.OrZero(record), err)
+}
+
+// PostMortem gives the same as a file to save.
+func (s *Server) PostMortem(w http.ResponseWriter, r *http.Request) error {
+	record, err := s.record(r)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/markdown; charset=utf-8")
+	w.Header().Set("Content-Disposition", fmt.Sprintf("attachment; filename=%q", "incident-"+record.Incident.ID+".md"))
+	fmt.Fprint(w, postmortem.Markdown(*record))
+	return nil
+}
+
+// TestAlert answers when every endpoint has, or has run out of time.
+func (s *Server) TestAlert(w http.ResponseWriter, r *http.Request) error {
+	host, err := s.chosenHost(&gen.TestAlertRoute, r)
+	if err != nil {
+		return err
+	}
+	return answer(w, host.TestAlert(r.Context(), who(r)), nil)
+}
