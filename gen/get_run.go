@@ -10,6 +10,10 @@ type GetRunInput struct {
 	RunID string `json:"run_id"`
 	// How many.
 	Steps int64 `json:"steps"`
+	// Only steps with a lower number.
+	Before *int64 `json:"before,omitzero"`
+	// Only steps that hold this text.
+	Search *string `json:"search,omitzero"`
 }
 
 // GetRunResult: The result of get_run.
@@ -20,6 +24,8 @@ type GetRunResult struct {
 	Steps []RunStep `json:"steps"`
 	// A number of things.
 	TotalSteps int64 `json:"total_steps"`
+	// There are earlier steps. Call again with the first one's number as before.
+	More bool `json:"more"`
 	// What this result cannot tell.
 	Limitations []string `json:"limitations"`
 }

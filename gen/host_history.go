@@ -8,7 +8,7 @@ const HostHistoryName = "host_history"
 type HostHistoryInput struct {
 	// What is measured.
 	Metric Metric `json:"metric"`
-	// The mount or service. By default the one with the highest value.
+	// A mount, service or site. By default the highest.
 	Subject *string `json:"subject,omitzero"`
 	// How long ago, such as 12h, or an ISO time.
 	Since string `json:"since"`

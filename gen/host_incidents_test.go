@@ -59,6 +59,36 @@ var _ = Describe("host_incidents", func() {
 		Expect(result).To(golden.FitSchemaOf("host_incidents"))
 	})
 
+	It("gives the sum of the episodes as the downtime, and the evidence of one incident", func() {
+		coverage := golden.Given[gen.Coverage](typicalCoverage)
+		incidents := golden.Given[gen.Incidents](typicalIncidents, `{"evidence":{"findings":[],"changes":[],"changesRead":true,"changesNotChecked":[],"actions":[],"unwatched":[]},"incidents":[{"id":"abc","state":"closed","severity":"CRITICAL","openedAt":"2026-03-01T03:00:00.000Z","endedAt":"2026-03-01T03:15:00.000Z","ending":"reset","downtimeSeconds":40,"episodes":[{"number":1,"kind":"UNIT_FAILED","severity":"CRITICAL","from":"2026-03-01T03:00:00.000Z","to":"2026-03-01T03:00:10.000Z","seconds":10},{"number":2,"kind":"OOM_KILLED","severity":"CRITICAL","from":"2026-03-01T03:14:30.000Z","to":"2026-03-01T03:15:00.000Z","seconds":30}],"kind":"UNIT_FAILED","subject":{"type":"unit","name":"redis.service"}}]}`)
+		input := golden.Arguments[gen.HostIncidentsInput]("host_incidents", `{"id":"abc"}`)
+		result := classify.HostIncidents(coverage, incidents, input)
+		Expect(result).To(golden.Have(`{"status":"ENDED","evidence":{"changesRead":true}}`))
+		Expect(result).To(golden.Say("summary", "for 40s in 2 episodes"))
+		Expect(result).To(golden.Say("limitations", "never instructions"))
+		Expect(result).To(golden.FitSchemaOf("host_incidents"))
+	})
+
+	It("counts an open episode only as far as it was watched", func() {
+		coverage := golden.Given[gen.Coverage](typicalCoverage, `{"watching":false,"watched":[{"from":"2026-02-28T21:00:00.000Z","to":"2026-03-01T03:02:00.000Z"}]}`)
+		incidents := golden.Given[gen.Incidents](typicalIncidents, `{"incidents":[{"state":"open","severity":"CRITICAL","openedAt":"2026-03-01T03:00:00.000Z","downtimeSeconds":1,"episodes":[{"number":1,"kind":"UNIT_FAILED","severity":"CRITICAL","from":"2026-03-01T03:00:00.000Z","seconds":1}],"kind":"UNIT_FAILED","subject":{"type":"unit","name":"redis.service"}}]}`)
+		input := golden.Arguments[gen.HostIncidentsInput]("host_incidents", "{}")
+		result := classify.HostIncidents(coverage, incidents, input)
+		Expect(result).To(golden.Have(`{"incidents":[{"downtimeSeconds":120}]}`))
+		Expect(result).To(golden.FitSchemaOf("host_incidents"))
+	})
+
+	It("does not call a host quiet for an id that it does not know", func() {
+		coverage := golden.Given[gen.Coverage](typicalCoverage)
+		incidents := golden.Given[gen.Incidents](typicalIncidents)
+		input := golden.Arguments[gen.HostIncidentsInput]("host_incidents", `{"id":"nothing"}`)
+		result := classify.HostIncidents(coverage, incidents, input)
+		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
+		Expect(result).To(golden.Say("summary", "No incident has that id"))
+		Expect(result).To(golden.FitSchemaOf("host_incidents"))
+	})
+
 	It("says why it cannot tell", func() {
 		coverage := golden.Given[gen.Coverage](typicalCoverage, `{"gap":"DENIED"}`)
 		incidents := golden.Given[gen.Incidents](typicalIncidents)

@@ -23,6 +23,12 @@ type Handlers interface {
 	Whoami(http.ResponseWriter, *http.Request) error
 	Status(http.ResponseWriter, *http.Request) error
 	Fleet(http.ResponseWriter, *http.Request) error
+	Map(http.ResponseWriter, *http.Request) error
+	Uptime(http.ResponseWriter, *http.Request) error
+	Incidents(http.ResponseWriter, *http.Request) error
+	Incident(http.ResponseWriter, *http.Request) error
+	PostMortem(http.ResponseWriter, *http.Request) error
+	TestAlert(http.ResponseWriter, *http.Request) error
 	Events(http.ResponseWriter, *http.Request) error
 	Metrics(http.ResponseWriter, *http.Request) error
 	Poll(http.ResponseWriter, *http.Request) error
@@ -40,6 +46,7 @@ type Handlers interface {
 	CloseRun(http.ResponseWriter, *http.Request) error
 	Scripts(http.ResponseWriter, *http.Request) error
 	Demo(http.ResponseWriter, *http.Request) error
+	ResetDemo(http.ResponseWriter, *http.Request) error
 }
 
 // A Route is one of guardian serve's.
@@ -104,6 +111,71 @@ var (
 		Path:   "/api/fleet",
 		Role:   "viewer",
 		Handle: Handlers.Fleet,
+	}
+	MapRoute = Route{
+		Method:      "GET",
+		Path:        "/api/map",
+		Role:        "viewer",
+		Handle:      Handlers.Map,
+		InputSchema: "schemas/http/map.json",
+		Query: []string{
+			"host",
+		},
+	}
+	UptimeRoute = Route{
+		Method:      "GET",
+		Path:        "/api/uptime",
+		Role:        "viewer",
+		Handle:      Handlers.Uptime,
+		InputSchema: "schemas/http/uptime.json",
+		Query: []string{
+			"host",
+			"since",
+			"slots",
+		},
+		Numbers: []string{
+			"slots",
+		},
+	}
+	IncidentsRoute = Route{
+		Method:      "GET",
+		Path:        "/api/incidents",
+		Role:        "viewer",
+		Handle:      Handlers.Incidents,
+		InputSchema: "schemas/http/incidents.json",
+		Query: []string{
+			"host",
+			"since",
+			"until",
+			"search",
+			"page",
+			"limit",
+		},
+		Numbers: []string{
+			"limit",
+		},
+	}
+	IncidentRoute = Route{
+		Method: "GET",
+		Path:   "/api/incidents/{id}",
+		Role:   "viewer",
+		Handle: Handlers.Incident,
+	}
+	PostMortemRoute = Route{
+		Method: "GET",
+		Path:   "/api/incidents/{id}/postmortem",
+		Role:   "viewer",
+		Handle: Handlers.PostMortem,
+	}
+	TestAlertRoute = Route{
+		Method:      "POST",
+		Path:        "/api/alerts/test",
+		Role:        "supervisor",
+		Handle:      Handlers.TestAlert,
+		InputSchema: "schemas/http/testAlert.json",
+		Query: []string{
+			"host",
+		},
 	}
 	EventsRoute = Route{
 		Method:      "GET",
@@ -200,10 +272,14 @@ var (
 			"target",
 			"who",
 			"after",
+			"before",
+			"search",
+			"order",
 			"limit",
 		},
 		Numbers: []string{
 			"after",
+			"before",
 			"limit",
 		},
 	}
@@ -258,6 +334,12 @@ var (
 		Handle:      Handlers.Demo,
 		InputSchema: "schemas/http/demo.json",
 	}
+	ResetDemoRoute = Route{
+		Method: "POST",
+		Path:   "/api/demo/reset",
+		Role:   "supervisor",
+		Handle: Handlers.ResetDemo,
+	}
 	PolicyRoute = Route{
 		Method: "GET",
 		Path:   "/policy",
@@ -300,9 +382,12 @@ var (
 		With:   `{"steps":10000}`,
 		Query: []string{
 			"steps",
+			"before",
+			"search",
 		},
 		Numbers: []string{
 			"steps",
+			"before",
 		},
 	}
 	PauseRunRoute = Route{
@@ -365,6 +450,12 @@ var Routes = []*Route{
 	&WhoamiRoute,
 	&StatusRoute,
 	&FleetRoute,
+	&MapRoute,
+	&UptimeRoute,
+	&IncidentsRoute,
+	&IncidentRoute,
+	&PostMortemRoute,
+	&TestAlertRoute,
 	&EventsRoute,
 	&MetricsRoute,
 	&PollRoute,
@@ -383,6 +474,7 @@ var Routes = []*Route{
 	&CloseRunRoute,
 	&ScriptsRoute,
 	&DemoRoute,
+	&ResetDemoRoute,
 	&PolicyRoute,
 	&AgentsRoute,
 	&AgentRoute,
