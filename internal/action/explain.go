@@ -50,7 +50,7 @@ func (a Actor) shown(concerns []gen.Concern) []gen.Concern {
 
 // change is what a task acts on, as triage names it.
 func (t *Task) change(seen Sight) impact.Change {
-	c := impact.Change{Mends: slices.Clone(t.Mends)}
+	c := impact.Change{Mends: slices.Concat(t.Mends, seen.subjectsOf(t.MendsKinds))}
 	for _, touch := range pick.Where(t.Touches, func(touch gen.Touch) bool { return touch.Later == nil && !installs(touch.Verb) }) {
 		var subject gen.Subject
 		switch *cmp.Or(touch.Type, &t.Type) {
@@ -58,7 +58,7 @@ func (t *Task) change(seen Sight) impact.Change {
 			subject = topology.UnitSubject(touch.Name)
 		case gen.TargetTypeContainer:
 			subject = topology.ContainerSubject(touch.Name)
-		case gen.TargetTypeDirectory:
+		case gen.TargetTypeDirectory, gen.TargetTypeFiles:
 			c.Mends = append(c.Mends, seen.MountOf(touch.Name)...)
 			continue
 		case gen.TargetTypeJournal:

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/internal/triage"
 )
 
 // ExecuteEnvironmentFix runs an entry of the config's fixes.
@@ -14,7 +15,9 @@ func (a Actor) ExecuteEnvironmentFix(ctx context.Context, _ gen.ExecuteEnvironme
 	if i < 0 {
 		return Change{}, errors.New("there is no such fix")
 	}
-	switch fix := a.Policy.Fixes[i]; {
+	fix := a.Policy.Fixes[i]
+	t.MendsKinds = fix.Mends
+	switch {
 	case fix.Unit != nil:
 		return a.resolveUnit(ctx, t, *fix.Unit)
 	case fix.Container != nil:
@@ -54,4 +57,14 @@ func (a Actor) resolveVacuum(t *Task, size string) Change {
 		},
 		Apply: func(ctx context.Context) (Verify, error) { return a.vacuum(ctx, size) },
 	}
+}
+
+// subjectsOf gives the subjects of the root findings that a fix is said to mend.
+func (s Sight) subjectsOf(mends []gen.FindingFilter) (subjects []gen.Subject) {
+	for _, f := range s.Findings {
+		if slices.ContainsFunc(mends, func(filter gen.FindingFilter) bool { return triage.Matches(filter, f.Kind, f.Subject) }) {
+			subjects = append(subjects, f.Subject)
+		}
+	}
+	return subjects
 }

@@ -20,6 +20,8 @@ type Task struct {
 	gen.Step
 	// Mends are the subjects of the findings that it is for, besides the units and containers that it touches.
 	Mends []gen.Subject
+	// MendsKinds picks more of them from what triage finds, as a fix's mends does.
+	MendsKinds []gen.FindingFilter
 
 	Target  string    // as it was typed, and not yet checked
 	AskedAt time.Time // when the request was first made, by this machine's clock. It is the same at the approval.

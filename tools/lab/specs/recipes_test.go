@@ -3,6 +3,7 @@ package specs
 import (
 	"fmt"
 	"strings"
+	"syscall"
 
 	"github.com/go-json-experiment/json"
 
@@ -83,6 +84,17 @@ file" ./-rf deep/er/old held .ssh/key; do echo x >"$name"; done; echo x >fresh; 
 		Expect(approveRecipe(a, g, asked)).To(golden.Have(`{"status": "DONE", "action": "truncated"}`))
 		Expect(sh("stat -c '%i %s' /srv/litter/app.log")).To(Equal(inode + " 0"))
 	}, bothWays)
+
+	It("works when the full disk is the one that holds its own audit log", func() {
+		volume("/srv/litter/shared", "size=16m")
+		a := recipeAccount(false, policy)
+		a.variables = []string{"XDG_STATE_HOME=/srv/litter/shared/state"}
+		g := a.connect()
+		Eventually(sh).WithArguments("du -sm /srv/litter/shared | cut -f1").Should(MatchRegexp(`^[5-9]$`), "its reserve")
+		sh("cat /dev/zero >/srv/litter/shared/app.log 2>&- || true")
+		Expect(clean(g, `/shared/state/guardian/guardian.db-wal"`)).To(refusedFor("own files"))
+		Expect(approveRecipe(a, g, clean(g, `/shared/app.log", "truncate": true`))).To(golden.Have(`{"status": "DONE", "verified": {"finding": "GONE"}}`))
+	})
 
 	It("truncates a container's log, and nothing else of the runtime's", func() {
 		container("chatter", "", "seq 1000; sleep 600")
@@ -207,7 +219,7 @@ var _ = Describe("Rolling a container back", Label("lab", "recipes"), func() {
 	// Each release has a command and a variable of its own.
 	build := func(tag, version, command string) {
 		sh(fmt.Sprintf(`id=$(docker create busybox true); docker commit -c 'ENV VERSION=%s' -c 'CMD %s' $id %s; docker rm $id`, version, command, tag))
-		DeferCleanup(sh, "docker rmi -f "+sh("docker inspect -f {{.Id}} "+tag))
+		DeferCleanup(sh, "docker rmi -f "+sh("docker inspect -f {{.Id}} "+tag)+" || true") // a spec may have removed it
 	}
 	deploy := func(image, flags string) {
 		sh("docker rm -f kiosk 2>&1; docker run -d --name kiosk --stop-timeout 0 " + flags + " " + image)
@@ -257,9 +269,22 @@ var _ = Describe("Rolling a container back", Label("lab", "recipes"), func() {
 		Expect(g.act(gen.ReleaseRollbackName, target)).To(refusedFor("no longer on this host"))
 	})
 
-	It("does not guess the previous image", func() {
-		container("first-of-its-name", "--stop-timeout 0", "sleep 600")
-		Expect(recipeAccount(false, policy).connect().act(gen.ReleaseRollbackName, `{"target": "first-of-its-name"}`)).To(refusedFor("not known"))
+	It("goes by serve's record once Docker has forgotten the deploy, and otherwise does not guess", func() {
+		build("kiosk:1", "1", `["sleep", "600"]`)
+		build("kiosk:2", "2", `["sleep", "600"]`)
+		a := recipeAccount(false, policy+"watch: {interval: 1s, triage: 1s}\n")
+		watching := serve(a)
+		DeferCleanup(sh, "docker rm -f kiosk")
+		for _, image := range []string{"kiosk:1", "kiosk:2"} {
+			deploy(image, "--network none")
+			Eventually(sh, "90s").WithArguments("sqlite3 " + a.home + "/.local/state/guardian/guardian.db 'select text from copies' || true").
+				Should(ContainSubstring(image))
+		}
+		watching.stop(syscall.SIGTERM)
+		sh(`curl -fs --unix-socket /run/docker.sock -X POST 'http://docker/images/kiosk:2/tag?repo=kiosk&tag=2&count=[1-260]'`)
+		const dryRun = `{"target": "kiosk", "dry_run": true}`
+		Expect(recipeAccount(false, policy).connect().act(gen.ReleaseRollbackName, dryRun)).To(golden.Say("error", "not known"))
+		Expect(a.connect().act(gen.ReleaseRollbackName, dryRun)).To(golden.Say("state", "to kiosk:1"))
 	})
 })
 
@@ -349,6 +374,13 @@ fixes:
 		Expect(approveRecipe(a, g, asked).Status).To(Equal(gen.ActionStatusRefused))
 		Expect(run(newAccount(plain, fmt.Sprintf(fix, "shown-mark")).connect(), "mark")).To(refusedFor("takes root"))
 		Expect(sh("find /tmp -maxdepth 1 -name '*-mark'")).To(BeEmpty())
+	})
+
+	It("may outlast action_timeout_ms", func() {
+		g := newAccount(root, `
+neverhang: {action_timeout_ms: 2500}
+fixes: [{name: slow, description: Takes long., user: root, command: [/bin/sleep, "3"]}]`).connect()
+		Expect(run(g, "slow")).To(golden.Have(`{"state": "exit code 0"}`))
 	})
 
 	It("is offered by triage for the kinds that it mends", func() {
