@@ -93,7 +93,7 @@ file" ./-rf deep/er/old held .ssh/key; do echo x >"$name"; done; echo x >fresh; 
 		Eventually(sh).WithArguments("du -sm /srv/litter/shared | cut -f1").Should(MatchRegexp(`^[5-9]$`), "its reserve")
 		sh("cat /dev/zero >/srv/litter/shared/app.log 2>&- || true")
 		Expect(clean(g, `/shared/state/guardian/guardian.db-wal"`)).To(refusedFor("own files"))
-		Expect(approveRecipe(a, g, clean(g, `/shared/app.log", "truncate": true`))).To(golden.Have(`{"status": "DONE", "verified": {"finding": "GONE"}}`))
+		Expect(approveRecipe(a, g, clean(g, `/shared/app.log", "truncate": true`))).To(golden.Have(`{"status": "DONE", "verified": {"finding": "gone"}}`))
 	})
 
 	It("truncates a container's log, and nothing else of the runtime's", func() {
@@ -227,32 +227,32 @@ var _ = Describe("Rolling a container back", Label("lab", "recipes"), func() {
 	names := func() string { return sh("docker ps -a -f name=kiosk --format '{{.Names}} {{.State}}'") }
 
 	DescribeTable("keeps its settings, volumes, networks and labels, and is undone", func(overSSH bool) {
-		build("kiosk", "1", `["sleep", "601"]`)
+		build("kiosk", "1", `["httpd", "-fh", "/data", "-r", "one"]`)
 		sh("docker network create --subnet 10.77.0.0/24 kiosk-front; docker network create kiosk-back")
 		DeferCleanup(sh, "docker network rm kiosk-front kiosk-back")
 		const flags = `--network kiosk-front --ip 10.77.0.9 --network-alias till -p 127.0.0.1:8471:80 -v /data -v /srv:/srv:ro -e OWN=mine
 			--restart unless-stopped --pids-limit 50 -l com.docker.compose.project=mall -l com.docker.compose.service=kiosk`
 		deploy("kiosk", "--network none")
-		build("kiosk", "2", `["sleep", "602"]`) // the tag moves, as latest does
+		build("kiosk", "2", `["httpd", "-fh", "/data", "-r", "two"]`) // the tag moves, as latest does
 		deploy("kiosk", strings.Join(strings.Fields(flags), " "))
 		DeferCleanup(sh, "docker rm -fv kiosk")
-		sh("docker network connect --alias counter kiosk-back kiosk; docker exec kiosk sh -c 'echo sold >/data/orders'")
+		sh("docker network connect --alias counter kiosk-back kiosk; docker exec kiosk sh -c 'echo sold >/data/index.html'")
 		kept := func() string {
 			return sh(`docker inspect kiosk | jq -c '.[0] | [(.HostConfig | del(.Binds, .Mounts, .Links, .OomKillDisable)), (.Mounts | map(.Source) | sort),
 				.Config.Labels["com.docker.compose.service"], (.Id[:12] as $id | .NetworkSettings.Networks | map_values([.IPAMConfig, .Aliases - [$id]]))]'`)
 		}
 		inside := func() string {
-			return sh(`docker exec kiosk sh -c 'echo $VERSION $OWN $(cat /data/orders) $(xargs -0 </proc/1/cmdline)'`)
+			return sh(`docker exec kiosk sh -c 'echo $VERSION $OWN $(cat /data/index.html) $(xargs -0 </proc/1/cmdline)'`)
 		}
 		before, a := kept(), recipeAccount(overSSH, policy)
 		g := a.connect()
 
 		done := g.act(gen.ReleaseRollbackName, target)
 		Expect(done).To(golden.Have(`{"status": "DONE"}`))
-		Expect([]string{inside(), kept(), names()}).To(Equal([]string{"1 mine sold sleep 601", before, "kiosk running"}))
+		Expect([]string{inside(), kept(), names()}).To(Equal([]string{"1 mine sold httpd -fh /data -r one", before, "kiosk running"}))
 
 		Expect(g.act("action_undo", `{"id": "`+*done.ID+`"}`)).To(golden.Have(`{"status": "DONE"}`))
-		Expect([]string{inside(), kept(), inspect("kiosk", "Config.Image")()}).To(Equal([]string{"2 mine sold sleep 602", before, "kiosk"}))
+		Expect([]string{inside(), kept(), inspect("kiosk", "Config.Image")()}).To(Equal([]string{"2 mine sold httpd -fh /data -r two", before, "kiosk"}))
 	}, bothWays)
 
 	It("puts the old one back when the previous image does not run, and refuses when that image is gone", func() {
