@@ -177,7 +177,8 @@ func (a Actor) empty(ctx context.Context, dir string) (Verify, error) {
 	done, err := Perform(ctx, a, emptyDirectory{dir})
 	return func(ctx context.Context) (string, error) {
 		after, err := a.sweep(ctx, dir, false)
-		state := fmt.Sprintf("%d entries of %s were deleted, and it holds %s now", done.Entries, phrase.Bytes(done.Bytes), phrase.Bytes(after.bytes))
+		state := fmt.Sprintf("%d entries of %s were deleted, and it holds %s now",
+			done.Entries, phrase.Bytes(done.Bytes), phrase.Bytes(after.bytes))
 		if done.Mounts > 0 {
 			state += fmt.Sprintf("; mounts left alone: %d", done.Mounts)
 		}

@@ -18,6 +18,9 @@ import (
 var (
 	errLinkMoved = errors.New("its link has been switched by someone else, so nothing was changed")
 	errNoLink    = errors.New("neither its command nor its working directory goes through a link named current")
+
+	// managedTrees have links named current whose owners keep their own record of them.
+	managedTrees = []string{"/nix", "/snap", "/var/lib/flatpak", "/var/snap"}
 )
 
 // A releaseLink is a unit's link to the release that it runs.
@@ -58,12 +61,16 @@ func (a Actor) linkIn(ctx context.Context, launch systemd.Launch) (link releaseL
 		return link, errors.New("its link " + evidence.GapOf(err).Meaning())
 	}
 	// A directory above it, such as /var/www, may be a link of its own.
-	output, code, err := target.Shell(ctx, a.Files.Target, `cd -P -- "$1" && pwd -P && readlink -- "./$2"`, path.Dir(found.Path), path.Base(found.Path))
+	const script = `cd -P -- "$1" && pwd -P && readlink -- "./$2"`
+	output, code, err := target.Shell(ctx, a.Files.Target, script, path.Dir(found.Path), path.Base(found.Path))
 	lines := strings.Split(strings.TrimSuffix(output, "\n"), "\n")
 	if err != nil || code != 0 || len(lines) != 2 {
 		return link, errors.New("its link " + found.Path + " could not be read")
 	}
 	link.path, link.text = path.Join(lines[0], path.Base(found.Path)), lines[1]
+	if slices.ContainsFunc(managedTrees, func(tree string) bool { return within(link.path, tree) }) {
+		return releaseLink{}, errors.New("its link " + link.path + " is a package manager's to switch")
+	}
 	if len(launch.Command) > 0 && within(launch.Command[0], found.Path) {
 		link.program = strings.TrimPrefix(launch.Command[0], found.Path)
 	}
@@ -85,7 +92,9 @@ func (a Actor) releasesBeside(ctx context.Context, link releaseLink) (current ta
 	if err != nil || (!complete && ctx.Err() != nil) {
 		return current, nil, errors.New(home + " " + evidence.GapOf(errors.Join(err, ctx.Err())).Meaning())
 	}
-	if i := slices.IndexFunc(beside, func(f target.File) bool { return f.Path == current.Path }); i >= 0 {
+	// It goes by the inode, since the link may lead there through another, such as releases/latest.
+	reached, err := a.Files.Stat(ctx, link.path)
+	if i := slices.IndexFunc(beside, func(f target.File) bool { return err == nil && identityOf(f) == identityOf(reached) }); i >= 0 {
 		current = beside[i]
 	} else {
 		current.Modified = a.Now()
@@ -133,6 +142,8 @@ func (s switchLink) Permit(ctx context.Context, a Actor, g Grant) error {
 		return errors.New("that is not the link of " + s.Unit)
 	case link.text != s.From:
 		return errLinkMoved
+	case strings.Count(s.To, "..") != strings.Count(path.Clean(s.To), ".."): // after a link, .. leads somewhere else than it seems to
+		return errors.New("the release's path has a detour in it")
 	}
 	_, beside, err := a.releasesBeside(ctx, link)
 	if err == nil && !slices.ContainsFunc(beside, func(release target.File) bool { return link.textFor(release.Path) == path.Clean(s.To) }) {

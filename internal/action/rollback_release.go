@@ -67,7 +67,8 @@ func releaseBefore(current target.File, beside []target.File) (target.File, erro
 		return target.File{}, errors.New("there is no release before " + current.Path)
 	}
 	before := slices.MaxFunc(earlier, order)
-	if ties := pick.Where(earlier, func(release target.File) bool { return order(release, before) == 0 }); len(ties) > 1 || order(before, current) == 0 {
+	ties := pick.Where(earlier, func(release target.File) bool { return order(release, before) == 0 })
+	if len(ties) > 1 || order(before, current) == 0 {
 		return target.File{}, errors.New("neither names nor times tell which release came before " + current.Path)
 	}
 	return before, nil

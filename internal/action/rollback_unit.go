@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"guardian/gen"
 	"guardian/internal/evidence"
-	"guardian/internal/evidence/history"
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
@@ -96,7 +96,7 @@ func (a Actor) unitsOn(ctx context.Context, unit releasedUnit) (names []string, 
 	const atOnce = 8
 	names, launchErr := evidence.Each(ctx, candidates, atOnce, func(ctx context.Context, name string) (string, error) {
 		launch, err := a.Systemd.Launch(ctx, name)
-		if errors.Is(err, systemd.ErrNoUnit) || (err == nil && history.CurrentSteps(history.LaunchPaths(launch.Directory, launch.Command)) == nil) {
+		if errors.Is(err, systemd.ErrNoUnit) {
 			return "", nil
 		} else if err != nil {
 			return "", err
@@ -126,7 +126,7 @@ type unitMove struct {
 
 // check runs no config test, which would judge the release that is being left.
 func (m *unitMove) check(ctx context.Context) error {
-	if err := m.actor.checkMayChange(ctx, m.op.Link[:strings.LastIndex(m.op.Link, "/")+1]); err != nil {
+	if err := m.actor.checkMayChange(ctx, path.Dir(m.op.Link)); err != nil {
 		return err
 	}
 	if m.actor.Files.Target.Login(ctx).UID == 0 {
@@ -194,7 +194,9 @@ func (a Actor) restartAll(ctx context.Context, units []string, restarts []Change
 		})
 	}
 	return func(ctx context.Context) (string, error) {
-		states, err := evidence.Each(ctx, checks, max(1, len(checks)), func(ctx context.Context, verify Verify) (string, error) { return verify(ctx) })
+		states, err := evidence.Each(ctx, checks, max(1, len(checks)), func(ctx context.Context, verify Verify) (string, error) {
+			return verify(ctx)
+		})
 		return strings.Join(pick.AtMost(states, 1), ""), err
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // send makes a request that changes something. A refusal has the runtime's own words, such as that a port is taken.
-func (c *client) send(ctx context.Context, method, path string, body, answer any) error {
+func (c *client) send(ctx context.Context, method, path string, body any, read func(io.Reader) error) error {
 	var text []byte
 	if body != nil {
 		var err error
@@ -44,8 +44,8 @@ func (c *client) send(ctx context.Context, method, path string, body, answer any
 		}
 		_ = decode(&refusal)(reply) // without one, the status says enough
 		return fmt.Errorf("the runtime answered: %s", cmp.Or(refusal.Message, response.Status))
-	case answer != nil:
-		return decode(answer)(reply)
+	case read != nil:
+		return read(reply)
 	}
 	return nil
 }

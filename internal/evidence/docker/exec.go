@@ -1,18 +1,14 @@
 package docker
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"guardian/internal/evidence"
 	"guardian/internal/target"
@@ -27,8 +23,6 @@ func (s *Source) Examine(ctx context.Context, name string) (found Surveyed, _ er
 	})
 	return found, cmp.Or(err, outcome)
 }
-
-const mostExecOutput = 1 << 20
 
 // Exec runs a program in a running container, as the container's user. Its output is not redacted. Only package action may call it.
 func (s *Source) Exec(ctx context.Context, id string, command []string) (output string, code int, _ error) {
@@ -53,11 +47,11 @@ func (c *client) execute(ctx context.Context, id string, command []string) (outp
 	var created struct {
 		ID string `json:"Id"`
 	}
-	if err := c.postJSON(ctx, "/containers/"+url.PathEscape(id)+"/exec", request, decode(&created)); err != nil {
+	if err := c.send(ctx, http.MethodPost, "/containers/"+url.PathEscape(id)+"/exec", request, decode(&created)); err != nil {
 		return "", 0, err
 	}
 	path := "/exec/" + url.PathEscape(created.ID)
-	err := c.postJSON(ctx, path+"/start", struct{ Detach, Tty bool }{}, func(body io.Reader) error {
+	err := c.send(ctx, http.MethodPost, path+"/start", struct{ Detach, Tty bool }{}, func(body io.Reader) error {
 		text, err := io.ReadAll(&frames{from: body})
 		output = string(text)
 		return err
@@ -73,25 +67,4 @@ func (c *client) execute(ctx context.Context, id string, command []string) (outp
 		err = errors.Join(err, evidence.Sleep(ctx, 20*time.Millisecond))
 	}
 	return output, 0, err
-}
-
-func (c *client) postJSON(ctx context.Context, path string, body any, read func(io.Reader) error) error {
-	text, err := json.Marshal(body)
-	if err != nil {
-		return err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://docker"+c.prefix+path, bytes.NewReader(text))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := c.http.Do(request)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusCreated {
-		return fmt.Errorf("the runtime answered %s", response.Status)
-	}
-	return read(io.LimitReader(response.Body, mostExecOutput))
 }

@@ -22,8 +22,7 @@ var ErrNotDocker = errors.New("only Docker's containers can be made again, and t
 
 // An Image is one that the runtime has.
 type Image struct {
-	ID   string   `json:"Id"`
-	Tags []string `json:"RepoTags"`
+	ID string `json:"Id"`
 }
 
 // An ImageHistory is what a container runs, and what ran under its name before.
@@ -95,9 +94,6 @@ func (s *Source) ImageHistory(ctx context.Context, id string) (history ImageHist
 			return err
 		}
 		history.Obstacle, history.RolledBackFrom = recipe.obstacle(), strings.Fields(seen.Config.Labels[rolledBackLabel])
-		if history.Current, err = c.image(ctx, recipe.Image); err != nil {
-			return err
-		}
 		history.Current.ID = recipe.Image
 		events, err := c.pastEvents(ctx, s.now())
 		if err != nil {

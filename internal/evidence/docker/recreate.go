@@ -83,7 +83,7 @@ func (s *swap) create(ctx context.Context, to Replacement) error {
 	var created struct {
 		ID string `json:"Id"`
 	}
-	if err := s.send(ctx, http.MethodPost, "/containers/create?name="+url.QueryEscape(s.asideName("new")), body, &created); err != nil {
+	if err := s.send(ctx, http.MethodPost, "/containers/create?name="+url.QueryEscape(s.asideName("new")), body, decode(&created)); err != nil {
 		return err
 	}
 	s.newID = created.ID

@@ -93,7 +93,8 @@ file" ./-rf deep/er/old held .ssh/key; do echo x >"$name"; done; echo x >fresh; 
 		Eventually(sh).WithArguments("du -sm /srv/litter/shared | cut -f1").Should(MatchRegexp(`^[5-9]$`), "its reserve")
 		sh("cat /dev/zero >/srv/litter/shared/app.log 2>&- || true")
 		Expect(clean(g, `/shared/state/guardian/guardian.db-wal"`)).To(refusedFor("own files"))
-		Expect(approveRecipe(a, g, clean(g, `/shared/app.log", "truncate": true`))).To(golden.Have(`{"status": "DONE", "verified": {"finding": "gone"}}`))
+		asked := clean(g, `/shared/app.log", "truncate": true`)
+		Expect(approveRecipe(a, g, asked)).To(golden.Have(`{"status": "DONE", "verified": {"finding": "gone"}}`))
 	})
 
 	It("truncates a container's log, and nothing else of the runtime's", func() {
@@ -101,8 +102,9 @@ file" ./-rf deep/er/old held .ssh/key; do echo x >"$name"; done; echo x >fresh; 
 		log, a := inspect("chatter", "LogPath")(), recipeAccount(false, policy)
 		Eventually(sh).WithArguments("docker logs chatter").Should(HaveSuffix("1000"))
 		g := a.connect()
+		other := inspect("chatter", "ResolvConfPath")()
 		Expect(g.act(gen.FilesCleanName, `{"path": "`+log+`"}`)).To(refusedFor("system path"))
-		Expect(g.act(gen.FilesCleanName, `{"path": "`+inspect("chatter", "ResolvConfPath")()+`", "truncate": true}`)).To(refusedFor("system path"))
+		Expect(g.act(gen.FilesCleanName, `{"path": "`+other+`", "truncate": true}`)).To(refusedFor("system path"))
 		Expect(approveRecipe(a, g, g.act(gen.FilesCleanName, `{"path": "`+log+`", "truncate": true}`)).Success).To(BeTrue())
 		Expect(sh("docker logs chatter")).To(BeEmpty())
 	})
@@ -136,7 +138,8 @@ file" ./-rf deep/er/old held .ssh/key; do echo x >"$name"; done; echo x >fresh; 
 		} {
 			Expect(strings.ToLower(*clean(g, arguments).Error)).To(ContainSubstring(strings.ToLower(why)), arguments)
 		}
-		for name, why := range map[string]string{"/srv/treasure": "permissions.clean", "/etc/nginx": "system path", "/srv/mirror": "system path"} {
+		outside := map[string]string{"/srv/treasure": "permissions.clean", "/etc/nginx": "system path", "/srv/mirror": "system path"}
+		for name, why := range outside {
 			Expect(g.act(gen.FilesCleanName, `{"path": "`+name+`"}`)).To(refusedFor(why), name)
 		}
 		Expect(clean(newAccount(plain, policy).connect(), `"`)).To(refusedFor("does not let this user"))
@@ -207,6 +210,8 @@ var _ = Describe("Rolling a unit back", Label("lab", "recipes"), func() {
 		Expect(g.act(gen.ReleaseRollbackName, `{"target": "nginx"}`)).To(refusedFor("link named current"))
 		Expect(g.act(gen.ReleaseRollbackName, `{"target": "nobody-knows"}`)).To(refusedFor("no such container"))
 		Expect(newAccount(plain, policy).connect().act(gen.ReleaseRollbackName, target)).To(refusedFor("does not let this user"))
+		sh("cd /srv/boutique; ln -s 10 releases/latest; ln -sfn releases/latest current")
+		Expect(g.act(gen.ReleaseRollbackName, `{"target": "boutique", "dry_run": true}`)).To(golden.Say("state", "latest to releases/9"))
 		sh("cd /srv/boutique/releases; mv 9/run 9/half")
 		Expect(g.act(gen.ReleaseRollbackName, target)).To(refusedFor("lacks the unit's program"))
 		sh("cd /srv/boutique/releases; rm -r 8 9; ln -s /etc 9")
@@ -218,7 +223,8 @@ var _ = Describe("Rolling a container back", Label("lab", "recipes"), func() {
 	const policy, target = "permissions: {rollback: true, settle: 0.5s}\n", `{"target": "kiosk"}`
 	// Each release has a command and a variable of its own.
 	build := func(tag, version, command string) {
-		sh(fmt.Sprintf(`id=$(docker create busybox true); docker commit -c 'ENV VERSION=%s' -c 'CMD %s' $id %s; docker rm $id`, version, command, tag))
+		sh(fmt.Sprintf(`id=$(docker create busybox true)
+			docker commit -c 'ENV VERSION=%s' -c 'CMD %s' $id %s; docker rm $id`, version, command, tag))
 		DeferCleanup(sh, "docker rmi -f "+sh("docker inspect -f {{.Id}} "+tag)+" || true") // a spec may have removed it
 	}
 	deploy := func(image, flags string) {
@@ -238,8 +244,9 @@ var _ = Describe("Rolling a container back", Label("lab", "recipes"), func() {
 		DeferCleanup(sh, "docker rm -fv kiosk")
 		sh("docker network connect --alias counter kiosk-back kiosk; docker exec kiosk sh -c 'echo sold >/data/index.html'")
 		kept := func() string {
-			return sh(`docker inspect kiosk | jq -c '.[0] | [(.HostConfig | del(.Binds, .Mounts, .Links, .OomKillDisable)), (.Mounts | map(.Source) | sort),
-				.Config.Labels["com.docker.compose.service"], (.Id[:12] as $id | .NetworkSettings.Networks | map_values([.IPAMConfig, .Aliases - [$id]]))]'`)
+			return sh(`docker inspect kiosk | jq -c '.[0] | [(.HostConfig | del(.Binds, .Mounts, .Links, .OomKillDisable)),
+				(.Mounts | map(.Source) | sort), .Config.Labels["com.docker.compose.service"],
+				(.Id[:12] as $id | .NetworkSettings.Networks | map_values([.IPAMConfig, .Aliases - [$id]]))]'`)
 		}
 		inside := func() string {
 			return sh(`docker exec kiosk sh -c 'echo $VERSION $OWN $(cat /data/index.html) $(xargs -0 </proc/1/cmdline)'`)
@@ -252,7 +259,8 @@ var _ = Describe("Rolling a container back", Label("lab", "recipes"), func() {
 		Expect([]string{inside(), kept(), names()}).To(Equal([]string{"1 mine sold httpd -fh /data -r one", before, "kiosk running"}))
 
 		Expect(g.act("action_undo", `{"id": "`+*done.ID+`"}`)).To(golden.Have(`{"status": "DONE"}`))
-		Expect([]string{inside(), kept(), inspect("kiosk", "Config.Image")()}).To(Equal([]string{"2 mine sold httpd -fh /data -r two", before, "kiosk"}))
+		Expect([]string{inside(), kept(), inspect("kiosk", "Config.Image")()}).
+			To(Equal([]string{"2 mine sold httpd -fh /data -r two", before, "kiosk"}))
 	}, bothWays)
 
 	It("puts the old one back when the previous image does not run, and refuses when that image is gone", func() {

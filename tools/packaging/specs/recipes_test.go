@@ -45,7 +45,8 @@ var floristFiles = Files{
 cd /srv/florist && openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days "$1" -keyout key.pem -out cert.pem \
   -subj /CN=florist.example -addext subjectAltName=DNS:florist.example 2>/dev/null && echo "renewed for $1 days"
 `,
-	"etc/systemd/system/florist.service": "[Service]\nWorkingDirectory=/srv/florist/current\nExecStart=/srv/florist/current/run\nRestart=always\n",
+	"etc/systemd/system/florist.service": "[Service]\nWorkingDirectory=/srv/florist/current\n" +
+		"ExecStart=/srv/florist/current/run\nRestart=always\n",
 	"etc/nginx/sites-enabled/florist": `server { listen 443 ssl; server_name florist.example;
 		ssl_certificate /srv/florist/cert.pem; ssl_certificate_key /srv/florist/key.pem; location / { proxy_pass http://127.0.0.1:8472; } }`,
 }
@@ -81,7 +82,8 @@ var _ = Describe("The packaged service's recipes", Label("lab", "container"), Or
 		GinkgoT().Setenv("PATH", "/usr/sbin:/usr/bin")
 		in(packages(newer), "dpkg -i guardian_*.deb")
 		DeferCleanup(sh, `dpkg --purge guardian; systemctl stop florist; umount /srv/florist/log
-			rm -r /srv/florist /run/florist-* /etc/systemd/system/florist.service /etc/nginx/sites-enabled/florist /etc/polkit-1/rules.d/50-guardian.rules
+			rm -r /srv/florist /run/florist-* /etc/systemd/system/florist.service /etc/nginx/sites-enabled/florist
+			rm /etc/polkit-1/rules.d/50-guardian.rules
 			systemctl daemon-reload; systemctl reset-failed; systemctl reload nginx`)
 		Write("/", floristFiles)
 		Write("/", Files{"etc/guardian/config.yaml": recipesConfig})
