@@ -47,12 +47,20 @@ func ProjectNeeds(ctx context.Context, files *evidence.Files, project []Surveyed
 			content, err := files.Read(ctx, name)
 			if err != nil {
 				failed = fmt.Errorf("its Compose file %s", evidence.GapOf(err).Meaning())
-			} else if addNeedsInFile(needs, content) != nil { // the error may quote a secret
-				failed = errors.New("its Compose file is not valid")
+			} else if err := addNeedsInFile(needs, content); err != nil {
+				failed = invalidFile(err)
 			}
 		}
 	}
 	return needs, failed
+}
+
+// invalidFile gives only the line at fault, since the parser's own words may quote a secret.
+func invalidFile(err error) error {
+	if fault := new(document.Error); errors.As(err, &fault) && fault.Line > 0 {
+		return fmt.Errorf("its Compose file is not valid at line %d", fault.Line)
+	}
+	return errors.New("its Compose file is not valid")
 }
 
 // needsInLabel reads a list such as db:service_healthy:false,cache:service_started:false.

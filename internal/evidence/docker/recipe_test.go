@@ -116,8 +116,8 @@ var _ = Describe("A Compose project's needs", func() {
 	})
 
 	It("are said to be unknown when that file is broken", func(ctx context.Context) {
-		_, err := needsOf(ctx, inFile("services: ["))
-		Expect(err).To(MatchError(ContainSubstring("not valid")))
+		_, err := needsOf(ctx, inFile("services:\n\tweb: {}"))
+		Expect(err).To(MatchError(ContainSubstring("not valid at line 2")))
 	})
 })
 
