@@ -41,6 +41,8 @@ type Change struct {
 	Revert func(context.Context) error
 	// ExtraTime is how much longer than action_timeout_ms Apply may take.
 	ExtraTime time.Duration
+	// RecordOnly takes the place of Apply, for a change that its intent in the audit log makes. The host is not looked at afterwards.
+	RecordOnly bool
 }
 
 // A Verify looks at fresh evidence. It gives the state in words, and an error if that is not what was meant.

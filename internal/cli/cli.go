@@ -111,7 +111,7 @@ func (a *app) rootCommand() *cobra.Command {
 	_ = root.RegisterFlagCompletionFunc("toolsets", oneOf(catalog.ToolsetNames(gen.Tools)))
 
 	root.AddCommand(a.doctorCommand(), a.releaseCommand(), a.serveCommand(), a.tokenCommand(), a.proxyCommand(), a.replayCommand())
-	root.AddCommand(a.rootHelperCommand())
+	root.AddCommand(a.rootHelperCommand(), a.silenceCommand())
 	for _, command := range []*cobra.Command{
 		a.checkCommand(), a.mapCommand(), a.agentFlag(a.mcpCommand()), a.callCommand(), a.toolsCommand(), a.agentFlag(a.setupCommand()), a.pendingCommand(), a.approveCommand(), a.rejectCommand(), a.auditCommand(),
 		a.postMortemCommand(), a.testAlertCommand(),

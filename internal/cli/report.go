@@ -16,6 +16,7 @@ import (
 	"guardian/internal/next"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/triage"
 )
 
 // A pen writes for a person, in colour if that is a terminal and they have not set NO_COLOR.
@@ -84,6 +85,9 @@ func (p pen) findings(roots []gen.Root) {
 		if root.Fix != nil {
 			fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "fix:"), nextInWords(root.Fix.NextStep))
 		}
+		if root.MutedUntil != nil {
+			fmt.Fprintf(p, "  %s until %s\n", p.paint(dim, "muted:"), *root.MutedUntil)
+		}
 		depths := map[string]int{root.Subject.Name: 0}
 		for _, effect := range root.Effects {
 			indent := strings.Repeat("   ", depths[effect.CausedBy])
@@ -148,6 +152,9 @@ func (p pen) leftOut(r gen.HostTriageResult) {
 		if left.count != nil {
 			notes = append(notes, fmt.Sprintf("%s: %d", left.how, *left.count))
 		}
+	}
+	for _, s := range r.Muted {
+		notes = append(notes, "Alerts are muted "+triage.SilenceInWords(s)+".")
 	}
 	for _, missed := range r.NotChecked {
 		notes = append(notes, "Not checked: "+missed.What+". "+missed.Why)

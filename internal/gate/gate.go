@@ -216,7 +216,7 @@ func (g *Gate) limit(l store.Ledger, p config.Policy, r *gen.AuditRecord) error 
 	recent, err := l.Records(store.Selection{Event: gen.AuditEventIntent, Since: evidence.Timestamp(g.Now().Add(-p.Window))})
 	var all []gen.Step
 	for _, earlier := range recent {
-		if g.Owns(earlier) && !IsCall(earlier) {
+		if g.Owns(earlier) && !IsCall(earlier) && earlier.Rule != personRule {
 			all = append(all, earlier.Steps...)
 		}
 	}

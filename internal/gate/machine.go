@@ -88,6 +88,9 @@ type machinePlan struct{ *action.Plan }
 
 // Act runs the steps, and then looks at them from the visitor's side.
 func (p machinePlan) Act(ctx context.Context) []gen.Outcome {
+	if outcomes := p.Recorded(); outcomes != nil {
+		return outcomes
+	}
 	outcomes := p.Run(ctx)
 	p.Confirm(ctx, outcomes)
 	return outcomes

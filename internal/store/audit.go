@@ -164,6 +164,7 @@ type Entry struct {
 // A Selection picks records. Its zero values pick all.
 type Selection struct {
 	Action string
+	Tool   string
 	Event  gen.AuditEvent
 	Since  string
 	After  int64
@@ -176,6 +177,9 @@ func (l Ledger) Each(s Selection, visit func(Entry) error) error {
 	query, arguments := "SELECT seq, record, hash FROM audit WHERE true", []any{}
 	if s.After > 0 {
 		query, arguments = query+" AND seq > ?", append(arguments, s.After)
+	}
+	if s.Tool != "" {
+		query, arguments = query+" AND record ->> 'tool' = ?", append(arguments, s.Tool)
 	}
 	if s.Before > 0 {
 		query, arguments = query+" AND seq < ?", append(arguments, s.Before)

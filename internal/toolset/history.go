@@ -56,5 +56,5 @@ func (m machine) HostIncidents(ctx context.Context, in gen.HostIncidentsInput) (
 		return none, err
 	}
 	coverage, incidents := m.Live.Recorded.Incidents(ctx, from, to)
-	return classify.HostIncidents(coverage, incidents, in), nil
+	return m.withSilences(ctx, classify.HostIncidents(coverage, incidents, in)), nil
 }

@@ -27,6 +27,8 @@ type Poller struct {
 	cursor string
 	copies copyKeeper
 	starts map[gen.Subject]time.Time // as the last Look saw them
+
+	silences []gen.Silence // as they were last read
 }
 
 // NewPoller reads nothing.
@@ -87,7 +89,8 @@ func (p *Poller) Look(ctx context.Context) Look {
 	ctx, cancel := p.bounded(ctx, guard.Query)
 	defer cancel()
 	if why := p.m.unreachable(ctx); why != nil {
-		return Look{HostTriageResult: classify.Unreached(*why, p.m.identity()), Dismissed: func(gen.Finding) bool { return false }, Unreachable: true}
+		result := p.muted(ctx, classify.Unreached(*why, p.m.identity()))
+		return Look{HostTriageResult: result, Dismissed: func(gen.Finding) bool { return false }, Unreachable: true}
 	}
 	ctx, end := target.Together(ctx, p.m.target)
 	defer end()
@@ -99,6 +102,7 @@ func (p *Poller) Look(ctx context.Context) Look {
 	p.m.advise(ctx, result.Findings)
 	p.m.nameChanges(ctx, look, result.Findings)
 	p.copies.keep(ctx, p.m, look)
+	result = p.muted(ctx, result) // last, so that a silence made during the look counts
 	samples := triage.Samples(topology.Scene{Processes: scene.Processes, Environment: scene.Environment})
 	dismissed := func(f gen.Finding) bool { return triage.Dismissed(scene, f) }
 	sites, crashes := triage.Sites(graph, result.Findings, screen), triage.Crashes(graph, p.starts, screen)

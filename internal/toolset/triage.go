@@ -21,9 +21,10 @@ import (
 
 func (m machine) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.HostTriageResult, error) {
 	return share.Value(ctx, m.shared, gen.HostTriageName, func(ctx context.Context) gen.HostTriageResult {
+		muting := evidence.Start(ctx, m.muting)
 		result := m.triageAlone(ctx, m.settings.Triage.Quiet)
 		m.advise(ctx, result.Findings)
-		return result
+		return triage.Muted(result, muting())
 	}), nil
 }
 

@@ -38,13 +38,14 @@ type Screen interface {
 // HostTriage is the triage of a scene, at the size of a result.
 func HostTriage(clock gen.Clock, host gen.Host, services gen.Services, containers gen.Containers, disks gen.Disks, processes gen.Processes,
 	ports gen.Ports, stack gen.Stack, certificates gen.Certificates, upkeep gen.Upkeep, checks gen.Checks, release gen.ReleaseReading,
-	trends gen.Trends, environment gen.Environment, quiet gen.Quiet, kernel gen.Kernel, firewall gen.Firewall, thresholds gen.Thresholds,
+	trends gen.Trends, environment gen.Environment, quiet gen.Quiet, muting gen.Muting, kernel gen.Kernel, firewall gen.Firewall,
+	thresholds gen.Thresholds,
 ) gen.HostTriageResult {
-	return Of(topology.Scene{
+	return Muted(Of(topology.Scene{
 		Clock: clock, Host: host, Services: services, Containers: containers, Disks: disks, Processes: processes, Ports: ports, Stack: stack,
 		Certificates: certificates, Upkeep: upkeep, Checks: checks, Release: release, Trends: trends, Environment: environment,
 		Quiet: quiet, Kernel: kernel, Firewall: firewall, Thresholds: thresholds,
-	})
+	}), muting)
 }
 
 // Of judges a scene whose text needs no screen, at the size of a result.

@@ -24,7 +24,11 @@ const storeTime = 2 * time.Second
 func (w *Watcher) Open(ctx context.Context) error {
 	w.requests, w.nudges, w.polled = make(chan chan<- *gen.Overview, 64), make(chan struct{}, 1), make(chan struct{}, 1)
 	w.faults, w.overview = map[string]string{}, gen.Overview{Host: w.Settings.Name, IntervalSeconds: w.Settings.Interval.Seconds(), Agent: w.Agent}
-	w.book = book{Watch: w.Settings, announce: func(event gen.IncidentEvent, at time.Time, text string, of *entry) { w.alert(event, at, text, of, nil) }}
+	w.book = book{Watch: w.Settings, announce: func(event gen.IncidentEvent, at time.Time, text string, of *entry) {
+		if !w.withholds(event, of) {
+			w.alert(event, at, text, of, nil)
+		}
+	}}
 	w.episodeBegun = make(chan struct{}, 1)
 	w.Outbox.Host, w.Outbox.Changed = w.Key, func() { w.save(context.WithoutCancel(ctx)) }
 

@@ -56,6 +56,8 @@ func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *
 		headline = "Approval needed"
 	case gen.IncidentEventRemediation:
 		headline = "Fix " + strings.ToLower(string(a.Action.Status))
+	case gen.IncidentEventSilenced, gen.IncidentEventUnsilenced:
+		headline = silenceHeadline(event, headline)
 	case gen.IncidentEventEscalated:
 		headline = "A person is needed"
 	case gen.IncidentEventRecovered, gen.IncidentEventDropped:
@@ -102,7 +104,7 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 		own := w.Gate.Owns(a.AuditRecord)
 		w.announced, changed = a.Seq, changed || (own && a.Event == gen.AuditEventOutcome)
 		var of *entry
-		if own && a.Event != gen.AuditEventControl {
+		if own && a.Event != gen.AuditEventControl && a.Tool != gen.FindingSilenceName { // a silence is no fix
 			of = w.book.about(a)
 		}
 		if of != nil {
@@ -122,6 +124,9 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 
 // describe gives no text for a record that is no news.
 func describe(a gate.Action) (gen.IncidentEvent, string) {
+	if event, text := describeSilence(a); text != "" {
+		return event, text
+	}
 	what := inOneLine(a)
 	switch a.Event {
 	case gen.AuditEventAsked:

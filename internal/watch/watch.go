@@ -75,6 +75,7 @@ type Watcher struct {
 
 	mu        sync.Mutex
 	book      book
+	muting    muting
 	overview  gen.Overview
 	loaded    bool // what an earlier run left
 	announced int64
@@ -196,7 +197,7 @@ func (w *Watcher) pollOnce(ctx context.Context, pulse, look bool) {
 		w.record(ctx, p.Samples)
 	}
 	w.try("Actions cannot be announced", func() { look = w.followAudit(ctx) || look })
-	if look || w.blind.Load() {
+	if look || w.blind.Load() || w.silenceHasEnded() {
 		w.blind.Store(!w.try("Triage fails", func() { w.look(ctx) }))
 	}
 	if w.blind.Load() {
@@ -239,7 +240,9 @@ func (w *Watcher) look(ctx context.Context) {
 	o.Sites, o.Unreachable = pick.AtMost(look.Sites, triage.MostWatchedSites), look.Unreachable // first, since alerts name the sites
 	o.OmittedSites = int64(len(look.Sites) - len(o.Sites))
 	w.book.endings = endings
+	w.takeSilences(look.HostTriageResult)
 	w.book.observe(look, w.lookedAt)
+	w.alertUnmuted()
 	signal(w.episodeBegun)
 	o.TriagedAt, o.Status, o.Summary, o.NotChecked, o.Inventory = evidence.Timestamp(w.lookedAt), look.Status, look.Summary, look.NotChecked, look.Inventory
 	o.Findings = slices.Clone(look.Findings[:min(len(look.Findings), mostShown)])
@@ -333,14 +336,14 @@ func (w *Watcher) Poll(ctx context.Context) (*gen.Overview, error) {
 func (w *Watcher) Nudge() { signal(w.nudges) }
 
 // Incidents are those that are not closed or could still return, each with its latest finding, worst first. One is open
-// here only if the latest triage saw it, since nothing must be fixed blind.
+// here only if the latest triage saw it, since nothing must be fixed blind, and only if no silence covers it.
 func (w *Watcher) Incidents() (all []gen.Tracked) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, severity := range gen.FindingSeverityValues {
 		for _, e := range w.book.entries {
 			if t := e.Tracked; e.latest.Severity == severity {
-				if t.Finding = e.latest; !e.seen && t.State == gen.IncidentStateOpen {
+				if t.Finding = e.latest; (!e.seen || e.Muted != nil) && t.State == gen.IncidentStateOpen {
 					t.State = gen.IncidentStateRecovering
 				}
 				all = append(all, t)

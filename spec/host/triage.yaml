@@ -8,7 +8,7 @@ details: |
 effect: read
 deadline: query
 package: triage
-evidence: [clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, kernel, firewall]
+evidence: [clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall]
 input: {}
 
 statuses:
@@ -22,6 +22,7 @@ output:
   omitted: {type: Count, optional: true, doc: Findings that were left off for their number.}
   ignored: {type: Count, optional: true, doc: Findings that the config's ignore list left out.}
   silenced: {type: Count, optional: true, doc: Findings that its silences left out.}
+  muted: {type: list of Silence, optional: true, doc: Silences that mute alerts. They leave nothing out.}
   notChecked: {type: list of Unchecked, doc: What could not be checked.}
 
 caveats:
@@ -62,6 +63,26 @@ examples:
   - it: warns again when the silence has ended
     given: {services: {units: [*crashed]}, quiet: {silences: [{subject: api, until: "2026-03-01T10:30:00+02:00"}]}}
     then: {status: CRITICAL}
+  - it: says what is muted, until when and why, and keeps its verdict
+    given:
+      upkeep: *reboot
+      services: {units: [*crashed]}
+      muting: {silences: [&muted {subject: api, reason: moving it, since: 2026-03-01T08:30:00.000Z, until: 2026-03-01T09:30:00.000Z}]}
+    then: {status: CRITICAL, muted: [{subject: api}], findings: [{mutedUntil: 2026-03-01T09:30:00.000Z}, {kind: REBOOT_PENDING}]}
+    says: {summary: "muted for api until 2026-03-01T09:30:00.000Z (moving it)"}
+  - it: mutes a finding until the last of the silences that cover it has ended
+    given:
+      disks: *full
+      muting:
+        silences:
+          - {<<: *muted, subject: /data}
+          - {<<: *muted, subject: "*", until: 2026-03-01T10:00:00.000Z}
+          - {<<: *muted, subject: /data, kind: DISK_NEARLY_FULL, until: 2026-03-02T00:00:00.000Z}
+    then: {status: CRITICAL, findings: [{kind: DISK_FULL, mutedUntil: 2026-03-01T10:00:00.000Z}]}
+    says: {summary: for the whole host}
+  - it: says so when it cannot tell what is muted
+    given: {muting: {unreadable: true}}
+    then: {status: HEALTHY, notChecked: [{what: silences}]}
   - it: lists the sources that it found and may not read, and judges the rest
     given: {services: {journalGap: DENIED}, containers: {gap: DENIED}, processes: {partial: true}}
     then: {status: HEALTHY, notChecked: [{what: logs}, {what: containers}, {what: open files}]}

@@ -68,6 +68,7 @@ types:
     doc: A finding that no other explains.
     fields:
       finding: {type: Finding, inline: true}
+      mutedUntil: {type: Time, optional: true, doc: When the silence that mutes its alerts ends.}
       fix:
         type: object
         optional: true

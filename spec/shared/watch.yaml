@@ -89,6 +89,8 @@ types:
       approval: A fix waits for a person.
       remediation: A fix ran, or was rejected.
       note: The agent's reasoning.
+      silenced: A silence mutes alerts and the agent.
+      unsilenced: A silence has ended.
       escalated: The agent has stopped, and a person is needed.
       recovered: The finding is gone.
       dropped: It was stopped, removed or reset, or is no longer watched. It is not known to have recovered.
@@ -105,6 +107,7 @@ types:
       kind: {type: FindingKind}
       subject: {type: Subject}
       summary: {type: string, doc: The finding's.}
+      muted: {type: Silence, optional: true, doc: The silence that covers it now.}
       openedAt: {type: Time, doc: When it was first seen.}
       endedAt: {type: Time or null, doc: When it was first seen to be gone. Null while it is open.}
       returns: {type: Count, doc: How often it has come back.}
@@ -141,6 +144,7 @@ types:
     fields:
       incident: {type: Incident, inline: true}
       finding: {type: Root}
+      withheld: {type: IncidentEvent, optional: true, doc: The alert that is due once no silence covers it.}
       unchecked: {type: list of string, doc: What triage could not check when it last saw the finding.}
       remediation: {type: Remediation}
       evidence: {type: IncidentEvidence, optional: true}
@@ -220,6 +224,7 @@ types:
       inventory: {type: Inventory, inline: true}
       incidents: {type: list of Incident, doc: "Those that are not closed, or closed within the flap window. At most 50."}
       pending: {type: list of Waiting, doc: Requests that wait for a person.}
+      muted: {type: list of Silence, optional: true, doc: The silences that are in force.}
       auditSeq: {type: Count, doc: The number of the audit log's last record.}
       deliveries: {type: list of Delivery, doc: The alert endpoints and the heartbeat.}
       agent: {type: string or null, doc: "`rules`, or the agent's model. Null if the agent is off."}

@@ -1,0 +1,52 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+
+	"guardian/gen"
+	"guardian/internal/gate"
+	"guardian/internal/pick"
+)
+
+// Silences lists those that are in force.
+func (s *Server) Silences(w http.ResponseWriter, r *http.Request) error {
+	silences, err := s.Gate.Silences(r.Context())
+	return answer(w, gen.Silences{Silences: silences}, err)
+}
+
+// Silence makes a supervisor's own silence.
+func (s *Server) Silence(w http.ResponseWriter, r *http.Request) error {
+	order, err := input[gen.SilenceOrder](s, &gen.SilenceRoute, r)
+	if err != nil {
+		return err
+	}
+	host, err := s.hostNamed(cmp.Or(pick.OrZero(order.Host), r.URL.Query().Get(hostParameter), s.Hosts[0].Name))
+	if err != nil {
+		return err
+	}
+	g, err := s.Gate.For(host.Name)
+	if err != nil {
+		return err
+	}
+	silence, err := g.Silence(r.Context(), who(r), order)
+	return s.silenced(w, silence, err)
+}
+
+// EndSilence ends one before its time.
+func (s *Server) EndSilence(w http.ResponseWriter, r *http.Request) error {
+	silence, err := s.Gate.EndSilence(r.Context(), who(r), r.PathValue("id"))
+	return s.silenced(w, silence, err)
+}
+
+func (s *Server) silenced(w http.ResponseWriter, silence gen.Silence, err error) error {
+	switch {
+	case errors.Is(err, gate.ErrBadSilence):
+		return refuse(http.StatusBadRequest, "%v", err)
+	case errors.Is(err, gate.ErrNoSilence):
+		return refuse(http.StatusNotFound, "%v", err)
+	}
+	s.nudge()
+	return answer(w, silence, err)
+}
