@@ -148,6 +148,21 @@ var ActionKinds = []ActionKind{
 		Undoable:   true,
 	},
 	{
+		Tool:       FindingSilenceName,
+		Targets:    "subject",
+		Target:     "",
+		TakesList:  false,
+		Defaults:   `{"dry_run":false}`,
+		Does:       []ActionJob{{TargetTypeFinding, VerbSilence}, {TargetTypeFinding, VerbUnsilence}},
+		Now:        "",
+		Permission: "silence",
+		Privilege:  "none",
+		Globs:      false,
+		AlwaysAsks: true,
+		Undoes:     false,
+		Undoable:   false,
+	},
+	{
 		Tool:       SystemdDaemonReloadName,
 		Targets:    "",
 		Target:     "systemd",
@@ -260,6 +275,7 @@ func (p *Permissions) Levels() map[string]*Decision {
 		"database_cancel": &p.DatabaseCancel,
 		"docker_restart":  &p.DockerRestart,
 		"rollback":        &p.Rollback,
+		"silence":         &p.Silence,
 		"daemon_reload":   &p.DaemonReload,
 		"enable_disable":  &p.EnableDisable,
 		"restart":         &p.Restart,
@@ -328,6 +344,7 @@ type Resolvers[Task, Change any] interface {
 	FilesClean(ctx context.Context, input FilesCleanInput, task Task) (Change, error)
 	ReleaseRollback(ctx context.Context, input ReleaseRollbackInput, task Task) (Change, error)
 	UndoReleaseRollback(ctx context.Context, kept ReleaseRollbackKept, task Task) (Change, error)
+	FindingSilence(ctx context.Context, input FindingSilenceInput, task Task) (Change, error)
 	SystemdDaemonReload(ctx context.Context, input SystemdDaemonReloadInput, task Task) (Change, error)
 	SystemdDisable(ctx context.Context, input SystemdDisableInput, task Task) (Change, error)
 	SystemdEnable(ctx context.Context, input SystemdEnableInput, task Task) (Change, error)
@@ -388,6 +405,12 @@ func ResolveAction[Task, Change any](ctx context.Context, r Resolvers[Task, Chan
 			return none, err
 		}
 		return r.ReleaseRollback(ctx, input, task)
+	case FindingSilenceName:
+		var input FindingSilenceInput
+		if err := decode(&input); err != nil {
+			return none, err
+		}
+		return r.FindingSilence(ctx, input, task)
 	case SystemdDaemonReloadName:
 		var input SystemdDaemonReloadInput
 		if err := decode(&input); err != nil {

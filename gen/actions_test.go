@@ -101,6 +101,21 @@ var _ = Describe("The gate, asked for release_rollback", func() {
 	})
 })
 
+var _ = Describe("The gate, asked for finding_silence", func() {
+	It("is off by default", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), "", "finding_silence", `{"subject":"nginx","for":"1h","reason":"upgrade"}`, "")).To(Equal("deny permissions.silence"))
+	})
+	It("is not allowed by a level or a rule for the unit", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"restart":"allow","rules":[{"units":["nginx"],"decision":"allow"}]}}`, "finding_silence", `{"subject":"nginx","for":"1h","reason":"upgrade"}`, "")).To(Equal("deny permissions.silence"))
+	})
+	It("asks even where it is allowed", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"silence":"allow"}}`, "finding_silence", `{"subject":"nginx","for":"1h","reason":"upgrade"}`, "")).To(Equal("ask permissions.silence"))
+	})
+	It("takes a subject that may not be changed, since it changes none", func() {
+		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"silence":"ask","whitelist":["nginx"]}}`, "finding_silence", `{"subject":"ssh.service","for":"1h","reason":"upgrade"}`, "")).To(Equal("ask permissions.silence"))
+	})
+})
+
 var _ = Describe("The gate, asked for systemd_daemon_reload", func() {
 	It("is not covered by restart", func() {
 		Expect(gatetest.Decide(GinkgoT().TempDir(), `{"permissions":{"restart":"allow"}}`, "systemd_daemon_reload", "{}", "")).To(Equal("deny permissions.daemon_reload"))

@@ -854,6 +854,38 @@ var Tools = []Tool{
 	},
 	{
 		Tool: mcp.Tool{
+			Name:        FindingSilenceName,
+			Title:       "Silence a finding",
+			Description: "Mute alerts and the agent for a while. It mends nothing.",
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: false, OpenWorldHint: new(bool)},
+		},
+		Toolset:        "host",
+		Effect:         "change",
+		Deadline:       "action",
+		Text:           "",
+		Sealed:         false,
+		TakesArguments: true,
+		ListedSchema:   "schemas/tools/finding_silence.listed.json",
+		AcceptedSchema: "schemas/tools/finding_silence.accepted.json",
+		ResultSchema:   "schemas/tools/finding_silence.result.json",
+		OutlinedSchema: "schemas/tools/finding_silence.outlined.json",
+		Call: func(ctx context.Context, toolsets *Toolsets, decode func(any) error) (any, error) {
+			var input FindingSilenceInput
+			if err := decode(&input); err != nil {
+				return nil, err
+			}
+			acted, err := toolsets.Act(ctx, FindingSilenceName, input, input.DryRun)
+			if err != nil {
+				return nil, err
+			}
+			var result FindingSilenceResult
+			result.Target = acted[0].Name
+			result.ActionResult = acted[0].Result
+			return result, nil
+		},
+	},
+	{
+		Tool: mcp.Tool{
 			Name:        HostTriageName,
 			Title:       "Triage",
 			Description: "Start here. What is wrong on this server and why, root cause first, with evidence and a next step.",

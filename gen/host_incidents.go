@@ -29,6 +29,8 @@ type HostIncidentsResult struct {
 	Evidence *IncidentEvidence `json:"evidence,omitzero"`
 	// Those left off.
 	Omitted int64 `json:"omitted"`
+	// The silences that are in force now.
+	Muted []Silence `json:"muted,omitzero"`
 	// The 5 longest times in which nothing polled.
 	Unwatched []Span `json:"unwatched"`
 	// What this result cannot tell.

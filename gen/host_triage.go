@@ -21,6 +21,8 @@ type HostTriageResult struct {
 	Ignored *int64 `json:"ignored,omitzero"`
 	// Findings that its silences left out.
 	Silenced *int64 `json:"silenced,omitzero"`
+	// Silences that mute alerts. They leave nothing out.
+	Muted []Silence `json:"muted,omitzero"`
 	// What could not be checked.
 	NotChecked []Unchecked `json:"notChecked"`
 	// What this result cannot tell.

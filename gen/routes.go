@@ -47,6 +47,9 @@ type Handlers interface {
 	Scripts(http.ResponseWriter, *http.Request) error
 	Demo(http.ResponseWriter, *http.Request) error
 	ResetDemo(http.ResponseWriter, *http.Request) error
+	Silences(http.ResponseWriter, *http.Request) error
+	Silence(http.ResponseWriter, *http.Request) error
+	EndSilence(http.ResponseWriter, *http.Request) error
 }
 
 // A Route is one of guardian serve's.
@@ -439,6 +442,25 @@ var (
 		Tool:   "override_tool_call",
 		With:   "{}",
 	}
+	SilencesRoute = Route{
+		Method: "GET",
+		Path:   "/api/silences",
+		Role:   "viewer",
+		Handle: Handlers.Silences,
+	}
+	SilenceRoute = Route{
+		Method:      "POST",
+		Path:        "/api/silences",
+		Role:        "supervisor",
+		Handle:      Handlers.Silence,
+		InputSchema: "schemas/http/silence.json",
+	}
+	EndSilenceRoute = Route{
+		Method: "POST",
+		Path:   "/api/silences/{id}/end",
+		Role:   "supervisor",
+		Handle: Handlers.EndSilence,
+	}
 )
 
 // Routes lists them.
@@ -487,4 +509,7 @@ var Routes = []*Route{
 	&RejectRunRoute,
 	&MemoryRoute,
 	&OverrideRoute,
+	&SilencesRoute,
+	&SilenceRoute,
+	&EndSilenceRoute,
 }

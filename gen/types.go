@@ -70,6 +70,7 @@ const (
 	TargetTypeFile      TargetType = "file"
 	TargetTypeSession   TargetType = "session"
 	TargetTypeFiles     TargetType = "files"
+	TargetTypeFinding   TargetType = "finding"
 )
 
 // TargetTypeValues is in the spec's order.
@@ -85,6 +86,7 @@ var TargetTypeValues = []TargetType{
 	TargetTypeFile,
 	TargetTypeSession,
 	TargetTypeFiles,
+	TargetTypeFinding,
 }
 
 // Meaning is the spec's words for the value.
@@ -112,6 +114,8 @@ func (v TargetType) Meaning() string {
 		return "A session of a database."
 	case TargetTypeFiles:
 		return "A file, or the old files below a directory."
+	case TargetTypeFinding:
+		return "The findings about a subject."
 	}
 	return ""
 }
@@ -4343,23 +4347,25 @@ func (v *Decision) UnmarshalJSON(text []byte) error {
 type Verb string
 
 const (
-	VerbStart    Verb = "start"
-	VerbStop     Verb = "stop"
-	VerbRestart  Verb = "restart"
-	VerbReload   Verb = "reload"
-	VerbEnable   Verb = "enable"
-	VerbDisable  Verb = "disable"
-	VerbEmpty    Verb = "empty"
-	VerbVacuum   Verb = "vacuum"
-	VerbCall     Verb = "call"
-	VerbRun      Verb = "run"
-	VerbUndo     Verb = "undo"
-	VerbEdit     Verb = "edit"
-	VerbCancel   Verb = "cancel"
-	VerbEnd      Verb = "end"
-	VerbClean    Verb = "clean"
-	VerbTruncate Verb = "truncate"
-	VerbRollback Verb = "rollback"
+	VerbStart     Verb = "start"
+	VerbStop      Verb = "stop"
+	VerbRestart   Verb = "restart"
+	VerbReload    Verb = "reload"
+	VerbEnable    Verb = "enable"
+	VerbDisable   Verb = "disable"
+	VerbEmpty     Verb = "empty"
+	VerbVacuum    Verb = "vacuum"
+	VerbCall      Verb = "call"
+	VerbRun       Verb = "run"
+	VerbUndo      Verb = "undo"
+	VerbEdit      Verb = "edit"
+	VerbCancel    Verb = "cancel"
+	VerbEnd       Verb = "end"
+	VerbClean     Verb = "clean"
+	VerbTruncate  Verb = "truncate"
+	VerbRollback  Verb = "rollback"
+	VerbSilence   Verb = "silence"
+	VerbUnsilence Verb = "unsilence"
 )
 
 // VerbValues is in the spec's order.
@@ -4381,6 +4387,8 @@ var VerbValues = []Verb{
 	VerbClean,
 	VerbTruncate,
 	VerbRollback,
+	VerbSilence,
+	VerbUnsilence,
 }
 
 // Meaning is the spec's words for the value.
@@ -4420,6 +4428,10 @@ func (v Verb) Meaning() string {
 		return "truncated"
 	case VerbRollback:
 		return "rolled back"
+	case VerbSilence:
+		return "silenced"
+	case VerbUnsilence:
+		return "no longer silenced"
 	}
 	return ""
 }
@@ -4464,6 +4476,8 @@ type Permissions struct {
 	Clean []string `json:"clean"`
 	// Putting a unit or container on another of its releases, and restarting it for that.
 	Rollback Decision `json:"rollback"`
+	// Muting alerts and the remediation agent for up to 7 days. A person is asked even if it is `allow`.
+	Silence Decision `json:"silence"`
 	// Having systemd read its unit files again.
 	DaemonReload Decision `json:"daemon_reload"`
 	// Changing what starts at boot.
@@ -5225,6 +5239,55 @@ func (v SignalCategory) Meaning() string {
 		return "Containers"
 	}
 	return ""
+}
+
+// Silence: Mutes alerts and the remediation agent for a while. What it covers is still recorded, and still counts in the verdict.
+type Silence struct {
+	// Of the action that made it.
+	ID string `json:"id"`
+	// Absent for the machine that Guardian runs on.
+	Host *string `json:"host,omitzero"`
+	// The name of a finding's subject, in which * stands for any text.
+	Subject string `json:"subject"`
+	// The only kind of finding that it covers.
+	Kind *string `json:"kind,omitzero"`
+	// Why, in its maker's words.
+	Reason string `json:"reason"`
+	// Who asked for it.
+	Who string `json:"who"`
+	// Who approved it.
+	Approver *string `json:"approver,omitzero"`
+	// When it began.
+	Since string `json:"since"`
+	// When it ends.
+	Until string `json:"until"`
+}
+
+// Silences: The silences that are in force.
+type Silences struct {
+	// Oldest first.
+	Silences []Silence `json:"silences"`
+}
+
+// Muting: What the audit log says of one host's silences.
+type Muting struct {
+	// Oldest first.
+	Silences []Silence `json:"silences"`
+	// The log could not be read.
+	Unreadable bool `json:"unreadable"`
+}
+
+// SilenceOrder: A person's own silence.
+type SilenceOrder struct {
+	HostChoice
+	// The name of a finding's subject, or * for the whole host.
+	Subject string `json:"subject"`
+	// Only this kind of finding.
+	Kind *string `json:"kind,omitzero"`
+	// How long. At most 7d.
+	For string `json:"for"`
+	// Why.
+	Reason string `json:"reason"`
 }
 
 // SiteState: How a site is.
@@ -7090,6 +7153,12 @@ type NextStepArguments struct {
 	Truncate *bool `json:"truncate,omitzero"`
 	// As release_rollback takes it.
 	Target *string `json:"target,omitzero"`
+	// As finding_silence takes it.
+	Kind *string `json:"kind,omitzero"`
+	// As finding_silence takes it.
+	For *string `json:"for,omitzero"`
+	// As finding_silence takes it.
+	Reason *string `json:"reason,omitzero"`
 }
 
 // Finding: One thing that is wrong.
@@ -7144,6 +7213,8 @@ func (v FindingSeverity) Meaning() string {
 // Root: A finding that no other explains.
 type Root struct {
 	Finding
+	// When the silence that mutes its alerts ends.
+	MutedUntil *string `json:"mutedUntil,omitzero"`
 	// An action that could fix it, if the policy allows one.
 	Fix *RootFix `json:"fix,omitzero"`
 	// What it has caused, each after its own cause. At most 8.
@@ -7685,6 +7756,8 @@ const (
 	IncidentEventApproval    IncidentEvent = "approval"
 	IncidentEventRemediation IncidentEvent = "remediation"
 	IncidentEventNote        IncidentEvent = "note"
+	IncidentEventSilenced    IncidentEvent = "silenced"
+	IncidentEventUnsilenced  IncidentEvent = "unsilenced"
 	IncidentEventEscalated   IncidentEvent = "escalated"
 	IncidentEventRecovered   IncidentEvent = "recovered"
 	IncidentEventDropped     IncidentEvent = "dropped"
@@ -7698,6 +7771,8 @@ var IncidentEventValues = []IncidentEvent{
 	IncidentEventApproval,
 	IncidentEventRemediation,
 	IncidentEventNote,
+	IncidentEventSilenced,
+	IncidentEventUnsilenced,
 	IncidentEventEscalated,
 	IncidentEventRecovered,
 	IncidentEventDropped,
@@ -7718,6 +7793,10 @@ func (v IncidentEvent) Meaning() string {
 		return "A fix ran, or was rejected."
 	case IncidentEventNote:
 		return "The agent's reasoning."
+	case IncidentEventSilenced:
+		return "A silence mutes alerts and the agent."
+	case IncidentEventUnsilenced:
+		return "A silence has ended."
 	case IncidentEventEscalated:
 		return "The agent has stopped, and a person is needed."
 	case IncidentEventRecovered:
@@ -7742,6 +7821,8 @@ type Incident struct {
 	Subject Subject `json:"subject"`
 	// The finding's.
 	Summary string `json:"summary"`
+	// The silence that covers it now.
+	Muted *Silence `json:"muted,omitzero"`
 	// When it was first seen.
 	OpenedAt string `json:"openedAt"`
 	// When it was first seen to be gone. Null while it is open.
@@ -7828,6 +7909,8 @@ type Tracked struct {
 	Incident
 	// A finding that no other explains.
 	Finding Root `json:"finding"`
+	// The alert that is due once no silence covers it.
+	Withheld *IncidentEvent `json:"withheld,omitzero"`
 	// What triage could not check when it last saw the finding.
 	Unchecked []string `json:"unchecked"`
 	// What the agent has done about an incident.
@@ -7958,6 +8041,8 @@ type Overview struct {
 	Incidents []Incident `json:"incidents"`
 	// Requests that wait for a person.
 	Pending []Waiting `json:"pending"`
+	// The silences that are in force.
+	Muted []Silence `json:"muted,omitzero"`
 	// The number of the audit log's last record.
 	AuditSeq int64 `json:"auditSeq"`
 	// The alert endpoints and the heartbeat.
