@@ -32,8 +32,8 @@ func policyOfAll(d gen.Decision) config.Policy {
 			settings = append(settings, key+": [/srv/in]")
 		}
 	}
-	return policy(fmt.Sprintf("permissions: {%s}\nfixes: [{name: a, unit: a.service, decision: %s}, {name: b, unit: b.service, decision: %[2]s}]",
-		strings.Join(settings, ", "), d))
+	const text = "permissions: {%s}\nfixes: [{name: a, unit: a.service, decision: %s}, {name: b, unit: b.service, decision: %[2]s}]"
+	return policy(fmt.Sprintf(text, strings.Join(settings, ", "), d))
 }
 
 // judgedAs is the row whose permission decides a row's requests on the pretended host.
@@ -111,7 +111,7 @@ var _ = Describe("Each row of the table", func() {
 		}
 	}
 
-	It("acts only on an allow or on an approval of that very request, and once, whatever happens in whatever order", func(ctx context.Context) {
+	It("acts only on an allow or on an approval of that very request, and once, in any order of events", func(ctx context.Context) {
 		policies, dir := map[gen.Decision]config.Policy{}, Tree(nil)
 		for _, d := range gen.DecisionValues {
 			policies[d] = policyOfAll(d)

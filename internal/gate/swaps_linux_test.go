@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -20,6 +21,7 @@ import (
 	"guardian/internal/pick"
 	. "guardian/internal/testkit"
 	"guardian/internal/toolset"
+	"guardian/tools/specgen/golden"
 )
 
 // A yard is real files behind a real gate. The policy covers in/, and out/ has a twin of each file, with the same content and age.
@@ -75,6 +77,19 @@ func (y yard) replace(name string, link func(to, name string) error, to string) 
 }
 
 var _ = Describe("An action on real files", func() {
+	It("can be approved as an earlier version stored it", func(ctx context.Context) {
+		y := newYard()
+		y.put("in/app/app.log", "old")
+		plant(y.gate, golden.Given[gen.AuditRecord](fmt.Sprintf(`{"id": "stored", "event": "asked", "who": "me",
+			"until": "2999-01-01T00:00:00.000Z", "origin": {"config": %q, "variables": []},
+			"tool": "execute_environment_fix", "targets": ["tidy"], "decision": "ask", "rule": "fixes.tidy",
+			"steps": [{"asked": "tidy", "type": "directory", "name": %[2]q, "verbs": ["empty"], "running": false,
+				"touches": [{"verb": "empty", "name": %[2]q}], "detail": "1 entries, 4.0 KB"}]}`, y.gate.Policy.Origin.Config, y.root+"/in/app")))
+		Expect(y.gate.Pending(ctx)).To(ConsistOf(HaveField("Words", "empty "+y.root+"/in/app (1 entries, 4.0 KB)")))
+		Expect(y.gate.Approve(ctx, "stored", "someone")).To(HaveField("Status", gen.ActionStatusDone))
+		Expect(y.contents()).To(BeEmpty())
+	})
+
 	It("changes only what a person was shown, whatever is swapped before the approval", func(ctx context.Context) {
 		const file, text, edited = "in/app/app.log", "port 80\n", "port 81\n"
 		y := newYard()

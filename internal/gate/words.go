@@ -68,7 +68,9 @@ func (a Action) ForApproval() string {
 			}
 		}
 		why = append(why, pick.Each(step.Why, func(c gen.Concern) string { return c.Summary })...)
-		interrupts, checked, warnings = append(interrupts, step.Interrupts...), append(checked, step.Checked...), append(warnings, step.Warnings...)
+		interrupts = append(interrupts, step.Interrupts...)
+		checked = append(checked, step.Checked...)
+		warnings = append(warnings, step.Warnings...)
 		if step.Undo != nil {
 			undo = append(undo, *step.Undo)
 		}

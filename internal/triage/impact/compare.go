@@ -32,7 +32,8 @@ func (c Change) Compare(before, after View) (r Result) {
 	failing := pick.Where(fronts, func(f front) bool { return after.state(f) == fails || slices.Contains(worse, f) })
 	r.Failing = names(failing)
 	r.Answering = without(names(pick.Where(fronts, func(f front) bool { return after.state(f) == answers })), r.Failing)
-	r.Unprobed = without(names(fronts), slices.Concat(r.Failing, r.Answering))
+	unseen := pick.Where(fronts, func(f front) bool { return after.state(f) == unprobed || blinded(before, after) })
+	r.Unprobed = without(names(unseen), slices.Concat(r.Failing, r.Answering))
 	r.Blind = blinded(before, after) || slices.ContainsFunc(fronts, func(f front) bool {
 		return before.state(f) > unprobed && after.state(f) == unprobed && slices.Contains(r.Unprobed, f.Name)
 	})

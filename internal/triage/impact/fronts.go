@@ -131,7 +131,8 @@ func (v View) state(f front) (worst state) {
 // refusedByBrowsers tells a site that is down for its certificate, though it answers a probe.
 func (v View) refusedByBrowsers(site *topology.Site) bool {
 	return slices.ContainsFunc(v.Findings, func(r gen.Root) bool {
-		return r.Subject.Type == gen.SubjectTypeCertificate && r.Severity == gen.FindingSeverityCritical && involves(r, []gen.Subject{site.Subject})
+		bad := r.Subject.Type == gen.SubjectTypeCertificate && r.Severity == gen.FindingSeverityCritical
+		return bad && involves(r, []gen.Subject{site.Subject})
 	})
 }
 

@@ -31,7 +31,8 @@ func (h host) scene() topology.Scene {
 		s.Ports.Listeners = append(s.Ports.Listeners,
 			golden.Given[gen.Listener](fmt.Sprintf(`{"protocol": "tcp", "port": %d, "owner": {"pid": %[1]d, "unit": %q}}`, port, unit)))
 	}
-	nginx := golden.Given[gen.Service](`{"name": "nginx.service", "loadState": "loaded", "activeState": "active", "engine": "nginx", "proxy": {}}`)
+	nginx := golden.Given[gen.Service](`{"name": "nginx.service", "loadState": "loaded", "activeState": "active",
+		"engine": "nginx", "proxy": {}}`)
 	listen(80, nginx.Name)
 	for i, app := range []struct {
 		name, state string

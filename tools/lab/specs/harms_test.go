@@ -59,6 +59,20 @@ var _ = Describe("Every action", Label("lab", "harms"), Ordered, ContinueOnFailu
 		Entry("over SSH", func() string { return allowing("") + login.Settings("lab") }),
 	)
 
+	It("refuses to restart a container on a broken config", func() {
+		const config = "pid /tmp/pid; error_log stderr; events {} http { access_log off; }\n"
+		Write("/srv/harms", Files{"box/nginx.conf": config})
+		sh(`docker run -d --name harms-box --network none -v /usr:/usr:ro -v /srv/harms/box:/box:ro --tmpfs /var/lib/nginx \
+			debian nginx -c /box/nginx.conf -g 'daemon off;'`)
+		DeferCleanup(sh, "docker rm -f harms-box")
+		g, started := newAccount(member, allowing("")).connect(), inspect("harms-box", "State.StartedAt")()
+		Expect(g.act(gen.DockerRestartName, `{"container": "harms-box", "dry_run": true}`)).To(golden.Say("checked", "nginx's own test"))
+		Write("/srv/harms", Files{"box/nginx.conf": "wroker_processes 2; " + config})
+		Expect(g.act(gen.DockerRestartName, `{"container": "harms-box"}`)).To(And(
+			golden.Have(`{"status": "REFUSED", "rule": "check"}`), golden.Say("error", `unknown directive "wroker_processes"`)))
+		Expect(inspect("harms-box", "State.StartedAt")()).To(Equal(started))
+	})
+
 	It("says what a restart will interrupt, and tests the config again at the approval", func() {
 		a := newAccount(root, "permissions: {restart: ask}")
 		pending := a.connect().act(gen.SystemdRestartName, units("nginx"))
@@ -84,7 +98,8 @@ var _ = Describe("Every action", Label("lab", "harms"), Ordered, ContinueOnFailu
 			release(name)
 			result := newAccount(root, allowing("")+"neverhang: {action_timeout_ms: 6000}").connect().act(gen.SystemdRestartName, units("store"))
 			Expect(show("store", "ActiveState")).To(Equal("active"))
-			Expect(result).To(And(golden.Have(`{"status": "FAILED", "success": false, "verified": {"finding": "new", "failing": ["store.example"]}}`),
+			Expect(result).To(And(
+				golden.Have(`{"status": "FAILED", "success": false, "verified": {"finding": "new", "failing": ["store.example"]}}`),
 				golden.Say("error", "It was restarted, but store.example no longer works.")))
 		},
 		Entry("that never gets to listen", "stuck"),
