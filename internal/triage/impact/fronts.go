@@ -169,7 +169,9 @@ func (v View) directApp(f front) *topology.Workload {
 
 // proxiesTo tells whether a proxy's site reaches an app, which may be one of another look.
 func (v View) proxiesTo(app *topology.Workload) bool {
-	reaches := func(l *topology.Link) bool { return l.Reach == topology.Open && among(l.Owner, []gen.Subject{app.Subject}) }
+	reaches := func(l *topology.Link) bool {
+		return l.Reach == topology.Open && among(l.Owner, []gen.Subject{app.Subject})
+	}
 	passes := func(r *topology.Route) bool { return r.Site.Server != nil && slices.ContainsFunc(r.Links, reaches) }
 	return app != nil && slices.ContainsFunc(v.Map.Sites, func(s *topology.Site) bool { return slices.ContainsFunc(s.Routes, passes) })
 }
