@@ -25,12 +25,16 @@ type drawing struct {
 	graph    *topology.Graph
 	findings map[gen.Subject][]gen.MapNodeFindings
 	drawn    map[string]bool
-	edges    map[[2]string]int // their places, by their ends
+	holders  map[gen.Subject]string // the node of the workload that an address belongs to
+	edges    map[[2]string]int      // their places, by their ends
 }
 
 // Draw gives the map as the dashboard draws it. The roots and the sites are those of the same map.
 func Draw(g *topology.Graph, roots []gen.Root, sites []gen.WatchedSite, screen Screen) gen.MapGraph {
-	d := &drawing{words: writer{screen}, graph: g, findings: findingsBySubject(roots), drawn: map[string]bool{}, edges: map[[2]string]int{}}
+	d := &drawing{
+		words: writer{screen}, graph: g, findings: findingsBySubject(roots),
+		drawn: map[string]bool{}, holders: map[gen.Subject]string{}, edges: map[[2]string]int{},
+	}
 	shownSites := pick.AtMost(sites, MostWatchedSites)
 	for _, site := range shownSites {
 		d.addSite(site, pick.First(g.Sites, func(s *topology.Site) bool { return s.Name == site.Name }))
@@ -190,6 +194,7 @@ func (d *drawing) addLink(from string, kind gen.MapEdgeKind, l *topology.Link, s
 	e := gen.MapEdge{From: from, Kind: kind, Address: new(d.words.plain(topology.Written(l.Address))), Broken: l.Broken(), Sites: sites}
 	if l.Owner != nil {
 		e.To = d.addWorkload(l.Owner)
+		d.holders[d.shown(l.Node)] = e.To
 	} else {
 		e.To = d.addSubject(d.shown(cmp.Or(l.Node, gen.Subject{Type: gen.SubjectTypePort, Name: *e.Address})), *e.Address)
 	}
@@ -236,9 +241,19 @@ func (d *drawing) addPath(roots []gen.Root, site gen.Subject) {
 	if !found {
 		return
 	}
-	path := []string{nodeID(site)}
+	var stops []string
 	for _, cause := range causesOf(root, site) {
-		from, to := pick.Last(path), d.addSubject(cause, "")
+		holder, held := d.holders[cause]
+		if held { // an address is drawn as its workload
+			stops = append(stops, holder)
+		}
+		if !held || cause == root.Subject {
+			stops = append(stops, d.addSubject(cause, ""))
+		}
+	}
+	path := []string{nodeID(site)}
+	for _, to := range stops {
+		from := pick.Last(path)
 		way := d.way(from, to, path[0])
 		if way == nil {
 			way = []string{from, to}

@@ -107,12 +107,29 @@ func idle(d daemon) (own, helpers, mebibytes float64) {
 	return (cpu(d.Process.Pid) - own) / scrapes, (helpersCPU() - helpers) / scrapes, median(sizes)
 }
 
+// watchingFiveSites is a guardian serve that has seen the five sites of the script idle answer.
+func watchingFiveSites() daemon {
+	d := serve("")
+	var o gen.Overview
+	must(0, json.Unmarshal(d.get("/api/status"), &o))
+	up := slices.DeleteFunc(slices.Clone(o.Sites), func(s gen.WatchedSite) bool {
+		return s.State != gen.SiteStateUp || !strings.HasSuffix(s.Name, ".idle.example")
+	})
+	if len(up) != 5 {
+		d.stop()
+		log.Fatalf("five sites should be up: %+v", o.Sites)
+	}
+	return d
+}
+
 func besideNodeExporter() {
+	sh(string(must(stackScripts.ReadFile("stacks/idle.sh"))))
+	defer sh("systemctl stop nginx idle{1..5}; rm -r /etc/nginx/conf.d/idle.conf /srv/idle*")
 	exporter := daemon{Cmd: exec.Command("prometheus-node-exporter", "--web.listen-address=127.0.0.1:9100"), url: "http://127.0.0.1:9100"}
 	must(0, exporter.Start())
 	theirs, theirHelpers, theirSize := idle(exporter)
-	ours, ourHelpers, ourSize := idle(serve(""))
-	fmt.Println("\n| Idle, scraped every 4 seconds | Its own CPU | That of systemd, D-Bus and Docker | Memory |\n|---|--:|--:|--:|")
+	ours, ourHelpers, ourSize := idle(watchingFiveSites())
+	fmt.Println("\n| Idle, with five sites, scraped every 4 seconds | Its own CPU | That of systemd, D-Bus and Docker | Memory |\n|---|--:|--:|--:|")
 	fmt.Printf("| `guardian serve` | %.1f ms | %.1f ms | %.1f MiB |\n| node_exporter | %.1f ms | %.1f ms | %.1f MiB |\n", ours, ourHelpers, ourSize, theirs, theirHelpers, theirSize)
 	fmt.Println("\n| Target | Ratio | |\n|---|--:|---|")
 	target("Less CPU than node_exporter", ours/theirs, ours < theirs)
