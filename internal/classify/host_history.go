@@ -117,7 +117,8 @@ func HostIncidents(c gen.Coverage, all gen.Incidents, in gen.HostIncidentsInput)
 	weight := func(i gen.Incident) int {
 		return map[bool]int{true: 2}[ongoing(i)] + map[gen.Status]int{gen.StatusCritical: 1}[i.Severity]
 	}
-	r.Incidents = slices.SortedStableFunc(slices.Values(UpToDate(c, all.Incidents)), func(a, b gen.Incident) int { return weight(b) - weight(a) })
+	r.Incidents = UpToDate(c, all.Incidents)
+	slices.SortStableFunc(r.Incidents, func(a, b gen.Incident) int { return weight(b) - weight(a) })
 	worst, open := r.Incidents[0], len(pick.Where(all.Incidents, ongoing))
 	r.Omitted = leftOff(&r.Incidents, int(in.Limit))
 	slices.SortStableFunc(r.Incidents, func(a, b gen.Incident) int { return cmp.Compare(b.OpenedAt, a.OpenedAt) })

@@ -22,7 +22,8 @@ func Uptime(slots SiteSlots, incidents []gen.Incident) gen.Uptime {
 	names := pick.Each(slices.Collect(maps.Keys(slots.Means)), func(m gen.Measure) string { return m.Subject })
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		uptime.Sites = append(uptime.Sites, slots.bar(name, pick.Where(incidents, func(i gen.Incident) bool { return slices.Contains(i.Sites, name) })))
+		affecting := pick.Where(incidents, func(i gen.Incident) bool { return slices.Contains(i.Sites, name) })
+		uptime.Sites = append(uptime.Sites, slots.bar(name, affecting))
 	}
 	return uptime
 }

@@ -58,7 +58,8 @@ func (a *app) incident(ctx context.Context, id string) (none gen.IncidentRecord,
 			return none, fmt.Errorf("the store %s %s", settings.Store, gap.Meaning())
 		}
 	}
-	return none, fmt.Errorf("no incident in %s has the id %.64q; %s lists them", settings.Store, id, hint.Quoted("call", gen.HostIncidentsName))
+	return none, fmt.Errorf("no incident in %s has the id %.64q; %s lists them", settings.Store, id,
+		hint.Quoted("call", gen.HostIncidentsName))
 }
 
 func (a *app) testAlertCommand() *cobra.Command {

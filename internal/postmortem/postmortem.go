@@ -76,7 +76,8 @@ func (d *document) episodes(r gen.IncidentRecord) {
 		if e.To != nil {
 			to = moment(*e.To)
 		}
-		d.line("| %d | `%s` | %s | %s | %s | %s | %s |", e.Number, e.Kind, e.Severity, moment(e.From), to, classify.Seconds(e.Seconds), pick.OrZero(e.Ending))
+		d.line("| %d | `%s` | %s | %s | %s | %s | %s |", e.Number, e.Kind, e.Severity, moment(e.From), to, classify.Seconds(e.Seconds),
+			pick.OrZero(e.Ending))
 	}
 	if all := pick.Last(episodes).Number; all > int64(len(episodes)) {
 		d.line("\nOf %d episodes, %d are listed.", all, len(episodes))

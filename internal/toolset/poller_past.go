@@ -20,7 +20,7 @@ type EndingReader func(ctx context.Context, f gen.Finding, seenAt time.Time) gen
 func (p *Poller) endings(g *topology.Graph) EndingReader {
 	return func(ctx context.Context, f gen.Finding, seenAt time.Time) gen.Ending {
 		const lines = 20
-		if ending := triage.Ending(g, f.Subject); ending != "" {
+		if ending := triage.Ending(g, f.Subject); ending != "" || f.Subject.Type != gen.SubjectTypeUnit {
 			return ending
 		}
 		ctx, cancel := p.bounded(ctx, guard.Status)

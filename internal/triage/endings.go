@@ -18,8 +18,8 @@ import (
 
 // What became of something between two triages: how its trouble ended, and whether it crashed unseen.
 
-// Ending says what became of the subject of a finding that has gone. It is empty for a unit that is not seen to run, since the
-// map leaves out most of those: UnitEnding decides then.
+// Ending says what became of the subject of a finding that has gone. It is empty if the map does not show that. The map leaves
+// out most units that do not run, so UnitEnding decides for those.
 func Ending(g *topology.Graph, of gen.Subject) gen.Ending {
 	w := g.Workload(of)
 	switch of.Type {
@@ -28,9 +28,12 @@ func Ending(g *topology.Graph, of gen.Subject) gen.Ending {
 			return ""
 		}
 	case gen.SubjectTypeContainer, gen.SubjectTypeProgram:
-		if w == nil {
+		switch {
+		case w == nil && of.Type == gen.SubjectTypeContainer && (g.Containers.Gap != nil || len(g.Containers.Unread) > 0):
+			return ""
+		case w == nil:
 			return gen.EndingRemoved
-		} else if !w.Running {
+		case !w.Running:
 			return gen.EndingStopped
 		}
 	case gen.SubjectTypeSite:
@@ -72,7 +75,8 @@ func lastRunEnd(journal []gen.JournalEntry) (_ gen.JournalEntry, failed bool) {
 		switch {
 		case strings.Contains(e.Message, "Failed with result"):
 			return e, true
-		case strings.HasPrefix(e.Message, "Stopped"), strings.HasSuffix(e.Message, "Deactivated successfully."), strings.HasSuffix(e.Message, "Succeeded."):
+		case strings.HasPrefix(e.Message, "Stopped"), strings.HasSuffix(e.Message, "Deactivated successfully."),
+			strings.HasSuffix(e.Message, "Succeeded."):
 			return e, false
 		}
 	}

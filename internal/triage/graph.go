@@ -67,7 +67,8 @@ func findingsBySubject(roots []gen.Root) map[gen.Subject][]gen.MapNodeFindings {
 		own.Effects = pick.AtMost(root.Effects, MostEffects)
 		all[root.Subject] = append(all[root.Subject], gen.MapNodeFindings{Root: own})
 		for _, effect := range root.Effects {
-			all[effect.Subject] = append(all[effect.Subject], gen.MapNodeFindings{Root: gen.Root{Finding: effect.Finding}, RootCause: &root.Subject})
+			all[effect.Subject] = append(all[effect.Subject],
+				gen.MapNodeFindings{Root: gen.Root{Finding: effect.Finding}, RootCause: &root.Subject})
 		}
 	}
 	return all

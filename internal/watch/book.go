@@ -273,7 +273,8 @@ func (b *book) close(e *entry, event gen.IncidentEvent, now time.Time, text stri
 // record makes a new timeline each time, so that a copy of the incident can be read while the book goes on.
 func (e *entry) record(event gen.IncidentEvent, at time.Time, text string) {
 	const most = 20
-	e.Timeline = withFirstAndLatest(e.Timeline, gen.IncidentTimeline{Time: evidence.Timestamp(at), Event: event, Text: redact.Shorten(text, 400)}, most)
+	line := gen.IncidentTimeline{Time: evidence.Timestamp(at), Event: event, Text: redact.Shorten(text, 400)}
+	e.Timeline = withFirstAndLatest(e.Timeline, line, most)
 	e.version++
 }
 

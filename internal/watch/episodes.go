@@ -55,7 +55,8 @@ func (e *entry) inEpisode() bool { return len(e.Episodes) > 0 && pick.Last(e.Epi
 func (e *entry) beginEpisode(root gen.Root, at time.Time) {
 	e.endEpisode(gen.EndingChanged, at)
 	episode := gen.Episode{
-		Number: max(pick.Last(e.Episodes).Number, e.Returns) + 1, Kind: root.Kind, Severity: triage.StatusOf(root.Finding), From: evidence.Timestamp(at),
+		Number: max(pick.Last(e.Episodes).Number, e.Returns) + 1, Kind: root.Kind, Severity: triage.StatusOf(root.Finding),
+		From: evidence.Timestamp(at),
 	}
 	e.Episodes, e.Ending = withFirstAndLatest(e.Episodes, episode, mostEpisodes), nil
 	e.changesDue = at
@@ -81,7 +82,8 @@ func (e *entry) keepBetterEvidence(root gen.Root) {
 		return len(r.Effects)
 	}
 	episode, known := pick.Last(e.Episodes), pick.Last(pick.OrZero(e.Evidence).Findings)
-	if !e.inEpisode() || known.Episode != episode.Number || triage.StatusOf(root.Finding) != episode.Severity || weight(root) <= weight(known.Root) {
+	if !e.inEpisode() || known.Episode != episode.Number || triage.StatusOf(root.Finding) != episode.Severity ||
+		weight(root) <= weight(known.Root) {
 		return
 	}
 	e.editEpisode(func(last *gen.Episode) { last.Kind = root.Kind })

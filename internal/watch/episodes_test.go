@@ -94,12 +94,14 @@ var _ = Describe("An incident's episodes", func() {
 	It("hold each crash that was restarted at once, of which only the first is announced", func() {
 		crashed := root(gen.FindingKindUnitFailed, gen.FindingSeverityWarning, gen.SubjectTypeUnit, "api.service")
 		for range 3 {
-			d.observe(toolset.Look{Crashes: []triage.Crash{{Finding: crashed.Finding, At: d.now.Add(-2 * time.Second), Restarted: d.now.Add(-time.Second)}}}, d.now)
+			d.observe(toolset.Look{Crashes: []triage.Crash{{Finding: crashed.Finding, At: d.now.Add(-2 * time.Second),
+				Restarted: d.now.Add(-time.Second)}}}, d.now)
 			d.see(time.Minute)
 		}
 		Expect(d.alerts).To(HaveLen(1))
 		Expect(lengths()).To(Equal([]float64{1, 1, 1}))
-		Expect(d.entries[0].Incident).To(And(HaveField("State", gen.IncidentStateClosed), HaveField("Ending", HaveValue(Equal(gen.EndingRestarted)))))
+		Expect(d.entries[0].Incident).To(And(HaveField("State", gen.IncidentStateClosed),
+			HaveField("Ending", HaveValue(Equal(gen.EndingRestarted)))))
 	})
 
 	It("begin where an earlier version's open incident last returned", func() {
@@ -120,6 +122,7 @@ var _ = Describe("A watcher's cautions", func() {
 		here.Fleet = []*Watcher{here, there}
 		there.published.Store(&gen.Overview{Unreachable: true})
 		Expect(here.cautions([]gen.Delivery{{Name: "ntfy"}, {Name: "slack", Error: new("it answered HTTP 404")}})).To(HaveExactElements(
-			HaveField("Text", "Alerts cannot be sent to slack: it answered HTTP 404."), HaveField("Text", "The host there cannot be reached.")))
+			HaveField("Text", "Alerts cannot be sent to slack: it answered HTTP 404."),
+			HaveField("Text", "The host there cannot be reached.")))
 	})
 })

@@ -21,8 +21,8 @@ import (
 
 // endingHeadlines are for an incident that closes.
 var endingHeadlines = map[gen.Ending]string{
-	gen.EndingRecovered: "Recovered", gen.EndingRestarted: "Restarted after a crash", gen.EndingStopped: "Stopped", gen.EndingRemoved: "Removed",
-	gen.EndingReset: "Reset, not running", gen.EndingDropped: "No longer watched",
+	gen.EndingRecovered: "Recovered", gen.EndingRestarted: "Restarted after a crash", gen.EndingStopped: "Stopped",
+	gen.EndingRemoved: "Removed", gen.EndingReset: "Reset, not running", gen.EndingDropped: "No longer watched",
 }
 
 func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *entry, action *gate.Action) {

@@ -78,7 +78,8 @@ func (w *Watcher) followChanges(ctx context.Context) {
 		for e, began := w.nextForChanges(); e != nil && ctx.Err() == nil; e, began = w.nextForChanges() {
 			found, err := w.Changes(ctx, evidence.Timestamp(began.Add(-before)), evidence.Timestamp(began.Add(after)))
 			if err != nil {
-				found.NotChecked = append(found.NotChecked, gen.Unchecked{What: "changes", Why: "The record " + evidence.GapOf(err).Meaning() + "."})
+				found.NotChecked = append(found.NotChecked,
+					gen.Unchecked{What: "changes", Why: "The record " + evidence.GapOf(err).Meaning() + "."})
 			}
 			if ctx.Err() == nil {
 				w.locked(func() { e.noteChanges(found) })
@@ -93,7 +94,8 @@ func (w *Watcher) nextForChanges() (_ *entry, began time.Time) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, e := range w.book.entries {
-		if began, e.changesDue = e.changesDue, (time.Time{}); !began.IsZero() && w.Changes != nil && e.Subject.Type != gen.SubjectTypeSource {
+		began, e.changesDue = e.changesDue, time.Time{}
+		if !began.IsZero() && w.Changes != nil && e.Subject.Type != gen.SubjectTypeSource {
 			return e, began
 		}
 	}
@@ -116,7 +118,8 @@ func (e *entry) noteChanges(found gen.HostChangesResult) {
 func (e *entry) noteAction(a gate.Action) {
 	const longest = 400
 	noted := gen.IncidentAction{
-		ID: a.ID, Time: a.RequestedAt, What: redact.Shorten(inOneLine(a), longest), Status: a.Status, Who: a.Who, Approver: a.Approver, Result: a.Reason,
+		ID: a.ID, Time: a.RequestedAt, What: redact.Shorten(inOneLine(a), longest), Status: a.Status, Who: a.Who, Approver: a.Approver,
+		Result: a.Reason,
 	}
 	switch a.Event {
 	case gen.AuditEventApproved, gen.AuditEventIntent: // the record of its outcome follows, even if it is interrupted

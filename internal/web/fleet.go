@@ -53,7 +53,8 @@ func (s *Server) Fleet(w http.ResponseWriter, _ *http.Request) error {
 		row := gen.WatchedFleetHosts{Name: h.Name, Groups: h.Groups, Status: gen.StatusUnknown, Summary: "Its first poll has not ended."}
 		if o := h.Overview(); o != nil && h.Alive() {
 			row.Status, row.Summary, row.Findings, row.Pending, row.Samples = o.Status, o.Summary, int64(len(o.Findings)), int64(len(o.Pending)), o.Samples
-			row.Unreachable, row.Cautions = o.Unreachable, pick.Where(o.Cautions, func(c gen.Caution) bool { return c.Kind == gen.CautionKindAlerts })
+			row.Unreachable = o.Unreachable
+			row.Cautions = pick.Where(o.Cautions, func(c gen.Caution) bool { return c.Kind == gen.CautionKindAlerts })
 		} else if o != nil {
 			row.Summary = "No poll has ended since " + o.PolledAt + "."
 		}
@@ -81,8 +82,12 @@ func fleetVerdict(hosts []gen.WatchedFleetHosts) (gen.Status, string) {
 	say("host is critical", "hosts are critical", func(h gen.WatchedFleetHosts) bool { return h.Status == gen.StatusCritical })
 	say("host cannot be reached", "hosts cannot be reached", func(h gen.WatchedFleetHosts) bool { return h.Unreachable })
 	say("host has warnings", "hosts have warnings", func(h gen.WatchedFleetHosts) bool { return h.Status == gen.StatusWarning })
-	say("host has no verdict", "hosts have no verdict", func(h gen.WatchedFleetHosts) bool { return h.Status == gen.StatusUnknown && !h.Unreachable })
-	mute := say("host cannot send its alerts", "hosts cannot send their alerts", func(h gen.WatchedFleetHosts) bool { return len(h.Cautions) > 0 })
+	say("host has no verdict", "hosts have no verdict", func(h gen.WatchedFleetHosts) bool {
+		return h.Status == gen.StatusUnknown && !h.Unreachable
+	})
+	mute := say("host cannot send its alerts", "hosts cannot send their alerts", func(h gen.WatchedFleetHosts) bool {
+		return len(h.Cautions) > 0
+	})
 	if mute && status == gen.StatusHealthy {
 		status = gen.StatusWarning
 	}

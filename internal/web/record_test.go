@@ -35,8 +35,10 @@ var _ = Describe("The record", func() {
 		opened := ago(time.Hour)
 		s.change(func(l store.Ledger) error {
 			for n := range 5 {
-				f := gen.Finding{Kind: gen.FindingKindUnitFailed, Subject: gen.Subject{Type: gen.SubjectTypeUnit, Name: fmt.Sprint("api", n)}, Log: new("no such table")}
-				i := gen.Incident{ID: fmt.Sprint("id", n), State: gen.IncidentStateClosed, Kind: f.Kind, Subject: f.Subject, OpenedAt: opened, EndedAt: new(ago(0))}
+				f := gen.Finding{Kind: gen.FindingKindUnitFailed,
+					Subject: gen.Subject{Type: gen.SubjectTypeUnit, Name: fmt.Sprint("api", n)}, Log: new("no such table")}
+				i := gen.Incident{ID: fmt.Sprint("id", n), State: gen.IncidentStateClosed, Kind: f.Kind, Subject: f.Subject,
+					OpenedAt: opened, EndedAt: new(ago(0))}
 				Expect(l.SaveIncident("local", gen.Tracked{Incident: i, Finding: gen.Root{Finding: f}})).To(Succeed())
 			}
 			Expect(l.AddPoll("local", time.Time{}, time.Now().Add(-2*time.Hour), time.Second, nil)).To(Succeed())
@@ -49,7 +51,8 @@ var _ = Describe("The record", func() {
 		first := fetched[gen.IncidentPage](s, "/api/incidents?limit=3")
 		Expect(first).To(And(HaveField("Total", int64(5)), HaveField("Incidents", HaveLen(3)), HaveField("Unwatched", HaveLen(1))))
 		rest := fetched[gen.IncidentPage](s, "/api/incidents?limit=3&page="+url.QueryEscape(*first.NextPage))
-		Expect(rest).To(And(HaveField("NextPage", BeNil()), HaveField("Incidents", HaveExactElements(HaveField("ID", "id1"), HaveField("ID", "id0")))))
+		Expect(rest).To(And(HaveField("NextPage", BeNil()),
+			HaveField("Incidents", HaveExactElements(HaveField("ID", "id1"), HaveField("ID", "id0")))))
 		Expect(fetched[gen.IncidentPage](s, "/api/incidents?search=API3+failed").Incidents).To(HaveExactElements(HaveField("ID", "id3")))
 		Expect(s.ask(gen.RoleViewer, "GET", "/api/incidents?since=1h&until=2h", "")).To(says(400, "must be before until"))
 	})
@@ -58,7 +61,8 @@ var _ = Describe("The record", func() {
 		storeIncidents()
 		Expect(fetched[gen.IncidentRecord](s, "/api/incidents/id2").Evidence.Findings[0].Log).To(HaveValue(Equal("no such table")))
 		Expect(s.ask(gen.RoleViewer, "POST", "/api/tools/host_incidents", `{"id": "id2"}`)).To(says(200, "no such table"))
-		Expect(s.ask(gen.RoleViewer, "GET", "/api/incidents/id2/postmortem", "")).To(And(says(200, "no such table"), says(200, "were not looked for")))
+		Expect(s.ask(gen.RoleViewer, "GET", "/api/incidents/id2/postmortem", "")).To(And(says(200, "no such table"),
+			says(200, "were not looked for")))
 		Expect(s.ask(gen.RoleViewer, "GET", "/api/incidents/other", "")).To(says(404, "no incident has the id"))
 	})
 
@@ -66,7 +70,8 @@ var _ = Describe("The record", func() {
 		s.change(func(l store.Ledger) error {
 			for minutes, up := range map[time.Duration]float64{200: 0, 80: 100} {
 				sample := gen.Sample{Measure: gen.Measure{Metric: gen.MetricSiteUpPercent, Subject: "shop.example"}, Value: up}
-				Expect(l.AddPoll("local", time.Time{}, time.Now().Add(-minutes*time.Minute), time.Second, []gen.Sample{sample})).To(Succeed())
+				Expect(l.AddPoll("local", time.Time{}, time.Now().Add(-minutes*time.Minute), time.Second,
+					[]gen.Sample{sample})).To(Succeed())
 			}
 			return l.Tidy("local", time.Now(), 48*time.Hour)
 		})
@@ -79,7 +84,8 @@ var _ = Describe("The record", func() {
 
 	It("shows an answered fix as such in its run, and pages the steps and the audit log", func() {
 		for _, verb := range []string{"reject", "approve"} {
-			asked := golden.Given[gen.ExecuteEnvironmentFixResult](s.ask(gen.RoleAgent, "POST", "/api/agent-remediate", `{"action": "restart_redis"}`).Body)
+			asked := golden.Given[gen.ExecuteEnvironmentFixResult](s.ask(gen.RoleAgent, "POST", "/api/agent-remediate",
+				`{"action": "restart_redis"}`).Body)
 			Expect(s.ask(gen.RoleSupervisor, "POST", "/api/actions/"+*asked.ID+"/"+verb, "").Status).To(Equal(200))
 		}
 		run := func(query string) func() gen.GetRunResult {
@@ -117,7 +123,8 @@ var _ = DescribeTable("A fleet is not healthy",
 		})
 		Expect(fetched[gen.WatchedFleet](s, "/api/fleet")).To(And(HaveField("Status", status), HaveField("Summary", summary)))
 	},
-	Entry("while a host is unreachable", gen.Overview{Status: gen.StatusUnknown, Unreachable: true}, gen.StatusUnknown, "1 host cannot be reached: web1."),
+	Entry("while a host is unreachable", gen.Overview{Status: gen.StatusUnknown, Unreachable: true}, gen.StatusUnknown,
+		"1 host cannot be reached: web1."),
 	Entry("while alerts cannot be sent", gen.Overview{Status: gen.StatusHealthy, Cautions: []gen.Caution{{Kind: gen.CautionKindAlerts}}},
 		gen.StatusWarning, "1 host cannot send its alerts: web1."),
 )

@@ -41,13 +41,15 @@ var _ = Describe("The record of guardian serve", Label("lab", "record"), func() 
 		h := newHook(unit).started()
 		s := serve(newAccount(root, quickly+h.setting()+"permissions: {settle: 0.2s, rules: [{units: [storied], decision: ask}]}\n"))
 		storied := func(state gen.SiteState) OmegaMatcher {
-			return HaveField("Sites", ContainElement(And(HaveField("Name", "storied.example"), HaveField("State", state), HaveField("ResponseMS", Not(BeNil())))))
+			return HaveField("Sites", ContainElement(And(HaveField("Name", "storied.example"), HaveField("State", state),
+				HaveField("ResponseMS", Not(BeNil())))))
 		}
 		Eventually(s.status).Should(storied(gen.SiteStateDown))
 		Expect(s.status().Sites).To(ContainElement(golden.Have(`{"name": "sealed.example", "state": "up", "certificate": {"daysLeft": 89}}`)))
 		opened := s.incident(unit, gen.IncidentStateOpen)
 		graph := typed[gen.MapGraph](s.ask(http.StatusOK, "GET", "/api/map", ""))
-		Expect(graph.Paths).To(ContainElement(HaveField("Nodes", Equal([]string{"site:storied.example", "unit:nginx.service", "unit:" + unit}))))
+		Expect(graph.Paths).To(ContainElement(HaveField("Nodes",
+			Equal([]string{"site:storied.example", "unit:nginx.service", "unit:" + unit}))))
 		for _, node := range graph.Nodes {
 			if node.Subject.Name == "storied.example" || node.Subject.Name == unit {
 				read := s.ask(http.StatusOK, "POST", "/api/tools/"+*node.Config.Tool, string(Must(json.Marshal(node.Config.Arguments))))
@@ -60,9 +62,9 @@ var _ = Describe("The record of guardian serve", Label("lab", "record"), func() 
 		Eventually(s.wholeRecord).WithArguments(opened.ID).Should(HaveField("Evidence.ChangesRead", true))
 
 		By("not counting the time in which nothing watched")
+		s.ask(http.StatusOK, "POST", "/api/tools/systemd_start", units("storied"))
 		s.stop(syscall.SIGTERM)
 		stopped := time.Now()
-		s.run("call", gen.SystemdStartName, units("storied"))
 		s.run("approve", s.audit("--event", "asked")[0].ID)
 		waitForPort(8471)
 		away := time.Since(stopped).Seconds()
@@ -76,11 +78,13 @@ var _ = Describe("The record of guardian serve", Label("lab", "record"), func() 
 		Expect(*record.Incident.DowntimeSeconds).To(BeNumerically("~", length.Seconds()-*episode.UnwatchedSeconds, 0.01))
 		Expect(record.Incident).To(golden.Have(`{"ending": "recovered", "sites": ["storied.example"]}`))
 		Expect(record.Evidence.Changes).To(ContainElement(HaveField("Subject", ContainSubstring("storied"))))
-		Expect(record.Evidence.Actions).To(HaveExactElements(And(HaveField("Status", gen.ActionStatusDone), HaveField("Approver", Not(BeNil())))))
+		Expect(record.Evidence.Actions).To(HaveExactElements(And(HaveField("Status", gen.ActionStatusDone),
+			HaveField("Approver", Not(BeNil())))))
 		Eventually(h.received).Should(ContainElement(golden.Have(`{"event": "recovered", "sites": [{"name": "storied.example", "state": "up"}]}`)))
 		written := s.run("postmortem", opened.ID)
 		GinkgoWriter.Println(written)
-		Expect(written).To(And(ContainSubstring("Site storied.example answers 502"), ContainSubstring("approved by"), ContainSubstring("Nothing was watching")))
+		Expect(written).To(And(ContainSubstring("Site storied.example answers 502"), ContainSubstring("approved by"),
+			ContainSubstring("Nothing was watching")))
 	})
 
 	It("says what became of a unit or a container that did not recover", func() {
@@ -91,7 +95,8 @@ var _ = Describe("The record of guardian serve", Label("lab", "record"), func() 
 		h := newHook("cleared.service").started()
 		s := serve(newAccount(root, quickly+h.setting()))
 		endings := map[string]gen.Ending{
-			"cleared.service": gen.EndingReset, "rerun.service": gen.EndingRecovered, "halted": gen.EndingStopped, "discarded": gen.EndingRemoved,
+			"cleared.service": gen.EndingReset, "rerun.service": gen.EndingRecovered, "halted": gen.EndingStopped,
+			"discarded": gen.EndingRemoved,
 		}
 		for subject := range endings {
 			s.incident(subject, gen.IncidentStateOpen)
