@@ -4,6 +4,7 @@ package postmortem
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,7 +48,8 @@ func Markdown(r gen.IncidentRecord) string {
 
 func (d *document) outline(r gen.IncidentRecord) {
 	i := r.Incident
-	d.line("# Post-mortem: %s on %s\n", text(classify.Named(i.Subject)), text(r.Host))
+	d.line("# Post-mortem: %s\n", text(classify.Named(i.Subject)))
+	d.line("- Host: %s", text(r.Host))
 	d.line("- Incident: %s, %s", text(i.ID), i.Severity)
 	d.line("- What happened: %s", text(i.Summary))
 	d.line("- Began: %s", moment(i.OpenedAt))
@@ -105,11 +107,20 @@ func (d *document) cause(root gen.Root) {
 		d.line("\nWhat followed:\n")
 	}
 	for _, effect := range root.Effects {
-		d.line("- Because of %s: %s", text(effect.CausedBy), text(effect.Summary))
+		d.line("- Because of %s: %s", text(causeOf(effect, root)), text(effect.Summary))
 		if effect.Log != nil {
 			d.line("  It logged %s", code(*effect.Log))
 		}
 	}
+}
+
+// causeOf names an effect's direct cause, which for a port would otherwise be a bare number.
+func causeOf(effect gen.RootEffects, root gen.Root) string {
+	port := gen.Subject{Type: gen.SubjectTypePort, Name: effect.CausedBy}
+	if root.Subject == port || slices.ContainsFunc(root.Effects, func(e gen.RootEffects) bool { return e.Subject == port }) {
+		return "port " + port.Name
+	}
+	return effect.CausedBy
 }
 
 func (d *document) changes(kept gen.IncidentEvidence) {

@@ -93,8 +93,10 @@ var _ = Describe("The record", func() {
 				return fetched[gen.GetRunResult](s, "/runs/"+fetched[[]gen.RunSummary](s, "/runs")[0].RunID+query)
 			}
 		}
-		Eventually(run("?steps=1")).Should(golden.Have(`{"more": true, "steps": [{"step_no": 2, "status": "ok", "action_status": "DONE"}]}`))
-		Expect(run("?steps=1&before=2")()).To(golden.Have(`{"more": false, "steps": [{"status": "rejected", "approver": "the token supervisor"}]}`))
+		Eventually(run("?steps=1")).Should(golden.Have(
+			`{"more": true, "steps": [{"step_no": 2, "status": "ok", "action_status": "DONE"}]}`))
+		Expect(run("?steps=1&before=2")()).To(golden.Have(
+			`{"more": false, "steps": [{"status": "rejected", "approver": "the token supervisor"}]}`))
 		Expect(run("?search=RESTART_redis")().Steps).To(HaveLen(2))
 		Expect(run("?search=nginx")().Steps).To(BeEmpty())
 

@@ -33,7 +33,8 @@ var _ = Describe("The record of guardian serve", Label("lab", "record"), func() 
 		service("storied", "ExecStart=/usr/bin/python3 -m http.server --bind 127.0.0.1 --directory /usr/share/doc 8471")
 		waitForPort(8471)
 		keys := GinkgoT().TempDir()
-		sh("cd " + keys + "; openssl req -x509 -newkey ed25519 -nodes -days 90 -subj /CN=sealed -addext subjectAltName=DNS:sealed.example -keyout k -out c")
+		sh("cd " + keys + "; openssl req -x509 -newkey ed25519 -nodes -days 90 -subj /CN=sealed " +
+			"-addext subjectAltName=DNS:sealed.example -keyout k -out c")
 		sites(site("storied", pass("/", "http://127.0.0.1:8471")) +
 			site("sealed", "listen 443 ssl; ssl_certificate "+keys+"/c; ssl_certificate_key "+keys+"/k; return 200 ok;"))
 		sh("systemctl kill -s KILL storied")
@@ -45,7 +46,8 @@ var _ = Describe("The record of guardian serve", Label("lab", "record"), func() 
 				HaveField("ResponseMS", Not(BeNil())))))
 		}
 		Eventually(s.status).Should(storied(gen.SiteStateDown))
-		Expect(s.status().Sites).To(ContainElement(golden.Have(`{"name": "sealed.example", "state": "up", "certificate": {"daysLeft": 89}}`)))
+		Expect(s.status().Sites).To(ContainElement(golden.Have(
+			`{"name": "sealed.example", "state": "up", "certificate": {"daysLeft": 89}}`)))
 		opened := s.incident(unit, gen.IncidentStateOpen)
 		graph := typed[gen.MapGraph](s.ask(http.StatusOK, "GET", "/api/map", ""))
 		Expect(graph.Paths).To(ContainElement(HaveField("Nodes",
@@ -80,7 +82,8 @@ var _ = Describe("The record of guardian serve", Label("lab", "record"), func() 
 		Expect(record.Evidence.Changes).To(ContainElement(HaveField("Subject", ContainSubstring("storied"))))
 		Expect(record.Evidence.Actions).To(HaveExactElements(And(HaveField("Status", gen.ActionStatusDone),
 			HaveField("Approver", Not(BeNil())))))
-		Eventually(h.received).Should(ContainElement(golden.Have(`{"event": "recovered", "sites": [{"name": "storied.example", "state": "up"}]}`)))
+		Eventually(h.received).Should(ContainElement(golden.Have(
+			`{"event": "recovered", "sites": [{"name": "storied.example", "state": "up"}]}`)))
 		written := s.run("postmortem", opened.ID)
 		GinkgoWriter.Println(written)
 		Expect(written).To(And(ContainSubstring("Site storied.example answers 502"), ContainSubstring("approved by"),
@@ -101,7 +104,8 @@ var _ = Describe("The record of guardian serve", Label("lab", "record"), func() 
 		for subject := range endings {
 			s.incident(subject, gen.IncidentStateOpen)
 		}
-		sh("systemctl reset-failed cleared; touch /run/rerun; systemctl start rerun; rm /run/rerun; docker stop halted; docker rm discarded")
+		sh("systemctl reset-failed cleared; touch /run/rerun; systemctl start rerun; rm /run/rerun")
+		sh("docker stop halted; docker rm discarded")
 		for subject, ending := range endings {
 			Expect(s.incident(subject, gen.IncidentStateClosed).Ending).To(HaveValue(Equal(ending)), subject)
 		}
