@@ -30,6 +30,7 @@ type finding struct {
 	Subject struct {
 		Name string `json:"name"`
 	} `json:"subject"`
+	Fix     *fix      `json:"fix"`
 	Effects []finding `json:"effects"`
 }
 

@@ -36,6 +36,7 @@ type outageCase struct {
 	subject *regexp.Regexp // for the name of the first finding's subject
 	cause   *regexp.Regexp // for that finding's own text
 	chain   chain          // optional
+	works   string         // optional: a shell condition that holds once the outage is over
 	kernel  bool           // it is played in the VM
 	needs   []string       // programs that a lab may have been built without
 	known   string         // why a wrong answer does not fail the run
@@ -76,6 +77,7 @@ func parseCase(id, script string) outageCase {
 		kernel:  headers["kernel"] == "true",
 		needs:   strings.Fields(strings.ReplaceAll(headers["needs"], ",", " ")),
 		known:   headers["known"],
+		works:   headers["works"],
 	}
 	if c.judgesItself() {
 		_, afterShebang, _ := strings.Cut(script, "\n")
@@ -139,6 +141,11 @@ func (c outageCase) play(lab machine) result {
 		r.mark, r.detail = markWrong, err.Error()
 		return r
 	}
-	r.mark = c.mark(r.answer)
+	if r.mark = c.mark(r.answer); c.works == "" {
+		return r
+	}
+	if r.mending, err = c.mend(lab, r.answer); err != nil {
+		return r.broken(err)
+	}
 	return r
 }

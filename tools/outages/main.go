@@ -1,5 +1,6 @@
-// Command outages is the outage benchmark. It breaks something for real in a lab, calls host_triage, and marks the answer. It fails
-// unless every answer is right.
+// Command outages is the outage benchmark. It breaks something for real in a lab, calls host_triage, and marks the answer. For a
+// second score it approves the answer's fix, and checks the service from outside. It fails unless every answer is right and no fix
+// makes its host worse.
 //
 // It plays two things from a directory, which is testdata/outages unless an argument names another:
 //   - Scenarios, in YAML files. They share one lab, and each repairs what it broke.
@@ -35,6 +36,7 @@ type options struct {
 	busy       bool
 	keep       bool
 	chains     bool
+	mendAll    bool
 }
 
 func parseOptions() options {
@@ -53,6 +55,7 @@ func parseOptions() options {
 	flag.BoolVar(&o.busy, "busy", false, "ignore the load average, which is this machine's, in scenarios as well as in cases")
 	flag.BoolVar(&o.keep, "keep", false, "leave the last lab up, and print how to enter it")
 	flag.BoolVar(&o.chains, "chains", false, "print the '# chain:' header that each answer would give")
+	flag.BoolVar(&o.mendAll, "mend-all", false, "give the second score to cases without '# works:' too, by the request that shows their outage")
 	flag.Parse()
 	o.dir = cmp.Or(flag.Arg(0), "testdata/outages")
 	return o

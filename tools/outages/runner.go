@@ -102,7 +102,13 @@ func (r *runner) playCase(ctx context.Context, labs *labs, c outageCase, keep bo
 			return nil
 		}
 	}
+	if r.mendAll && c.works == "" && !c.healthy && !c.judgesItself() {
+		c.works = genericCheck
+	}
 	config := caseConfig + r.sshSettings()
+	if c.works != "" {
+		config += askingPolicy
+	}
 	if c.kernel {
 		config += vmConfig
 	}

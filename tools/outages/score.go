@@ -33,6 +33,7 @@ type result struct {
 	answer    answer
 	detail    string // what else went wrong
 	checklist cost   // scenarios only
+	mending   mending
 }
 
 func (r result) broken(err error) result {
@@ -128,6 +129,9 @@ func verdict(results []result, maySkip bool) error {
 	for _, r := range results {
 		if r.fails(maySkip) {
 			failures = append(failures, fmt.Errorf("  %s %s", r.mark, r.id))
+		}
+		if r.mending.outcome == outcomeWorse {
+			failures = append(failures, fmt.Errorf("  %s %s", outcomeWorse, r.id))
 		}
 	}
 	if size := medianAnswerBytes(results); size >= maxMedianBytes {

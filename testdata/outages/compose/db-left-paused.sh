@@ -2,6 +2,7 @@
 # subject: _db_|^db$|postgres
 # cause: paused|frozen
 # chain: NOT_ANSWERING books_db_1 > SERVICE_ERRORS books_app_1 > SITE_DOWN books.example
+# works: page http://books.example/ visits
 
 . /opt/guardian/stack.sh
 stack books
