@@ -62,7 +62,7 @@ type FleetTriageFindings struct {
 	Summary string `json:"summary"`
 	// At most 3 subjects that it has hit there.
 	Affects []string `json:"affects,omitzero"`
-	// A safe next step. It has a tool or a command.
+	// A next step. It has a tool, a command for a person, or both.
 	Next NextStep `json:"next"`
 }
 

@@ -95,7 +95,7 @@ func (a *Agent) Step(ctx context.Context) {
 func (a *Agent) attempt(ctx context.Context, t gen.Tracked, all []gen.Tracked) bool {
 	r, situation := t.Remediation, string(t.Finding.Kind)
 	if t.Finding.Fix != nil {
-		situation += fmt.Sprint(" ", gate.RequestOf(t.Finding.Fix.NextStep))
+		situation += fmt.Sprintf(" %s %s", *t.Finding.Fix.Tool, gate.Arguments(gate.RequestOf(t.Finding.Fix.NextStep), nil))
 	}
 	if r.PassedOver == situation {
 		return false

@@ -155,6 +155,11 @@ func details(a *gen.Alert, most int) string {
 		if f.Log != nil {
 			lines = append(lines, "Log: "+*f.Log)
 		}
+		if f.Fix != nil {
+			lines = append(lines, "Guardian has a fix for it: "+*f.Fix.Tool+".")
+		} else if f.Next.Command != nil {
+			lines = append(lines, "Next: "+*f.Next.Command)
+		}
 	}
 	for _, site := range a.Sites {
 		line := "Site " + site.Name + ": " + string(site.State)

@@ -58,16 +58,17 @@ func ssh(h gen.FleetIdentity, flags string, line ...string) gen.NextStep {
 func Placed(f gen.Root, name *string, h gen.FleetIdentity) gen.Root {
 	place := func(step gen.NextStep) gen.NextStep {
 		line := pick.OrZero(step.Command)
-		switch own := strings.HasPrefix(line, "guardian "); {
-		case step.Tool != nil && name != nil:
+		if step.Tool != nil && name != nil {
 			step.Arguments = new(pick.OrZero(step.Arguments))
 			step.Arguments.Host = name
+		}
+		switch own := strings.HasPrefix(line, "guardian "); {
 		case own && name != nil:
-			return next.Command(line+" --host", *name)
+			step.Command = next.Command(line+" --host", *name).Command
 		case strings.HasPrefix(line, "sudo ") && h.Address != "": // it may ask for a password
-			return ssh(h, " -t", line)
+			step.Command = ssh(h, " -t", line).Command
 		case line != "" && !own && h.Address != "":
-			return ssh(h, "", line)
+			step.Command = ssh(h, "", line).Command
 		}
 		return step
 	}

@@ -84,6 +84,8 @@ func (p pen) findings(roots []gen.Root) {
 		fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "next:"), nextInWords(root.Next))
 		if root.Fix != nil {
 			fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "fix:"), nextInWords(root.Fix.NextStep))
+		} else if root.Next.Tool != nil && root.Next.Command != nil {
+			fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "by hand:"), *root.Next.Command)
 		}
 		if root.MutedUntil != nil {
 			fmt.Fprintf(p, "  %s until %s\n", p.paint(dim, "muted:"), *root.MutedUntil)

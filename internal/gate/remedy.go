@@ -2,9 +2,16 @@ package gate
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"time"
 
 	"guardian/gen"
+	"guardian/internal/classify"
+	"guardian/internal/evidence"
+	"guardian/internal/next"
+	"guardian/internal/pick"
+	"guardian/internal/store"
 	"guardian/internal/triage"
 )
 
@@ -15,43 +22,122 @@ type Places interface {
 	SameDisk(ctx context.Context, path, mount string) bool
 }
 
-// Remedy gives the call that could fix a finding and that the gate would not refuse, or nil. A named fix goes before the
-// plain tool, and one that needs no approval before one that does.
-func (g *Gate) Remedy(ctx context.Context, places Places, f gen.Root) (best *gen.RootFix) {
-	var calls []gen.NextStep
-	for _, fix := range Fixes(g.Policy) {
-		if helps(ctx, places, fix, f) {
-			calls = append(calls, gen.NextStep{Tool: new(gen.ExecuteEnvironmentFixName), Arguments: &gen.NextStepArguments{Action: &fix.Name}})
+// Remedy gives the call that could mend a finding and that the gate would not refuse, or nil.
+func (g *Gate) Remedy(ctx context.Context, places Places, f gen.Root) *gen.RootFix {
+	return g.RemedyWith(ctx, places, f, nil)
+}
+
+// RemedyWith is Remedy for a caller that asks again and again. Of calls that do the same, one that needs no approval goes first.
+func (g *Gate) RemedyWith(ctx context.Context, places Places, f gen.Root, tried *Tried) (best *gen.RootFix) {
+	for _, calls := range g.candidates(ctx, places, f) {
+		for _, call := range pick.Where(calls, func(call gen.NextStep) bool { return CouldAllow(g.Policy, *call.Tool) }) {
+			switch decision := g.decideFix(ctx, call, f, tried); {
+			case decision == gen.DecisionAllow:
+				return &gen.RootFix{NextStep: call}
+			case decision == gen.DecisionAsk && best == nil:
+				best = &gen.RootFix{NextStep: call, NeedsApproval: true}
+			}
 		}
-	}
-	if f.Fix != nil && f.Fix.Arguments != nil && CouldAllow(g.Policy, *f.Fix.Tool) {
-		calls = append(calls, f.Fix.NextStep)
-	}
-	for _, call := range calls {
-		switch decision := g.Try(ctx, RequestOf(call)).Decision; {
-		case decision == gen.DecisionAllow:
-			return &gen.RootFix{NextStep: call}
-		case decision == gen.DecisionAsk && best == nil:
-			best = &gen.RootFix{NextStep: call, NeedsApproval: true}
+		if best != nil {
+			break
 		}
 	}
 	return best
 }
 
-// helps tells whether a named fix is said to mend a finding, or acts on what the finding's remedy would.
-func helps(ctx context.Context, places Places, fix gen.Fix, f gen.Root) bool {
-	if slices.ContainsFunc(fix.Mends, func(filter gen.FindingFilter) bool { return triage.Matches(filter, f.Kind, f.Subject) }) {
-		return true
-	} else if f.Fix == nil {
-		return false
+// candidates are the calls that could mend a finding, in groups that do the same, the likeliest to help first: what the operator
+// says mends it, a rollback, the finding's own remedy, and what frees other space on its disk.
+func (g *Gate) candidates(ctx context.Context, places Places, f gen.Root) [][]gen.NextStep {
+	named := func(fits func(gen.Fix) bool) []gen.NextStep {
+		return pick.Each(pick.Where(Fixes(g.Policy), fits), func(fix gen.Fix) gen.NextStep {
+			return next.Call(gen.ExecuteEnvironmentFixName, gen.NextStepArguments{Action: &fix.Name})
+		})
 	}
-	switch wanted := f.Fix.Arguments; {
-	case wanted != nil && fix.Unit != nil:
-		return slices.Contains(wanted.Units, places.UnitName(ctx, *fix.Unit))
-	case wanted != nil:
-		return fix.Container != nil && wanted.Container != nil && *fix.Container == *wanted.Container
-	case fix.Journal != nil:
-		return places.SameDisk(ctx, "/var/log/journal", f.Subject.Name)
+	groups := [][]gen.NextStep{named(func(fix gen.Fix) bool {
+		return slices.ContainsFunc(fix.Mends, func(filter gen.FindingFilter) bool { return triage.Matches(filter, f.Kind, f.Subject) })
+	})}
+	if rollback := triage.Rollback(f); rollback != nil {
+		groups = append(groups, []gen.NextStep{*rollback})
 	}
-	return fix.Directory != nil && places.SameDisk(ctx, *fix.Directory, f.Subject.Name)
+	if f.Fix != nil {
+		groups = append(groups, append(named(func(fix gen.Fix) bool { return actsOn(ctx, places, fix, *f.Fix.Arguments) }), f.Fix.NextStep))
+	}
+	if slices.Contains(classify.RuleOf(f.Kind).Remedies, gen.RemedySpace) {
+		groups = append(groups, named(func(fix gen.Fix) bool { return freesSpaceOn(ctx, places, fix, f.Subject.Name) }))
+	}
+	return groups
+}
+
+// actsOn tells whether a named fix restarts the unit or container of a call.
+func actsOn(ctx context.Context, places Places, fix gen.Fix, wanted gen.NextStepArguments) bool {
+	if fix.Unit != nil {
+		return wanted.Units != nil && slices.Contains(wanted.Units, places.UnitName(ctx, *fix.Unit))
+	}
+	return fix.Container != nil && (*fix.Container == pick.OrZero(wanted.Container) || slices.Contains(wanted.Containers, *fix.Container))
+}
+
+func freesSpaceOn(ctx context.Context, places Places, fix gen.Fix, mount string) bool {
+	if fix.Journal != nil {
+		return places.SameDisk(ctx, "/var/log/journal", mount)
+	}
+	return fix.Directory != nil && places.SameDisk(ctx, *fix.Directory, mount)
+}
+
+// decideFix is the policy's decision on a call, or a denial where the call is known to be wrong all the same.
+func (g *Gate) decideFix(ctx context.Context, call gen.NextStep, f gen.Root, tried *Tried) gen.Decision {
+	if *call.Tool == gen.ReleaseRollbackName && g.wasRolledBack(ctx, *f.Change) {
+		return gen.DecisionDeny
+	}
+	decision := tried.decide(ctx, g, RequestOf(call))
+	if *call.Tool == gen.DatabaseCancelName && !f.Blocker.Proven && decision == gen.DecisionAllow && !g.Policy.Bypass {
+		return gen.DecisionDeny // its check lets only a person stop a blocker that is a guess
+	}
+	return decision
+}
+
+// wasRolledBack tells a change that is itself a rollback, or its undo. To offer another would walk back through every release.
+func (g *Gate) wasRolledBack(ctx context.Context, change gen.Change) bool {
+	const longestRollback = 10 * time.Minute
+	since := evidence.Timestamp(evidence.TimeOf(change.Time).Add(-longestRollback))
+	var intents []gen.AuditRecord
+	err := g.Read(ctx, func(l store.Ledger) (err error) {
+		intents, err = l.Records(store.Selection{Event: gen.AuditEventIntent, Since: since})
+		return err
+	})
+	return err != nil || slices.ContainsFunc(intents, func(r gen.AuditRecord) bool {
+		return g.Owns(r) && slices.ContainsFunc(r.Steps, func(s gen.Step) bool {
+			touched := slices.ContainsFunc(s.Touches, func(t gen.Touch) bool { return t.Name == change.Of.Name })
+			return touched && slices.Contains(s.Verbs, gen.VerbRollback)
+		})
+	})
+}
+
+// Tried keeps the decisions on fixes that are costly to look up, so that polls do not pay for them each time. Its zero value is
+// ready for use, and nil keeps nothing. It is not for concurrent use.
+type Tried struct{ decisions map[string]keptDecision }
+
+type keptDecision struct {
+	decision gen.Decision
+	at       time.Time
+}
+
+// keptFor is how long a decision is used again. The gate decides anew when the fix is asked for.
+const keptFor = 5 * time.Minute
+
+// costlyTools map the host, list a directory or log in to a database when they resolve a request.
+var costlyTools = []string{gen.ConfigEditName, gen.FilesCleanName, gen.ReleaseRollbackName, gen.DatabaseCancelName}
+
+func (t *Tried) decide(ctx context.Context, g *Gate, request gen.Request) gen.Decision {
+	if t == nil || ctx.Err() != nil || !slices.Contains(costlyTools, request.Tool) {
+		return g.Try(ctx, request).Decision
+	}
+	if t.decisions == nil {
+		t.decisions = map[string]keptDecision{}
+	}
+	now, key := g.Now(), request.Tool+string(Arguments(request, nil))
+	maps.DeleteFunc(t.decisions, func(_ string, kept keptDecision) bool { return now.Sub(kept.at).Abs() >= keptFor })
+	if _, known := t.decisions[key]; !known {
+		t.decisions[key] = keptDecision{g.Try(ctx, request).Decision, now}
+	}
+	return t.decisions[key].decision
 }

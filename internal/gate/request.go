@@ -30,14 +30,14 @@ func Arguments(r gen.Request, host *string) []byte {
 	return arguments
 }
 
-// ParseRequest is the reverse. It takes no argument but the target, and no host but its own.
+// ParseRequest is the reverse. It takes only the arguments that a fix can have, and no host but its own.
 func (g *Gate) ParseRequest(call gen.Call) (gen.Request, bool) {
 	var a gen.NextStepArguments
 	if json.Unmarshal(call.Args, &a, json.RejectUnknownMembers(true)) != nil || (a.Host != nil && !g.Owns(gen.AuditRecord{Host: a.Host})) {
 		return gen.Request{}, false
 	}
 	request, err := action.RequestOf(call.Tool, a)
-	return request, err == nil && request.Arguments == nil
+	return request, err == nil
 }
 
 // Is tells whether the action is of exactly this request.

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"guardian/gen"
 	"guardian/internal/classify"
 	"guardian/internal/crash"
 	"guardian/internal/gate"
+	"guardian/internal/guard"
 	"guardian/internal/store"
 	"guardian/internal/supervise"
 	"guardian/internal/target"
@@ -75,10 +77,15 @@ func (s Sources) unreachable(ctx context.Context) *gen.FleetUnreachable {
 }
 
 // advise leaves each finding only a fix that the gate would not refuse, and steps that are taken on this host.
-func (m machine) advise(ctx context.Context, findings []gen.Root) {
+func (m machine) advise(ctx context.Context, findings []gen.Root, tried *gate.Tried) {
+	soon, giveUp := context.WithCancel(ctx) // the findings stand without fixes, and unlike a deadline this counts against no source
+	defer giveUp()
+	defer time.AfterFunc(m.Guards.Deadline(guard.Query)/2, giveUp).Stop()
 	for i, f := range findings {
-		findings[i].Fix = m.Gate.Remedy(ctx, m, f)
-		findings[i] = classify.Placed(findings[i], m.Named(), m.identity())
+		if f.Fix = m.Gate.RemedyWith(soon, m, f, tried); f.Fix != nil && f.Next.Tool != nil {
+			f.Next.Command = nil // nobody has to do it by hand
+		}
+		findings[i] = classify.Placed(f, m.Named(), m.identity())
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/host"
 	"guardian/internal/evidence/journal"
+	"guardian/internal/gate"
 	"guardian/internal/guard"
 	"guardian/internal/printable"
 	"guardian/internal/target"
@@ -27,6 +28,7 @@ type Poller struct {
 	cursor string
 	copies copyKeeper
 	starts map[gen.Subject]time.Time // as the last Look saw them
+	tried  gate.Tried
 
 	silences []gen.Silence // as they were last read
 }
@@ -99,8 +101,8 @@ func (p *Poller) Look(ctx context.Context) Look {
 	scene := look.Scene
 	graph, screen := topology.Build(scene), p.m.lookScreen(ctx, look)
 	result := triage.Judge(graph, triage.Options{MostRoots: math.MaxInt, MostEffects: math.MaxInt, Screen: screen})
-	p.m.advise(ctx, result.Findings)
 	p.m.nameChanges(ctx, look, result.Findings)
+	p.m.advise(ctx, result.Findings, &p.tried)
 	p.copies.keep(ctx, p.m, look)
 	result = p.muted(ctx, result) // last, so that a silence made during the look counts
 	samples := triage.Samples(topology.Scene{Processes: scene.Processes, Environment: scene.Environment})

@@ -23,7 +23,7 @@ func (m machine) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.Hos
 	return share.Value(ctx, m.shared, gen.HostTriageName, func(ctx context.Context) gen.HostTriageResult {
 		muting := evidence.Start(ctx, m.muting)
 		result := m.triageAlone(ctx, m.settings.Triage.Quiet)
-		m.advise(ctx, result.Findings)
+		m.advise(ctx, result.Findings, nil)
 		return triage.Muted(result, muting())
 	}), nil
 }

@@ -65,7 +65,7 @@ func Judge(g *topology.Graph, options Options) gen.HostTriageResult {
 	r, words := gen.NewHostTriageResult(), writer{options.Screen}
 	omitted := len(shown)
 	for _, root := range pick.AtMost(roots, options.MostRoots) {
-		entry := gen.Root{Finding: words.finding(root), Fix: remedy(root)}
+		entry := words.root(g, root)
 		for _, effect := range pick.AtMost(root.allEffects(), options.MostEffects) {
 			entry.Effects = append(entry.Effects, gen.RootEffects{Finding: words.finding(effect), CausedBy: words.name(effect.cause.Subject)})
 		}

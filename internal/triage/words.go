@@ -7,7 +7,6 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/next"
 	"guardian/internal/pick"
 	"guardian/internal/triage/rules"
 )
@@ -103,23 +102,4 @@ func (w writer) gaps(gaps []rules.Gap) []gen.Unchecked {
 		}
 		return gap.Unchecked
 	})
-}
-
-// remedy is the action that could fix a root finding, whether or not the policy allows it.
-func remedy(f *finding) *gen.RootFix {
-	of, tool := cmp.Or(f.Culprit, f.Subject), gen.SystemdRestartName
-	if f.Down {
-		tool = gen.SystemdStartName
-	}
-	switch way := classify.RuleOf(f.shownKind()).Remedy; {
-	case way == "space":
-		return &gen.RootFix{NextStep: next.Tool(gen.ExecuteEnvironmentFixName)}
-	case way == "cache":
-		return &gen.RootFix{NextStep: next.Call(gen.ExecuteEnvironmentFixName, gen.NextStepArguments{Action: new(classify.CacheFix)})}
-	case way == "restart" && of.Type == gen.SubjectTypeUnit:
-		return &gen.RootFix{NextStep: next.Call(tool, gen.NextStepArguments{Units: []string{of.Name}})}
-	case way == "restart" && of.Type == gen.SubjectTypeContainer:
-		return &gen.RootFix{NextStep: next.Call(gen.DockerRestartName, gen.NextStepArguments{Container: &of.Name})}
-	}
-	return nil
 }

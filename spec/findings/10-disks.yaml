@@ -19,7 +19,7 @@ kinds:
     details: |
       `du` does not see the space. It comes back when the process closes the file, as it does on a restart.
     subjects: [mount]
-    remedy: restart
+    remedies: [restart]
     causes: &anything [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: [writes]
     thresholds:
@@ -43,7 +43,7 @@ kinds:
       The percentage is that of `df`, which leaves out the blocks reserved for root. A disk with more than 1 GiB free is only
       nearly full. Images such as squashfs, and other read-only mounts, are not judged.
     subjects: [mount]
-    remedy: space
+    remedies: [space]
     causes: *anything
     over: [writes]
     logCategories: [DISK_FULL]
@@ -71,6 +71,18 @@ kinds:
       - it: names the file that fills it
         given: {disks: {mounts: [{<<: *full, largest: {files: [{path: /var/log/app.log, bytes: 900000}]}}]}}
         then: {findings: [{kind: DISK_FULL, facts: [/var/log/app.log takes 878.9 KB]}]}
+      - it: offers to truncate the log that fills it
+        given: {disks: {mounts: [{<<: *full, largest: {files: [{path: /var/www/debug.log, bytes: 900000}]}}]}}
+        then:
+          findings:
+            - fix: {tool: files_clean, arguments: {path: /var/www/debug.log, truncate: true}}
+              next: {tool: host_disks, command: sudo truncate -c -s 0 /var/www/debug.log}
+      - it: offers to delete a log that has been rotated
+        given: {disks: {mounts: [{<<: *full, largest: {files: [{path: /var/log/syslog.1, bytes: 900000}]}}]}}
+        then: {findings: [{fix: {tool: files_clean}, next: {command: sudo rm /var/log/syslog.1}}]}
+      - it: offers to delete the old files of a cache
+        given: {disks: {mounts: [{<<: *full, largest: {directories: [{path: /var/cache/shop, bytes: 900000, oldBytes: 800000}]}}]}}
+        then: {findings: [{fix: {tool: files_clean, arguments: {path: /var/cache/shop, olderThan: 7d}}}]}
       - it: names the container whose log fills it
         given:
           disks: {mounts: [{<<: *full, largest: {files: [{path: /var/lib/docker/containers/ab12/ab12-json.log, bytes: 900000}]}}]}
@@ -87,7 +99,7 @@ kinds:
   INODES_FULL:
     meaning: A file system has few inodes left or none, so no file can be made on it whatever space it has.
     subjects: [mount]
-    remedy: space
+    remedies: [space]
     causes: *anything
     over: [writes]
     thresholds:
@@ -99,6 +111,12 @@ kinds:
         crossed: WARNING
         probe: {disks: {mounts: [{path: /, usedBytes: 1, freeBytes: 9, inodes: 1000000, freeInodes: $(1000000 - 10000 * x)}]}}
     examples:
+      - it: offers to delete old sessions
+        given:
+          disks:
+            mounts:
+              - {path: /, usedBytes: 1, freeBytes: 9, inodes: 50, freeInodes: 0, largest: {directories: [{path: /srv/sessions, files: 45, oldFiles: 40}]}}
+        then: {findings: [{kind: INODES_FULL, fix: {tool: files_clean, arguments: {path: /srv/sessions, olderThan: 7d}}}]}
       - it: is the cause of "no space" on a disk that has space
         given:
           disks: {mounts: [{path: /spool, usedBytes: 1, freeBytes: 9, inodes: 50, freeInodes: 0}]}
@@ -147,7 +165,7 @@ kinds:
   DISK_NEARLY_FULL:
     meaning: A file system will soon have no space left.
     subjects: [mount]
-    remedy: space
+    remedies: [space]
     causes: *anything
     over: [writes]
     thresholds:

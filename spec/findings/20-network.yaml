@@ -71,7 +71,7 @@ kinds:
     details: |
       It is as severe as the certificate that is served: critical once that has expired.
     subjects: [unit, container, program, process]
-    remedy: restart
+    remedies: [reload]
     causes: [SITE_DOWN]
     over: [presents]
     examples:
@@ -134,7 +134,7 @@ kinds:
       given up on connections that it still holds; a probe, a proxy or a configured check timed out on it.
       Guardian sends nothing to a port whose protocol it does not know, so there a hang that no client has met needs a check in the config.
     subjects: [unit, container, program, process, port]
-    remedy: restart
+    remedies: [start, rollback, restart]
     causes: [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED, SOURCE_HUNG]
     over: [serves, routes, listens, connects, checks]
     precedes: [SERVICE_ERRORS, CONTAINER_UNHEALTHY]
@@ -143,6 +143,9 @@ kinds:
       - it: names a service whose requests lie unread
         given: {ports: {listeners: [&api {protocol: tcp, port: 3000, waiting: 2, stalled: true, owner: {pid: 7, process: node, unit: api.service}}]}}
         then: {findings: [{kind: NOT_ANSWERING, subject: {type: unit, name: api.service}}]}
+      - it: offers to unpause a container
+        given: {containers: {containers: [{name: db, state: paused}]}}
+        then: {findings: [{kind: NOT_ANSWERING, fix: {tool: docker_start, arguments: {containers: [db]}}}]}
       - it: lets a busy service have a queue that moves
         given: {ports: {listeners: [&busy {<<: *api, stalled: false}]}}
         then: {status: HEALTHY}
@@ -168,6 +171,7 @@ kinds:
     details: |
       Of a database it gives the limit, the workload that holds the most connections, and the login that has the most sessions.
     subjects: [unit, container, program, process, port]
+    remedies: [restart]
     causes: *clients
     over: [serves, listens, connects]
     precedes: [NOT_ANSWERING, SERVICE_ERRORS, CONTAINER_UNHEALTHY]
@@ -191,6 +195,14 @@ kinds:
             units:
               - {name: app.service, loadState: loaded, activeState: active, log: [{time: 2026-03-01T08:59:50.000Z, message: "localhost:5432: too many clients already"}]}
         then: {findings: [{kind: CONNECTION_LIMIT, subject: {name: pg.service}, effects: [{subject: {name: app.service}}]}]}
+      - it: offers the restart of the client that holds most of a database's connections
+        given:
+          ports: {listeners: [{protocol: tcp, port: 6379, connections: 10, wire: redis, owner: {pid: 7, unit: redis.service}}]}
+          stack:
+            probes: [{wire: redis, address: "127.0.0.1:6379", outcome: answered, refusal: full}]
+            connections: [{owner: {pid: 8, unit: app.service}, host: 127.0.0.1, port: 6379, count: 9}]
+          services: {units: [{name: redis.service, loadState: loaded, activeState: active, engine: redis}]}
+        then: {findings: [{kind: CONNECTION_LIMIT, subject: {name: redis.service}, fix: {tool: systemd_restart, arguments: {units: [app.service]}}}]}
       - it: counts the clients on its Unix socket too
         given: {ports: {listeners: [{<<: *pg, connections: 0, unixConnections: 100}]}, services: *crowded}
         then: {findings: [{kind: CONNECTION_LIMIT}]}

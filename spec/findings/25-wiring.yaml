@@ -6,6 +6,7 @@ kinds:
     details: |
       It says both: where the client sends, and where the server listens. Its subject is the workload whose setting is wrong.
     subjects: [unit, container, program, process]
+    remedies: [edit]
     causes: &clients [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: &ways [routes, connects, checks]
     examples:
@@ -24,6 +25,29 @@ kinds:
           stack: &bad {probes: [&visit {url: "http://shop.example/", wire: http, address: "127.0.0.1:80", startedAt: 2026-03-01T08:59:59.000Z, endedAt: 2026-03-01T08:59:59.100Z, outcome: answered, status: 502}]}
         then: {status: CRITICAL, findings: [{kind: WRONG_ADDRESS, subject: {name: nginx.service}, effects: [{kind: SITE_DOWN}]}]}
         says: {summary: shop.service listens on port 8080}
+      - it: offers the edit of the port, since one listener fits
+        given:
+          services:
+            units:
+              - <<: *nginx
+                proxy: {sites: [{<<: *site, routes: [{backends: [{host: 127.0.0.1, port: 8000, wire: http, source: "/etc/nginx/shop.conf:7"}]}]}]}
+              - *app
+          ports: {listeners: [*http, *backend]}
+          stack: *bad
+        then:
+          findings:
+            - fix: {tool: config_edit, arguments: {path: "/etc/nginx/shop.conf:7", old: ":8000", new: ":8080"}}
+              next: {command: "sudo sed -i --follow-symlinks '7s|:8000|:8080|' /etc/nginx/shop.conf && sudo systemctl reload nginx.service"}
+      - it: offers PHP-FPM's socket in place of a port
+        given:
+          services:
+            units:
+              - <<: *nginx
+                proxy: {sites: [{<<: *site, routes: [{backends: [{host: 127.0.0.1, port: 9000, wire: fastcgi, source: "/etc/nginx/shop.conf:7"}]}]}]}
+              - {name: php-fpm.service, loadState: loaded, activeState: active}
+          ports: {listeners: [*http]}
+          stack: {<<: *bad, listeners: [{protocol: tcp, port: 0, socket: /run/php/fpm.sock, wire: fastcgi, owner: {pid: 6, unit: php-fpm.service}}]}
+        then: {findings: [{fix: {arguments: {old: "127.0.0.1:9000", new: "unix:/run/php/fpm.sock"}}}]}
       - it: names a host that no container has
         given:
           containers:
@@ -39,6 +63,7 @@ kinds:
   LOOPBACK_BIND:
     meaning: A server listens only at an address that its clients in another network cannot reach.
     subjects: [unit, container, program, process]
+    remedies: [rollback]
     causes: *clients
     over: *ways
     examples:
@@ -59,7 +84,7 @@ kinds:
     examples:
       - it: lists the networks of both
         given: {containers: {containers: [*client, &db {name: db, state: running, networks: [{name: back, address: 172.19.0.2}]}]}}
-        then: {findings: [{kind: NO_SHARED_NETWORK, facts: [app is on front, db is on back], effects: [{kind: CONTAINER_RESTART_LOOP}]}]}
+        then: {findings: [{kind: NO_SHARED_NETWORK, facts: [app is on front, db is on back], next: {command: docker network connect back app}, effects: [{kind: CONTAINER_RESTART_LOOP}]}]}
 
   AMBIGUOUS_NAME:
     meaning: A name that a container uses belongs to two different services on its networks.
@@ -105,7 +130,7 @@ kinds:
     details: |
       nginx looks a name up once, when it loads its config. A container that is made again may get another address.
     subjects: [unit, container, program, process]
-    remedy: restart
+    remedies: [reload]
     causes: *clients
     over: &fronts [serves, listens]
     precedes: [SERVICE_ERRORS]
@@ -115,12 +140,12 @@ kinds:
           services: {units: [{<<: *nginx, log: [{time: 2026-03-01T08:59:59.050Z, message: "connect() failed (111: Connection refused)", request: {upstream: {host: 127.0.0.1, port: 7000}}}]}, *app]}
           ports: &serving {listeners: [*http, {<<: *backend, port: 8000}]}
           stack: *bad
-        then: {findings: [{kind: STALE_ADDRESS, next: {command: sudo systemctl reload nginx.service}, effects: [{kind: SITE_DOWN}]}]}
+        then: {findings: [{kind: STALE_ADDRESS, next: {command: sudo systemctl reload nginx.service}, fix: {tool: systemd_reload}, effects: [{kind: SITE_DOWN}]}]}
 
   STALE_NETWORK:
     meaning: A container borrows the network of another that has stopped or restarted since.
     subjects: [container]
-    remedy: restart
+    remedies: [restart]
     causes: *clients
     over: [serves, listens, connects, checks]
     precedes: [NOT_ANSWERING, SERVICE_ERRORS, CONTAINER_UNHEALTHY]
@@ -131,7 +156,7 @@ kinds:
             containers:
               - &vpn {name: vpn, state: running, startedAt: 2026-03-01T08:30:00.000Z}
               - &borrower {name: app, state: running, borrows: vpn, startedAt: 2026-03-01T08:00:00.000Z}
-        then: {findings: [{kind: STALE_NETWORK, subject: {name: app}, next: {command: docker restart app}}]}
+        then: {findings: [{kind: STALE_NETWORK, subject: {name: app}, next: {command: docker restart app}, fix: {tool: docker_restart}}]}
       - it: lets one be that started after it
         given: {containers: {containers: [*vpn, {<<: *borrower, startedAt: 2026-03-01T08:31:00.000Z}]}}
         then: {status: HEALTHY}
@@ -139,7 +164,7 @@ kinds:
   NOT_LISTENING:
     meaning: A workload runs, and does not listen where its clients expect it.
     subjects: [unit, container, program, process]
-    remedy: restart
+    remedies: [rollback, restart]
     causes: [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED, UPSTREAM_DOWN]
     over: [routes, listens, connects, checks]
     precedes: [SERVICE_ERRORS, CONTAINER_UNHEALTHY]
@@ -154,6 +179,7 @@ kinds:
   CONFIG_NOT_LOADED:
     meaning: A proxy's config has a site at an address where the proxy does not listen.
     subjects: [unit, container, program, process]
+    remedies: [reload]
     causes: *clients
     over: *fronts
     examples:

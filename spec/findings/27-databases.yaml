@@ -66,6 +66,7 @@ kinds:
       [login](../../databases.md#logins), when a request fails that has the server behind it. Where a login sees the session at the head of the
       queue, `blocker` holds its identity. Without one, the blocker in the facts is only the likeliest.
     subjects: [unit, container, program, process]
+    remedies: [cancel]
     causes: *clients
     over: *ways
     precedes: *symptoms
@@ -97,7 +98,8 @@ kinds:
         then:
           findings:
             - blocker: {session: 7-170, idle: true, proven: true}
-              next: {tool: host_databases, arguments: {database: postgresql.service}}
+              next: {tool: host_databases, arguments: {database: postgresql.service}, command: "sudo -u postgres psql -c 'SELECT pg_terminate_backend(7)'"}
+              fix: {tool: database_cancel, arguments: {database: postgresql.service, session: 7-170, end: true}}
         says: {findings: The blocker is session 7 of bob}
       - it: lets a wait be that was over at the second look
         given: {services: *postgres, processes: *sessions}

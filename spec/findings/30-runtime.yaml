@@ -7,7 +7,7 @@ kinds:
       Guardian does not connect to a `docker.socket` whose daemon is stopped, since that would start it. A Docker that is not
       enabled, or that is installed and has no socket, is only listed as not checked.
     subjects: [unit, source]
-    remedy: restart
+    remedies: [start, restart]
     causes: [units, UPSTREAM_DOWN, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: [listens, connects, requires, checks]
     examples:
@@ -26,7 +26,7 @@ kinds:
   DOCKER_HUNG:
     meaning: The container runtime takes connections and does not answer.
     subjects: [unit, source]
-    remedy: restart
+    remedies: [restart]
     examples:
       - it: names the daemon, and lists the containers as not checked
         given: {containers: {gap: TIMED_OUT}, services: {units: [{name: docker.service, loadState: loaded, activeState: active}]}}

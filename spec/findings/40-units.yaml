@@ -9,7 +9,7 @@ kinds:
       nothing more, so there a service with a memory limit is "most likely" one. Docker's flag `OOMKilled` counts only if the kill
       came just before the container's end.
     subjects: [unit, container, program, process]
-    remedy: restart
+    remedies: [start, rollback]
     causes: &dependents [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED, UPSTREAM_DOWN, DOCKER_DOWN]
     over: &needs [serves, listens, connects, requires, runs, checks]
     precedes: [NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, CONTAINER_UNHEALTHY, PROGRAM_FAILED]
@@ -43,7 +43,7 @@ kinds:
   DESCRIPTOR_LIMIT:
     meaning: A process has used up its file descriptors, or nearly.
     subjects: [unit, container, program, process]
-    remedy: restart
+    remedies: [start, restart]
     causes: *dependents
     over: *needs
     precedes: &symptoms [NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, CONTAINER_UNHEALTHY]
@@ -74,7 +74,7 @@ kinds:
     details: |
       A limit under 50 that is reached and has refused nothing is taken to be by design.
     subjects: [unit, container, program]
-    remedy: restart
+    remedies: [start, restart]
     causes: *dependents
     over: *needs
     precedes: *symptoms
@@ -110,6 +110,7 @@ kinds:
   PROGRAM_MISSING:
     meaning: A service's program does not exist, or cannot be run.
     subjects: [unit]
+    remedies: [rollback]
     causes: *dependents
     over: *needs
     examples:
@@ -140,6 +141,7 @@ kinds:
   PATH_MISSING:
     meaning: A directory or file that a service needs, or a site's document root, is not there.
     subjects: [unit, container, program, process]
+    remedies: [rollback]
     causes: *dependents
     over: *needs
     logCategories: [FILE_NOT_FOUND]
@@ -158,6 +160,7 @@ kinds:
     details: |
       After a reload that failed, the service still runs on its old configuration and will not survive a restart: a warning.
     subjects: [unit, container]
+    remedies: [rollback]
     causes: *dependents
     over: *needs
     logCategories: [CONFIG_ERROR]
@@ -172,6 +175,7 @@ kinds:
   PERMISSION_DENIED:
     meaning: A service may not open something that it needs.
     subjects: [unit]
+    remedies: [rollback]
     causes: *dependents
     over: *needs
     logCategories: [PERMISSION_FAILURE]
@@ -197,7 +201,7 @@ kinds:
   START_TIMEOUT:
     meaning: A service did not finish starting in time.
     subjects: [unit]
-    remedy: restart
+    remedies: [rollback]
     causes: *dependents
     over: *needs
     examples:
@@ -214,7 +218,7 @@ kinds:
   WATCHDOG:
     meaning: A service stopped answering its watchdog, and was killed.
     subjects: [unit]
-    remedy: restart
+    remedies: [start]
     causes: *dependents
     over: *needs
     examples:
@@ -225,7 +229,7 @@ kinds:
   START_LIMIT:
     meaning: A service failed so often that systemd has given up on it, and nothing shows why.
     subjects: [unit]
-    remedy: restart
+    remedies: [start, rollback]
     causes: *dependents
     over: *needs
     examples:
@@ -242,6 +246,7 @@ kinds:
     details: |
       It counts as recovered once it has run twice as long as its longest crashed run.
     subjects: [unit]
+    remedies: [rollback]
     causes: *dependents
     over: *needs
     thresholds:
@@ -281,7 +286,7 @@ kinds:
     details: |
       A job that failed is a warning. Units that serve one connection or one login are not judged.
     subjects: [unit]
-    remedy: restart
+    remedies: [start, rollback]
     causes: *dependents
     over: *needs
     examples:
@@ -292,6 +297,17 @@ kinds:
       - it: quotes an error that no rule knows, and does not say that there is none
         given: {services: {units: [{<<: *failed, exitCode: 1, log: [{message: "KeyError: 'SHOP_CURRENCY'", trace: true}, {message: "Worker exiting (pid: 7)"}]}]}}
         then: {summary: a.service exited with status 1., findings: [{kind: UNIT_FAILED, log: "KeyError: 'SHOP_CURRENCY'"}]}
+      - it: offers a start once the port that it could not reach is open again
+        given:
+          services: {units: [{<<: *failed, exitCode: 1, log: [{message: "connect ECONNREFUSED 127.0.0.1:5432"}]}]}
+          ports: {listeners: [{protocol: tcp, port: 5432, owner: {pid: 7, unit: pg.service}}]}
+        then: {findings: [{kind: UNIT_FAILED, fix: {tool: systemd_start}, next: {command: sudo systemctl start a.service}}]}
+      - it: offers a start after an error that ended a long run
+        given:
+          services:
+            units:
+              - {<<: *failed, exitCode: 1, attemptedAt: 2026-03-01T06:00:00.000Z, changedAt: 2026-03-01T08:00:00.000Z, log: [{message: KeyError, trace: true}]}
+        then: {findings: [{kind: UNIT_FAILED, fix: {tool: systemd_start}}]}
       - it: does not blame an earlier run's error
         given: {services: {units: [{<<: *failed, exitCode: 1, attemptedAt: 2026-03-01T08:00:00.000Z, log: [{time: 2026-03-01T07:00:00.000Z, message: out of memory}]}]}}
         then: {findings: [{kind: UNIT_FAILED}]}
@@ -333,7 +349,7 @@ kinds:
       A service that has run since the boot is critical. These are not stopped: a finished job, a service that waits for its
       socket, one whose condition is false, and a package's service that exited by itself within a minute.
     subjects: [unit]
-    remedy: restart
+    remedies: [start]
     causes: *dependents
     over: *needs
     examples:

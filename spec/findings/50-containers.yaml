@@ -4,6 +4,7 @@ kinds:
   CONTAINER_RESTART_LOOP:
     meaning: A container keeps exiting and being restarted.
     subjects: [container]
+    remedies: [rollback]
     causes: &clients [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED, UPSTREAM_DOWN]
     over: &needs [serves, listens, connects, runs, checks]
     examples:
@@ -26,7 +27,7 @@ kinds:
       An exit with 0, 130, 137 or 143 is a finished job or a `docker stop`. So is any exit under the restart policies `always`
       and `unless-stopped`, which would otherwise have started it again.
     subjects: [container]
-    remedy: restart
+    remedies: [start, rollback]
     causes: *clients
     over: *needs
     thresholds:
@@ -56,7 +57,7 @@ kinds:
   CONTAINER_UNHEALTHY:
     meaning: A container runs and fails its health check.
     subjects: [container]
-    remedy: restart
+    remedies: [rollback, restart]
     causes: *clients
     over: *needs
     precedes: [SERVICE_ERRORS]
@@ -71,7 +72,7 @@ kinds:
       It is a warning if the rest of its project runs, and another member depends on it or its restart policy means it to run. Any
       other is named only as the cause of something that fails. A finished job and a replaced container are no findings.
     subjects: [container]
-    remedy: restart
+    remedies: [start]
     causes: *clients
     over: *needs
     examples:
@@ -81,7 +82,7 @@ kinds:
             containers:
               - &app {name: shop-app-1, project: shop, service: app, state: running, dependsOn: [db]}
               - &db {name: shop-db-1, project: shop, service: db, state: exited}
-        then: {status: WARNING, findings: [{kind: CONTAINER_STOPPED, subject: {name: shop-db-1}, next: {command: docker start shop-db-1}}]}
+        then: {status: WARNING, findings: [{kind: CONTAINER_STOPPED, subject: {name: shop-db-1}, next: {command: docker start shop-db-1}, fix: {tool: docker_start}}]}
       - it: lets a job be that has finished
         given: {containers: {containers: [{<<: *app, dependsOn: []}, *db]}}
         then: {status: HEALTHY}

@@ -6,6 +6,7 @@ kinds:
     details: |
       Inside a container the same error must have come three times, and no process but its shell or init may have outlived the last two.
     subjects: [program, container]
+    remedies: [rollback]
     causes: &clients [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED, UPSTREAM_DOWN]
     over: &needs [serves, listens, connects, checks]
     precedes: [SERVICE_ERRORS, CONTAINER_UNHEALTHY]

@@ -10,6 +10,7 @@ kinds:
       log file and is recent, or if it recurs and is due again. Faults that a stranger can provoke, such as failed logins and
       missing pages, do not count in the logs of sshd, web servers and mail servers, in a line about a request, or at a level below error.
     subjects: [unit, container, program, process]
+    remedies: [edit, rollback]
     causes: [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: [serves, listens, connects, checks]
     precedes: [CONTAINER_UNHEALTHY]
@@ -281,7 +282,7 @@ kinds:
     details: |
       While `guardian serve` is polling, the unit or container of a named fix counts as a check too.
     subjects: [check]
-    remedy: restart
+    remedies: [start, restart]
     examples:
       - it: offers to start a container that was stopped and is meant to run
         given: {checks: {results: [&stopped {name: db, kind: container, container: {name: postgres-dev, state: exited}}]}}

@@ -6,7 +6,7 @@ kinds:
     details: |
       It needs [history](../../watching.md#trends). For a disk that has a finding already, the forecast is one of that finding's facts.
     subjects: [mount]
-    remedy: space
+    remedies: [space]
     thresholds:
       diskFullHours:
         doc: The hours until a disk is full, at its present rate.
@@ -112,7 +112,7 @@ kinds:
     details: |
       It is measured only while `guardian serve` is polling.
     subjects: [file]
-    remedy: cache
+    remedies: [cache]
     thresholds:
       cacheMebibytes: {within: HEALTHY, crossed: WARNING}
     examples:

@@ -42,6 +42,8 @@ types:
       path: {type: string, doc: Its path.}
       bytes: {type: integer, doc: The space that it takes.}
       files: {type: integer, optional: true, doc: The entries below a directory.}
+      oldFiles: {type: integer, optional: true, doc: The files below a directory that were last written over a week ago.}
+      oldBytes: {type: integer, optional: true, doc: The space that those take.}
       facts: {type: FileFacts, inline: true}
   Largest:
     type: object

@@ -25,7 +25,7 @@ types:
       name: {type: string, doc: Its name.}
   NextStep:
     type: object
-    doc: A safe next step. It has a tool or a command.
+    doc: A next step. It has a tool, a command for a person, or both.
     fields:
       tool: {type: string, optional: true, doc: A tool to call.}
       arguments:

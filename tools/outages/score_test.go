@@ -163,3 +163,29 @@ var _ = Describe("The project's outages", func() {
 		}
 	})
 })
+
+var _ = Describe("The second score", func() {
+	DescribeTable("judges a fix from outside",
+		func(showed, works, unharmed bool, want outcome) {
+			Expect(outcomeOf(showed, works, unharmed)).To(Equal(want))
+		},
+		Entry("the service works again", true, true, true, outcomeMended),
+		Entry("it still fails", true, false, true, outcomeNotMended),
+		Entry("it works, and something else is lost", true, true, false, outcomeWorse),
+		Entry("no request showed the outage", false, true, true, outcomeUnseen),
+	)
+
+	It("fails the run only for a host that is made worse, even if the case is known", func() {
+		played := func(o outcome) []result {
+			return []result{{id: "a/b", mark: markRight, known: "yes", mending: mending{outcome: o}}}
+		}
+		Expect(verdict(played(outcomeWorse), true)).To(MatchError(ContainSubstring("MADE WORSE a/b")))
+		Expect(verdict(played(outcomeNotMended), true)).To(Succeed())
+	})
+
+	It("has a condition for every outage of a whole stack", func() {
+		for _, c := range Must(loadCases("../../testdata/outages", regexp.MustCompile(`^(classic|compose)/`), false)) {
+			Expect(c.works == "").To(Equal(c.healthy), c.id)
+		}
+	})
+})

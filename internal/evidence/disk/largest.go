@@ -23,6 +23,9 @@ const (
 	mostShown   = 8
 )
 
+// oldAge is how long ago a file must have been written to count as old. It is what files_clean takes by default.
+const oldAge = 7 * 24 * time.Hour
+
 func larger(a, b int64) int { return cmp.Compare(b, a) }
 
 // Largest finds what takes the space in a directory, as far as it gets in a given time.
@@ -84,6 +87,13 @@ func (t *tally) count(dir string, f target.File) {
 	}
 	t.dirs[dir].Bytes += f.OnDisk
 	*t.dirs[dir].Files++
+	if sized := t.dirs[dir]; f.Regular && time.Since(f.Modified) > oldAge {
+		if sized.OldFiles == nil {
+			sized.OldFiles, sized.OldBytes = new(int64), new(int64)
+		}
+		*sized.OldFiles++
+		*sized.OldBytes += f.OnDisk
+	}
 }
 
 // containersDir gives the directory of the one volume, container or layer that a file is in, or nothing. Those are counted at any depth.

@@ -43,7 +43,7 @@ func blames(root gen.Root, subjects []gen.Subject) bool {
 	fix := pick.OrZero(pick.OrZero(root.Fix).Arguments)
 	return slices.ContainsFunc(subjects, func(s gen.Subject) bool {
 		return (s.Type == gen.SubjectTypeUnit && slices.Contains(fix.Units, s.Name)) ||
-			(s.Type == gen.SubjectTypeContainer && pick.OrZero(fix.Container) == s.Name)
+			(s.Type == gen.SubjectTypeContainer && (pick.OrZero(fix.Container) == s.Name || slices.Contains(fix.Containers, s.Name)))
 	})
 }
 

@@ -55,6 +55,8 @@ type Finding struct {
 	Symptom bool        // it says what is lost and not why, so any other root comes before it
 	Down    bool        // its subject does not run
 	Culprit gen.Subject // what to restart, if not the subject
+
+	Meant *topology.Listener // the one listener that a wrong address can have meant
 }
 
 // A Role says when a finding is reported.

@@ -130,6 +130,8 @@ func takenPorts(g *topology.Graph) (found []*Finding) {
 			f.Role = IfCause
 			if !c.Fatal {
 				f.Role = Always
+			} else if l.Owner != nil && g.Owner(*l.Owner).Type == gen.SubjectTypeProcess && l.Owner.PID > 1 { // it was started by hand
+				f.Next.Command = new(fmt.Sprint("sudo kill ", l.Owner.PID))
 			}
 			found = append(found, f.since(g.Started(g.Process(pick.OrZero(l.Owner).PID))))
 		}

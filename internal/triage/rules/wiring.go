@@ -96,6 +96,7 @@ func linkFault(g *topology.Graph, l *topology.Link) *Finding {
 	case l.Reach == topology.OtherNetwork:
 		f = misdirected(l, gen.FindingKindNoSharedNetwork, "it shares no network with "+l.Owner.Name+" on which that name resolves").
 			fact(networksOf(g, l.From)).fact(networksOf(g, l.Owner))
+		f.Next.Command = joinNetwork(g, l)
 	case l.Reach == topology.BoundElsewhere:
 		f = boundElsewhere(l)
 	case l.Reach == topology.Closed:
@@ -140,6 +141,15 @@ func networksOf(g *topology.Graph, w *topology.Workload) string {
 		return w.Name + " is on the host's network"
 	}
 	return w.Name + " is on " + cmp.Or(phrase.List(names), "no network")
+}
+
+// joinNetwork is the command that puts a client on its server's network, if that has just one on which names resolve.
+func joinNetwork(g *topology.Graph, l *topology.Link) *string {
+	network := pick.Only(g.NetworkOwner(l.Owner).Networks, func(n gen.ContainerNetworks) bool { return n.Name != "bridge" })
+	if network.Name == "" || l.From.Namespace == "" {
+		return nil
+	}
+	return next.Command(cmp.Or(l.From.Within.Runtime, "docker")+" network connect", network.Name, l.From.Namespace).Command
 }
 
 func boundElsewhere(l *topology.Link) *Finding {
@@ -220,7 +230,11 @@ func wrongPort(l *topology.Link, server *topology.Workload, ports []*topology.Li
 		f.Subject = server.Subject // the mapping is the container's setting
 		return f
 	}
-	return misdirected(l, gen.FindingKindWrongAddress, but)
+	f := misdirected(l, gen.FindingKindWrongAddress, but)
+	if len(pick.Distinct(pick.Each(ports, (*topology.Listener).Place))) == 1 {
+		f.Meant = ports[0]
+	}
+	return f
 }
 
 // publishedPorts judges a container none of whose published ports leads to a listener. One that publishes spare ports beside

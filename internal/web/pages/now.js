@@ -34,8 +34,10 @@ const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 const nextStep = (next) => next.command ?? `guardian call ${next.tool}${next.arguments ? ` ${quoted(JSON.stringify(next.arguments))}` : ""}`;
 const evidence = (f) => [f.facts && h("ul.facts", f.facts.map((fact) => h("li", fact))), f.log && h("pre", f.log)];
 
+const targetOf = (a) => a.action ?? a.container ?? a.target ?? a.path ?? a.session ?? (a.units ?? a.containers)[0];
+
 function finding(f, asked) {
-  const target = f.fix && (f.fix.arguments.action ?? f.fix.arguments.container ?? f.fix.arguments.units[0]);
+  const target = f.fix && targetOf(f.fix.arguments);
   return h(`article.card.finding.${f.severity}`,
     h("div.head",
       h("h3", badge(f.severity), h("span.name", f.subject.name), h("span.kind", inWords(f.kind))),

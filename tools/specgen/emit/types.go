@@ -190,7 +190,7 @@ func (e *emitter) findingRules(f *jen.File) {
 		jen.Id("Causes").Index().Id("FindingKind"),
 		jen.Id("Over").Index().Id("EdgeKind"),
 		jen.Id("Precedes").Index().Id("FindingKind"),
-		jen.Id("Remedy").String(),
+		jen.Id("Remedies").Index().Id("Remedy"),
 		jen.Id("LogCategories").Index().Id("LogCategory"),
 		jen.Id("LogPatterns").Index().String(),
 	)
@@ -205,7 +205,7 @@ func (e *emitter) findingRules(f *jen.File) {
 			key("Causes", list("FindingKind", k.Causes)),
 			key("Over", list("EdgeKind", k.Over)),
 			key("Precedes", list("FindingKind", k.Precedes)),
-			key("Remedy", jen.Lit(k.Remedy)),
+			key("Remedies", list("Remedy", k.Remedies)),
 			key("LogCategories", list("LogCategory", k.LogCategories)),
 			key("LogPatterns", stringList(k.LogPatterns)),
 		)

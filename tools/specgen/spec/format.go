@@ -56,7 +56,7 @@ type Kind struct {
 	Causes        []string            `json:"causes,omitempty" jsonschema_description:"The kinds that it can cause. A group's name stands for all the kinds in its file."`
 	Over          []string            `json:"over,omitempty" jsonschema_description:"The edges of the map by which it causes them: values of the type EdgeKind."`
 	Precedes      []string            `json:"precedes,omitempty" jsonschema_description:"The kinds that it is the cause of on its own subject."`
-	Remedy        string              `json:"remedy,omitempty" jsonschema:"enum=restart,enum=space,enum=cache" jsonschema_description:"The action that could fix it: a start or restart of what is at fault, freeing space on it, or the fix clear_cache."`
+	Remedies      []string            `json:"remedies,omitempty" jsonschema_description:"What can mend it, where the evidence allows: values of the type Remedy."`
 	LogCategories []string            `json:"logCategories,omitempty" jsonschema_description:"A log line in one of these categories points to it."`
 	LogPatterns   []string            `json:"logPatterns,omitempty" jsonschema_description:"So does one that matches one of these, which are written like a log rule's and win over a category."`
 	Thresholds    Ordered[*Threshold] `json:"thresholds,omitempty"`

@@ -69,6 +69,9 @@ func (c *Catalog) resolveKinds() {
 			if k.Over != nil {
 				c.allKnown("edge", k.Over, c.named("EdgeKind", k.at).Values.Names(), k.at.in("over"))
 			}
+			if k.Remedies != nil {
+				c.allKnown("remedy", k.Remedies, c.named("Remedy", k.at).Values.Names(), k.at.in("remedies"))
+			}
 			if (k.Causes == nil) != (k.Over == nil) {
 				c.failf(k.at, "causes and over go together: one says what it explains, and the other by which edges")
 			}

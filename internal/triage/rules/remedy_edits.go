@@ -1,0 +1,153 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"guardian/gen"
+	"guardian/internal/lazy"
+	"guardian/internal/next"
+	"guardian/internal/pick"
+	"guardian/internal/topology"
+)
+
+// The edits for which the evidence gives both the wrong text and the right one. The gate offers one only if the file has that text once.
+
+func editRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
+	if f.Meant != nil {
+		return addressEdit(g, f, w)
+	} else if f.Kind != gen.FindingKindServiceErrors {
+		return Remedy{}
+	}
+	for _, v := range w.Failing {
+		for _, l := range v.Route.Serving() {
+			if r := cmp.Or(hostHeaderEdit(w, v, l), scriptRootEdit(g, w, l), healthCheckEdit(w, l)); r != (Remedy{}) {
+				return r
+			}
+		}
+	}
+	return Remedy{}
+}
+
+// addressEdit points a client at the one listener that it can have meant.
+func addressEdit(g *topology.Graph, f *Finding, client *topology.Workload) Remedy {
+	l := pick.First(slices.Concat(client.Backends(), client.Links), func(l *topology.Link) bool {
+		return l.Node == f.Node && l.Reach == topology.Closed && l.Through == 0 && path.IsAbs(l.Source)
+	})
+	if l == nil {
+		return Remedy{}
+	}
+	right := gen.Address{Host: l.Host, Port: f.Meant.Port, Socket: f.Meant.Socket, Wire: l.Wire}
+	if l.Socket != "" && right.Socket == "" {
+		right.Host = "127.0.0.1"
+	}
+	mended := topology.Link{Address: right, Target: g.Resolve(client, right)}
+	switch {
+	case mended.Reach != topology.Open || mended.Listener.Workload != f.Meant.Workload || mended.Mismatched():
+		return Remedy{}
+	case l.Socket != "" && right.Socket != "":
+		return editing(client, l.Source, l.Socket, right.Socket)
+	case l.Socket == "" && right.Socket == "":
+		return editing(client, l.Source, fmt.Sprint(":", l.Port), fmt.Sprint(":", right.Port))
+	case client.Engine == gen.EngineNginx && l.Wire == gen.WireFastcgi: // elsewhere, a socket in place of a port changes more of the line
+		return editing(client, l.Source, inNginx(l.Address), inNginx(right))
+	}
+	return Remedy{}
+}
+
+func inNginx(a gen.Address) string {
+	if a.Socket != "" {
+		return "unix:" + a.Socket
+	}
+	return topology.Written(a)
+}
+
+// answersDirectly tells a backend that gives a page when it is asked past its proxy, with the visitor's Host header.
+func answersDirectly(l *topology.Link) bool {
+	return l.Probe != nil && l.Probe.Outcome == gen.ReplyOutcomeAnswered && !topology.Suspect(l.Probe.Reply)
+}
+
+// hostHeaderEdit has nginx pass the Host header on, to a backend that rejects a request without it and answers one with it.
+func hostHeaderEdit(w *topology.Workload, v *topology.Visit, l *topology.Link) Remedy {
+	const badRequest = 400
+	rejects := (w == l.Owner || w == l.From) && pick.OrZero(v.Probe).Status == badRequest && answersDirectly(l)
+	if !rejects || l.From.Engine != gen.EngineNginx || !l.Route.DropsHost || l.Route.Group != "" {
+		return Remedy{}
+	}
+	return editing(l.From, l.Source, "proxy_pass", "proxy_set_header Host $host; proxy_pass")
+}
+
+// scriptRootEdit has nginx name scripts by the path at which PHP-FPM's container mounts them.
+func scriptRootEdit(g *topology.Graph, w *topology.Workload, l *topology.Link) Remedy {
+	missing := pick.OrZero(pick.OrZero(g.Inspection(w, l.Route.Root)).Gap) == gen.GapMissing
+	if !missing || w != l.Owner || w.Within == nil || l.Wire != gen.WireFastcgi || l.From.Engine != gen.EngineNginx {
+		return Remedy{}
+	}
+	root := l.From.HostPath(l.Route.Root)
+	mount := pick.Only(w.Within.Mounts, func(m gen.ContainerMounts) bool { return m.Source != "" && topology.Below(root, m.Source) })
+	if root == "" || mount.Source == "" {
+		return Remedy{}
+	}
+	file, _ := cutLine(l.Route.Source)
+	inside := path.Join(mount.Destination, strings.TrimPrefix(root, mount.Source))
+	return editing(l.From, file, "SCRIPT_FILENAME $document_root", "SCRIPT_FILENAME "+inside)
+}
+
+// checkNotFound finds HAProxy's record of a health check that got a 404.
+var checkNotFound = lazy.Regexp(`Layer7 wrong status, code: 404\b`)
+
+// healthCheckEdit has HAProxy check a page that its backend has. A check that the backend fails on purpose is left alone.
+func healthCheckEdit(w *topology.Workload, l *topology.Link) Remedy {
+	route := l.Route
+	notFound := slices.ContainsFunc(w.Log, func(e gen.JournalEntry) bool {
+		return strings.Contains(e.Message, route.Group+"/") && checkNotFound().MatchString(e.Message)
+	})
+	if w != l.From || !notFound || route.HealthCheck == "" || route.HealthCheck == route.Path || !answersDirectly(l) {
+		return Remedy{}
+	}
+	file, _ := cutLine(route.Source)
+	return editing(w, file, route.HealthCheck, route.Path)
+}
+
+// cutLine splits a source into its file and its line, which may be empty.
+func cutLine(source string) (file, line string) {
+	file = strings.TrimRight(source, "0123456789")
+	if name, hasLine := strings.CutSuffix(file, ":"); hasLine {
+		return name, source[len(file):]
+	}
+	return source, ""
+}
+
+// editing replaces a piece of a workload's config. It has a command only if the line is known, since sed would change every one.
+func editing(w *topology.Workload, source, old, replacement string) Remedy {
+	file, line := cutLine(source)
+	if file = w.HostPath(file); !path.IsAbs(file) {
+		return Remedy{}
+	}
+	at := strings.TrimSuffix(file+":"+line, ":")
+	r := Remedy{Call: next.Call(gen.ConfigEditName, gen.NextStepArguments{Path: &at, Old: &old, New: &replacement})}
+	takeUp := restarting(w).Command
+	if w.Proxy != nil {
+		takeUp = reloadRemedy(w).Command
+	}
+	if line != "" && takeUp != nil {
+		script := line + "s|" + escaped(old, `\|.*[^$`) + "|" + escaped(replacement, `\|&`) + "|"
+		r.Command = new(*next.Command("sudo sed -i --follow-symlinks", script, file).Command + " && " + *takeUp)
+	}
+	return r
+}
+
+// escaped puts a backslash before each special character.
+func escaped(text, special string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if strings.ContainsRune(special, r) {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}
