@@ -136,7 +136,7 @@ cases:
   - {name: a reboot is pending, policy: engine, given: {Upkeep: {rebootAskedAt: 2026-03-01T06:00:00.000Z, rebootFor: [libc6]}}, want: nothing}
   - name: a backup is stale
     policy: engine
-    given: {Upkeep: {backups: [{path: /backup/postgres, maxAgeSeconds: 86400, writtenAt: 2026-02-20T03:00:00.000Z}]}}
+    given: {Upkeep: {backups: [{path: /backup/postgres, maxAgeSeconds: 86400, copies: [{path: /backup/postgres/1.sql, writtenAt: 2026-02-20T03:00:00.000Z, bytes: 9000}]}]}}
     want: nothing
   - name: a certificate has expired
     policy: engine

@@ -52,7 +52,7 @@ var _ = Describe("A fleet over SSH", Label("lab", "fleet"), func() {
 	})
 
 	It("has each host's baseline, policy, fixes and audit records", func() {
-		service("placed", "ExecStart=/bin/false")
+		service("placed", "ExecStart=/bin/sh -c 'kill -KILL 0'") // a start is no fix for one that exits by itself
 		waitForFailure("placed")
 		a := newAccount(root, fleetOf("", "{name: strict, address: lab}", "{name: open, address: lab, permissions: {start_stop: allow, restart: allow, settle: 0.2s}}"))
 		g := connect(a.command("mcp"))
