@@ -57,7 +57,7 @@ var _ = Describe("An action's outcome", Label("lab"), func() {
 		// Each way in gives what its caller is shown.
 		DescribeTable("by way of",
 			func(user, config, why string, act func(*served) string) {
-				service("doomed", "Type=oneshot\nExecStart=/bin/sh -c 'echo error: "+lastWord+"; sleep 0.1; exit 1'")
+				service("doomed", "Type=oneshot\nExecStart=/bin/sh -c 'echo error: "+lastWord+"; sleep 0.1; kill -KILL 0'") // so a start is its fix
 				h := newHook(unit).started()
 				s := serve(newAccount(user, quickly+h.setting()+config))
 				s.incident(unit, gen.IncidentStateOpen)
