@@ -61,7 +61,8 @@ var _ = Describe("A root's fix", func() {
 		},
 		Entry("for a unit that exits at its start", gen.FindingKindUnitFailed, failedUnit(`"exitCode": 1, `+ranASecond)),
 		Entry("for one that crashes at its start", gen.FindingKindUnitFailed, failedUnit(`"signal": 11, `+ranASecond)),
-		Entry("for one that its memory limit kills at once", gen.FindingKindOomKilled, failedUnit(`"result": "oom-kill", "signal": 9, `+ranASecond)),
+		Entry("for one that its memory limit kills at once", gen.FindingKindOomKilled,
+			failedUnit(`"result": "oom-kill", "signal": 9, `+ranASecond)),
 		Entry("for a health check that cannot run", gen.FindingKindContainerUnhealthy,
 			`{"Containers": {"containers": [{"name": "a", "state": "running", "health": "unhealthy", "healthOutput": "curl: not found"}]}}`),
 		Entry("for a full database with no client to blame", gen.FindingKindConnectionLimit, `{
@@ -80,7 +81,8 @@ var _ = Describe("A root's fix", func() {
 		Entry("for all of /tmp", gen.FindingKindDiskFull, oldFilesFill("/tmp")),
 		Entry("for a database's own tmp", gen.FindingKindDiskFull, oldFilesFill("/srv/db/tmp")),
 		Entry("for a cache whose files are new", gen.FindingKindDiskFull, fullDisk(`"directories": [{"path": "/srv/cache", "bytes": 900}]`)),
-		Entry("for a directory named logs that holds data", gen.FindingKindDiskFull, fullDisk(`"files": [{"path": "/srv/logs/0001.seg", "bytes": 90}],
+		Entry("for a directory named logs that holds data", gen.FindingKindDiskFull,
+			fullDisk(`"files": [{"path": "/srv/logs/0001.seg", "bytes": 90}],
 			"directories": [{"path": "/srv/logs", "bytes": 900, "oldBytes": 900}]`)),
 	)
 
@@ -102,6 +104,7 @@ var _ = Describe("A root's fix", func() {
 		Entry("a release that does not start", failedUnit(`"exitCode": 1, `+ranASecond), gen.ChangeKindRelease, true),
 		Entry("a config that was written", failedUnit(`"exitCode": 1, `+ranASecond), gen.ChangeKindConfig, false),
 		Entry("a release that somebody killed", failedUnit(`"signal": 9, `+ranASecond), gen.ChangeKindRelease, false),
-		Entry("a new container that is paused", `{"Containers": {"containers": [{"name": "a", "state": "paused"}]}}`, gen.ChangeKindContainer, false),
+		Entry("a new container that is paused",
+			`{"Containers": {"containers": [{"name": "a", "state": "paused"}]}}`, gen.ChangeKindContainer, false),
 	)
 })

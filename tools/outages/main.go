@@ -55,7 +55,7 @@ func parseOptions() options {
 	flag.BoolVar(&o.busy, "busy", false, "ignore the load average, which is this machine's, in scenarios as well as in cases")
 	flag.BoolVar(&o.keep, "keep", false, "leave the last lab up, and print how to enter it")
 	flag.BoolVar(&o.chains, "chains", false, "print the '# chain:' header that each answer would give")
-	flag.BoolVar(&o.mendAll, "mend-all", false, "give the second score to cases without '# works:' too, by the request that shows their outage")
+	flag.BoolVar(&o.mendAll, "mend-all", false, "score the fixes of cases without '# works:' too, by the request that fails")
 	flag.Parse()
 	o.dir = cmp.Or(flag.Arg(0), "testdata/outages")
 	return o

@@ -38,10 +38,11 @@ const worthFreeing = 10
 func spaceRemedy(g *topology.Graph, f *Finding) Remedy {
 	m := pick.First(g.Disks.Mounts, func(m gen.Mount) bool { return m.Path == f.Subject.Name && m.Largest != nil })
 	largest := pick.OrZero(m.Largest)
+	log := pick.First(largest.Files, func(file gen.SizedPath) bool { return isLog(g, file.Path) })
 	frees := func(dir gen.SizedPath) bool { return worthFreeing*pick.OrZero(dir.OldBytes) > m.UsedBytes }
 	if f.Kind == gen.FindingKindInodesFull {
 		frees = func(dir gen.SizedPath) bool { return worthFreeing*pick.OrZero(dir.OldFiles) > m.Inodes }
-	} else if log := pick.First(largest.Files, func(file gen.SizedPath) bool { return isLog(g, file.Path) }); worthFreeing*log.Bytes > m.UsedBytes {
+	} else if worthFreeing*log.Bytes > m.UsedBytes {
 		return clearingLog(log.Path)
 	}
 	dir := deepest(largest.Directories, func(dir gen.SizedPath) bool { return frees(dir) && isDisposable(g, dir.Path, largest.Files) })
