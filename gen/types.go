@@ -3903,6 +3903,10 @@ type SizedPath struct {
 	Bytes int64 `json:"bytes"`
 	// The entries below a directory.
 	Files *int64 `json:"files,omitzero"`
+	// The files below a directory that were last written over a week ago.
+	OldFiles *int64 `json:"oldFiles,omitzero"`
+	// The space that those take.
+	OldBytes *int64 `json:"oldBytes,omitzero"`
 	FileFacts
 }
 
@@ -4582,6 +4586,55 @@ type ReleaseReading struct {
 	Reading
 	// What a deploy script knows about one application.
 	State *ReleaseState `json:"state"`
+}
+
+// Remedy: A way to mend a kind of finding. Each holds only where the evidence says that it can help.
+type Remedy string
+
+const (
+	RemedyStart    Remedy = "start"
+	RemedyRestart  Remedy = "restart"
+	RemedyReload   Remedy = "reload"
+	RemedyEdit     Remedy = "edit"
+	RemedyRollback Remedy = "rollback"
+	RemedyCancel   Remedy = "cancel"
+	RemedySpace    Remedy = "space"
+	RemedyCache    Remedy = "cache"
+)
+
+// RemedyValues is in the spec's order.
+var RemedyValues = []Remedy{
+	RemedyStart,
+	RemedyRestart,
+	RemedyReload,
+	RemedyEdit,
+	RemedyRollback,
+	RemedyCancel,
+	RemedySpace,
+	RemedyCache,
+}
+
+// Meaning is the spec's words for the value.
+func (v Remedy) Meaning() string {
+	switch v {
+	case RemedyStart:
+		return "Start what is stopped, paused or has died."
+	case RemedyRestart:
+		return "Restart what runs and is stuck."
+	case RemedyReload:
+		return "Have a proxy read its files again."
+	case RemedyEdit:
+		return "Correct one setting in a config."
+	case RemedyRollback:
+		return "Go back to the release before the one that came just before the finding."
+	case RemedyCancel:
+		return "Stop the database session that holds a lock."
+	case RemedySpace:
+		return "Truncate a log or delete old files, or run a named fix that frees the same disk."
+	case RemedyCache:
+		return "Run the fix clear_cache."
+	}
+	return ""
 }
 
 // RequestLog: Where a proxy writes down a site's requests, and how.
@@ -7097,7 +7150,7 @@ type Subject struct {
 	Name string `json:"name"`
 }
 
-// NextStep: A safe next step. It has a tool or a command.
+// NextStep: A next step. It has a tool, a command for a person, or both.
 type NextStep struct {
 	// A tool to call.
 	Tool *string `json:"tool,omitzero"`
@@ -7181,7 +7234,7 @@ type Finding struct {
 	Since *string `json:"since"`
 	// The last change to what fails, in the half hour before it began to. It may not be the cause.
 	Change *Change `json:"change,omitzero"`
-	// A safe next step. It has a tool or a command.
+	// A next step. It has a tool, a command for a person, or both.
 	Next NextStep `json:"next"`
 }
 
