@@ -121,19 +121,23 @@ func (r *round) isSkipped(site *topology.Site) bool {
 }
 
 // reuse takes the reply to the same request, if that was sent a short while ago. A failure says nothing once something has
-// been started since.
+// been started since, and a good reply is not used once something behind it has gone down.
 func (r *round) reuse(f *flight) bool {
 	earlier, found := r.memory.recentProbe(f.Key(), r.Now())
 	if !found {
 		return false
 	}
-	f.probe = &earlier
-	startedSince := func(w *topology.Workload) bool {
-		return w.Up() && w.StartedAt.After(evidence.TimeOf(earlier.StartedAt))
+	sentAt, failed := evidence.TimeOf(earlier.StartedAt), topology.Failed(earlier.Reply)
+	behind := func(fits func(*topology.Workload) bool) bool {
+		return slices.ContainsFunc(f.Site.Routes, func(route *topology.Route) bool {
+			return slices.ContainsFunc(r.graph.Path(&topology.Visit{Route: route}), fits)
+		})
 	}
-	if topology.Failed(earlier.Reply) && slices.ContainsFunc(f.Site.Routes, func(route *topology.Route) bool {
-		return slices.ContainsFunc(r.graph.Path(&topology.Visit{Route: route}), startedSince)
-	}) {
+	if !failed && behind(func(w *topology.Workload) bool { return !w.Running && w.StoppedAt.After(sentAt) }) {
+		return false
+	}
+	f.probe = &earlier
+	if failed && behind(func(w *topology.Workload) bool { return w.Up() && w.StartedAt.After(sentAt) }) {
 		f.probe.Reply = probe.Untried(gen.GapCircuitOpen)
 	}
 	return true

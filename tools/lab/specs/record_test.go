@@ -37,15 +37,16 @@ var _ = Describe("The record of guardian serve", Label("lab", "record"), func() 
 			"-addext subjectAltName=DNS:sealed.example -keyout k -out c")
 		sites(site("storied", pass("/", "http://127.0.0.1:8471")) +
 			site("sealed", "listen 443 ssl; ssl_certificate "+keys+"/c; ssl_certificate_key "+keys+"/k; return 200 ok;"))
-		sh("systemctl kill -s KILL storied")
-		waitForFailure(unit)
 		h := newHook(unit).started()
 		s := serve(newAccount(root, quickly+h.setting()+"permissions: {settle: 0.2s, rules: [{units: [storied], decision: ask}]}\n"))
 		storied := func(state gen.SiteState) OmegaMatcher {
 			return HaveField("Sites", ContainElement(And(HaveField("Name", "storied.example"), HaveField("State", state),
 				HaveField("ResponseMS", Not(BeNil())))))
 		}
-		Eventually(s.status).Should(storied(gen.SiteStateDown))
+		Eventually(s.status).Should(storied(gen.SiteStateUp))
+		sh("systemctl kill -s KILL storied")
+		waitForFailure(unit)
+		Expect(typed[gen.Overview](s.ask(http.StatusOK, "POST", "/api/poll", ""))).To(storied(gen.SiteStateDown), "its last answer is out of date")
 		Expect(s.status().Sites).To(ContainElement(golden.Have(
 			`{"name": "sealed.example", "state": "up", "certificate": {"daysLeft": 89}}`)))
 		opened := s.incident(unit, gen.IncidentStateOpen)
@@ -60,7 +61,7 @@ var _ = Describe("The record of guardian serve", Label("lab", "record"), func() 
 		}
 		Expect(string(s.ask(http.StatusOK, "GET", "/metrics", ""))).To(ContainSubstring(`guardian_site_up{site="storied.example"} 0`))
 		Expect(typed[gen.Uptime](s.ask(http.StatusOK, "GET", "/api/uptime?since=10m", "")).Sites).To(
-			ContainElement(golden.Have(`{"name": "storied.example", "upPercent": 0}`)))
+			ContainElement(And(HaveField("Name", "storied.example"), HaveField("UpPercent", HaveValue(BeNumerically("<", 100))))))
 		Eventually(s.wholeRecord).WithArguments(opened.ID).Should(HaveField("Evidence.ChangesRead", true))
 
 		By("not counting the time in which nothing watched")
