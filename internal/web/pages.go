@@ -11,13 +11,21 @@ import (
 //go:embed pages
 var pages embed.FS
 
-// page names its own media types, since package mime would read the host's tables into memory.
+// mediaTypes are named here, since package mime would read the host's tables into memory.
+var mediaTypes = map[string]string{
+	".html": "text/html",
+	".css":  "text/css",
+	".js":   "text/javascript",
+	".svg":  "image/svg+xml",
+	".txt":  "text/plain",
+}
+
 func page(w http.ResponseWriter, name string) error {
 	content, err := pages.ReadFile("pages/" + name)
 	if err != nil {
 		return refuse(http.StatusNotFound, "there is no such file")
 	}
-	w.Header().Set("Content-Type", map[string]string{".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}[path.Ext(name)]+"; charset=utf-8")
+	w.Header().Set("Content-Type", mediaTypes[path.Ext(name)]+"; charset=utf-8")
 	_, _ = w.Write(content)
 	return nil
 }

@@ -3,11 +3,19 @@ import { clock } from "./dom.js";
 // The token goes in a header and never in a cookie, which browsers would also send to every other port of this host.
 export const session = { token: null, role: null, name: null, host: new URLSearchParams(location.search).get("host") };
 
-// The session's events: "refused" when the server no longer knows its token.
+export const isSupervisor = () => session.role === "supervisor";
+
+// The session's events: "refused" when the server does not know its token.
 export const sessionEvents = new EventTarget();
 
 // onHost is a path of the host that the page shows.
-export const onHost = (path) => (session.host ? `${path}?host=${encodeURIComponent(session.host)}` : path);
+export const onHost = (path, parameters) => withQuery(path, { ...parameters, host: session.host });
+
+// withQuery adds those parameters to a path that have a value.
+export function withQuery(path, parameters) {
+  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null && value !== ""));
+  return query.size > 0 ? `${path}?${query}` : path;
+}
 
 async function request(method, path, body, signal) {
   const headers = { Authorization: `Bearer ${session.token}` };
@@ -23,6 +31,7 @@ async function request(method, path, body, signal) {
 }
 
 export const get = async (path) => (await request("GET", path, undefined, AbortSignal.timeout(70000))).json();
+export const getFile = async (path) => (await request("GET", path)).blob();
 export const post = async (path, body) => (await request("POST", path, body)).json();
 export const call = (tool, args) => post(`api/tools/${tool}`, args);
 export const callOnHost = (tool, args) => post(onHost(`api/tools/${tool}`), args);

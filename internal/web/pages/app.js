@@ -1,121 +1,147 @@
-import { $, clock, elapsed, tick, busy, toast, remembered } from "./dom.js";
-import { session, sessionEvents, get, post, follow, onHost } from "./api.js";
-import { showNow } from "./now.js";
-import { showLogs, loadIncidents, showIncidents, showAudit } from "./past.js";
-import { showCharts } from "./charts.js";
-import { startFleet } from "./fleet.js";
-import { startRuns } from "./runs.js";
+// The frame: the header, the page that the address names, and the stream that keeps both current.
+import { $, h, mount, redraw, clock, elapsed, busy, toast, remembered } from "./dom.js";
+import { session, isSupervisor, post, follow, onHost } from "./api.js";
+import { signIn, signInForm, signOut, startOver, startSession, isLeaving } from "./session.js";
+import { reload, forgetUnwanted } from "./load.js";
+import { route, link } from "./route.js";
+import { dialog } from "./dialog.js";
+import { approvals } from "./approvals.js";
+import { addLogs } from "./logs.js";
+import { noteVisit } from "./visit.js";
+import { overviewPage } from "./overview.js";
+import { mapPage } from "./map.js";
+import { incidentsPage } from "./incidents.js";
+import { actionsPage } from "./actions.js";
+import { agentsPage } from "./agents.js";
+import { fleetPage, hasFleet, fleetMark, unwatchedHostPage } from "./fleet.js";
 
-let latest, connected = false, auditSeq, leaving = false;
+// A page's view gets the latest overview, and the parts of the address after the page's name.
+const pages = [
+  { name: "", title: "Overview", view: overviewPage },
+  { name: "map", title: "Map", view: mapPage },
+  { name: "incidents", title: "Incidents", view: incidentsPage, mark: (o) => count("critical", o.incidents.filter(isOpen).length, "open") },
+  { name: "actions", title: "Actions", view: actionsPage, mark: (o) => count("pending", o.pending.length, "waiting") },
+  { name: "agents", title: "Agents", view: agentsPage, listed: isSupervisor },
+  { name: "fleet", title: "Fleet", view: fleetPage, listed: hasFleet, mark: fleetMark },
+];
+const noSuchPage = { title: "Not found", view: () => h("p.card.empty", "There is no such page. ", h("a", { href: link() }, "Go to the overview.")) };
+
+const isOpen = (incident) => incident.state === "open";
+const count = (tone, number, what) => number > 0 && h(`span.count.${tone}`, number, h("span.unseen", ` ${what}`));
+
+let latest; // the overview of the latest poll
+let connected = false;
+let unwatched; // why the server does not know the host that the address names
 
 function status(o) {
-  if (!connected) loadIncidents().then(() => showIncidents(latest.incidents)); // some may have come and gone meanwhile
-  if (o.status !== latest?.status || o.pending.length > latest.pending.length) {
-    $("spoken").textContent = `${o.status}. ${o.summary}${o.pending.length ? " An action waits for approval." : ""}`;
+  if (latest && !connected) reload(); // whatever failed or changed meanwhile
+  if (o.overall !== latest?.overall || o.pending.length > latest.pending.length) {
+    $("spoken").textContent = `${o.overall}. ${o.summary}${o.pending.length ? " An action waits for approval." : ""}`;
   }
   latest = o;
   connected = true;
-  $("main").hidden = $("live").hidden = $("poll").hidden = false;
-  $("host").textContent = o.host;
-  $("about").textContent = `Signed in as ${session.name} (${session.role}) · Agent: ${o.agent ?? "off"} · Alerts: ${o.deliveries.map((d) => d.name).join(", ") || "none set up"}`;
-  showNow(o);
-  startFleet();
-  startRuns();
-  showCharts(showIncidents(o.incidents));
-  if (auditSeq !== o.auditSeq) showAudit((auditSeq = o.auditSeq)).then((shown) => shown || (auditSeq = undefined));
-  freshness();
+  redraw();
 }
 
-// freshness goes by the age of the data, so it also shows a server that is connected and has stopped polling.
-function freshness() {
-  if (!latest) return;
-  const age = clock.now() - Date.parse(latest.polledAt), stale = !connected || age > latest.intervalSeconds * 2000 + 5000;
-  const why = `${connected ? "Guardian has stopped reporting" : "The connection is lost, and is being tried again"}. What you see is not current.`;
-  document.body.classList.toggle("stale", stale);
-  $("live").textContent = stale ? `Stale · ${elapsed(age)} old` : "Live";
-  $("stale").hidden = !stale;
-  if ($("stale").textContent !== why) $("stale").textContent = why;
-  document.title = `${stale ? "STALE" : latest.status} · ${latest.host} · Guardian`;
+function lost() {
+  connected = false;
+  redraw();
 }
 
-// A page serves one sign-in. startOver empties it at once and loads it again, so no text, timer or late answer is left for the next.
-// The refusal, if there is one, is what the new page tells.
-function startOver(refusal) {
-  if (leaving) return;
-  leaving = true;
-  latest = session.token = undefined;
-  document.title = "Guardian";
-  document.body.remove(); // with no element to find, nothing that is still on its way can be shown
-  history.replaceState({ refusal }, "");
-  location.reload();
-}
-
-function signOut(reason) {
-  if (!leaving) remembered("token", null);
-  startOver(reason && `Refused: ${reason}.`);
-}
-
-function askForToken(refusal) {
-  $("login").hidden = false;
-  $("refusal").textContent = refusal ?? "";
-  $("token").focus();
-}
-
-async function signIn(token) {
-  session.token = token;
-  $("login").hidden = true;
+async function watch() {
+  redraw();
   try {
-    Object.assign(session, await get("api/whoami"));
-    if (leaving) return;
-    remembered("token", token);
-    await follow({
-      status,
-      logs: showLogs,
-      lost() {
-        connected = false;
-        freshness();
-      },
-    });
+    await follow({ status, logs: addLogs, lost });
   } catch (error) {
-    if (error.status === 403) signOut(error.message);
-    if (leaving) return;
-    $("stale").hidden = false;
-    $("stale").textContent = error.message;
-    setTimeout(() => leaving || signIn(token), 2000);
+    if (error.status !== 404) return startOver(`Refused: ${error.message}.`);
+    [latest, unwatched] = [undefined, error.message];
+    redraw();
   }
 }
 
-const tokenIn = (text) => text.match(/gdn_\w+/)?.[0];
+// staleness goes by the age of the data, so it also shows a server that is connected and has stopped polling.
+function staleness() {
+  if (!latest) return null;
+  const age = clock.now() - Date.parse(latest.polledAt);
+  if (connected && age <= latest.intervalSeconds * 2000 + 5000) return null;
+  const why = connected ? "Guardian has stopped reporting" : "The connection is lost, and is being tried again";
+  return { age, why: `${why}. What you see is not current.` };
+}
 
-$("login").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const token = tokenIn($("token").value);
-  $("token").value = "";
-  if (token) signIn(token);
-  else askForToken("A token starts with gdn_.");
-});
-$("logout").addEventListener("click", () => signOut());
-sessionEvents.addEventListener("refused", ({ detail }) => signOut(detail));
-$("poll").addEventListener("click", busy(async () => toast(`Audit done. ${(await post(onHost("api/poll"))).summary}`)));
-$("verify").addEventListener("click", busy(async () => toast(`The chain verifies: ${(await get("api/audit/verify")).records} records.`)));
-$("faults").addEventListener("change", ({ target }) => {
-  $("logs").classList.toggle("faults", target.checked);
-  $("logs").scrollTop = $("logs").scrollHeight;
-});
-$("theme").addEventListener("click", () => {
-  const root = document.documentElement, dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+function switchTheme() {
+  const root = document.documentElement;
+  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = remembered("theme", dark ? "light" : "dark");
+  redraw();
+}
+
+const checkNow = busy(async () => toast(`Checked. ${(await post(onHost("api/poll"))).summary}`));
+
+const navigation = (shown) => h("nav", { "aria-label": "Pages" }, pages.filter((page) => page.listed?.() ?? true).map((page) =>
+  h("a", { key: page.name, href: link(page.name), "aria-current": page === shown ? "page" : null }, page.title, page.mark?.(latest))));
+
+function header(page, stale) {
+  const trouble = stale?.why ?? signIn.trouble;
+  return h("header",
+    h("div.bar",
+      h("img", { src: "assets/icon.svg", alt: "", width: 24, height: 24 }),
+      h("h1", h("span.product", "Guardian "), latest && h("span", { id: "host" }, latest.host)),
+      latest && navigation(page),
+      latest && h("span.live", { id: "live" }, stale ? `Stale · ${elapsed(stale.age)} old` : "Live"),
+      h("button.quiet", { id: "theme", type: "button", "aria-label": "Switch between light and dark", onclick: switchTheme }, "◐"),
+      latest && h("button.small", { id: "poll", type: "button", onclick: checkNow }, "Check now")),
+    h("p.banner", { id: "stale", role: "alert", hidden: !trouble }, trouble));
+}
+
+const footer = () => h("footer",
+  h("span", { id: "about" }, `Signed in as ${session.name} (${session.role})`, latest && ` · Remediation agent: ${latest.agent ?? "off"}`),
+  h("a", { href: "docs" }, "API"),
+  h("button.quiet.small", { id: "logout", type: "button", onclick: signOut }, "Sign out"));
+
+function content(page, parts) {
+  if (unwatched) return unwatchedHostPage(unwatched);
+  if (!latest) return h("p.empty", "Waiting for the first check of this host…");
+  // The overview has the approvals under its verdict. The key keeps one page from being patched into another.
+  return [page.name !== "" && approvals(latest), h("div.page", { key: page.title }, page.view(latest, parts))];
+}
+
+function skipToContent(event) {
+  event.preventDefault(); // the fragment holds the page's address
+  $("main")?.focus();
+}
+
+function view() {
+  if (isLeaving()) return null;
+  forgetUnwanted();
+  const [name = "", ...parts] = route();
+  const page = pages.find((p) => p.name === name) ?? noSuchPage, stale = staleness();
+  document.body.classList.toggle("stale", Boolean(stale));
+  const title = [latest && (stale ? "STALE" : latest.overall), latest?.host, latest && name && page.title, "Guardian"].filter(Boolean).join(" · ");
+  if (document.title !== title) document.title = title;
+  return [
+    h("a.skip", { href: "#main", onclick: skipToContent }, "Skip to the content"),
+    header(page, stale),
+    signIn.asking && signInForm(),
+    session.role && h("main", { id: "main", tabindex: -1 }, content(page, parts), footer()),
+    dialog(),
+  ];
+}
+
+let shownPage = route()[0];
+addEventListener("hashchange", () => {
+  const [page, part] = route();
+  if (page !== shownPage || (page === "incidents" && part)) { // within a page such as the map, the reader stays in place
+    scrollTo(0, 0);
+    $("main")?.focus({ preventScroll: true });
+  }
+  shownPage = page;
+  redraw();
 });
-addEventListener("hashchange", () => tokenIn(location.hash) && startOver());
-addEventListener("pageshow", ({ persisted }) => persisted && startOver()); // Back has brought it from before a later sign-in
+document.addEventListener("visibilitychange", redraw);
 setInterval(() => {
-  tick();
-  freshness();
+  if (connected && !document.hidden) noteVisit();
+  redraw(); // for the ages
 }, 1000);
 
-// A link's token is in the fragment, which reaches no server or log, and is taken out of the address bar at once.
-const linked = tokenIn(location.hash), refusal = history.state?.refusal;
-history.replaceState(null, "", linked ? location.pathname + location.search : location.href);
-const token = linked ?? remembered("token");
-if (token) signIn(token);
-else askForToken(refusal);
+startSession(watch);
+mount($("app"), view);

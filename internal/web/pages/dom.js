@@ -1,44 +1,42 @@
 // Everything reaches the page through h, as a text node or an attribute. The content security policy refuses markup from strings.
+// A view describes the page, and Preact changes only what differs, so clicks, focus, scroll and selected text outlast a refresh.
+import { createElement, render } from "./vendor-preact.js";
 
 export const $ = (id) => document.getElementById(id);
 
-const svgTags = new Set(["svg", "path", "rect", "line"]);
+const isAttributes = (value) => value?.constructor === Object; // what h makes has no constructor
 
-// h("p.muted", {title: "…"}, "text", child) makes an element. A child that is null or false is left out.
-export function h(name, attributes, ...children) {
+// h("p.muted", {title: "…"}, "text", child) describes an element. A child that is null or false is left out.
+// An element in a list needs a key, or a data-key, to stay the same element when the list changes.
+export function h(name, ...children) {
   const [tag, ...classes] = name.split(".");
-  const element = svgTags.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
-  element.classList.add(...classes.filter(Boolean));
-  if (attributes?.constructor !== Object) {
-    children.unshift(attributes);
-    attributes = {};
-  }
-  for (const [key, value] of Object.entries(attributes)) {
-    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
-    else if (key === "style") Object.assign(element.style, value);
-    else if (value != null && value !== false) element.setAttribute(key, value === true ? "" : value);
-  }
-  element.append(...present(children));
-  return element;
+  const attributes = isAttributes(children[0]) ? children.shift() : {};
+  const className = [...classes, attributes.class].filter(Boolean).join(" ") || undefined;
+  return createElement(tag, { key: attributes["data-key"], ...attributes, class: className }, ...children);
 }
 
-const present = (children) => children.flat(Infinity).filter((child) => child != null && child !== false);
+let draw = () => {};
+let drawQueued = false;
 
-const rendered = new WeakMap();
+// mount makes a view the content of an element, from now on.
+export function mount(parent, view) {
+  draw = () => {
+    const focused = document.activeElement;
+    render(view(), parent);
+    if (!focused || focused === document.activeElement || document.activeElement !== document.body) return;
+    (focused.isConnected ? focused : $("main"))?.focus({ preventScroll: true }); // it was moved in its list, or has gone
+  };
+  redraw();
+}
 
-// render rebuilds a part only when its data has changed, and keeps the focus and the open details of elements with a data-key.
-export function render(parent, data, build) {
-  const text = JSON.stringify(data);
-  if (rendered.get(parent) === text) return;
-  rendered.set(parent, text);
-  const focused = parent.contains(document.activeElement) && document.activeElement.dataset.key;
-  const open = new Set([...parent.querySelectorAll("details[open] > [data-key]")].map((e) => e.dataset.key));
-  parent.replaceChildren(...present([build(data)]));
-  for (const element of parent.querySelectorAll("[data-key]")) {
-    if (open.has(element.dataset.key)) element.parentElement.open = true;
-    if (element.dataset.key === focused) element.focus({ preventScroll: true });
-  }
-  if (focused && !parent.contains(document.activeElement)) $("verdict").focus({ preventScroll: true });
+// redraw brings the page up to date. Call it after changing anything that a view reads.
+export function redraw() {
+  if (drawQueued) return;
+  drawQueued = true;
+  queueMicrotask(() => {
+    drawQueued = false;
+    draw();
+  });
 }
 
 // Ages are counted by the server's clock, which the reader's may not agree with.
@@ -55,15 +53,25 @@ export function elapsed(ms) {
 
 const distance = (time) => elapsed(Math.abs(clock.now() - Date.parse(time)));
 
-// age is the time from or until a moment. tick keeps it current.
+// age is the time from or until a moment.
 export const age = (time) => h("time.age", { datetime: time, title: new Date(time).toLocaleString() }, distance(time));
 
-export function tick() {
-  for (const element of document.querySelectorAll("time.age")) element.textContent = distance(element.dateTime);
+const day = { month: "short", day: "numeric" };
+const minute = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
+const second = { ...minute, second: "2-digit" };
+
+// dated makes a function that writes a moment with its date, and with its year unless that is this year.
+function dated(parts) {
+  const [short, long] = [parts, { ...parts, year: "numeric" }].map((options) => new Intl.DateTimeFormat([], options));
+  return (time) => (new Date(time).getFullYear() === new Date(clock.now()).getFullYear() ? short : long).format(new Date(time));
 }
 
-export const timeOfDay = (time) => new Date(time).toLocaleTimeString([], { hourCycle: "h23" });
-export const dayAndTime = (time) => new Date(time).toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+const secondFormat = new Intl.DateTimeFormat([], second);
+export const timeOfDay = (time) => secondFormat.format(new Date(time));
+export const dayAndTime = dated({ ...day, ...minute });
+export const dayAndSecond = dated({ ...day, ...second });
+
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function bytes(n) {
   const units = ["B", "KB", "MB", "GB", "TB"];
@@ -73,6 +81,12 @@ export function bytes(n) {
 
 export const inWords = (constant) => constant.toLowerCase().replaceAll("_", " ");
 export const badge = (tone, text = tone) => h(`span.badge.${tone.toLowerCase()}`, inWords(text));
+export const dot = (tone, text = tone) => h(`span.dot.${tone.toLowerCase()}`, { role: "img", "aria-label": inWords(text) });
+
+// card is a part of a page, under a heading. The extras stand beside the heading.
+export const card = ({ id, title, extras }, ...content) => h("section.card", { id, key: id, "aria-label": title },
+  h("div.head", h("h2", title), extras),
+  ...content);
 
 let toastTimer;
 export function toast(text, failed) {

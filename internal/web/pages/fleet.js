@@ -1,36 +1,80 @@
-// The fleet: a card for each host, worst first. With one host there is none.
-import { $, h, render, badge } from "./dom.js";
+// The fleet: a card for each host, worst first. With one host there is no such page.
+import { h, card, badge, dot, counted } from "./dom.js";
 import { session, get } from "./api.js";
+import { load, loaded, every } from "./load.js";
+import { linkOnHost } from "./route.js";
+import { verdict } from "./verdict.js";
 
-let started = false;
+let alone = false; // the hosts change only with a restart, after which all is read again
 
-export async function startFleet() {
-  if (started) return;
-  started = true;
-  for (; session.token; await new Promise((resume) => setTimeout(resume, 3000))) {
-    const fleet = await get("api/fleet").catch(() => null); // the page says so when Guardian is lost
-    if (fleet?.hosts.length === 1) return;
-    if (fleet) show(fleet);
-  }
-  started = false;
+function readFleet() {
+  const answer = load("fleet", alone || every(3000), () => get("api/fleet"));
+  alone = answer.data?.hosts.length === 1;
+  return answer;
 }
 
-function show(fleet) {
+export const hasFleet = () => readFleet().data?.hosts.length > 1;
+
+// fleetMark stands beside the page's name while any host is not well.
+export function fleetMark() {
+  const { data, error } = readFleet(), status = error ? "UNKNOWN" : data.status;
+  return status !== "HEALTHY" && dot(status);
+}
+
+function otherHosts() {
+  const { data } = readFleet();
+  return data?.hosts.filter((host) => host.name !== (session.host ?? data.default)) ?? [];
+}
+
+export const waitingElsewhere = () => otherHosts().filter((host) => host.pending > 0).map((host) =>
+  h("p.card.note.pending", { key: `host ${host.name}` },
+    h("a", { href: linkOnHost(host.name, "actions") }, `${counted(host.pending, "request")} on ${host.name}`),
+    host.pending === 1 ? " waits for approval." : " wait for approval."));
+
+export function troubleElsewhere() {
+  const down = otherHosts().filter((host) => host.status === "CRITICAL");
+  return down.length > 0 && h("p.bad", h("b", "Something is down elsewhere: "),
+    down.map((host, i) => [i > 0 && ", ", h("a", { href: linkOnHost(host.name) }, host.name)]));
+}
+
+function hostBadge(host) {
+  if (host.unreachable) return badge("warning", "unreachable");
+  return host.status === "HEALTHY" && host.cautions.length > 0 ? badge("warning", "alerts fail") : badge(host.status);
+}
+
+function meter(host, label, metric) {
+  const values = host.samples.filter((s) => s.metric === metric).map((s) => s.value);
+  const value = `${Math.max(...values).toFixed(0)}%`;
+  return values.length > 0 && h("span", h("span.muted", label), ` ${value}`, h("span.meter", h("span", { style: { width: value } })));
+}
+
+const hostCard = (host, shown) => h("a.host", { key: host.name, href: linkOnHost(host.name), "aria-current": shown ? "true" : null },
+  h("span.what", h("span.name", host.name), host.groups.map((group) => h("span.tag", group)), hostBadge(host)),
+  host.status !== "HEALTHY" && h("span.why", host.summary),
+  host.cautions.map((caution) => h("span.why", caution.text)),
+  host.pending > 0 && h("span", badge("pending", "approval needed")),
+  !host.unreachable && h("span.meters", meter(host, "CPU", "cpuPercent"), meter(host, "Memory", "memoryUsedPercent"), meter(host, "Disk", "diskUsedPercent")));
+
+function hosts(fleet) {
   const count = (status) => fleet.hosts.filter((host) => host.status === status).length;
-  $("fleet").hidden = false;
-  $("fleet-count").textContent = ["CRITICAL", "WARNING", "UNKNOWN", "HEALTHY"].filter(count).map((s) => `${count(s)} ${s.toLowerCase()}`).join(" · ");
-  render($("hosts"), fleet.hosts, (all) => all.map((host) => card(host, host.name === (session.host ?? fleet.default))));
+  const counts = ["CRITICAL", "WARNING", "UNKNOWN", "HEALTHY"].filter(count).map((status) => `${count(status)} ${status.toLowerCase()}`);
+  return card({ id: "fleet", title: "Hosts", extras: h("span.muted", counts.join(" · ")) },
+    h("div.hosts", fleet.hosts.map((host) => hostCard(host, host.name === (session.host ?? fleet.default)))));
 }
 
-function card(host, shown) {
-  const figure = (label, metric) => {
-    const values = host.samples.filter((s) => s.metric === metric).map((s) => s.value);
-    return values.length > 0 && `${label} ${Math.max(...values).toFixed(0)}%`;
-  };
-  const figures = [figure("CPU", "cpuPercent"), figure("Memory", "memoryUsedPercent"), figure("Disk", "diskUsedPercent")];
-  return h("a.host", { href: `?host=${encodeURIComponent(host.name)}`, "aria-current": shown && "page", "data-key": `host ${host.name}` },
-    h("span.what", h("span.name", host.name), host.groups.map((group) => h("span.tag", group)), badge(host.status === "UNKNOWN" ? "plain" : host.status, host.status)),
-    host.status !== "HEALTHY" && h("span.why", host.summary),
-    host.pending > 0 && h("span", badge("pending", "approval needed")),
-    h("span.muted", figures.filter(Boolean).join(" · ")));
+const titles = {
+  HEALTHY: "The fleet is healthy",
+  WARNING: "The fleet needs attention",
+  CRITICAL: "Something is down in the fleet",
+  UNKNOWN: "Part of the fleet cannot be seen",
+};
+
+export function fleetPage() {
+  const answer = readFleet();
+  return loaded(answer, (fleet) => [!answer.error && verdict(fleet.status, titles[fleet.status], h("p", fleet.summary)), hosts(fleet)]);
 }
+
+// unwatchedHostPage is for a link to a host that is not in the config, and leads to those that are.
+export const unwatchedHostPage = (why) => h("div.page",
+  verdict("UNKNOWN", `${session.host} is not watched`, h("p", "It may have been removed or renamed. Pick another host below."), h("p.muted", why)),
+  loaded(readFleet(), hosts));

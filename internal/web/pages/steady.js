@@ -5,10 +5,9 @@ import { $, h, busy, toast } from "./dom.js";
 const stillFor = 750; // in milliseconds: longer than a double click, and than it takes to hold back a click
 const subjects = new WeakMap(); // from a button to what it would act on
 
-// From a pose to the time since which a button has had it. A list is rebuilt at every change, so an element's own age says nothing.
+// From a pose to the time since which a button has had it. An element can move or change, so its own age says nothing.
 let poses = new Map();
 let pressedAt; // when the pointer or key that is down on such a button went down
-let lookQueued = false;
 
 // poseOf is all that must stay the same: what a button would do, where it is on the screen, and whether something covers it.
 function poseOf(button) {
@@ -19,7 +18,6 @@ function poseOf(button) {
 
 // look notes every button's pose, and dims those that do not work yet.
 function look() {
-  lookQueued = false;
   const now = performance.now(), before = poses;
   const buttons = [...document.querySelectorAll("button.steady")].map((button) => [button, poseOf(button)]);
   poses = new Map(buttons.map(([, pose]) => [pose, before.get(pose) ?? now]));
@@ -27,6 +25,18 @@ function look() {
     const disabled = String(now - poses.get(pose) < stillFor);
     if (button.ariaDisabled !== disabled) button.ariaDisabled = disabled;
   }
+}
+
+let lookQueued = false;
+
+// queueLook looks once, when the page has been drawn.
+function queueLook() {
+  if (lookQueued) return;
+  lookQueued = true;
+  queueMicrotask(() => {
+    lookQueued = false;
+    look();
+  });
 }
 
 function startAfresh() {
@@ -41,12 +51,17 @@ function isMeant(click) {
   return click.detail <= 1 && began - poses.get(poseOf(click.currentTarget)) >= stillFor;
 }
 
-// steadyButton makes such a button. The key names its act and its target, and keeps the focus through a rebuild.
+// steadyButton makes such a button. The key names its act and its target, so that the focus never passes from one target to the next.
 // The subject is all that the person is shown of what it would do.
-export function steadyButton({ style = "", key, subject, label, work }) {
+export function steadyButton({ style = "", type = "button", key, subject, label, work }) {
   const run = busy(work);
-  const button = h(`button.steady.${style}`, {
-    type: "button", "data-key": key, "aria-disabled": "true",
+  return h(`button.steady.${style}`, {
+    type, "data-key": key, "aria-disabled": "true",
+    ref(button) {
+      if (!button) return;
+      subjects.set(button, [key, label, subject]);
+      queueLook();
+    },
     onpointerdown: (event) => (pressedAt = event.timeStamp),
     onkeydown(event) {
       if (event.key !== "Enter" && event.key !== " ") return;
@@ -54,6 +69,7 @@ export function steadyButton({ style = "", key, subject, label, work }) {
       else pressedAt = event.timeStamp;
     },
     onclick(event) {
+      event.preventDefault();
       const meant = isMeant(event);
       pressedAt = undefined;
       startAfresh(); // so that no run of quick clicks gets a second one through, however long it lasts
@@ -61,10 +77,6 @@ export function steadyButton({ style = "", key, subject, label, work }) {
       else if (!$("toast").textContent) toast("That had only just appeared or moved, so nothing was done. Read it, and press again.");
     },
   }, label);
-  subjects.set(button, [key, label, subject]);
-  if (!lookQueued) queueMicrotask(look); // by then it is in the page
-  lookQueued = true;
-  return button;
 }
 
 setInterval(look, 100);
