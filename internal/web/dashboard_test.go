@@ -81,6 +81,7 @@ var _ = Describe("The dashboard in Chromium", Ordered, ContinueOnFailure, func()
 		DescribeTable("has been moved or uncovered", func(before, change string) {
 			button := approve(d.askRestart(`"a.service"`))
 			d.read(button)
+			d.run(`document.body.style.minHeight = "200vh"`)
 			d.run(before)
 			d.run(`document.dispatchEvent(new Event("visibilitychange"))`)
 			d.pass(5000)
@@ -96,6 +97,7 @@ var _ = Describe("The dashboard in Chromium", Ordered, ContinueOnFailure, func()
 		)
 
 		It("has taken the place of a run's last request, by pointer or by key", func() {
+			d.open("agents")
 			run := openRun()
 			for _, to := range []string{"ada", "bob", "eve"} {
 				pay(run, to)
@@ -125,18 +127,18 @@ var _ = Describe("The dashboard in Chromium", Ordered, ContinueOnFailure, func()
 				d.publish()
 			}
 			offer(true)
-			at := d.read("#findings button")
+			at := d.read("#findings .fix")
 			offer(false)
-			d.shows("#findings button").Should(HavePrefix("Fix:"))
-			d.isUnder(at, "#findings button").Should(Equal("true"))
+			d.shows("#findings .fix").Should(HavePrefix("Fix:"))
+			d.isUnder(at, "#findings .fix").Should(Equal("true"))
 			d.click(at)
 			Expect(d.sent()).To(Equal("0"))
-			d.click(d.read("#findings button"))
+			d.click(d.read("#findings .fix"))
 			Expect(d.sent()).To(Equal("1"))
 		})
 	})
 
-	It("keeps a button working while its list is rebuilt around it", func() {
+	It("keeps a button working while its list changes around it", func() {
 		first := d.askRestart(`"a.service"`)
 		at := d.read(approve(first))
 		d.askRestart(`"b.service"`)
@@ -146,6 +148,7 @@ var _ = Describe("The dashboard in Chromium", Ordered, ContinueOnFailure, func()
 	})
 
 	DescribeTable("tells how an approved action really went", func(button string) {
+		d.open("agents")
 		d.host.Failing = map[string]bool{"b.service": true}
 		d.askRestart(`["a.service", "b.service"]`)
 		d.shows("#runs").Should(ContainSubstring("restart b.service"))
@@ -172,6 +175,7 @@ var _ = Describe("The dashboard in Chromium", Ordered, ContinueOnFailure, func()
 		d.shows("#toast.failed").Should(ContainSubstring("the agent that asked has gone"))
 		d.publish()
 		d.shows("#approvals").Should(BeEmpty())
+		d.open("actions")
 		d.shows("#audit").Should(And(ContainSubstring("token has been revoked"), Not(ContainSubstring("APPROVED"))))
 		Expect(d.ask(gen.RoleSupervisor, "GET", "/agents/agent", "")).To(says(200, `"score":50`))
 	})
@@ -179,6 +183,7 @@ var _ = Describe("The dashboard in Chromium", Ordered, ContinueOnFailure, func()
 	It("shows an override as the supervisor's, in the run and in the audit trail", func() {
 		run := openRun()
 		pay(run, "ada")
+		d.open("agents")
 		override := `#runs [data-key^="override_tool_call"]`
 		d.shows(override).ShouldNot(BeEmpty())
 		d.run(element(override) + ".click()")
@@ -188,6 +193,7 @@ var _ = Describe("The dashboard in Chromium", Ordered, ContinueOnFailure, func()
 		Expect(pay(run, "ada")).To(says(200, `"overridden":true`))
 		d.publish()
 		d.shows("#runs .override").Should(ContainSubstring("Chosen by the token supervisor, in place of the agent's pay."))
+		d.open("actions")
 		d.shows("#audit").Should(And(ContainSubstring("run "+run), ContainSubstring("CONTROL"),
 			ContainSubstring(`the token supervisor replaced its next call with lookup: {"password":"[REDACTED]"}.`)))
 	})
@@ -195,6 +201,7 @@ var _ = Describe("The dashboard in Chromium", Ordered, ContinueOnFailure, func()
 	DescribeTable("keeps nothing of a supervisor's for the viewer who signs in next", func(signOut func()) {
 		run := openRun()
 		pay(run, "the-supervisors-secret")
+		d.open("agents")
 		d.shows("#runs").Should(ContainSubstring("the-supervisors-secret"))
 		d.run(element(`#runs [data-key^="override_tool_call"]`) + ".click()") // its dialog holds the call
 		d.run(`(() => { // the server's answers about runs now wait on their way
@@ -210,14 +217,14 @@ var _ = Describe("The dashboard in Chromium", Ordered, ContinueOnFailure, func()
 
 		signOut()
 		d.shows("#login").Should(ContainSubstring("Sign in"))
-		const everything = `document.documentElement.outerHTML + document.querySelector("#editor-text").value`
+		const everything = `document.documentElement.outerHTML + document.querySelector("#editor-text")?.value`
 		nothing := Not(Or(ContainSubstring("the-supervisors-secret"), ContainSubstring(run), ContainSubstring("Signed in as supervisor")))
 		Expect(d.run(everything)).To(And(nothing, Not(ContainSubstring("private-name"))))
 		d.do(chromedp.SendKeys(chromedp.CSS("#token"), d.tokens[gen.RoleViewer]+kb.Enter))
 		d.shows("#about").Should(ContainSubstring("Signed in as viewer"))
 		Expect(d.run("window.late")).To(Equal("undefined"), "no answer of the last sign-in can still arrive")
 		Expect(d.run(everything)).To(nothing)
-		d.shows("#supervision").Should(BeEmpty())
+		d.shows("nav").Should(And(ContainSubstring("Overview"), Not(ContainSubstring("Agents"))))
 	},
 		Entry("when the token is revoked", func() {
 			revoke("supervisor")

@@ -1,13 +1,16 @@
 package web_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/go-json-experiment/json"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -17,14 +20,19 @@ import (
 	"guardian/internal/evidence"
 	. "guardian/internal/testkit"
 	"guardian/internal/toolset"
+	"guardian/internal/web"
 	"guardian/tools/specgen/golden"
 )
 
 // A scripted watcher shows what a spec last published.
 type scripted struct {
 	still
-	latest atomic.Pointer[gen.Overview]
+	latest    atomic.Pointer[gen.Overview]
+	alertTest gen.AlertTest
 }
+
+func (w *scripted) Poll(context.Context) (*gen.Overview, error)     { return w.Overview(), nil }
+func (w *scripted) TestAlert(context.Context, string) gen.AlertTest { return w.alertTest }
 
 func (w *scripted) Overview() *gen.Overview { return w.latest.Load() }
 
@@ -34,6 +42,7 @@ type dashboard struct {
 	tab      context.Context
 	polls    scripted
 	findings []gen.Root
+	overview string // JSON for the next poll's other fields
 }
 
 // startChromium gives a browser that lasts as long as its container.
@@ -52,39 +61,79 @@ func startChromium() context.Context {
 }
 
 // instruments stop the page's clock, so that a spec says how much time passes, and list the changes that the page asks for.
+// They also list every path that it asks for, answer those that match window.failing with an error, and move its date window.ahead.
 const instruments = `(() => {
 	window.time = performance.now();
 	performance.now = () => time;
 	Object.defineProperty(Event.prototype, "timeStamp", { get: () => time });
 	const send = fetch;
-	window.sent = [];
-	window.fetch = (path, options) => {
+	const date = Date.now;
+	Object.assign(window, { sent: [], asked: [], failing: null, failure: 503, ahead: 0 });
+	Date.now = () => date() + ahead;
+	window.fetch = async (path, options) => {
+		asked.push(path);
 		if (/approve|reject|kill|resume|restart/.test(path)) sent.push(path);
+		if (failing?.test(path)) return Response.json({ error: "the store is locked" }, { status: failure });
 		return send(path, options);
 	};
 })()`
 
 // openDashboard signs in as a supervisor. Each site has a port of its own, so no two share the browser's storage.
-func openDashboard(browser context.Context, text string) *dashboard {
+func openDashboard(browser context.Context, text string, others ...web.Host) *dashboard {
 	GinkgoHelper()
 	d := &dashboard{tab: browser}
-	d.site = newSite(text, func(s *site, _ toolset.Sources, _ config.Settings) { s.Hosts[0].Watcher = &d.polls })
+	d.site = newSite(text, func(s *site, _ toolset.Sources, _ config.Settings) {
+		s.Hosts[0].Watcher = &d.polls
+		for _, other := range others {
+			other.Hub, other.Recorded = &web.Hub{}, s.Hosts[0].Recorded
+			s.Hosts = append(s.Hosts, other)
+		}
+	})
 	DeferCleanup(func() { d.do(chromedp.Navigate("about:blank")) })
 	d.publish()
 	d.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(d.url+"/#token="+d.tokens[gen.RoleSupervisor]))
 	d.shows("#live").Should(Equal("Live"))
-	d.shows("#supervision").ShouldNot(BeEmpty())
 	d.run(instruments)
 	return d
+}
+
+// open goes to a page, such as "agents" or "incidents/ID", and waits until it is shown.
+func (d *dashboard) open(page string) {
+	GinkgoHelper()
+	name, _, _ := strings.Cut(page, "/")
+	d.run(fmt.Sprintf("location.hash = %q", "#/"+page))
+	d.sees(element("nav [aria-current]") + "?.hash").Should(Equal("#/" + name))
+}
+
+// later moves the page's date on, and draws it again.
+func (d *dashboard) later(by time.Duration) {
+	d.run(fmt.Sprint("ahead += ", by.Milliseconds()))
+	d.publish()
+}
+
+// press clicks an element that need not have stood still.
+func (d *dashboard) press(selector string) {
+	GinkgoHelper()
+	d.shows(selector).ShouldNot(BeEmpty())
+	d.run(element(selector) + ".click()")
+}
+
+// write types into a field, once it is there.
+func (d *dashboard) write(selector, keys string) {
+	GinkgoHelper()
+	d.sees(element(selector) + "?.checkVisibility()").Should(Equal("true"))
+	d.do(chromedp.SendKeys(chromedp.CSS(selector), keys))
 }
 
 // publish stands for a poll.
 func (d *dashboard) publish() {
 	ctx := context.Background()
 	o := &gen.Overview{
-		Host: "private-name", Status: gen.StatusHealthy, PolledAt: evidence.Timestamp(time.Now()), IntervalSeconds: 3600,
+		Host: "private-name", Status: gen.StatusHealthy, Overall: gen.StatusHealthy, IntervalSeconds: 3600,
+		PolledAt: evidence.Timestamp(time.Now()), TriagedAt: evidence.Timestamp(time.Now()),
 		Findings: d.findings, Pending: Must(d.Gate.Pending(ctx)), AuditSeq: Must(d.Gate.Verify(ctx, "")).Records,
 	}
+	overlay(o, d.overview)
 	d.polls.latest.Store(o)
 	d.Hosts[0].Hub.Status(o)
 }
@@ -158,3 +207,9 @@ func (d *dashboard) isUnder(at point, selector string) AsyncAssertion {
 
 // sent counts the changes that the page has asked for. A click's request is made before the click returns.
 func (d *dashboard) sent() string { return d.run("sent.length") }
+
+// overlay sets the fields of a value that some JSON has.
+func overlay(value any, text string) {
+	GinkgoHelper()
+	Expect(json.Unmarshal([]byte(cmp.Or(text, "{}")), value)).To(Succeed())
+}

@@ -2,7 +2,7 @@
 import { $, h, mount, redraw, clock, elapsed, busy, toast, remembered } from "./dom.js";
 import { session, isSupervisor, post, follow, onHost } from "./api.js";
 import { signIn, signInForm, signOut, startOver, startSession, isLeaving } from "./session.js";
-import { reload, forgetUnwanted } from "./load.js";
+import { reload, forgetUnwanted, failure } from "./load.js";
 import { route, link } from "./route.js";
 import { dialog } from "./dialog.js";
 import { approvals } from "./approvals.js";
@@ -101,8 +101,13 @@ const footer = () => h("footer",
 function content(page, parts) {
   if (unwatched) return unwatchedHostPage(unwatched);
   if (!latest) return h("p.empty", "Waiting for the first check of this host…");
-  // The overview has the approvals under its verdict. The key keeps one page from being patched into another.
-  return [page.name !== "" && approvals(latest), h("div.page", { key: page.title }, page.view(latest, parts))];
+  try {
+    // The overview has the approvals under its verdict. The key keeps one page from being patched into another.
+    return [page.name !== "" && approvals(latest), h("div.page", { key: page.title }, page.view(latest, parts))];
+  } catch (error) { // or the last good page would stay, under "Live"
+    console.error(error);
+    return failure("This page could not be drawn", error);
+  }
 }
 
 function skipToContent(event) {

@@ -5,20 +5,18 @@ import { openDialog } from "./dialog.js";
 import { steadyButton } from "./steady.js";
 import { tellOutcome } from "./outcome.js";
 import { waitingElsewhere } from "./fleet.js";
-import { diff } from "./words.js";
-
-const previewIndent = 4; // of a preview within a request's words
+import { requestWords } from "./words.js";
 
 // askToReject shows what is rejected, and gives the reason to reject, which may be empty.
 export const askToReject = (words, reject) => openDialog({
   title: "Reject this request",
-  text: diff(words, previewIndent),
+  text: requestWords(words),
   fields: [{ name: "reason", label: "Reason", hint: "What the requester is told. It may be left empty." }],
   submit: "Reject",
   work: ({ reason }) => reject(reason),
 });
 
-// The words are shown whole, as the terminal shows them: what would happen, its preview, why, what it interrupts and its undo.
+// The words say what would happen, its preview, why, what it interrupts and its undo.
 function approval({ record, words }) {
   const answer = async (verb, body) => tellOutcome(await post(`api/actions/${record.id}/${verb}`, body));
   const button = (verb, style, label, work) => steadyButton({ style, label, work, key: `${verb} ${record.id}`, subject: words });
@@ -28,7 +26,7 @@ function approval({ record, words }) {
       h("span.muted", "expires in ", age(record.until))),
     record.reason && h("p.muted", record.reason),
     h("div.foot",
-      diff(words, previewIndent),
+      requestWords(words),
       isSupervisor()
         ? h("div.buttons",
           button("reject", "reject", "Reject…", () => askToReject(words, (reason) => answer("reject", { reason }))),

@@ -5,7 +5,7 @@ import { load, loaded, every } from "./load.js";
 import { linkOnHost } from "./route.js";
 import { verdict } from "./verdict.js";
 
-let alone = false; // the hosts change only with a restart, after which all is read again
+let alone = false; // then it is read no more, since the hosts change only with a restart
 
 function readFleet() {
   const answer = load("fleet", alone || every(3000), () => get("api/fleet"));

@@ -29,7 +29,7 @@ function certificate(c) {
 
 function row(site, uptime) {
   const { name, state, cause } = site;
-  return h(`div.row.site.${state}`, { key: name },
+  return h(`div.row.site-row.${state}`, { key: name },
     h("span.what", dot(tones[state], state), h("a.name", { href: link("map", `site:${name}`) }, name), h("span.state", { class: tones[state] }, state)),
     h("span.uptime", { role: "group", "aria-label": `Uptime of ${name}` }, uptime?.slots.map(slot)),
     h("span.number.share", uptime?.upPercent != null ? uptimeInWords(uptime.upPercent) : "–"),
@@ -47,7 +47,7 @@ export function sitesCard(o) {
   const up = o.sites.filter((site) => site.state === "up").length;
   return card({ id: "sites", title: "Sites", extras: [h("span.muted.lead", `${up} of ${o.sites.length} up`), period.buttons()] },
     error && failure("The uptime could not be loaded", error),
-    h("div.row.site.columns", { "aria-hidden": "true" },
+    h("div.row.site-row.columns", { "aria-hidden": "true" },
       h("span", "Site"), h("span.ends", h("span", `${since} ago`), h("span", "now")),
       h("span.number", "Uptime"), h("span.number", "Response"), h("span.number", "Certificate")),
     o.sites.map((site) => row(site, data?.sites.find((s) => s.name === site.name))),

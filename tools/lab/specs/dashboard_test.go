@@ -2,6 +2,7 @@ package specs
 
 import (
 	"net/http"
+	"strings"
 	"syscall"
 	"time"
 
@@ -15,6 +16,12 @@ import (
 	. "guardian/internal/testkit"
 	"guardian/tools/specgen/golden"
 )
+
+// goTo opens a page of the dashboard, such as "actions".
+func (t tab) goTo(page string) {
+	GinkgoHelper()
+	Must(t.eval(`location.hash = "#/` + page + `"`))
+}
 
 var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 	It("shows Redis killed within 10 seconds, and a click on the agent's fix brings it back", func() {
@@ -43,7 +50,8 @@ var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 		Expect(s.incident(redis, gen.IncidentStateClosed).ID).To(Equal(h.received()[0].Incident.ID))
 		Eventually(t.text).WithArguments(".incident.closed").Should(ContainSubstring(redis))
 		Expect(t.text("#findings, #approvals")).NotTo(ContainSubstring(redis))
-		Expect(t.text("#audit")).To(ContainSubstring("by the token owner"))
+		t.goTo("actions")
+		Eventually(t.text).WithArguments("#audit").Should(And(ContainSubstring("restart "+redis), ContainSubstring("by the token owner")))
 		Expect(s.audit("--event", "outcome")).To(golden.Have(`[{"who": "the remediation agent", "approver": "the token owner", "targets": ["restart_redis"]}]`))
 	})
 
@@ -62,14 +70,20 @@ var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 		s.ask(http.StatusOK, "POST", "/api/agent-remediate", `{"action": "`+markup+`"}`)
 
 		t := s.dashboard()
-		for _, part := range []string{"#host", "#findings", "#logs", "#services", "#audit"} {
+		for _, part := range []string{"#host", "#findings", "#logs", "#services"} {
 			Eventually(t.text).WithArguments(part).Should(ContainSubstring(markup), part)
 		}
-		for _, part := range []string{"#tiles", "#charts", "#incidents"} {
+		for _, part := range []string{"#tiles", "#charts"} {
 			Eventually(t.text).WithArguments(part).Should(ContainSubstring("<b id=planted>"), part)
 		}
 		Expect(t.text("#services")).To(ContainSubstring(name))
-		Expect(t.eval(`document.querySelectorAll("#planted, main img").length`)).To(Equal("0"))
+		const planted = `document.querySelectorAll("#planted, main img").length`
+		Expect(t.eval(planted)).To(Equal("0"))
+		for page, part := range map[string]string{"actions": "#audit", "incidents": "#incidents"} {
+			t.goTo(page)
+			Eventually(t.text).WithArguments(part).Should(ContainSubstring("<b id=planted>"), part)
+			Expect(t.eval(planted)).To(Equal("0"))
+		}
 	})
 
 	It("says that its data is stale, whether the server is gone or frozen, and comes back by itself", func() {
@@ -93,9 +107,9 @@ var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 		s := serve(newAccount(root, quickly+"permissions: {restart: ask}\n"))
 		s.ask(http.StatusOK, "POST", "/api/tools/systemd_restart", units("keyed"))
 		t := s.dashboard()
-		Eventually(t.text).WithArguments("#charts").Should(ContainSubstring("100%"))
+		Eventually(t.text).WithArguments("#charts").Should(ContainSubstring("Latest"))
 		t.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile))
-		Expect(t.eval(`document.documentElement.scrollWidth`)).To(Equal("360"))
+		Eventually(t.eval).WithArguments(`document.documentElement.scrollWidth`).Should(Equal("360"))
 
 		press := func(label string) {
 			Eventually(func() (string, error) {
@@ -108,17 +122,22 @@ var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 		}
 		const background = `getComputedStyle(document.body).backgroundColor`
 		light := Must(t.eval(background))
+		press("Actions")
+		Eventually(t.text).WithArguments("#audit").Should(ContainSubstring("keyed.service"))
+		Expect(t.eval(`document.documentElement.scrollWidth`)).To(Equal("360"))
 		press("Switch between")
 		Expect(t.eval(background)).NotTo(Equal(light))
-		press("Run an audit now")
-		Eventually(t.text).WithArguments("#toast").Should(HavePrefix("Audit done"))
+		press("Check now")
+		Eventually(t.text).WithArguments("#toast").Should(HavePrefix("Checked"))
 		press("Reject")
 		Eventually(func() (string, error) { // it takes no key until it has stood still
 			if ready, _ := t.eval(`document.activeElement.ariaDisabled`); ready == "false" {
 				t.do(chromedp.KeyEvent(kb.Enter))
 			}
-			return t.text("#audit")
-		}).Should(ContainSubstring("REJECTED"))
+			return t.text("#editor")
+		}).Should(ContainSubstring("Reason"))
+		t.do(chromedp.KeyEvent("not now" + kb.Enter))
+		Eventually(t.text).WithArguments("#audit").Should(And(ContainSubstring("REJECTED"), ContainSubstring("not now")))
 		Expect(t.eval(`performance.getEntriesByType("resource").every(r => r.name.startsWith(location.origin))`)).To(Equal("true"))
 	})
 
@@ -134,6 +153,19 @@ var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 		s.run("token", "revoke", "viewer")
 		Eventually(t.text).WithArguments("#refusal").Should(ContainSubstring("revoked"))
 		Expect(t.text("#main")).To(BeEmpty())
+	})
+
+	It("shows a command for a token that works more than once", func() {
+		s := serve(newAccount(root, quickly))
+		t := browse(s.url)
+		Eventually(t.text).WithArguments("#login pre").Should(HavePrefix("guardian "))
+		arguments := strings.TrimPrefix(Must(t.text("#login pre")), "guardian ")
+		expanded := func() string { return sh("echo " + arguments) }
+		first := expanded()
+		s.run(strings.Fields(first)...)
+		Eventually(expanded).ShouldNot(Equal(first))
+		t.do(chromedp.SendKeys(chromedp.CSS("#token"), strings.TrimSpace(s.run(strings.Fields(expanded())...))+kb.Enter))
+		Eventually(t.text).WithArguments("#about").Should(ContainSubstring("(supervisor)"))
 	})
 
 	It("has a page for the API", func() {
