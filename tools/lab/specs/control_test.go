@@ -30,6 +30,7 @@ var _ = Describe("A supervisor's say", Label("lab", "supervision"), func() {
 		Expect(string(said)).To(ContainSubstring("the agent that asked has gone"))
 
 		t := serve(a).dashboard()
+		t.goTo("actions")
 		Eventually(t.text).WithArguments("#audit").Should(ContainSubstring("The process that held it has gone"))
 		Eventually(t.text).WithArguments("#approvals").Should(BeEmpty())
 		Expect(a.supervise("list_agents", `{}`)).To(golden.Have(`{"agents": [{"score": 50}]}`))
@@ -48,7 +49,9 @@ var _ = Describe("A supervisor's say", Label("lab", "supervision"), func() {
 
 		t := s.dashboard()
 		Eventually(t.text).WithArguments("#approvals").Should(ContainSubstring("asked by the token owner (by override)"))
+		t.goTo("agents")
 		t.click(`#runs [data-key^="approve_action"]`)
+		t.goTo("actions")
 		Eventually(t.text).WithArguments("#audit").Should(ContainSubstring("DONE restarted"))
 		Expect(s.audit("--event", "outcome")).To(golden.Have(`[{"who": "the token owner (by override)", "targets": ["chosen"]}]`))
 		Expect(s.run("audit", "--event", "control")).To(HaveSuffix("control   override_tool_call " + run +

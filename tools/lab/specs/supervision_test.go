@@ -95,6 +95,7 @@ var _ = Describe("Supervision of Guardian's own tools", Label("lab", "supervisio
 	It("plays a demonstration in the dashboard, labelled as one and kept out of the store", func() {
 		s := serve(newAccount(root, quickly))
 		t := s.dashboard()
+		t.goTo("agents")
 		t.click(`[data-key="script refund"]`)
 		Eventually(t.text).WithArguments("#runs").Should(And(ContainSubstring("demonstration"), ContainSubstring("WAITING APPROVAL"), ContainSubstring(`"amount": 80`)))
 		t.click(`#runs [data-key^="approve_action"]`)
