@@ -3,11 +3,11 @@ package web_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-	"github.com/go-json-experiment/json"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -15,7 +15,6 @@ import (
 	"guardian/gen"
 	"guardian/internal/evidence"
 	"guardian/internal/store"
-	. "guardian/internal/testkit"
 	"guardian/internal/web"
 	"guardian/tools/specgen/golden"
 )
@@ -139,14 +138,14 @@ var _ = Describe("The dashboard's pages in Chromium", Ordered, ContinueOnFailure
 			d.press("#findings .silence")
 			d.write("#editor-reason", "moving it"+kb.Enter)
 			d.shows("#toast").Should(HavePrefix("Silenced until"))
-			silences := func() any { return golden.Given[any](d.ask(gen.RoleViewer, "GET", "/api/silences", "").Body) }
-			Expect(silences()).To(golden.Have(`{"silences": [{"subject": "a.service", "kind": "UNIT_FAILED", "reason": "moving it"}]}`))
+			silences := func() string { return d.ask(gen.RoleViewer, "GET", "/api/silences", "").Body }
+			Expect(golden.Given[any](silences())).To(golden.Have(`{"silences": [{"subject": "a.service", "kind": "UNIT_FAILED", "reason": "moving it"}]}`))
 
-			show(`{"muted": ` + string(Must(json.Marshal(Must(d.Gate.Silences(context.Background()))))) + `}`)
+			show(strings.Replace(silences(), "silences", "muted", 1))
 			d.shows("#alerts").Should(ContainSubstring("moving it"))
 			d.press("#alerts .silenced button")
 			d.shows("#toast").Should(Equal("The silence has ended."))
-			Expect(Must(d.Gate.Silences(context.Background()))).To(BeEmpty())
+			Expect(silences()).To(MatchJSON(`{"silences": []}`))
 		})
 
 		It("show each site's state, response time, certificate and uptime", func() {
