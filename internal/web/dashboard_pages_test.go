@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -38,24 +39,25 @@ func (d *dashboard) storeIncident(id, unit string, age time.Duration, changes st
 		"subject": {"type": "unit", "name": %q}, "summary": "It failed.", "openedAt": %q, "endedAt": %q}`,
 		id, unit, ago(age), ago(age-30*time.Second)))
 	overlay(&tracked, changes)
-	d.record(func(l store.Ledger) error { return l.SaveIncident(d.Hosts[0].Recorded.Host, tracked) })
+	d.record(func(l store.Ledger, host string) error { return l.SaveIncident(host, tracked) })
 }
 
 // storePolls records a poll each minute from one age to another, with the same samples.
 func (d *dashboard) storePolls(from, to time.Duration, samples string) {
 	GinkgoHelper()
 	now := time.Now()
-	d.record(func(l store.Ledger) (err error) {
+	d.record(func(l store.Ledger, host string) (err error) {
 		for age := from; age >= to && err == nil; age -= time.Minute {
-			err = l.AddPoll(d.Hosts[0].Recorded.Host, now.Add(-age-time.Minute), now.Add(-age), time.Minute, golden.Given[[]gen.Sample](samples))
+			err = l.AddPoll(host, now.Add(-age-time.Minute), now.Add(-age), time.Minute, golden.Given[[]gen.Sample](samples))
 		}
-		return err
+		return cmp.Or(err, l.Tidy(host, now, 24*time.Hour))
 	})
 }
 
-func (d *dashboard) record(work func(store.Ledger) error) {
+func (d *dashboard) record(work func(l store.Ledger, host string) error) {
 	GinkgoHelper()
-	Expect(d.Hosts[0].Recorded.History.Write(context.Background(), work)).To(Succeed())
+	source := d.Hosts[0].Recorded
+	Expect(source.History.Write(context.Background(), func(l store.Ledger) error { return work(l, source.Host) })).To(Succeed())
 }
 
 var _ = Describe("The dashboard's pages in Chromium", Ordered, ContinueOnFailure, func() {
@@ -78,7 +80,10 @@ var _ = Describe("The dashboard's pages in Chromium", Ordered, ContinueOnFailure
 	}
 
 	Describe("of one host", func() {
-		BeforeEach(func() { d = openDashboard(browser, asking) })
+		BeforeEach(func() {
+			d = openDashboard(browser, asking)
+			d.storePolls(6*time.Hour, 6*time.Hour, "[]") // a store that has never seen a poll gives no incidents
+		})
 
 		It("have addresses that outlast a reload and Back, and each shows what waits for approval", func() {
 			d.askRestart(`"a.service"`)
@@ -253,13 +258,13 @@ var _ = Describe("The dashboard's pages in Chromium", Ordered, ContinueOnFailure
 			d.shows("#audit").Should(ContainSubstring("Rejected by the token supervisor: not in office hours"))
 		})
 
-		It("show what was verified after an action", func() {
+		It("lead from the overview to an action, and show who approved it", func() {
 			d.askRestart(`"a.service"`)
 			d.click(d.read("button.approve"))
 			d.shows("#toast").Should(HavePrefix("Done"))
 			d.publish()
 			d.press(`#recent a[href^="#/actions/"]`)
-			d.shows("#audit details[open] .labelled").Should(holdsAll("Approved by", "the token supervisor", "Verified"))
+			d.shows("#audit details[open] .labelled").Should(holdsAll("Approved by", "the token supervisor", "permissions.restart"))
 		})
 
 		Describe("have charts that", func() {

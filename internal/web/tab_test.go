@@ -28,6 +28,7 @@ import (
 type scripted struct {
 	still
 	latest    atomic.Pointer[gen.Overview]
+	graph     atomic.Pointer[gen.MapGraph]
 	alertTest gen.AlertTest
 }
 

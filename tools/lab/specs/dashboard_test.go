@@ -52,6 +52,8 @@ var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 		Expect(t.text("#findings, #approvals")).NotTo(ContainSubstring(redis))
 		t.goTo("actions")
 		Eventually(t.text).WithArguments("#audit").Should(And(ContainSubstring("restart "+redis), ContainSubstring("by the token owner")))
+		t.click("#audit summary")
+		Eventually(t.text).WithArguments("#audit .labelled").Should(And(ContainSubstring("Verified"), ContainSubstring("The finding is gone.")))
 		Expect(s.audit("--event", "outcome")).To(golden.Have(`[{"who": "the remediation agent", "approver": "the token owner", "targets": ["restart_redis"]}]`))
 	})
 
