@@ -31,10 +31,7 @@ const effect = (e) => h("li", { key: keyOf(e) },
 // explanation is a root cause and the chain of its effects.
 export const explanation = (f) => [h("p", f.summary), evidenceOf(f), f.effects && h("ol.effects", { "aria-label": "Effects" }, f.effects.map(effect))];
 
-// A fix has one argument that names what it acts on, besides the host.
-function targetOf({ arguments: { host, ...named } = {} }) {
-  return named.action ?? named.container ?? named.units?.[0] ?? Object.values(named)[0] ?? "";
-}
+const targetOf = ({ arguments: a = {} }) => a.action ?? a.container ?? a.target ?? a.path ?? a.session ?? (a.units ?? a.containers)?.[0] ?? "";
 
 function fixButton(fix, o) {
   const target = targetOf(fix), verb = fix.arguments?.action ? "run" : inWords(fix.tool.slice(fix.tool.indexOf("_") + 1));
