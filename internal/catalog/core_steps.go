@@ -11,7 +11,6 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/hint"
-	"guardian/internal/next"
 	"guardian/internal/pick"
 )
 
@@ -78,11 +77,12 @@ func (c *Catalog) coreStep(step gen.NextStep) gen.NextStep {
 	case gen.SystemdStartName:
 		tool, arguments.Units = gen.SystemdRestartName, given.Units
 	case gen.SystemdBootLogName:
-		return next.Command("sudo journalctl --dmesg --priority warning")
+		return gen.NextStep{Command: cmp.Or(step.Command, new("sudo journalctl --dmesg --priority warning"))}
 	case gen.SystemdHealthName:
-		return next.Command(hint.Command("doctor"))
+		return gen.NextStep{Command: cmp.Or(step.Command, new(hint.Command("doctor")))}
 	default:
 		return step
 	}
-	return next.Call(tool, arguments)
+	step.Tool, step.Arguments = &tool, &arguments
+	return step
 }
