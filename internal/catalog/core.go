@@ -35,7 +35,7 @@ var coreTools = []string{
 	gen.FilesCleanName,
 	gen.DatabaseCancelName,
 	gen.ExecuteEnvironmentFixName,
-	"finding_silence",
+	gen.FindingSilenceName,
 	gen.ActionUndoName,
 	gen.ActionStatusName,
 }
