@@ -42,7 +42,8 @@ var _ = Describe("A file that is swapped after it was listed", func() {
 				Expect(apply(ctx, listed)).To(BeEquivalentTo(changed), way)
 				Expect(Read(path.Join(dir, "other/a.log"))).NotTo(BeEmpty(), way)
 				content, _ := os.ReadFile(listed.Path)
-				Expect(len(content) == 0).To(Equal(changed == 1), way)
+				emptied := len(content) == 0
+				Expect(emptied).To(Equal(changed == 1), way)
 			}
 		},
 		Entry("unless nothing was swapped", "true", 1),

@@ -183,16 +183,17 @@ func (a Actor) listOld(ctx context.Context, top target.File, mountPoints map[str
 		}
 		return !list.capped
 	}
-	if top.IsDir {
+	switch {
+	case top.IsDir:
 		skip := func(name string) bool { return mountPoints[name] || path.Base(name) == ".ssh" }
 		complete, err := a.Files.Target.Walk(ctx, top.Path, skip, visit)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return list, err
 		}
 		list.incomplete = !complete && !list.capped
-	} else if mountPoints[top.Path] {
+	case mountPoints[top.Path]:
 		return list, errors.New("it is a mount")
-	} else {
+	default:
 		visit(top)
 	}
 	open, err := a.openAmong(ctx, list.files)

@@ -93,6 +93,9 @@ func (a Actor) describeStarts(ctx context.Context, t *Task, order []start) error
 		if s.Unit != "" {
 			return Said("systemd runs the container " + s.Name + ". Start its unit " + s.Unit + " instead.")
 		}
+		if s.State == "exited" && s.ExitCode == 0 && s.RestartPolicy == "no" && s.Name != t.Target {
+			t.Warnings = append(t.Warnings, s.Name+" ended well and has no restart policy. If it is a job, such as a migration, it runs again.")
+		}
 		t.Touches = append(t.Touches, gen.Touch{Verb: gen.VerbStart, Name: s.Name, Hazard: a.containerHazard(ctx, s.ID)})
 	}
 	return nil

@@ -77,7 +77,7 @@ func (p *Plan) Check(ctx context.Context) error {
 func (p *Plan) ExtraTime() (extra time.Duration) {
 	for _, change := range p.changes {
 		if extra += change.ExtraTime; change.Revert != nil {
-			extra += observeTime + p.actor.warmUp() + p.actor.Longest()
+			extra += observeTime + p.actor.warmUp() + p.actor.Longest() + change.ExtraTime
 		}
 	}
 	return extra
@@ -106,7 +106,7 @@ func (p *Plan) Run(ctx context.Context) []gen.Outcome {
 		if err != nil {
 			verify = func(context.Context) (string, error) { return "", err }
 		} else if change.Revert != nil {
-			verify = p.revertingIfWorse(ctx, verify, change.Revert)
+			verify = p.revertingIfWorse(ctx, verify, change)
 		}
 		checks = append(checks, verify)
 	}
@@ -138,7 +138,7 @@ func (c Change) try(ctx context.Context) (Verify, error) {
 
 // revertingIfWorse extends a verification to the sites, and takes the change back if either fails. The look and the way back
 // have time of their own, within the action's context.
-func (p *Plan) revertingIfWorse(action context.Context, verify Verify, revert func(context.Context) error) Verify {
+func (p *Plan) revertingIfWorse(action context.Context, verify Verify, change Change) Verify {
 	return func(ctx context.Context) (string, error) {
 		state, err := verify(ctx)
 		if err == nil {
@@ -147,9 +147,9 @@ func (p *Plan) revertingIfWorse(action context.Context, verify Verify, revert fu
 		if err == nil {
 			return state, nil
 		}
-		reverting, cancel := context.WithTimeout(action, p.actor.Longest())
+		reverting, cancel := context.WithTimeout(action, p.actor.Longest()+change.ExtraTime)
 		defer cancel()
-		if failed := revert(reverting); failed != nil {
+		if failed := change.Revert(reverting); failed != nil {
 			return state, fmt.Errorf("%w; and the change could not be taken back: %w", err, failed)
 		}
 		return "as it was before", fmt.Errorf("%w; so the change was taken back", err)

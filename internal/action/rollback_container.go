@@ -138,7 +138,7 @@ func (a Actor) moveContainer(
 	t.Keep(gen.ReleaseRollbackKept{Name: c.Name, From: past.Current.ID, To: to.ID, Reference: &c.Image})
 	var made string
 	return Change{
-		ExtraTime: a.Settle + docker.PutBackTime,
+		ExtraTime: a.Settle + docker.PutBackTime + past.StopTime,
 		Apply: func(ctx context.Context) (_ Verify, err error) {
 			made, err = a.recreate(ctx, c.ID, to)
 			return func(ctx context.Context) (string, error) {

@@ -68,6 +68,9 @@ func (a Actor) moveUnit(ctx context.Context, t *Task, unit releasedUnit, to stri
 	if move.units, err = a.unitsOn(ctx, unit); err != nil {
 		return Change{}, err
 	}
+	if len(move.units) == 0 {
+		return Change{}, errors.New("it is a oneshot, and no service runs from its link, so nothing would take the release up")
+	}
 	for _, name := range move.units {
 		restart, err := a.Also(ctx, t, gen.TargetTypeUnit, name, gen.VerbRestart)
 		if err != nil {

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"guardian/gen"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/setup"
@@ -15,6 +17,7 @@ import (
 	"guardian/internal/hint"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
+	"guardian/internal/target"
 	"guardian/internal/unitname"
 )
 
@@ -142,11 +145,31 @@ func (a Actor) testContainer(ctx context.Context, name string) (ConfigTestResult
 	} else if c.State != "running" {
 		return ConfigTestResult{Program: test.Program}, errors.New("a config can be tested only in a container that runs")
 	}
+	if stale := a.replacedMount(ctx, c.Container); stale != "" {
+		return ConfigTestResult{Program: test.Program}, errors.New(redact.Line(stale) +
+			" has been replaced on the host. The container sees the new file only after a restart, so a test would judge the old one")
+	}
 	output, code, err := a.Runtime.Exec(ctx, c.ID, test.Command)
 	if err != nil {
 		return ConfigTestResult{Program: test.Program}, errors.New("the test could not be run in the container: " + err.Error())
 	}
 	return judgeTest(test.Program, output, code, redact.Secrets(c.Environment, c.Command)), nil
+}
+
+// replacedMount names a file that a container mounts on its own, and that is no longer the one at that path of the host, as
+// after sed -i or git pull. It names none for a container that has no stat to tell.
+func (a Actor) replacedMount(ctx context.Context, c gen.Container) string {
+	for _, mount := range c.Mounts {
+		onHost, err := a.Files.Stat(target.Afresh(ctx), mount.Source)
+		if err != nil || onHost.IsDir {
+			continue
+		}
+		inside, code, err := a.Runtime.Exec(ctx, c.ID, []string{"stat", "-L", "-c", "%i", "--", mount.Destination})
+		if err == nil && code == 0 && strings.TrimSpace(inside) != strconv.FormatUint(onHost.Inode, 10) {
+			return mount.Source
+		}
+	}
+	return ""
 }
 
 var (

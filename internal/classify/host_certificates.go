@@ -52,6 +52,9 @@ func HostCertificates(clock gen.Clock, found gen.Certificates, renewals gen.Rene
 	r.Sites = slices.Concat(
 		pick.Where(r.Sites, func(s gen.HostCertificatesSites) bool { return s.Problem != nil }),
 		pick.Where(r.Sites, func(s gen.HostCertificatesSites) bool { return s.Problem == nil }))
+	for _, unseen := range renewals.UnseenSites {
+		c.concerns.add(gen.StatusUnknown, "Some sites may be missing:", unseen.What+" "+unseen.Gap.Meaning())
+	}
 	if r.Status, r.Summary = c.concerns.worst(); r.Status == gen.StatusHealthy {
 		r.Status, r.Summary = certificatesInOrder(r)
 	}

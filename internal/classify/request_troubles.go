@@ -46,7 +46,7 @@ func (j requestJudge) troubles() (all []requestTrouble) {
 	isSlow := func(g gen.RequestGroup) bool { return j.slowRun(g).requests >= fewestSlow }
 	all = append(all, pick.Each(j.topPaths(len(j.Paths), isSlow, j.bySlowness), j.slowTrouble)...)
 	all = append(all, j.wholeLogTroubles()...)
-	order := []gen.Status{gen.StatusCritical, gen.StatusWarning, gen.StatusRecovered}
+	order := []gen.Status{gen.StatusCritical, gen.StatusWarning, gen.StatusUnknown, gen.StatusRecovered}
 	slices.SortStableFunc(all, func(a, b requestTrouble) int { return slices.Index(order, a.status) - slices.Index(order, b.status) })
 	return all
 }
@@ -183,7 +183,12 @@ func (j requestJudge) wholeLogTroubles() (all []requestTrouble) {
 		all = append(all, requestTrouble{status: gen.StatusWarning, words: words})
 	}
 	if j.count(func(status int64) bool { return status > 0 && status < 400 }) == 0 {
-		all = append(all, requestTrouble{status: gen.StatusWarning, words: "No request got a page or a redirect."})
+		const fewestToWarn = 20 // fewer may be one scanner's, on a site that nobody has visited
+		trouble := requestTrouble{status: gen.StatusWarning, words: "No request got a page or a redirect."}
+		if requests < fewestToWarn {
+			trouble.status = gen.StatusUnknown
+		}
+		all = append(all, trouble)
 	}
 	if c := j.flood(); c != nil {
 		words := fmt.Sprintf("%s sent %d of the requests, up to %d a minute", c.Address, c.Requests, c.PerMinute)

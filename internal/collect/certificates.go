@@ -26,6 +26,12 @@ func (c *Collector) Certificates(ctx context.Context) (Look, []gen.TLSSite) {
 	return l.result(), sites
 }
 
+// UnseenSites are the sources and configs that could not be read, and may hold sites.
+func (k Look) UnseenSites() []gen.Omission {
+	g := k.made.graph()
+	return proxyOmissions(g, g.Sites)
+}
+
 // readCertificates puts those of the config and of its checks before those that workloads use.
 func (c *Collector) readCertificates(ctx context.Context, used []certificate.Wanted) gen.Certificates {
 	var wanted []certificate.Wanted

@@ -190,7 +190,7 @@ func (g *Gate) within(ctx context.Context, patience time.Duration, use func(cont
 
 func (g *Gate) append(l store.Ledger, event gen.AuditEvent, r *gen.AuditRecord) error {
 	if r.Event, r.Time = event, evidence.Timestamp(g.Now()); event == gen.AuditEventRefused {
-		r.Arguments = redactedArguments(r.Arguments) // no action has looked at them, or it has refused them
+		r.Arguments = redactedArguments(r.Tool, r.Arguments) // no action has looked at them, or it has refused them
 	}
 	if err := l.Append(*r); err != nil || r.Run == nil || g.Answered == nil || (event != gen.AuditEventApproved && event != gen.AuditEventRejected) {
 		return err

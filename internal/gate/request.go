@@ -48,14 +48,18 @@ func (a Action) Is(request gen.Request) bool {
 	return same && reflect.DeepEqual(own, request)
 }
 
-// redactedArguments takes the secrets out of each argument that is text.
-func redactedArguments(arguments *jsontext.Value) *jsontext.Value {
+// redactedArguments takes the secrets out of each argument that is text. Those of an edit go whole, since a piece of a config can
+// be a bare password.
+func redactedArguments(tool string, arguments *jsontext.Value) *jsontext.Value {
 	var members map[string]jsontext.Value
 	if arguments == nil || json.Unmarshal(*arguments, &members) != nil {
 		return nil
 	}
 	for name, value := range members {
 		if text := ""; json.Unmarshal(value, &text) == nil {
+			if tool == gen.ConfigEditName {
+				text = redact.Mark
+			}
 			members[name], _ = json.Marshal(redact.Text(text), jsontext.AllowInvalidUTF8(true)) // a string
 		}
 	}

@@ -1,22 +1,28 @@
 package redact
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"guardian/internal/lazy"
 )
 
+const secretHeader = `(?:authorization|secret|token|api[_-]?key|password)`
+
 var (
 	// A setting whose value follows a space, as in nginx's secure_link_secret or set $api_key. A path or a variable is no secret.
 	spacedSetting = lazy.Regexp(`(?im)(?:^|[{;])[ \t#]*(?:set +\$|(?:Define|setenv|SetEnv) +)?[\w.-]*` +
 		`(?:passw(?:or)?d|passphrase|secret|token|api[_-]?key|-pass|masterauth)[ \t]+([^\s/$=:{][^\n;]*)`)
+	// A header or a variable with a secret's name that a proxy sets or compares, and the token of Caddy's DNS provider.
+	proxySecret = lazy.Regexp(`(?im)(?:(?:header_up|header_down|header|[a-z]+_set_header|RequestHeader +\w+|(?:set|add)-header) +["']?[+\w-]*` +
+		secretHeader + `["']? +|\$http_\w*` + secretHeader + ` *!?[=~]\*? *|^[ \t#]*(?:acme_)?dns +\w+ +)([^\s${%"][^\n;]*|"[^"$\n{%]+")`)
 	poolVariable      = lazy.Regexp(`(?m)^[ \t;]*env\[[^\]\n]*\][ \t]*=[ \t]*(\S.*)`)
 	environmentKey    = lazy.Regexp(`^([\s#]*)["']?(?:environment|args|x-[\w-]*env[\w-]*)["']? *:(?:\s+&\S+)?\s*(.*)`)
 	environmentItem   = lazy.Regexp(`^[\s#]*(?:- +)?(?:["']?[\w.-]+(?:=|["']?:(?:\s+|$))|<<:.*)?`)
 	commentedVariable = lazy.Regexp(`^[\s#]*(?:- +)?["']?[A-Z_][A-Z0-9_]*[=:]`)
 	// A query may hold a token under any name.
-	query = lazy.Regexp(`(/[^\s"'?]*\?)[^\s"]+`)
+	query = lazy.Regexp(`(/[^\s"?]*\?)[^\s"]+`)
 )
 
 // ConfigLines is Text for a config, and keeps each line at its number. It also hides every value that the config puts into an
@@ -26,7 +32,10 @@ func ConfigLines(text string, known ...string) []string {
 		return nil
 	}
 	spans := slices.Concat(find(text, known), settingValues(text), composeValues(text), continuedSecrets(text))
-	settings := slices.Concat(spacedSetting().FindAllStringSubmatchIndex(text, -1), poolVariable().FindAllStringSubmatchIndex(text, -1))
+	var settings [][]int
+	for _, pattern := range []*regexp.Regexp{spacedSetting(), proxySecret(), poolVariable()} {
+		settings = append(settings, pattern.FindAllStringSubmatchIndex(text, -1)...)
+	}
 	for _, match := range settings {
 		if !harmless(text[match[2]:match[3]]) {
 			spans = append(spans, match[2:])

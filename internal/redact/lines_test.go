@@ -23,6 +23,12 @@ var _ = Describe("The lines of a config", func() {
 		Entry(nil, "ExecStart=/bin/app --password \\\n  hush"),
 		Entry(nil, "environment=\n  A=\"hush\",\n  B=\"hush\""),
 		Entry(nil, "env[MODE] = hush"),
+		Entry(nil, "tls {\n\tdns cloudflare hush\n}"),
+		Entry(nil, "\theader_up X-Api-Key hush"),
+		Entry(nil, "RequestHeader set X-Api-Key hush"),
+		Entry(nil, "  http-request set-header X-Auth-Token hush"),
+		Entry(nil, `proxy_set_header Authorization "Token hush";`),
+		Entry(nil, `if ($http_x_api_key != "hush") { return 403; }`),
 		Entry(nil, "location / { secure_link_secret hush; }"),
 		Entry(nil, "  set $api_key hush;"),
 		Entry(nil, "# requirepass hush"),
@@ -39,6 +45,7 @@ var _ = Describe("The lines of a config", func() {
 		Entry(nil, "location /api {\n  proxy_pass http://127.0.0.1:3000;\n  fastcgi_pass unix:/run/php.sock;\n}"),
 		Entry(nil, "ssl_certificate_key /etc/ssl/a.key;\nserver_tokens off;"),
 		Entry(nil, "web:\n  environment:\n    MODE:\n  image: shop:2"),
+		Entry(nil, "proxy_set_header Authorization $http_authorization;\ndns cloudflare {env.CF_TOKEN}"),
 	)
 
 	It("keep the names of variables", func() {

@@ -67,7 +67,7 @@ var _ = Describe("The copies of configs", func() {
 			}
 			Expect(l.TidyCopies("local", began.Add(time.Hour), day)).To(Succeed())
 			kept := Must(l.CopiesSince("local", began))
-			Expect(len(kept)).To(Equal(store.MostCopiesBytes/store.MostCopyBytes - 1))
+			Expect(kept).To(HaveLen(store.MostCopiesBytes/store.MostCopyBytes - 1))
 			Expect(kept[0].Name).To(Equal("/39"))
 		})
 	})

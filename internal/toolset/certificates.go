@@ -21,7 +21,7 @@ func (m machine) listCertificates(ctx context.Context, _ gen.HostCertificatesInp
 	renewals := renewal.Read(ctx, renewal.Host{
 		Files: m.Live.files, Certificates: look.Certificates.Certificates, Jobs: jobs().Jobs.Jobs, Containers: look.Containers.Containers,
 	})
-	renewals.Sites = sites
+	renewals.Sites, renewals.UnseenSites = sites, look.UnseenSites()
 	screen := m.lookScreen(ctx, look)
 	clean := func(from gen.Subject, attempt *gen.RenewalAttempt) {
 		const longest = 300

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -97,8 +98,11 @@ func (r *reading) ownLogs(ctx context.Context, excerpt *gen.Excerpt) (lines []st
 			break
 		}
 		records, older, err := r.list.Records(ctx, file, zone)
+		if readable.RefusalOf(err) != nil { // the unit's log is not whole without it
+			err = fs.ErrPermission
+		}
 		note(excerpt, file.Path, err)
-		if older && r.query.Grep != nil && (records == nil || evidence.TimeOf(records[0].Time).After(r.query.Since)) {
+		if older && (r.query.Grep != nil || !r.query.Since.IsZero()) && (records == nil || evidence.TimeOf(records[0].Time).After(r.query.Since)) {
 			note(excerpt, "the start of "+file.Path+", which can be searched by its path", document.ErrTooLarge)
 		}
 		for _, e := range records {

@@ -128,3 +128,7 @@ examples:
   - it: warns when Caddy should have renewed by now
     given: {renewals: {sites: [{<<: *caddy, certificate: {<<: *served, notBefore: 2025-12-20T09:00:00.000Z, notAfter: 2026-03-20T09:00:00.000Z}}]}}
     then: {status: WARNING}
+  - it: is unknown when sites may be hidden
+    given: {renewals: {unseenSites: [{what: containers, gap: TIMED_OUT}]}}
+    then: {status: UNKNOWN}
+    says: {summary: may be missing}

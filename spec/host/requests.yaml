@@ -16,7 +16,7 @@ statuses:
   CRITICAL: At least half of a site's requests fail now.
   WARNING: "A path or a site fails or is slow, clients give up, nothing gives a page, or a client floods."
   UNAVAILABLE: No proxy was found, or none keeps an access log.
-  UNKNOWN: "No request was logged, or a log was not wholly read or understood."
+  UNKNOWN: "Too few requests were logged, or a log was not wholly read or understood."
   RECOVERED: "There were failures, slowness or a flood, and they are over."
   HEALTHY: Every log was read, and shows none of these.
 
@@ -144,6 +144,9 @@ examples:
   - it: warns when nothing gives a page
     given: {requests: {statuses: [{status: 403, count: 1000}]}}
     then: {status: WARNING}
+  - it: cannot tell from a scanner's few requests whether a site works
+    given: {requests: {statuses: [{status: 404, count: 2}]}}
+    then: {status: UNKNOWN}
   - it: warns when clients give up waiting
     given: {requests: {statuses: [{status: 200, count: 600}, {status: 499, count: 400}]}}
     then: {status: WARNING}

@@ -161,6 +161,7 @@ types:
       renewers: {type: list of Renewer, default: [], doc: One for each certificate of a tool.}
       otherJob: {type: string, default: "", doc: A job that runs an ACME client whose files Guardian does not read.}
       omissions: {type: list of Omission, default: [], doc: Where there may be more renewers.}
+      unseenSites: {type: list of Omission, default: [], doc: Where there may be more sites.}
   Renewal:
     type: object
     doc: What renews a certificate, and how that last went.

@@ -27,10 +27,10 @@ log_format large '$remote_addr - $remote_user [$time_local] "$request" $status $
                  '$request_time $upstream_response_time';
 server { listen 8099; server_name large.example; access_log ` + largeLog + ` large; }
 END`)
-	defer sh("rm /etc/nginx/conf.d/large.conf " + largeLog)
 	if err := login.Prepare(); err != nil {
 		log.Fatal(err)
 	}
+	defer sh("rm /etc/nginx/conf.d/large.conf " + largeLog)
 	fmt.Println("\n| Stack | Measure | Result | Target | |\n|---|---|--:|--:|---|")
 	var took []float64
 	for _, inLastHour := range []int{largeLogLines / 24, largeLogLines / 24 * 10} {
@@ -95,9 +95,7 @@ func writeLargeLog(inLastHour int) {
 		line = appendRequest(append(line, stamp...), i)
 		must(out.Write(append(line, " 5120 "+agent+" 0.042 0.040\n"...)))
 	}
-	if err := out.Flush(); err != nil {
-		log.Fatal(err)
-	}
+	must(0, out.Flush())
 }
 
 func appendRequest(line []byte, i int) []byte {

@@ -74,9 +74,10 @@ func parseLine(text, owner string) (l line) {
 // beforeInput cuts a command at its first % without a backslash. Cron gives it the rest as input.
 func beforeInput(command string) string {
 	for i := 0; i < len(command); i++ {
-		if command[i] == '\\' {
+		switch command[i] {
+		case '\\':
 			i++
-		} else if command[i] == '%' {
+		case '%':
 			return command[:i]
 		}
 	}

@@ -34,6 +34,8 @@ type ImageHistory struct {
 	RolledBackFrom []string
 	// Obstacle is why the container cannot be made again, or nil.
 	Obstacle error
+	// StopTime is how long the container is given to stop.
+	StopTime time.Duration
 }
 
 // An EarlierImage is what an earlier container was made from.
@@ -94,7 +96,7 @@ func (s *Source) ImageHistory(ctx context.Context, id string) (history ImageHist
 			return err
 		}
 		history.Obstacle, history.RolledBackFrom = recipe.obstacle(), strings.Fields(seen.Config.Labels[rolledBackLabel])
-		history.Current.ID = recipe.Image
+		history.Current.ID, history.StopTime = recipe.Image, time.Duration(seen.stopSeconds())*time.Second
 		events, err := c.pastEvents(ctx, s.now())
 		if err != nil {
 			return err

@@ -61,6 +61,7 @@ type swap struct {
 	old              *inspected
 	newID            string
 	stopped, renamed bool // the old one, perhaps: they are set before the request
+	stillStopping    bool // the wait for its stop was cut short, and Docker goes on with it
 }
 
 func (s *swap) asideName(which string) string {
@@ -111,6 +112,7 @@ func (s *swap) rename(ctx context.Context, id, name string) error {
 func (s *swap) takeOver(ctx context.Context) error {
 	s.stopped = true
 	if err := s.send(ctx, http.MethodPost, containerPath(s.old.ID, fmt.Sprint("/stop?t=", s.old.stopSeconds())), nil, nil); err != nil {
+		s.stillStopping = ctx.Err() != nil
 		return err
 	}
 	s.renamed = true
@@ -131,6 +133,9 @@ func (s *swap) putBack(ctx context.Context, cause error) error {
 	}
 	if !s.stopped {
 		return errors.Join(fmt.Errorf("the container was left as it is, since no new one could be made: %w", cause), failed)
+	}
+	if s.stillStopping {
+		return errors.Join(cause, ErrNotPutBack, errors.New("it is still stopping: start it once it has"), failed)
 	}
 	if s.renamed {
 		if now, err := s.inspect(ctx, s.old.ID); err != nil || now[0] == nil || now[0].name() != s.old.name() {

@@ -41,7 +41,7 @@ var managers = []manager{
 		name: gen.UpdatesManagerApt, program: "/usr/bin/apt",
 		lists:   []string{"/var/lib/apt/lists/*security*_Packages*"},
 		dates:   []string{"/var/lib/apt/lists/*security*Release"},
-		command: []string{"apt", "list", "--upgradable"},
+		command: []string{"apt", "list", "--upgradable", "--all-versions"},
 		asRoot:  []string{"-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache="}, // or it would write its index
 		parse:   parseApt,
 	},
@@ -102,11 +102,17 @@ func (m manager) run(ctx context.Context, files *evidence.Files) (string, error)
 	return string(text), nil
 }
 
-// parseApt reads lines such as "libc6/stable-security 2.36-9 amd64 [upgradable from: 2.36-8]".
+// parseApt reads lines such as "libc6/stable-security 2.36-9 amd64 [upgradable from: 2.36-8]". A package's versions come newest
+// first, and the installed one is in the suite "now". A fix may lie below a newer build that is in no security suite.
 func parseApt(text string) (names []string) {
+	reachedInstalled := map[string]bool{}
 	for line := range strings.Lines(text) {
 		first, _, _ := strings.Cut(line, " ")
-		if name, suites, _ := strings.Cut(first, "/"); strings.Contains(suites, "security") {
+		name, suites, _ := strings.Cut(first, "/")
+		if slices.Contains(strings.Split(suites, ","), "now") {
+			reachedInstalled[name] = true
+		}
+		if strings.Contains(suites, "security") && !reachedInstalled[name] {
 			names = append(names, name)
 		}
 	}

@@ -31,6 +31,17 @@ var _ = It("apt's updates count by their suite, and not by their name", func() {
 	Expect(parseApt(aptList)).To(Equal([]string{"libssl3"}))
 })
 
+var _ = It("a fix counts below a newer build, and not once it is installed", func() {
+	Expect(parseApt(`curl/noble-updates 8.5-3 amd64 [upgradable from: 8.5-1]
+curl/noble-security 8.5-2 amd64
+curl/noble,now 8.5-1 amd64 [installed,upgradable to: 8.5-3]
+
+vim/noble-updates 9.1-3 amd64 [upgradable from: 9.1-2]
+vim/now 9.1-2 amd64 [installed,upgradable to: 9.1-3]
+vim/noble-security 9.1-1 amd64
+`)).To(Equal([]string{"curl"}))
+})
+
 var _ = It("dnf's list may have broken lines and notes", func() {
 	Expect(parseDnf(dnfList)).To(Equal([]string{"python3.11-libs", "a-very-long-name-of-a-package"}))
 })

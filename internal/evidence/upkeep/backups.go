@@ -76,8 +76,11 @@ func list(ctx context.Context, files *evidence.Files, pattern string) (found []l
 	if err != nil {
 		return nil, err
 	}
+	if !isSideFile(pattern) { // a job's log may be what was configured
+		matches = withoutSideFiles(matches)
+	}
 	opened := 0
-	for _, match := range withoutSideFiles(matches) {
+	for _, match := range matches {
 		var inside []target.File
 		if match.IsDir && !isDated(match.Path) && opened < mostSeries {
 			opened++
@@ -110,12 +113,9 @@ func datedEntries(ctx context.Context, files *evidence.Files, dir string) ([]tar
 	return withoutSideFiles(entries), err
 }
 
-// withoutSideFiles keeps them if there is nothing else, since a job's log may be all that was configured.
+// withoutSideFiles leaves out logs, checksums and unfinished copies, none of which is a backup.
 func withoutSideFiles(all []target.File) []target.File {
-	if copies := pick.Where(all, func(f target.File) bool { return !isSideFile(f.Path) }); copies != nil {
-		return copies
-	}
-	return all
+	return pick.Where(all, func(f target.File) bool { return !isSideFile(f.Path) })
 }
 
 // measure gives a directory the length of the files in it, and the date of the newest.

@@ -23,7 +23,10 @@ import (
 func TestUpkeep(t *testing.T) { testkit.Run(t, "Upkeep") }
 
 var _ = DescribeTable("Two names are of one series",
-	func(a, b string, same bool) { Expect(seriesOf(a) == seriesOf(b)).To(Equal(same)) },
+	func(a, b string, same bool) {
+		inOneSeries := seriesOf(a) == seriesOf(b)
+		Expect(inOneSeries).To(Equal(same))
+	},
 	Entry(nil, "db-2026-03-01T03:00.sql", "db-2026-02-28T03:01.sql", true),
 	Entry(nil, "db_2026-03-01_03h00m.Sunday.sql.gz", "db_2026-02-28_03h00m.Saturday.sql.gz", true),
 	Entry(nil, "db.sql.gz", "db.sql.2.gz", true),
@@ -31,6 +34,16 @@ var _ = DescribeTable("Two names are of one series",
 	Entry(nil, "db1-20260301.sql", "db2-20260301.sql", false),
 	Entry(nil, "shop-20260301.sql", "shop-20260301.tar", false),
 )
+
+var _ = It("A directory that holds only a job's log has no backup", func(ctx context.Context) {
+	root := testkit.Tree(testkit.Files{"dump.log": strings.Repeat("pg_dump: error\n", 99)})
+	state := func(path string) gen.BackupReportState {
+		found := Backups(ctx, &evidence.Files{Target: target.Local{}}, []config.Backup{{Path: path, MaxAge: time.Hour}})
+		return classify.JudgeBackup(found[0], time.Now().Add(10*time.Minute), gen.DefaultThresholds()).State
+	}
+	Expect(state(root)).To(Equal(gen.BackupReportStateMissing))
+	Expect(state(root + "/dump.log")).To(Equal(gen.BackupReportStateOK))
+})
 
 // Each file is its name, its bytes and its age in hours.
 var _ = DescribeTable("A backup on disk",

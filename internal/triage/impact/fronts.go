@@ -153,8 +153,20 @@ func lost(before, after View, fronts []front) []front {
 	return pick.Where(fronts, func(f front) bool {
 		now := after.state(f)
 		gone := now == missing && !slices.Contains(sitesAfter, f.Subject) && !renamed && !blinded(before, after)
-		return before.state(f) == answers && (now == fails || gone && !after.proxiesTo(before.directApp(f)))
+		return before.state(f) == answers && (now == fails || leftItsPort(before, after, f) || gone && !after.proxiesTo(before.directApp(f)))
 	})
+}
+
+// leftItsPort tells a site that is still there, but no longer at a port where browsers found it.
+func leftItsPort(before, after View, f front) bool {
+	const http, https = 80, 443
+	takes := func(v View, port int64) bool {
+		return slices.ContainsFunc(v.routes(f), func(r *topology.Route) bool {
+			return slices.ContainsFunc(r.Site.Entrances, func(e *topology.Entrance) bool { return e.Public == port && e.Listener != nil })
+		})
+	}
+	left := func(port int64) bool { return takes(before, port) && !takes(after, port) }
+	return after.routes(f) != nil && !blinded(before, after) && (left(http) || left(https))
 }
 
 // directApp is the app whose own port a front is, or nil. The map has such a site only while no proxy passes requests to the app.

@@ -156,6 +156,17 @@ var _ = Describe("A change", func() {
 		Expect(worse(func(p *gen.Proxy) { p.Sites[1].Names = []string{"news.example"} })).To(BeEmpty())
 	})
 
+	It("has made things worse if a site has left port 80, though it answers at another", func() {
+		s := well.scene()
+		s.Services.Units[2].Proxy.Sites[1].Listens[0].Port = 8080
+		moved := s.Ports.Listeners[0]
+		moved.Port = 8080
+		s.Ports.Listeners = append(s.Ports.Listeners, moved)
+		s.Stack.Probes[1].URL, s.Stack.Probes[1].Address = "http://blog.example:8080/", "127.0.0.1:8080"
+		fault, _ := impact.Change{}.Worse(well.view(), viewOf(s))
+		Expect(fault).To(Equal("blog.example no longer works"))
+	})
+
 	It("is judged by its stored notice when its job ends late", func() {
 		c := restartOf("shop")
 		why, _ := c.Why(shopFailed.view())

@@ -57,13 +57,12 @@ func queueOnPostgres() (hangUp func()) {
 	return hangUp
 }
 
-func queueOnMariaDB(holds, waits string) (hangUp func()) {
+func queueOnMariaDB(holds, waits string) {
 	GinkgoHelper()
-	hangUp = openSQLSession(mariaShell+" dbshop", "begin; "+holds)
+	openSQLSession(mariaShell+" dbshop", "begin; "+holds)
 	awaitSQL(mariaShell, "select count(*) from information_schema.innodb_trx", "1")
 	openSQLSession(mariaShell+" dbshop", waits)
 	awaitSQL(mariaShell, "select count(*) from information_schema.processlist where db = 'dbshop' and command = 'Query' and time >= 2", "1")
-	return hangUp
 }
 
 // shopDatabases runs PostgreSQL and MariaDB, each with a table, until the ordered container ends.

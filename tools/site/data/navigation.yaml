@@ -6,7 +6,7 @@
 - title: Fix
   pages: [actions, editing, recipes, root-helper]
 - title: Watch
-  pages: [watching, alerts, silences, agent, supervision, ssh, fleet]
+  pages: [watching, dashboard, alerts, silences, agent, supervision, ssh, fleet]
 - title: How it works
   pages: [gate, secrets, evidence, live-evidence, never-hang, store, mcp, http]
 - title: Reference
