@@ -225,6 +225,18 @@ var _ = Describe("host_certificates", func() {
 		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
+	It("is unknown when sites may be hidden", func() {
+		clock := golden.Given[gen.Clock](typicalClock)
+		certificates := golden.Given[gen.Certificates](typicalCertificates)
+		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"unseenSites":[{"what":"containers","gap":"TIMED_OUT"}]}`)
+		jobs := golden.Given[gen.Jobs](typicalJobs)
+		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
+		Expect(result).To(golden.Say("summary", "may be missing"))
+		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
+		Expect(result).To(golden.FitSchemaOf("host_certificates"))
+	})
+
 	When("certificateDays is near its threshold", func() {
 		It("is WARNING just under 14", func() {
 			clock := golden.Given[gen.Clock](typicalClock)

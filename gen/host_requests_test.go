@@ -82,6 +82,16 @@ var _ = Describe("host_requests", func() {
 		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
+	It("cannot tell from a scanner's few requests whether a site works", func() {
+		clock := golden.Given[gen.Clock](typicalClock)
+		requests := golden.Given[gen.Requests](typicalRequests, `{"statuses":[{"status":404,"count":2}]}`)
+		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
+		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
+		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
+		Expect(result).To(golden.FitSchemaOf("host_requests"))
+	})
+
 	It("warns when clients give up waiting", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
 		requests := golden.Given[gen.Requests](typicalRequests, `{"statuses":[{"status":200,"count":600},{"status":499,"count":400}]}`)

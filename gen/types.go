@@ -3405,6 +3405,8 @@ type Renewals struct {
 	OtherJob string `json:"otherJob"`
 	// Where there may be more renewers.
 	Omissions []Omission `json:"omissions"`
+	// Where there may be more sites.
+	UnseenSites []Omission `json:"unseenSites"`
 }
 
 // Renewal: What renews a certificate, and how that last went.
