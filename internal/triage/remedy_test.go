@@ -63,6 +63,8 @@ var _ = Describe("A root's fix", func() {
 		Entry("for one that crashes at its start", gen.FindingKindUnitFailed, failedUnit(`"signal": 11, `+ranASecond)),
 		Entry("for one that its memory limit kills at once", gen.FindingKindOomKilled,
 			failedUnit(`"result": "oom-kill", "signal": 9, `+ranASecond)),
+		Entry("for one that binds an address which the host lacks", gen.FindingKindUnitFailed, failedUnit(`"exitCode": 1,
+			"log": [{"message": "[emerg] bind() to 192.0.2.10:80 failed (99: Cannot assign requested address)"}]`)),
 		Entry("for a health check that cannot run", gen.FindingKindContainerUnhealthy,
 			`{"Containers": {"containers": [{"name": "a", "state": "running", "health": "unhealthy", "healthOutput": "curl: not found"}]}}`),
 		Entry("for a full database with no client to blame", gen.FindingKindConnectionLimit, `{
@@ -89,6 +91,7 @@ var _ = Describe("A root's fix", func() {
 	It("is there for their nearest neighbours", func() {
 		for _, given := range []string{
 			failedUnit(`"signal": 9, ` + ranASecond), wrongPort(`{"port": 8080, ` + ofTheShop + `}`),
+			failedUnit(`"exitCode": 1, "log": [{"message": "[emerg] bind() to 0.0.0.0:80 failed (98: Address already in use)"}]`),
 			fileFills("/srv/shop/app.log"), oldFilesFill("/srv/logs"),
 		} {
 			Expect(firstRoot(given).Fix).NotTo(BeNil(), given)

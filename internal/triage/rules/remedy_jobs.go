@@ -98,6 +98,9 @@ func wasKilled(w *topology.Workload) bool {
 
 func statesError(w *topology.Workload) bool { return pick.OrZero(w.Chief()).Weight == classify.Certain }
 
+// wasInUse finds the error of a bind that another listener stood in the way of. One for an address that the host lacks has no holder.
+var wasInUse = lazy.Regexp(`(?i)in ?use|already (allocated|bound|taken|used)`)
+
 // causeIsOver tells an error about something outside the workload that is in order again.
 func causeIsOver(g *topology.Graph, c *topology.Complaint) bool {
 	switch pick.OrZero(c).Kind {
@@ -106,7 +109,7 @@ func causeIsOver(g *topology.Graph, c *topology.Complaint) bool {
 	case gen.FindingKindDiskFull: // a disk that was still full would be the root
 		return g.Disks.Gap == nil
 	case gen.FindingKindPortTaken: // and so would the port's holder
-		return g.Ports.Gap == nil && c.Wanted != nil
+		return g.Ports.Gap == nil && c.Wanted != nil && wasInUse().MatchString(c.Text())
 	default:
 		return false
 	}
