@@ -23,8 +23,8 @@ func editRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
 		return Remedy{}
 	}
 	for _, v := range w.Failing {
-		for _, l := range v.Route.Serving() {
-			if r := cmp.Or(hostHeaderEdit(w, v, l), scriptRootEdit(g, w, l), healthCheckEdit(w, l)); r != (Remedy{}) {
+		for _, l := range pick.Where(v.Route.Serving(), func(l *topology.Link) bool { return l.From != nil }) {
+			if r := cmp.Or(hostHeaderEdit(w, l), scriptRootEdit(g, w, l), healthCheckEdit(w, l)); r != (Remedy{}) {
 				return r
 			}
 		}
@@ -65,15 +65,17 @@ func inNginx(a gen.Address) string {
 	return topology.Written(a)
 }
 
-// answersDirectly tells a backend that gives a page when it is asked past its proxy, with the visitor's Host header.
+// answersDirectly tells a backend that gives a page when it is asked past its proxy.
 func answersDirectly(l *topology.Link) bool {
 	return l.Probe != nil && l.Probe.Outcome == gen.ReplyOutcomeAnswered && !topology.Suspect(l.Probe.Reply)
 }
 
-// hostHeaderEdit has nginx pass the Host header on, to a backend that rejects a request without it and answers one with it.
-func hostHeaderEdit(w *topology.Workload, v *topology.Visit, l *topology.Link) Remedy {
-	const badRequest = 400
-	rejects := (w == l.Owner || w == l.From) && pick.OrZero(v.Probe).Status == badRequest && answersDirectly(l)
+// rejectedHost finds what web frameworks log of a Host header that is not on their list.
+var rejectedHost = lazy.Regexp(`(?i)host header|HTTP_HOST|(disallowed|blocked|untrusted|invalid) ?host`)
+
+// hostHeaderEdit has nginx pass the Host header on, to a backend that has rejected the one that nginx sends in its place.
+func hostHeaderEdit(w *topology.Workload, l *topology.Link) Remedy {
+	rejects := w == l.Owner && rejectedHost().MatchString(pick.OrZero(w.Chief()).Text())
 	if !rejects || l.From.Engine != gen.EngineNginx || !l.Route.DropsHost || l.Route.Group != "" {
 		return Remedy{}
 	}
