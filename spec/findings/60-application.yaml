@@ -36,6 +36,40 @@ kinds:
                   - &first {time: 2026-03-01T08:59:45.000Z, message: password authentication failed for user "api"}
                   - &second {<<: *first, time: 2026-03-01T08:59:55.000Z}
         then: {status: WARNING, findings: [{kind: SERVICE_ERRORS, since: 2026-03-01T08:59:45Z}]}
+      - it: offers to pass on the Host header that a backend misses
+        given:
+          services:
+            units:
+              - name: nginx.service
+                loadState: loaded
+                activeState: active
+                engine: nginx
+                proxy:
+                  sites:
+                    - names: [shop.example]
+                      listens: [{port: 80, wire: http}]
+                      routes: [{path: /, dropsHost: true, backends: [{host: 127.0.0.1, port: 8000, wire: http, source: "/etc/shop.conf:7"}]}]
+              - name: shop.service
+                loadState: loaded
+                activeState: active
+                log: [{time: 2026-03-01T08:59:59.050Z, level: error, message: "Invalid HTTP_HOST header: '127.0.0.1:8000'"}]
+          ports:
+            listeners:
+              - {protocol: tcp, port: 80, owner: {pid: 5, unit: nginx.service}}
+              - {protocol: tcp, port: 8000, owner: {pid: 6, unit: shop.service}}
+          stack:
+            probes:
+              - url: http://shop.example/
+                wire: http
+                address: 127.0.0.1:80
+                startedAt: 2026-03-01T08:59:59.000Z
+                endedAt: 2026-03-01T08:59:59.100Z
+                outcome: answered
+                status: 400
+        then:
+          findings:
+            - kind: SERVICE_ERRORS
+              fix: {tool: config_edit, arguments: {path: "/etc/shop.conf:7", old: proxy_pass, new: proxy_set_header Host $host; proxy_pass}}
       - it: lets a service be that has gone on to other things
         given: {services: {units: [{<<: *api, log: [*first, *second, {time: 2026-03-01T08:59:56.000Z, message: connected}]}]}}
         then: {status: HEALTHY}
