@@ -144,7 +144,8 @@ var _ = Describe("The dashboard's pages in Chromium", Ordered, ContinueOnFailure
 			d.write("#editor-reason", "moving it"+kb.Enter)
 			d.shows("#toast").Should(HavePrefix("Silenced until"))
 			silences := func() string { return d.ask(gen.RoleViewer, "GET", "/api/silences", "").Body }
-			Expect(golden.Given[any](silences())).To(golden.Have(`{"silences": [{"subject": "a.service", "kind": "UNIT_FAILED", "reason": "moving it"}]}`))
+			Expect(golden.Given[any](silences())).To(
+				golden.Have(`{"silences": [{"subject": "a.service", "kind": "UNIT_FAILED", "reason": "moving it"}]}`))
 
 			show(strings.Replace(silences(), "silences", "muted", 1))
 			d.shows("#alerts").Should(ContainSubstring("moving it"))
@@ -174,18 +175,21 @@ var _ = Describe("The dashboard's pages in Chromium", Ordered, ContinueOnFailure
 
 		It("tell an incident's cause, episodes, downtime, changes and approver, with dates, and save its post-mortem", func() {
 			d.storeIncident("i1", "redis.service", time.Hour, `{"openedAt": "2020-03-01T09:00:00.000Z", "returns": 1, "downtimeSeconds": 35,
-				"ending": "stopped", "sites": ["shop.example"], "timeline": [{"time": "2020-03-01T09:00:00Z", "event": "opened", "text": "It failed."}],
+				"ending": "stopped", "sites": ["shop.example"],
+				"timeline": [{"time": "2020-03-01T09:00:00Z", "event": "opened", "text": "It failed."}],
 				"episodes": [
-					{"number": 1, "kind": "UNIT_FAILED", "severity": "CRITICAL", "from": "2020-03-01T09:00:00Z", "to": "2020-03-01T09:00:20Z",
-						"seconds": 20, "ending": "recovered"},
-					{"number": 2, "kind": "UNIT_FAILED", "severity": "CRITICAL", "from": "2020-03-01T09:10:00Z", "to": "2020-03-01T09:15:15Z",
-						"seconds": 15, "unwatchedSeconds": 300, "ending": "stopped"}],
+					{"number": 1, "kind": "UNIT_FAILED", "severity": "CRITICAL", "from": "2020-03-01T09:00:00Z",
+						"to": "2020-03-01T09:00:20Z", "seconds": 20, "ending": "recovered"},
+					{"number": 2, "kind": "UNIT_FAILED", "severity": "CRITICAL", "from": "2020-03-01T09:10:00Z",
+						"to": "2020-03-01T09:15:15Z", "seconds": 15, "unwatchedSeconds": 300, "ending": "stopped"}],
 				"evidence": {"changesRead": true,
-					"findings": [{"episode": 2, "kind": "UNIT_FAILED", "severity": "critical", "subject": {"type": "unit", "name": "redis.service"},
-						"log": "Bad directive", "effects": [{"kind": "UNIT_FAILED", "severity": "critical",
+					"findings": [{"episode": 2, "kind": "UNIT_FAILED", "severity": "critical", "log": "Bad directive",
+						"subject": {"type": "unit", "name": "redis.service"}, "effects": [{"kind": "UNIT_FAILED", "severity": "critical",
 							"subject": {"type": "unit", "name": "shop.service"}, "causedBy": "redis.service"}]}],
-					"changes": [{"time": "2020-03-01T08:59:00Z", "kind": "config", "subject": "/etc/redis.conf", "diff": "-port 1\n+prot 1"}],
-					"actions": [{"id": "a1", "time": "2020-03-01T09:00:10Z", "what": "restart redis.service", "status": "DONE", "approver": "ada"}]}}`)
+					"changes": [{"time": "2020-03-01T08:59:00Z", "kind": "config", "subject": "/etc/redis.conf",
+						"diff": "-port 1\n+prot 1"}],
+					"actions": [{"id": "a1", "time": "2020-03-01T09:00:10Z", "what": "restart redis.service",
+						"status": "DONE", "approver": "ada"}]}}`)
 			d.open("incidents")
 			d.shows("#incidents").Should(And(holdsAll("STOPPED", "down 35s", "2 episodes"), Not(ContainSubstring("RECOVERED"))))
 			d.press("#incidents a.incident")
@@ -231,7 +235,8 @@ var _ = Describe("The dashboard's pages in Chromium", Ordered, ContinueOnFailure
 
 		It("page and search the audit trail", func() {
 			for n := range 52 {
-				d.Gate.Do(context.Background(), "somebody", gen.Request{Tool: gen.SystemdStopName, Targets: []string{fmt.Sprintf("unit%02d.service", n)}})
+				unit := fmt.Sprintf("unit%02d.service", n)
+				d.Gate.Do(context.Background(), "somebody", gen.Request{Tool: gen.SystemdStopName, Targets: []string{unit}})
 			}
 			d.open("actions")
 			d.shows("#audit .pager").Should(HavePrefix("1 to 50, and there are more"))
@@ -246,7 +251,8 @@ var _ = Describe("The dashboard's pages in Chromium", Ordered, ContinueOnFailure
 			Expect(d.ask(gen.RoleAgent, "POST", "/api/agent-remediate", `{"action": "restart_redis"}`)).To(says(200, "PENDING"))
 			d.publish()
 			d.open("actions")
-			d.shows("#audit").Should(And(holdsAll("restart redis.service", "Asked for by the token agent"), Not(ContainSubstring("fixes."))))
+			d.shows("#audit").Should(And(holdsAll("restart redis.service", "Asked for by the token agent"),
+				Not(ContainSubstring("fixes."))))
 			d.click(d.read("button.reject"))
 			d.run("failing = /reject/")
 			d.write("#editor-reason", "not in office hours"+kb.Enter)
@@ -281,8 +287,8 @@ var _ = Describe("The dashboard's pages in Chromium", Ordered, ContinueOnFailure
 			// aim gives the place in the disk's chart of a time in the last hour.
 			aim := func(age time.Duration) point {
 				d.run(element(disk+".marks") + `.scrollIntoView({block: "center"})`)
-				return golden.Given[point](d.run(fmt.Sprintf(`(({right, width, y}) => JSON.stringify({X: right - width * %f, Y: y + 20}))(%s)`,
-					age.Hours(), element(disk+".marks")+".getBoundingClientRect()")))
+				const place = `(({right, width, y}) => JSON.stringify({X: right - width * %f, Y: y + 20}))(%s)`
+				return golden.Given[point](d.run(fmt.Sprintf(place, age.Hours(), element(disk+".marks")+".getBoundingClientRect()")))
 			}
 
 			It("go on after a mount is picked", func() {

@@ -93,7 +93,8 @@ function particulars(line) {
     undoable && h("div.controls", h("button.small.undo", { type: "button", onclick: () => askToUndo(line) }, "Undo…")));
 }
 
-const row = (line, open = false) => h("details.row.record", { key: line.record.seq, open }, h("summary", auditSummary(line)), particulars(line));
+const row = (line, open = false) =>
+  h("details.row.record", { key: line.record.seq, open }, h("summary", auditSummary(line)), particulars(line));
 
 const verify = busy(async () => toast(`The chain verifies: ${counted((await get("api/audit/verify")).records, "record")}.`));
 
@@ -103,13 +104,15 @@ function oneAction(o, id) {
   const rows = ({ lines }) => lines.map((line, i) => row(line, i === lines.length - 1));
   return [
     h("p", h("a", { href: link("actions") }, "← All actions")),
-    card({ id: "audit", title: `Action ${id}` }, loaded(answer, (data) => (data.lines.length > 0 ? rows(data) : h("p.empty", "There is no such action.")))),
+    card({ id: "audit", title: `Action ${id}` },
+      loaded(answer, (data) => (data.lines.length > 0 ? rows(data) : h("p.empty", "There is no such action.")))),
   ];
 }
 
 export function actionsPage(o, [id]) {
   if (id) return oneAction(o, id);
-  const extras = h("div.controls", list.search("Search the audit trail"), h("button.small", { id: "verify", type: "button", onclick: verify }, "Verify the chain"));
+  const extras = h("div.controls", list.search("Search the audit trail"),
+    h("button.small", { id: "verify", type: "button", onclick: verify }, "Verify the chain"));
   return [
     o.pending.length === 0 && h("p.muted", "No request waits for approval."),
     card({ id: "audit", title: "Audit trail", extras }, list.rows(o.auditSeq, (line) => row(line))),

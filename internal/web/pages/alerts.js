@@ -35,5 +35,6 @@ export function alertsCard(o) {
     silenceHostButton(o),
     h("button.small", { id: "test-alert", type: "button", onclick: sendTest }, "Send a test alert"));
   const none = h("p.empty", "Nobody is told when something breaks. Add an endpoint under ", h("code", "alerts"), " in the config.");
-  return card({ id: "alerts", title: "Alerts", extras }, o.deliveries.length > 0 ? o.deliveries.map(endpoint) : none, o.muted?.map(silenceRow));
+  return card({ id: "alerts", title: "Alerts", extras }, o.deliveries.length > 0 ? o.deliveries.map(endpoint) : none,
+    o.muted?.map(silenceRow));
 }

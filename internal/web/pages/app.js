@@ -24,7 +24,10 @@ const pages = [
   { name: "agents", title: "Agents", view: agentsPage, listed: isSupervisor },
   { name: "fleet", title: "Fleet", view: fleetPage, listed: hasFleet, mark: fleetMark },
 ];
-const noSuchPage = { title: "Not found", view: () => h("p.card.empty", "There is no such page. ", h("a", { href: link() }, "Go to the overview.")) };
+const noSuchPage = {
+  title: "Not found",
+  view: () => h("p.card.empty", "There is no such page. ", h("a", { href: link() }, "Go to the overview.")),
+};
 
 const isOpen = (incident) => incident.state === "open";
 const count = (tone, number, what) => number > 0 && h(`span.count.${tone}`, number, h("span.unseen", ` ${what}`));
@@ -121,7 +124,8 @@ function view() {
   const [name = "", ...parts] = route();
   const page = pages.find((p) => p.name === name) ?? noSuchPage, stale = staleness();
   document.body.classList.toggle("stale", Boolean(stale));
-  const title = [latest && (stale ? "STALE" : latest.overall), latest?.host, latest && name && page.title, "Guardian"].filter(Boolean).join(" · ");
+  const about = latest ? [stale ? "STALE" : latest.overall, latest.host, name && page.title] : [];
+  const title = [...about, "Guardian"].filter(Boolean).join(" · ");
   if (document.title !== title) document.title = title;
   return [
     h("a.skip", { href: "#main", onclick: skipToContent }, "Skip to the content"),
@@ -134,8 +138,8 @@ function view() {
 
 let shownPage = route()[0];
 addEventListener("hashchange", () => {
-  const [page, part] = route();
-  if (page !== shownPage || (page === "incidents" && part)) { // within a page such as the map, the reader stays in place
+  const [page] = route();
+  if (page !== "map" || shownPage !== "map") { // from one node of the map to another, the reader stays in place
     scrollTo(0, 0);
     $("main")?.focus({ preventScroll: true });
   }

@@ -34,4 +34,5 @@ function approval({ record, words }) {
         : h("p.muted", "Only a supervisor's token can answer.")));
 }
 
-export const approvals = (o) => h("section.stack", { id: "approvals", "aria-label": "Waiting approvals" }, o.pending.map(approval), waitingElsewhere());
+export const approvals = (o) =>
+  h("section.stack", { id: "approvals", "aria-label": "Waiting approvals" }, o.pending.map(approval), waitingElsewhere());

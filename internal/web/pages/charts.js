@@ -73,7 +73,8 @@ function readout({ format }, { points, stepSeconds }, marks, { from, to }) {
   const p = points[nearest(points, cursor)], outage = marks?.outages.find(holds(slack));
   const missing = `${dayAndTime(cursor)} · ${marks?.gaps.some(holds(0)) ? "not watched" : "nothing recorded"}`;
   const recorded = distanceTo(cursor)(p) <= Math.max(stepSeconds * 1000, slack);
-  return [recorded ? `${dayAndTime(p.time)} · ${format(p.mean)}, peak ${format(p.max)}` : missing, outage && h("span.bad", ` · ${outage.name}`)];
+  return [recorded ? `${dayAndTime(p.time)} · ${format(p.mean)}, peak ${format(p.max)}` : missing,
+    outage && h("span.bad", ` · ${outage.name}`)];
 }
 
 function marksOver(marks, { from, to }) {
@@ -83,7 +84,8 @@ function marksOver(marks, { from, to }) {
   const gap = (span) => h("span.gap", { style: place(span), title: `Not watched from ${dayAndTime(span.from)} to ${dayAndTime(span.to)}` },
     h("span", "Not watched"));
   const outage = (span) => h("a.outage", {
-    key: `${span.id} ${span.number}`, style: place(span), href: link("incidents", span.id), title: `${span.name}, ${dayAndSecond(span.from)}`,
+    key: `${span.id} ${span.number}`, style: place(span), href: link("incidents", span.id),
+    title: `${span.name}, ${dayAndSecond(span.from)}`,
     tabindex: -1, // the legend has the same links
   });
   return [
@@ -122,7 +124,8 @@ function pointing({ points }, { from, to }) {
 
 function plot(metric, history, shown) {
   const marks = loadMarks(shown).data, top = metric.top(Math.max(...history.points.map((p) => p.max)));
-  const draw = (element) => element && drawPlot(element, { ...shown, source: history, columns: () => columnsOf(history), top, format: metric.format });
+  const draw = (element) =>
+    element && drawPlot(element, { ...shown, source: history, columns: () => columnsOf(history), top, format: metric.format });
   const label = `${metric.title} ${history.subject}. ${history.summary} The arrow keys read its values.`;
   return [
     h("output.muted", { "aria-live": "off" }, readout(metric, history, marks, shown)),
@@ -160,7 +163,8 @@ function legend({ outages, omitted }) {
   const most = 6, incidents = [...new Map(outages.toReversed().map((outage) => [outage.id, outage])).values()].toReversed();
   const more = omitted + Math.max(0, incidents.length - most);
   return incidents.length + more > 0 && h("p.legend",
-    incidents.slice(0, most).map((i) => h("a.outage-name", { key: i.id, href: link("incidents", i.id) }, `${i.name}, ${dayAndTime(i.from)}`)),
+    incidents.slice(0, most).map((i) =>
+      h("a.outage-name", { key: i.id, href: link("incidents", i.id) }, `${i.name}, ${dayAndTime(i.from)}`)),
     more > 0 && h("a", { href: link("incidents") }, counted(more, "more incident")));
 }
 

@@ -15,7 +15,8 @@ export function openDialog({ title, text, fields = [], submit, steady = false, w
 
 function field({ name, label, value = "", required, hint, rows, options }) {
   const common = { id: `editor-${name}`, name, required, autocomplete: "off" };
-  const choice = () => h("select", common, options.map(([option, words]) => h("option", { value: option, defaultSelected: option === value }, words)));
+  const choice = () =>
+    h("select", common, options.map(([option, words]) => h("option", { value: option, defaultSelected: option === value }, words)));
   const typed = () => h(rows ? "textarea" : "input", { ...common, rows, defaultValue: value, placeholder: hint, spellcheck: !rows });
   return h("label.field", h("span", label), options ? choice() : typed());
 }
@@ -35,7 +36,8 @@ async function send(asked) {
 
 function form(asked) {
   const work = () => send(asked);
-  const plain = h("button.primary", { onclick: busy(work) }, asked.submit);
+  const steady = () => steadyButton({ style: "primary", type: "submit", key: "submit", subject: asked.title, label: asked.submit, work });
+  const plain = () => h("button.primary", { onclick: busy(work) }, asked.submit);
   return h("form", { key: asked.key, novalidate: true, onsubmit: (event) => event.preventDefault() },
     h("h2", { id: "editor-title" }, asked.title),
     asked.text && h("div.muted", asked.text),
@@ -43,7 +45,7 @@ function form(asked) {
     h("p.bad", { id: "editor-error", role: "alert" }, asked.error),
     h("div.buttons",
       h("button", { type: "button", onclick: () => $("editor").close() }, "Cancel"),
-      asked.steady ? steadyButton({ style: "primary", type: "submit", key: "submit", subject: asked.title, label: asked.submit, work }) : plain));
+      asked.steady ? steady() : plain()));
 }
 
 function onclose({ target }) {

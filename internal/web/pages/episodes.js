@@ -28,6 +28,6 @@ export const lengthInWords = (i) => (isDowntime(i) ? `down ${lengthOf(i)}` : `la
 // standingOf is a badge's tone and words. Only what works again is green.
 export function standingOf(i) {
   if (i.state === "open") return { tone: i.severity, words: "open" };
-  if (i.ending === "recovered") return i.state === "closed" ? { tone: "healthy", words: "recovered" } : { tone: "pending", words: "recovering" };
-  return { tone: "plain", words: endings[i.ending] ?? i.state };
+  if (i.ending !== "recovered") return { tone: "plain", words: endings[i.ending] ?? i.state };
+  return i.state === "closed" ? { tone: "healthy", words: "recovered" } : { tone: "pending", words: "recovering" };
 }

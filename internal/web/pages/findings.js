@@ -8,13 +8,15 @@ import { silenceButton } from "./silences.js";
 import { named, titleOf } from "./words.js";
 
 const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
-const commandOf = (next) => next.command ?? `guardian call ${next.tool}${next.arguments ? ` ${quoted(JSON.stringify(next.arguments))}` : ""}`;
+const commandOf = (next) =>
+  next.command ?? `guardian call ${next.tool}${next.arguments ? ` ${quoted(JSON.stringify(next.arguments))}` : ""}`;
 const keyOf = (f) => `${f.kind} ${f.subject.type} ${f.subject.name}`;
 
 const changeWords = { config: "was written", unit_file: "was written", release: "was switched", container: "was created" };
 
 const changeBefore = (c) => h("p.muted",
-  "Just before: ", h("code", c.path ?? c.of.name), ` ${changeWords[c.kind] ?? "was changed"}${c.to ? ` (${c.to})` : ""}, ${dayAndTime(c.time)}.`);
+  "Just before: ", h("code", c.path ?? c.of.name),
+  ` ${changeWords[c.kind] ?? "was changed"}${c.to ? ` (${c.to})` : ""}, ${dayAndTime(c.time)}.`);
 
 // evidenceOf is what shows a finding: its log line, its facts, and the change before it.
 const evidenceOf = (f) => [
@@ -29,9 +31,11 @@ const effect = (e) => h("li", { key: keyOf(e) },
   evidenceOf(e));
 
 // explanation is a root cause and the chain of its effects.
-export const explanation = (f) => [h("p", f.summary), evidenceOf(f), f.effects && h("ol.effects", { "aria-label": "Effects" }, f.effects.map(effect))];
+export const explanation = (f) =>
+  [h("p", f.summary), evidenceOf(f), f.effects && h("ol.effects", { "aria-label": "Effects" }, f.effects.map(effect))];
 
-const targetOf = ({ arguments: a = {} }) => a.action ?? a.container ?? a.target ?? a.path ?? a.session ?? (a.units ?? a.containers)?.[0] ?? "";
+const targetOf = ({ arguments: a = {} }) =>
+  a.action ?? a.container ?? a.target ?? a.path ?? a.session ?? (a.units ?? a.containers)?.[0] ?? "";
 
 function fixButton(fix, o) {
   const target = targetOf(fix), verb = fix.arguments?.action ? "run" : inWords(fix.tool.slice(fix.tool.indexOf("_") + 1));

@@ -53,7 +53,8 @@ const hostCard = (host, shown) => h("a.host", { key: host.name, href: linkOnHost
   host.status !== "HEALTHY" && h("span.why", host.summary),
   host.cautions.map((caution) => h("span.why", caution.text)),
   host.pending > 0 && h("span", badge("pending", "approval needed")),
-  !host.unreachable && h("span.meters", meter(host, "CPU", "cpuPercent"), meter(host, "Memory", "memoryUsedPercent"), meter(host, "Disk", "diskUsedPercent")));
+  !host.unreachable && h("span.meters", meter(host, "CPU", "cpuPercent"), meter(host, "Memory", "memoryUsedPercent"),
+    meter(host, "Disk", "diskUsedPercent")));
 
 function hosts(fleet) {
   const count = (status) => fleet.hosts.filter((host) => host.status === status).length;
@@ -76,5 +77,6 @@ export function fleetPage() {
 
 // unwatchedHostPage is for a link to a host that is not in the config, and leads to those that are.
 export const unwatchedHostPage = (why) => h("div.page",
-  verdict("UNKNOWN", `${session.host} is not watched`, h("p", "It may have been removed or renamed. Pick another host below."), h("p.muted", why)),
+  verdict("UNKNOWN", `${session.host} is not watched`, h("p", "It may have been removed or renamed. Pick another host below."),
+    h("p.muted", why)),
   loaded(readFleet(), hosts));

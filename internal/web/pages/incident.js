@@ -48,7 +48,8 @@ const episodeRow = (e) => h("tr", { key: e.number },
   h("th", { scope: "row" }, dot(e.severity), e.number),
   h("td", h("span.text", inWords(e.kind)), h("br"), dayAndSecond(e.from)),
   h("td", e.to ? endings[e.ending] ?? "ended" : "goes on"),
-  h("td.number", h("span.text", elapsed(e.seconds * 1000)), e.unwatchedSeconds > 0 && [h("br"), `${elapsed(e.unwatchedSeconds * 1000)} not watched`]));
+  h("td.number", h("span.text", elapsed(e.seconds * 1000)),
+    e.unwatchedSeconds > 0 && [h("br"), `${elapsed(e.unwatchedSeconds * 1000)} not watched`]));
 
 function episodes(i, unwatched) {
   if (!i.episodes) return null;
@@ -58,7 +59,8 @@ function episodes(i, unwatched) {
       h("thead", h("tr", h("th", "No."), h("th", "What and when"), h("th", "End"), h("th.number", "Length"))),
       h("tbody", i.episodes.map(episodeRow))),
     left > 0 && h("p.pager.muted", `${counted(left, "episode")} after the first did not fit. The downtime counts them.`),
-    unwatched.map((span) => h("p.pager.muted", `Nothing was watching from ${dayAndSecond(span.from)} to ${dayAndSecond(span.to)}. That is not counted.`)));
+    unwatched.map((span) =>
+      h("p.pager.muted", `Nothing was watching from ${dayAndSecond(span.from)} to ${dayAndSecond(span.to)}. That is not counted.`)));
 }
 
 const change = (c) => h("div.row.explained",
@@ -76,7 +78,8 @@ function changes({ changes, changesRead, changesNotChecked }) {
 const action = (a) => h("a.row.linked", { key: a.id, href: link("actions", a.id) },
   h("span.name", a.what),
   badge(statusTones[a.status] ?? "plain", a.status),
-  h("span.muted.when", `${dayAndSecond(a.time)} · asked by ${a.who}`, a.approver && ` · ${a.status === "REJECTED" ? "rejected" : "approved"} by ${a.approver}`),
+  h("span.muted.when", `${dayAndSecond(a.time)} · asked by ${a.who}`,
+    a.approver && ` · ${a.status === "REJECTED" ? "rejected" : "approved"} by ${a.approver}`),
   a.result && h("span.when", a.result));
 
 const timeline = (i) => card({ id: "timeline", title: "Timeline" }, h("ol.timeline", i.timeline.map((e) => h("li",
@@ -89,7 +92,8 @@ const record = (i, host, evidence) => [
     h("div.stack", causes(evidence.findings), changes(evidence), timeline(i)),
     h("div.stack",
       episodes(i, evidence.unwatched),
-      card({ id: "taken", title: "Actions" }, evidence.actions.length > 0 ? evidence.actions.map(action) : h("p.empty", "None was asked for.")))),
+      card({ id: "taken", title: "Actions" },
+        evidence.actions.length > 0 ? evidence.actions.map(action) : h("p.empty", "None was asked for.")))),
 ];
 
 export const incidentPage = (o, id, version) => [

@@ -27,7 +27,8 @@ export function incidentRow(stored, o) {
     badge(tone, words),
     h("span.summary", i.summary),
     h("span.muted.when",
-      [dayAndTime(i.openedAt), lengthInWords(i), i.returns > 0 && counted(i.returns + 1, "episode"), i.sites?.join(", ")].filter(Boolean).join(" · ")));
+      [dayAndTime(i.openedAt), lengthInWords(i), i.returns > 0 && counted(i.returns + 1, "episode"),
+        i.sites?.join(", ")].filter(Boolean).join(" · ")));
 }
 
 export function incidentsPage(o, [id]) {
@@ -35,6 +36,7 @@ export function incidentsPage(o, [id]) {
   const current = o.incidents.filter((i) => i.state !== "closed"); // the polls bring these, even when the store cannot be read
   return [
     current.length > 0 && card({ id: "current", title: "Not over yet" }, current.map((i) => incidentRow(i, o))),
-    card({ id: "incidents", title: "All incidents", extras: list.search("Search incidents") }, list.rows(incidentsVersion(o), (i) => incidentRow(i, o))),
+    card({ id: "incidents", title: "All incidents", extras: list.search("Search incidents") },
+      list.rows(incidentsVersion(o), (i) => incidentRow(i, o))),
   ];
 }

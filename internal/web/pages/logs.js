@@ -38,5 +38,6 @@ export function logsCard() {
   queueMicrotask(() => keepAtEnd($("logs"))); // by then the new lines are in the page
   return card({ id: "log-stream", title: "Log stream", extras },
     problem && h("p.failure", { id: "log-problem" }, problem),
-    h("div.scroll.logs", { id: "logs", class: faultsOnly && "faults", tabindex: 0, role: "log", "aria-live": "off", "aria-label": "Log stream", onscroll }, lines));
+    h("div.scroll.logs", { id: "logs", class: faultsOnly && "faults", tabindex: 0, role: "log", "aria-live": "off",
+      "aria-label": "Log stream", onscroll }, lines));
 }

@@ -1,7 +1,9 @@
 // How an action went, in words.
 import { toast } from "./dom.js";
 
-export const statusTones = { DONE: "healthy", FAILED: "critical", UNKNOWN: "unknown", PENDING: "pending", REFUSED: "warning", REJECTED: "warning" };
+export const statusTones = {
+  DONE: "healthy", FAILED: "critical", UNKNOWN: "unknown", PENDING: "pending", REFUSED: "warning", REJECTED: "warning",
+};
 
 const nameOf = (result) => result.target ?? result.unit ?? result.container;
 

@@ -64,9 +64,11 @@ function tiles(samples) {
   ];
 }
 
-const row = (key, health, name, tag, ...cells) => h("tr", { key }, h("th", { scope: "row" }, dot(health), name, tag && h("span.tag", tag)), ...cells);
+const row = (key, health, name, tag, ...cells) =>
+  h("tr", { key }, h("th", { scope: "row" }, dot(health), name, tag && h("span.tag", tag)), ...cells);
 
-const checkRow = (c) => row(`check ${c.name}`, c.status === "DEGRADED" ? "CRITICAL" : c.status, c.name, "check", h("td", { colspan: 3 }, c.detail));
+const checkRow = (c) =>
+  row(`check ${c.name}`, c.status === "DEGRADED" ? "CRITICAL" : c.status, c.name, "check", h("td", { colspan: 3 }, c.detail));
 
 const serviceRow = (s) => row(`${s.type} ${s.name}`, s.health, s.name.replace(/\.service$/, ""), s.type === "container" && s.type,
   h("td", { class: s.health === "CRITICAL" && "bad" }, s.state),

@@ -2,7 +2,7 @@
 /* global uPlot */
 
 // The room for the axes, in pixels. The style sheet's .marks leaves the same.
-const [left, right, top, bottom] = [52, 10, 8, 24];
+const [left, right, top, bottom] = [52, 18, 8, 24];
 const height = 136;
 const day = 86400;
 
@@ -14,6 +14,9 @@ const [asTime, asDay, asMonth] = [
   format({ month: "short", day: "numeric" }),
   format({ month: "short", year: "numeric" }),
 ];
+
+// labelWidth is the least room between two labels of the time axis. One with a year needs more.
+const labelWidth = (_chart, _axis, from, to) => (to - from > 100 * day ? 60 : 48);
 
 function timeLabel(seconds, step) {
   const date = new Date(seconds * 1000), midnight = date.getHours() + date.getMinutes() === 0;
@@ -30,8 +33,11 @@ function coloursOf(element) {
 function create(element, plot) {
   const axis = { font: "11px system-ui, sans-serif", stroke: () => plot.colours.label, ticks: { show: false }, gap: 4 };
   const grid = { stroke: () => plot.colours.grid, width: 1 };
+  const timeLabels = (_chart, ticks, _axis, _space, step) => ticks.map((tick) => timeLabel(tick, step));
+  const quarters = () => [0, 1, 2, 3, 4].map((n) => (n * plot.shown.top) / 4);
   // A point between two gaps has no line to show it.
-  const lonely = (chart, series) => chart.data[series].flatMap((value, i, all) => (value != null && all[i - 1] == null && all[i + 1] == null ? [i] : []));
+  const lonely = (chart, series) =>
+    chart.data[series].flatMap((value, i, all) => (value != null && all[i - 1] == null && all[i + 1] == null ? [i] : []));
   return new uPlot({
     width: element.clientWidth,
     height,
@@ -41,8 +47,8 @@ function create(element, plot) {
     select: { show: false },
     scales: { x: { range: () => [plot.shown.from / 1000, plot.shown.to / 1000] }, y: { range: () => [0, plot.shown.top] } },
     axes: [
-      { ...axis, size: bottom, space: 64, grid: { show: false }, values: (_, ticks, _axis, _space, step) => ticks.map((t) => timeLabel(t, step)) },
-      { ...axis, size: left, grid, splits: () => [0, 1, 2, 3, 4].map((n) => (n * plot.shown.top) / 4), values: (_, ticks) => ticks.map(plot.shown.format) },
+      { ...axis, size: bottom, space: labelWidth, grid: { show: false }, values: timeLabels },
+      { ...axis, size: left, grid, splits: quarters, values: (_, ticks) => ticks.map(plot.shown.format) },
     ],
     series: [
       {},
@@ -64,8 +70,8 @@ const resizes = new ResizeObserver((entries) => {
   }
 });
 
-// drawPlot shows {source, columns, from, to, top, format} in an element. It draws only if the source, the period or the colours have changed.
-// columns gives the times in seconds, the peaks and the means.
+// drawPlot shows {source, columns, from, to, top, format} in an element.
+// It draws only if the source, the period or the colours have changed. columns gives the times in seconds, the peaks and the means.
 export function drawPlot(element, shown) {
   const plot = plots.get(element) ?? {}, colours = coloursOf(element);
   const same = plot.shown?.source === shown.source && plot.shown.from === shown.from && plot.colours.line === colours.line;

@@ -30,7 +30,8 @@ function certificate(c) {
 function row(site, uptime) {
   const { name, state, cause } = site;
   return h(`div.row.site-row.${state}`, { key: name },
-    h("span.what", dot(tones[state], state), h("a.name", { href: link("map", `site:${name}`) }, name), h("span.state", { class: tones[state] }, state)),
+    h("span.what", dot(tones[state], state), h("a.name", { href: link("map", `site:${name}`) }, name),
+      h("span.state", { class: tones[state] }, state)),
     h("span.uptime", { role: "group", "aria-label": `Uptime of ${name}` }, uptime?.slots.map(slot)),
     h("span.number.share", uptime?.upPercent != null ? uptimeInWords(uptime.upPercent) : "–"),
     h("span.number.response", site.responseMs != null ? milliseconds(site.responseMs) : "–"),

@@ -44,5 +44,6 @@ export function visitCard(o) {
   const lastVisit = document.hidden ? Number(remembered(sinceKey)) : noteVisit();
   const answer = load(`news ${lastVisit}`, `${incidentsVersion(o)} ${o.auditSeq}`, () => readNews(lastVisit));
   const title = lastVisit ? "Since your last visit" : "In the last 24 hours";
-  return card({ id: "recent", title, extras: lastVisit > 0 && h("span.muted", dayAndTime(lastVisit)) }, loaded(answer, (data) => news(data, o)));
+  return card({ id: "recent", title, extras: lastVisit > 0 && h("span.muted", dayAndTime(lastVisit)) },
+    loaded(answer, (data) => news(data, o)));
 }

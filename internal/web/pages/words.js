@@ -25,10 +25,12 @@ export const facts = (rows) => h("dl.labelled", rows.filter(([, value]) => value
 
 const lineTones = { "+": "added", "-": "removed", "@": "muted" };
 
-const highlighted = (text, toneOf) => h("pre.diff", text.trimEnd().split("\n").map((line) => h("span", { class: toneOf(line) }, `${line}\n`)));
+const highlighted = (text, toneOf) =>
+  h("pre.diff", text.trimEnd().split("\n").map((line) => h("span", { class: toneOf(line) }, `${line}\n`)));
 
 // diff colours the lines that are added or removed.
 export const diff = (text) => highlighted(text, (line) => lineTones[line[0]]);
 
 // requestWords shows a request whole, as the terminal does. It only colours: the preview is indented, and remarks start with a capital.
-export const requestWords = (text) => highlighted(text, (line) => (line.startsWith("    ") ? lineTones[line[4]] : /^[A-Z]/.test(line) && "remark"));
+export const requestWords = (text) =>
+  highlighted(text, (line) => (line.startsWith("    ") ? lineTones[line[4]] : /^[A-Z]/.test(line) && "remark"));

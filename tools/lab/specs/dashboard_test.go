@@ -57,6 +57,28 @@ var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 		Expect(s.audit("--event", "outcome")).To(golden.Have(`[{"who": "the remediation agent", "approver": "the token owner", "targets": ["restart_redis"]}]`))
 	})
 
+	It("shows an edit's diff and its undo, and undoes it from the audit trail", func() {
+		const file = "/srv/shown/app.conf"
+		Write("/", Files{file: "workers 1\n"})
+		DeferCleanup(sh, "rm -r /srv/shown")
+		s := serve(newAccount(root, quickly+"permissions: {edit: [/srv/shown], settle: 0.1s}\n"))
+		s.ask(http.StatusOK, "POST", "/api/tools/config_edit", `{"path": "`+file+`", "old": "workers 1", "new": "workers 2"}`)
+		t := s.dashboard()
+		t.goTo("actions")
+		Eventually(t.text).WithArguments("#approvals .added").Should(ContainSubstring("+workers 2"))
+		Expect(t.text("#approvals")).To(And(ContainSubstring("Interrupts: "), ContainSubstring("Undo: ")))
+		t.click("button.approve")
+		Eventually(t.text).WithArguments("#audit .badge").Should(HavePrefix("DONE"))
+		Expect(Read(file)).To(Equal("workers 2\n"))
+
+		t.click("#audit summary")
+		t.click("#audit .undo")
+		t.click("#editor .primary")
+		Eventually(t.text).WithArguments("#approvals .added").Should(ContainSubstring("+workers 1"))
+		t.click("button.approve")
+		Eventually(Read).WithArguments(file).Should(Equal("workers 1\n"))
+	})
+
 	It("shows HTML from the host as text", func() {
 		const markup = `<img src=x onerror=alert(1)><b id=planted>`
 		name := sh(`systemd-escape '<b id=planted>'`) // as close as the name of a unit can come
