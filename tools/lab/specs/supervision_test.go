@@ -96,6 +96,7 @@ var _ = Describe("Supervision of Guardian's own tools", Label("lab", "supervisio
 		s := serve(newAccount(root, quickly))
 		t := s.dashboard()
 		t.goTo("agents")
+		t.click(`[data-key="scripts"]`)
 		t.click(`[data-key="script refund"]`)
 		Eventually(t.text).WithArguments("#runs").Should(And(ContainSubstring("demonstration"), ContainSubstring("WAITING APPROVAL"), ContainSubstring(`"amount": 80`)))
 		t.click(`#runs [data-key^="approve_action"]`)
