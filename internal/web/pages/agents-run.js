@@ -53,20 +53,19 @@ function stepList(id) {
   return pagedList({ key: `steps ${id}`, limit: stepsOnPage, read, none: "It has made no call yet." });
 }
 
-// A step that asked for an action shows how that stands now. Its result is only what the agent was told then.
+// A step that asked for an action shows how that stands now. Its result is left out, since that is how it stood then.
 function step(s) {
   const answer = s.action_status === "REJECTED" || s.status === "rejected" ? "Rejected" : "Approved";
-  const result = s.result && s.result !== s.action_status && h("p.muted.result", s.action_status && "The agent was told: ", s.result);
   return h("div.step", { key: s.step_no },
     h("div.line",
       h("code", h("span.muted", `${s.step_no}. `), h("b", s.tool), ` ${JSON.stringify(s.args)}`),
       s.action_status ? badge(statusTones[s.action_status] ?? "plain", s.action_status) : badge(tones[s.status] ?? "plain", s.status)),
     s.overridden && h("p.override", badge("warning", "override"),
       ` Chosen by ${s.overridden_by ?? "a supervisor"}, in place of the agent's ${s.in_place_of ?? "call"}.`),
-    result,
     h("p.muted", dayAndSecond(s.ts),
       s.approver && ` · ${answer} by ${s.approver}`,
-      s.action_status && [" · ", h("a", { href: link("actions", s.action) }, "The action")]));
+      s.action_status && [" · ", h("a", { href: link("actions", s.action) }, "The action")],
+      s.result && !s.action_status && ` · ${s.result}`));
 }
 
 function steps(r, version) {

@@ -3,8 +3,11 @@
 import { edgeKey, usedBy } from "./map-graph.js";
 
 const tiers = { site: 0, proxy: 1, app: 2, deepestApp: 3, last: 4 };
-const gap = { least: 30, most: 72 }; // between columns, in pixels
-const boxWidth = { least: 116, most: 200 };
+
+// In pixels. The lines beside a proxy are level, so they need less room than those that bend.
+const gap = { level: 18, bending: 36, most: 72 };
+const boxWidth = { proxy: 104, least: 120, most: 200 };
+const loopRoom = 18; // for the lines between two nodes of the last column
 const headingHeight = 28;
 const roleHeadings = { site: "Sites", proxy: "Proxies", app: "Apps", database: "Databases", other: "Other" };
 
@@ -34,11 +37,18 @@ function rowsOf(graph, nodes, tier) {
     free = Math.max(free, cell.row + 1);
   }
 
-  // A worker that no site leads to stands next to the app whose database it shares.
-  function placeCompanions() {
+  // A worker that no site leads to stands under the app whose database it shares, in the first row from the top that has room.
+  function placeCompanions(top) {
     for (const { id } of nodes) {
       const isCompanion = tier(id) >= tiers.app && graph.from(id).some((e) => placed.has(e.to)) && graph.to(id).length === 0;
-      if (isCompanion && !placed.has(id)) place(id);
+      if (!isCompanion || placed.has(id)) continue;
+      if (!graph.from(id).every((e) => placed.has(e.to))) {
+        place(id);
+        continue;
+      }
+      const row = 1 + Math.max(top, ...[...placed].filter(([other]) => tier(other) === tier(id)).map(([, cell]) => cell.row));
+      placed.set(id, { row, rows: 1 });
+      free = Math.max(free, row + 1);
     }
   }
 
@@ -53,7 +63,7 @@ function rowsOf(graph, nodes, tier) {
       placed.set(site, { row, rows: 1 });
       placeBehind(proxy, site);
       free = Math.max(free, row + 1);
-      placeCompanions();
+      placeCompanions(row);
     }
     free = Math.max(free, top + 1);
     placed.set(proxy, { row: top, rows: free - top });
@@ -61,7 +71,7 @@ function rowsOf(graph, nodes, tier) {
   for (const { id } of nodes.toSorted((a, b) => tier(a.id) - tier(b.id))) {
     if (placed.has(id)) continue;
     place(id);
-    placeCompanions();
+    placeCompanions(placed.get(id).row);
   }
   return placed;
 }
@@ -97,16 +107,29 @@ function curve(from, to, site, rowHeight) {
   if (from.x === to.x) return `M${right(from)} ${y1}c22 0 22 ${y2 - y1} 0 ${y2 - y1}`;
   const [x1, x2] = from.x < to.x ? [right(from), to.x] : [from.x, right(to)];
   const bend = clamp(x2 - x1, -gap.most, gap.most); // a line that skips a column bends first, and then runs along its target's row
-  return `M${x1} ${y1}c${bend / 2} 0 ${bend / 2} ${y2 - y1} ${bend} ${y2 - y1}H${x2}`;
+  const start = site && from.x < to.x ? `${from.x} ${y1}H${x1}` : `${x1} ${y1}`; // a site's own route is drawn through its proxy
+  return `M${start}c${bend / 2} 0 ${bend / 2} ${y2 - y1} ${bend} ${y2 - y1}H${x2}`;
+}
+
+const sum = (numbers) => numbers.reduce((total, n) => total + n, 0);
+
+// columnsOf shares the room out, first to the boxes and then to the gaps. It gives each tier {x, width}.
+function columnsOf(used, room) {
+  const gaps = used.slice(0, -1).map((tier) => (tier <= tiers.proxy ? gap.level : gap.bending));
+  const proxies = used.includes(tiers.proxy) ? 1 : 0;
+  const free = room - loopRoom - sum(gaps) - proxies * boxWidth.proxy;
+  const others = used.length - proxies, width = Math.floor(clamp(free / others, boxWidth.least, boxWidth.most));
+  const spare = Math.floor(clamp((free - others * width) / Math.max(1, gaps.length), 0, gap.most - gap.bending));
+  const widths = used.map((tier) => (tier === tiers.proxy ? boxWidth.proxy : width));
+  return new Map(used.map((tier, i) => [tier, { x: sum([...widths.slice(0, i), ...gaps.slice(0, i)]) + i * spare, width: widths[i] }]));
 }
 
 // inColumns turns an arrangement into pixels: {width, height, headings, boxes, lines}.
 export function inColumns(graph, { tiers: used, cells }, room, rowHeight) {
-  const count = used.length, pitch = rowHeight + 8, loopRoom = 18;
-  const width = Math.floor(clamp((room - loopRoom - (count - 1) * gap.least) / count, boxWidth.least, boxWidth.most));
-  const step = width + Math.floor(clamp((room - loopRoom - count * width) / Math.max(1, count - 1), gap.least, gap.most));
+  const columns = columnsOf(used, room), pitch = Math.round(rowHeight * 1.25);
   const boxes = new Map([...cells].sort(([, a], [, b]) => a.row - b.row || a.tier - b.tier).map(([id, { tier, row, rows }]) => [id, {
-    key: id, node: graph.node(id), x: used.indexOf(tier) * step, y: headingHeight + row * pitch, width, height: (rows - 1) * pitch + rowHeight,
+    key: id, node: graph.node(id), ...columns.get(tier), y: headingHeight + row * pitch, height: (rows - 1) * pitch + rowHeight,
+    isBar: rows > 1,
   }]));
   const lines = graph.edges.flatMap((edge) => {
     const sites = edge.sites?.filter((site) => boxes.has(site)) ?? [];
@@ -114,11 +137,12 @@ export function inColumns(graph, { tiers: used, cells }, room, rowHeight) {
       key: `${edgeKey(edge.from, edge.to)} ${site}`, edge, site, d: curve(boxes.get(edge.from), boxes.get(edge.to), boxes.get(site), rowHeight),
     }));
   });
-  const headings = used.map((_, column) => {
-    const roles = [...boxes.values()].filter((box) => box.x === column * step).map((box) => box.node.role);
+  const headings = [...columns.values()].map(({ x }) => {
+    const roles = [...boxes.values()].filter((box) => box.x === x).map((box) => box.node.role);
     const role = ["site", "database", "app", "proxy", "other"].find((one) => roles.includes(one));
-    return { x: column * step, text: roleHeadings[role] };
+    return { x, text: roleHeadings[role] };
   });
   const height = Math.max(0, ...[...boxes.values()].map((box) => box.y + box.height));
-  return { width: (count - 1) * step + width + loopRoom, height, headings, boxes: [...boxes.values()], lines };
+  const width = Math.max(0, ...[...columns.values()].map((column) => column.x + column.width)) + loopRoom;
+  return { width, height, headings, boxes: [...boxes.values()], lines };
 }

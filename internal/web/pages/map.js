@@ -115,7 +115,15 @@ const gaps = ({ omitted, notChecked }) => [
 // With no node chosen, the panel has the first root cause.
 const firstCause = ({ map, whole }) => map.paths[0]?.nodes.at(-1) ?? whole.nodes.find(isRootCause)?.id;
 
-let lastChosen;
+let lastChosen, lastClicked;
+
+// elementOf finds a node in the drawing. A phone can show one several times, and then the one that was clicked is meant.
+function elementOf(id) {
+  if (lastClicked?.isConnected && lastClicked.dataset.node === id) return lastClicked;
+  return document.querySelector(`#map [data-node="${CSS.escape(id)}"]`);
+}
+
+const noteClick = ({ target }) => (lastClicked = target.closest(".node"));
 
 // moveFocus takes the focus into the panel when a node is chosen, and back to that node when the panel is closed.
 function moveFocus(chosen) {
@@ -123,8 +131,9 @@ function moveFocus(chosen) {
   const left = lastChosen;
   lastChosen = chosen;
   queueMicrotask(() => {
-    if (chosen) $("node")?.focus({ preventScroll: true });
-    else document.querySelector(`#map [data-node="${CSS.escape(left)}"]`)?.focus({ preventScroll: true });
+    if (!chosen) return elementOf(left)?.focus({ preventScroll: true });
+    elementOf(chosen)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    $("node")?.focus({ preventScroll: true });
   });
 }
 
@@ -134,14 +143,14 @@ export function mapPage(o, [chosen, tab]) {
   const visit = visits.get(answer);
   return loaded(answer, (map) => {
     update(visit, map, o.findings);
-    moveFocus(chosen);
+    if (room) moveFocus(chosen);
     const selected = chosen ?? firstCause(visit);
     const extras = [h("span.muted.lead", map.triagedAt && ["as of ", age(map.triagedAt), " ago"]), filters(visit)];
     return h("div.map-page", { class: chosen && "chosen" },
       h("div.stack",
         o.unreachable && h("p.card.failure", { role: "alert" }, `This host cannot be reached, so the map is not current. ${o.summary}`),
         card({ id: "map", title: "Map", extras },
-          h("div.picture", { ref: measure }, room && picture(visit, selected)),
+          h("div.picture", { ref: measure, onclick: noteClick }, room && picture(visit, selected)),
           visit.shown.edges.length > 0 && legend(visit.shown.edges),
           gaps(map))),
       stories(visit),
