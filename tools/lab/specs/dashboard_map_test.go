@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"net/http"
 	"strings"
 	"time"
 
@@ -50,11 +51,17 @@ var _ = Describe("The dashboard's map", Label("lab", "watch"), func() {
 		Eventually(t.text).WithArguments("#map .node").Should(And(ContainSubstring("shop.example"), ContainSubstring("redis-server")))
 		Expect(t.eval(lit)).To(BeEmpty())
 
+		// A poll asks a site only once in 30 seconds. A triage that is called for always asks, and the polls then use its answer.
+		litAfterAsking := func() (string, error) {
+			s.ask(http.StatusOK, "POST", "/api/tools/"+gen.HostTriageName, "{}")
+			return t.eval(lit)
+		}
+
 		By("breaking the database")
 		breakRedis := func() {
 			sh("systemctl kill -s KILL " + redis)
 			Eventually(statusOf).WithArguments("shop").Should(Equal("500"))
-			Eventually(t.eval).WithArguments(lit).Within(time.Minute).Should(Equal(litPath))
+			Eventually(litAfterAsking).Within(time.Minute).ProbeEvery(time.Second).Should(Equal(litPath))
 			s.incident(redis, gen.IncidentStateOpen)
 		}
 		began := time.Now()
@@ -78,14 +85,14 @@ var _ = Describe("The dashboard's map", Label("lab", "watch"), func() {
 		Eventually(t.text).WithArguments("#approvals").Should(ContainSubstring("restart " + redis))
 		Expect(show(redis, "ActiveState")).To(Equal("failed"))
 		t.click("button.approve")
-		Eventually(t.eval).WithArguments(lit).Within(time.Minute).Should(BeEmpty())
+		Eventually(litAfterAsking).Within(time.Minute).ProbeEvery(time.Second).Should(BeEmpty())
 		Expect(statusOf("shop")).To(Equal("200"))
 		s.incident(redis, gen.IncidentStateClosed)
 
 		By("breaking it again, and mending it by hand")
 		breakRedis()
 		sh("systemctl start " + redis)
-		Eventually(t.eval).WithArguments(lit).Within(time.Minute).Should(BeEmpty())
+		Eventually(litAfterAsking).Within(time.Minute).ProbeEvery(time.Second).Should(BeEmpty())
 		incident := s.incident(redis, gen.IncidentStateClosed)
 		Expect(incident.Episodes).To(HaveLen(2))
 		downtime := time.Duration(incident.Episodes[0].Seconds+incident.Episodes[1].Seconds) * time.Second
