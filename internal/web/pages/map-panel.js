@@ -12,8 +12,8 @@ const close = () => location.assign(link("map"));
 
 function finding(f, o) {
   const cause = f.rootCause && h("p.caused", "The root cause is ", h("a", { href: link("map", idOf(f.rootCause)) }, titleOf(f.rootCause)), ".");
-  const key = `${f.kind} ${idOf(f.subject)}`, { button, answer } = nextStep(key, f.next);
-  return h("div.stack", { key }, cause, findingCard(f, o, { next: button }), answer);
+  const key = `${f.kind} ${idOf(f.subject)}`;
+  return h("div.stack", { key }, cause, findingCard(f, o, { next: nextStep(key, f.next) }));
 }
 
 // neighbours lists the other ends of some edges.

@@ -35,21 +35,21 @@ function toolAnswer(result, textRef) {
 
 let asked = {}; // the next step that has been clicked: {key, times}
 
-// nextStep gives {button, answer} for a finding's next step. A command is only shown, since it is for a person's own shell.
+// nextStep is a button that runs a finding's next step, and the answer. A command is only shown: it is for a person's shell.
 export function nextStep(findingKey, next) {
-  if (!next?.tool) return { button: h("p.muted", next?.command && ["Next, in a shell: ", h("code", next.command)]) };
+  if (!next?.tool) return h("p.muted", next?.command && ["Next, in a shell: ", h("code", next.command)]);
   const key = `next ${findingKey} ${JSON.stringify(next)}`;
   const result = asked.key === key && load(key, asked.times, () => callOnHost(next.tool, next.arguments ?? {}));
   function onclick() {
     asked = { key, times: (asked.times ?? 0) + 1 };
     redraw();
   }
-  return {
-    button: h("button.small.next", {
+  return [
+    h("button.small.next", {
       type: "button", title: next.arguments && JSON.stringify(next.arguments), "aria-busy": String(Boolean(result?.reading)), onclick,
     }, "Next: ", h("code", next.tool)),
-    answer: result && h("div.stack.answer", { "aria-live": "polite" }, loaded(result, (data) => toolAnswer(data))),
-  };
+    result && h("div.stack.answer", { "aria-live": "polite" }, loaded(result, (data) => toolAnswer(data))),
+  ];
 }
 
 // Leaving a node forgets what was asked of it, so that coming back runs nothing unasked.
