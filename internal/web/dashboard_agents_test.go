@@ -24,7 +24,9 @@ var _ = Describe("The dashboard's agents and API pages in Chromium", Ordered, Co
 		run     string
 	)
 	BeforeAll(func() { browser = startChromium() })
-	BeforeEach(func() { d = openDashboard(browser, "permissions: {restart: ask}\nsupervision: {unlisted: allow, breaker: false}") })
+	BeforeEach(func() {
+		d = openDashboard(browser, "permissions: {restart: ask}\nsupervision: {unlisted: allow, breaker: false}")
+	})
 	control := func(tool string) string { return `#runs [data-key^="` + tool + `"]` }
 	stored := func() reply { return d.ask(gen.RoleSupervisor, "GET", "/runs/"+run, "") }
 	// sees has the page poll until it shows something, without waiting for its clock.
