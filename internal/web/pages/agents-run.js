@@ -9,6 +9,7 @@ import { controls, waitingCall, readRun } from "./agents-controls.js";
 
 export const pollEvery = 1500; // in milliseconds
 const stepsOnPage = 20;
+const mostInterventions = 50; // that a run keeps
 
 // The tones of runs' and steps' statuses. Any other is plain.
 const tones = {
@@ -87,6 +88,7 @@ function inside(r) {
     !run.ended && run.pending && waitingCall(run),
     steps(run, version),
     run.interventions.length > 0 && h("ul.interventions.muted", run.interventions.map(intervention)),
+    run.interventions.length === mostInterventions && h("p.muted", `Only the latest ${mostInterventions} of these are kept.`),
     Object.keys(run.memory).length > 0 && h("p.muted.memory", "Memory ", h("code", JSON.stringify(run.memory))),
     h("p.muted", "Run ", h("code", run.run_id))));
 }

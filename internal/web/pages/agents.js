@@ -6,6 +6,7 @@ import { runRow, openRun, demoTag, opener, pollEvery } from "./agents-run.js";
 
 const runsAtFirst = 30;
 const mostRuns = 500; // that list_runs gives
+const mostTrustEvents = 100; // that get_agent_trust gives
 const tierTones = ["critical", "plain", "pending", "healthy"];
 
 let runsWanted = runsAtFirst;
@@ -27,7 +28,7 @@ function runList({ runs, more }) {
   return [
     h("div", runs.map(runRow)),
     h("div.pager",
-      h("span.muted", more ? `The latest ${runs.length} runs. There ${runs.length < mostRuns ? "are" : "may be"} more.` : counted(runs.length, "run")),
+      h("span.muted", more ? `Only the latest ${runs.length} runs are shown.` : counted(runs.length, "run")),
       more && runs.length < mostRuns && h("button.small", { type: "button", "data-key": "more runs", onclick: showMoreRuns }, "Show more")),
   ];
 }
@@ -37,7 +38,10 @@ const trustEvent = (e) => h("li", { key: e.id },
   h("span", e.reason, h("span.muted", ` ${dayAndTime(e.ts)}`)));
 
 const trustHistory = (id) => loaded(load(`trust ${id}`, every(pollEvery), () => call("get_agent_trust", { agent_id: id })),
-  ({ history }) => h("ol.timeline", history.toReversed().map(trustEvent)));
+  ({ history }) => [
+    h("ol.timeline", history.toReversed().map(trustEvent)),
+    history.length === mostTrustEvents && h("p.pager.muted", `Only the latest ${mostTrustEvents} are shown.`),
+  ]);
 
 const agentRow = (a) => h("details.row.agent", { key: a.agent_id, ...opener(openAgents, a.agent_id) },
   h("summary", { "data-key": `agent ${a.agent_id}` },

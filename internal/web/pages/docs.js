@@ -25,7 +25,8 @@ const rows = (schema, prefix = "") => Object.entries(schema.properties ?? {}).fl
   h("tr",
     h("th", { scope: "row" }, h("code", prefix + name), !schema.required?.includes(name) && h("span.tag", "optional")),
     h("td", typeOf(field)),
-    h("td", prose(field.description), field.default !== undefined && field.default !== "" && ` Default: ${JSON.stringify(field.default)}.`)),
+    h("td", prose(field.description),
+      field.default !== undefined && field.default !== "" && ` Default: ${JSON.stringify(field.default)}.`)),
   ...rows(field.items ?? field, `${prefix}${name}${field.items ? "[]" : ""}.`),
 ]);
 
@@ -82,7 +83,8 @@ function row(operation) {
 }
 
 function groups({ paths, webhooks }) {
-  const all = Object.entries({ ...paths, ...webhooks }).flatMap(([path, item]) => Object.entries(item).map(([method, o]) => ({ path, method, o })));
+  const all = Object.entries({ ...paths, ...webhooks })
+    .flatMap(([path, item]) => Object.entries(item).map(([method, o]) => ({ path, method, o })));
   const tags = new Set(["server", ...all.map(({ o }) => o.tags[0])]);
   return [...tags].map((tag) => h("section.card", h("div.head", h("h2", tag)), all.filter(({ o }) => o.tags[0] === tag).map(row)));
 }

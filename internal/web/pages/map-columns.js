@@ -134,7 +134,8 @@ export function inColumns(graph, { tiers: used, cells }, room, rowHeight) {
   const lines = graph.edges.flatMap((edge) => {
     const sites = edge.sites?.filter((site) => boxes.has(site)) ?? [];
     return (sites.length > 0 ? sites : [undefined]).map((site) => ({
-      key: `${edgeKey(edge.from, edge.to)} ${site}`, edge, site, d: curve(boxes.get(edge.from), boxes.get(edge.to), boxes.get(site), rowHeight),
+      key: `${edgeKey(edge.from, edge.to)} ${site}`, edge, site,
+      d: curve(boxes.get(edge.from), boxes.get(edge.to), boxes.get(site), rowHeight),
     }));
   });
   const headings = [...columns.values()].map(({ x }) => {

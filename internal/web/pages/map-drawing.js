@@ -21,7 +21,8 @@ function nameIn(node) {
 export function nodeLink(node, { key = node.id, style, lit, selected, folded, isBar }) {
   const cause = node.findings.some((f) => f.effects?.length > 0), state = stateOf(node);
   const detail = isTroubled(node) ? state : [!shortName(node).includes(node.engine) && node.engine, state].filter(Boolean).join(" · ");
-  const label = [nameOf(node), node.role !== "other" && node.role, state, cause && "root cause", lit && !cause && "on the path of a failing site"];
+  const part = cause ? "root cause" : lit && "on the path of a failing site";
+  const label = [nameOf(node), node.role !== "other" && node.role, state, part];
   return h(`a.node.${node.health.toLowerCase()}`, {
     key, style, href: link("map", node.id), "data-node": node.id, title: `${nameOf(node)}: ${state}`,
     class: [lit && `lit lit-${lit}`, isTroubled(node) && "troubled", cause && "cause", isBar && "spanning"].filter(Boolean).join(" "),
@@ -38,7 +39,8 @@ function line({ key, edge, site, d }, { light, selected }) {
   const words = [edge.address, edge.broken && "nothing answers there", edge.gone && "no longer seen"].filter(Boolean).join(": ");
   return {
     layer: lit ? 2 : Number(near),
-    path: h("path.edge", { key, d, class: classes.filter(Boolean).join(" "), "data-from": edge.from, "data-to": edge.to }, words && h("title", words)),
+    path: h("path.edge", { key, d, class: classes.filter(Boolean).join(" "), "data-from": edge.from, "data-to": edge.to },
+      words && h("title", words)),
   };
 }
 

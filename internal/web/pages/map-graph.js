@@ -11,7 +11,8 @@ export const nameOf = (node) => (node.label === node.subject.name ? titleOf(node
 export const usedBy = (site) => (edge) => !site || !edge.sites?.length || edge.sites.includes(site);
 
 const collator = new Intl.Collator("en", { numeric: true });
-const byName = (a, b) => collator.compare(a.project ?? "", b.project ?? "") || collator.compare(a.label, b.label) || collator.compare(a.id, b.id);
+const byName = (a, b) => collator.compare(a.project ?? "", b.project ?? "") ||
+  collator.compare(a.label, b.label) || collator.compare(a.id, b.id);
 
 // graphOf orders nodes and edges by name alone, so that no change of health or of the server's order moves anything.
 export function graphOf(someNodes, someEdges) {

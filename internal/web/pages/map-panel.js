@@ -11,7 +11,8 @@ import { nextStep, fileReader } from "./map-reading.js";
 const close = () => location.assign(link("map"));
 
 function finding(f, o) {
-  const cause = f.rootCause && h("p.caused", "The root cause is ", h("a", { href: link("map", idOf(f.rootCause)) }, titleOf(f.rootCause)), ".");
+  const cause = f.rootCause && h("p.caused",
+    "The root cause is ", h("a", { href: link("map", idOf(f.rootCause)) }, titleOf(f.rootCause)), ".");
   const key = `${f.kind} ${idOf(f.subject)}`;
   return h("div.stack", { key }, cause, findingCard(f, o, { next: nextStep(key, f.next) }));
 }

@@ -90,11 +90,12 @@ export function fileReader(node, kind) {
     scrolled.add(result.data);
     queueMicrotask(() => (element.scrollTop = element.scrollHeight));
   }
+  const onchange = ({ target }) => change({ file: target.value });
   const turn = (label, to) => h("button.small", {
     type: "button", "data-key": label.toLowerCase(), "aria-disabled": String(!to), onclick: () => to && change({ pages: to }),
   }, label);
   return [
-    files.size > 1 && h("select", { "aria-label": "File", value: file ?? [...files.keys()][0], onchange: (e) => change({ file: e.target.value }) },
+    files.size > 1 && h("select", { "aria-label": "File", value: file ?? [...files.keys()][0], onchange },
       [...files.keys()].map((name) => h("option", { key: name, value: name }, name))),
     h("div.controls", { key: "controls" },
       isPaged && searchBox("Filter by a pattern", grep, (text) => change({ grep: text })),

@@ -36,8 +36,8 @@ function wholeGraph(visit, map, findings) {
 }
 
 function filtered(graph, paths, { search, troubleOnly }) {
-  let shown = graph;
-  if (troubleOnly) shown = partOf(shown, new Set([...graph.nodes.filter(isTroubled).map((node) => node.id), ...paths.flatMap((p) => p.nodes)]));
+  const trouble = [...graph.nodes.filter(isTroubled).map((node) => node.id), ...paths.flatMap((p) => p.nodes)];
+  const shown = troubleOnly ? partOf(graph, new Set(trouble)) : graph;
   if (!search) return shown;
   const matches = (node) => [nameOf(node), node.project, node.engine, node.listens].join(" ").toLowerCase().includes(search.toLowerCase());
   return partOf(shown, new Set(shown.nodes.filter(matches).flatMap((node) => chainOf(shown, node))));
@@ -51,7 +51,8 @@ function update(visit, map, findings) {
   if (visit.filters !== filters || visit.arrangement.cells.size === 0) {
     Object.assign(visit, { arrangement: undefined, dense: shown.nodes.length > mostRoomyNodes });
   }
-  Object.assign(visit, { map, findings, filters, whole, shown, light: lightsOf(whole, map.paths), arrangement: arrange(shown, visit.arrangement) });
+  Object.assign(visit, { map, findings, filters, whole, shown, light: lightsOf(whole, map.paths) });
+  visit.arrangement = arrange(shown, visit.arrangement);
 }
 
 // story tells of one root cause: the sites that it breaks, the way there from the first of them, and what is wrong.
@@ -62,7 +63,8 @@ function story([cause, paths], { whole, light }) {
     h("ol.way", { "aria-label": "From the site to the root cause" }, paths[0].nodes.map((id) => h("li", { key: id }, named(id)))),
     h("p", paths[0].summary),
     first !== cause && others.length > 0 && h("p.muted", "It also affects ",
-      others.slice(0, mostSitesNamed).map((id, i) => [i > 0 && ", ", named(id)]), unnamed > 0 && ` and ${counted(unnamed, "more site")}`, "."));
+      others.slice(0, mostSitesNamed).map((id, i) => [i > 0 && ", ", named(id)]),
+      unnamed > 0 && ` and ${counted(unnamed, "more site")}`, "."));
 }
 
 const stories = (visit) => h("ul.stack", { id: "paths", "aria-label": "Failing sites and their causes" },
@@ -74,7 +76,8 @@ function filters(visit) {
     redraw();
   };
   const choice = (label, troubleOnly) => h("button", {
-    type: "button", "data-key": `show ${label}`, "aria-pressed": String(visit.troubleOnly === troubleOnly), onclick: () => change({ troubleOnly }),
+    type: "button", "data-key": `show ${label}`, "aria-pressed": String(visit.troubleOnly === troubleOnly),
+    onclick: () => change({ troubleOnly }),
   }, label);
   return h("div.controls",
     searchBox("Find on the map", visit.search, (search) => change({ search })),
