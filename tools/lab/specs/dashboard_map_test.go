@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"math"
 	"net/http"
 	"strings"
 	"time"
@@ -85,6 +86,7 @@ var _ = Describe("The dashboard's map", Label("lab", "watch"), func() {
 		Eventually(t.text).WithArguments("#approvals").Should(ContainSubstring("start " + redis))
 		Expect(show(redis, "ActiveState")).To(Equal("failed"))
 		t.click("button.approve")
+		Eventually(s.ask).WithArguments(http.StatusOK, "GET", "/api/audit?event=outcome", "").Should(ContainSubstring("DONE"))
 		Eventually(litAfterAsking).Within(time.Minute).ProbeEvery(time.Second).Should(BeEmpty())
 		Expect(statusOf("shop")).To(Equal("200"))
 		s.incident(redis, gen.IncidentStateClosed)
@@ -95,7 +97,7 @@ var _ = Describe("The dashboard's map", Label("lab", "watch"), func() {
 		Eventually(litAfterAsking).Within(time.Minute).ProbeEvery(time.Second).Should(BeEmpty())
 		incident := s.incident(redis, gen.IncidentStateClosed)
 		Expect(incident.Episodes).To(HaveLen(2))
-		downtime := time.Duration(incident.Episodes[0].Seconds+incident.Episodes[1].Seconds) * time.Second
+		downtime := time.Duration(math.Round(incident.Episodes[0].Seconds+incident.Episodes[1].Seconds)) * time.Second
 		Expect(downtime).To(And(BeNumerically(">", 0), BeNumerically("<", time.Since(began))))
 
 		By("reading the closed incident")
@@ -105,6 +107,6 @@ var _ = Describe("The dashboard's map", Label("lab", "watch"), func() {
 		Expect(t.text("#cause")).To(And(ContainSubstring(redis), ContainSubstring("because of"), ContainSubstring("Error 111 connecting")))
 		Expect(t.text("#episodes tbody")).To(MatchRegexp(`(?s)1.*unit failed.*recovered.*2.*unit failed.*recovered`))
 		Expect(time.ParseDuration(strings.ReplaceAll(Must(t.text("#downtime")), " ", ""))).To(Equal(downtime))
-		Expect(t.text("#taken")).To(And(ContainSubstring("start "+redis), ContainSubstring("approved by the token owner")))
+		Eventually(t.text).WithArguments("#taken").Should(And(ContainSubstring("start "+redis), ContainSubstring("approved by the token owner")))
 	})
 })
