@@ -25,14 +25,20 @@ const evidenceOf = (f) => [
   f.change && changeBefore(f.change),
 ];
 
-const effect = (e) => h("li", { key: keyOf(e) },
-  h("p", h("span.name", titleOf(e.subject)), h("span.muted", ` because of ${e.causedBy}`)),
+// causeOf titles what an effect of a root is caused by, of which the effect has only the name.
+function causeOf(e, root) {
+  const cause = [root, ...root.effects].find((other) => other.subject.name === e.causedBy);
+  return cause?.subject.type === "port" ? titleOf(cause.subject).replace(/^\w/, (first) => first.toLowerCase()) : e.causedBy;
+}
+
+const effect = (root) => (e) => h("li", { key: keyOf(e) },
+  h("p", h("span.name", titleOf(e.subject)), h("span.muted", ` because of ${causeOf(e, root)}`)),
   h("p", e.summary),
   evidenceOf(e));
 
 // explanation is a root cause and the chain of its effects.
 export const explanation = (f) =>
-  [h("p", f.summary), evidenceOf(f), f.effects && h("ol.effects", { "aria-label": "Effects" }, f.effects.map(effect))];
+  [h("p", f.summary), evidenceOf(f), f.effects && h("ol.effects", { "aria-label": "Effects" }, f.effects.map(effect(f)))];
 
 const targetOf = ({ arguments: a = {} }) =>
   a.action ?? a.container ?? a.target ?? a.path ?? a.session ?? (a.units ?? a.containers)?.[0] ?? "";
