@@ -50,6 +50,7 @@ linters:
             - guardian/internal/packet
             - guardian/internal/phrase
             - guardian/internal/pick
+            - guardian/internal/stamp
             - guardian/internal/topology
             - guardian/internal/triage
             - guardian/internal/unitname

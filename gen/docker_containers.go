@@ -2,6 +2,8 @@
 
 package gen
 
+import "guardian/internal/stamp"
+
 const DockerContainersName = "docker_containers"
 
 // DockerContainersInput: The arguments of docker_containers.
@@ -40,7 +42,7 @@ type DockerContainersContainers struct {
 	// By its restart policy.
 	Restarts int64 `json:"restarts"`
 	// When it started or ended.
-	Since *string `json:"since"`
+	Since *stamp.Time `json:"since"`
 	// The host's ports that lead to it.
 	Ports []int64 `json:"ports"`
 }

@@ -12,7 +12,7 @@ import (
 
 var _ = Describe("engineering.deploy.ready", func() {
 	It("is ready when nothing blocks", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -22,7 +22,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 	})
 
 	It("is ready after a failed deployment, and mentions it", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"FAILED"}}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -33,7 +33,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 	})
 
 	It("waits for a deployment in flight", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"IN_PROGRESS"}}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -43,7 +43,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 	})
 
 	It("waits for a queued deployment", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"QUEUED"}}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -53,7 +53,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 	})
 
 	It("gives one reason for each component that blocks", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":0}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":0}`)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"QUEUED","applicationHealthy":false}}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -63,7 +63,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 	})
 
 	It("mentions a failed deployment when something else blocks", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"FAILED","applicationHealthy":false}}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -74,7 +74,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 	})
 
 	It("is unknown when a component is, even if another would block", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"IN_PROGRESS","applicationHealthy":null}}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -84,7 +84,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 	})
 
 	It("is unknown when the host cannot be read", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"uptimeSeconds":null}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":null}`)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -94,7 +94,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 	})
 
 	It("is unknown past a configured maximum age", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"maxEvidenceAgeSeconds":10}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -105,7 +105,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 	})
 
 	It("is unavailable in every component without release state", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":0}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":0}`)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"MISSING","evidenceAgeSeconds":null,"state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -115,7 +115,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 	})
 
 	It("judges by the checks and the host when no file is set, and says what it cannot see", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"db","kind":"tcp"}]}`)
 		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -126,7 +126,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 	})
 
 	It("is unknown when the source of a check hangs", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"db","kind":"container","gap":"TIMED_OUT"}]}`)
 		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -138,7 +138,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 
 	When("memoryUsedPercent is near its threshold", func() {
 		It("is READY just under 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -148,7 +148,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 		})
 
 		It("is READY at 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -158,7 +158,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 		})
 
 		It("is NOT_READY just over 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -171,7 +171,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 
 	When("loadPerCpu is near its threshold", func() {
 		It("is READY just under 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -181,7 +181,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 		})
 
 		It("is READY at 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -191,7 +191,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 		})
 
 		It("is NOT_READY just over 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -204,7 +204,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 
 	When("restartLoopSeconds is near its threshold", func() {
 		It("is NOT_READY just under 60", func() {
-			host := golden.Given[gen.Host](typicalHost)
+			host := golden.Given[gen.HostSample](typicalHost)
 			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
 			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":59}}]}`)
 			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -214,7 +214,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 		})
 
 		It("is READY at 60", func() {
-			host := golden.Given[gen.Host](typicalHost)
+			host := golden.Given[gen.HostSample](typicalHost)
 			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
 			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":60}}]}`)
 			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
@@ -224,7 +224,7 @@ var _ = Describe("engineering.deploy.ready", func() {
 		})
 
 		It("is READY just over 60", func() {
-			host := golden.Given[gen.Host](typicalHost)
+			host := golden.Given[gen.HostSample](typicalHost)
 			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
 			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":61}}]}`)
 			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())

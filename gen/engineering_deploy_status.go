@@ -2,6 +2,8 @@
 
 package gen
 
+import "guardian/internal/stamp"
+
 const DeployStatusName = "engineering.deploy.status"
 
 // DeployStatusInput: The arguments of engineering.deploy.status.
@@ -18,7 +20,7 @@ type DeployStatusResult struct {
 	// The latest release.
 	CurrentReleaseID *string `json:"currentReleaseId"`
 	// When a deployment last ended, in UTC.
-	LastDeploymentFinishedAt *string `json:"lastDeploymentFinishedAt"`
+	LastDeploymentFinishedAt *stamp.Time `json:"lastDeploymentFinishedAt"`
 	Provenance
 	// What this result cannot tell.
 	Limitations []string `json:"limitations"`

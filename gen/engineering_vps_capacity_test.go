@@ -12,7 +12,7 @@ import (
 
 var _ = Describe("engineering.vps.capacity", func() {
 	It("is OK when both have room", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		result := classify.VPSCapacity(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"OK","capacity":{"cpu":{"cpuCount":4,"loadAverage1m":0.4,"loadPerCpu":0.1,"pressure":"OK"},"memory":{"totalBytes":1000000,"freeBytes":600000,"usedPercent":40,"pressure":"OK"}}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
@@ -20,7 +20,7 @@ var _ = Describe("engineering.vps.capacity", func() {
 	})
 
 	It("is pressured by memory alone", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":5000}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":5000}`)
 		result := classify.VPSCapacity(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"PRESSURED","capacity":{"cpu":{"pressure":"OK"},"memory":{"usedPercent":99.5,"pressure":"HIGH"}}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
@@ -28,7 +28,7 @@ var _ = Describe("engineering.vps.capacity", func() {
 	})
 
 	It("is pressured by load alone, and shows one decimal", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":40}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":40}`)
 		result := classify.VPSCapacity(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"PRESSURED","capacity":{"cpu":{"loadPerCpu":13.3,"pressure":"HIGH"},"memory":{"pressure":"OK"}}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
@@ -36,7 +36,7 @@ var _ = Describe("engineering.vps.capacity", func() {
 	})
 
 	It("is unknown when one resource is, even if the other is under pressure", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"cpuCount":null,"memoryFreeBytes":0}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":null,"memoryFreeBytes":0}`)
 		result := classify.VPSCapacity(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","capacity":{"cpu":{"loadPerCpu":null,"pressure":"UNKNOWN"},"memory":{"pressure":"HIGH"}}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
@@ -44,7 +44,7 @@ var _ = Describe("engineering.vps.capacity", func() {
 	})
 
 	It("is unknown when more memory is free than exists", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":2000000}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":2000000}`)
 		result := classify.VPSCapacity(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","capacity":{"memory":{"usedPercent":null,"pressure":"UNKNOWN"}}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
@@ -52,7 +52,7 @@ var _ = Describe("engineering.vps.capacity", func() {
 	})
 
 	It("does not need the uptime", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"uptimeSeconds":null}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":null}`)
 		result := classify.VPSCapacity(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"OK"}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
@@ -60,7 +60,7 @@ var _ = Describe("engineering.vps.capacity", func() {
 	})
 
 	It("judges memory against a cgroup limit, and shows a CPU quota", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"cpuQuota":1.5,"cgroupMemory":{"limitBytes":1000,"freeBytes":0}}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"cpuQuota":1.5,"cgroupMemory":{"limitBytes":1000,"freeBytes":0}}`)
 		result := classify.VPSCapacity(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"PRESSURED","capacity":{"cpu":{"cpuQuota":1.5},"memory":{"totalBytes":1000,"scope":"CGROUP"}}}`))
 		Expect(result).To(golden.Say("limitations", "throttling"))
@@ -70,7 +70,7 @@ var _ = Describe("engineering.vps.capacity", func() {
 
 	When("memoryUsedPercent is near its threshold", func() {
 		It("is OK just under 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
 			result := classify.VPSCapacity(host, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"OK","thresholds":{"memoryUsedPercent":90}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
@@ -78,7 +78,7 @@ var _ = Describe("engineering.vps.capacity", func() {
 		})
 
 		It("is OK at 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
 			result := classify.VPSCapacity(host, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"OK","thresholds":{"memoryUsedPercent":90}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
@@ -86,7 +86,7 @@ var _ = Describe("engineering.vps.capacity", func() {
 		})
 
 		It("is PRESSURED just over 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
 			result := classify.VPSCapacity(host, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"PRESSURED","thresholds":{"memoryUsedPercent":90}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
@@ -97,7 +97,7 @@ var _ = Describe("engineering.vps.capacity", func() {
 
 	When("loadPerCpu is near its threshold", func() {
 		It("is OK just under 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
 			result := classify.VPSCapacity(host, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"OK","thresholds":{"loadPerCpu":2}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
@@ -105,7 +105,7 @@ var _ = Describe("engineering.vps.capacity", func() {
 		})
 
 		It("is OK at 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
 			result := classify.VPSCapacity(host, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"OK","thresholds":{"loadPerCpu":2}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
@@ -113,7 +113,7 @@ var _ = Describe("engineering.vps.capacity", func() {
 		})
 
 		It("is PRESSURED just over 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
 			result := classify.VPSCapacity(host, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"PRESSURED","thresholds":{"loadPerCpu":2}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))

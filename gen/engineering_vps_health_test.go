@@ -12,7 +12,7 @@ import (
 
 var _ = Describe("engineering.vps.health", func() {
 	It("is healthy when memory and load are low", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","evidence":{"uptimeSeconds":86400,"cpuCount":4,"cpuQuota":null,"loadAverage1m":0.4,"memoryTotalBytes":1000000,"memoryFreeBytes":600000,"memoryUsedPercent":40,"memoryScope":"MACHINE"}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -20,7 +20,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("is degraded when memory is nearly gone, and shows one decimal", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":12345}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":12345}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","evidence":{"memoryUsedPercent":98.8}}`))
 		Expect(result).To(golden.Say("summary", "memory is 98.8% used"))
@@ -29,7 +29,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("names load as well when both are high", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":0,"loadAverage1m":50}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":0,"loadAverage1m":50}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"DEGRADED"}`))
 		Expect(result).To(golden.Say("summary", "load is 12.5 per CPU"))
@@ -38,7 +38,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("is unknown when memory cannot be read, even under heavy load", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":null,"loadAverage1m":50}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":null,"loadAverage1m":50}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","evidence":{"memoryFreeBytes":null,"memoryUsedPercent":null,"loadAverage1m":50}}`))
 		Expect(result).To(golden.Say("summary", "guardian doctor"))
@@ -47,7 +47,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("is unknown when the load cannot be read", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"loadAverage1m":null}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"loadAverage1m":null}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -55,7 +55,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("is unknown when the uptime cannot be read", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"uptimeSeconds":null}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":null}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("summary", "uptime"))
@@ -64,7 +64,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("is unknown when there are no CPUs", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"cpuCount":0}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":0}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -72,7 +72,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("is unknown when there is no memory", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":0,"memoryFreeBytes":0}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":0,"memoryFreeBytes":0}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","evidence":{"memoryUsedPercent":null}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -80,7 +80,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("is unknown when more memory is free than exists", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":1000001}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":1000001}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","evidence":{"memoryUsedPercent":null}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -88,7 +88,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("says so on an operating system that it cannot read", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"gap":"UNSUPPORTED","uptimeSeconds":null,"cpuCount":null,"loadAverage1m":null,"memoryTotalBytes":null,"memoryFreeBytes":null}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"gap":"UNSUPPORTED","uptimeSeconds":null,"cpuCount":null,"loadAverage1m":null,"memoryTotalBytes":null,"memoryFreeBytes":null}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("summary", "operating system"))
@@ -97,7 +97,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("judges memory against a cgroup limit", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"cgroupMemory":{"limitBytes":1000,"freeBytes":10}}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"cgroupMemory":{"limitBytes":1000,"freeBytes":10}}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","evidence":{"memoryTotalBytes":1000,"memoryFreeBytes":10,"memoryUsedPercent":99,"memoryScope":"CGROUP"}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -105,7 +105,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("gives a cgroup no more free memory than the machine has", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"cgroupMemory":{"limitBytes":800000,"freeBytes":700000}}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"cgroupMemory":{"limitBytes":800000,"freeBytes":700000}}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","evidence":{"memoryTotalBytes":800000,"memoryFreeBytes":600000}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -113,7 +113,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("does not let a roomy cgroup hide a machine that is out of memory", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":10000,"cgroupMemory":{"limitBytes":1000,"freeBytes":800}}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":10000,"cgroupMemory":{"limitBytes":1000,"freeBytes":800}}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","evidence":{"memoryTotalBytes":1000000,"memoryScope":"MACHINE"}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -121,7 +121,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("is unknown when a cgroup has a limit and its use cannot be read", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"cgroupMemory":{"limitBytes":1000,"freeBytes":null}}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"cgroupMemory":{"limitBytes":1000,"freeBytes":null}}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","evidence":{"memoryTotalBytes":1000,"memoryFreeBytes":null}}`))
 		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -129,7 +129,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("does not divide the machine's load by a cgroup's CPU quota", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"cpuCount":64,"loadAverage1m":12,"cpuQuota":0.5}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":64,"loadAverage1m":12,"cpuQuota":0.5}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","evidence":{"cpuCount":64,"cpuQuota":0.5}}`))
 		Expect(result).To(golden.Say("limitations", "throttling"))
@@ -138,7 +138,7 @@ var _ = Describe("engineering.vps.health", func() {
 	})
 
 	It("says when free memory is an estimate", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryEstimated":true}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryEstimated":true}`)
 		result := classify.VPSHealth(host, gen.DefaultThresholds())
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
 		Expect(result).To(golden.Say("limitations", "estimate"))
@@ -148,7 +148,7 @@ var _ = Describe("engineering.vps.health", func() {
 
 	When("memoryUsedPercent is near its threshold", func() {
 		It("is HEALTHY just under 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
 			result := classify.VPSHealth(host, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"memoryUsedPercent":90}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -156,7 +156,7 @@ var _ = Describe("engineering.vps.health", func() {
 		})
 
 		It("is HEALTHY at 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
 			result := classify.VPSHealth(host, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"memoryUsedPercent":90}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -164,7 +164,7 @@ var _ = Describe("engineering.vps.health", func() {
 		})
 
 		It("is DEGRADED just over 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
 			result := classify.VPSHealth(host, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"memoryUsedPercent":90}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -175,7 +175,7 @@ var _ = Describe("engineering.vps.health", func() {
 
 	When("loadPerCpu is near its threshold", func() {
 		It("is HEALTHY just under 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
 			result := classify.VPSHealth(host, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"loadPerCpu":2}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -183,7 +183,7 @@ var _ = Describe("engineering.vps.health", func() {
 		})
 
 		It("is HEALTHY at 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
 			result := classify.VPSHealth(host, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"loadPerCpu":2}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
@@ -191,7 +191,7 @@ var _ = Describe("engineering.vps.health", func() {
 		})
 
 		It("is DEGRADED just over 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
 			result := classify.VPSHealth(host, gen.DefaultThresholds())
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"loadPerCpu":2}}`))
 			Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))

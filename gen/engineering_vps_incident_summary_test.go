@@ -12,7 +12,7 @@ import (
 
 var _ = Describe("engineering.vps.incident.summary", func() {
 	It("is normal when all three are", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		history := golden.Given[gen.History](typicalHistory)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -22,7 +22,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 	})
 
 	It("takes a new baseline as neither an incident nor proof of stability", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		history := golden.Given[gen.History](typicalHistory, `{"baselineCapturedAt":null,"observations":0,"previous":null}`)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -33,7 +33,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 	})
 
 	It("asks for attention to a change on a healthy server", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"uptimeSeconds":12}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":12}`)
 		history := golden.Given[gen.History](typicalHistory)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -43,7 +43,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 	})
 
 	It("asks for attention to steady pressure", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"loadAverage1m":50}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"loadAverage1m":50}`)
 		history := golden.Given[gen.History](typicalHistory, `{"previous":{"loadAverage1m":50}}`)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -53,7 +53,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 	})
 
 	It("is unknown when one observation is, even under pressure", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"uptimeSeconds":null,"loadAverage1m":50}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":null,"loadAverage1m":50}`)
 		history := golden.Given[gen.History](typicalHistory)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -63,7 +63,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 	})
 
 	It("is unknown when only the comparison is", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1200000}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1200000}`)
 		history := golden.Given[gen.History](typicalHistory)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -74,7 +74,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 
 	When("memoryUsedPercent is near its threshold", func() {
 		It("is NORMAL just under 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -84,7 +84,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 		})
 
 		It("is NORMAL at 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -94,7 +94,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 		})
 
 		It("is ATTENTION just over 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -107,7 +107,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 
 	When("loadPerCpu is near its threshold", func() {
 		It("is NORMAL just under 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":3,"loadAverage1m":5.97}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -117,7 +117,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 		})
 
 		It("is NORMAL at 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":3,"loadAverage1m":6}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -127,7 +127,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 		})
 
 		It("is ATTENTION just over 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":3,"loadAverage1m":6.03}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -140,7 +140,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 
 	When("memoryChangePercent is near its threshold", func() {
 		It("is NORMAL just under 1", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":409900}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":409900}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryFreeBytes":400000}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -150,7 +150,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 		})
 
 		It("is NORMAL at 1", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":410000}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":410000}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryFreeBytes":400000}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -160,7 +160,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 		})
 
 		It("is ATTENTION just over 1", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":410100}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":410100}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryFreeBytes":400000}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -173,7 +173,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 
 	When("loadPerCpuChange is near its threshold", func() {
 		It("is NORMAL just under 0.5", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":1,"loadAverage1m":1.09}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":1,"loadAverage1m":1.09}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -183,7 +183,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 		})
 
 		It("is NORMAL at 0.5", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":1,"loadAverage1m":1.1}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":1,"loadAverage1m":1.1}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
@@ -193,7 +193,7 @@ var _ = Describe("engineering.vps.incident.summary", func() {
 		})
 
 		It("is ATTENTION just over 0.5", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":1,"loadAverage1m":1.11}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":1,"loadAverage1m":1.11}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())

@@ -2,6 +2,8 @@
 
 package gen
 
+import "guardian/internal/stamp"
+
 const VPSWhatChangedName = "engineering.vps.what_changed"
 
 // VPSWhatChangedInput: The arguments of engineering.vps.what_changed.
@@ -14,7 +16,7 @@ type VPSWhatChangedResult struct {
 	// The verdict and its reason, in words.
 	Summary string `json:"summary"`
 	// When this process took its first good sample.
-	BaselineCapturedAt *string `json:"baselineCapturedAt"`
+	BaselineCapturedAt *stamp.Time `json:"baselineCapturedAt"`
 	// Good samples so far, this one included.
 	ObservationsSinceBaseline int64 `json:"observationsSinceBaseline"`
 	// What differs, in the order of the categories.

@@ -12,7 +12,7 @@ import (
 
 var _ = Describe("engineering.vps.what_changed", func() {
 	It("creates the baseline on the first call", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		history := golden.Given[gen.History](typicalHistory, `{"baselineCapturedAt":null,"observations":0,"previous":null}`)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -22,7 +22,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 	})
 
 	It("creates no baseline from a bad sample", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"loadAverage1m":null}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"loadAverage1m":null}`)
 		history := golden.Given[gen.History](typicalHistory, `{"baselineCapturedAt":null,"observations":0,"previous":null}`)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -32,7 +32,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 	})
 
 	It("sees no change in time passing", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"uptimeSeconds":99000}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":99000}`)
 		history := golden.Given[gen.History](typicalHistory)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -42,7 +42,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 	})
 
 	It("lists every change in order, with raw values", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"cpuCount":8,"uptimeSeconds":30,"memoryFreeBytes":200000,"loadAverage1m":45}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":8,"uptimeSeconds":30,"memoryFreeBytes":200000,"loadAverage1m":45}`)
 		history := golden.Given[gen.History](typicalHistory)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -52,7 +52,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 	})
 
 	It("sees load fall as well as rise", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		history := golden.Given[gen.History](typicalHistory, `{"previous":{"loadAverage1m":40}}`)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -62,7 +62,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 	})
 
 	It("sees a reboot by the boot id when the uptime has since passed the old one", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"bootId":"second-boot","uptimeSeconds":99000}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"bootId":"second-boot","uptimeSeconds":99000}`)
 		history := golden.Given[gen.History](typicalHistory)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -72,7 +72,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 	})
 
 	It("sees no reboot in a boot id that cannot be read", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"bootId":null}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"bootId":null}`)
 		history := golden.Given[gen.History](typicalHistory)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -82,7 +82,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 	})
 
 	It("counts no bad sample", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"uptimeSeconds":null}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":null}`)
 		history := golden.Given[gen.History](typicalHistory)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -92,7 +92,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 	})
 
 	It("is unknown when only total memory changed, and keeps the previous sample", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":2000000,"memoryFreeBytes":1600000}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":2000000,"memoryFreeBytes":1600000}`)
 		history := golden.Given[gen.History](typicalHistory)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -103,7 +103,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 	})
 
 	It("reports other changes across a change of total memory, and skips free memory", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":2000000,"memoryFreeBytes":1600000,"cpuCount":8}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":2000000,"memoryFreeBytes":1600000,"cpuCount":8}`)
 		history := golden.Given[gen.History](typicalHistory)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -113,7 +113,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 	})
 
 	It("compares the memory of a cgroup that has a limit", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"cgroupMemory":{"limitBytes":1000,"freeBytes":300}}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"cgroupMemory":{"limitBytes":1000,"freeBytes":300}}`)
 		history := golden.Given[gen.History](typicalHistory, `{"previous":{"cgroupMemory":{"limitBytes":1000,"freeBytes":800}}}`)
 		clock := golden.Given[gen.Clock](typicalClock)
 		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -124,7 +124,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 
 	When("memoryChangePercent is near its threshold", func() {
 		It("is NO_CHANGE just under 1", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":409900}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":409900}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryFreeBytes":400000}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -134,7 +134,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 		})
 
 		It("is NO_CHANGE at 1", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":410000}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":410000}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryFreeBytes":400000}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -144,7 +144,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 		})
 
 		It("is CHANGED just over 1", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":410100}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":410100}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryFreeBytes":400000}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -157,7 +157,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 
 	When("loadPerCpuChange is near its threshold", func() {
 		It("is NO_CHANGE just under 0.5", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":1,"loadAverage1m":1.09}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":1,"loadAverage1m":1.09}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -167,7 +167,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 		})
 
 		It("is NO_CHANGE at 0.5", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":1,"loadAverage1m":1.1}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":1,"loadAverage1m":1.1}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
@@ -177,7 +177,7 @@ var _ = Describe("engineering.vps.what_changed", func() {
 		})
 
 		It("is CHANGED just over 0.5", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":1,"loadAverage1m":1.11}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":1,"loadAverage1m":1.11}`)
 			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`)
 			clock := golden.Given[gen.Clock](typicalClock)
 			result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())

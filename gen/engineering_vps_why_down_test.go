@@ -12,7 +12,7 @@ import (
 
 var _ = Describe("engineering.vps.why_down", func() {
 	It("is healthy when every signal is", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
 		docker := golden.Given[gen.DockerReading](typicalDocker)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -23,7 +23,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("answers from the host alone, and says what it cannot see", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -35,7 +35,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is degraded by an unhealthy application", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"applicationHealthy":false}}`)
 		docker := golden.Given[gen.DockerReading](typicalDocker)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -46,7 +46,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is degraded by a failed deployment", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"FAILED"}}`)
 		docker := golden.Given[gen.DockerReading](typicalDocker)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -57,7 +57,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is degraded by a stopped container", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"state":{"containers":{"running":2,"stopped":1}}}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -68,7 +68,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("takes a deployment in flight as no problem", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"IN_PROGRESS"}}`)
 		docker := golden.Given[gen.DockerReading](typicalDocker)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -79,7 +79,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("takes a queued deployment as no problem", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"QUEUED"}}`)
 		docker := golden.Given[gen.DockerReading](typicalDocker)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -90,7 +90,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("reports every problem and picks none", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":0}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":0}`)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"applicationHealthy":false}}`)
 		docker := golden.Given[gen.DockerReading](typicalDocker)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -101,7 +101,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("gives two unavailable signals for a release file that is not valid", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"INVALID","evidenceAgeSeconds":null,"state":null}`)
 		docker := golden.Given[gen.DockerReading](typicalDocker)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -112,7 +112,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is unknown when a source is silent, and still names the problem it sees", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":0}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":0}`)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"MISSING","evidenceAgeSeconds":null,"state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -124,7 +124,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is unknown when a source does not say", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"applicationHealthy":null}}`)
 		docker := golden.Given[gen.DockerReading](typicalDocker)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -135,7 +135,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is unavailable with no source at all", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"gap":"NOT_CONFIGURED"}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"gap":"NOT_CONFIGURED"}`)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -146,7 +146,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is healthy on a host that has no runtime", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","discovered":true,"gap":"MISSING","state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -158,7 +158,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is unknown when a runtime that it found hangs", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"TIMED_OUT","live":"docker","discovered":true,"state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -170,7 +170,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("stays unknown once that runtime's breaker is open", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"CIRCUIT_OPEN","live":"docker","discovered":true,"state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -181,7 +181,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is unknown when that runtime refuses connections", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"REFUSED","live":"docker","discovered":true,"state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -192,7 +192,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is unknown when that runtime answers with an error", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"UNREADABLE","live":"docker","discovered":true,"state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -203,7 +203,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is unknown when this user may not read that runtime", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"DENIED","live":"docker","discovered":true,"state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -215,7 +215,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is unknown when the release file is on a mount that hangs", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"TIMED_OUT","evidenceAgeSeconds":null,"state":null}`)
 		docker := golden.Given[gen.DockerReading](typicalDocker)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -226,7 +226,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("is unknown when a runtime that the operator named cannot be read", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","gap":"REFUSED","state":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
@@ -237,7 +237,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 	})
 
 	It("takes the application's health from the checks", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
 		docker := golden.Given[gen.DockerReading](typicalDocker)
 		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"db","kind":"tcp","gap":"REFUSED"}]}`)
@@ -250,7 +250,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 
 	When("memoryUsedPercent is near its threshold", func() {
 		It("is HEALTHY just under 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			checks := golden.Given[gen.Checks](typicalChecks)
@@ -261,7 +261,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 		})
 
 		It("is HEALTHY at 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			checks := golden.Given[gen.Checks](typicalChecks)
@@ -272,7 +272,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 		})
 
 		It("is DEGRADED just over 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			checks := golden.Given[gen.Checks](typicalChecks)
@@ -286,7 +286,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 
 	When("loadPerCpu is near its threshold", func() {
 		It("is HEALTHY just under 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			checks := golden.Given[gen.Checks](typicalChecks)
@@ -297,7 +297,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 		})
 
 		It("is HEALTHY at 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			checks := golden.Given[gen.Checks](typicalChecks)
@@ -308,7 +308,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 		})
 
 		It("is DEGRADED just over 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
 			release := golden.Given[gen.ReleaseReading](typicalRelease)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			checks := golden.Given[gen.Checks](typicalChecks)
@@ -322,7 +322,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 
 	When("restartLoopSeconds is near its threshold", func() {
 		It("is DEGRADED just under 60", func() {
-			host := golden.Given[gen.Host](typicalHost)
+			host := golden.Given[gen.HostSample](typicalHost)
 			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
 			docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":59}]}`)
 			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":59}}]}`)
@@ -333,7 +333,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 		})
 
 		It("is HEALTHY at 60", func() {
-			host := golden.Given[gen.Host](typicalHost)
+			host := golden.Given[gen.HostSample](typicalHost)
 			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
 			docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":60}]}`)
 			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":60}}]}`)
@@ -344,7 +344,7 @@ var _ = Describe("engineering.vps.why_down", func() {
 		})
 
 		It("is HEALTHY just over 60", func() {
-			host := golden.Given[gen.Host](typicalHost)
+			host := golden.Given[gen.HostSample](typicalHost)
 			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
 			docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":61}]}`)
 			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":61}}]}`)

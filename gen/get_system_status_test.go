@@ -12,7 +12,7 @@ import (
 
 var _ = Describe("get_system_status", func() {
 	It("is healthy when all is calm", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		docker := golden.Given[gen.DockerReading](typicalDocker)
 		environment := golden.Given[gen.Environment](typicalEnvironment)
@@ -23,7 +23,7 @@ var _ = Describe("get_system_status", func() {
 	})
 
 	It("names the fix for a service that is down", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"MISSING","live":"docker","discovered":true,"state":null}`)
 		environment := golden.Given[gen.Environment](typicalEnvironment, `{"fixes":["restart_redis"],"targets":[{"name":"restart_redis","kind":"unit","unit":{"name":"redis.service","loadState":"loaded","activeState":"inactive"}}]}`)
@@ -34,7 +34,7 @@ var _ = Describe("get_system_status", func() {
 	})
 
 	It("is unknown when a service cannot be read", func() {
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"api","kind":"unit","gap":"TIMED_OUT"}]}`)
 		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"MISSING","live":"docker","discovered":true,"state":null}`)
 		environment := golden.Given[gen.Environment](typicalEnvironment)
@@ -45,7 +45,7 @@ var _ = Describe("get_system_status", func() {
 	})
 
 	It("is unknown when the host cannot be read", func() {
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":null}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":null}`)
 		checks := golden.Given[gen.Checks](typicalChecks)
 		docker := golden.Given[gen.DockerReading](typicalDocker)
 		environment := golden.Given[gen.Environment](typicalEnvironment)
@@ -57,7 +57,7 @@ var _ = Describe("get_system_status", func() {
 
 	When("cacheMebibytes is near its threshold", func() {
 		It("is HEALTHY just under 100", func() {
-			host := golden.Given[gen.Host](typicalHost)
+			host := golden.Given[gen.HostSample](typicalHost)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			environment := golden.Given[gen.Environment](typicalEnvironment, `{"cacheBytes":103809024}`)
@@ -68,7 +68,7 @@ var _ = Describe("get_system_status", func() {
 		})
 
 		It("is HEALTHY at 100", func() {
-			host := golden.Given[gen.Host](typicalHost)
+			host := golden.Given[gen.HostSample](typicalHost)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			environment := golden.Given[gen.Environment](typicalEnvironment, `{"cacheBytes":104857600}`)
@@ -79,7 +79,7 @@ var _ = Describe("get_system_status", func() {
 		})
 
 		It("is DEGRADED just over 100", func() {
-			host := golden.Given[gen.Host](typicalHost)
+			host := golden.Given[gen.HostSample](typicalHost)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			environment := golden.Given[gen.Environment](typicalEnvironment, `{"cacheBytes":105906176}`)
@@ -93,7 +93,7 @@ var _ = Describe("get_system_status", func() {
 
 	When("memoryUsedPercent is near its threshold", func() {
 		It("is HEALTHY just under 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			environment := golden.Given[gen.Environment](typicalEnvironment)
@@ -104,7 +104,7 @@ var _ = Describe("get_system_status", func() {
 		})
 
 		It("is HEALTHY at 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			environment := golden.Given[gen.Environment](typicalEnvironment)
@@ -115,7 +115,7 @@ var _ = Describe("get_system_status", func() {
 		})
 
 		It("is DEGRADED just over 90", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			environment := golden.Given[gen.Environment](typicalEnvironment)
@@ -129,7 +129,7 @@ var _ = Describe("get_system_status", func() {
 
 	When("loadPerCpu is near its threshold", func() {
 		It("is HEALTHY just under 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			environment := golden.Given[gen.Environment](typicalEnvironment)
@@ -140,7 +140,7 @@ var _ = Describe("get_system_status", func() {
 		})
 
 		It("is HEALTHY at 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			environment := golden.Given[gen.Environment](typicalEnvironment)
@@ -151,7 +151,7 @@ var _ = Describe("get_system_status", func() {
 		})
 
 		It("is DEGRADED just over 2", func() {
-			host := golden.Given[gen.Host](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
+			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
 			checks := golden.Given[gen.Checks](typicalChecks)
 			docker := golden.Given[gen.DockerReading](typicalDocker)
 			environment := golden.Given[gen.Environment](typicalEnvironment)

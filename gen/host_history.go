@@ -2,6 +2,8 @@
 
 package gen
 
+import "guardian/internal/stamp"
+
 const HostHistoryName = "host_history"
 
 // HostHistoryInput: The arguments of host_history.
@@ -44,7 +46,7 @@ type HostHistoryResult struct {
 // HostHistoryPoints: Oldest first. A time without samples has no point.
 type HostHistoryPoints struct {
 	// Its start.
-	Time string `json:"time"`
+	Time stamp.Time `json:"time"`
 	// Of its samples.
 	Mean float64 `json:"mean"`
 	// The least.

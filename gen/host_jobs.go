@@ -2,6 +2,8 @@
 
 package gen
 
+import "guardian/internal/stamp"
+
 const HostJobsName = "host_jobs"
 
 // HostJobsInput: The arguments of host_jobs.
@@ -49,9 +51,9 @@ type HostJobsJobs struct {
 	// Redacted, and cut at 140 bytes.
 	Command *string `json:"command,omitzero"`
 	// Its latest start that is on record.
-	LastRun *string `json:"lastRun,omitzero"`
+	LastRun *stamp.Time `json:"lastRun,omitzero"`
 	// Its next start.
-	NextRun *string `json:"nextRun,omitzero"`
+	NextRun *stamp.Time `json:"nextRun,omitzero"`
 }
 
 // HostJobsThresholds: The thresholds that were applied.

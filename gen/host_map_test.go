@@ -13,7 +13,7 @@ import (
 var _ = Describe("host_map", func() {
 	It("leads from a site through its app to the database, and says how each step is known", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example","www.shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]},{"names":["blog.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","root":"/var/www/blog"}]}]}},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true,"dials":[{"host":"localhost","port":5432,"wire":"postgres","source":"DATABASE_URL"}]},{"name":"postgresql.service","loadState":"loaded","activeState":"failed","engine":"postgres","listens":[{"port":5432}]},{"name":"cron.service","loadState":"loaded","activeState":"active"}]}`)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		processes := golden.Given[gen.Processes](typicalProcesses)
@@ -28,7 +28,7 @@ var _ = Describe("host_map", func() {
 
 	It("shows one site and what is behind it", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example","www.shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]},{"names":["blog.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","root":"/var/www/blog"}]}]}},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true,"dials":[{"host":"localhost","port":5432,"wire":"postgres","source":"DATABASE_URL"}]},{"name":"postgresql.service","loadState":"loaded","activeState":"failed","engine":"postgres","listens":[{"port":5432}]},{"name":"cron.service","loadState":"loaded","activeState":"active"}]}`)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		processes := golden.Given[gen.Processes](typicalProcesses)
@@ -43,7 +43,7 @@ var _ = Describe("host_map", func() {
 
 	It("says that no site has a name", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		processes := golden.Given[gen.Processes](typicalProcesses)
@@ -58,7 +58,7 @@ var _ = Describe("host_map", func() {
 
 	It("does not show a host whose sockets it cannot read as empty", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		processes := golden.Given[gen.Processes](typicalProcesses)

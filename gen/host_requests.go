@@ -2,6 +2,8 @@
 
 package gen
 
+import "guardian/internal/stamp"
+
 const HostRequestsName = "host_requests"
 
 // HostRequestsInput: The arguments of host_requests.
@@ -19,13 +21,13 @@ type HostRequestsResult struct {
 	// The verdict and its reason, in words.
 	Summary string `json:"summary"`
 	// The start of the time that was asked for.
-	From string `json:"from"`
+	From stamp.Time `json:"from"`
 	// Those that were counted, without Guardian's own.
 	Requests int64 `json:"requests"`
 	// Those with a status from 500 up, other than 501 and 505.
 	Failed int64 `json:"failed"`
 	// When the trouble that the summary names first began.
-	Began *string `json:"began,omitzero"`
+	Began *stamp.Time `json:"began,omitzero"`
 	// The 8 commonest, server errors first.
 	ByStatus []RequestStatus `json:"byStatus"`
 	// To within 5%.
@@ -65,9 +67,9 @@ type HostRequestsFailing struct {
 	// Of the latest failure.
 	Status int64 `json:"status"`
 	// The start of its latest run of failures.
-	Began *string `json:"began,omitzero"`
+	Began *stamp.Time `json:"began,omitzero"`
 	// Its latest failure.
-	Last *string `json:"last,omitzero"`
+	Last *stamp.Time `json:"last,omitzero"`
 }
 
 // HostRequestsSlowest: The 5 paths with the longest mean duration.

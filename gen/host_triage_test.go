@@ -13,7 +13,7 @@ import (
 var _ = Describe("host_triage", func() {
 	It("finds nothing on a calm host", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -37,7 +37,7 @@ var _ = Describe("host_triage", func() {
 
 	It("puts what is down before a warning, and does not link what no evidence links", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"api.service","loadState":"loaded","activeState":"failed","result":"signal","signal":11}]}`)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks, `{"mounts":[{"path":"/srv","usedBytes":95000,"freeBytes":5000}]}`)
@@ -62,7 +62,7 @@ var _ = Describe("host_triage", func() {
 
 	It("hangs a chain of three under its root, each with its direct cause", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"api.service","loadState":"loaded","activeState":"inactive","dependencies":[{"unit":"db.service","load":"loaded","active":"failed"}]},{"name":"db.service","loadState":"loaded","activeState":"failed","exitCode":1,"paths":["/data/db"],"log":[{"message":"write: No space left on device"}]}]}`)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks, `{"mounts":[{"path":"/","usedBytes":1,"freeBytes":9},{"path":"/data","usedBytes":100,"freeBytes":0}]}`)
@@ -87,7 +87,7 @@ var _ = Describe("host_triage", func() {
 
 	It("still shows the effects of a finding that is ignored", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"api.service","loadState":"loaded","activeState":"inactive","dependencies":[{"unit":"db.service","load":"loaded","active":"failed"}]},{"name":"db.service","loadState":"loaded","activeState":"failed","exitCode":1,"paths":["/data/db"],"log":[{"message":"write: No space left on device"}]}]}`)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks, `{"mounts":[{"path":"/","usedBytes":1,"freeBytes":9},{"path":"/data","usedBytes":100,"freeBytes":0}]}`)
@@ -111,7 +111,7 @@ var _ = Describe("host_triage", func() {
 
 	It("ignores only what matches both kind and subject", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"api.service","loadState":"loaded","activeState":"failed","result":"signal","signal":11}]}`)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -135,7 +135,7 @@ var _ = Describe("host_triage", func() {
 
 	It("counts what a silence leaves out", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"api.service","loadState":"loaded","activeState":"failed","result":"signal","signal":11}]}`)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -160,7 +160,7 @@ var _ = Describe("host_triage", func() {
 
 	It("warns again when the silence has ended", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"api.service","loadState":"loaded","activeState":"failed","result":"signal","signal":11}]}`)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -184,7 +184,7 @@ var _ = Describe("host_triage", func() {
 
 	It("says what is muted, until when and why, and keeps its verdict", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"api.service","loadState":"loaded","activeState":"failed","result":"signal","signal":11}]}`)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -209,7 +209,7 @@ var _ = Describe("host_triage", func() {
 
 	It("mutes a finding until the last of the silences that cover it has ended", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks, `{"mounts":[{"path":"/","usedBytes":1,"freeBytes":9},{"path":"/data","usedBytes":100,"freeBytes":0}]}`)
@@ -234,7 +234,7 @@ var _ = Describe("host_triage", func() {
 
 	It("says so when it cannot tell what is muted", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -258,7 +258,7 @@ var _ = Describe("host_triage", func() {
 
 	It("lists the sources that it found and may not read, and judges the rest", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices, `{"journalGap":"DENIED"}`)
 		containers := golden.Given[gen.Containers](typicalContainers, `{"gap":"DENIED"}`)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -284,7 +284,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown when a runtime that it found answers with an error", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers, `{"gap":"UNREADABLE"}`)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -308,7 +308,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown, and blames no source, when a read never had its turn", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices, `{"gap":"CANCELLED","journalGap":"CANCELLED"}`)
 		containers := golden.Given[gen.Containers](typicalContainers, `{"gap":"CANCELLED"}`)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -332,7 +332,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown when the mounts cannot be listed", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks, `{"gap":"TIMED_OUT","mounts":[]}`)
@@ -356,7 +356,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown when a mount was not measured to the end", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks, `{"mounts":[{"path":"/srv","type":"fuse.sshfs","gap":"CANCELLED"}]}`)
@@ -380,7 +380,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown when the process table hangs", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -404,7 +404,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown when the sockets cannot be read", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -428,7 +428,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown when a proxy's config hangs", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -452,7 +452,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown when a log file hangs", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -476,7 +476,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown when a certificate that it found hangs", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -500,7 +500,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown when a database could not be greeted", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -524,7 +524,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown when the host's figures cannot be read", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":null}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":null}`)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -548,7 +548,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown when a configured certificate cannot be read", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -572,7 +572,7 @@ var _ = Describe("host_triage", func() {
 
 	It("is unknown when the runtime that the config names is not there", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost)
+		host := golden.Given[gen.HostSample](typicalHost)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers, `{"gap":"MISSING","named":true}`)
 		disks := golden.Given[gen.Disks](typicalDisks)
@@ -596,7 +596,7 @@ var _ = Describe("host_triage", func() {
 
 	It("puts a finding before evidence that is missing", func() {
 		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.Host](typicalHost, `{"memoryFreeBytes":null}`)
+		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":null}`)
 		services := golden.Given[gen.Services](typicalServices)
 		containers := golden.Given[gen.Containers](typicalContainers)
 		disks := golden.Given[gen.Disks](typicalDisks)

@@ -2,6 +2,8 @@
 
 package gen
 
+import "guardian/internal/stamp"
+
 const ReadEnvironmentLogsName = "read_environment_logs"
 
 // ReadEnvironmentLogsInput: The arguments of read_environment_logs.
@@ -23,7 +25,7 @@ type ReadEnvironmentLogsResult struct {
 // ReadEnvironmentLogsLogs: Oldest first.
 type ReadEnvironmentLogsLogs struct {
 	// A moment in time.
-	Time string `json:"time"`
+	Time stamp.Time `json:"time"`
 	// Its unit or program.
 	Source string `json:"source"`
 	// A kind of fault that a log line reports.

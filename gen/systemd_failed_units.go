@@ -2,6 +2,8 @@
 
 package gen
 
+import "guardian/internal/stamp"
+
 const SystemdFailedUnitsName = "systemd_failed_units"
 
 // SystemdFailedUnitsInput: The arguments of systemd_failed_units.
@@ -31,7 +33,7 @@ type SystemdFailedUnitsUnits struct {
 	// From its unit file.
 	Description string `json:"description"`
 	// When it failed.
-	FailedAt *string `json:"failed_at"`
+	FailedAt *stamp.Time `json:"failed_at"`
 	// Null if no process exited.
 	ExitCode *int64 `json:"exit_code"`
 	// systemd's word for the failure, such as exit-code or timeout.

@@ -2,6 +2,8 @@
 
 package gen
 
+import "guardian/internal/stamp"
+
 const SystemdHealthName = "systemd_health"
 
 // SystemdHealthInput: The arguments of systemd_health.
@@ -48,9 +50,9 @@ type SystemdHealthCircuitBreaker struct {
 	// Within its window.
 	Failures int64 `json:"failures"`
 	// The latest.
-	LastFailure *string `json:"last_failure"`
+	LastFailure *stamp.Time `json:"last_failure"`
 	// Null while it is closed.
-	OpenedAt *string `json:"opened_at"`
+	OpenedAt *stamp.Time `json:"opened_at"`
 }
 
 // SystemdHealthHealthMonitor: The background probe.
@@ -58,7 +60,7 @@ type SystemdHealthHealthMonitor struct {
 	// Probes that failed since the last that did not.
 	ConsecutiveFailures int64 `json:"consecutive_failures"`
 	// The latest probe.
-	LastCheck *string `json:"last_check"`
+	LastCheck *stamp.Time `json:"last_check"`
 	// It probes at the shorter interval.
 	Degraded bool `json:"degraded"`
 }
@@ -94,7 +96,7 @@ type SystemdHealthDatabase struct {
 	// Probes in the last day.
 	HealthCheckCount int64 `json:"health_check_count"`
 	// The first of those reads.
-	OldestCommand *string `json:"oldest_command"`
+	OldestCommand *stamp.Time `json:"oldest_command"`
 }
 
 // SystemdHealthConfig: The settings in force.

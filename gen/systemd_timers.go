@@ -2,6 +2,8 @@
 
 package gen
 
+import "guardian/internal/stamp"
+
 const SystemdTimersName = "systemd_timers"
 
 // SystemdTimersInput: The arguments of systemd_timers.
@@ -27,9 +29,9 @@ type SystemdTimersTimers struct {
 	// The unit that it starts.
 	Service string `json:"service"`
 	// Null if it has never run.
-	LastRun *string `json:"last_run"`
+	LastRun *stamp.Time `json:"last_run"`
 	// Null if it will not run again.
-	NextRun *string `json:"next_run"`
+	NextRun *stamp.Time `json:"next_run"`
 	// Its calendar expressions and intervals, separated by semicolons.
 	Schedule string `json:"schedule"`
 	// The result of the unit's latest run.

@@ -2,6 +2,8 @@
 
 package gen
 
+import "guardian/internal/stamp"
+
 const SystemdUnitStatusName = "systemd_unit_status"
 
 // SystemdUnitStatusInput: The arguments of systemd_unit_status.
@@ -45,7 +47,7 @@ type SystemdUnitStatusUnits struct {
 	// Such as 1d 12h 30m. Null unless it is active.
 	Uptime *string `json:"uptime"`
 	// When it last became active.
-	StartedAt *string `json:"started_at"`
+	StartedAt *stamp.Time `json:"started_at"`
 	// It starts at boot.
 	Enabled *bool `json:"enabled"`
 	// Automatic restarts.

@@ -146,7 +146,7 @@ func (c cleanFiles) Do(ctx context.Context, a Actor) (cleaned, error) {
 	} else if list.digest(c.Truncate) != c.Digest {
 		return cleaned{}, errListChanged
 	}
-	done, err := target.Apart(ctx, &sweeps, c.Path, func() (done cleaned, err error) {
+	done, err := target.InLane(ctx, &sweeps, c.Path, func() (done cleaned, err error) {
 		switch {
 		case c.Truncate && a.remote():
 			return a.truncateRemote(ctx, list.files[0])
@@ -188,7 +188,7 @@ func (a Actor) clean(ctx context.Context, c cleanFiles) (Verify, error) {
 		if c.Truncate {
 			state = "cut " + phrase.Bytes(done.Bytes) + " from the log"
 		}
-		ctx, cancel := context.WithTimeout(target.Afresh(ctx), 3*evidence.Patience)
+		ctx, cancel := context.WithTimeout(target.Unbatched(ctx), 3*evidence.Patience)
 		defer cancel()
 		if space, err := a.Files.Space(ctx, a.existing(ctx, c.Path)); err == nil {
 			state += ", and its disk has " + phrase.Bytes(space.Free) + " free"

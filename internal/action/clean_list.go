@@ -21,6 +21,7 @@ import (
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/target"
 )
 
@@ -66,7 +67,7 @@ func (l fileList) inWords(c cleanFiles) string {
 	for _, file := range l.files {
 		bytes += freedBy(file)
 	}
-	words := phrase.Count(len(l.files), "file", "files") + ", " + phrase.Bytes(bytes) + ", last written before " + evidence.Timestamp(c.Before)
+	words := phrase.Count(len(l.files), "file", "files") + ", " + phrase.Bytes(bytes) + ", last written before " + stamp.At(c.Before).String()
 	if l.open > 0 {
 		words += fmt.Sprintf("; left out because they are open: %d", l.open)
 	}
@@ -94,8 +95,8 @@ func (l fileList) largest(dir string) string {
 
 // listToClean gives at least one file, or why there is none.
 func (a Actor) listToClean(ctx context.Context, c cleanFiles) (fileList, error) {
-	ctx, name := target.Afresh(ctx), c.Path
-	list, err := target.Apart(ctx, &sweeps, name, func() (fileList, error) {
+	ctx, name := target.Unbatched(ctx), c.Path
+	list, err := target.InLane(ctx, &sweeps, name, func() (fileList, error) {
 		mounts, err := a.checkPlace(ctx, name, c.Truncate)
 		if err != nil {
 			return fileList{}, err
@@ -212,7 +213,7 @@ func (a Actor) listOld(ctx context.Context, top target.File, mountPoints map[str
 	case list.open > 0:
 		return list, errors.New("what is old enough is open in a process, so to delete it would free nothing. A log can be truncated")
 	}
-	return list, errors.New("no file there was last written before " + evidence.Timestamp(before) + ". Give a shorter olderThan")
+	return list, errors.New("no file there was last written before " + stamp.At(before).String() + ". Give a shorter olderThan")
 }
 
 type fileIdentity struct{ device, inode uint64 }

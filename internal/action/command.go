@@ -72,7 +72,7 @@ func (a Actor) checkCommand(ctx context.Context, fix gen.Fix) error {
 		return errors.New("the host has no user " + *fix.User)
 	case code == otherUser && !a.ActsAsRoot(ctx):
 		return fmt.Errorf("it takes root to run a command as %s, and %w", *fix.User, notPermitted())
-	case !a.Files.Target.Exists(target.Afresh(ctx), fix.Command[0]):
+	case !a.Files.Target.Exists(target.Unbatched(ctx), fix.Command[0]):
 		return errors.New("there is no program " + fix.Command[0])
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"guardian/internal/evidence/docker"
+	"guardian/internal/stamp"
 )
 
 // restartContainer goes by the id, so that it is the container that was judged even if the name has been given to another.
@@ -20,7 +21,7 @@ func (a Actor) staysUp(id string) Verify { return a.hold(a.isUp(id)) }
 
 // isUp is one look at a container, which also fails if it has been started again since the look before.
 func (a Actor) isUp(id string) Verify {
-	var started *string
+	var started *stamp.Time
 	return func(ctx context.Context) (string, error) {
 		c, err := a.Runtime.Container(ctx, id)
 		switch {

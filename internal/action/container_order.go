@@ -1,11 +1,11 @@
 package action
 
 import (
-	"cmp"
 	"slices"
 
 	"guardian/internal/evidence/docker"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 // A start is one container's place in the order of starting.
@@ -28,7 +28,7 @@ func (s start) needed() bool {
 func startOrder(wanted, all []docker.Surveyed, needs map[string]docker.Needs) (order []start) {
 	byAge := func(containers []docker.Surveyed) []docker.Surveyed {
 		return slices.SortedStableFunc(slices.Values(containers), func(a, b docker.Surveyed) int {
-			return cmp.Compare(pick.OrZero(a.CreatedAt), pick.OrZero(b.CreatedAt))
+			return stamp.Compare(pick.OrZero(a.CreatedAt), pick.OrZero(b.CreatedAt))
 		})
 	}
 	visited, awaited := map[string]bool{}, map[string]docker.Condition{}

@@ -97,7 +97,7 @@ func (a Actor) sweep(ctx context.Context, dir string, deleting bool) (sweep, err
 	} else if a.forbidden(dir) {
 		return sweep{}, errSystemPath
 	}
-	return target.Apart(ctx, &sweeps, dir, func() (sweep, error) {
+	return target.InLane(ctx, &sweeps, dir, func() (sweep, error) {
 		s := sweep{delete: deleting}
 		top, err := openDirectory(dir)
 		if err != nil {

@@ -148,7 +148,7 @@ func (a Actor) mapConfigs(ctx context.Context) (look collect.Look, _ *readable.L
 	if err != nil {
 		return look, nil, nil, err
 	}
-	ctx, end := target.Together(ctx, a.Files.Target)
+	ctx, end := target.BatchReads(ctx, a.Files.Target)
 	defer end()
 	look = a.Collector.MapWithSecrets(ctx, "")
 	for _, gap := range []*gen.Gap{look.Services.Gap, look.Containers.Gap} {

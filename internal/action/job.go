@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"guardian/gen"
+	"guardian/internal/stamp"
 )
 
 // A job has ended. systemd calls the start of a simple service done before its program has run a line, so only the unit's
@@ -19,7 +20,7 @@ type job struct {
 	first     *gen.Unit // at the first look, which is after every step, since a later one may restart it again
 }
 
-func same(a, b *string) bool { return a != nil && b != nil && *a == *b }
+func same(a, b *stamp.Time) bool { return a != nil && b != nil && *a == *b }
 
 func (j *job) fault(u gen.Unit) error {
 	if j.first == nil {

@@ -14,6 +14,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/evidence"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 )
 
 // unfinishedError is a job that outlasted the action's deadline. systemd goes on with it.
@@ -90,19 +91,19 @@ func (a Actor) judgeLate(jobs []*job, units []gen.Unit, late int, end *jobEnd) e
 	case end.Type != jobType(jobs[late].verb):
 		return errors.Join(errUnknown, errors.New(subject+" was replaced by another before it ended"))
 	case end.Result != "done":
-		return fmt.Errorf("%s ended at %s with the result %q", subject, evidence.Timestamp(end.time()), redact.Line(end.Result))
+		return fmt.Errorf("%s ended at %s with the result %q", subject, stamp.At(end.time()), redact.Line(end.Result))
 	}
-	settled := evidence.Timestamp(end.time().Add(a.Settle + verifyTime))
+	settled := stamp.At(end.time().Add(a.Settle + verifyTime))
 	for n, j := range jobs {
 		u := units[n]
 		if j.verb != gen.VerbReload && !j.brought { // a start by hand sets the count of restarts back to 0
 			j.first = &gen.Unit{StartedAt: u.StartedAt}
 		}
 		switch err := j.explain(j.fault(u)); {
-		case err != nil && u.ChangedAt != nil && *u.ChangedAt <= settled:
+		case err != nil && u.ChangedAt != nil && !u.ChangedAt.After(settled.Time):
 			return err
 		case err != nil:
-			ended := evidence.Timestamp(end.time())
+			ended := stamp.At(end.time())
 			return errors.Join(errUnknown, fmt.Errorf("%s succeeded at %s, but %s has changed since", subject, ended, j.name))
 		}
 	}
@@ -128,7 +129,7 @@ func jobType(verb gen.Verb) string {
 
 // jobEnd gives the first end of a job of the unit since the late one was last seen. It is nil if the journal shows none.
 func (a Actor) jobEnd(ctx context.Context, late gen.UnfinishedJob) (found *jobEnd) {
-	since := evidence.TimeOf(late.SeenAt).UnixMilli()
+	since := late.SeenAt.Time.UnixMilli()
 	command := []string{
 		"journalctl", "--system", "--no-pager", "--output=json", "--output-fields=JOB_TYPE,JOB_RESULT",
 		fmt.Sprintf("--since=@%d.%03d", since/1000, since%1000), "_PID=1", "UNIT=" + late.Unit,

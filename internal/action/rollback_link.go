@@ -53,7 +53,7 @@ func (a Actor) linkOf(ctx context.Context, unit string) (releaseLink, error) {
 }
 
 func (a Actor) linkIn(ctx context.Context, launch systemd.Launch) (link releaseLink, _ error) {
-	ctx = target.Afresh(ctx)
+	ctx = target.Unbatched(ctx)
 	found, err := history.CurrentLink(ctx, evidence.View{Files: a.Files}, launch.Directory, launch.Command)
 	if errors.Is(err, fs.ErrNotExist) {
 		return link, errNoLink
@@ -79,9 +79,9 @@ func (a Actor) linkIn(ctx context.Context, launch systemd.Launch) (link releaseL
 
 // releasesBeside gives the release that a link leads to, and the directories beside it that could be releases. The first may be gone.
 func (a Actor) releasesBeside(ctx context.Context, link releaseLink) (current target.File, beside []target.File, _ error) {
-	ctx, current.Path = target.Afresh(ctx), link.leadsTo(link.text)
+	ctx, current.Path = target.Unbatched(ctx), link.leadsTo(link.text)
 	home := path.Dir(current.Path)
-	complete, err := target.Apart(ctx, &sweeps, home, func() (bool, error) {
+	complete, err := target.InLane(ctx, &sweeps, home, func() (bool, error) {
 		return a.Files.Target.Walk(ctx, home, func(name string) bool { return path.Dir(name) != home }, func(file target.File) bool {
 			if file.IsDir && !strings.HasPrefix(path.Base(file.Path), ".") {
 				beside = append(beside, file)
@@ -104,7 +104,7 @@ func (a Actor) releasesBeside(ctx context.Context, link releaseLink) (current ta
 
 // checkRelease refuses what a deploy has left half made.
 func (a Actor) checkRelease(ctx context.Context, link releaseLink, release string) error {
-	ctx = target.Afresh(ctx)
+	ctx = target.Unbatched(ctx)
 	empty := true
 	_, err := a.Files.Target.Walk(ctx, release, func(string) bool { return false }, func(target.File) bool {
 		empty = false

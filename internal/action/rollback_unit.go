@@ -58,7 +58,7 @@ func (a Actor) moveUnit(ctx context.Context, t *Task, unit releasedUnit, to stri
 	t.Describe(gen.TargetTypeUnit, unit.Name, gen.VerbRollback)
 	own := pick.First(unit.Touches, func(touch gen.Touch) bool { return touch.Name == unit.Name })
 	t.Touches[0].Aliases, t.Touches[0].Hazard = own.Aliases, own.Hazard
-	release, err := a.Files.Stat(target.Afresh(ctx), link.leadsTo(to))
+	release, err := a.Files.Stat(target.Unbatched(ctx), link.leadsTo(to))
 	if err != nil {
 		return Change{}, errors.New("the release " + link.leadsTo(to) + " " + evidence.GapOf(err).Meaning())
 	} else if err := a.checkRelease(ctx, link, link.leadsTo(to)); err != nil {

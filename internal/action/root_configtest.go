@@ -160,7 +160,7 @@ func (a Actor) testContainer(ctx context.Context, name string) (ConfigTestResult
 // after sed -i or git pull. It names none for a container that has no stat to tell.
 func (a Actor) replacedMount(ctx context.Context, c gen.Container) string {
 	for _, mount := range c.Mounts {
-		onHost, err := a.Files.Stat(target.Afresh(ctx), mount.Source)
+		onHost, err := a.Files.Stat(target.Unbatched(ctx), mount.Source)
 		if err != nil || onHost.IsDir {
 			continue
 		}

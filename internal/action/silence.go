@@ -12,11 +12,11 @@ import (
 	"guardian/gen"
 	"guardian/internal/config"
 	"guardian/internal/document"
-	"guardian/internal/evidence"
 	"guardian/internal/hint"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/triage"
 )
 
@@ -89,10 +89,10 @@ func SilenceOf(r gen.AuditRecord) (gen.Silence, error) {
 	if err := decoder(r.Request)(&in); err != nil {
 		return gen.Silence{}, err
 	}
-	until := evidence.TimeOf(r.Time).Add(min(config.ParseDuration(in.For), LongestSilence))
+	until := r.Time.Time.Add(min(config.ParseDuration(in.For), LongestSilence))
 	return gen.Silence{
 		ID: r.ID, Host: r.Host, Subject: in.Subject, Kind: in.Kind, Reason: in.Reason,
-		Who: r.Who, Approver: r.Approver, Since: r.Time, Until: evidence.Timestamp(until),
+		Who: r.Who, Approver: r.Approver, Since: r.Time, Until: stamp.At(until),
 	}, nil
 }
 

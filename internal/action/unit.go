@@ -12,6 +12,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/hint"
+	"guardian/internal/stamp"
 	"guardian/internal/unitname"
 )
 
@@ -149,7 +150,7 @@ func (a Actor) await(ctx context.Context, unit string) error {
 			return nil
 		}
 		if evidence.Sleep(ctx, pause) != nil {
-			return errors.Join(errUnknown, unfinishedError{gen.UnfinishedJob{Unit: unit, SeenAt: evidence.Timestamp(seenAt)}})
+			return errors.Join(errUnknown, unfinishedError{gen.UnfinishedJob{Unit: unit, SeenAt: stamp.At(seenAt)}})
 		}
 	}
 }

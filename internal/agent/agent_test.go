@@ -28,7 +28,7 @@ func TestAgent(t *testing.T) { Run(t, "Agent") }
 // A world is an agent with the default settings, before a real gate.
 type world struct {
 	*agent.Agent
-	host      gatetest.Host
+	host      gatetest.FakeExecutor
 	now       time.Time
 	mu        sync.Mutex
 	incidents []gen.Tracked

@@ -19,6 +19,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/alert"
 	"guardian/internal/config"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	. "guardian/internal/testkit"
 	"guardian/tools/specgen/golden"
@@ -128,7 +129,7 @@ var _ = Describe("An outbox", func() {
 	It("gives up an old message that the endpoint objects to, and counts it", func() {
 		url, got := endpoint(400, 413, 400, 400, 400, 422)
 		o := running(Must(outbox(fmt.Sprintf("{endpoints: [{url: %q}]}", url))), nil)
-		send(o, gen.Alert{ID: "old", Time: "2026-03-01T09:00:00Z"}, gen.Alert{ID: "new", Time: time.Now().Format(time.RFC3339)})
+		send(o, gen.Alert{ID: "old", Time: TimeAt("2026-03-01T09:00:00Z")}, gen.Alert{ID: "new", Time: stamp.At(time.Now())})
 		Expect(ids(got, 7)).To(Equal([]string{"old", "old", "old", "new", "new", "new", "new"}))
 		Expect(o.Deliveries()).To(golden.Have(`[{"dropped": 1}]`))
 	})

@@ -168,7 +168,7 @@ func details(a *gen.Alert, most int) string {
 		}
 		lines = append(lines, line)
 	}
-	text := redact.Shorten(strings.Join(lines, "\n"), most) + "\nAt " + a.Time
+	text := redact.Shorten(strings.Join(lines, "\n"), most) + "\nAt " + a.Time.String()
 	if a.URL != nil {
 		text += "\n" + *a.URL
 	}

@@ -15,6 +15,7 @@ import (
 	"guardian/internal/config"
 	"guardian/internal/crash"
 	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
@@ -210,7 +211,7 @@ func (o *Outbox) deliver(ctx context.Context, q *queue) {
 		if failures++; (errors.As(err, &refused) && refused.ofContent()) || errors.Is(err, crash.ErrPanic) {
 			objections++
 		}
-		raised := evidence.TimeOf(next.Time)
+		raised := next.Time.Time
 		givenUp := err != nil && objections >= mostObjections && o.now().Sub(raised) >= leastAge // it must not hold up those behind it for ever
 		o.attempted(q, next, err, givenUp)
 		if err == nil || givenUp {
@@ -257,7 +258,7 @@ func (o *Outbox) head(ctx context.Context, q *queue) (next *letter) {
 // note records an attempt. The caller holds the lock.
 func (o *Outbox) note(d *gen.Delivery, err error) {
 	if err == nil {
-		d.DeliveredAt, d.Error = new(evidence.Timestamp(o.now())), nil
+		d.DeliveredAt, d.Error = new(stamp.At(o.now())), nil
 		return
 	}
 	if d.Error == nil {

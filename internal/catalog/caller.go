@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -53,7 +54,10 @@ func (c *Catalog) Call(ctx context.Context, caller *Caller, tool *Tool, argument
 }
 
 // A Question asks a person about a request that waits.
-type Question struct{ ID, Text, Until string }
+type Question struct {
+	ID, Text string
+	Until    time.Time
+}
 
 // An Answer is a person's.
 type Answer struct {

@@ -60,9 +60,9 @@ type Tool struct {
 	*gen.Tool
 	ListedName string
 
-	revealing bool   // it shows the host's own names and text
-	undotted  string // the spelling that every client and model API accepts
-	host      Host   // for a call that takes no `host`
+	revealing bool      // it shows the host's own names and text
+	undotted  string    // the spelling that every client and model API accepts
+	host      HostTools // for a call that takes no `host`
 	hosts     Hosts
 	arguments func() *document.Schema
 	types     func() map[string]string // of the arguments, by name
@@ -90,7 +90,7 @@ func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, e
 		}
 		tool := &Tool{
 			Tool: &tools[i], ListedName: t.Name, undotted: strings.ReplaceAll(t.Name, ".", "_"), hosts: options.Hosts,
-			arguments: document.LazySchema(gen.Schemas, t.AcceptedSchema), host: Host{toolsets, options.Deadline, options.VerdictsOnly},
+			arguments: document.LazySchema(gen.Schemas, t.AcceptedSchema), host: HostTools{toolsets, options.Deadline, options.VerdictsOnly},
 			revealing: t.Effect == "read" && !t.Sealed && t.Name != gen.ActionStatusName && t.Toolset != SupervisorToolset,
 			types:     argumentTypes(t.ListedSchema),
 		}

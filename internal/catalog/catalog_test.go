@@ -114,9 +114,9 @@ var _ = Describe("With several hosts, a tool", func() {
 		opened = nil
 		t := tool("read", func(t *gen.Tool) { t.Sealed, t.ListedSchema = false, t.AcceptedSchema }, func(context.Context) any { return "answer" })
 		minute := func(string) time.Duration { return time.Minute }
-		hosts := catalog.Hosts{Names: names, Open: func(name string) (catalog.Host, error) {
+		hosts := catalog.Hosts{Names: names, Open: func(name string) (catalog.HostTools, error) {
 			opened = append(opened, name)
-			return catalog.Host{Deadline: minute, VerdictsOnly: name == "private"}, nil
+			return catalog.HostTools{Deadline: minute, VerdictsOnly: name == "private"}, nil
 		}}
 		return Must(catalog.New([]gen.Tool{t}, nil, catalog.Options{Deadline: minute, Hosts: hosts})).Tools()[0]
 	}

@@ -16,11 +16,11 @@ import (
 // Hosts gives tools the argument `host`, when it has more than one name.
 type Hosts struct {
 	Names []string // the default first
-	Open  func(name string) (Host, error)
+	Open  func(name string) (HostTools, error)
 }
 
-// A Host is where a call runs.
-type Host struct {
+// A HostTools is where a call runs.
+type HostTools struct {
 	Toolsets     *gen.Toolsets
 	Deadline     func(class string) time.Duration
 	VerdictsOnly bool
@@ -59,7 +59,7 @@ func (t *Tool) ListedInput() (jsontext.Value, error) {
 }
 
 // place takes `host` out of the arguments. Those that are no object are left for the tool's schema to refuse.
-func (t *Tool) place(arguments []byte) (on Host, rest []byte, err error) {
+func (t *Tool) place(arguments []byte) (on HostTools, rest []byte, err error) {
 	if !t.takesHost() {
 		return t.host, arguments, nil
 	}

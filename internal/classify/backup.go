@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
@@ -29,7 +28,7 @@ func JudgeBackup(b gen.Backup, now time.Time, t gen.Thresholds) BackupVerdict {
 		return v.in(gen.BackupReportStateUnknown, "", b.Gap.Meaning())
 	}
 	allowed := time.Duration(b.MaxAgeSeconds * float64(time.Second))
-	age := func(c gen.BackupCopy) time.Duration { return now.Sub(measure.Time(&c.WrittenAt)) }
+	age := func(c gen.BackupCopy) time.Duration { return now.Sub(c.WrittenAt.Time) }
 	var writing []gen.BackupCopy
 	for _, name := range pick.Distinct(pick.Each(b.Copies, func(c gen.BackupCopy) string { return c.Series })) {
 		series := pick.Where(b.Copies, func(c gen.BackupCopy) bool { return c.Series == name })
@@ -39,7 +38,7 @@ func JudgeBackup(b gen.Backup, now time.Time, t gen.Thresholds) BackupVerdict {
 				break
 			}
 			if final || age(series[0]).Abs() > writingTime {
-				v.Since = measure.Time(&series[0].WrittenAt)
+				v.Since = series[0].WrittenAt.Time
 				return v.about(series[0], b).in(gen.BackupReportStateTooSmall, gen.FindingKindBackupTooSmall, "is too small: "+problem)
 			}
 			writing = append(writing, series[0])
@@ -48,7 +47,7 @@ func JudgeBackup(b gen.Backup, now time.Time, t gen.Thresholds) BackupVerdict {
 	newest := pick.First(b.Copies, func(c gen.BackupCopy) bool { return c.Bytes > 0 || c.Partial })
 	switch {
 	case newest.Path != "" && age(newest) > allowed:
-		v.Since = measure.Time(&newest.WrittenAt).Add(allowed)
+		v.Since = newest.WrittenAt.Time.Add(allowed)
 		problem := "is " + phrase.Elapsed(age(newest)) + " old, and may be " + phrase.Elapsed(allowed)
 		return v.about(newest, b).in(gen.BackupReportStateStale, gen.FindingKindBackupStale, problem)
 	case writing != nil:
@@ -70,7 +69,7 @@ func (v BackupVerdict) about(c gen.BackupCopy, b gen.Backup) BackupVerdict {
 		v.Partial = &c.Partial
 	}
 	forerunners := pick.Where(b.Copies, func(o gen.BackupCopy) bool {
-		return o.Series == c.Series && o.Path != c.Path && o.WrittenAt <= c.WrittenAt
+		return o.Series == c.Series && o.Path != c.Path && !o.WrittenAt.After(c.WrittenAt.Time)
 	})
 	if usual := usualBytes(forerunners); usual > 0 {
 		v.UsualBytes = &usual

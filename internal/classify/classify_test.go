@@ -24,12 +24,12 @@ var _ = Describe("Host verdicts", func() {
 		rapid.Check(GinkgoT(), func(t *rapid.T) {
 			whole := rapid.Ptr(rapid.Int64Range(-1, 100), true)
 			figure := rapid.Ptr(rapid.Float64Range(-1, 100), true)
-			host := gen.Host{
+			host := gen.HostSample{
 				UptimeSeconds: figure.Draw(t, "uptime"), LoadAverage1m: figure.Draw(t, "load"), CPUCount: whole.Draw(t, "cpus"),
 				MemoryTotalBytes: whole.Draw(t, "total"), MemoryFreeBytes: whole.Draw(t, "free"),
 			}
 			if rapid.Bool().Draw(t, "limited") {
-				host.CgroupMemory = &gen.HostCgroupMemory{LimitBytes: whole.Draw(t, "limit"), FreeBytes: whole.Draw(t, "room")}
+				host.CgroupMemory = &gen.HostSampleCgroupMemory{LimitBytes: whole.Draw(t, "limit"), FreeBytes: whole.Draw(t, "room")}
 			}
 			sound := host.UptimeSeconds != nil && *host.UptimeSeconds >= 0 &&
 				host.LoadAverage1m != nil && *host.LoadAverage1m >= 0 && host.CPUCount != nil && *host.CPUCount > 0 &&

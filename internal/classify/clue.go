@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/measure"
 	"guardian/internal/pick"
 )
 
@@ -44,7 +43,7 @@ func (c Clue) Meaning() string {
 }
 
 // Time is when the record was written.
-func (c Clue) Time() time.Time { return measure.Time(&c.Entry.Time) }
+func (c Clue) Time() time.Time { return c.Entry.Time.Time }
 
 // Text is all that the record says.
 func (c Clue) Text() string { return strings.TrimSpace(c.Entry.Message + "\n" + c.Entry.Detail) }
@@ -140,7 +139,7 @@ func BestClue(entries []gen.JournalEntry) Clue {
 	var errors []Clue // newest first
 	var lesser Clue
 	for _, e := range slices.Backward(entries) {
-		if errors != nil && errors[0].Time().Sub(measure.Time(&e.Time)) > burst {
+		if errors != nil && errors[0].Time().Sub(e.Time.Time) > burst {
 			break
 		}
 		switch c := ReadClue(e); {

@@ -8,7 +8,7 @@ import (
 )
 
 // DeployReady combines the verdicts on the deployment, the application and the host.
-func DeployReady(host gen.Host, release gen.ReleaseReading, checks gen.Checks, t gen.Thresholds) gen.DeployReadyResult {
+func DeployReady(host gen.HostSample, release gen.ReleaseReading, checks gen.Checks, t gen.Thresholds) gen.DeployReadyResult {
 	result := gen.NewDeployReadyResult(t)
 	deployment, app, health, capacity := DeployStatus(release), AppHealth(release, checks, t), VPSHealth(host, t), VPSCapacity(host, t)
 	if app.Status == gen.StatusUnavailable {

@@ -14,7 +14,7 @@ import (
 const CacheFix = "clear_cache"
 
 // GetSystemStatus judges the host and the services that the config names.
-func GetSystemStatus(host gen.Host, checks gen.Checks, docker gen.DockerReading, e gen.Environment, t gen.Thresholds) gen.GetSystemStatusResult {
+func GetSystemStatus(host gen.HostSample, checks gen.Checks, docker gen.DockerReading, e gen.Environment, t gen.Thresholds) gen.GetSystemStatusResult {
 	r, health := gen.NewGetSystemStatusResult(t), VPSHealth(host, t)
 	r.CPUPercent, r.MemoryUsedPercent, r.CacheBytes, r.Fixes = measure.OneDecimal(e.CPUPercent), health.Evidence.MemoryUsedPercent, e.CacheBytes, e.Fixes
 	for i, c := range slices.Concat(checks.Results, e.Targets) {

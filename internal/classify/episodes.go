@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 // The lengths of incidents, and the search among them.
@@ -24,9 +24,9 @@ func Tally(i gen.Incident, until time.Time) gen.Incident {
 	i.Episodes = slices.Clone(i.Episodes)
 	last := &i.Episodes[len(i.Episodes)-1]
 	if last.To != nil {
-		until = measure.Time(last.To)
+		until = stamp.OrZero(last.To)
 	}
-	seconds := toMilliseconds(max(0, until.Sub(measure.Time(&last.From)).Seconds()-pick.OrZero(last.UnwatchedSeconds)))
+	seconds := toMilliseconds(max(0, until.Sub(last.From.Time).Seconds()-pick.OrZero(last.UnwatchedSeconds)))
 	if last.Severity == i.Severity {
 		i.DowntimeSeconds = new(toMilliseconds(pick.OrZero(i.DowntimeSeconds) + seconds - last.Seconds))
 	}
@@ -38,7 +38,7 @@ func toMilliseconds(seconds float64) float64 { return math.Round(seconds*1000) /
 
 // UpToDate measures the stored incidents that are still open as far as they have been watched.
 func UpToDate(c gen.Coverage, incidents []gen.Incident) []gen.Incident {
-	watchedUntil := measure.Time(new(pick.Last(c.Watched).To))
+	watchedUntil := stamp.OrZero(new(pick.Last(c.Watched).To))
 	return pick.Each(incidents, func(i gen.Incident) gen.Incident {
 		if later := Tally(i, watchedUntil); pick.Last(later.Episodes).Seconds > pick.Last(i.Episodes).Seconds {
 			return later
@@ -72,10 +72,10 @@ func Lasted(i gen.Incident) string {
 func Unwatched(c gen.Coverage, overlooked time.Duration) (gaps []gen.Span) {
 	from := c.Period.From
 	for _, s := range append(slices.Clip(c.Watched), gen.Span{From: c.Period.To}) {
-		if gap := (gen.Span{From: from, To: min(s.From, c.Period.To)}); length(gap) > overlooked {
+		if gap := (gen.Span{From: from, To: stamp.Earlier(s.From, c.Period.To)}); length(gap) > overlooked {
 			gaps = append(gaps, gap)
 		}
-		from = max(from, s.To)
+		from = stamp.Later(from, s.To)
 	}
 	return gaps
 }
@@ -90,7 +90,7 @@ func HoldsWords(search string, texts ...string) bool {
 // number of them, so that a new incident does not shift it.
 func IncidentPage(c gen.Coverage, all []gen.Incident, q gen.IncidentQuery) (page gen.IncidentPage) {
 	const mostGaps = 200
-	place := func(i gen.Incident) string { return i.OpenedAt + "_" + i.ID }
+	place := func(i gen.Incident) string { return i.OpenedAt.String() + "_" + i.ID }
 	all = pick.Where(all, func(i gen.Incident) bool {
 		texts := slices.Concat([]string{i.ID, string(i.Kind), string(i.Severity), i.Subject.Name, i.Summary}, i.Sites,
 			pick.Each(i.Episodes, func(e gen.Episode) string { return string(e.Kind) }),
@@ -104,7 +104,7 @@ func IncidentPage(c gen.Coverage, all []gen.Incident, q gen.IncidentQuery) (page
 		page.NextPage = new(place(pick.Last(page.Incidents)))
 	}
 	if len(c.Watched) > 0 {
-		page.WatchedSince = new(max(c.Watched[0].From, c.Period.From))
+		page.WatchedSince = new(stamp.Later(c.Watched[0].From, c.Period.From))
 	}
 	if q.Since == nil { // the time before the first poll is no gap in "all that is kept"
 		c.Period.From = *cmp.Or(page.WatchedSince, &c.Period.To)

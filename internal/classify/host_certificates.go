@@ -1,7 +1,6 @@
 package classify
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -11,11 +10,12 @@ import (
 	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 // CertificateFault has no kind for a certificate that is fine. Its summary goes on from the certificate's name.
 func CertificateFault(c gen.Certificate, now time.Time, t gen.Thresholds) gen.Finding {
-	from, until := measure.Time(c.NotBefore), measure.Time(c.NotAfter)
+	from, until := stamp.OrZero(c.NotBefore), stamp.OrZero(c.NotAfter)
 	left, inUse := until.Sub(now), CriticalIf(c.Origin != gen.CertificateOriginCertbot)
 	switch {
 	case c.KeyMatches != nil && !*c.KeyMatches:
@@ -44,10 +44,10 @@ func HostCertificates(clock gen.Clock, found gen.Certificates, renewals gen.Rene
 	jobs gen.Jobs, t gen.Thresholds) gen.HostCertificatesResult {
 	r := gen.NewHostCertificatesResult(t)
 	c := certificateCheck{Renewals: renewals, files: found.Certificates, jobs: jobs,
-		now: measure.Time(&clock.Now), t: t, concerns: concerns{}}
+		now: clock.Now.Time, t: t, concerns: concerns{}}
 	r.Certificates, r.Sites = pick.Each(found.Certificates, c.file), pick.Each(renewals.Sites, c.site)
 	slices.SortStableFunc(r.Certificates, func(a, b gen.HostCertificatesCertificates) int {
-		return cmp.Compare(pick.OrZero(a.NotAfter), pick.OrZero(b.NotAfter))
+		return stamp.Compare(pick.OrZero(a.NotAfter), pick.OrZero(b.NotAfter))
 	})
 	r.Sites = slices.Concat(
 		pick.Where(r.Sites, func(s gen.HostCertificatesSites) bool { return s.Problem != nil }),
@@ -92,8 +92,8 @@ func statusOfFault(fault gen.Finding) gen.Status {
 	return gen.Status(strings.ToUpper(string(fault.Severity)))
 }
 
-func (c certificateCheck) daysUntil(moment string) *float64 {
-	return measure.OneDecimal(new(measure.Time(&moment).Sub(c.now).Hours() / 24))
+func (c certificateCheck) daysUntil(moment stamp.Time) *float64 {
+	return measure.OneDecimal(new(moment.Time.Sub(c.now).Hours() / 24))
 }
 
 // certificatesInOrder words a result that has raised no concern.

@@ -1,23 +1,22 @@
 package classify
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 // HostChanges makes a timeline in which what belongs together is one change.
 func HostChanges(records gen.Events, in gen.HostChangesInput) gen.HostChangesResult {
 	const sameRun = 5 * time.Minute
 	r := gen.NewHostChangesResult()
-	events := slices.SortedStableFunc(slices.Values(records.Events), func(a, b gen.Event) int { return cmp.Compare(a.Time, b.Time) })
+	events := slices.SortedStableFunc(slices.Values(records.Events), func(a, b gen.Event) int { return stamp.Compare(a.Time, b.Time) })
 	if in.Path != nil {
 		events = pick.Where(events, func(e gen.Event) bool { return e.Subject == *in.Path || UnitFileDirectory+e.Subject == *in.Path })
 	}
@@ -26,10 +25,10 @@ func HostChanges(records gen.Events, in gen.HostChangesInput) gen.HostChangesRes
 	var runs [][]gen.Event
 	open := map[string]int{} // the latest run of the package manager, and of each unit
 	for _, e := range events {
-		at, key := measure.Time(&e.Time), string(e.Kind)
+		at, key := e.Time.Time, string(e.Kind)
 		if e.Kind == gen.EventKindUnit {
 			// A boot is logged when it has finished, after the shutdown's stops and its own starts.
-			if key += e.Subject; e.What != "failed" && slices.ContainsFunc(boots, func(boot gen.Event) bool { return boot.Time >= e.Time && measure.Time(&boot.Time).Sub(at) < sameRun }) {
+			if key += e.Subject; e.What != "failed" && slices.ContainsFunc(boots, func(boot gen.Event) bool { return !boot.Time.Before(e.Time.Time) && boot.Time.Time.Sub(at) < sameRun }) {
 				continue
 			}
 		}
@@ -37,7 +36,7 @@ func HostChanges(records gen.Events, in gen.HostChangesInput) gen.HostChangesRes
 			key += e.Subject + e.What
 		}
 		joins := e.Kind == gen.EventKindUnit || e.Kind == gen.EventKindPackage || e.Kind == gen.EventKindReload
-		if i, known := open[key]; known && joins && at.Sub(measure.Time(new(pick.Last(runs[i]).Time))) < sameRun {
+		if i, known := open[key]; known && joins && at.Sub(stamp.OrZero(new(pick.Last(runs[i]).Time))) < sameRun {
 			runs[i] = append(runs[i], e)
 		} else {
 			open[key], runs = len(runs), append(runs, []gen.Event{e})
@@ -46,7 +45,7 @@ func HostChanges(records gen.Events, in gen.HostChangesInput) gen.HostChangesRes
 	for _, run := range runs {
 		r.Changes = append(r.Changes, oneChange(run))
 	}
-	slices.SortStableFunc(r.Changes, func(a, b gen.Event) int { return cmp.Compare(b.Time, a.Time) })
+	slices.SortStableFunc(r.Changes, func(a, b gen.Event) int { return stamp.Compare(b.Time, a.Time) })
 	for _, missed := range records.Gaps {
 		r.NotChecked = append(r.NotChecked, uncheckedIf(missed.What, &missed.Gap)...)
 	}
@@ -70,7 +69,7 @@ func changesSummary(r gen.HostChangesResult) string {
 	summary := "No change was found in that period."
 	if len(r.Changes) > 0 {
 		latest := r.Changes[0]
-		summary = phrase.Count(len(r.Changes), "change was", "changes were") + " found. The latest is to " + latest.Subject + ", at " + latest.Time + "."
+		summary = phrase.Count(len(r.Changes), "change was", "changes were") + " found. The latest is to " + latest.Subject + ", at " + latest.Time.String() + "."
 	}
 	if len(r.NotChecked) > 0 {
 		summary += " Some records could not be read: see notChecked."

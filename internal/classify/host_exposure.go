@@ -247,7 +247,7 @@ func exposureGaps(e gen.Exposure, t gen.Thresholds) (missing, details []gen.Unch
 		missing = append(missing, gen.Unchecked{What: "the password on port " + ports, Why: why})
 	}
 	if from := pick.OrZero(e.Logins).CountedFrom; from != nil {
-		details = append(details, gen.Unchecked{What: "older logins", Why: "The log was read only back to " + *from + "."})
+		details = append(details, gen.Unchecked{What: "older logins", Why: "The log was read only back to " + from.String() + "."})
 	}
 	if why := cacheFault(e, t); why != "" {
 		missing = append(missing, gen.Unchecked{What: ExposureUpdates, Why: why})

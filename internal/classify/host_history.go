@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 func noHistory(gap gen.Gap) string {
@@ -20,7 +20,7 @@ func noHistory(gap gen.Gap) string {
 	return "The history " + gap.Meaning() + ". " + SeeDoctor
 }
 
-func length(s gen.Span) time.Duration { return measure.Time(&s.To).Sub(measure.Time(&s.From)) }
+func length(s gen.Span) time.Duration { return s.To.Time.Sub(s.From.Time) }
 
 // unwatched gives the longest times in which nothing polled, and words for all of them. It overlooks a restart.
 func unwatched(c gen.Coverage) (gaps []gen.Span, words string) {
@@ -90,7 +90,7 @@ func join(into *gen.BucketsBuckets, b gen.BucketsBuckets) {
 	into.Count, into.Total, into.Min, into.Max = into.Count+b.Count, into.Total+b.Total, min(into.Min, b.Min), max(into.Max, b.Max)
 }
 
-func unixTime(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(time.RFC3339) }
+func unixTime(seconds int64) stamp.Time { return stamp.Exact(time.Unix(seconds, 0)) }
 
 // HostIncidents sums up a period, and leads with its worst incident.
 func HostIncidents(c gen.Coverage, all gen.Incidents, in gen.HostIncidentsInput) gen.HostIncidentsResult {
@@ -121,7 +121,7 @@ func HostIncidents(c gen.Coverage, all gen.Incidents, in gen.HostIncidentsInput)
 	slices.SortStableFunc(r.Incidents, func(a, b gen.Incident) int { return weight(b) - weight(a) })
 	worst, open := r.Incidents[0], len(pick.Where(all.Incidents, ongoing))
 	r.Omitted = leftOff(&r.Incidents, int(in.Limit))
-	slices.SortStableFunc(r.Incidents, func(a, b gen.Incident) int { return cmp.Compare(b.OpenedAt, a.OpenedAt) })
+	slices.SortStableFunc(r.Incidents, func(a, b gen.Incident) int { return stamp.Compare(b.OpenedAt, a.OpenedAt) })
 	r.Status, r.Summary = gen.StatusEnded, phrase.Count(int64(len(all.Incidents)), "incident", "incidents")+", none still open."
 	if open > 0 {
 		r.Status, r.Summary = gen.StatusOngoing, fmt.Sprintf("%s, %d not over.", phrase.Count(int64(len(all.Incidents)), "incident", "incidents"), open)
@@ -136,6 +136,6 @@ func HostIncidents(c gen.Coverage, all gen.Incidents, in gen.HostIncidentsInput)
 	if ending := pick.OrZero(worst.Ending); ending != "" && ending != gen.EndingRecovered && ending != gen.EndingRestarted {
 		blind = " " + ending.Meaning() + blind
 	}
-	r.Summary += fmt.Sprintf(" From %s%s: %s%s", unixTime(measure.Time(&worst.OpenedAt).Unix()), lasted, worst.Summary, blind)
+	r.Summary += fmt.Sprintf(" From %s%s: %s%s", unixTime(worst.OpenedAt.Time.Unix()), lasted, worst.Summary, blind)
 	return r
 }

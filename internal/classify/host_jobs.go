@@ -7,15 +7,15 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 // HostJobs judges every job and backup. The filter narrows the list, and not the verdict.
 func HostJobs(clock gen.Clock, jobs gen.Jobs, upkeep gen.Upkeep, in gen.HostJobsInput, t gen.Thresholds) gen.HostJobsResult {
 	const mostJobs = 15
-	r, now, found := gen.NewHostJobsResult(t), measure.Time(&clock.Now), concerns{}
+	r, now, found := gen.NewHostJobsResult(t), clock.Now.Time, concerns{}
 	for _, b := range upkeep.Backups {
 		verdict := JudgeBackup(b, now, t)
 		if verdict.Kind != "" {
@@ -105,7 +105,7 @@ func statusOfJob(job gen.ScheduledJob, state gen.JobState) gen.Status {
 
 // judgeJob gives a job's state, and a problem that goes on from its name.
 func judgeJob(job gen.ScheduledJob, jobs gen.Jobs, now time.Time, t gen.Thresholds) (_ gen.JobState, problem string) {
-	last, due := measure.Time(job.LastRun), measure.Time(job.DueAt)
+	last, due := stamp.OrZero(job.LastRun), stamp.OrZero(job.DueAt)
 	needsCron, late := job.Service == "" && !job.ByAnacron, last.Before(due)
 	switch {
 	case job.Disabled:

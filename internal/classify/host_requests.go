@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/measure"
 	"guardian/internal/next"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 // How much a result of host_requests holds.
@@ -25,7 +25,7 @@ const (
 // HostRequests judges what the access logs say. Trouble that shows outranks a gap, and a gap outranks any good news.
 func HostRequests(clock gen.Clock, counted gen.Requests, in gen.HostRequestsInput, t gen.Thresholds) gen.HostRequestsResult {
 	r := gen.NewHostRequestsResult(t)
-	j := requestJudge{Requests: counted, now: measure.Time(&clock.Now), limits: t}
+	j := requestJudge{Requests: counted, now: clock.Now.Time, limits: t}
 	r.From, r.MedianSeconds, r.P95Seconds = counted.From, counted.MedianSeconds, counted.P95Seconds
 	r.Requests, r.Failed = j.count(func(int64) bool { return true }), j.count(isServerFailure)
 	r.ByStatus, r.Failing, r.Slowest, r.Refused, r.Flood = j.commonStatuses(), j.failing(), j.slowest(), j.refused(), j.flood()
@@ -77,8 +77,8 @@ func (j requestJudge) count(fits func(status int64) bool) (sum int64) {
 	return sum
 }
 
-func (j requestJudge) ago(at *string) string {
-	return phrase.Elapsed(max(j.now.Sub(measure.Time(at)), time.Second))
+func (j requestJudge) ago(at *stamp.Time) string {
+	return phrase.Elapsed(max(j.now.Sub(stamp.OrZero(at)), time.Second))
 }
 
 func (j requestJudge) totals(r gen.HostRequestsResult) string {

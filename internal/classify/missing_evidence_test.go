@@ -9,7 +9,7 @@ import (
 )
 
 var _ = Describe("A calm host", func() {
-	host := gen.Host{
+	host := gen.HostSample{
 		UptimeSeconds: new(1000.0), LoadAverage1m: new(0.1), CPUCount: new(int64(2)),
 		MemoryTotalBytes: new(int64(100)), MemoryFreeBytes: new(int64(50)),
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"guardian/gen"
+	"guardian/internal/stamp"
 )
 
 // Configured tells whether the operator has set a source up.
@@ -75,6 +76,6 @@ func Staleness(evidence gen.Age) string {
 	return ""
 }
 
-func provenance(reading gen.Reading, source, observedAt string) gen.Provenance {
+func provenance(reading gen.Reading, source string, observedAt stamp.Time) gen.Provenance {
 	return gen.Provenance{Source: &source, ObservedAt: &observedAt, Age: reading.Age}
 }

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 // acmeIssuers sign certificates that are meant to be renewed by a program.
@@ -61,7 +61,7 @@ func (c certificateCheck) renewalProblem(file gen.Certificate, r gen.Renewer, re
 	switch {
 	case r.Gap != nil:
 		return gen.StatusUnknown, "has a renewal config that " + r.Gap.Meaning()
-	case last.Outcome == gen.RenewalOutcomeFailed && last.At > pick.OrZero(file.NotBefore):
+	case last.Outcome == gen.RenewalOutcomeFailed && last.At.After(stamp.OrZero(file.NotBefore)):
 		return gen.StatusWarning, failedRenewal(last)
 	case r.ByHand:
 		return gen.StatusWarning, "is renewed only by hand, as its renewal config says"
@@ -71,8 +71,8 @@ func (c certificateCheck) renewalProblem(file gen.Certificate, r gen.Renewer, re
 		return gen.StatusWarning, "is renewed by no timer or cron job"
 	case !stillStarts(state):
 		return gen.StatusWarning, "is not being renewed, since " + *renewal.Job + " does not run; host_jobs says why"
-	case r.DueAt != nil && c.now.Sub(measure.Time(r.DueAt)) > slack:
-		return gen.StatusWarning, "was due for renewal " + phrase.Elapsed(c.now.Sub(measure.Time(r.DueAt))) + " ago"
+	case r.DueAt != nil && c.now.Sub(stamp.OrZero(r.DueAt)) > slack:
+		return gen.StatusWarning, "was due for renewal " + phrase.Elapsed(c.now.Sub(stamp.OrZero(r.DueAt))) + " ago"
 	case state == gen.JobStateFailed && r.Last == nil: // with a record of its own, the job failed for another certificate
 		return gen.StatusWarning, "is renewed by " + *renewal.Job + ", whose latest run failed"
 	case r.LogGap != nil:

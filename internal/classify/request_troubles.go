@@ -10,6 +10,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/measure"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 // Fewer requests than these may be one visitor's own doing.
@@ -26,7 +27,7 @@ const requestsRecent = 5 * time.Minute
 type requestTrouble struct {
 	status gen.Status
 	words  string
-	began  *string
+	began  *stamp.Time
 }
 
 // troubles are the worst first.
@@ -51,7 +52,9 @@ func (j requestJudge) troubles() (all []requestTrouble) {
 	return all
 }
 
-func (j requestJudge) isRecent(at *string) bool { return j.now.Sub(measure.Time(at)) <= requestsRecent }
+func (j requestJudge) isRecent(at *stamp.Time) bool {
+	return j.now.Sub(stamp.OrZero(at)) <= requestsRecent
+}
 
 // isMostlyFailing holds if half of the requests of the last minutes failed.
 func isMostlyFailing(site gen.RequestGroup) bool {
@@ -74,13 +77,13 @@ func (j requestJudge) fails(g gen.RequestGroup) bool {
 
 // stillFails also holds if nothing has worked since the last failure, however long ago that was.
 func (j requestJudge) stillFails(g gen.RequestGroup) bool {
-	hasWorked := g.LastWorkedAt != nil && !measure.Time(g.LastWorkedAt).Before(measure.Time(g.LastFailedAt))
+	hasWorked := g.LastWorkedAt != nil && !stamp.OrZero(g.LastWorkedAt).Before(stamp.OrZero(g.LastFailedAt))
 	return j.fails(g) && (!hasWorked || j.tooMany(g.RecentFailed, g.RecentRequests))
 }
 
 // A requestRun is the latest stretch of bad periods.
 type requestRun struct {
-	began, lastPeriod *string
+	began, lastPeriod *stamp.Time
 	requests, failed  int64
 	seconds           float64 // of all its requests
 	isFirst           bool    // no period comes before it

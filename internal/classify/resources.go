@@ -15,12 +15,12 @@ type memory struct {
 	scope       gen.MemoryScope
 }
 
-func machineMemory(host gen.Host) memory {
+func machineMemory(host gen.HostSample) memory {
 	return memory{host.MemoryTotalBytes, host.MemoryFreeBytes, gen.MemoryScopeMachine}
 }
 
 // usableMemory is what Guardian's cgroup may use, which is never more than the machine has left.
-func usableMemory(host gen.Host) memory {
+func usableMemory(host gen.HostSample) memory {
 	machine, cgroup := machineMemory(host), host.CgroupMemory
 	if cgroup == nil || machine.usedPercent() == nil {
 		return machine
@@ -41,7 +41,7 @@ func (m memory) usedPercent() *float64 {
 }
 
 // LoadPerCPU divides by the machine's CPUs, never by a quota: the load average is the machine's even in a container.
-func LoadPerCPU(host gen.Host) *float64 {
+func LoadPerCPU(host gen.HostSample) *float64 {
 	if host.LoadAverage1m == nil || host.CPUCount == nil || *host.CPUCount <= 0 || *host.LoadAverage1m < 0 {
 		return nil
 	}
@@ -65,7 +65,7 @@ type resources struct {
 	memoryPressure, cpuPressure gen.Pressure
 }
 
-func judgeResources(host gen.Host, t gen.Thresholds) resources {
+func judgeResources(host gen.HostSample, t gen.Thresholds) resources {
 	r := resources{memory: usableMemory(host), loadPerCPU: LoadPerCPU(host)}
 	judge := func(m memory) gen.Pressure { return pressure(m.usedPercent(), t.MemoryUsedPercent) }
 	// Room in Guardian's own cgroup must not hide a machine that has run out.
@@ -81,18 +81,18 @@ func judgeResources(host gen.Host, t gen.Thresholds) resources {
 }
 
 // MemoryLow gives the percentage in use and the bytes that are left, if memory is past its threshold.
-func MemoryLow(host gen.Host, t gen.Thresholds) (usedPercent float64, freeBytes int64, low bool) {
+func MemoryLow(host gen.HostSample, t gen.Thresholds) (usedPercent float64, freeBytes int64, low bool) {
 	r := judgeResources(host, t)
 	return pick.OrZero(r.usedPercent), pick.OrZero(r.memory.free), r.memoryPressure == gen.PressureHigh
 }
 
 // LoadHigh tells whether the load is past its threshold.
-func LoadHigh(host gen.Host, t gen.Thresholds) bool {
+func LoadHigh(host gen.HostSample, t gen.Thresholds) bool {
 	return judgeResources(host, t).cpuPressure == gen.PressureHigh
 }
 
 // MemoryUsedPercent is that of the whole machine, or nil if it is not known.
-func MemoryUsedPercent(host gen.Host) *float64 { return machineMemory(host).usedPercent() }
+func MemoryUsedPercent(host gen.HostSample) *float64 { return machineMemory(host).usedPercent() }
 
 func (r resources) high() bool {
 	return r.memoryPressure == gen.PressureHigh || r.cpuPressure == gen.PressureHigh
@@ -115,7 +115,7 @@ func (r resources) describe(t gen.Thresholds) string {
 }
 
 // missingResources names what stands in the way of judging memory and load.
-func missingResources(host gen.Host) (missing []string) {
+func missingResources(host gen.HostSample) (missing []string) {
 	if usableMemory(host).usedPercent() == nil {
 		missing = append(missing, "memory")
 	}
@@ -126,7 +126,7 @@ func missingResources(host gen.Host) (missing []string) {
 }
 
 // MissingFigures adds the uptime, which only capacity can do without.
-func MissingFigures(host gen.Host) []string {
+func MissingFigures(host gen.HostSample) []string {
 	missing := missingResources(host)
 	if host.UptimeSeconds == nil || *host.UptimeSeconds < 0 {
 		missing = append(missing, "uptime")
@@ -135,14 +135,14 @@ func MissingFigures(host gen.Host) []string {
 }
 
 // HostUnknown says why the host cannot be judged without the figures that are missing.
-func HostUnknown(host gen.Host, missing []string) string {
+func HostUnknown(host gen.HostSample, missing []string) string {
 	if host.Gap != nil {
 		return "The host " + host.Gap.Meaning() + ". " + SeeDoctor
 	}
 	return "The host gave no valid figure for " + phrase.List(missing) + ". " + SeeDoctor
 }
 
-func hostCaveats(host gen.Host) (caveats []string) {
+func hostCaveats(host gen.HostSample) (caveats []string) {
 	if host.CPUQuota != nil {
 		caveats = append(caveats, gen.VPSHealthCaveatCPUQuota)
 	}

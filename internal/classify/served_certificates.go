@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"guardian/gen"
-	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
@@ -105,7 +104,7 @@ func (c certificateCheck) siteProblem(site gen.TLSSite, entry gen.HostCertificat
 func (c certificateCheck) ownRenewal(site gen.TLSSite) gen.Renewal {
 	renewal, served := gen.Renewal{By: gen.RenewalTool(site.Engine)}, pick.OrZero(site.Certificate)
 	switch {
-	case site.Failure != nil && (site.Failure.At > served.NotBefore || served.SelfSigned):
+	case site.Failure != nil && (site.Failure.At.After(served.NotBefore.Time) || served.SelfSigned):
 		renewal.Last = site.Failure
 		c.concerns.add(gen.StatusWarning, site.Endpoint, failedRenewal(*site.Failure))
 	case site.Certificate == nil:
@@ -113,7 +112,7 @@ func (c certificateCheck) ownRenewal(site gen.TLSSite) gen.Renewal {
 		renewal.By = gen.RenewalToolNothing
 	default:
 		renewal.Last = &gen.RenewalAttempt{At: served.NotBefore, Outcome: gen.RenewalOutcomeRenewed}
-		if pastRenewal(measure.Time(&served.NotBefore), measure.Time(&served.NotAfter), c.now) {
+		if pastRenewal(served.NotBefore.Time, served.NotAfter.Time, c.now) {
 			renewal.Note = c.concerns.add(gen.StatusWarning, site.Endpoint, "should have been renewed by now; see the log of "+site.Server.Name)
 		}
 	}

@@ -81,7 +81,7 @@ func afterStop(entries []gen.JournalEntry) []gen.JournalEntry {
 }
 
 func sinceAttempt(e gen.JournalEntry, u gen.Unit) bool {
-	return u.AttemptedAt == nil || e.Time >= *u.AttemptedAt
+	return u.AttemptedAt == nil || !e.Time.Before(u.AttemptedAt.Time)
 }
 
 // WithTriage gives a unit that systemd finds nothing wrong with the finding that triage has about it, if there is one.

@@ -18,7 +18,7 @@ func line(e gen.JournalEntry, before string) string {
 	if e.PID != nil {
 		writer += fmt.Sprintf("[%d]", *e.PID)
 	}
-	return e.Time + " " + before + writer + ": " + strings.ReplaceAll(e.Message, "\n", "\n    ")
+	return e.Time.String() + " " + before + writer + ": " + strings.ReplaceAll(e.Message, "\n", "\n    ")
 }
 
 func shortLines(entries []gen.JournalEntry) (lines []string) {

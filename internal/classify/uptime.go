@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"guardian/gen"
-	"guardian/internal/measure"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 // SiteSlots are the recorded checks of the sites, joined into slots of one length.
@@ -40,7 +40,7 @@ func (s SiteSlots) bar(site string, incidents []gen.Incident) gen.UptimeSites {
 			slot.ResponseMS = new(math.Round(took))
 		}
 		overlaps := func(e gen.Episode) bool {
-			return measure.Time(&e.From).Unix() < start+s.Seconds && (e.To == nil || measure.Time(e.To).Unix() >= start)
+			return e.From.Time.Unix() < start+s.Seconds && (e.To == nil || stamp.OrZero(e.To).Unix() >= start)
 		}
 		for _, i := range incidents {
 			if slices.ContainsFunc(i.Episodes, overlaps) {

@@ -6,7 +6,7 @@ import (
 )
 
 // VPSCapacity judges memory and load each on its own.
-func VPSCapacity(host gen.Host, t gen.Thresholds) gen.VPSCapacityResult {
+func VPSCapacity(host gen.HostSample, t gen.Thresholds) gen.VPSCapacityResult {
 	r := judgeResources(host, t)
 	result := gen.NewVPSCapacityResult(t)
 	result.Limitations = append(result.Limitations, hostCaveats(host)...)

@@ -6,7 +6,7 @@ import (
 )
 
 // VPSHealth judges memory and load together.
-func VPSHealth(host gen.Host, t gen.Thresholds) gen.VPSHealthResult {
+func VPSHealth(host gen.HostSample, t gen.Thresholds) gen.VPSHealthResult {
 	r := judgeResources(host, t)
 	result := gen.NewVPSHealthResult(t)
 	result.Limitations = append(result.Limitations, hostCaveats(host)...)

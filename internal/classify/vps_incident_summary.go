@@ -6,7 +6,7 @@ import (
 )
 
 // VPSIncidentSummary judges one sample for health, capacity and change.
-func VPSIncidentSummary(host gen.Host, history gen.History, clock gen.Clock, t gen.Thresholds) gen.VPSIncidentSummaryResult {
+func VPSIncidentSummary(host gen.HostSample, history gen.History, clock gen.Clock, t gen.Thresholds) gen.VPSIncidentSummaryResult {
 	health, capacity, changed := VPSHealth(host, t), VPSCapacity(host, t), VPSWhatChanged(host, history, clock, t)
 	result := gen.NewVPSIncidentSummaryResult(t)
 	result.Observations = []gen.VPSIncidentSummaryObservations{

@@ -9,18 +9,18 @@ import (
 )
 
 // VPSWhatChanged compares a sample with the previous good one.
-func VPSWhatChanged(host gen.Host, history gen.History, clock gen.Clock, t gen.Thresholds) gen.VPSWhatChangedResult {
+func VPSWhatChanged(host gen.HostSample, history gen.History, clock gen.Clock, t gen.Thresholds) gen.VPSWhatChangedResult {
 	result, _ := compare(host, history, clock, t)
 	return result
 }
 
 // Remember is the history after a sample. One that gave UNKNOWN leaves it as it was.
-func Remember(host gen.Host, history gen.History, clock gen.Clock, t gen.Thresholds) gen.History {
+func Remember(host gen.HostSample, history gen.History, clock gen.Clock, t gen.Thresholds) gen.History {
 	_, next := compare(host, history, clock, t)
 	return next
 }
 
-func compare(host gen.Host, history gen.History, clock gen.Clock, t gen.Thresholds) (gen.VPSWhatChangedResult, gen.History) {
+func compare(host gen.HostSample, history gen.History, clock gen.Clock, t gen.Thresholds) (gen.VPSWhatChangedResult, gen.History) {
 	result := gen.NewVPSWhatChangedResult(t)
 	missing := MissingFigures(host)
 	if len(missing) == 0 && history.Previous != nil {
@@ -53,7 +53,7 @@ func compare(host gen.Host, history gen.History, clock gen.Clock, t gen.Threshol
 }
 
 // changes needs both samples to be complete.
-func changes(before, after gen.Host, t gen.Thresholds) (found []gen.VPSWhatChangedChanges) {
+func changes(before, after gen.HostSample, t gen.Thresholds) (found []gen.VPSWhatChangedChanges) {
 	add := func(category gen.VPSWhatChangedChangesCategory, from, to float64, description string) {
 		found = append(found, gen.VPSWhatChangedChanges{Category: category, Before: from, After: to, Description: description})
 	}

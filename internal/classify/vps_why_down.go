@@ -9,7 +9,7 @@ import (
 const hostSource = "local-node-os"
 
 // VPSWhyDown lists the verdict of every source that is configured or was found.
-func VPSWhyDown(host gen.Host, release gen.ReleaseReading, docker gen.DockerReading, checks gen.Checks, t gen.Thresholds) gen.VPSWhyDownResult {
+func VPSWhyDown(host gen.HostSample, release gen.ReleaseReading, docker gen.DockerReading, checks gen.Checks, t gen.Thresholds) gen.VPSWhyDownResult {
 	result := gen.NewVPSWhyDownResult(t)
 	var tally tally
 	signal := func(category gen.SignalCategory, source *string, status gen.Status, summary string) {

@@ -96,16 +96,16 @@ func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
 
 // catalogHosts makes a host's tools at its first call, and keeps them, since they hold its baseline of changes.
 func catalogHosts(sources toolset.Sources, hosts []config.Settings) catalog.Hosts {
-	names, openers := []string{}, map[string]func() (catalog.Host, error){}
+	names, openers := []string{}, map[string]func() (catalog.HostTools, error){}
 	for _, h := range hosts {
 		name := h.Host.Key()
-		names, openers[name] = append(names, name), sync.OnceValues(func() (catalog.Host, error) {
+		names, openers[name] = append(names, name), sync.OnceValues(func() (catalog.HostTools, error) {
 			on, err := sources.On(name)
 			if err != nil {
-				return catalog.Host{}, err
+				return catalog.HostTools{}, err
 			}
-			return catalog.Host{Toolsets: toolset.New(on), Deadline: on.Guards.Deadline, VerdictsOnly: !on.Gate.Policy.Read}, nil
+			return catalog.HostTools{Toolsets: toolset.New(on), Deadline: on.Guards.Deadline, VerdictsOnly: !on.Gate.Policy.Read}, nil
 		})
 	}
-	return catalog.Hosts{Names: names, Open: func(name string) (catalog.Host, error) { return openers[name]() }}
+	return catalog.Hosts{Names: names, Open: func(name string) (catalog.HostTools, error) { return openers[name]() }}
 }

@@ -7,7 +7,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/config"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
@@ -19,7 +19,7 @@ func diagnoseModel(ctx context.Context, audit *store.Audit, settings config.Sett
 	}
 	var incidents []gen.Tracked
 	err := audit.Read(ctx, func(l store.Ledger) (err error) {
-		incidents, err = store.Incidents[gen.Tracked](l, settings.Host.Key(), evidence.Timestamp(now.Add(-week)), evidence.Timestamp(now))
+		incidents, err = store.Incidents[gen.Tracked](l, settings.Host.Key(), stamp.At(now.Add(-week)), stamp.At(now))
 		return err
 	})
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/cli"
+	. "guardian/internal/testkit"
 	"guardian/internal/triage"
 	"guardian/tools/specgen/golden"
 )
@@ -47,8 +48,8 @@ var _ = Describe("guardian map", func() {
 			Expect(r.URL.Path).To(Equal("/api/tools/host_map"))
 			var in gen.HostMapInput
 			Expect(json.UnmarshalRead(r.Body, &in)).To(Succeed())
-			clock, units := gen.Clock{Now: "2026-03-01T09:00:00.000Z"}, golden.Given[gen.Services](shopUnits)
-			Expect(json.MarshalWrite(w, triage.HostMap(clock, gen.Host{}, units, gen.Containers{}, gen.Processes{}, ports, gen.Stack{}, in))).To(Succeed())
+			clock, units := gen.Clock{Now: TimeAt("2026-03-01T09:00:00.000Z")}, golden.Given[gen.Services](shopUnits)
+			Expect(json.MarshalWrite(w, triage.HostMap(clock, gen.HostSample{}, units, gen.Containers{}, gen.Processes{}, ports, gen.Stack{}, in))).To(Succeed())
 		}))
 		DeferCleanup(server.Close)
 	})

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
@@ -105,8 +104,8 @@ func (p pen) finding(f gen.Finding, indent string) {
 	if f.Subject.Type == gen.SubjectTypePort || f.Subject.Type == gen.SubjectTypeContainer {
 		heading = string(f.Subject.Type) + " " + heading
 	}
-	if since, err := time.Parse(time.RFC3339, *cmp.Or(f.Since, new(""))); err == nil {
-		heading += p.paint(dim, "  for "+phrase.Elapsed(max(0, p.now.Sub(since))))
+	if f.Since != nil {
+		heading += p.paint(dim, "  for "+phrase.Elapsed(max(0, p.now.Sub(f.Since.Time))))
 	}
 	fmt.Fprintf(p, "%s\n%s%s\n", heading, indent, f.Summary)
 	for _, fact := range f.Facts {
@@ -124,11 +123,11 @@ func changeInWords(c gen.Change) string {
 	path, to := pick.OrZero(c.Path), pick.OrZero(c.To)
 	switch c.Kind {
 	case gen.ChangeKindRelease:
-		return path + " was switched to " + to + " at " + c.Time
+		return path + " was switched to " + to + " at " + c.Time.String()
 	case gen.ChangeKindContainer:
-		return c.Of.Name + " was created from " + to + " at " + c.Time
+		return c.Of.Name + " was created from " + to + " at " + c.Time.String()
 	default:
-		return path + " was written at " + c.Time
+		return path + " was written at " + c.Time.String()
 	}
 }
 

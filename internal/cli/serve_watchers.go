@@ -16,7 +16,7 @@ import (
 
 // watchers makes one for each host, so that a host that hangs holds up no other. The first also sends the heartbeat, and
 // announces what is done to hosts that are not watched.
-func (a *app) watchers(settings config.Settings) (watchers []*watch.Watcher, hosts []web.Host, _ error) {
+func (a *app) watchers(settings config.Settings) (watchers []*watch.Watcher, hosts []web.WatchedHost, _ error) {
 	all, err := a.everyHost(settings)
 	if err != nil {
 		return nil, nil, err
@@ -35,7 +35,7 @@ func (a *app) watchers(settings config.Settings) (watchers []*watch.Watcher, hos
 			return nil, nil, err
 		}
 		watchers = append(watchers, w)
-		hosts = append(hosts, web.Host{
+		hosts = append(hosts, web.WatchedHost{
 			Name: w.Key, Groups: each.Host.Groups, VerdictsOnly: !each.Policy.Read, Watcher: w, Hub: hub, Recorded: sources.Live.Recorded,
 		})
 	}
@@ -43,7 +43,7 @@ func (a *app) watchers(settings config.Settings) (watchers []*watch.Watcher, hos
 		w.Fleet = watchers
 	}
 	watchers[0].Adopts = func(name string) bool {
-		return !slices.ContainsFunc(hosts, func(h web.Host) bool { return h.Name == name })
+		return !slices.ContainsFunc(hosts, func(h web.WatchedHost) bool { return h.Name == name })
 	}
 	return watchers, hosts, nil
 }

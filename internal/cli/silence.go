@@ -120,7 +120,7 @@ func (a *app) listSilences(ctx context.Context, keeper silencer, asJSON bool) er
 	}
 	rows := [][]string{{"ID", "HOST", "COVERS", "UNTIL", "ASKED BY", "REASON"}}
 	for _, s := range printable.Of(silences) {
-		rows = append(rows, []string{s.ID, gate.HostOf(gen.AuditRecord{Host: s.Host}), triage.SilenceScope(s), s.Until, s.Who, s.Reason})
+		rows = append(rows, []string{s.ID, gate.HostOf(gen.AuditRecord{Host: s.Host}), triage.SilenceScope(s), s.Until.String(), s.Who, s.Reason})
 	}
 	return printTable(a.Stdout, rows)
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/pick"
 	"guardian/internal/spelling"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
@@ -32,7 +32,7 @@ func (a *app) tokenCommand() *cobra.Command {
 			}
 			var secret string
 			err := a.changeTokens(command.Context(), func(l store.Ledger) (err error) {
-				secret, err = l.AddToken(args[0], named, evidence.Timestamp(a.Now()))
+				secret, err = l.AddToken(args[0], named, stamp.At(a.Now()))
 				return err
 			})
 			if err == nil {
@@ -50,7 +50,7 @@ func (a *app) tokenCommand() *cobra.Command {
 		Short: "End a token at once, on a running server too",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.changeTokens(command.Context(), func(l store.Ledger) error { return l.RevokeToken(args[0], evidence.Timestamp(a.Now())) })
+			return a.changeTokens(command.Context(), func(l store.Ledger) error { return l.RevokeToken(args[0], stamp.At(a.Now())) })
 		},
 	})
 	return command
@@ -90,7 +90,7 @@ func (a *app) listTokensCommand() *cobra.Command {
 			if err := g.Audit.Read(command.Context(), func(l store.Ledger) error {
 				all, err := l.Tokens()
 				for _, t := range all {
-					tokens, rows = append(tokens, t.Token), append(rows, []string{t.Name, string(t.Role), t.CreatedAt, *cmp.Or(t.RevokedAt, new(""))})
+					tokens, rows = append(tokens, t.Token), append(rows, []string{t.Name, string(t.Role), t.CreatedAt.String(), pick.OrZero(t.RevokedAt).String()})
 				}
 				return err
 			}); err != nil {
@@ -113,7 +113,7 @@ func (a *app) firstToken(ctx context.Context) (secret string, _ error) {
 		if secret = ""; err != nil || slices.ContainsFunc(all, func(c store.Credential) bool { return c.Role == gen.RoleSupervisor || c.Name == "owner" }) {
 			return err
 		}
-		secret, err = l.AddToken("owner", gen.RoleSupervisor, evidence.Timestamp(a.Now()))
+		secret, err = l.AddToken("owner", gen.RoleSupervisor, stamp.At(a.Now()))
 		return err
 	})
 	if err != nil {

@@ -18,6 +18,7 @@ import (
 	"guardian/internal/evidence/socket"
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 )
 
@@ -129,7 +130,7 @@ func (l *look) assemble() {
 	}
 	l.table.CatchUp()
 	s.Processes, s.Thresholds = l.table.Processes, l.Settings.Thresholds
-	s.Clock.Now = evidence.Timestamp(l.Now())
+	s.Clock.Now = stamp.At(l.Now())
 }
 
 // member finds one by its subject. The map also has workloads that nothing was read of, for which it is nil.

@@ -44,7 +44,7 @@ func (c *Collector) Databases(ctx context.Context, name *string) (gen.Databases,
 
 // mapForLogins makes the map, and keeps the look that its servers are dialled through.
 func (c *Collector) mapForLogins(ctx context.Context) (*look, *topology.Graph) {
-	ctx, end := target.Together(ctx, c.Files.Target)
+	ctx, end := target.BatchReads(ctx, c.Files.Target)
 	defer end()
 	l := &look{Collector: c}
 	l.survey(ctx, evidence.Start(ctx, c.Processes.Read))

@@ -11,6 +11,7 @@ import (
 	"guardian/internal/evidence/journal"
 	"guardian/internal/evidence/logs"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/target"
 	"guardian/internal/unitname"
 )
@@ -26,7 +27,7 @@ const (
 // A recentLog is the end of the journal. It has every entry after from.
 type recentLog struct {
 	entries []gen.JournalEntry
-	from    string
+	from    stamp.Time
 	err     error
 }
 
@@ -38,8 +39,8 @@ func (c *Collector) readJournal(ctx context.Context, q journal.Query) ([]gen.Jou
 }
 
 func (l *look) readRecent(ctx context.Context) (r recentLog) {
-	r.from = evidence.Timestamp(l.Now().Add(-recentTime))
-	if r.entries, r.err = l.readJournal(ctx, journal.Query{Since: r.from, Limit: recentLines}); len(r.entries) == recentLines {
+	r.from = stamp.At(l.Now().Add(-recentTime))
+	if r.entries, r.err = l.readJournal(ctx, journal.Query{Since: r.from.String(), Limit: recentLines}); len(r.entries) == recentLines {
 		r.from = r.entries[0].Time
 	}
 	return r
@@ -77,12 +78,12 @@ func (l *look) addCrowdedOut(ctx context.Context, units []*member) {
 		lines[e.Unit]++
 	}
 	quiet := pick.Where(units, func(m *member) bool { return lines[m.Name] <= recentLines/2 || m.unit.ActiveState != "active" })
-	if len(quiet) == len(units) || quiet == nil || len(l.recent.entries) < recentLines || l.recent.from <= evidence.Timestamp(l.Now().Add(-shortestSpan)) {
+	if len(quiet) == len(units) || quiet == nil || len(l.recent.entries) < recentLines || !l.recent.from.After(stamp.At(l.Now().Add(-shortestSpan)).Time) {
 		return
 	}
 	earlier, _ := l.readJournal(ctx, journal.Query{ // the recent lines stand if this fails
 		Units: pick.Each(pick.AtMost(quiet, mostUnits), func(m *member) string { return m.Name }),
-		Since: evidence.Timestamp(l.Now().Add(-recentTime)), Until: l.recent.from, Limit: 5 * recentLines,
+		Since: stamp.At(l.Now().Add(-recentTime)).String(), Until: l.recent.from.String(), Limit: 5 * recentLines,
 	})
 	l.recent.entries = append(earlier, l.recent.entries...)
 }
@@ -90,7 +91,7 @@ func (l *look) addCrowdedOut(ctx context.Context, units []*member) {
 // linesOf asks the journal again only for a unit in trouble whose latest run began before the recent lines.
 func (l *look) linesOf(ctx context.Context, m *member) []gen.JournalEntry {
 	u := m.unit
-	if u.Examined && (u.HasRun && *u.AttemptedAt <= l.recent.from || !u.HasRun && u.LoadState != "loaded") {
+	if u.Examined && (u.HasRun && !u.AttemptedAt.After(l.recent.from.Time) || !u.HasRun && u.LoadState != "loaded") {
 		q := journal.LatestRun(u.Unit, unitLines)
 		q.Units, q.Boot = []string{u.Name}, true
 		lines, err := l.readJournal(ctx, q)
@@ -100,7 +101,7 @@ func (l *look) linesOf(ctx context.Context, m *member) []gen.JournalEntry {
 		m.omit(gen.StackOmissionsKindLog, gen.Omission{What: "its journal", Gap: evidence.GapOf(err)})
 	}
 	lines := pick.Where(l.recent.entries, func(e gen.JournalEntry) bool {
-		return e.Unit == u.Name || (u.LastPID != nil && pick.OrZero(e.PID) == *u.LastPID && e.Time >= pick.OrZero(u.AttemptedAt))
+		return e.Unit == u.Name || (u.LastPID != nil && pick.OrZero(e.PID) == *u.LastPID && !e.Time.Before(stamp.OrZero(u.AttemptedAt)))
 	})
 	return lines[max(0, len(lines)-unitLines):]
 }
@@ -115,7 +116,7 @@ func (l *look) readJournalAgain(ctx context.Context, m *member) {
 	if isUserUnit {
 		q.Units = []string{allUsers}
 	}
-	lines, err := l.readJournal(target.Afresh(ctx), q)
+	lines, err := l.readJournal(target.Unbatched(ctx), q)
 	if err != nil {
 		m.omit(gen.StackOmissionsKindLog, gen.Omission{What: "its journal", Gap: evidence.GapOf(err)})
 		return

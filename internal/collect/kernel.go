@@ -11,6 +11,7 @@ import (
 	"guardian/internal/evidence/journal"
 	"guardian/internal/evidence/kernel"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 )
 
@@ -22,8 +23,8 @@ func (l *look) startKernelLog(ctx context.Context) func() recentLog {
 	recent := l.recent
 	return evidence.Start(ctx, func(ctx context.Context) recentLog {
 		if len(recent.entries) >= recentLines {
-			since := evidence.Timestamp(l.Now().Add(-recentTime))
-			recent.entries, recent.err = l.readJournal(ctx, journal.Query{Kernel: true, Since: since, Limit: kernelLines})
+			since := stamp.At(l.Now().Add(-recentTime))
+			recent.entries, recent.err = l.readJournal(ctx, journal.Query{Kernel: true, Since: since.String(), Limit: kernelLines})
 		}
 		return recent
 	})

@@ -11,6 +11,7 @@ import (
 	"guardian/internal/evidence/process"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/target"
 )
 
@@ -22,7 +23,7 @@ func (c *Collector) DescribeLargest(ctx context.Context, largest *gen.Largest, t
 	for i, found := range c.Files.StatEach(ctx, pick.Each(largest.Files, func(f gen.SizedPath) string { return f.Path })) {
 		if f := &largest.Files[i]; found.Err == nil { // it may have been removed
 			f.LengthBytes, f.User = &found.Size, new(nameIn(names.users, found.UID))
-			f.ModifiedAt, f.AgeSeconds = evidence.TimestampIf(found.Modified), new(max(0, int64(c.Now().Sub(found.Modified).Seconds())))
+			f.ModifiedAt, f.AgeSeconds = stamp.IfSet(found.Modified), new(max(0, int64(c.Now().Sub(found.Modified).Seconds())))
 			files = append(files, found.File)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"guardian/internal/evidence/proxy"
 	"guardian/internal/evidence/setup"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/target"
 	"guardian/internal/topology"
 )
@@ -33,7 +34,7 @@ func (l *look) readLogs(ctx context.Context, g *topology.Graph) {
 	workloads, sites := topology.Suspects(g)
 	suspects := pick.Where(pick.Each(workloads, func(w *topology.Workload) *member { return l.member(w.Subject) }), func(m *member) bool { return m != nil })
 	if suspects != nil {
-		ctx = target.Afresh(ctx)
+		ctx = target.Unbatched(ctx)
 		_ = evidence.Sleep(ctx, logPause) // the reads that follow end with the context too
 	}
 	containers := evidence.Start(ctx, func(ctx context.Context) (none struct{}) {
@@ -82,7 +83,7 @@ func (l *look) readContainerLogs(ctx context.Context, members, suspects []*membe
 		}
 		if rewrite := l.usualFormat(ctx, m, ""); rewrite != nil {
 			for j, e := range log.Entries {
-				log.Entries[j].Message = rewrite(e.Message, evidence.TimeOf(e.Time))
+				log.Entries[j].Message = rewrite(e.Message, e.Time.Time)
 			}
 		}
 		m.setStream(logs.Fold(log.Entries))
@@ -177,7 +178,7 @@ func (l *look) readFiles(ctx context.Context, m *member, more []string) {
 		}
 	}
 	if m.Workload != nil {
-		slices.SortStableFunc(records, func(a, b gen.JournalEntry) int { return cmp.Compare(a.Time, b.Time) })
+		slices.SortStableFunc(records, func(a, b gen.JournalEntry) int { return stamp.Compare(a.Time, b.Time) })
 		m.Log = records
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"guardian/internal/evidence/setup"
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 )
 
@@ -97,7 +98,7 @@ func (m *member) titles() []string {
 
 // logsFrom is the moment before which its log files are of no interest.
 func (m *member) logsFrom(now time.Time) time.Time {
-	var lastTry *string
+	var lastTry *stamp.Time
 	switch {
 	case m.unit != nil && m.unit.ActiveState != "active":
 		lastTry = m.unit.AttemptedAt
@@ -109,7 +110,7 @@ func (m *member) logsFrom(now time.Time) time.Time {
 	if lastTry == nil {
 		return now.Add(-recentTime)
 	}
-	return evidence.TimeOf(*lastTry).Add(-time.Minute) // one that has hit its start limit did not run the last time
+	return lastTry.Time.Add(-time.Minute) // one that has hit its start limit did not run the last time
 }
 
 // eachMember reads something of several members at a time. A reader that panics costs its member's evidence, and says so.

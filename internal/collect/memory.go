@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
@@ -71,7 +70,7 @@ func (m *memory) wasRefused(server gen.Subject, now time.Time) bool {
 func (m *memory) noteProbe(key string, p gen.Probe) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.probes.put(key, p, evidence.TimeOf(p.StartedAt))
+	m.probes.put(key, p, p.StartedAt.Time)
 }
 
 func (m *memory) recentProbe(key string, now time.Time) (_ gen.Probe, found bool) {

@@ -8,7 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/testkit"
 )
 
@@ -17,7 +17,7 @@ func TestCollect(t *testing.T) { testkit.Run(t, "Collect") }
 var _ = DescribeTable("The reply to a request", func(later time.Duration, isReused bool) {
 	var m memory
 	sent := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	m.noteProbe("shop", gen.Probe{StartedAt: evidence.Timestamp(sent)})
+	m.noteProbe("shop", gen.Probe{StartedAt: stamp.At(sent)})
 	m.recall(sent.Add(later))
 	_, found := m.recentProbe("shop", sent.Add(later))
 	Expect(found).To(Equal(isReused))

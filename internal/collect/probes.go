@@ -14,7 +14,6 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/crash"
-	"guardian/internal/evidence"
 	"guardian/internal/evidence/probe"
 	"guardian/internal/evidence/probe/fastcgi"
 	"guardian/internal/evidence/probe/memcached"
@@ -23,6 +22,7 @@ import (
 	"guardian/internal/evidence/probe/redis"
 	"guardian/internal/evidence/probe/web"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/target"
 	"guardian/internal/topology"
 )
@@ -127,7 +127,7 @@ func (r *round) reuse(f *flight) bool {
 	if !found {
 		return false
 	}
-	sentAt, failed := evidence.TimeOf(earlier.StartedAt), topology.Failed(earlier.Reply)
+	sentAt, failed := earlier.StartedAt.Time, topology.Failed(earlier.Reply)
 	behind := func(fits func(*topology.Workload) bool) bool {
 		return slices.ContainsFunc(f.Site.Routes, func(route *topology.Route) bool {
 			return slices.ContainsFunc(r.graph.Path(&topology.Visit{Route: route}), fits)
@@ -163,9 +163,9 @@ func (r *round) send(ctx context.Context, f *flight, decide func()) {
 	ctx, cancel := context.WithTimeout(target.ForwardOnly(ctx), min(patience, time.Until(r.began.Add(lastEnd))))
 	defer cancel()
 	slow := time.AfterFunc(backendAfter, decide)
-	f.probe.StartedAt = evidence.Timestamp(r.Now())
+	f.probe.StartedAt = stamp.At(r.Now())
 	f.probe.Reply = r.ask(ctx, f.Request)
-	f.probe.EndedAt = evidence.Timestamp(r.Now())
+	f.probe.EndedAt = stamp.At(r.Now())
 	if slow.Stop() {
 		f.wentOn = !topology.NeedsBackend(f.probe.Reply)
 	}

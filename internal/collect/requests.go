@@ -45,7 +45,7 @@ func unreadLog(name string, why gen.RequestLogReadingProblem) *accessLog {
 // Requests maps the host, and counts the requests in its proxies' access logs. The paths in them are folded, but not yet redacted.
 func (c *Collector) Requests(ctx context.Context, q RequestsQuery) (gen.Requests, Look) {
 	l := &look{Collector: c}
-	together, end := target.Together(ctx, c.Files.Target)
+	together, end := target.BatchReads(ctx, c.Files.Target)
 	l.survey(together, evidence.Start(together, c.Processes.Read))
 	end()
 	g, mapped, now := l.graph(), l.result(), c.Now()

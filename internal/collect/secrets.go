@@ -83,7 +83,7 @@ func (c *Collector) Secrets(ctx context.Context, q SecretsQuery) *Secrets {
 		}
 	}
 	began := c.Now()
-	ctx, end := target.Together(guard.Unrecorded(ctx), c.Files.Target)
+	ctx, end := target.BatchReads(guard.Unrecorded(ctx), c.Files.Target)
 	defer end()
 	l := &look{Collector: c}
 	inTime := within(ctx, q.Patience, l.findWorkloads)

@@ -91,7 +91,7 @@ func (l *look) findLockWaiters(ctx context.Context, g *topology.Graph) {
 	if !hung && evidence.Sleep(ctx, longWait) != nil {
 		return
 	}
-	again := l.Processes.Read(target.Afresh(ctx))
+	again := l.Processes.Read(target.Unbatched(ctx))
 	if again.Gap != nil {
 		return
 	}

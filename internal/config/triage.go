@@ -72,9 +72,6 @@ func checkTriage(doc *document.Document, top jsontext.Pointer, t gen.TriageSetti
 		if s.Kind == nil && s.Subject == nil {
 			return doc.Errorf(at("silences", i), tooWide)
 		}
-		if _, err := time.Parse(time.RFC3339, s.Until); err != nil {
-			return doc.Errorf(at("silences", i)+"/until", "is not a time that exists")
-		}
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"guardian/internal/stamp"
 )
 
 // Check validates part of the document, whose place in it is at, exactly as it was written.
@@ -37,13 +39,16 @@ func (d *Document) Decode(s *Schema, out any) error {
 	return d.unmarshal(settled, out, "")
 }
 
-// unmarshal is for JSON known to be well-formed and of the right shape, where only a number's size can be wrong.
+// unmarshal is for JSON known to be well-formed and of the right shape, where only a number's size or a date can be wrong.
 func (d *Document) unmarshal(text jsontext.Value, out any, at jsontext.Pointer) error {
 	err := json.Unmarshal(text, out, lenientText)
 	var mismatch *json.SemanticError
-	if errors.As(err, &mismatch) && mismatch.JSONKind == jsontext.KindNumber {
+	switch located := errors.As(err, &mismatch); {
+	case located && mismatch.JSONKind == jsontext.KindNumber:
 		return d.Errorf(at+mismatch.JSONPointer, "is too large")
-	} else if err != nil {
+	case located && errors.Is(err, stamp.ErrNoSuchTime):
+		return d.Errorf(at+mismatch.JSONPointer, "%v", stamp.ErrNoSuchTime)
+	case err != nil:
 		return d.Errorf(at, "%v", err)
 	}
 	return nil

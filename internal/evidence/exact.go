@@ -13,7 +13,7 @@ func (f *Files) ReadExact(ctx context.Context, root, path string, window target.
 	if !can {
 		return target.Part{}, errors.ErrUnsupported
 	}
-	return target.Apart(ctx, &f.lanes, root+path, func() (target.Part, error) { return reader.ReadExact(ctx, root, path, window) })
+	return target.InLane(ctx, &f.lanes, root+path, func() (target.Part, error) { return reader.ReadExact(ctx, root, path, window) })
 }
 
 // Lstat describes a link itself, and follows those in the directories above it.

@@ -28,7 +28,7 @@ func patiently[T any](ctx context.Context, f *Files, path string, read func(cont
 	for secondChance := true; ; {
 		before := readers.answers.Load()
 		soon, cancel := context.WithTimeout(ctx, Patience)
-		value, err := target.Apart(soon, &f.lanes, path, func() (T, error) {
+		value, err := target.InLane(soon, &f.lanes, path, func() (T, error) {
 			value, err := read(soon, path)
 			if soon.Err() == nil {
 				readers.answers.Add(1)

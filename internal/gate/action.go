@@ -8,21 +8,21 @@ import (
 	"syscall"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/hint"
+	"guardian/internal/stamp"
 )
 
 // An Action is a request's latest record, and what that means now.
 type Action struct {
 	gen.AuditRecord
 	Status      gen.ActionStatus
-	RequestedAt string
+	RequestedAt stamp.Time
 	Unrecorded  bool // it ran, and its outcome could not be written
 }
 
 func (g *Gate) view(r gen.AuditRecord) Action {
 	a := Action{AuditRecord: r, Status: gen.ActionStatusUnknown}
-	inTime := r.Until != nil && evidence.Timestamp(g.Now()) < *r.Until
+	inTime := r.Until != nil && stamp.At(g.Now()).Before(r.Until.Time)
 	has := func(status gen.ActionStatus) bool {
 		return slices.ContainsFunc(r.Outcomes, func(o gen.Outcome) bool { return o.Status == status })
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
@@ -36,7 +36,7 @@ func (g *Gate) ask(l store.Ledger, r *gen.AuditRecord) error {
 		refuse(r, "approval", fmt.Sprint(mostPending, " requests wait for a person already."))
 		return g.append(l, gen.AuditEventRefused, r)
 	}
-	r.Until, r.Origin = new(evidence.Timestamp(g.Now().Add(min(g.Policy.Expiry, longestWait)))), &g.Policy.Origin
+	r.Until, r.Origin = new(stamp.At(g.Now().Add(min(g.Policy.Expiry, longestWait)))), &g.Policy.Origin
 	return g.append(l, gen.AuditEventAsked, r)
 }
 
@@ -44,7 +44,7 @@ func (g *Gate) ask(l store.Ledger, r *gen.AuditRecord) error {
 const longestWait = 7 * 24 * time.Hour
 
 func (g *Gate) pending(l store.Ledger) (waiting []Action, _ error) {
-	asked, err := l.Records(store.Selection{Event: gen.AuditEventAsked, Since: evidence.Timestamp(g.Now().Add(-longestWait))})
+	asked, err := l.Records(store.Selection{Event: gen.AuditEventAsked, Since: stamp.At(g.Now().Add(-longestWait))})
 	for _, r := range asked {
 		if g.view(r).Status != gen.ActionStatusPending {
 			continue
@@ -105,7 +105,7 @@ func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error)
 		}
 		p = g.PolicyOf(*asked.Origin)
 		fresh.Approver = &approver
-		plan = g.prepare(ctx, p, &fresh, Asked{At: evidence.TimeOf(*cmp.Or(asked.AskedAt, &asked.RequestedAt)), Steps: asked.Steps})
+		plan = g.prepare(ctx, p, &fresh, Asked{At: cmp.Or(asked.AskedAt, &asked.RequestedAt).Time, Steps: asked.Steps})
 		vet(ctx, plan, &fresh)
 		if v, refused := refuseUnknown(asked.Request, asked.Steps); refused {
 			refuse(&fresh, v.rule, v.reason)

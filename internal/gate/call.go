@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
@@ -95,7 +95,7 @@ var ErrNotGranted = errors.New("the approval has been used, or has expired")
 // Claim records the intent to make an approved call. Only one claim succeeds.
 func (g *Gate) Claim(ctx context.Context, id string) error {
 	return g.follow(ctx, id, store.Intent, gen.ActionStatusApproved, gen.AuditEventIntent, func(r *gen.AuditRecord) {
-		r.PID, r.Until = new(int64(os.Getpid())), new(evidence.Timestamp(g.Now().Add(g.Policy.Expiry)))
+		r.PID, r.Until = new(int64(os.Getpid())), new(stamp.At(g.Now().Add(g.Policy.Expiry)))
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/config"
 	"guardian/internal/crash"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
@@ -28,9 +28,9 @@ const (
 
 // Conclude records the end of every action that has ended unrecorded. It tells whether it wrote anything.
 func (g *Gate) Conclude(ctx context.Context) (wrote bool, _ error) {
-	since := ""
+	var since stamp.Time
 	if g.concluded.Load() {
-		since = evidence.Timestamp(g.Now().Add(-recentTime))
+		since = stamp.At(g.Now().Add(-recentTime))
 	}
 	var open, outcomes []gen.AuditRecord
 	if err := g.search(ctx, func(l store.Ledger) (err error) {
@@ -41,7 +41,7 @@ func (g *Gate) Conclude(ctx context.Context) (wrote bool, _ error) {
 			}
 			open = append(open, records...)
 		}
-		outcomes, err = l.LastRecords(gen.AuditEventOutcome, evidence.Timestamp(g.Now().Add(-followTime)))
+		outcomes, err = l.LastRecords(gen.AuditEventOutcome, stamp.At(g.Now().Add(-followTime)))
 		return err
 	}); err != nil {
 		return false, err
@@ -137,7 +137,7 @@ func (g *Gate) ownerOf(r gen.AuditRecord) (*Gate, error) {
 
 // abandoned tells whether no process is going to record an intent's outcome.
 func (g *Gate) abandoned(r gen.AuditRecord) bool {
-	return r.PID == nil || r.Until == nil || !Alive(int(*r.PID)) || g.Now().After(evidence.TimeOf(*r.Until).Add(recordingTime))
+	return r.PID == nil || r.Until == nil || !Alive(int(*r.PID)) || g.Now().After(r.Until.Time.Add(recordingTime))
 }
 
 func isUnfinished(o gen.Outcome) bool { return o.Unfinished != nil }

@@ -12,9 +12,9 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/config"
-	"guardian/internal/evidence"
 	"guardian/internal/gate"
 	"guardian/internal/hint"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	. "guardian/internal/testkit"
 	"guardian/tools/specgen/golden"
@@ -23,7 +23,7 @@ import (
 // plant writes a record as another process, or another version, would have.
 func plant(g *gate.Gate, r gen.AuditRecord) {
 	GinkgoHelper()
-	r.Time = evidence.Timestamp(g.Now())
+	r.Time = stamp.At(g.Now())
 	Expect(g.Write(context.Background(), func(l store.Ledger) error { return l.Append(r) })).To(Succeed())
 }
 
@@ -31,7 +31,7 @@ func intentOf(g *gate.Gate, pid int) gen.AuditRecord {
 	request := restart("a.service")
 	return gen.AuditRecord{
 		ID: "planted", Event: gen.AuditEventIntent, Request: request, Steps: g.Host.Resolve(context.Background(), request, g.Policy, gate.Asked{}).Steps(),
-		PID: new(int64(pid)), Until: new(evidence.Timestamp(g.Now().Add(time.Minute))),
+		PID: new(int64(pid)), Until: new(stamp.At(g.Now().Add(time.Minute))),
 	}
 }
 
@@ -42,7 +42,7 @@ func deadProcess() int {
 }
 
 // A faultyHost panics when it is asked what a request comes to.
-type faultyHost struct{ gate.Host }
+type faultyHost struct{ gate.Executor }
 
 func (faultyHost) Resolve(context.Context, gen.Request, config.Policy, gate.Asked) gate.Plan {
 	panic("a bug")

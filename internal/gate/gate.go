@@ -20,14 +20,14 @@ import (
 	"guardian/internal/action"
 	"guardian/internal/config"
 	"guardian/internal/crash"
-	"guardian/internal/evidence"
 	"guardian/internal/hint"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/target"
 )
 
-// A Host resolves and executes actions on one machine.
-type Host interface {
+// A Executor resolves and executes actions on one machine.
+type Executor interface {
 	// Resolve changes nothing.
 	Resolve(ctx context.Context, request gen.Request, p config.Policy, asked Asked) Plan
 	// Longest is how long a plan's Act can take, without its ExtraTime.
@@ -57,7 +57,7 @@ type Asked = action.Asked
 // A Gate decides for one host.
 type Gate struct {
 	Policy config.Policy
-	Host   Host
+	Host   Executor
 	// HostName is what the audit log calls the host. Empty is this machine, as is "local".
 	HostName string
 	// For gives the gate of another host, to carry out a request that is approved here.
@@ -113,8 +113,8 @@ func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
 	asked := gen.AuditRecord{ID: newID(), Who: who, Host: g.RecordedHost(), Request: request, Steps: Unresolved(request)}
 	var plan Plan
 	if CouldAllow(g.Policy, request.Tool) {
-		at := evidence.Timestamp(g.Now())
-		plan = g.prepare(ctx, g.Policy, &asked, Asked{At: evidence.TimeOf(at)})
+		at := stamp.At(g.Now())
+		plan = g.prepare(ctx, g.Policy, &asked, Asked{At: at.Time})
 		asked.AskedAt = &at
 	} else {
 		judge(g.Policy, &asked)
@@ -189,7 +189,7 @@ func (g *Gate) within(ctx context.Context, patience time.Duration, use func(cont
 }
 
 func (g *Gate) append(l store.Ledger, event gen.AuditEvent, r *gen.AuditRecord) error {
-	if r.Event, r.Time = event, evidence.Timestamp(g.Now()); event == gen.AuditEventRefused {
+	if r.Event, r.Time = event, stamp.At(g.Now()); event == gen.AuditEventRefused {
 		r.Arguments = redactedArguments(r.Tool, r.Arguments) // no action has looked at them, or it has refused them
 	}
 	if err := l.Append(*r); err != nil || r.Run == nil || g.Answered == nil || (event != gen.AuditEventApproved && event != gen.AuditEventRejected) {
@@ -213,7 +213,7 @@ func refuse(r *gen.AuditRecord, rule, reason string) {
 
 // limit counts the actions that have begun. Within a write, no other process can begin one between the count and the record.
 func (g *Gate) limit(l store.Ledger, p config.Policy, r *gen.AuditRecord) error {
-	recent, err := l.Records(store.Selection{Event: gen.AuditEventIntent, Since: evidence.Timestamp(g.Now().Add(-p.Window))})
+	recent, err := l.Records(store.Selection{Event: gen.AuditEventIntent, Since: stamp.At(g.Now().Add(-p.Window))})
 	var all []gen.Step
 	for _, earlier := range recent {
 		if g.Owns(earlier) && !IsCall(earlier) && earlier.Rule != personRule {
@@ -242,7 +242,7 @@ func (g *Gate) begin(l store.Ledger, p config.Policy, plan Plan, r *gen.AuditRec
 	if r.Until, r.Origin = nil, nil; r.Decision == gen.DecisionDeny {
 		return g.append(l, gen.AuditEventRefused, r)
 	}
-	r.PID, r.Until = new(int64(os.Getpid())), new(evidence.Timestamp(g.Now().Add(g.Host.Longest(p)+plan.ExtraTime())))
+	r.PID, r.Until = new(int64(os.Getpid())), new(stamp.At(g.Now().Add(g.Host.Longest(p)+plan.ExtraTime())))
 	return g.append(l, gen.AuditEventIntent, r)
 }
 

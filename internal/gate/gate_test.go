@@ -36,19 +36,19 @@ func policy(text string, variables ...string) config.Policy {
 
 // A world is gates in several processes, on one host and one store.
 type world struct {
-	gatetest.Host
+	gatetest.FakeExecutor
 	path   string
 	now    time.Time
 	policy config.Policy
 }
 
 func newWorld(dir string, p config.Policy) *world {
-	return &world{Host: gatetest.Host{Stopped: map[string]bool{}}, path: dir + "/guardian.db", now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC), policy: p}
+	return &world{FakeExecutor: gatetest.FakeExecutor{Stopped: map[string]bool{}}, path: dir + "/guardian.db", now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC), policy: p}
 }
 
 func (w *world) gate() *gate.Gate {
 	g := &gate.Gate{
-		Policy: w.policy, Host: &w.Host, Audit: &store.Audit{Path: w.path}, Now: func() time.Time { return w.now },
+		Policy: w.policy, Host: &w.FakeExecutor, Audit: &store.Audit{Path: w.path}, Now: func() time.Time { return w.now },
 		PolicyOf: func(gen.Origin) config.Policy { return w.policy },
 	}
 	DeferCleanup(g.Audit.Close)

@@ -8,9 +8,9 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/evidence"
 	"guardian/internal/next"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/triage"
 )
@@ -98,7 +98,7 @@ func (g *Gate) decideFix(ctx context.Context, call gen.NextStep, f gen.Root, tri
 // wasRolledBack tells a change that is itself a rollback, or its undo. To offer another would walk back through every release.
 func (g *Gate) wasRolledBack(ctx context.Context, change gen.Change) bool {
 	const longestRollback = 10 * time.Minute
-	since := evidence.Timestamp(evidence.TimeOf(change.Time).Add(-longestRollback))
+	since := stamp.At(change.Time.Time.Add(-longestRollback))
 	var intents []gen.AuditRecord
 	err := g.Read(ctx, func(l store.Ledger) (err error) {
 		intents, err = l.Records(store.Selection{Event: gen.AuditEventIntent, Since: since})

@@ -18,7 +18,7 @@ import (
 
 // A countingHost takes each request for what was typed, and counts how often it is asked.
 type countingHost struct {
-	gatetest.Host
+	gatetest.FakeExecutor
 	resolved int
 }
 
@@ -33,7 +33,7 @@ func (h *countingHost) Resolve(ctx context.Context, r gen.Request, p config.Poli
 	h.resolved++
 	steps := gate.Unresolved(r)
 	steps[0].Running, steps[0].Touches = true, []gen.Touch{{Verb: steps[0].Verbs[0], Name: steps[0].Name}}
-	return typedPlan{h.Host.Resolve(ctx, r, p, asked), steps}
+	return typedPlan{h.FakeExecutor.Resolve(ctx, r, p, asked), steps}
 }
 
 var _ = Describe("A finding's remedy", func() {

@@ -9,8 +9,8 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/action"
-	"guardian/internal/evidence"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/triage"
 )
@@ -46,7 +46,7 @@ func (g *Gate) OwnSilences(ctx context.Context) ([]gen.Silence, error) {
 
 func (g *Gate) silences(l store.Ledger) (all []gen.Silence, _ error) {
 	now := g.Now()
-	since := evidence.Timestamp(now.Add(-action.LongestSilence))
+	since := stamp.At(now.Add(-action.LongestSilence))
 	records, err := l.Records(store.Selection{Event: gen.AuditEventIntent, Tool: gen.FindingSilenceName, Since: since})
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (g *Gate) silences(l store.Ledger) (all []gen.Silence, _ error) {
 		}
 		all = slices.DeleteFunc(all, func(earlier gen.Silence) bool { return sameScope(earlier, s) })
 		// One that was made while the clock was far ahead would last for longer than was asked.
-		if s.Until > max(s.Since, evidence.Timestamp(now)) && s.Since < evidence.Timestamp(now.Add(time.Minute)) {
+		if s.Until.After(stamp.Later(s.Since, stamp.At(now)).Time) && s.Since.Before(stamp.At(now.Add(time.Minute)).Time) {
 			all = append(all, s)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"guardian/gen"
 	"guardian/internal/classify"
 	"guardian/internal/config"
-	"guardian/internal/evidence"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/unitname"
 )
@@ -33,7 +33,7 @@ func (g *Gate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, erro
 		selection.Before = max(1, *q.Before)
 	}
 	if q.Since != nil {
-		selection.Since = evidence.Timestamp(g.Now().Add(-config.ParseDuration(*q.Since)))
+		selection.Since = stamp.At(g.Now().Add(-config.ParseDuration(*q.Since)))
 	}
 	err := g.search(ctx, func(l store.Ledger) error {
 		return l.Each(selection, func(e store.Entry) error {
@@ -105,7 +105,7 @@ func (g *Gate) news(l store.Ledger, r gen.AuditRecord) (string, error) {
 		news = strings.Join(each, "; ")
 	case gen.AuditEventExpired:
 		if news = "asked by " + r.Who; r.Until != nil {
-			return news + ", and good until " + *r.Until, nil
+			return news + ", and good until " + r.Until.String(), nil
 		}
 	case gen.AuditEventControl:
 		news = "by " + r.Who

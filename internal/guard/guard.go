@@ -29,7 +29,7 @@ const (
 
 // A Guard stands before one source.
 type Guard struct {
-	host     *Host
+	host     *Set
 	key      store.Key
 	present  func(context.Context) bool
 	probe    func(context.Context) error

@@ -27,7 +27,7 @@ var _ = Describe("A guard", func() {
 		settings gen.Neverhang
 		path     string
 		clock    atomic.Int64 // seconds
-		host     *guard.Host
+		host     *guard.Set
 		g        *guard.Guard
 		broken   = errors.New("broken")
 	)

@@ -20,8 +20,8 @@ const (
 	Action = "action"
 )
 
-// A Host holds the guards of one machine's sources. It opens nothing until one of them is used.
-type Host struct {
+// A Set holds the guards of one machine's sources. It opens nothing until one of them is used.
+type Set struct {
 	name      string
 	settings  gen.Neverhang
 	storePath string
@@ -38,15 +38,15 @@ type Host struct {
 }
 
 // NewHost keeps its state at storePath or, if that is empty or cannot be written, in memory.
-func NewHost(name string, settings gen.Neverhang, storePath string, now func() time.Time) *Host {
-	h := &Host{name: name, settings: settings, storePath: storePath, now: now}
+func NewHost(name string, settings gen.Neverhang, storePath string, now func() time.Time) *Set {
+	h := &Set{name: name, settings: settings, storePath: storePath, now: now}
 	h.life, h.end = context.WithCancel(context.Background())
 	return h
 }
 
 // Guard adds a source. present tells whether the host has it, without asking it, and probe is the cheapest read that
 // shows whether it answers.
-func (h *Host) Guard(source gen.Source, present func(context.Context) bool, probe func(context.Context) error) *Guard {
+func (h *Set) Guard(source gen.Source, present func(context.Context) bool, probe func(context.Context) error) *Guard {
 	g := &Guard{
 		host: h, key: store.Key{Host: h.name, Source: string(source)}, present: present, probe: probe,
 		breaker: breaker{settings: &h.settings}, latencies: map[string][]time.Duration{},
@@ -59,7 +59,7 @@ func (h *Host) Guard(source gen.Source, present func(context.Context) bool, prob
 
 func milliseconds(n int64) time.Duration { return time.Duration(n) * time.Millisecond }
 
-func (h *Host) base(class string) time.Duration {
+func (h *Set) base(class string) time.Duration {
 	switch class {
 	case Status:
 		return milliseconds(h.settings.StatusTimeoutMS)
@@ -74,7 +74,7 @@ func (h *Host) base(class string) time.Duration {
 }
 
 // Deadline is how long a whole call of a class may take: as long as its slowest source is allowed.
-func (h *Host) Deadline(class string) time.Duration {
+func (h *Set) Deadline(class string) time.Duration {
 	deadline := h.base(class)
 	for _, g := range h.guards {
 		deadline = max(deadline, g.deadline(class))
@@ -83,7 +83,7 @@ func (h *Host) Deadline(class string) time.Duration {
 }
 
 // withStore gives the store half a second. One that is locked or on a dead mount costs only persistence.
-func withStore[T any](h *Host, use func(context.Context, *store.Store) (T, error)) (T, error) {
+func withStore[T any](h *Set, use func(context.Context, *store.Store) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
 	defer cancel()
 	return target.Within(ctx, &h.storeLane, func() (none T, err error) {
@@ -99,12 +99,12 @@ func withStore[T any](h *Host, use func(context.Context, *store.Store) (T, error
 }
 
 // StorePath is where state is kept, or why it is kept only in memory.
-func (h *Host) StorePath() (string, error) {
+func (h *Set) StorePath() (string, error) {
 	return withStore(h, func(_ context.Context, s *store.Store) (string, error) { return s.Path, h.storeErr })
 }
 
 // Close stops the probes and saves what is left to save.
-func (h *Host) Close() {
+func (h *Set) Close() {
 	h.end()
 	h.monitors.Wait()
 	used := false

@@ -21,7 +21,7 @@ func readsAtOnce(source gen.Source) int {
 }
 
 // fairTime is the least time that says anything of a source. A read that has less left, or has waited this long, is late.
-func (h *Host) fairTime() time.Duration { return min(h.base(Status), h.base(Query)) / 10 }
+func (h *Set) fairTime() time.Duration { return min(h.base(Status), h.base(Query)) / 10 }
 
 // awaitTurn waits for a place among the reads under way. The caller gives it back with endTurn.
 func (g *Guard) awaitTurn(ctx context.Context) error {

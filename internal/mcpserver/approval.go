@@ -41,14 +41,13 @@ func (c *calls) change(ctx context.Context, request *mcp.CallToolRequest, tool *
 		return result
 	}
 	form := &mcp.ElicitParams{Message: question.Text, RequestedSchema: approvalForm}
-	until, _ := time.Parse(time.RFC3339, question.Until)
 	if request.ProtocolVersion() >= firstStatelessRevision {
 		secret := rand.Text()
 		c.questions.Store(secret, question.ID)
-		time.AfterFunc(time.Until(until)+time.Hour, func() { c.questions.Delete(secret) }) // a late answer is told that it is late
+		time.AfterFunc(time.Until(question.Until)+time.Hour, func() { c.questions.Delete(secret) }) // a late answer is told that it is late
 		return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{approvalKey: form}, RequestState: secret}
 	}
-	waiting, cancel := context.WithDeadline(ctx, until)
+	waiting, cancel := context.WithDeadline(ctx, question.Until)
 	defer cancel()
 	if input, onStdio := ctx.Value(inputKey{}).(context.Context); onStdio {
 		defer context.AfterFunc(input, cancel)()

@@ -1,9 +1,8 @@
-// Package measure does the arithmetic that verdicts share, on figures and times that may not be known.
+// Package measure does the arithmetic that verdicts share, on figures that may not be known.
 package measure
 
 import (
 	"math"
-	"time"
 )
 
 // OneDecimal rounds a figure for display. Thresholds are compared with the unrounded value.
@@ -27,11 +26,3 @@ func Percent(part, whole int64) *float64 {
 
 // Over tells whether a figure is known and above a threshold.
 func Over(value *float64, threshold float64) bool { return value != nil && *value > threshold }
-
-// Time reads a timestamp. One that is not known is the zero time.
-func Time(text *string) (at time.Time) {
-	if text != nil {
-		at, _ = time.Parse(time.RFC3339Nano, *text)
-	}
-	return at
-}

@@ -10,8 +10,8 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 type document struct{ strings.Builder }
@@ -20,7 +20,7 @@ func (d *document) line(format string, args ...any) { fmt.Fprintf(d, format+"\n"
 
 func (d *document) section(title string) { d.line("\n## %s\n", title) }
 
-func moment(at string) string { return measure.Time(&at).UTC().Format(time.DateTime) + " UTC" }
+func moment(at stamp.Time) string { return at.Format(time.DateTime) + " UTC" }
 
 // Markdown gives the whole document.
 func Markdown(r gen.IncidentRecord) string {

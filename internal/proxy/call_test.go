@@ -45,7 +45,7 @@ func (l lines) next() (line string) {
 // A wire is a proxy before a real supervisor. The spec plays both its client and its server.
 type wire struct {
 	*Proxy
-	desk               *supervise.Desk
+	desk               *supervise.Controls
 	run                *supervise.Run
 	toClient, toServer lines
 }
@@ -55,7 +55,7 @@ func newWire() *wire {
 	settings := testkit.Must(config.Load(config.Flags{Config: dir + "/c.yaml"}, func(string) string { return "" }))
 	g := &gate.Gate{Policy: settings.Policy, PolicyOf: settings.PolicyOf, Audit: &store.Audit{Path: dir + "/guardian.db"}, Answered: supervise.Answered, Now: time.Now}
 	s := &supervise.Supervisor{Policy: supervise.Policy{SupervisionSettings: settings.Supervision}, Gate: g, History: store.NewHistory(g.Audit.Path)}
-	w := &wire{desk: &supervise.Desk{Supervisor: s}, run: testkit.Must(s.Open(supervise.Opening{Agent: "bot"})), toClient: make(lines, 100), toServer: make(lines, 100)}
+	w := &wire{desk: &supervise.Controls{Supervisor: s}, run: testkit.Must(s.Open(supervise.Opening{Agent: "bot"})), toClient: make(lines, 100), toServer: make(lines, 100)}
 	w.Proxy = &Proxy{Run: w.run, holding: context.Background(), requests: map[string]*request{}, resumes: map[string]*request{}}
 	w.client.w, w.server.w = w.toClient, w.toServer
 	DeferCleanup(func() { w.calls.Wait(); s.Close(); s.History.Close(); g.Audit.Close() })

@@ -13,8 +13,8 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/document"
-	"guardian/internal/evidence"
 	"guardian/internal/evidence/statefile"
+	"guardian/internal/stamp"
 )
 
 // An Update is what a script says. What it leaves empty is kept from the file, where that is still true.
@@ -66,7 +66,7 @@ func load(path string) (*gen.ReleaseState, error) {
 func (u Update) apply(old gen.ReleaseState, now time.Time) (gen.ReleaseState, error) {
 	state := old
 	state.ApplicationID = cmp.Or(u.Application, old.ApplicationID)
-	state.ObservedAt, state.Source = evidence.Timestamp(now), cmp.Or(u.Source, "guardian-release")
+	state.ObservedAt, state.Source = stamp.At(now), cmp.Or(u.Source, "guardian-release")
 	// Health is never carried over: under a new observedAt, an old observation would pass for a fresh one.
 	state.ApplicationHealthy = u.Healthy
 	switch {
@@ -99,10 +99,6 @@ func (u Update) apply(old gen.ReleaseState, now time.Time) (gen.ReleaseState, er
 func is(id *string, other string) bool { return id != nil && *id == other }
 
 // isAfter catches a clock that was set back, which would otherwise make every update invalid until it caught up.
-func isAfter(timestamp *string, now time.Time) bool {
-	if timestamp == nil {
-		return false
-	}
-	parsed, err := time.Parse(time.RFC3339Nano, *timestamp)
-	return err == nil && parsed.After(now.Truncate(time.Millisecond))
+func isAfter(at *stamp.Time, now time.Time) bool {
+	return at != nil && at.After(now.Truncate(time.Millisecond))
 }

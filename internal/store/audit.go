@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/internal/stamp"
 )
 
 // An Audit is the store's append-only, hash-chained log. Unlike the rest of the store it is never kept in memory, and a
@@ -166,7 +167,7 @@ type Selection struct {
 	Action string
 	Tool   string
 	Event  gen.AuditEvent
-	Since  string
+	Since  stamp.Time
 	After  int64
 	Before int64
 	Newest bool // they come newest first
@@ -188,7 +189,7 @@ func (l Ledger) Each(s Selection, visit func(Entry) error) error {
 	if s.Newest {
 		order += " DESC"
 	}
-	for condition, value := range map[string]string{"action = ?": s.Action, "event = ?": string(s.Event), "time >= ?": s.Since} {
+	for condition, value := range map[string]string{"action = ?": s.Action, "event = ?": string(s.Event), "time >= ?": s.Since.String()} {
 		if value != "" {
 			query, arguments = query+" AND "+condition, append(arguments, value)
 		}

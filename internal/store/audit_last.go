@@ -7,10 +7,11 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"guardian/gen"
+	"guardian/internal/stamp"
 )
 
 // LastRecords gives the records of an event, from a time on, that are the last of their actions. They are in the log's order.
-func (l Ledger) LastRecords(event gen.AuditEvent, since string) (records []gen.AuditRecord, _ error) {
+func (l Ledger) LastRecords(event gen.AuditEvent, since stamp.Time) (records []gen.AuditRecord, _ error) {
 	const query = `SELECT seq, record FROM audit WHERE event = ? AND time >= ? AND NOT EXISTS (
 		SELECT 1 FROM audit AS later WHERE later.action = audit.action AND later.seq > audit.seq AND later.event != ?) ORDER BY seq`
 	err := l.each(func(rows *sql.Rows) error {

@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	. "guardian/internal/testkit"
 )
@@ -113,7 +114,7 @@ var _ = Describe("The history", func() {
 	It("forgets warnings before outages, and never an incident that is open", func() {
 		inNewStore(func(l store.Ledger) {
 			save := func(id, opened string, severity gen.Status, state gen.IncidentState) {
-				Expect(l.SaveIncident("local", gen.Tracked{Incident: gen.Incident{ID: id, OpenedAt: opened, EndedAt: &opened, Severity: severity, State: state}})).To(Succeed())
+				Expect(l.SaveIncident("local", gen.Tracked{Incident: gen.Incident{ID: id, OpenedAt: newYear(opened), EndedAt: new(newYear(opened)), Severity: severity, State: state}})).To(Succeed())
 			}
 			save("open", "2020", gen.StatusWarning, gen.IncidentStateOpen)
 			save("ancient", "2020", gen.StatusCritical, gen.IncidentStateClosed)
@@ -121,8 +122,8 @@ var _ = Describe("The history", func() {
 			for i := range store.MostIncidents {
 				save(fmt.Sprint(i), "2026", gen.StatusWarning, gen.IncidentStateClosed)
 			}
-			Expect(l.ForgetIncidents("local", "2024")).To(Succeed())
-			kept := Must(store.Incidents[gen.Incident](l, "local", "0", "9"))
+			Expect(l.ForgetIncidents("local", newYear("2024"))).To(Succeed())
+			kept := Must(store.Incidents[gen.Incident](l, "local", newYear("2000"), newYear("9000")))
 			Expect(kept).To(HaveLen(store.MostIncidents + 1))
 			Expect([]string{kept[len(kept)-2].ID, kept[len(kept)-1].ID}).To(Equal([]string{"outage", "open"}))
 		})
@@ -136,3 +137,5 @@ var _ = Describe("The history", func() {
 		Expect(Must(store.Lock(path)).Close()).To(Succeed())
 	})
 })
+
+func newYear(year string) stamp.Time { return TimeAt(year + "-01-01T00:00:00.000Z") }

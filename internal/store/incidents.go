@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/internal/stamp"
 )
 
 // MostIncidents is how many are kept for a host. Warnings are forgotten first.
@@ -36,7 +37,7 @@ func records[T any](l Ledger, query string, args ...any) (all []T, _ error) {
 
 // SaveIncident adds or replaces one.
 func (l Ledger) SaveIncident(host string, t gen.Tracked) error {
-	var closed *string
+	var closed *stamp.Time
 	if t.State == gen.IncidentStateClosed {
 		closed = t.EndedAt
 	}
@@ -44,7 +45,7 @@ func (l Ledger) SaveIncident(host string, t gen.Tracked) error {
 }
 
 // Incidents are those that overlap a period, newest first. T is gen.Tracked or gen.Incident.
-func Incidents[T any](l Ledger, host, from, to string) ([]T, error) {
+func Incidents[T any](l Ledger, host string, from, to stamp.Time) ([]T, error) {
 	return records[T](l, "SELECT record FROM incidents WHERE host = ? AND opened <= ? AND (closed IS NULL OR closed >= ?) ORDER BY opened DESC", host, to, from)
 }
 
@@ -54,7 +55,7 @@ func (l Ledger) Incident(host, id string) ([]gen.Tracked, error) {
 }
 
 // ForgetIncidents drops closed ones that ended before a time or are too many.
-func (l Ledger) ForgetIncidents(host, before string) error {
+func (l Ledger) ForgetIncidents(host string, before stamp.Time) error {
 	return cmp.Or(l.exec("DELETE FROM incidents WHERE host = ? AND closed < ?", host, before),
 		l.exec(`DELETE FROM incidents WHERE rowid IN (SELECT rowid FROM incidents WHERE host = ? AND closed IS NOT NULL
 			ORDER BY severity, opened DESC LIMIT -1 OFFSET ?)`, host, MostIncidents))

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"guardian/gen"
+	"guardian/internal/stamp"
 )
 
 // What is kept of runs. The trust ledger is kept whole.
@@ -20,7 +21,7 @@ const (
 var ErrNoRun = errors.New("there is no such run")
 
 // SaveRun adds a run or replaces its state, and moves its version on. Its totals are AddSteps' own.
-func (l Ledger) SaveRun(r gen.RunState, now string) error {
+func (l Ledger) SaveRun(r gen.RunState, now stamp.Time) error {
 	return l.execJSON(`INSERT INTO runs (id, updated, ended, state) VALUES (?1, ?2, ?3, ?4)
 		ON CONFLICT DO UPDATE SET version = version + 1, ended = ?3, state = ?4`, r, r.RunID, now, r.Ended != nil)
 }
@@ -28,7 +29,7 @@ func (l Ledger) SaveRun(r gen.RunState, now string) error {
 // A StoredRun is a run, and when it last made a step.
 type StoredRun struct {
 	gen.RunState
-	Updated string
+	Updated stamp.Time
 }
 
 func (l Ledger) runs(condition string, args ...any) (all []StoredRun, _ error) {
@@ -71,7 +72,7 @@ type EncodedStep struct {
 }
 
 // AddSteps also sets the run's totals, and forgets its oldest steps.
-func (l Ledger) AddSteps(r gen.RunSummary, now string, steps []EncodedStep) error {
+func (l Ledger) AddSteps(r gen.RunSummary, now stamp.Time, steps []EncodedStep) error {
 	insert, err := l.tx.PrepareContext(l.ctx, "REPLACE INTO steps VALUES (?, ?, ?)")
 	if err != nil {
 		return err
@@ -99,7 +100,7 @@ func (l Ledger) FindSteps(run string, before int64, text string, most int64) ([]
 }
 
 // ForgetRuns drops the oldest of those that have ended or have been silent since a time, while there are too many.
-func (l Ledger) ForgetRuns(silentSince string) error {
+func (l Ledger) ForgetRuns(silentSince stamp.Time) error {
 	const surplus = "(SELECT id FROM runs WHERE ended OR updated < ?1 ORDER BY rowid DESC LIMIT -1 OFFSET ?2)"
 	return cmp.Or(l.exec("DELETE FROM steps WHERE run IN "+surplus, silentSince, MostRuns), l.exec("DELETE FROM runs WHERE id IN "+surplus, silentSince, MostRuns))
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"guardian/gen"
+	"guardian/internal/stamp"
 )
 
 // TokenPrefix starts every secret, so that the redactor knows one.
@@ -23,13 +24,13 @@ var (
 func HashToken(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
 
 // AddToken gives the secret, which is not kept. The name of a revoked token is free again.
-func (l Ledger) AddToken(name string, role gen.Role, now string) (secret string, _ error) {
+func (l Ledger) AddToken(name string, role gen.Role, now stamp.Time) (secret string, _ error) {
 	secret = TokenPrefix + rand.Text()
 	return secret, l.changeOne(ErrTokenExists, "INSERT OR IGNORE INTO tokens VALUES (?, ?, ?, ?, NULL)", HashToken(secret), name, role, now)
 }
 
 // RevokeToken ends a token.
-func (l Ledger) RevokeToken(name, now string) error {
+func (l Ledger) RevokeToken(name string, now stamp.Time) error {
 	return l.changeOne(ErrNoToken, "UPDATE tokens SET revoked = ? WHERE name = ? AND revoked IS NULL", now, name)
 }
 

@@ -49,7 +49,7 @@ func (c control) apply(s *Supervisor, who string, l store.Ledger, r *gen.RunStat
 }
 
 // audited applies a control and records it, or does neither.
-func (d *Desk) audited(ctx context.Context, c control, write writer) (gen.RunState, error) {
+func (d *Controls) audited(ctx context.Context, c control, write writer) (gen.RunState, error) {
 	s, who := d.of(c.run), catalog.CallerOf(ctx).Who
 	return s.change(ctx, c.run, write, func(l store.Ledger, r *gen.RunState) error {
 		what, err := c.apply(s, who, l, r)
@@ -65,13 +65,13 @@ func (d *Desk) audited(ctx context.Context, c control, write writer) (gen.RunSta
 }
 
 // steer is for a control that lets an agent do more, or something else. Without its record it is refused.
-func (d *Desk) steer(ctx context.Context, c control) (gen.RunState, error) {
+func (d *Controls) steer(ctx context.Context, c control) (gen.RunState, error) {
 	state, err := d.audited(ctx, c, d.of(c.run).Gate.Write)
 	return state, inWords(err)
 }
 
 // stop is for a pause or a kill. Those only make things safer, so they are made even when their record cannot be written.
-func (d *Desk) stop(ctx context.Context, c control) (warning *string, _ error) {
+func (d *Controls) stop(ctx context.Context, c control) (warning *string, _ error) {
 	s, who := d.of(c.run), catalog.CallerOf(ctx).Who
 	_, auditErr := d.audited(ctx, c, s.Gate.WriteStop)
 	if auditErr == nil || errors.Is(auditErr, store.ErrNoRun) || errors.As(auditErr, new(catalog.Refusal)) {
@@ -92,7 +92,7 @@ func (d *Desk) stop(ctx context.Context, c control) (warning *string, _ error) {
 }
 
 // PauseRun does not stop a call that is running.
-func (d *Desk) PauseRun(ctx context.Context, in gen.PauseRunInput) (gen.PauseRunResult, error) {
+func (d *Controls) PauseRun(ctx context.Context, in gen.PauseRunInput) (gen.PauseRunResult, error) {
 	pause := func(_ store.Ledger, r *gen.RunState) (string, error) {
 		r.Control = gen.RunControlPause
 		return "paused it", nil
@@ -102,7 +102,7 @@ func (d *Desk) PauseRun(ctx context.Context, in gen.PauseRunInput) (gen.PauseRun
 }
 
 // KillRun also withdraws what the run has asked for.
-func (d *Desk) KillRun(ctx context.Context, in gen.KillRunInput) (gen.KillRunResult, error) {
+func (d *Controls) KillRun(ctx context.Context, in gen.KillRunInput) (gen.KillRunResult, error) {
 	s := d.of(in.RunID)
 	kill := func(l store.Ledger, r *gen.RunState) (string, error) {
 		r.Control, r.Ended = gen.RunControlKill, new(s.timestamp())
@@ -117,7 +117,7 @@ func (d *Desk) KillRun(ctx context.Context, in gen.KillRunInput) (gen.KillRunRes
 }
 
 // ResumeRun lifts one thing at a time, so that ending a pause does not end a quarantine.
-func (d *Desk) ResumeRun(ctx context.Context, in gen.ResumeRunInput) (gen.ResumeRunResult, error) {
+func (d *Controls) ResumeRun(ctx context.Context, in gen.ResumeRunInput) (gen.ResumeRunResult, error) {
 	resume := func(_ store.Ledger, r *gen.RunState) (string, error) {
 		switch {
 		case r.Control == gen.RunControlPause:
@@ -138,7 +138,7 @@ func (d *Desk) ResumeRun(ctx context.Context, in gen.ResumeRunInput) (gen.Resume
 const mostJSON = 64 << 10 // of a memory, and of a call that overrides another
 
 // EditRunMemory merges shallowly.
-func (d *Desk) EditRunMemory(ctx context.Context, in gen.EditRunMemoryInput) (gen.EditRunMemoryResult, error) {
+func (d *Controls) EditRunMemory(ctx context.Context, in gen.EditRunMemoryInput) (gen.EditRunMemoryResult, error) {
 	const mostNotes = 20
 	merge := func(_ store.Ledger, r *gen.RunState) (string, error) {
 		var memory, edits map[string]jsontext.Value
@@ -157,7 +157,7 @@ func (d *Desk) EditRunMemory(ctx context.Context, in gen.EditRunMemoryInput) (ge
 }
 
 // OverrideToolCall takes the place of an earlier override that has not been used.
-func (d *Desk) OverrideToolCall(ctx context.Context, in gen.OverrideToolCallInput) (gen.OverrideToolCallResult, error) {
+func (d *Controls) OverrideToolCall(ctx context.Context, in gen.OverrideToolCallInput) (gen.OverrideToolCallResult, error) {
 	if len(in.Args) > mostJSON {
 		return gen.OverrideToolCallResult{}, refusal(http.StatusRequestEntityTooLarge, "Its arguments may take %d bytes.", mostJSON)
 	}

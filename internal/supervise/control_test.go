@@ -142,8 +142,8 @@ var _ = Describe("A request that waits", func() {
 	}
 	revoke := func(s *shop, _ *supervise.Run) {
 		write(s, func(l store.Ledger) error {
-			Must(l.AddToken("bot", gen.RoleAgent, "2026-03-01T09:00:00Z"))
-			return l.RevokeToken("bot", "2026-03-01T10:00:00Z")
+			Must(l.AddToken("bot", gen.RoleAgent, TimeAt("2026-03-01T09:00:00Z")))
+			return l.RevokeToken("bot", TimeAt("2026-03-01T10:00:00Z"))
 		})
 	}
 	leave := func(_ *shop, r *supervise.Run) { r.Close("") }

@@ -72,7 +72,7 @@ type stage struct {
 }
 
 // currentStage makes one if there is none. The caller holds demoMu.
-func (d *Desk) currentStage() *stage {
+func (d *Controls) currentStage() *stage {
 	if d.demos != nil {
 		return d.demos
 	}
@@ -88,14 +88,14 @@ func (d *Desk) currentStage() *stage {
 	return d.demos
 }
 
-func (d *Desk) demonstrator() *Supervisor {
+func (d *Controls) demonstrator() *Supervisor {
 	d.demoMu.Lock()
 	defer d.demoMu.Unlock()
 	return d.currentStage().Supervisor
 }
 
 // ResetDemonstrations ends them, and forgets their runs and their agent's trust. It cannot reach the real ledger.
-func (d *Desk) ResetDemonstrations() {
+func (d *Controls) ResetDemonstrations() {
 	d.demoMu.Lock()
 	old := d.demos
 	d.demos = nil
@@ -109,7 +109,7 @@ func (d *Desk) ResetDemonstrations() {
 }
 
 // Demonstrate starts a script, which makes a call at each beat until it ends or the desk closes.
-func (d *Desk) Demonstrate(name string, beat time.Duration) (gen.RunSummary, error) {
+func (d *Controls) Demonstrate(name string, beat time.Duration) (gen.RunSummary, error) {
 	const mostAtOnce = 20
 	d.demoMu.Lock()
 	defer d.demoMu.Unlock()
@@ -155,7 +155,7 @@ func (m move) play(ctx context.Context, r *Run) (goesOn bool) {
 }
 
 // Close ends the demonstrations too.
-func (d *Desk) Close() {
+func (d *Controls) Close() {
 	d.ResetDemonstrations()
 	d.Supervisor.Close()
 }

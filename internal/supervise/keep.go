@@ -11,8 +11,8 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/crash"
-	"guardian/internal/evidence"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
@@ -35,7 +35,7 @@ func (r *Run) store() error {
 	}
 	state, now := r.state, r.s.Gate.Now()
 	err := r.s.write(func(l store.Ledger) error {
-		return cmp.Or(l.ForgetRuns(evidence.Timestamp(now.Add(-abandonedAfter))), l.SaveRun(state, evidence.Timestamp(now)))
+		return cmp.Or(l.ForgetRuns(stamp.At(now.Add(-abandonedAfter))), l.SaveRun(state, stamp.At(now)))
 	})
 	if r.stored = err == nil; r.stored && r.unsaved != nil {
 		r.flushSoon()
@@ -46,19 +46,17 @@ func (r *Run) store() error {
 // restore takes up a run of an earlier process from its latest steps: its counts, and the steps that wait for a result.
 func (r *Run) restore(stored store.StoredRun, steps []gen.RunStep) {
 	r.stored, r.meter.Steps, r.meter.Tokens, r.meter.Cost = true, stored.TotalSteps, stored.TotalTokens, stored.TotalCost
-	if updated, err := time.Parse(time.RFC3339, stored.Updated); err == nil {
-		r.lastCall = updated
-	}
-	var since Meter
+	r.lastCall = stored.Updated.Time
+	var since RunUsage
 	afresh := false
 	for _, s := range steps {
 		if slices.Contains(s.After, afterPause) || slices.Contains(s.After, afterReset) {
-			afresh, since = true, Meter{Tripped: since.Tripped && !slices.Contains(s.After, afterReset)}
+			afresh, since = true, RunUsage{Tripped: since.Tripped && !slices.Contains(s.After, afterReset)}
 		}
 		since.Steps, since.Tokens, since.Cost = since.Steps+1, since.Tokens+s.Tokens, since.Cost+s.Cost
 		since.Tripped = since.Tripped || s.Status == gen.RunStepStatusTripped
 		if s.Status == gen.RunStepStatusOpen && stored.Ended == nil {
-			began := evidence.TimeOf(s.Ts)
+			began := s.Ts.Time
 			r.open[s.StepNo] = &step{RunStep: s, key: keyOf(s.Call), began: began, redacted: true}
 		}
 	}

@@ -15,8 +15,8 @@ import (
 // A Policy judges steps. It is pure, so that a recorded run can be judged again under another.
 type Policy struct{ gen.SupervisionSettings }
 
-// A Meter is what the steps so far have left behind.
-type Meter struct {
+// A RunUsage is what the steps so far have left behind.
+type RunUsage struct {
 	Steps, Tokens        int64
 	Cost                 float64
 	Budget               *float64 // the run's own, if it is lower
@@ -65,7 +65,7 @@ func (p Policy) price(tokens int64) float64 { return float64(tokens) * p.PricePe
 
 // Judge decides a step before it runs. Of Guardian's own tools, one that reads is always allowed, and for one that changes
 // something an allow leaves it to the gate's policy.
-func (p Policy) Judge(m *Meter, s *gen.RunStep) Verdict {
+func (p Policy) Judge(m *RunUsage, s *gen.RunStep) Verdict {
 	if slices.Contains(s.After, afterPause) || slices.Contains(s.After, afterReset) {
 		m.Steps, m.Tokens, m.Cost = 0, 0, 0
 	}
@@ -104,7 +104,7 @@ func (p Policy) Judge(m *Meter, s *gen.RunStep) Verdict {
 
 // Account adds a step's result, and tells whether that has put the run in quarantine. Guardian's own results never do: they
 // quote logs, which anyone can write to.
-func (p Policy) Account(m *Meter, s *gen.RunStep) (quarantines bool) {
+func (p Policy) Account(m *RunUsage, s *gen.RunStep) (quarantines bool) {
 	m.Tokens, m.Cost = m.Tokens+s.ResultTokens, m.Cost+p.price(s.ResultTokens)
 	quarantines = p.Shield && s.Injection != nil && !is(s.Own) && !m.Quarantined
 	m.Quarantined = m.Quarantined || quarantines
@@ -125,7 +125,7 @@ func ask(rule, reason string) Verdict {
 	return Verdict{Decision: gen.DecisionAsk, Rule: rule, Reason: reason}
 }
 
-func (p Policy) trip(m *Meter, s *gen.RunStep) Verdict {
+func (p Policy) trip(m *RunUsage, s *gen.RunStep) Verdict {
 	var rule, reason string
 	switch budget := p.Budget(is(s.Reported), m.Budget); {
 	case m.Tripped:

@@ -38,7 +38,7 @@ func (s *Supervisor) Replay(ctx context.Context, id string, p Policy, other *gat
 		}
 		steps, err := l.Steps(id, store.MostSteps)
 		replay = Replay{Run: id, Steps: len(steps), TotalSteps: run.TotalSteps}
-		var m Meter
+		var m RunUsage
 		for _, step := range steps {
 			was := Verdict{Decision: step.Decision, Rule: step.Rule}
 			if score != nil {

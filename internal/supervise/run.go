@@ -15,6 +15,7 @@ import (
 	"guardian/internal/gate"
 	"guardian/internal/hint"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/supervise/loop"
 	"guardian/internal/supervise/shield"
@@ -38,7 +39,7 @@ type Run struct {
 	score          int64
 	stored, closed bool
 	complained     bool
-	meter          Meter
+	meter          RunUsage
 	breaker        loop.Breaker
 	after          []string
 	lastCall       time.Time
@@ -64,10 +65,10 @@ const mostOpen = 1000
 func (s *Supervisor) newRun(state gen.RunState, own bool) *Run {
 	r := &Run{
 		ID: state.RunID, s: s, agent: state.AgentID, own: own, detached: state.PID == 0, pause: s.pause(), wait: s.Policy.Wait(), state: state, score: StartScore, versions: [2]int64{-1, -1},
-		meter: Meter{Budget: state.Budget, Tripped: state.Tripped != "", Quarantined: state.Quarantined != ""}, lastCall: s.Gate.Now(),
+		meter: RunUsage{Budget: state.Budget, Tripped: state.Tripped != "", Quarantined: state.Quarantined != ""}, lastCall: s.Gate.Now(),
 		open: map[int64]*step{}, held: map[[sha256.Size]byte]*step{},
 	}
-	r.began = evidence.TimeOf(state.Created)
+	r.began = state.Created.Time
 	r.standing = is(state.Standing)
 	r.breaker.ExpectResults = !r.detached
 	return r
@@ -176,7 +177,7 @@ func keyOf(c gen.Call) [sha256.Size]byte {
 func (r *Run) admit(ctx context.Context, report gen.StepReport, key [sha256.Size]byte, overridden, exempt bool) *step {
 	r.state.TotalSteps++
 	s := &step{key: key, began: r.lastCall, RunStep: gen.RunStep{
-		ID: r.state.TotalSteps, StepNo: r.state.TotalSteps, RunID: r.ID, Call: report.Call, Ts: evidence.Timestamp(r.lastCall), Score: r.score, ReadOnly: report.ReadOnly,
+		ID: r.state.TotalSteps, StepNo: r.state.TotalSteps, RunID: r.ID, Call: report.Call, Ts: stamp.At(r.lastCall), Score: r.score, ReadOnly: report.ReadOnly,
 		Own: flag(r.own), Overridden: flag(overridden), Reported: flag(report.Tokens != nil || report.Cost != nil), After: r.after,
 	}}
 	r.after, s.Tokens = nil, *cmp.Or(report.Tokens, new(estimate(len(report.Tool)+len(report.Args))))

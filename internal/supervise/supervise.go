@@ -18,9 +18,9 @@ import (
 	"guardian/gen"
 	"guardian/internal/config"
 	"guardian/internal/crash"
-	"guardian/internal/evidence"
 	"guardian/internal/gate"
 	"guardian/internal/otlp"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/target"
 )
@@ -96,7 +96,7 @@ func (s *Supervisor) change(
 	return changed, nil
 }
 
-func (s *Supervisor) timestamp() string { return evidence.Timestamp(s.Gate.Now()) }
+func (s *Supervisor) timestamp() stamp.Time { return stamp.At(s.Gate.Now()) }
 
 func (s *Supervisor) pause() time.Duration { return config.ParseDuration(s.Policy.Pause) }
 

@@ -44,8 +44,8 @@ func policy(text string) supervise.Policy {
 }
 
 type shop struct {
-	*supervise.Desk
-	host gatetest.Host
+	*supervise.Controls
+	host gatetest.FakeExecutor
 	late atomic.Int64 // than now
 }
 
@@ -57,7 +57,7 @@ func newShop(text string) *shop {
 		Policy: loaded.Policy, PolicyOf: loaded.PolicyOf, Host: &s.host, Audit: &store.Audit{Path: path}, Answered: supervise.Answered,
 		Now: func() time.Time { return time.Now().Add(time.Duration(s.late.Load())) },
 	}
-	s.Desk = &supervise.Desk{Supervisor: &supervise.Supervisor{Policy: supervise.Policy{SupervisionSettings: loaded.Supervision}, Gate: g, History: store.NewHistory(path)}}
+	s.Controls = &supervise.Controls{Supervisor: &supervise.Supervisor{Policy: supervise.Policy{SupervisionSettings: loaded.Supervision}, Gate: g, History: store.NewHistory(path)}}
 	DeferCleanup(func() { s.Close(); s.History.Close(); g.Audit.Close() })
 	return s
 }
@@ -93,7 +93,7 @@ func (s *shop) cleanRun() {
 
 var _ = Describe("The policy", func() {
 	decide := func(p supervise.Policy, score int64, tool, args string, readOnly bool) gen.Decision {
-		return p.Judge(&supervise.Meter{}, &gen.RunStep{Call: gen.Call{Tool: tool, Args: []byte(args)}, Score: score, ReadOnly: readOnly}).Decision
+		return p.Judge(&supervise.RunUsage{}, &gen.RunStep{Call: gen.Call{Tool: tool, Args: []byte(args)}, Score: score, ReadOnly: readOnly}).Decision
 	}
 
 	DescribeTable("has the refund tiers by default",
@@ -121,7 +121,7 @@ var _ = Describe("The policy", func() {
 		rapid.Check(GinkgoT(), func(t *rapid.T) {
 			step := gen.RunStep{Score: rapid.Int64Range(0, 100).Draw(t, "score"), ReadOnly: rapid.Bool().Draw(t, "read")}
 			step.Tool, step.Args = rapid.SampledFrom([]string{"a", "b", "c", "d"}).Draw(t, "tool"), fmt.Appendf(nil, `{"n": %d}`, rapid.IntRange(0, 9).Draw(t, "n"))
-			got := p.Judge(&supervise.Meter{Tripped: rapid.Bool().Draw(t, "tripped"), Quarantined: rapid.Bool().Draw(t, "quarantined")}, &step).Decision
+			got := p.Judge(&supervise.RunUsage{Tripped: rapid.Bool().Draw(t, "tripped"), Quarantined: rapid.Bool().Draw(t, "quarantined")}, &step).Decision
 			widest := map[string]gen.Decision{"a": gen.DecisionAsk, "b": gen.DecisionDeny, "c": gen.DecisionAsk, "d": gen.DecisionAsk}[step.Tool]
 			if (step.Tool == "c" && string(step.Args) <= `{"n": 5}`) || (step.Tool == "d" && step.ReadOnly) {
 				widest = gen.DecisionAllow

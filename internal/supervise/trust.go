@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
@@ -57,14 +57,14 @@ func credit(l store.Ledger, r *gen.RunState, event gen.TrustEventEvent, reason s
 	if r.Blemished = r.Blemished || worthOf(event) < 0; !r.Enforced {
 		return nil
 	}
-	return l.AddTrust(gen.TrustEvent{AgentID: r.AgentID, RunID: r.RunID, Event: event, Delta: worthOf(event), Reason: reason, Ts: evidence.Timestamp(now)})
+	return l.AddTrust(gen.TrustEvent{AgentID: r.AgentID, RunID: r.RunID, Event: event, Delta: worthOf(event), Reason: reason, Ts: stamp.At(now)})
 }
 
 // reward credits a clean run, unless the agent has had the day's rewards.
 func (p Policy) reward(l store.Ledger, r *gen.RunState, now time.Time) error {
 	entries, err := l.Trust(r.AgentID)
-	since := evidence.Timestamp(now.Add(-24 * time.Hour))
-	today := slices.DeleteFunc(entries, func(e gen.TrustEvent) bool { return e.Event != gen.TrustEventEventCompleted || e.Ts < since })
+	since := stamp.At(now.Add(-24 * time.Hour))
+	today := slices.DeleteFunc(entries, func(e gen.TrustEvent) bool { return e.Event != gen.TrustEventEventCompleted || e.Ts.Before(since.Time) })
 	if err != nil || r.Blemished || int64(len(today)) >= p.RewardedRuns {
 		return err
 	}
@@ -74,7 +74,7 @@ func (p Policy) reward(l store.Ledger, r *gen.RunState, now time.Time) error {
 // Answered is for the gate, which calls it in the transaction that records a person's answer, wherever that was given.
 // Its error undoes the answer, which is how the request of an agent that has gone is refused by every way of approving.
 func Answered(l store.Ledger, record gen.AuditRecord) error {
-	now := evidence.TimeOf(record.Time)
+	now := record.Time.Time
 	if record.Event == gen.AuditEventApproved {
 		if err := refuseOrphan(l, record, now); err != nil {
 			return err

@@ -41,8 +41,8 @@ type Lanes struct {
 	taken sync.Map // from a key to a channel that is closed when its read returns
 }
 
-// Apart is Within for the lane of one key.
-func Apart[T any](ctx context.Context, lanes *Lanes, key string, read func() (T, error)) (T, error) {
+// InLane is Within for the lane of one key.
+func InLane[T any](ctx context.Context, lanes *Lanes, key string, read func() (T, error)) (T, error) {
 	return await(ctx, read, func(job func()) {
 		for mine := make(chan struct{}); ctx.Err() == nil; {
 			other, taken := lanes.taken.LoadOrStore(key, mine)

@@ -124,7 +124,7 @@ func (s *SSH) ClockInSync(ctx context.Context) (bool, error) {
 	if time.Since(time.Unix(s.syncedAt.Load(), 0)).Abs() < time.Hour {
 		return true, nil
 	}
-	ctx, cancel := context.WithTimeout(Afresh(ctx), 2*time.Second)
+	ctx, cancel := context.WithTimeout(Unbatched(ctx), 2*time.Second)
 	defer cancel()
 	output, err := s.ask(ctx, "", func(*link) string { return "synced" })
 	inSync := strings.Contains(output, "NTPSynchronized=yes")

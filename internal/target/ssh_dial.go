@@ -79,7 +79,7 @@ func (s *SSH) dialUnix(ctx context.Context, l *link, socket string) (net.Conn, e
 	if ctx.Value(forwardOnlyKey{}) != nil {
 		return nil, ErrNotForwarded
 	}
-	ctx = Afresh(ctx)
+	ctx = Unbatched(ctx)
 	resolved, err := s.about(ctx, "socket", socket)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,7 @@ import (
 // ReadExact takes one round trip. It is never read ahead, since the next look may not be allowed to read the same file.
 func (s *SSH) ReadExact(ctx context.Context, root, path string, window Window) (part Part, _ error) {
 	steps := strings.Split(strings.TrimPrefix(path, "/"), "/")
-	output, l, err := s.askOn(Afresh(ctx), path, func(l *link) string {
+	output, l, err := s.askOn(Unbatched(ctx), path, func(l *link) string {
 		return fmt.Sprint("exact ", window.End, window.Bytes, HeadBytes, MostCounted, " ", l.path(root+"/"), words(steps, quote))
 	})
 	if err != nil {

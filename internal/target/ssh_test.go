@@ -223,11 +223,11 @@ var _ = DescribeTableSubtree("An SSH target", func(shell string) {
 		root := Tree(nil)
 		for _, text := range []string{"first", "second"} {
 			Write(root, Files{"file": text})
-			look, end := target.Together(ctx, s)
+			look, end := target.BatchReads(ctx, s)
 			Expect(s.ReadFile(look, root+"/file", 100)).To(BeEquivalentTo(text))
 			Write(root, Files{"file": "changed"})
 			Expect(s.ReadFile(look, root+"/file", 100)).To(BeEquivalentTo(text))
-			Expect(s.ReadFile(target.Afresh(look), root+"/file", 100)).To(BeEquivalentTo("changed"))
+			Expect(s.ReadFile(target.Unbatched(look), root+"/file", 100)).To(BeEquivalentTo("changed"))
 			end()
 		}
 	})

@@ -19,7 +19,7 @@ func (s *SSH) Walk(ctx context.Context, dir string, skip func(path string) bool,
 	if err != nil {
 		return false, err
 	}
-	ctx, dir = Afresh(ctx), l.resolve(dir)
+	ctx, dir = Unbatched(ctx), l.resolve(dir)
 	top, err := s.Stat(ctx, dir)
 	if err != nil {
 		return false, err

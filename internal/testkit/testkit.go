@@ -3,6 +3,7 @@ package testkit
 
 import (
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/gomega"
+
+	"guardian/internal/stamp"
 )
 
 // Run runs a package's specs. Property tests get a fixed seed, unless -rapid.seed gives another.
@@ -107,4 +110,13 @@ func Machine(changes Files) string {
 	}
 	maps.Copy(files, changes)
 	return Tree(files)
+}
+
+// TimeAt reads a time in RFC 3339, and panics if it is not one.
+func TimeAt(text string) stamp.Time {
+	at, err := stamp.Parse(text)
+	if err != nil {
+		panic(fmt.Errorf("%s %w", text, err))
+	}
+	return at
 }

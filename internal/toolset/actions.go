@@ -47,7 +47,7 @@ func (s Sources) Gated() gate.Machine {
 
 // sight is a look of its own, shared with no other call. What the config keeps quiet about is news here.
 func (m machine) sight(ctx context.Context) gate.Sight {
-	ctx, end := target.Together(ctx, m.target)
+	ctx, end := target.BatchReads(ctx, m.target)
 	defer end()
 	look := m.look(ctx, false)
 	look.Quiet = gen.Quiet{}
@@ -71,7 +71,7 @@ func (s Sources) change(ctx context.Context, request gen.Request, dryRun bool) (
 		a = s.Gate.Do(ctx, caller.Who, request)
 	}
 	if caller.Action, caller.Status = a.ID, a.Status; a.Status == gen.ActionStatusPending && s.Gate.Policy.Elicitation {
-		caller.Question = &catalog.Question{ID: a.ID, Until: *a.Until, Text: "Guardian is asked to change this server:\n\n" + a.ForApproval() + "\n\nApprove it, once?"}
+		caller.Question = &catalog.Question{ID: a.ID, Until: a.Until.Time, Text: "Guardian is asked to change this server:\n\n" + a.ForApproval() + "\n\nApprove it, once?"}
 	}
 	return a
 }

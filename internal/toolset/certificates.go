@@ -18,7 +18,7 @@ func (m machine) HostCertificates(ctx context.Context, in gen.HostCertificatesIn
 func (m machine) listCertificates(ctx context.Context, _ gen.HostCertificatesInput) (gen.HostCertificatesResult, error) {
 	jobs := evidence.Start(ctx, m.readJobs)
 	look, sites := m.Live.collector.Certificates(ctx)
-	renewals := renewal.Read(ctx, renewal.Host{
+	renewals := renewal.Read(ctx, renewal.Known{
 		Files: m.Live.files, Certificates: look.Certificates.Certificates, Jobs: jobs().Jobs.Jobs, Containers: look.Containers.Containers,
 	})
 	renewals.Sites, renewals.UnseenSites = sites, look.UnseenSites()

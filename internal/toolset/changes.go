@@ -16,6 +16,7 @@ import (
 	"guardian/internal/evidence/readable"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/topology"
 	"guardian/internal/triage"
@@ -58,7 +59,7 @@ func (m machine) listChanges(ctx context.Context, in gen.HostChangesInput) (none
 		}
 	}
 	all.Events = slices.DeleteFunc(all.Events, func(e gen.Event) bool {
-		return e.Time < evidence.Timestamp(since) || (in.Until != nil && e.Time > evidence.Timestamp(until))
+		return e.Time.Before(stamp.At(since).Time) || (in.Until != nil && e.Time.After(stamp.At(until).Time))
 	})
 	return classify.HostChanges(all, in), err
 }
@@ -132,7 +133,7 @@ func (m machine) nameChanges(ctx context.Context, look collect.Look, roots []gen
 	list, _ := look.ReadableOf(ctx, wanted, screen.Withholds)
 	configs := pick.Where(list.Entries, func(e readable.Entry) bool { return !e.Kind.IsLog() && wanted(e.Of) })
 	for _, file := range readable.Dates(ctx, pick.AtMost(configs, mostCopied)) {
-		change := gen.Change{Kind: gen.ChangeKindConfig, Of: file.Of, Path: new(redact.Line(file.Path)), Time: evidence.Timestamp(file.At)}
+		change := gen.Change{Kind: gen.ChangeKindConfig, Of: file.Of, Path: new(redact.Line(file.Path)), Time: stamp.At(file.At)}
 		if file.Kind == readable.UnitFile {
 			change.Kind = gen.ChangeKindUnitFile
 		}
@@ -143,7 +144,7 @@ func (m machine) nameChanges(ctx context.Context, look collect.Look, roots []gen
 	releases, _ := look.Releases(ctx, wanted)
 	for _, r := range releases {
 		changes = append(changes, gen.Change{
-			Kind: gen.ChangeKindRelease, Of: r.Of, Time: evidence.Timestamp(r.Switched),
+			Kind: gen.ChangeKindRelease, Of: r.Of, Time: stamp.At(r.Switched),
 			Path: new(redact.Line(r.Path)), To: new(redact.Line(r.Target)),
 		})
 	}

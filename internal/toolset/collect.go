@@ -13,7 +13,7 @@ import (
 // These drop the sources' errors on purpose. The evidence carries the reason in fixed words, while an error may hold a
 // path or a file's content, which only guardian doctor shows.
 
-func (s Sources) host(ctx context.Context) gen.Host {
+func (s Sources) host(ctx context.Context) gen.HostSample {
 	sample, _ := s.Host.Read(ctx)
 	return sample
 }

@@ -16,6 +16,7 @@ import (
 	"guardian/internal/evidence/probe"
 	"guardian/internal/redact"
 	"guardian/internal/share"
+	"guardian/internal/stamp"
 	"guardian/internal/unitname"
 )
 
@@ -31,7 +32,7 @@ func (s Sources) liveDocker(ctx context.Context) gen.DockerReading {
 	r := gen.DockerReading{Reading: liveReading(gen.SourceDocker, err), Discovered: !s.settings.DockerNamed}
 	if err == nil {
 		r.Containers = containers
-		r.State = &gen.DockerState{Source: classify.LiveDocker, ObservedAt: evidence.Timestamp(s.Now()), RuntimeAvailable: new(true)}
+		r.State = &gen.DockerState{Source: classify.LiveDocker, ObservedAt: stamp.At(s.Now()), RuntimeAvailable: new(true)}
 	}
 	return r
 }
@@ -48,12 +49,12 @@ func (s Sources) liveLogs(ctx context.Context) gen.LogReading {
 		return r
 	}
 	entries := slices.Concat(reads[0], slices.DeleteFunc(reads[1], func(e gen.JournalEntry) bool { return e.Priority <= lastError }))
-	slices.SortStableFunc(entries, func(a, b gen.JournalEntry) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(entries, func(a, b gen.JournalEntry) int { return stamp.Compare(a.Time, b.Time) })
 	severities := []gen.Severity{
 		gen.SeverityCritical, gen.SeverityCritical, gen.SeverityCritical, gen.SeverityError,
 		gen.SeverityWarning, gen.SeverityInfo, gen.SeverityInfo, gen.SeverityDebug,
 	}
-	r.State = &gen.LogState{Source: classify.LiveJournal, ObservedAt: evidence.Timestamp(s.Now())}
+	r.State = &gen.LogState{Source: classify.LiveJournal, ObservedAt: stamp.At(s.Now())}
 	for _, e := range entries {
 		r.State.Entries = append(r.State.Entries, gen.LogEntry{Timestamp: &e.Time, Severity: severities[e.Priority], Message: &e.Message})
 	}
@@ -94,7 +95,7 @@ func (s Sources) RunChecks(ctx context.Context) (gen.Checks, error) {
 		o.Name = *cmp.Or(c.Name, &o.Name)
 		return o, nil
 	})
-	checks := gen.Checks{ApplicationID: s.settings.Application, ObservedAt: evidence.Timestamp(s.Now())}
+	checks := gen.Checks{ApplicationID: s.settings.Application, ObservedAt: stamp.At(s.Now())}
 	for _, o := range outcomes {
 		checks.Results, err = append(checks.Results, o.Check), errors.Join(err, o.err)
 	}

@@ -98,7 +98,7 @@ func (m machine) survey(ctx context.Context, look collect.Look) (s survey) {
 		seen[r.Path] = true
 	}
 	for _, image := range look.Images() {
-		of, created := topology.ContainerSubject(image.Name), evidence.TimeOf(given(image.CreatedAt))
+		of, created := topology.ContainerSubject(image.Name), given(image.CreatedAt).Time
 		add(store.Copy{Kind: store.CopyImage, Name: image.Name, Of: of, Changed: created, Text: image.Image + " " + image.ID})
 	}
 	s.list = list

@@ -20,7 +20,7 @@ import (
 type hosts struct {
 	audit   *store.Audit
 	history *store.History
-	desk    *supervise.Desk
+	desk    *supervise.Controls
 
 	mu     sync.Mutex
 	byName map[string]Sources

@@ -117,7 +117,7 @@ func (m machine) lastLineOf(ctx context.Context, service string, s *screen) stri
 		return ""
 	}
 	query := journal.LatestRun(unit, lines)
-	query.Units, query.Since = []string{service}, pick.OrZero(unit.AttemptedAt)
+	query.Units, query.Since = []string{service}, pick.OrZero(unit.AttemptedAt).String()
 	log, _ := m.Live.Journal.Read(ctx, query, s.forJournal())
 	own := pick.Where(log.Entries, func(e gen.JournalEntry) bool { return !classify.BySystemd(e) })
 	return redact.Shorten(pick.Last(own).Message, longest)

@@ -36,8 +36,8 @@ type Poller struct {
 // NewPoller reads nothing.
 func NewPoller(s Sources) *Poller { return &Poller{m: s.machine()} }
 
-// A Pulse is what is cheap to read. While its outline stays the same, so do most findings.
-type Pulse struct {
+// A QuickPoll is what is cheap to read. While its outline stays the same, so do most findings.
+type QuickPoll struct {
 	Samples []gen.Sample
 	Outline string
 }
@@ -47,13 +47,13 @@ func (p *Poller) bounded(ctx context.Context, class string) (context.Context, co
 	return context.WithTimeout(guard.Unrecorded(ctx), p.m.Guards.Deadline(class))
 }
 
-// Pulse starts no program, and makes one request each of systemd and the container runtime besides the configured checks.
-func (p *Poller) Pulse(ctx context.Context) Pulse {
+// QuickPoll starts no program, and makes one request each of systemd and the container runtime besides the configured checks.
+func (p *Poller) QuickPoll(ctx context.Context) QuickPoll {
 	ctx, cancel := p.bounded(ctx, guard.Status)
 	defer cancel()
 	m := p.m
 	if why := m.unreachable(ctx); why != nil {
-		return Pulse{Outline: string(*why)}
+		return QuickPoll{Outline: string(*why)}
 	}
 	states := func(read func(context.Context) (string, error)) func() string {
 		return evidence.Start(ctx, func(ctx context.Context) string {
@@ -69,11 +69,11 @@ func (p *Poller) Pulse(ctx context.Context) Pulse {
 	}
 	scene.Disks, scene.Checks, scene.Release, scene.Trends.CPUPercent = disks(), checks(), release(), p.recent
 	result := triage.Judge(topology.Build(scene), triage.Options{MostRoots: math.MaxInt, MostEffects: math.MaxInt})
-	return Pulse{printable.Of(triage.Samples(scene)), units() + containers() + triage.Outline(result)}
+	return QuickPoll{printable.Of(triage.Samples(scene)), units() + containers() + triage.Outline(result)}
 }
 
-// A Look is a full triage, with no finding left off.
-type Look struct {
+// A FullPoll is a full triage, with no finding left off.
+type FullPoll struct {
 	gen.HostTriageResult
 	gen.Inventory
 	Samples   []gen.Sample
@@ -86,15 +86,15 @@ type Look struct {
 	Unreachable bool
 }
 
-// Look gives the samples that a Pulse does not.
-func (p *Poller) Look(ctx context.Context) Look {
+// FullPoll gives the samples that a Pulse does not.
+func (p *Poller) FullPoll(ctx context.Context) FullPoll {
 	ctx, cancel := p.bounded(ctx, guard.Query)
 	defer cancel()
 	if why := p.m.unreachable(ctx); why != nil {
 		result := p.muted(ctx, classify.Unreached(*why, p.m.identity()))
-		return Look{HostTriageResult: result, Dismissed: func(gen.Finding) bool { return false }, Unreachable: true}
+		return FullPoll{HostTriageResult: result, Dismissed: func(gen.Finding) bool { return false }, Unreachable: true}
 	}
-	ctx, end := target.Together(ctx, p.m.target)
+	ctx, end := target.BatchReads(ctx, p.m.target)
 	defer end()
 	look := p.m.look(ctx, true)
 	look.Trends.CPUPercent = p.recent // the store does not have the last of them yet
@@ -109,7 +109,7 @@ func (p *Poller) Look(ctx context.Context) Look {
 	dismissed := func(f gen.Finding) bool { return triage.Dismissed(scene, f) }
 	sites, crashes := triage.Sites(graph, result.Findings, screen), triage.Crashes(graph, p.starts, screen)
 	p.starts = triage.Starts(graph)
-	return printable.Of(Look{
+	return printable.Of(FullPoll{
 		HostTriageResult: result, Inventory: triage.Inventory(scene, result), Samples: append(triage.SiteSamples(sites), samples...),
 		Dismissed: dismissed, Sites: sites, Map: triage.Draw(graph, result.Findings, sites, screen), Crashes: crashes, Ending: p.endings(graph),
 	})

@@ -8,6 +8,7 @@ import (
 	"guardian/internal/evidence/journal"
 	"guardian/internal/guard"
 	"guardian/internal/printable"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 	"guardian/internal/triage"
 )
@@ -36,10 +37,10 @@ func (p *Poller) endings(g *topology.Graph) EndingReader {
 }
 
 // Changes gives what host_changes would for a period. Unlike the Poller's other methods, it may run beside them.
-func (p *Poller) Changes(ctx context.Context, from, to string) (gen.HostChangesResult, error) {
+func (p *Poller) Changes(ctx context.Context, from, to stamp.Time) (gen.HostChangesResult, error) {
 	const most = 20
 	ctx, cancel := p.bounded(ctx, guard.Query)
 	defer cancel()
-	changes, err := p.m.listChanges(ctx, gen.HostChangesInput{Since: from, Until: &to, Limit: most})
+	changes, err := p.m.listChanges(ctx, gen.HostChangesInput{Since: from.String(), Until: new(to.String()), Limit: most})
 	return printable.Of(changes), err
 }

@@ -144,7 +144,7 @@ func (m machine) lookForFiles(ctx context.Context, unit string) collect.Look {
 	return share.Value(ctx, m.shared, "files of "+unit, func(ctx context.Context) collect.Look {
 		ctx, cancel := context.WithTimeout(ctx, m.Guards.Deadline(guard.Query)*2/3)
 		defer cancel()
-		ctx, end := target.Together(ctx, m.target)
+		ctx, end := target.BatchReads(ctx, m.target)
 		defer end()
 		return m.Live.collector.MapWithSecrets(ctx, unit)
 	})

@@ -20,6 +20,7 @@ import (
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 )
 
@@ -28,7 +29,7 @@ const streamLines = 5000
 
 // A streamLine is one record of a unit's or a container's log. It is redacted when its text is asked for.
 type streamLine struct {
-	time string
+	time stamp.Time
 	text func() string
 }
 
@@ -51,7 +52,7 @@ func (r *reading) readUnit(ctx context.Context) (gen.Excerpt, error) {
 	})
 	q := journal.Query{Limit: r.wantedLines()}
 	if !r.query.Since.IsZero() {
-		q.Since = evidence.Timestamp(r.query.Since)
+		q.Since = stamp.At(r.query.Since).String()
 	}
 	if r.query.Page > 0 {
 		q.Until = time.UnixMicro(r.query.Page*1000 + 999).UTC().Format(time.RFC3339Nano)
@@ -68,7 +69,7 @@ func (r *reading) readUnit(ctx context.Context) (gen.Excerpt, error) {
 	listed()
 	own := r.ownLogs(ctx, &excerpt)
 	if j.More && len(lines) > 0 { // what is older waits for the page that has the journal of that time
-		own = pick.Where(own, func(line streamLine) bool { return line.time > lines[0].time })
+		own = pick.Where(own, func(line streamLine) bool { return line.time.After(lines[0].time.Time) })
 	}
 	if lines == nil && own == nil && err == nil && r.look.Services.Gap == nil && topology.Build(r.look.Scene).Unit(r.unit) == nil {
 		return gen.Excerpt{}, failed(gen.SourceSystemd, systemd.ErrNoUnit)
@@ -102,13 +103,13 @@ func (r *reading) ownLogs(ctx context.Context, excerpt *gen.Excerpt) (lines []st
 			err = fs.ErrPermission
 		}
 		note(excerpt, file.Path, err)
-		if older && (r.query.Grep != nil || !r.query.Since.IsZero()) && (records == nil || evidence.TimeOf(records[0].Time).After(r.query.Since)) {
+		if older && (r.query.Grep != nil || !r.query.Since.IsZero()) && (records == nil || records[0].Time.Time.After(r.query.Since)) {
 			note(excerpt, "the start of "+file.Path+", which can be searched by its path", document.ErrTooLarge)
 		}
 		for _, e := range records {
 			lines = append(lines, streamLine{e.Time, func() string {
 				text := readable.CleanLine(strings.TrimSpace(e.Message+"\n"+e.Detail), secrets)
-				return e.Time + " " + redact.Line(path.Base(file.Path)) + ": " + strings.ReplaceAll(text, "\n", "\n    ")
+				return e.Time.String() + " " + redact.Line(path.Base(file.Path)) + ": " + strings.ReplaceAll(text, "\n", "\n    ")
 			}})
 		}
 	}
@@ -127,7 +128,7 @@ func (r *reading) readContainer(ctx context.Context) (gen.Excerpt, error) {
 	})
 	excerpt := gen.Excerpt{Kind: gen.ExcerptKindStream, Name: name, SecretsUnread: secrets.Partial}
 	r.fillPage(&excerpt, pick.Each(lines, func(line docker.Line) streamLine {
-		return streamLine{evidence.Timestamp(line.Time), func() string { return redact.WithoutQueries(line.Text()) }}
+		return streamLine{stamp.At(line.Time), func() string { return redact.WithoutQueries(line.Text()) }}
 	}), len(lines) >= count && count < streamLines)
 	if len(lines) >= streamLines && excerpt.NextPage == "" {
 		excerpt.Omissions = []gen.Omission{{What: "the log before its last 5,000 lines", Gap: gen.GapTooLarge}}
@@ -138,11 +139,11 @@ func (r *reading) readContainer(ctx context.Context) (gen.Excerpt, error) {
 // fillPage takes the newest lines that the query wants. A page's mark is the time of the last line that was looked at, in
 // milliseconds, and how many lines of that time have been.
 func (r *reading) fillPage(excerpt *gen.Excerpt, lines []streamLine, older bool) {
-	slices.SortStableFunc(lines, func(a, b streamLine) int { return cmp.Compare(a.time, b.time) })
+	slices.SortStableFunc(lines, func(a, b streamLine) int { return stamp.Compare(a.time, b.time) })
 	q, page := r.query, r.query.NewPage()
 	var at, passed int64
 	for _, line := range slices.Backward(lines) {
-		logged := evidence.TimeOf(line.time).UnixMilli()
+		logged := line.time.Time.UnixMilli()
 		if q.Page > 0 && logged > q.Page {
 			continue
 		}

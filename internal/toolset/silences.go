@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/triage"
 )
 
@@ -38,9 +38,9 @@ func (s Sources) withSilences(ctx context.Context, r gen.HostIncidentsResult) ge
 
 // muted adds the silences to a poll's triage. While the audit log cannot be read, those that were last seen run their time.
 func (p *Poller) muted(ctx context.Context, r gen.HostTriageResult) gen.HostTriageResult {
-	muting, now := p.m.muting(ctx), evidence.Timestamp(p.m.here())
+	muting, now := p.m.muting(ctx), stamp.At(p.m.here())
 	if muting.Unreadable {
-		muting.Silences = pick.Where(p.silences, func(s gen.Silence) bool { return s.Until > now })
+		muting.Silences = pick.Where(p.silences, func(s gen.Silence) bool { return s.Until.After(now.Time) })
 	}
 	p.silences = muting.Silences
 	return triage.Muted(r, muting)

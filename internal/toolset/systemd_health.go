@@ -13,6 +13,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/guard"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
@@ -94,11 +95,11 @@ func (u *units) describeBreaker(r *gen.SystemdHealthResult, state guard.State) {
 	r.HealthMonitor = gen.SystemdHealthHealthMonitor{ConsecutiveFailures: state.Failures, LastCheck: moment(state.Last.UnixMilli()), Degraded: state.Degraded}
 }
 
-func moment(unixMS int64) *string {
+func moment(unixMS int64) *stamp.Time {
 	if unixMS <= 0 {
 		return nil
 	}
-	return new(evidence.Timestamp(time.UnixMilli(unixMS)))
+	return new(stamp.At(time.UnixMilli(unixMS)))
 }
 
 func (u *units) describeHistory(r *gen.SystemdHealthResult, g *guard.Guard) {

@@ -32,10 +32,10 @@ type Sources struct {
 	Release *statefile.Source[gen.ReleaseState]
 	Docker  *statefile.Source[gen.DockerState]
 	Logs    *statefile.Source[gen.LogState]
-	Live    *Live           // nil when sealed, so that no tool can reach a socket or a program
-	Gate    *gate.Gate      // nil when sealed
-	Desk    *supervise.Desk // nil when sealed
-	Guards  *guard.Host
+	Live    *Live               // nil when sealed, so that no tool can reach a socket or a program
+	Gate    *gate.Gate          // nil when sealed
+	Desk    *supervise.Controls // nil when sealed
+	Guards  *guard.Set
 	Now     func() time.Time // by the host's clock, once it has been reached
 
 	here     func() time.Time // by this machine's clock, which the store goes by
@@ -62,7 +62,7 @@ type Live struct {
 
 // NewSources are those of the settings' host. Close them when done. Sealed, a remote host is never reached.
 func NewSources(s config.Settings, sealed bool, here func() time.Time) Sources {
-	all := &hosts{audit: &store.Audit{Path: s.Store}, history: store.NewHistory(s.Store), desk: &supervise.Desk{}}
+	all := &hosts{audit: &store.Audit{Path: s.Store}, history: store.NewHistory(s.Store), desk: &supervise.Controls{}}
 	sources := all.open(s, sealed, here)
 	all.desk.Supervisor = &supervise.Supervisor{Policy: supervise.Policy{SupervisionSettings: s.Supervision}, Gate: sources.Gate, History: all.history}
 	all.byName = map[string]Sources{s.Host.Key(): sources}

@@ -1,7 +1,6 @@
 package toolset
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -13,6 +12,7 @@ import (
 	"guardian/internal/evidence/upkeep"
 	"guardian/internal/redact"
 	"guardian/internal/share"
+	"guardian/internal/stamp"
 	"guardian/internal/target"
 	"guardian/internal/topology"
 	"guardian/internal/triage"
@@ -30,7 +30,7 @@ func (m machine) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.Hos
 
 func (m machine) HostMap(ctx context.Context, in gen.HostMapInput) (gen.HostMapResult, error) {
 	look := share.Value(ctx, m.shared, gen.HostMapName, func(ctx context.Context) collect.Look {
-		ctx, end := target.Together(ctx, m.target)
+		ctx, end := target.BatchReads(ctx, m.target)
 		defer end()
 		return m.Live.collector.Map(ctx)
 	})
@@ -45,7 +45,7 @@ func (m machine) triage(ctx context.Context, quiet gen.Quiet) gen.HostTriageResu
 }
 
 func (m machine) triageAlone(ctx context.Context, quiet gen.Quiet) gen.HostTriageResult {
-	ctx, end := target.Together(ctx, m.target)
+	ctx, end := target.BatchReads(ctx, m.target)
 	defer end()
 	look := m.look(ctx, false)
 	look.Quiet = quiet
@@ -80,7 +80,7 @@ func (m machine) past(ctx context.Context, polling bool) (scene topology.Scene) 
 	return scene
 }
 
-func (s Sources) clock() gen.Clock { return gen.Clock{Now: evidence.Timestamp(s.Now())} }
+func (s Sources) clock() gen.Clock { return gen.Clock{Now: stamp.At(s.Now())} }
 
 // withOwnLog adds the redacted records of a unit's own log files to the lines of its journal.
 func (m machine) withOwnLog(ctx context.Context, unit string, journal []gen.JournalEntry) []gen.JournalEntry {
@@ -96,6 +96,6 @@ func (m machine) withOwnLog(ctx context.Context, unit string, journal []gen.Jour
 		own[i].Detail = redact.Shorten(redact.Text(e.Detail, secrets...), longestLine)
 	}
 	all := slices.Concat(journal, own)
-	slices.SortStableFunc(all, func(a, b gen.JournalEntry) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(all, func(a, b gen.JournalEntry) int { return stamp.Compare(a.Time, b.Time) })
 	return all[max(0, len(all)-diagnosisLines):]
 }

@@ -65,7 +65,7 @@ func (v *vps) LogsExplain(ctx context.Context, _ gen.LogsExplainInput) (gen.Logs
 
 // observe takes the next sample in the shared sequence, and returns it with the history before it. The lock covers the
 // read as well: samples that were stored out of order would show uptime falling, which reads as a reboot.
-func (v *vps) observe(ctx context.Context) (gen.Host, gen.History, gen.Clock, gen.Thresholds) {
+func (v *vps) observe(ctx context.Context) (gen.HostSample, gen.History, gen.Clock, gen.Thresholds) {
 	v.observing.Lock()
 	defer v.observing.Unlock()
 	host, before, clock := v.sources.host(ctx), v.history, v.sources.clock()

@@ -8,7 +8,6 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/pick"
 )
 
@@ -109,7 +108,7 @@ func (g *Graph) LatestRun(w *Workload) []gen.JournalEntry {
 }
 
 func (w *Workload) since(from time.Time) []gen.JournalEntry {
-	return pick.Where(w.Log, func(e gen.JournalEntry) bool { return e.Time == "" || !measure.Time(&e.Time).Before(from) })
+	return pick.Where(w.Log, func(e gen.JournalEntry) bool { return e.Time.IsZero() || !e.Time.Time.Before(from) })
 }
 
 // fatalClue looks only at the last minute of a run. A process that a signal killed did not stop for anything it logged.
@@ -119,7 +118,7 @@ func (g *Graph) fatalClue(w *Workload) classify.Clue {
 		return classify.BestClue(g.LatestRun(w))
 	}
 	clue := classify.BestClue(pick.Where(g.LatestRun(w), func(e gen.JournalEntry) bool {
-		return w.Running || w.StoppedAt.Sub(measure.Time(&e.Time)) < time.Minute
+		return w.Running || w.StoppedAt.Sub(e.Time.Time) < time.Minute
 	}))
 	u := pick.OrZero(w.Service).Unit
 	if u.Signal != nil && *u.Signal != abort && u.Result != "timeout" && clue.Kind != gen.FindingKindOomKilled && clue.Kind != gen.FindingKindDiskFull {
@@ -137,7 +136,7 @@ func (g *Graph) addHopComplaint(w *Workload) {
 		return slices.ContainsFunc(w.Failing, func(v *Visit) bool { return v.Covers(e) && v.About(e) })
 	}))
 	if c.Weight < classify.Certain && !w.IsDatabase() || c.Stuck {
-		earlier := classify.BestClue(pick.Where(records, func(e gen.JournalEntry) bool { return c.Stuck || g.Recent(measure.Time(&e.Time)) }))
+		earlier := classify.BestClue(pick.Where(records, func(e gen.JournalEntry) bool { return c.Stuck || g.Recent(e.Time.Time) }))
 		if earlier.Weight > c.Weight || (c.Stuck && earlier.Weight == c.Weight) {
 			c.Clue = earlier
 		}

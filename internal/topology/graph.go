@@ -12,7 +12,7 @@ import (
 // A Scene is the evidence of one look. One that is only partly filled in gives the map that its parts show.
 type Scene struct {
 	Clock        gen.Clock
-	Host         gen.Host
+	Host         gen.HostSample
 	Services     gen.Services
 	Containers   gen.Containers
 	Disks        gen.Disks
@@ -52,7 +52,7 @@ type Graph struct {
 // Build makes the map. Each step uses those before it.
 func Build(scene Scene) *Graph {
 	g := &Graph{
-		Scene: scene, Now: measure.Time(&scene.Clock.Now), outside: &Workload{Running: true},
+		Scene: scene, Now: scene.Clock.Now.Time, outside: &Workload{Running: true},
 		workloads: map[gen.Subject]*Workload{}, owners: map[int64]*Workload{}, ports: map[portKey][]*Listener{},
 		probes: map[string]*gen.Probe{}, inspections: map[inspectionKey]*gen.Inspection{}, edges: map[gen.Subject][]Edge{},
 	}

@@ -6,7 +6,6 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/pick"
 )
 
@@ -25,7 +24,7 @@ func (w *Workload) InnerLoop(g *Graph) *Complaint {
 	clue := classify.BestClue(records)
 	shape := classify.Shape(clue.Entry.Message)
 	times := pick.Each(pick.Where(records, func(e gen.JournalEntry) bool { return classify.Shape(e.Message) == shape }), func(e gen.JournalEntry) time.Time {
-		return measure.Time(&e.Time)
+		return e.Time.Time
 	})
 	if clue.Weight < classify.Doubtful || (clue.Entry.Level == gen.JournalEntryLevelWarning && !clue.Stated) || len(times) < fewest {
 		return nil

@@ -8,7 +8,6 @@ import (
 	"guardian/gen"
 	"guardian/internal/classify"
 	"guardian/internal/lazy"
-	"guardian/internal/measure"
 )
 
 var mereWarning = lazy.Regexp(`(?i)^\W*warn|deprecat`)
@@ -25,7 +24,7 @@ func (w *Workload) Neighbours(c *Complaint) (before, after gen.JournalEntry) {
 	nearest := func(step int) gen.JournalEntry {
 		for i := at + step; i >= 0 && i < len(w.Log) && (i-at)*step <= reach; i += step {
 			e := w.Log[i]
-			sameBurst := measure.Time(&e.Time).Sub(c.Time()).Abs() <= burst && e.File == c.Entry.File
+			sameBurst := e.Time.Time.Sub(c.Time()).Abs() <= burst && e.File == c.Entry.File
 			if !sameBurst || classify.BySystemd(e) || e.Request != nil || slices.Contains(said, classify.Shape(e.Message)) || mereWarning().MatchString(e.Message) {
 				continue
 			}

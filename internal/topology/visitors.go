@@ -9,7 +9,6 @@ import (
 	"guardian/gen"
 	"guardian/internal/classify"
 	"guardian/internal/lazy"
-	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
@@ -105,7 +104,7 @@ func (p *page) note(e gen.JournalEntry, place int) {
 // lastStatus is that of its streak's last failure, or zero.
 func (p *page) lastStatus() int64 { return pick.OrZero(pick.Last(p.streak).Request).Status }
 
-func timeOf(e gen.JournalEntry) time.Time { return measure.Time(&e.Time) }
+func timeOf(e gen.JournalEntry) time.Time { return e.Time.Time }
 
 // numberedFile finds the names that nginx gives to the files in which it keeps a large body.
 var numberedFile = lazy.Regexp(`\[(crit|alert)\] .*"/[^"]*/\d{10}"`)

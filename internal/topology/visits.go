@@ -9,7 +9,6 @@ import (
 	"guardian/gen"
 	"guardian/internal/classify"
 	"guardian/internal/lazy"
-	"guardian/internal/measure"
 	"guardian/internal/pick"
 )
 
@@ -139,8 +138,8 @@ func (v *Visit) Covers(e gen.JournalEntry) bool {
 	if v.Logged != nil { // its time is that of its end
 		before = after
 	}
-	at := measure.Time(&e.Time)
-	return !at.Before(measure.Time(&v.Probe.StartedAt).Add(-before)) && at.Before(measure.Time(&v.Probe.EndedAt).Add(after))
+	at := e.Time.Time
+	return !at.Before(v.Probe.StartedAt.Time.Add(-before)) && at.Before(v.Probe.EndedAt.Time.Add(after))
 }
 
 // About tells whether a proxy's record is about this request, or about none in particular.
@@ -161,7 +160,7 @@ func (g *Graph) limitedAlone(v *Visit) bool {
 		return false
 	}
 	limited := pick.Where(server.Log, func(e gen.JournalEntry) bool {
-		return strings.Contains(e.Message, "limiting ") && g.Recent(measure.Time(&e.Time))
+		return strings.Contains(e.Message, "limiting ") && g.Recent(e.Time.Time)
 	})
 	return limited != nil && !slices.ContainsFunc(limited, func(e gen.JournalEntry) bool { return !v.Covers(e) })
 }
@@ -259,7 +258,10 @@ func (g *Graph) moveRelayedRecords() {
 		var own []gen.JournalEntry
 		for _, e := range proxy.Log {
 			if backend := g.relayedFrom(proxy, e); backend != nil {
-				at, _ := slices.BinarySearchFunc(backend.Log, e.Time+"~", func(e gen.JournalEntry, t string) int { return strings.Compare(e.Time, t) })
+				at := len(backend.Log)
+				for at > 0 && backend.Log[at-1].Time.After(e.Time.Time) {
+					at--
+				}
 				backend.Log = slices.Concat(backend.Log[:at], []gen.JournalEntry{e}, backend.Log[at:])
 			} else {
 				own = append(own, e)

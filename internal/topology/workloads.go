@@ -9,8 +9,8 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/unitname"
 )
 
@@ -114,7 +114,7 @@ func (g *Graph) addService(s *gen.Service) {
 		Subject: UnitSubject(s.Name), Workload: s.Workload, Service: s,
 		Running:   s.ActiveState == "active" || s.ActiveState == "reloading",
 		Crashed:   s.ActiveState == "failed" || (state.CrashLoop && !outlivedCrashes(s)),
-		StartedAt: measure.Time(s.StartedAt), StoppedAt: measure.Time(s.ChangedAt),
+		StartedAt: stamp.OrZero(s.StartedAt), StoppedAt: stamp.OrZero(s.ChangedAt),
 	})
 }
 
@@ -124,7 +124,7 @@ func outlivedCrashes(s *gen.Service) bool {
 	var began time.Time
 	longest, runs, crashes := 0.0, 0, 0
 	for _, e := range pick.Where(s.Log, classify.BySystemd) {
-		switch at := measure.Time(&e.Time); {
+		switch at := e.Time.Time; {
 		case strings.HasPrefix(e.Message, "Start") && began.IsZero():
 			began, runs = at, runs+1
 		case strings.Contains(e.Message, "Failed with result") && !began.IsZero():
@@ -140,7 +140,7 @@ func (g *Graph) addContainer(c *gen.Container) {
 	w := &Workload{
 		Subject: ContainerSubject(c.Name), Workload: c.Workload, Container: c, Within: c,
 		Running:   c.State == "running" || c.State == "paused",
-		StartedAt: measure.Time(c.StartedAt), StoppedAt: measure.Time(c.FinishedAt),
+		StartedAt: stamp.OrZero(c.StartedAt), StoppedAt: stamp.OrZero(c.FinishedAt),
 	}
 	if classify.Restarting(*c, g.Thresholds) {
 		w.Crashed = !outlivedRestarts(c)
@@ -161,7 +161,7 @@ func Namespace(c gen.Container, all []gen.Container) (name string, stale bool) {
 		return c.Name, false
 	}
 	owner := pick.First(all, func(other gen.Container) bool { return other.Name == c.Borrows })
-	if c.State == "running" && (owner.State != "running" || pick.OrZero(owner.StartedAt) > pick.OrZero(c.StartedAt)) {
+	if c.State == "running" && (owner.State != "running" || stamp.OrZero(owner.StartedAt).After(stamp.OrZero(c.StartedAt))) {
 		return c.Name, true
 	}
 	return c.Borrows, false
@@ -169,7 +169,7 @@ func Namespace(c gen.Container, all []gen.Container) (name string, stale bool) {
 
 // outlivedRestarts tells a container that has been up twice as long as its earlier runs took on average.
 func outlivedRestarts(c *gen.Container) bool {
-	earlier := measure.Time(c.StartedAt).Sub(measure.Time(c.CreatedAt)).Seconds()
+	earlier := stamp.OrZero(c.StartedAt).Sub(stamp.OrZero(c.CreatedAt)).Seconds()
 	return c.State == "running" && c.CreatedAt != nil && c.UpSeconds > 2*earlier/float64(c.Restarts)+1
 }
 
@@ -178,7 +178,7 @@ func (g *Graph) addProgram(p *gen.Program) {
 		Subject: ProgramSubject(p.Name), Workload: p.Workload, Program: p,
 		Running:   p.State == gen.ManagedProgramStateRunning,
 		Crashed:   p.State == gen.ManagedProgramStateFailed || p.State == gen.ManagedProgramStateLooping,
-		StartedAt: measure.Time(p.StartedAt), StoppedAt: measure.Time(p.ChangedAt),
+		StartedAt: stamp.OrZero(p.StartedAt), StoppedAt: stamp.OrZero(p.ChangedAt),
 	}
 	if manager := g.workloads[pick.OrZero(p.Under)]; manager != nil {
 		w.Within, w.Namespace = manager.Within, manager.Namespace

@@ -5,15 +5,13 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/measure"
+	"guardian/gen/limit"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
-// How close to the start of a finding a change must be to be named.
-const (
-	changeBefore = 30 * time.Minute
-	changeAfter  = time.Second // a finding's time is cut to whole seconds
-)
+// changeAfter is how long after the start of a finding a change still counts, since a finding's time is cut to whole seconds.
+const changeAfter = time.Second
 
 // suspectsOf are the workloads whose changes could have brought a root about: its own or, if it is about a port or a site, those
 // that fail on it.
@@ -36,12 +34,12 @@ func NameChanges(roots []gen.Root, changes []gen.Change, now time.Time) {
 	for i, root := range roots {
 		began, suspects := now, suspectsOf(root)
 		if root.Since != nil {
-			began = measure.Time(root.Since)
+			began = stamp.OrZero(root.Since)
 		}
 		for _, change := range changes {
-			earlier := began.Sub(measure.Time(&change.Time))
-			inTime := -changeAfter < earlier && earlier <= changeBefore
-			if inTime && slices.Contains(suspects, change.Of) && change.Time > pick.OrZero(roots[i].Change).Time {
+			earlier := began.Sub(change.Time.Time)
+			inTime := -changeAfter < earlier && earlier <= limit.ChangeBeforeOutage
+			if inTime && slices.Contains(suspects, change.Of) && change.Time.After(pick.OrZero(roots[i].Change).Time.Time) {
 				roots[i].Change = &change
 			}
 		}

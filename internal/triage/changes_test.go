@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	. "guardian/internal/testkit"
 	"guardian/internal/topology"
 	"guardian/internal/triage"
 )
@@ -14,11 +15,11 @@ import (
 var _ = Describe("The change before a finding", func() {
 	shop, proxy := topology.UnitSubject("shop.service"), topology.UnitSubject("nginx.service")
 	change := func(kind gen.ChangeKind, of gen.Subject, at string) gen.Change {
-		return gen.Change{Kind: kind, Of: of, Time: "2026-03-01T" + at + "Z"}
+		return gen.Change{Kind: kind, Of: of, Time: TimeAt("2026-03-01T" + at + "Z")}
 	}
 	named := func(of gen.Subject, changes ...gen.Change) *gen.Change {
 		roots := []gen.Root{{
-			Finding: gen.Finding{Subject: of, Since: new("2026-03-01T08:00:00Z")},
+			Finding: gen.Finding{Subject: of, Since: new(TimeAt("2026-03-01T08:00:00Z"))},
 			Effects: []gen.RootEffects{{Finding: gen.Finding{Subject: proxy}}},
 		}}
 		triage.NameChanges(roots, changes, time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC))

@@ -9,9 +9,9 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/next"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 	"guardian/internal/triage/rules"
 )
@@ -51,7 +51,7 @@ func Ending(g *topology.Graph, of gen.Subject) gen.Ending {
 // UnitEnding says what became of a unit whose finding was last seen at a time, from its state and the end of its journal.
 func UnitEnding(f gen.Finding, seenAt time.Time, u gen.Unit, journal []gen.JournalEntry) gen.Ending {
 	end, failed := lastRunEnd(journal)
-	ranSince := measure.Time(u.AttemptedAt).After(seenAt)
+	ranSince := stamp.OrZero(u.AttemptedAt).After(seenAt)
 	if end.Message == "" {
 		failed = !ranSince && (f.Kind == gen.FindingKindUnitFailed || f.Kind == gen.FindingKindOomKilled)
 	}
@@ -117,7 +117,7 @@ func Crashes(g *topology.Graph, earlier map[gen.Subject]time.Time, screen Screen
 		}
 		f.Severity, f.Subject = gen.FindingSeverityWarning, w.Subject
 		lastWords := pick.Where(w.Log, func(e gen.JournalEntry) bool {
-			at := measure.Time(&e.Time)
+			at := e.Time.Time
 			return !classify.BySystemd(e) && at.After(f.Since.Add(-time.Minute)) && at.Before(w.StartedAt)
 		})
 		if clue := classify.BestClue(lastWords).Entry; clue.Message != "" {
@@ -145,7 +145,7 @@ func unitCrash(w *topology.Workload) *rules.Finding {
 	if !failed {
 		return nil
 	}
-	f.Summary, f.Since = w.Name+" crashed, and systemd restarted it.", measure.Time(&end.Time)
+	f.Summary, f.Since = w.Name+" crashed, and systemd restarted it.", end.Time.Time
 	exit := pick.Last(pick.Where(w.Log, func(e gen.JournalEntry) bool {
 		return classify.BySystemd(e) && strings.Contains(e.Message, "Main process exited")
 	}))

@@ -21,7 +21,7 @@ const (
 )
 
 // HostMap is the map of a scene, at the size of a result.
-func HostMap(clock gen.Clock, host gen.Host, services gen.Services, containers gen.Containers, processes gen.Processes, ports gen.Ports,
+func HostMap(clock gen.Clock, host gen.HostSample, services gen.Services, containers gen.Containers, processes gen.Processes, ports gen.Ports,
 	stack gen.Stack, in gen.HostMapInput,
 ) gen.HostMapResult {
 	return Map(topology.Build(topology.Scene{

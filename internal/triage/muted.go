@@ -33,7 +33,7 @@ func Muted(r gen.HostTriageResult, muting gen.Muting) gen.HostTriageResult {
 func SilenceOver(silences []gen.Silence, f gen.Finding) (longest *gen.Silence) {
 	for _, s := range silences {
 		filter := gen.FindingFilter{Subject: &s.Subject, Kind: (*gen.FindingKind)(s.Kind)}
-		if Matches(filter, f.Kind, f.Subject) && (longest == nil || s.Until > longest.Until) {
+		if Matches(filter, f.Kind, f.Subject) && (longest == nil || s.Until.After(longest.Until.Time)) {
 			longest = &s
 		}
 	}
@@ -55,7 +55,7 @@ func MutedInWords(silences []gen.Silence) string {
 
 // SilenceInWords says what a silence covers, until when and why. It follows the word "muted".
 func SilenceInWords(s gen.Silence) string {
-	return "for " + SilenceScope(s) + " until " + s.Until + " (" + s.Reason + ")"
+	return "for " + SilenceScope(s) + " until " + s.Until.String() + " (" + s.Reason + ")"
 }
 
 // SilenceScope names what a silence covers.

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/measure"
 	"guardian/internal/unitname"
 )
 
@@ -22,7 +21,7 @@ func applyQuiet(quiet gen.Quiet, now time.Time, all []*finding) (shown []*findin
 		switch {
 		case slices.ContainsFunc(quiet.Ignore, picks):
 			ignored++
-		case slices.ContainsFunc(quiet.Silences, func(s gen.QuietSilences) bool { return now.Before(measure.Time(&s.Until)) && picks(s.FindingFilter) }):
+		case slices.ContainsFunc(quiet.Silences, func(s gen.QuietSilences) bool { return now.Before(s.Until.Time) && picks(s.FindingFilter) }):
 			silenced++
 		default:
 			shown = append(shown, f)

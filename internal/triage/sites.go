@@ -8,7 +8,6 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
@@ -58,7 +57,7 @@ func (w writer) watchedSite(g *topology.Graph, same []*topology.Site, roots []ge
 		site.URL, site.CheckedAt = w.optional(shown.Request.URL), &shown.Probe.StartedAt
 	}
 	if shown != nil && shown.Probe.Outcome == gen.ReplyOutcomeAnswered {
-		took := measure.Time(&shown.Probe.EndedAt).Sub(measure.Time(&shown.Probe.StartedAt))
+		took := shown.Probe.EndedAt.Time.Sub(shown.Probe.StartedAt.Time)
 		site.HTTPStatus, site.ResponseMS = &shown.Probe.Status, new(max(0, took.Milliseconds()))
 	}
 	if v := pick.First(tried, secure); v != nil {
@@ -110,7 +109,7 @@ func findingOf(roots []gen.Root, of gen.Subject) (_ gen.Root, _ gen.Finding, fou
 
 func (w writer) siteCertificate(g *topology.Graph, served gen.ServedCertificate, host string) *gen.WatchedSiteCertificate {
 	const hoursInDay = 24
-	days := math.Floor(measure.Time(&served.NotAfter).Sub(g.Now).Hours() / hoursInDay)
+	days := math.Floor(served.NotAfter.Time.Sub(g.Now).Hours() / hoursInDay)
 	shown := &gen.WatchedSiteCertificate{Issuer: w.plain(served.Issuer), NotAfter: served.NotAfter, DaysLeft: int64(days)}
 	dates := gen.Certificate{Issuer: served.Issuer, NotBefore: &served.NotBefore, NotAfter: &served.NotAfter}
 	if fault := classify.CertificateFault(dates, g.Now, g.Thresholds); fault.Kind != "" {

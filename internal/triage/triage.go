@@ -36,7 +36,7 @@ type Screen interface {
 }
 
 // HostTriage is the triage of a scene, at the size of a result.
-func HostTriage(clock gen.Clock, host gen.Host, services gen.Services, containers gen.Containers, disks gen.Disks, processes gen.Processes,
+func HostTriage(clock gen.Clock, host gen.HostSample, services gen.Services, containers gen.Containers, disks gen.Disks, processes gen.Processes,
 	ports gen.Ports, stack gen.Stack, certificates gen.Certificates, upkeep gen.Upkeep, checks gen.Checks, release gen.ReleaseReading,
 	trends gen.Trends, environment gen.Environment, quiet gen.Quiet, muting gen.Muting, kernel gen.Kernel, firewall gen.Firewall,
 	thresholds gen.Thresholds,

@@ -21,7 +21,7 @@ import (
 func TestTriage(t *testing.T) { testkit.Run(t, "Triage") }
 
 func judge(services gen.Services, disks gen.Disks) gen.HostTriageResult {
-	scene := topology.Scene{Clock: gen.Clock{Now: "2026-03-01T09:00:00.000Z"}, Services: services, Disks: disks, Thresholds: gen.DefaultThresholds()}
+	scene := topology.Scene{Clock: gen.Clock{Now: testkit.TimeAt("2026-03-01T09:00:00.000Z")}, Services: services, Disks: disks, Thresholds: gen.DefaultThresholds()}
 	scene.Release.Gap = new(gen.GapNotConfigured)
 	return triage.Of(scene)
 }
@@ -31,7 +31,7 @@ func tangle(t *rapid.T) (units []gen.Service) {
 	for i := range rapid.IntRange(1, 6).Draw(t, "units") {
 		s := gen.Service{Wanted: rapid.Bool().Draw(t, "wanted"), Workload: gen.Workload{Setup: gen.Setup{Listens: []gen.Address{{Port: int64(3000 + i%2)}}}}}
 		s.Unit = gen.Unit{Name: fmt.Sprint("u", i, ".service"), LoadState: "loaded", HasRun: true, ActiveState: rapid.SampledFrom([]string{"active", "inactive", "failed"}).Draw(t, "state")}
-		s.Log = []gen.JournalEntry{{Time: "2026-03-01T08:59:59.000Z", Message: rapid.SampledFrom([]string{
+		s.Log = []gen.JournalEntry{{Time: testkit.TimeAt("2026-03-01T08:59:59.000Z"), Message: rapid.SampledFrom([]string{
 			"ready", "No space left on device", "127.0.0.1:3000: connection refused", "127.0.0.1:3001: connection refused", "too many connections", "upstream timed out",
 		}).Draw(t, "line")}}
 		units = append(units, s)

@@ -8,8 +8,8 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 	"guardian/internal/triage/rules"
 )
@@ -89,7 +89,7 @@ func Inventory(s topology.Scene, r gen.HostTriageResult) (inventory gen.Inventor
 			health[f.Subject] = StatusOf(f)
 		}
 	}
-	add := func(of gen.Subject, state string, runs bool, since *string) {
+	add := func(of gen.Subject, state string, runs bool, since *stamp.Time) {
 		if health[of] = cmp.Or(health[of], gen.StatusHealthy); !runs {
 			if since = nil; health[of] == gen.StatusHealthy {
 				health[of] = gen.StatusUnknown
@@ -166,7 +166,7 @@ func Hidden(f gen.Finding, gap gen.Unchecked) bool {
 // Dismissed tells that a finding could not be seen now even if it were there: the config leaves it out, or no longer names its subject.
 func Dismissed(s topology.Scene, f gen.Finding) bool {
 	alone := &finding{Finding: &rules.Finding{Kind: f.Kind, Subject: f.Subject}}
-	if shown, _, _ := applyQuiet(s.Quiet, measure.Time(&s.Clock.Now), []*finding{alone}); shown == nil {
+	if shown, _, _ := applyQuiet(s.Quiet, s.Clock.Now.Time, []*finding{alone}); shown == nil {
 		return true
 	}
 	switch name := f.Subject.Name; {

@@ -8,6 +8,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/classify"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/triage/rules"
 )
 
@@ -38,7 +39,7 @@ func (w writer) finding(f *finding) gen.Finding {
 	shown := gen.Finding{Kind: f.shownKind(), Severity: f.Severity, Subject: f.Subject, Summary: w.clean(gen.Subject{}, summary(f)), Next: f.Next}
 	shown.Subject.Name, shown.Blocker = w.name(f.Subject), f.Blocker
 	if !f.Since.IsZero() {
-		shown.Since = new(f.Since.UTC().Format(time.RFC3339))
+		shown.Since = new(stamp.Exact(f.Since.Truncate(time.Second)))
 	}
 	withheld := false
 	show := func(fact rules.Fact) (text string) {

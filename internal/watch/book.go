@@ -10,9 +10,9 @@ import (
 	"guardian/gen"
 	"guardian/internal/classify"
 	"guardian/internal/config"
-	"guardian/internal/evidence"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/toolset"
 	"guardian/internal/triage"
 )
@@ -75,7 +75,7 @@ func (b *book) hold(e *entry) time.Duration {
 }
 
 // observe takes a full triage.
-func (b *book) observe(look toolset.Look, now time.Time) {
+func (b *book) observe(look toolset.FullPoll, now time.Time) {
 	unchecked := look.NotChecked
 	earlier, seen := b.candidates, map[key]bool{}
 	b.candidates = map[key]candidate{}
@@ -107,7 +107,7 @@ func (b *book) observe(look toolset.Look, now time.Time) {
 }
 
 func (b *book) over(e *entry, now time.Time) bool {
-	return e.State == gen.IncidentStateClosed && now.Sub(evidence.TimeOf(*e.EndedAt)) > b.hold(e)+b.FlapWindow
+	return e.State == gen.IncidentStateClosed && now.Sub(e.EndedAt.Time) > b.hold(e)+b.FlapWindow
 }
 
 // lasted notes a candidate, and tells when it has been there for long enough.
@@ -154,7 +154,7 @@ func (b *book) sight(root gen.Root, c candidate, unchecked []gen.Unchecked, now 
 }
 
 func (b *book) open(at time.Time) *entry {
-	b.entries = append(b.entries, &entry{Tracked: gen.Tracked{Incident: gen.Incident{ID: newID(), OpenedAt: evidence.Timestamp(at)}}})
+	b.entries = append(b.entries, &entry{Tracked: gen.Tracked{Incident: gen.Incident{ID: newID(), OpenedAt: stamp.At(at)}}})
 	return pick.Last(b.entries)
 }
 
@@ -218,7 +218,7 @@ func (b *book) miss(e *entry, dismissed bool, unchecked []gen.Unchecked, now tim
 	ending, asked := b.endings[keyOf(e.Finding.Finding)]
 	blind := e.hiddenBy(unchecked) || (asked && ending == "")
 	if blind {
-		e.lapse(gen.Span{From: evidence.Timestamp(e.seenAt), To: evidence.Timestamp(now)})
+		e.lapse(gen.Span{From: stamp.At(e.seenAt), To: stamp.At(now)})
 	} else if !dismissed {
 		e.noteEnding(cmp.Or(ending, gen.EndingRecovered), now)
 	}
@@ -228,10 +228,10 @@ func (b *book) miss(e *entry, dismissed bool, unchecked []gen.Unchecked, now tim
 	case blind:
 	case dismissed:
 		b.drop(e, now, "The config leaves this finding out, or its subject is no longer among those that are checked.")
-	case e.State == gen.IncidentStateOpen || evidence.TimeOf(*e.EndedAt).After(now): // or the clock was set back
-		e.State, e.EndedAt = gen.IncidentStateRecovering, new(evidence.Timestamp(now))
+	case e.State == gen.IncidentStateOpen || e.EndedAt.Time.After(now): // or the clock was set back
+		e.State, e.EndedAt = gen.IncidentStateRecovering, new(stamp.At(now))
 		e.version++
-	case now.Sub(evidence.TimeOf(*e.EndedAt)) >= b.hold(e):
+	case now.Sub(e.EndedAt.Time) >= b.hold(e):
 		event, text := e.closingWords()
 		b.close(e, event, now, text)
 	}
@@ -264,7 +264,7 @@ func (b *book) drop(e *entry, now time.Time, why string) {
 
 func (b *book) close(e *entry, event gen.IncidentEvent, now time.Time, text string) {
 	if e.State = gen.IncidentStateClosed; e.EndedAt == nil {
-		e.EndedAt = new(evidence.Timestamp(now))
+		e.EndedAt = new(stamp.At(now))
 	}
 	e.record(event, now, text)
 	b.announce(event, now, text, e)
@@ -273,7 +273,7 @@ func (b *book) close(e *entry, event gen.IncidentEvent, now time.Time, text stri
 // record makes a new timeline each time, so that a copy of the incident can be read while the book goes on.
 func (e *entry) record(event gen.IncidentEvent, at time.Time, text string) {
 	const most = 20
-	line := gen.IncidentTimeline{Time: evidence.Timestamp(at), Event: event, Text: redact.Shorten(text, 400)}
+	line := gen.IncidentTimeline{Time: stamp.At(at), Event: event, Text: redact.Shorten(text, 400)}
 	e.Timeline = withFirstAndLatest(e.Timeline, line, most)
 	e.version++
 }
@@ -290,7 +290,7 @@ func (b *book) due(after time.Time) (first time.Time) {
 	}
 	for _, e := range b.entries {
 		if e.State == gen.IncidentStateRecovering {
-			consider(evidence.TimeOf(*e.EndedAt).Add(b.hold(e) + time.Millisecond)) // even with no hold, it takes a second look
+			consider(e.EndedAt.Time.Add(b.hold(e) + time.Millisecond)) // even with no hold, it takes a second look
 		}
 	}
 	return first

@@ -53,7 +53,7 @@ func newDiary() *diary {
 
 func (d *diary) see(long time.Duration, findings ...gen.Root) {
 	for end := d.now.Add(long); d.now.Before(end); d.now = d.now.Add(4 * time.Second) {
-		d.observe(toolset.Look{HostTriageResult: gen.HostTriageResult{Findings: findings, NotChecked: d.unchecked}, Dismissed: func(gen.Finding) bool { return d.quiet }}, d.now)
+		d.observe(toolset.FullPoll{HostTriageResult: gen.HostTriageResult{Findings: findings, NotChecked: d.unchecked}, Dismissed: func(gen.Finding) bool { return d.quiet }}, d.now)
 		for _, e := range d.entries {
 			e.saved = e.version
 		}

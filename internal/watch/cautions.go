@@ -6,7 +6,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/config"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 )
 
 // Whether anyone would hear of trouble.
@@ -31,7 +31,7 @@ func (w *Watcher) cautions(deliveries []gen.Delivery) (all []gen.Caution) {
 		case o.Unreachable:
 			caution.Text = "The host " + other.Key + " cannot be reached."
 		case !other.Alive():
-			caution.Text = "The host " + other.Key + " is not being checked. Its last poll ended at " + o.PolledAt + "."
+			caution.Text = "The host " + other.Key + " is not being checked. Its last poll ended at " + o.PolledAt.String() + "."
 		default:
 			continue
 		}
@@ -44,7 +44,7 @@ func (w *Watcher) cautions(deliveries []gen.Delivery) (all []gen.Caution) {
 func (w *Watcher) TestAlert(ctx context.Context, who string) gen.AlertTest {
 	defer w.Nudge()
 	return w.Outbox.Test(ctx, gen.Alert{
-		ID: newID(), Event: gen.IncidentEventNote, Time: evidence.Timestamp(w.Now()), Host: w.Settings.Name, Severity: gen.StatusWarning,
+		ID: newID(), Event: gen.IncidentEventNote, Time: stamp.At(w.Now()), Host: w.Settings.Name, Severity: gen.StatusWarning,
 		Title: "Test alert on " + w.Settings.Name, Text: fmt.Sprintf("This is only a test, sent by %s. Alerts reach this endpoint.", who),
 		URL: w.URL, Test: new(true),
 	})

@@ -6,8 +6,8 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/evidence"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/triage"
 )
 
@@ -56,7 +56,7 @@ func (e *entry) beginEpisode(root gen.Root, at time.Time) {
 	e.endEpisode(gen.EndingChanged, at)
 	episode := gen.Episode{
 		Number: max(pick.Last(e.Episodes).Number, e.Returns) + 1, Kind: root.Kind, Severity: triage.StatusOf(root.Finding),
-		From: evidence.Timestamp(at),
+		From: stamp.At(at),
 	}
 	e.Episodes, e.Ending = withFirstAndLatest(e.Episodes, episode, mostEpisodes), nil
 	e.changesDue = at
@@ -68,7 +68,7 @@ func (e *entry) beginEpisode(root gen.Root, at time.Time) {
 
 func (e *entry) endEpisode(ending gen.Ending, at time.Time) {
 	if e.inEpisode() {
-		e.editEpisode(func(last *gen.Episode) { last.To, last.Ending = new(max(last.From, evidence.Timestamp(at))), &ending })
+		e.editEpisode(func(last *gen.Episode) { last.To, last.Ending = new(stamp.Later(last.From, stamp.At(at))), &ending })
 		e.Incident = classify.Tally(e.Incident, at)
 	}
 }
@@ -105,16 +105,16 @@ func (e *entry) noteSites(root gen.Root) (added []gen.Finding) {
 }
 
 // accountedUntil is the end of the last time that has been taken out of the open episode, or else that episode's start.
-func (e *entry) accountedUntil() string {
-	return max(pick.Last(e.Episodes).From, pick.Last(pick.OrZero(e.Evidence).Unwatched).To)
+func (e *entry) accountedUntil() stamp.Time {
+	return stamp.Later(pick.Last(e.Episodes).From, pick.Last(pick.OrZero(e.Evidence).Unwatched).To)
 }
 
 // lapse takes a time in which nothing was watching out of the open episode.
 func (e *entry) lapse(gap gen.Span) {
-	if gap.From = max(gap.From, e.accountedUntil()); !e.inEpisode() || gap.To <= gap.From {
+	if gap.From = stamp.Later(gap.From, e.accountedUntil()); !e.inEpisode() || !gap.To.After(gap.From.Time) {
 		return
 	}
-	length := evidence.TimeOf(gap.To).Sub(evidence.TimeOf(gap.From))
+	length := gap.To.Time.Sub(gap.From.Time)
 	e.editEpisode(func(last *gen.Episode) {
 		last.UnwatchedSeconds = new(pick.OrZero(last.UnwatchedSeconds) + length.Seconds())
 	})
@@ -124,7 +124,7 @@ func (e *entry) lapse(gap gen.Span) {
 		}
 		kept.Unwatched = withLatest(kept.Unwatched, gap)
 	})
-	e.Incident = classify.Tally(e.Incident, evidence.TimeOf(gap.To))
+	e.Incident = classify.Tally(e.Incident, gap.To.Time)
 }
 
 // adopt gives an episode to an open incident that an earlier version stored without any.
@@ -138,7 +138,7 @@ func (e *entry) adopt() {
 			began = t.Time
 		}
 	}
-	e.beginEpisode(e.Finding, evidence.TimeOf(began))
+	e.beginEpisode(e.Finding, began.Time)
 }
 
 // noteCrash records a crash that no triage saw. It is over as it is opened, and only the first of a series is announced.
@@ -156,7 +156,7 @@ func (b *book) noteCrash(c triage.Crash, now time.Time) {
 	case e.State == gen.IncidentStateOpen && e.Finding.Severity == gen.FindingSeverityWarning:
 		e.record(gen.IncidentEventNote, c.At, c.Summary)
 		return
-	case e.State == gen.IncidentStateOpen || !c.At.After(evidence.TimeOf(*e.EndedAt)): // it is part of a known episode
+	case e.State == gen.IncidentStateOpen || !c.At.After(e.EndedAt.Time): // it is part of a known episode
 		return
 	default:
 		e.Returns++
@@ -164,7 +164,7 @@ func (b *book) noteCrash(c triage.Crash, now time.Time) {
 		e.record(gen.IncidentEventReturned, c.At, c.Summary)
 	}
 	e.endEpisode(gen.EndingRestarted, c.Restarted)
-	e.EndedAt, e.Ending, e.latest = new(evidence.Timestamp(c.Restarted)), new(gen.EndingRestarted), root
+	e.EndedAt, e.Ending, e.latest = new(stamp.At(c.Restarted)), new(gen.EndingRestarted), root
 	if e.State == gen.IncidentStateClosed {
 		e.record(gen.IncidentEventRecovered, c.Restarted, "It runs again.")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/pick"
+	. "guardian/internal/testkit"
 	"guardian/internal/toolset"
 	"guardian/internal/triage"
 )
@@ -94,7 +95,7 @@ var _ = Describe("An incident's episodes", func() {
 	It("hold each crash that was restarted at once, of which only the first is announced", func() {
 		crashed := root(gen.FindingKindUnitFailed, gen.FindingSeverityWarning, gen.SubjectTypeUnit, "api.service")
 		for range 3 {
-			d.observe(toolset.Look{Crashes: []triage.Crash{{Finding: crashed.Finding, At: d.now.Add(-2 * time.Second),
+			d.observe(toolset.FullPoll{Crashes: []triage.Crash{{Finding: crashed.Finding, At: d.now.Add(-2 * time.Second),
 				Restarted: d.now.Add(-time.Second)}}}, d.now)
 			d.see(time.Minute)
 		}
@@ -106,8 +107,8 @@ var _ = Describe("An incident's episodes", func() {
 
 	It("begin where an earlier version's open incident last returned", func() {
 		e := &entry{Tracked: gen.Tracked{Finding: down, Incident: gen.Incident{
-			State: gen.IncidentStateOpen, Severity: gen.StatusCritical, OpenedAt: "2026-03-01T08:00:00.000Z", Returns: 1,
-			Timeline: []gen.IncidentTimeline{{Time: "2026-03-01T08:59:00.000Z", Event: gen.IncidentEventReturned}},
+			State: gen.IncidentStateOpen, Severity: gen.StatusCritical, OpenedAt: TimeAt("2026-03-01T08:00:00.000Z"), Returns: 1,
+			Timeline: []gen.IncidentTimeline{{Time: TimeAt("2026-03-01T08:59:00.000Z"), Event: gen.IncidentEventReturned}},
 		}}}
 		e.adopt()
 		d.entries = []*entry{e}

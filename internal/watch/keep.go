@@ -11,7 +11,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/alert"
 	"guardian/internal/crash"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/target"
 )
@@ -74,7 +74,7 @@ func (w *Watcher) load(ctx context.Context, patience time.Duration) error {
 
 // readEntries gives the stored incidents that are not closed or could still return, newest first.
 func (w *Watcher) readEntries(l store.Ledger, now time.Time) (entries []*entry, _ error) {
-	incidents, err := store.Incidents[gen.Tracked](l, w.Key, evidence.Timestamp(now.Add(-2*w.Settings.FlapWindow)), "9")
+	incidents, err := store.Incidents[gen.Tracked](l, w.Key, stamp.At(now.Add(-2*w.Settings.FlapWindow)), endOfTime)
 	for _, t := range incidents {
 		e := &entry{Tracked: t, latest: gen.Root{Finding: t.Finding.Finding}, seenAt: now}
 		entries, err = append(entries, e), cmp.Or(err, w.takeOutLapses(l, e, now))
@@ -124,7 +124,7 @@ func (w *Watcher) record(ctx context.Context, samples []gen.Sample) {
 				err = l.Tidy(w.Key, now, s.Keep)
 			}
 			if err == nil && forget {
-				err = l.ForgetIncidents(w.Key, evidence.Timestamp(now.Add(-s.Keep)))
+				err = l.ForgetIncidents(w.Key, stamp.At(now.Add(-s.Keep)))
 			}
 			return err
 		})
@@ -187,3 +187,6 @@ func (w *Watcher) save(ctx context.Context) {
 		w.savedAnnounced = announced
 	}
 }
+
+// endOfTime ends a period that has no end. An incident can lie in the future after the clock was set back.
+var endOfTime = stamp.At(time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC))

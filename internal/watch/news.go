@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/gate"
 	"guardian/internal/hint"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/triage"
 )
 
@@ -26,7 +26,7 @@ var endingHeadlines = map[gen.Ending]string{
 }
 
 func (w *Watcher) alert(event gen.IncidentEvent, at time.Time, text string, of *entry, action *gate.Action) {
-	a := gen.Alert{ID: newID(), Event: event, Time: evidence.Timestamp(at), Host: w.Settings.Name, Severity: gen.StatusWarning, Text: text, URL: w.URL}
+	a := gen.Alert{ID: newID(), Event: event, Time: stamp.At(at), Host: w.Settings.Name, Severity: gen.StatusWarning, Text: text, URL: w.URL}
 	if action != nil {
 		if a.Action = new(action.Report()); !w.Gate.Owns(action.AuditRecord) && !gate.IsCall(action.AuditRecord) {
 			a.Host = gate.HostOf(action.AuditRecord)
@@ -115,9 +115,9 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 			continue
 		}
 		if of != nil {
-			of.record(event, evidence.TimeOf(a.Time), text)
+			of.record(event, a.Time.Time, text)
 		}
-		w.alert(event, evidence.TimeOf(a.Time), text, of, &a)
+		w.alert(event, a.Time.Time, text, of, &a)
 	}
 	return changed
 }

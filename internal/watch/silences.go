@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/gate"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/triage"
 )
 
@@ -39,8 +39,8 @@ func (m muting) over(f gen.Finding) *gen.Silence {
 
 // silenceHasEnded tells that a triage is due, so that what is alerted at the end of a silence is fresh.
 func (w *Watcher) silenceHasEnded() bool {
-	now := evidence.Timestamp(w.Now())
-	return slices.ContainsFunc(w.muting.silences, func(s gen.Silence) bool { return s.Until <= now })
+	now := stamp.At(w.Now())
+	return slices.ContainsFunc(w.muting.silences, func(s gen.Silence) bool { return !s.Until.After(now.Time) })
 }
 
 // takeSilences comes before the book sees a triage. The caller holds the lock.
@@ -107,7 +107,7 @@ func (w *Watcher) alertUnmuted() {
 		event := *e.Withheld
 		e.Withheld, e.Finding.MutedUntil = nil, nil
 		e.version++
-		w.alert(event, w.Now(), e.Summary+" It began at "+e.OpenedAt+", and is no longer muted.", e, nil)
+		w.alert(event, w.Now(), e.Summary+" It began at "+e.OpenedAt.String()+", and is no longer muted.", e, nil)
 	}
 }
 

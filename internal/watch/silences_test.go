@@ -26,10 +26,10 @@ type mutedHost struct {
 	crashes  []triage.Crash
 }
 
-func (h *mutedHost) Look(ctx context.Context) toolset.Look {
+func (h *mutedHost) FullPoll(ctx context.Context) toolset.FullPoll {
 	muting := gen.Muting{Silences: testkit.Must(h.gate.OwnSilences(ctx))}
 	result := triage.Muted(gen.HostTriageResult{Findings: h.findings}, muting)
-	return toolset.Look{HostTriageResult: result, Crashes: h.crashes, Dismissed: func(gen.Finding) bool { return false }}
+	return toolset.FullPoll{HostTriageResult: result, Crashes: h.crashes, Dismissed: func(gen.Finding) bool { return false }}
 }
 
 var _ = Describe("A silence", func() {
@@ -77,7 +77,7 @@ var _ = Describe("A silence", func() {
 		testkit.CaptureLog()
 		dir := testkit.Tree(testkit.Files{"c.yaml": "alerts: {endpoints: [{name: hook, url: 'http://hook.invalid'}]}"})
 		settings, now = testkit.Must(config.Load(config.Flags{Config: dir + "/c.yaml"}, noVariables)), time.Now()
-		host = &mutedHost{gate: &gate.Gate{Host: &gatetest.Host{}, Audit: &store.Audit{Path: dir + "/guardian.db"}, Now: clock}}
+		host = &mutedHost{gate: &gate.Gate{Host: &gatetest.FakeExecutor{}, Audit: &store.Audit{Path: dir + "/guardian.db"}, Now: clock}}
 		DeferCleanup(host.gate.Audit.Close)
 		restart()
 	})

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"guardian/internal/gate"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/toolset"
 	"guardian/internal/triage"
@@ -21,7 +21,7 @@ import (
 // What the watcher finds out for an incident's record, besides its findings.
 
 // readEndings asks what became of the subject of each incident whose finding has gone. One that has recovered is not asked again.
-func (w *Watcher) readEndings(ctx context.Context, look toolset.Look) map[key]gen.Ending {
+func (w *Watcher) readEndings(ctx context.Context, look toolset.FullPoll) map[key]gen.Ending {
 	if look.Ending == nil {
 		return nil
 	}
@@ -47,10 +47,10 @@ func (w *Watcher) takeOutLapses(l store.Ledger, e *entry, now time.Time) error {
 	if e.adopt(); !e.inEpisode() {
 		return nil
 	}
-	coverage := gen.Coverage{Period: gen.Span{From: e.accountedUntil(), To: evidence.Timestamp(now)}}
-	watches, err := l.Watches(w.Key, evidence.TimeOf(coverage.Period.From), now)
+	coverage := gen.Coverage{Period: gen.Span{From: e.accountedUntil(), To: stamp.At(now)}}
+	watches, err := l.Watches(w.Key, coverage.Period.From.Time, now)
 	for _, watch := range watches {
-		coverage.Watched = append(coverage.Watched, gen.Span{From: evidence.Timestamp(watch.From), To: evidence.Timestamp(watch.To)})
+		coverage.Watched = append(coverage.Watched, gen.Span{From: stamp.At(watch.From), To: stamp.At(watch.To)})
 	}
 	for _, gap := range classify.Unwatched(coverage, 0) {
 		e.lapse(gap)
@@ -61,12 +61,12 @@ func (w *Watcher) takeOutLapses(l store.Ledger, e *entry, now time.Time) error {
 // noteLapse follows a time in which the process stood still, as it does on a machine that is suspended.
 func (w *Watcher) noteLapse() {
 	last, now := w.Overview(), w.Now()
-	if last == nil || now.Sub(evidence.TimeOf(last.PolledAt)) <= store.Slack(w.Settings.Interval) {
+	if last == nil || now.Sub(last.PolledAt.Time) <= store.Slack(w.Settings.Interval) {
 		return
 	}
 	w.locked(func() {
 		for _, e := range w.book.entries {
-			e.lapse(gen.Span{From: last.PolledAt, To: evidence.Timestamp(now)})
+			e.lapse(gen.Span{From: last.PolledAt, To: stamp.At(now)})
 		}
 	})
 }
@@ -76,7 +76,7 @@ func (w *Watcher) followChanges(ctx context.Context) {
 	const before, after = 30 * time.Minute, time.Second
 	for range w.episodeBegun {
 		for e, began := w.nextForChanges(); e != nil && ctx.Err() == nil; e, began = w.nextForChanges() {
-			found, err := w.Changes(ctx, evidence.Timestamp(began.Add(-before)), evidence.Timestamp(began.Add(after)))
+			found, err := w.Changes(ctx, stamp.At(began.Add(-before)), stamp.At(began.Add(after)))
 			if err != nil {
 				found.NotChecked = append(found.NotChecked,
 					gen.Unchecked{What: "changes", Why: "The record " + evidence.GapOf(err).Meaning() + "."})
@@ -109,7 +109,7 @@ func (e *entry) noteChanges(found gen.HostChangesResult) {
 			return !slices.ContainsFunc(kept.Changes, func(k gen.Event) bool { return k.Time == c.Time && k.Subject == c.Subject })
 		})
 		kept.Changes = pick.AtMost(slices.Concat(kept.Changes, added), mostRecords)
-		slices.SortStableFunc(kept.Changes, func(a, b gen.Event) int { return cmp.Compare(b.Time, a.Time) })
+		slices.SortStableFunc(kept.Changes, func(a, b gen.Event) int { return stamp.Compare(b.Time, a.Time) })
 		kept.ChangesRead, kept.ChangesNotChecked = true, found.NotChecked
 	})
 }

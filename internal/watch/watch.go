@@ -18,16 +18,17 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/gate"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/target"
 	"guardian/internal/toolset"
 	"guardian/internal/triage"
 )
 
-// A Host is what is polled. Its methods are called one at a time.
-type Host interface {
-	Pulse(context.Context) toolset.Pulse
-	Look(context.Context) toolset.Look
+// A Poller is what is polled. Its methods are called one at a time.
+type Poller interface {
+	QuickPoll(context.Context) toolset.QuickPoll
+	FullPoll(context.Context) toolset.FullPoll
 	Follow(ctx context.Context, afresh bool) gen.LogLines
 }
 
@@ -46,7 +47,7 @@ type Watcher struct {
 	URL      *string // of the dashboard
 	// Adopts, if set, tells which hosts have no watcher of their own. This one then announces their actions.
 	Adopts   func(host string) bool
-	Host     Host
+	Host     Poller
 	Gate     *gate.Gate
 	History  *store.History
 	Outbox   *alert.Outbox
@@ -56,7 +57,7 @@ type Watcher struct {
 	Remediate func(context.Context)
 	Agent     *string
 	// Changes, if set, gives what changed on the host in a period. It is called beside the Host's methods.
-	Changes func(ctx context.Context, from, to string) (gen.HostChangesResult, error)
+	Changes func(ctx context.Context, from, to stamp.Time) (gen.HostChangesResult, error)
 	Fleet   []*Watcher // all that this process runs
 
 	requests     chan chan<- *gen.Overview
@@ -186,8 +187,8 @@ func (w *Watcher) poll(ctx context.Context, pulse, look bool) (ended bool) {
 func (w *Watcher) pollOnce(ctx context.Context, pulse, look bool) {
 	w.noteLapse()
 	if pulse {
-		var p toolset.Pulse
-		if !w.try("The quick poll fails", func() { p = w.Host.Pulse(ctx) }) {
+		var p toolset.QuickPoll
+		if !w.try("The quick poll fails", func() { p = w.Host.QuickPoll(ctx) }) {
 			look = true
 		}
 		if ctx.Err() != nil {
@@ -223,7 +224,7 @@ func signal(c chan<- struct{}) {
 
 func (w *Watcher) look(ctx context.Context) {
 	const mostShown = 50
-	look := w.Host.Look(ctx)
+	look := w.Host.FullPoll(ctx)
 	endings := w.readEndings(ctx, look)
 	if ctx.Err() != nil { // what it did not see is not gone
 		return
@@ -231,7 +232,7 @@ func (w *Watcher) look(ctx context.Context) {
 	w.lookedAt = w.Now()
 	w.record(ctx, look.Samples)
 	w.slow = pick.Where(look.Samples, func(s gen.Sample) bool { return s.Subject == "" })
-	look.Map.TriagedAt, look.Map.NotChecked = evidence.Timestamp(w.lookedAt), look.NotChecked
+	look.Map.TriagedAt, look.Map.NotChecked = stamp.At(w.lookedAt), look.NotChecked
 	w.drawn.Store(new(look.Map))
 
 	w.mu.Lock()
@@ -244,7 +245,7 @@ func (w *Watcher) look(ctx context.Context) {
 	w.book.observe(look, w.lookedAt)
 	w.alertUnmuted()
 	signal(w.episodeBegun)
-	o.TriagedAt, o.Status, o.Summary, o.NotChecked, o.Inventory = evidence.Timestamp(w.lookedAt), look.Status, look.Summary, look.NotChecked, look.Inventory
+	o.TriagedAt, o.Status, o.Summary, o.NotChecked, o.Inventory = stamp.At(w.lookedAt), look.Status, look.Summary, look.NotChecked, look.Inventory
 	o.Findings = slices.Clone(look.Findings[:min(len(look.Findings), mostShown)])
 	for i, f := range o.Findings {
 		o.Findings[i].Effects = f.Effects[:min(len(f.Effects), triage.MostEffects)]
@@ -261,7 +262,7 @@ func (w *Watcher) forgetVerdict() {
 		e.seen = false
 	}
 	o := &w.overview
-	o.TriagedAt, o.Status, o.Summary = evidence.Timestamp(w.lookedAt), gen.StatusUnknown, why
+	o.TriagedAt, o.Status, o.Summary = stamp.At(w.lookedAt), gen.StatusUnknown, why
 	o.Findings, o.Inventory, o.Sites, o.OmittedSites = nil, gen.Inventory{}, nil, 0
 	o.NotChecked = []gen.Unchecked{{What: classify.Everything, Why: why, Area: new(gen.UncheckedAreaEverything)}}
 	w.drawn.Store(&gen.MapGraph{TriagedAt: o.TriagedAt, NotChecked: o.NotChecked})
@@ -282,7 +283,7 @@ func (w *Watcher) nextOverview(pulsed bool) *gen.Overview {
 		w.overview.Polls++
 	}
 	o := w.overview
-	o.PolledAt, o.Samples, o.AuditSeq, o.Deliveries = evidence.Timestamp(w.Now()), slices.Concat(w.fast, w.slow), w.announced, w.Outbox.Deliveries()
+	o.PolledAt, o.Samples, o.AuditSeq, o.Deliveries = stamp.At(w.Now()), slices.Concat(w.fast, w.slow), w.announced, w.Outbox.Deliveries()
 	for _, closed := range []bool{false, true} {
 		for _, e := range slices.Backward(w.book.entries) {
 			if (e.State == gen.IncidentStateClosed) == closed && len(o.Incidents) < mostIncidents {
@@ -311,7 +312,7 @@ func (w *Watcher) Map() *gen.MapGraph { return w.drawn.Load() }
 // Alive tells whether polling goes on, and could find a fault.
 func (w *Watcher) Alive() bool {
 	o := w.Overview()
-	return o != nil && !w.blind.Load() && w.Now().Sub(evidence.TimeOf(o.PolledAt)) < store.Slack(w.Settings.Interval)
+	return o != nil && !w.blind.Load() && w.Now().Sub(o.PolledAt.Time) < store.Slack(w.Settings.Interval)
 }
 
 // Poll waits for a triage that begins after the call. Callers who wait together share one.

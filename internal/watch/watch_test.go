@@ -41,14 +41,14 @@ func (s *stage) play(part string) {
 
 func (s *stage) now() time.Time { return time.Now().Add(time.Duration(s.timeShift.Load())) }
 
-func (s *stage) Pulse(context.Context) toolset.Pulse {
+func (s *stage) QuickPoll(context.Context) toolset.QuickPoll {
 	s.play("pulse")
-	return toolset.Pulse{}
+	return toolset.QuickPoll{}
 }
 
-func (s *stage) Look(context.Context) toolset.Look {
+func (s *stage) FullPoll(context.Context) toolset.FullPoll {
 	s.play("look")
-	return toolset.Look{HostTriageResult: gen.HostTriageResult{Status: gen.StatusHealthy}}
+	return toolset.FullPoll{HostTriageResult: gen.HostTriageResult{Status: gen.StatusHealthy}}
 }
 
 func (s *stage) Follow(context.Context, bool) gen.LogLines {
@@ -85,7 +85,7 @@ var _ = Describe("A watcher", func() {
 		dir, noVariables := testkit.Tree(testkit.Files{"c.yaml": text}), func(string) string { return "" }
 		settings := testkit.Must(config.Load(config.Flags{Config: dir + "/c.yaml"}, noVariables))
 		settings.Watch.Interval, settings.Watch.Triage = 50*time.Millisecond, 50*time.Millisecond
-		g := &gate.Gate{Policy: settings.Policy, Host: &gatetest.Host{}, Audit: &store.Audit{Path: dir + "/guardian.db"}, Now: s.now}
+		g := &gate.Gate{Policy: settings.Policy, Host: &gatetest.FakeExecutor{}, Audit: &store.Audit{Path: dir + "/guardian.db"}, Now: s.now}
 		w = &Watcher{
 			Settings: settings.Watch, Key: config.LocalHost, Host: s, Audience: s, Remediate: s.remediate, Now: s.now,
 			Gate: g, History: store.NewHistory(g.Audit.Path), Outbox: testkit.Must(alert.NewOutbox(settings.Alerts, noVariables, s.now)),

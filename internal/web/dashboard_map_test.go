@@ -13,7 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/tools/specgen/golden"
 )
 
@@ -100,9 +100,9 @@ var _ = Describe("The dashboard's map in Chromium", Ordered, ContinueOnFailure, 
 	// draw stands for a triage.
 	draw := func(s *sketch) {
 		triages++
-		s.TriagedAt = evidence.Timestamp(time.Now().Add(triages * time.Second))
+		s.TriagedAt = stamp.At(time.Now().Add(triages * time.Second))
 		d.polls.graph.Store(&s.MapGraph)
-		d.overview = `{"triagedAt": "` + s.TriagedAt + `"}`
+		d.overview = `{"triagedAt": "` + s.TriagedAt.String() + `"}`
 		d.publish()
 		d.open("map")
 		d.sees(element("#map time") + "?.dateTime").Should(Equal(s.TriagedAt))

@@ -14,14 +14,14 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/web"
 	"guardian/tools/specgen/golden"
 )
 
 // ago is a time as the server writes it.
-func ago(d time.Duration) string { return evidence.Timestamp(time.Now().Add(-d)) }
+func ago(d time.Duration) stamp.Time { return stamp.At(time.Now().Add(-d)) }
 
 // holdsAll matches a text that has each of some parts.
 func holdsAll(parts ...string) OmegaMatcher {
@@ -354,7 +354,7 @@ var _ = Describe("The dashboard's pages in Chromium", Ordered, ContinueOnFailure
 	Describe("of a fleet", func() {
 		BeforeEach(func() {
 			far := gen.Overview{Host: "far", Status: gen.StatusUnknown, Summary: "There is no route to it.", Unreachable: true}
-			d = openDashboard(browser, asking, web.Host{Name: "far", Watcher: &still{overview: far}})
+			d = openDashboard(browser, asking, web.WatchedHost{Name: "far", Watcher: &still{overview: far}})
 		})
 
 		It("are not green while a host cannot be reached", func() {

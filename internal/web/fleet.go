@@ -13,8 +13,8 @@ import (
 	"guardian/internal/pick"
 )
 
-// A Host is one of those that are watched.
-type Host struct {
+// A WatchedHost is one of those that are watched.
+type WatchedHost struct {
 	Name   string
 	Groups []string
 	// VerdictsOnly is set where permissions.read is off.
@@ -25,11 +25,11 @@ type Host struct {
 }
 
 // host is the one that the parameter `host` names, or the first.
-func (s *Server) host(r *http.Request) (*Host, error) {
+func (s *Server) host(r *http.Request) (*WatchedHost, error) {
 	return s.hostNamed(cmp.Or(r.URL.Query().Get(hostParameter), s.Hosts[0].Name))
 }
 
-func (s *Server) hostNamed(name string) (*Host, error) {
+func (s *Server) hostNamed(name string) (*WatchedHost, error) {
 	var known []string
 	for i, h := range s.Hosts {
 		if known = append(known, h.Name); h.Name == name {
@@ -56,7 +56,7 @@ func (s *Server) Fleet(w http.ResponseWriter, _ *http.Request) error {
 			row.Unreachable = o.Unreachable
 			row.Cautions = pick.Where(o.Cautions, func(c gen.Caution) bool { return c.Kind == gen.CautionKindAlerts })
 		} else if o != nil {
-			row.Summary = "No poll has ended since " + o.PolledAt + "."
+			row.Summary = "No poll has ended since " + o.PolledAt.String() + "."
 		}
 		fleet.Hosts = append(fleet.Hosts, row)
 	}

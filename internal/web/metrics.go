@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/triage"
 )
 
@@ -49,7 +49,7 @@ func flag(set bool) float64 {
 	return 0
 }
 
-func seconds(text string) float64 { return float64(evidence.TimeOf(text).UnixMilli()) / 1000 }
+func seconds(at stamp.Time) float64 { return float64(at.UnixMilli()) / 1000 }
 
 // Metrics reads nothing from the host.
 func (s *Server) Metrics(w http.ResponseWriter, r *http.Request) error {

@@ -108,7 +108,7 @@ func (s *Server) withHost(r *http.Request, body []byte) ([]byte, error) {
 }
 
 // chosenHost is the one that the query or the body names, or the first.
-func (s *Server) chosenHost(route *gen.Route, r *http.Request) (*Host, error) {
+func (s *Server) chosenHost(route *gen.Route, r *http.Request) (*WatchedHost, error) {
 	choice, err := input[gen.HostChoice](s, route, r)
 	if err != nil {
 		return nil, err

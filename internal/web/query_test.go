@@ -24,16 +24,16 @@ import (
 )
 
 // withWeb1 adds a second pretended host to a site.
-func withWeb1(web1 *gatetest.Host) func(*site, toolset.Sources, config.Settings) {
+func withWeb1(web1 *gatetest.FakeExecutor) func(*site, toolset.Sources, config.Settings) {
 	return func(s *site, local toolset.Sources, settings config.Settings) {
 		other := toolset.NewSources(settings, false, time.Now)
 		DeferCleanup(other.Close)
 		other.Gate.Host, other.Gate.HostName = web1, "web1"
 		sources := map[string]toolset.Sources{"local": local, "web1": other}
-		open := func(name string) (catalog.Host, error) {
-			return catalog.Host{Toolsets: toolset.New(sources[name]), Deadline: local.Guards.Deadline}, nil
+		open := func(name string) (catalog.HostTools, error) {
+			return catalog.HostTools{Toolsets: toolset.New(sources[name]), Deadline: local.Guards.Deadline}, nil
 		}
-		s.Hosts = append(s.Hosts, web.Host{Name: "web1", Watcher: &still{overview: gen.Overview{Host: "web1"}}, Hub: &web.Hub{}, Recorded: s.Hosts[0].Recorded})
+		s.Hosts = append(s.Hosts, web.WatchedHost{Name: "web1", Watcher: &still{overview: gen.Overview{Host: "web1"}}, Hub: &web.Hub{}, Recorded: s.Hosts[0].Recorded})
 		s.Tools = Must(catalog.New(gen.Tools, toolset.New(local), catalog.Options{
 			Supervisor: true, Deadline: local.Guards.Deadline, CouldAllow: func(string) bool { return true },
 			Hosts: catalog.Hosts{Names: []string{"local", "web1"}, Open: open},
@@ -51,7 +51,7 @@ var _ = Describe("A query", func() {
 
 	DescribeTable("sends an action to the host that it names, or nowhere",
 		func(query, body string, status int, actedOn string) {
-			var web1 gatetest.Host
+			var web1 gatetest.FakeExecutor
 			s := newSite(allowed, withWeb1(&web1))
 			Expect(s.ask(gen.RoleAgent, "POST", restart+query, body)).To(HaveField("Status", status))
 			actions := map[string]int{actedOn: 1}
@@ -73,7 +73,7 @@ var _ = Describe("A query", func() {
 	)
 
 	It("picks the host of a fix, a poll and the status", func() {
-		s := newSite("", withWeb1(&gatetest.Host{}))
+		s := newSite("", withWeb1(&gatetest.FakeExecutor{}))
 		Expect(s.ask(gen.RoleAgent, "POST", "/api/agent-remediate?host=web1", `{"action": "restart_redis"}`)).To(says(200, "PENDING"))
 		Expect(s.Gate.Pending(context.Background())).To(golden.Have(`[{"record": {"host": "web1"}}]`))
 		Expect([]reply{
@@ -115,7 +115,7 @@ var _ = Describe("A query", func() {
 	})
 
 	It("has host in the OpenAPI document wherever the server takes it", func() {
-		s := newSite("", withWeb1(&gatetest.Host{}))
+		s := newSite("", withWeb1(&gatetest.FakeExecutor{}))
 		document := Must(openapi3.NewLoader().LoadFromData([]byte(s.ask("", "GET", "/openapi.json", "").Body)))
 		inQuery := func(o *openapi3.Operation) bool { return o.Parameters.GetByInAndName("query", "host") != nil }
 		for _, tool := range s.Tools.Tools() {

@@ -60,7 +60,7 @@ func period(since, until *string, now time.Time) (from, to time.Time, err error)
 
 // fromStore answers a query about one host's part of the store.
 func fromStore[Query, Result any](s *Server, route *gen.Route, w http.ResponseWriter, r *http.Request,
-	read func(context.Context, *Host, Query) (Result, error),
+	read func(context.Context, *WatchedHost, Query) (Result, error),
 ) error {
 	query, err := input[Query](s, route, r)
 	if err != nil {
@@ -78,7 +78,7 @@ func fromStore[Query, Result any](s *Server, route *gen.Route, w http.ResponseWr
 
 // Uptime gives the sites' bars.
 func (s *Server) Uptime(w http.ResponseWriter, r *http.Request) error {
-	return fromStore(s, &gen.UptimeRoute, w, r, func(ctx context.Context, host *Host, q gen.UptimeQuery) (gen.Uptime, error) {
+	return fromStore(s, &gen.UptimeRoute, w, r, func(ctx context.Context, host *WatchedHost, q gen.UptimeQuery) (gen.Uptime, error) {
 		from, now, err := period(&q.Since, nil, host.Recorded.Now())
 		if err != nil {
 			return gen.Uptime{}, err
@@ -90,7 +90,7 @@ func (s *Server) Uptime(w http.ResponseWriter, r *http.Request) error {
 
 // Incidents gives one page of them.
 func (s *Server) Incidents(w http.ResponseWriter, r *http.Request) error {
-	return fromStore(s, &gen.IncidentsRoute, w, r, func(ctx context.Context, host *Host, q gen.IncidentQuery) (gen.IncidentPage, error) {
+	return fromStore(s, &gen.IncidentsRoute, w, r, func(ctx context.Context, host *WatchedHost, q gen.IncidentQuery) (gen.IncidentPage, error) {
 		from, to, err := period(q.Since, q.Until, host.Recorded.Now())
 		if err != nil {
 			return gen.IncidentPage{}, err

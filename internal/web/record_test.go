@@ -10,7 +10,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/config"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/toolset"
 	"guardian/internal/web"
@@ -27,7 +27,7 @@ func fetched[T any](s *site, path string) T {
 
 var _ = Describe("The record", func() {
 	var s *site
-	ago := func(d time.Duration) string { return evidence.Timestamp(time.Now().Add(-d)) }
+	ago := func(d time.Duration) stamp.Time { return stamp.At(time.Now().Add(-d)) }
 	BeforeEach(func() { s = newSite("") })
 
 	// Five incidents as a version without episodes stored them, all opened at one moment.
@@ -121,7 +121,7 @@ var _ = Describe("The record", func() {
 var _ = DescribeTable("A fleet is not healthy",
 	func(other gen.Overview, status gen.Status, summary string) {
 		s := newSite("", func(s *site, _ toolset.Sources, _ config.Settings) {
-			s.Hosts = append(s.Hosts, web.Host{Name: "web1", Watcher: &still{overview: other}, Hub: &web.Hub{}})
+			s.Hosts = append(s.Hosts, web.WatchedHost{Name: "web1", Watcher: &still{overview: other}, Hub: &web.Hub{}})
 		})
 		Expect(fetched[gen.WatchedFleet](s, "/api/fleet")).To(And(HaveField("Status", status), HaveField("Summary", summary)))
 	},

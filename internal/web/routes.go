@@ -27,7 +27,7 @@ func (s *Server) Whoami(w http.ResponseWriter, r *http.Request) error {
 }
 
 // latest waits for the first poll.
-func (s *Server) latest(r *http.Request) (*Host, *gen.Overview, error) {
+func (s *Server) latest(r *http.Request) (*WatchedHost, *gen.Overview, error) {
 	host, err := s.host(r)
 	if err != nil {
 		return nil, nil, err

@@ -17,7 +17,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/config"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	. "guardian/internal/testkit"
 	"guardian/internal/toolset"
 	"guardian/internal/web"
@@ -80,7 +80,7 @@ const instruments = `(() => {
 })()`
 
 // openDashboard signs in as a supervisor. Each site has a port of its own, so no two share the browser's storage.
-func openDashboard(browser context.Context, text string, others ...web.Host) *dashboard {
+func openDashboard(browser context.Context, text string, others ...web.WatchedHost) *dashboard {
 	GinkgoHelper()
 	d := &dashboard{tab: browser}
 	d.site = newSite(text, func(s *site, _ toolset.Sources, _ config.Settings) {
@@ -131,7 +131,7 @@ func (d *dashboard) publish() {
 	ctx := context.Background()
 	o := &gen.Overview{
 		Host: "private-name", Status: gen.StatusHealthy, Overall: gen.StatusHealthy, IntervalSeconds: 3600,
-		PolledAt: evidence.Timestamp(time.Now()), TriagedAt: evidence.Timestamp(time.Now()),
+		PolledAt: stamp.At(time.Now()), TriagedAt: stamp.At(time.Now()),
 		Findings: d.findings, Pending: Must(d.Gate.Pending(ctx)), AuditSeq: Must(d.Gate.Verify(ctx, "")).Records,
 	}
 	overlay(o, d.overview)

@@ -49,8 +49,8 @@ type Watcher interface {
 type Server struct {
 	Tools   *catalog.Catalog
 	Gate    *gate.Gate
-	Desk    *supervise.Desk
-	Hosts   []Host // the default one first
+	Desk    *supervise.Controls
+	Hosts   []WatchedHost // the default one first
 	Tokens  *Tokens
 	Front   *Front
 	Version string
@@ -105,7 +105,7 @@ func (s *Server) serve(route *gen.Route, w http.ResponseWriter, r *http.Request)
 	}
 	least := route.Role
 	// With permissions.read off, the catalog holds back the host's names and text, and so must the other routes.
-	if slices.ContainsFunc(s.Hosts, func(h Host) bool { return h.VerdictsOnly }) && route.Role == gen.RoleViewer && !slices.Contains([]*gen.Route{&gen.WhoamiRoute, &gen.ListToolsRoute, &gen.CallRoute, &gen.MCPRoute}, route) {
+	if slices.ContainsFunc(s.Hosts, func(h WatchedHost) bool { return h.VerdictsOnly }) && route.Role == gen.RoleViewer && !slices.Contains([]*gen.Route{&gen.WhoamiRoute, &gen.ListToolsRoute, &gen.CallRoute, &gen.MCPRoute}, route) {
 		least = gen.RoleSupervisor
 	}
 	if err := cmp.Or(permit(holder.Token, least), checkQuery(r, route.Query), checkToolsets(r)); err != nil {

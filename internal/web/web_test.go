@@ -55,7 +55,7 @@ func (*still) Nudge()                                          {}
 // A site is a real server and gate, before a pretended host.
 type site struct {
 	*web.Server
-	host    gatetest.Host
+	host    gatetest.FakeExecutor
 	watcher still
 	url     string
 	tokens  map[gen.Role]string
@@ -71,7 +71,7 @@ func newSite(text string, changes ...func(*site, toolset.Sources, config.Setting
 	s := &site{tokens: map[gen.Role]string{}, client: &http.Client{Transport: &http.Transport{}}}
 	s.watcher.overview, sources.Gate.Host, settings.Serve.Listen = gen.Overview{Host: "private-name", Status: gen.StatusHealthy}, &s.host, "127.0.0.1:0"
 	s.Server = &web.Server{
-		Gate: sources.Gate, Desk: sources.Desk, Hosts: []web.Host{{Name: "local", VerdictsOnly: !settings.Policy.Read, Watcher: &s.watcher, Hub: &web.Hub{}, Recorded: sources.Live.Recorded}}, Tokens: &web.Tokens{Store: sources.Live.Recorded.History}, Front: Must(web.Listen(settings.Serve)),
+		Gate: sources.Gate, Desk: sources.Desk, Hosts: []web.WatchedHost{{Name: "local", VerdictsOnly: !settings.Policy.Read, Watcher: &s.watcher, Hub: &web.Hub{}, Recorded: sources.Live.Recorded}}, Tokens: &web.Tokens{Store: sources.Live.Recorded.History}, Front: Must(web.Listen(settings.Serve)),
 		Tools: Must(catalog.New(gen.Tools, toolset.New(sources), catalog.Options{
 			Supervisor: true, Deadline: sources.Guards.Deadline, VerdictsOnly: !settings.Policy.Read, CouldAllow: func(tool string) bool { return gate.CouldAllow(settings.Policy, tool) },
 		})),
@@ -82,7 +82,7 @@ func newSite(text string, changes ...func(*site, toolset.Sources, config.Setting
 	s.url = strings.TrimSuffix(s.Front.URL(), "/")
 	s.change(func(l store.Ledger) (err error) {
 		for _, role := range gen.RoleValues {
-			s.tokens[role] = Must(l.AddToken(string(role), role, "2026-03-01T09:00:00Z"))
+			s.tokens[role] = Must(l.AddToken(string(role), role, TimeAt("2026-03-01T09:00:00Z")))
 		}
 		return nil
 	})
@@ -317,7 +317,7 @@ var _ = Describe("The server", func() {
 			s := newSite("")
 			stream := s.stream()
 			nextData(stream)
-			s.change(func(l store.Ledger) error { return l.RevokeToken("viewer", "2026-03-01T10:00:00Z") })
+			s.change(func(l store.Ledger) error { return l.RevokeToken("viewer", TimeAt("2026-03-01T10:00:00Z")) })
 			Expect(s.ask(gen.RoleViewer, "GET", "/api/status", "")).To(says(401, "revoked"))
 			Expect(io.ReadAll(stream)).Error().NotTo(HaveOccurred())
 			Expect(Read(s.Gate.Audit.Path) + Read(s.Gate.Audit.Path+"-wal")).NotTo(ContainSubstring(store.TokenPrefix))

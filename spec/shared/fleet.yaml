@@ -93,7 +93,7 @@ types:
         type: object or null
         doc: Its node_exporter's series.
         fields:
-          host: {type: Host}
+          host: {type: HostSample}
           mounts: {type: list of Mount, doc: By path.}
       exporterLost: {type: boolean, doc: "Its Guardian answers, and its node_exporter does not."}
 

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../../gen/schemas/spec/shared.json
 types:
-  Host:
+  HostSample:
     type: object
     doc: One sample of the kernel's figures. What could not be read is null.
     fields:
@@ -38,7 +38,7 @@ types:
     fields:
       baselineCapturedAt: {type: Time or null, doc: When the first good sample was taken.}
       observations: {type: Count, doc: How many good samples there have been.}
-      previous: {type: Host or null, doc: The last good sample.}
+      previous: {type: HostSample or null, doc: The last good sample.}
   Clock:
     type: object
     doc: The time of the call.
@@ -47,7 +47,7 @@ types:
 
 evidence:
   host:
-    type: Host
+    type: HostSample
     typical: &calm
       bootId: first-boot
       uptimeSeconds: 86400

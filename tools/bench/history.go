@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
@@ -42,7 +42,7 @@ func aYearOfHistory() {
 	}
 	must(0, history.Write(context.Background(), func(l store.Ledger) (err error) {
 		for i := range store.MostIncidents {
-			opened := evidence.Timestamp(now.Add(-time.Duration(i) * time.Hour))
+			opened := stamp.At(now.Add(-time.Duration(i) * time.Hour))
 			t := gen.Tracked{Incident: gen.Incident{ID: fmt.Sprint(i), OpenedAt: opened, EndedAt: &opened, State: gen.IncidentStateClosed}}
 			t.Summary = strings.Repeat("x", 4000) // about three times the size of a usual one
 			err = errors.Join(err, l.SaveIncident("local", t))

@@ -94,7 +94,7 @@ func (s *agentScore) run(ctx context.Context, all agentCases, c agentCase, setti
 	scene, file := topology.Scene{Thresholds: gen.DefaultThresholds()}, filepath.Join(dir, "config.yaml")
 	err = errors.Join(json.Unmarshal(all.Calm, &scene), json.Unmarshal(c.Given, &scene, json.RejectUnknownMembers(true)), os.WriteFile(file, []byte(all.Policies[c.Policy]), 0o600))
 	loaded, loadErr := config.Load(config.Flags{Config: file}, func(string) string { return "" })
-	host := &gatetest.Host{Failing: map[string]bool{c.Failing: true}}
+	host := &gatetest.FakeExecutor{Failing: map[string]bool{c.Failing: true}}
 	g, incidents := &gate.Gate{Policy: loaded.Policy, Host: host, Audit: &store.Audit{Path: filepath.Join(dir, "store")}, Now: time.Now}, &book{}
 	defer g.Audit.Close()
 	a, agentErr := agent.New(settings, os.Getenv, g, incidents)

@@ -29,7 +29,7 @@ GUARDIAN_LAB_FILES=DIRECTORY takes the place of ./bin`
 
 func main() {
 	name, args := os.Getenv("GUARDIAN_LAB"), os.Args[1:]
-	var lab host.Host = host.Lab{Name: name}
+	var lab host.Machine = host.Lab{Name: name}
 	if len(args) > 0 && args[0] == "vm" {
 		lab, args = host.VM{Name: name}, args[1:]
 	}
@@ -43,7 +43,7 @@ func main() {
 	}
 }
 
-func dispatch(lab host.Host, args []string) error {
+func dispatch(lab host.Machine, args []string) error {
 	if os.Geteuid() != 0 {
 		return errors.New("the lab needs root")
 	}
@@ -75,7 +75,7 @@ func dispatch(lab host.Host, args []string) error {
 	return errors.New(usage)
 }
 
-func up(lab host.Host) error {
+func up(lab host.Machine) error {
 	files := cmp.Or(os.Getenv("GUARDIAN_LAB_FILES"), "bin")
 	if err := os.MkdirAll(files, 0o755); err != nil {
 		return err
@@ -83,7 +83,7 @@ func up(lab host.Host) error {
 	return lab.Boot(files)
 }
 
-func enter(lab host.Host, args []string) error {
+func enter(lab host.Machine, args []string) error {
 	if len(args) == 0 {
 		args = []string{"bash"}
 	}

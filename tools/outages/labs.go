@@ -62,9 +62,9 @@ func (l *labs) boot(ctx context.Context, files map[string][]byte) (*runningLab, 
 		return nil, err
 	}
 	name := fmt.Sprintf("outages-%d-%d", os.Getpid(), l.booted.Add(1))
-	lab := &runningLab{Host: host.Lab{Name: name}, dir: dir}
+	lab := &runningLab{Machine: host.Lab{Name: name}, dir: dir}
 	if l.inVM {
-		lab.Host = host.VM{Name: name}
+		lab.Machine = host.VM{Name: name}
 	}
 	err = errors.Join(os.Chmod(dir, 0o755), os.WriteFile(filepath.Join(dir, "guardian"), l.guardian, 0o755))
 	for name, content := range files {
@@ -82,7 +82,7 @@ func (l *labs) boot(ctx context.Context, files map[string][]byte) (*runningLab, 
 
 // A runningLab is a lab, with the directory of this machine that it sees as sharedDir.
 type runningLab struct {
-	host.Host
+	host.Machine
 	dir          string
 	stopWatching func() bool // false if the run was interrupted
 }

@@ -19,6 +19,7 @@ import (
 	"guardian/internal/document"
 	"guardian/internal/evidence"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 )
 
 // A Wanted is a certificate to read: a file, with its key if that is known, or an endpoint.
@@ -79,7 +80,7 @@ func read(ctx context.Context, files *evidence.Files, w Wanted) gen.Certificate 
 		c.Names = append(c.Names, redact.Line(name))
 	}
 	c.Issuer = redact.Line(cmp.Or(strings.Join(leaf.Issuer.Organization, ", "), leaf.Issuer.CommonName))
-	c.NotBefore, c.NotAfter = new(evidence.Timestamp(leaf.NotBefore)), new(evidence.Timestamp(leaf.NotAfter))
+	c.NotBefore, c.NotAfter = new(stamp.At(leaf.NotBefore)), new(stamp.At(leaf.NotAfter))
 	c.Fingerprint = new(evidence.Fingerprint(leaf.Raw))
 	if w.Key != "" {
 		c.KeyMatches = matches(leaf, publicKey(ctx, files, w.Key))

@@ -10,6 +10,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/journal"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 // A Reader reads one host's cron jobs.
@@ -102,9 +103,9 @@ func (s *survey) addTimes(j *job, zone *time.Location) {
 	if schedule == nil {
 		return
 	}
-	j.NextRun = evidence.TimestampIf(schedule.Next(s.now))
+	j.NextRun = stamp.IfSet(schedule.Next(s.now))
 	if due := latestDue(schedule, s.now.Add(-startTime)); due.After(j.changed.Add(startTime)) {
-		j.DueAt = evidence.TimestampIf(due)
+		j.DueAt = stamp.IfSet(due)
 	}
 }
 
@@ -112,7 +113,7 @@ func (s *survey) addTimes(j *job, zone *time.Location) {
 func (s *survey) dueBefore(h *history) []time.Time {
 	var own, packaged []time.Time
 	for _, j := range s.jobs {
-		switch due := evidence.TimeOf(pick.OrZero(j.DueAt)); {
+		switch due := pick.OrZero(j.DueAt).Time; {
 		case j.DueAt == nil || !due.Before(h.from):
 		case !j.Packaged:
 			own = append(own, due)
@@ -124,14 +125,14 @@ func (s *survey) dueBefore(h *history) []time.Time {
 }
 
 func (j *job) addRun(h *history) {
-	j.Recorded = j.DueAt != nil && !j.quiet && h.covers(evidence.TimeOf(*j.DueAt))
+	j.Recorded = j.DueAt != nil && !j.quiet && h.covers(j.DueAt.Time)
 	latest := h.latest[runKey(j.User, j.Command)]
 	if latest == nil {
 		return
 	}
-	j.LastRun, j.Result, j.ExitCode = evidence.TimestampIf(latest.at), latest.result, latest.exitCode
+	j.LastRun, j.Result, j.ExitCode = stamp.IfSet(latest.at), latest.result, latest.exitCode
 	// Crons differ in what they ignore, and this one has just shown that it reads the file.
-	startsAnyway := latest.at.After(j.changed.Add(startTime)) && j.DueAt != nil && *j.LastRun >= *j.DueAt
+	startsAnyway := latest.at.After(j.changed.Add(startTime)) && j.DueAt != nil && !j.LastRun.Before(j.DueAt.Time)
 	if startsAnyway &&
 		slices.Contains([]gen.JobFault{gen.JobFaultName, gen.JobFaultNoUser, gen.JobFaultOtherLine, gen.JobFaultLastLine}, j.Fault) {
 		j.Fault = ""

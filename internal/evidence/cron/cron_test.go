@@ -36,7 +36,9 @@ func (entries oldestFirst) Raw(_ context.Context, q journal.Query) ([]gen.Journa
 	if entries == nil {
 		return nil, fs.ErrNotExist
 	}
-	found := pick.Where(entries, func(e gen.JournalEntry) bool { return q.Since == "" || (e.Time >= q.Since && e.Time <= q.Until) })
+	found := pick.Where(entries, func(e gen.JournalEntry) bool {
+		return q.Since == "" || (e.Time.String() >= q.Since && e.Time.String() <= q.Until)
+	})
 	return found[max(0, len(found)-q.Limit):], nil
 }
 
@@ -130,9 +132,9 @@ var _ = Describe("Cron's jobs", func() {
 			"var/lib/dpkg/status": "Conffiles:\n /etc/cron.weekly/theirs 0123\n",
 		})
 		Expect(os.Chmod(root+"/etc/cron.weekly/own", 0o755)).To(Succeed())
-		log := oldestFirst{{Time: "2026-02-23T06:47:01.000Z", Message: "(root) CMD (run-parts /etc/cron.weekly)"}}
+		log := oldestFirst{{Time: TimeAt("2026-02-23T06:47:01.000Z"), Message: "(root) CMD (run-parts /etc/cron.weekly)"}}
 		for range mostLogLines {
-			log = append(log, gen.JournalEntry{Time: "2026-03-01T08:00:01.000Z", Message: "(shop) CMD (often)"})
+			log = append(log, gen.JournalEntry{Time: TimeAt("2026-03-01T08:00:01.000Z"), Message: "(shop) CMD (often)"})
 		}
 		Expect(jobsOf(root, log)).To(HaveExactElements(
 			HaveField("Packaged", true),

@@ -13,6 +13,7 @@ import (
 	"guardian/internal/evidence/journal"
 	"guardian/internal/evidence/logs"
 	"guardian/internal/lazy"
+	"guardian/internal/stamp"
 )
 
 // The bounds of cron's log. docs/jobs.md states them.
@@ -62,7 +63,7 @@ func (h *history) add(entries []gen.JournalEntry) {
 	byProcess := map[string]*run{}
 	for _, e := range entries {
 		if start := startLine().FindStringSubmatch(e.Message); start != nil {
-			r, key, pid := &run{at: evidence.TimeOf(e.Time)}, runKey(start[1], start[3]), start[2]
+			r, key, pid := &run{at: e.Time.Time}, runKey(start[1], start[3]), start[2]
 			if pid == "" && e.PID != nil {
 				pid = strconv.FormatInt(*e.PID, 10)
 			}
@@ -95,7 +96,7 @@ func (r *Reader) readHistory(ctx context.Context, zone *time.Location) (*history
 		}
 	}
 	if len(entries) > 0 {
-		h.from = evidence.TimeOf(entries[0].Time)
+		h.from = entries[0].Time.Time
 	}
 	h.add(entries)
 	return h, err
@@ -106,7 +107,7 @@ func (r *Reader) lookBack(ctx context.Context, h *history, moments []time.Time) 
 	found, err := evidence.Each(ctx, moments[:min(len(moments), mostLookBacks)], 2,
 		func(ctx context.Context, at time.Time) ([]gen.JournalEntry, error) {
 			return r.Journal.Raw(ctx, journal.Query{Cron: true, Limit: mostLogLines,
-				Since: evidence.Timestamp(at), Until: evidence.Timestamp(at.Add(startTime))})
+				Since: stamp.At(at).String(), Until: stamp.At(at.Add(startTime)).String()})
 		})
 	for _, entries := range found {
 		h.add(entries)

@@ -8,9 +8,8 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/lazy"
-	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 var runsParts = lazy.Regexp(`run-parts\s.*?/etc/cron\.(hourly|daily|weekly|monthly|yearly)\b`)
@@ -40,9 +39,9 @@ func (s *survey) scripts(ctx context.Context) (scripts []gen.ScheduledJob) {
 				j.Fault = gen.JobFaultNotExecutable
 			}
 			// The directory's run says nothing of a script that was passed over, or was not there yet.
-			if changed := evidence.Timestamp(file.Modified); j.Fault != "" || pick.OrZero(cmp.Or(j.DueAt, j.LastRun)) < changed {
+			if changed := stamp.At(file.Modified); j.Fault != "" || stamp.OrZero(cmp.Or(j.DueAt, j.LastRun)).Before(changed.Time) {
 				j.DueAt = nil
-				if j.Fault != "" || pick.OrZero(j.LastRun) < changed {
+				if j.Fault != "" || stamp.OrZero(j.LastRun).Before(changed.Time) {
 					j.LastRun = nil
 				}
 			}
@@ -64,10 +63,10 @@ func (s *survey) runnerOf(period string) gen.ScheduledJob {
 // anacron touches a file after each run. It picks its own hour, so a run is due only a day after its period.
 func (s *survey) anacron(ctx context.Context, period string, days int) gen.ScheduledJob {
 	j := gen.ScheduledJob{User: "root", Schedule: period + ", by anacron", ByAnacron: true}
-	j.DueAt = new(evidence.Timestamp(s.now.Add(-time.Duration(days+1) * 24 * time.Hour)))
-	stamp, err := s.Files.Stat(ctx, s.Root+"/var/spool/anacron/cron."+period)
-	if j.Recorded = err == nil; j.Recorded && stamp.Size > 0 {
-		j.LastRun = evidence.TimestampIf(stamp.Modified)
+	j.DueAt = new(stamp.At(s.now.Add(-time.Duration(days+1) * 24 * time.Hour)))
+	mark, err := s.Files.Stat(ctx, s.Root+"/var/spool/anacron/cron."+period)
+	if j.Recorded = err == nil; j.Recorded && mark.Size > 0 {
+		j.LastRun = stamp.IfSet(mark.Modified)
 	}
 	return j
 }

@@ -14,6 +14,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/target"
 )
 
@@ -69,7 +70,7 @@ func (s *Source) Read(ctx context.Context) (disks gen.Disks) {
 		device := devices()[m.MajorMinorVer]
 		everywhere = everywhere || device.stopsWrites(m)
 		mount := gen.Mount{Path: Unescape(m.MountPoint), Type: m.FSType, ReadOnly: here || everywhere}
-		mount.Device, mount.Errors, mount.LastErrorAt = device.name, device.errors, evidence.TimestampIf(device.lastError)
+		mount.Device, mount.Errors, mount.LastErrorAt = device.name, device.errors, stamp.IfSet(device.lastError)
 		mount.TurnedReadOnly = everywhere && (!here || slices.Contains(writable, mount.Path))
 		if path, repeated := first[m.MajorMinorVer]; repeated {
 			mount.SameAs = &path

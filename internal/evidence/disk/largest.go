@@ -45,7 +45,7 @@ func (s *Source) Largest(ctx context.Context, dir string, longest time.Duration)
 	waiting, giveUp := context.WithTimeout(ctx, longest+evidence.Patience)
 	defer giveUp()
 	dir = path.Clean(dir)
-	return target.Apart(waiting, &s.searches, dir, func() (*gen.Largest, error) {
+	return target.InLane(waiting, &s.searches, dir, func() (*gen.Largest, error) {
 		t := tally{top: strings.TrimSuffix(dir, "/") + "/", dirs: map[string]*gen.SizedPath{}, linked: map[uint64]bool{}}
 		complete, err := s.files.Target.Walk(walking, dir, func(path string) bool { return mounted[path] }, t.add)
 		return &gen.Largest{Directories: shown(t.directories()), Files: shown(withoutCrumbs(t.files)), Complete: complete}, err

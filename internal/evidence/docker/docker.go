@@ -27,7 +27,7 @@ type Source struct {
 }
 
 // NewSource dials nothing.
-func NewSource(t target.Target, guards *guard.Host, sockets []string, discover bool, now func() time.Time) *Source {
+func NewSource(t target.Target, guards *guard.Set, sockets []string, discover bool, now func() time.Time) *Source {
 	s := &Source{target: t, sockets: sockets, discover: discover, now: now}
 	s.Guard = guards.Guard(gen.SourceDocker, s.present, func(ctx context.Context) error {
 		_, _, err := askAll(ctx, s, func(context.Context, runtime, place) (bool, error) { return true, nil })

@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 )
 
 // An ending is what the runtime's events say of the end of a container's last finished run.
@@ -22,10 +21,10 @@ type ending struct {
 
 func (c *client) endedFor(ctx context.Context, of gen.Container, now time.Time) (e ending) {
 	const before, after = 5 * time.Second, time.Second
-	finished := evidence.TimeOf(*of.FinishedAt)
+	finished := of.FinishedAt.Time
 	until := finished.Add(after)
 	if of.State == "running" && of.StartedAt != nil {
-		until = evidence.TimeOf(*of.StartedAt)
+		until = of.StartedAt.Time
 	} else if until.After(now) { // with an end in the past, the runtime answers at once
 		until = now
 	}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 )
 
 // inspected is the runtime's own description of a container.
@@ -104,7 +104,7 @@ func (i *inspected) container(now time.Time) gen.Container {
 		Name: i.name(), ID: i.ID, Image: i.Config.Image, State: cmp.Or(podmanStates[state.Status], state.Status), Health: state.Health.Status,
 		RestartPolicy: i.HostConfig.RestartPolicy.Name, ExitCode: state.ExitCode, OomKilled: state.OOMKilled,
 		FailedToStart: state.Error != "", Restarts: i.RestartCount, UpSeconds: now.Sub(state.StartedAt).Seconds(),
-		CreatedAt: evidence.TimestampIf(i.Created), StartedAt: evidence.TimestampIf(state.StartedAt), FinishedAt: evidence.TimestampIf(state.FinishedAt),
+		CreatedAt: stamp.IfSet(i.Created), StartedAt: stamp.IfSet(state.StartedAt), FinishedAt: stamp.IfSet(state.FinishedAt),
 		MemoryLimitBytes: i.HostConfig.Memory, PID: state.Pid, User: i.Config.User, Program: i.Path, ReadOnlyRoot: i.HostConfig.ReadonlyRootfs,
 	}
 	if c.FailedToStart {

@@ -17,6 +17,7 @@ import (
 	"guardian/internal/guard"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 )
 
 var (
@@ -93,7 +94,7 @@ func (s *Source) RawLogs(ctx context.Context, containers []Surveyed, count func(
 
 func (l Line) entry() gen.JournalEntry {
 	const info = 6
-	return gen.JournalEntry{Time: evidence.Timestamp(l.Time), Priority: info, Message: l.Message}
+	return gen.JournalEntry{Time: stamp.At(l.Time), Priority: info, Message: l.Message}
 }
 
 func readLog(ctx context.Context, r runtime, of Surveyed, count int, since time.Time, clean func(string) string, mostBytes int,

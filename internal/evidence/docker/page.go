@@ -6,10 +6,11 @@ import (
 
 	"guardian/internal/evidence"
 	"guardian/internal/guard"
+	"guardian/internal/stamp"
 )
 
 // Text is the line as a result shows it.
-func (l Line) Text() string { return evidence.Timestamp(l.Time) + " " + l.Message }
+func (l Line) Text() string { return stamp.At(l.Time).String() + " " + l.Message }
 
 // Page gives the newest lines that fit into one result and are older than a mark, which may be empty. If there are older ones
 // still, it gives the mark for those. A mark is a line's time, and how many lines of that time come before it.

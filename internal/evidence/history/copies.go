@@ -7,8 +7,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
@@ -20,7 +20,7 @@ func OfCopies(copies []store.Copy, secrets func(gen.Subject) []string) (events [
 		if i+1 < len(copies) {
 			before = &copies[i+1]
 		}
-		e := gen.Event{Time: evidence.Timestamp(c.Changed), Subject: redact.Line(c.Name)}
+		e := gen.Event{Time: stamp.At(c.Changed), Subject: redact.Line(c.Name)}
 		switch c.Kind {
 		case store.CopyConfig:
 			describeEdit(&e, before, c, secrets)

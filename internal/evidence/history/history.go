@@ -14,6 +14,7 @@ import (
 	"guardian/internal/evidence/journal"
 	"guardian/internal/evidence/statefile"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/unitname"
 )
 
@@ -30,7 +31,7 @@ const (
 // Units gives boots, and the starts, stops, reloads and failures of services.
 func Units(ctx context.Context, source *journal.Source, since, until time.Time) (events []gen.Event, _ error) {
 	entries, err := source.Raw(ctx, journal.Query{
-		Since: evidence.Timestamp(since), Until: evidence.Timestamp(until), Limit: 10000,
+		Since: stamp.At(since).String(), Until: stamp.At(until).String(), Limit: 10000,
 		FromInit: []string{unitStarted, unitStopped, unitFailed, unitReloaded, startupFinished, startupInGuest},
 	})
 	for _, e := range entries {
@@ -60,7 +61,7 @@ func Units(ctx context.Context, source *journal.Source, since, until time.Time) 
 func Containers(ctx context.Context, runtime *docker.Source) (events []gen.Event, _ error) {
 	containers, err := runtime.Containers(ctx)
 	for _, c := range containers {
-		add := func(at *string, what string) {
+		add := func(at *stamp.Time, what string) {
 			if at != nil {
 				events = append(events, gen.Event{Time: *at, Kind: gen.EventKindContainer, Subject: c.Name, What: what})
 			}
@@ -80,15 +81,14 @@ func Releases(ctx context.Context, file *statefile.Source[gen.ReleaseState]) ([]
 	if state == nil || state.DeploymentStatus == nil {
 		return nil, err
 	}
-	stamp, what := state.ObservedAt, "a deployment "
+	at, what := state.ObservedAt, "a deployment "
 	if ended := *state.DeploymentStatus == gen.DeploymentStateSucceeded || *state.DeploymentStatus == gen.DeploymentStateFailed; ended && state.LastDeploymentFinishedAt != nil {
-		stamp = *state.LastDeploymentFinishedAt
+		at = *state.LastDeploymentFinishedAt
 	}
 	if state.CurrentReleaseID != nil {
 		what = "the deployment of " + *state.CurrentReleaseID + " "
 	}
-	at, err := time.Parse(time.RFC3339Nano, stamp)
-	return []gen.Event{{Time: evidence.Timestamp(at), Kind: gen.EventKindRelease, Subject: state.ApplicationID, What: what + state.DeploymentStatus.Meaning()}}, err
+	return []gen.Event{{Time: stamp.At(at.Time), Kind: gen.EventKindRelease, Subject: state.ApplicationID, What: what + state.DeploymentStatus.Meaning()}}, nil
 }
 
 const unitDirectory = "/etc/systemd/system"
@@ -100,7 +100,7 @@ func UnitFiles(ctx context.Context, files *evidence.Files) (events []gen.Event, 
 	links, linksErr := files.Target.Links(ctx, []string{dir}) // aliases and masks, whose dates are those of other files
 	for _, file := range found {
 		if name := strings.TrimPrefix(file.Path, dir+"/"); !file.IsDir && links[name] == "" {
-			events = append(events, gen.Event{Time: evidence.Timestamp(file.Modified), Kind: gen.EventKindUnitFile, Subject: redact.Line(name), What: "written"})
+			events = append(events, gen.Event{Time: stamp.At(file.Modified), Kind: gen.EventKindUnitFile, Subject: redact.Line(name), What: "written"})
 		}
 	}
 	return events, cmp.Or(err, linksErr)

@@ -16,7 +16,7 @@ var _ = DescribeTable("A package manager's line",
 	func(file, line, want string) {
 		got := ""
 		if e, ok := parsePackage(file, line, time.FixedZone("east", 3600)); ok {
-			got = e.Time + " " + e.Subject + " " + e.What
+			got = e.Time.String() + " " + e.Subject + " " + e.What
 		}
 		Expect(got).To(Equal(want))
 	},
@@ -49,7 +49,7 @@ func FuzzPackage(f *testing.F) {
 	f.Add("dnf5.log", dnf5Log)
 	f.Fuzz(func(t *testing.T, file, text string) {
 		for _, e := range parsePackages(file, text, time.UTC) {
-			if e.Time == "" || e.What == "" {
+			if e.Time.IsZero() || e.What == "" {
 				t.Fatalf("%+v is no change", e)
 			}
 		}

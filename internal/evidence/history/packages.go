@@ -11,6 +11,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 )
 
 // RPMLogs are the logs of dnf 4 and 5, the older files first.
@@ -69,14 +70,14 @@ func parseDNF5(text string) (events []gen.Event) {
 		prefix, rest, _ := strings.Cut(line, " INFO RPM callback ")
 		verb, rest, _ := strings.Cut(rest, ` stop "`)
 		full, _, quoted := strings.Cut(rest, `"`)
-		stamp, process, _ := strings.Cut(prefix, " ")
-		at, err := time.Parse(withOffset, stamp)
+		written, process, _ := strings.Cut(prefix, " ")
+		at, err := time.Parse(withOffset, written)
 		if !quoted || err != nil {
 			continue
 		}
 		name, version := splitRPM(full)
 		version = strings.TrimPrefix(version, "0:")
-		event := gen.Event{Time: evidence.Timestamp(at), Kind: gen.EventKindPackage, Subject: name}
+		event := gen.Event{Time: stamp.At(at), Kind: gen.EventKindPackage, Subject: name}
 		switch newer, replaced := installs[process+name]; {
 		case verb == "install":
 			installs[process+name] = install{len(events), version}
@@ -111,18 +112,18 @@ func parsePackage(file, line string, zone *time.Location) (e gen.Event, ok bool)
 	if len(f) < 4 || verbs[f[2]] == "" {
 		return e, false
 	}
-	layout, stamp, name, version := withOffset, strings.Trim(f[0], "[]"), f[3], strings.Trim(f[len(f)-1], "()")
+	layout, written, name, version := withOffset, strings.Trim(f[0], "[]"), f[3], strings.Trim(f[len(f)-1], "()")
 	switch {
 	case strings.HasPrefix(file, "dpkg"): // DATE TIME upgrade NAME:ARCH OLD NEW
-		layout, stamp = time.DateTime, f[0]+" "+f[1]
+		layout, written = time.DateTime, f[0]+" "+f[1]
 		name, _, _ = strings.Cut(name, ":")
 	case strings.HasPrefix(file, "dnf"): // TIME SUBDEBUG Upgrade: NAME-VERSION-RELEASE.ARCH
 		name, version = splitRPM(name)
 	}
-	at, err := time.ParseInLocation(layout, stamp, zone)
+	at, err := time.ParseInLocation(layout, written, zone)
 	if e.What = verbs[f[2]]; e.What != "removed" {
 		e.What += " " + version
 	}
-	e.Time, e.Kind, e.Subject = evidence.Timestamp(at), gen.EventKindPackage, name
+	e.Time, e.Kind, e.Subject = stamp.At(at), gen.EventKindPackage, name
 	return e, err == nil
 }

@@ -106,14 +106,14 @@ func (s *sample) readCgroupMemory(l lineage, root string) {
 			limit, err = parseAmount(text)
 		}
 		if !s.ok("cgroup memory limit", err) {
-			s.CgroupMemory = &gen.HostCgroupMemory{}
+			s.CgroupMemory = &gen.HostSampleCgroupMemory{}
 			return
 		}
 		if limit >= *s.MemoryTotalBytes { // v1 writes "no limit" as a huge number
 			continue
 		}
 		lowest = min(lowest, limit)
-		s.CgroupMemory = &gen.HostCgroupMemory{LimitBytes: &lowest}
+		s.CgroupMemory = &gen.HostSampleCgroupMemory{LimitBytes: &lowest}
 		used, err := s.workingSet(l.version, root, dir)
 		if !s.ok("cgroup memory use", err) {
 			return

@@ -47,7 +47,7 @@ func (s *Source) CPUSince(ctx context.Context, meter *CPUMeter) *float64 {
 
 func (s *Source) cpuTimes(ctx context.Context) (procfs.CPUStat, error) {
 	stat, err := target.Within(ctx, &s.lane, func() (procfs.Stat, error) {
-		return evidence.FromProcfs(target.Afresh(ctx), s.target, []string{"stat"}, procfs.FS.Stat)
+		return evidence.FromProcfs(target.Unbatched(ctx), s.target, []string{"stat"}, procfs.FS.Stat)
 	})
 	return stat.CPUTotal, err
 }

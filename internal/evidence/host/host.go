@@ -26,16 +26,16 @@ type Source struct {
 func NewSource(t target.Target) *Source { return &Source{target: t} }
 
 // Read takes a sample. The sample is usable whatever the error, which tells a person why figures in it are null.
-func (s *Source) Read(ctx context.Context) (gen.Host, error) {
+func (s *Source) Read(ctx context.Context) (gen.HostSample, error) {
 	read, err := target.Within(ctx, &s.lane, func() (*sample, error) { return s.sample(ctx) })
 	if err != nil {
-		return gen.Host{Gap: new(evidence.GapOf(err))}, err
+		return gen.HostSample{Gap: new(evidence.GapOf(err))}, err
 	}
-	return read.Host, errors.Join(read.faults...)
+	return read.HostSample, errors.Join(read.faults...)
 }
 
 type sample struct {
-	gen.Host
+	gen.HostSample
 	faults []error
 }
 

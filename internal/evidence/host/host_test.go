@@ -118,7 +118,7 @@ var _ = Describe("A sample of the host", func() {
 		root := Machine(nil)
 		for _, machine := range []target.Local{{Procfs: root + "/typo"}, {Procfs: root + "/proc", Sysfs: root + "/typo"}} {
 			sample, _ := host.NewSource(machine).Read(ctx)
-			Expect(sample).To(Equal(gen.Host{Gap: new(gen.GapMissing)}))
+			Expect(sample).To(Equal(gen.HostSample{Gap: new(gen.GapMissing)}))
 		}
 	})
 
@@ -128,7 +128,7 @@ var _ = Describe("A sample of the host", func() {
 		soon, cancel := context.WithTimeout(ctx, 50*time.Millisecond)
 		defer cancel()
 		sample, _ := host.NewSource(local(root)).Read(soon)
-		Expect(sample).To(Equal(gen.Host{Gap: new(gen.GapTimedOut)}))
+		Expect(sample).To(Equal(gen.HostSample{Gap: new(gen.GapTimedOut)}))
 	})
 })
 

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 )
 
 // A field is a journal value. journalctl writes text as a string, anything with stray bytes or colour as a list of
@@ -88,7 +88,7 @@ func (r record) entry() gen.JournalEntry {
 	const info = 6
 	microseconds, _ := strconv.ParseInt(string(r.Realtime), 10, 64)
 	e := gen.JournalEntry{
-		Time: evidence.Timestamp(time.UnixMicro(microseconds)), Priority: info, Message: string(r.Message),
+		Time: stamp.At(time.UnixMicro(microseconds)), Priority: info, Message: string(r.Message),
 		Identifier: string(cmp.Or(r.Identifier, r.Command)), Unit: string(cmp.Or(r.AboutUserUnit, r.About, r.FromUserUnit, r.From)),
 	}
 	if priority, err := strconv.ParseUint(string(r.Priority), 10, 3); err == nil {

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/guard"
 	"guardian/internal/redact"
 	"guardian/internal/target"
@@ -29,7 +28,7 @@ type Source struct {
 }
 
 // NewSource starts nothing.
-func NewSource(t target.Target, guards *guard.Host) *Source {
+func NewSource(t target.Target, guards *guard.Set) *Source {
 	s := &Source{target: t}
 	s.Guard = guards.Guard(gen.SourceJournal, s.present, func(ctx context.Context) error {
 		return s.scan(ctx, Query{probe: true}, func(record) bool { return false })
@@ -111,7 +110,7 @@ func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal,
 		if q.Process != nil {
 			owner = q.Units[0]
 		}
-		secrets, partial := screen.Secrets(owner, evidence.TimeOf(e.Time))
+		secrets, partial := screen.Secrets(owner, e.Time.Time)
 		j.SecretsUnread = j.SecretsUnread || partial
 		e.Message = redact.Shorten(redact.Text(redact.Shorten(e.Message, 8*maxMessage), secrets...), maxMessage)
 		if !grep.finds(e.Message) {

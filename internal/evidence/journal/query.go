@@ -9,6 +9,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/unitname"
 )
 
@@ -60,7 +61,7 @@ func cursorTime(cursor string) int64 {
 // A Process is one run of a unit. When it exits fast, journald is too late to see which unit its last lines are from.
 type Process struct {
 	PID   int64
-	Since string
+	Since stamp.Time
 }
 
 // command passes every value joined to its flag or field, so that none can be read as a flag itself.
@@ -139,7 +140,7 @@ func moment(text string) string {
 // stray tells an entry that matched only because its process had the same id at another time.
 func (q Query) stray(e gen.JournalEntry) bool {
 	return q.Process != nil && !slices.ContainsFunc(q.Units, func(unit string) bool { return unitname.Match(unit, e.Unit) }) &&
-		(e.Time < q.Process.Since || unitname.Type(e.Unit) == "service" && !q.User)
+		(e.Time.Before(q.Process.Since.Time) || unitname.Type(e.Unit) == "service" && !q.User)
 }
 
 // LatestRun asks for a unit's last lines, with those of its latest process that name no unit. The caller names the unit.

@@ -73,7 +73,7 @@ type counters struct{ swappedIn, stolen, allTicks float64 }
 
 func readCounters(ctx context.Context, t target.Target) (c counters, _ error) {
 	const stealAt = 8 // in the first line of stat, after which the guests' time repeats the users'
-	snapshot, err := t.Snapshot(target.Afresh(ctx), target.Batch{Proc: []string{"stat", "vmstat"}})
+	snapshot, err := t.Snapshot(target.Unbatched(ctx), target.Batch{Proc: []string{"stat", "vmstat"}})
 	if err != nil {
 		return c, err
 	}

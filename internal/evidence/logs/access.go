@@ -87,13 +87,13 @@ func leadingStatus(text string) (status int, ok bool) {
 }
 
 // stampInAccessPrefix finds the stamp among the words before the request. PHP-FPM writes it without brackets.
-func stampInAccessPrefix(text string) stamp {
+func stampInAccessPrefix(text string) writtenTime {
 	for rest, more := text, true; more; _, rest, more = strings.Cut(rest, " ") {
 		if found, _, ok := cutStamp(strings.TrimPrefix(rest, "[")); ok {
 			return found
 		}
 	}
-	return stamp{}
+	return writtenTime{}
 }
 
 // virtualHost reads the "example.com:443" that comes before the client's address in the format vhost_combined.

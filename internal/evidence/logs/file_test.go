@@ -13,6 +13,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/target"
 	. "guardian/internal/testkit"
 )
@@ -38,7 +39,7 @@ var _ = Describe("A log file", func() {
 			Expect(os.Chtimes(root+"/l/"+name, at, at)).To(Succeed())
 		}
 		record := only(Must(read(root, "/l/*", time.Time{})))
-		record.Time = ""
+		record.Time = stamp.Time{}
 		Expect(record).To(Equal(gen.JournalEntry{Message: "new", Priority: 6, OwnFile: true, File: "/l/b.log", Identifier: "b.log"}))
 		Expect(read(root, "/l/*", time.Now())).To(BeNil())
 		Expect(read(root, "/l/c.log", time.Time{})).To(BeNil())

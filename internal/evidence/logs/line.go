@@ -9,9 +9,9 @@ import (
 
 // A line is one line of a log, with its text parted from its stamp and process ID.
 type line struct {
-	record        // what it says by itself, and in the end the whole record that it starts
-	stamp  stamp  // its own time
-	worker string // the process that wrote it, where a wrapper such as syslog names one on every line
+	record             // what it says by itself, and in the end the whole record that it starts
+	stamp  writtenTime // its own time
+	worker string      // the process that wrote it, where a wrapper such as syslog names one on every line
 
 	entry          *gen.JournalEntry // where it came from
 	continuesEntry bool              // it is not the first line of that entry's message

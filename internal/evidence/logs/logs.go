@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 )
 
 // Fold makes records of one workload's lines from the journal or a container, which are dated and oldest first.
@@ -43,10 +43,10 @@ func Parse(text string, modified time.Time, zone *time.Location) []gen.JournalEn
 		lines = lines[first:]
 	}
 	calendar := newCalendar(modified, zone)
-	entry := &gen.JournalEntry{Time: evidence.Timestamp(modified), Priority: infoPriority}
+	entry := &gen.JournalEntry{Time: stamp.At(modified), Priority: infoPriority}
 	for i := range lines {
 		if lines[i].stamp.found() {
-			entry = &gen.JournalEntry{Time: evidence.Timestamp(calendar.latestTime(lines[i].stamp)), Priority: infoPriority}
+			entry = &gen.JournalEntry{Time: stamp.At(calendar.latestTime(lines[i].stamp)), Priority: infoPriority}
 		}
 		lines[i].entry = entry
 	}

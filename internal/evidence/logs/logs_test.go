@@ -10,7 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	. "guardian/internal/testkit"
 )
 
@@ -20,7 +20,7 @@ var modified = time.Date(2026, 12, 28, 12, 0, 0, 0, time.UTC)
 
 func entries(text string) (lines []gen.JournalEntry) {
 	for message := range strings.Lines(text) {
-		lines = append(lines, gen.JournalEntry{Time: evidence.Timestamp(modified), Message: strings.TrimSuffix(message, "\n")})
+		lines = append(lines, gen.JournalEntry{Time: stamp.At(modified), Message: strings.TrimSuffix(message, "\n")})
 	}
 	return lines
 }
@@ -169,7 +169,7 @@ var _ = Describe("A trace", func() {
 
 	It("does not go on after a pause", func() {
 		lines := entries("Error: no\n  - Local: http://localhost:3000")
-		lines[1].Time = evidence.Timestamp(modified.Add(time.Minute))
+		lines[1].Time = stamp.At(modified.Add(time.Minute))
 		Expect(Fold(lines)).To(HaveLen(2))
 	})
 
@@ -292,7 +292,7 @@ var _ = Describe("The time of a record", func() {
 		records := Parse("cut off\n2026-12-27T07:00:00.001Z a\nb\n", modified, time.UTC)
 		Expect(messages(records)).To(Equal([]string{"a", "b"}))
 		Expect(records[1].Time).To(Equal(records[0].Time))
-		Expect(only(Parse("a\n", modified, time.UTC)).Time).To(Equal(evidence.Timestamp(modified)))
+		Expect(only(Parse("a\n", modified, time.UTC)).Time).To(Equal(stamp.At(modified)))
 	})
 })
 

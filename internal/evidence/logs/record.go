@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 )
 
 // Limits on one record.
@@ -128,10 +128,6 @@ func (c *cursor) take(l *line) *line {
 	return l
 }
 
-func isPause(from, to string) bool {
-	const secondBytes = len("2006-01-02T15:04:05")
-	if len(from) < secondBytes || len(to) < secondBytes || from[:secondBytes] == to[:secondBytes] {
-		return false
-	}
-	return evidence.TimeOf(to).Sub(evidence.TimeOf(from)) > maxPause
+func isPause(from, to stamp.Time) bool {
+	return !from.IsZero() && to.Unix() != from.Unix() && to.Sub(from.Time) > maxPause
 }

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// A stamp is a time as a log writes it.
-type stamp struct {
+// A writtenTime is a time as a log writes it.
+type writtenTime struct {
 	year, month, day     int // syslog writes no year
 	hour, minute, second int
 	nanosecond           int
@@ -14,7 +14,7 @@ type stamp struct {
 	zone                 string        // an offset, an abbreviation or a name; or empty
 }
 
-func (t stamp) found() bool { return t.precision != 0 }
+func (t writtenTime) found() bool { return t.precision != 0 }
 
 const (
 	monthNames = "JanFebMarAprMayJunJulAugSepOctNovDec"
@@ -22,10 +22,10 @@ const (
 )
 
 // cutLeadingStamp takes a stamp off the start of a line, with its brackets and separator. It leaves any further indentation.
-func cutLeadingStamp(text string) (found stamp, rest string, ok bool) {
+func cutLeadingStamp(text string) (found writtenTime, rest string, ok bool) {
 	inner, bracketed := strings.CutPrefix(text, "[")
 	if found, rest, ok = cutStamp(inner); !ok {
-		return stamp{}, text, false
+		return writtenTime{}, text, false
 	}
 	s := scanner{rest: rest}
 	if bracketed && !s.skip("]") { // there is more in the brackets, as in Celery's "[... : ERROR/MainProcess]"
@@ -39,7 +39,7 @@ func cutLeadingStamp(text string) (found stamp, rest string, ok bool) {
 }
 
 // cutStamp reads a stamp in any of the usual forms.
-func cutStamp(text string) (found stamp, rest string, ok bool) {
+func cutStamp(text string) (found writtenTime, rest string, ok bool) {
 	s := scanner{rest: text}
 	counter := s
 	switch len(counter.digits()) {
@@ -55,25 +55,25 @@ func cutStamp(text string) (found stamp, rest string, ok bool) {
 		ok = s.epoch(&found)
 	}
 	if !ok || found.month < 1 || found.month > 12 || found.day < 1 || found.day > 31 {
-		return stamp{}, text, false
+		return writtenTime{}, text, false
 	}
 	return found, s.rest, true
 }
 
 // yearFirst reads 2026-12-27T07:00:00Z and 2026/12/27 07:00:00.
-func (s *scanner) yearFirst(t *stamp) bool {
+func (s *scanner) yearFirst(t *writtenTime) bool {
 	return s.into(&t.year, 4, 4) && s.skipOneOf("-/.") && s.into(&t.month, 2, 2) && s.skipOneOf("-/.") && s.into(&t.day, 2, 2) &&
 		(s.skipOneOf("T_") || s.skipSpaces()) && s.clock(t)
 }
 
 // dayFirst reads 27-Dec-2026 07:00:00, 27 Dec 2026 07:00:00 and 27/Dec/2026:07:00:00.
-func (s *scanner) dayFirst(t *stamp) bool {
+func (s *scanner) dayFirst(t *writtenTime) bool {
 	return s.into(&t.day, 1, 2) && s.skipOneOf("-/ ") && s.month(t) && s.skipOneOf("-/ ") && s.into(&t.year, 4, 4) &&
 		s.skipOneOf(": ") && s.clock(t)
 }
 
 // monthFirst reads Dec 27 07:00:00, Sun Dec 27 07:00:00 2026, Dec 27, 2026 7:00:00 AM and Sun, 27 Dec 2026 07:00:00 GMT.
-func (s *scanner) monthFirst(t *stamp) bool {
+func (s *scanner) monthFirst(t *writtenTime) bool {
 	if _, named := s.nameIn(dayNames); named {
 		if s.skip(", ") {
 			return s.dayFirst(t)
@@ -97,14 +97,14 @@ func (s *scanner) monthFirst(t *stamp) bool {
 }
 
 // compactDate reads MariaDB's 261227  7:00:00.
-func (s *scanner) compactDate(t *stamp) bool {
+func (s *scanner) compactDate(t *writtenTime) bool {
 	date, _ := s.number(6, 6)
 	t.year, t.month, t.day = 2000+date/10000, date/100%100, date%100
 	return s.skipSpaces() && s.clock(t)
 }
 
 // epoch reads the seconds since 1970, or their thousandths, millionths or billionths.
-func (s *scanner) epoch(t *stamp) bool {
+func (s *scanner) epoch(t *writtenTime) bool {
 	digits := s.digits()
 	whole := scanner{rest: digits[:10]}
 	seconds, _ := whole.number(10, 10)
@@ -113,7 +113,7 @@ func (s *scanner) epoch(t *stamp) bool {
 		return false
 	}
 	at := time.Unix(int64(seconds), 0).UTC()
-	*t = stamp{year: at.Year(), month: int(at.Month()), day: at.Day(), precision: time.Second, zone: "Z"}
+	*t = writtenTime{year: at.Year(), month: int(at.Month()), day: at.Day(), precision: time.Second, zone: "Z"}
 	t.hour, t.minute, t.second = at.Clock()
 	if len(digits) == 10 && s.skip(".") {
 		t.setFraction(s.digits())
@@ -123,13 +123,13 @@ func (s *scanner) epoch(t *stamp) bool {
 	return true
 }
 
-func (s *scanner) month(t *stamp) (ok bool) {
+func (s *scanner) month(t *writtenTime) (ok bool) {
 	t.month, ok = s.nameIn(monthNames)
 	return ok
 }
 
 // clock reads a time of day and its zone.
-func (s *scanner) clock(t *stamp) bool {
+func (s *scanner) clock(t *writtenTime) bool {
 	if !s.into(&t.hour, 1, 2) || !s.skip(":") || !s.into(&t.minute, 2, 2) {
 		return false
 	}
@@ -150,7 +150,7 @@ func (s *scanner) clock(t *stamp) bool {
 	return t.hour < 24 && t.minute < 60 && t.second <= 60
 }
 
-func (t *stamp) setFraction(digits string) {
+func (t *writtenTime) setFraction(digits string) {
 	scale := int(time.Second)
 	for i := range min(len(digits), 9) {
 		scale /= 10

@@ -110,7 +110,7 @@ func newCalendar(modified time.Time, zone *time.Location) calendar {
 
 // latestTime is the latest moment at which a line with this stamp can have been written, so that a line dated to the second
 // is not taken to be before a start in the same second. No line is later than its file.
-func (c calendar) latestTime(t stamp) time.Time {
+func (c calendar) latestTime(t writtenTime) time.Time {
 	if t.year == 0 {
 		const slack = 48 * time.Hour
 		if t.year = c.modified.Add(slack).Year(); c.timeOf(t).Sub(c.modified) > slack {
@@ -124,7 +124,7 @@ func (c calendar) latestTime(t stamp) time.Time {
 	return at
 }
 
-func (c calendar) timeOf(t stamp) time.Time {
+func (c calendar) timeOf(t writtenTime) time.Time {
 	in := func(zone *time.Location) time.Time {
 		return time.Date(t.year, time.Month(t.month), t.day, t.hour, t.minute, t.second, t.nanosecond, zone)
 	}

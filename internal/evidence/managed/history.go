@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/lazy"
+	"guardian/internal/stamp"
 )
 
 const (
@@ -119,13 +119,13 @@ func (h *history) describe(p *gen.ManagedProgram, seen sighting) {
 		seen.began = h.started
 	}
 	p.State, p.ManagerRuns, p.Said = h.state(seen), seen.managerRuns, h.said
-	p.StartedAt, p.ChangedAt = evidence.TimestampIf(seen.began), evidence.TimestampIf(h.changed)
+	p.StartedAt, p.ChangedAt = stamp.IfSet(seen.began), stamp.IfSet(h.changed)
 	p.Restarts, p.ExitCode = int64(len(h.crashes)), h.exitCode
 	switch p.State {
 	case gen.ManagedProgramStateRunning:
 		p.ChangedAt, p.ExitCode = p.StartedAt, nil
 	case gen.ManagedProgramStateLooping:
-		p.ChangedAt = evidence.TimestampIf(h.firstCrash)
+		p.ChangedAt = stamp.IfSet(h.firstCrash)
 	default:
 		p.Restarts = max(0, p.Restarts-1) // the last crash was followed by none
 	}

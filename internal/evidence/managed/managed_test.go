@@ -14,6 +14,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/setup"
+	"guardian/internal/stamp"
 	"guardian/internal/target"
 	"guardian/internal/testkit"
 )
@@ -126,7 +127,7 @@ var _ = Describe("supervisord in a container", func() {
 	It("reads the container's output when there is no file", func() {
 		var log []gen.JournalEntry
 		for line := range strings.Lines(supervisorLines) {
-			log = append(log, gen.JournalEntry{Time: evidence.Timestamp(localTime(line, zone)), Message: line})
+			log = append(log, gen.JournalEntry{Time: stamp.At(localTime(line, zone)), Message: line})
 		}
 		without := files()
 		delete(without, "var/log/own.log")
@@ -215,7 +216,7 @@ var _ = Describe("A user's own units", func() {
 	}
 	after := func(messages ...[]string) Program {
 		var journal []gen.JournalEntry
-		now := evidence.Timestamp(time.Now())
+		now := stamp.At(time.Now())
 		for _, group := range messages {
 			for _, message := range group {
 				journal = append(journal, gen.JournalEntry{Time: now, Unit: "a.service", Identifier: "systemd", Message: message})

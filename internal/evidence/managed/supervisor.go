@@ -10,6 +10,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/setup"
+	"guardian/internal/stamp"
 )
 
 // Supervisor lists the programs of one supervisord. The processes and the log are those of its unit or container.
@@ -43,7 +44,7 @@ func Supervisor(
 	}
 	if !events.hasLines {
 		for _, entry := range inOrder(log) {
-			events.read(entry.Message, evidence.TimeOf(entry.Time))
+			events.read(entry.Message, entry.Time.Time)
 		}
 	}
 
@@ -70,10 +71,10 @@ func Supervisor(
 // inOrder puts the oldest entry first.
 func inOrder(entries []gen.JournalEntry) []gen.JournalEntry {
 	entries = slices.Clone(entries)
-	if len(entries) > 1 && entries[0].Time > entries[len(entries)-1].Time {
+	if len(entries) > 1 && entries[0].Time.After(entries[len(entries)-1].Time.Time) {
 		slices.Reverse(entries)
 	}
-	slices.SortStableFunc(entries, func(a, b gen.JournalEntry) int { return strings.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(entries, func(a, b gen.JournalEntry) int { return stamp.Compare(a.Time, b.Time) })
 	return entries
 }
 

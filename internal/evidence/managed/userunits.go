@@ -121,7 +121,7 @@ func (u userUnit) program(processes []Process, journal []gen.JournalEntry, now t
 		// A system unit, or one of another user, may have the same name.
 		isOwn := entry.PID == nil || *entry.PID != 1 && *entry.PID == cmp.Or(managerPID, *entry.PID)
 		if entry.Unit == u.name && entry.Identifier == "systemd" && isOwn {
-			h.readSystemd(strings.TrimPrefix(entry.Message, u.name+": "), evidence.TimeOf(entry.Time))
+			h.readSystemd(strings.TrimPrefix(entry.Message, u.name+": "), entry.Time.Time)
 		}
 	}
 	seen.restarts = u.Restart == "always" || strings.HasPrefix(u.Restart, "on-") && h.clean == (u.Restart == "on-success")

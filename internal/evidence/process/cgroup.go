@@ -95,7 +95,7 @@ func (s *Source) MemoryKills(ctx context.Context, of *Details) int64 {
 	if below, isVersion1 := strings.CutPrefix(of.group, "fs/cgroup/pids/"); isVersion1 {
 		name = "fs/cgroup/memory/" + below + "/memory.oom_control"
 	}
-	snapshot, err := s.target.Snapshot(target.Afresh(ctx), target.Batch{Sys: []string{name}})
+	snapshot, err := s.target.Snapshot(target.Unbatched(ctx), target.Batch{Sys: []string{name}})
 	if err != nil {
 		return 0
 	}

@@ -16,7 +16,7 @@ const sampleTime = 250 * time.Millisecond
 
 func (s *Source) stats(ctx context.Context, pids []int) ([]procfs.ProcStat, error) {
 	return target.Within(ctx, &s.lane, func() ([]procfs.ProcStat, error) {
-		snapshot, err := s.target.Snapshot(target.Afresh(ctx), target.Batch{Proc: []string{"uptime", "[0-9]*/stat"}})
+		snapshot, err := s.target.Snapshot(target.Unbatched(ctx), target.Batch{Proc: []string{"uptime", "[0-9]*/stat"}})
 		if err != nil {
 			return nil, err
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 type nodeSeries struct {
-	host          gen.Host
+	host          gen.HostSample
 	arc, arcFloor *int64
 	mounts        map[string]*mountSeries
 }

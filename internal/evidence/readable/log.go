@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/evidence/logs"
 	"guardian/internal/guard"
 	"guardian/internal/lazy"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/target"
 )
 
@@ -138,10 +138,10 @@ func (q Query) within(lines []logLine, part target.Part) (_ []logLine, reachedSt
 func stampOf(line string, modified time.Time, zone *time.Location) (_ time.Time, dated bool) {
 	undated := modified.Add(time.Second + time.Millisecond) // what the parser gives a line without a stamp
 	records := logs.Parse(line, undated, zone)
-	if len(records) == 0 || records[0].Time == evidence.Timestamp(undated) {
+	if len(records) == 0 || records[0].Time == stamp.At(undated) {
 		return time.Time{}, false
 	}
-	return evidence.TimeOf(records[0].Time), true
+	return records[0].Time.Time, true
 }
 
 // Records gives those at the end of a log, dated and not yet redacted, and tells whether the log has older ones.

@@ -8,6 +8,7 @@ import (
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
@@ -47,7 +48,7 @@ func (s *Source) Uptime(ctx context.Context, from, now time.Time, mostSlots int6
 		if err != nil {
 			return gen.Uptime{}, err
 		}
-		incidents, err := store.Incidents[gen.Incident](l, s.Host, evidence.Timestamp(time.Unix(first, 0)), evidence.Timestamp(now))
+		incidents, err := store.Incidents[gen.Incident](l, s.Host, stamp.At(time.Unix(first, 0)), stamp.At(now))
 		return classify.Uptime(classify.SiteSlots{First: first, Seconds: seconds, Count: count, Means: means}, incidents), err
 	})
 	return uptime, evidence.GapIf(err)

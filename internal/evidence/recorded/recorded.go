@@ -8,6 +8,7 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/evidence"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 	"guardian/internal/target"
 )
@@ -70,7 +71,7 @@ func covered[T any](ctx context.Context, s *Source, from, to time.Time, use func
 }
 
 func span(from, to time.Time) gen.Span {
-	return gen.Span{From: evidence.Timestamp(from), To: evidence.Timestamp(to)}
+	return gen.Span{From: stamp.At(from), To: stamp.At(to)}
 }
 
 // Buckets reads one series. Of the subjects, it takes the first that the metric has.
@@ -83,7 +84,7 @@ func (s *Source) Buckets(ctx context.Context, metric gen.Metric, subjects []stri
 // Incidents reads those that overlap a period.
 func (s *Source) Incidents(ctx context.Context, from, to time.Time) (gen.Coverage, gen.Incidents) {
 	return covered(ctx, s, from, to, func(l store.Ledger) (all gen.Incidents, err error) {
-		all.Incidents, err = store.Incidents[gen.Incident](l, s.Host, evidence.Timestamp(from), evidence.Timestamp(to))
+		all.Incidents, err = store.Incidents[gen.Incident](l, s.Host, stamp.At(from), stamp.At(to))
 		return all, err
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 var (
@@ -47,7 +48,7 @@ func parseAcmeConfig(text string) gen.Renewer {
 	for _, setting := range acmeSetting().FindAllStringSubmatch(text, -1) {
 		value := strings.TrimSpace(setting[2])
 		seconds, _ := strconv.ParseUint(value, 10, 32)
-		moment := evidence.TimestampIf(time.Unix(int64(seconds), 0))
+		moment := stamp.IfSet(time.Unix(int64(seconds), 0))
 		switch key := setting[1]; {
 		case (key == "Le_RealCertPath" || key == "Le_RealFullChainPath") && path.IsAbs(value):
 			renewer.Paths = append(renewer.Paths, path.Clean(value))

@@ -15,6 +15,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 const (
@@ -106,7 +107,7 @@ func parseCertbotLog(text string, zone *time.Location, attempts map[string]*gen.
 		if dryRun || err != nil {
 			continue
 		}
-		attempt := &gen.RenewalAttempt{At: evidence.Timestamp(at)}
+		attempt := &gen.RenewalAttempt{At: stamp.At(at)}
 		if name := processing().FindStringSubmatch(message); name != nil {
 			current = name[1]
 		} else if name := written().FindStringSubmatch(message); name != nil {

@@ -13,8 +13,8 @@ import (
 	"guardian/internal/pick"
 )
 
-// A Host is what has been read already, and says where to look.
-type Host struct {
+// A Known is what has been read already, and says where to look.
+type Known struct {
 	Files        *evidence.Files
 	Certificates []gen.Certificate
 	Jobs         []gen.ScheduledJob // not yet redacted
@@ -33,14 +33,14 @@ var (
 )
 
 type reader struct {
-	Host
+	Known
 	found gen.Renewals
 	runs  map[string]string // what each job runs, by its name
 }
 
 // Read leaves the sites to the caller. The errors that it quotes are not yet redacted.
-func Read(ctx context.Context, host Host) gen.Renewals {
-	r := &reader{Host: host, runs: map[string]string{}}
+func Read(ctx context.Context, host Known) gen.Renewals {
+	r := &reader{Known: host, runs: map[string]string{}}
 	texts, _ := evidence.Each(ctx, host.Jobs, 16, func(ctx context.Context, job gen.ScheduledJob) (string, error) {
 		return job.Command + r.scriptsOf(ctx, job), nil
 	})

@@ -28,7 +28,7 @@ Traceback (most recent call last):
 `
 )
 
-func renewersOf(files testkit.Files, host Host) []gen.Renewer {
+func renewersOf(files testkit.Files, host Known) []gen.Renewer {
 	host.Files, host.Root = &evidence.Files{Target: target.Local{}}, testkit.Tree(files)
 	return Read(context.Background(), host).Renewers
 }
@@ -39,7 +39,7 @@ var _ = Describe("certbot", func() {
 			found := renewersOf(testkit.Files{
 				"etc/letsencrypt/renewal/blog.conf": webroot, "etc/letsencrypt/renewal/shop.conf": webroot,
 				certbotLog[1:] + ".1": failed, certbotLog[1:]: later,
-			}, Host{})
+			}, Known{})
 			Expect(found).To(HaveExactElements(HaveField("Last.Outcome", gen.RenewalOutcomeNotDue), HaveField("Last.Outcome", want)))
 		},
 		Entry("a failure", "", gen.RenewalOutcomeFailed),
@@ -54,12 +54,12 @@ var _ = Describe("certbot", func() {
 	It("is found in a job's script, and not in its comments", func() {
 		found := renewersOf(testkit.Files{
 			"etc/letsencrypt/renewal/shop.conf": webroot, "opt/a": "#!/bin/sh\ncertbot -q renew\n", "opt/b": "#!/bin/sh\n# certbot renew\n",
-		}, Host{Jobs: []gen.ScheduledJob{{Name: "a", Command: "nice /opt/a"}, {Name: "b", Command: "/opt/b"}}})
+		}, Known{Jobs: []gen.ScheduledJob{{Name: "a", Command: "nice /opt/a"}, {Name: "b", Command: "/opt/b"}}})
 		Expect(found).To(ConsistOf(HaveField("Jobs", []string{"a"})))
 	})
 
 	It("is found in a container", func() {
-		found := renewersOf(testkit.Files{"srv/le/renewal/shop.conf": webroot}, Host{
+		found := renewersOf(testkit.Files{"srv/le/renewal/shop.conf": webroot}, Known{
 			Certificates: []gen.Certificate{{Source: "/srv/le/live/shop/fullchain.pem"}},
 			Containers: []gen.Container{{Name: "renew", Image: "certbot/certbot", State: "running",
 				Mounts: []gen.ContainerMounts{{Source: "/srv/le"}}}},
@@ -73,7 +73,7 @@ var _ = It("Renewal configs read the same however they were saved", func() {
 		found := renewersOf(testkit.Files{
 			"etc/letsencrypt/renewal/shop.conf":           save("[renewalparams]\nauthenticator = manual\n"),
 			"opt/acme/shop.example_ecc/shop.example.conf": save(acme), "opt/acme/shop.example_ecc/shop.example.csr.conf": "",
-		}, Host{Jobs: []gen.ScheduledJob{{Name: "a", Command: `"/opt/acme"/acme.sh --cron --home "/opt/acme" > /dev/null`}}})
+		}, Known{Jobs: []gen.ScheduledJob{{Name: "a", Command: `"/opt/acme"/acme.sh --cron --home "/opt/acme" > /dev/null`}}})
 		Expect(found).To(HaveExactElements(HaveField("ByHand", true), And(HaveField("Jobs", []string{"a"}),
 			HaveField("Paths", ContainElement("/etc/ssl/shop.pem")), HaveField("DueAt", HaveValue(HavePrefix("2026-03-01"))))), name)
 	}

@@ -69,9 +69,9 @@ func addNginxField(t *template, braced, bare string) {
 	case "http_x_forwarded_for", "http_x_real_ip", "http_cf_connecting_ip":
 		f.meaning = forwardedFor
 	case "time_local":
-		f = field{meaning: stamp, spaces: 1}
+		f = field{meaning: loggedAt, spaces: 1}
 	case "time_iso8601", "msec":
-		f.meaning = stamp
+		f.meaning = loggedAt
 	case "request":
 		f = field{meaning: requestLine, spaces: 2}
 	case "request_method":
@@ -129,12 +129,12 @@ func addApacheTime(t *template, layout string) {
 	switch {
 	case layout == "":
 		t.addText("[")
-		t.addField(field{meaning: stamp})
+		t.addField(field{meaning: loggedAt})
 		t.addText("]")
 	case strings.HasSuffix(layout, "_frac"), layout == "%z":
 		t.addField(field{})
 	default:
-		t.addField(field{meaning: stamp, spaces: strings.Count(layout, " ")})
+		t.addField(field{meaning: loggedAt, spaces: strings.Count(layout, " ")})
 	}
 }
 
@@ -173,9 +173,9 @@ func addHAProxyField(t *template, _, name string) {
 	case "ci":
 		f.meaning = client
 	case "t", "tr", "Ts":
-		f.meaning = stamp
+		f.meaning = loggedAt
 	case "T", "Tl", "trg", "trl":
-		f = field{meaning: stamp, spaces: 1}
+		f = field{meaning: loggedAt, spaces: 1}
 	case "r":
 		f = field{meaning: requestLine, spaces: 2}
 	case "HM", "[capture.req.method]":

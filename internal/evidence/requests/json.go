@@ -44,7 +44,7 @@ func readCaddy(line string, unit float64, r *request) outcome {
 		return notUnderstood
 	}
 	consoleTime, _, _ := strings.Cut(line[:start], "\t")
-	r.stamp, r.status = cmp.Or(consoleTime, strings.Trim(string(l.Time), `"`)), *l.Status
+	r.loggedAt, r.status = cmp.Or(consoleTime, strings.Trim(string(l.Time), `"`)), *l.Status
 	r.client, r.method, r.host, r.target = cmp.Or(l.Request.ClientIP, l.Request.RemoteIP), l.Request.Method, l.Request.Host, l.Request.URI
 	r.agent, r.forwardedFor = strings.Join(l.Request.Headers.Agent, " "), strings.Join(l.Request.Headers.ForwardedFor, ", ")
 	if written, err := strconv.Unquote(string(l.Duration)); err != nil {
@@ -75,7 +75,7 @@ func readTraefik(line string, r *request) outcome {
 	} else if l.DownstreamStatus == nil || l.RequestPath == "" {
 		return otherIf(l.Message != "" || l.Other != "")
 	}
-	r.stamp, r.status, r.agent = cmp.Or(l.StartUTC, l.StartLocal, l.Time), *l.DownstreamStatus, l.Agent
+	r.loggedAt, r.status, r.agent = cmp.Or(l.StartUTC, l.StartLocal, l.Time), *l.DownstreamStatus, l.Agent
 	r.client, r.method, r.host, r.target = l.ClientHost, l.RequestMethod, l.RequestHost, l.RequestPath
 	if l.Duration != nil {
 		r.seconds = float64(*l.Duration) * nanosecond

@@ -18,7 +18,7 @@ const highestStatus = 999
 // A request is one line of an access log. Its strings are parts of the block that was read, so clone any that is kept.
 type request struct {
 	at                       int64 // in Unix milliseconds
-	stamp                    string
+	loggedAt                 string
 	client, forwardedFor     string
 	method, host, target     string
 	agent                    string
@@ -62,7 +62,7 @@ func newParser(log Log) *parser {
 			p.caddyUnit = unitNamed(format)
 		} else if format != "" {
 			t := compile(log.Engine, format)
-			if t.has(status) && t.has(requestLine, target, hostAndTarget) && (log.Stream != nil || t.has(stamp)) {
+			if t.has(status) && t.has(requestLine, target, hostAndTarget) && (log.Stream != nil || t.has(loggedAt)) {
 				p.templates = append(p.templates, t)
 			} else {
 				p.lacking = true
@@ -124,12 +124,12 @@ func (p *parser) date(r *request, logged time.Time) bool {
 		r.at = logged.UnixMilli()
 		return true
 	}
-	if r.stamp != p.lastStamp || r.stamp == "" {
-		at, valid := parseStamp(r.stamp, p.zone)
+	if r.loggedAt != p.lastStamp || r.loggedAt == "" {
+		at, valid := parseStamp(r.loggedAt, p.zone)
 		if !valid {
 			return false
 		}
-		p.lastStamp, p.lastAt = r.stamp, at.UnixMilli()
+		p.lastStamp, p.lastAt = r.loggedAt, at.UnixMilli()
 	}
 	r.at = p.lastAt
 	return true

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 // Result is what has been counted. Of the paths it has the first few by each measure.
@@ -106,9 +106,9 @@ func mean(seconds float64, count int64) *float64 {
 
 func rounded(seconds float64) float64 { return math.Round(seconds*1000) / 1000 }
 
-func timestamp(milliseconds int64) string { return evidence.Timestamp(time.UnixMilli(milliseconds)) }
+func timestamp(milliseconds int64) stamp.Time { return stamp.At(time.UnixMilli(milliseconds)) }
 
-func timestampIf(milliseconds int64) *string {
+func timestampIf(milliseconds int64) *stamp.Time {
 	if milliseconds == 0 {
 		return nil
 	}

@@ -13,7 +13,7 @@ const (
 	ignored meaning = iota
 	client
 	forwardedFor
-	stamp
+	loggedAt
 	requestLine
 	method
 	target
@@ -150,9 +150,9 @@ func (f *field) set(r *request, value string) bool {
 		r.client = value
 	case forwardedFor:
 		r.forwardedFor = value
-	case stamp:
-		if r.stamp == "" {
-			r.stamp = value
+	case loggedAt:
+		if r.loggedAt == "" {
+			r.loggedAt = value
 		}
 	case requestLine:
 		r.method, value, _ = strings.Cut(value, " ")

@@ -214,7 +214,7 @@ func (s *Source) Stalled(ctx context.Context, first *Table) map[int64]bool {
 		if evidence.Sleep(ctx, pause) != nil {
 			return nil
 		}
-		now := s.Read(target.Afresh(ctx))
+		now := s.Read(target.Unbatched(ctx))
 		for port, before := range suspects {
 			after := cmp.Or(now.ports[port], &traffic{})
 			suspects[port] = &traffic{

@@ -17,6 +17,7 @@ import (
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 )
 
 // The bounds of what is read.
@@ -30,7 +31,7 @@ func ReadLogins(
 	ctx context.Context, j *journal.Source, files *evidence.Files, since, now time.Time, patience time.Duration,
 ) (*gen.Logins, error) {
 	t, lines, began := newTally(), 0, time.Now()
-	query := journal.Query{Since: evidence.Timestamp(since), FromRoot: []string{"sshd", "sshd-session", "sshd-auth"}}
+	query := journal.Query{Since: stamp.At(since).String(), FromRoot: []string{"sshd", "sshd-session", "sshd-auth"}}
 	err := j.Stream(ctx, query, func(e gen.JournalEntry) bool {
 		t.add(e.Time, strconv.FormatInt(pick.OrZero(e.PID), 10), e.Message)
 		if lines++; lines == mostLines || time.Since(began) > patience {
@@ -76,7 +77,7 @@ func readSyslog(ctx context.Context, files *evidence.Files, since, now time.Time
 			break
 		}
 	}
-	t.cutAt = new(evidence.Timestamp(oldest))
+	t.cutAt = new(stamp.At(oldest))
 	return t.logins(name), nil
 }
 
@@ -101,7 +102,7 @@ func (t *tally) addSyslog(text string, since, end time.Time) time.Time {
 		if oldest = at.In(end.Location()); at.Before(since) {
 			break
 		}
-		t.add(evidence.Timestamp(at), parts[2], parts[3])
+		t.add(stamp.At(at), parts[2], parts[3])
 	}
 	return oldest
 }
@@ -131,7 +132,7 @@ type tally struct {
 	accepted       map[loginKey]*gen.AcceptedLogin
 	withPassword   map[string][]*gen.AcceptedLogin // by address
 	wrongPasswords int64
-	cutAt          *string
+	cutAt          *stamp.Time
 }
 
 func newTally() *tally {
@@ -142,7 +143,7 @@ func newTally() *tally {
 	}
 }
 
-func (t *tally) add(at, pid, message string) {
+func (t *tally) add(at stamp.Time, pid, message string) {
 	times := int64(1)
 	if parts := repeatedLine().FindStringSubmatch(message); parts != nil {
 		times, _ = strconv.ParseInt(parts[1], 10, 64)
@@ -172,7 +173,7 @@ func (t *tally) note(c connection, o outcome) bool {
 	return true
 }
 
-func (t *tally) addAttempt(at string, accepted bool, method, user string, c connection, times int64) {
+func (t *tally) addAttempt(at stamp.Time, accepted bool, method, user string, c connection, times int64) {
 	if strings.HasPrefix(user, "invalid user ") {
 		user = ""
 	}
@@ -227,7 +228,7 @@ func (t *tally) logins(source string) *gen.Logins {
 	}
 	slices.SortFunc(l.Latest, func(a, b gen.AcceptedLogin) int {
 		byGuesses := cmp.Compare(pick.OrZero(b.WrongPasswordsBefore), pick.OrZero(a.WrongPasswordsBefore))
-		return cmp.Or(byGuesses, cmp.Compare(b.LastAt, a.LastAt), cmp.Compare(a.User+a.Address+a.Method, b.User+b.Address+b.Method))
+		return cmp.Or(byGuesses, stamp.Compare(b.LastAt, a.LastAt), cmp.Compare(a.User+a.Address+a.Method, b.User+b.Address+b.Method))
 	})
 	l.Latest = pick.AtMost(l.Latest, mostLatest)
 	return l

@@ -85,7 +85,7 @@ var _ = It("Logins are counted by connection, and a stranger's names are neither
 			TopFailing: []gen.FailingAddress{{Address: "192.0.2.1", Failed: 1}, {Address: "2001:db8::1", Failed: 1}},
 			Latest: []gen.AcceptedLogin{
 				{
-					User: "ana", Address: "192.0.2.1", Method: "password", Count: 1, LastAt: "2027-01-01T00:00:01.000Z",
+					User: "ana", Address: "192.0.2.1", Method: "password", Count: 1, LastAt: TimeAt("2027-01-01T00:00:01.000Z"),
 					WrongPasswordsBefore: new(int64(3)),
 				},
 			},

@@ -62,8 +62,8 @@ func (s *Source[T]) load(ctx context.Context) (*T, time.Time, error) {
 // A Format is one kind of evidence file.
 type Format[T any] struct {
 	schema func() *document.Schema
-	// checkTimes applies the rules that a schema cannot, and returns when the evidence was observed.
-	checkTimes func(*times, *T) time.Time
+	// settleTimes puts the times in UTC, applies the rules that a schema cannot, and returns when the evidence was observed.
+	settleTimes func(*document.Document, *T) (time.Time, error)
 }
 
 func (f Format[T]) parse(content []byte) (*T, time.Time, error) {
@@ -75,10 +75,9 @@ func (f Format[T]) parse(content []byte) (*T, time.Time, error) {
 	if err := doc.Decode(f.schema(), state); err != nil {
 		return nil, time.Time{}, err
 	}
-	checked := &times{doc: doc}
-	observedAt := f.checkTimes(checked, state)
-	if checked.err != nil {
-		return nil, time.Time{}, checked.err
+	observedAt, err := f.settleTimes(doc, state)
+	if err != nil {
+		return nil, time.Time{}, err
 	}
 	return state, observedAt, nil
 }

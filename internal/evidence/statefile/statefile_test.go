@@ -184,7 +184,7 @@ func FuzzFormats(f *testing.F) {
 		if (r == nil) == (releaseErr == nil) || (d == nil) == (dockerErr == nil) || (l == nil) == (logsErr == nil) {
 			t.Fatal("a file gives evidence or an error, never both or neither")
 		}
-		if r != nil && !strings.HasSuffix(r.ObservedAt, "Z") {
+		if r != nil && !strings.HasSuffix(r.ObservedAt.String(), "Z") {
 			t.Fatalf("observedAt %q is not in UTC", r.ObservedAt)
 		}
 	})

@@ -19,8 +19,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
 	"guardian/internal/guard"
+	"guardian/internal/stamp"
 	"guardian/internal/target"
 )
 
@@ -49,7 +49,7 @@ type Source struct {
 }
 
 // NewSource dials nothing.
-func NewSource(t target.Target, guards *guard.Host, m Manager) *Source {
+func NewSource(t target.Target, guards *guard.Set, m Manager) *Source {
 	s := &Source{Manager: m, target: t, connecting: make(chan struct{}, 1)}
 	s.Guard = guards.Guard(m.Source, s.present, func(ctx context.Context) error {
 		// systemd itself answers this, where a ping of the bus would only show that the bus is up.
@@ -224,9 +224,9 @@ func counter(n uint64) *int64 {
 	return new(int64(n))
 }
 
-func timestamp(microseconds uint64) *string {
+func timestamp(microseconds uint64) *stamp.Time {
 	if microseconds == 0 || microseconds > math.MaxInt64 {
 		return nil
 	}
-	return new(evidence.Timestamp(time.UnixMicro(int64(microseconds))))
+	return new(stamp.At(time.UnixMicro(int64(microseconds))))
 }

@@ -11,6 +11,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/guard"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 )
 
 // mostTimers bounds the timers that are read. docs/jobs.md states it.
@@ -67,7 +68,7 @@ func (b *bus) timerJob(ctx context.Context, name string, boot, now time.Time) (g
 		return job, err
 	}
 	const slack = 5 * time.Minute
-	switch next := evidence.TimeOf(pick.OrZero(job.NextRun)); {
+	switch next := pick.OrZero(job.NextRun).Time; {
 	case active == "inactive" && checked > 0 && !conditionMet:
 		job.Skipped = true
 	case active == "failed", load != "loaded", active == "inactive" && strings.HasPrefix(enabled, "enabled"):
@@ -93,7 +94,7 @@ func (b *bus) addServiceRun(ctx context.Context, job *gen.ScheduledJob) error {
 		property{"Unit", "InactiveExitTimestamp", &started}, property{"Unit", "ConditionTimestamp", &checked},
 		property{"Unit", "ConditionResult", &conditionMet}, property{"Service", "Type", &kind}, property{"Service", "User", &job.User},
 		property{"Service", "ExecMainStatus", &status}, property{"Service", "ExecStart", &commands})
-	if at := timestamp(started); pick.OrZero(at) > pick.OrZero(job.LastRun) {
+	if at := timestamp(started); stamp.OrZero(at).After(stamp.OrZero(job.LastRun)) {
 		job.LastRun = at
 	}
 	job.Command = strings.Join(pick.Each(commands, func(c command) string { return strings.Join(c.Arguments, " ") }), "; ")

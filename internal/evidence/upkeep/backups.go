@@ -13,6 +13,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/target"
 )
 
@@ -62,7 +63,7 @@ func readCopies(ctx context.Context, files *evidence.Files, pattern string) ([]g
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(copies, func(a, b gen.BackupCopy) int { return cmp.Compare(b.WrittenAt, a.WrittenAt) })
+	slices.SortStableFunc(copies, func(a, b gen.BackupCopy) int { return stamp.Compare(b.WrittenAt, a.WrittenAt) })
 	return copies, nil
 }
 
@@ -120,7 +121,7 @@ func withoutSideFiles(all []target.File) []target.File {
 
 // measure gives a directory the length of the files in it, and the date of the newest.
 func measure(ctx context.Context, files *evidence.Files, l listed) (gen.BackupCopy, error) {
-	c := gen.BackupCopy{Path: redact.Line(l.Path), Series: l.series, WrittenAt: evidence.Timestamp(l.Modified), Bytes: l.Size}
+	c := gen.BackupCopy{Path: redact.Line(l.Path), Series: l.series, WrittenAt: stamp.At(l.Modified), Bytes: l.Size}
 	if !l.IsDir {
 		return c, nil
 	}
@@ -132,11 +133,11 @@ func measure(ctx context.Context, files *evidence.Files, l listed) (gen.BackupCo
 	c.Bytes, c.Partial = 0, contents.Capped
 	// An undated directory's own date changes when old backups are deleted too. A dated one may hold files that kept their old dates.
 	if inside != nil && !isDated(l.Path) && !c.Partial {
-		c.WrittenAt = ""
+		c.WrittenAt = stamp.Time{}
 	}
 	slices.SortStableFunc(inside, func(a, b target.File) int { return cmp.Compare(a.Size, b.Size) })
 	for _, file := range inside {
-		c.Bytes, c.WrittenAt = c.Bytes+file.Size, max(c.WrittenAt, evidence.Timestamp(file.Modified))
+		c.Bytes, c.WrittenAt = c.Bytes+file.Size, stamp.Later(c.WrittenAt, stamp.At(file.Modified))
 		if isDated(l.Path) && path.Dir(file.Path) == l.Path && len(c.Smallest) < mostSmallest {
 			c.Smallest = append(c.Smallest, gen.SizedPath{Path: redact.Line(file.Path), Bytes: file.Size})
 		}

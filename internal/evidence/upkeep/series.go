@@ -15,7 +15,7 @@ const (
 )
 
 var (
-	stamp        = lazy.Regexp(`\d{4}([\d_.:thm-]*\d)?`)
+	dateInName   = lazy.Regexp(`\d{4}([\d_.:thm-]*\d)?`)
 	calendarWord = lazy.Regexp(`^(\d+|` + dayNames + `|` + monthNames + `)$`)
 	datedName    = lazy.Regexp(`(?i)20\d\d[-_.]?\d\d|\d\d[-_.]\d\d[-_.]\d\d|(^|\D)1\d{9}(\D|$)|\.\d{1,2}$|(^|[^a-z])(` +
 		dayNames + `)([^a-z]|$)`)
@@ -23,7 +23,7 @@ var (
 
 // seriesOf is a name without what changes from one run to the next. db1-2026-03-01.sql and db1-monday.sql.2 are both "db1 sql".
 func seriesOf(name string) string {
-	words := strings.FieldsFunc(stamp().ReplaceAllString(strings.ToLower(name), " "), func(r rune) bool {
+	words := strings.FieldsFunc(dateInName().ReplaceAllString(strings.ToLower(name), " "), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
 	return strings.Join(slices.DeleteFunc(words, calendarWord().MatchString), " ")

@@ -13,6 +13,7 @@ import (
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/history"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 )
 
 const rebootFile = "/run/reboot-required"
@@ -28,7 +29,7 @@ func Read(ctx context.Context, files *evidence.Files, backups []config.Backup) (
 	}
 	if flag, err := files.Stat(ctx, rebootFile); err == nil {
 		packages, _ := files.Text(ctx, rebootFile+".pkgs")
-		u.RebootAskedAt = evidence.TimestampIf(flag.Modified)
+		u.RebootAskedAt = stamp.IfSet(flag.Modified)
 		u.RebootFor = slices.Compact(slices.Sorted(strings.FieldsSeq(redact.Text(packages))))
 	}
 	u.Backups = Backups(ctx, files, backups)

@@ -16,8 +16,8 @@ import (
 	"guardian/internal/unitname"
 )
 
-// A Host has every unit and container, brings with each what it is told, and does all that it is asked.
-type Host struct {
+// A FakeExecutor has every unit and container, brings with each what it is told, and does all that it is asked.
+type FakeExecutor struct {
 	sync.Mutex
 	Stopped, Failing map[string]bool
 	Slow             map[string]bool   // the jobs of these units outlast their actions, and end when they are taken out
@@ -30,7 +30,7 @@ type Host struct {
 }
 
 // Resolve takes a name for the target's own, unless it is a link. An undo comes to the job of the first action that has one.
-func (h *Host) Resolve(_ context.Context, r gen.Request, p config.Policy, _ gate.Asked) gate.Plan {
+func (h *FakeExecutor) Resolve(_ context.Context, r gen.Request, p config.Policy, _ gate.Asked) gate.Plan {
 	var steps []gen.Step
 	for n, step := range gate.Unresolved(r) {
 		name, verb := r.Targets[n], pick.Last(step.Verbs)
@@ -55,7 +55,7 @@ func (h *Host) Resolve(_ context.Context, r gen.Request, p config.Policy, _ gate
 }
 
 type plan struct {
-	*Host
+	*FakeExecutor
 	steps []gen.Step
 }
 
@@ -78,7 +78,7 @@ func targetOf(fix gen.Fix) (gen.TargetType, string, gen.Verb) {
 
 // Act notes each step's name.
 func (p plan) Act(context.Context) (outcomes []gen.Outcome) {
-	h, steps := p.Host, p.steps
+	h, steps := p.FakeExecutor, p.steps
 	h.Lock()
 	defer h.Unlock()
 	if h.During != nil {
@@ -91,16 +91,18 @@ func (p plan) Act(context.Context) (outcomes []gen.Outcome) {
 }
 
 // Review knows the outcome of a unit that is no longer slow.
-func (h *Host) Review(_ context.Context, step gen.Step, _ gen.UnfinishedJob, _ config.Policy) (gen.Outcome, bool) {
+func (h *FakeExecutor) Review(_ context.Context, step gen.Step, _ gen.UnfinishedJob, _ config.Policy) (gen.Outcome, bool) {
 	h.Lock()
 	defer h.Unlock()
 	return h.outcome(step), !h.Slow[step.Name]
 }
 
 // Interrupted can never tell.
-func (*Host) Interrupted(context.Context, gen.Step, config.Policy) (string, error) { return "", nil }
+func (*FakeExecutor) Interrupted(context.Context, gen.Step, config.Policy) (string, error) {
+	return "", nil
+}
 
-func (h *Host) outcome(step gen.Step) gen.Outcome {
+func (h *FakeExecutor) outcome(step gen.Step) gen.Outcome {
 	switch {
 	case h.Slow[step.Name]:
 		return gen.Outcome{Status: gen.ActionStatusUnknown, Unfinished: &gen.UnfinishedJob{Unit: step.Name}}
@@ -111,12 +113,12 @@ func (h *Host) outcome(step gen.Step) gen.Outcome {
 }
 
 // Longest is a minute.
-func (*Host) Longest(config.Policy) time.Duration { return time.Minute }
+func (*FakeExecutor) Longest(config.Policy) time.Duration { return time.Minute }
 
 // UnitName knows no alias.
-func (*Host) UnitName(_ context.Context, name string) string { return unitname.Full(name) }
+func (*FakeExecutor) UnitName(_ context.Context, name string) string { return unitname.Full(name) }
 
 // SameDisk has /data on a disk of its own.
-func (*Host) SameDisk(_ context.Context, path, mount string) bool {
+func (*FakeExecutor) SameDisk(_ context.Context, path, mount string) bool {
 	return strings.HasPrefix(path, "/data") == (mount == "/data")
 }

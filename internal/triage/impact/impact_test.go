@@ -26,7 +26,7 @@ type host struct {
 var well = host{"up", "up", 200, 200}
 
 func (h host) scene() topology.Scene {
-	s := topology.Scene{Clock: gen.Clock{Now: "2026-03-01T09:00:00.000Z"}, Thresholds: gen.DefaultThresholds()}
+	s := topology.Scene{Clock: gen.Clock{Now: TimeAt("2026-03-01T09:00:00.000Z")}, Thresholds: gen.DefaultThresholds()}
 	listen := func(port int, unit string) {
 		s.Ports.Listeners = append(s.Ports.Listeners,
 			golden.Given[gen.Listener](fmt.Sprintf(`{"protocol": "tcp", "port": %d, "owner": {"pid": %[1]d, "unit": %q}}`, port, unit)))

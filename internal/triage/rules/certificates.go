@@ -8,10 +8,10 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/next"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 )
 
@@ -40,7 +40,7 @@ func certificateFinding(g *topology.Graph, c gen.Certificate) *Finding {
 	if c.UsedBy != nil {
 		f.fact("Used by " + *c.UsedBy)
 	}
-	return f.since(measure.Time(fault.Since))
+	return f.since(stamp.OrZero(fault.Since))
 }
 
 // retired tells a certificate in certbot's folder that has expired and that belongs to no site, on a host whose sites are known.
@@ -74,7 +74,7 @@ func servedFault(g *topology.Graph, site *topology.Site) *Finding {
 		NotBefore: &served.NotBefore, NotAfter: &served.NotAfter,
 	})
 	renewed := pick.First(files, func(c gen.Certificate) bool {
-		return pick.OrZero(c.NotAfter) > served.NotAfter && certificateFinding(g, c) == nil
+		return stamp.OrZero(c.NotAfter).After(served.NotAfter.Time) && certificateFinding(g, c) == nil
 	})
 	misnamed := classify.Misnamed(*served, site.Host)
 	switch {

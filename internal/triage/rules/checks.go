@@ -7,9 +7,9 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/next"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 )
 
@@ -105,11 +105,11 @@ func release(g *topology.Graph) (found []*Finding) {
 	of, step := subject(gen.SubjectTypeCheck, pick.OrZero(health.ApplicationID)), next.Tool(gen.HostChangesName)
 	if health.Status == gen.StatusDegraded {
 		f := newFinding(gen.FindingKindCheckFailed, critical, of, "The release state says that "+of.Name+" is not healthy.", step)
-		found = append(found, f.since(measure.Time(health.ObservedAt)))
+		found = append(found, f.since(stamp.OrZero(health.ObservedAt)))
 	}
 	if deployment.Status == gen.StatusFailed {
 		f := newFinding(gen.FindingKindDeploymentFailed, warning, of, "The latest deployment of "+of.Name+" failed.", step)
-		found = append(found, f.since(measure.Time(deployment.LastDeploymentFinishedAt)))
+		found = append(found, f.since(stamp.OrZero(deployment.LastDeploymentFinishedAt)))
 	}
 	return found
 }

@@ -11,6 +11,7 @@ import (
 	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 )
 
@@ -82,7 +83,7 @@ func crashedContainer(g *topology.Graph, w *topology.Workload) *Finding {
 	} else if c.OomKilled && c.MemoryLimitBytes > 0 {
 		f.fact("Its memory limit is " + phrase.Bytes(c.MemoryLimitBytes))
 	}
-	f.since(w.StoppedAt).since(measure.Time(c.CreatedAt))
+	f.since(w.StoppedAt).since(stamp.OrZero(c.CreatedAt))
 	if looping && exitsCleanly(w) { // a worker that runs again may end after some jobs by design
 		return f.fact("It exits with status 0, so its command ends or goes to the background").quote(w.Subject, pick.Last(run)).downIfNot(!w.Running)
 	}
@@ -118,7 +119,7 @@ func leftBehind(g *topology.Graph, c *gen.Container) bool {
 }
 
 func longAgo(g *topology.Graph, c *gen.Container) bool {
-	return c.FinishedAt != nil && measure.Decimal(g.Now.Sub(measure.Time(c.FinishedAt)).Hours()) > g.Thresholds.CrashedContainerHours
+	return c.FinishedAt != nil && measure.Decimal(g.Now.Sub(stamp.OrZero(c.FinishedAt)).Hours()) > g.Thresholds.CrashedContainerHours
 }
 
 // stoppedContainer warns of one that is meant to run beside the rest of its project. Any other matters only if something needs it.

@@ -8,7 +8,6 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/next"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
@@ -125,6 +124,6 @@ func failingArchives(g *topology.Graph) []*Finding {
 		e := archiveFailure(w)
 		f := newFinding(gen.FindingKindArchiveFailing, warning, w.Subject,
 			named(w.Subject)+" cannot archive its WAL, so pg_wal grows until the disk is full.", showLog(w, e))
-		return f.quote(w.Subject, e).since(measure.Time(&e.Time))
+		return f.quote(w.Subject, e).since(e.Time.Time)
 	})
 }

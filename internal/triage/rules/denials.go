@@ -9,7 +9,6 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/lazy"
-	"guardian/internal/measure"
 	"guardian/internal/next"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
@@ -33,7 +32,7 @@ func denials(g *topology.Graph) []*Finding {
 		}
 		isNamed := func(d gen.Denial) bool { return strings.Contains(c.Text(), strings.TrimPrefix(d.Object, "port ")) }
 		d := cmp.Or(pick.Last(pick.Where(own, isNamed)), pick.Last(own))
-		if !isNamed(d) && c.Time().Sub(measure.Time(&d.Time)).Abs() > 5*time.Second {
+		if !isNamed(d) && c.Time().Sub(d.Time.Time).Abs() > 5*time.Second {
 			return nil
 		}
 		step := next.Command("sudo aa-status")
@@ -43,7 +42,7 @@ func denials(g *topology.Graph) []*Finding {
 		f := newFinding(gen.FindingKindAccessDenied, warning, w.Subject,
 			d.Module.Meaning()+" denies "+named(w.Subject)+" something that it needs, under the profile "+d.Profile+".", step)
 		f.Role = IfCause
-		return f.Add(Fact{Text: "It was denied " + d.Operation + " on " + d.Object, From: w.Subject}).since(measure.Time(&d.Time))
+		return f.Add(Fact{Text: "It was denied " + d.Operation + " on " + d.Object, From: w.Subject}).since(d.Time.Time)
 	})
 }
 

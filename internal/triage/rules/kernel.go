@@ -13,6 +13,7 @@ import (
 	"guardian/internal/next"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 )
 
@@ -35,7 +36,7 @@ func diskErrors(g *topology.Graph) (found []*Finding) {
 			continue
 		}
 		latest := pick.Last(logged)
-		f := newFinding(gen.FindingKindDiskErrors, classify.CriticalIf(g.Recent(measure.Time(&latest.Time))), topology.MountSubject(m.Path),
+		f := newFinding(gen.FindingKindDiskErrors, classify.CriticalIf(g.Recent(latest.Time.Time)), topology.MountSubject(m.Path),
 			"The kernel reports errors on "+m.Device+", which holds "+m.Path+".", next.Tool(gen.SystemdBootLogName))
 		if m.TurnedReadOnly {
 			f.Summary += " The file system is now read-only."
@@ -44,10 +45,10 @@ func diskErrors(g *topology.Graph) (found []*Finding) {
 			f.fact("ext4 has recorded " + phrase.Count(m.Errors, "error", "errors") + ", so it needs fsck")
 		}
 		if logged != nil {
-			f.quote(gen.Subject{}, gen.JournalEntry{Identifier: "kernel", Message: logged[0].Message}).since(measure.Time(&logged[0].Time))
+			f.quote(gen.Subject{}, gen.JournalEntry{Identifier: "kernel", Message: logged[0].Message}).since(logged[0].Time.Time)
 		}
 		f.Users = loggers(g, func(c *topology.Complaint) bool { return c.Category == gen.LogCategoryIOError && len(c.Mounts) == 0 })
-		found = append(found, f.since(measure.Time(m.LastErrorAt)))
+		found = append(found, f.since(stamp.OrZero(m.LastErrorAt)))
 	}
 	return found
 }
@@ -89,7 +90,7 @@ func kernelLimits(g *topology.Graph) (found []*Finding) {
 	const halfFull, full = 50, 98 // percent
 	for _, table := range g.Kernel.Tables {
 		used, words := measure.Percent(table.Used, table.Limit), kernelTables[table.Name]
-		refusing := g.Recent(measure.Time(table.RefusedAt)) && measure.Over(used, halfFull)
+		refusing := g.Recent(stamp.OrZero(table.RefusedAt)) && measure.Over(used, halfFull)
 		if !refusing && !measure.Over(used, g.Thresholds.LimitUsedPercent) {
 			continue
 		}

@@ -7,7 +7,6 @@ import (
 	"guardian/gen"
 	"guardian/internal/classify"
 	"guardian/internal/lazy"
-	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
@@ -25,7 +24,7 @@ func memoryKills(g *topology.Graph) []*Finding {
 		if kill.Unit == nil && kill.Container == nil { // the log did not say whose it was
 			f.YieldsTo = func(other *Finding) bool { return other.Kind == f.Kind && other.Subject.Type != gen.SubjectTypeProcess }
 		}
-		found = append(found, f.since(measure.Time(&kill.Time)).explainKill(g, kill))
+		found = append(found, f.since(kill.Time.Time).explainKill(g, kill))
 	}
 	return found
 }
@@ -38,8 +37,8 @@ func killsOf(g *topology.Graph, w *topology.Workload) []gen.MemoryKill {
 // fatalKill is the kill that came just before a workload's last end, or nil.
 func fatalKill(g *topology.Graph, w *topology.Workload) *gen.MemoryKill {
 	const near = 10 * time.Second
-	kill := pick.Last(pick.Where(killsOf(g, w), func(kill gen.MemoryKill) bool { return w.StoppedAt.Sub(measure.Time(&kill.Time)).Abs() < near }))
-	if kill.Time == "" {
+	kill := pick.Last(pick.Where(killsOf(g, w), func(kill gen.MemoryKill) bool { return w.StoppedAt.Sub(kill.Time.Time).Abs() < near }))
+	if kill.Time.IsZero() {
 		return nil
 	}
 	return &kill
@@ -78,12 +77,12 @@ func outlivedKill(g *topology.Graph, w *topology.Workload) *Finding {
 	f := newFinding(gen.FindingKindOomKilled, warning, w.Subject, "A process of "+w.Name+" was killed for memory.", processesBy(gen.HostProcessesInputSortMemory))
 	if kills := killsOf(g, w); kills != nil {
 		f.Summary = named(w.Subject) + " stays up, but the kernel kills its processes for running out of memory."
-		f.fact(phrase.Count(len(kills), "kill", "kills") + " in the last 15 minutes").since(measure.Time(&kills[0].Time))
+		f.fact(phrase.Count(len(kills), "kill", "kills") + " in the last 15 minutes").since(kills[0].Time.Time)
 		return f.explainKill(g, pick.Last(kills))
 	}
 	if w.MemoryKills > 0 {
 		death := pick.Last(pick.Where(w.Log, func(e gen.JournalEntry) bool { return killedWorker().MatchString(e.Message) }))
-		if g.Recent(measure.Time(&death.Time)) {
+		if g.Recent(death.Time.Time) {
 			f.Summary = named(w.Subject) + " stays up, but the kernel kills its processes for running out of memory."
 			f.fact(phrase.Count(w.MemoryKills, "kill", "kills")+" so far").quote(w.Subject, death)
 			if limit := pick.OrZero(w.Within).MemoryLimitBytes + pick.OrZero(pick.OrZero(w.Service).MemoryLimitBytes); limit > 0 {
@@ -98,5 +97,5 @@ func outlivedKill(g *topology.Graph, w *topology.Workload) *Finding {
 	if kill.Message == "" {
 		return nil
 	}
-	return f.since(measure.Time(&kill.Time))
+	return f.since(kill.Time.Time)
 }

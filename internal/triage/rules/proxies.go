@@ -6,7 +6,6 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/next"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
@@ -20,7 +19,7 @@ func proxyConfigs(g *topology.Graph) []*Finding {
 			return nil
 		}
 		if refusal := refusedConfig(g, w); refusal.Message != "" {
-			f := staleConfig(w, refusal).since(measure.Time(&refusal.Time))
+			f := staleConfig(w, refusal).since(refusal.Time.Time)
 			f.Via = g.Edges(w, pick.First(w.Complaints, func(c *topology.Complaint) bool { return c.Kind == gen.FindingKindPortTaken }))
 			return f
 		}
@@ -44,7 +43,7 @@ func refusedConfig(g *topology.Graph, w *topology.Workload) gen.JournalEntry {
 	}
 	youngest := g.Started(pick.Last(w.Processes))
 	return classify.BestClue(pick.Where(w.Log, func(e gen.JournalEntry) bool {
-		return e.Request == nil && strings.Contains(e.Message, "[emerg]") && measure.Time(&e.Time).After(youngest)
+		return e.Request == nil && strings.Contains(e.Message, "[emerg]") && e.Time.Time.After(youngest)
 	})).Entry
 }
 

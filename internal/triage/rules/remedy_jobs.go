@@ -7,9 +7,9 @@ import (
 	"guardian/gen"
 	"guardian/internal/classify"
 	"guardian/internal/lazy"
-	"guardian/internal/measure"
 	"guardian/internal/next"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 )
 
@@ -81,7 +81,7 @@ func startHelps(g *topology.Graph, f *Finding, w *topology.Workload) bool {
 func runTime(w *topology.Workload) (_ time.Duration, known bool) {
 	began := w.StartedAt
 	if w.Service != nil {
-		began = measure.Time(w.Service.AttemptedAt)
+		began = stamp.OrZero(w.Service.AttemptedAt)
 	}
 	return w.StoppedAt.Sub(began), !began.IsZero() && !w.StoppedAt.IsZero()
 }

@@ -3,9 +3,9 @@ package rules
 import (
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/next"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 )
 
@@ -53,7 +53,7 @@ func dockerDaemon(g *topology.Graph) []*Finding {
 		f := newFinding(gen.FindingKindDockerDown, critical, of, "Docker is enabled, but its daemon is not running.",
 			next.Command("sudo systemctl start", daemon.Name))
 		f.Down = true
-		return []*Finding{f.since(measure.Time(daemon.ChangedAt))}
+		return []*Finding{f.since(stamp.OrZero(daemon.ChangedAt))}
 	case hangs(*gap):
 		return []*Finding{newFinding(gen.FindingKindDockerHung, critical, of, "The container runtime does not answer.", step)}
 	case *gap == gen.GapRefused && (g.Containers.Named || daemon.ActiveState == "active"):

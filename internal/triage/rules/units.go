@@ -7,10 +7,10 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/next"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 	"guardian/internal/unitname"
 )
@@ -44,7 +44,7 @@ func (j unitJudge) finding(w *topology.Workload) *Finding {
 
 func unitState(g *topology.Graph, w *topology.Workload) *Finding {
 	s := w.Service
-	starting := g.Now.Sub(measure.Time(s.AttemptedAt))
+	starting := g.Now.Sub(stamp.OrZero(s.AttemptedAt))
 	switch {
 	case s.LoadState == "bad-setting" || s.LoadState == "error":
 		return badUnitFile(w)
@@ -62,7 +62,7 @@ func unitState(g *topology.Graph, w *topology.Workload) *Finding {
 		if starting <= 5*time.Minute && !unserved {
 			f.Role = IfCause
 		}
-		return f.since(measure.Time(s.AttemptedAt)).quote(w.Subject, pick.Last(s.Log))
+		return f.since(stamp.OrZero(s.AttemptedAt)).quote(w.Subject, pick.Last(s.Log))
 	case s.ActiveState == "inactive" && (!idle(s) || (len(w.Incoming) > 0 && len(s.TriggeredBy) == 0)):
 		return stoppedUnit(g, w)
 	}
@@ -84,15 +84,15 @@ func badUnitFile(w *topology.Workload) *Finding {
 	}))
 	f := newFinding(gen.FindingKindBadUnitFile, classify.CriticalIf(!w.Running), w.Subject, w.Name+" has a unit file that systemd cannot use.",
 		next.Command("systemd-analyze verify", w.Name))
-	return f.quote(w.Subject, complaint).since(measure.Time(&complaint.Time)).downIfNot(true)
+	return f.quote(w.Subject, complaint).since(complaint.Time.Time).downIfNot(true)
 }
 
 func failedReload(w *topology.Workload) *Finding {
 	began := pick.Last(pick.Where(w.Log, func(e gen.JournalEntry) bool {
 		return classify.BySystemd(e) && strings.HasPrefix(e.Message, "Reloading")
 	}))
-	reason := classify.BestClue(pick.Where(w.Log, func(e gen.JournalEntry) bool { return e.Time >= began.Time && e.Request == nil })).Entry
-	return staleConfig(w, reason).since(measure.Time(&began.Time))
+	reason := classify.BestClue(pick.Where(w.Log, func(e gen.JournalEntry) bool { return !e.Time.Before(began.Time.Time) && e.Request == nil })).Entry
+	return staleConfig(w, reason).since(began.Time.Time)
 }
 
 // staleConfig is the finding of a server that refused a new config. It explains only sites that the old one lacks.
@@ -108,7 +108,7 @@ func staleConfig(w *topology.Workload, reason gen.JournalEntry) *Finding {
 // idle tells an inactive unit that is so by design. Packages enable services that exit when there is nothing to do.
 func idle(s *gen.Service) bool {
 	packaged := !strings.HasPrefix(s.File, "/etc/") && !strings.HasPrefix(s.File, "/run/")
-	brief := s.EndedItself && measure.Time(s.ChangedAt).Sub(measure.Time(s.AttemptedAt)) < time.Minute
+	brief := s.EndedItself && stamp.OrZero(s.ChangedAt).Sub(stamp.OrZero(s.AttemptedAt)) < time.Minute
 	return classify.IdleReason(s.Unit) != "" || (packaged && brief && len(s.Listens) == 0)
 }
 

@@ -8,10 +8,10 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/classify"
-	"guardian/internal/measure"
 	"guardian/internal/next"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
+	"guardian/internal/stamp"
 	"guardian/internal/topology"
 )
 
@@ -31,7 +31,7 @@ func upkeep(g *topology.Graph) (found []*Finding) {
 		if len(u.RebootFor) > 0 {
 			f.fact("Asked for by " + phrase.List(pick.AtMost(u.RebootFor, mostPackages)))
 		}
-		found = append(found, f.since(measure.Time(u.RebootAskedAt)))
+		found = append(found, f.since(stamp.OrZero(u.RebootAskedAt)))
 	}
 	for _, b := range u.Backups {
 		if f := backupFinding(g, b); f != nil {
@@ -60,6 +60,6 @@ func coreUpgrades(g *topology.Graph) []gen.Event {
 	}
 	boot := g.Now.Add(-time.Duration(*g.Host.UptimeSeconds * float64(time.Second)))
 	return pick.Where(g.Upkeep.RpmChanges, func(e gen.Event) bool {
-		return slices.Contains(corePackages, e.Subject) && measure.Time(&e.Time).After(boot)
+		return slices.Contains(corePackages, e.Subject) && e.Time.Time.After(boot)
 	})
 }

@@ -25,8 +25,8 @@ func Inside() bool {
 	return err == nil
 }
 
-// A Host is a Lab or a VM.
-type Host interface {
+// A Machine is a Lab or a VM.
+type Machine interface {
 	// Build makes the image, unless it is cached.
 	Build() error
 	// Boot builds the image and starts a fresh host from it, with the files of sharedDir in /opt/guardian.

@@ -261,7 +261,7 @@ while True:
 		sites(site("shop", pass("/", newBackend(http.StatusOK).URL)) + site("blog", pass("/", newBackend(http.StatusInternalServerError).URL)))
 		s, triages := serve(newAccount(root, quickly)), map[string]bool{}
 		Eventually(func() map[string]bool {
-			triages[s.status().TriagedAt] = true
+			triages[s.status().TriagedAt.String()] = true
 			return triages
 		}).Should(HaveLen(4))
 		Expect(s.status().Summary).To(ContainSubstring("blog.example answers 500"))

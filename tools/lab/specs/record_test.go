@@ -77,7 +77,7 @@ var _ = Describe("The record of guardian serve", Label("lab", "record"), func() 
 		record := s.wholeRecord(opened.ID)
 		episode := record.Incident.Episodes[0]
 		Expect(*episode.UnwatchedSeconds).To(BeNumerically(">=", away))
-		length := Must(time.Parse(time.RFC3339, *episode.To)).Sub(Must(time.Parse(time.RFC3339, episode.From)))
+		length := episode.To.Sub(episode.From.Time)
 		Expect(*record.Incident.DowntimeSeconds).To(BeNumerically("~", length.Seconds()-*episode.UnwatchedSeconds, 0.01))
 		Expect(record.Incident).To(golden.Have(`{"ending": "recovered", "sites": ["storied.example"]}`))
 		Expect(record.Evidence.Changes).To(ContainElement(HaveField("Subject", ContainSubstring("storied"))))

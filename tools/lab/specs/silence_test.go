@@ -27,7 +27,7 @@ var _ = Describe("Silences", Label("lab"), func() {
 		check := s.command("check")
 		report, _ := check.Output() // its exit code is the verdict
 		Expect(check.ProcessState.ExitCode()).To(Equal(2))
-		Expect(string(report)).To(And(ContainSubstring("muted: until "+made.Until), ContainSubstring("(moving it)")))
+		Expect(string(report)).To(And(ContainSubstring("muted: until "+made.Until.String()), ContainSubstring("(moving it)")))
 		Expect(h.events()).To(BeEmpty())
 		Expect(s.audit("--tool", gen.SystemdRestartName)).To(BeEmpty())
 

@@ -105,7 +105,7 @@ var _ = Describe("A server with two sites", Label("lab", "stack"), Ordered, Cont
 				status := s.status()
 				Expect(chain(status.Findings)).To(Equal(chain(local)))
 				Expect(status.Incidents).To(HaveLen(1))
-				triages[status.TriagedAt] = true
+				triages[status.TriagedAt.String()] = true
 				return triages
 			}).Should(HaveLen(3))
 		})

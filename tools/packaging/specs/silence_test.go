@@ -57,7 +57,7 @@ var _ = Describe("Silencing through the packaged service", Label("lab", "contain
 		}).Should(ContainElement(And(HaveField("Subject.Name", unit), HaveField("Muted", Not(BeNil())))))
 		triage := golden.Given[gen.HostTriageResult](ask(gen.HostTriageName, "{}"))
 		Expect(triage).To(And(HaveField("Status", gen.StatusCritical), HaveField("Muted", HaveLen(1))))
-		since, until := Must(time.Parse(time.RFC3339, triage.Muted[0].Since)), Must(time.Parse(time.RFC3339, triage.Muted[0].Until))
+		since, until := triage.Muted[0].Since.Time, triage.Muted[0].Until.Time
 		Expect(until.Sub(since)).To(Equal(time.Hour))
 		Expect(events).NotTo(Receive())
 

@@ -40,6 +40,9 @@ func (e *emitter) docs() {
 	if len(e.Routes) > 0 {
 		page("routes", "routes.md.tmpl", e.Catalog)
 	}
+	if len(e.Limits) > 0 {
+		page("limits", "limits.md.tmpl", e.Catalog)
+	}
 	for _, t := range e.Tools {
 		page("tools/"+listedName(t), "tool.md.tmpl", t)
 	}

@@ -37,6 +37,7 @@ func (e *emitter) schemas() {
 	e.schema("schemas/spec/tool.json", spec.FormatSchema(&spec.Tool{}))
 	e.schema("schemas/spec/shared.json", spec.FormatSchema(&spec.Shared{}))
 	e.schema("schemas/spec/findings.json", spec.FormatSchema(&spec.Findings{}))
+	e.schema("schemas/spec/limits.json", spec.FormatSchema(&spec.Limits{}))
 	e.schema("schemas/spec/logrule.json", spec.FormatSchema(&spec.LogRule{}))
 	e.schema("schemas/spec/ordinary.json", spec.FormatSchema(&spec.OrdinaryLogs{}))
 }

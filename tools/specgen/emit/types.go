@@ -8,13 +8,34 @@ import (
 	"guardian/tools/specgen/spec"
 )
 
-func (e *emitter) sharedTypes(f *jen.File) {
+// sharedTypes writes the named types, with a file for each file of spec/shared.
+func (e *emitter) sharedTypes() {
+	files := map[string][]*spec.Shape{}
+	for _, t := range e.Types {
+		name := "shared_" + t.Value.FileName() + ".go"
+		if t.Value.FileName() == "" {
+			name = "derived_types.go" // those that no spec spells out, such as the list of all kinds of finding
+		}
+		if t.Value.Declares {
+			files[name] = append(files[name], t.Value)
+		}
+	}
+	for name, types := range files {
+		e.goFile(name, func(f *jen.File) {
+			for _, t := range types {
+				declare(f, t)
+			}
+		})
+	}
+}
+
+func (e *emitter) statuses(f *jen.File) {
 	f.Comment("Status is a verdict. Each tool's spec says which it can give and what they mean.")
 	f.Type().Id("Status").String()
 	constants(f, "Status", e.Statuses)
-	for _, t := range e.Types {
-		declare(f, t.Value)
-	}
+}
+
+func (e *emitter) defaultThresholds(f *jen.File) {
 	f.Comment("DefaultThresholds holds the values in the specs.")
 	f.Func().Id("DefaultThresholds").Params().Id("Thresholds").Block(
 		jen.Return(jen.Id("Thresholds").Add(lines(each(e.Thresholds, func(t spec.Entry[*spec.Threshold]) jen.Code {
@@ -100,6 +121,9 @@ func structField(field spec.Entry[*spec.Shape]) jen.Code {
 	}
 	if s.Kind == "json" || s.Kind == "any" {
 		return code.Qual(jsonTextPath, "Value").Tag(map[string]string{"json": tag})
+	}
+	if s.IsTime {
+		return code.Qual(stampPath, "Time").Tag(map[string]string{"json": tag})
 	}
 	scalars := map[string]string{"string": "string", "integer": "int64", "number": "float64", "boolean": "bool"}
 	tags := map[string]string{"json": tag}

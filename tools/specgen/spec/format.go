@@ -121,6 +121,7 @@ type Shape struct {
 	List     bool   `json:"-"`
 	OrString bool   `json:"-"`
 	Nullable bool   `json:"-"`
+	IsTime   bool   `json:"-"` // its type is a string whose name ends in Time, which is a stamp.Time in Go
 	at       place
 	visited  bool
 	spelling document.Spelling

@@ -25,6 +25,7 @@ type Catalog struct {
 	Kinds      []*Kind
 	LogRules   []*LogRule
 	Ordinary   *OrdinaryLogs
+	Limits     []*Limits
 	Payloads   Ordered[*Shape] // the named types that routes and webhooks send
 
 	names    map[string]place
@@ -72,6 +73,8 @@ func (c *Catalog) loadFile(repository fs.FS, name string) {
 			c.checkPatterns(o.Aftermath, at.in("aftermath"))
 			c.Ordinary = o
 		})
+	case dir == "limits":
+		load(c, repository, name, c.addLimits)
 	case dir == "findings":
 		load(c, repository, name, c.addKinds)
 	case dir == "logrules":

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -120,6 +121,7 @@ func (c *Catalog) resolve(s *Shape, goName string) {
 		s.Doc, s.Pattern, s.Means, s.Booleans = cmp.Or(s.Doc, n.Doc), n.Pattern, n.Means, n.Booleans
 		s.Min, s.Max = cmp.Or(s.Min, n.Min), cmp.Or(s.Max, n.Max)
 		s.spelling = cmp.Or(spellingOf[base], n.spelling)
+		s.IsTime = strings.HasSuffix(base, "Time") && n.Kind == "string"
 	}
 	if c.faults != nil {
 		return
@@ -144,6 +146,13 @@ func (c *Catalog) resolveFields(s *Shape, goName string, at place) {
 		c.claim("field", goName+"."+GoName(f.Name), f.Value.at)
 	}
 	s.Kind, s.GoName, s.Declares = "object", goName, c.claim("Go name", goName, s.at)
+}
+
+// FileName is the name of the spec file that defines a named type, without its folder and extension. It is empty for a type
+// that the generator derives.
+func (s *Shape) FileName() string {
+	_, name := path.Split(s.at.file)
+	return strings.TrimSuffix(name, ".yaml")
 }
 
 // FlatFields lists an object's fields as they are in JSON, with those of inline objects among them.

@@ -13,6 +13,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/probe"
+	"guardian/internal/stamp"
 )
 
 const maxCertificateNames = 5
@@ -54,8 +55,8 @@ func describeCertificate(certificate *x509.Certificate, host string) *gen.Served
 	return &gen.ServedCertificate{
 		Names:       names[:min(len(names), maxCertificateNames)],
 		Issuer:      probe.OneLine(cmp.Or(certificate.Issuer.CommonName, strings.Join(certificate.Issuer.Organization, ", "))),
-		NotBefore:   evidence.Timestamp(certificate.NotBefore),
-		NotAfter:    evidence.Timestamp(certificate.NotAfter),
+		NotBefore:   stamp.At(certificate.NotBefore),
+		NotAfter:    stamp.At(certificate.NotAfter),
 		Fingerprint: evidence.Fingerprint(certificate.Raw),
 		CoversName:  certificate.VerifyHostname(host) == nil,
 		SelfSigned:  isSelfSigned(certificate),

@@ -13,16 +13,16 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/catalog"
-	"guardian/internal/evidence"
 	"guardian/internal/gate"
 	"guardian/internal/hint"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
+	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
-// A Desk is the human's side of supervision: the twelve tools. None sets a score.
-type Desk struct {
+// A Controls is the human's side of supervision: the twelve tools. None sets a score.
+type Controls struct {
 	*Supervisor
 
 	demoMu sync.Mutex
@@ -52,7 +52,7 @@ func inWords(err error) error {
 }
 
 // of picks the supervisor that has a run or an agent.
-func (d *Desk) of(id string) *Supervisor {
+func (d *Controls) of(id string) *Supervisor {
 	if strings.HasPrefix(id, demoPrefix) {
 		return d.demonstrator()
 	}
@@ -67,7 +67,7 @@ func settledAt(r store.StoredRun, now time.Time) gen.RunState {
 	case r.Ended != nil:
 	case r.PID != 0 && !gate.Alive(int(r.PID)):
 		r.Ended, r.Failure = &r.Updated, "The process that held it has gone."
-	case r.PID == 0 && r.Updated < evidence.Timestamp(now.Add(-abandonedAfter)):
+	case r.PID == 0 && r.Updated.Before(stamp.At(now.Add(-abandonedAfter)).Time):
 		r.Ended, r.Failure = &r.Updated, abandoned
 	}
 	return r.RunState
@@ -127,12 +127,12 @@ func look[T any](ctx context.Context, s *Supervisor, work func(store.Ledger, []g
 }
 
 // GetPolicy reads no store.
-func (d *Desk) GetPolicy(context.Context, gen.GetPolicyInput) (gen.GetPolicyResult, error) {
+func (d *Controls) GetPolicy(context.Context, gen.GetPolicyInput) (gen.GetPolicyResult, error) {
 	return d.Policy.Describe(), nil
 }
 
 // both joins what the real supervisor has with what the demonstrations have, if one has been started.
-func both[T any](ctx context.Context, d *Desk, work func(*Supervisor, store.Ledger, []gen.Waiting) ([]T, error)) (all []T, _ error) {
+func both[T any](ctx context.Context, d *Controls, work func(*Supervisor, store.Ledger, []gen.Waiting) ([]T, error)) (all []T, _ error) {
 	for _, s := range []*Supervisor{d.Supervisor, d.demonstrator()} {
 		some, err := look(ctx, s, func(l store.Ledger, waiting []gen.Waiting) ([]T, error) { return work(s, l, waiting) }, nil)
 		if all = append(all, some...); err != nil {
@@ -143,7 +143,7 @@ func both[T any](ctx context.Context, d *Desk, work func(*Supervisor, store.Ledg
 }
 
 // ListAgents lists those that have had a run.
-func (d *Desk) ListAgents(ctx context.Context, _ gen.ListAgentsInput) (gen.ListAgentsResult, error) {
+func (d *Controls) ListAgents(ctx context.Context, _ gen.ListAgentsInput) (gen.ListAgentsResult, error) {
 	agents, err := both(ctx, d, func(s *Supervisor, l store.Ledger, _ []gen.Waiting) (all []gen.Standing, _ error) {
 		names, err := l.Agents()
 		for _, name := range names {
@@ -158,7 +158,7 @@ func (d *Desk) ListAgents(ctx context.Context, _ gen.ListAgentsInput) (gen.ListA
 }
 
 // GetAgentTrust gives the ledger behind a score.
-func (d *Desk) GetAgentTrust(ctx context.Context, in gen.GetAgentTrustInput) (gen.GetAgentTrustResult, error) {
+func (d *Controls) GetAgentTrust(ctx context.Context, in gen.GetAgentTrustInput) (gen.GetAgentTrustResult, error) {
 	const most = 100
 	s, unknown := d.of(in.AgentID), refusal(http.StatusNotFound, "There is no such agent.")
 	return look(ctx, s, func(l store.Ledger, _ []gen.Waiting) (r gen.GetAgentTrustResult, _ error) {
@@ -173,7 +173,7 @@ func (d *Desk) GetAgentTrust(ctx context.Context, in gen.GetAgentTrustInput) (ge
 }
 
 // ListRuns puts those that have not ended first.
-func (d *Desk) ListRuns(ctx context.Context, in gen.ListRunsInput) (gen.ListRunsResult, error) {
+func (d *Controls) ListRuns(ctx context.Context, in gen.ListRunsInput) (gen.ListRunsResult, error) {
 	runs, err := both(ctx, d, func(s *Supervisor, l store.Ledger, waiting []gen.Waiting) (all []gen.RunSummary, _ error) {
 		stored, err := l.Runs()
 		for _, r := range stored {
@@ -182,12 +182,12 @@ func (d *Desk) ListRuns(ctx context.Context, in gen.ListRunsInput) (gen.ListRuns
 		return all, err
 	})
 	ended := func(r gen.RunSummary) int { return map[bool]int{true: 1}[r.Ended != nil] }
-	slices.SortStableFunc(runs, func(a, b gen.RunSummary) int { return cmp.Or(ended(a)-ended(b), cmp.Compare(b.Created, a.Created)) })
+	slices.SortStableFunc(runs, func(a, b gen.RunSummary) int { return cmp.Or(ended(a)-ended(b), stamp.Compare(b.Created, a.Created)) })
 	return gen.ListRunsResult{Runs: runs[:min(len(runs), int(in.Limit))]}, err
 }
 
 // GetRun gives a run and its latest steps.
-func (d *Desk) GetRun(ctx context.Context, in gen.GetRunInput) (gen.GetRunResult, error) {
+func (d *Controls) GetRun(ctx context.Context, in gen.GetRunInput) (gen.GetRunResult, error) {
 	s := d.of(in.RunID)
 	return look(ctx, s, func(l store.Ledger, waiting []gen.Waiting) (gen.GetRunResult, error) {
 		result := gen.NewGetRunResult()
@@ -240,7 +240,7 @@ func (s *Supervisor) followAction(l store.Ledger, step *gen.RunStep) error {
 var done = gen.Done{OK: true}
 
 // pending picks the request to answer. Where several wait, the person must say which they have looked at.
-func (d *Desk) pending(ctx context.Context, run string, id *string) (string, error) {
+func (d *Controls) pending(ctx context.Context, run string, id *string) (string, error) {
 	return look(ctx, d.of(run), func(l store.Ledger, waiting []gen.Waiting) (string, error) {
 		if _, err := l.Run(run); err != nil {
 			return "", err
@@ -261,7 +261,7 @@ func (d *Desk) pending(ctx context.Context, run string, id *string) (string, err
 }
 
 // ApproveAction is the gate's own approval.
-func (d *Desk) ApproveAction(ctx context.Context, in gen.ApproveActionInput) (gen.ApproveActionResult, error) {
+func (d *Controls) ApproveAction(ctx context.Context, in gen.ApproveActionInput) (gen.ApproveActionResult, error) {
 	id, err := d.pending(ctx, in.RunID, in.ID)
 	if err != nil {
 		return gen.ApproveActionResult{}, err
@@ -278,7 +278,7 @@ func (d *Desk) ApproveAction(ctx context.Context, in gen.ApproveActionInput) (ge
 }
 
 // RejectAction is the gate's own rejection.
-func (d *Desk) RejectAction(ctx context.Context, in gen.RejectActionInput) (gen.RejectActionResult, error) {
+func (d *Controls) RejectAction(ctx context.Context, in gen.RejectActionInput) (gen.RejectActionResult, error) {
 	id, err := d.pending(ctx, in.RunID, in.ID)
 	if err == nil {
 		_, err = d.of(in.RunID).Gate.Reject(ctx, id, catalog.CallerOf(ctx).Who, redact.Line(in.Reason))

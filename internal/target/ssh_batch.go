@@ -23,10 +23,10 @@ type lookKey struct{}
 
 const mostAhead = 300
 
-// Together takes the reads that are made with the context for one look at the host, in which none is made twice. Those of
+// BatchReads takes the reads that are made with the context for one look at the host, in which none is made twice. Those of
 // the look before are sent at once, since a triage mostly reads what the last one did: a chain of reads, each of which
 // names the next, then costs one round trip. No answer outlasts the look. Call end when it is over.
-func Together(ctx context.Context, t Target) (_ context.Context, end func()) {
+func BatchReads(ctx context.Context, t Target) (_ context.Context, end func()) {
 	s, remote := t.(*SSH)
 	if !remote {
 		return ctx, func() {}
@@ -58,8 +58,8 @@ func Together(ctx context.Context, t Target) (_ context.Context, end func()) {
 	}
 }
 
-// Afresh takes a read out of Together. It is for one whose moment matters, such as the second of two samples.
-func Afresh(ctx context.Context) context.Context { return context.WithValue(ctx, lookKey{}, nil) }
+// Unbatched takes a read out of Together. It is for one whose moment matters, such as the second of two samples.
+func Unbatched(ctx context.Context) context.Context { return context.WithValue(ctx, lookKey{}, nil) }
 
 // call is nil if the look cannot make it.
 func (k *look) call(l *link, text string) *call {

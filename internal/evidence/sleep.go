@@ -1,0 +1,15 @@
+package evidence
+
+import (
+	"context"
+	"time"
+)
+
+// Sleep ends early, with an error, if the context does.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
