@@ -7,7 +7,7 @@ package main
 //go:generate go run . ../..
 
 // The page of flags needs Guardian compiled, so it comes second.
-//go:generate go run ../site/flags ../../docs/flags.md
+//go:generate go run ../site/flags ../../docs/reference/flags.md
 
 import (
 	"bytes"
@@ -19,6 +19,9 @@ import (
 	"guardian/tools/specgen/emit"
 	"guardian/tools/specgen/spec"
 )
+
+// flagsPage is the one page of the reference that another program writes.
+const flagsPage = "docs/reference/flags.md"
 
 func main() {
 	if len(os.Args) != 2 {
@@ -62,7 +65,7 @@ func write(path string, content []byte) error {
 func removeStale(root string, files emit.Files) error {
 	for _, dir := range emit.Directories {
 		err := fs.WalkDir(os.DirFS(root), dir, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || files[name] != nil {
+			if err != nil || entry.IsDir() || files[name] != nil || name == flagsPage {
 				return err
 			}
 			return os.Remove(filepath.Join(root, name))
