@@ -6,6 +6,7 @@ package gen
 type FindingRule struct {
 	Kind          FindingKind
 	Subjects      []SubjectType
+	Severities    []Status
 	Causes        []FindingKind
 	Over          []EdgeKind
 	Precedes      []FindingKind
@@ -21,6 +22,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -33,6 +35,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -81,6 +84,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -131,6 +135,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -179,6 +184,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -228,6 +234,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -274,6 +281,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -322,6 +330,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -372,6 +381,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeKernel,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -418,6 +428,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeKernel,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -467,8 +478,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Causes: []FindingKind{},
-		Over:   []EdgeKind{},
+		Severities: []Status{},
+		Causes:     []FindingKind{},
+		Over:       []EdgeKind{},
 		Precedes: []FindingKind{
 			FindingKindPermissionDenied,
 			FindingKindUnitFailed,
@@ -490,6 +502,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeUnit,
 			SubjectTypeContainer,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -545,6 +558,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindDockerHung,
@@ -568,6 +582,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindDockerHung,
@@ -588,6 +603,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypePort,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotListening,
 			FindingKindOomKilled,
@@ -635,6 +651,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeUnit,
 			SubjectTypeContainer,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -686,6 +703,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeCertificate,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -735,6 +753,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindSiteDown,
 		},
@@ -756,6 +775,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindSiteDown,
 		},
@@ -775,6 +795,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -791,6 +812,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProcess,
 			SubjectTypePort,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -855,6 +877,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProcess,
 			SubjectTypePort,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -911,6 +934,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypePort,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -963,6 +987,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeCertificate,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -975,6 +1000,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypePort,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1024,6 +1050,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindDNSFailure,
@@ -1050,6 +1077,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1103,6 +1131,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1156,6 +1185,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1207,6 +1237,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1255,6 +1286,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypePort,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1306,6 +1338,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1357,6 +1390,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeContainer,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1415,6 +1449,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -1474,6 +1509,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1526,6 +1562,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -1541,6 +1578,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1591,6 +1629,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1650,6 +1689,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1710,6 +1750,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1766,6 +1807,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -1781,6 +1823,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -1844,6 +1887,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeUnit,
 			SubjectTypeSource,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindUpstreamDown,
 			FindingKindOomKilled,
@@ -1889,9 +1933,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeUnit,
 			SubjectTypeSource,
 		},
-		Causes:   []FindingKind{},
-		Over:     []EdgeKind{},
-		Precedes: []FindingKind{},
+		Severities: []Status{},
+		Causes:     []FindingKind{},
+		Over:       []EdgeKind{},
+		Precedes:   []FindingKind{},
 		Remedies: []Remedy{
 			RemedyRestart,
 		},
@@ -1903,6 +1948,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeSource,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -1918,6 +1964,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -1985,6 +2032,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2050,6 +2098,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeContainer,
 			SubjectTypeProgram,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2116,6 +2165,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2169,6 +2219,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2224,6 +2275,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2280,6 +2332,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2338,6 +2391,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeUnit,
 			SubjectTypeContainer,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2395,6 +2449,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2454,6 +2509,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeContainer,
 			SubjectTypeProgram,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2509,6 +2565,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2564,6 +2621,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2619,6 +2677,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2675,6 +2734,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2730,6 +2790,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2786,6 +2847,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindDependencyFailed,
 		},
@@ -2802,6 +2864,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2855,6 +2918,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2910,6 +2974,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2963,6 +3028,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeContainer,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3016,6 +3082,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeContainer,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3070,6 +3137,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeContainer,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3126,6 +3194,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeContainer,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3180,6 +3249,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeContainer,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3235,6 +3305,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeProgram,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3285,6 +3356,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeProgram,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3338,6 +3410,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -3394,6 +3467,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeSite,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindCheckFailed,
 		},
@@ -3410,9 +3484,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeCheck,
 		},
-		Causes:   []FindingKind{},
-		Over:     []EdgeKind{},
-		Precedes: []FindingKind{},
+		Severities: []Status{},
+		Causes:     []FindingKind{},
+		Over:       []EdgeKind{},
+		Precedes:   []FindingKind{},
 		Remedies: []Remedy{
 			RemedyStart,
 			RemedyRestart,
@@ -3425,6 +3500,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeCheck,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3439,6 +3515,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeContainer,
 			SubjectTypeProcess,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindHighLoad,
 		},
@@ -3455,6 +3532,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3467,6 +3545,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3479,6 +3558,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeFile,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3491,6 +3571,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeFile,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3503,6 +3584,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3515,6 +3597,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3527,9 +3610,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
-		Causes:   []FindingKind{},
-		Over:     []EdgeKind{},
-		Precedes: []FindingKind{},
+		Severities: []Status{},
+		Causes:     []FindingKind{},
+		Over:       []EdgeKind{},
+		Precedes:   []FindingKind{},
 		Remedies: []Remedy{
 			RemedySpace,
 		},
@@ -3544,6 +3628,7 @@ var FindingRules = []FindingRule{
 			SubjectTypeProcess,
 			SubjectTypeHost,
 		},
+		Severities: []Status{},
 		Causes: []FindingKind{
 			FindingKindMemoryLow,
 		},
@@ -3562,9 +3647,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeFile,
 		},
-		Causes:   []FindingKind{},
-		Over:     []EdgeKind{},
-		Precedes: []FindingKind{},
+		Severities: []Status{},
+		Causes:     []FindingKind{},
+		Over:       []EdgeKind{},
+		Precedes:   []FindingKind{},
 		Remedies: []Remedy{
 			RemedyCache,
 		},
@@ -3576,6 +3662,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3588,6 +3675,7 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeSource,
 		},
+		Severities:    []Status{},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},

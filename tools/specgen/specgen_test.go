@@ -134,6 +134,7 @@ var _ = DescribeTable("A faulty kind of finding is refused with its file, line a
 	},
 	Entry(nil, "demo.units", "demo.unit", `1:1: tool: unknown tool`),
 	Entry(nil, "[gauge]", "[gage]", `5:16: kinds.LOW.subjects[0]: unknown subject`),
+	Entry(nil, "[gauge]", "[gauge]\n    severities: [DIRE]", `6:18: kinds.LOW.severities[0]: unknown status`),
 	Entry(nil, "[levels]", "[HIGH]", `6:14: kinds.LOW.causes[0]: unknown kind`),
 	Entry(nil, "[feeds]", "[feds]", `7:12: kinds.LOW.over[0]: unknown edge`),
 	Entry(nil, "over: [feeds]", "precedes: [LOW]", `3:3: kinds.LOW: causes and over go together`),

@@ -211,6 +211,7 @@ func (e *emitter) findingRules(f *jen.File) {
 	f.Type().Id("FindingRule").Struct(
 		jen.Id("Kind").Id("FindingKind"),
 		jen.Id("Subjects").Index().Id("SubjectType"),
+		jen.Id("Severities").Index().Id("Status"),
 		jen.Id("Causes").Index().Id("FindingKind"),
 		jen.Id("Over").Index().Id("EdgeKind"),
 		jen.Id("Precedes").Index().Id("FindingKind"),
@@ -226,6 +227,7 @@ func (e *emitter) findingRules(f *jen.File) {
 		return lines(
 			key("Kind", jen.Id("FindingKind"+spec.GoName(k.Name))),
 			key("Subjects", list("SubjectType", k.Subjects)),
+			key("Severities", list("Status", k.Severities)),
 			key("Causes", list("FindingKind", k.Causes)),
 			key("Over", list("EdgeKind", k.Over)),
 			key("Precedes", list("FindingKind", k.Precedes)),

@@ -53,6 +53,7 @@ type Kind struct {
 	Meaning       string              `json:"meaning" jsonschema_description:"One sentence."`
 	Details       string              `json:"details,omitempty" jsonschema_description:"Markdown for the docs page: the evidence, the severity and the fix."`
 	Subjects      []string            `json:"subjects" jsonschema:"minItems=1" jsonschema_description:"What it can be about: values of the type SubjectType."`
+	Severities    []string            `json:"severities,omitempty" jsonschema_description:"The severities that it can have: statuses of its tool."`
 	Causes        []string            `json:"causes,omitempty" jsonschema_description:"The kinds that it can cause. A group's name stands for all the kinds in its file."`
 	Over          []string            `json:"over,omitempty" jsonschema_description:"The edges of the map by which it causes them: values of the type EdgeKind."`
 	Precedes      []string            `json:"precedes,omitempty" jsonschema_description:"The kinds that it is the cause of on its own subject."`

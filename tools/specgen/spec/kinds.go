@@ -63,6 +63,7 @@ func (c *Catalog) resolveKinds() {
 		for _, k := range t.Kinds {
 			k.Tool.Arguments, k.Tool.Result = t.Arguments, t.Result
 			c.allKnown("subject", k.Subjects, c.named("SubjectType", k.at).Values.Names(), k.at.in("subjects"))
+			c.allKnown("status", k.Severities, t.Statuses.Names(), k.at.in("severities"))
 			c.allKnown("category", k.LogCategories, c.named("LogCategory", k.at).Values.Names(), k.at.in("logCategories"))
 			c.allKnown("kind", k.Causes, causes, k.at.in("causes"))
 			c.allKnown("kind", k.Precedes, c.findingKinds().Values.Names(), k.at.in("precedes"))
