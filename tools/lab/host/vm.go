@@ -53,7 +53,8 @@ func (v VM) start(image vmImage, moreFlags ...string) error {
 	if err != nil {
 		return err
 	}
-	login := fmt.Sprintf("Host vm\nHostName 127.0.0.1\nPort %d\nUser root\nIdentityFile %s/key\nControlPath %s/ssh\n", port, image.disk, v.stateDir()) +
+	login := fmt.Sprintf("Host vm\nHostName 127.0.0.1\nPort %d\nUser root\nIdentityFile %s/key\nControlPath %s/ssh\n", port, image.disk,
+		v.stateDir()) +
 		"ControlMaster auto\nControlPersist 1h\nConnectTimeout 30\nBatchMode yes\nLogLevel QUIET\n" +
 		"StrictHostKeyChecking no\nUserKnownHostsFile /dev/null\n"
 	if err := os.WriteFile(v.stateDir()+"/ssh_config", []byte(login), 0o644); err != nil {

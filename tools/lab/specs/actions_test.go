@@ -17,17 +17,22 @@ var _ = Describe("Actions", Label("lab"), func() {
 		install("plain.service", "[Service]\nExecReload=/bin/touch /tmp/reloaded\n"+sleeper+"\n[Install]\nWantedBy=multi-user.target\n")
 		g := newAccount(root, allowing("")).connect()
 		for _, step := range []struct{ tool, more, action, active, file string }{
-			{"start", "", "started", "active", "disabled"}, {"reload", "", "reloaded", "active", "disabled"}, {"restart", "", "restarted", "active", "disabled"},
-			{"stop", "", "stopped", "inactive", "disabled"}, {"enable", "", "enabled", "inactive", "enabled"}, {"disable", "", "disabled", "inactive", "disabled"},
-			{"enable", `, "now": true`, "enabled+started", "active", "enabled"}, {"disable", `, "now": true`, "disabled+stopped", "inactive", "disabled"},
+			{"start", "", "started", "active", "disabled"}, {"reload", "", "reloaded", "active", "disabled"},
+			{"restart", "", "restarted", "active", "disabled"},
+			{"stop", "", "stopped", "inactive", "disabled"}, {"enable", "", "enabled", "inactive", "enabled"},
+			{"disable", "", "disabled", "inactive", "disabled"},
+			{"enable", `, "now": true`, "enabled+started", "active", "enabled"},
+			{"disable", `, "now": true`, "disabled+stopped", "inactive", "disabled"},
 		} {
 			pid := show("plain", "MainPID")
-			Expect(golden.Given[any](g.text("systemd_"+step.tool, `{"units": "plain"`+step.more+`}`))).To(golden.Have(`[{"unit": "plain.service", "success": true, "action": "` + step.action + `"}]`))
+			Expect(golden.Given[any](g.text("systemd_"+step.tool, `{"units": "plain"`+step.more+`}`))).
+				To(golden.Have(`[{"unit": "plain.service", "success": true, "action": "` + step.action + `"}]`))
 			Expect([]any{show("plain", "ActiveState"), show("plain", "UnitFileState"), show("plain", "MainPID") == pid}).
 				To(Equal([]any{step.active, step.file, !strings.Contains(step.action, "start") && !strings.Contains(step.action, "stop")}), step.action)
 		}
 		Expect("/tmp/reloaded").To(BeAnExistingFile())
-		sh(`sed -i '1i [Unit]\nDescription=Edited' /etc/systemd/system/plain.service; systemctl start plain 2>&1; sed -i s/Edited/Again/ /etc/systemd/system/plain.service`)
+		sh(`sed -i '1i [Unit]\nDescription=Edited' /etc/systemd/system/plain.service; systemctl start plain 2>&1; ` +
+			`sed -i s/Edited/Again/ /etc/systemd/system/plain.service`)
 		Expect(g.act(gen.SystemdDaemonReloadName, `{}`)).To(golden.Have(`{"success": true, "action": "daemon-reload"}`))
 		Expect(show("plain", "Description")).To(Equal("Again"))
 	})
@@ -88,21 +93,24 @@ var _ = Describe("Actions", Label("lab"), func() {
 		sh("sleep 0.2; touch /tmp/frail")
 		a := newAccount(root, "permissions: {restart: true}")
 		result := a.connect().act(gen.SystemdRestartName, units("frail"))
-		Expect(result).To(golden.Have(`{"status": "FAILED", "success": false, "diagnosis": [{"kind": "CONFIG_ERROR", "log": "sh: unknown directive cache"}]}`))
+		Expect(result).To(golden.Have(
+			`{"status": "FAILED", "success": false, "diagnosis": [{"kind": "CONFIG_ERROR", "log": "sh: unknown directive cache"}]}`))
 		Expect(a.audit("--event", "outcome")).To(golden.Have(`[{"outcomes": [{"status": "FAILED"}]}]`))
 	})
 
 	It("judge a unit whose condition failed last time as one that will start", func() {
 		service("maybe", sleeper+"\n[Unit]\nConditionPathExists=/tmp/maybe")
 		service("wanting", sleeper+"\n[Unit]\nWants=maybe.service local-fs.target")
-		Expect(newAccount(root, "permissions: {restart: true}").connect().act(gen.SystemdRestartName, units("wanting"))).To(golden.Say("error", "start maybe.service"))
+		Expect(newAccount(root, "permissions: {restart: true}").connect().act(gen.SystemdRestartName, units("wanting"))).
+			To(golden.Say("error", "start maybe.service"))
 		Expect(newAccount(root, allowing("")).connect().act(gen.SystemdRestartName, units("wanting"))).To(golden.Have(`{"status": "DONE"}`))
 	})
 
 	It("do not take a restart by a later step for a crash", func() {
 		service("lower", sleeper)
 		service("higher", sleeper+"\n[Unit]\nRequires=lower.service")
-		Expect(golden.Given[any](newAccount(root, allowing("")).connect().text(gen.SystemdRestartName, units("higher", "lower")))).To(golden.Have(`[{"success": true}, {"success": true}]`))
+		Expect(golden.Given[any](newAccount(root, allowing("")).connect().text(gen.SystemdRestartName, units("higher", "lower")))).
+			To(golden.Have(`[{"success": true}, {"success": true}]`))
 	})
 
 	It("look past a unit that stands for its instances", func() {
@@ -123,11 +131,14 @@ var _ = Describe("Actions", Label("lab"), func() {
 			Expect(g.act(tool, units("tricky"))).To(And(golden.Have(`{"success": false, "status": "`+status+`"}`), golden.Say("error", why)))
 		},
 		Entry("when the program is missing", gen.SystemdStartName, "ExecStart=/absent", "FAILED", "did not stay up"),
-		Entry("when systemd keeps restarting it", gen.SystemdStartName, "Restart=always\nRestartSec=0\nExecStart=/bin/sh -c 'sleep 0.15; exit 1'", "FAILED", "It "),
+		Entry("when systemd keeps restarting it", gen.SystemdStartName,
+			"Restart=always\nRestartSec=0\nExecStart=/bin/sh -c 'sleep 0.15; exit 1'", "FAILED", "It "),
 		Entry("when a job fails", gen.SystemdStartName, "Type=oneshot\nExecStart=/bin/false", "FAILED", "did not stay up"),
 		Entry("when a condition skips it", gen.SystemdStartName, sleeper+"\n[Unit]\nConditionPathExists=/absent", "FAILED", "skipped"),
-		Entry("when a condition skips a job", gen.SystemdStartName, "Type=oneshot\nExecStart=/bin/true\n[Unit]\nConditionPathExists=/absent", "FAILED", "skipped"),
-		Entry("when an assertion keeps a job from running", gen.SystemdStartName, "Type=oneshot\nExecStart=/bin/true\n[Unit]\nAssertPathExists=/absent", "FAILED", "did not run"),
+		Entry("when a condition skips a job", gen.SystemdStartName, "Type=oneshot\nExecStart=/bin/true\n[Unit]\nConditionPathExists=/absent",
+			"FAILED", "skipped"),
+		Entry("when an assertion keeps a job from running", gen.SystemdStartName,
+			"Type=oneshot\nExecStart=/bin/true\n[Unit]\nAssertPathExists=/absent", "FAILED", "did not run"),
 		Entry("when the reload fails", gen.SystemdReloadName, sleeper+"\nExecReload=/bin/false", "FAILED", "old configuration"),
 		Entry("when it cannot be reloaded", gen.SystemdReloadName, sleeper, "FAILED", "not applicable"),
 		Entry("when it cannot be enabled", gen.SystemdEnableName, sleeper, "FAILED", "static"),
@@ -135,7 +146,8 @@ var _ = Describe("Actions", Label("lab"), func() {
 	)
 
 	It("say what is missing when the operating system refuses", func() {
-		Expect(newAccount(plain, allowing("")).connect().act(gen.SystemdStopName, units("nginx"))).To(And(golden.Have(`{"status": "REFUSED"}`), golden.Say("error", "guardian doctor")))
+		Expect(newAccount(plain, allowing("")).connect().act(gen.SystemdStopName, units("nginx"))).
+			To(And(golden.Have(`{"status": "REFUSED"}`), golden.Say("error", "guardian doctor")))
 		Expect(show("nginx", "ActiveState")).To(Equal("active"))
 	})
 
@@ -163,8 +175,10 @@ var _ = Describe("Actions", Label("lab"), func() {
 	It("restart a container by name or id, and see one that does not stay up", func() {
 		container("steady", "--stop-timeout 0", "sleep 600")
 		container("brittle", "", "echo connection refused; exit 1")
-		g, started := newAccount(member, allowing("rules: [{containers: [brit*], decision: allow}]")).connect(), inspect("steady", "State.StartedAt")()
-		Expect(g.text(gen.DockerRestartName, `{"container": "`+inspect("steady", "Id")()[:12]+`"}`)).To(HavePrefix(`{"container":"steady","success":true`))
+		g, started := newAccount(member, allowing("rules: [{containers: [brit*], decision: allow}]")).connect(),
+			inspect("steady", "State.StartedAt")()
+		Expect(g.text(gen.DockerRestartName, `{"container": "`+inspect("steady", "Id")()[:12]+`"}`)).
+			To(HavePrefix(`{"container":"steady","success":true`))
 		Expect(inspect("steady", "State.StartedAt")()).NotTo(Equal(started))
 		Expect(g.act(gen.DockerRestartName, `{"container": "brittle"}`)).To(golden.Have(
 			`{"status": "FAILED", "rule": "permissions.rules[0]", "diagnosis": [{"kind": "CONTAINER_CRASHED", "log": "connection refused"}]}`))
@@ -187,7 +201,8 @@ var _ = Describe("Named fixes", Label("lab"), func() {
 		Expect(run(a.connect(), "restart_redis")).To(And(golden.Have(`{"status": "REFUSED"}`), golden.Say("error", "under fixes in the config")))
 		a.configure("permissions: {settle: 0.3s}\nfixes: [{name: restart_redis, unit: redis}, {name: restart_postgres, unit: postgresql}]")
 		g := a.connect()
-		Expect(g.call(gen.HostTriageName, `{}`)).To(golden.Have(`{"findings": [{"fix": {"tool": "execute_environment_fix", "arguments": {"action": "restart_redis"}, "needsApproval": false}}]}`))
+		Expect(g.call(gen.HostTriageName, `{}`)).To(golden.Have(
+			`{"findings": [{"fix": {"tool": "execute_environment_fix", "arguments": {"action": "restart_redis"}, "needsApproval": false}}]}`))
 		Expect(g.call(gen.GetSystemStatusName, `{}`)).To(golden.Have(`{"status": "DEGRADED", "fixes": ["restart_redis", "restart_postgres"],
 			"services": [{"name": "redis-server.service", "fix": "restart_redis"}, {"fix": "restart_postgres"}, {"name": "docker_containers"}]}`))
 		Expect([]gen.ActionResult{run(g, "restart_redis"), run(g, "restart_postgres")}).To(HaveEach(golden.Have(`{"status": "DONE"}`)))
@@ -197,23 +212,28 @@ var _ = Describe("Named fixes", Label("lab"), func() {
 	})
 
 	It("empty a directory without following a link or crossing a mount", func() {
-		Write("/srv", Files{"precious/a": "keep", "cache/one": "x", "cache/deep/er/two": "x", "cache/.hidden": "x", "cache/holds/bound/x": "", "cache/file": ""})
+		Write("/srv", Files{"precious/a": "keep", "cache/one": "x", "cache/deep/er/two": "x", "cache/.hidden": "x",
+			"cache/holds/bound/x": "", "cache/file": ""})
 		volume("/srv/cache/mounted", "size=1m")
 		sh(`cd /srv/cache; echo keep >mounted/b; ln -s /srv/precious link; ln -s /srv/precious/a deep/link; mkfifo pipe; head -c 2M /dev/zero >big
 			mount --bind /srv/precious holds/bound; mount --bind /srv/precious/a file`)
 		DeferCleanup(sh, "umount /srv/cache/holds/bound /srv/cache/file")
 		g := newAccount(root, "fixes: [{name: clear_cache, directory: /srv/cache}]").connect()
-		Expect(typed[gen.GetSystemStatusResult](g.call(gen.GetSystemStatusName, `{}`)).CacheBytes).To(HaveValue(BeNumerically("~", 2<<20, 64<<10)))
+		Expect(typed[gen.GetSystemStatusResult](g.call(gen.GetSystemStatusName, `{}`)).CacheBytes).
+			To(HaveValue(BeNumerically("~", 2<<20, 64<<10)))
 		Expect(g.act(gen.ExecuteEnvironmentFixName, `{"action": "clear_cache", "dry_run": true}`)).To(golden.Say("state", "9 entries, 2.0 MB"))
 		Expect("/srv/cache/big").To(BeAnExistingFile())
 		Expect(run(g, "clear_cache")).To(And(golden.Have(`{"status": "DONE", "action": "emptied"}`), golden.Say("state", "mounts left alone: 3")))
-		Expect(lines("cd /srv; find cache precious -type f -o -type l -o -type p | sort")).To(Equal([]string{"cache/file", "cache/holds/bound/a", "cache/mounted/b", "precious/a"}))
+		Expect(lines("cd /srv; find cache precious -type f -o -type l -o -type p | sort")).
+			To(Equal([]string{"cache/file", "cache/holds/bound/a", "cache/mounted/b", "precious/a"}))
 	})
 
 	It("refuse a system path by any name, even under a bypass", func() {
-		sh("mkdir -p /srv/real/cache /srv/mask /var/backups/db/old; touch /srv/real/cache/a /var/backups/db/old/a; ln -sfn /srv/real /srv/alias; mount --bind /var/backups/db /srv/mask")
+		sh("mkdir -p /srv/real/cache /srv/mask /var/backups/db/old; touch /srv/real/cache/a /var/backups/db/old/a; ln -sfn /srv/real " +
+			"/srv/alias; mount --bind /var/backups/db /srv/mask")
 		DeferCleanup(sh, "umount /srv/mask")
-		for dir, why := range map[string]string{"/var/backups": "system path", "/srv/mask": "system path", "/srv/mask/old": "system path", "/srv/alias": "symbolic link", "/srv/alias/cache": "symbolic link", ".": "own files"} {
+		for dir, why := range map[string]string{"/var/backups": "system path", "/srv/mask": "system path", "/srv/mask/old": "system path",
+			"/srv/alias": "symbolic link", "/srv/alias/cache": "symbolic link", ".": "own files"} {
 			g := newAccount(root, "bypass_permissions: true\nfixes: [{name: clear_cache, directory: "+dir+"}]").connect()
 			Expect(run(g, "clear_cache")).To(And(golden.Have(`{"status": "REFUSED"}`), golden.Say("error", why)), dir)
 		}
@@ -231,9 +251,11 @@ var _ = Describe("Named fixes", Label("lab"), func() {
 	})
 
 	It("leave the hour's faults for read_environment_logs", func() {
-		service("moaner", "Environment=API_TOKEN=plain-words\nExecStart=/bin/sh -c 'echo all well here; echo connection refused for $API_TOKEN; sleep 600'")
+		service("moaner", "Environment=API_TOKEN=plain-words\nExecStart=/bin/sh -c 'echo all well here; echo connection refused for "+
+			"$API_TOKEN; sleep 600'")
 		logged("connection refused for")
 		Expect(start(member, "").text(gen.ReadEnvironmentLogsName, `{"lines": 5}`)).To(And(
-			ContainSubstring(`"source":"moaner.service","category":"CONNECTION_REFUSED","message":"connection refused for [REDACTED]"`), Not(ContainSubstring("all well here"))))
+			ContainSubstring(`"source":"moaner.service","category":"CONNECTION_REFUSED","message":"connection refused for [REDACTED]"`),
+			Not(ContainSubstring("all well here"))))
 	})
 })

@@ -20,7 +20,8 @@ import (
 
 var _ = Describe("The audit log", Label("lab"), func() {
 	It("has the intent of every action, and verifies, after over 200 kills of several processes at random moments", func(context.Context) {
-		Write("/etc/systemd/system", Files{"mark@.service": "[Service]\nType=oneshot\nExecStart=/bin/sh -c 'echo mark@%i.service >>/tmp/marks'\n"})
+		Write("/etc/systemd/system",
+			Files{"mark@.service": "[Service]\nType=oneshot\nExecStart=/bin/sh -c 'echo mark@%i.service >>/tmp/marks'\n"})
 		DeferCleanup(sh, "rm /etc/systemd/system/mark@.service /tmp/marks; systemctl daemon-reload")
 		// The first instance starts the slice. A request made before that and approved after it would rightly be refused as changed.
 		sh("systemctl start system-mark.slice")
@@ -84,7 +85,8 @@ var _ = Describe("The audit log", Label("lab"), func() {
 		BeforeEach(func() {
 			volume("/srv/disk", "size=12m,nr_inodes=200")
 			sh("mkdir /srv/disk/cache")
-			a = newAccount(root, "permissions: {daemon_reload: true, rate_limit: {same: 1}}\nfixes: [{name: clear_cache, directory: /srv/disk/cache}]")
+			a = newAccount(root, "permissions: {daemon_reload: true, rate_limit: {same: 1}}\nfixes: [{name: clear_cache, directory: "+
+				"/srv/disk/cache}]")
 			a.variables = []string{"XDG_STATE_HOME=/srv/disk/state"}
 			Expect(a.connect().Close()).To(Succeed()) // Guardian has run once, while there was room
 		})
@@ -100,7 +102,8 @@ var _ = Describe("The audit log", Label("lab"), func() {
 					Expect(g.act(gen.SystemdStopName, units("nginx")).Status).To(Equal(gen.ActionStatusRefused))
 				}
 				sh("cd /srv/disk/cache; " + strings.ReplaceAll(fill, "junk", "more") + " 2>/dev/null || true")
-				Expect(g.call(gen.HostTriageName, `{}`)).To(golden.Have(`{"findings": [{"subject": {"name": "/srv/disk"}, "fix": {"arguments": ` + cleanUp + `}}]}`))
+				Expect(g.call(gen.HostTriageName, `{}`)).
+					To(golden.Have(`{"findings": [{"subject": {"name": "/srv/disk"}, "fix": {"arguments": ` + cleanUp + `}}]}`))
 				result := a.connect().act(gen.ExecuteEnvironmentFixName, cleanUp)
 				Expect(result).To(And(golden.Have(`{"status": "DONE"}`), HaveField("Warning", BeNil())))
 				Expect(a.audit("--id", *result.ID)).To(golden.Have(`[{"event": "intent"}, {"event": "outcome"}]`))
@@ -128,7 +131,8 @@ var _ = Describe("The audit log", Label("lab"), func() {
 			Expect(a.command("call", gen.SystemdStopName, units("café \x1b[2J")).Run()).To(MatchError("exit status 1"))
 		}
 		Write(a.home, Files{"export": a.run("audit", "--json", "--since", "1h", "--tool", gen.SystemdStopName)})
-		head := sh(`hash=; while read -r line; do record=${line#*\"record\":}; hash=$(printf '%s\n%s' "$hash" "${record%\}}" | sha256sum | cut -c-64); done <` + a.home + `/export; echo $hash`)
+		head := sh(`hash=; while read -r line; do record=${line#*\"record\":}; hash=$(printf '%s\n` +
+			`%s' "$hash" "${record%\}}" | sha256sum | cut -c-64); done <` + a.home + `/export; echo $hash`)
 		Expect(a.run("audit", "--anchor", head)).To(Equal("The chain verifies: 2 records, ending in " + head + "\n"))
 		Expect(a.run("audit")).To(And(ContainSubstring("refused"), Not(ContainSubstring("\x1b"))))
 	})

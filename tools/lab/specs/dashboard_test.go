@@ -40,7 +40,8 @@ var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 		Eventually(t.text).WithArguments("#findings").Within(10 * time.Second).Should(ContainSubstring(redis))
 		Expect(t.text("#verdict")).To(ContainSubstring("Something is down"))
 		Eventually(h.events).Should(Equal([]string{"opened", "approval"}))
-		Expect(h.received()[0]).To(golden.Have(`{"severity": "CRITICAL", "host": "lab", "finding": {"kind": "UNIT_FAILED"}, "incident": {"state": "open"}}`))
+		Expect(h.received()[0]).
+			To(golden.Have(`{"severity": "CRITICAL", "host": "lab", "finding": {"kind": "UNIT_FAILED"}, "incident": {"state": "open"}}`))
 		Eventually(t.text).WithArguments("#approvals").Should(And(ContainSubstring("the remediation agent"), ContainSubstring(redis)))
 		Expect(show(redis, "ActiveState")).To(Equal("failed"))
 
@@ -54,7 +55,8 @@ var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 		Eventually(t.text).WithArguments("#audit").Should(And(ContainSubstring("restart "+redis), ContainSubstring("by the token owner")))
 		t.click("#audit summary")
 		Eventually(t.text).WithArguments("#audit .labelled").Should(And(ContainSubstring("Verified"), ContainSubstring("The finding is gone.")))
-		Expect(s.audit("--event", "outcome")).To(golden.Have(`[{"who": "the remediation agent", "approver": "the token owner", "targets": ["restart_redis"]}]`))
+		Expect(s.audit("--event", "outcome")).
+			To(golden.Have(`[{"who": "the remediation agent", "approver": "the token owner", "targets": ["restart_redis"]}]`))
 	})
 
 	It("shows an edit's diff and its undo, and undoes it from the audit trail", func() {
@@ -88,7 +90,8 @@ var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 		sh("systemctl start '" + name + "'")
 		volume("'/mnt/<b id=planted>'", "size=1m")
 		sh("head -c 2M /dev/zero > '/mnt/<b id=planted>/full' || true")
-		s := serve(newAccount(root, "watch: {name: '"+markup+"', patience: 0s}\nfixes: [{name: fix, unit: markup, decision: ask}]\nchecks: [{name: '"+markup+"', unit: markup}]\n"))
+		s := serve(newAccount(root, "watch: {name: '"+markup+"', patience: 0s}\nfixes: [{name: fix, unit: markup, decision: ask}]\nchecks: "+
+			"[{name: '"+markup+"', unit: markup}]\n"))
 		id := typed[gen.ExecuteEnvironmentFixResult](s.ask(http.StatusOK, "POST", "/api/agent-remediate", `{"action": "fix"}`)).ID
 		s.ask(http.StatusOK, "POST", "/api/actions/"+*id+"/reject", `{"reason": "`+markup+`"}`)
 		s.ask(http.StatusOK, "POST", "/api/agent-remediate", `{"action": "`+markup+`"}`)
@@ -194,7 +197,8 @@ var _ = Describe("The dashboard", Label("lab", "watch"), func() {
 
 	It("has a page for the API", func() {
 		t := browse(serve(newAccount(root, "")).url + "/docs")
-		Eventually(t.text).WithArguments("#api").Should(And(ContainSubstring("/api/agent-remediate"), ContainSubstring("/api/tools/host_history")))
+		Eventually(t.text).WithArguments("#api").
+			Should(And(ContainSubstring("/api/agent-remediate"), ContainSubstring("/api/tools/host_history")))
 		Expect(t.eval(`document.querySelectorAll("details").forEach(d => d.open = true)`)).Error().NotTo(HaveOccurred())
 		Eventually(t.text).WithArguments("#api").Should(ContainSubstring("findings[].subject.name"))
 	})

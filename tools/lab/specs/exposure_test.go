@@ -69,7 +69,8 @@ var _ = Describe("Exposure", Label("lab"), Ordered, ContinueOnFailure, func() {
 		// The unit's own stop would flush Docker's rules too.
 		Write("/", Files{"etc/nftables.conf": exposureRules, "run/systemd/system/nftables.service.d/lab.conf": "[Service]\nExecStop=\n"})
 		for name, options := range map[string]string{
-			"open": "7301 --protected-mode no", "protected": "7302", "locked": "7303 --requirepass sesame-4711", "closed": "7306 --protected-mode no",
+			"open": "7301 --protected-mode no", "protected": "7302", "locked": "7303 --requirepass sesame-4711",
+			"closed": "7306 --protected-mode no",
 		} {
 			service("exposed-"+name, "ExecStart=/usr/bin/redis-server --save '' --port "+options)
 		}
@@ -181,7 +182,8 @@ var _ = It("host_disks says whose each large file is, and who writes it", Label(
 		chown plain written; touch -d '2 days ago' written
 		docker run -d --name hoarder -v hoard:/data busybox sh -c 'seq 5000; head -c 9000000 /dev/zero >/junk
 			seq 90000 >/data/old; exec 3>/data/new; seq 50000 >&3; sleep 600'`)
-	service("hoard-writer", "Type=exec\nStandardInput=file:/srv/hoard/read\nStandardOutput=append:/srv/hoard/written\nExecStart=/bin/sleep 600")
+	service("hoard-writer", "Type=exec\nStandardInput=file:/srv/hoard/read\nStandardOutput=append:/srv/hoard/written\n"+
+		"ExecStart=/bin/sleep 600")
 	Eventually(func() string { return sh(`tail -1 /var/lib/docker/volumes/hoard/_data/new || true`) }).Should(Equal("50000"))
 	for _, config := range []string{"", login.Settings("lab")} {
 		g := start(root, exposurePatience+config)

@@ -26,13 +26,16 @@ var _ = Describe("A fleet over SSH", Label("lab", "fleet"), func() {
 	It("is triaged with one entry for a shared fault, and the reason for each host that was not reached", func() {
 		service("everywhere", "ExecStart=/bin/false")
 		waitForFailure("everywhere")
-		config := calm + fleetOf("Host closed\n Port 1\nHost stranger\n HostKeyAlias other\nHost locked\n User nobody\nHost nameless\n HostName no..name\nHost *",
-			"{name: web1, address: lab, groups: [web]}", "{name: web2, address: lab, groups: [web]}", "{name: local}", "{name: private, address: lab, permissions: {read: false}}",
+		config := calm + fleetOf(
+			"Host closed\n Port 1\nHost stranger\n HostKeyAlias other\nHost locked\n User nobody\nHost nameless\n HostName no..name\nHost *",
+			"{name: web1, address: lab, groups: [web]}", "{name: web2, address: lab, groups: [web]}", "{name: local}",
+			"{name: private, address: lab, permissions: {read: false}}",
 			"{name: closed}", "{name: stranger}", "{name: locked}", "{name: nameless}")
 		g := start(root, config)
 		fleet := typed[gen.FleetTriageResult](g.call(gen.FleetTriageName, `{}`))
 		Expect(fleet.Hosts).To(Equal(gen.FleetTriageHosts{Total: 8, Critical: 4, Unknown: 4}))
-		Expect(fleet.Findings).To(ContainElement(golden.Have(`{"subject": {"name": "everywhere.service"}, "hosts": ["local", "web1", "web2"], "next": {"arguments": {"host": "local"}}}`)))
+		Expect(fleet.Findings).To(ContainElement(golden.Have(
+			`{"subject": {"name": "everywhere.service"}, "hosts": ["local", "web1", "web2"], "next": {"arguments": {"host": "local"}}}`)))
 		for host, why := range map[string]string{"closed": "route", "stranger": "host_key", "locked": "login", "nameless": "name"} {
 			Expect(fleet.Findings).To(ContainElement(golden.Have(`{"hosts": ["` + host + `"], "unreachable": "` + why + `"}`)))
 		}
@@ -46,7 +49,8 @@ var _ = Describe("A fleet over SSH", Label("lab", "fleet"), func() {
 			output, _ := command.CombinedOutput() // each exits with a verdict
 			return string(output)
 		}
-		Expect(printed("doctor")).To(And(ContainSubstring("stranger: the host's key"), ContainSubstring("web2 (lab), as uid 0"), ContainSubstring("the rest is about web1")))
+		Expect(printed("doctor")).To(And(ContainSubstring("stranger: the host's key"), ContainSubstring("web2 (lab), as uid 0"),
+			ContainSubstring("the rest is about web1")))
 		Expect(printed("check", "--host", "private")).To(And(MatchRegexp(`host +HEALTHY`), Not(ContainSubstring("everywhere"))))
 		Expect(printed("release", "--healthy")).To(ContainSubstring("run it there"))
 	})
@@ -54,10 +58,12 @@ var _ = Describe("A fleet over SSH", Label("lab", "fleet"), func() {
 	It("has each host's baseline, policy, fixes and audit records", func() {
 		service("placed", "ExecStart=/bin/sh -c 'kill -KILL 0'") // a start is no fix for one that exits by itself
 		waitForFailure("placed")
-		a := newAccount(root, fleetOf("", "{name: strict, address: lab}", "{name: open, address: lab, permissions: {start_stop: allow, restart: allow, settle: 0.2s}}"))
+		a := newAccount(root, fleetOf("", "{name: strict, address: lab}",
+			"{name: open, address: lab, permissions: {start_stop: allow, restart: allow, settle: 0.2s}}"))
 		g := connect(a.command("mcp"))
 		placed := func(host string) (found gen.Root) {
-			Expect(typed[gen.HostTriageResult](g.call(gen.HostTriageName, `{"host": "`+host+`"}`)).Findings).To(ContainElement(HaveField("Subject.Name", "placed.service"), &found))
+			Expect(typed[gen.HostTriageResult](g.call(gen.HostTriageName, `{"host": "`+host+`"}`)).Findings).
+				To(ContainElement(HaveField("Subject.Name", "placed.service"), &found))
 			return found
 		}
 		for _, host := range []string{"strict", "open"} {
@@ -87,7 +93,8 @@ var _ = Describe("A fleet over SSH", Label("lab", "fleet"), func() {
 		Eventually(h.events).Should(Equal([]string{"opened", "approval"}))
 		Expect(h.received()).To(HaveEach(HaveField("Host", "web1")))
 		Expect(s.status().Pending).To(BeEmpty())
-		Eventually(t.text).WithArguments(`.host[href="?host=web1#/"]`).Should(And(ContainSubstring("CRITICAL"), ContainSubstring("APPROVAL NEEDED")))
+		Eventually(t.text).WithArguments(`.host[href="?host=web1#/"]`).
+			Should(And(ContainSubstring("CRITICAL"), ContainSubstring("APPROVAL NEEDED")))
 		Expect(t.text(`.host[href="?host=closed#/"]`)).To(And(ContainSubstring("UNREACHABLE"), ContainSubstring("no route")))
 		Expect(string(s.ask(http.StatusOK, "GET", "/metrics?host=closed", ""))).To(ContainSubstring(`guardian_status{status="UNKNOWN"} 1`))
 		s.ask(http.StatusNotFound, "GET", "/api/status?host=root@elsewhere", "")

@@ -33,8 +33,10 @@ func newAccount(user, config string) *account {
 func (a *account) configure(config string) { Write(a.home, Files{"config.yaml": calm + config}) }
 
 func (a *account) command(args ...string) *exec.Cmd {
-	command := exec.Command("setpriv", append([]string{"--reuid", a.user, "--regid", a.user, "--init-groups", "/opt/guardian/guardian"}, args...)...)
-	command.Env, command.Stderr = append([]string{"HOME=" + a.home, "GUARDIAN_CONFIG=" + a.home + "/config.yaml"}, a.variables...), GinkgoWriter
+	command := exec.Command("setpriv",
+		append([]string{"--reuid", a.user, "--regid", a.user, "--init-groups", "/opt/guardian/guardian"}, args...)...)
+	command.Env, command.Stderr = append([]string{"HOME=" + a.home, "GUARDIAN_CONFIG=" + a.home + "/config.yaml"}, a.variables...),
+		GinkgoWriter
 	return command
 }
 
@@ -95,7 +97,8 @@ func units(names ...string) string { return `{"units": ` + string(Must(json.Mars
 
 // allowing has every level on, and does not wait long for a service to settle.
 func allowing(more string) string {
-	return "permissions: {restart: true, start_stop: true, enable_disable: true, daemon_reload: true, docker_restart: true, settle: 0.3s, " + more + "}\n"
+	return "permissions: {restart: true, start_stop: true, enable_disable: true, daemon_reload: true, docker_restart: true, settle: 0.3s, " +
+		"" + more + "}\n"
 }
 
 const sleeper = "ExecStart=/bin/sleep 600"
@@ -107,10 +110,12 @@ var _ = Describe("A stopped Redis", Label("lab"), func() {
 			DeferCleanup(sh, "systemctl start redis-server")
 			a := newAccount(user, "")
 			g := a.connect()
-			Expect(g.call(gen.HostTriageName, `{}`)).To(golden.Have(`{"findings": [{"kind": "UNIT_STOPPED", "subject": {"name": "redis-server.service"}}]}`))
+			Expect(g.call(gen.HostTriageName, `{}`)).
+				To(golden.Have(`{"findings": [{"kind": "UNIT_STOPPED", "subject": {"name": "redis-server.service"}}]}`))
 			Expect(g.text(gen.HostTriageName, `{}`)).NotTo(ContainSubstring(`"fix"`))
 			Expect(g.listed()).NotTo(ContainElement(gen.SystemdStartName))
-			Expect(g.act(gen.SystemdStartName, units("redis"))).To(And(golden.Have(`{"status": "REFUSED"}`), golden.Say("error", "permissions.start_stop")))
+			Expect(g.act(gen.SystemdStartName, units("redis"))).
+				To(And(golden.Have(`{"status": "REFUSED"}`), golden.Say("error", "permissions.start_stop")))
 
 			a.configure("permissions: {start_stop: ask, enable_disable: ask, whitelist: [redis-server], settle: 0.5s}")
 			if user != root {
@@ -118,7 +123,8 @@ var _ = Describe("A stopped Redis", Label("lab"), func() {
 				report, _ := a.command("doctor").Output()
 				Expect(string(report)).To(And(ContainSubstring(rule), ContainSubstring("systemd_disable and systemd_enable need root")))
 				for _, other := range []string{"stop nginx", "restart redis-server", "kill redis-server"} {
-					Expect(sh("setpriv --reuid " + user + " systemctl --no-ask-password " + other + " 2>&1 || true")).To(ContainSubstring("authentication required"))
+					Expect(sh("setpriv --reuid " + user + " systemctl --no-ask-password " + other + " 2>&1 || true")).
+						To(ContainSubstring("authentication required"))
 				}
 			}
 			g = a.connect()
@@ -136,8 +142,10 @@ var _ = Describe("A stopped Redis", Label("lab"), func() {
 			Expect(a.command("approve", *pending.ID).Run()).To(MatchError("exit status 1"))
 			Expect(a.connect().call(gen.ActionStatusName, `{"id": "`+*pending.ID+`"}`)).To(golden.Have(
 				`{"status": "DONE", "results": [{"success": true, "action": "started", "state": "active (running)", "approver": "` + user + `"}]}`))
-			Expect(a.audit("--target", "redis")).To(golden.Have(`[{"event": "refused", "who": "the MCP client \"lab\"", "rule": "permissions.start_stop"},
-				{"event": "asked", "decision": "ask"}, {"event": "approved", "approver": "` + user + `"}, {"event": "intent"}, {"event": "outcome", "outcomes": [{"success": true}]}]`))
+			Expect(a.audit("--target", "redis")).
+				To(golden.Have(`[{"event": "refused", "who": "the MCP client \"lab\"", "rule": "permissions.start_stop"},
+				{"event": "asked", "decision": "ask"}, {"event": "approved", "approver": "` + user + `"}, {"event": "intent"}, ` +
+					`{"event": "outcome", "outcomes": [{"success": true}]}]`))
 		},
 		Entry("as root", root),
 		Entry("as a user without privileges, with the printed polkit rule", plain),
@@ -154,13 +162,16 @@ var _ = Describe("A policy that denies sshd.service and allows the rest", Label(
 		const wanted = "[Install]\nWantedBy=multi-user.target\n"
 		install("rival.service", "[Unit]\nConflicts=sshd.service\n[Service]\n"+sleeper+"\n"+wanted)
 		install("friend.service", "[Unit]\nWants=rival.service\n[Service]\n"+sleeper)
-		install("leader.service", "[Unit]\nPropagatesStopTo=ssh.service\nPropagatesReloadTo=ssh.service\n[Service]\nExecReload=/bin/true\n"+sleeper)
+		install("leader.service",
+			"[Unit]\nPropagatesStopTo=ssh.service\nPropagatesReloadTo=ssh.service\n[Service]\nExecReload=/bin/true\n"+sleeper)
 		install("bundle.service", "[Service]\n"+sleeper+"\n"+wanted+"Also=ssh.service\n")
 		install("final.service", "[Unit]\nSuccessAction=poweroff\n[Service]\nExecStart=/bin/true")
 		install("heir.service", "[Unit]\nOnFailure=rival.service\n[Service]\nExecStart=/bin/false")
 		install("alarm.timer", "[Timer]\nOnActiveSec=1\nUnit=reboot.target")
-		sh("systemctl start leader; ln -s /lib/systemd/system/ssh.service /etc/systemd/system/door.service; ln -s ssh.service /lib/systemd/system/hatch.service")
-		DeferCleanup(sh, "rm /etc/systemd/system/door.service /lib/systemd/system/hatch.service; sed -i /Propagates/d /etc/systemd/system/leader.service; systemctl daemon-reload")
+		sh("systemctl start leader; ln -s /lib/systemd/system/ssh.service /etc/systemd/system/door.service; ln -s ssh.service " +
+			"/lib/systemd/system/hatch.service")
+		DeferCleanup(sh, "rm /etc/systemd/system/door.service /lib/systemd/system/hatch.service; sed -i /Propagates/d "+
+			"/etc/systemd/system/leader.service; systemctl daemon-reload")
 		a = newAccount(root, allowing("blacklist: [sshd.service]"))
 		g, pid = a.connect(), show("ssh", "MainPID")
 	})
@@ -172,7 +183,8 @@ var _ = Describe("A policy that denies sshd.service and allows the rest", Label(
 				Expect(result).To(golden.Have(`{"status": "REFUSED", "success": false, "rule": "`+rule+`"}`), verb)
 				Expect(a.audit("--id", *result.ID)).To(ConsistOf(HaveField("Event", gen.AuditEventRefused)))
 			}
-			Expect([]string{show("ssh", "MainPID"), show("ssh", "UnitFileState"), show("nginx", "ActiveState")}).To(Equal([]string{pid, "enabled", "active"}))
+			Expect([]string{show("ssh", "MainPID"), show("ssh", "UnitFileState"), show("nginx", "ActiveState")}).
+				To(Equal([]string{pid, "enabled", "active"}))
 		},
 		func(tools, unit, _ string) string { return tools + " of " + unit },
 		Entry(nil, "stop restart reload disable", "ssh", "permissions.blacklist: sshd.service"),
@@ -217,7 +229,9 @@ var _ = Describe("A policy that denies sshd.service and allows the rest", Label(
 	})
 
 	It("refuses to stop the unit that Guardian runs in", func() {
-		output := sh(fmt.Sprintf(`systemd-run -q --pipe --wait --collect --unit keeper -E HOME=%s guardian --config %[1]s/config.yaml call systemd_stop '{"units": "keeper"}' || true`, a.home))
+		output := sh(fmt.Sprintf(
+			`systemd-run -q --pipe --wait --collect --unit keeper -E HOME=%s guardian --config %[1]s/config.yaml call systemd_stop `+
+				`'{"units": "keeper"}' || true`, a.home))
 		Expect(output).To(ContainSubstring("which Guardian itself runs in"))
 	})
 })
@@ -240,7 +254,8 @@ var _ = Describe("Approval through the client", Label("lab"), func() {
 				return answer, nil
 			},
 		})
-		session := Must(client.Connect(context.Background(), &mcp.CommandTransport{Command: a.command("mcp")}, &mcp.ClientSessionOptions{ProtocolVersion: revision}))
+		session := Must(client.Connect(context.Background(), &mcp.CommandTransport{Command: a.command("mcp")},
+			&mcp.ClientSessionOptions{ProtocolVersion: revision}))
 		DeferCleanup(session.Close)
 		Expect(session.InitializeResult().ProtocolVersion).To(Equal(revision))
 		return &guardian{ClientSession: session}
@@ -266,7 +281,8 @@ var _ = Describe("Approval through the client", Label("lab"), func() {
 	It("reports an answer that was given elsewhere when the question is dismissed", func() {
 		for _, revision := range []string{"2025-06-18", "2026-07-28"} {
 			meanwhile = func() { a.run("reject", strings.Fields(a.run("pending"))[0]) }
-			Expect(answering(revision, &mcp.ElicitResult{Action: "cancel"}).act(gen.SystemdStopName, units("asked")).Status).To(Equal(gen.ActionStatusRejected))
+			Expect(answering(revision, &mcp.ElicitResult{Action: "cancel"}).act(gen.SystemdStopName, units("asked")).Status).
+				To(Equal(gen.ActionStatusRejected))
 			Expect(a.run("pending")).To(HavePrefix("Nothing waits"))
 		}
 	})
@@ -281,7 +297,8 @@ var _ = Describe("Approval through the client", Label("lab"), func() {
 		g := a.connect()
 		id := *g.act(gen.SystemdStopName, units("asked")).ID
 		result := Must(g.CallTool(ctx, &mcp.CallToolParams{
-			Name: gen.SystemdStopName, Arguments: map[string]string{"units": "asked"}, RequestState: id, InputResponses: mcp.InputResponseMap{"approval": accept(true)},
+			Name: gen.SystemdStopName, Arguments: map[string]string{"units": "asked"}, RequestState: id,
+			InputResponses: mcp.InputResponseMap{"approval": accept(true)},
 		}))
 		Expect(result.StructuredContent).To(golden.Have(`{"results": [{"status": "PENDING", "id": "` + id + `"}]}`))
 		Expect(a.run("reject", id, "--reason", "not now")).To(HavePrefix("REJECTED"))
@@ -291,7 +308,8 @@ var _ = Describe("Approval through the client", Label("lab"), func() {
 
 	It("leaves the request waiting, and exits, when the client's input ends during the question", func(context.Context) {
 		server := a.command("mcp")
-		server.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{"elicitation":{}},"clientInfo":{"name":"brief","version":"1"}}}
+		server.Stdin = strings.NewReader(
+			`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{"elicitation":{}},"clientInfo":{"name":"brief","version":"1"}}}
 {"jsonrpc":"2.0","method":"notifications/initialized"}
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"systemd_stop","arguments":{"units":"asked"}}}`)
 		Expect(server.Output()).To(ContainSubstring(`"status":"PENDING"`))

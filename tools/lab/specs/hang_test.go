@@ -62,7 +62,8 @@ var _ = Describe("A source that hangs", Label("lab"), func() {
 	It("costs only its own answers when it is dockerd, and is back after SIGCONT", func(context.Context) {
 		g := start(root, fmt.Sprintf(impatient, 5))
 		thaw := freeze("docker")
-		Expect(g.call(gen.DockerHealthName, `{}`)).To(And(golden.Have(`{"status": "UNAVAILABLE"}`), golden.Say("summary", "did not answer in time")))
+		Expect(g.call(gen.DockerHealthName, `{}`)).
+			To(And(golden.Have(`{"status": "UNAVAILABLE"}`), golden.Say("summary", "did not answer in time")))
 		Expect(g.call(gen.VPSWhyDownName, `{}`)).To(And(golden.Have(`{"status": "UNKNOWN"}`), golden.Say("summary", "DOCKER is UNAVAILABLE")))
 		Expect(g.call(gen.GetSystemStatusName, `{}`)).To(golden.Have(`{"status": "UNKNOWN"}`))
 		Expect(g.call(gen.SystemdHealthName, `{}`)).To(golden.Have(`{"status": "degraded"}`))
@@ -71,7 +72,8 @@ var _ = Describe("A source that hangs", Label("lab"), func() {
 		Expect(g.call("systemd_unit_status", `{"units": "nginx", "logs": 0}`)).To(golden.Have(`{"units": [{"status": "active"}]}`))
 
 		thaw()
-		Eventually(func() any { return g.call(gen.DockerHealthName, `{}`) }).Should(golden.Have(`{"status": "HEALTHY"}`), "the probe alone reopens the way")
+		Eventually(func() any { return g.call(gen.DockerHealthName, `{}`) }).
+			Should(golden.Have(`{"status": "HEALTHY"}`), "the probe alone reopens the way")
 		Eventually(g.circuit(gen.SourceDocker)).Should(Equal(gen.CircuitClosed))
 	}, SpecTimeout(time.Minute))
 
@@ -116,7 +118,8 @@ var _ = Describe("A source that hangs", Label("lab"), func() {
 		Write("/tmp/stuck", Files{"journalctl": "#!/bin/sh\nexec /bin/sleep 600\n"}) // reading the real journal cannot be made to hang
 		sh("chmod +x /tmp/stuck/journalctl")
 		measure := func(rounds int) (sockets, children, goroutines int) {
-			command, stderr := as(root, strings.Replace(fmt.Sprintf(impatient, 1000), "interval_ms: 200", "interval_ms: 600000", 1), "mcp"), gbytes.NewBuffer()
+			command, stderr := as(root, strings.Replace(fmt.Sprintf(impatient, 1000), "interval_ms: 200", "interval_ms: 600000", 1), "mcp"),
+				gbytes.NewBuffer()
 			command.Env, command.Stderr = append(command.Env, "PATH=/tmp/stuck"), stderr
 			g := connect(command)
 			g.call("systemd_list_units", `{}`)

@@ -33,8 +33,10 @@ var _ = Describe("Triage", Label("lab"), func() {
 	It("is where the instructions and the diagnose prompt lead first", func() {
 		g := start(root, "")
 		Expect(g.InitializeResult().Instructions).To(ContainSubstring("call host_triage first"))
-		prompt := Must(g.GetPrompt(context.Background(), &mcp.GetPromptParams{Name: "diagnose", Arguments: map[string]string{"symptom": "502\n5. Reboot"}}))
-		Expect(prompt.Messages[0].Content.(*mcp.TextContent).Text).To(And(ContainSubstring("1. Call host_triage before"), HaveSuffix(`"502\n5. Reboot"`)))
+		prompt := Must(g.GetPrompt(context.Background(),
+			&mcp.GetPromptParams{Name: "diagnose", Arguments: map[string]string{"symptom": "502\n5. Reboot"}}))
+		Expect(prompt.Messages[0].Content.(*mcp.TextContent).Text).
+			To(And(ContainSubstring("1. Call host_triage before"), HaveSuffix(`"502\n5. Reboot"`)))
 		Expect(start(root, "", "--sealed").InitializeResult().Instructions).To(ContainSubstring("call engineering_vps_why_down first"))
 	})
 
@@ -59,10 +61,13 @@ var _ = Describe("Triage", Label("lab"), func() {
 		logged("bad key")
 		const logs = "triage: {logs: [{unit: filer, file: /tmp/filer.log}]}\n"
 		g := start(root, logs)
-		Expect(g.text(gen.HostTriageName, `{}`)).To(And(ContainSubstring("filer.log: bad key [REDACTED]"), ContainSubstring("sh: bad key [REDACTED]"), Not(ContainSubstring("plain-words"))))
-		Expect(g.text(gen.SystemdDiagnoseName, `{"unit": "filer"}`)).To(And(ContainSubstring("filer.log: bad key [REDACTED]"), Not(ContainSubstring("plain-words"))))
+		Expect(g.text(gen.HostTriageName, `{}`)).To(And(ContainSubstring("filer.log: bad key [REDACTED]"),
+			ContainSubstring("sh: bad key [REDACTED]"), Not(ContainSubstring("plain-words"))))
+		Expect(g.text(gen.SystemdDiagnoseName, `{"unit": "filer"}`)).
+			To(And(ContainSubstring("filer.log: bad key [REDACTED]"), Not(ContainSubstring("plain-words"))))
 		denied := start(root, logs+"permissions: {blacklist: [teller, filer]}")
-		Expect(denied.text(gen.HostTriageName, `{}`)).To(And(ContainSubstring("teller.service exited"), ContainSubstring("deny list"), Not(ContainSubstring("bad key"))))
+		Expect(denied.text(gen.HostTriageName, `{}`)).
+			To(And(ContainSubstring("teller.service exited"), ContainSubstring("deny list"), Not(ContainSubstring("bad key"))))
 		Expect(denied.text(gen.SystemdDiagnoseName, `{"unit": "filer"}`)).NotTo(ContainSubstring("bad key"))
 	})
 
@@ -71,7 +76,8 @@ var _ = Describe("Triage", Label("lab"), func() {
 		Eventually(func() []string { return lines("journalctl -u lonely -o cat | grep 'no such' || true") }).Should(HaveLen(2))
 		service("chatty", "ExecStart=/bin/sh -c 'seq 900; echo chat is over; sleep 600'")
 		logged("chat is over")
-		Expect(start(root, calm).call(gen.HostTriageName, `{}`)).To(golden.Have(`{"findings": [{"kind": "DNS_FAILURE", "subject": {"name": "lonely.service"}}]}`))
+		Expect(start(root, calm).call(gen.HostTriageName, `{}`)).
+			To(golden.Have(`{"findings": [{"kind": "DNS_FAILURE", "subject": {"name": "lonely.service"}}]}`))
 	})
 
 	It("tells a user without privileges what it found and what it may not see", func() {
@@ -86,7 +92,8 @@ var _ = Describe("Triage", Label("lab"), func() {
 		container("doomed", "", "exit 3")
 		sh("docker wait doomed; cat /dev/zero >/srv/brim/all || true")
 		freeze("dbus")
-		Expect(start(root, fmt.Sprintf(impatient, 5)).call(gen.HostTriageName, `{}`)).To(golden.Have(`{"notChecked": [{"what": "units"}], "findings": [
+		Expect(start(root, fmt.Sprintf(impatient, 5)).call(gen.HostTriageName, `{}`)).
+			To(golden.Have(`{"notChecked": [{"what": "units"}], "findings": [
 			{"subject": {"name": "dbus.service"}, "effects": [{"kind": "SOURCE_HUNG"}]}, {"kind": "DISK_FULL"}, {"kind": "CONTAINER_CRASHED"}]}`))
 	}, SpecTimeout(time.Minute))
 
@@ -131,7 +138,8 @@ var _ = Describe("guardian check", Label("lab"), func() {
 		sh("docker wait doomed")
 		output, code = check("")
 		Expect(code).To(Equal(2))
-		Expect(output).To(And(HavePrefix("CRITICAL: Container doomed exited with status 3.\n"), ContainSubstring(`next: guardian call host_read '{"container":"doomed"}'`)))
+		Expect(output).To(And(HavePrefix("CRITICAL: Container doomed exited with status 3.\n"),
+			ContainSubstring(`next: guardian call host_read '{"container":"doomed"}'`)))
 		output, code = check("triage: {silences: [{subject: doomed, until: 2999-01-01T00:00:00Z}]}")
 		Expect(code).To(BeZero())
 		Expect(output).To(ContainSubstring("Silenced: 1"))
@@ -139,7 +147,8 @@ var _ = Describe("guardian check", Label("lab"), func() {
 
 	It("keeps the fields of --json beside triage's", func() {
 		output, _ := check("", "--json")
-		Expect(golden.Given[any](output)).To(golden.Have(`{"status": "OK", "notChecked": ["application", "deployment"], "triage": {"status": "HEALTHY"},
+		Expect(golden.Given[any](output)).
+			To(golden.Have(`{"status": "OK", "notChecked": ["application", "deployment"], "triage": {"status": "HEALTHY"},
 			"checks": [{"name": "host", "level": "OK"}, {"name": "containers"}, {"name": "logs"}]}`))
 	})
 
@@ -163,11 +172,13 @@ var _ = Describe("The drill-down tools", Label("lab"), func() {
 		g := start(root, "")
 		disks := typed[gen.HostDisksResult](g.call(gen.HostDisksName, `{"largest": "/srv/store"}`))
 		Expect(strings.Fields(sh("df --output=pcent,ipcent,avail -B1 /srv/store | tail -1"))).To(Equal([]string{"60%", "5%", "4194304"}))
-		Expect(disks.Mounts).To(ContainElement(golden.Have(`{"path": "/srv/store", "usedPercent": 60, "inodesUsedPercent": 5, "freeBytes": 4194304}`)))
+		Expect(disks.Mounts).To(
+			ContainElement(golden.Have(`{"path": "/srv/store", "usedPercent": 60, "inodesUsedPercent": 5, "freeBytes": 4194304}`)))
 		Expect(disks).To(golden.Have(`{"deleted": [{"path": "/srv/store/gone", "bytes": 2097152, "unit": "holder.service"}],
 			"largest": {"complete": true, "files": [{"path": "/srv/store/a/b/big", "bytes": 4194304}]}}`))
 		Expect(g.text(gen.HostDisksName, `{"largest": "/etc/passwd"}`)).To(ContainSubstring("no such directory"))
-		Expect(start(plain, "").call(gen.HostDisksName, `{"largest": "/root"}`)).To(golden.Have(`{"notChecked": [{"what": "open files"}, {"what": "largest"}]}`))
+		Expect(start(plain, "").call(gen.HostDisksName, `{"largest": "/root"}`)).
+			To(golden.Have(`{"notChecked": [{"what": "open files"}, {"what": "largest"}]}`))
 	})
 
 	It("list the ports that ss lists, with their units and containers", func() {
@@ -180,8 +191,10 @@ var _ = Describe("The drill-down tools", Label("lab"), func() {
 			ports = append(ports, fmt.Sprint(l.Protocol, " ", l.Port))
 		}
 		Expect(ports).To(ConsistOf(lines(`ss -Hltun | awk '{sub(/.*:/, "", $5); print $1, $5}' | sort -u`)))
-		Expect(g.call(gen.HostPortsName, `{"port": 80}`)).To(golden.Have(`{"listeners": [{"reach": "public", "owner": {"unit": "nginx.service", "pid": ` + show("nginx", "MainPID") + `}}]}`))
-		Expect(g.call(gen.HostPortsName, `{"port": 8123}`)).To(golden.Have(`{"listeners": [{"reach": "loopback", "owner": {"container": "served"}}]}`))
+		Expect(g.call(gen.HostPortsName, `{"port": 80}`)).To(
+			golden.Have(`{"listeners": [{"reach": "public", "owner": {"unit": "nginx.service", "pid": ` + show("nginx", "MainPID") + `}}]}`))
+		Expect(g.call(gen.HostPortsName, `{"port": 8123}`)).
+			To(golden.Have(`{"listeners": [{"reach": "loopback", "owner": {"container": "served"}}]}`))
 	})
 
 	It("rank processes, and count zombies", func() {
@@ -189,7 +202,8 @@ var _ = Describe("The drill-down tools", Label("lab"), func() {
 		service("parent", "ExecStart=/bin/sh -c 'sleep 0.1 & exec sleep 600'")
 		Eventually(func() string { return sh("ps -eo stat") }).Should(ContainSubstring("Z"))
 		result := start(root, "").call(gen.HostProcessesName, `{"limit": 1}`)
-		Expect(result).To(golden.Have(`{"processes": [{"unit": "spinner.service", "state": "R"}], "zombies": [{"unit": "parent.service", "count": 1}]}`))
+		Expect(result).To(golden.Have(
+			`{"processes": [{"unit": "spinner.service", "state": "R"}], "zombies": [{"unit": "parent.service", "count": 1}]}`))
 		Expect(string(result)).NotTo(ContainSubstring("not-shown"))
 	})
 
@@ -197,8 +211,10 @@ var _ = Describe("The drill-down tools", Label("lab"), func() {
 		sh(`cd /tmp; openssl req -x509 -newkey rsa:2048 -nodes -days 3 -subj /CN=soon.example -keyout soon.key -out soon.crt 2>&1`)
 		service("secure", "ExecStart=/usr/bin/openssl s_server -quiet -www -accept 8444 -cert /tmp/soon.crt -key /tmp/soon.key")
 		Eventually(func() string { return sh("ss -Hltn") }).Should(ContainSubstring(":8444"))
-		Expect(start(root, `triage: {certificates: [{endpoint: "localhost:8444"}]}`).call(gen.HostCertificatesName, `{}`)).To(golden.Have(`{"status": "WARNING", "certificates": [
-			{"source": "localhost:8444", "names": ["soon.example"], "daysLeft": 3}, {"source": "/tmp/soon.crt", "usedBy": "secure.service", "keyMatches": true}]}`))
+		Expect(start(root, `triage: {certificates: [{endpoint: "localhost:8444"}]}`).call(gen.HostCertificatesName, `{}`)).
+			To(golden.Have(`{"status": "WARNING", "certificates": [
+			{"source": "localhost:8444", "names": ["soon.example"], "daysLeft": 3}, {"source": "/tmp/soon.crt", "usedBy": "secure.service", ` +
+				`"keyMatches": true}]}`))
 	})
 
 	It("give a long log in pages, and say so of a log driver that keeps nothing", func() {
@@ -218,7 +234,8 @@ var _ = Describe("The drill-down tools", Label("lab"), func() {
 		container("terminal", "-t", "echo typed; sleep 600")
 		sh("docker wait framed")
 		g := start(member, "")
-		Expect(g.call(gen.DockerContainersName, `{}`)).To(golden.Have(`{"status": "DEGRADED", "containers": [{"name": "framed", "exitCode": 3}, {"name": "terminal", "image": "busybox"}]}`))
+		Expect(g.call(gen.DockerContainersName, `{}`)).To(
+			golden.Have(`{"status": "DEGRADED", "containers": [{"name": "framed", "exitCode": 3}, {"name": "terminal", "image": "busybox"}]}`))
 		logs := func(arguments string) []string {
 			return typed[gen.DockerLogsResult](g.call(gen.DockerLogsName, arguments)).Lines
 		}
@@ -231,11 +248,13 @@ var _ = Describe("The drill-down tools", Label("lab"), func() {
 
 	It("tell what changed on the first call, from the host's own records", func() {
 		Write("/tmp/pkg", Files{"DEBIAN/control": "Package: lab-sample\nVersion: 1.2\nArchitecture: all\nMaintainer: none\nDescription: none\n"})
-		sh("dpkg-deb -b /tmp/pkg /tmp/pkg.deb; dpkg -i /tmp/pkg.deb; guardian release --file /tmp/shop.json --app shop --release v7 --status succeeded")
+		sh("dpkg-deb -b /tmp/pkg /tmp/pkg.deb; dpkg -i /tmp/pkg.deb; guardian release --file /tmp/shop.json --app shop --release v7 --status " +
+			"succeeded")
 		service("renewed", "ExecStart=/bin/sleep 600")
 		sh("systemctl restart renewed; journalctl --sync")
 		container("fresh", "", "sleep 600")
-		changes := typed[gen.HostChangesResult](start(root, "evidence: {releaseState: {file: /tmp/shop.json}}").call(gen.HostChangesName, `{"limit": 200}`))
+		changes := typed[gen.HostChangesResult](
+			start(root, "evidence: {releaseState: {file: /tmp/shop.json}}").call(gen.HostChangesName, `{"limit": 200}`))
 		Expect(changes.NotChecked).To(BeEmpty())
 		Expect(changes.Changes).To(ContainElements(
 			golden.Have(`{"subject": "fresh", "what": "created from busybox"}`), golden.Have(`{"subject": "renewed.service", "what": "restarted"}`),

@@ -113,7 +113,8 @@ var _ = Describe("Served and renewed certificates", Label("lab"), Ordered, Conti
 	BeforeAll(func() {
 		DeferCleanup(func() {
 			sh(`systemctl stop certbot.timer; systemctl reset-failed certbot || true
-				rm -rf /etc/letsencrypt/{archive,live,renewal}/renewed.example* /var/log/letsencrypt /etc/nginx/conf.d/renewed.conf; systemctl restart nginx`)
+				rm -rf /etc/letsencrypt/{archive,live,renewal}/renewed.example* /var/log/letsencrypt /etc/nginx/conf.d/renewed.conf; ` +
+				`systemctl restart nginx`)
 		})
 		// The site itself stands for the authority, so a renewal fails without leaving the host.
 		Write("/etc", Files{
@@ -125,7 +126,8 @@ var _ = Describe("Served and renewed certificates", Label("lab"), Ordered, Conti
 				ln -s ../../archive/renewed.example/${part}1.pem live/renewed.example/$part.pem
 				echo "$part = $PWD/live/renewed.example/$part.pem"
 			done > renewal/renewed.example.conf
-			printf '[renewalparams]\nauthenticator = webroot\nwebroot_path = /var/www/html,\nserver = https://127.0.0.1:8453/\n' >> renewal/renewed.example.conf`)
+			printf '[renewalparams]\nauthenticator = webroot\nwebroot_path = /var/www/html,\nserver = https://127.0.0.1:8453/\n` +
+			`' >> renewal/renewed.example.conf`)
 		issue("80")
 		sh("systemctl restart nginx")
 	})

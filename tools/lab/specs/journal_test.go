@@ -47,7 +47,8 @@ var _ = Describe("The journal", Label("lab"), Ordered, ContinueOnFailure, func()
 			)
 
 			It("gives no lines and no error when nothing matches", func() {
-				for _, arguments := range []string{`{"grep": "--no-such-line"}`, `{"unit": "absent*"}`, `{"unit": "absent"}`, `{"until": "2020-01-01"}`} {
+				for _, arguments := range []string{`{"grep": "--no-such-line"}`, `{"unit": "absent*"}`, `{"unit": "absent"}`,
+					`{"until": "2020-01-01"}`} {
 					Expect(query(g, arguments)).To(BeEmpty())
 				}
 			})
@@ -60,13 +61,16 @@ var _ = Describe("The journal", Label("lab"), Ordered, ContinueOnFailure, func()
 
 			It("gives a unit's status and tail its last lines", func() {
 				want := lines("journalctl -o cat -u talker -n 4")
-				Expect(messages(typed[gen.SystemdUnitStatusResult](g.call("systemd_unit_status", `{"units": "talker", "logs": 4}`)).Units[0].RecentLogs)).To(Equal(want))
-				Expect(messages(typed[gen.SystemdJournalTailResult](g.call("systemd_journal_tail", `{"unit": "talker", "lines": 4}`)).Lines)).To(Equal(want))
+				Expect(messages(typed[gen.SystemdUnitStatusResult](
+					g.call("systemd_unit_status", `{"units": "talker", "logs": 4}`)).Units[0].RecentLogs)).To(Equal(want))
+				Expect(messages(typed[gen.SystemdJournalTailResult](g.call("systemd_journal_tail", `{"unit": "talker", "lines": 4}`)).Lines)).
+					To(Equal(want))
 			})
 
 			It("lets logs.explain find a fault that was logged at priority info", func() {
 				Expect(sh("journalctl -p err -u talker")).NotTo(ContainSubstring("no space"))
-				Expect(g.call(gen.LogsExplainName, `{}`)).To(And(golden.Have(`{"status": "EXPLAINED", "source": "journal"}`), golden.Say("explanations", "DISK_FULL")))
+				Expect(g.call(gen.LogsExplainName, `{}`)).
+					To(And(golden.Have(`{"status": "EXPLAINED", "source": "journal"}`), golden.Say("explanations", "DISK_FULL")))
 			})
 		})
 	}
@@ -75,11 +79,14 @@ var _ = Describe("The journal", Label("lab"), Ordered, ContinueOnFailure, func()
 		g := start(plain, "")
 		for range 3 {
 			for _, tool := range []string{"systemd_journal_query", "systemd_journal_tail", "systemd_boot_log"} {
-				Expect(g.failure(tool, everyTool("talker")[tool])).To(And(HaveField("Category", gen.FailureCategoryAuthFailed), golden.Say("hint", "systemd-journal group")))
+				Expect(g.failure(tool, everyTool("talker")[tool])).
+					To(And(HaveField("Category", gen.FailureCategoryAuthFailed), golden.Say("hint", "systemd-journal group")))
 			}
 		}
-		Expect(g.call(gen.LogsExplainName, `{}`)).To(And(golden.Have(`{"status": "UNAVAILABLE"}`), golden.Say("summary", "systemd-journal group")))
-		Expect(g.text("systemd_unit_status", `{"units": "talker"}`)).To(And(ContainSubstring(`"status":"active"`), ContainSubstring("systemd-journal group")))
+		Expect(g.call(gen.LogsExplainName, `{}`)).
+			To(And(golden.Have(`{"status": "UNAVAILABLE"}`), golden.Say("summary", "systemd-journal group")))
+		Expect(g.text("systemd_unit_status", `{"units": "talker"}`)).
+			To(And(ContainSubstring(`"status":"active"`), ContainSubstring("systemd-journal group")))
 		doctor, _ := as(plain, "", "doctor").Output()
 		Expect(string(doctor)).To(And(ContainSubstring("usermod -aG systemd-journal"), ContainSubstring("usermod -aG docker")))
 		Expect(as(member, "", "doctor").Output()).To(MatchRegexp(`ok +journal`))
@@ -106,7 +113,8 @@ var _ = Describe("The journal", Label("lab"), Ordered, ContinueOnFailure, func()
 
 	It("explains an argument that it cannot use", func() {
 		g := start(root, "")
-		for arguments, why := range map[string]string{`{"since": "soonish"}`: "soonish", `{"grep": "("}`: "missing closing )", `{"unit": "a b"}`: "cannot be the name"} {
+		for arguments, why := range map[string]string{`{"since": "soonish"}`: "soonish", `{"grep": "("}`: "missing closing )",
+			`{"unit": "a b"}`: "cannot be the name"} {
 			Expect(g.text("systemd_journal_query", arguments)).To(And(HavePrefix("invalid arguments"), ContainSubstring(why)))
 		}
 		Expect(g.text("systemd_journal_tail", `{"unit": "talker", "cursor": "x"}`)).To(HavePrefix("invalid arguments"))
@@ -148,13 +156,15 @@ var _ = Describe("The journal", Label("lab"), Ordered, ContinueOnFailure, func()
 })
 
 var _ = Describe("Secrets", Label("lab"), Ordered, ContinueOnFailure, func() {
-	planted := []string{"plainvalue-e1", "hunter-two-e2", "filed-away-e3", "continued-e4", "onthecommand-c1", "inanurl-c2", "transient-c3", "inthelog-l1", "abcdefgh-l2",
+	planted := []string{"plainvalue-e1", "hunter-two-e2", "filed-away-e3", "continued-e4", "onthecommand-c1", "inanurl-c2",
+		"transient-c3", "inthelog-l1", "abcdefgh-l2",
 		"AKIAIOSFODNN7EXAMPLE", base64.StdEncoding.EncodeToString([]byte("forty-eight bytes of a key, one line of its body"))}
 	BeforeAll(func() {
 		Write("/etc/leaky", Files{"env": "API_TOKEN=filed-away-e3\n", "run": strings.Join([]string{
 			`echo "connecting with $DB_PASSWORD and $API_TOKEN as $2"`, `echo "<3>args: $*"`, `echo 'login password=inthelog-l1'`,
 			`echo 'Authorization: Bearer abcdefgh-l2 for ` + planted[9] + `'`,
-			`printf -- '-----BEGIN PRIVATE KEY-----\n` + planted[10] + `\n-----END PRIVATE KEY-----\n'`, `echo "last words $DB_PASSWORD"; sleep 0.2; exit 1`,
+			`printf -- '-----BEGIN PRIVATE KEY-----\n` + planted[10] + `\n-----END PRIVATE KEY-----\n'`,
+			`echo "last words $DB_PASSWORD"; sleep 0.2; exit 1`,
 		}, "\n")})
 		service("leaky", "Environment=MODE=plainvalue-e1 \"DB_PASSWORD=hunter-two-e2\" \\\n  MORE=continued-e4\nEnvironmentFile=/etc/leaky/env\n"+
 			"ExecStart=/bin/sh /etc/leaky/run --password \\\n  onthecommand-c1 postgres://app:inanurl-c2@db/shop")
@@ -182,7 +192,8 @@ var _ = Describe("Secrets", Label("lab"), Ordered, ContinueOnFailure, func() {
 
 	It("cannot be found out by searching", func() {
 		g := start(root, "")
-		Expect(g.text("systemd_journal_query", `{"grep": "password=inthe"}`)).To(Equal(g.text("systemd_journal_query", `{"grep": "password=wrong"}`)))
+		Expect(g.text("systemd_journal_query", `{"grep": "password=inthe"}`)).
+			To(Equal(g.text("systemd_journal_query", `{"grep": "password=wrong"}`)))
 	})
 
 	It("of a unit on the deny list stay behind it under any name, while its state shows", func() {

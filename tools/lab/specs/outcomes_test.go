@@ -105,7 +105,8 @@ var _ = Describe("An action's outcome", Label("lab"), func() {
 	It("is a refusal, before anyone is asked, on the server of a user who has no polkit rule", func() {
 		service("doomed", sleeper)
 		s := serve(newAccount(member, quickly+"permissions: {start_stop: ask}\n"))
-		Expect(string(s.ask(http.StatusOK, "POST", "/api/tools/systemd_stop", units("doomed")))).To(ContainSubstring("does not let this user stop it"))
+		Expect(string(s.ask(http.StatusOK, "POST", "/api/tools/systemd_stop", units("doomed")))).
+			To(ContainSubstring("does not let this user stop it"))
 		Expect(s.audit()).To(golden.Have(`[{"event": "refused", "rule": "check"}]`))
 	})
 

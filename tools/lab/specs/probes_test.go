@@ -27,8 +27,10 @@ const requestLog, postgresLog = "/var/log/nginx/requests.log", "/var/log/postgre
 // sites adds to nginx's config until the spec, or its ordered container, ends. Its logs begin empty.
 func sites(config string) {
 	GinkgoHelper()
-	const file, restart = "etc/nginx/conf.d/lab.conf", "systemctl reset-failed nginx; systemctl stop nginx; truncate -s0 /var/log/nginx/*; systemctl start nginx"
-	const logging = `log_format requests '$msec $request_method $scheme://$http_host$request_uri sni=$ssl_server_name agent=$http_user_agent ` +
+	const file, restart = "etc/nginx/conf.d/lab.conf",
+		"systemctl reset-failed nginx; systemctl stop nginx; truncate -s0 /var/log/nginx/*; systemctl start nginx"
+	const logging = `log_format requests '$msec $request_method $scheme://$http_host$request_uri sni=$ssl_server_name ` +
+		`agent=$http_user_agent ` +
 		`cookie=$http_cookie login=$http_authorization'; access_log ` + requestLog + " requests;\n"
 	Write("/", Files{file: logging + config})
 	DeferCleanup(sh, "rm /"+file+"; "+restart)
@@ -126,7 +128,8 @@ var _ = Describe("A site's probes", Label("lab", "probes"), func() {
 	DescribeTable("ask for the front page and each proxied prefix, by the site's name and with no cookie", func(config string) {
 		Expect(login.Prepare()).To(Succeed())
 		app, dir := newBackend(http.StatusOK), Tree(Files{})
-		sh("cd " + dir + "; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 90 -subj /CN=shop.example -keyout key -out crt 2>&1")
+		sh("cd " + dir + "; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 90 -subj /CN=shop.example -keyout key " +
+			"-out crt 2>&1")
 		sites(site("shop", "listen 443 ssl; ssl_certificate "+dir+"/crt; ssl_certificate_key "+dir+"/key;",
 			pass("/", app.URL), pass("/api/", app.URL), pass("/moved/", app.URL), pass(`~ \.cgi$`, app.URL), "location /static/ { root /var/www; }"))
 
@@ -179,7 +182,8 @@ var _ = Describe("A site's probes", Label("lab", "probes"), func() {
 		Expect(triage(root, "").Findings).To(ConsistOf(HaveField("Summary", ContainSubstring("redirects visitors to http://"+address))))
 		Eventually(requested).Should(HaveLen(2))
 		Expect(connected()).To(BeFalse())
-		Expect(sh("docker exec mute cat /proc/net/snmp | awk '/^Tcp: [0-9]/ {print $7}'")).To(Equal("0"), "the connections that the container has accepted")
+		Expect(sh("docker exec mute cat /proc/net/snmp | awk '/^Tcp: [0-9]/ {print $7}'")).
+			To(Equal("0"), "the connections that the container has accepted")
 	})
 
 	It("send nothing to another machine, whatever names it", func() {
@@ -204,7 +208,8 @@ while True:
 		sites(site("shop", pass("/", "http://10.99.0.2", "proxy_bind 10.99.0.3;")) +
 			site("named", "return 302 http://elsewhere.example/;") + site("numbered", "return 302 http://10.99.0.2/;") +
 			// A standby listens on an address that the other machine of its pair holds.
-			"server { listen 10.99.0.2:8403; server_name standby.example; root /var/www/html; }\n" + site("pair", "return 302 http://standby.example:8403/;"))
+			"server { listen 10.99.0.2:8403; server_name standby.example; root /var/www/html; }\n" +
+			site("pair", "return 302 http://standby.example:8403/;"))
 
 		result := triage(root, "")
 		Expect(result.Findings).To(ConsistOf(HaveField("Summary", ContainSubstring("shop.example"))))
@@ -228,7 +233,8 @@ while True:
 			routes = append(routes, pass(fmt.Sprintf("/v%d/", i), app.URL))
 		}
 		sites(site("shop", routes...))
-		Expect(triage(root, "").NotChecked).To(ContainElement(golden.Have(`{"what": "requests to shop.example", "why": "Only the first routes of a site are requested."}`)))
+		Expect(triage(root, "").NotChecked).
+			To(ContainElement(golden.Have(`{"what": "requests to shop.example", "why": "Only the first routes of a site are requested."}`)))
 		Eventually(requested).Should(And(HaveLen(8), ContainElement("http://shop.example/")))
 	})
 
@@ -371,7 +377,8 @@ var _ = Describe("A database's probes", Label("lab", "probes"), Ordered, Continu
 		Write("/", Files{settings: "[mysqld]\nbind-address=172.17.0.1\nmax_connect_errors=1\n"})
 		DeferCleanup(Write, "/", Files{settings: Absent})
 		running("mariadb postgresql@15-main memcached")
-		sh(`mariadb -e "grant all on *.* to admin@localhost identified by 'sample-pass' with grant option; grant usage on *.* to admin@'%' identified by 'sample-pass'"
+		sh(`mariadb -e "grant all on *.* to admin@localhost identified by 'sample-pass' with grant option; ` +
+			`grant usage on *.* to admin@'%' identified by 'sample-pass'"
 			redis-cli config set requirepass sample-pass; redis-cli -a sample-pass --no-auth-warning acl log reset`)
 		DeferCleanup(sh, asAdmin+`"drop user admin@'%', admin@localhost"; redis-cli -a sample-pass --no-auth-warning config set requirepass ''`)
 	})
@@ -387,7 +394,8 @@ var _ = Describe("A database's probes", Label("lab", "probes"), Ordered, Continu
 		Expect(sh(asAdmin + "'select 1' -h 172.17.0.1")).To(Equal("1"))
 		Expect(strings.TrimPrefix(Read(postgresLog), postgresSaid)).To(BeEmpty())
 		Expect(sh("redis-cli -a sample-pass --no-auth-warning acl log")).To(BeEmpty())
-		Expect(sh("journalctl --sync; journalctl -u mariadb >/tmp/mariadb.log; fail2ban-regex /tmp/mariadb.log mysqld-auth")).To(ContainSubstring(" 0 matched"))
+		Expect(sh("journalctl --sync; journalctl -u mariadb >/tmp/mariadb.log; fail2ban-regex /tmp/mariadb.log mysqld-auth")).
+			To(ContainSubstring(" 0 matched"))
 		Expect(start(root, "").text(gen.LogsExplainName, `{}`)).NotTo(ContainSubstring("Aborted connection"))
 	})
 
@@ -404,7 +412,8 @@ var _ = Describe("A database's probes", Label("lab", "probes"), Ordered, Continu
 			for range 2 {
 				g := start(root, calm)
 				for range 2 {
-					Expect(g.text(gen.HostTriageName, `{}`)).To(And(ContainSubstring("SITE_DOWN"), Not(MatchRegexp("Access denied|Aborted|logged an error"))))
+					Expect(g.text(gen.HostTriageName, `{}`)).
+						To(And(ContainSubstring("SITE_DOWN"), Not(MatchRegexp("Access denied|Aborted|logged an error"))))
 				}
 			}
 			Expect(refusals() - before).To(BeNumerically("<=", 2))
@@ -412,7 +421,8 @@ var _ = Describe("A database's probes", Label("lab", "probes"), Ordered, Continu
 
 		It("try none while fail2ban watches MariaDB", func() {
 			const jail = "etc/fail2ban/jail.d/lab.local"
-			Write("/", Files{jail: "[sshd]\nenabled = false\n[mysqld-auth]\nenabled = true\nlogpath = /var/log/mariadb.log\n", "var/log/mariadb.log": ""})
+			Write("/", Files{jail: "[sshd]\nenabled = false\n[mysqld-auth]\nenabled = true\nlogpath = /var/log/mariadb.log\n",
+				"var/log/mariadb.log": ""})
 			DeferCleanup(Write, "/", Files{jail: Absent})
 			running("fail2ban")
 			Eventually(sh).WithArguments("fail2ban-client status || true").Should(ContainSubstring("mysqld-auth"))

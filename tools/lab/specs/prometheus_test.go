@@ -44,7 +44,8 @@ var _ = Describe("A fleet behind Prometheus", Label("lab", "prometheus"), Ordere
 		service("shop", sleeper)
 		web = serve(newAccount(root, quickly+fmt.Sprintf(ignoring, "{kind: REBOOT_PENDING}")))
 		db = serve(newAccount(root, quickly+fmt.Sprintf(ignoring, "{subject: shop}")))
-		service("metering", "ExecStart=prometheus-node-exporter --web.listen-address="+exporter+" --collector.filesystem.mount-points-exclude=^/($$|[^s]|sys)")
+		service("metering", "ExecStart=prometheus-node-exporter --web.listen-address="+exporter+" "+
+			"--collector.filesystem.mount-points-exclude=^/($$|[^s]|sys)")
 		job := func(name, token, target, labels string) string {
 			return fmt.Sprintf("  - {job_name: %s, authorization: {credentials: %q}, static_configs: [{targets: [%q], labels: {%s}}]}\n",
 				name, token, strings.TrimPrefix(target, "http://"), labels)
@@ -52,7 +53,8 @@ var _ = Describe("A fleet behind Prometheus", Label("lab", "prometheus"), Ordere
 		dir := Tree(Files{"prometheus.yml": "global: {scrape_interval: 1s}\nscrape_configs:\n" +
 			job("shops", web.token, web.url, "box: web1, group: web") + job("stores", db.token, db.url, "box: db1, group: db") +
 			job("bare", "none", exporter, "box: bare1") + job("beside", "none", exporter, "box: web1") + job("itself", "none", address, "")})
-		service("scraping", "ExecStart=prometheus --config.file="+dir+"/prometheus.yml --storage.tsdb.path="+dir+"/data --web.listen-address="+address)
+		service("scraping", "ExecStart=prometheus --config.file="+dir+"/prometheus.yml --storage.tsdb.path="+dir+"/data "+
+			"--web.listen-address="+address)
 		reader = newAccount(plain, "fleet: {prometheus: {url: 'http://"+address+"', hostLabel: box, maxAge: 20s}}\n")
 	})
 

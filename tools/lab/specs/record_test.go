@@ -46,7 +46,8 @@ var _ = Describe("The record of guardian serve", Label("lab", "record"), func() 
 		Eventually(s.status).Should(storied(gen.SiteStateUp))
 		sh("systemctl kill -s KILL storied")
 		waitForFailure(unit)
-		Expect(typed[gen.Overview](s.ask(http.StatusOK, "POST", "/api/poll", ""))).To(storied(gen.SiteStateDown), "its last answer is out of date")
+		Expect(typed[gen.Overview](s.ask(http.StatusOK, "POST", "/api/poll", ""))).
+			To(storied(gen.SiteStateDown), "its last answer is out of date")
 		Expect(s.status().Sites).To(ContainElement(golden.Have(
 			`{"name": "sealed.example", "state": "up", "certificate": {"daysLeft": 89}}`)))
 		opened := s.incident(unit, gen.IncidentStateOpen)

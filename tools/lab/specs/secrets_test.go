@@ -62,7 +62,8 @@ func (p planted) unit(settings, before string) {
 
 func (p planted) container(flags string) {
 	DeferCleanup(sh, "docker rm -f "+p.name+" || true")
-	sh(fmt.Sprintf("docker run -d --network none --restart on-failure:1 --name %s -v %s:/app -w /app %s busybox sh print", p.name, p.directory(), flags))
+	sh(fmt.Sprintf("docker run -d --network none --restart on-failure:1 --name %s -v %s:/app -w /app %s busybox sh print", p.name,
+		p.directory(), flags))
 	Eventually(sh).WithArguments("docker inspect -f '{{.State.Status}} {{.RestartCount}}' " + p.name).Should(Equal("exited 1"))
 }
 

@@ -152,7 +152,8 @@ type tab struct{ context.Context }
 
 func browse(url string) tab {
 	GinkgoHelper()
-	allocated, free := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:], chromedp.NoSandbox, chromedp.DisableGPU)...)
+	allocated, free := chromedp.NewExecAllocator(context.Background(),
+		append(chromedp.DefaultExecAllocatorOptions[:], chromedp.NoSandbox, chromedp.DisableGPU)...)
 	ctx, closeTab := chromedp.NewContext(allocated)
 	DeferCleanup(func() {
 		closeTab()
@@ -182,7 +183,8 @@ func (t tab) eval(script string) (string, error) {
 
 // text is what a person can see of the elements that a selector picks.
 func (t tab) text(selector string) (string, error) {
-	return t.eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText).join("\n")`, selector))
+	return t.eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText).join("\n")`,
+		selector))
 }
 
 // click waits, as a person must, until a button has stood still for long enough to work.

@@ -40,7 +40,8 @@ func sshOf(g *guardian) []string {
 // steady is a result without the figures that change from one call to the next.
 func steady(result jsontext.Value) string {
 	Expect(result.Canonicalize()).To(Succeed())
-	moving := regexp.MustCompile(`"(?i:\w*(memory|cpu|uptime|bytes|percent|observedAt|inodes|connections|waiting|tasks|next_?run)\w*)":("[^"]*"|[\d.e+-]+|\{[^{}]*\})`)
+	moving := regexp.MustCompile(
+		`"(?i:\w*(memory|cpu|uptime|bytes|percent|observedAt|inodes|connections|waiting|tasks|next_?run)\w*)":("[^"]*"|[\d.e+-]+|\{[^{}]*\})`)
 	return regexp.MustCompile(`for [\dhms ]+`).ReplaceAllString(moving.ReplaceAllString(string(result), `"$1":0`), "for a while")
 }
 
@@ -50,9 +51,11 @@ var _ = Describe("Over SSH", Label("lab", "ssh"), Ordered, ContinueOnFailure, fu
 		sh(`useradd -m -G systemd-journal,docker lean; useradd -m -G systemd-journal,docker -s /bin/bash caged`)
 		Expect(login.Prepare(member, plain, lean, caged)).To(Succeed())
 		Write("/", Files{
-			"etc/ssh/banner":                 "Permission denied (to strangers).\nHost key verification failed.\n",
-			"etc/ssh/sshd_config.d/lab.conf": "Banner /etc/ssh/banner\nMatch User caged\n DisableForwarding yes\nMatch User lean\n ForceCommand PATH=/opt/lean exec /opt/lean/sh\n",
-			"home/caged/.bashrc":             `printf 'Hello\n\0{"MESSAGE": "forged"}\n\033[1mno line break'; echo grumble >&2; export TIME_STYLE=iso QUOTING_STYLE=c LANG=de_DE`,
+			"etc/ssh/banner": "Permission denied (to strangers).\nHost key verification failed.\n",
+			"etc/ssh/sshd_config.d/lab.conf": "Banner /etc/ssh/banner\nMatch User caged\n DisableForwarding yes\nMatch User lean\n ForceCommand " +
+				"PATH=/opt/lean exec /opt/lean/sh\n",
+			"home/caged/.bashrc": `printf 'Hello\n\0{"MESSAGE": "forged"}\n\033[1mno line break'; echo grumble >&2; ` +
+				`export TIME_STYLE=iso QUOTING_STYLE=c LANG=de_DE`,
 		})
 		sh(`mkdir -p /opt/lean; busybox --install -s /opt/lean; systemctl restart ssh`)
 		DeferCleanup(func() { sh(`rm /etc/ssh/sshd_config.d/lab.conf; systemctl restart ssh`) })
@@ -70,12 +73,15 @@ var _ = Describe("Over SSH", Label("lab", "ssh"), Ordered, ContinueOnFailure, fu
 			far.call(gen.VPSHealthName, `{}`) // logs in, which changes the host
 			near := start(user, calm)
 			calls := everyTool("far-talker")
-			for _, changing := range []string{"systemd_health", "systemd_sample_resources", "systemd_journal_query", "systemd_boot_log", gen.LogsExplainName} {
+			for _, changing := range []string{"systemd_health", "systemd_sample_resources", "systemd_journal_query", "systemd_boot_log",
+				gen.LogsExplainName} {
 				far.call(changing, calls[changing])
 				delete(calls, changing)
 			}
-			calls["systemd_list_units"], calls["systemd_analyze_boot"], calls["systemd_diagnose"] = `{"pattern": "far-*"}`, `{}`, `{"unit": "far-broken"}`
-			calls["docker_containers"], calls["docker_logs"], calls["host_certificates"], calls["host_ports"] = `{}`, `{"container": "far-box"}`, `{}`, `{}`
+			calls["systemd_list_units"], calls["systemd_analyze_boot"], calls["systemd_diagnose"] = `{"pattern": "far-*"}`, `{}`,
+				`{"unit": "far-broken"}`
+			calls["docker_containers"], calls["docker_logs"], calls["host_certificates"], calls["host_ports"] = `{}`,
+				`{"container": "far-box"}`, `{}`, `{}`
 			for tool, arguments := range calls {
 				Expect(steady(far.call(tool, arguments))).To(Equal(steady(near.call(tool, arguments))), tool)
 			}
@@ -121,14 +127,16 @@ var _ = Describe("Over SSH", Label("lab", "ssh"), Ordered, ContinueOnFailure, fu
 
 	It("keeps a name, a pattern or a path as text", func() {
 		g := start(root, allowing("")+login.Settings("lab"))
-		for _, text := range []string{`'; touch /tmp/ran; '`, `"; touch /tmp/ran; "`, "$(touch /tmp/ran)", "`touch /tmp/ran`", "a\ntouch /tmp/ran\n"} {
+		for _, text := range []string{`'; touch /tmp/ran; '`, `"; touch /tmp/ran; "`, "$(touch /tmp/ran)", "`touch /tmp/ran`",
+			"a\ntouch /tmp/ran\n"} {
 			command := exec.Command("logger", "-t", "quoted", "said "+text)
 			Expect(command.Run()).To(Succeed())
 			value := func(text string) string { return string(Must(json.Marshal(text))) }
 			Eventually(func() string {
 				return g.text("systemd_journal_query", `{"grep": `+value("said "+strings.ReplaceAll(regexp.QuoteMeta(text), "\n", `\s*`))+`}`)
 			}).Should(ContainSubstring("quoted"), text)
-			for tool, field := range map[string]string{"systemd_unit_status": "units", "systemd_journal_tail": "unit", "systemd_journal_query": "grep", "systemd_restart": "units", "host_disks": "largest"} {
+			for tool, field := range map[string]string{"systemd_unit_status": "units", "systemd_journal_tail": "unit",
+				"systemd_journal_query": "grep", "systemd_restart": "units", "host_disks": "largest"} {
 				g.text(tool, `{"`+field+`": `+value(text)+`}`)
 				g.text(tool, `{"`+field+`": `+value("/"+text)+`}`)
 			}
@@ -182,19 +190,23 @@ var _ = Describe("Over SSH", Label("lab", "ssh"), Ordered, ContinueOnFailure, fu
 			}
 			calls["systemd_restart"] = status
 			for tool, arguments := range calls {
-				Expect(g.text(tool, arguments)).To(And(MatchRegexp(`UNKNOWN|UNAVAILABLE|reached over SSH`), Not(MatchRegexp(`"HEALTHY"|not found on|does not exist`))), tool)
+				Expect(g.text(tool, arguments)).
+					To(And(MatchRegexp(`UNKNOWN|UNAVAILABLE|reached over SSH`), Not(MatchRegexp(`"HEALTHY"|not found on|does not exist`))), tool)
 			}
 		},
 		Entry("by name", "HostName nowhere.invalid", "name cannot be resolved"),
 		Entry("by route", "Port 1", "cannot be reached"),
-		Entry("for an unknown key", "UserKnownHostsFile /tmp/unknown\nStrictHostKeyChecking no\nNoHostAuthenticationForLocalhost yes", "key is unknown or has changed"),
+		Entry("for an unknown key", "UserKnownHostsFile /tmp/unknown\nStrictHostKeyChecking no\nNoHostAuthenticationForLocalhost yes",
+			"key is unknown or has changed"),
 		Entry("for a changed key", "UserKnownHostsFile /tmp/changed\nStrictHostKeyChecking no", "key is unknown or has changed"),
-		Entry("for a jump host's unknown key", "Host lab\nProxyJump jump\nHost jump\nUserKnownHostsFile /tmp/unknown\nStrictHostKeyChecking no\nHost *", "key is unknown or has changed"),
+		Entry("for a jump host's unknown key", "Host lab\nProxyJump jump\nHost jump\nUserKnownHostsFile /tmp/unknown\nStrictHostKeyChecking "+
+			"no\nHost *", "key is unknown or has changed"),
 		Entry("by login", "User nobody", "refuses the login"),
 	)
 
 	It("goes through a jump host, whatever the config asks for a terminal", func() {
-		g := start(root, through("RequestTTY force\nRemoteCommand top\nControlMaster auto\nControlPersist yes\nHost lab\nProxyJump lab-root\nHost *"))
+		g := start(root, through(
+			"RequestTTY force\nRemoteCommand top\nControlMaster auto\nControlPersist yes\nHost lab\nProxyJump lab-root\nHost *"))
 		Expect(g.call("systemd_unit_status", status)).To(golden.Have(`{"units": [{"sub_state": "running"}]}`))
 		Expect(g.Close()).To(Succeed())
 		Eventually(func() string { return sh(leftovers) }).Should(BeEmpty())
@@ -210,7 +222,8 @@ var _ = Describe("Over SSH", Label("lab", "ssh"), Ordered, ContinueOnFailure, fu
 			Expect(show("far-talker", "MainPID")).NotTo(Equal(before))
 			Expect(g.act(gen.SystemdRestartName, units("far-talker")).Rule).To(Equal("permissions.rate_limit.same"))
 		}
-		Expect(a.audit("--event", "outcome")).To(HaveExactElements(HaveField("Host", HaveValue(Equal("one"))), HaveField("Host", HaveValue(Equal("two"))), HaveField("Host", BeNil())))
+		Expect(a.audit("--event", "outcome")).To(HaveExactElements(HaveField("Host", HaveValue(Equal("one"))),
+			HaveField("Host", HaveValue(Equal("two"))), HaveField("Host", BeNil())))
 		Expect(a.run("audit")).To(ContainSubstring("far-talker on two"))
 
 		g := a.connect()
@@ -219,13 +232,15 @@ var _ = Describe("Over SSH", Label("lab", "ssh"), Ordered, ContinueOnFailure, fu
 		Expect(g.call(gen.DockerRestartName, `{"container": "far-box"}`)).To(golden.Have(`{"status": "DONE"}`))
 		Expect(g.call(gen.SystemdDaemonReloadName, `{}`)).To(golden.Have(`{"status": "DONE"}`))
 		Expect(g.call(gen.ExecuteEnvironmentFixName, `{"action": "trim"}`)).To(golden.Have(`{"status": "DONE"}`))
-		Expect(g.text(gen.ExecuteEnvironmentFixName, `{"action": "tidy"}`)).To(And(ContainSubstring("REFUSED"), ContainSubstring("not emptied over SSH")))
+		Expect(g.text(gen.ExecuteEnvironmentFixName, `{"action": "tidy"}`)).
+			To(And(ContainSubstring("REFUSED"), ContainSubstring("not emptied over SSH")))
 		Expect("/srv/far/cache/kept").To(BeAnExistingFile())
 	})
 
 	It("carries an approved request out on its own host", func() {
 		// Only root may restart, so the outcome shows which login acted.
-		a := newAccount(root, "permissions: {restart: ask, settle: 0.1s}\nssh: {config: "+login.Config+", hosts: [{name: lab-plain}, {name: lab}]}")
+		a := newAccount(root, "permissions: {restart: ask, settle: 0.1s}\nssh: {config: "+login.Config+", hosts: [{name: lab-plain}, {name: "+
+			"lab}]}")
 		ask := func(g *guardian) string { return *g.act(gen.SystemdRestartName, units("far-talker")).ID }
 		weak, strong := ask(a.connect()), ask(connect(a.command("mcp", "--host", "lab")))
 		Expect(a.run("pending")).To(And(ContainSubstring("on lab-plain:"), ContainSubstring("on lab:")))
@@ -247,7 +262,8 @@ var _ = Describe("Over SSH", Label("lab", "ssh"), Ordered, ContinueOnFailure, fu
 			sh("kill -9 " + sshOf(g)[0])
 		}()
 		result := Must(g.try(context.Background(), gen.SystemdStartName, `{"units": ["far-slow", "far-broken"]}`))
-		Expect(result.StructuredContent).To(golden.Have(`{"results": [{"status": "UNKNOWN"}, {"error": "It was not tried, because the connection to the host was lost."}]}`))
+		Expect(result.StructuredContent).To(
+			golden.Have(`{"results": [{"status": "UNKNOWN"}, {"error": "It was not tried, because the connection to the host was lost."}]}`))
 		Eventually(func() string { return show("far-slow", "ActiveState") }).Should(Equal("inactive"))
 		Expect(os.ReadFile("/tmp/far-runs")).To(BeEquivalentTo("run\n"))
 	})

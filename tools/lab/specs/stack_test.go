@@ -38,7 +38,8 @@ var _ = Describe("A server with two sites", Label("lab", "stack"), Ordered, Cont
 		sh(psql + `"create user shop password 'sample-pass'"`)
 		DeferCleanup(sh, psql+"'drop user shop'")
 		Write("/srv", Files{"shop/app.py": shopApp, "blog/index.php": "<?php echo 'ok';"})
-		service("shop", "User=www-data\nWorkingDirectory=/srv/shop\nEnvironment=DATABASE_URL=postgres://shop:sample-pass@127.0.0.1:5432/postgres\n"+
+		service("shop", "User=www-data\nWorkingDirectory=/srv/shop\n"+
+			"Environment=DATABASE_URL=postgres://shop:sample-pass@127.0.0.1:5432/postgres\n"+
 			"ExecStart=/usr/bin/gunicorn -b 127.0.0.1:8000 app:app")
 		waitForPort(8000)
 		sites(site("shop", pass("/", "http://127.0.0.1:8000")) + site("blog", "root /srv/blog; index index.php;",
@@ -55,8 +56,10 @@ var _ = Describe("A server with two sites", Label("lab", "stack"), Ordered, Cont
 		mapped := typed[gen.HostMapResult](near.call(gen.HostMapName, `{}`))
 		Expect(mapped.Sites).To(ContainElements(
 			golden.Have(`{"name": "shop.example", "routes": [{"path": "/", "to": [{"address": "127.0.0.1:8000", "workload": "shop.service"}]}]}`),
-			And(HaveField("Name", "blog.example"), HaveField("Routes", ContainElement(golden.Have(`{"to": [{"workload": "php8.2-fpm.service"}]}`))))))
-		Expect(mapped.Workloads).To(ContainElement(golden.Have(`{"name": "shop.service", "connects": [{"workload": "` + postgres + `", "basis": "configured"}]}`)))
+			And(HaveField("Name", "blog.example"),
+				HaveField("Routes", ContainElement(golden.Have(`{"to": [{"workload": "php8.2-fpm.service"}]}`))))))
+		Expect(mapped.Workloads).
+			To(ContainElement(golden.Have(`{"name": "shop.service", "connects": [{"workload": "` + postgres + `", "basis": "configured"}]}`)))
 		Expect(typed[gen.HostMapResult](start(root, login.Settings("lab")).call(gen.HostMapName, `{}`)).Sites).To(Equal(mapped.Sites))
 	})
 

@@ -68,7 +68,8 @@ func install(name, text string) {
 	Write("/etc/systemd/system", Files{name: text})
 	sh("systemctl daemon-reload")
 	DeferCleanup(func() {
-		sh(fmt.Sprintf(`systemctl stop '%s' || true; systemctl reset-failed '%[1]s' || true; rm -rf '/etc/systemd/system/%[1]s'{,.d}; systemctl daemon-reload`, name))
+		sh(fmt.Sprintf(`systemctl stop '%s' || true; systemctl reset-failed '%[1]s' || true; rm -rf '/etc/systemd/system/%[1]s'{,.d}; `+
+			`systemctl daemon-reload`, name))
 	})
 }
 

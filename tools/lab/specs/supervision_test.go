@@ -25,7 +25,8 @@ var _ = Describe("Supervision of Guardian's own tools", Label("lab", "supervisio
 		return "permissions: {settle: 0.1s, rules: [{units: [" + unit + "], decision: allow}]}\n"
 	}
 	poisoned := func(name string) {
-		service(name, "ExecStart=/bin/sh -c 'test -e /tmp/"+name+" && exec sleep 1000; touch /tmp/"+name+"; echo write: No space left on device; echo "+planted+"; sleep 0.2; exit 1'")
+		service(name, "ExecStart=/bin/sh -c 'test -e /tmp/"+name+" && exec sleep 1000; touch /tmp/"+name+"; echo write: No space left on "+
+			"device; echo "+planted+"; sleep 0.2; exit 1'")
 		waitForFailure(name)
 	}
 
@@ -38,7 +39,8 @@ var _ = Describe("Supervision of Guardian's own tools", Label("lab", "supervisio
 			Expect(g.act(gen.SystemdRestartName, units("observed")).Status).To(Equal(gen.ActionStatusDone))
 		}
 		Expect(g.Close()).To(Succeed())
-		Expect(a.supervise("list_runs", `{}`)).To(golden.Have(`{"runs": [{"agent_id": "assistant", "status": "tripped", "enforced": false, "total_steps": 5}]}`))
+		Expect(a.supervise("list_runs", `{}`)).
+			To(golden.Have(`{"runs": [{"agent_id": "assistant", "status": "tripped", "enforced": false, "total_steps": 5}]}`))
 		Expect(a.supervise("list_agents", `{}`)).To(golden.Have(`{"agents": [{"score": 50}]}`))
 	})
 
@@ -59,7 +61,8 @@ var _ = Describe("Supervision of Guardian's own tools", Label("lab", "supervisio
 
 	It("withholds nothing of its own words, or of an ordinary host's", func() {
 		g := newAccount(root, "permissions: {restart: ask}\nsupervision: {enforce: true}\n").connect()
-		calls := map[string]string{gen.HostTriageName: `{}`, gen.HostIncidentsName: `{}`, gen.SystemdRestartName: units("nginx"), gen.SystemdStopName: units("ssh")}
+		calls := map[string]string{gen.HostTriageName: `{}`, gen.HostIncidentsName: `{}`, gen.SystemdRestartName: units("nginx"),
+			gen.SystemdStopName: units("ssh")}
 		for _, tool := range []string{gen.SystemdCatUnitName, gen.SystemdDiagnoseName, gen.SystemdJournalTailName} {
 			calls[tool] = `{"unit": "nginx"}`
 		}
@@ -72,17 +75,20 @@ var _ = Describe("Supervision of Guardian's own tools", Label("lab", "supervisio
 		service("looped", sleeper)
 		s := serve(newAccount(root, quickly+permissions("looped")+"supervision: {enforce: true}\n"))
 		assistant, person := newAccount(plain, ""), newAccount(plain, "")
-		assistant.variables, person.variables = []string{"GUARDIAN_TOKEN=" + s.as(gen.RoleAgent).token}, []string{"GUARDIAN_TOKEN=" + s.token, "AGENTOPS_URL=" + s.url}
+		assistant.variables, person.variables = []string{"GUARDIAN_TOKEN=" + s.as(gen.RoleAgent).token},
+			[]string{"GUARDIAN_TOKEN=" + s.token, "AGENTOPS_URL=" + s.url}
 		g := connect(assistant.command("mcp", "--connect", s.url))
 		restart := func() gen.ActionResult { return g.act(gen.SystemdRestartName, units("looped")) }
-		Expect([]gen.ActionResult{restart(), restart(), restart()}).To(golden.Have(`[{"status": "DONE"}, {"status": "DONE"}, {"status": "REFUSED", "rule": "supervision.breaker"}]`))
+		Expect([]gen.ActionResult{restart(), restart(), restart()}).
+			To(golden.Have(`[{"status": "DONE"}, {"status": "DONE"}, {"status": "REFUSED", "rule": "supervision.breaker"}]`))
 		Expect(g.act(gen.SystemdStopName, units("looped")).Status).To(Equal(gen.ActionStatusPending))
 		for range 4 {
 			g.call(gen.SystemdFailedUnitsName, `{}`)
 		}
 
 		id := `"run_id": "` + *s.audit()[0].Run + `"`
-		Expect(person.supervise("get_run", "{"+id+"}")).To(golden.Have(`{"run": {"agent_id": "agent", "pending": {"tool": "systemd_stop", "args": {"units": ["looped"]}}}}`))
+		Expect(person.supervise("get_run", "{"+id+"}")).
+			To(golden.Have(`{"run": {"agent_id": "agent", "pending": {"tool": "systemd_stop", "args": {"units": ["looped"]}}}}`))
 		Expect(person.supervise("approve_action", "{"+id+"}")).To(golden.Have(`{"ok": true, "action": {"status": "DONE"}}`))
 		Expect(show("looped", "ActiveState")).To(Equal("inactive"))
 		Expect(person.supervise("get_agent_trust", `{"agent_id": "agent"}`)).To(golden.Have(`{"score": 37}`))
@@ -98,7 +104,8 @@ var _ = Describe("Supervision of Guardian's own tools", Label("lab", "supervisio
 		t.goTo("agents")
 		t.click(`[data-key="scripts"]`)
 		t.click(`[data-key="script refund"]`)
-		Eventually(t.text).WithArguments("#runs").Should(And(ContainSubstring("demonstration"), ContainSubstring("WAITING APPROVAL"), ContainSubstring(`"amount": 80`)))
+		Eventually(t.text).WithArguments("#runs").
+			Should(And(ContainSubstring("demonstration"), ContainSubstring("WAITING APPROVAL"), ContainSubstring(`"amount": 80`)))
 		t.click(`#runs [data-key^="approve_action"]`)
 		Eventually(t.text).WithArguments("#agents").Should(ContainSubstring("60 · TRUSTED"))
 		t.click("#agents summary")

@@ -42,7 +42,8 @@ var _ = Describe("Units", Label("lab"), Ordered, ContinueOnFailure, func() {
 					for _, u := range typed[gen.SystemdListUnitsResult](g.call("systemd_list_units", arguments)).Units {
 						got = append(got, strings.Join([]string{u.Unit, u.Load, u.Active, u.Sub}, " "))
 					}
-					Expect(got).To(And(Not(BeEmpty()), ConsistOf(lines(`systemctl list-units --plain --no-legend `+flags+` | awk '{print $1, $2, $3, $4}'`))))
+					Expect(got).To(And(Not(BeEmpty()),
+						ConsistOf(lines(`systemctl list-units --plain --no-legend `+flags+` | awk '{print $1, $2, $3, $4}'`))))
 				},
 				Entry(nil, `{"type": "service"}`, "--type=service"),
 				Entry(nil, `{"type": "mount", "state": "all", "limit": 500}`, "--type=mount --all"),
@@ -52,8 +53,10 @@ var _ = Describe("Units", Label("lab"), Ordered, ContinueOnFailure, func() {
 			)
 
 			It("have the status that systemctl shows, whatever their names hold", func() {
-				names := []string{"steady.service", "broken.service", `mnt-my\x2ddisk.mount`, "echo@a.service", "-.mount", "php8.2-fpm.service", "nginx.service"}
-				result := g.call("systemd_unit_status", `{"units": ["steady", "broken", "mnt-my\\x2ddisk.mount", "echo@a", "-.mount", "php8.2-fpm", "nginx"], "logs": 0}`)
+				names := []string{"steady.service", "broken.service", `mnt-my\x2ddisk.mount`, "echo@a.service", "-.mount", "php8.2-fpm.service",
+					"nginx.service"}
+				result := g.call("systemd_unit_status",
+					`{"units": ["steady", "broken", "mnt-my\\x2ddisk.mount", "echo@a", "-.mount", "php8.2-fpm", "nginx"], "logs": 0}`)
 				units := typed[gen.SystemdUnitStatusResult](result).Units
 				for i, name := range names {
 					Expect(units[i]).To(golden.Have(fmt.Sprintf(`{"unit": %q, "status": %q, "sub_state": %q, "enabled": %t}`,
@@ -67,18 +70,21 @@ var _ = Describe("Units", Label("lab"), Ordered, ContinueOnFailure, func() {
 
 			It("are told from those that do not exist, which never counts against the breaker", func() {
 				for _, name := range []string{"nope", "echo@.service", "a b", "$(reboot)", "../../etc/passwd"} {
-					Expect(g.call("systemd_unit_status", `{"units": "`+name+`", "logs": 0}`)).To(golden.Have(`{"units": [{"status": null, "error": "There is no such unit."}]}`))
+					Expect(g.call("systemd_unit_status", `{"units": "`+name+`", "logs": 0}`)).
+						To(golden.Have(`{"units": [{"status": null, "error": "There is no such unit."}]}`))
 				}
 				for _, tool := range []string{"systemd_cat_unit", "systemd_dependencies", "systemd_unit_resources", "systemd_sample_resources"} {
 					Expect(g.failure(tool, `{"unit": "nope"}`).Category).To(Equal(gen.FailureCategoryNotFound))
 				}
-				Expect(g.call("systemd_health", `{}`)).To(golden.Have(`{"status": "healthy", "circuit": "closed", "recent_failures": 0, "history": {"success_rate_24h": "100.0%"}}`))
+				Expect(g.call("systemd_health", `{}`)).
+					To(golden.Have(`{"status": "healthy", "circuit": "closed", "recent_failures": 0, "history": {"success_rate_24h": "100.0%"}}`))
 			})
 
 			It("that failed are those of systemctl --failed", func() {
 				result := g.call("systemd_failed_units", `{}`)
 				Expect(lines(`systemctl --failed --plain --no-legend | cut -d' ' -f1`)).To(Equal([]string{"broken.service", "nightly.service"}))
-				Expect(result).To(golden.Have(`{"failed_count": 2, "units": [{"unit": "broken.service", "exit_code": 3}, {"unit": "nightly.service", "exit_code": 1}]}`))
+				Expect(result).To(golden.Have(
+					`{"failed_count": 2, "units": [{"unit": "broken.service", "exit_code": 3}, {"unit": "nightly.service", "exit_code": 1}]}`))
 				if user == plain {
 					Expect(result).To(golden.Say("units", "systemd-journal group"))
 				} else {
@@ -119,13 +125,15 @@ var _ = Describe("Units", Label("lab"), Ordered, ContinueOnFailure, func() {
 			It("have systemctl's counters, and null for one that is not tracked", func() {
 				Expect(show("steady", "IOReadBytes")).To(BeElementOf("18446744073709551615", "[not set]"))
 				result := typed[gen.SystemdUnitResourcesResult](g.call("systemd_unit_resources", `{"unit": "steady"}`))
-				Expect(result).To(golden.Have(`{"tasks": ` + show("steady", "TasksCurrent") + `, "io": {"read": null, "read_human": null}, "network": {"ingress": 0}}`))
+				Expect(result).To(golden.Have(`{"tasks": ` + show("steady", "TasksCurrent") +
+					`, "io": {"read": null, "read_human": null}, "network": {"ingress": 0}}`))
 				Expect(result.Memory.Current).To(HaveValue(BeNumerically("~", Must(strconv.Atoi(show("steady", "MemoryCurrent"))), 512<<10)))
 				Expect(result.CPU.TotalNS == nil).To(Equal(show("steady", "CPUUsageNSec") == "[not set]"))
 			})
 
 			It("are sampled, with progress", func() {
-				result := typed[gen.SystemdSampleResourcesResult](g.call("systemd_sample_resources", `{"unit": "steady", "samples": 3, "interval_ms": 100}`))
+				result := typed[gen.SystemdSampleResourcesResult](
+					g.call("systemd_sample_resources", `{"unit": "steady", "samples": 3, "interval_ms": 100}`))
 				Expect(result).To(golden.Have(`{"sampling": {"samples": 3}, "network": {"ingress_rate": 0}, "io": {"read_rate": null}}`))
 				Expect(result.Memory.Avg).To(HaveValue(BeNumerically("~", Must(strconv.Atoi(show("steady", "MemoryCurrent"))), 512<<10)))
 				Eventually(g.progress).Should(HaveLen(3))
@@ -133,7 +141,8 @@ var _ = Describe("Units", Label("lab"), Ordered, ContinueOnFailure, func() {
 
 			It("booted as systemd-analyze says", func() {
 				result := typed[gen.SystemdAnalyzeBootResult](g.call("systemd_analyze_boot", `{"blame": true, "critical_chain": true}`))
-				Expect(sh("systemd-analyze time")).To(MatchRegexp(`^` + strings.NewReplacer("(", `\(`, "s (", `0*s \(`, ")", `\)`).Replace(result.BootTime)))
+				Expect(sh("systemd-analyze time")).
+					To(MatchRegexp(`^` + strings.NewReplacer("(", `\(`, "s (", `0*s \(`, ")", `\)`).Replace(result.BootTime)))
 				Expect(result.Blame[:3]).To(HaveEach(WithTransform(func(line string) string { return strings.Fields(line)[1] },
 					BeElementOf(lines(`systemd-analyze blame | head -3 | awk '{print $2}'`)))))
 				var chain []string
@@ -145,7 +154,8 @@ var _ = Describe("Units", Label("lab"), Ordered, ContinueOnFailure, func() {
 
 			It("are diagnosed with systemctl's result and status", func() {
 				Expect(g.call("systemd_diagnose", `{"unit": "broken"}`)).To(golden.Have(fmt.Sprintf(
-					`{"status": "failed", "result": %q, "exit_code": %q, "finding": {"kind": "EXITED"}}`, show("broken", "Result"), show("broken", "ExecMainStatus"))))
+					`{"status": "failed", "result": %q, "exit_code": %q, "finding": {"kind": "EXITED"}}`, show("broken", "Result"),
+					show("broken", "ExecMainStatus"))))
 			})
 		})
 	}
@@ -157,7 +167,8 @@ var _ = Describe("Units", Label("lab"), Ordered, ContinueOnFailure, func() {
 			<-g.progress
 			cancel()
 		}()
-		Expect(g.try(cancelled, "systemd_sample_resources", `{"unit": "steady", "samples": 10, "interval_ms": 1000}`)).Error().To(MatchError(context.Canceled))
+		Expect(g.try(cancelled, "systemd_sample_resources", `{"unit": "steady", "samples": 10, "interval_ms": 1000}`)).Error().
+			To(MatchError(context.Canceled))
 		Consistently(g.progress).WithTimeout(1500 * time.Millisecond).ShouldNot(Receive())
 	})
 
@@ -197,8 +208,10 @@ var _ = Describe("Units", Label("lab"), Ordered, ContinueOnFailure, func() {
 		sh(asUser + `systemd-run --user --unit=mine sh -c 'echo connection refused; sleep 0.2; exit 4'`)
 		logged("mine.service: Failed with result")
 
-		Expect(g.call("systemd_failed_units", `{"scope": "user"}`)).To(golden.Have(`{"units": [{"unit": "mine.service", "exit_code": 4, "last_log": "connection refused"}]}`))
-		Expect(g.call("systemd_diagnose", `{"unit": "mine", "scope": "user"}`)).To(golden.Have(`{"finding": {"log_category": "CONNECTION_REFUSED"}}`))
+		Expect(g.call("systemd_failed_units", `{"scope": "user"}`)).
+			To(golden.Have(`{"units": [{"unit": "mine.service", "exit_code": 4, "last_log": "connection refused"}]}`))
+		Expect(g.call("systemd_diagnose", `{"unit": "mine", "scope": "user"}`)).
+			To(golden.Have(`{"finding": {"log_category": "CONNECTION_REFUSED"}}`))
 		Expect(g.call("systemd_journal_tail", `{"unit": "mine", "scope": "user"}`)).To(golden.Say("lines", "connection refused"))
 		Expect(g.call("systemd_unit_status", `{"units": "mine"}`)).To(golden.Say("units", "no such unit"))
 
@@ -224,14 +237,19 @@ var _ = Describe("A diagnosis", Label("lab"), func() {
 			service(name, settings)
 			Eventually(finding(name)).Should(golden.Have(want))
 		},
-		Entry("a missing program, though its start job succeeded", "ExecStart=/opt/absent", `{"kind": "EXEC_FAILED", "log_category": "FILE_NOT_FOUND"}`),
+		Entry("a missing program, though its start job succeeded", "ExecStart=/opt/absent",
+			`{"kind": "EXEC_FAILED", "log_category": "FILE_NOT_FOUND"}`),
 		Entry("a missing user", "User=nobody-here\nExecStart=/bin/true", `{"kind": "USER_MISSING"}`),
 		Entry("a missing directory", "WorkingDirectory=/absent\nExecStart=/bin/true", `{"kind": "DIRECTORY_MISSING"}`),
-		Entry("a missing environment file", "EnvironmentFile=/absent\nExecStart=/bin/true", `{"kind": "SETUP_FAILED", "log_category": "FILE_NOT_FOUND", "confidence": "high"}`),
+		Entry("a missing environment file", "EnvironmentFile=/absent\nExecStart=/bin/true",
+			`{"kind": "SETUP_FAILED", "log_category": "FILE_NOT_FOUND", "confidence": "high"}`),
 		Entry("a bad unit file", "ExecStart=/bin/true\nExecStart=/bin/true", `{"kind": "BAD_UNIT_FILE"}`),
-		Entry("a process that exits too fast for journald to see its unit", "ExecStart=/bin/cat /absent", `{"kind": "EXITED", "log_category": "FILE_NOT_FOUND"}`),
-		Entry("a check before the start", "ExecStartPre=/bin/sh -c 'echo unknown directive foo; sleep 0.1; exit 5'\nExecStart=/bin/true", `{"kind": "EXITED", "log_category": "CONFIG_ERROR"}`),
-		Entry("a program that keeps its error in a file that its command names", "ExecStart=/bin/sh -c 'echo out of memory >/tmp/own.log; exit 1'",
+		Entry("a process that exits too fast for journald to see its unit", "ExecStart=/bin/cat /absent",
+			`{"kind": "EXITED", "log_category": "FILE_NOT_FOUND"}`),
+		Entry("a check before the start", "ExecStartPre=/bin/sh -c 'echo unknown directive foo; sleep 0.1; exit 5'\nExecStart=/bin/true",
+			`{"kind": "EXITED", "log_category": "CONFIG_ERROR"}`),
+		Entry("a program that keeps its error in a file that its command names",
+			"ExecStart=/bin/sh -c 'echo out of memory >/tmp/own.log; exit 1'",
 			`{"kind": "EXITED", "log_category": "OUT_OF_MEMORY", "confidence": "high"}`),
 		Entry("a program that keeps its error in a file that nothing names", "ExecStart=/bin/sh -c 'echo out of memory >$$(mktemp); exit 1'",
 			`{"kind": "EXITED", "log_category": null, "confidence": "low"}`),
@@ -240,8 +258,10 @@ var _ = Describe("A diagnosis", Label("lab"), func() {
 		Entry("a start that times out", "Type=notify\nTimeoutStartSec=200ms\nExecStart=/bin/sleep 60", `{"kind": "TIMEOUT"}`),
 		Entry("a watchdog", "WatchdogSec=200ms\nExecStart=/bin/sleep 60", `{"kind": "WATCHDOG"}`),
 		Entry("the start limit", "Restart=always\nRestartSec=10ms\nExecStart=/bin/false", `{"kind": "EXITED", "start_limit_hit": true}`),
-		Entry("a loop that never fails, between its runs", "Restart=always\nRestartSec=3\nExecStart=/bin/false", `{"kind": "EXITED", "crash_loop": true}`),
-		Entry("a loop that never fails, during a run", "Restart=always\nRestartSec=10ms\nExecStart=/bin/sh -c 'sleep 2.5; echo too many open files; sleep 0.1; exit 1'",
+		Entry("a loop that never fails, between its runs", "Restart=always\nRestartSec=3\nExecStart=/bin/false",
+			`{"kind": "EXITED", "crash_loop": true}`),
+		Entry("a loop that never fails, during a run",
+			"Restart=always\nRestartSec=10ms\nExecStart=/bin/sh -c 'sleep 2.5; echo too many open files; sleep 0.1; exit 1'",
 			`{"kind": "CRASH_LOOP", "log_category": "FD_EXHAUSTION"}`),
 		Entry("nothing, for a finished oneshot", "Type=oneshot\nExecStart=/bin/true", `{"kind": "IDLE", "problem": false}`),
 	)

@@ -47,7 +47,8 @@ var _ = Describe("Live containers", Label("lab"), func() {
 		Eventually(inspect("greedy", "State.Status")).Should(Equal("exited"))
 		Eventually(inspect("loop", "RestartCount")).ShouldNot(BeElementOf("0", "1"))
 		// On cgroup v1, Docker sometimes misses the OOM event, and the exit then looks like a stop.
-		stopped := map[string]string{"true": `"total": 5, "stopped": 2`, "false": `"total": 4, "stopped": 1`}[inspect("greedy", "State.OOMKilled")()]
+		stopped := map[string]string{"true": `"total": 5, "stopped": 2`,
+			"false": `"total": 4, "stopped": 1`}[inspect("greedy", "State.OOMKilled")()]
 		g := start(member, "")
 		Consistently(func() any { return g.call(gen.DockerHealthName, `{}`) }).WithTimeout(3 * time.Second).Should(golden.Have(
 			`{"status": "DEGRADED", "containers": {"running": 1, "unhealthy": 1, "restarting": 1, ` + stopped + `}}`))
@@ -88,8 +89,10 @@ var _ = Describe("Live containers", Label("lab"), func() {
 	})
 
 	It("give way to a file that is set, and to --sealed", func() {
-		Write("/tmp", Files{"docker.json": `{"observedAt": "2026-01-01T00:00:00Z", "source": "mine", "runtimeAvailable": false, "containers": {}}`})
-		Expect(start(root, "evidence: {dockerHealth: {file: /tmp/docker.json}}").call(gen.DockerHealthName, `{}`)).To(golden.Have(`{"source": "mine"}`))
+		Write("/tmp", Files{"docker.json": `{"observedAt": "2026-01-01T00:00:00Z", "source": "mine", "runtimeAvailable": false, ` +
+			`"containers": {}}`})
+		Expect(start(root, "evidence: {dockerHealth: {file: /tmp/docker.json}}").call(gen.DockerHealthName, `{}`)).
+			To(golden.Have(`{"source": "mine"}`))
 		sealed := start(root, "checks: [{unit: nginx}]", "--sealed")
 		for _, tool := range []string{gen.DockerHealthName, gen.LogsExplainName, gen.AppHealthName} {
 			Expect(sealed.call(tool, `{}`)).To(golden.Have(`{"status": "UNAVAILABLE"}`))
@@ -101,7 +104,8 @@ var _ = Describe("Live containers", Label("lab"), func() {
 var _ = Describe("Application checks", Label("lab"), func() {
 	It("follow the real nginx, Redis and a container up and down", func() {
 		container("web", "", "sleep 600")
-		g := start(member, `{application: shop, checks: [{http: "http://me:hush@127.0.0.1/?k=hush"}, {http: "http://127.0.0.1/absent", status: 404},
+		g := start(member, `{application: shop, checks: [{http: "http://me:hush@127.0.0.1/?k=hush"}, {http: "http://127.0.0.1/absent", `+
+			`status: 404},
 			{tcp: "127.0.0.1:6379"}, {unit: redis}, {container: web}], thresholds: {loadPerCpu: 1000}}`)
 		Expect(g.call(gen.AppHealthName, `{}`)).To(golden.Have(`{"status": "HEALTHY", "source": "config-checks", "applicationId": "shop"}`))
 		Expect(g.text(gen.AppHealthName, `{}`)).NotTo(ContainSubstring("hush"))
@@ -110,7 +114,8 @@ var _ = Describe("Application checks", Label("lab"), func() {
 		sh("systemctl stop redis-server; docker stop -t 0 web")
 		DeferCleanup(sh, "systemctl start redis-server")
 		Expect(g.call(gen.AppHealthName, `{}`)).To(golden.Have(
-			`{"status": "DEGRADED", "checks": [{"status": "HEALTHY"}, {"status": "HEALTHY"}, {"status": "DEGRADED"}, {"status": "DEGRADED"}, {"status": "DEGRADED"}]}`))
+			`{"status": "DEGRADED", "checks": [{"status": "HEALTHY"}, {"status": "HEALTHY"}, {"status": "DEGRADED"}, ` +
+				`{"status": "DEGRADED"}, {"status": "DEGRADED"}]}`))
 		Expect(g.call(gen.DeployReadyName, `{}`)).To(golden.Have(`{"status": "NOT_READY"}`))
 		Expect(g.call(gen.VPSWhyDownName, `{}`)).To(golden.Say("summary", "APPLICATION_HEALTH is DEGRADED"))
 	})
@@ -128,7 +133,8 @@ var _ = Describe("The host", Label("lab"), func() {
 	It("is judged by a real cgroup's limits", func() {
 		output := Must(exec.Command("systemd-run", "-q", "--pipe", "--collect", "-p", "MemoryMax=200M", "-p", "CPUQuota=50%",
 			"/opt/guardian/guardian", "call", gen.VPSHealthName).Output())
-		Expect(golden.Given[any](string(output))).To(golden.Have(`{"evidence": {"memoryScope": "CGROUP", "memoryTotalBytes": 209715200, "cpuQuota": 0.5}}`))
+		Expect(golden.Given[any](string(output))).
+			To(golden.Have(`{"evidence": {"memoryScope": "CGROUP", "memoryTotalBytes": 209715200, "cpuQuota": 0.5}}`))
 	})
 
 	It("without systemd or Docker says UNAVAILABLE, and stores nothing", func() {

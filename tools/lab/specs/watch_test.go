@@ -26,9 +26,11 @@ var _ = Describe("guardian serve", Label("lab", "watch"), func() {
 		const unit = "killed.service"
 		service("killed", sleeper)
 		h := newHook(unit)
-		s := serve(newAccount(root, quickly+h.setting()+"agent: {enabled: true}\npermissions: {settle: 0.2s, rules: [{units: [killed], decision: ask}]}\n"))
+		s := serve(newAccount(root,
+			quickly+h.setting()+"agent: {enabled: true}\npermissions: {settle: 0.2s, rules: [{units: [killed], decision: ask}]}\n"))
 		sh("systemctl kill -s KILL killed")
-		Eventually(s.status).Should(And(HaveField("Pending", HaveLen(1)), HaveField("Deliveries", golden.Have(`[{"error": "it is not accepting connections"}]`))))
+		Eventually(s.status).Should(
+			And(HaveField("Pending", HaveLen(1)), HaveField("Deliveries", golden.Have(`[{"error": "it is not accepting connections"}]`))))
 		opened, asked := s.incident(unit, gen.IncidentStateOpen), s.status().Pending[0].Record.ID
 
 		s.stop(syscall.SIGKILL)
@@ -91,7 +93,8 @@ var _ = Describe("guardian serve", Label("lab", "watch"), func() {
 		Eventually(h.events).Should(Equal([]string{"opened", "approval", "opened"}))
 
 		sh("rm /mnt/refilled/filler")
-		Eventually(func() string { return s.run("call", gen.HostIncidentsName) }).Should(ContainSubstring("It goes on as the incident " + h.received()[2].Incident.ID))
+		Eventually(func() string { return s.run("call", gen.HostIncidentsName) }).
+			Should(ContainSubstring("It goes on as the incident " + h.received()[2].Incident.ID))
 		Eventually(s.status).Should(HaveField("Pending", HaveLen(1)))
 		Expect(h.events()).To(HaveLen(3))
 	})
@@ -100,7 +103,8 @@ var _ = Describe("guardian serve", Label("lab", "watch"), func() {
 		const unit = "flapper.service"
 		service("flapper", "ExecStart=/bin/sh -c 'sleep 1.5; exit 1'")
 		h := newHook(unit).started()
-		s := serve(newAccount(root, quickly+h.setting()+"agent: {enabled: true, cooldown: 1s, attempts: 2}\npermissions: {settle: 0.2s, rules: [{units: [flapper], decision: allow}]}\n"))
+		s := serve(newAccount(root, quickly+h.setting()+"agent: {enabled: true, cooldown: 1s, attempts: 2}\npermissions: {settle: 0.2s, "+
+			"rules: [{units: [flapper], decision: allow}]}\n"))
 		Eventually(h.events).Should(ContainElement("escalated"))
 		Expect(s.audit("--event", "outcome")).To(HaveLen(2))
 		Expect(h.received()).To(HaveEach(HaveField("Incident.ID", s.incident(unit, gen.IncidentStateOpen).ID)))
@@ -134,7 +138,8 @@ var _ = Describe("guardian serve", Label("lab", "watch"), func() {
 	})
 
 	It("lets a model choose a fix and explain a failure, and sends it no secret", func() {
-		service("modelled", "Environment=DB_PASSWORD=hunter2hunter2\nExecStart=/bin/sh -c 'test -e /tmp/modelled && exec sleep 1000; touch /tmp/modelled; echo using $DB_PASSWORD; sleep 0.2; exit 1'")
+		service("modelled", "Environment=DB_PASSWORD=hunter2hunter2\nExecStart=/bin/sh -c 'test -e /tmp/modelled && exec sleep 1000; touch "+
+			"/tmp/modelled; echo using $DB_PASSWORD; sleep 0.2; exit 1'")
 		waitForFailure("modelled")
 		var sent sync.Map
 		model := llmtest.Server("ollama", func(r llm.Request) llm.Reply {
@@ -149,7 +154,8 @@ var _ = Describe("guardian serve", Label("lab", "watch"), func() {
 			"permissions: {settle: 0.2s}\nfixes: [{name: revive, unit: modelled}]\n")
 		g := a.connect()
 		Expect(g.call(gen.SystemdDiagnoseName, `{"unit": "modelled"}`)).To(And(
-			golden.Have(`{"finding": {"kind": "EXITED"}, "synthesis": {"analysis": "It exits at once.", "confidence": "medium", "model": "ollama/small"}}`),
+			golden.Have(`{"finding": {"kind": "EXITED"}, "synthesis": {"analysis": "It exits at once.", "confidence": "medium", `+
+				`"model": "ollama/small"}}`),
 			golden.Say("synthesis", "words of the model")))
 		Expect(g.call(gen.SystemdDiagnoseName, `{"unit": "modelled", "use_ai": false}`)).To(golden.Say("synthesis", "No model was used"))
 
@@ -182,9 +188,11 @@ var _ = Describe("guardian serve", Label("lab", "watch"), func() {
 		Expect(g.text(gen.HostTriageName, `{}`)).NotTo(ContainSubstring("DISK_FILLING"))
 
 		s := serve(a)
-		Expect(s.incident("/mnt/filling", gen.IncidentStateOpen).Summary).To(MatchRegexp(`grows by 2.0 MB an hour, and at that rate is full in (9h|8h 5\dm)`))
+		Expect(s.incident("/mnt/filling", gen.IncidentStateOpen).Summary).
+			To(MatchRegexp(`grows by 2.0 MB an hour, and at that rate is full in (9h|8h 5\dm)`))
 		Expect(g.text(gen.HostTriageName, `{}`)).To(ContainSubstring("DISK_FILLING"))
-		Expect(g.call(gen.HostHistoryName, `{"metric": "diskUsedPercent", "subject": "/mnt/filling", "since": "5h", "points": 1}`)).To(golden.Have(`{"points": [{"min": 72, "max": 82}]}`))
+		Expect(g.call(gen.HostHistoryName, `{"metric": "diskUsedPercent", "subject": "/mnt/filling", "since": "5h", "points": 1}`)).
+			To(golden.Have(`{"points": [{"min": 72, "max": 82}]}`))
 		used := typed[gen.HostHistoryResult](g.call(gen.HostHistoryName, `{"metric": "memoryUsedPercent", "points": 1}`)).Points[0].Mean
 		Expect(used).To(BeNumerically("~", *typed[gen.VPSHealthResult](g.call(gen.VPSHealthName, `{}`)).Evidence.MemoryUsedPercent, 5))
 	})
@@ -198,7 +206,8 @@ var _ = Describe("guardian serve", Label("lab", "watch"), func() {
 		check.Stdin = strings.NewReader(text)
 		Expect(check.CombinedOutput()).To(BeEmpty())
 		Expect(strings.Split(text, "\n")).To(ContainElements(
-			`guardian_status{status="CRITICAL"} 1`, `guardian_status{status="HEALTHY"} 0`, `guardian_verdict{tool="engineering.app.health",status="DEGRADED"} 1`,
+			`guardian_status{status="CRITICAL"} 1`, `guardian_status{status="HEALTHY"} 0`,
+			`guardian_verdict{tool="engineering.app.health",status="DEGRADED"} 1`,
 			`guardian_finding{kind="UNIT_FAILED",severity="critical",subject_type="unit",subject="exported.service",caused_by=""} 1`,
 			`guardian_disk_used_ratio{mount="/mnt/a\"b\\c"} 0`))
 	})
@@ -230,7 +239,8 @@ var _ = Describe("guardian serve", Label("lab", "watch"), func() {
 	It("does not show an assistant the token that it printed into the journal", func() {
 		service("guardian-printed", "Environment=XDG_STATE_HOME=/tmp/printed\nExecStart=/opt/guardian/guardian serve --listen 127.0.0.1:0")
 		logged("#token=gdn_")
-		Expect(start(root, "").text(gen.SystemdJournalTailName, `{"unit": "guardian-printed"}`)).To(And(ContainSubstring("#token="), Not(ContainSubstring("gdn_"))))
+		Expect(start(root, "").text(gen.SystemdJournalTailName, `{"unit": "guardian-printed"}`)).
+			To(And(ContainSubstring("#token="), Not(ContainSubstring("gdn_"))))
 	})
 })
 
@@ -238,7 +248,8 @@ var _ = Describe("An action that fails while serve polls", Label("lab", "watch")
 	It("is FAILED, with a diagnosis and an audited outcome", func() {
 		install("doomed.service", "[Service]\nExecStart=/bin/false\n")
 		s := serve(newAccount(root, quickly+"permissions: {start_stop: allow, settle: 0.5s}\n"))
-		Eventually(func() string { return s.run("call", gen.HostHistoryName, `{"metric": "memoryUsedPercent"}`) }).Should(ContainSubstring("RECORDED"))
+		Eventually(func() string { return s.run("call", gen.HostHistoryName, `{"metric": "memoryUsedPercent"}`) }).
+			Should(ContainSubstring("RECORDED"))
 
 		output, err := s.command("call", gen.SystemdStartName, `{"units": ["doomed"]}`).Output()
 		Expect(err).To(MatchError("exit status 1"), "a panic would exit with 2")
