@@ -13,6 +13,7 @@ linters:
     - gochecknoinits
     - gocognit
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -78,6 +79,8 @@ linters:
           msg: a pure package reaches no network
         - pattern: \.(Systemd|System|User)\.Command$|\.Runtime\.(Restart|Start|Recreate)$|\.StopSession$
           msg: only package action changes the host
+    lll:
+      line-length: 140
     gocognit:
       min-complexity: 30
     revive:

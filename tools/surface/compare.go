@@ -64,6 +64,7 @@ func narrowings(name string, was, is entry) (faults []string) {
 	when(!covers(is.Type, was.Type), "was of type %v and is of type %v", was.Type, is.Type)
 	when(is.Required && !was.Required, "became required")
 	when(is.Closed && !was.Closed, "refuses unknown keys")
+	when(was.Default != "" && is.Default != was.Default, "no longer has the default %s", was.Default)
 	when(is.Pattern != "" && is.Pattern != was.Pattern, "has a new pattern")
 	when(is.Enum != nil && was.Enum == nil, "takes only %v", is.Enum)
 	when(is.Enum != nil && len(values) > 0, "lost the values %v", values)

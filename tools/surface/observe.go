@@ -24,6 +24,7 @@ func observe(repository string) (surface, error) {
 	o.files()
 	o.routes()
 	o.command(cli.Commands())
+	o.exits()
 	o.variables(os.DirFS(repository))
 	o.scan(os.DirFS(repository), "internal/web", "metric guardian_", metricName)
 	return o.surface, errors.Join(o.faults...)
@@ -126,6 +127,7 @@ func (o *observer) command(command *cobra.Command) {
 	o.surface[name] = entry{}
 	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		e := entry{Type: []string{flag.Value.Type()}, Required: flag.Annotations[cobra.BashCompOneRequiredFlag] != nil}
+		e.Default = flag.DefValue
 		if flag.Shorthand != "" {
 			e.Is = append(e.Is, "-"+flag.Shorthand)
 		}

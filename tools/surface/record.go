@@ -25,6 +25,7 @@ type entry struct {
 	Bounds   map[string]float64 `json:"bounds,omitempty"`
 	Pattern  string             `json:"pattern,omitempty"`
 	Enum     []string           `json:"enum,omitempty"`
+	Default  string             `json:"default,omitempty"` // as JSON, or as a flag's help shows it
 }
 
 func (e entry) String() string {

@@ -22,6 +22,7 @@ type schema struct {
 	Items      *schema                   `json:"items"`
 	Pattern    string                    `json:"pattern"`
 	Enum       []jsontext.Value          `json:"enum"`
+	Default    jsontext.Value            `json:"default"`
 	Rest       map[string]jsontext.Value `json:",embed"`
 }
 
@@ -44,8 +45,11 @@ func (t *types) UnmarshalJSON(text []byte) error {
 }
 
 var (
-	annotations = []string{"$schema", "title", "description", "default", "examples", document.SpellingKeyword, document.ExactKeyword}
-	bounds      = []string{"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"}
+	annotations = []string{"$schema", "title", "description", "examples", document.SpellingKeyword, document.ExactKeyword}
+	bounds      = []string{
+		"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum",
+		"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties",
+	}
 )
 
 // An observer gathers a surface, and the faults that it meets on the way.
@@ -72,7 +76,13 @@ func (o *observer) value(name string, s *schema, required bool) {
 	slices.Sort(e.Enum)
 	limits := o.bounds(name, s)
 	if !isOutput(name) {
-		e.Bounds, e.Pattern, e.Closed = limits, s.Pattern, string(s.Additional) == "false"
+		e.Bounds = limits
+		e.Pattern = s.Pattern
+		e.Closed = string(s.Additional) == "false"
+		if s.Default != nil {
+			o.check(s.Default.Canonicalize())
+			e.Default = string(s.Default)
+		}
 	}
 	o.surface[name] = e
 	for key, property := range s.Properties {

@@ -56,11 +56,16 @@ var _ = Describe("Guardian", func() {
 	},
 		Entry("a route's role", "route GET /api/status", func(e *entry) { e.Role = "agent" }, "needs the higher role agent"),
 		Entry("an open route", "route GET /healthz", func(e *entry) { e.Role = "viewer" }, "needs the higher role viewer"),
-		Entry("a tool's role", "route POST /api/tools/systemd_restart", func(e *entry) { e.Role = "supervisor" }, "needs the higher role supervisor"),
+		Entry("a tool's role", "route POST /api/tools/systemd_restart", func(e *entry) { e.Role = "supervisor" },
+			"needs the higher role supervisor"),
+		Entry("an exit code", "exit of check with an outage", func(e *entry) { e.Is = []string{"code 1"} }, "is no longer [code 2]"),
+		Entry("a flag's default", "command guardian --sealed", func(e *entry) { e.Default = "true" }, "no longer has the default false"),
 		Entry("a flag's reach", "command guardian --config", func(e *entry) { e.Is = nil }, "is no longer [inherited]"),
-		Entry("a flag's type", "command guardian --sealed", func(e *entry) { e.Type = []string{"string"} }, "was of type [bool] and is of type [string]"),
+		Entry("a flag's type", "command guardian --sealed", func(e *entry) { e.Type = []string{"string"} },
+			"was of type [bool] and is of type [string]"),
 		Entry("a status", "tool engineering.vps.health out.status", func(e *entry) { e.Enum = e.Enum[1:] }, "lost the values [DEGRADED]"),
-		Entry("a key's bound", "file config.neverhang.status_timeout_ms", func(e *entry) { e.Bounds = map[string]float64{"maximum": 9} }, "has a tighter maximum, 9"),
+		Entry("a key's bound", "file config.neverhang.status_timeout_ms", func(e *entry) { e.Bounds = map[string]float64{"maximum": 9} },
+			"has a tighter maximum, 9"),
 	)
 })
 
@@ -88,6 +93,7 @@ var _ = Describe("A change to a schema", func() {
 		Entry(nil, "in", optional, `{}`, "was removed"),
 		Entry(nil, "in", optional, required, "became required"),
 		Entry(nil, "in", `{"maximum":5}`, `{"maximum":4}`, "tighter maximum, 4"),
+		Entry(nil, "in", `{"default":5}`, `{}`, "no longer has the default 5"),
 		Entry(nil, "in", `{"minimum":0}`, `{"minimum":1}`, "tighter minimum, 1"),
 		Entry(nil, "in", `{}`, `{"exclusiveMinimum":0}`, "tighter exclusiveMinimum, 0"),
 		Entry(nil, "in", `{"items":{}}`, `{"items":{"maxLength":9}}`, "in[]: has a tighter maxLength, 9"),
