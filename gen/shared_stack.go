@@ -276,6 +276,16 @@ type Pool struct {
 	MaxChildren int64 `json:"maxChildren"`
 }
 
+// ServerOption: An option of a database server that a remedy depends on.
+type ServerOption struct {
+	// In lower case. MySQL's have _ in place of -.
+	Name string `json:"name"`
+	// It is kept only for Redis's options, none of which is a secret.
+	Value string `json:"value"`
+	// The file and line, or the flag.
+	Source string `json:"source"`
+}
+
 // Setup: What the command, variables and config of a workload say of it. Paths are as the workload sees them.
 type Setup struct {
 	// Empty for any other program.
@@ -294,6 +304,8 @@ type Setup struct {
 	Pools []Pool `json:"pools"`
 	// A database's limit, if its settings show it.
 	MaxConnections int64 `json:"maxConnections"`
+	// All of MySQL's. Of a Redis whose command is known, those for its memory, its saving and its primary.
+	Options []ServerOption `json:"options"`
 	// Configs that could not be read.
 	Omissions []Omission `json:"omissions"`
 }

@@ -114,6 +114,13 @@ types:
       listen: {type: Address}
       user: {type: string, default: "", doc: Whom its workers run as.}
       maxChildren: {type: Count, default: 0, doc: The most workers.}
+  ServerOption:
+    type: object
+    doc: An option of a database server that a remedy depends on.
+    fields:
+      name: {type: string, doc: In lower case. MySQL's have _ in place of -.}
+      value: {type: string, default: "", doc: "It is kept only for Redis's options, none of which is a secret."}
+      source: {type: string, default: "", doc: "The file and line, or the flag."}
   Setup:
     type: object
     doc: What the command, variables and config of a workload say of it. Paths are as the workload sees them.
@@ -126,6 +133,10 @@ types:
       certificates: {type: list of KeyPair, default: [], doc: Those that its command names.}
       pools: {type: list of Pool, default: [], doc: Those of PHP-FPM.}
       maxConnections: {type: Count, default: 0, doc: "A database's limit, if its settings show it."}
+      options:
+        type: list of ServerOption
+        default: []
+        doc: "All of MySQL's. Of a Redis whose command is known, those for its memory, its saving and its primary."
       omissions: {type: list of Omission, default: [], doc: Configs that could not be read.}
   ManagedProgram:
     type: object
