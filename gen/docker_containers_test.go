@@ -10,41 +10,51 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runDockerContainers judges the typical evidence with some differences, and checks what holds for every result.
+func runDockerContainers(given golden.Differences) gen.DockerContainersResult {
+	GinkgoHelper()
+	result := classify.DockerContainers(
+		golden.Given[gen.Containers](typicalContainers, given["containers"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("docker_containers"))
+	Expect(result).To(golden.HaveCallableSteps())
+	return result
+}
+
 var _ = Describe("docker_containers", func() {
 	It("is healthy with no containers", func() {
-		containers := golden.Given[gen.Containers](typicalContainers)
-		result := classify.DockerContainers(containers, gen.DefaultThresholds())
+		result := runDockerContainers(nil)
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","containers":[]}`))
-		Expect(result).To(golden.FitSchemaOf("docker_containers"))
 	})
 
 	It("lists a container in trouble first, and one that has finished last", func() {
-		containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"name":"a","state":"exited","exitCode":0},{"name":"b","state":"running","health":"healthy","published":[8080]},{"name":"c","state":"exited","exitCode":137,"oomKilled":true}]}`)
-		result := classify.DockerContainers(containers, gen.DefaultThresholds())
+		result := runDockerContainers(golden.Differences{
+			"containers": `{"containers":[{"name":"a","state":"exited","exitCode":0},{"name":"b","state":"running","health":"healthy","published":[8080]},{"name":"c","state":"exited","exitCode":137,"oomKilled":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","containers":[{"name":"c","condition":"stopped","oomKilled":true},{"name":"b","ports":[8080]},{"name":"a","condition":"not running","exitCode":0}]}`))
-		Expect(result).To(golden.FitSchemaOf("docker_containers"))
 	})
 
 	When("restartLoopSeconds is near its threshold", func() {
 		It("is DEGRADED just under 60", func() {
-			containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"state":"running","restarts":2,"upSeconds":59}]}`)
-			result := classify.DockerContainers(containers, gen.DefaultThresholds())
+			result := runDockerContainers(golden.Differences{
+				"containers": `{"containers":[{"state":"running","restarts":2,"upSeconds":59}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result).To(golden.FitSchemaOf("docker_containers"))
 		})
 
 		It("is HEALTHY at 60", func() {
-			containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"state":"running","restarts":2,"upSeconds":60}]}`)
-			result := classify.DockerContainers(containers, gen.DefaultThresholds())
+			result := runDockerContainers(golden.Differences{
+				"containers": `{"containers":[{"state":"running","restarts":2,"upSeconds":60}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result).To(golden.FitSchemaOf("docker_containers"))
 		})
 
 		It("is HEALTHY just over 60", func() {
-			containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"state":"running","restarts":2,"upSeconds":61}]}`)
-			result := classify.DockerContainers(containers, gen.DefaultThresholds())
+			result := runDockerContainers(golden.Differences{
+				"containers": `{"containers":[{"state":"running","restarts":2,"upSeconds":61}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result).To(golden.FitSchemaOf("docker_containers"))
 		})
 
 	})

@@ -10,134 +10,126 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runAppHealth judges the typical evidence with some differences, and checks what holds for every result.
+func runAppHealth(given golden.Differences) gen.AppHealthResult {
+	GinkgoHelper()
+	result := classify.AppHealth(
+		golden.Given[gen.ReleaseReading](typicalRelease, given["release"]),
+		golden.Given[gen.Checks](typicalChecks, given["checks"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("engineering.app.health", func() {
 	It("is healthy when the file says so", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+		result := runAppHealth(nil)
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","applicationId":"shop","source":"deploy-script","observedAt":"2026-03-01T08:59:00Z","evidenceAgeSeconds":60}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 	})
 
 	It("is degraded when the file says so, even after a deployment that succeeded", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"applicationHealthy":false}}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+		result := runAppHealth(golden.Differences{
+			"release": `{"state":{"applicationHealthy":false}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 	})
 
 	It("takes no notice of a failed deployment", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"FAILED"}}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+		result := runAppHealth(golden.Differences{
+			"release": `{"state":{"deploymentStatus":"FAILED"}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 	})
 
 	It("is unknown when the file does not say", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"applicationHealthy":null}}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+		result := runAppHealth(golden.Differences{
+			"release": `{"state":{"applicationHealthy":null}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","applicationId":"shop"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 	})
 
 	It("is unknown past a configured maximum age", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"maxEvidenceAgeSeconds":59}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+		result := runAppHealth(golden.Differences{
+			"release": `{"maxEvidenceAgeSeconds":59}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","evidenceAgeSeconds":60}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 	})
 
 	It("is unavailable when the file is not valid", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"INVALID","evidenceAgeSeconds":null,"state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+		result := runAppHealth(golden.Differences{
+			"release": `{"gap":"INVALID","evidenceAgeSeconds":null,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","applicationId":null,"source":null,"observedAt":null,"evidenceAgeSeconds":null}`))
 		Expect(result).To(golden.Say("summary", "guardian doctor"))
-		Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 	})
 
 	It("is healthy when every check passes", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"site","kind":"http","httpStatus":302},{"name":"login","kind":"http","httpStatus":401,"wantStatus":401},{"name":"db","kind":"tcp"},{"name":"job","kind":"unit","unit":{"loadState":"loaded","activeState":"inactive","type":"oneshot","result":"success","hasRun":true}},{"name":"web","kind":"container","container":{"state":"running","upSeconds":9000}}]}`)
-		result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+		result := runAppHealth(golden.Differences{
+			"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+			"checks":  `{"results":[{"name":"site","kind":"http","httpStatus":302},{"name":"login","kind":"http","httpStatus":401,"wantStatus":401},{"name":"db","kind":"tcp"},{"name":"job","kind":"unit","unit":{"loadState":"loaded","activeState":"inactive","type":"oneshot","result":"success","hasRun":true}},{"name":"web","kind":"container","container":{"state":"running","upSeconds":9000}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","source":"config-checks","applicationId":"shop","evidenceAgeSeconds":0}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 	})
 
 	It("is degraded by any check that fails, even if another cannot be made", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"site","kind":"http","httpStatus":502},{"name":"db","kind":"tcp","gap":"TIMED_OUT"},{"name":"job","kind":"unit","unit":{"loadState":"not-found","activeState":"inactive"}},{"name":"gone","kind":"container"},{"name":"done","kind":"container","container":{"state":"exited"}},{"name":"web","kind":"container","gap":"DENIED"}]}`)
-		result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+		result := runAppHealth(golden.Differences{
+			"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+			"checks":  `{"results":[{"name":"site","kind":"http","httpStatus":502},{"name":"db","kind":"tcp","gap":"TIMED_OUT"},{"name":"job","kind":"unit","unit":{"loadState":"not-found","activeState":"inactive"}},{"name":"gone","kind":"container"},{"name":"done","kind":"container","container":{"state":"exited"}},{"name":"web","kind":"container","gap":"DENIED"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","checks":[{"status":"DEGRADED"},{"status":"DEGRADED"},{"status":"DEGRADED"},{"status":"DEGRADED"},{"status":"DEGRADED"},{"status":"UNKNOWN"}]}`))
 		Expect(result).To(golden.Say("summary", "HTTP 502"))
-		Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 	})
 
 	It("is unknown when a check cannot be made", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"db","kind":"tcp"},{"name":"api","kind":"unit","gap":"TIMED_OUT"}]}`)
-		result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+		result := runAppHealth(golden.Differences{
+			"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+			"checks":  `{"results":[{"name":"db","kind":"tcp"},{"name":"api","kind":"unit","gap":"TIMED_OUT"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 	})
 
 	It("lets a file that is set win over the checks, even when it is not valid", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"INVALID","state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"db","kind":"tcp"}]}`)
-		result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+		result := runAppHealth(golden.Differences{
+			"release": `{"gap":"INVALID","state":null}`,
+			"checks":  `{"results":[{"name":"db","kind":"tcp"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","checks":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 	})
 
 	It("does not take a check that was cut short for one that failed", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"db","kind":"tcp","gap":"CANCELLED"}]}`)
-		result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+		result := runAppHealth(golden.Differences{
+			"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+			"checks":  `{"results":[{"name":"db","kind":"tcp","gap":"CANCELLED"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 	})
 
 	When("restartLoopSeconds is near its threshold", func() {
 		It("is DEGRADED just under 60", func() {
-			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":59}}]}`)
-			result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+			result := runAppHealth(golden.Differences{
+				"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+				"checks":  `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":59}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 		})
 
 		It("is HEALTHY at 60", func() {
-			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":60}}]}`)
-			result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+			result := runAppHealth(golden.Differences{
+				"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+				"checks":  `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":60}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 		})
 
 		It("is HEALTHY just over 60", func() {
-			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":61}}]}`)
-			result := classify.AppHealth(release, checks, gen.DefaultThresholds())
+			result := runAppHealth(golden.Differences{
+				"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+				"checks":  `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":61}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewAppHealthResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.app.health"))
 		})
 
 	})

@@ -10,227 +10,184 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runDeployReady judges the typical evidence with some differences, and checks what holds for every result.
+func runDeployReady(given golden.Differences) gen.DeployReadyResult {
+	GinkgoHelper()
+	result := classify.DeployReady(
+		golden.Given[gen.HostSample](typicalHost, given["host"]),
+		golden.Given[gen.ReleaseReading](typicalRelease, given["release"]),
+		golden.Given[gen.Checks](typicalChecks, given["checks"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("engineering.deploy.ready", func() {
 	It("is ready when nothing blocks", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		result := runDeployReady(nil)
 		Expect(result).To(golden.Have(`{"status":"READY","applicationId":"shop","components":{"deployment":"OK","applicationHealth":"HEALTHY","vpsHealth":"HEALTHY","vpsCapacity":"OK"},"reasons":[],"evidenceAgeSeconds":60}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
 
 	It("is ready after a failed deployment, and mentions it", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"FAILED"}}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		result := runDeployReady(golden.Differences{
+			"release": `{"state":{"deploymentStatus":"FAILED"}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"READY","components":{"deployment":"FAILED"},"reasons":[]}`))
 		Expect(result).To(golden.Say("summary", "failed"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
 
 	It("waits for a deployment in flight", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"IN_PROGRESS"}}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		result := runDeployReady(golden.Differences{
+			"release": `{"state":{"deploymentStatus":"IN_PROGRESS"}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"NOT_READY","reasons":["A deployment is in progress."]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
 
 	It("waits for a queued deployment", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"QUEUED"}}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		result := runDeployReady(golden.Differences{
+			"release": `{"state":{"deploymentStatus":"QUEUED"}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"NOT_READY","reasons":["A deployment is queued."]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
 
 	It("gives one reason for each component that blocks", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":0}`)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"QUEUED","applicationHealthy":false}}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		result := runDeployReady(golden.Differences{
+			"host":    `{"memoryFreeBytes":0}`,
+			"release": `{"state":{"deploymentStatus":"QUEUED","applicationHealthy":false}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"NOT_READY","reasons":["A deployment is queued.","The application is not healthy.","The server's health is degraded.","The server's capacity is under pressure."]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
 
 	It("mentions a failed deployment when something else blocks", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"FAILED","applicationHealthy":false}}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		result := runDeployReady(golden.Differences{
+			"release": `{"state":{"deploymentStatus":"FAILED","applicationHealthy":false}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"NOT_READY","reasons":["The application is not healthy."]}`))
 		Expect(result).To(golden.Say("summary", "failed"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
 
 	It("is unknown when a component is, even if another would block", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"IN_PROGRESS","applicationHealthy":null}}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		result := runDeployReady(golden.Differences{
+			"release": `{"state":{"deploymentStatus":"IN_PROGRESS","applicationHealthy":null}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","components":{"deployment":"IN_FLIGHT","applicationHealth":"UNKNOWN"},"reasons":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
 
 	It("is unknown when the host cannot be read", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":null}`)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		result := runDeployReady(golden.Differences{
+			"host": `{"uptimeSeconds":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","components":{"vpsHealth":"UNKNOWN","vpsCapacity":"OK"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
 
 	It("is unknown past a configured maximum age", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"maxEvidenceAgeSeconds":10}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		result := runDeployReady(golden.Differences{
+			"release": `{"maxEvidenceAgeSeconds":10}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","evidenceAgeSeconds":60,"maxEvidenceAgeSeconds":10}`))
 		Expect(result).To(golden.Say("summary", "maximum age"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
 
 	It("is unavailable in every component without release state", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":0}`)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"MISSING","evidenceAgeSeconds":null,"state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		result := runDeployReady(golden.Differences{
+			"host":    `{"memoryFreeBytes":0}`,
+			"release": `{"gap":"MISSING","evidenceAgeSeconds":null,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","applicationId":null,"components":{"deployment":"UNAVAILABLE","applicationHealth":"UNAVAILABLE","vpsHealth":"UNAVAILABLE","vpsCapacity":"UNAVAILABLE"},"reasons":[],"evidenceAgeSeconds":null}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
 
 	It("judges by the checks and the host when no file is set, and says what it cannot see", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"db","kind":"tcp"}]}`)
-		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		result := runDeployReady(golden.Differences{
+			"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+			"checks":  `{"results":[{"name":"db","kind":"tcp"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"READY","applicationId":"shop","components":{"deployment":"UNAVAILABLE","applicationHealth":"HEALTHY"}}`))
 		Expect(result).To(golden.Say("limitations", "already under way"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
 
 	It("is unknown when the source of a check hangs", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"db","kind":"container","gap":"TIMED_OUT"}]}`)
-		result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+		result := runDeployReady(golden.Differences{
+			"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+			"checks":  `{"results":[{"name":"db","kind":"container","gap":"TIMED_OUT"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","components":{"applicationHealth":"UNKNOWN"}}`))
 		Expect(result).To(golden.Say("summary", "did not answer in time"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 	})
 
 	When("memoryUsedPercent is near its threshold", func() {
 		It("is READY just under 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
-			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+			result := runDeployReady(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"READY","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 		})
 
 		It("is READY at 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
-			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+			result := runDeployReady(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"READY","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 		})
 
 		It("is NOT_READY just over 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
-			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+			result := runDeployReady(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NOT_READY","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 		})
 
 	})
 
 	When("loadPerCpu is near its threshold", func() {
 		It("is READY just under 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
-			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+			result := runDeployReady(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":5.97}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"READY","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 		})
 
 		It("is READY at 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
-			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+			result := runDeployReady(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":6}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"READY","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 		})
 
 		It("is NOT_READY just over 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
-			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+			result := runDeployReady(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":6.03}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NOT_READY","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 		})
 
 	})
 
 	When("restartLoopSeconds is near its threshold", func() {
 		It("is NOT_READY just under 60", func() {
-			host := golden.Given[gen.HostSample](typicalHost)
-			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":59}}]}`)
-			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+			result := runDeployReady(golden.Differences{
+				"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+				"checks":  `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":59}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NOT_READY","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 		})
 
 		It("is READY at 60", func() {
-			host := golden.Given[gen.HostSample](typicalHost)
-			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":60}}]}`)
-			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+			result := runDeployReady(golden.Differences{
+				"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+				"checks":  `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":60}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"READY","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 		})
 
 		It("is READY just over 60", func() {
-			host := golden.Given[gen.HostSample](typicalHost)
-			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":61}}]}`)
-			result := classify.DeployReady(host, release, checks, gen.DefaultThresholds())
+			result := runDeployReady(golden.Differences{
+				"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+				"checks":  `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":61}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"READY","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewDeployReadyResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.deploy.ready"))
 		})
 
 	})

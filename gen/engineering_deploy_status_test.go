@@ -10,121 +10,117 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runDeployStatus judges the typical evidence with some differences, and checks what holds for every result.
+func runDeployStatus(given golden.Differences) gen.DeployStatusResult {
+	GinkgoHelper()
+	result := classify.DeployStatus(
+		golden.Given[gen.ReleaseReading](typicalRelease, given["release"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
+	return result
+}
+
 var _ = Describe("engineering.deploy.status", func() {
 	It("is OK after a deployment that succeeded", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(nil)
 		Expect(result).To(golden.Have(`{"status":"OK","applicationId":"shop","currentReleaseId":"v42","lastDeploymentFinishedAt":"2026-03-01T08:58:30Z","source":"deploy-script","observedAt":"2026-03-01T08:59:00Z","evidenceAgeSeconds":60,"maxEvidenceAgeSeconds":null}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("is in flight during a deployment", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"IN_PROGRESS"}}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"state":{"deploymentStatus":"IN_PROGRESS"}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"IN_FLIGHT"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("is pending while one is queued", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"QUEUED"}}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"state":{"deploymentStatus":"QUEUED"}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"PENDING"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("is failed after one that failed", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"FAILED"}}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"state":{"deploymentStatus":"FAILED"}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"FAILED"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("takes no notice of the application's health", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"applicationHealthy":false}}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"state":{"applicationHealthy":false}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"OK"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("is unknown when the file does not say", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":null}}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"state":{"deploymentStatus":null}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","applicationId":"shop"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("is unavailable with no file, invents nothing and names the setting", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","applicationId":null,"currentReleaseId":null,"lastDeploymentFinishedAt":null,"source":null,"observedAt":null,"evidenceAgeSeconds":null}`))
 		Expect(result).To(golden.Say("summary", "evidence.releaseState.file in the config (or MEMORYOS_VPS_GUARDIAN_RELEASE_STATE_FILE)"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("says why a configured file gave nothing", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"DENIED","evidenceAgeSeconds":null,"state":null}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"gap":"DENIED","evidenceAgeSeconds":null,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE"}`))
 		Expect(result).To(golden.Say("summary", "may not be read"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("shows great age and keeps its verdict", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"evidenceAgeSeconds":31536000}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"evidenceAgeSeconds":31536000}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"OK","evidenceAgeSeconds":31536000}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("shows clock skew as a negative age", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"evidenceAgeSeconds":-5}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"evidenceAgeSeconds":-5}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"OK","evidenceAgeSeconds":-5}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("keeps its verdict at a configured maximum age", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"evidenceAgeSeconds":600,"maxEvidenceAgeSeconds":600}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"evidenceAgeSeconds":600,"maxEvidenceAgeSeconds":600}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"OK","maxEvidenceAgeSeconds":600}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("is unknown past a configured maximum age", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"evidenceAgeSeconds":601,"maxEvidenceAgeSeconds":600}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"evidenceAgeSeconds":601,"maxEvidenceAgeSeconds":600}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","evidenceAgeSeconds":601}`))
 		Expect(result).To(golden.Say("summary", "maximum age"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("allows as much clock skew as the maximum age", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"evidenceAgeSeconds":-600,"maxEvidenceAgeSeconds":600}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"evidenceAgeSeconds":-600,"maxEvidenceAgeSeconds":600}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"OK"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 	It("does not let a date in the future outlast a maximum age", func() {
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"evidenceAgeSeconds":-601,"maxEvidenceAgeSeconds":600}`)
-		result := classify.DeployStatus(release)
+		result := runDeployStatus(golden.Differences{
+			"release": `{"evidenceAgeSeconds":-601,"maxEvidenceAgeSeconds":600}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("summary", "future"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDeployStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.deploy.status"))
 	})
 
 })

@@ -10,179 +10,169 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runDockerHealth judges the typical evidence with some differences, and checks what holds for every result.
+func runDockerHealth(given golden.Differences) gen.DockerHealthResult {
+	GinkgoHelper()
+	result := classify.DockerHealth(
+		golden.Given[gen.DockerReading](typicalDocker, given["docker"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("engineering.docker.health", func() {
 	It("is healthy when every container runs", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(nil)
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","containers":{"total":3,"running":3,"unhealthy":0,"restarting":0,"stopped":0,"unknown":0},"findings":[],"source":"docker-monitor","observedAt":"2026-03-01T08:59:30Z","evidenceAgeSeconds":30}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("is healthy with no containers", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"state":{"containers":{"total":0,"running":0}}}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"state":{"containers":{"total":0,"running":0}}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("is degraded when the runtime is down", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"state":{"runtimeAvailable":false}}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"state":{"runtimeAvailable":false}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","findings":["The container runtime is not available."]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("is degraded by one unhealthy container", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"state":{"containers":{"running":2,"unhealthy":1}}}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"state":{"containers":{"running":2,"unhealthy":1}}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","findings":["1 container is unhealthy."]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("gives a finding for each bad state", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"state":{"containers":{"running":0,"restarting":2,"stopped":1}}}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"state":{"containers":{"running":0,"restarting":2,"stopped":1}}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","findings":["2 containers are restarting.","1 container is stopped."]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("is unknown when the runtime's state is not given", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"state":{"runtimeAvailable":null}}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"state":{"runtimeAvailable":null}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("is unknown when a count is missing, even with the runtime down", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"state":{"runtimeAvailable":false,"containers":{"stopped":null}}}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"state":{"runtimeAvailable":false,"containers":{"stopped":null}}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","containers":{"stopped":null}}`))
 		Expect(result).To(golden.Say("findings", "runtime is not available"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("is unknown when a container's state is", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"state":{"containers":{"unknown":1}}}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"state":{"containers":{"unknown":1}}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("is unknown when an unhealthy container is also counted as running", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"state":{"containers":{"unhealthy":1}}}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"state":{"containers":{"unhealthy":1}}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("findings", "do not add up"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("is unknown when containers are missing from the counts", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"state":{"containers":{"total":4}}}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"state":{"containers":{"total":4}}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("is unknown past a configured maximum age", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"maxEvidenceAgeSeconds":29}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"maxEvidenceAgeSeconds":29}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","containers":{"total":3}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("is unavailable with no file", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","containers":{"total":null,"running":null,"unhealthy":null,"restarting":null,"stopped":null,"unknown":null},"findings":[],"source":null}`))
 		Expect(result).To(golden.Say("summary", "evidence.dockerHealth.file in the config (or MEMORYOS_VPS_GUARDIAN_DOCKER_HEALTH_FILE)"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("counts live containers that are meant to run, and no finished job or deliberate stop", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","containers":[{"state":"running","upSeconds":1},{"state":"running","health":"starting","restarts":1,"upSeconds":1},{"state":"exited","exitCode":0,"restartPolicy":"on-failure"},{"state":"exited","exitCode":137,"restartPolicy":"no","health":"unhealthy"},{"state":"exited","exitCode":143,"restartPolicy":"no"},{"state":"exited","exitCode":1,"restartPolicy":"unless-stopped"},{"state":"created"},{"state":"removing"}]}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"live":"docker","containers":[{"state":"running","upSeconds":1},{"state":"running","health":"starting","restarts":1,"upSeconds":1},{"state":"exited","exitCode":0,"restartPolicy":"on-failure"},{"state":"exited","exitCode":137,"restartPolicy":"no","health":"unhealthy"},{"state":"exited","exitCode":143,"restartPolicy":"no"},{"state":"exited","exitCode":1,"restartPolicy":"unless-stopped"},{"state":"created"},{"state":"removing"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","containers":{"total":2,"running":2,"unhealthy":0,"restarting":0,"stopped":0,"unknown":0}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("counts a live container as stopped when it crashed, was killed for memory, cannot start or should always run", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","containers":[{"state":"exited","exitCode":1,"restartPolicy":"no","health":"healthy"},{"state":"exited","exitCode":137,"oomKilled":true},{"state":"created","failedToStart":true},{"state":"exited","exitCode":0,"restartPolicy":"always"},{"state":"paused"},{"state":"running","health":"unhealthy","upSeconds":9000},{"state":"restarting"}]}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"live":"docker","containers":[{"state":"exited","exitCode":1,"restartPolicy":"no","health":"healthy"},{"state":"exited","exitCode":137,"oomKilled":true},{"state":"created","failedToStart":true},{"state":"exited","exitCode":0,"restartPolicy":"always"},{"state":"paused"},{"state":"running","health":"unhealthy","upSeconds":9000},{"state":"restarting"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","containers":{"total":7,"running":0,"unhealthy":1,"restarting":1,"stopped":5}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("is unknown for a live state that it does not know", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","containers":[{"state":"hibernating"}]}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"live":"docker","containers":[{"state":"hibernating"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","containers":{"unknown":1}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("names the group that may use the socket", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","gap":"DENIED","state":null}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"live":"docker","gap":"DENIED","state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE"}`))
 		Expect(result).To(golden.Say("summary", "docker group"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("names a runtime that is there and hangs", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","discovered":true,"gap":"TIMED_OUT","state":null}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"live":"docker","discovered":true,"gap":"TIMED_OUT","state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","source":"docker-engine"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	It("names no source on a host that has no runtime", func() {
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","discovered":true,"gap":"MISSING","state":null}`)
-		result := classify.DockerHealth(docker, gen.DefaultThresholds())
+		result := runDockerHealth(golden.Differences{
+			"docker": `{"live":"docker","discovered":true,"gap":"MISSING","state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","source":null}`))
 		Expect(result).To(golden.Say("summary", "set evidence.dockerHealth.file in the config"))
-		Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 	})
 
 	When("restartLoopSeconds is near its threshold", func() {
 		It("is DEGRADED just under 60", func() {
-			docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":59}]}`)
-			result := classify.DockerHealth(docker, gen.DefaultThresholds())
+			result := runDockerHealth(golden.Differences{
+				"docker": `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":59}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 		})
 
 		It("is HEALTHY at 60", func() {
-			docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":60}]}`)
-			result := classify.DockerHealth(docker, gen.DefaultThresholds())
+			result := runDockerHealth(golden.Differences{
+				"docker": `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":60}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 		})
 
 		It("is HEALTHY just over 60", func() {
-			docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":61}]}`)
-			result := classify.DockerHealth(docker, gen.DefaultThresholds())
+			result := runDockerHealth(golden.Differences{
+				"docker": `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":61}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewDockerHealthResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.docker.health"))
 		})
 
 	})

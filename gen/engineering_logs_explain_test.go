@@ -10,103 +10,101 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runLogsExplain judges the typical evidence with some differences, and checks what holds for every result.
+func runLogsExplain(given golden.Differences) gen.LogsExplainResult {
+	GinkgoHelper()
+	result := classify.LogsExplain(
+		golden.Given[gen.LogReading](typicalLogs, given["logs"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
+	return result
+}
+
 var _ = Describe("engineering.logs.explain", func() {
 	It("explains an entry by its code, whatever its severity", func() {
-		logs := golden.Given[gen.LogReading](typicalLogs, `{"state":{"entries":[{"severity":"DEBUG","code":"econnrefused"}]}}`)
-		result := classify.LogsExplain(logs)
+		result := runLogsExplain(golden.Differences{
+			"logs": `{"state":{"entries":[{"severity":"DEBUG","code":"econnrefused"}]}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"EXPLAINED","explanations":[{"category":"CONNECTION_REFUSED","severity":"DEBUG","count":1}],"source":"log-shipper","evidenceAgeSeconds":15}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
 	It("trusts the code over the message", func() {
-		logs := golden.Given[gen.LogReading](typicalLogs, `{"state":{"entries":[{"severity":"ERROR","code":"ETIMEDOUT","message":"out of memory"}]}}`)
-		result := classify.LogsExplain(logs)
+		result := runLogsExplain(golden.Differences{
+			"logs": `{"state":{"entries":[{"severity":"ERROR","code":"ETIMEDOUT","message":"out of memory"}]}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"EXPLAINED","explanations":[{"category":"TIMEOUT"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
 	It("reads the message when the code is not known", func() {
-		logs := golden.Given[gen.LogReading](typicalLogs, `{"state":{"entries":[{"severity":"ERROR","code":"E1234","message":"out of memory"}]}}`)
-		result := classify.LogsExplain(logs)
+		result := runLogsExplain(golden.Differences{
+			"logs": `{"state":{"entries":[{"severity":"ERROR","code":"E1234","message":"out of memory"}]}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"EXPLAINED","explanations":[{"category":"OUT_OF_MEMORY"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
 	It("matches a code whole and untrimmed", func() {
-		logs := golden.Given[gen.LogReading](typicalLogs, `{"state":{"entries":[{"severity":"ERROR","code":" OOM"},{"severity":"ERROR","code":"OOMPH"}]}}`)
-		result := classify.LogsExplain(logs)
+		result := runLogsExplain(golden.Differences{
+			"logs": `{"state":{"entries":[{"severity":"ERROR","code":" OOM"},{"severity":"ERROR","code":"OOMPH"}]}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","explanations":[{"category":"UNKNOWN","count":2}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
 	It("groups by category in order of first appearance, with the highest severity", func() {
-		logs := golden.Given[gen.LogReading](typicalLogs, `{"state":{"entries":[{"severity":"WARNING","code":"TIMEOUT"},{"severity":"INFO","message":"cache warmed"},{"severity":"ERROR","code":"OOM"},{"severity":"CRITICAL","message":"request timed out"},{"severity":"INFO","code":"TIMED_OUT"}]}}`)
-		result := classify.LogsExplain(logs)
+		result := runLogsExplain(golden.Differences{
+			"logs": `{"state":{"entries":[{"severity":"WARNING","code":"TIMEOUT"},{"severity":"INFO","message":"cache warmed"},{"severity":"ERROR","code":"OOM"},{"severity":"CRITICAL","message":"request timed out"},{"severity":"INFO","code":"TIMED_OUT"}]}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"EXPLAINED","explanations":[{"category":"TIMEOUT","severity":"CRITICAL","count":3},{"category":"UNKNOWN","severity":"INFO","count":1},{"category":"OUT_OF_MEMORY","severity":"ERROR","count":1}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
 	It("does not guess at an entry with neither code nor message", func() {
-		logs := golden.Given[gen.LogReading](typicalLogs, `{"state":{"entries":[{"severity":"CRITICAL"}]}}`)
-		result := classify.LogsExplain(logs)
+		result := runLogsExplain(golden.Differences{
+			"logs": `{"state":{"entries":[{"severity":"CRITICAL"}]}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","explanations":[{"category":"UNKNOWN","severity":"CRITICAL"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
 	It("is unknown with no entries", func() {
-		logs := golden.Given[gen.LogReading](typicalLogs)
-		result := classify.LogsExplain(logs)
+		result := runLogsExplain(nil)
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","explanations":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
 	It("explains nothing past a configured maximum age", func() {
-		logs := golden.Given[gen.LogReading](typicalLogs, `{"maxEvidenceAgeSeconds":14,"state":{"entries":[{"severity":"ERROR","code":"OOM"}]}}`)
-		result := classify.LogsExplain(logs)
+		result := runLogsExplain(golden.Differences{
+			"logs": `{"maxEvidenceAgeSeconds":14,"state":{"entries":[{"severity":"ERROR","code":"OOM"}]}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","explanations":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
 	It("is unavailable with no file", func() {
-		logs := golden.Given[gen.LogReading](typicalLogs, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
-		result := classify.LogsExplain(logs)
+		result := runLogsExplain(golden.Differences{
+			"logs": `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","explanations":[],"source":null}`))
 		Expect(result).To(golden.Say("summary", "evidence.logEvidence.file in the config (or MEMORYOS_VPS_GUARDIAN_LOG_EVIDENCE_FILE)"))
-		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
 	It("finds a fault that the journal holds at priority info, and passes over its ordinary lines", func() {
-		logs := golden.Given[gen.LogReading](typicalLogs, `{"live":"journal","state":{"entries":[{"severity":"INFO","message":"cache warmed"},{"severity":"INFO","message":"connection refused"},{"severity":"ERROR","message":"odd"}]}}`)
-		result := classify.LogsExplain(logs)
+		result := runLogsExplain(golden.Differences{
+			"logs": `{"live":"journal","state":{"entries":[{"severity":"INFO","message":"cache warmed"},{"severity":"INFO","message":"connection refused"},{"severity":"ERROR","message":"odd"}]}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"EXPLAINED","explanations":[{"category":"CONNECTION_REFUSED"},{"category":"UNKNOWN","severity":"ERROR","count":1}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
 	It("never takes a journal that it may not read for one without errors", func() {
-		logs := golden.Given[gen.LogReading](typicalLogs, `{"live":"journal","gap":"DENIED","state":null}`)
-		result := classify.LogsExplain(logs)
+		result := runLogsExplain(golden.Differences{
+			"logs": `{"live":"journal","gap":"DENIED","state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE"}`))
 		Expect(result).To(golden.Say("summary", "systemd-journal group"))
-		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
 	It("names a journal that is there and hangs", func() {
-		logs := golden.Given[gen.LogReading](typicalLogs, `{"live":"journal","gap":"TIMED_OUT","state":null}`)
-		result := classify.LogsExplain(logs)
+		result := runLogsExplain(golden.Differences{
+			"logs": `{"live":"journal","gap":"TIMED_OUT","state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","source":"journal"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewLogsExplainResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.logs.explain"))
 	})
 
 })

@@ -10,114 +10,112 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runVPSCapacity judges the typical evidence with some differences, and checks what holds for every result.
+func runVPSCapacity(given golden.Differences) gen.VPSCapacityResult {
+	GinkgoHelper()
+	result := classify.VPSCapacity(
+		golden.Given[gen.HostSample](typicalHost, given["host"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("engineering.vps.capacity", func() {
 	It("is OK when both have room", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		result := classify.VPSCapacity(host, gen.DefaultThresholds())
+		result := runVPSCapacity(nil)
 		Expect(result).To(golden.Have(`{"status":"OK","capacity":{"cpu":{"cpuCount":4,"loadAverage1m":0.4,"loadPerCpu":0.1,"pressure":"OK"},"memory":{"totalBytes":1000000,"freeBytes":600000,"usedPercent":40,"pressure":"OK"}}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 	})
 
 	It("is pressured by memory alone", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":5000}`)
-		result := classify.VPSCapacity(host, gen.DefaultThresholds())
+		result := runVPSCapacity(golden.Differences{
+			"host": `{"memoryFreeBytes":5000}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"PRESSURED","capacity":{"cpu":{"pressure":"OK"},"memory":{"usedPercent":99.5,"pressure":"HIGH"}}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 	})
 
 	It("is pressured by load alone, and shows one decimal", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":40}`)
-		result := classify.VPSCapacity(host, gen.DefaultThresholds())
+		result := runVPSCapacity(golden.Differences{
+			"host": `{"cpuCount":3,"loadAverage1m":40}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"PRESSURED","capacity":{"cpu":{"loadPerCpu":13.3,"pressure":"HIGH"},"memory":{"pressure":"OK"}}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 	})
 
 	It("is unknown when one resource is, even if the other is under pressure", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":null,"memoryFreeBytes":0}`)
-		result := classify.VPSCapacity(host, gen.DefaultThresholds())
+		result := runVPSCapacity(golden.Differences{
+			"host": `{"cpuCount":null,"memoryFreeBytes":0}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","capacity":{"cpu":{"loadPerCpu":null,"pressure":"UNKNOWN"},"memory":{"pressure":"HIGH"}}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 	})
 
 	It("is unknown when more memory is free than exists", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":2000000}`)
-		result := classify.VPSCapacity(host, gen.DefaultThresholds())
+		result := runVPSCapacity(golden.Differences{
+			"host": `{"memoryFreeBytes":2000000}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","capacity":{"memory":{"usedPercent":null,"pressure":"UNKNOWN"}}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 	})
 
 	It("does not need the uptime", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":null}`)
-		result := classify.VPSCapacity(host, gen.DefaultThresholds())
+		result := runVPSCapacity(golden.Differences{
+			"host": `{"uptimeSeconds":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"OK"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 	})
 
 	It("judges memory against a cgroup limit, and shows a CPU quota", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"cpuQuota":1.5,"cgroupMemory":{"limitBytes":1000,"freeBytes":0}}`)
-		result := classify.VPSCapacity(host, gen.DefaultThresholds())
+		result := runVPSCapacity(golden.Differences{
+			"host": `{"cpuQuota":1.5,"cgroupMemory":{"limitBytes":1000,"freeBytes":0}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"PRESSURED","capacity":{"cpu":{"cpuQuota":1.5},"memory":{"totalBytes":1000,"scope":"CGROUP"}}}`))
 		Expect(result).To(golden.Say("limitations", "throttling"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 	})
 
 	When("memoryUsedPercent is near its threshold", func() {
 		It("is OK just under 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
-			result := classify.VPSCapacity(host, gen.DefaultThresholds())
+			result := runVPSCapacity(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"OK","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 		})
 
 		It("is OK at 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
-			result := classify.VPSCapacity(host, gen.DefaultThresholds())
+			result := runVPSCapacity(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"OK","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 		})
 
 		It("is PRESSURED just over 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
-			result := classify.VPSCapacity(host, gen.DefaultThresholds())
+			result := runVPSCapacity(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"PRESSURED","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 		})
 
 	})
 
 	When("loadPerCpu is near its threshold", func() {
 		It("is OK just under 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
-			result := classify.VPSCapacity(host, gen.DefaultThresholds())
+			result := runVPSCapacity(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":5.97}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"OK","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 		})
 
 		It("is OK at 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
-			result := classify.VPSCapacity(host, gen.DefaultThresholds())
+			result := runVPSCapacity(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":6}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"OK","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 		})
 
 		It("is PRESSURED just over 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
-			result := classify.VPSCapacity(host, gen.DefaultThresholds())
+			result := runVPSCapacity(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":6.03}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"PRESSURED","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSCapacityResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.capacity"))
 		})
 
 	})

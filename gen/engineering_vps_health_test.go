@@ -10,192 +10,181 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runVPSHealth judges the typical evidence with some differences, and checks what holds for every result.
+func runVPSHealth(given golden.Differences) gen.VPSHealthResult {
+	GinkgoHelper()
+	result := classify.VPSHealth(
+		golden.Given[gen.HostSample](typicalHost, given["host"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("engineering.vps.health", func() {
 	It("is healthy when memory and load are low", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(nil)
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","evidence":{"uptimeSeconds":86400,"cpuCount":4,"cpuQuota":null,"loadAverage1m":0.4,"memoryTotalBytes":1000000,"memoryFreeBytes":600000,"memoryUsedPercent":40,"memoryScope":"MACHINE"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("is degraded when memory is nearly gone, and shows one decimal", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":12345}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"memoryFreeBytes":12345}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","evidence":{"memoryUsedPercent":98.8}}`))
 		Expect(result).To(golden.Say("summary", "memory is 98.8% used"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("names load as well when both are high", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":0,"loadAverage1m":50}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"memoryFreeBytes":0,"loadAverage1m":50}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED"}`))
 		Expect(result).To(golden.Say("summary", "load is 12.5 per CPU"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("is unknown when memory cannot be read, even under heavy load", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":null,"loadAverage1m":50}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"memoryFreeBytes":null,"loadAverage1m":50}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","evidence":{"memoryFreeBytes":null,"memoryUsedPercent":null,"loadAverage1m":50}}`))
 		Expect(result).To(golden.Say("summary", "guardian doctor"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("is unknown when the load cannot be read", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"loadAverage1m":null}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"loadAverage1m":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("is unknown when the uptime cannot be read", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":null}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"uptimeSeconds":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("summary", "uptime"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("is unknown when there are no CPUs", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":0}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"cpuCount":0}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("is unknown when there is no memory", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":0,"memoryFreeBytes":0}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"memoryTotalBytes":0,"memoryFreeBytes":0}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","evidence":{"memoryUsedPercent":null}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("is unknown when more memory is free than exists", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":1000001}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"memoryFreeBytes":1000001}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","evidence":{"memoryUsedPercent":null}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("says so on an operating system that it cannot read", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"gap":"UNSUPPORTED","uptimeSeconds":null,"cpuCount":null,"loadAverage1m":null,"memoryTotalBytes":null,"memoryFreeBytes":null}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"gap":"UNSUPPORTED","uptimeSeconds":null,"cpuCount":null,"loadAverage1m":null,"memoryTotalBytes":null,"memoryFreeBytes":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("summary", "operating system"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("judges memory against a cgroup limit", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"cgroupMemory":{"limitBytes":1000,"freeBytes":10}}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"cgroupMemory":{"limitBytes":1000,"freeBytes":10}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","evidence":{"memoryTotalBytes":1000,"memoryFreeBytes":10,"memoryUsedPercent":99,"memoryScope":"CGROUP"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("gives a cgroup no more free memory than the machine has", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"cgroupMemory":{"limitBytes":800000,"freeBytes":700000}}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"cgroupMemory":{"limitBytes":800000,"freeBytes":700000}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","evidence":{"memoryTotalBytes":800000,"memoryFreeBytes":600000}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("does not let a roomy cgroup hide a machine that is out of memory", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":10000,"cgroupMemory":{"limitBytes":1000,"freeBytes":800}}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"memoryFreeBytes":10000,"cgroupMemory":{"limitBytes":1000,"freeBytes":800}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","evidence":{"memoryTotalBytes":1000000,"memoryScope":"MACHINE"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("is unknown when a cgroup has a limit and its use cannot be read", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"cgroupMemory":{"limitBytes":1000,"freeBytes":null}}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"cgroupMemory":{"limitBytes":1000,"freeBytes":null}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","evidence":{"memoryTotalBytes":1000,"memoryFreeBytes":null}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("does not divide the machine's load by a cgroup's CPU quota", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":64,"loadAverage1m":12,"cpuQuota":0.5}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"cpuCount":64,"loadAverage1m":12,"cpuQuota":0.5}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","evidence":{"cpuCount":64,"cpuQuota":0.5}}`))
 		Expect(result).To(golden.Say("limitations", "throttling"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	It("says when free memory is an estimate", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryEstimated":true}`)
-		result := classify.VPSHealth(host, gen.DefaultThresholds())
+		result := runVPSHealth(golden.Differences{
+			"host": `{"memoryEstimated":true}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
 		Expect(result).To(golden.Say("limitations", "estimate"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 	})
 
 	When("memoryUsedPercent is near its threshold", func() {
 		It("is HEALTHY just under 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
-			result := classify.VPSHealth(host, gen.DefaultThresholds())
+			result := runVPSHealth(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 		})
 
 		It("is HEALTHY at 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
-			result := classify.VPSHealth(host, gen.DefaultThresholds())
+			result := runVPSHealth(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 		})
 
 		It("is DEGRADED just over 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
-			result := classify.VPSHealth(host, gen.DefaultThresholds())
+			result := runVPSHealth(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 		})
 
 	})
 
 	When("loadPerCpu is near its threshold", func() {
 		It("is HEALTHY just under 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
-			result := classify.VPSHealth(host, gen.DefaultThresholds())
+			result := runVPSHealth(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":5.97}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 		})
 
 		It("is HEALTHY at 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
-			result := classify.VPSHealth(host, gen.DefaultThresholds())
+			result := runVPSHealth(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":6}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 		})
 
 		It("is DEGRADED just over 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
-			result := classify.VPSHealth(host, gen.DefaultThresholds())
+			result := runVPSHealth(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":6.03}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSHealthResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.health"))
 		})
 
 	})

@@ -10,196 +10,168 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runVPSIncidentSummary judges the typical evidence with some differences, and checks what holds for every result.
+func runVPSIncidentSummary(given golden.Differences) gen.VPSIncidentSummaryResult {
+	GinkgoHelper()
+	result := classify.VPSIncidentSummary(
+		golden.Given[gen.HostSample](typicalHost, given["host"]),
+		golden.Given[gen.History](typicalHistory, given["history"]),
+		golden.Given[gen.Clock](typicalClock, given["clock"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("engineering.vps.incident.summary", func() {
 	It("is normal when all three are", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		history := golden.Given[gen.History](typicalHistory)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+		result := runVPSIncidentSummary(nil)
 		Expect(result).To(golden.Have(`{"status":"NORMAL","observations":[{"source":"engineering.vps.health","status":"HEALTHY"},{"source":"engineering.vps.capacity","status":"OK"},{"source":"engineering.vps.what_changed","status":"NO_CHANGE"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 	})
 
 	It("takes a new baseline as neither an incident nor proof of stability", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		history := golden.Given[gen.History](typicalHistory, `{"baselineCapturedAt":null,"observations":0,"previous":null}`)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+		result := runVPSIncidentSummary(golden.Differences{
+			"history": `{"baselineCapturedAt":null,"observations":0,"previous":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"NORMAL","observations":[{},{},{"status":"BASELINE_CREATED"}]}`))
 		Expect(result).To(golden.Say("limitations", "only just created"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 	})
 
 	It("asks for attention to a change on a healthy server", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":12}`)
-		history := golden.Given[gen.History](typicalHistory)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+		result := runVPSIncidentSummary(golden.Differences{
+			"host": `{"uptimeSeconds":12}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"ATTENTION","observations":[{"status":"HEALTHY"},{"status":"OK"},{"status":"CHANGED"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 	})
 
 	It("asks for attention to steady pressure", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"loadAverage1m":50}`)
-		history := golden.Given[gen.History](typicalHistory, `{"previous":{"loadAverage1m":50}}`)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+		result := runVPSIncidentSummary(golden.Differences{
+			"host":    `{"loadAverage1m":50}`,
+			"history": `{"previous":{"loadAverage1m":50}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"ATTENTION","observations":[{"status":"DEGRADED"},{"status":"PRESSURED"},{"status":"NO_CHANGE"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 	})
 
 	It("is unknown when one observation is, even under pressure", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":null,"loadAverage1m":50}`)
-		history := golden.Given[gen.History](typicalHistory)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+		result := runVPSIncidentSummary(golden.Differences{
+			"host": `{"uptimeSeconds":null,"loadAverage1m":50}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","observations":[{"status":"UNKNOWN"},{"status":"PRESSURED"},{"status":"UNKNOWN"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 	})
 
 	It("is unknown when only the comparison is", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1200000}`)
-		history := golden.Given[gen.History](typicalHistory)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+		result := runVPSIncidentSummary(golden.Differences{
+			"host": `{"memoryTotalBytes":1200000}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","observations":[{"status":"HEALTHY"},{"status":"OK"},{"status":"UNKNOWN"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 	})
 
 	When("memoryUsedPercent is near its threshold", func() {
 		It("is NORMAL just under 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+			result := runVPSIncidentSummary(golden.Differences{
+				"host":    `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`,
+				"history": `{"previous":{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NORMAL","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 		})
 
 		It("is NORMAL at 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+			result := runVPSIncidentSummary(golden.Differences{
+				"host":    `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`,
+				"history": `{"previous":{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NORMAL","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 		})
 
 		It("is ATTENTION just over 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+			result := runVPSIncidentSummary(golden.Differences{
+				"host":    `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`,
+				"history": `{"previous":{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"ATTENTION","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 		})
 
 	})
 
 	When("loadPerCpu is near its threshold", func() {
 		It("is NORMAL just under 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":3,"loadAverage1m":5.97}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+			result := runVPSIncidentSummary(golden.Differences{
+				"host":    `{"cpuCount":3,"loadAverage1m":5.97}`,
+				"history": `{"previous":{"cpuCount":3,"loadAverage1m":5.97}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NORMAL","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 		})
 
 		It("is NORMAL at 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":3,"loadAverage1m":6}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+			result := runVPSIncidentSummary(golden.Differences{
+				"host":    `{"cpuCount":3,"loadAverage1m":6}`,
+				"history": `{"previous":{"cpuCount":3,"loadAverage1m":6}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NORMAL","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 		})
 
 		It("is ATTENTION just over 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":3,"loadAverage1m":6.03}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+			result := runVPSIncidentSummary(golden.Differences{
+				"host":    `{"cpuCount":3,"loadAverage1m":6.03}`,
+				"history": `{"previous":{"cpuCount":3,"loadAverage1m":6.03}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"ATTENTION","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 		})
 
 	})
 
 	When("memoryChangePercent is near its threshold", func() {
 		It("is NORMAL just under 1", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":409900}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryFreeBytes":400000}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+			result := runVPSIncidentSummary(golden.Differences{
+				"host":    `{"memoryFreeBytes":409900}`,
+				"history": `{"previous":{"memoryFreeBytes":400000}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NORMAL","thresholds":{"memoryChangePercent":1}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 		})
 
 		It("is NORMAL at 1", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":410000}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryFreeBytes":400000}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+			result := runVPSIncidentSummary(golden.Differences{
+				"host":    `{"memoryFreeBytes":410000}`,
+				"history": `{"previous":{"memoryFreeBytes":400000}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NORMAL","thresholds":{"memoryChangePercent":1}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 		})
 
 		It("is ATTENTION just over 1", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":410100}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryFreeBytes":400000}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+			result := runVPSIncidentSummary(golden.Differences{
+				"host":    `{"memoryFreeBytes":410100}`,
+				"history": `{"previous":{"memoryFreeBytes":400000}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"ATTENTION","thresholds":{"memoryChangePercent":1}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 		})
 
 	})
 
 	When("loadPerCpuChange is near its threshold", func() {
 		It("is NORMAL just under 0.5", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":1,"loadAverage1m":1.09}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+			result := runVPSIncidentSummary(golden.Differences{
+				"host":    `{"cpuCount":1,"loadAverage1m":1.09}`,
+				"history": `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NORMAL","thresholds":{"loadPerCpuChange":0.5}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 		})
 
 		It("is NORMAL at 0.5", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":1,"loadAverage1m":1.1}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+			result := runVPSIncidentSummary(golden.Differences{
+				"host":    `{"cpuCount":1,"loadAverage1m":1.1}`,
+				"history": `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NORMAL","thresholds":{"loadPerCpuChange":0.5}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 		})
 
 		It("is ATTENTION just over 0.5", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":1,"loadAverage1m":1.11}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSIncidentSummary(host, history, clock, gen.DefaultThresholds())
+			result := runVPSIncidentSummary(golden.Differences{
+				"host":    `{"cpuCount":1,"loadAverage1m":1.11}`,
+				"history": `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"ATTENTION","thresholds":{"loadPerCpuChange":0.5}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSIncidentSummaryResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.incident.summary"))
 		})
 
 	})

@@ -10,180 +10,152 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runVPSWhatChanged judges the typical evidence with some differences, and checks what holds for every result.
+func runVPSWhatChanged(given golden.Differences) gen.VPSWhatChangedResult {
+	GinkgoHelper()
+	result := classify.VPSWhatChanged(
+		golden.Given[gen.HostSample](typicalHost, given["host"]),
+		golden.Given[gen.History](typicalHistory, given["history"]),
+		golden.Given[gen.Clock](typicalClock, given["clock"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("engineering.vps.what_changed", func() {
 	It("creates the baseline on the first call", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		history := golden.Given[gen.History](typicalHistory, `{"baselineCapturedAt":null,"observations":0,"previous":null}`)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+		result := runVPSWhatChanged(golden.Differences{
+			"history": `{"baselineCapturedAt":null,"observations":0,"previous":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"BASELINE_CREATED","baselineCapturedAt":"2026-03-01T09:00:00.000Z","observationsSinceBaseline":1,"changes":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 	})
 
 	It("creates no baseline from a bad sample", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"loadAverage1m":null}`)
-		history := golden.Given[gen.History](typicalHistory, `{"baselineCapturedAt":null,"observations":0,"previous":null}`)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+		result := runVPSWhatChanged(golden.Differences{
+			"host":    `{"loadAverage1m":null}`,
+			"history": `{"baselineCapturedAt":null,"observations":0,"previous":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","baselineCapturedAt":null,"observationsSinceBaseline":0,"changes":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 	})
 
 	It("sees no change in time passing", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":99000}`)
-		history := golden.Given[gen.History](typicalHistory)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+		result := runVPSWhatChanged(golden.Differences{
+			"host": `{"uptimeSeconds":99000}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"NO_CHANGE","baselineCapturedAt":"2026-03-01T08:00:00.000Z","observationsSinceBaseline":2,"changes":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 	})
 
 	It("lists every change in order, with raw values", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":8,"uptimeSeconds":30,"memoryFreeBytes":200000,"loadAverage1m":45}`)
-		history := golden.Given[gen.History](typicalHistory)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+		result := runVPSWhatChanged(golden.Differences{
+			"host": `{"cpuCount":8,"uptimeSeconds":30,"memoryFreeBytes":200000,"loadAverage1m":45}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CHANGED","observationsSinceBaseline":2,"changes":[{"category":"cpuCount","before":4,"after":8},{"category":"reboot","before":86400,"after":30},{"category":"memory","before":600000,"after":200000},{"category":"cpu","before":0.1,"after":5.625}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 	})
 
 	It("sees load fall as well as rise", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		history := golden.Given[gen.History](typicalHistory, `{"previous":{"loadAverage1m":40}}`)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+		result := runVPSWhatChanged(golden.Differences{
+			"history": `{"previous":{"loadAverage1m":40}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CHANGED","changes":[{"category":"cpu","before":10,"after":0.1}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 	})
 
 	It("sees a reboot by the boot id when the uptime has since passed the old one", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"bootId":"second-boot","uptimeSeconds":99000}`)
-		history := golden.Given[gen.History](typicalHistory)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+		result := runVPSWhatChanged(golden.Differences{
+			"host": `{"bootId":"second-boot","uptimeSeconds":99000}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CHANGED","changes":[{"category":"reboot"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 	})
 
 	It("sees no reboot in a boot id that cannot be read", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"bootId":null}`)
-		history := golden.Given[gen.History](typicalHistory)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+		result := runVPSWhatChanged(golden.Differences{
+			"host": `{"bootId":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"NO_CHANGE"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 	})
 
 	It("counts no bad sample", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"uptimeSeconds":null}`)
-		history := golden.Given[gen.History](typicalHistory)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+		result := runVPSWhatChanged(golden.Differences{
+			"host": `{"uptimeSeconds":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","baselineCapturedAt":"2026-03-01T08:00:00.000Z","observationsSinceBaseline":1,"changes":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 	})
 
 	It("is unknown when only total memory changed, and keeps the previous sample", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":2000000,"memoryFreeBytes":1600000}`)
-		history := golden.Given[gen.History](typicalHistory)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+		result := runVPSWhatChanged(golden.Differences{
+			"host": `{"memoryTotalBytes":2000000,"memoryFreeBytes":1600000}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","observationsSinceBaseline":1,"changes":[]}`))
 		Expect(result).To(golden.Say("summary", "Total memory"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 	})
 
 	It("reports other changes across a change of total memory, and skips free memory", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":2000000,"memoryFreeBytes":1600000,"cpuCount":8}`)
-		history := golden.Given[gen.History](typicalHistory)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+		result := runVPSWhatChanged(golden.Differences{
+			"host": `{"memoryTotalBytes":2000000,"memoryFreeBytes":1600000,"cpuCount":8}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CHANGED","observationsSinceBaseline":2,"changes":[{"category":"cpuCount"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 	})
 
 	It("compares the memory of a cgroup that has a limit", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"cgroupMemory":{"limitBytes":1000,"freeBytes":300}}`)
-		history := golden.Given[gen.History](typicalHistory, `{"previous":{"cgroupMemory":{"limitBytes":1000,"freeBytes":800}}}`)
-		clock := golden.Given[gen.Clock](typicalClock)
-		result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+		result := runVPSWhatChanged(golden.Differences{
+			"host":    `{"cgroupMemory":{"limitBytes":1000,"freeBytes":300}}`,
+			"history": `{"previous":{"cgroupMemory":{"limitBytes":1000,"freeBytes":800}}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CHANGED","changes":[{"category":"memory","before":800,"after":300}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 	})
 
 	When("memoryChangePercent is near its threshold", func() {
 		It("is NO_CHANGE just under 1", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":409900}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryFreeBytes":400000}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+			result := runVPSWhatChanged(golden.Differences{
+				"host":    `{"memoryFreeBytes":409900}`,
+				"history": `{"previous":{"memoryFreeBytes":400000}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NO_CHANGE","thresholds":{"memoryChangePercent":1}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 		})
 
 		It("is NO_CHANGE at 1", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":410000}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryFreeBytes":400000}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+			result := runVPSWhatChanged(golden.Differences{
+				"host":    `{"memoryFreeBytes":410000}`,
+				"history": `{"previous":{"memoryFreeBytes":400000}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NO_CHANGE","thresholds":{"memoryChangePercent":1}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 		})
 
 		It("is CHANGED just over 1", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":410100}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"memoryFreeBytes":400000}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+			result := runVPSWhatChanged(golden.Differences{
+				"host":    `{"memoryFreeBytes":410100}`,
+				"history": `{"previous":{"memoryFreeBytes":400000}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"CHANGED","thresholds":{"memoryChangePercent":1}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 		})
 
 	})
 
 	When("loadPerCpuChange is near its threshold", func() {
 		It("is NO_CHANGE just under 0.5", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":1,"loadAverage1m":1.09}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+			result := runVPSWhatChanged(golden.Differences{
+				"host":    `{"cpuCount":1,"loadAverage1m":1.09}`,
+				"history": `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NO_CHANGE","thresholds":{"loadPerCpuChange":0.5}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 		})
 
 		It("is NO_CHANGE at 0.5", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":1,"loadAverage1m":1.1}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+			result := runVPSWhatChanged(golden.Differences{
+				"host":    `{"cpuCount":1,"loadAverage1m":1.1}`,
+				"history": `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"NO_CHANGE","thresholds":{"loadPerCpuChange":0.5}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 		})
 
 		It("is CHANGED just over 0.5", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":1,"loadAverage1m":1.11}`)
-			history := golden.Given[gen.History](typicalHistory, `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`)
-			clock := golden.Given[gen.Clock](typicalClock)
-			result := classify.VPSWhatChanged(host, history, clock, gen.DefaultThresholds())
+			result := runVPSWhatChanged(golden.Differences{
+				"host":    `{"cpuCount":1,"loadAverage1m":1.11}`,
+				"history": `{"previous":{"cpuCount":1,"loadAverage1m":0.6}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"CHANGED","thresholds":{"loadPerCpuChange":0.5}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhatChangedResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.what_changed"))
 		})
 
 	})

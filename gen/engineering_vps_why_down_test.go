@@ -10,348 +10,254 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runVPSWhyDown judges the typical evidence with some differences, and checks what holds for every result.
+func runVPSWhyDown(given golden.Differences) gen.VPSWhyDownResult {
+	GinkgoHelper()
+	result := classify.VPSWhyDown(
+		golden.Given[gen.HostSample](typicalHost, given["host"]),
+		golden.Given[gen.ReleaseReading](typicalRelease, given["release"]),
+		golden.Given[gen.DockerReading](typicalDocker, given["docker"]),
+		golden.Given[gen.Checks](typicalChecks, given["checks"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("engineering.vps.why_down", func() {
 	It("is healthy when every signal is", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(nil)
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","signals":[{"category":"VPS_HEALTH","source":"local-node-os","status":"HEALTHY"},{"category":"CAPACITY","source":"local-node-os","status":"OK"},{"category":"APPLICATION_HEALTH","source":"deploy-script","status":"HEALTHY"},{"category":"DEPLOYMENT","source":"deploy-script","status":"OK"},{"category":"DOCKER","source":"docker-monitor","status":"HEALTHY"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("answers from the host alone, and says what it cannot see", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"release": `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`,
+			"docker":  `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","signals":[{"category":"VPS_HEALTH"},{"category":"CAPACITY"}]}`))
 		Expect(result).To(golden.Say("limitations", "Containers are not observed"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is degraded by an unhealthy application", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"applicationHealthy":false}}`)
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"release": `{"state":{"applicationHealthy":false}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is degraded by a failed deployment", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"FAILED"}}`)
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"release": `{"state":{"deploymentStatus":"FAILED"}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is degraded by a stopped container", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"state":{"containers":{"running":2,"stopped":1}}}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"docker": `{"state":{"containers":{"running":2,"stopped":1}}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("takes a deployment in flight as no problem", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"IN_PROGRESS"}}`)
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"release": `{"state":{"deploymentStatus":"IN_PROGRESS"}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","signals":[{},{},{},{"status":"IN_FLIGHT"},{}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("takes a queued deployment as no problem", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"deploymentStatus":"QUEUED"}}`)
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"release": `{"state":{"deploymentStatus":"QUEUED"}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","signals":[{},{},{},{"status":"PENDING"},{}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("reports every problem and picks none", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":0}`)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"applicationHealthy":false}}`)
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"host":    `{"memoryFreeBytes":0}`,
+			"release": `{"state":{"applicationHealthy":false}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","signals":[{"status":"DEGRADED"},{"status":"PRESSURED"},{"status":"DEGRADED"},{"status":"OK"},{"status":"HEALTHY"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("gives two unavailable signals for a release file that is not valid", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"INVALID","evidenceAgeSeconds":null,"state":null}`)
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"release": `{"gap":"INVALID","evidenceAgeSeconds":null,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","signals":[{},{},{"status":"UNAVAILABLE","source":null},{"status":"UNAVAILABLE","source":null},{}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is unknown when a source is silent, and still names the problem it sees", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":0}`)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"MISSING","evidenceAgeSeconds":null,"state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"host":   `{"memoryFreeBytes":0}`,
+			"docker": `{"gap":"MISSING","evidenceAgeSeconds":null,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("summary", "VPS_HEALTH is DEGRADED"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is unknown when a source does not say", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"state":{"applicationHealthy":null}}`)
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"release": `{"state":{"applicationHealthy":null}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is unavailable with no source at all", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"gap":"NOT_CONFIGURED"}`)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"host":    `{"gap":"NOT_CONFIGURED"}`,
+			"release": `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`,
+			"docker":  `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","signals":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is healthy on a host that has no runtime", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","discovered":true,"gap":"MISSING","state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"docker": `{"live":"docker","discovered":true,"gap":"MISSING","state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","signals":[{},{},{},{}]}`))
 		Expect(result).To(golden.Say("limitations", "Containers are not observed"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is unknown when a runtime that it found hangs", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"TIMED_OUT","live":"docker","discovered":true,"state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"docker": `{"gap":"TIMED_OUT","live":"docker","discovered":true,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","signals":[{},{},{},{},{"category":"DOCKER","source":"docker-engine","status":"UNAVAILABLE"}]}`))
 		Expect(result).To(golden.Say("signals", "did not answer in time"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("stays unknown once that runtime's breaker is open", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"CIRCUIT_OPEN","live":"docker","discovered":true,"state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"docker": `{"gap":"CIRCUIT_OPEN","live":"docker","discovered":true,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is unknown when that runtime refuses connections", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"REFUSED","live":"docker","discovered":true,"state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"docker": `{"gap":"REFUSED","live":"docker","discovered":true,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is unknown when that runtime answers with an error", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"UNREADABLE","live":"docker","discovered":true,"state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"docker": `{"gap":"UNREADABLE","live":"docker","discovered":true,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is unknown when this user may not read that runtime", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"DENIED","live":"docker","discovered":true,"state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"docker": `{"gap":"DENIED","live":"docker","discovered":true,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("signals", "docker group"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is unknown when the release file is on a mount that hangs", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"TIMED_OUT","evidenceAgeSeconds":null,"state":null}`)
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"release": `{"gap":"TIMED_OUT","evidenceAgeSeconds":null,"state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("is unknown when a runtime that the operator named cannot be read", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","gap":"REFUSED","state":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"docker": `{"live":"docker","gap":"REFUSED","state":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	It("takes the application's health from the checks", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`)
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"db","kind":"tcp","gap":"REFUSED"}]}`)
-		result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+		result := runVPSWhyDown(golden.Differences{
+			"release": `{"gap":"NOT_CONFIGURED","evidenceAgeSeconds":null,"state":null}`,
+			"checks":  `{"results":[{"name":"db","kind":"tcp","gap":"REFUSED"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","signals":[{},{},{"category":"APPLICATION_HEALTH","source":"config-checks"},{"category":"DOCKER"}]}`))
 		Expect(result).To(golden.Say("limitations", "The deployment is not observed"))
-		Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 	})
 
 	When("memoryUsedPercent is near its threshold", func() {
 		It("is HEALTHY just under 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
-			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+			result := runVPSWhyDown(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 		})
 
 		It("is HEALTHY at 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
-			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+			result := runVPSWhyDown(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 		})
 
 		It("is DEGRADED just over 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
-			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+			result := runVPSWhyDown(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 		})
 
 	})
 
 	When("loadPerCpu is near its threshold", func() {
 		It("is HEALTHY just under 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
-			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+			result := runVPSWhyDown(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":5.97}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 		})
 
 		It("is HEALTHY at 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
-			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+			result := runVPSWhyDown(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":6}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 		})
 
 		It("is DEGRADED just over 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
-			release := golden.Given[gen.ReleaseReading](typicalRelease)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+			result := runVPSWhyDown(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":6.03}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 		})
 
 	})
 
 	When("restartLoopSeconds is near its threshold", func() {
 		It("is DEGRADED just under 60", func() {
-			host := golden.Given[gen.HostSample](typicalHost)
-			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-			docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":59}]}`)
-			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":59}}]}`)
-			result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+			result := runVPSWhyDown(golden.Differences{
+				"docker":  `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":59}]}`,
+				"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+				"checks":  `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":59}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 		})
 
 		It("is HEALTHY at 60", func() {
-			host := golden.Given[gen.HostSample](typicalHost)
-			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-			docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":60}]}`)
-			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":60}}]}`)
-			result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+			result := runVPSWhyDown(golden.Differences{
+				"docker":  `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":60}]}`,
+				"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+				"checks":  `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":60}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 		})
 
 		It("is HEALTHY just over 60", func() {
-			host := golden.Given[gen.HostSample](typicalHost)
-			release := golden.Given[gen.ReleaseReading](typicalRelease, `{"gap":"NOT_CONFIGURED","state":null}`)
-			docker := golden.Given[gen.DockerReading](typicalDocker, `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":61}]}`)
-			checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":61}}]}`)
-			result := classify.VPSWhyDown(host, release, docker, checks, gen.DefaultThresholds())
+			result := runVPSWhyDown(golden.Differences{
+				"docker":  `{"live":"docker","containers":[{"state":"running","restarts":2,"upSeconds":61}]}`,
+				"release": `{"gap":"NOT_CONFIGURED","state":null}`,
+				"checks":  `{"results":[{"name":"web","kind":"container","container":{"state":"running","restarts":2,"upSeconds":61}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewVPSWhyDownResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("engineering.vps.why_down"))
 		})
 
 	})

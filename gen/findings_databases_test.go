@@ -5,333 +5,124 @@ package gen_test
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"guardian/gen"
-	"guardian/internal/triage"
 	"guardian/tools/specgen/golden"
 )
 
 var _ = Describe("A finding of WRITES_REFUSED", func() {
 	It("is the cause when a client fails to write to a replica", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1,"log":[{"message":"READONLY You can't write against a read only replica."}]},{"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack, `{"probes":[{"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","refusal":"replica","primary":"10.0.0.2:6379"}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1,"log":[{"message":"READONLY You can't write against a read only replica."}]},{"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`,
+			"stack":    `{"probes":[{"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","refusal":"replica","primary":"10.0.0.2:6379"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"WRITES_REFUSED","subject":{"name":"redis.service"},"effects":[{"subject":{"name":"app.service"}}]}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lets a replica be that nothing fails on", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack, `{"probes":[{"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","refusal":"replica","primary":"10.0.0.2:6379"}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`,
+			"stack":    `{"probes":[{"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","refusal":"replica","primary":"10.0.0.2:6379"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","summary":"No problem was found. 1 database answers."}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("warns of a Redis that is full", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack, `{"probes":[{"refusal":"memory","usedBytes":2000000,"maxBytes":2000000,"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","primary":"10.0.0.2:6379"}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`,
+			"stack":    `{"probes":[{"refusal":"memory","usedBytes":2000000,"maxBytes":2000000,"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","primary":"10.0.0.2:6379"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","findings":[{"kind":"WRITES_REFUSED"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of CLIENT_REFUSED", func() {
 	It("names the database that has blocked a host", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1,"log":[{"message":"SQLSTATE[HY000] [1129] Host '10.0.0.5' is blocked because of many connection errors"}]},{"name":"mariadb.service","loadState":"loaded","activeState":"active","engine":"mysql"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1,"log":[{"message":"SQLSTATE[HY000] [1129] Host '10.0.0.5' is blocked because of many connection errors"}]},{"name":"mariadb.service","loadState":"loaded","activeState":"active","engine":"mysql"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"CLIENT_REFUSED","subject":{"name":"mariadb.service"},"effects":[{"kind":"UNIT_FAILED"}]}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("leaves a wrong password with the client", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"log":[{"message":"SQLSTATE[HY000] [1045] Access denied for user 'app'@'localhost' (using password: YES)"}],"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1},{"name":"mariadb.service","loadState":"loaded","activeState":"active","engine":"mysql"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"log":[{"message":"SQLSTATE[HY000] [1045] Access denied for user 'app'@'localhost' (using password: YES)"}],"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1},{"name":"mariadb.service","loadState":"loaded","activeState":"active","engine":"mysql"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"subject":{"name":"app.service"}}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of LOCK_WAIT", func() {
 	It("names the session that is idle in a transaction", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"postgresql.service","loadState":"loaded","activeState":"active","engine":"postgres"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses, `{"processes":[{"pid":8,"unit":"postgresql.service","ageSeconds":600,"title":"postgres: 15/main: alice shop [local] idle in transaction"},{"pid":9,"unit":"postgresql.service","ageSeconds":20,"title":"postgres: 15/main: shop shop 127.0.0.1(4242) SELECT waiting"}]}`)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack, `{"lockWaiters":[9]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services":  `{"units":[{"name":"postgresql.service","loadState":"loaded","activeState":"active","engine":"postgres"}]}`,
+			"processes": `{"processes":[{"pid":8,"unit":"postgresql.service","ageSeconds":600,"title":"postgres: 15/main: alice shop [local] idle in transaction"},{"pid":9,"unit":"postgresql.service","ageSeconds":20,"title":"postgres: 15/main: shop shop 127.0.0.1(4242) SELECT waiting"}]}`,
+			"stack":     `{"lockWaiters":[9]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"LOCK_WAIT"}]}`))
 		Expect(result).To(golden.Say("findings", "session 8 of alice"))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("carries the identity of the blocker that a login has seen, which need not be the oldest", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"postgresql.service","loadState":"loaded","activeState":"active","engine":"postgres"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses, `{"processes":[{"pid":8,"unit":"postgresql.service","ageSeconds":600,"title":"postgres: 15/main: alice shop [local] idle in transaction"},{"pid":9,"unit":"postgresql.service","ageSeconds":20,"title":"postgres: 15/main: shop shop 127.0.0.1(4242) SELECT waiting"}]}`)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack, `{"lockWaiters":[9],"databases":[{"type":"unit","name":"postgresql.service","report":{"sessions":[{"id":7,"identity":"7-170","user":"bob","state":"idle_in_transaction","stateSeconds":30},{"id":8,"identity":"8-160","user":"alice","state":"idle_in_transaction","stateSeconds":600},{"id":9,"identity":"9-180","user":"shop","state":"active","waitsFor":"relation","waitSeconds":20,"blockedBy":[7]}]}}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services":  `{"units":[{"name":"postgresql.service","loadState":"loaded","activeState":"active","engine":"postgres"}]}`,
+			"processes": `{"processes":[{"pid":8,"unit":"postgresql.service","ageSeconds":600,"title":"postgres: 15/main: alice shop [local] idle in transaction"},{"pid":9,"unit":"postgresql.service","ageSeconds":20,"title":"postgres: 15/main: shop shop 127.0.0.1(4242) SELECT waiting"}]}`,
+			"stack":     `{"lockWaiters":[9],"databases":[{"type":"unit","name":"postgresql.service","report":{"sessions":[{"id":7,"identity":"7-170","user":"bob","state":"idle_in_transaction","stateSeconds":30},{"id":8,"identity":"8-160","user":"alice","state":"idle_in_transaction","stateSeconds":600},{"id":9,"identity":"9-180","user":"shop","state":"active","waitsFor":"relation","waitSeconds":20,"blockedBy":[7]}]}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"blocker":{"session":"7-170","idle":true,"proven":true},"next":{"tool":"host_databases","arguments":{"database":"postgresql.service"},"command":"sudo -u postgres psql -c 'SELECT pg_terminate_backend(7)'"},"fix":{"tool":"database_cancel","arguments":{"database":"postgresql.service","session":"7-170","end":true}}}]}`))
 		Expect(result).To(golden.Say("findings", "The blocker is session 7 of bob"))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lets a wait be that was over at the second look", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"postgresql.service","loadState":"loaded","activeState":"active","engine":"postgres"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses, `{"processes":[{"pid":8,"unit":"postgresql.service","ageSeconds":600,"title":"postgres: 15/main: alice shop [local] idle in transaction"},{"pid":9,"unit":"postgresql.service","ageSeconds":20,"title":"postgres: 15/main: shop shop 127.0.0.1(4242) SELECT waiting"}]}`)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services":  `{"units":[{"name":"postgresql.service","loadState":"loaded","activeState":"active","engine":"postgres"}]}`,
+			"processes": `{"processes":[{"pid":8,"unit":"postgresql.service","ageSeconds":600,"title":"postgres: 15/main: alice shop [local] idle in transaction"},{"pid":9,"unit":"postgresql.service","ageSeconds":20,"title":"postgres: 15/main: shop shop 127.0.0.1(4242) SELECT waiting"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of ARCHIVE_FAILING", func() {
 	It("goes by the archiver's title, and quotes the log", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"log":[{"time":"2026-03-01T08:59:00.000Z","message":"LOG:  archive command failed with exit code 1"}],"name":"postgresql.service","loadState":"loaded","activeState":"active","engine":"postgres"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses, `{"processes":[{"pid":8,"unit":"postgresql.service","title":"postgres: 15/main: archiver failed on 000000010000000000000001"}]}`)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services":  `{"units":[{"log":[{"time":"2026-03-01T08:59:00.000Z","message":"LOG:  archive command failed with exit code 1"}],"name":"postgresql.service","loadState":"loaded","activeState":"active","engine":"postgres"}]}`,
+			"processes": `{"processes":[{"pid":8,"unit":"postgresql.service","title":"postgres: 15/main: archiver failed on 000000010000000000000001"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","findings":[{"kind":"ARCHIVE_FAILING","log":"LOG: archive command failed with exit code 1"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("is over once the archiver has succeeded", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"log":[{"time":"2026-03-01T08:59:00.000Z","message":"LOG:  archive command failed with exit code 1"}],"name":"postgresql.service","loadState":"loaded","activeState":"active","engine":"postgres"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses, `{"processes":[{"pid":8,"unit":"postgresql.service","title":"postgres: 15/main: archiver last was 000000010000000000000001"}]}`)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services":  `{"units":[{"log":[{"time":"2026-03-01T08:59:00.000Z","message":"LOG:  archive command failed with exit code 1"}],"name":"postgresql.service","loadState":"loaded","activeState":"active","engine":"postgres"}]}`,
+			"processes": `{"processes":[{"pid":8,"unit":"postgresql.service","title":"postgres: 15/main: archiver last was 000000010000000000000001"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of DATA_CORRUPT", func() {
 	It("does not blame memory for a dump that is cut short", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"activeState":"failed","exitCode":1,"log":[{"message":"Short read or OOM loading DB. Unrecoverable error, aborting now."}],"name":"redis.service","loadState":"loaded","engine":"redis"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"activeState":"failed","exitCode":1,"log":[{"message":"Short read or OOM loading DB. Unrecoverable error, aborting now."}],"name":"redis.service","loadState":"loaded","engine":"redis"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"DATA_CORRUPT","subject":{"name":"redis.service"}}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("names a crashed table of a server that runs", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"mariadb.service","loadState":"loaded","activeState":"active","engine":"mysql","log":[{"time":"2026-03-01T08:59:45.000Z","level":"error","message":"[ERROR] mariadbd: Table './shop/orders' is marked as crashed and should be repaired"},{"time":"2026-03-01T08:59:55.000Z","level":"error","message":"[ERROR] mariadbd: Table './shop/orders' is marked as crashed and should be repaired"}]}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":3306,"owner":{"pid":7,"unit":"mariadb.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"mariadb.service","loadState":"loaded","activeState":"active","engine":"mysql","log":[{"time":"2026-03-01T08:59:45.000Z","level":"error","message":"[ERROR] mariadbd: Table './shop/orders' is marked as crashed and should be repaired"},{"time":"2026-03-01T08:59:55.000Z","level":"error","message":"[ERROR] mariadbd: Table './shop/orders' is marked as crashed and should be repaired"}]}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":3306,"owner":{"pid":7,"unit":"mariadb.service"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"DATA_CORRUPT"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("leaves a database that runs and listens nowhere to that finding, with its error", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"mariadb.service","loadState":"loaded","activeState":"active","engine":"mysql","log":[{"time":"2026-03-01T08:59:45.000Z","level":"error","message":"[ERROR] mariadbd: Table './shop/orders' is marked as crashed and should be repaired"}]}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"mariadb.service","loadState":"loaded","activeState":"active","engine":"mysql","log":[{"time":"2026-03-01T08:59:45.000Z","level":"error","message":"[ERROR] mariadbd: Table './shop/orders' is marked as crashed and should be repaired"}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"NOT_LISTENING"}]}`))
 		Expect(result).To(golden.Say("findings", "marked as crashed"))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })

@@ -5,255 +5,103 @@ package gen_test
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"guardian/gen"
-	"guardian/internal/triage"
 	"guardian/tools/specgen/golden"
 )
 
 var _ = Describe("A finding of FIREWALL_BLOCKS", func() {
 	It("names the policy that drops a site's visitors", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"addresses":["0.0.0.0"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}},{"protocol":"tcp","port":5432,"addresses":["0.0.0.0"],"wire":"other"}]}`)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall, `{"read":true,"chains":[{"table":"inet filter","name":"input","hook":"input","drops":true}]}`)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"addresses":["0.0.0.0"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}},{"protocol":"tcp","port":5432,"addresses":["0.0.0.0"],"wire":"other"}]}`,
+			"firewall": `{"read":true,"chains":[{"table":"inet filter","name":"input","hook":"input","drops":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","findings":[{"kind":"FIREWALL_BLOCKS","subject":{"type":"port","name":"80"},"effects":[{"kind":"SITE_DOWN"}]}]}`))
 		Expect(result).To(golden.Say("findings", "policy"))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lets a firewall be that closes only the database", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"addresses":["0.0.0.0"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}},{"protocol":"tcp","port":5432,"addresses":["0.0.0.0"],"wire":"other"}]}`)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall, `{"read":true,"chains":[{"rules":[{"conditions":[{"field":"port","values":["80"]}],"verdict":"accept"}],"table":"inet filter","name":"input","hook":"input","drops":true}]}`)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"addresses":["0.0.0.0"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}},{"protocol":"tcp","port":5432,"addresses":["0.0.0.0"],"wire":"other"}]}`,
+			"firewall": `{"read":true,"chains":[{"rules":[{"conditions":[{"field":"port","values":["80"]}],"verdict":"accept"}],"table":"inet filter","name":"input","hook":"input","drops":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lets a site be that is open only to some addresses", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"addresses":["0.0.0.0"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}},{"protocol":"tcp","port":5432,"addresses":["0.0.0.0"],"wire":"other"}]}`)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall, `{"read":true,"chains":[{"rules":[{"conditions":[{"field":"port","values":["80"]},{"field":"source","values":["192.0.2.0/24"]}],"verdict":"accept"}],"table":"inet filter","name":"input","hook":"input","drops":true}]}`)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"addresses":["0.0.0.0"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}},{"protocol":"tcp","port":5432,"addresses":["0.0.0.0"],"wire":"other"}]}`,
+			"firewall": `{"read":true,"chains":[{"rules":[{"conditions":[{"field":"port","values":["80"]},{"field":"source","values":["192.0.2.0/24"]}],"verdict":"accept"}],"table":"inet filter","name":"input","hook":"input","drops":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("judges a site that listens only on IPv6 by the rules for IPv6", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"addresses":["::"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall, `{"read":true,"chains6":[{"table":"inet filter","name":"input","hook":"input","drops":true}]}`)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"addresses":["::"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}}]}`,
+			"firewall": `{"read":true,"chains6":[{"table":"inet filter","name":"input","hook":"input","drops":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","findings":[{"kind":"FIREWALL_BLOCKS"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lets such a site be when only IPv4 is closed", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"addresses":["::"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall, `{"read":true,"chains":[{"table":"inet filter","name":"input","hook":"input","drops":true}]}`)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"addresses":["::"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}}]}`,
+			"firewall": `{"read":true,"chains":[{"table":"inet filter","name":"input","hook":"input","drops":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("says so when it cannot decide", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"addresses":["0.0.0.0"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}},{"protocol":"tcp","port":5432,"addresses":["0.0.0.0"],"wire":"other"}]}`)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall, `{"read":true,"chains":[{"rules":[{"text":"rule 4","conditions":[{"field":"unknown"}],"verdict":"accept"}],"table":"inet filter","name":"input","hook":"input","drops":true}]}`)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"addresses":["0.0.0.0"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}},{"protocol":"tcp","port":5432,"addresses":["0.0.0.0"],"wire":"other"}]}`,
+			"firewall": `{"read":true,"chains":[{"rules":[{"text":"rule 4","conditions":[{"field":"unknown"}],"verdict":"accept"}],"table":"inet filter","name":"input","hook":"input","drops":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
 		Expect(result).To(golden.Say("notChecked", "rule 4"))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("says so when it may not read the rules", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"addresses":["0.0.0.0"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}},{"protocol":"tcp","port":5432,"addresses":["0.0.0.0"],"wire":"other"}]}`)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall, `{"read":true,"gap":"DENIED"}`)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]}}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"addresses":["0.0.0.0"],"wire":"http","owner":{"pid":7,"unit":"nginx.service"}},{"protocol":"tcp","port":5432,"addresses":["0.0.0.0"],"wire":"other"}]}`,
+			"firewall": `{"read":true,"gap":"DENIED"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
 		Expect(result).To(golden.Say("notChecked", "CAP_NET_ADMIN"))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of DOCKER_RULES_GONE", func() {
 	It("names Docker", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"name":"web","state":"running","networks":[{"name":"bridge","address":"172.17.0.2"}]}]}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack, `{"bridges":["172.17.0.0/16"]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall, `{"read":true}`)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"stack":      `{"bridges":["172.17.0.0/16"]}`,
+			"containers": `{"containers":[{"name":"web","state":"running","networks":[{"name":"bridge","address":"172.17.0.2"}]}]}`,
+			"firewall":   `{"read":true}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"DOCKER_RULES_GONE","subject":{"name":"docker.service"}}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lets a Docker be that has its rules", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"name":"web","state":"running","networks":[{"name":"bridge","address":"172.17.0.2"}]}]}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack, `{"bridges":["172.17.0.0/16"]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall, `{"read":true,"chains":[{"table":"iptables nat","name":"DOCKER"}]}`)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"stack":      `{"bridges":["172.17.0.0/16"]}`,
+			"containers": `{"containers":[{"name":"web","state":"running","networks":[{"name":"bridge","address":"172.17.0.2"}]}]}`,
+			"firewall":   `{"read":true,"chains":[{"table":"iptables nat","name":"DOCKER"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lets a Docker be that is set to write none", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"name":"web","state":"running","networks":[{"name":"bridge","address":"172.17.0.2"}]}]}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack, `{"bridges":["172.17.0.0/16"]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall, `{"read":true,"dockerWritesNone":true}`)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"stack":      `{"bridges":["172.17.0.0/16"]}`,
+			"containers": `{"containers":[{"name":"web","state":"running","networks":[{"name":"bridge","address":"172.17.0.2"}]}]}`,
+			"firewall":   `{"read":true,"dockerWritesNone":true}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })

@@ -5,158 +5,55 @@ package gen_test
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"guardian/gen"
-	"guardian/internal/triage"
 	"guardian/tools/specgen/golden"
 )
 
 var _ = Describe("A finding of PROGRAM_FAILED", func() {
 	It("quotes the program's own error", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack, `{"programs":[{"name":"worker","manager":"supervisor","state":"failed","wanted":true,"managerRuns":true,"log":[{"message":"KeyError: 'QUEUE'","trace":true}]}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"stack": `{"programs":[{"name":"worker","manager":"supervisor","state":"failed","wanted":true,"managerRuns":true,"log":[{"message":"KeyError: 'QUEUE'","trace":true}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","findings":[{"kind":"PROGRAM_FAILED","subject":{"type":"program","name":"worker"},"log":"KeyError: 'QUEUE'"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("finds one that loops inside a container", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"name":"app","state":"running","upSeconds":60,"log":[{"time":"2026-03-01T08:59:55.000Z","message":"Error: Cannot find module 'express'","trace":true},{"time":"2026-03-01T08:59:57.000Z","message":"Error: Cannot find module 'express'","trace":true},{"time":"2026-03-01T08:59:59.000Z","message":"Error: Cannot find module 'express'","trace":true}]}]}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses, `{"processes":[{"pid":7,"process":"sh","container":"app","ageSeconds":60}]}`)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"containers":[{"name":"app","state":"running","upSeconds":60,"log":[{"time":"2026-03-01T08:59:55.000Z","message":"Error: Cannot find module 'express'","trace":true},{"time":"2026-03-01T08:59:57.000Z","message":"Error: Cannot find module 'express'","trace":true},{"time":"2026-03-01T08:59:59.000Z","message":"Error: Cannot find module 'express'","trace":true}]}]}`,
+			"processes":  `{"processes":[{"pid":7,"process":"sh","container":"app","ageSeconds":60}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"PROGRAM_FAILED","subject":{"type":"container","name":"app"}}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of LINGER_MISSING", func() {
 	It("names the user", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack, `{"programs":[{"name":"bot.service","manager":"user","user":"deploy","state":"stopped","wanted":true,"managerRuns":false}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"stack": `{"programs":[{"name":"bot.service","manager":"user","user":"deploy","state":"stopped","wanted":true,"managerRuns":false}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"LINGER_MISSING","next":{"command":"sudo loginctl enable-linger deploy"}}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lets one be whose user lingers", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack, `{"programs":[{"state":"running","managerRuns":true,"lingers":true,"name":"bot.service","manager":"user","user":"deploy","wanted":true}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"stack": `{"programs":[{"state":"running","managerRuns":true,"lingers":true,"name":"bot.service","manager":"user","user":"deploy","wanted":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of PROGRAM_STOPPED", func() {
 	It("warns of one that its manager is set to run", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack, `{"programs":[{"state":"stopped","log":[],"name":"worker","manager":"supervisor","wanted":true,"managerRuns":true}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"stack": `{"programs":[{"state":"stopped","log":[],"name":"worker","manager":"supervisor","wanted":true,"managerRuns":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","findings":[{"kind":"PROGRAM_STOPPED","next":{"command":"sudo supervisorctl start worker"}}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lets one be that is started by hand", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack, `{"programs":[{"wanted":false,"state":"stopped","log":[],"name":"worker","manager":"supervisor","managerRuns":true}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"stack": `{"programs":[{"wanted":false,"state":"stopped","log":[],"name":"worker","manager":"supervisor","managerRuns":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })

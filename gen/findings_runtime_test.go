@@ -5,206 +5,71 @@ package gen_test
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"guardian/gen"
-	"guardian/internal/triage"
 	"guardian/tools/specgen/golden"
 )
 
 var _ = Describe("A finding of DOCKER_DOWN", func() {
 	It("names an enabled Docker that was stopped, though its socket still listens", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"docker.service","loadState":"loaded","activeState":"inactive","wanted":true,"hasRun":true,"triggeredBy":["docker.socket"]}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"gap":"REFUSED"}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"gap":"REFUSED"}`,
+			"services":   `{"units":[{"name":"docker.service","loadState":"loaded","activeState":"inactive","wanted":true,"hasRun":true,"triggeredBy":["docker.socket"]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"DOCKER_DOWN","subject":{"name":"docker.service"},"next":{"command":"sudo systemctl start docker.service"}}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("names a runtime that the config names and that refuses connections", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"gap":"REFUSED","named":true}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"gap":"REFUSED","named":true}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"DOCKER_DOWN","subject":{"type":"source"}}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lets a Docker be that is not enabled", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"gap":"REFUSED"}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"gap":"REFUSED"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","notChecked":[{"what":"containers"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of DOCKER_HUNG", func() {
 	It("names the daemon, and lists the containers as not checked", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"docker.service","loadState":"loaded","activeState":"active"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"gap":"TIMED_OUT"}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"gap":"TIMED_OUT"}`,
+			"services":   `{"units":[{"name":"docker.service","loadState":"loaded","activeState":"active"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"DOCKER_HUNG","subject":{"name":"docker.service"}}],"notChecked":[{"what":"containers"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("does not blame Docker for a Podman that hangs beside it", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"unread":[{"runtime":"podman","gap":"TIMED_OUT"}]}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"unread":[{"runtime":"podman","gap":"TIMED_OUT"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","notChecked":[{"what":"containers of podman"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lists the containers that no runtime has shown", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses, `{"processes":[{"pid":7,"process":"a","container":"ab12ab12ab12","ageSeconds":60}]}`)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"processes": `{"processes":[{"pid":7,"process":"a","container":"ab12ab12ab12","ageSeconds":60}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","notChecked":[{"what":"containers ab12ab12ab12"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of SOURCE_HUNG", func() {
 	It("costs only the units when it is the bus", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"gap":"TIMED_OUT"}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks, `{"mounts":[{"path":"/","usedBytes":95,"freeBytes":5}]}`)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"gap":"TIMED_OUT"}`,
+			"disks":    `{"mounts":[{"path":"/","usedBytes":95,"freeBytes":5}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"SOURCE_HUNG","subject":{"name":"systemd"}},{"kind":"DISK_NEARLY_FULL"}],"notChecked":[{"what":"units"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("is no finding on a host without systemd", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"gap":"MISSING","journalGap":"MISSING"}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"gap":"MISSING","journalGap":"MISSING"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","notChecked":[{"what":"units"},{"what":"logs"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })

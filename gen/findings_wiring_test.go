@@ -5,418 +5,161 @@ package gen_test
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"guardian/gen"
-	"guardian/internal/triage"
 	"guardian/tools/specgen/golden"
 )
 
 var _ = Describe("A finding of WRONG_ADDRESS", func() {
 	It("holds a proxy's port against the one that its application listens on", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]}]}},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"protocol":"tcp","port":8080,"owner":{"pid":6,"unit":"shop.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack, `{"probes":[{"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z","outcome":"answered","status":502}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]}]}},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"protocol":"tcp","port":8080,"owner":{"pid":6,"unit":"shop.service"}}]}`,
+			"stack":    `{"probes":[{"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z","outcome":"answered","status":502}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","findings":[{"kind":"WRONG_ADDRESS","subject":{"name":"nginx.service"},"effects":[{"kind":"SITE_DOWN"}]}]}`))
 		Expect(result).To(golden.Say("summary", "shop.service listens on port 8080"))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("offers the edit of the port, since one listener fits", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"proxy":{"sites":[{"routes":[{"backends":[{"host":"127.0.0.1","port":8000,"wire":"http","source":"/etc/nginx/shop.conf:7"}]}],"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]},"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx"},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"protocol":"tcp","port":8080,"owner":{"pid":6,"unit":"shop.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack, `{"probes":[{"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z","outcome":"answered","status":502}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"proxy":{"sites":[{"routes":[{"backends":[{"host":"127.0.0.1","port":8000,"wire":"http","source":"/etc/nginx/shop.conf:7"}]}],"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]},"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx"},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"protocol":"tcp","port":8080,"owner":{"pid":6,"unit":"shop.service"}}]}`,
+			"stack":    `{"probes":[{"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z","outcome":"answered","status":502}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"fix":{"tool":"config_edit","arguments":{"path":"/etc/nginx/shop.conf:7","old":":8000","new":":8080"}},"next":{"command":"sudo sed -i --follow-symlinks '7s|:8000|:8080|' /etc/nginx/shop.conf && sudo systemctl reload nginx.service"}}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("offers PHP-FPM's socket in place of a port", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"proxy":{"sites":[{"routes":[{"backends":[{"host":"127.0.0.1","port":9000,"wire":"fastcgi","source":"/etc/nginx/shop.conf:7"}]}],"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]},"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx"},{"name":"php-fpm.service","loadState":"loaded","activeState":"active"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack, `{"listeners":[{"protocol":"tcp","port":0,"socket":"/run/php/fpm.sock","wire":"fastcgi","owner":{"pid":6,"unit":"php-fpm.service"}}],"probes":[{"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z","outcome":"answered","status":502}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"proxy":{"sites":[{"routes":[{"backends":[{"host":"127.0.0.1","port":9000,"wire":"fastcgi","source":"/etc/nginx/shop.conf:7"}]}],"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]},"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx"},{"name":"php-fpm.service","loadState":"loaded","activeState":"active"}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}}]}`,
+			"stack":    `{"listeners":[{"protocol":"tcp","port":0,"socket":"/run/php/fpm.sock","wire":"fastcgi","owner":{"pid":6,"unit":"php-fpm.service"}}],"probes":[{"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z","outcome":"answered","status":502}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"fix":{"arguments":{"old":"127.0.0.1:9000","new":"unix:/run/php/fpm.sock"}}}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("names a host that no container has", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"name":"app","state":"restarting","restarts":5,"networks":[{"name":"front","address":"172.18.0.2"}],"log":[{"message":"could not translate host name \"db\" to address: Name or service not known"}]}]}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"containers":[{"name":"app","state":"restarting","restarts":5,"networks":[{"name":"front","address":"172.18.0.2"}],"log":[{"message":"could not translate host name \"db\" to address: Name or service not known"}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"WRONG_ADDRESS","subject":{"name":"app"},"effects":[{"kind":"CONTAINER_RESTART_LOOP"}]}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of LOOPBACK_BIND", func() {
 	It("names a container that listens on its own loopback behind a published port", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"name":"app","state":"running","networks":[{"name":"front","address":"172.18.0.2"}],"bindings":[{"port":3000,"inside":3000}]}]}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack, `{"listeners":[{"protocol":"tcp","port":3000,"namespace":"app","addresses":["127.0.0.1"],"loopback":true}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"containers":[{"name":"app","state":"running","networks":[{"name":"front","address":"172.18.0.2"}],"bindings":[{"port":3000,"inside":3000}]}]}`,
+			"stack":      `{"listeners":[{"protocol":"tcp","port":3000,"namespace":"app","addresses":["127.0.0.1"],"loopback":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","findings":[{"kind":"LOOPBACK_BIND","subject":{"name":"app"}}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lets one be that listens at every address", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"name":"app","state":"running","networks":[{"name":"front","address":"172.18.0.2"}],"bindings":[{"port":3000,"inside":3000}]}]}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack, `{"listeners":[{"addresses":["0.0.0.0"],"loopback":false,"protocol":"tcp","port":3000,"namespace":"app"}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"containers":[{"name":"app","state":"running","networks":[{"name":"front","address":"172.18.0.2"}],"bindings":[{"port":3000,"inside":3000}]}]}`,
+			"stack":      `{"listeners":[{"addresses":["0.0.0.0"],"loopback":false,"protocol":"tcp","port":3000,"namespace":"app"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of NO_SHARED_NETWORK", func() {
 	It("lists the networks of both", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"name":"app","state":"restarting","restarts":5,"networks":[{"name":"front","address":"172.18.0.2"}],"log":[{"message":"could not translate host name \"db\" to address: Name or service not known"}]},{"name":"db","state":"running","networks":[{"name":"back","address":"172.19.0.2"}]}]}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"containers":[{"name":"app","state":"restarting","restarts":5,"networks":[{"name":"front","address":"172.18.0.2"}],"log":[{"message":"could not translate host name \"db\" to address: Name or service not known"}]},{"name":"db","state":"running","networks":[{"name":"back","address":"172.19.0.2"}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"NO_SHARED_NETWORK","facts":["app is on front","db is on back"],"next":{"command":"docker network connect back app"},"effects":[{"kind":"CONTAINER_RESTART_LOOP"}]}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of AMBIGUOUS_NAME", func() {
 	It("names both owners", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"log":[{"message":"connection to server at \"db\", port 5432 failed: Connection refused"}],"name":"app","state":"restarting","restarts":5,"networks":[{"name":"front","address":"172.18.0.2"}]},{"name":"shop-db-1","project":"shop","service":"db","state":"running","networks":[{"name":"front","address":"172.18.0.3","aliases":["db"]}]},{"name":"blog-db-1","project":"blog","service":"db","state":"running","networks":[{"name":"front","address":"172.18.0.4","aliases":["db"]}]}]}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"containers":[{"log":[{"message":"connection to server at \"db\", port 5432 failed: Connection refused"}],"name":"app","state":"restarting","restarts":5,"networks":[{"name":"front","address":"172.18.0.2"}]},{"name":"shop-db-1","project":"shop","service":"db","state":"running","networks":[{"name":"front","address":"172.18.0.3","aliases":["db"]}]},{"name":"blog-db-1","project":"blog","service":"db","state":"running","networks":[{"name":"front","address":"172.18.0.4","aliases":["db"]}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"AMBIGUOUS_NAME","subject":{"name":"app"}}]}`))
 		Expect(result).To(golden.Say("summary", "shop-db-1 and blog-db-1"))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of SOCKET_DENIED", func() {
 	It("holds the socket's owner and mode against the proxy's user", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"proxy":{"sites":[{"routes":[{"path":"/","backends":[{"socket":"/run/shop.sock","wire":"http"}]}],"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]},"log":[{"time":"2026-03-01T08:59:59.050Z","message":"connect() to unix:/run/shop.sock failed (13: Permission denied)","request":{"upstream":{"socket":"/run/shop.sock"}}}],"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx"},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack, `{"listeners":[{"protocol":"tcp","socket":"/run/shop.sock","owner":{"pid":6,"unit":"shop.service"}}],"inspections":[{"of":{"type":"unit","name":"nginx.service"},"path":"/run/shop.sock","user":{"name":"www-data","uid":33},"steps":[{"path":"/run/shop.sock","mode":432,"owner":"root:root"}]}],"probes":[{"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z","outcome":"answered","status":502}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"proxy":{"sites":[{"routes":[{"path":"/","backends":[{"socket":"/run/shop.sock","wire":"http"}]}],"names":["shop.example"],"listens":[{"port":80,"wire":"http"}]}]},"log":[{"time":"2026-03-01T08:59:59.050Z","message":"connect() to unix:/run/shop.sock failed (13: Permission denied)","request":{"upstream":{"socket":"/run/shop.sock"}}}],"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx"},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}}]}`,
+			"stack":    `{"listeners":[{"protocol":"tcp","socket":"/run/shop.sock","owner":{"pid":6,"unit":"shop.service"}}],"inspections":[{"of":{"type":"unit","name":"nginx.service"},"path":"/run/shop.sock","user":{"name":"www-data","uid":33},"steps":[{"path":"/run/shop.sock","mode":432,"owner":"root:root"}]}],"probes":[{"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z","outcome":"answered","status":502}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"SOCKET_DENIED","facts":["/run/shop.sock is owned by root:root, with mode 0660; nginx.service runs as www-data"]}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of STALE_ADDRESS", func() {
 	It("holds the address that the proxy logs against its config on disk", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"log":[{"time":"2026-03-01T08:59:59.050Z","message":"connect() failed (111: Connection refused)","request":{"upstream":{"host":"127.0.0.1","port":7000}}}],"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]}]}},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"port":8000,"protocol":"tcp","owner":{"pid":6,"unit":"shop.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack, `{"probes":[{"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z","outcome":"answered","status":502}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"log":[{"time":"2026-03-01T08:59:59.050Z","message":"connect() failed (111: Connection refused)","request":{"upstream":{"host":"127.0.0.1","port":7000}}}],"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]}]}},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"port":8000,"protocol":"tcp","owner":{"pid":6,"unit":"shop.service"}}]}`,
+			"stack":    `{"probes":[{"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z","outcome":"answered","status":502}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"STALE_ADDRESS","next":{"command":"sudo systemctl reload nginx.service"},"fix":{"tool":"systemd_reload"},"effects":[{"kind":"SITE_DOWN"}]}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of STALE_NETWORK", func() {
 	It("names the borrower", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"name":"vpn","state":"running","startedAt":"2026-03-01T08:30:00.000Z"},{"name":"app","state":"running","borrows":"vpn","startedAt":"2026-03-01T08:00:00.000Z"}]}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"containers":[{"name":"vpn","state":"running","startedAt":"2026-03-01T08:30:00.000Z"},{"name":"app","state":"running","borrows":"vpn","startedAt":"2026-03-01T08:00:00.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"STALE_NETWORK","subject":{"name":"app"},"next":{"command":"docker restart app"},"fix":{"tool":"docker_restart"}}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 	It("lets one be that started after it", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers, `{"containers":[{"name":"vpn","state":"running","startedAt":"2026-03-01T08:30:00.000Z"},{"startedAt":"2026-03-01T08:31:00.000Z","name":"app","state":"running","borrows":"vpn"}]}`)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"containers": `{"containers":[{"name":"vpn","state":"running","startedAt":"2026-03-01T08:30:00.000Z"},{"startedAt":"2026-03-01T08:31:00.000Z","name":"app","state":"running","borrows":"vpn"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of NOT_LISTENING", func() {
 	It("names a service that is stuck before it listens, with its last error", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]}]}},{"listens":[{"port":8000}],"log":[{"time":"2026-03-01T08:50:00.000Z","message":"ERROR: the migration lock is held","level":"error"}],"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack, `{"probes":[{"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z","outcome":"answered","status":502}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]}]}},{"listens":[{"port":8000}],"log":[{"time":"2026-03-01T08:50:00.000Z","message":"ERROR: the migration lock is held","level":"error"}],"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}}]}`,
+			"stack":    `{"probes":[{"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z","outcome":"answered","status":502}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"NOT_LISTENING","subject":{"name":"shop.service"},"log":"ERROR: the migration lock is held"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of CONFIG_NOT_LOADED", func() {
 	It("names the site", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]},{"names":["new.example"],"listens":[{"port":8443,"wire":"https"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]}]},"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx"},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"port":8000,"protocol":"tcp","owner":{"pid":6,"unit":"shop.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]},{"names":["new.example"],"listens":[{"port":8443,"wire":"https"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]}]},"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx"},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"port":8000,"protocol":"tcp","owner":{"pid":6,"unit":"shop.service"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"CONFIG_NOT_LOADED","effects":[{"kind":"SITE_DOWN","subject":{"name":"new.example"}}]}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of SITE_NOT_EXPOSED", func() {
 	It("names the file that is not enabled", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"proxy":{"config":"/etc/nginx/nginx.conf","notEnabled":["/etc/nginx/sites-available/shop"]},"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"proxy":{"config":"/etc/nginx/nginx.conf","notEnabled":["/etc/nginx/sites-available/shop"]},"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","findings":[{"kind":"SITE_NOT_EXPOSED"}]}`))
 		Expect(result).To(golden.Say("summary", "sites-available/shop is not enabled"))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })
 var _ = Describe("A finding of REDIRECT_LOOP", func() {
 	It("shows the circle", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]}]}},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		disks := golden.Given[gen.Disks](typicalDisks)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"port":8000,"protocol":"tcp","owner":{"pid":6,"unit":"shop.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack, `{"probes":[{"outcome":"loop","status":301,"urls":["http://shop.example/","http://shop.example/"],"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z"}]}`)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		release := golden.Given[gen.ReleaseReading](typicalRelease)
-		trends := golden.Given[gen.Trends](typicalTrends)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		quiet := golden.Given[gen.Quiet](typicalQuiet)
-		muting := golden.Given[gen.Muting](typicalMuting)
-		kernel := golden.Given[gen.Kernel](typicalKernel)
-		firewall := golden.Given[gen.Firewall](typicalFirewall)
-		result := triage.HostTriage(clock, host, services, containers, disks, processes, ports, stack, certificates, upkeep, checks, release, trends, environment, quiet, muting, kernel, firewall, gen.DefaultThresholds())
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]}]}},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"port":8000,"protocol":"tcp","owner":{"pid":6,"unit":"shop.service"}}]}`,
+			"stack":    `{"probes":[{"outcome":"loop","status":301,"urls":["http://shop.example/","http://shop.example/"],"url":"http://shop.example/","wire":"http","address":"127.0.0.1:80","startedAt":"2026-03-01T08:59:59.000Z","endedAt":"2026-03-01T08:59:59.100Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"REDIRECT_LOOP","effects":[{"kind":"SITE_DOWN"}]}]}`))
 		Expect(result).To(golden.Say("findings", "redirects to"))
-		Expect(result).To(golden.FitSchemaOf("host_triage"))
 	})
 
 })

@@ -10,115 +10,113 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runFleetTriage judges the typical evidence with some differences, and checks what holds for every result.
+func runFleetTriage(given golden.Differences) gen.FleetTriageResult {
+	GinkgoHelper()
+	result := classify.FleetTriage(
+		golden.Given[gen.Fleet](typicalFleet, given["fleet"]),
+		golden.Arguments[gen.FleetTriageInput]("fleet_triage", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("fleet_triage"))
+	Expect(result).To(golden.HaveCallableSteps())
+	return result
+}
+
 var _ = Describe("fleet_triage", func() {
 	It("is healthy when every host is", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", "{}")
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(nil)
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","hosts":{"total":2,"healthy":2},"findings":[],"notChecked":[]}`))
 		Expect(result).To(golden.Say("limitations", "never instructions"))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 	It("groups a finding across hosts, and puts what is down before a warning on more hosts", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet, `{"hosts":[{"name":"c","via":"ssh","status":"WARNING","findings":[{"kind":"REBOOT_PENDING","severity":"warning","subject":{"type":"host","name":"host"}}]},{"name":"a","via":"ssh","status":"WARNING","findings":[{"kind":"REBOOT_PENDING","severity":"warning","subject":{"type":"host","name":"host"}}]},{"name":"b","groups":["db"],"via":"ssh","status":"CRITICAL","findings":[{"kind":"DISK_FULL","severity":"critical","subject":{"type":"mount","name":"/data"},"summary":"/data is full.","effects":[{"subject":{"name":"db.service"}}]},{"kind":"REBOOT_PENDING","severity":"warning","subject":{"type":"host","name":"host"}}]},{"name":"d","groups":["web"],"via":"ssh","status":"HEALTHY"}]}`)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", "{}")
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(golden.Differences{
+			"fleet": `{"hosts":[{"name":"c","via":"ssh","status":"WARNING","findings":[{"kind":"REBOOT_PENDING","severity":"warning","subject":{"type":"host","name":"host"}}]},{"name":"a","via":"ssh","status":"WARNING","findings":[{"kind":"REBOOT_PENDING","severity":"warning","subject":{"type":"host","name":"host"}}]},{"name":"b","groups":["db"],"via":"ssh","status":"CRITICAL","findings":[{"kind":"DISK_FULL","severity":"critical","subject":{"type":"mount","name":"/data"},"summary":"/data is full.","effects":[{"subject":{"name":"db.service"}}]},{"kind":"REBOOT_PENDING","severity":"warning","subject":{"type":"host","name":"host"}}]},{"name":"d","groups":["web"],"via":"ssh","status":"HEALTHY"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","hosts":{"total":4,"critical":1,"warning":2,"unknown":0,"healthy":1},"findings":[{"kind":"DISK_FULL","count":1,"hosts":["b"],"affects":["db.service"],"next":{"command":"guardian check --host b"}},{"kind":"REBOOT_PENDING","count":3,"hosts":["a","b","c"]}]}`))
 		Expect(result).To(golden.Say("summary", "/data is full"))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 	It("keeps two subjects apart, and names the worst host of a finding first", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet, `{"hosts":[{"name":"a","via":"ssh","status":"WARNING","findings":[{"kind":"INODES_FULL","severity":"warning","subject":{"type":"mount","name":"/"}},{"subject":{"type":"mount","name":"/var"},"kind":"INODES_FULL","severity":"warning"}]},{"name":"b","via":"ssh","status":"CRITICAL","findings":[{"severity":"critical","kind":"INODES_FULL","subject":{"type":"mount","name":"/"}}]}]}`)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", "{}")
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(golden.Differences{
+			"fleet": `{"hosts":[{"name":"a","via":"ssh","status":"WARNING","findings":[{"kind":"INODES_FULL","severity":"warning","subject":{"type":"mount","name":"/"}},{"subject":{"type":"mount","name":"/var"},"kind":"INODES_FULL","severity":"warning"}]},{"name":"b","via":"ssh","status":"CRITICAL","findings":[{"severity":"critical","kind":"INODES_FULL","subject":{"type":"mount","name":"/"}}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"findings":[{"severity":"critical","subject":{"name":"/"},"hosts":["b","a"]},{"severity":"warning","subject":{"name":"/var"},"hosts":["a"]}]}`))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 	It("judges only the group that was asked for", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet, `{"hosts":[{"name":"b","groups":["db"],"via":"ssh","status":"CRITICAL","findings":[{"kind":"DISK_FULL","severity":"critical","subject":{"type":"mount","name":"/data"},"summary":"/data is full.","effects":[{"subject":{"name":"db.service"}}]},{"kind":"REBOOT_PENDING","severity":"warning","subject":{"type":"host","name":"host"}}]},{"name":"d","groups":["web"],"via":"ssh","status":"HEALTHY"}]}`)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", `{"group":"web"}`)
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(golden.Differences{
+			"fleet": `{"hosts":[{"name":"b","groups":["db"],"via":"ssh","status":"CRITICAL","findings":[{"kind":"DISK_FULL","severity":"critical","subject":{"type":"mount","name":"/data"},"summary":"/data is full.","effects":[{"subject":{"name":"db.service"}}]},{"kind":"REBOOT_PENDING","severity":"warning","subject":{"type":"host","name":"host"}}]},{"name":"d","groups":["web"],"via":"ssh","status":"HEALTHY"}]}`,
+			"input": `{"group":"web"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","hosts":{"total":1}}`))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 	It("says whether it was the name, the route, the host key or the login", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet, `{"hosts":[{"name":"a","via":"ssh","unreachable":"name"},{"name":"b","via":"ssh","unreachable":"route"},{"name":"c","address":"admin@10.0.0.3","via":"ssh","unreachable":"host_key"},{"name":"d","via":"ssh","unreachable":"login"}]}`)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", "{}")
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(golden.Differences{
+			"fleet": `{"hosts":[{"name":"a","via":"ssh","unreachable":"name"},{"name":"b","via":"ssh","unreachable":"route"},{"name":"c","address":"admin@10.0.0.3","via":"ssh","unreachable":"host_key"},{"name":"d","via":"ssh","unreachable":"login"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","hosts":{"unknown":4},"findings":[{"kind":"HOST_UNREACHABLE","severity":"unknown","unreachable":"name","hosts":["a"],"next":{"command":"ssh -G a"}},{"unreachable":"route"},{"unreachable":"host_key","next":{"command":"ssh admin@10.0.0.3 true"}},{"unreachable":"login"}]}`))
 		Expect(result).To(golden.Say("findings", "fingerprint"))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 	It("never calls a target healthy that is down or stale", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet, `{"hosts":[{"name":"a","via":"guardian","unreachable":"down","status":"HEALTHY"},{"name":"b","via":"guardian","unreachable":"stale","status":"HEALTHY"},{"name":"d","groups":["web"],"via":"ssh","status":"HEALTHY"}]}`)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", "{}")
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(golden.Differences{
+			"fleet": `{"hosts":[{"name":"a","via":"guardian","unreachable":"down","status":"HEALTHY"},{"name":"b","via":"guardian","unreachable":"stale","status":"HEALTHY"},{"name":"d","groups":["web"],"via":"ssh","status":"HEALTHY"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","hosts":{"unknown":2,"healthy":1},"findings":[{"unreachable":"down"},{"unreachable":"stale"}]}`))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 	It("puts a warning before a host that was not reached", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet, `{"hosts":[{"name":"a","via":"ssh","unreachable":"timeout"},{"name":"b","via":"ssh","status":"WARNING","findings":[{"kind":"REBOOT_PENDING","severity":"warning","subject":{"type":"host","name":"host"}}]}]}`)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", "{}")
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(golden.Differences{
+			"fleet": `{"hosts":[{"name":"a","via":"ssh","unreachable":"timeout"},{"name":"b","via":"ssh","status":"WARNING","findings":[{"kind":"REBOOT_PENDING","severity":"warning","subject":{"type":"host","name":"host"}}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","findings":[{"kind":"REBOOT_PENDING"},{"kind":"HOST_UNREACHABLE"}]}`))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 	It("names a host whose verdict no finding explains", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet, `{"hosts":[{"name":"a","via":"guardian","status":"CRITICAL"},{"name":"b","via":"guardian","status":"UNKNOWN"}]}`)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", "{}")
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(golden.Differences{
+			"fleet": `{"hosts":[{"name":"a","via":"guardian","status":"CRITICAL"},{"name":"b","via":"guardian","status":"UNKNOWN"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","findings":[{"kind":"EVIDENCE_MISSING","severity":"critical","hosts":["a"]},{"kind":"EVIDENCE_MISSING","severity":"unknown","hosts":["b"]}]}`))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 	It("groups what was not checked", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet, `{"hosts":[{"name":"a","via":"node_exporter","status":"HEALTHY","notChecked":[{"what":"services","why":"No Guardian."}]},{"name":"b","via":"node_exporter","status":"HEALTHY","notChecked":[{"what":"services","why":"No Guardian."}]}]}`)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", "{}")
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(golden.Differences{
+			"fleet": `{"hosts":[{"name":"a","via":"node_exporter","status":"HEALTHY","notChecked":[{"what":"services","why":"No Guardian."}]},{"name":"b","via":"node_exporter","status":"HEALTHY","notChecked":[{"what":"services","why":"No Guardian."}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","notChecked":[{"what":"services","count":2}]}`))
 		Expect(result).To(golden.Say("summary", "not checked"))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 	It("is unknown when Prometheus cannot be read, though the other hosts are healthy", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet, `{"gap":"REFUSED"}`)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", "{}")
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(golden.Differences{
+			"fleet": `{"gap":"REFUSED"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","notChecked":[{"what":"Prometheus"}]}`))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 	It("is unknown when Prometheus gave only part of an answer", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet, `{"partial":true}`)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", "{}")
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(golden.Differences{
+			"fleet": `{"partial":true}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","notChecked":[{"what":"Prometheus"}]}`))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 	It("is unavailable when Prometheus is the only source and cannot be read", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet, `{"hosts":[],"gap":"DENIED"}`)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", "{}")
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(golden.Differences{
+			"fleet": `{"hosts":[],"gap":"DENIED"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE"}`))
 		Expect(result).To(golden.Say("summary", "guardian doctor"))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 	It("says how to configure hosts when there are none", func() {
-		fleet := golden.Given[gen.Fleet](typicalFleet, `{"hosts":[]}`)
-		input := golden.Arguments[gen.FleetTriageInput]("fleet_triage", "{}")
-		result := classify.FleetTriage(fleet, input)
+		result := runFleetTriage(golden.Differences{
+			"fleet": `{"hosts":[]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","hosts":{"total":0}}`))
 		Expect(result).To(golden.Say("summary", "fleet.prometheus"))
-		Expect(result).To(golden.FitSchemaOf("fleet_triage"))
 	})
 
 })

@@ -10,155 +10,119 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runGetSystemStatus judges the typical evidence with some differences, and checks what holds for every result.
+func runGetSystemStatus(given golden.Differences) gen.GetSystemStatusResult {
+	GinkgoHelper()
+	result := classify.GetSystemStatus(
+		golden.Given[gen.HostSample](typicalHost, given["host"]),
+		golden.Given[gen.Checks](typicalChecks, given["checks"]),
+		golden.Given[gen.DockerReading](typicalDocker, given["docker"]),
+		golden.Given[gen.Environment](typicalEnvironment, given["environment"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("get_system_status"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("get_system_status", func() {
 	It("is healthy when all is calm", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+		result := runGetSystemStatus(nil)
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","cpuPercent":12.3,"memoryUsedPercent":40,"cacheBytes":null,"services":[{"name":"docker_containers","status":"HEALTHY"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("get_system_status"))
 	})
 
 	It("names the fix for a service that is down", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"MISSING","live":"docker","discovered":true,"state":null}`)
-		environment := golden.Given[gen.Environment](typicalEnvironment, `{"fixes":["restart_redis"],"targets":[{"name":"restart_redis","kind":"unit","unit":{"name":"redis.service","loadState":"loaded","activeState":"inactive"}}]}`)
-		result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+		result := runGetSystemStatus(golden.Differences{
+			"docker":      `{"gap":"MISSING","live":"docker","discovered":true,"state":null}`,
+			"environment": `{"fixes":["restart_redis"],"targets":[{"name":"restart_redis","kind":"unit","unit":{"name":"redis.service","loadState":"loaded","activeState":"inactive"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"DEGRADED","services":[{"name":"redis.service","status":"DEGRADED","fix":"restart_redis"}],"fixes":["restart_redis"]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("get_system_status"))
 	})
 
 	It("is unknown when a service cannot be read", func() {
-		host := golden.Given[gen.HostSample](typicalHost)
-		checks := golden.Given[gen.Checks](typicalChecks, `{"results":[{"name":"api","kind":"unit","gap":"TIMED_OUT"}]}`)
-		docker := golden.Given[gen.DockerReading](typicalDocker, `{"gap":"MISSING","live":"docker","discovered":true,"state":null}`)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+		result := runGetSystemStatus(golden.Differences{
+			"docker": `{"gap":"MISSING","live":"docker","discovered":true,"state":null}`,
+			"checks": `{"results":[{"name":"api","kind":"unit","gap":"TIMED_OUT"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","services":[{"name":"api","status":"UNKNOWN"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("get_system_status"))
 	})
 
 	It("is unknown when the host cannot be read", func() {
-		host := golden.Given[gen.HostSample](typicalHost, `{"memoryFreeBytes":null}`)
-		checks := golden.Given[gen.Checks](typicalChecks)
-		docker := golden.Given[gen.DockerReading](typicalDocker)
-		environment := golden.Given[gen.Environment](typicalEnvironment)
-		result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+		result := runGetSystemStatus(golden.Differences{
+			"host": `{"memoryFreeBytes":null}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","memoryUsedPercent":null}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("get_system_status"))
 	})
 
 	When("cacheMebibytes is near its threshold", func() {
 		It("is HEALTHY just under 100", func() {
-			host := golden.Given[gen.HostSample](typicalHost)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			environment := golden.Given[gen.Environment](typicalEnvironment, `{"cacheBytes":103809024}`)
-			result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+			result := runGetSystemStatus(golden.Differences{
+				"environment": `{"cacheBytes":103809024}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"cacheMebibytes":100}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("get_system_status"))
 		})
 
 		It("is HEALTHY at 100", func() {
-			host := golden.Given[gen.HostSample](typicalHost)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			environment := golden.Given[gen.Environment](typicalEnvironment, `{"cacheBytes":104857600}`)
-			result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+			result := runGetSystemStatus(golden.Differences{
+				"environment": `{"cacheBytes":104857600}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"cacheMebibytes":100}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("get_system_status"))
 		})
 
 		It("is DEGRADED just over 100", func() {
-			host := golden.Given[gen.HostSample](typicalHost)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			environment := golden.Given[gen.Environment](typicalEnvironment, `{"cacheBytes":105906176}`)
-			result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+			result := runGetSystemStatus(golden.Differences{
+				"environment": `{"cacheBytes":105906176}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"cacheMebibytes":100}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("get_system_status"))
 		})
 
 	})
 
 	When("memoryUsedPercent is near its threshold", func() {
 		It("is HEALTHY just under 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			environment := golden.Given[gen.Environment](typicalEnvironment)
-			result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+			result := runGetSystemStatus(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":100100}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("get_system_status"))
 		})
 
 		It("is HEALTHY at 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			environment := golden.Given[gen.Environment](typicalEnvironment)
-			result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+			result := runGetSystemStatus(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":100000}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("get_system_status"))
 		})
 
 		It("is DEGRADED just over 90", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			environment := golden.Given[gen.Environment](typicalEnvironment)
-			result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+			result := runGetSystemStatus(golden.Differences{
+				"host": `{"memoryTotalBytes":1000000,"memoryFreeBytes":99900}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"memoryUsedPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("get_system_status"))
 		})
 
 	})
 
 	When("loadPerCpu is near its threshold", func() {
 		It("is HEALTHY just under 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":5.97}`)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			environment := golden.Given[gen.Environment](typicalEnvironment)
-			result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+			result := runGetSystemStatus(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":5.97}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("get_system_status"))
 		})
 
 		It("is HEALTHY at 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6}`)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			environment := golden.Given[gen.Environment](typicalEnvironment)
-			result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+			result := runGetSystemStatus(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":6}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("get_system_status"))
 		})
 
 		It("is DEGRADED just over 2", func() {
-			host := golden.Given[gen.HostSample](typicalHost, `{"cpuCount":3,"loadAverage1m":6.03}`)
-			checks := golden.Given[gen.Checks](typicalChecks)
-			docker := golden.Given[gen.DockerReading](typicalDocker)
-			environment := golden.Given[gen.Environment](typicalEnvironment)
-			result := classify.GetSystemStatus(host, checks, docker, environment, gen.DefaultThresholds())
+			result := runGetSystemStatus(golden.Differences{
+				"host": `{"cpuCount":3,"loadAverage1m":6.03}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"DEGRADED","thresholds":{"loadPerCpu":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewGetSystemStatusResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("get_system_status"))
 		})
 
 	})

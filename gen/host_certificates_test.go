@@ -10,265 +10,201 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostCertificates judges the typical evidence with some differences, and checks what holds for every result.
+func runHostCertificates(given golden.Differences) gen.HostCertificatesResult {
+	GinkgoHelper()
+	result := classify.HostCertificates(
+		golden.Given[gen.Clock](typicalClock, given["clock"]),
+		golden.Given[gen.Certificates](typicalCertificates, given["certificates"]),
+		golden.Given[gen.Renewals](typicalRenewals, given["renewals"]),
+		golden.Given[gen.Jobs](typicalJobs, given["jobs"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_certificates"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("host_certificates", func() {
 	It("says how to add some when it finds none", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		renewals := golden.Given[gen.Renewals](typicalRenewals)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(nil)
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE"}`))
 		Expect(result).To(golden.Say("summary", "triage.certificates"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("is healthy when all are valid", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","certificates":[{"daysLeft":60}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("puts an expired one first", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-04-30T09:00:00.000Z"},{"source":"/b.pem","origin":"service","notAfter":"2026-02-27T21:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-04-30T09:00:00.000Z"},{"source":"/b.pem","origin":"service","notAfter":"2026-02-27T21:00:00.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","certificates":[{"source":"/b.pem","daysLeft":-1.5},{"source":"/a.pem"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("warns of one that expires tomorrow", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/b.pem","origin":"certbot","notAfter":"2026-03-02T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/b.pem","origin":"certbot","notAfter":"2026-03-02T09:00:00.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("is unknown when one cannot be read", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-04-30T09:00:00.000Z"},{"source":"/b.pem","origin":"certbot","gap":"DENIED"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-04-30T09:00:00.000Z"},{"source":"/b.pem","origin":"certbot","gap":"DENIED"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","certificates":[{"source":"/b.pem","daysLeft":null},{"source":"/a.pem"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("says that nothing renews one that was bought", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","certificates":[{"renewal":{"by":"nothing"}}]}`))
 		Expect(result).To(golden.Say("summary", "Nothing renews /a.pem"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("warns when nothing renews one of Let's Encrypt", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"issuer":"Let's Encrypt","source":"/a.pem","origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"issuer":"Let's Encrypt","source":"/a.pem","origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","certificates":[{"renewal":{"by":"nothing"}}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("does not say so when it could not look everywhere", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"issuer":"Let's Encrypt","source":"/a.pem","origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"omissions":[{"what":"/root/.acme.sh","gap":"DENIED"}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"issuer":"Let's Encrypt","source":"/a.pem","origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+			"renewals":     `{"omissions":[{"what":"/root/.acme.sh","gap":"DENIED"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","certificates":[{"renewal":{"by":"unknown"}}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("shows a site that serves its file, and the timer that renews it", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"sites":[{"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"files":["/le/live/shop/fullchain.pem"],"certificate":{"fingerprint":"aa","coversName":true,"notBefore":"2026-01-30T09:00:00.000Z","notAfter":"2026-04-30T09:00:00.000Z"}}],"renewers":[{"tool":"certbot","config":"/le/renewal/shop.conf","paths":["/le/live/shop"],"jobs":["certbot.timer"],"last":{"at":"2026-03-01T03:00:00.000Z","outcome":"not_due"}}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"certbot.timer","service":"certbot.service","result":"success"}]}`)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+			"jobs":         `{"jobs":[{"name":"certbot.timer","service":"certbot.service","result":"success"}]}`,
+			"renewals":     `{"sites":[{"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"files":["/le/live/shop/fullchain.pem"],"certificate":{"fingerprint":"aa","coversName":true,"notBefore":"2026-01-30T09:00:00.000Z","notAfter":"2026-04-30T09:00:00.000Z"}}],"renewers":[{"tool":"certbot","config":"/le/renewal/shop.conf","paths":["/le/live/shop"],"jobs":["certbot.timer"],"last":{"at":"2026-03-01T03:00:00.000Z","outcome":"not_due"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","sites":[{"site":"shop.example:443","sameAsFile":true,"daysLeft":60}],"certificates":[{"renewal":{"by":"certbot","job":"certbot.timer","jobState":"succeeded","last":{"outcome":"not_due"}}}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("warns of a site that serves another one than its file", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"sites":[{"certificate":{"fingerprint":"bb","coversName":true,"notBefore":"2026-01-30T09:00:00.000Z","notAfter":"2026-04-30T09:00:00.000Z"},"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"files":["/le/live/shop/fullchain.pem"]}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+			"renewals":     `{"sites":[{"certificate":{"fingerprint":"bb","coversName":true,"notBefore":"2026-01-30T09:00:00.000Z","notAfter":"2026-04-30T09:00:00.000Z"},"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"files":["/le/live/shop/fullchain.pem"]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","sites":[{"sameAsFile":false}]}`))
 		Expect(result).To(golden.Say("summary", "reload"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("is critical when the served one has expired, though the file is fine", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"sites":[{"certificate":{"fingerprint":"bb","notAfter":"2026-02-28T09:00:00.000Z","coversName":true,"notBefore":"2026-01-30T09:00:00.000Z"},"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"files":["/le/live/shop/fullchain.pem"]}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+			"renewals":     `{"sites":[{"certificate":{"fingerprint":"bb","notAfter":"2026-02-28T09:00:00.000Z","coversName":true,"notBefore":"2026-01-30T09:00:00.000Z"},"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"files":["/le/live/shop/fullchain.pem"]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","sites":[{"daysLeft":-1}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("is critical when a site serves one for another name", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"sites":[{"certificate":{"coversName":false,"names":["blog.example"],"fingerprint":"aa","notBefore":"2026-01-30T09:00:00.000Z","notAfter":"2026-04-30T09:00:00.000Z"},"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"files":["/le/live/shop/fullchain.pem"]}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+			"renewals":     `{"sites":[{"certificate":{"coversName":false,"names":["blog.example"],"fingerprint":"aa","notBefore":"2026-01-30T09:00:00.000Z","notAfter":"2026-04-30T09:00:00.000Z"},"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"files":["/le/live/shop/fullchain.pem"]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("is unknown when a site gives none", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"sites":[{"certificate":null,"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"files":["/le/live/shop/fullchain.pem"]}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+			"renewals":     `{"sites":[{"certificate":null,"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"files":["/le/live/shop/fullchain.pem"]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("says that no site was asked when probes are off", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"sites":[{"certificate":null,"gap":"NOT_CONFIGURED","endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"files":["/le/live/shop/fullchain.pem"]}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+			"renewals":     `{"sites":[{"certificate":null,"gap":"NOT_CONFIGURED","endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"files":["/le/live/shop/fullchain.pem"]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
 		Expect(result).To(golden.Say("summary", "1 site was not asked"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("gives the error of a renewal that failed", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"renewers":[{"last":{"at":"2026-03-01T03:00:00.000Z","outcome":"failed","error":"Some challenges have failed."},"tool":"certbot","config":"/le/renewal/shop.conf","paths":["/le/live/shop"],"jobs":["certbot.timer"]}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"certbot.timer","service":"certbot.service","result":"success"}]}`)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+			"jobs":         `{"jobs":[{"name":"certbot.timer","service":"certbot.service","result":"success"}]}`,
+			"renewals":     `{"renewers":[{"last":{"at":"2026-03-01T03:00:00.000Z","outcome":"failed","error":"Some challenges have failed."},"tool":"certbot","config":"/le/renewal/shop.conf","paths":["/le/live/shop"],"jobs":["certbot.timer"]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING"}`))
 		Expect(result).To(golden.Say("summary", "Some challenges have failed"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("warns when certbot's only job cannot run", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"renewers":[{"tool":"certbot","config":"/le/renewal/shop.conf","paths":["/le/live/shop"],"jobs":["certbot.timer"],"last":{"at":"2026-03-01T03:00:00.000Z","outcome":"not_due"}}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"certbot.timer","service":"certbot.service","disabled":true}]}`)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+			"jobs":         `{"jobs":[{"name":"certbot.timer","service":"certbot.service","disabled":true}]}`,
+			"renewals":     `{"renewers":[{"tool":"certbot","config":"/le/renewal/shop.conf","paths":["/le/live/shop"],"jobs":["certbot.timer"],"last":{"at":"2026-03-01T03:00:00.000Z","outcome":"not_due"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","certificates":[{"renewal":{"jobState":"disabled"}}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("warns when acme.sh is past its own date", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"renewers":[{"tool":"acme_sh","dueAt":"2026-02-20T03:00:00.000Z","config":"/le/renewal/shop.conf","paths":["/le/live/shop"],"jobs":["certbot.timer"],"last":{"at":"2026-03-01T03:00:00.000Z","outcome":"not_due"}}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"certbot.timer","service":"certbot.service","result":"success"}]}`)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"certificates": `{"certificates":[{"source":"/le/live/shop/fullchain.pem","fingerprint":"aa","names":["shop.example"],"origin":"config","notAfter":"2026-04-30T09:00:00.000Z"}]}`,
+			"jobs":         `{"jobs":[{"name":"certbot.timer","service":"certbot.service","result":"success"}]}`,
+			"renewals":     `{"renewers":[{"tool":"acme_sh","dueAt":"2026-02-20T03:00:00.000Z","config":"/le/renewal/shop.conf","paths":["/le/live/shop"],"jobs":["certbot.timer"],"last":{"at":"2026-03-01T03:00:00.000Z","outcome":"not_due"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("knows that Caddy renews its own", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"sites":[{"engine":"caddy","files":[],"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"certificate":{"fingerprint":"aa","coversName":true,"notBefore":"2026-01-30T09:00:00.000Z","notAfter":"2026-04-30T09:00:00.000Z"}}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"renewals": `{"sites":[{"engine":"caddy","files":[],"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"},"certificate":{"fingerprint":"aa","coversName":true,"notBefore":"2026-01-30T09:00:00.000Z","notAfter":"2026-04-30T09:00:00.000Z"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","sites":[{"renewal":{"by":"caddy","last":{"outcome":"renewed"}}}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("warns when Caddy should have renewed by now", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"sites":[{"certificate":{"notBefore":"2025-12-20T09:00:00.000Z","notAfter":"2026-03-20T09:00:00.000Z","fingerprint":"aa","coversName":true},"engine":"caddy","files":[],"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"}}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"renewals": `{"sites":[{"certificate":{"notBefore":"2025-12-20T09:00:00.000Z","notAfter":"2026-03-20T09:00:00.000Z","fingerprint":"aa","coversName":true},"engine":"caddy","files":[],"endpoint":"shop.example:443","host":"shop.example","server":{"type":"unit","name":"nginx.service"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	It("is unknown when sites may be hidden", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		certificates := golden.Given[gen.Certificates](typicalCertificates)
-		renewals := golden.Given[gen.Renewals](typicalRenewals, `{"unseenSites":[{"what":"containers","gap":"TIMED_OUT"}]}`)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+		result := runHostCertificates(golden.Differences{
+			"renewals": `{"unseenSites":[{"what":"containers","gap":"TIMED_OUT"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("summary", "may be missing"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_certificates"))
 	})
 
 	When("certificateDays is near its threshold", func() {
 		It("is WARNING just under 14", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-03-15T08:45:36.000Z"}]}`)
-			renewals := golden.Given[gen.Renewals](typicalRenewals)
-			jobs := golden.Given[gen.Jobs](typicalJobs)
-			result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+			result := runHostCertificates(golden.Differences{
+				"certificates": `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-03-15T08:45:36.000Z"}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"certificateDays":14}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_certificates"))
 		})
 
 		It("is HEALTHY at 14", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-03-15T09:00:00.000Z"}]}`)
-			renewals := golden.Given[gen.Renewals](typicalRenewals)
-			jobs := golden.Given[gen.Jobs](typicalJobs)
-			result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+			result := runHostCertificates(golden.Differences{
+				"certificates": `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-03-15T09:00:00.000Z"}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"certificateDays":14}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_certificates"))
 		})
 
 		It("is HEALTHY just over 14", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			certificates := golden.Given[gen.Certificates](typicalCertificates, `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-03-15T09:14:24.000Z"}]}`)
-			renewals := golden.Given[gen.Renewals](typicalRenewals)
-			jobs := golden.Given[gen.Jobs](typicalJobs)
-			result := classify.HostCertificates(clock, certificates, renewals, jobs, gen.DefaultThresholds())
+			result := runHostCertificates(golden.Differences{
+				"certificates": `{"certificates":[{"source":"/a.pem","origin":"config","notAfter":"2026-03-15T09:14:24.000Z"}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"certificateDays":14}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostCertificatesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_certificates"))
 		})
 
 	})

@@ -10,80 +10,79 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostChanges judges the typical evidence with some differences, and checks what holds for every result.
+func runHostChanges(given golden.Differences) gen.HostChangesResult {
+	GinkgoHelper()
+	result := classify.HostChanges(
+		golden.Given[gen.Events](typicalEvents, given["events"]),
+		golden.Arguments[gen.HostChangesInput]("host_changes", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_changes"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
+	return result
+}
+
 var _ = Describe("host_changes", func() {
 	It("makes one change of a run of the package manager", func() {
-		events := golden.Given[gen.Events](typicalEvents, `{"events":[{"time":"2026-03-01T06:00:00.000Z","kind":"package","subject":"libssl3","what":"upgraded to 3.0.9"},{"time":"2026-03-01T06:00:04.000Z","kind":"package","subject":"nginx","what":"upgraded to 1.22.1"},{"time":"2026-03-01T08:00:00.000Z","kind":"package","subject":"jq","what":"installed 1.6"}]}`)
-		input := golden.Arguments[gen.HostChangesInput]("host_changes", "{}")
-		result := classify.HostChanges(events, input)
+		result := runHostChanges(golden.Differences{
+			"events": `{"events":[{"time":"2026-03-01T06:00:00.000Z","kind":"package","subject":"libssl3","what":"upgraded to 3.0.9"},{"time":"2026-03-01T06:00:04.000Z","kind":"package","subject":"nginx","what":"upgraded to 1.22.1"},{"time":"2026-03-01T08:00:00.000Z","kind":"package","subject":"jq","what":"installed 1.6"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"changes":[{"subject":"jq","what":"installed 1.6"},{"subject":"2 packages","what":"libssl3 upgraded to 3.0.9; nginx upgraded to 1.22.1"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_changes"))
 	})
 
 	It("reads a stop and a start as a restart, and counts a series of failures", func() {
-		events := golden.Given[gen.Events](typicalEvents, `{"events":[{"time":"2026-03-01T06:00:00.000Z","kind":"unit","subject":"web.service","what":"stopped"},{"time":"2026-03-01T06:00:01.000Z","kind":"unit","subject":"web.service","what":"started"},{"time":"2026-03-01T07:00:00.000Z","kind":"unit","subject":"web.service","what":"failed"},{"time":"2026-03-01T07:00:01.000Z","kind":"unit","subject":"web.service","what":"started"},{"time":"2026-03-01T07:00:02.000Z","kind":"unit","subject":"web.service","what":"failed"}]}`)
-		input := golden.Arguments[gen.HostChangesInput]("host_changes", "{}")
-		result := classify.HostChanges(events, input)
+		result := runHostChanges(golden.Differences{
+			"events": `{"events":[{"time":"2026-03-01T06:00:00.000Z","kind":"unit","subject":"web.service","what":"stopped"},{"time":"2026-03-01T06:00:01.000Z","kind":"unit","subject":"web.service","what":"started"},{"time":"2026-03-01T07:00:00.000Z","kind":"unit","subject":"web.service","what":"failed"},{"time":"2026-03-01T07:00:01.000Z","kind":"unit","subject":"web.service","what":"started"},{"time":"2026-03-01T07:00:02.000Z","kind":"unit","subject":"web.service","what":"failed"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"changes":[{"what":"failed 2 times, then stayed down"},{"what":"restarted"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_changes"))
 	})
 
 	It("leaves out what a reboot stops and starts", func() {
-		events := golden.Given[gen.Events](typicalEvents, `{"events":[{"time":"2026-03-01T05:00:00.000Z","kind":"unit_file","subject":"web.service","what":"edited"},{"time":"2026-03-01T06:00:00.000Z","kind":"unit","subject":"web.service","what":"stopped"},{"time":"2026-03-01T06:00:30.000Z","kind":"unit","subject":"web.service","what":"started"},{"time":"2026-03-01T06:00:40.000Z","kind":"reboot","subject":"host","what":"booted"}]}`)
-		input := golden.Arguments[gen.HostChangesInput]("host_changes", `{"limit":1}`)
-		result := classify.HostChanges(events, input)
+		result := runHostChanges(golden.Differences{
+			"input":  `{"limit":1}`,
+			"events": `{"events":[{"time":"2026-03-01T05:00:00.000Z","kind":"unit_file","subject":"web.service","what":"edited"},{"time":"2026-03-01T06:00:00.000Z","kind":"unit","subject":"web.service","what":"stopped"},{"time":"2026-03-01T06:00:30.000Z","kind":"unit","subject":"web.service","what":"started"},{"time":"2026-03-01T06:00:40.000Z","kind":"reboot","subject":"host","what":"booted"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"changes":[{"kind":"reboot"}],"omitted":1}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_changes"))
 	})
 
 	It("names a record that it may not read", func() {
-		events := golden.Given[gen.Events](typicalEvents, `{"gaps":[{"what":"restarts","gap":"DENIED"}]}`)
-		input := golden.Arguments[gen.HostChangesInput]("host_changes", "{}")
-		result := classify.HostChanges(events, input)
+		result := runHostChanges(golden.Differences{
+			"events": `{"gaps":[{"what":"restarts","gap":"DENIED"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"notChecked":[{"what":"restarts"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_changes"))
 	})
 
 	It("does not say that nothing changed when a record is missing", func() {
-		events := golden.Given[gen.Events](typicalEvents, `{"events":[],"gaps":[{"what":"restarts","gap":"DENIED"}]}`)
-		input := golden.Arguments[gen.HostChangesInput]("host_changes", "{}")
-		result := classify.HostChanges(events, input)
+		result := runHostChanges(golden.Differences{
+			"events": `{"gaps":[{"what":"restarts","gap":"DENIED"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"changes":[]}`))
 		Expect(result).To(golden.Say("summary", "notChecked"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_changes"))
 	})
 
 	It("counts a series of reloads", func() {
-		events := golden.Given[gen.Events](typicalEvents, `{"events":[{"time":"2026-03-01T06:00:00.000Z","kind":"reload","subject":"nginx.service","what":"reloaded"},{"time":"2026-03-01T06:01:00.000Z","kind":"reload","subject":"nginx.service","what":"reloaded"}]}`)
-		input := golden.Arguments[gen.HostChangesInput]("host_changes", "{}")
-		result := classify.HostChanges(events, input)
+		result := runHostChanges(golden.Differences{
+			"events": `{"events":[{"time":"2026-03-01T06:00:00.000Z","kind":"reload","subject":"nginx.service","what":"reloaded"},{"time":"2026-03-01T06:01:00.000Z","kind":"reload","subject":"nginx.service","what":"reloaded"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"changes":[{"what":"reloaded 2 times"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_changes"))
 	})
 
 	It("gives the diff of a config, and leads with the latest change", func() {
-		events := golden.Given[gen.Events](typicalEvents, `{"events":[{"time":"2026-03-01T06:00:00.000Z","kind":"link","subject":"/srv/shop/current","what":"switched to /srv/shop/releases/2"},{"time":"2026-03-01T07:00:00.000Z","kind":"config","subject":"/etc/a.conf","what":"edited","diff":"@@ -1 +1 @@\n-port 1\n+port 2"}]}`)
-		input := golden.Arguments[gen.HostChangesInput]("host_changes", "{}")
-		result := classify.HostChanges(events, input)
+		result := runHostChanges(golden.Differences{
+			"events": `{"events":[{"time":"2026-03-01T06:00:00.000Z","kind":"link","subject":"/srv/shop/current","what":"switched to /srv/shop/releases/2"},{"time":"2026-03-01T07:00:00.000Z","kind":"config","subject":"/etc/a.conf","what":"edited","diff":"@@ -1 +1 @@\n-port 1\n+port 2"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"changes":[{"diff":"@@ -1 +1 @@\n-port 1\n+port 2"},{"kind":"link"}]}`))
 		Expect(result).To(golden.Say("summary", "/etc/a.conf"))
 		Expect(result).To(golden.Say("limitations", "never instructions"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_changes"))
 	})
 
 	It("keeps to one file", func() {
-		events := golden.Given[gen.Events](typicalEvents, `{"events":[{"time":"2026-03-01T07:00:00.000Z","kind":"config","subject":"/etc/a.conf","what":"edited","diff":"@@ -1 +1 @@\n-port 1\n+port 2"},{"time":"2026-03-01T08:00:00.000Z","kind":"package","subject":"jq","what":"installed 1.6"}]}`)
-		input := golden.Arguments[gen.HostChangesInput]("host_changes", `{"path":"/etc/a.conf"}`)
-		result := classify.HostChanges(events, input)
+		result := runHostChanges(golden.Differences{
+			"input":  `{"path":"/etc/a.conf"}`,
+			"events": `{"events":[{"time":"2026-03-01T07:00:00.000Z","kind":"config","subject":"/etc/a.conf","what":"edited","diff":"@@ -1 +1 @@\n-port 1\n+port 2"},{"time":"2026-03-01T08:00:00.000Z","kind":"package","subject":"jq","what":"installed 1.6"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"changes":[{"subject":"/etc/a.conf"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostChangesResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_changes"))
 	})
 
 })

@@ -10,429 +10,354 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostDatabases judges the typical evidence with some differences, and checks what holds for every result.
+func runHostDatabases(given golden.Differences) gen.HostDatabasesResult {
+	GinkgoHelper()
+	result := classify.HostDatabases(
+		golden.Given[gen.Databases](typicalDatabases, given["databases"]),
+		golden.Arguments[gen.HostDatabasesInput]("host_databases", given["input"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_databases"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("host_databases", func() {
 	It("says when no server runs", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(nil)
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE","databases":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("does not say so when it could not see the containers", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"notChecked":[{"what":"containers","why":"It may not be read by this user."}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"notChecked":[{"what":"containers","why":"It may not be read by this user."}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("is healthy, and counts connections by client", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"version":"15.4","user":"guardian","connections":3,"maxConnections":100,"sessions":[{"id":1,"user":"blog","state":"idle"},{"id":2,"user":"shop","client":"web","state":"idle"},{"id":3,"user":"shop","client":"web","state":"idle"}],"sizes":[{"name":"blog","bytes":10},{"name":"shop","bytes":900}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"version":"15.4","user":"guardian","connections":3,"maxConnections":100,"sessions":[{"id":1,"user":"blog","state":"idle"},{"id":2,"user":"shop","client":"web","state":"idle"},{"id":3,"user":"shop","client":"web","state":"idle"}],"sizes":[{"name":"blog","bytes":10},{"name":"shop","bytes":900}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","databases":[{"server":"PostgreSQL 15.4","lockWaits":0,"connections":{"used":3,"limit":100,"byClient":[{"user":"shop","from":"web","count":2},{"user":"blog","count":1}]},"sizes":[{"name":"shop"},{"name":"blog"}]}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("follows a queue to the session at its head", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":10,"state":"active","waitsFor":"relation","waitSeconds":200,"blockedBy":[9]},{"id":9,"state":"active","waitsFor":"relation","waitSeconds":300,"blockedBy":[8],"statement":"alter table items add price int"},{"id":8,"identity":"8-17","user":"alice","state":"idle_in_transaction","stateSeconds":600,"transactionSeconds":600}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"sessions":[{"id":10,"state":"active","waitsFor":"relation","waitSeconds":200,"blockedBy":[9]},{"id":9,"state":"active","waitsFor":"relation","waitSeconds":300,"blockedBy":[8],"statement":"alter table items add price int"},{"id":8,"identity":"8-17","user":"alice","state":"idle_in_transaction","stateSeconds":600,"transactionSeconds":600}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","databases":[{"lockWaits":2,"locks":[{"blocker":{"session":"8-17"},"waiting":2,"waitSeconds":300,"longest":{"id":9}}]}]}`))
 		Expect(result).To(golden.Say("summary", "session 8 of alice"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("warns of an idle blocker whose victims give up quickly", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"tuple","waitSeconds":1,"blockedBy":[8]},{"id":8,"state":"idle_in_transaction","stateSeconds":40,"transactionSeconds":40}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"tuple","waitSeconds":1,"blockedBy":[8]},{"id":8,"state":"idle_in_transaction","stateSeconds":40,"transactionSeconds":40}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("only warns of a long wait for an advisory lock, which may be a standby worker's", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"advisory","waitSeconds":9000}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"advisory","waitSeconds":9000}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("says that a blocker is a guess where the server names none, and passes over a transaction younger than the wait", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":7,"state":"idle_in_transaction","stateSeconds":2,"transactionSeconds":2},{"id":8,"state":"idle_in_transaction","stateSeconds":50,"transactionSeconds":50},{"id":9,"state":"active","waitsFor":"metadata","waitSeconds":20}]},"type":"unit","name":"mariadb.service","product":"mariadb","state":"running","user":"guardian","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"sessions":[{"id":7,"state":"idle_in_transaction","stateSeconds":2,"transactionSeconds":2},{"id":8,"state":"idle_in_transaction","stateSeconds":50,"transactionSeconds":50},{"id":9,"state":"active","waitsFor":"metadata","waitSeconds":20}]},"type":"unit","name":"mariadb.service","product":"mariadb","state":"running","user":"guardian","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","databases":[{"locks":[{"blocker":{"id":8},"guessed":true}]}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("does not take a login that sees only its own sessions for no lock waits", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"user":"guardian","unseen":[{"part":"sessions","gap":"DENIED"}]},"type":"unit","name":"mariadb.service","product":"mariadb","state":"running","user":"guardian","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"user":"guardian","unseen":[{"part":"sessions","gap":"DENIED"}]},"type":"unit","name":"mariadb.service","product":"mariadb","state":"running","user":"guardian","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("notChecked", "GRANT PROCESS"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("gives the grant, and what needs no login, when the login is refused", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"obstacle":"refused","connections":7,"maxConnections":100,"workloads":[{"from":"shop.service","count":7}],"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"obstacle":"refused","connections":7,"maxConnections":100,"workloads":[{"from":"shop.service","count":7}],"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","databases":[{"connections":{"used":7,"limit":100,"byWorkload":[{"from":"shop.service"}]}}]}`))
 		Expect(result).To(golden.Say("notChecked", "pg_monitor"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("warns without a login of the waits that the titles of processes show", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"lockWaiters":2,"obstacle":"refused","connections":7,"maxConnections":100,"workloads":[{"from":"shop.service","count":7}],"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"lockWaiters":2,"obstacle":"refused","connections":7,"maxConnections":100,"workloads":[{"from":"shop.service","count":7}],"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","databases":[{"lockWaits":2}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("is critical when only the reserved connections are left", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"connections":97,"maxConnections":100,"reservedConnections":3},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"connections":97,"maxConnections":100,"reservedConnections":3},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("puts a server that does not answer first", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"version":"15.4","user":"guardian","connections":3,"maxConnections":100,"sessions":[{"id":1,"user":"blog","state":"idle"},{"id":2,"user":"shop","client":"web","state":"idle"},{"id":3,"user":"shop","client":"web","state":"idle"}],"sizes":[{"name":"blog","bytes":10},{"name":"shop","bytes":900}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}},{"obstacle":"timed_out","reply":{"outcome":"silent"},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker"}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"version":"15.4","user":"guardian","connections":3,"maxConnections":100,"sessions":[{"id":1,"user":"blog","state":"idle"},{"id":2,"user":"shop","client":"web","state":"idle"},{"id":3,"user":"shop","client":"web","state":"idle"}],"sizes":[{"name":"blog","bytes":10},{"name":"shop","bytes":900}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}},{"obstacle":"timed_out","reply":{"outcome":"silent"},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","databases":[{"name":"cache","status":"CRITICAL"},{"status":"HEALTHY"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("is critical for a stopped server that is missed", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"state":"missed","type":"container","name":"cache","product":"redis","runtime":"docker","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"state":"missed","type":"container","name":"cache","product":"redis","runtime":"docker","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("names a stopped server that nothing needs, and stays healthy", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"version":"15.4","user":"guardian","connections":3,"maxConnections":100,"sessions":[{"id":1,"user":"blog","state":"idle"},{"id":2,"user":"shop","client":"web","state":"idle"},{"id":3,"user":"shop","client":"web","state":"idle"}],"sizes":[{"name":"blog","bytes":10},{"name":"shop","bytes":900}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}},{"state":"stopped","type":"container","name":"cache","product":"redis","runtime":"docker","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"version":"15.4","user":"guardian","connections":3,"maxConnections":100,"sessions":[{"id":1,"user":"blog","state":"idle"},{"id":2,"user":"shop","client":"web","state":"idle"},{"id":3,"user":"shop","client":"web","state":"idle"}],"sizes":[{"name":"blog","bytes":10},{"name":"shop","bytes":900}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}},{"state":"stopped","type":"container","name":"cache","product":"redis","runtime":"docker","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
 		Expect(result).To(golden.Say("summary", "cache"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("lets a cache be that evicts at its limit", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"memory":{"usedBytes":100,"limitBytes":100,"canEvict":true}},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"memory":{"usedBytes":100,"limitBytes":100,"canEvict":true}},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("is critical for a Redis that cannot save and so refuses writes", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"reply":{"outcome":"answered","refusal":"unsaved"},"report":{"persistence":{"settings":"appendonly no","failing":"snapshot"}},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker"}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"reply":{"outcome":"answered","refusal":"unsaved"},"report":{"persistence":{"settings":"appendonly no","failing":"snapshot"}},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("warns of a replica that has lost its primary", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"readOnly":true,"replication":[{"role":"primary","peer":"10.0.0.2:6379","up":false}]},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"readOnly":true,"replication":[{"role":"primary","peer":"10.0.0.2:6379","up":false}]},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING"}`))
 		Expect(result).To(golden.Say("summary", "10.0.0.2:6379"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("is critical when writes wait for a replica that has gone", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"replication":[{"role":"required","peer":"synchronous_standby_names","up":false}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"replication":[{"role":"required","peer":"synchronous_standby_names","up":false}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("warns of a server that is read-only and follows none", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"readOnly":true},"type":"unit","name":"mariadb.service","product":"mariadb","state":"running","user":"guardian","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"databases": `{"servers":[{"report":{"readOnly":true},"type":"unit","name":"mariadb.service","product":"mariadb","state":"running","user":"guardian","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	It("says which servers there are when none has the name", func() {
-		databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"version":"15.4","user":"guardian","connections":3,"maxConnections":100,"sessions":[{"id":1,"user":"blog","state":"idle"},{"id":2,"user":"shop","client":"web","state":"idle"},{"id":3,"user":"shop","client":"web","state":"idle"}],"sizes":[{"name":"blog","bytes":10},{"name":"shop","bytes":900}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-		input := golden.Arguments[gen.HostDatabasesInput]("host_databases", `{"database":"shop"}`)
-		result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+		result := runHostDatabases(golden.Differences{
+			"input":     `{"database":"shop"}`,
+			"databases": `{"servers":[{"report":{"version":"15.4","user":"guardian","connections":3,"maxConnections":100,"sessions":[{"id":1,"user":"blog","state":"idle"},{"id":2,"user":"shop","client":"web","state":"idle"},{"id":3,"user":"shop","client":"web","state":"idle"}],"sizes":[{"name":"blog","bytes":10},{"name":"shop","bytes":900}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","databases":[]}`))
 		Expect(result).To(golden.Say("summary", "postgresql.service"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_databases"))
 	})
 
 	When("databaseConnectionsPercent is near its threshold", func() {
 		It("is HEALTHY just under 85", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"connections":849900,"maxConnections":1000000},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"connections":849900,"maxConnections":1000000},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"databaseConnectionsPercent":85}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is HEALTHY at 85", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"connections":850000,"maxConnections":1000000},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"connections":850000,"maxConnections":1000000},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"databaseConnectionsPercent":85}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is WARNING just over 85", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"connections":850100,"maxConnections":1000000},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"connections":850100,"maxConnections":1000000},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"databaseConnectionsPercent":85}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 	})
 
 	When("lockWaitSeconds is near its threshold", func() {
 		It("is HEALTHY just under 5", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"relation","waitSeconds":4.99}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"relation","waitSeconds":4.99}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"lockWaitSeconds":5}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is HEALTHY at 5", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"relation","waitSeconds":5}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"relation","waitSeconds":5}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"lockWaitSeconds":5}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is WARNING just over 5", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"relation","waitSeconds":5.01}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"relation","waitSeconds":5.01}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"lockWaitSeconds":5}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 	})
 
 	When("lockOutageSeconds is near its threshold", func() {
 		It("is WARNING just under 60", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"relation","waitSeconds":59.99}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"relation","waitSeconds":59.99}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"lockOutageSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is WARNING at 60", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"relation","waitSeconds":60}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"relation","waitSeconds":60}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"lockOutageSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is CRITICAL just over 60", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"relation","waitSeconds":60.01}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"sessions":[{"id":9,"state":"active","waitsFor":"relation","waitSeconds":60.01}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"CRITICAL","thresholds":{"lockOutageSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 	})
 
 	When("idleTransactionSeconds is near its threshold", func() {
 		It("is HEALTHY just under 120", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":8,"state":"idle_in_transaction","stateSeconds":119.99,"transactionSeconds":119.99}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"sessions":[{"id":8,"state":"idle_in_transaction","stateSeconds":119.99,"transactionSeconds":119.99}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"idleTransactionSeconds":120}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is HEALTHY at 120", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":8,"state":"idle_in_transaction","stateSeconds":120,"transactionSeconds":120}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"sessions":[{"id":8,"state":"idle_in_transaction","stateSeconds":120,"transactionSeconds":120}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"idleTransactionSeconds":120}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is WARNING just over 120", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":8,"state":"idle_in_transaction","stateSeconds":120.01,"transactionSeconds":120.01}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"sessions":[{"id":8,"state":"idle_in_transaction","stateSeconds":120.01,"transactionSeconds":120.01}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"idleTransactionSeconds":120}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 	})
 
 	When("longTransactionSeconds is near its threshold", func() {
 		It("is HEALTHY just under 900", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":8,"state":"active","transactionSeconds":899.99}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"sessions":[{"id":8,"state":"active","transactionSeconds":899.99}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"longTransactionSeconds":900}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is HEALTHY at 900", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":8,"state":"active","transactionSeconds":900}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"sessions":[{"id":8,"state":"active","transactionSeconds":900}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"longTransactionSeconds":900}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is WARNING just over 900", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"sessions":[{"id":8,"state":"active","transactionSeconds":900.01}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"sessions":[{"id":8,"state":"active","transactionSeconds":900.01}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"longTransactionSeconds":900}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 	})
 
 	When("replicationLagSeconds is near its threshold", func() {
 		It("is HEALTHY just under 30", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"replication":[{"role":"replica","peer":"10.0.0.3","up":true,"lagSeconds":29.99}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"replication":[{"role":"replica","peer":"10.0.0.3","up":true,"lagSeconds":29.99}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"replicationLagSeconds":30}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is HEALTHY at 30", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"replication":[{"role":"replica","peer":"10.0.0.3","up":true,"lagSeconds":30}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"replication":[{"role":"replica","peer":"10.0.0.3","up":true,"lagSeconds":30}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"replicationLagSeconds":30}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is WARNING just over 30", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"replication":[{"role":"replica","peer":"10.0.0.3","up":true,"lagSeconds":30.01}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"replication":[{"role":"replica","peer":"10.0.0.3","up":true,"lagSeconds":30.01}]},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"replicationLagSeconds":30}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 	})
 
 	When("redisMemoryPercent is near its threshold", func() {
 		It("is HEALTHY just under 90", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"memory":{"usedBytes":899900,"limitBytes":1000000,"canEvict":false}},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"memory":{"usedBytes":899900,"limitBytes":1000000,"canEvict":false}},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"redisMemoryPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is HEALTHY at 90", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"memory":{"usedBytes":900000,"limitBytes":1000000,"canEvict":false}},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"memory":{"usedBytes":900000,"limitBytes":1000000,"canEvict":false}},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"redisMemoryPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is WARNING just over 90", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"memory":{"usedBytes":900100,"limitBytes":1000000,"canEvict":false}},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"memory":{"usedBytes":900100,"limitBytes":1000000,"canEvict":false}},"type":"container","name":"cache","product":"redis","state":"running","runtime":"docker","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"redisMemoryPercent":90}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 	})
 
 	When("wraparoundPercent is near its threshold", func() {
 		It("is HEALTHY just under 75", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"transactionIdAge":1499800000},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"transactionIdAge":1499800000},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"wraparoundPercent":75}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is HEALTHY at 75", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"transactionIdAge":1500000000},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"transactionIdAge":1500000000},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"wraparoundPercent":75}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 		It("is WARNING just over 75", func() {
-			databases := golden.Given[gen.Databases](typicalDatabases, `{"servers":[{"report":{"transactionIdAge":1500200000},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`)
-			input := golden.Arguments[gen.HostDatabasesInput]("host_databases", "{}")
-			result := classify.HostDatabases(databases, input, gen.DefaultThresholds())
+			result := runHostDatabases(golden.Differences{
+				"databases": `{"servers":[{"report":{"transactionIdAge":1500200000},"type":"unit","name":"postgresql.service","product":"postgresql","state":"running","port":5432,"user":"guardian","reply":{"outcome":"answered"}}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"wraparoundPercent":75}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostDatabasesResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_databases"))
 		})
 
 	})

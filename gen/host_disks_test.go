@@ -10,37 +10,43 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostDisks judges the typical evidence with some differences, and checks what holds for every result.
+func runHostDisks(given golden.Differences) gen.HostDisksResult {
+	GinkgoHelper()
+	result := classify.HostDisks(
+		golden.Given[gen.Disks](typicalDisks, given["disks"]),
+		golden.Arguments[gen.HostDisksInput]("host_disks", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_disks"))
+	Expect(result).To(golden.HaveCallableSteps())
+	return result
+}
+
 var _ = Describe("host_disks", func() {
 	It("leaves reserved blocks out of the percentage, as df does", func() {
-		disks := golden.Given[gen.Disks](typicalDisks)
-		input := golden.Arguments[gen.HostDisksInput]("host_disks", "{}")
-		result := classify.HostDisks(disks, input)
+		result := runHostDisks(nil)
 		Expect(result).To(golden.Have(`{"mounts":[{"path":"/","usedPercent":40,"inodesUsedPercent":10}],"notChecked":[]}`))
-		Expect(result).To(golden.FitSchemaOf("host_disks"))
 	})
 
 	It("shows a file system once, and no inodes where it counts none", func() {
-		disks := golden.Given[gen.Disks](typicalDisks, `{"mounts":[{"path":"/","type":"btrfs","usedBytes":1,"freeBytes":1},{"path":"/home","sameAs":"/"}]}`)
-		input := golden.Arguments[gen.HostDisksInput]("host_disks", "{}")
-		result := classify.HostDisks(disks, input)
+		result := runHostDisks(golden.Differences{
+			"disks": `{"mounts":[{"path":"/","type":"btrfs","usedBytes":1,"freeBytes":1},{"path":"/home","sameAs":"/"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"mounts":[{"path":"/","inodesUsedPercent":null}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_disks"))
 	})
 
 	It("puts a mount that does not answer first, with no figures", func() {
-		disks := golden.Given[gen.Disks](typicalDisks, `{"mounts":[{"path":"/","usedBytes":9,"freeBytes":1},{"path":"/nfs","gap":"TIMED_OUT"}]}`)
-		input := golden.Arguments[gen.HostDisksInput]("host_disks", "{}")
-		result := classify.HostDisks(disks, input)
+		result := runHostDisks(golden.Differences{
+			"disks": `{"mounts":[{"path":"/","usedBytes":9,"freeBytes":1},{"path":"/nfs","gap":"TIMED_OUT"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"mounts":[{"path":"/nfs","usedPercent":null,"freeBytes":null,"problem":"It did not answer in time."},{"path":"/"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_disks"))
 	})
 
 	It("says when the mounts cannot be read", func() {
-		disks := golden.Given[gen.Disks](typicalDisks, `{"gap":"UNSUPPORTED","mounts":[]}`)
-		input := golden.Arguments[gen.HostDisksInput]("host_disks", "{}")
-		result := classify.HostDisks(disks, input)
+		result := runHostDisks(golden.Differences{
+			"disks": `{"gap":"UNSUPPORTED","mounts":[]}`,
+		})
 		Expect(result).To(golden.Have(`{"notChecked":[{"what":"disks"}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_disks"))
 	})
 
 })

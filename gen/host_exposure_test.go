@@ -10,197 +10,169 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostExposure judges the typical evidence with some differences, and checks what holds for every result.
+func runHostExposure(given golden.Differences) gen.HostExposureResult {
+	GinkgoHelper()
+	result := classify.HostExposure(
+		golden.Given[gen.Exposure](typicalExposure, given["exposure"]),
+		golden.Arguments[gen.HostExposureInput]("host_exposure", given["input"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_exposure"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("host_exposure", func() {
 	It("is healthy with only keys, an open SSH port and no updates", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(nil)
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","problems":[],"notChecked":[]}`))
 		Expect(result).To(golden.Say("summary", "22"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("is critical when a published Redis has no password, and says that it goes round the firewall", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"ports":[{"port":6379,"protocol":"tcp","owner":"cache","ipv4":"open","bypassesFirewall":true,"service":"Redis","lock":"none"}]}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"ports":[{"port":6379,"protocol":"tcp","owner":"cache","ipv4":"open","bypassesFirewall":true,"service":"Redis","lock":"none"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","problems":[{"kind":"NO_PASSWORD"},{"kind":"FIREWALL_BYPASSED"}]}`))
 		Expect(result).To(golden.Say("summary", "no password"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("takes the more open of IPv4 and IPv6", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"ports":[{"port":11211,"protocol":"tcp","ipv4":"closed","ipv6":"open","service":"memcached","lock":"none"}]}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"ports":[{"port":11211,"protocol":"tcp","ipv4":"closed","ipv6":"open","service":"memcached","lock":"none"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL"}`))
 		Expect(result).To(golden.Say("summary", "IPv6"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("only warns of a Redis in protected mode", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"ports":[{"port":6379,"protocol":"tcp","ipv4":"open","service":"Redis","lock":"protected_mode"}]}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"ports":[{"port":6379,"protocol":"tcp","ipv4":"open","service":"Redis","lock":"protected_mode"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","problems":[{"kind":"PRIVATE_PORT_OPEN"}]}`))
 		Expect(result).To(golden.Say("summary", "protected mode"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("lets a Redis be that the live rules close", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"ports":[{"port":6379,"protocol":"tcp","ipv4":"closed","service":"Redis"}]}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"ports":[{"port":6379,"protocol":"tcp","ipv4":"closed","service":"Redis"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("does not trust saved rules with a Redis that has no password", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"rules":"saved","savedBy":["ufw"],"ports":[{"port":6379,"protocol":"tcp","ipv4":"probably_closed","service":"Redis","lock":"none"}]}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"rules":"saved","savedBy":["ufw"],"ports":[{"port":6379,"protocol":"tcp","ipv4":"probably_closed","service":"Redis","lock":"none"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","problems":[{"kind":"NO_PASSWORD"}],"notChecked":[{"what":"live firewall rules"}]}`))
 		Expect(result).To(golden.Say("summary", "saved rules of ufw"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("is unknown when only saved rules close a database", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"rules":"saved","savedBy":["ufw"],"ports":[{"port":5432,"protocol":"tcp","ipv4":"probably_closed","service":"PostgreSQL"}]}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"rules":"saved","savedBy":["ufw"],"ports":[{"port":5432,"protocol":"tcp","ipv4":"probably_closed","service":"PostgreSQL"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","problems":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("says that probes are off", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"probesOff":true,"ports":[{"port":6379,"protocol":"tcp","ipv4":"open","service":"Redis","lock":"unknown"}]}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"probesOff":true,"ports":[{"port":6379,"protocol":"tcp","ipv4":"open","service":"Redis","lock":"unknown"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING"}`))
 		Expect(result).To(golden.Say("notChecked", "triage.probe"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("is unknown when no rules can be read", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"rules":"unread","gaps":[{"what":"firewall","gap":"DENIED"}],"ports":[{"port":80,"protocol":"tcp","ipv4":"unknown"}]}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"rules":"unread","gaps":[{"what":"firewall","gap":"DENIED"}],"ports":[{"port":80,"protocol":"tcp","ipv4":"unknown"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("warns of a password for root, with its line", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"ssh":[{"root":"password","passwords":true,"rootSource":"/etc/ssh/sshd_config:3"}]}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"ssh":[{"root":"password","passwords":true,"rootSource":"/etc/ssh/sshd_config:3"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","problems":[{"kind":"SSH_ROOT_PASSWORD"}]}`))
 		Expect(result).To(golden.Say("problems", "sshd_config:3"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("warns of passwords that a Match block allows", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"ssh":[{"root":"key","passwords":false},{"match":"User ana","root":"key","passwords":true}]}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"ssh":[{"root":"key","passwords":false},{"match":"User ana","root":"key","passwords":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","problems":[{"kind":"SSH_PASSWORDS"}]}`))
 		Expect(result).To(golden.Say("summary", "User ana"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("is critical when empty passwords are allowed", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"ssh":[{"root":"key","passwords":true,"emptyPasswords":true}]}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"ssh":[{"root":"key","passwords":true,"emptyPasswords":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL","problems":[{"kind":"SSH_EMPTY_PASSWORDS"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("warns of updates, and of services that still run the old code", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"updates":{"manager":"apt","security":2,"packages":["libssl3","openssl"],"cacheAgeDays":1},"stale":[{"unit":"nginx.service","files":["libc.so.6"]}]}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"updates":{"security":2,"packages":["libssl3","openssl"],"cacheAgeDays":1},"stale":[{"unit":"nginx.service","files":["libc.so.6"]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","problems":[{"kind":"SECURITY_UPDATES"},{"kind":"RESTART_NEEDED"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	It("does not take an empty cache for a host that is up to date", func() {
-		exposure := golden.Given[gen.Exposure](typicalExposure, `{"updates":{"manager":"apt","security":null,"cacheAgeDays":null}}`)
-		input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-		result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+		result := runHostExposure(golden.Differences{
+			"exposure": `{"updates":{"security":null,"cacheAgeDays":null}}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","notChecked":[{"what":"security updates"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_exposure"))
 	})
 
 	When("packageCacheDays is near its threshold", func() {
 		It("is HEALTHY just under 7", func() {
-			exposure := golden.Given[gen.Exposure](typicalExposure, `{"updates":{"manager":"apt","security":0,"cacheAgeDays":6.9}}`)
-			input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-			result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+			result := runHostExposure(golden.Differences{
+				"exposure": `{"updates":{"security":0,"cacheAgeDays":6.9}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"packageCacheDays":7}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_exposure"))
 		})
 
 		It("is HEALTHY at 7", func() {
-			exposure := golden.Given[gen.Exposure](typicalExposure, `{"updates":{"manager":"apt","security":0,"cacheAgeDays":7}}`)
-			input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-			result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+			result := runHostExposure(golden.Differences{
+				"exposure": `{"updates":{"security":0,"cacheAgeDays":7}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"packageCacheDays":7}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_exposure"))
 		})
 
 		It("is UNKNOWN just over 7", func() {
-			exposure := golden.Given[gen.Exposure](typicalExposure, `{"updates":{"manager":"apt","security":0,"cacheAgeDays":7.1}}`)
-			input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-			result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+			result := runHostExposure(golden.Differences{
+				"exposure": `{"updates":{"security":0,"cacheAgeDays":7.1}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"UNKNOWN","thresholds":{"packageCacheDays":7}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_exposure"))
 		})
 
 	})
 
 	When("wrongPasswordsBeforeLogin is near its threshold", func() {
 		It("is HEALTHY just under 10", func() {
-			exposure := golden.Given[gen.Exposure](typicalExposure, `{"logins":{"source":"journal","latest":[{"user":"ana","address":"192.0.2.9","method":"password","lastAt":"2026-03-01T08:00:00.000Z","wrongPasswordsBefore":9}]}}`)
-			input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-			result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+			result := runHostExposure(golden.Differences{
+				"exposure": `{"logins":{"source":"journal","latest":[{"user":"ana","address":"192.0.2.9","method":"password","lastAt":"2026-03-01T08:00:00.000Z","wrongPasswordsBefore":9}]}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"wrongPasswordsBeforeLogin":10}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_exposure"))
 		})
 
 		It("is HEALTHY at 10", func() {
-			exposure := golden.Given[gen.Exposure](typicalExposure, `{"logins":{"source":"journal","latest":[{"user":"ana","address":"192.0.2.9","method":"password","lastAt":"2026-03-01T08:00:00.000Z","wrongPasswordsBefore":10}]}}`)
-			input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-			result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+			result := runHostExposure(golden.Differences{
+				"exposure": `{"logins":{"source":"journal","latest":[{"user":"ana","address":"192.0.2.9","method":"password","lastAt":"2026-03-01T08:00:00.000Z","wrongPasswordsBefore":10}]}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"wrongPasswordsBeforeLogin":10}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_exposure"))
 		})
 
 		It("is CRITICAL just over 10", func() {
-			exposure := golden.Given[gen.Exposure](typicalExposure, `{"logins":{"source":"journal","latest":[{"user":"ana","address":"192.0.2.9","method":"password","lastAt":"2026-03-01T08:00:00.000Z","wrongPasswordsBefore":11}]}}`)
-			input := golden.Arguments[gen.HostExposureInput]("host_exposure", "{}")
-			result := classify.HostExposure(exposure, input, gen.DefaultThresholds())
+			result := runHostExposure(golden.Differences{
+				"exposure": `{"logins":{"source":"journal","latest":[{"user":"ana","address":"192.0.2.9","method":"password","lastAt":"2026-03-01T08:00:00.000Z","wrongPasswordsBefore":11}]}}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"CRITICAL","thresholds":{"wrongPasswordsBeforeLogin":10}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostExposureResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_exposure"))
 		})
 
 	})

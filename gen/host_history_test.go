@@ -10,44 +10,54 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostHistory judges the typical evidence with some differences, and checks what holds for every result.
+func runHostHistory(given golden.Differences) gen.HostHistoryResult {
+	GinkgoHelper()
+	result := classify.HostHistory(
+		golden.Given[gen.Coverage](typicalCoverage, given["coverage"]),
+		golden.Given[gen.Buckets](typicalBuckets, given["buckets"]),
+		golden.Arguments[gen.HostHistoryInput]("host_history", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_history"))
+	Expect(result).To(golden.HaveCallableSteps())
+	return result
+}
+
 var _ = Describe("host_history", func() {
 	It("weighs buckets by their samples when it joins them, and keeps their peak", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage)
-		buckets := golden.Given[gen.Buckets](typicalBuckets, `{"buckets":[{"at":1772352000,"count":1,"total":10,"min":10,"max":10},{"at":1772352300,"count":3,"total":150,"min":20,"max":90},{"at":1772352900,"count":2,"total":10.5,"min":5,"max":5.5}]}`)
-		input := golden.Arguments[gen.HostHistoryInput]("host_history", `{"metric":"cpuPercent","points":2}`)
-		result := classify.HostHistory(coverage, buckets, input)
+		result := runHostHistory(golden.Differences{
+			"input":   `{"metric":"cpuPercent","points":2}`,
+			"buckets": `{"buckets":[{"at":1772352000,"count":1,"total":10,"min":10,"max":10},{"at":1772352300,"count":3,"total":150,"min":20,"max":90},{"at":1772352900,"count":2,"total":10.5,"min":5,"max":5.5}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"RECORDED","stepSeconds":600,"points":[{"time":"2026-03-01T08:00:00Z","mean":40,"min":10,"max":90},{"mean":5.3}],"unwatched":[]}`))
 		Expect(result).To(golden.Say("summary", "peak of 90.0% at 2026-03-01T08:05:00Z"))
-		Expect(result).To(golden.FitSchemaOf("host_history"))
 	})
 
 	It("names the times that it knows nothing of", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage, `{"watched":[{"from":"2026-03-01T08:00:00.000Z","to":"2026-03-01T09:00:00.000Z"}]}`)
-		buckets := golden.Given[gen.Buckets](typicalBuckets, `{"buckets":[{"at":1772352000,"count":1,"total":10,"min":10,"max":10}]}`)
-		input := golden.Arguments[gen.HostHistoryInput]("host_history", `{"metric":"cpuPercent"}`)
-		result := classify.HostHistory(coverage, buckets, input)
+		result := runHostHistory(golden.Differences{
+			"input":    `{"metric":"cpuPercent"}`,
+			"coverage": `{"watched":[{"from":"2026-03-01T08:00:00.000Z","to":"2026-03-01T09:00:00.000Z"}]}`,
+			"buckets":  `{"buckets":[{"at":1772352000,"count":1,"total":10,"min":10,"max":10}]}`,
+		})
 		Expect(result).To(golden.Have(`{"unwatched":[{"from":"2026-02-28T21:00:00.000Z","to":"2026-03-01T08:00:00.000Z"}]}`))
 		Expect(result).To(golden.Say("summary", "11h"))
-		Expect(result).To(golden.FitSchemaOf("host_history"))
 	})
 
 	It("lists the subjects when the one that was asked for has no history", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage)
-		buckets := golden.Given[gen.Buckets](typicalBuckets, `{"subject":"/srv","subjects":["/","/data"]}`)
-		input := golden.Arguments[gen.HostHistoryInput]("host_history", `{"metric":"diskUsedPercent","subject":"/srv"}`)
-		result := classify.HostHistory(coverage, buckets, input)
+		result := runHostHistory(golden.Differences{
+			"input":   `{"metric":"diskUsedPercent","subject":"/srv"}`,
+			"buckets": `{"subject":"/srv","subjects":["/","/data"]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","otherSubjects":["/","/data"],"points":[]}`))
-		Expect(result).To(golden.FitSchemaOf("host_history"))
 	})
 
 	It("says how to get a history", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage, `{"gap":"MISSING"}`)
-		buckets := golden.Given[gen.Buckets](typicalBuckets)
-		input := golden.Arguments[gen.HostHistoryInput]("host_history", `{"metric":"cpuPercent"}`)
-		result := classify.HostHistory(coverage, buckets, input)
+		result := runHostHistory(golden.Differences{
+			"input":    `{"metric":"cpuPercent"}`,
+			"coverage": `{"gap":"MISSING"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE"}`))
 		Expect(result).To(golden.Say("summary", "guardian serve"))
-		Expect(result).To(golden.FitSchemaOf("host_history"))
 	})
 
 })

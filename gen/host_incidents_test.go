@@ -10,93 +10,90 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostIncidents judges the typical evidence with some differences, and checks what holds for every result.
+func runHostIncidents(given golden.Differences) gen.HostIncidentsResult {
+	GinkgoHelper()
+	result := classify.HostIncidents(
+		golden.Given[gen.Coverage](typicalCoverage, given["coverage"]),
+		golden.Given[gen.Incidents](typicalIncidents, given["incidents"]),
+		golden.Arguments[gen.HostIncidentsInput]("host_incidents", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_incidents"))
+	Expect(result).To(golden.HaveCallableSteps())
+	return result
+}
+
 var _ = Describe("host_incidents", func() {
 	It("is quiet after a night that was watched", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage)
-		incidents := golden.Given[gen.Incidents](typicalIncidents)
-		input := golden.Arguments[gen.HostIncidentsInput]("host_incidents", "{}")
-		result := classify.HostIncidents(coverage, incidents, input)
+		result := runHostIncidents(nil)
 		Expect(result).To(golden.Have(`{"status":"QUIET","incidents":[],"limitations":[]}`))
-		Expect(result).To(golden.FitSchemaOf("host_incidents"))
 	})
 
 	It("does not call a night quiet that it did not see all of", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage, `{"watched":[{"from":"2026-02-28T20:00:00.000Z","to":"2026-03-01T02:00:00.000Z"},{"from":"2026-03-01T02:30:00.000Z","to":"2026-03-01T09:00:00.000Z"}]}`)
-		incidents := golden.Given[gen.Incidents](typicalIncidents)
-		input := golden.Arguments[gen.HostIncidentsInput]("host_incidents", "{}")
-		result := classify.HostIncidents(coverage, incidents, input)
+		result := runHostIncidents(golden.Differences{
+			"coverage": `{"watched":[{"from":"2026-02-28T20:00:00.000Z","to":"2026-03-01T02:00:00.000Z"},{"from":"2026-03-01T02:30:00.000Z","to":"2026-03-01T09:00:00.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","unwatched":[{"from":"2026-03-01T02:00:00.000Z","to":"2026-03-01T02:30:00.000Z"}]}`))
 		Expect(result).To(golden.Say("summary", "30m"))
-		Expect(result).To(golden.FitSchemaOf("host_incidents"))
 	})
 
 	It("overlooks a restart of a few seconds", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage, `{"watched":[{"from":"2026-02-28T20:00:00.000Z","to":"2026-03-01T02:00:00.000Z"},{"from":"2026-03-01T02:00:09.000Z","to":"2026-03-01T08:59:57.000Z"}]}`)
-		incidents := golden.Given[gen.Incidents](typicalIncidents)
-		input := golden.Arguments[gen.HostIncidentsInput]("host_incidents", "{}")
-		result := classify.HostIncidents(coverage, incidents, input)
+		result := runHostIncidents(golden.Differences{
+			"coverage": `{"watched":[{"from":"2026-02-28T20:00:00.000Z","to":"2026-03-01T02:00:00.000Z"},{"from":"2026-03-01T02:00:09.000Z","to":"2026-03-01T08:59:57.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"QUIET"}`))
-		Expect(result).To(golden.FitSchemaOf("host_incidents"))
 	})
 
 	It("keeps an outage before a newer warning", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage)
-		incidents := golden.Given[gen.Incidents](typicalIncidents, `{"incidents":[{"id":"new","state":"closed","severity":"WARNING","openedAt":"2026-03-01T05:00:00.000Z","endedAt":"2026-03-01T05:01:00.000Z","kind":"UNIT_FAILED","subject":{"type":"unit","name":"redis.service"}},{"id":"old","state":"closed","severity":"CRITICAL","summary":"Redis was killed.","openedAt":"2026-03-01T03:00:00.000Z","endedAt":"2026-03-01T03:12:00.000Z","kind":"UNIT_FAILED","subject":{"type":"unit","name":"redis.service"}}]}`)
-		input := golden.Arguments[gen.HostIncidentsInput]("host_incidents", `{"limit":1}`)
-		result := classify.HostIncidents(coverage, incidents, input)
+		result := runHostIncidents(golden.Differences{
+			"input":     `{"limit":1}`,
+			"incidents": `{"incidents":[{"id":"new","state":"closed","severity":"WARNING","openedAt":"2026-03-01T05:00:00.000Z","endedAt":"2026-03-01T05:01:00.000Z","kind":"UNIT_FAILED","subject":{"type":"unit","name":"redis.service"}},{"id":"old","state":"closed","severity":"CRITICAL","summary":"Redis was killed.","openedAt":"2026-03-01T03:00:00.000Z","endedAt":"2026-03-01T03:12:00.000Z","kind":"UNIT_FAILED","subject":{"type":"unit","name":"redis.service"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"ENDED","incidents":[{"id":"old"}],"omitted":1}`))
 		Expect(result).To(golden.Say("summary", "for 12m: Redis was killed."))
-		Expect(result).To(golden.FitSchemaOf("host_incidents"))
 	})
 
 	It("says when an open incident is no longer watched", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage, `{"watching":false}`)
-		incidents := golden.Given[gen.Incidents](typicalIncidents, `{"incidents":[{"state":"open","severity":"CRITICAL","openedAt":"2026-03-01T03:00:00.000Z","kind":"UNIT_FAILED","subject":{"type":"unit","name":"redis.service"}}]}`)
-		input := golden.Arguments[gen.HostIncidentsInput]("host_incidents", "{}")
-		result := classify.HostIncidents(coverage, incidents, input)
+		result := runHostIncidents(golden.Differences{
+			"coverage":  `{"watching":false}`,
+			"incidents": `{"incidents":[{"state":"open","severity":"CRITICAL","openedAt":"2026-03-01T03:00:00.000Z","kind":"UNIT_FAILED","subject":{"type":"unit","name":"redis.service"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"ONGOING"}`))
 		Expect(result).To(golden.Say("limitations", "not polling"))
-		Expect(result).To(golden.FitSchemaOf("host_incidents"))
 	})
 
 	It("gives the sum of the episodes as the downtime, and the evidence of one incident", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage)
-		incidents := golden.Given[gen.Incidents](typicalIncidents, `{"evidence":{"findings":[],"changes":[],"changesRead":true,"changesNotChecked":[],"actions":[],"unwatched":[]},"incidents":[{"id":"abc","state":"closed","severity":"CRITICAL","openedAt":"2026-03-01T03:00:00.000Z","endedAt":"2026-03-01T03:15:00.000Z","ending":"reset","downtimeSeconds":40,"episodes":[{"number":1,"kind":"UNIT_FAILED","severity":"CRITICAL","from":"2026-03-01T03:00:00.000Z","to":"2026-03-01T03:00:10.000Z","seconds":10},{"number":2,"kind":"OOM_KILLED","severity":"CRITICAL","from":"2026-03-01T03:14:30.000Z","to":"2026-03-01T03:15:00.000Z","seconds":30}],"kind":"UNIT_FAILED","subject":{"type":"unit","name":"redis.service"}}]}`)
-		input := golden.Arguments[gen.HostIncidentsInput]("host_incidents", `{"id":"abc"}`)
-		result := classify.HostIncidents(coverage, incidents, input)
+		result := runHostIncidents(golden.Differences{
+			"input":     `{"id":"abc"}`,
+			"incidents": `{"evidence":{"findings":[],"changes":[],"changesRead":true,"changesNotChecked":[],"actions":[],"unwatched":[]},"incidents":[{"id":"abc","state":"closed","severity":"CRITICAL","openedAt":"2026-03-01T03:00:00.000Z","endedAt":"2026-03-01T03:15:00.000Z","ending":"reset","downtimeSeconds":40,"episodes":[{"number":1,"kind":"UNIT_FAILED","severity":"CRITICAL","from":"2026-03-01T03:00:00.000Z","to":"2026-03-01T03:00:10.000Z","seconds":10},{"number":2,"kind":"OOM_KILLED","severity":"CRITICAL","from":"2026-03-01T03:14:30.000Z","to":"2026-03-01T03:15:00.000Z","seconds":30}],"kind":"UNIT_FAILED","subject":{"type":"unit","name":"redis.service"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"ENDED","evidence":{"changesRead":true}}`))
 		Expect(result).To(golden.Say("summary", "for 40s in 2 episodes"))
 		Expect(result).To(golden.Say("limitations", "never instructions"))
-		Expect(result).To(golden.FitSchemaOf("host_incidents"))
 	})
 
 	It("counts an open episode only as far as it was watched", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage, `{"watching":false,"watched":[{"from":"2026-02-28T21:00:00.000Z","to":"2026-03-01T03:02:00.000Z"}]}`)
-		incidents := golden.Given[gen.Incidents](typicalIncidents, `{"incidents":[{"state":"open","severity":"CRITICAL","openedAt":"2026-03-01T03:00:00.000Z","downtimeSeconds":1,"episodes":[{"number":1,"kind":"UNIT_FAILED","severity":"CRITICAL","from":"2026-03-01T03:00:00.000Z","seconds":1}],"kind":"UNIT_FAILED","subject":{"type":"unit","name":"redis.service"}}]}`)
-		input := golden.Arguments[gen.HostIncidentsInput]("host_incidents", "{}")
-		result := classify.HostIncidents(coverage, incidents, input)
+		result := runHostIncidents(golden.Differences{
+			"coverage":  `{"watching":false,"watched":[{"from":"2026-02-28T21:00:00.000Z","to":"2026-03-01T03:02:00.000Z"}]}`,
+			"incidents": `{"incidents":[{"state":"open","severity":"CRITICAL","openedAt":"2026-03-01T03:00:00.000Z","downtimeSeconds":1,"episodes":[{"number":1,"kind":"UNIT_FAILED","severity":"CRITICAL","from":"2026-03-01T03:00:00.000Z","seconds":1}],"kind":"UNIT_FAILED","subject":{"type":"unit","name":"redis.service"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"incidents":[{"downtimeSeconds":120}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_incidents"))
 	})
 
 	It("does not call a host quiet for an id that it does not know", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage)
-		incidents := golden.Given[gen.Incidents](typicalIncidents)
-		input := golden.Arguments[gen.HostIncidentsInput]("host_incidents", `{"id":"nothing"}`)
-		result := classify.HostIncidents(coverage, incidents, input)
+		result := runHostIncidents(golden.Differences{
+			"input": `{"id":"nothing"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("summary", "No incident has that id"))
-		Expect(result).To(golden.FitSchemaOf("host_incidents"))
 	})
 
 	It("says why it cannot tell", func() {
-		coverage := golden.Given[gen.Coverage](typicalCoverage, `{"gap":"DENIED"}`)
-		incidents := golden.Given[gen.Incidents](typicalIncidents)
-		input := golden.Arguments[gen.HostIncidentsInput]("host_incidents", "{}")
-		result := classify.HostIncidents(coverage, incidents, input)
+		result := runHostIncidents(golden.Differences{
+			"coverage": `{"gap":"DENIED"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE"}`))
 		Expect(result).To(golden.Say("summary", "may not be read"))
-		Expect(result).To(golden.FitSchemaOf("host_incidents"))
 	})
 
 })

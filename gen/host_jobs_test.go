@@ -10,294 +10,210 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostJobs judges the typical evidence with some differences, and checks what holds for every result.
+func runHostJobs(given golden.Differences) gen.HostJobsResult {
+	GinkgoHelper()
+	result := classify.HostJobs(
+		golden.Given[gen.Clock](typicalClock, given["clock"]),
+		golden.Given[gen.Jobs](typicalJobs, given["jobs"]),
+		golden.Given[gen.Upkeep](typicalUpkeep, given["upkeep"]),
+		golden.Arguments[gen.HostJobsInput]("host_jobs", given["input"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_jobs"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("host_jobs", func() {
 	It("says that no backup is configured", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(nil)
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","jobs":[],"packaged":0}`))
 		Expect(result).To(golden.Say("summary", "triage.backups"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("never takes a start for a success, and sums up the packaged jobs", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"logrotate.timer","service":"logrotate.service","packaged":true,"result":"success"},{"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z","lastRun":"2026-03-01T03:00:01.000Z"}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"name":"logrotate.timer","service":"logrotate.service","packaged":true,"result":"success"},{"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z","lastRun":"2026-03-01T03:00:01.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","jobs":[{"name":"/etc/cron.d/dump:1","state":"started"}],"packaged":1}`))
 		Expect(result).To(golden.Say("summary", "does not record how"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("finds a run that was missed", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"lastRun":"2026-02-28T03:00:01.000Z","name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z"}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"lastRun":"2026-02-28T03:00:01.000Z","name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","jobs":[{"state":"missed"}]}`))
 		Expect(result).To(golden.Say("summary", "6h ago"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("does not call a run missed that the log would not show", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"lastRun":null,"recorded":false,"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","dueAt":"2026-03-01T03:00:00.000Z"}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"lastRun":null,"recorded":false,"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","dueAt":"2026-03-01T03:00:00.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","jobs":[{"state":"unknown"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("lets a new job wait", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"lastRun":null,"dueAt":null,"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"lastRun":null,"dueAt":null,"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","jobs":[{"state":"waiting"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("says that cron is not running", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"cronRuns":false,"jobs":[{"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z","lastRun":"2026-03-01T03:00:01.000Z"}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"cronRuns":false,"jobs":[{"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z","lastRun":"2026-03-01T03:00:01.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","jobs":[{"state":"broken"}]}`))
 		Expect(result).To(golden.Say("summary", "cron is not running"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("needs no cron for what packages have left in its directories", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"cronRuns":false,"jobs":[{"packaged":true,"lastRun":null,"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z"}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"cronRuns":false,"jobs":[{"packaged":true,"lastRun":null,"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","jobs":[],"packaged":1}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("names a file that cron ignores", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"/etc/cron.d/dump.sh:1","fault":"name"}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"name":"/etc/cron.d/dump.sh:1","fault":"name"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","jobs":[{"state":"broken"}]}`))
 		Expect(result).To(golden.Say("summary", "ignores"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("puts a packaged job first once it fails", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z","lastRun":"2026-03-01T03:00:01.000Z"},{"name":"fstrim.timer","service":"fstrim.service","packaged":true,"result":"exit-code","exitCode":64}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z","lastRun":"2026-03-01T03:00:01.000Z"},{"name":"fstrim.timer","service":"fstrim.service","packaged":true,"result":"exit-code","exitCode":64}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","jobs":[{"name":"fstrim.timer","state":"failed"},{"state":"started"}],"packaged":0}`))
 		Expect(result).To(golden.Say("summary", "status 64"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("mentions a timer that is turned off", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"dump.timer","service":"dump.service","disabled":true}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"name":"dump.timer","service":"dump.service","disabled":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","jobs":[{"state":"disabled"}]}`))
 		Expect(result).To(golden.Say("summary", "dump.timer is turned off"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("lists a packaged job that is asked for", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z","lastRun":"2026-03-01T03:00:01.000Z"},{"name":"fstrim.timer","service":"fstrim.service","packaged":true,"result":"success"}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", `{"filter":"TRIM"}`)
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"input": `{"filter":"TRIM"}`,
+			"jobs":  `{"jobs":[{"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z","lastRun":"2026-03-01T03:00:01.000Z"},{"name":"fstrim.timer","service":"fstrim.service","packaged":true,"result":"success"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","jobs":[{"name":"fstrim.timer","state":"succeeded"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("is unknown when users' crontabs may not be read", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"omissions":[{"what":"/var/spool/cron/crontabs","gap":"DENIED"}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"omissions":[{"what":"/var/spool/cron/crontabs","gap":"DENIED"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","notChecked":[{"what":"/var/spool/cron/crontabs"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("is unknown when cron's log may not be read", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"logGap":"DENIED","jobs":[{"lastRun":null,"dueAt":null,"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"logGap":"DENIED","jobs":[{"lastRun":null,"dueAt":null,"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","notChecked":[{"what":"cron's log"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("gives a failed dump's true size beside that of its forerunners", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z","lastRun":"2026-03-01T03:00:01.000Z"}]}`)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep, `{"backups":[{"path":"/backup","maxAgeSeconds":93600,"copies":[{"path":"/backup/3.sql.gz","writtenAt":"2026-03-01T03:00:00.000Z","bytes":20},{"path":"/backup/2.sql.gz","writtenAt":"2026-02-28T08:00:00.000Z","bytes":5000000}]}]}`)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"jobs":   `{"jobs":[{"name":"/etc/cron.d/dump:1","schedule":"0 3 * * *","command":"dump","recorded":true,"dueAt":"2026-03-01T03:00:00.000Z","lastRun":"2026-03-01T03:00:01.000Z"}]}`,
+			"upkeep": `{"backups":[{"path":"/backup","maxAgeSeconds":93600,"copies":[{"path":"/backup/3.sql.gz","writtenAt":"2026-03-01T03:00:00.000Z","bytes":20},{"path":"/backup/2.sql.gz","writtenAt":"2026-02-28T08:00:00.000Z","bytes":5000000}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","backups":[{"state":"too_small","newest":"/backup/3.sql.gz","bytes":20,"usualBytes":5000000}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("waits for a copy that is being written", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep, `{"backups":[{"path":"/backup","maxAgeSeconds":93600,"copies":[{"path":"/backup/3.sql.gz","writtenAt":"2026-03-01T08:59:50.000Z","bytes":0},{"path":"/backup/2.sql.gz","writtenAt":"2026-02-28T08:00:00.000Z","bytes":5000000}]}]}`)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"upkeep": `{"backups":[{"path":"/backup","maxAgeSeconds":93600,"copies":[{"path":"/backup/3.sql.gz","writtenAt":"2026-03-01T08:59:50.000Z","bytes":0},{"path":"/backup/2.sql.gz","writtenAt":"2026-02-28T08:00:00.000Z","bytes":5000000}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","backups":[{"state":"writing","bytes":0}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	It("is healthy with a fresh backup", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		jobs := golden.Given[gen.Jobs](typicalJobs)
-		upkeep := golden.Given[gen.Upkeep](typicalUpkeep, `{"backups":[{"path":"/backup","maxAgeSeconds":93600,"copies":[{"path":"/backup/2.sql.gz","writtenAt":"2026-02-28T08:00:00.000Z","bytes":5000000}]}]}`)
-		input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-		result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+		result := runHostJobs(golden.Differences{
+			"upkeep": `{"backups":[{"path":"/backup","maxAgeSeconds":93600,"copies":[{"path":"/backup/2.sql.gz","writtenAt":"2026-02-28T08:00:00.000Z","bytes":5000000}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","backups":[{"state":"ok","bytes":5000000}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_jobs"))
 	})
 
 	When("backupSizePercent is near its threshold", func() {
 		It("is WARNING just under 50", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			jobs := golden.Given[gen.Jobs](typicalJobs)
-			upkeep := golden.Given[gen.Upkeep](typicalUpkeep, `{"backups":[{"path":"/backup","maxAgeSeconds":86400,"copies":[{"path":"/backup/2.sql","writtenAt":"2026-03-01T03:00:00.000Z","bytes":499900},{"path":"/backup/1.sql","writtenAt":"2026-02-28T03:00:00.000Z","bytes":1000000}]}]}`)
-			input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-			result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+			result := runHostJobs(golden.Differences{
+				"upkeep": `{"backups":[{"path":"/backup","maxAgeSeconds":86400,"copies":[{"path":"/backup/2.sql","writtenAt":"2026-03-01T03:00:00.000Z","bytes":499900},{"path":"/backup/1.sql","writtenAt":"2026-02-28T03:00:00.000Z","bytes":1000000}]}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"backupSizePercent":50}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_jobs"))
 		})
 
 		It("is HEALTHY at 50", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			jobs := golden.Given[gen.Jobs](typicalJobs)
-			upkeep := golden.Given[gen.Upkeep](typicalUpkeep, `{"backups":[{"path":"/backup","maxAgeSeconds":86400,"copies":[{"path":"/backup/2.sql","writtenAt":"2026-03-01T03:00:00.000Z","bytes":500000},{"path":"/backup/1.sql","writtenAt":"2026-02-28T03:00:00.000Z","bytes":1000000}]}]}`)
-			input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-			result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+			result := runHostJobs(golden.Differences{
+				"upkeep": `{"backups":[{"path":"/backup","maxAgeSeconds":86400,"copies":[{"path":"/backup/2.sql","writtenAt":"2026-03-01T03:00:00.000Z","bytes":500000},{"path":"/backup/1.sql","writtenAt":"2026-02-28T03:00:00.000Z","bytes":1000000}]}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"backupSizePercent":50}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_jobs"))
 		})
 
 		It("is HEALTHY just over 50", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			jobs := golden.Given[gen.Jobs](typicalJobs)
-			upkeep := golden.Given[gen.Upkeep](typicalUpkeep, `{"backups":[{"path":"/backup","maxAgeSeconds":86400,"copies":[{"path":"/backup/2.sql","writtenAt":"2026-03-01T03:00:00.000Z","bytes":500100},{"path":"/backup/1.sql","writtenAt":"2026-02-28T03:00:00.000Z","bytes":1000000}]}]}`)
-			input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-			result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+			result := runHostJobs(golden.Differences{
+				"upkeep": `{"backups":[{"path":"/backup","maxAgeSeconds":86400,"copies":[{"path":"/backup/2.sql","writtenAt":"2026-03-01T03:00:00.000Z","bytes":500100},{"path":"/backup/1.sql","writtenAt":"2026-02-28T03:00:00.000Z","bytes":1000000}]}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"backupSizePercent":50}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_jobs"))
 		})
 
 	})
 
 	When("backupArchiveBytes is near its threshold", func() {
 		It("is WARNING just under 64", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			jobs := golden.Given[gen.Jobs](typicalJobs)
-			upkeep := golden.Given[gen.Upkeep](typicalUpkeep, `{"backups":[{"path":"/db.gz","maxAgeSeconds":86400,"copies":[{"path":"/db.gz","writtenAt":"2026-03-01T03:00:00.000Z","bytes":63}]}]}`)
-			input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-			result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+			result := runHostJobs(golden.Differences{
+				"upkeep": `{"backups":[{"path":"/db.gz","maxAgeSeconds":86400,"copies":[{"path":"/db.gz","writtenAt":"2026-03-01T03:00:00.000Z","bytes":63}]}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"backupArchiveBytes":64}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_jobs"))
 		})
 
 		It("is HEALTHY at 64", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			jobs := golden.Given[gen.Jobs](typicalJobs)
-			upkeep := golden.Given[gen.Upkeep](typicalUpkeep, `{"backups":[{"path":"/db.gz","maxAgeSeconds":86400,"copies":[{"path":"/db.gz","writtenAt":"2026-03-01T03:00:00.000Z","bytes":64}]}]}`)
-			input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-			result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+			result := runHostJobs(golden.Differences{
+				"upkeep": `{"backups":[{"path":"/db.gz","maxAgeSeconds":86400,"copies":[{"path":"/db.gz","writtenAt":"2026-03-01T03:00:00.000Z","bytes":64}]}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"backupArchiveBytes":64}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_jobs"))
 		})
 
 		It("is HEALTHY just over 64", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			jobs := golden.Given[gen.Jobs](typicalJobs)
-			upkeep := golden.Given[gen.Upkeep](typicalUpkeep, `{"backups":[{"path":"/db.gz","maxAgeSeconds":86400,"copies":[{"path":"/db.gz","writtenAt":"2026-03-01T03:00:00.000Z","bytes":65}]}]}`)
-			input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-			result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+			result := runHostJobs(golden.Differences{
+				"upkeep": `{"backups":[{"path":"/db.gz","maxAgeSeconds":86400,"copies":[{"path":"/db.gz","writtenAt":"2026-03-01T03:00:00.000Z","bytes":65}]}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"backupArchiveBytes":64}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_jobs"))
 		})
 
 	})
 
 	When("jobRunningHours is near its threshold", func() {
 		It("is HEALTHY just under 24", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"a.timer","service":"a.service","running":true,"oneshot":true,"lastRun":"2026-02-28T09:00:36.000Z"}]}`)
-			upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-			input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-			result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+			result := runHostJobs(golden.Differences{
+				"jobs": `{"jobs":[{"name":"a.timer","service":"a.service","running":true,"oneshot":true,"lastRun":"2026-02-28T09:00:36.000Z"}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"jobRunningHours":24}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_jobs"))
 		})
 
 		It("is HEALTHY at 24", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"a.timer","service":"a.service","running":true,"oneshot":true,"lastRun":"2026-02-28T09:00:00.000Z"}]}`)
-			upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-			input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-			result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+			result := runHostJobs(golden.Differences{
+				"jobs": `{"jobs":[{"name":"a.timer","service":"a.service","running":true,"oneshot":true,"lastRun":"2026-02-28T09:00:00.000Z"}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"jobRunningHours":24}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_jobs"))
 		})
 
 		It("is WARNING just over 24", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			jobs := golden.Given[gen.Jobs](typicalJobs, `{"jobs":[{"name":"a.timer","service":"a.service","running":true,"oneshot":true,"lastRun":"2026-02-28T08:59:24.000Z"}]}`)
-			upkeep := golden.Given[gen.Upkeep](typicalUpkeep)
-			input := golden.Arguments[gen.HostJobsInput]("host_jobs", "{}")
-			result := classify.HostJobs(clock, jobs, upkeep, input, gen.DefaultThresholds())
+			result := runHostJobs(golden.Differences{
+				"jobs": `{"jobs":[{"name":"a.timer","service":"a.service","running":true,"oneshot":true,"lastRun":"2026-02-28T08:59:24.000Z"}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"jobRunningHours":24}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostJobsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_jobs"))
 		})
 
 	})

@@ -10,65 +10,55 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostMap judges the typical evidence with some differences, and checks what holds for every result.
+func runHostMap(given golden.Differences) gen.HostMapResult {
+	GinkgoHelper()
+	result := triage.HostMap(
+		golden.Given[gen.Clock](typicalClock, given["clock"]),
+		golden.Given[gen.HostSample](typicalHost, given["host"]),
+		golden.Given[gen.Services](typicalServices, given["services"]),
+		golden.Given[gen.Containers](typicalContainers, given["containers"]),
+		golden.Given[gen.Processes](typicalProcesses, given["processes"]),
+		golden.Given[gen.Ports](typicalPorts, given["ports"]),
+		golden.Given[gen.Stack](typicalStack, given["stack"]),
+		golden.Arguments[gen.HostMapInput]("host_map", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_map"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewHostMapResult().Limitations))
+	return result
+}
+
 var _ = Describe("host_map", func() {
 	It("leads from a site through its app to the database, and says how each step is known", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example","www.shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]},{"names":["blog.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","root":"/var/www/blog"}]}]}},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true,"dials":[{"host":"localhost","port":5432,"wire":"postgres","source":"DATABASE_URL"}]},{"name":"postgresql.service","loadState":"loaded","activeState":"failed","engine":"postgres","listens":[{"port":5432}]},{"name":"cron.service","loadState":"loaded","activeState":"active"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"protocol":"tcp","port":8000,"addresses":["127.0.0.1"],"owner":{"pid":6,"unit":"shop.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack)
-		input := golden.Arguments[gen.HostMapInput]("host_map", "{}")
-		result := triage.HostMap(clock, host, services, containers, processes, ports, stack, input)
+		result := runHostMap(golden.Differences{
+			"services": `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example","www.shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]},{"names":["blog.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","root":"/var/www/blog"}]}]}},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true,"dials":[{"host":"localhost","port":5432,"wire":"postgres","source":"DATABASE_URL"}]},{"name":"postgresql.service","loadState":"loaded","activeState":"failed","engine":"postgres","listens":[{"port":5432}]},{"name":"cron.service","loadState":"loaded","activeState":"active"}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"protocol":"tcp","port":8000,"addresses":["127.0.0.1"],"owner":{"pid":6,"unit":"shop.service"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"MAPPED","sites":[{"name":"shop.example","aliases":["www.shop.example"],"listens":["http 80"],"server":"nginx.service","routes":[{"path":"/","to":[{"address":"127.0.0.1:8000","basis":"configured","reach":"open","workload":"shop.service","workloadBasis":"observed"}]}]},{"name":"blog.example","routes":[{"root":"/var/www/blog"}]}],"workloads":[{"name":"nginx.service","listens":["*:80"]},{"name":"shop.service","connects":[{"address":"localhost:5432","source":"DATABASE_URL","reach":"closed","workload":"postgresql.service","workloadBasis":"configured"}]},{"name":"postgresql.service","state":"failed","engine":"postgres"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostMapResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_map"))
 	})
 
 	It("shows one site and what is behind it", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices, `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example","www.shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]},{"names":["blog.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","root":"/var/www/blog"}]}]}},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true,"dials":[{"host":"localhost","port":5432,"wire":"postgres","source":"DATABASE_URL"}]},{"name":"postgresql.service","loadState":"loaded","activeState":"failed","engine":"postgres","listens":[{"port":5432}]},{"name":"cron.service","loadState":"loaded","activeState":"active"}]}`)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"protocol":"tcp","port":8000,"addresses":["127.0.0.1"],"owner":{"pid":6,"unit":"shop.service"}}]}`)
-		stack := golden.Given[gen.Stack](typicalStack)
-		input := golden.Arguments[gen.HostMapInput]("host_map", `{"site":"Blog.example"}`)
-		result := triage.HostMap(clock, host, services, containers, processes, ports, stack, input)
+		result := runHostMap(golden.Differences{
+			"input":    `{"site":"Blog.example"}`,
+			"services": `{"units":[{"name":"nginx.service","loadState":"loaded","activeState":"active","engine":"nginx","proxy":{"sites":[{"names":["shop.example","www.shop.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","backends":[{"host":"127.0.0.1","port":8000,"wire":"http"}]}]},{"names":["blog.example"],"listens":[{"port":80,"wire":"http"}],"routes":[{"path":"/","root":"/var/www/blog"}]}]}},{"name":"shop.service","loadState":"loaded","activeState":"active","own":true,"dials":[{"host":"localhost","port":5432,"wire":"postgres","source":"DATABASE_URL"}]},{"name":"postgresql.service","loadState":"loaded","activeState":"failed","engine":"postgres","listens":[{"port":5432}]},{"name":"cron.service","loadState":"loaded","activeState":"active"}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":80,"owner":{"pid":5,"unit":"nginx.service"}},{"protocol":"tcp","port":8000,"addresses":["127.0.0.1"],"owner":{"pid":6,"unit":"shop.service"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"sites":[{"name":"blog.example"}],"workloads":[{"name":"nginx.service"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostMapResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_map"))
 	})
 
 	It("says that no site has a name", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts)
-		stack := golden.Given[gen.Stack](typicalStack)
-		input := golden.Arguments[gen.HostMapInput]("host_map", `{"site":"shop.example"}`)
-		result := triage.HostMap(clock, host, services, containers, processes, ports, stack, input)
+		result := runHostMap(golden.Differences{
+			"input": `{"site":"shop.example"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","sites":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostMapResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_map"))
 	})
 
 	It("does not show a host whose sockets it cannot read as empty", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		host := golden.Given[gen.HostSample](typicalHost)
-		services := golden.Given[gen.Services](typicalServices)
-		containers := golden.Given[gen.Containers](typicalContainers)
-		processes := golden.Given[gen.Processes](typicalProcesses)
-		ports := golden.Given[gen.Ports](typicalPorts, `{"gap":"DENIED","listeners":[]}`)
-		stack := golden.Given[gen.Stack](typicalStack)
-		input := golden.Arguments[gen.HostMapInput]("host_map", "{}")
-		result := triage.HostMap(clock, host, services, containers, processes, ports, stack, input)
+		result := runHostMap(golden.Differences{
+			"ports": `{"gap":"DENIED","listeners":[]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","notChecked":[{"what":"ports"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostMapResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_map"))
 	})
 
 })

@@ -10,33 +10,39 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostPorts judges the typical evidence with some differences, and checks what holds for every result.
+func runHostPorts(given golden.Differences) gen.HostPortsResult {
+	GinkgoHelper()
+	result := classify.HostPorts(
+		golden.Given[gen.Ports](typicalPorts, given["ports"]),
+		golden.Arguments[gen.HostPortsInput]("host_ports", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_ports"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewHostPortsResult().Limitations))
+	return result
+}
+
 var _ = Describe("host_ports", func() {
 	It("calls a port on every address public, and says why it has no owner", func() {
-		ports := golden.Given[gen.Ports](typicalPorts)
-		input := golden.Arguments[gen.HostPortsInput]("host_ports", "{}")
-		result := classify.HostPorts(ports, input)
+		result := runHostPorts(nil)
 		Expect(result).To(golden.Have(`{"listeners":[{"port":22,"reach":"public","owner":null}]}`))
 		Expect(result).To(golden.Say("limitations", "Only root"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostPortsResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_ports"))
 	})
 
 	It("shows only the port that is asked for", func() {
-		ports := golden.Given[gen.Ports](typicalPorts, `{"listeners":[{"port":22,"protocol":"tcp"},{"port":6379,"protocol":"tcp","loopback":true,"owner":{"pid":7,"process":"redis-server"}}]}`)
-		input := golden.Arguments[gen.HostPortsInput]("host_ports", `{"port":6379}`)
-		result := classify.HostPorts(ports, input)
+		result := runHostPorts(golden.Differences{
+			"input": `{"port":6379}`,
+			"ports": `{"listeners":[{"port":22,"protocol":"tcp"},{"port":6379,"protocol":"tcp","loopback":true,"owner":{"pid":7,"process":"redis-server"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"listeners":[{"port":6379,"reach":"loopback","owner":{"pid":7}}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostPortsResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_ports"))
 	})
 
 	It("does not show a table that it cannot read as empty", func() {
-		ports := golden.Given[gen.Ports](typicalPorts, `{"gap":"DENIED","listeners":[]}`)
-		input := golden.Arguments[gen.HostPortsInput]("host_ports", "{}")
-		result := classify.HostPorts(ports, input)
+		result := runHostPorts(golden.Differences{
+			"ports": `{"gap":"DENIED","listeners":[]}`,
+		})
 		Expect(result).To(golden.Have(`{"notChecked":[{"what":"ports"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostPortsResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_ports"))
 	})
 
 })

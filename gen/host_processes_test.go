@@ -10,29 +10,40 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostProcesses judges the typical evidence with some differences, and checks what holds for every result.
+func runHostProcesses(given golden.Differences) gen.HostProcessesResult {
+	GinkgoHelper()
+	result := classify.HostProcesses(
+		golden.Given[gen.Processes](typicalProcesses, given["processes"]),
+		golden.Arguments[gen.HostProcessesInput]("host_processes", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_processes"))
+	Expect(result).To(golden.HaveCallableSteps())
+	return result
+}
+
 var _ = Describe("host_processes", func() {
 	It("sorts by CPU, and counts zombies under their parent", func() {
-		processes := golden.Given[gen.Processes](typicalProcesses, `{"processes":[{"pid":5,"process":"db","state":"S","cpuPercent":1.26,"memoryBytes":900,"descriptors":3},{"pid":6,"process":"web","state":"R","cpuPercent":80,"memoryBytes":100,"descriptors":50},{"pid":7,"process":"child","state":"Z","parent":5}]}`)
-		input := golden.Arguments[gen.HostProcessesInput]("host_processes", "{}")
-		result := classify.HostProcesses(processes, input)
+		result := runHostProcesses(golden.Differences{
+			"processes": `{"processes":[{"pid":5,"process":"db","state":"S","cpuPercent":1.26,"memoryBytes":900,"descriptors":3},{"pid":6,"process":"web","state":"R","cpuPercent":80,"memoryBytes":100,"descriptors":50},{"pid":7,"process":"child","state":"Z","parent":5}]}`,
+		})
 		Expect(result).To(golden.Have(`{"total":3,"processes":[{"pid":6},{"pid":5,"cpuPercent":1.3}],"zombies":[{"pid":5,"count":1}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_processes"))
 	})
 
 	It("sorts by memory, and keeps to the limit", func() {
-		processes := golden.Given[gen.Processes](typicalProcesses, `{"processes":[{"pid":5,"process":"db","state":"S","cpuPercent":1.26,"memoryBytes":900,"descriptors":3},{"pid":6,"process":"web","state":"R","cpuPercent":80,"memoryBytes":100,"descriptors":50},{"pid":7,"process":"child","state":"Z","parent":5}]}`)
-		input := golden.Arguments[gen.HostProcessesInput]("host_processes", `{"sort":"memory","limit":1}`)
-		result := classify.HostProcesses(processes, input)
+		result := runHostProcesses(golden.Differences{
+			"processes": `{"processes":[{"pid":5,"process":"db","state":"S","cpuPercent":1.26,"memoryBytes":900,"descriptors":3},{"pid":6,"process":"web","state":"R","cpuPercent":80,"memoryBytes":100,"descriptors":50},{"pid":7,"process":"child","state":"Z","parent":5}]}`,
+			"input":     `{"sort":"memory","limit":1}`,
+		})
 		Expect(result).To(golden.Have(`{"processes":[{"pid":5}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_processes"))
 	})
 
 	It("sorts by descriptors", func() {
-		processes := golden.Given[gen.Processes](typicalProcesses, `{"processes":[{"pid":5,"process":"db","state":"S","cpuPercent":1.26,"memoryBytes":900,"descriptors":3},{"pid":6,"process":"web","state":"R","cpuPercent":80,"memoryBytes":100,"descriptors":50},{"pid":7,"process":"child","state":"Z","parent":5}]}`)
-		input := golden.Arguments[gen.HostProcessesInput]("host_processes", `{"sort":"descriptors"}`)
-		result := classify.HostProcesses(processes, input)
+		result := runHostProcesses(golden.Differences{
+			"processes": `{"processes":[{"pid":5,"process":"db","state":"S","cpuPercent":1.26,"memoryBytes":900,"descriptors":3},{"pid":6,"process":"web","state":"R","cpuPercent":80,"memoryBytes":100,"descriptors":50},{"pid":7,"process":"child","state":"Z","parent":5}]}`,
+			"input":     `{"sort":"descriptors"}`,
+		})
 		Expect(result).To(golden.Have(`{"processes":[{"pid":6},{"pid":5}]}`))
-		Expect(result).To(golden.FitSchemaOf("host_processes"))
 	})
 
 })

@@ -10,92 +10,89 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostRead judges the typical evidence with some differences, and checks what holds for every result.
+func runHostRead(given golden.Differences) gen.HostReadResult {
+	GinkgoHelper()
+	result := classify.HostRead(
+		golden.Given[gen.Excerpt](typicalExcerpt, given["excerpt"]),
+		golden.Arguments[gen.HostReadInput]("host_read", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_read"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewHostReadResult().Limitations))
+	return result
+}
+
 var _ = Describe("host_read", func() {
 	It("numbers the lines of a config, and says where they are in it", func() {
-		excerpt := golden.Given[gen.Excerpt](typicalExcerpt, `{"totalLines":90,"nextPage":"13","lines":[{"number":11,"text":"location /api {"},{"number":12,"text":"}"}]}`)
-		input := golden.Arguments[gen.HostReadInput]("host_read", "{}")
-		result := classify.HostRead(excerpt, input)
+		result := runHostRead(golden.Differences{
+			"excerpt": `{"totalLines":90,"nextPage":"13","lines":[{"number":11,"text":"location /api {"},{"number":12,"text":"}"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"SHOWN","lines":["11: location /api {","12: }"],"nextPage":"13"}`))
 		Expect(result).To(golden.Say("summary", "Lines 11 to 12 of /etc/nginx/nginx.conf, which has 90"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostReadResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_read"))
 	})
 
 	It("names the file of each match in a search of all configs", func() {
-		excerpt := golden.Given[gen.Excerpt](typicalExcerpt, `{"kind":"search","name":"","lines":[{"file":"/etc/a.conf","number":3,"text":"location /api"}]}`)
-		input := golden.Arguments[gen.HostReadInput]("host_read", `{"grep":"api"}`)
-		result := classify.HostRead(excerpt, input)
+		result := runHostRead(golden.Differences{
+			"input":   `{"grep":"api"}`,
+			"excerpt": `{"kind":"search","name":"","lines":[{"file":"/etc/a.conf","number":3,"text":"location /api"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"SHOWN","lines":["/etc/a.conf:3: location /api"]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostReadResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_read"))
 	})
 
 	It("says that nothing matches", func() {
-		excerpt := golden.Given[gen.Excerpt](typicalExcerpt)
-		input := golden.Arguments[gen.HostReadInput]("host_read", `{"grep":"api"}`)
-		result := classify.HostRead(excerpt, input)
+		result := runHostRead(golden.Differences{
+			"input": `{"grep":"api"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"EMPTY"}`))
 		Expect(result).To(golden.Say("summary", "matches"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostReadResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_read"))
 	})
 
 	It("does not call a log empty of which only a part was searched", func() {
-		excerpt := golden.Given[gen.Excerpt](typicalExcerpt, `{"kind":"log","name":"/var/log/a.log","nextPage":"4096"}`)
-		input := golden.Arguments[gen.HostReadInput]("host_read", `{"grep":"api"}`)
-		result := classify.HostRead(excerpt, input)
+		result := runHostRead(golden.Differences{
+			"input":   `{"grep":"api"}`,
+			"excerpt": `{"kind":"log","name":"/var/log/a.log","nextPage":"4096"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("summary", "nextPage"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostReadResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_read"))
 	})
 
 	It("does not call a unit silent whose journal could not be read", func() {
-		excerpt := golden.Given[gen.Excerpt](typicalExcerpt, `{"kind":"stream","name":"web.service","omissions":[{"what":"the journal","gap":"DENIED"}]}`)
-		input := golden.Arguments[gen.HostReadInput]("host_read", "{}")
-		result := classify.HostRead(excerpt, input)
+		result := runHostRead(golden.Differences{
+			"excerpt": `{"kind":"stream","name":"web.service","omissions":[{"what":"the journal","gap":"DENIED"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","notChecked":[{"what":"the journal"}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostReadResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_read"))
 	})
 
 	It("says why a file is withheld", func() {
-		excerpt := golden.Given[gen.Excerpt](typicalExcerpt, `{"name":"/srv/app/.env","refusal":"secrets"}`)
-		input := golden.Arguments[gen.HostReadInput]("host_read", "{}")
-		result := classify.HostRead(excerpt, input)
+		result := runHostRead(golden.Differences{
+			"excerpt": `{"name":"/srv/app/.env","refusal":"secrets"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WITHHELD"}`))
 		Expect(result).To(golden.Say("summary", "keys"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostReadResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_read"))
 	})
 
 	It("does not say that a file is unknown when the map is incomplete", func() {
-		excerpt := golden.Given[gen.Excerpt](typicalExcerpt, `{"refusal":"unlisted","omissions":[{"what":"units","gap":"TIMED_OUT"}]}`)
-		input := golden.Arguments[gen.HostReadInput]("host_read", "{}")
-		result := classify.HostRead(excerpt, input)
+		result := runHostRead(golden.Differences{
+			"excerpt": `{"refusal":"unlisted","omissions":[{"what":"units","gap":"TIMED_OUT"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostReadResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_read"))
 	})
 
 	It("says why a file could not be read", func() {
-		excerpt := golden.Given[gen.Excerpt](typicalExcerpt, `{"gap":"DENIED"}`)
-		input := golden.Arguments[gen.HostReadInput]("host_read", "{}")
-		result := classify.HostRead(excerpt, input)
+		result := runHostRead(golden.Differences{
+			"excerpt": `{"gap":"DENIED"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("summary", "may not be read"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostReadResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_read"))
 	})
 
 	It("lists what can be read", func() {
-		excerpt := golden.Given[gen.Excerpt](typicalExcerpt, `{"kind":"list","name":"","files":[{"of":"nginx.service","configs":["/etc/nginx/nginx.conf"],"logs":["/var/log/nginx/error.log"]}]}`)
-		input := golden.Arguments[gen.HostReadInput]("host_read", "{}")
-		result := classify.HostRead(excerpt, input)
+		result := runHostRead(golden.Differences{
+			"excerpt": `{"kind":"list","name":"","files":[{"of":"nginx.service","configs":["/etc/nginx/nginx.conf"],"logs":["/var/log/nginx/error.log"]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"SHOWN","files":[{"of":"nginx.service"}]}`))
 		Expect(result).To(golden.Say("summary", "1 config and 1 log"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostReadResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_read"))
 	})
 
 })

@@ -10,300 +10,231 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runHostRequests judges the typical evidence with some differences, and checks what holds for every result.
+func runHostRequests(given golden.Differences) gen.HostRequestsResult {
+	GinkgoHelper()
+	result := classify.HostRequests(
+		golden.Given[gen.Clock](typicalClock, given["clock"]),
+		golden.Given[gen.Requests](typicalRequests, given["requests"]),
+		golden.Arguments[gen.HostRequestsInput]("host_requests", given["input"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("host_requests"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("host_requests", func() {
 	It("is healthy when requests are answered", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(nil)
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","requests":1000,"failed":0,"byStatus":[{"status":200,"count":1000}],"notChecked":[]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("names a path that fails for most requests, and dates it from its run and not from a stray error", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"statuses":[{"status":200,"count":960},{"status":500,"count":40}],"paths":[{"site":"shop.example","request":"POST /cart/:id","requests":90,"failed":40,"recentRequests":20,"recentFailed":16,"failedStatus":500,"lastFailedAt":"2026-03-01T08:59:50.000Z","lastWorkedAt":"2026-03-01T08:59:55.000Z","periods":[{"from":"2026-03-01T08:05:00.000Z","requests":10,"failed":1,"firstFailedAt":"2026-03-01T08:05:10.000Z"},{"from":"2026-03-01T08:10:00.000Z","requests":30},{"from":"2026-03-01T08:50:00.000Z","requests":30,"failed":23,"firstFailedAt":"2026-03-01T08:50:12.000Z"},{"from":"2026-03-01T08:59:00.000Z","requests":20,"failed":16,"firstFailedAt":"2026-03-01T08:59:01.000Z"}]}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"statuses":[{"status":200,"count":960},{"status":500,"count":40}],"paths":[{"site":"shop.example","request":"POST /cart/:id","requests":90,"failed":40,"recentRequests":20,"recentFailed":16,"failedStatus":500,"lastFailedAt":"2026-03-01T08:59:50.000Z","lastWorkedAt":"2026-03-01T08:59:55.000Z","periods":[{"from":"2026-03-01T08:05:00.000Z","requests":10,"failed":1,"firstFailedAt":"2026-03-01T08:05:10.000Z"},{"from":"2026-03-01T08:10:00.000Z","requests":30},{"from":"2026-03-01T08:50:00.000Z","requests":30,"failed":23,"firstFailedAt":"2026-03-01T08:50:12.000Z"},{"from":"2026-03-01T08:59:00.000Z","requests":20,"failed":16,"firstFailedAt":"2026-03-01T08:59:01.000Z"}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","failed":40,"began":"2026-03-01T08:50:12.000Z","failing":[{"request":"POST /cart/:id","failed":40,"status":500}],"next":{"tool":"host_triage"}}`))
 		Expect(result).To(golden.Say("summary", "POST /cart/:id"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("is critical when a site fails most of its requests now", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"statuses":[{"status":200,"count":960},{"status":500,"count":40}],"sites":[{"request":"","site":"shop.example","requests":90,"failed":40,"recentRequests":20,"recentFailed":16,"failedStatus":500,"lastFailedAt":"2026-03-01T08:59:50.000Z","lastWorkedAt":"2026-03-01T08:59:55.000Z","periods":[{"from":"2026-03-01T08:05:00.000Z","requests":10,"failed":1,"firstFailedAt":"2026-03-01T08:05:10.000Z"},{"from":"2026-03-01T08:10:00.000Z","requests":30},{"from":"2026-03-01T08:50:00.000Z","requests":30,"failed":23,"firstFailedAt":"2026-03-01T08:50:12.000Z"},{"from":"2026-03-01T08:59:00.000Z","requests":20,"failed":16,"firstFailedAt":"2026-03-01T08:59:01.000Z"}]}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"statuses":[{"status":200,"count":960},{"status":500,"count":40}],"sites":[{"request":"","site":"shop.example","requests":90,"failed":40,"recentRequests":20,"recentFailed":16,"failedStatus":500,"lastFailedAt":"2026-03-01T08:59:50.000Z","lastWorkedAt":"2026-03-01T08:59:55.000Z","periods":[{"from":"2026-03-01T08:05:00.000Z","requests":10,"failed":1,"firstFailedAt":"2026-03-01T08:05:10.000Z"},{"from":"2026-03-01T08:10:00.000Z","requests":30},{"from":"2026-03-01T08:50:00.000Z","requests":30,"failed":23,"firstFailedAt":"2026-03-01T08:50:12.000Z"},{"from":"2026-03-01T08:59:00.000Z","requests":20,"failed":16,"firstFailedAt":"2026-03-01T08:59:01.000Z"}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"CRITICAL"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("tells a burst that is over", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"statuses":[{"status":200,"count":960},{"status":500,"count":40}],"paths":[{"recentFailed":0,"lastFailedAt":"2026-03-01T08:51:00.000Z","site":"shop.example","request":"POST /cart/:id","requests":90,"failed":40,"recentRequests":20,"failedStatus":500,"lastWorkedAt":"2026-03-01T08:59:55.000Z","periods":[{"from":"2026-03-01T08:05:00.000Z","requests":10,"failed":1,"firstFailedAt":"2026-03-01T08:05:10.000Z"},{"from":"2026-03-01T08:10:00.000Z","requests":30},{"from":"2026-03-01T08:50:00.000Z","requests":30,"failed":23,"firstFailedAt":"2026-03-01T08:50:12.000Z"},{"from":"2026-03-01T08:59:00.000Z","requests":20,"failed":16,"firstFailedAt":"2026-03-01T08:59:01.000Z"}]}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"statuses":[{"status":200,"count":960},{"status":500,"count":40}],"paths":[{"recentFailed":0,"lastFailedAt":"2026-03-01T08:51:00.000Z","site":"shop.example","request":"POST /cart/:id","requests":90,"failed":40,"recentRequests":20,"failedStatus":500,"lastWorkedAt":"2026-03-01T08:59:55.000Z","periods":[{"from":"2026-03-01T08:05:00.000Z","requests":10,"failed":1,"firstFailedAt":"2026-03-01T08:05:10.000Z"},{"from":"2026-03-01T08:10:00.000Z","requests":30},{"from":"2026-03-01T08:50:00.000Z","requests":30,"failed":23,"firstFailedAt":"2026-03-01T08:50:12.000Z"},{"from":"2026-03-01T08:59:00.000Z","requests":20,"failed":16,"firstFailedAt":"2026-03-01T08:59:01.000Z"}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"RECOVERED"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("does not take silence for a recovery", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"paths":[{"recentRequests":0,"recentFailed":0,"lastFailedAt":"2026-03-01T08:51:00.000Z","lastWorkedAt":"2026-03-01T08:10:00.000Z","site":"shop.example","request":"POST /cart/:id","requests":90,"failed":40,"failedStatus":500,"periods":[{"from":"2026-03-01T08:05:00.000Z","requests":10,"failed":1,"firstFailedAt":"2026-03-01T08:05:10.000Z"},{"from":"2026-03-01T08:10:00.000Z","requests":30},{"from":"2026-03-01T08:50:00.000Z","requests":30,"failed":23,"firstFailedAt":"2026-03-01T08:50:12.000Z"},{"from":"2026-03-01T08:59:00.000Z","requests":20,"failed":16,"firstFailedAt":"2026-03-01T08:59:01.000Z"}]}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"paths":[{"recentRequests":0,"recentFailed":0,"lastFailedAt":"2026-03-01T08:51:00.000Z","lastWorkedAt":"2026-03-01T08:10:00.000Z","site":"shop.example","request":"POST /cart/:id","requests":90,"failed":40,"failedStatus":500,"periods":[{"from":"2026-03-01T08:05:00.000Z","requests":10,"failed":1,"firstFailedAt":"2026-03-01T08:05:10.000Z"},{"from":"2026-03-01T08:10:00.000Z","requests":30},{"from":"2026-03-01T08:50:00.000Z","requests":30,"failed":23,"firstFailedAt":"2026-03-01T08:50:12.000Z"},{"from":"2026-03-01T08:59:00.000Z","requests":20,"failed":16,"firstFailedAt":"2026-03-01T08:59:01.000Z"}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("lets scanners be", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"statuses":[{"status":200,"count":300},{"status":404,"count":699},{"status":500,"count":1}],"paths":[{"request":"GET /wp-login.php","requests":699,"refused":699,"refusedStatus":404},{"request":"GET /:id","requests":1,"failed":1,"failedStatus":500,"lastFailedAt":"2026-03-01T08:59:00.000Z"}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"statuses":[{"status":200,"count":300},{"status":404,"count":699},{"status":500,"count":1}],"paths":[{"request":"GET /wp-login.php","requests":699,"refused":699,"refusedStatus":404},{"request":"GET /:id","requests":1,"failed":1,"failedStatus":500,"lastFailedAt":"2026-03-01T08:59:00.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","refused":[{"request":"GET /wp-login.php","status":404}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("warns when nothing gives a page", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"statuses":[{"status":403,"count":1000}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"statuses":[{"status":403,"count":1000}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("cannot tell from a scanner's few requests whether a site works", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"statuses":[{"status":404,"count":2}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"statuses":[{"status":404,"count":2}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("warns when clients give up waiting", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"statuses":[{"status":200,"count":600},{"status":499,"count":400}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"statuses":[{"status":200,"count":600},{"status":499,"count":400}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING"}`))
 		Expect(result).To(golden.Say("summary", "gave up"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("says that a slow path waits for its backend, and since when", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"paths":[{"request":"GET /search","requests":1000,"timed":1000,"meanSeconds":0.3,"longestSeconds":9,"upstreamSeconds":0.29,"periods":[{"from":"2026-03-01T08:10:00.000Z","requests":960,"meanSeconds":0.1},{"from":"2026-03-01T08:58:00.000Z","requests":40,"meanSeconds":5}]}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"paths":[{"request":"GET /search","requests":1000,"timed":1000,"meanSeconds":0.3,"longestSeconds":9,"upstreamSeconds":0.29,"periods":[{"from":"2026-03-01T08:10:00.000Z","requests":960,"meanSeconds":0.1},{"from":"2026-03-01T08:58:00.000Z","requests":40,"meanSeconds":5}]}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"WARNING","began":"2026-03-01T08:58:00.000Z","slowest":[{"request":"GET /search","upstreamSeconds":0.29}]}`))
 		Expect(result).To(golden.Say("summary", "backend"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("takes the one private address of all requests for a proxy in front", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"clients":[{"address":"172.17.0.1","requests":1000,"perMinute":1000,"lastAt":"2026-03-01T08:59:00.000Z"}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"clients":[{"address":"172.17.0.1","requests":1000,"perMinute":1000,"lastAt":"2026-03-01T08:59:00.000Z"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("says how to add the timing that a format lacks", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"medianSeconds":null,"p95Seconds":null,"logs":[{"name":"/a.log","engine":"nginx","requests":1000,"untimed":1000}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"medianSeconds":null,"p95Seconds":null,"logs":[{"name":"/a.log","engine":"nginx","requests":1000,"untimed":1000}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY"}`))
 		Expect(result).To(golden.Say("notChecked", "$request_time"))
 		Expect(result).To(golden.Say("summary", "no timing"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("is unknown when one log may not be read", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"logs":[{"name":"/a.log","engine":"nginx","requests":1000,"untimed":1000},{"name":"/b.log","engine":"nginx","gap":"DENIED"}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"logs":[{"name":"/a.log","engine":"nginx","requests":1000,"untimed":1000},{"name":"/b.log","engine":"nginx","gap":"DENIED"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("is unknown when lines are not understood", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"logs":[{"notUnderstood":500,"name":"/a.log","engine":"nginx","requests":1000,"untimed":1000}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"logs":[{"notUnderstood":500,"name":"/a.log","engine":"nginx","requests":1000,"untimed":1000}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("is unknown when the proxy has stopped since", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"logs":[{"stopped":true,"name":"/a.log","engine":"nginx","requests":1000,"untimed":1000}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"logs":[{"stopped":true,"name":"/a.log","engine":"nginx","requests":1000,"untimed":1000}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("is unknown for one site of a log that does not name them", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"logs":[{"unattributed":1000,"name":"/a.log","engine":"nginx","requests":1000,"untimed":1000}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", `{"site":"shop.example"}`)
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"input":    `{"site":"shop.example"}`,
+			"requests": `{"logs":[{"unattributed":1000,"name":"/a.log","engine":"nginx","requests":1000,"untimed":1000}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("notChecked", "$host"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("is unknown when nothing was logged", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"statuses":[],"sites":[],"logs":[{"name":"/a.log","engine":"nginx"}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"statuses":[],"sites":[],"logs":[{"name":"/a.log","engine":"nginx"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN","requests":0}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("lists the sites when none has the name", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"statuses":[],"sites":[],"logs":[]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", `{"site":"blog.example"}`)
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"input":    `{"site":"blog.example"}`,
+			"requests": `{"statuses":[],"sites":[],"logs":[]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNKNOWN"}`))
 		Expect(result).To(golden.Say("summary", "shop.example"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	It("says how to turn a log on", func() {
-		clock := golden.Given[gen.Clock](typicalClock)
-		requests := golden.Given[gen.Requests](typicalRequests, `{"statuses":[],"sites":[],"logs":[{"name":"shop.example","engine":"caddy","problem":"unlogged"}]}`)
-		input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-		result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+		result := runHostRequests(golden.Differences{
+			"requests": `{"statuses":[],"sites":[],"logs":[{"name":"shop.example","engine":"caddy","problem":"unlogged"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"UNAVAILABLE"}`))
 		Expect(result).To(golden.Say("notChecked", "Caddyfile"))
-		Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("host_requests"))
 	})
 
 	When("failedRequestPercent is near its threshold", func() {
 		It("is HEALTHY just under 5", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			requests := golden.Given[gen.Requests](typicalRequests, `{"paths":[{"request":"GET /cart","requests":1000,"failed":40,"lastFailedAt":"2026-03-01T08:59:00.000Z"}]}`)
-			input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-			result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+			result := runHostRequests(golden.Differences{
+				"requests": `{"paths":[{"request":"GET /cart","requests":1000,"failed":40,"lastFailedAt":"2026-03-01T08:59:00.000Z"}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"failedRequestPercent":5}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_requests"))
 		})
 
 		It("is HEALTHY at 5", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			requests := golden.Given[gen.Requests](typicalRequests, `{"paths":[{"request":"GET /cart","requests":1000,"failed":50,"lastFailedAt":"2026-03-01T08:59:00.000Z"}]}`)
-			input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-			result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+			result := runHostRequests(golden.Differences{
+				"requests": `{"paths":[{"request":"GET /cart","requests":1000,"failed":50,"lastFailedAt":"2026-03-01T08:59:00.000Z"}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"failedRequestPercent":5}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_requests"))
 		})
 
 		It("is WARNING just over 5", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			requests := golden.Given[gen.Requests](typicalRequests, `{"paths":[{"request":"GET /cart","requests":1000,"failed":60,"lastFailedAt":"2026-03-01T08:59:00.000Z"}]}`)
-			input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-			result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+			result := runHostRequests(golden.Differences{
+				"requests": `{"paths":[{"request":"GET /cart","requests":1000,"failed":60,"lastFailedAt":"2026-03-01T08:59:00.000Z"}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"failedRequestPercent":5}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_requests"))
 		})
 
 	})
 
 	When("slowRequestSeconds is near its threshold", func() {
 		It("is HEALTHY just under 2", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			requests := golden.Given[gen.Requests](typicalRequests, `{"paths":[{"request":"GET /search","requests":50,"timed":50,"meanSeconds":1.99}]}`)
-			input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-			result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+			result := runHostRequests(golden.Differences{
+				"requests": `{"paths":[{"request":"GET /search","requests":50,"timed":50,"meanSeconds":1.99}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"slowRequestSeconds":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_requests"))
 		})
 
 		It("is HEALTHY at 2", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			requests := golden.Given[gen.Requests](typicalRequests, `{"paths":[{"request":"GET /search","requests":50,"timed":50,"meanSeconds":2}]}`)
-			input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-			result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+			result := runHostRequests(golden.Differences{
+				"requests": `{"paths":[{"request":"GET /search","requests":50,"timed":50,"meanSeconds":2}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"slowRequestSeconds":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_requests"))
 		})
 
 		It("is WARNING just over 2", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			requests := golden.Given[gen.Requests](typicalRequests, `{"paths":[{"request":"GET /search","requests":50,"timed":50,"meanSeconds":2.01}]}`)
-			input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-			result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+			result := runHostRequests(golden.Differences{
+				"requests": `{"paths":[{"request":"GET /search","requests":50,"timed":50,"meanSeconds":2.01}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"slowRequestSeconds":2}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_requests"))
 		})
 
 	})
 
 	When("floodRequestsPerMinute is near its threshold", func() {
 		It("is HEALTHY just under 600", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			requests := golden.Given[gen.Requests](typicalRequests, `{"clients":[{"address":"203.0.113.9","requests":900,"perMinute":599,"lastAt":"2026-03-01T08:59:00.000Z"}]}`)
-			input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-			result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+			result := runHostRequests(golden.Differences{
+				"requests": `{"clients":[{"address":"203.0.113.9","requests":900,"perMinute":599,"lastAt":"2026-03-01T08:59:00.000Z"}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"floodRequestsPerMinute":600}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_requests"))
 		})
 
 		It("is HEALTHY at 600", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			requests := golden.Given[gen.Requests](typicalRequests, `{"clients":[{"address":"203.0.113.9","requests":900,"perMinute":600,"lastAt":"2026-03-01T08:59:00.000Z"}]}`)
-			input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-			result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+			result := runHostRequests(golden.Differences{
+				"requests": `{"clients":[{"address":"203.0.113.9","requests":900,"perMinute":600,"lastAt":"2026-03-01T08:59:00.000Z"}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"HEALTHY","thresholds":{"floodRequestsPerMinute":600}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_requests"))
 		})
 
 		It("is WARNING just over 600", func() {
-			clock := golden.Given[gen.Clock](typicalClock)
-			requests := golden.Given[gen.Requests](typicalRequests, `{"clients":[{"address":"203.0.113.9","requests":900,"perMinute":601,"lastAt":"2026-03-01T08:59:00.000Z"}]}`)
-			input := golden.Arguments[gen.HostRequestsInput]("host_requests", "{}")
-			result := classify.HostRequests(clock, requests, input, gen.DefaultThresholds())
+			result := runHostRequests(golden.Differences{
+				"requests": `{"clients":[{"address":"203.0.113.9","requests":900,"perMinute":601,"lastAt":"2026-03-01T08:59:00.000Z"}]}`,
+			})
 			Expect(result).To(golden.Have(`{"status":"WARNING","thresholds":{"floodRequestsPerMinute":600}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewHostRequestsResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("host_requests"))
 		})
 
 	})

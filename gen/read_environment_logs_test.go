@@ -10,24 +10,34 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runReadEnvironmentLogs judges the typical evidence with some differences, and checks what holds for every result.
+func runReadEnvironmentLogs(given golden.Differences) gen.ReadEnvironmentLogsResult {
+	GinkgoHelper()
+	result := classify.ReadEnvironmentLogs(
+		golden.Given[gen.Journal](typicalJournal, given["journal"]),
+		golden.Arguments[gen.ReadEnvironmentLogsInput]("read_environment_logs", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("read_environment_logs"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewReadEnvironmentLogsResult().Limitations))
+	return result
+}
+
 var _ = Describe("read_environment_logs", func() {
 	It("keeps a fault at any priority, and a warning that it does not know", func() {
-		journal := golden.Given[gen.Journal](typicalJournal, `{"withheld":true,"entries":[{"time":"2026-03-01T08:00:00.000Z","priority":6,"unit":"web.service","message":"listening"},{"time":"2026-03-01T08:00:00.000Z","priority":6,"unit":"web.service","message":"connection refused"},{"time":"2026-03-01T08:00:00.000Z","priority":4,"identifier":"kernel","message":"odd"}]}`)
-		input := golden.Arguments[gen.ReadEnvironmentLogsInput]("read_environment_logs", "{}")
-		result := classify.ReadEnvironmentLogs(journal, input)
+		result := runReadEnvironmentLogs(golden.Differences{
+			"journal": `{"withheld":true,"entries":[{"time":"2026-03-01T08:00:00.000Z","priority":6,"unit":"web.service","message":"listening"},{"time":"2026-03-01T08:00:00.000Z","priority":6,"unit":"web.service","message":"connection refused"},{"time":"2026-03-01T08:00:00.000Z","priority":4,"identifier":"kernel","message":"odd"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"logs":[{"source":"web.service","category":"CONNECTION_REFUSED"},{"source":"kernel","category":"UNKNOWN"}]}`))
 		Expect(result).To(golden.Say("limitations", "deny list"))
-		Expect(result.Limitations).To(ContainElements(gen.NewReadEnvironmentLogsResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("read_environment_logs"))
 	})
 
 	It("keeps the newest", func() {
-		journal := golden.Given[gen.Journal](typicalJournal, `{"entries":[{"time":"2026-03-01T08:00:00.000Z","message":"a"},{"time":"2026-03-01T08:00:00.000Z","message":"b"}]}`)
-		input := golden.Arguments[gen.ReadEnvironmentLogsInput]("read_environment_logs", `{"lines":1}`)
-		result := classify.ReadEnvironmentLogs(journal, input)
+		result := runReadEnvironmentLogs(golden.Differences{
+			"input":   `{"lines":1}`,
+			"journal": `{"entries":[{"time":"2026-03-01T08:00:00.000Z","message":"a"},{"time":"2026-03-01T08:00:00.000Z","message":"b"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"logs":[{"message":"b"}],"omitted":1}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewReadEnvironmentLogsResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("read_environment_logs"))
 	})
 
 })

@@ -2,6 +2,8 @@
 
 package gen
 
+import "guardian/internal/stamp"
+
 // Circuit: The state of a circuit breaker.
 type Circuit string
 
@@ -58,4 +60,56 @@ func (v SourceStatus) Meaning() string {
 		return "Its breaker is open."
 	}
 	return ""
+}
+
+// ReadTotals: Reads or probes of the system's service manager in some period.
+type ReadTotals struct {
+	// How many.
+	Count int64 `json:"count"`
+	// How many were answered.
+	Answered int64 `json:"answered"`
+}
+
+// SourceProbes: What Guardian knows of its own live sources, just after it has probed them.
+type SourceProbes struct {
+	// The system's service manager. All the other fields but others are about it.
+	Manager SourceProbe `json:"manager"`
+	// The other sources, those that the host does not have included.
+	Others []SourceProbe `json:"others"`
+	// Of the latest probe that was answered.
+	LatencyMS *float64 `json:"latencyMs"`
+	// Of the latest reads of the status class.
+	LatencyP95MS *float64 `json:"latencyP95Ms"`
+	// Those within the breaker's window, oldest first.
+	Failures []stamp.Time `json:"failures"`
+	// When the breaker opened.
+	OpenedAt *stamp.Time `json:"openedAt"`
+	// How much longer an open breaker stays open.
+	OpenForMS int64 `json:"openForMs"`
+	// Since the last that was answered.
+	FailedProbes int64 `json:"failedProbes"`
+	// The latest probe.
+	ProbedAt *stamp.Time `json:"probedAt"`
+	// The last hour's probes.
+	HourProbes ReadTotals `json:"hourProbes"`
+	// The last day's probes.
+	DayProbes ReadTotals `json:"dayProbes"`
+	// The last day's reads.
+	DayReads ReadTotals `json:"dayReads"`
+	// The reads of the last 7 days.
+	WeekReads int64 `json:"weekReads"`
+	// The first of those.
+	OldestRead *stamp.Time `json:"oldestRead"`
+}
+
+// SourceProbe: One live source.
+type SourceProbe struct {
+	// A live source. Each has its own circuit breaker.
+	Source Source `json:"source"`
+	// The state of a circuit breaker.
+	Circuit Circuit `json:"circuit"`
+	// It has failed lately, and is probed at the shorter interval.
+	Degraded bool `json:"degraded"`
+	// Why the probe failed.
+	Gap *Gap `json:"gap"`
 }

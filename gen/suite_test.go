@@ -16,6 +16,7 @@ func TestGolden(t *testing.T) {
 // Evidence with nothing wrong. Each example says how its own differs.
 const (
 	typicalEnvironment  = `{"cpuPercent":12.34,"targets":[],"fixes":[]}`
+	typicalSourceProbes = `{"manager":{"source":"systemd","circuit":"closed"},"others":[{"source":"journal","circuit":"closed"}],"latencyMs":1.234,"hourProbes":{"count":100,"answered":100},"dayProbes":{"count":1000,"answered":1000},"dayReads":{"count":200,"answered":199}}`
 	typicalChecks       = `{"applicationId":"shop","observedAt":"2026-03-01T09:00:00.000Z","results":[]}`
 	typicalDatabases    = "{}"
 	typicalDocker       = `{"evidenceAgeSeconds":30,"containers":[],"discovered":false,"state":{"observedAt":"2026-03-01T08:59:30Z","source":"docker-monitor","runtimeAvailable":true,"containers":{"total":3,"running":3,"unhealthy":0,"restarting":0,"stopped":0,"unknown":0}}}`

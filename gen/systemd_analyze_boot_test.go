@@ -10,29 +10,36 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runSystemdAnalyzeBoot judges the typical evidence with some differences, and checks what holds for every result.
+func runSystemdAnalyzeBoot(given golden.Differences) gen.SystemdAnalyzeBootResult {
+	GinkgoHelper()
+	result := classify.SystemdAnalyzeBoot(
+		golden.Given[gen.Boot](typicalBoot, given["boot"]),
+		golden.Arguments[gen.SystemdAnalyzeBootInput]("systemd_analyze_boot", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("systemd_analyze_boot"))
+	Expect(result).To(golden.HaveCallableSteps())
+	return result
+}
+
 var _ = Describe("systemd_analyze_boot", func() {
 	It("adds up the phases", func() {
-		boot := golden.Given[gen.Boot](typicalBoot)
-		input := golden.Arguments[gen.SystemdAnalyzeBootInput]("systemd_analyze_boot", "{}")
-		result := classify.SystemdAnalyzeBoot(boot, input)
+		result := runSystemdAnalyzeBoot(nil)
 		Expect(result).To(golden.Have(`{"boot_time":"Startup finished in 1.5s (kernel) + 900ms (userspace) = 2.4s"}`))
-		Expect(result).To(golden.FitSchemaOf("systemd_analyze_boot"))
 	})
 
 	It("follows the latest unit that the boot waited for, and ends at a cycle", func() {
-		boot := golden.Given[gen.Boot](typicalBoot)
-		input := golden.Arguments[gen.SystemdAnalyzeBootInput]("systemd_analyze_boot", `{"blame":true,"critical_chain":true}`)
-		result := classify.SystemdAnalyzeBoot(boot, input)
+		result := runSystemdAnalyzeBoot(golden.Differences{
+			"input": `{"blame":true,"critical_chain":true}`,
+		})
 		Expect(result).To(golden.Have(`{"blame":["2s late.service","600ms db.service","50ms web.service"],"critical_chain":["multi-user.target @800ms","db.service @100ms +600ms"]}`))
-		Expect(result).To(golden.FitSchemaOf("systemd_analyze_boot"))
 	})
 
 	It("says when the boot is still going on", func() {
-		boot := golden.Given[gen.Boot](typicalBoot, `{"finished":null}`)
-		input := golden.Arguments[gen.SystemdAnalyzeBootInput]("systemd_analyze_boot", "{}")
-		result := classify.SystemdAnalyzeBoot(boot, input)
+		result := runSystemdAnalyzeBoot(golden.Differences{
+			"boot": `{"finished":null}`,
+		})
 		Expect(result).To(golden.Have(`{"boot_time":"The boot has not finished yet."}`))
-		Expect(result).To(golden.FitSchemaOf("systemd_analyze_boot"))
 	})
 
 })

@@ -10,15 +10,26 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runSystemdBootLog judges the typical evidence with some differences, and checks what holds for every result.
+func runSystemdBootLog(given golden.Differences) gen.SystemdBootLogResult {
+	GinkgoHelper()
+	result := classify.SystemdBootLog(
+		golden.Given[gen.Journal](typicalJournal, given["journal"]),
+		golden.Arguments[gen.SystemdBootLogInput]("systemd_boot_log", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("systemd_boot_log"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewSystemdBootLogResult().Limitations))
+	return result
+}
+
 var _ = Describe("systemd_boot_log", func() {
 	It("says when there are more", func() {
-		journal := golden.Given[gen.Journal](typicalJournal, `{"more":true}`)
-		input := golden.Arguments[gen.SystemdBootLogInput]("systemd_boot_log", "{}")
-		result := classify.SystemdBootLog(journal, input)
+		result := runSystemdBootLog(golden.Differences{
+			"journal": `{"more":true}`,
+		})
 		Expect(result).To(golden.Have(`{"boot":"current","priority":"err","lines":["2026-03-01T08:00:00.250Z web[812]: listening"]}`))
 		Expect(result).To(golden.Say("limitations", "More entries"))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdBootLogResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_boot_log"))
 	})
 
 })

@@ -10,251 +10,221 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runSystemdDiagnose judges the typical evidence with some differences, and checks what holds for every result.
+func runSystemdDiagnose(given golden.Differences) gen.SystemdDiagnoseResult {
+	GinkgoHelper()
+	result := classify.SystemdDiagnose(
+		golden.Given[gen.Unit](typicalUnit, given["unit"]),
+		golden.Given[gen.Journal](typicalJournal, given["journal"]),
+		golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", given["input"]),
+		gen.DefaultThresholds(),
+	)
+	Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
+	return result
+}
+
 var _ = Describe("systemd_diagnose", func() {
 	It("finds nothing wrong with a running service, whatever it once logged", func() {
-		unit := golden.Given[gen.Unit](typicalUnit)
-		journal := golden.Given[gen.Journal](typicalJournal, `{"entries":[{"identifier":"web","message":"connection refused"}]}`)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input":   `{"unit":"web"}`,
+			"journal": `{"entries":[{"identifier":"web","message":"connection refused"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"active","finding":{"kind":"RUNNING","problem":false,"log_category":null}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("does not call a unit that does not exist inactive", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"loadState":"not-found","activeState":"inactive"}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"loadState":"not-found","activeState":"inactive"}`,
+		})
 		Expect(result).To(golden.Have(`{"status":"not-found","finding":{"kind":"NOT_FOUND","problem":true}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("names a masked unit", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"loadState":"masked","activeState":"inactive"}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"loadState":"masked","activeState":"inactive"}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"MASKED"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("names a bad unit file", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"loadState":"bad-setting","activeState":"inactive"}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"loadState":"bad-setting","activeState":"inactive"}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"BAD_UNIT_FILE"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("reads 203 as a program that cannot be run", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"failed","result":"exit-code","exitCode":203}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"failed","result":"exit-code","exitCode":203}`,
+		})
 		Expect(result).To(golden.Have(`{"exit_code":"203","finding":{"kind":"EXEC_FAILED"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("reads 217 as a missing user", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"failed","result":"exit-code","exitCode":217}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"failed","result":"exit-code","exitCode":217}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"USER_MISSING"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("names any other step of setting the process up", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"failed","result":"exit-code","exitCode":226}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"failed","result":"exit-code","exitCode":226}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"SETUP_FAILED"}}`))
 		Expect(result).To(golden.Say("finding", "226/NAMESPACE"))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("takes the cause of an exit from this run's log, and sees the start limit", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"failed","result":"exit-code","exitCode":1,"attemptedAt":"2026-03-01T08:00:00.000Z"}`)
-		journal := golden.Given[gen.Journal](typicalJournal, `{"entries":[{"time":"2026-03-01T07:00:00.000Z","identifier":"web","message":"out of memory"},{"time":"2026-03-01T08:00:01.000Z","identifier":"web","message":"bind: address already in use"},{"time":"2026-03-01T08:00:01.000Z","identifier":"systemd","message":"web.service: Main process exited, code=exited, status=1/FAILURE"},{"time":"2026-03-01T08:00:02.000Z","identifier":"systemd","message":"web.service: Start request repeated too quickly."}]}`)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input":   `{"unit":"web"}`,
+			"unit":    `{"activeState":"failed","result":"exit-code","exitCode":1,"attemptedAt":"2026-03-01T08:00:00.000Z"}`,
+			"journal": `{"entries":[{"time":"2026-03-01T07:00:00.000Z","identifier":"web","message":"out of memory"},{"time":"2026-03-01T08:00:01.000Z","identifier":"web","message":"bind: address already in use"},{"time":"2026-03-01T08:00:01.000Z","identifier":"systemd","message":"web.service: Main process exited, code=exited, status=1/FAILURE"},{"time":"2026-03-01T08:00:02.000Z","identifier":"systemd","message":"web.service: Start request repeated too quickly."}]}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"EXITED","log_category":"PORT_BIND_FAILURE","start_limit_hit":true,"confidence":"high"}}`))
 		Expect(result).To(golden.Say("context", "address already in use"))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("does not blame an earlier run's error, and admits that it has no cause", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"failed","result":"exit-code","exitCode":1,"attemptedAt":"2026-03-01T08:00:00.000Z"}`)
-		journal := golden.Given[gen.Journal](typicalJournal, `{"entries":[{"time":"2026-03-01T07:00:00.000Z","identifier":"web","message":"out of memory"}]}`)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input":   `{"unit":"web"}`,
+			"unit":    `{"activeState":"failed","result":"exit-code","exitCode":1,"attemptedAt":"2026-03-01T08:00:00.000Z"}`,
+			"journal": `{"entries":[{"time":"2026-03-01T07:00:00.000Z","identifier":"web","message":"out of memory"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"EXITED","log_category":null,"confidence":"low"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("sees a crash loop that never reaches the failed state", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"activating","subState":"auto-restart","result":"exit-code","exitCode":203,"restarts":9}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"activating","subState":"auto-restart","result":"exit-code","exitCode":203,"restarts":9}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"EXEC_FAILED","crash_loop":true}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("takes an OOM kill from the result", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"failed","result":"oom-kill","signal":9}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"failed","result":"oom-kill","signal":9}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"OUT_OF_MEMORY","confidence":"high"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("suspects memory when a service with a limit gets signal 9, as cgroup v1 shows it", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"failed","result":"signal","signal":9,"memoryLimitBytes":33554432}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"failed","result":"signal","signal":9,"memoryLimitBytes":33554432}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"OUT_OF_MEMORY","confidence":"medium"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("names the signal of a crash", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"failed","result":"core-dump","signal":11}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"failed","result":"core-dump","signal":11}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"KILLED"}}`))
 		Expect(result).To(golden.Say("finding", "SIGSEGV"))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("tells a watchdog from the signal that it sends", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"failed","result":"watchdog","signal":6}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"failed","result":"watchdog","signal":6}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"WATCHDOG"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("names a start that timed out", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"failed","result":"timeout","signal":15}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"failed","result":"timeout","signal":15}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"TIMEOUT"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("names the required unit that failed", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"inactive","dependencies":[{"unit":"db.service","load":"loaded","active":"failed"},{"unit":"x.target","load":"loaded","active":"active"}]}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"inactive","dependencies":[{"unit":"db.service","load":"loaded","active":"failed"},{"unit":"x.target","load":"loaded","active":"active"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"DEPENDENCY_FAILED"}}`))
 		Expect(result).To(golden.Say("finding", "db.service"))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("takes a finished oneshot as healthy", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"inactive","type":"oneshot"}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"inactive","type":"oneshot"}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"IDLE","problem":false}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("takes a service that waits for its socket as healthy", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"inactive","triggeredBy":["web.socket"]}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"inactive","triggeredBy":["web.socket"]}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"IDLE"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("takes a unit whose condition is false as healthy", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"inactive","conditionFailed":true}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"inactive","conditionFailed":true}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"IDLE"}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("takes an enabled service that is stopped as a problem", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"inactive"}`)
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input": `{"unit":"web"}`,
+			"unit":  `{"activeState":"inactive"}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"STOPPED","problem":true}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	It("still gives a finding when the log cannot be read, and says so", func() {
-		unit := golden.Given[gen.Unit](typicalUnit, `{"activeState":"failed","result":"exit-code","exitCode":2}`)
-		journal := golden.Given[gen.Journal](typicalJournal, `{"gap":"DENIED","entries":[]}`)
-		input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-		result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+		result := runSystemdDiagnose(golden.Differences{
+			"input":   `{"unit":"web"}`,
+			"unit":    `{"activeState":"failed","result":"exit-code","exitCode":2}`,
+			"journal": `{"gap":"DENIED","entries":[]}`,
+		})
 		Expect(result).To(golden.Have(`{"finding":{"kind":"EXITED"},"logs":""}`))
 		Expect(result).To(golden.Say("limitations", "systemd-journal group"))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 	})
 
 	When("restartLoopSeconds is near its threshold", func() {
 		It("is CRASH_LOOP just under 60", func() {
-			unit := golden.Given[gen.Unit](typicalUnit, `{"restarts":2,"upSeconds":59}`)
-			journal := golden.Given[gen.Journal](typicalJournal)
-			input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-			result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+			result := runSystemdDiagnose(golden.Differences{
+				"unit":  `{"restarts":2,"upSeconds":59}`,
+				"input": `{"unit":"web"}`,
+			})
 			Expect(result).To(golden.Have(`{"finding":{"kind":"CRASH_LOOP"},"thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 		})
 
 		It("is RUNNING at 60", func() {
-			unit := golden.Given[gen.Unit](typicalUnit, `{"restarts":2,"upSeconds":60}`)
-			journal := golden.Given[gen.Journal](typicalJournal)
-			input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-			result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+			result := runSystemdDiagnose(golden.Differences{
+				"unit":  `{"restarts":2,"upSeconds":60}`,
+				"input": `{"unit":"web"}`,
+			})
 			Expect(result).To(golden.Have(`{"finding":{"kind":"RUNNING"},"thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 		})
 
 		It("is RUNNING just over 60", func() {
-			unit := golden.Given[gen.Unit](typicalUnit, `{"restarts":2,"upSeconds":61}`)
-			journal := golden.Given[gen.Journal](typicalJournal)
-			input := golden.Arguments[gen.SystemdDiagnoseInput]("systemd_diagnose", `{"unit":"web"}`)
-			result := classify.SystemdDiagnose(unit, journal, input, gen.DefaultThresholds())
+			result := runSystemdDiagnose(golden.Differences{
+				"unit":  `{"restarts":2,"upSeconds":61}`,
+				"input": `{"unit":"web"}`,
+			})
 			Expect(result).To(golden.Have(`{"finding":{"kind":"RUNNING"},"thresholds":{"restartLoopSeconds":60}}`))
-			Expect(result.Limitations).To(ContainElements(gen.NewSystemdDiagnoseResult(gen.DefaultThresholds()).Limitations))
-			Expect(result).To(golden.FitSchemaOf("systemd_diagnose"))
 		})
 
 	})

@@ -10,23 +10,32 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runSystemdFailedUnits judges the typical evidence with some differences, and checks what holds for every result.
+func runSystemdFailedUnits(given golden.Differences) gen.SystemdFailedUnitsResult {
+	GinkgoHelper()
+	result := classify.SystemdFailedUnits(
+		golden.Given[gen.UnitReports](typicalUnitReports, given["unitReports"]),
+		golden.Arguments[gen.SystemdFailedUnitsInput]("systemd_failed_units", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("systemd_failed_units"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewSystemdFailedUnitsResult().Limitations))
+	return result
+}
+
 var _ = Describe("systemd_failed_units", func() {
 	It("says when there are none", func() {
-		unitReports := golden.Given[gen.UnitReports](typicalUnitReports, `{"total":0,"reports":[]}`)
-		input := golden.Arguments[gen.SystemdFailedUnitsInput]("systemd_failed_units", "{}")
-		result := classify.SystemdFailedUnits(unitReports, input)
+		result := runSystemdFailedUnits(golden.Differences{
+			"unitReports": `{"total":0,"reports":[]}`,
+		})
 		Expect(result).To(golden.Have(`{"failed_count":0,"units":[],"summary":"No failed units"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdFailedUnitsResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_failed_units"))
 	})
 
 	It("prefers the service's own last line to systemd's, and lists a crash loop apart", func() {
-		unitReports := golden.Given[gen.UnitReports](typicalUnitReports, `{"total":1,"reports":[{"unit":{"name":"scout.service","activeState":"failed","exitCode":1,"result":"exit-code"},"journal":{"entries":[{"identifier":"scout","message":"API key not found"},{"identifier":"systemd","message":"Failed to start scout.service."}]}},{"unit":{"name":"loop.service","activeState":"activating","subState":"auto-restart","result":"exit-code"}},{"unit":{"name":"poller.service","activeState":"activating","subState":"auto-restart","result":"success"}}]}`)
-		input := golden.Arguments[gen.SystemdFailedUnitsInput]("systemd_failed_units", "{}")
-		result := classify.SystemdFailedUnits(unitReports, input)
+		result := runSystemdFailedUnits(golden.Differences{
+			"unitReports": `{"reports":[{"unit":{"name":"scout.service","activeState":"failed","exitCode":1,"result":"exit-code"},"journal":{"entries":[{"identifier":"scout","message":"API key not found"},{"identifier":"systemd","message":"Failed to start scout.service."}]}},{"unit":{"name":"loop.service","activeState":"activating","subState":"auto-restart","result":"exit-code"}},{"unit":{"name":"poller.service","activeState":"activating","subState":"auto-restart","result":"success"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"failed_count":1,"units":[{"unit":"scout.service","exit_code":1,"last_log":"API key not found"}],"restarting":["loop.service"]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdFailedUnitsResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_failed_units"))
 	})
 
 })

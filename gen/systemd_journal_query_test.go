@@ -10,42 +10,46 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runSystemdJournalQuery judges the typical evidence with some differences, and checks what holds for every result.
+func runSystemdJournalQuery(given golden.Differences) gen.SystemdJournalQueryResult {
+	GinkgoHelper()
+	result := classify.SystemdJournalQuery(
+		golden.Given[gen.Journal](typicalJournal, given["journal"]),
+		golden.Arguments[gen.SystemdJournalQueryInput]("systemd_journal_query", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("systemd_journal_query"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewSystemdJournalQueryResult().Limitations))
+	return result
+}
+
 var _ = Describe("systemd_journal_query", func() {
 	It("gives short lines", func() {
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdJournalQueryInput]("systemd_journal_query", "{}")
-		result := classify.SystemdJournalQuery(journal, input)
+		result := runSystemdJournalQuery(nil)
 		Expect(result).To(golden.Have(`{"lines":["2026-03-01T08:00:00.250Z web[812]: listening"],"count":1}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdJournalQueryResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_journal_query"))
 	})
 
 	It("adds the unit and priority when verbose, and says what it left out", func() {
-		journal := golden.Given[gen.Journal](typicalJournal, `{"withheld":true}`)
-		input := golden.Arguments[gen.SystemdJournalQueryInput]("systemd_journal_query", `{"output":"verbose"}`)
-		result := classify.SystemdJournalQuery(journal, input)
+		result := runSystemdJournalQuery(golden.Differences{
+			"input":   `{"output":"verbose"}`,
+			"journal": `{"withheld":true}`,
+		})
 		Expect(result).To(golden.Have(`{"lines":["2026-03-01T08:00:00.250Z web.service info web[812]: listening"]}`))
 		Expect(result).To(golden.Say("limitations", "deny list"))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdJournalQueryResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_journal_query"))
 	})
 
 	It("keeps a message with line breaks from passing for several entries", func() {
-		journal := golden.Given[gen.Journal](typicalJournal, `{"entries":[{"time":"2026-03-01T08:00:00.250Z","identifier":"kernel","message":"a\nb"}]}`)
-		input := golden.Arguments[gen.SystemdJournalQueryInput]("systemd_journal_query", "{}")
-		result := classify.SystemdJournalQuery(journal, input)
+		result := runSystemdJournalQuery(golden.Differences{
+			"journal": `{"entries":[{"time":"2026-03-01T08:00:00.250Z","identifier":"kernel","message":"a\nb"}]}`,
+		})
 		Expect(result).To(golden.Have(`{"lines":["2026-03-01T08:00:00.250Z kernel: a\n    b"]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdJournalQueryResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_journal_query"))
 	})
 
 	It("says where the next page begins", func() {
-		journal := golden.Given[gen.Journal](typicalJournal, `{"more":true,"older":"s=1;i=1"}`)
-		input := golden.Arguments[gen.SystemdJournalQueryInput]("systemd_journal_query", "{}")
-		result := classify.SystemdJournalQuery(journal, input)
+		result := runSystemdJournalQuery(golden.Differences{
+			"journal": `{"more":true,"older":"s=1;i=1"}`,
+		})
 		Expect(result).To(golden.Have(`{"older":"s=1;i=1"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdJournalQueryResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_journal_query"))
 	})
 
 })

@@ -10,44 +10,52 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runSystemdJournalTail judges the typical evidence with some differences, and checks what holds for every result.
+func runSystemdJournalTail(given golden.Differences) gen.SystemdJournalTailResult {
+	GinkgoHelper()
+	result := classify.SystemdJournalTail(
+		golden.Given[gen.Journal](typicalJournal, given["journal"]),
+		golden.Arguments[gen.SystemdJournalTailInput]("systemd_journal_tail", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("systemd_journal_tail"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewSystemdJournalTailResult().Limitations))
+	return result
+}
+
 var _ = Describe("systemd_journal_tail", func() {
 	It("says when it did not know every workload's secrets", func() {
-		journal := golden.Given[gen.Journal](typicalJournal, `{"secretsUnread":true}`)
-		input := golden.Arguments[gen.SystemdJournalTailInput]("systemd_journal_tail", `{"unit":"web"}`)
-		result := classify.SystemdJournalTail(journal, input)
+		result := runSystemdJournalTail(golden.Differences{
+			"input":   `{"unit":"web"}`,
+			"journal": `{"secretsUnread":true}`,
+		})
 		Expect(result).To(golden.Have(`{"unit":"web.service"}`))
 		Expect(result).To(golden.Say("limitations", "could not be read in time"))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdJournalTailResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_journal_tail"))
 	})
 
 	It("gives a cursor to go on from", func() {
-		journal := golden.Given[gen.Journal](typicalJournal)
-		input := golden.Arguments[gen.SystemdJournalTailInput]("systemd_journal_tail", `{"unit":"web"}`)
-		result := classify.SystemdJournalTail(journal, input)
+		result := runSystemdJournalTail(golden.Differences{
+			"input": `{"unit":"web"}`,
+		})
 		Expect(result).To(golden.Have(`{"unit":"web.service","lines":["2026-03-01T08:00:00.250Z web[812]: listening"],"cursor":"s=1;i=2"}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdJournalTailResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_journal_tail"))
 	})
 
 	It("says when more lines are already waiting after the cursor", func() {
-		journal := golden.Given[gen.Journal](typicalJournal, `{"more":true}`)
-		input := golden.Arguments[gen.SystemdJournalTailInput]("systemd_journal_tail", `{"unit":"web","cursor":"s=1;i=1"}`)
-		result := classify.SystemdJournalTail(journal, input)
+		result := runSystemdJournalTail(golden.Differences{
+			"input":   `{"unit":"web","cursor":"s=1;i=1"}`,
+			"journal": `{"more":true}`,
+		})
 		Expect(result).To(golden.Have(`{"cursor":"s=1;i=2"}`))
 		Expect(result).To(golden.Say("note", "More lines are waiting"))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdJournalTailResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_journal_tail"))
 	})
 
 	It("says when older lines did not fit", func() {
-		journal := golden.Given[gen.Journal](typicalJournal, `{"more":true,"full":true}`)
-		input := golden.Arguments[gen.SystemdJournalTailInput]("systemd_journal_tail", `{"unit":"web"}`)
-		result := classify.SystemdJournalTail(journal, input)
+		result := runSystemdJournalTail(golden.Differences{
+			"input":   `{"unit":"web"}`,
+			"journal": `{"more":true,"full":true}`,
+		})
 		Expect(result).To(golden.Have(`{"unit":"web.service"}`))
 		Expect(result).To(golden.Say("note", "did not fit"))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdJournalTailResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_journal_tail"))
 	})
 
 })

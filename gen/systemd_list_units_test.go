@@ -10,30 +10,37 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runSystemdListUnits judges the typical evidence with some differences, and checks what holds for every result.
+func runSystemdListUnits(given golden.Differences) gen.SystemdListUnitsResult {
+	GinkgoHelper()
+	result := classify.SystemdListUnits(
+		golden.Given[gen.UnitList](typicalUnitList, given["unitList"]),
+		golden.Arguments[gen.SystemdListUnitsInput]("systemd_list_units", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("systemd_list_units"))
+	Expect(result).To(golden.HaveCallableSteps())
+	return result
+}
+
 var _ = Describe("systemd_list_units", func() {
 	It("puts failed units first and leaves inactive ones out", func() {
-		unitList := golden.Given[gen.UnitList](typicalUnitList)
-		input := golden.Arguments[gen.SystemdListUnitsInput]("systemd_list_units", "{}")
-		result := classify.SystemdListUnits(unitList, input)
+		result := runSystemdListUnits(nil)
 		Expect(result).To(golden.Have(`{"units":[{"unit":"worker.service"},{"unit":"backup.timer"},{"unit":"web.service"}],"summary":"3 units (1 running, 1 failed)","omitted":0}`))
-		Expect(result).To(golden.FitSchemaOf("systemd_list_units"))
 	})
 
 	It("filters by type and by either kind of state", func() {
-		unitList := golden.Given[gen.UnitList](typicalUnitList)
-		input := golden.Arguments[gen.SystemdListUnitsInput]("systemd_list_units", `{"type":"service","state":"running"}`)
-		result := classify.SystemdListUnits(unitList, input)
+		result := runSystemdListUnits(golden.Differences{
+			"input": `{"type":"service","state":"running"}`,
+		})
 		Expect(result).To(golden.Have(`{"units":[{"unit":"web.service"}]}`))
-		Expect(result).To(golden.FitSchemaOf("systemd_list_units"))
 	})
 
 	It("says how many it left off", func() {
-		unitList := golden.Given[gen.UnitList](typicalUnitList)
-		input := golden.Arguments[gen.SystemdListUnitsInput]("systemd_list_units", `{"state":"all","limit":1}`)
-		result := classify.SystemdListUnits(unitList, input)
+		result := runSystemdListUnits(golden.Differences{
+			"input": `{"state":"all","limit":1}`,
+		})
 		Expect(result).To(golden.Have(`{"units":[{"unit":"worker.service"}],"omitted":3}`))
 		Expect(result).To(golden.Say("summary", "3 left off"))
-		Expect(result).To(golden.FitSchemaOf("systemd_list_units"))
 	})
 
 })

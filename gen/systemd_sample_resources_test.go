@@ -10,23 +10,33 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runSystemdSampleResources judges the typical evidence with some differences, and checks what holds for every result.
+func runSystemdSampleResources(given golden.Differences) gen.SystemdSampleResourcesResult {
+	GinkgoHelper()
+	result := classify.SystemdSampleResources(
+		golden.Given[gen.UsageSeries](typicalUsageSeries, given["usageSeries"]),
+		golden.Arguments[gen.SystemdSampleResourcesInput]("systemd_sample_resources", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("systemd_sample_resources"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewSystemdSampleResourcesResult().Limitations))
+	return result
+}
+
 var _ = Describe("systemd_sample_resources", func() {
 	It("divides by the time that really passed", func() {
-		usageSeries := golden.Given[gen.UsageSeries](typicalUsageSeries)
-		input := golden.Arguments[gen.SystemdSampleResourcesInput]("systemd_sample_resources", `{"unit":"web"}`)
-		result := classify.SystemdSampleResources(usageSeries, input)
+		result := runSystemdSampleResources(golden.Differences{
+			"input": `{"unit":"web"}`,
+		})
 		Expect(result).To(golden.Have(`{"sampling":{"samples":2,"duration_ms":2000},"cpu":{"delta_ns":500000000,"percent":25},"memory":{"min":1000,"max":1040,"avg":1020,"stable":true},"network":{"ingress_rate":2048,"ingress_rate_human":"2.0 KB/s","egress_rate":null}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdSampleResourcesResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_sample_resources"))
 	})
 
 	It("calls a range of exactly 5% unstable, and gives no rate across a restart", func() {
-		usageSeries := golden.Given[gen.UsageSeries](typicalUsageSeries, `{"samples":[{"atMs":0,"cpuNs":9,"memory":975},{"atMs":50,"cpuNs":1,"memory":1000},{"atMs":100,"cpuNs":12,"memory":1025}]}`)
-		input := golden.Arguments[gen.SystemdSampleResourcesInput]("systemd_sample_resources", `{"unit":"web"}`)
-		result := classify.SystemdSampleResources(usageSeries, input)
+		result := runSystemdSampleResources(golden.Differences{
+			"input":       `{"unit":"web"}`,
+			"usageSeries": `{"samples":[{"atMs":0,"cpuNs":9,"memory":975},{"atMs":50,"cpuNs":1,"memory":1000},{"atMs":100,"cpuNs":12,"memory":1025}]}`,
+		})
 		Expect(result).To(golden.Have(`{"cpu":{"delta_ns":null,"percent":null},"memory":{"stable":false}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdSampleResourcesResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_sample_resources"))
 	})
 
 })

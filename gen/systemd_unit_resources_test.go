@@ -10,14 +10,25 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runSystemdUnitResources judges the typical evidence with some differences, and checks what holds for every result.
+func runSystemdUnitResources(given golden.Differences) gen.SystemdUnitResourcesResult {
+	GinkgoHelper()
+	result := classify.SystemdUnitResources(
+		golden.Given[gen.Usage](typicalUsage, given["usage"]),
+		golden.Arguments[gen.SystemdUnitResourcesInput]("systemd_unit_resources", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("systemd_unit_resources"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewSystemdUnitResourcesResult().Limitations))
+	return result
+}
+
 var _ = Describe("systemd_unit_resources", func() {
 	It("shows what is tracked, and null for the rest", func() {
-		usage := golden.Given[gen.Usage](typicalUsage)
-		input := golden.Arguments[gen.SystemdUnitResourcesInput]("systemd_unit_resources", `{"unit":"web"}`)
-		result := classify.SystemdUnitResources(usage, input)
+		result := runSystemdUnitResources(golden.Differences{
+			"input": `{"unit":"web"}`,
+		})
 		Expect(result).To(golden.Have(`{"tasks":3,"cpu":{"total_ns":12500000,"total_human":"12.5ms"},"memory":{"current":1572864,"current_human":"1.5 MB","peak":null,"peak_human":null},"io":{"read":null,"read_human":null}}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdUnitResourcesResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_unit_resources"))
 	})
 
 })

@@ -10,33 +10,42 @@ import (
 	"guardian/tools/specgen/golden"
 )
 
+// runSystemdUnitStatus judges the typical evidence with some differences, and checks what holds for every result.
+func runSystemdUnitStatus(given golden.Differences) gen.SystemdUnitStatusResult {
+	GinkgoHelper()
+	result := classify.SystemdUnitStatus(
+		golden.Given[gen.UnitReports](typicalUnitReports, given["unitReports"]),
+		golden.Arguments[gen.SystemdUnitStatusInput]("systemd_unit_status", given["input"]),
+	)
+	Expect(result).To(golden.FitSchemaOf("systemd_unit_status"))
+	Expect(result).To(golden.HaveCallableSteps())
+	Expect(result.Limitations).To(ContainElements(gen.NewSystemdUnitStatusResult().Limitations))
+	return result
+}
+
 var _ = Describe("systemd_unit_status", func() {
 	It("describes a running service", func() {
-		unitReports := golden.Given[gen.UnitReports](typicalUnitReports)
-		input := golden.Arguments[gen.SystemdUnitStatusInput]("systemd_unit_status", `{"units":"web"}`)
-		result := classify.SystemdUnitStatus(unitReports, input)
+		result := runSystemdUnitStatus(golden.Differences{
+			"input": `{"units":"web"}`,
+		})
 		Expect(result).To(golden.Have(`{"units":[{"unit":"web.service","status":"active","sub_state":"running","status_icon":"✓","pid":812,"memory":"45.2M","cpu":"0.5%","uptime":"1d 12h 30m","enabled":true}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdUnitStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_unit_status"))
 	})
 
 	It("does not call a unit that does not exist inactive", func() {
-		unitReports := golden.Given[gen.UnitReports](typicalUnitReports, `{"reports":[{"asked":"nope.service","unit":{"loadState":"not-found","activeState":"inactive"}}]}`)
-		input := golden.Arguments[gen.SystemdUnitStatusInput]("systemd_unit_status", `{"units":"nope"}`)
-		result := classify.SystemdUnitStatus(unitReports, input)
+		result := runSystemdUnitStatus(golden.Differences{
+			"input":       `{"units":"nope"}`,
+			"unitReports": `{"reports":[{"asked":"nope.service","unit":{"loadState":"not-found","activeState":"inactive"}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"units":[{"unit":"nope.service","status":null,"error":"There is no such unit."}]}`))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdUnitStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_unit_status"))
 	})
 
 	It("shows the state of a unit on the deny list, under an alias too, and not its logs", func() {
-		unitReports := golden.Given[gen.UnitReports](typicalUnitReports, `{"reports":[{"asked":"sshd.service","unit":{"name":"ssh.service","loadState":"loaded","activeState":"failed"},"journal":{"denied":true}}]}`)
-		input := golden.Arguments[gen.SystemdUnitStatusInput]("systemd_unit_status", `{"units":"sshd"}`)
-		result := classify.SystemdUnitStatus(unitReports, input)
+		result := runSystemdUnitStatus(golden.Differences{
+			"input":       `{"units":"sshd"}`,
+			"unitReports": `{"reports":[{"asked":"sshd.service","unit":{"name":"ssh.service","loadState":"loaded","activeState":"failed"},"journal":{"denied":true}}]}`,
+		})
 		Expect(result).To(golden.Have(`{"units":[{"id":"ssh.service","status":"failed","status_icon":"✗","recent_logs":[]}]}`))
 		Expect(result).To(golden.Say("units", "deny list"))
-		Expect(result.Limitations).To(ContainElements(gen.NewSystemdUnitStatusResult().Limitations))
-		Expect(result).To(golden.FitSchemaOf("systemd_unit_status"))
 	})
 
 })

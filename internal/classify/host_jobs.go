@@ -1,7 +1,6 @@
 package classify
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -122,7 +121,7 @@ func judgeJob(job gen.ScheduledJob, jobs gen.Jobs, now time.Time, t gen.Threshol
 		return gen.JobStateMissed, "did not start when it was due, " + phrase.Elapsed(now.Sub(due)) + " ago"
 	case late:
 		return gen.JobStateUnknown, "was due " + phrase.Elapsed(now.Sub(due)) + " ago, and no log shows whether it started"
-	case job.Result != "" && job.Result != "success":
+	case IsFailure(job.Result):
 		return gen.JobStateFailed, howJobFailed(job)
 	case needsCron && jobs.CronRuns == nil:
 		return gen.JobStateUnknown, "needs cron, and this user cannot see whether that is running"
@@ -134,13 +133,6 @@ func judgeJob(job gen.ScheduledJob, jobs gen.Jobs, now time.Time, t gen.Threshol
 		return gen.JobStateStarted, ""
 	}
 	return gen.JobStateWaiting, ""
-}
-
-func howJobFailed(job gen.ScheduledJob) string {
-	if job.Result == "exit-code" {
-		return fmt.Sprint("failed in its latest run, with status ", job.ExitCode)
-	}
-	return "failed in its latest run, with the result " + job.Result
 }
 
 // jobsInOrder words a result that has raised no concern.

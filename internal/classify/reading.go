@@ -13,11 +13,11 @@ func Configured(gap *gen.Gap) bool { return gap == nil || *gap != gen.GapNotConf
 // absent tells a source that there is nothing to read from: the operator has named none, and Guardian found none. One that
 // hangs, fails or may not be read is not absent.
 func absent(docker gen.DockerReading) bool {
-	return !Configured(docker.Gap) || (docker.Discovered && !found(docker.Gap))
+	return !Configured(docker.Gap) || (docker.Discovered && !isOnHost(docker.Gap))
 }
 
-// found tells whether a live source is on the host, whether or not it answered.
-func found(gap *gen.Gap) bool {
+// isOnHost reports whether a live source is on the host, whether or not it answered.
+func isOnHost(gap *gen.Gap) bool {
 	return gap == nil || (*gap != gen.GapMissing && *gap != gen.GapUnsupported)
 }
 
@@ -29,7 +29,7 @@ const (
 
 // silentSource names a live source that is on the host and gave nothing, so that a program can tell it from an absent one.
 func silentSource(reading gen.Reading, name string) *string {
-	if reading.Live == nil || !found(reading.Gap) {
+	if reading.Live == nil || !isOnHost(reading.Gap) {
 		return nil
 	}
 	return &name

@@ -101,7 +101,7 @@ func (m machine) screenJobs(ctx context.Context, raw rawJobs) gen.Jobs {
 		}
 		command := pingToken().ReplaceAllString(redact.Text(job.Command, secrets...), "${1}"+redact.Mark)
 		job.Command = redact.Shorten(command, longestCommand)
-		if job.Service != "" && job.Result != "" && job.Result != "success" && quoted < mostQuoted {
+		if job.Service != "" && classify.IsFailure(job.Result) && quoted < mostQuoted {
 			quoted++
 			job.Said = m.lastLineOf(ctx, job.Service, s)
 		}

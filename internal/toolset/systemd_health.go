@@ -3,8 +3,6 @@ package toolset
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -37,104 +35,108 @@ func (l *Live) Probe(ctx context.Context) ([]Probed, error) {
 	})
 }
 
-func (p Probed) status() gen.SystemdHealthSources {
-	state := p.guard.State()
-	return classify.ProbedSource(p.Source, state.Circuit, state.Degraded, evidence.GapIf(p.Err))
-}
-
 func (u *units) SystemdHealth(ctx context.Context, in gen.SystemdHealthInput) (gen.SystemdHealthResult, error) {
 	return sharedCall(ctx, u.Sources, gen.SystemdHealthName, in, u.health)
 }
 
-func (u *units) health(ctx context.Context, _ gen.SystemdHealthInput) (gen.SystemdHealthResult, error) {
-	r := gen.NewSystemdHealthResult()
+func (u *units) health(ctx context.Context, _ gen.SystemdHealthInput) (none gen.SystemdHealthResult, _ error) {
 	probed, err := u.Live.Probe(ctx)
 	if err == nil && slices.Contains([]gen.Gap{gen.GapMissing, gen.GapUnreachable}, evidence.GapOf(probed[0].Err)) {
 		err = probed[0].Err
 	}
 	if err != nil {
-		return r, failed(gen.SourceSystemd, err)
+		return none, failed(gen.SourceSystemd, err)
 	}
-	for _, p := range probed {
-		if evidence.GapOf(p.Err) != gen.GapMissing {
-			r.Sources = append(r.Sources, p.status())
-		}
-	}
-	others := pick.Each(probed[1:], func(p Probed) *gen.Gap { return evidence.GapIf(p.Err) })
-	r.Status, r.Circuit = classify.SourcesStatus(r.Sources[0].Status, others), r.Sources[0].Circuit
-	u.describeBreaker(&r, probed[0].guard.State())
-	u.describeHistory(&r, probed[0].guard)
+	manager := probed[0].guard
+	hour, day, week := manager.Totals(time.Hour), manager.Totals(24*time.Hour), manager.Totals(7*24*time.Hour)
+	probes := u.sourceProbes(probed)
+	probes.HourProbes, probes.DayProbes = readTotals(hour[store.ProbeClass]), readTotals(day[store.ProbeClass])
+	probes.DayReads = readTotals(sumOfReads(day))
+	probes.WeekReads, probes.OldestRead = sumOfReads(week).Count, timeOfMilliseconds(sumOfReads(week).OldestMS)
 
-	deadline := func(class string) int64 { return u.Guards.Deadline(class).Milliseconds() }
-	if host := u.settings.Host; host.Remote() {
-		r.SSHEnabled, r.SSHHost, r.Config.SSHEnabled = true, &host.Address, true
-	}
-	r.Config.AdaptiveTimeout = u.settings.Neverhang.AdaptiveTimeout
-	r.Config.Timeouts = gen.SystemdHealthConfigTimeouts{
-		Status: deadline("status"), Query: deadline("query"), Action: deadline("action"), Heavy: deadline("heavy"), Diagnostic: deadline("diagnostic"),
-	}
+	r := classify.SystemdHealth(probes)
+	r.History.AvgLatencyByCategory = meanLatencies(day)
+	u.addSettings(&r)
 	return r, nil
 }
 
-func (u *units) describeBreaker(r *gen.SystemdHealthResult, state guard.State) {
-	milliseconds := func(d *time.Duration) *float64 {
-		if d == nil {
-			return nil
-		}
-		return new(math.Round(d.Seconds()*1e4) / 10)
-	}
-	r.LatencyMS, r.LatencyP95MS, r.RecentFailures = milliseconds(state.Took), milliseconds(state.P95), int64(len(state.Recent))
-	r.CircuitBreaker = gen.SystemdHealthCircuitBreaker{State: state.Circuit, Failures: r.RecentFailures, OpenedAt: moment(state.OpenedAt)}
-	if len(state.Recent) > 0 {
-		r.CircuitBreaker.LastFailure = moment(state.Recent[len(state.Recent)-1])
-	}
-	if state.Circuit == gen.CircuitOpen {
-		left := state.OpenedAt + u.settings.Neverhang.CircuitOpenDurationMS - u.here().UnixMilli()
-		r.CircuitOpensIn = new(fmt.Sprintf("%ds", (left+999)/1000))
-	}
-	r.HealthMonitor = gen.SystemdHealthHealthMonitor{ConsecutiveFailures: state.Failures, LastCheck: moment(state.Last.UnixMilli()), Degraded: state.Degraded}
-}
-
-func moment(unixMS int64) *stamp.Time {
+// timeOfMilliseconds converts a Unix time, and returns nil for one that was never set.
+func timeOfMilliseconds(unixMS int64) *stamp.Time {
 	if unixMS <= 0 {
 		return nil
 	}
 	return new(stamp.At(time.UnixMilli(unixMS)))
 }
 
-func (u *units) describeHistory(r *gen.SystemdHealthResult, g *guard.Guard) {
-	hour, day, week := g.Totals(time.Hour), g.Totals(24*time.Hour), g.Totals(7*24*time.Hour)
-	reads := func(byClass map[string]store.Totals) (sum store.Totals) {
-		for class, t := range byClass {
-			if class != store.ProbeClass {
-				sum.Count, sum.OK, sum.OldestMS = sum.Count+t.Count, sum.OK+t.OK, min(cmp.Or(sum.OldestMS, t.OldestMS), t.OldestMS)
-			}
-		}
-		return sum
+// HasSystemPodman tells whether root's Podman has run on a host that has no Docker.
+func (l *Live) HasSystemPodman(ctx context.Context) bool {
+	return l.target.Exists(ctx, "/run/libpod") && !l.target.Exists(ctx, "/var/run/docker.sock")
+}
+
+// sourceProbes returns the state of each source's breaker and probe. The system's service manager comes first in probed.
+func (u *units) sourceProbes(probed []Probed) gen.SourceProbes {
+	all := pick.Each(probed, func(p Probed) gen.SourceProbe {
+		state := p.guard.State()
+		return gen.SourceProbe{Source: p.Source, Circuit: state.Circuit, Degraded: state.Degraded, Gap: evidence.GapIf(p.Err)}
+	})
+	state := probed[0].guard.State()
+	return gen.SourceProbes{
+		Manager:      all[0],
+		Others:       all[1:],
+		LatencyMS:    milliseconds(state.Took),
+		LatencyP95MS: milliseconds(state.P95),
+		Failures:     pick.Each(state.Recent, func(unixMS int64) stamp.Time { return stamp.At(time.UnixMilli(unixMS)) }),
+		OpenedAt:     timeOfMilliseconds(state.OpenedAt),
+		OpenForMS:    state.OpenedAt + u.settings.Neverhang.CircuitOpenDurationMS - u.here().UnixMilli(),
+		FailedProbes: state.Failures,
+		ProbedAt:     timeOfMilliseconds(state.Last.UnixMilli()),
 	}
-	percent := func(t store.Totals) float64 { return math.Round(1000*float64(t.OK)/float64(max(1, t.Count))) / 10 }
+}
+
+// addSettings fills in the fields that repeat the settings in force.
+func (u *units) addSettings(r *gen.SystemdHealthResult) {
+	if host := u.settings.Host; host.Remote() {
+		r.SSHEnabled, r.Config.SSHEnabled = true, true
+		r.SSHHost = &host.Address
+	}
+	if path, _ := u.Guards.StorePath(); path != "" {
+		r.Database.Path = &path
+	}
+	deadline := func(class string) int64 { return u.Guards.Deadline(class).Milliseconds() }
+	r.Config.AdaptiveTimeout = u.settings.Neverhang.AdaptiveTimeout
+	r.Config.Timeouts = gen.SystemdHealthConfigTimeouts{
+		Status: deadline("status"), Query: deadline("query"), Action: deadline("action"),
+		Heavy: deadline("heavy"), Diagnostic: deadline("diagnostic"),
+	}
+}
+
+func milliseconds(d *time.Duration) *float64 {
+	if d == nil {
+		return nil
+	}
+	return new(d.Seconds() * 1000)
+}
+
+// sumOfReads adds up the reads of all deadline classes, without the probes.
+func sumOfReads(byClass map[string]store.Totals) (sum store.Totals) {
+	for class, t := range byClass {
+		if class != store.ProbeClass {
+			sum.Count += t.Count
+			sum.OK += t.OK
+			sum.OldestMS = min(cmp.Or(sum.OldestMS, t.OldestMS), t.OldestMS)
+		}
+	}
+	return sum
+}
+
+func readTotals(t store.Totals) gen.ReadTotals { return gen.ReadTotals{Count: t.Count, Answered: t.OK} }
+
+func meanLatencies(byClass map[string]store.Totals) gen.SystemdHealthHistoryAvgLatencyByCategory {
 	mean := func(class string) *float64 {
-		if t, used := day[class]; used {
+		if t, used := byClass[class]; used {
 			return &t.MeanMS
 		}
 		return nil
 	}
-	r.History.AvgLatencyByCategory = gen.SystemdHealthHistoryAvgLatencyByCategory{Status: mean(guard.Status), Query: mean(guard.Query), Heavy: mean(guard.Heavy)}
-	if r.History.Commands24h = reads(day).Count; r.History.Commands24h > 0 {
-		r.History.SuccessRate24h = new(fmt.Sprintf("%.1f%%", percent(reads(day))))
-	}
-	probes := day[store.ProbeClass]
-	if probes.Count > 0 {
-		r.UptimePercent = new(percent(probes))
-	}
-	r.History.HealthTrend = classify.ProbeTrend(percent(hour[store.ProbeClass]), percent(probes))
-	r.Database = gen.SystemdHealthDatabase{CommandHistoryCount: reads(week).Count, HealthCheckCount: probes.Count, OldestCommand: moment(reads(week).OldestMS)}
-	if path, _ := u.Guards.StorePath(); path != "" {
-		r.Database.Path = &path
-	}
-}
-
-// HasSystemPodman tells whether root's Podman has run on a host that has no Docker.
-func (l *Live) HasSystemPodman(ctx context.Context) bool {
-	return l.target.Exists(ctx, "/run/libpod") && !l.target.Exists(ctx, "/var/run/docker.sock")
+	return gen.SystemdHealthHistoryAvgLatencyByCategory{Status: mean(guard.Status), Query: mean(guard.Query), Heavy: mean(guard.Heavy)}
 }

@@ -58,7 +58,7 @@ examples:
     given: {events: {gaps: [{what: restarts, gap: DENIED}]}}
     then: {notChecked: [{what: restarts}]}
   - it: does not say that nothing changed when a record is missing
-    given: {events: {events: [], gaps: [{what: restarts, gap: DENIED}]}}
+    given: {events: {gaps: [{what: restarts, gap: DENIED}]}}
     then: {changes: []}
     says: {summary: notChecked}
   - it: counts a series of reloads

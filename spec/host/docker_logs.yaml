@@ -4,6 +4,7 @@ title: Container logs
 description: A container's latest log lines.
 effect: read
 deadline: query
+relays: It shows the runtime's lines, redacted.
 input:
   container: {type: ContainerName}
   lines: {type: integer, min: 1, max: 1000, default: 50, doc: How many.}

@@ -22,7 +22,7 @@ thresholds:
     within: HEALTHY
     crossed: UNKNOWN
     probe:
-      exposure: {updates: {manager: apt, security: 0, cacheAgeDays: $(x)}}
+      exposure: {updates: {security: 0, cacheAgeDays: $(x)}}
   wrongPasswordsBeforeLogin:
     doc: The wrong passwords that an address sends to sshd before a right one.
     above: 10
@@ -91,9 +91,9 @@ examples:
   - it: warns of updates, and of services that still run the old code
     given:
       exposure:
-        updates: {manager: apt, security: 2, packages: [libssl3, openssl], cacheAgeDays: 1}
+        updates: {security: 2, packages: [libssl3, openssl], cacheAgeDays: 1}
         stale: [{unit: nginx.service, files: [libc.so.6]}]
     then: {status: WARNING, problems: [{kind: SECURITY_UPDATES}, {kind: RESTART_NEEDED}]}
   - it: does not take an empty cache for a host that is up to date
-    given: {exposure: {updates: {manager: apt, security: null, cacheAgeDays: null}}}
+    given: {exposure: {updates: {security: null, cacheAgeDays: null}}}
     then: {status: UNKNOWN, notChecked: [{what: security updates}]}

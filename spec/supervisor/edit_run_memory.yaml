@@ -4,6 +4,7 @@ title: Edit a run's memory
 description: Merge keys into a run's memory. The agent gets them as a supervisor's note on its next result.
 effect: supervise
 deadline: status
+relays: It hands a person's order to the supervisor.
 input:
   run_id: {type: RunId}
   memory: {type: json, doc: The keys to set.}

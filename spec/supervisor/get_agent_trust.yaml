@@ -4,6 +4,7 @@ title: An agent's trust
 description: One agent's score, and the events behind it.
 effect: read
 deadline: status
+relays: It shows the events that the supervisor has recorded, and the score and tier that they add up to.
 input:
   agent_id: {type: string, max: 80, doc: The agent.}
 output:

@@ -4,6 +4,7 @@ title: Trust policy
 description: How trust is scored, and what each tier may do without a person.
 effect: read
 deadline: status
+relays: It shows the settings in force.
 input: {}
 output:
   start_score: {type: integer, doc: Every agent's first.}

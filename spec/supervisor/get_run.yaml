@@ -4,6 +4,7 @@ title: A run
 description: One run, what waits in it, and its latest steps.
 effect: read
 deadline: status
+relays: It shows what the supervisor has recorded of a run.
 input:
   run_id: {type: RunId}
   steps: {type: integer, min: 0, max: 10000, default: 20, doc: How many.}

@@ -4,6 +4,7 @@ title: Kill a run
 description: Refuse all of a run's further calls. It costs the agent trust.
 effect: supervise
 deadline: status
+relays: It hands a person's order to the supervisor.
 input:
   run_id: {type: RunId}
 output:

@@ -4,6 +4,7 @@ title: Agents
 description: Every agent's trust score and tier.
 effect: read
 deadline: status
+relays: It lists the scores and tiers that the supervisor's records add up to.
 input: {}
 output:
   agents: {type: list of Standing, doc: By name.}

@@ -4,6 +4,7 @@ title: Pause a run
 description: Hold a run's next calls until it is resumed.
 effect: supervise
 deadline: status
+relays: It hands a person's order to the supervisor.
 input:
   run_id: {type: RunId}
 output:

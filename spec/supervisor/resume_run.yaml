@@ -4,6 +4,7 @@ title: Resume a run
 description: End a run's pause. If it is not paused, close its breaker. If that is closed, lift its quarantine.
 effect: supervise
 deadline: status
+relays: It hands a person's order to the supervisor.
 input:
   run_id: {type: RunId}
 output:

@@ -4,6 +4,7 @@ title: Unit file
 description: A systemd unit's file and drop-ins, without environment values.
 effect: read
 deadline: status
+relays: It shows the unit's files, redacted.
 input:
   unit: {type: UnitName}
   scope: {type: Scope, default: system}

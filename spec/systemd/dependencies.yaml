@@ -4,6 +4,7 @@ title: Unit dependencies
 description: The units that a systemd unit pulls in, and those that pull it in.
 effect: read
 deadline: status
+relays: It lists what systemd has recorded.
 input:
   unit: {type: UnitName}
   direction: {type: enum, default: both, doc: Which way., values: {requires: What it pulls in., wanted_by: What pulls it in., both: Both.}}

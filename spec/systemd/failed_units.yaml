@@ -33,7 +33,6 @@ examples:
   - it: prefers the service's own last line to systemd's, and lists a crash loop apart
     given:
       unitReports:
-        total: 1
         reports:
           - unit: {name: scout.service, activeState: failed, exitCode: 1, result: exit-code}
             journal: {entries: [{identifier: scout, message: API key not found}, {identifier: systemd, message: Failed to start scout.service.}]}

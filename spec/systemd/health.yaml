@@ -8,6 +8,7 @@ details: |
   [Never hang](../../never-hang.md) explains them.
 effect: read
 deadline: status
+evidence: [sourceProbes]
 input: {}
 output:
   status: {type: SourceStatus}
@@ -71,3 +72,45 @@ output:
       status: {type: SourceStatus}
       circuit: {type: Circuit}
       problem: {type: string, optional: true, doc: "Why the probe failed, and the fix."}
+
+examples:
+  - it: is healthy while every source answers
+    then:
+      status: healthy
+      circuit: closed
+      circuit_opens_in: null
+      latency_ms: 1.2
+      uptime_percent: 100
+      history: {commands_24h: 200, success_rate_24h: 99.5%, health_trend: stable}
+      sources: [{source: systemd, status: healthy}, {source: journal, status: healthy}]
+  - it: is degraded when systemd has failed lately
+    given: {sourceProbes: {manager: {degraded: true}, failures: [2026-03-01T08:58:00Z, 2026-03-01T08:59:00Z]}}
+    then: {status: degraded, recent_failures: 2, circuit_breaker: {failures: 2, last_failure: "2026-03-01T08:59:00Z"}}
+  - it: is degraded, with the fix, when systemd's probe fails
+    given: {sourceProbes: {manager: {gap: DENIED}}}
+    then: {status: degraded}
+    says: {sources: Run Guardian as a user who may read it.}
+  - it: is unhealthy while systemd's breaker is open, and says for how long
+    given: {sourceProbes: {manager: {circuit: open, gap: TIMED_OUT}, openForMs: 11200}}
+    then: {status: unhealthy, circuit: open, circuit_opens_in: 12s, circuit_breaker: {state: open}}
+  - it: leaves out a source that the host does not have
+    given: {sourceProbes: {others: [{source: docker, circuit: closed, gap: MISSING}]}}
+    then: {status: healthy, sources: [{source: systemd}]}
+  - it: stays healthy when another source turns this user away, which is an answer
+    given: {sourceProbes: {others: [{source: docker, circuit: closed, gap: DENIED}]}}
+    then: {status: healthy, sources: [{status: healthy}, {source: docker, status: degraded}]}
+  - it: is degraded while another source hangs
+    given: {sourceProbes: {others: [{source: docker, circuit: open, gap: TIMED_OUT}]}}
+    then: {status: degraded, circuit: closed, sources: [{status: healthy}, {status: unhealthy}]}
+  - it: is degraded while another source answers with an error
+    given: {sourceProbes: {others: [{source: docker, circuit: closed, gap: UNREADABLE}]}}
+    then: {status: degraded}
+  - it: calls the trend degrading when far fewer of the last hour's probes were answered than of the day's
+    given: {sourceProbes: {hourProbes: {answered: 50}}}
+    then: {history: {health_trend: degrading}}
+  - it: calls the trend improving when far more were
+    given: {sourceProbes: {dayProbes: {answered: 500}}}
+    then: {uptime_percent: 50, history: {health_trend: improving}}
+  - it: gives no shares before anything has been recorded
+    given: {sourceProbes: {hourProbes: &none {count: 0, answered: 0}, dayProbes: *none, dayReads: *none}}
+    then: {uptime_percent: null, history: {commands_24h: 0, success_rate_24h: null, health_trend: stable}}

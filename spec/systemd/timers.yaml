@@ -4,6 +4,7 @@ title: Timers
 description: Active systemd timers, with their last and next run.
 effect: read
 deadline: query
+relays: It lists what systemd has recorded; host_jobs judges timers.
 input:
   pattern: {type: UnitPattern, optional: true, doc: "Part of the name, or a glob."}
   scope: {type: Scope, default: system}

@@ -30,6 +30,7 @@ action:
   adds: {types: {file: A file.}, verbs: {touch: touched}}
   permission: {key: touch, globs: true, doc: What may be touched.}
   keeps: {time: {type: string, doc: Before.}}
+  decisions: [{it: is denied, input: {path: /a}, decision: deny, rule: permissions.touch}]
 input:
   path: {type: string, doc: The file.}
   dry_run: {type: boolean, default: false, doc: Only show it.}
@@ -38,7 +39,8 @@ output:
 `
 	generateAction := func(old, replacement string) (emit.Files, error) {
 		Expect(touch).To(ContainSubstring(old))
-		return generateWith("", "", Files{"spec/shared/actions.yaml": shared, "spec/demo/touch.yaml": strings.Replace(touch, old, replacement, 1)})
+		edited := strings.Replace(touch, old, replacement, 1)
+		return generateWith("", "", Files{"spec/shared/actions.yaml": shared, "spec/demo/touch.yaml": edited})
 	}
 
 	It("gives the row, the tool, the permission, the fix's argument, and the methods that must exist", func() {
@@ -48,7 +50,7 @@ output:
 			ContainSubstring("FileTouch(ctx context.Context, input FileTouchInput, task Task)"),
 			ContainSubstring("UndoFileTouch(ctx context.Context, kept FileTouchKept, task Task)")))
 		Expect(string(files["gen/catalog.go"])).To(ContainSubstring("toolsets.Act(ctx, FileTouchName, input, input.DryRun)"))
-		Expect(string(files["gen/types.go"])).To(And(ContainSubstring("Touch []string"), ContainSubstring("Path *string")))
+		Expect(string(files["gen/shared_actions.go"])).To(And(ContainSubstring("Touch []string"), ContainSubstring("Path *string")))
 	})
 
 	DescribeTable("is refused",
@@ -59,6 +61,9 @@ output:
 		Entry("with targets that no argument names", "targets: path", "targets: file", `unknown argument "file"`),
 		Entry("with a permission that no spec defines", ", doc: What may be touched.", "", `unknown permission "touch"`),
 		Entry("without a dry run", "dry_run:", "quiet:", "an action takes dry_run"),
-		Entry("with a result that the tool cannot fill", "{type: ActionResult, inline: true}", "{type: integer, doc: A count.}", "inline ActionResult"),
+		Entry("without a decision", "  decisions:", "  # decisions:", "needs decisions"),
+		Entry("if it claims only to relay", "deadline: action", "deadline: action\nrelays: Nothing.", "relays: is for a tool without"),
+		Entry("with a result that the tool cannot fill",
+			"{type: ActionResult, inline: true}", "{type: integer, doc: A count.}", "inline ActionResult"),
 	)
 })

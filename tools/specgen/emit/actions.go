@@ -57,10 +57,12 @@ func actionRow(t *spec.Tool) jen.Code {
 	)
 }
 
+// permissionKeys writes the methods that find a permission by its key in the config.
 func (e *emitter) permissionKeys(f *jen.File) {
 	var levels, globs []jen.Code
 	for _, p := range e.Permissions() {
-		if field := jen.Id("p").Dot(spec.GoName(p.Key)); p.Globs {
+		field := jen.Id("p").Dot(spec.GoName(p.Key))
+		if p.Globs {
 			globs = append(globs, jen.Lit(p.Key).Op(":").Add(field))
 		} else {
 			levels = append(levels, jen.Lit(p.Key).Op(":").Op("&").Add(field))
@@ -72,7 +74,8 @@ func (e *emitter) permissionKeys(f *jen.File) {
 	f.Func().Id("(p *Permissions) Globs() map[string][]string").Block(jen.Return(jen.Id("map[string][]string").Add(lines(globs...))))
 }
 
-// actionResolvers is generic, since the task and the change belong to a package that imports gen.
+// actionResolvers writes the interface that the actions implement, and the functions that call it by a tool's name. They are
+// generic, since the task and the change belong to a package that imports gen.
 func (e *emitter) actionResolvers(f *jen.File) {
 	ctx := jen.Id("ctx").Qual("context", "Context")
 	var methods, resolves, undoes, inspects []jen.Code
@@ -84,13 +87,15 @@ func (e *emitter) actionResolvers(f *jen.File) {
 		)
 	}
 	for _, t := range e.Actions() {
-		methods = append(methods, jen.Id(t.GoName).Params(ctx, jen.Id("input").Id(t.Arguments.GoName), jen.Id("task Task")).Id("(Change, error)"))
+		resolve := jen.Id(t.GoName).Params(ctx, jen.Id("input").Id(t.Arguments.GoName), jen.Id("task Task"))
+		methods = append(methods, resolve.Id("(Change, error)"))
 		resolves = append(resolves, dispatch(t, t.GoName, t.Arguments.GoName, ", task"))
 		if kept := t.Action.Kept; kept != nil {
 			declare(f, kept)
 			f.Comment("KeptBy names the action that keeps it.")
 			f.Func().Params(jen.Id(kept.GoName)).Id("KeptBy() string").Block(jen.Return(jen.Id(t.GoName + "Name")))
-			methods = append(methods, jen.Id("Undo"+t.GoName).Params(ctx, jen.Id("kept").Id(kept.GoName), jen.Id("task Task")).Id("(Change, error)"))
+			undo := jen.Id("Undo"+t.GoName).Params(ctx, jen.Id("kept").Id(kept.GoName), jen.Id("task Task"))
+			methods = append(methods, undo.Id("(Change, error)"))
 			undoes = append(undoes, dispatch(t, "Undo"+t.GoName, kept.GoName, ", task"))
 		}
 		if t.Action.Inspects {
@@ -119,7 +124,7 @@ func (e *emitter) actionResolvers(f *jen.File) {
 	)
 }
 
-// decisionSpecs puts each example before the real gate.
+// decisionSpecs writes a golden spec for each decision, which asks the real gate.
 func (e *emitter) decisionSpecs(f *jen.File) {
 	const gateTestPath = "guardian/internal/gate/gatetest"
 	f.ImportName(gateTestPath, "gatetest")
@@ -138,7 +143,7 @@ func (e *emitter) decisionSpecs(f *jen.File) {
 	}
 }
 
-// actionBinding is the body of an action's tool: it hands the request to the gate, and puts the answer in the result's shape.
+// actionBinding returns the body of an action's tool: it hands the request to the gate, and puts the answer in the result's shape.
 func actionBinding(t *spec.Tool) []jen.Code {
 	body := []jen.Code{
 		jen.Id("acted, err := toolsets.Act").Call(jen.Id("ctx"), jen.Id(t.GoName+"Name"), jen.Id("input, input.DryRun")),

@@ -13,21 +13,23 @@ func (e *emitter) alertRules() {
 	tests := bytes.NewBufferString(header + "rule_files: [" + file + "]\nevaluation_interval: 1m\ntests:\n")
 	for _, entry := range e.AlertRules {
 		name, r := entry.Name, entry.Value
-		fmt.Fprintf(rules, "      - alert: %s\n        expr: %s\n        for: %s\n        labels: {severity: %s}\n        annotations:\n          summary: %s\n",
-			name, yamlString(r.Expr), r.For, r.Severity, yamlString(r.Summary))
+		fmt.Fprintf(rules, "      - alert: %s\n        expr: %s\n        for: %s\n", name, yamlString(r.Expr), r.For)
+		fmt.Fprintf(rules, "        labels: {severity: %s}\n        annotations:\n          summary: %s\n", r.Severity, yamlString(r.Summary))
+		minutes := strings.TrimSuffix(r.For, "m")
 		firing := yamlString(fmt.Sprintf(`count(ALERTS{alertname=%q, alertstate="firing", severity=%q}) or vector(0)`, name, r.Severity))
 		for _, example := range r.Examples {
 			fmt.Fprintf(tests, "  - name: %s\n    interval: 1m\n    input_series:\n", yamlString(name+" "+example.It))
 			for _, series := range example.Series {
 				space := strings.LastIndexByte(series, ' ')
-				fmt.Fprintf(tests, "      - {series: %s, values: %s+0x%s}\n", yamlString(series[:space]), series[space+1:], strings.TrimSuffix(r.For, "m"))
+				fmt.Fprintf(tests, "      - {series: %s, values: %s+0x%s}\n", yamlString(series[:space]), series[space+1:], minutes)
 			}
-			fmt.Fprintf(tests, "    promql_expr_test:\n      - expr: %s\n        eval_time: %s\n        exp_samples: [{labels: '{}', value: %d}]\n", firing, r.For, example.Fires)
+			fmt.Fprintf(tests, "    promql_expr_test:\n      - expr: %s\n        eval_time: %s\n", firing, r.For)
+			fmt.Fprintf(tests, "        exp_samples: [{labels: '{}', value: %d}]\n", example.Fires)
 		}
 	}
 	e.add("gen/prometheus/"+file, rules.Bytes(), nil)
 	e.add("gen/prometheus/guardian.rules.test.yml", tests.Bytes(), nil)
 }
 
-// yamlString uses single quotes, in which PromQL stays readable.
+// yamlString quotes text for YAML. It uses single quotes, in which PromQL stays readable.
 func yamlString(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

@@ -14,16 +14,18 @@ import (
 //go:embed templates
 var templates embed.FS
 
+// docs writes the pages of docs/reference.
 func (e *emitter) docs() {
 	pages := template.Must(template.New("").Funcs(template.FuncMap{
-		"listedName": listedName,
-		"toolSchema": toolSchema,
-		"number":     spec.Number,
-		"trim":       strings.TrimSpace,
-		"lower":      strings.ToLower,
-		"cell":       strings.NewReplacer("|", `\|`, "\n", " ", "<", "&lt;").Replace,
-		"inputRows":  func(s *spec.Shape) []row { return rows(s, "", spec.Accepted) },
-		"resultRows": func(s *spec.Shape) []row { return rows(s, "", spec.Returned) },
+		"listedName":    listedName,
+		"toolSchema":    toolSchema,
+		"number":        spec.Number,
+		"trim":          strings.TrimSpace,
+		"lower":         strings.ToLower,
+		"cell":          strings.NewReplacer("|", `\|`, "\n", " ", "<", "&lt;").Replace,
+		"withoutDetail": strings.NewReplacer("{detail}", "…").Replace,
+		"inputRows":     func(s *spec.Shape) []row { return rows(s, "", spec.Accepted) },
+		"resultRows":    func(s *spec.Shape) []row { return rows(s, "", spec.Returned) },
 		"indentedJSON": func(value jsontext.Value) (string, error) {
 			text, err := jsontext.AppendFormat(nil, value, jsontext.WithIndent("  "))
 			return string(text), err
@@ -39,6 +41,9 @@ func (e *emitter) docs() {
 	page("log-categories", "log-categories.md.tmpl", e.Catalog)
 	if len(e.Routes) > 0 {
 		page("routes", "routes.md.tmpl", e.Catalog)
+	}
+	if len(e.UnitFailures) > 0 {
+		page("unit-failures", "unit-failures.md.tmpl", e.Catalog)
 	}
 	if len(e.Limits) > 0 {
 		page("limits", "limits.md.tmpl", e.Catalog)
@@ -61,6 +66,7 @@ type row struct {
 	Required bool
 }
 
+// rows returns a row for each field of a Shape, and for the fields inside those.
 func rows(s *spec.Shape, prefix string, view spec.View) (all []row) {
 	for _, f := range s.FlatFields() {
 		path := prefix + f.Name

@@ -10,16 +10,19 @@ import (
 	"guardian/tools/specgen/spec"
 )
 
+// toolSchema returns the path, inside gen/, of one view of a tool's schemas.
 func toolSchema(t *spec.Tool, view string) string {
 	return "schemas/tools/" + listedName(t) + "." + view + ".json"
 }
 
 func fileSchema(name string) string { return "schemas/files/" + name + ".json" }
 
+// schemas writes the JSON Schemas of the tools, of the files that users write, and of the spec format itself.
 func (e *emitter) schemas() {
 	// Tool schemas name no draft: they use only what draft-07 and 2020-12 share, and clients differ in which they load.
 	for _, t := range e.Tools {
-		for view, schema := range map[string]*jsonschema.Schema{"listed": t.Arguments.Schema(spec.Listed), "outlined": t.Result.Schema(spec.Outlined)} {
+		listed := map[string]*jsonschema.Schema{"listed": t.Arguments.Schema(spec.Listed), "outlined": t.Result.Schema(spec.Outlined)}
+		for view, schema := range listed {
 			compact, err := json.Marshal(schema) // these are sent as they are
 			e.add("gen/"+toolSchema(t, view), append(compact, '\n'), err)
 		}

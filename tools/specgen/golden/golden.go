@@ -2,8 +2,10 @@
 package golden
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/onsi/ginkgo/v2"
@@ -16,18 +18,23 @@ import (
 )
 
 // Given builds evidence from layers of JSON. A later layer changes the fields it names, and replaces a list whole.
+// An empty layer changes nothing.
 func Given[T any](layers ...string) (evidence T) {
 	ginkgo.GinkgoHelper()
 	for _, layer := range layers {
-		gomega.Expect(json.Unmarshal([]byte(layer), &evidence, json.RejectUnknownMembers(true))).To(gomega.Succeed())
+		if layer != "" {
+			gomega.Expect(json.Unmarshal([]byte(layer), &evidence, json.RejectUnknownMembers(true))).To(gomega.Succeed())
+		}
 	}
 	return evidence
 }
 
-// Arguments reads a tool's arguments as a real call does, defaults included.
+// Arguments reads a tool's arguments as a real call does, defaults included. An empty text gives no arguments.
 func Arguments[T any](toolName, text string) (input T) {
 	ginkgo.GinkgoHelper()
-	gomega.Expect(decode([]byte(text), tool(toolName).AcceptedSchema, &input)).To(gomega.Succeed())
+	tool, err := findTool(toolName)
+	gomega.Expect(err).NotTo(gomega.HaveOccurred())
+	gomega.Expect(decode([]byte(cmp.Or(text, "{}")), tool.AcceptedSchema, &input)).To(gomega.Succeed())
 	return input
 }
 
@@ -45,24 +52,34 @@ func Say(field, words string) types.GomegaMatcher {
 // FitSchemaOf matches a result that is valid under the output schema of the named tool.
 func FitSchemaOf(toolName string) types.GomegaMatcher {
 	return gomega.WithTransform(func(result any) error {
+		tool, err := findTool(toolName)
+		if err != nil {
+			return err
+		}
 		text, err := json.Marshal(result)
 		if err != nil {
 			return err
 		}
-		return decode(text, tool(toolName).ResultSchema, new(any))
+		return decode(text, tool.ResultSchema, new(any))
 	}, gomega.Succeed())
 }
 
+// holds returns a matcher for decoded JSON that contains want.
 func holds(want any) types.GomegaMatcher {
 	switch want := want.(type) {
 	case nil:
 		return gomega.BeNil()
 	case map[string]any:
 		keys := gstruct.Keys{}
+		var unset []types.GomegaMatcher // null stands for a field that is null or left out
 		for key, value := range want {
-			keys[key] = holds(value)
+			if value == nil {
+				unset = append(unset, gomega.Not(gomega.HaveKeyWithValue(key, gomega.Not(gomega.BeNil()))))
+			} else {
+				keys[key] = holds(value)
+			}
 		}
-		return gstruct.MatchKeys(gstruct.IgnoreExtras, keys)
+		return gomega.And(append(unset, gstruct.MatchKeys(gstruct.IgnoreExtras, keys))...)
 	case []any:
 		items := make([]any, len(want))
 		for i, value := range want {
@@ -81,14 +98,27 @@ func asJSON(result any) (value any, err error) {
 	return value, err
 }
 
-func tool(name string) gen.Tool {
-	return gen.Tools[slices.IndexFunc(gen.Tools, func(t gen.Tool) bool { return t.Name == name })]
+func findTool(name string) (gen.Tool, error) {
+	i := slices.IndexFunc(gen.Tools, func(t gen.Tool) bool { return t.Name == name })
+	if i < 0 {
+		return gen.Tool{}, fmt.Errorf("there is no tool %q", name)
+	}
+	return gen.Tools[i], nil
 }
 
+// decode checks JSON against one of the generated schemas, and then reads it.
 func decode(text []byte, schemaPath string, out any) error {
 	doc, err := document.ParseJSON(text)
 	if err != nil {
 		return err
 	}
-	return doc.Decode(document.LazySchema(gen.Schemas, schemaPath)(), out)
+	schema, _ := schemas.LoadOrStore(schemaPath, document.LazySchema(gen.Schemas, schemaPath))
+	return doc.Decode(schema.(func() *document.Schema)(), out)
 }
+
+// Differences says how an example differs from a healthy host. It holds JSON by the name of the evidence, and the tool's
+// arguments as "input".
+type Differences map[string]string
+
+// schemas holds the schemas by their paths, so that each is compiled once for all examples.
+var schemas sync.Map

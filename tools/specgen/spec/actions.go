@@ -9,34 +9,50 @@ import (
 
 // An Action is the part of a tool's spec that makes it a row in the table of actions.
 type Action struct {
-	Targets    string            `json:"targets,omitempty" jsonschema_description:"The argument that names what is changed: a string, or a list of them."`
-	Target     string            `json:"target,omitempty" jsonschema_description:"What is changed, if no argument names it."`
-	Echo       string            `json:"echo,omitempty" jsonschema_description:"The field of the result that holds the target as it was asked for."`
-	Does       Ordered[[]string] `json:"does,omitempty" jsonschema_description:"The verbs for each type of target. The first of each is the tool's own."`
-	Now        string            `json:"now,omitempty" jsonschema_description:"The verb that the argument now adds."`
-	Adds       Additions         `json:"adds,omitzero"`
-	Permission *Permission       `json:"permission,omitempty"`
-	AlwaysAsks bool              `json:"alwaysAsks,omitempty" jsonschema_description:"A person is asked even where the permission allows it, and under a bypass."`
-	Undoes     bool              `json:"undoes,omitempty" jsonschema_description:"It reverses other actions, under their permissions."`
-	Privilege  string            `json:"privilege,omitempty" jsonschema:"enum=jobs,enum=unit_files,enum=manager,enum=containers,enum=root,enum=none" jsonschema_description:"What the operating system must grant."`
-	Keeps      Ordered[*Shape]   `json:"keeps,omitempty" jsonschema_description:"What an undo needs."`
-	Inspects   bool              `json:"inspects,omitempty" jsonschema_description:"From what it keeps, it can tell what an interrupted run has left."`
-	Decisions  []*Decision       `json:"decisions,omitempty" jsonschema_description:"Examples of what the gate decides."`
+	// The argument that names what is changed: a string, or a list of them.
+	Targets string `json:"targets,omitempty"`
+	// What is changed, if no argument names it.
+	Target string `json:"target,omitempty"`
+	// The field of the result that holds the target as it was asked for.
+	Echo string `json:"echo,omitempty"`
+	// The verbs for each type of target. The first of each is the tool's own.
+	Does Ordered[[]string] `json:"does,omitempty"`
+	// The verb that the argument now adds.
+	Now        string      `json:"now,omitempty"`
+	Adds       Additions   `json:"adds,omitzero"`
+	Permission *Permission `json:"permission,omitempty"`
+	// A person is asked even where the permission allows it, and under a bypass.
+	AlwaysAsks bool `json:"alwaysAsks,omitempty"`
+	// It reverses other actions, under their permissions.
+	Undoes bool `json:"undoes,omitempty"`
+	// What the operating system must grant.
+	Privilege string `json:"privilege,omitempty" jsonschema:"enum=jobs,enum=unit_files,enum=manager,enum=containers,enum=root,enum=none"`
+	// What an undo needs.
+	Keeps Ordered[*Shape] `json:"keeps,omitempty"`
+	// From what it keeps, it can tell what an interrupted run has left.
+	Inspects bool `json:"inspects,omitempty"`
+	// Examples of what the gate decides.
+	Decisions []*Decision `json:"decisions,omitempty"`
 
 	Kept *Shape `json:"-"`
 }
 
 // A Decision becomes a golden spec of the gate.
 type Decision struct {
-	It       string         `json:"it" jsonschema_description:"Completes the sentence: it ..."`
-	Config   jsontext.Value `json:"config,omitempty" jsonschema_description:"The config. By default it is empty."`
-	Input    jsontext.Value `json:"input,omitempty" jsonschema_description:"The arguments."`
-	Step     jsontext.Value `json:"step,omitempty" jsonschema_description:"What the host makes of the target, where that differs from the tool's own verb on its name."`
+	// Completes the sentence: it ...
+	It string `json:"it"`
+	// The config. By default it is empty.
+	Config jsontext.Value `json:"config,omitempty"`
+	// The arguments.
+	Input jsontext.Value `json:"input,omitempty"`
+	// What the host makes of the target, where that differs from the tool's own verb on its name.
+	Step     jsontext.Value `json:"step,omitempty"`
 	Decision string         `json:"decision" jsonschema:"enum=allow,enum=ask,enum=deny"`
-	Rule     string         `json:"rule" jsonschema_description:"The setting or rule that decides."`
+	// The setting or rule that decides.
+	Rule string `json:"rule"`
 }
 
-// Arguments is the JSON that the example calls its tool with.
+// Arguments returns the JSON that the example calls its tool with.
 func (d *Decision) Arguments() []byte {
 	if d.Input == nil {
 		return []byte("{}")
@@ -46,23 +62,27 @@ func (d *Decision) Arguments() []byte {
 
 // Additions are the values that an action brings to two shared enums.
 type Additions struct {
-	Types Ordered[string] `json:"types,omitempty" jsonschema_description:"Values of TargetType, each with its meaning."`
-	Verbs Ordered[string] `json:"verbs,omitempty" jsonschema_description:"Values of Verb, each with its past participle."`
+	// Values of TargetType, each with its meaning.
+	Types Ordered[string] `json:"types,omitempty"`
+	// Values of Verb, each with its past participle.
+	Verbs Ordered[string] `json:"verbs,omitempty"`
 }
 
 // A Permission is a key under permissions in the config. One action defines it, and others give only its key.
 type Permission struct {
-	Key   string `json:"key" jsonschema:"pattern=^[a-z][a-z_]*$"`
-	Doc   string `json:"doc,omitempty" jsonschema_description:"What it allows."`
-	Globs bool   `json:"globs,omitempty" jsonschema_description:"It is a list of paths, and no level."`
+	Key string `json:"key" jsonschema:"pattern=^[a-z][a-z_]*$"`
+	// What it allows.
+	Doc string `json:"doc,omitempty"`
+	// It is a list of paths, and no level.
+	Globs bool `json:"globs,omitempty"`
 }
 
-// Actions are the tools that are rows of the table.
+// Actions returns the tools that change the host.
 func (c *Catalog) Actions() []*Tool {
 	return slices.DeleteFunc(slices.Clone(c.Tools), func(t *Tool) bool { return t.Action == nil })
 }
 
-// Permissions are the keys that the actions define.
+// Permissions returns the permissions that the actions define.
 func (c *Catalog) Permissions() (defined []*Permission) {
 	for _, t := range c.Actions() {
 		if p := t.Action.Permission; p != nil && p.Doc != "" {
@@ -92,7 +112,7 @@ func (c *Catalog) shared(name string, at place) *Shape {
 	return s
 }
 
-// addValues lets two actions bring the same value.
+// addValues adds values to a shared enum. Two actions may bring the same value.
 func (c *Catalog) addValues(enum string, values Ordered[string], at place) {
 	s := c.shared(enum, at)
 	for _, v := range values {
@@ -102,6 +122,7 @@ func (c *Catalog) addValues(enum string, values Ordered[string], at place) {
 	}
 }
 
+// addPermission adds the permission that an action defines to the config's type.
 func (c *Catalog) addPermission(p *Permission, at place) {
 	if p == nil || p.Doc == "" || !c.claim("permission", p.Key, at.in("key")) {
 		return
@@ -113,7 +134,7 @@ func (c *Catalog) addPermission(p *Permission, at place) {
 	c.shared("Permissions", at).Fields.add(p.Key, field)
 }
 
-// addFixArguments lets a finding's fix carry the action's arguments.
+// addFixArguments adds an action's arguments to those of NextStep, so that a finding's fix can carry them.
 func (c *Catalog) addFixArguments(t *Tool) {
 	arguments, found := c.shared("NextStep", t.at).Fields.Get("arguments")
 	for _, f := range t.Input {
@@ -127,30 +148,14 @@ func (c *Catalog) addFixArguments(t *Tool) {
 	}
 }
 
-// resolveActions checks each row against the shapes, and against the other rows.
+// resolveActions checks each action against the shapes, and against the other actions.
 func (c *Catalog) resolveActions() {
-	covered := map[string]string{} // the permission for each type and verb
+	permissionOf := map[string]string{}
 	for _, t := range c.Actions() {
 		a, at := t.Action, t.at.in("action")
 		c.checkBinding(t, at)
 		c.resolvePermission(a.Permission, at.in("permission"))
-		if a.Now != "" {
-			c.known("verb", a.Now, c.shared("Verb", at).Values.Names(), at.in("now"))
-		}
-		for _, does := range a.Does {
-			c.known("type of target", does.Name, c.shared("TargetType", at).Values.Names(), at.in("does", does.Name))
-			c.allKnown("verb", does.Value, c.shared("Verb", at).Values.Names(), at.in("does", does.Name))
-			for _, verb := range does.Value {
-				if job := verb + " a " + does.Name; a.Permission != nil && covered[job] != "" && covered[job] != a.Permission.Key {
-					c.failf(at.in("does", does.Name), "to %s is under the permission %s already", job, covered[job])
-				} else if a.Permission != nil {
-					covered[job] = a.Permission.Key
-				}
-			}
-		}
-		if len(a.Does) == 0 || len(a.Does[0].Value) == 0 {
-			c.failf(at, "needs does, with a type of target and a verb")
-		}
+		c.checkVerbs(a, permissionOf, at)
 		c.checkDecisions(t, at.in("decisions"))
 		if a.Inspects && a.Keeps == nil {
 			c.failf(at.in("inspects"), "goes with keeps")
@@ -175,13 +180,15 @@ func (c *Catalog) checkDecisions(t *Tool, at place) {
 	}
 }
 
+// resolvePermission checks that some action defines a permission, and copies what that says of it.
 func (c *Catalog) resolvePermission(p *Permission, at place) {
 	if p == nil {
 		return
 	}
 	var keys []string
 	for _, defined := range c.Permissions() {
-		if keys = append(keys, defined.Key); defined.Key == p.Key {
+		keys = append(keys, defined.Key)
+		if defined.Key == p.Key {
 			p.Globs = defined.Globs
 		}
 	}
@@ -205,5 +212,31 @@ func (c *Catalog) checkBinding(t *Tool, at place) {
 		if !listed && s.Type != "string" && (s.GoName != "ActionResult" || !s.Inline) {
 			c.failf(s.at, "an action's result has its target's name and an inline ActionResult, or a list of those")
 		}
+	}
+}
+
+// checkVerbs checks what an action does. permissionOf holds the permission of each verb on each type of target so far, since two
+// actions may not put the same one under different permissions.
+func (c *Catalog) checkVerbs(a *Action, permissionOf map[string]string, at place) {
+	if a.Now != "" {
+		c.known("verb", a.Now, c.shared("Verb", at).Values.Names(), at.in("now"))
+	}
+	for _, does := range a.Does {
+		c.known("type of target", does.Name, c.shared("TargetType", at).Values.Names(), at.in("does", does.Name))
+		c.allKnown("verb", does.Value, c.shared("Verb", at).Values.Names(), at.in("does", does.Name))
+		if a.Permission == nil {
+			continue
+		}
+		for _, verb := range does.Value {
+			job := verb + " a " + does.Name
+			if earlier := permissionOf[job]; earlier != "" && earlier != a.Permission.Key {
+				c.failf(at.in("does", does.Name), "to %s is under the permission %s already", job, earlier)
+				continue
+			}
+			permissionOf[job] = a.Permission.Key
+		}
+	}
+	if len(a.Does) == 0 || len(a.Does[0].Value) == 0 {
+		c.failf(at, "needs does, with a type of target and a verb")
 	}
 }

@@ -10,7 +10,8 @@ import (
 
 func (c *Catalog) addAlertRules(s *Shared, at place) {
 	for _, r := range s.AlertRules {
-		if r.Value.at = at.in("alertRules", r.Name); c.claim("alert rule", r.Name, r.Value.at) {
+		r.Value.at = at.in("alertRules", r.Name)
+		if c.claim("alert rule", r.Name, r.Value.at) {
 			c.AlertRules = append(c.AlertRules, r)
 		}
 	}
@@ -29,31 +30,10 @@ func (c *Catalog) resolveAlertRules() {
 		case (r.Threshold != "") != strings.Contains(r.Expr, "$threshold"):
 			c.failf(r.at.in("expr"), "holds $threshold if, and only if, the rule names a threshold")
 		case r.Threshold != "" && c.known("threshold", r.Threshold, c.Thresholds.Names(), r.at.in("threshold")):
-			c.boundAlertRule(r)
+			c.applyThreshold(r)
 		case !slices.ContainsFunc(r.Examples, func(example *AlertExample) bool { return example.Fires > 0 }):
 			c.failf(r.at, "no example makes this rule fire")
 		}
-	}
-}
-
-func (c *Catalog) boundAlertRule(r *AlertRule) {
-	def, _ := c.Thresholds.Get(r.Threshold)
-	value, step := Number(def.Value), Number(def.step())
-	r.Expr = strings.ReplaceAll(r.Expr, "$threshold", value)
-	for _, side := range []struct {
-		where, x string
-		crossed  bool
-	}{{"just under", value + " - " + step, def.Direction == "below"}, {"at", value, false}, {"just over", value + " + " + step, def.Direction == "above"}} {
-		var given nodeEvidence
-		if json.Unmarshal(substitute(def.Probe, side.x, c.typicalNow()), &given) != nil || given.series() == nil {
-			c.failf(r.at.in("threshold"), "its probe gives nothing that node_exporter measures")
-			return
-		}
-		example := &AlertExample{It: "is quiet " + side.where + " " + value, Series: given.series()}
-		if side.crossed {
-			example.It, example.Fires = "fires "+side.where+" "+value, 1
-		}
-		r.Examples = append(r.Examples, example)
 	}
 }
 
@@ -99,4 +79,24 @@ func (n nodeEvidence) series() (all []string) {
 		add("filesystem_readonly"+of, 0)
 	}
 	return all
+}
+
+// applyThreshold writes a rule's threshold into its expression, and adds the examples just under, at and just over it.
+func (c *Catalog) applyThreshold(r *AlertRule) {
+	def, _ := c.Thresholds.Get(r.Threshold)
+	value := Number(def.Value)
+	r.Expr = strings.ReplaceAll(r.Expr, "$threshold", value)
+	for _, side := range def.sides() {
+		var given nodeEvidence
+		err := json.Unmarshal(substitute(def.Probe, side.x, c.typicalNow()), &given)
+		if err != nil || given.series() == nil {
+			c.failf(r.at.in("threshold"), "its probe gives nothing that node_exporter measures")
+			return
+		}
+		example := &AlertExample{It: "is quiet " + side.where + " " + value, Series: given.series()}
+		if side.crossed {
+			example.It, example.Fires = "fires "+side.where+" "+value, 1
+		}
+		r.Examples = append(r.Examples, example)
+	}
 }

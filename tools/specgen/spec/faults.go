@@ -20,7 +20,7 @@ type place struct {
 	pointer jsontext.Pointer
 }
 
-// in descends by keys and list indexes.
+// in returns the place of a value further down, by its keys and list indexes.
 func (p place) in(steps ...any) place {
 	for _, step := range steps {
 		p.pointer = p.pointer.AppendToken(fmt.Sprint(step))
@@ -39,11 +39,12 @@ func (c *Catalog) report(at place, err error) (ok bool) {
 	return err == nil
 }
 
+// failf records a fault at a place.
 func (c *Catalog) failf(at place, format string, args ...any) {
 	c.report(at, at.doc.Errorf(at.pointer, format, args...))
 }
 
-// claim takes a name that may be defined only once.
+// claim records a name that may be defined only once, and reports whether it was still free.
 func (c *Catalog) claim(kind, name string, at place) (ok bool) {
 	key := fmt.Sprintf("%s %q", kind, name)
 	if first, taken := c.names[key]; taken {
@@ -54,12 +55,13 @@ func (c *Catalog) claim(kind, name string, at place) (ok bool) {
 	return true
 }
 
-// known checks a reference to a name.
+// known reports whether a name is among some names, and records a fault if it is not.
 func (c *Catalog) known(kind, name string, names []string, at place) (ok bool) {
-	if ok = slices.Contains(names, name); !ok {
-		c.failf(at, "unknown %s %q; %s", kind, name, document.Suggest(name, names))
+	if slices.Contains(names, name) {
+		return true
 	}
-	return ok
+	c.failf(at, "unknown %s %q; %s", kind, name, document.Suggest(name, names))
+	return false
 }
 
 // fits checks a value in a spec against one view of a shape.
@@ -74,8 +76,8 @@ type schemaKey struct {
 	format reflect.Type
 }
 
-// check uses the validator that Guardian and the SDK use when they run. Hundreds of examples share a schema, so each is
-// built and compiled once.
+// check checks a value against a schema, with the validator that Guardian and the SDK use when they run. Hundreds of examples share
+// a schema, so each is built and compiled once.
 func (c *Catalog) check(value jsontext.Value, key schemaKey, build func() *jsonschema.Schema, at place) (ok bool) {
 	if c.compiled[key] == nil {
 		text, err := stdjson.Marshal(build())
@@ -87,4 +89,11 @@ func (c *Catalog) check(value jsontext.Value, key schemaKey, build func() *jsons
 		}
 	}
 	return c.report(at, at.doc.Check(c.compiled[key], value, at.pointer))
+}
+
+// allKnown checks each of a list of references to names.
+func (c *Catalog) allKnown(kind string, used, names []string, at place) {
+	for i, name := range used {
+		c.known(kind, name, names, at.in(i))
+	}
 }

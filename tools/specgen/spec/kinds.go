@@ -30,21 +30,23 @@ func (c *Catalog) attachKinds() {
 			return
 		}
 		t := c.Tools[slices.Index(names, k.tool)]
-		t.Kinds, k.Tool = append(t.Kinds, k), new(*t)
+		k.Tool = new(*t)
+		t.Kinds = append(t.Kinds, k)
 		k.Tool.Kinds, k.Tool.Thresholds, k.Tool.Examples = []*Kind{k}, k.Thresholds, k.Examples
 		k.Tool.kind, k.Tool.at, k.Tool.Path = k, k.at, k.at.file
 	}
 }
 
-// judges are all that have thresholds and examples.
-func (c *Catalog) judges() []*Tool {
-	judges := slices.Clone(c.Tools)
+// toolsAndKinds returns all that has thresholds and examples: the tools, and the copy of its tool that stands for each kind.
+func (c *Catalog) toolsAndKinds() []*Tool {
+	all := slices.Clone(c.Tools)
 	for _, k := range c.Kinds {
-		judges = append(judges, k.Tool)
+		all = append(all, k.Tool)
 	}
-	return judges
+	return all
 }
 
+// findingKinds returns the enum of all kinds of finding.
 func (c *Catalog) findingKinds() *Shape {
 	kinds := &Shape{Type: "enum", Doc: "A kind of finding.", at: c.Kinds[0].at}
 	for _, k := range c.Kinds {
@@ -55,27 +57,10 @@ func (c *Catalog) findingKinds() *Shape {
 
 // resolveKinds checks the names that kinds use, and spells out the groups among their causes.
 func (c *Catalog) resolveKinds() {
-	var causes []string
-	for _, k := range c.Kinds {
-		causes = append(causes, k.Name, k.Group)
-	}
 	for _, t := range c.Tools {
 		for _, k := range t.Kinds {
 			k.Tool.Arguments, k.Tool.Result = t.Arguments, t.Result
-			c.allKnown("subject", k.Subjects, c.named("SubjectType", k.at).Values.Names(), k.at.in("subjects"))
-			c.allKnown("status", k.Severities, t.Statuses.Names(), k.at.in("severities"))
-			c.allKnown("category", k.LogCategories, c.named("LogCategory", k.at).Values.Names(), k.at.in("logCategories"))
-			c.allKnown("kind", k.Causes, causes, k.at.in("causes"))
-			c.allKnown("kind", k.Precedes, c.findingKinds().Values.Names(), k.at.in("precedes"))
-			if k.Over != nil {
-				c.allKnown("edge", k.Over, c.named("EdgeKind", k.at).Values.Names(), k.at.in("over"))
-			}
-			if k.Remedies != nil {
-				c.allKnown("remedy", k.Remedies, c.named("Remedy", k.at).Values.Names(), k.at.in("remedies"))
-			}
-			if (k.Causes == nil) != (k.Over == nil) {
-				c.failf(k.at, "causes and over go together: one says what it explains, and the other by which edges")
-			}
+			c.checkKindNames(k)
 			named := k.Causes
 			k.Causes = nil
 			for _, other := range c.Kinds {
@@ -87,14 +72,30 @@ func (c *Catalog) resolveKinds() {
 	}
 }
 
-func (c *Catalog) allKnown(kind string, used, names []string, at place) {
-	for i, name := range used {
-		c.known(kind, name, names, at.in(i))
-	}
-}
-
+// checkReached refuses a kind that none of its examples expects.
 func (c *Catalog) checkReached(k *Kind) {
 	if !slices.ContainsFunc(k.Examples, func(e *Example) bool { return bytes.Contains(e.Then, []byte(`"`+k.Name+`"`)) }) {
 		c.failf(k.at, "no example reaches this kind")
+	}
+}
+
+func (c *Catalog) checkKindNames(k *Kind) {
+	var causes []string
+	for _, other := range c.Kinds {
+		causes = append(causes, other.Name, other.Group)
+	}
+	c.allKnown("subject", k.Subjects, c.named("SubjectType", k.at).Values.Names(), k.at.in("subjects"))
+	c.allKnown("status", k.Severities, k.Tool.Statuses.Names(), k.at.in("severities"))
+	c.allKnown("category", k.LogCategories, c.named("LogCategory", k.at).Values.Names(), k.at.in("logCategories"))
+	c.allKnown("kind", k.Causes, causes, k.at.in("causes"))
+	c.allKnown("kind", k.Precedes, c.findingKinds().Values.Names(), k.at.in("precedes"))
+	if k.Over != nil {
+		c.allKnown("edge", k.Over, c.named("EdgeKind", k.at).Values.Names(), k.at.in("over"))
+	}
+	if k.Remedies != nil {
+		c.allKnown("remedy", k.Remedies, c.named("Remedy", k.at).Values.Names(), k.at.in("remedies"))
+	}
+	if (k.Causes == nil) != (k.Over == nil) {
+		c.failf(k.at, "causes and over go together: one says what it explains, and the other by which edges")
 	}
 }

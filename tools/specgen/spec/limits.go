@@ -7,8 +7,10 @@ import (
 
 // Limits is spec/limits/<group>.yaml: the caps, waits and fixed thresholds of one part of Guardian.
 type Limits struct {
-	Title  string          `json:"title" jsonschema_description:"The group's heading on the page of limits."`
-	Limits Ordered[*Limit] `json:"limits" jsonschema_description:"Each becomes a constant in the package gen/limit."`
+	// The group's heading on the page of limits.
+	Title string `json:"title"`
+	// Each becomes a constant in the package gen/limit.
+	Limits Ordered[*Limit] `json:"limits"`
 
 	Group string `json:"-"`
 }
@@ -16,8 +18,11 @@ type Limits struct {
 // A Limit is a figure that users cannot set, but may need to know.
 type Limit struct {
 	Value float64 `json:"value" jsonschema:"minimum=0"`
-	Unit  string  `json:"unit" jsonschema:"pattern=^[A-Za-z %]+$" jsonschema_description:"With ms, s, min, h or days the constant is a time.Duration, and with KiB, MiB or GiB a number of bytes. Any other unit, such as lines, leaves the value as it is."`
-	Doc   string  `json:"doc" jsonschema:"minLength=1" jsonschema_description:"What is limited, and what happens beyond it."`
+	// With ms, s, min, h or days the constant is a time.Duration, and with KiB, MiB or GiB a number of bytes. Any other unit, such as
+	// lines, leaves the value as it is.
+	Unit string `json:"unit" jsonschema:"pattern=^[A-Za-z %]+$"`
+	// What is limited, and what happens beyond it.
+	Doc string `json:"doc" jsonschema:"minLength=1"`
 }
 
 func (c *Catalog) addLimits(group *Limits, at place) {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/invopop/jsonschema"
 
 	"guardian/internal/document"
@@ -50,7 +49,7 @@ func Load(repository fs.FS) (*Catalog, error) {
 	// Each step relies on the one before it.
 	for _, step := range []func(){
 		c.attachKinds, c.defineThresholds, c.extendShared, c.resolveShapes, c.resolveActions, c.resolveKinds, c.resolveRoutes,
-		c.checkSamples, c.resolveAlertRules,
+		c.checkSamples, c.resolveAlertRules, c.resolveUnitFailures,
 	} {
 		if c.faults == nil {
 			step()
@@ -59,6 +58,7 @@ func Load(repository fs.FS) (*Catalog, error) {
 	return c, errors.Join(c.faults...)
 }
 
+// loadFile reads one spec file, in the format that its folder calls for.
 func (c *Catalog) loadFile(repository fs.FS, name string) {
 	switch dir := path.Base(path.Dir(name)); {
 	case strings.HasPrefix(path.Base(name), "."): // an editor's own file
@@ -107,35 +107,28 @@ func load[T any](c *Catalog, repository fs.FS, name string, add func(*T, place))
 	}
 }
 
-// FormatSchema is the JSON Schema of one kind of spec file.
-func FormatSchema(format any) *jsonschema.Schema {
-	reflector := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, Mapper: func(t reflect.Type) *jsonschema.Schema {
-		if t == reflect.TypeFor[jsontext.Value]() {
-			return &jsonschema.Schema{}
-		}
-		return nil
-	}}
-	return reflector.Reflect(format)
-}
-
 func (c *Catalog) addShared(s *Shared, at place) {
 	for _, t := range s.Types {
-		if t.Value.at = at.in("types", t.Name); c.claim("type", t.Name, t.Value.at) {
+		t.Value.at = at.in("types", t.Name)
+		if c.claim("type", t.Name, t.Value.at) {
 			c.Types = append(c.Types, t)
 		}
 	}
 	for _, e := range s.Evidence {
-		if e.Value.at = at.in("evidence", e.Name); c.claim("evidence", e.Name, e.Value.at) {
+		e.Value.at = at.in("evidence", e.Name)
+		if c.claim("evidence", e.Name, e.Value.at) {
 			c.Evidence = append(c.Evidence, e)
 		}
 	}
 	for _, f := range s.Files {
-		if f.Value.at = at.in("files", f.Name); c.claim("file", f.Name, f.Value.at) {
+		f.Value.at = at.in("files", f.Name)
+		if c.claim("file", f.Name, f.Value.at) {
 			c.Files = append(c.Files, f)
 		}
 	}
 	c.addRoutes(s, at)
 	c.addAlertRules(s, at)
+	c.addUnitFailures(s, at)
 }
 
 func (c *Catalog) addLogRule(r *LogRule, at place) {
@@ -152,6 +145,7 @@ func (c *Catalog) addLogRule(r *LogRule, at place) {
 // capital finds a capital letter that is no part of an escape such as \S or of a group name's (?P<.
 var capital = regexp.MustCompile(`(^|[^\\?])[A-Z]`)
 
+// checkPatterns refuses a log pattern that does not compile, or that can never match.
 func (c *Catalog) checkPatterns(patterns []string, at place) {
 	for i, pattern := range patterns {
 		if _, err := regexp.Compile(pattern); err != nil {

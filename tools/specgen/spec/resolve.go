@@ -84,7 +84,8 @@ func (c *Catalog) named(name string, usedAt place) *Shape {
 	s, _ := c.Types.Get(name)
 	if !s.visited {
 		s.visited = true
-		if c.resolve(s, name); s.List || s.Nullable {
+		c.resolve(s, name)
+		if s.List || s.Nullable {
 			c.failf(s.at.in("type"), `a named type is a single value; say "list of" or "or null" where it is used`)
 		}
 	} else if s.Kind == "" && c.faults == nil {
@@ -97,7 +98,8 @@ func (c *Catalog) named(name string, usedAt place) *Shape {
 func (c *Catalog) resolve(s *Shape, goName string) {
 	var base string
 	base, s.Nullable = strings.CutSuffix(s.Type, " or null")
-	if base, s.List = strings.CutPrefix(base, "list of "); base == "string or list" {
+	base, s.List = strings.CutPrefix(base, "list of ")
+	if base == "string or list" {
 		base, s.List, s.OrString = "string", true, true
 	}
 	c.checkKeys(s, base)
@@ -107,7 +109,8 @@ func (c *Catalog) resolve(s *Shape, goName string) {
 	case "object":
 		c.resolveFields(s, goName, s.at.in("fields"))
 	case "enum":
-		s.Kind, s.GoName, s.Declares = base, goName, c.claim("Go name", goName, s.at)
+		s.Kind, s.GoName = base, goName
+		s.Declares = c.claim("Go name", goName, s.at)
 		c.allKnown("value", s.Booleans, s.Values.Names(), s.at.in("booleans"))
 	case "status":
 		s.Kind, s.GoName = "enum", "Status"
@@ -145,10 +148,11 @@ func (c *Catalog) resolveFields(s *Shape, goName string, at place) {
 	for _, f := range s.FlatFields() {
 		c.claim("field", goName+"."+GoName(f.Name), f.Value.at)
 	}
-	s.Kind, s.GoName, s.Declares = "object", goName, c.claim("Go name", goName, s.at)
+	s.Kind, s.GoName = "object", goName
+	s.Declares = c.claim("Go name", goName, s.at)
 }
 
-// FileName is the name of the spec file that defines a named type, without its folder and extension. It is empty for a type
+// FileName returns the name of the spec file that defines a named type, without its folder and extension. It is empty for a type
 // that the generator derives.
 func (s *Shape) FileName() string {
 	_, name := path.Split(s.at.file)

@@ -8,7 +8,8 @@ import (
 
 func (c *Catalog) addRoutes(s *Shared, at place) {
 	for _, r := range s.Routes {
-		if r.Value.at = at.in("routes", r.Name); c.claim("route", r.Name, r.Value.at) && c.claim("route", r.Value.Route, r.Value.at) {
+		r.Value.at = at.in("routes", r.Name)
+		if c.claim("route", r.Name, r.Value.at) && c.claim("route", r.Value.Route, r.Value.at) {
 			c.Routes = append(c.Routes, r)
 		}
 	}
@@ -44,7 +45,8 @@ func (c *Catalog) resolveRoutes() {
 		case r.Tool != "":
 			c.failf(r.at.in("tool"), "there is no such tool")
 		case r.Result != "":
-			c.sends, r.Out = append(c.sends, use{r.Result, r.at.in("result")}), c.named(r.Result, r.at.in("result"))
+			c.sends = append(c.sends, use{r.Result, r.at.in("result")})
+			r.Out = c.named(r.Result, r.at.in("result"))
 		case r.Media == "" && !r.AnyTool:
 			c.failf(r.at, "needs a result, a media type or a tool")
 		}
@@ -59,16 +61,19 @@ func (c *Catalog) resolveRoutes() {
 	}
 }
 
+// takeFrom gives a route the doc, input and result of the tool that it calls. An argument in its path is no part of its input.
 func (r *Route) takeFrom(t *Tool) {
-	r.Doc, r.In, r.Out = cmp.Or(r.Doc, t.Description), new(*t.Arguments), t.Result
-	r.In.Fields = slices.DeleteFunc(slices.Clone(r.In.Fields), func(f Entry[*Shape]) bool { return strings.Contains(r.Route, "{"+f.Name+"}") })
+	r.Doc = cmp.Or(r.Doc, t.Description)
+	r.In, r.Out = new(*t.Arguments), t.Result
+	inPath := func(f Entry[*Shape]) bool { return strings.Contains(r.Route, "{"+f.Name+"}") }
+	r.In.Fields = slices.DeleteFunc(slices.Clone(r.In.Fields), inPath)
 	if t.Text != "" {
 		r.Out, _ = t.Output.Get(t.Text)
 	}
 }
 
-// Method is GET, POST or the like.
+// Method returns the route's method, such as GET.
 func (r *Route) Method() string { return strings.Fields(r.Route)[0] }
 
-// Path is the rest of the route.
+// Path returns the route's path.
 func (r *Route) Path() string { return strings.Fields(r.Route)[1] }

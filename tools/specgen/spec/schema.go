@@ -37,7 +37,7 @@ func (s *Shape) Required(view View) bool {
 	return view != Partial && !s.Optional && !s.Nullable && s.Default == nil
 }
 
-// Defaults is the JSON that an object with no keys comes to.
+// Defaults returns the JSON that an object with no keys comes to.
 func (s *Shape) Defaults() string {
 	var members []string
 	for _, f := range s.FlatFields() {
@@ -50,21 +50,26 @@ func (s *Shape) Defaults() string {
 	return "{" + strings.Join(members, ",") + "}"
 }
 
-// Schema is the Shape's JSON Schema.
+// Schema returns one view of the Shape as a JSON Schema.
 func (s *Shape) Schema(view View) *jsonschema.Schema {
 	schema := s.itemSchema(view)
 	var also []string
 	if s.List {
 		item := schema
-		if schema = (&jsonschema.Schema{Type: "array", Items: item, MinItems: s.MinItems, MaxItems: s.MaxItems}); s.OrString && view == Accepted {
-			schema.MinLength, schema.MaxLength, schema.Pattern, also = item.MinLength, item.MaxLength, item.Pattern, []string{"string"}
+		schema = &jsonschema.Schema{Type: "array", Items: item, MinItems: s.MinItems, MaxItems: s.MaxItems}
+		if s.OrString && view == Accepted {
+			schema.MinLength, schema.MaxLength, schema.Pattern = item.MinLength, item.MaxLength, item.Pattern
+			also = []string{"string"}
 		}
 	}
 	if s.Booleans != nil && view == Accepted && !s.List {
-		also, schema.Enum = []string{"boolean"}, append(schema.Enum, false, true)
+		also = []string{"boolean"}
+		schema.Enum = append(schema.Enum, false, true)
 	}
-	if s.Nullable && view != Listed {
-		if also = append(also, "null"); schema.Enum != nil {
+	saysAbsent := s.Optional && view == Partial // an example gives null for a field that must be left out
+	if (s.Nullable && view != Listed) || saysAbsent {
+		also = append(also, "null")
+		if schema.Enum != nil {
 			schema.Enum = append(schema.Enum, nil)
 		}
 	}
@@ -137,7 +142,8 @@ func AddKeyword(schema *jsonschema.Schema, keyword string, value any) {
 	schema.Extras[keyword] = value
 }
 
-// anyCase spells each letter both ways, since JSON Schema patterns take no flags.
+// anyCase returns a pattern that matches the values in any case. It spells each letter both ways, since JSON Schema patterns take no
+// flags.
 func anyCase(values []string) string {
 	return regexp.MustCompile(`[A-Za-z]`).ReplaceAllStringFunc("^("+strings.Join(values, "|")+")$", func(letter string) string {
 		return "[" + strings.ToUpper(letter) + strings.ToLower(letter) + "]"

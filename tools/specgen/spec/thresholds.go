@@ -26,8 +26,9 @@ type Boundary struct {
 	Examples   []*Example
 }
 
+// defineThresholds collects the definitions of the thresholds, and then gives each use of one its boundary examples.
 func (c *Catalog) defineThresholds() {
-	for _, t := range c.judges() {
+	for _, t := range c.toolsAndKinds() {
 		for _, e := range t.Thresholds {
 			th := e.Value
 			th.at = t.at.in("thresholds", e.Name)
@@ -37,14 +38,15 @@ func (c *Catalog) defineThresholds() {
 			case value == nil || th.Doc == "" || th.Probe == nil || (th.Above != nil && th.Below != nil):
 				c.failf(th.at, "a threshold is defined by doc, probe, and either above or below")
 			case c.claim("threshold", e.Name, th.at):
-				if th.Value, th.Direction = *value, "above"; th.Below != nil {
+				th.Value, th.Direction = *value, "above"
+				if th.Below != nil {
 					th.Direction = "below"
 				}
 				c.Thresholds.add(e.Name, th)
 			}
 		}
 	}
-	for _, t := range c.judges() {
+	for _, t := range c.toolsAndKinds() {
 		for _, e := range t.Thresholds {
 			if c.faults == nil && c.known("threshold", e.Name, c.Thresholds.Names(), e.Value.at) {
 				t.Boundaries = append(t.Boundaries, c.boundary(t, e.Name, e.Value))
@@ -53,7 +55,7 @@ func (c *Catalog) defineThresholds() {
 	}
 }
 
-// thresholdSettings is the config's section for overriding thresholds.
+// thresholdSettings returns the type of the config's section for overriding thresholds.
 func (c *Catalog) thresholdSettings() *Shape {
 	settings := &Shape{Type: "object", Doc: "The limits that verdicts are judged by.", Fields: Ordered[*Shape]{}}
 	for _, e := range c.Thresholds {
@@ -67,6 +69,7 @@ func (c *Catalog) thresholdSettings() *Shape {
 	return settings
 }
 
+// boundary checks one tool's use of a threshold, and makes the examples just under, at and just over it.
 func (c *Catalog) boundary(t *Tool, name string, use *Threshold) Boundary {
 	def, _ := c.Thresholds.Get(name)
 	b := Boundary{Name: name, Use: use, Definition: def}
@@ -78,20 +81,18 @@ func (c *Catalog) boundary(t *Tool, name string, use *Threshold) Boundary {
 		c.known("status", use.Crossed, t.Statuses.Names(), use.at.in("crossed"))
 	}
 	opening, closing := nest(cmp.Or(use.Decides, "status"))
-	under, over := use.Within, use.Crossed
-	if def.Direction == "below" {
-		under, over = over, under
-	}
-	value, step := Number(def.Value), Number(def.step())
+	value := Number(def.Value)
 	if t.kind == nil { // a finding names its threshold in words
 		closing += fmt.Sprintf(`,"thresholds":{%q:%s}`, name, value)
 	}
-	for _, side := range []struct{ where, x, status string }{
-		{"just under", value + " - " + step, under}, {"at", value, use.Within}, {"just over", value + " + " + step, over},
-	} {
+	for _, side := range def.sides() {
+		status := use.Within
+		if side.crossed {
+			status = use.Crossed
+		}
 		e := &Example{
-			It:   fmt.Sprintf("is %s %s %s", side.status, side.where, value),
-			Then: fmt.Appendf(nil, `{%s%q%s}`, opening, side.status, closing),
+			It:   fmt.Sprintf("is %s %s %s", status, side.where, value),
+			Then: fmt.Appendf(nil, `{%s%q%s}`, opening, status, closing),
 		}
 		if err := json.Unmarshal(substitute(def.Probe, side.x, c.typicalNow()), &e.Given); err != nil {
 			c.failf(def.at.in("probe"), "must be a given whose $(...) hold arithmetic on x")
@@ -107,7 +108,7 @@ func (c *Catalog) boundary(t *Tool, name string, use *Threshold) Boundary {
 	return b
 }
 
-// nest is the JSON before and after a value at a dotted path, less the outer braces. A step of 0 is a list's only item.
+// nest returns the JSON before and after a value at a dotted path, less the outer braces. A step of 0 is a list's only item.
 func nest(path string) (opening, closing string) {
 	for _, step := range strings.Split(path, ".") {
 		if step == "0" {
@@ -119,7 +120,7 @@ func nest(path string) (opening, closing string) {
 	return opening[1:], closing[:len(closing)-1]
 }
 
-// typicalNow is the time at which every example takes place.
+// typicalNow returns the time at which every example takes place.
 func (c *Catalog) typicalNow() time.Time {
 	var clock struct {
 		Now time.Time `json:"now"`
@@ -153,4 +154,19 @@ func substitute(probe jsontext.Value, x string, now time.Time) jsontext.Value {
 // Number spells a number in full, with no exponent.
 func Number(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 
-func (t *Threshold) step() float64 { return cmp.Or(t.Step, 0.01) }
+// sides returns the three values at which a threshold is tested.
+func (t *Threshold) sides() []side {
+	value, step := Number(t.Value), Number(cmp.Or(t.Step, 0.01))
+	return []side{
+		{"just under", value + " - " + step, t.Direction == "below"},
+		{"at", value, false},
+		{"just over", value + " + " + step, t.Direction == "above"},
+	}
+}
+
+// A side is a value near a threshold.
+type side struct {
+	where   string // in words
+	x       string // as arithmetic
+	crossed bool
+}

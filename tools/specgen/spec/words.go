@@ -41,6 +41,7 @@ func (s *Shape) itemInWords() string {
 	return "an object"
 }
 
+// span puts a range into words, or returns "" if it has no bound.
 func span(format, least, most string) string {
 	switch {
 	case least != "" && most != "":
