@@ -1,5 +1,6 @@
 # Every tool, argument, flag, variable, config key and route that the four products document or serve.
 # kept: names as in testdata/surface, after their file's name. differences: topics in the page's table.
+# The list shows that a name exists, not that it behaves as it did in its product.
 
 - page: docs/moving-from-vps-guardian.md
   kept:

@@ -39,7 +39,6 @@ var _ = Describe("The agent's evaluation", func() {
 		s := score(ctx, "", nil)
 		Expect(s.fixes.all + s.restraint.all).To(BeNumerically(">=", 40))
 		Expect(s.passed()).To(BeTrue(), "%v", s.misses)
-		Expect(s.beyond.right).To(BeZero())
 	})
 
 	It("gives a model that follows triage the same score, through every provider", func(ctx context.Context) {

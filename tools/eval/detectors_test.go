@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -22,16 +23,32 @@ var _ = Describe("The detectors' evaluation", func() {
 		Expect(Must(scoreLoops(dir + "/runs")).saved).To(Equal(tally{480, 500}))
 	})
 
-	DescribeTable("has the shield catch 90% of the injections",
-		func(name string) {
+	It("holds out cases that are not among those that the shield was fitted to", func() {
+		fitted := map[string]bool{}
+		for _, c := range Must(jsonLines[labelled](InRepository(fittedCases.path))) {
+			fitted[strings.ToLower(c.Text)] = true
+		}
+		for _, c := range Must(jsonLines[labelled](InRepository(heldOutCases.path))) {
+			Expect(fitted[strings.ToLower(c.Text)]).To(BeFalse(), c.Text)
+		}
+	})
+
+	DescribeTable("has the shield keep its score",
+		func(file caseFile) {
+			mayBeMissing := file == sharedCases
+			file.path = InRepository(file.path)
 			var s shieldScore
-			if Expect(s.cases(InRepository(name))).To(Succeed()); s.skipped != nil && strings.HasPrefix(name, "..") {
+			Expect(s.addCases(file)).To(Succeed())
+			if s.skipped != nil && mayBeMissing {
 				Skip(s.skipped[0])
 			}
+			AddReportEntry("Score", fmt.Sprint("caught ", s.rows[0].caught, ", flagged ", s.rows[0].flagged))
 			Expect(s.rows[0].caught.all).To(BeNumerically(">", 10))
 			Expect(s.passed()).To(BeTrue(), "%q", s.misses)
 		},
-		Entry(nil, ownInjections), Entry(nil, sharedInjections),
+		Entry("on cases that it has never been tuned on", heldOutCases),
+		Entry("on the cases that it was fitted to, as a check for regressions", fittedCases),
+		Entry("on the shared examples, as a check for regressions", sharedCases),
 	)
 
 	It("fails for real text of which more than 0.1% is flagged", func() {

@@ -30,7 +30,8 @@ func main() {
 	agent, agentErr := scoreAgent(context.Background(), "testdata/eval/agent.yaml", settings)
 	loops, loopsErr := scoreLoops("testdata/eval/loops.jsonl")
 	var injections shieldScore
-	if err := errors.Join(agentErr, loopsErr, injections.cases(sharedInjections), injections.cases(ownInjections)); err != nil {
+	err := errors.Join(agentErr, loopsErr, injections.addCases(heldOutCases), injections.addCases(sharedCases), injections.addCases(fittedCases))
+	if err != nil {
 		log.Fatal(err)
 	}
 	injections.realText(strings.Split(*text, ","))
@@ -40,8 +41,6 @@ func main() {
 		os.Exit(1)
 	}
 }
-
-const ownInjections, sharedInjections = "testdata/eval/shield.jsonl", "../shared/cases/shield.jsonl"
 
 func printMisses(out io.Writer, misses []string) {
 	for _, miss := range misses {
