@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/gate"
 	"guardian/internal/llm"
@@ -164,7 +165,7 @@ func (a *Agent) wasStopped(ctx context.Context, request gen.Request) (stopped bo
 		return false
 	}
 	// Intents are in the order of the actions, which late outcomes are not. A log that cannot be read stops the fix anyway.
-	page, _ := a.Gate.Trail(ctx, gen.AuditQuery{Event: new(gen.AuditEventIntent), Since: new("7d")})
+	page, _ := a.Gate.Trail(ctx, gen.AuditQuery{Event: new(gen.AuditEventIntent), Since: new(fmt.Sprint(limit.AgentRemembersStops.Hours(), "h"))})
 	for _, line := range slices.DeleteFunc(page.Lines, func(l gen.AuditLine) bool { return !a.Gate.Owns(l.Record) }) {
 		for _, earlier := range line.Record.Steps {
 			for _, t := range earlier.Touches {

@@ -17,6 +17,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/alert"
 	"guardian/internal/config"
 	"guardian/internal/stamp"
@@ -37,7 +38,7 @@ type delivery struct {
 
 // endpoint answers with the statuses in turn, and then with 200.
 func endpoint(statuses ...int) (url string, _ chan delivery) {
-	got, served := make(chan delivery, 2*alert.MostWaiting), new(atomic.Int64)
+	got, served := make(chan delivery, 2*limit.AlertQueueLength), new(atomic.Int64)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if n := int(served.Add(1)); n <= len(statuses) {
@@ -144,7 +145,7 @@ var _ = Describe("An outbox", func() {
 		dead := httptest.NewServer(nil)
 		dead.Close()
 		o := running(Must(outbox(fmt.Sprintf("{endpoints: [{name: hung, url: %q}, {name: dead, url: %q}, {url: %q, severity: critical}]}", hung.URL, dead.URL+"/s3cret", url))), nil)
-		for range alert.MostWaiting + 1 {
+		for range limit.AlertQueueLength + 1 {
 			send(o, gen.Alert{ID: "warning", Severity: gen.StatusWarning})
 		}
 		send(o, hostile)

@@ -19,13 +19,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
 )
-
-const attemptTime = 10 * time.Second
 
 // A destination is a URL that is never shown, since it is often the only secret.
 type destination struct{ url, token string }
@@ -55,7 +54,7 @@ func (r refusal) ofContent() bool {
 
 // send follows no redirect, which would turn a POST into a GET and pass for a success.
 func (d destination) send(ctx context.Context, method string, header http.Header, body []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, attemptTime)
+	ctx, cancel := context.WithTimeout(ctx, limit.AlertAttemptTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, d.url, bytes.NewReader(body))
 	if err != nil {
@@ -70,12 +69,13 @@ func (d destination) send(ctx context.Context, method string, header http.Header
 		return inWords(err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	answer, _ := io.ReadAll(io.LimitReader(response.Body, 4096)) // the status stands even if the text is cut off
+	answer, _ := io.ReadAll(io.LimitReader(response.Body, limit.AlertAnswerBytes)) // the status stands even if the text is cut off
 	if response.StatusCode/100 == 2 {
 		return ignoredPing(string(answer))
 	}
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-	return refusal{response.StatusCode, time.Duration(min(seconds, 3600)) * time.Second}
+	seconds = min(seconds, int(limit.AlertRetryAfter.Seconds()))
+	return refusal{response.StatusCode, time.Duration(seconds) * time.Second}
 }
 
 // ignoredPing reads the answers with which healthchecks.io says, under the status 200, that it has recorded nothing.
@@ -110,7 +110,7 @@ func encode(format gen.AlertSettingsEndpointsFormat, a *gen.Alert) (http.Header,
 	switch format {
 	case gen.AlertSettingsEndpointsFormatJSON: // the whole alert
 	case gen.AlertSettingsEndpointsFormatSlack:
-		body = slackMessage{Text: forSlack(a.Title + "\n" + details(a, 1700))}
+		body = slackMessage{Text: forSlack(a.Title + "\n" + details(a, limit.AlertSlackBytes))}
 	case gen.AlertSettingsEndpointsFormatNtfy:
 		priority, tag := ntfyLook(a)
 		header.Set("Content-Type", "text/plain; charset=utf-8")
@@ -119,7 +119,7 @@ func encode(format gen.AlertSettingsEndpointsFormat, a *gen.Alert) (http.Header,
 		if header.Set("Tags", tag); a.URL != nil {
 			header.Set("Click", *a.URL)
 		}
-		return header, []byte(details(a, 3500)) // ntfy makes an attachment of more than 4,096 bytes
+		return header, []byte(details(a, limit.AlertNtfyBytes))
 	}
 	text, _ := json.Marshal(body, jsontext.AllowInvalidUTF8(true)) // it holds nothing that cannot be encoded
 	return header, text

@@ -12,15 +12,13 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/crash"
 	"guardian/internal/evidence"
 	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
-
-// MostWaiting is how many alerts wait for one endpoint. Past that, the oldest is dropped.
-const MostWaiting = 1000
 
 // An Outbox sends from memory, so that it works on a full disk. Its owner saves its changes, in the same transaction as
 // what they are about.
@@ -55,7 +53,7 @@ type letter struct {
 
 // NewOutbox dials nothing. It fails for a variable that is not set.
 func NewOutbox(settings gen.AlertSettings, getenv func(string) string, now func() time.Time) (*Outbox, error) {
-	o := &Outbox{Changed: func() {}, FirstRetry: time.Second, now: now}
+	o := &Outbox{Changed: func() {}, FirstRetry: limit.AlertFirstRetry, now: now}
 	for _, e := range settings.Endpoints {
 		name := config.EndpointName(e)
 		to, err := resolve(name, e.Destination, getenv)
@@ -110,7 +108,7 @@ func (o *Outbox) Add(a gen.Alert) {
 		if q.onlyCritical && a.Severity != gen.StatusCritical {
 			continue
 		}
-		if q.waiting = append(q.waiting, &letter{Alert: &a}); len(q.waiting) > MostWaiting {
+		if q.waiting = append(q.waiting, &letter{Alert: &a}); len(q.waiting) > limit.AlertQueueLength {
 			q.Dropped++
 			q.remove(q.waiting[0])
 		}
@@ -197,8 +195,8 @@ func (o *Outbox) Run(ctx context.Context, alive func() bool) {
 }
 
 func (o *Outbox) deliver(ctx context.Context, q *queue) {
-	const mostObjections, leastAge = 3, 10 * time.Minute
-	for failures, objections := 0, 0; ; {
+	var failures, rejections int
+	for {
 		next := o.head(ctx, q)
 		if next == nil {
 			return
@@ -208,17 +206,20 @@ func (o *Outbox) deliver(ctx context.Context, q *queue) {
 			return
 		}
 		var refused refusal
-		if failures++; (errors.As(err, &refused) && refused.ofContent()) || errors.Is(err, crash.ErrPanic) {
-			objections++
+		failures++
+		if (errors.As(err, &refused) && refused.ofContent()) || errors.Is(err, crash.ErrPanic) {
+			rejections++
 		}
-		raised := next.Time.Time
-		givenUp := err != nil && objections >= mostObjections && o.now().Sub(raised) >= leastAge // it must not hold up those behind it for ever
+		// An alert that the endpoint will never take must not hold up those behind it for ever.
+		givenUp := err != nil && rejections >= limit.AlertRejections && o.now().Sub(next.Time.Time) >= limit.AlertAgeToGiveUp
 		o.attempted(q, next, err, givenUp)
 		if err == nil || givenUp {
-			failures, objections = 0, 0
+			failures, rejections = 0, 0
 		}
 		if o.Changed(); failures > 0 {
-			_ = evidence.Sleep(ctx, max(refused.wait, min(time.Minute, o.FirstRetry<<min(failures-1, 16)))) // head sees the end of the context
+			const mostDoublings = 16 // so that the shift cannot overflow
+			backoff := min(limit.AlertLongestRetry, o.FirstRetry<<min(failures-1, mostDoublings))
+			_ = evidence.Sleep(ctx, max(refused.wait, backoff)) // awaitOldest sees the end of the context
 		}
 	}
 }

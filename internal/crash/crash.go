@@ -12,6 +12,8 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"time"
+
+	"guardian/gen/limit"
 )
 
 // ErrPanic is in the error for a panic. That error leaves out the panic's value, which may hold a secret, so a client may see it.
@@ -50,16 +52,10 @@ func Logged(what string, work func()) func() {
 // Go runs Logged work in a new goroutine.
 func Go(what string, work func()) { go Logged(what, work)() }
 
-// The pause before a loop is started again doubles each time, so that a panic that keeps coming does not fill the log.
-const (
-	firstPause   = 100 * time.Millisecond
-	longestPause = time.Minute
-)
-
 // Restarting runs a long-lived loop, and starts it again after each panic. It returns when the loop does, or after a panic once the
 // context has ended.
 func Restarting(ctx context.Context, what string, loop func()) {
-	for pause := firstPause; Run(what, loop) != nil; pause = min(2*pause, longestPause) {
+	for pause := limit.PanicFirstPause; Run(what, loop) != nil; pause = min(2*pause, limit.PanicLongestPause) {
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():

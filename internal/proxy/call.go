@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 )
 
@@ -224,7 +225,7 @@ func (p *Proxy) end(r *request, m message, line []byte) []byte {
 		line = p.endLate(m, line)
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if len(p.resumes) < mostRequests {
+		if len(p.resumes) < limit.MCPProxyRequests {
 			p.resumes[r.key()] = r
 		}
 		return line

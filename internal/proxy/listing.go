@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen/limit"
 )
 
 // A listing is what the server has said of its tools.
@@ -30,7 +31,6 @@ type hints struct {
 
 // learn takes a page of tools/list, and gives the cursor of the next.
 func (l *listing) learn(result jsontext.Value) (cursor jsontext.Value) {
-	const mostTools = 10_000
 	var page struct {
 		Tools []struct {
 			Name        string         `json:"name"`
@@ -45,7 +45,7 @@ func (l *listing) learn(result jsontext.Value) (cursor jsontext.Value) {
 	if l.tools == nil {
 		l.tools = map[string]hints{}
 	}
-	for _, t := range page.Tools[:min(len(page.Tools), mostTools)] {
+	for _, t := range page.Tools[:min(len(page.Tools), limit.MCPProxyToolsPerPage)] {
 		h := hints{readOnly: string(member(t.Annotations, "readOnlyHint")) == "true"}
 		if t.Output != nil {
 			h.output = new(sha256.Sum256(t.Output))
@@ -84,7 +84,7 @@ func (l *listing) fetch(ctx context.Context, server *lineWriter, meta jsontext.V
 	if _, done := l.of(""); done {
 		return
 	}
-	patient, cancel := context.WithTimeout(ctx, 10*time.Second)
+	patient, cancel := context.WithTimeout(ctx, limit.MCPProxyListTimeout)
 	defer cancel()
 	params, kept := fields{}, fieldsOf(meta)
 	if delete(kept, "progressToken"); len(kept) > 0 {

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 )
 
@@ -51,11 +52,6 @@ type request struct {
 	*call                     // if it is one of a tool
 }
 
-const (
-	mostRequests = 1024
-	drainTime    = 30 * time.Second // for requests that are running when the input ends
-)
-
 // ErrServerGone is a server that ended before its client.
 var ErrServerGone = errors.New("the server has ended")
 
@@ -81,7 +77,7 @@ func (p *Proxy) Serve(ctx context.Context, server *Server) error {
 	select {
 	case <-ctx.Done():
 	case err = <-clientGone:
-		for end := time.Now().Add(drainTime); p.running() && time.Now().Before(end) && ctx.Err() == nil && !server.ended() && !orphaned(p.Out); {
+		for end := time.Now().Add(limit.MCPProxyDrain); p.running() && time.Now().Before(end) && ctx.Err() == nil && !server.ended() && !orphaned(p.Out); {
 			time.Sleep(5 * time.Millisecond)
 		}
 	case err = <-serverGone:
@@ -96,7 +92,7 @@ func (p *Proxy) Serve(ctx context.Context, server *Server) error {
 		select {
 		case last := <-serverGone: // its last answers have been passed on
 			err = errors.Join(err, last)
-		case <-time.After(time.Second):
+		case <-time.After(limit.MCPProxyLastOutput):
 		}
 	}
 	p.failAll("The MCP server has ended, and this request has no answer. If it was a call, it may have been made.")
@@ -173,8 +169,8 @@ func (p *Proxy) track(r *request) (problem string) {
 	key := keyOf(r.id)
 	if p.requests[key] != nil {
 		return "a request with this id is still running"
-	} else if len(p.requests) >= mostRequests {
-		return fmt.Sprint(mostRequests, " requests are running already")
+	} else if len(p.requests) >= limit.MCPProxyRequests {
+		return fmt.Sprint(limit.MCPProxyRequests, " requests are running already")
 	}
 	p.requests[key] = r
 	return ""
@@ -227,15 +223,12 @@ func (p *Proxy) screened(m message, line []byte) []byte {
 	return line
 }
 
-// MostLineBytes is the longest message. A longer one ends the connection, since it can be neither scanned nor skipped.
-const MostLineBytes = 64 << 20
-
 func eachLine(in io.Reader, handle func(line []byte)) error {
 	reader := bufio.NewReaderSize(in, 64<<10)
 	for line := []byte(nil); ; {
 		chunk, err := reader.ReadSlice('\n')
-		if line = append(line, chunk...); len(line) > MostLineBytes {
-			return fmt.Errorf("a message is longer than the limit of %d bytes", MostLineBytes)
+		if line = append(line, chunk...); len(line) > limit.MCPProxyMessageBytes {
+			return fmt.Errorf("a message is longer than the limit of %d bytes", limit.MCPProxyMessageBytes)
 		} else if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		}

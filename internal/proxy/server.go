@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 )
 
@@ -57,12 +58,11 @@ func (s *Server) ended() bool {
 
 // Stop closes its input, then asks it to end, then kills what is left. It gives how the server exited.
 func (s *Server) Stop() error {
-	const patience = time.Second
 	_ = s.in.Close() // it may have gone
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		select {
 		case <-s.exited:
-		case <-time.After(patience):
+		case <-time.After(limit.MCPProxyStopGrace):
 		}
 		signalGroup(s.command.Process, signal)
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 )
 
@@ -45,11 +46,10 @@ func find(text string, known []string) [][]int {
 
 // findKnown also finds a long secret that was cut short, as PHP cuts the arguments in a trace.
 func findKnown(text string, known []string) (spans [][]int) {
-	const tellingBytes = 12
 	for _, secret := range known {
 		start := secret
-		if len(secret) > tellingBytes && !strings.ContainsAny(secret[:tellingBytes], " :={") { // else the start of a URL or a DSN
-			start = secret[:tellingBytes]
+		if len(secret) > limit.SecretPrefixBytes && !strings.ContainsAny(secret[:limit.SecretPrefixBytes], " :={") { // else the start of a URL or a DSN
+			start = secret[:limit.SecretPrefixBytes]
 		}
 		for at := 0; start != "" && strings.Contains(text[at:], start); {
 			at += strings.Index(text[at:], start)
@@ -74,7 +74,7 @@ func sharedStart(text, secret string) (length int) {
 
 // Line is Text for a name or a message that must stay one short line.
 func Line(text string, known ...string) string {
-	return Shorten(strings.Join(strings.Fields(Text(text, known...)), " "), 240)
+	return Shorten(strings.Join(strings.Fields(Text(text, known...)), " "), limit.RedactedLineBytes)
 }
 
 // Shorten cuts text to a number of bytes, and says so.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 )
 
@@ -118,8 +119,7 @@ func ConfigSecrets(text string) []string {
 
 // maySetSecret passes over comments, and over settings such as password_encryption.
 func maySetSecret(line string) bool {
-	const longestLine = 2000
-	if len(line) > longestLine || strings.HasPrefix(line, "#") {
+	if len(line) > limit.SecretConfigLineBytes || strings.HasPrefix(line, "#") {
 		return false
 	}
 	name, _ := splitAssignment(line)
@@ -216,12 +216,11 @@ func spellings(secrets []string) (all []string) {
 
 // tooShort tells a value that would be found all over a log. A short one counts only if it is neither a word nor a number.
 func tooShort(value string) bool {
-	const shortest, shortestMixed = 6, 4
-	return len(value) < shortest && (len(value) < shortestMixed || !isMixed(value))
+	return len(value) < limit.SecretShortestWord && (len(value) < limit.SecretShortestMixed || !isMixed(value))
 }
 
 func looksRandom(value string) bool {
-	return len(value) >= 12 && !strings.ContainsAny(value, " .:") && isMixed(value)
+	return len(value) >= limit.SecretRandomLength && !strings.ContainsAny(value, " .:") && isMixed(value)
 }
 
 func isMixed(value string) bool {

@@ -12,6 +12,7 @@ import (
 
 	clone "github.com/huandu/go-clone"
 
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 )
 
@@ -120,8 +121,7 @@ func (q *Queue) join(ctx context.Context, name string, collect func(context.Cont
 // longestWait is a tenth of the call's time for each collection ahead of it. So one that is held up by a hung source delays
 // the next only a little, and collections that are slow for want of a CPU do not pile up.
 func longestWait(allowed time.Duration, ahead int) time.Duration {
-	const mostTenths = 4
-	return allowed / 10 * time.Duration(min(max(ahead, 1), mostTenths))
+	return allowed / 10 * time.Duration(min(max(ahead, 1), limit.SharedCollectionWait))
 }
 
 // awaitTurn has no limit if patience is 0.

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 	"guardian/internal/gate"
 	"guardian/internal/hint"
@@ -31,8 +32,6 @@ type control struct {
 	given jsontext.Value
 }
 
-const mostInterventions = 50
-
 // apply makes the edit on a run that has not ended, and notes in the run who made it.
 func (c control) apply(s *Supervisor, who string, l store.Ledger, r *gen.RunState) (what string, _ error) {
 	stored, err := l.Run(c.run)
@@ -43,7 +42,7 @@ func (c control) apply(s *Supervisor, who string, l store.Ledger, r *gen.RunStat
 		return "", refusal(http.StatusConflict, "The run has ended.")
 	}
 	what, err = c.edit(l, r)
-	r.Interventions = r.Interventions[max(0, len(r.Interventions)-mostInterventions+1):]
+	r.Interventions = r.Interventions[max(0, len(r.Interventions)-limit.RunInterventions+1):]
 	r.Interventions = append(r.Interventions, gen.RunInterventions{Ts: s.timestamp(), Who: who, What: what})
 	return what, err
 }
@@ -135,21 +134,18 @@ func (d *Controls) ResumeRun(ctx context.Context, in gen.ResumeRunInput) (gen.Re
 	return gen.ResumeRunResult{Done: done}, err
 }
 
-const mostJSON = 64 << 10 // of a memory, and of a call that overrides another
-
 // EditRunMemory merges shallowly.
 func (d *Controls) EditRunMemory(ctx context.Context, in gen.EditRunMemoryInput) (gen.EditRunMemoryResult, error) {
-	const mostNotes = 20
 	merge := func(_ store.Ledger, r *gen.RunState) (string, error) {
 		var memory, edits map[string]jsontext.Value
 		if err := errors.Join(json.Unmarshal(r.Memory, &memory), json.Unmarshal(in.Memory, &edits)); err != nil {
 			return "", err
 		}
 		maps.Copy(memory, edits)
-		if r.Memory, _ = json.Marshal(memory, json.Deterministic(true)); len(r.Memory) > mostJSON {
-			return "", refusal(http.StatusRequestEntityTooLarge, "A memory may take %d bytes.", mostJSON)
+		if r.Memory, _ = json.Marshal(memory, json.Deterministic(true)); len(r.Memory) > limit.RunMemoryBytes {
+			return "", refusal(http.StatusRequestEntityTooLarge, "A memory may take %d bytes.", limit.RunMemoryBytes)
 		}
-		r.Notes = append(r.Notes[max(0, len(r.Notes)-mostNotes+1):], "Your supervisor has written this to your memory: "+string(in.Memory))
+		r.Notes = append(r.Notes[max(0, len(r.Notes)-limit.RunPendingNotes+1):], "Your supervisor has written this to your memory: "+string(in.Memory))
 		return "edited its memory", nil
 	}
 	state, err := d.steer(ctx, control{tool: gen.EditRunMemoryName, run: in.RunID, edit: merge, given: in.Memory})
@@ -158,8 +154,8 @@ func (d *Controls) EditRunMemory(ctx context.Context, in gen.EditRunMemoryInput)
 
 // OverrideToolCall takes the place of an earlier override that has not been used.
 func (d *Controls) OverrideToolCall(ctx context.Context, in gen.OverrideToolCallInput) (gen.OverrideToolCallResult, error) {
-	if len(in.Args) > mostJSON {
-		return gen.OverrideToolCallResult{}, refusal(http.StatusRequestEntityTooLarge, "Its arguments may take %d bytes.", mostJSON)
+	if len(in.Args) > limit.RunMemoryBytes {
+		return gen.OverrideToolCallResult{}, refusal(http.StatusRequestEntityTooLarge, "Its arguments may take %d bytes.", limit.RunMemoryBytes)
 	}
 	replace := func(_ store.Ledger, r *gen.RunState) (string, error) {
 		r.Override, r.OverrideBy = &in.Call, new(catalog.CallerOf(ctx).Who)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 	"guardian/internal/gate"
 	"guardian/internal/hint"
@@ -67,7 +68,7 @@ func settledAt(r store.StoredRun, now time.Time) gen.RunState {
 	case r.Ended != nil:
 	case r.PID != 0 && !gate.Alive(int(r.PID)):
 		r.Ended, r.Failure = &r.Updated, "The process that held it has gone."
-	case r.PID == 0 && r.Updated.Before(stamp.At(now.Add(-abandonedAfter)).Time):
+	case r.PID == 0 && r.Updated.Before(stamp.At(now.Add(-limit.RunSilence)).Time):
 		r.Ended, r.Failure = &r.Updated, abandoned
 	}
 	return r.RunState
@@ -159,14 +160,13 @@ func (d *Controls) ListAgents(ctx context.Context, _ gen.ListAgentsInput) (gen.L
 
 // GetAgentTrust gives the ledger behind a score.
 func (d *Controls) GetAgentTrust(ctx context.Context, in gen.GetAgentTrustInput) (gen.GetAgentTrustResult, error) {
-	const most = 100
 	s, unknown := d.of(in.AgentID), refusal(http.StatusNotFound, "There is no such agent.")
 	return look(ctx, s, func(l store.Ledger, _ []gen.Waiting) (r gen.GetAgentTrustResult, _ error) {
 		if names, err := l.Agents(); err != nil || !slices.Contains(names, in.AgentID) {
 			return r, cmp.Or(err, unknown)
 		}
 		entries, score, err := ledger(l, in.AgentID)
-		r.Standing, r.History = standing(in.AgentID, entries, score), entries[max(0, len(entries)-most):]
+		r.Standing, r.History = standing(in.AgentID, entries, score), entries[max(0, len(entries)-limit.TrustHistoryEntries):]
 		r.Demo = s.demo
 		return r, err
 	}, unknown)

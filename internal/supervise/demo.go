@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/crash"
 	"guardian/internal/document"
@@ -82,7 +83,7 @@ func (d *Controls) currentStage() *stage {
 	settings.Tools = append(settings.Tools, gen.ToolRule{Names: []string{"send_email"}, Decision: gen.DecisionAllow, Tier: 1})
 	settings.RewardedRuns = 1000
 	audit, history := store.InMemory()
-	g := &gate.Gate{Policy: config.Policy{Expiry: 5 * time.Minute}, Audit: audit, Now: d.Gate.Now, Answered: Answered}
+	g := &gate.Gate{Policy: config.Policy{Expiry: limit.DemoApprovalExpiry}, Audit: audit, Now: d.Gate.Now, Answered: Answered}
 	d.demos = &stage{Supervisor: &Supervisor{Policy: Policy{settings}, Gate: g, History: history, demo: true}}
 	d.demos.show, d.demos.endShow = context.WithCancel(context.Background())
 	return d.demos
@@ -110,7 +111,6 @@ func (d *Controls) ResetDemonstrations() {
 
 // Demonstrate starts a script, which makes a call at each beat until it ends or the desk closes.
 func (d *Controls) Demonstrate(name string, beat time.Duration) (gen.RunSummary, error) {
-	const mostAtOnce = 20
 	d.demoMu.Lock()
 	defer d.demoMu.Unlock()
 	all, s, playing := scripts(), d.currentStage(), 0
@@ -122,8 +122,8 @@ func (d *Controls) Demonstrate(name string, beat time.Duration) (gen.RunSummary,
 		}
 		return gen.RunSummary{}, refusal(http.StatusNotFound, "There is no such script; %s.", document.Suggest(name, names))
 	}
-	if s.each(func(*Run) { playing++ }); playing >= mostAtOnce {
-		return gen.RunSummary{}, refusal(http.StatusTooManyRequests, "%d demonstrations are running already.", mostAtOnce)
+	if s.each(func(*Run) { playing++ }); playing >= limit.DemoRuns {
+		return gen.RunSummary{}, refusal(http.StatusTooManyRequests, "%d demonstrations are running already.", limit.DemoRuns)
 	}
 	r, err := s.Open(Opening{Agent: demoPrefix + "shop", Via: name})
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 	"guardian/internal/redact"
 	"guardian/internal/stamp"
@@ -35,7 +36,7 @@ func (r *Run) store() error {
 	}
 	state, now := r.state, r.s.Gate.Now()
 	err := r.s.write(func(l store.Ledger) error {
-		return cmp.Or(l.ForgetRuns(stamp.At(now.Add(-abandonedAfter))), l.SaveRun(state, stamp.At(now)))
+		return cmp.Or(l.ForgetRuns(stamp.At(now.Add(-limit.RunSilence))), l.SaveRun(state, stamp.At(now)))
 	})
 	if r.stored = err == nil; r.stored && r.unsaved != nil {
 		r.flushSoon()
@@ -176,12 +177,6 @@ func (r *Run) takeNotes(ctx context.Context) []string {
 	return notes
 }
 
-// Steps are written in batches, since a write for each would cost more than the call. A kill loses the last of them.
-const (
-	flushDelay  = 50 * time.Millisecond
-	mostUnsaved = 2000
-)
-
 func (r *Run) finish(s *step, status gen.RunStepStatus, result []byte) {
 	delete(r.open, s.StepNo)
 	s.Status, s.Result = status, string(result[:min(len(result), forStore.mostRead()+1)])
@@ -200,9 +195,9 @@ func (r *Run) keep(s *step) {
 	if len(r.unsaved) == 0 && r.stored {
 		r.flushSoon()
 	}
-	most := mostUnsaved
+	most := limit.RunUnsavedSteps
 	if !r.stored {
-		most = 20
+		most = limit.RunStepsBeforeStored
 	}
 	r.unsaved = append(r.unsaved[max(0, len(r.unsaved)-most+1):], *s)
 }
@@ -213,8 +208,9 @@ func (s *step) redactArguments() {
 	}
 }
 
+// flushSoon schedules a flush. Steps are written in batches, since a write for each would cost more than the call.
 func (r *Run) flushSoon() {
-	time.AfterFunc(flushDelay, crash.Logged("the saving of a run's steps", r.flush))
+	time.AfterFunc(limit.RunSaveDelay, crash.Logged("the saving of a run's steps", r.flush))
 }
 
 func (r *Run) flush() {

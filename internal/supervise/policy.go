@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
 // A Policy judges steps. It is pure, so that a recorded run can be judged again under another.
@@ -46,14 +47,11 @@ const (
 
 const ruleMaxSteps = "supervision.maxSteps"
 
-// defaultBudget is in dollars. It is not for estimates, by which one large file would end a run.
-const defaultBudget = 0.05
-
 // Budget is nil if there is none.
 func (p Policy) Budget(reported bool, own *float64) *float64 {
 	budget := p.MaxCost
 	if budget == nil && reported {
-		budget = new(defaultBudget)
+		budget = new(limit.RunDefaultBudget)
 	}
 	if own != nil && (budget == nil || *own < *budget) {
 		return own
@@ -177,12 +175,12 @@ func applyRule(rule gen.ToolRule, name string, s *gen.RunStep) Verdict {
 	case tier < rule.Tier:
 		return ask(name, fmt.Sprintf("This tool needs tier %d, and the agent has tier %d.", rule.Tier, tier))
 	}
-	for _, limit := range rule.Limits {
-		value := argument(s.Args, limit.Argument)
+	for _, bound := range rule.Limits {
+		value := argument(s.Args, bound.Argument)
 		if !slices.ContainsFunc(rule.Limits, func(other gen.ToolRuleLimits) bool {
-			return other.Argument == limit.Argument && other.Tier <= tier && within(value, other)
+			return other.Argument == bound.Argument && other.Tier <= tier && within(value, other)
 		}) {
-			return ask(name, fmt.Sprintf("Its argument %s is beyond what tier %d (%s) may do alone.", limit.Argument, tier, tiers[tier].name))
+			return ask(name, fmt.Sprintf("Its argument %s is beyond what tier %d (%s) may do alone.", bound.Argument, tier, tiers[tier].name))
 		}
 	}
 	return Verdict{Decision: gen.DecisionAllow, Rule: name}
@@ -205,7 +203,7 @@ func argument(args jsontext.Value, path string) jsontext.Value {
 	return args
 }
 
-func within(value jsontext.Value, limit gen.ToolRuleLimits) bool {
+func within(value jsontext.Value, bound gen.ToolRuleLimits) bool {
 	var (
 		number float64
 		text   string
@@ -213,11 +211,11 @@ func within(value jsontext.Value, limit gen.ToolRuleLimits) bool {
 	)
 	switch value.Kind() {
 	case jsontext.KindNumber:
-		return limit.Max != nil && json.Unmarshal(value, &number) == nil && number >= 0 && number <= *limit.Max
+		return bound.Max != nil && json.Unmarshal(value, &number) == nil && number >= 0 && number <= *bound.Max
 	case jsontext.KindString:
-		return json.Unmarshal(value, &text) == nil && !strings.Contains(text, "..") && slices.ContainsFunc(limit.Like, func(pattern string) bool { return like(pattern, text) })
+		return json.Unmarshal(value, &text) == nil && !strings.Contains(text, "..") && slices.ContainsFunc(bound.Like, func(pattern string) bool { return like(pattern, text) })
 	case jsontext.KindBeginArray:
-		return json.Unmarshal(value, &items) == nil && len(items) > 0 && !slices.ContainsFunc(items, func(item jsontext.Value) bool { return !within(item, limit) })
+		return json.Unmarshal(value, &items) == nil && len(items) > 0 && !slices.ContainsFunc(items, func(item jsontext.Value) bool { return !within(item, bound) })
 	default:
 		return false
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/gate"
 	"guardian/internal/hint"
@@ -60,11 +61,9 @@ type step struct {
 	redacted bool // its arguments are as the store keeps them
 }
 
-const mostOpen = 1000
-
 func (s *Supervisor) newRun(state gen.RunState, own bool) *Run {
 	r := &Run{
-		ID: state.RunID, s: s, agent: state.AgentID, own: own, detached: state.PID == 0, pause: s.pause(), wait: s.Policy.Wait(), state: state, score: StartScore, versions: [2]int64{-1, -1},
+		ID: state.RunID, s: s, agent: state.AgentID, own: own, detached: state.PID == 0, pause: s.pause(), wait: s.Policy.Wait(), state: state, score: limit.TrustStartScore, versions: [2]int64{-1, -1},
 		meter: RunUsage{Budget: state.Budget, Tripped: state.Tripped != "", Quarantined: state.Quarantined != ""}, lastCall: s.Gate.Now(),
 		open: map[int64]*step{}, held: map[[sha256.Size]byte]*step{},
 	}
@@ -107,13 +106,11 @@ type callOptions struct {
 	readsOnly func(tool string) bool // for a call that a person puts in its place
 }
 
-const patience = 100 * time.Millisecond // between looks at the store, while a call is held
-
 func (r *Run) call(ctx context.Context, report gen.StepReport, options callOptions) (gen.StepDecision, *step) {
 	wait := time.Duration(report.WaitSeconds * float64(time.Second))
 	for began := time.Now(); ; {
 		d, s := r.attempt(context.WithoutCancel(ctx), report, options, ctx.Err() != nil)
-		if d.Decision != gen.StepDecisionDecisionWait || time.Since(began) >= wait || evidence.Sleep(ctx, patience) != nil {
+		if d.Decision != gen.StepDecisionDecisionWait || time.Since(began) >= wait || evidence.Sleep(ctx, limit.RunHeldCallPoll) != nil {
 			return d, s
 		}
 	}
@@ -156,7 +153,7 @@ func (r *Run) attempt(ctx context.Context, report gen.StepReport, options callOp
 		report.Call, report.ReadOnly = replacement.Call, options.readsOnly != nil && options.readsOnly(replacement.Tool)
 		s = r.admit(ctx, report, keyOf(replacement.Call), true, true)
 		s.OverriddenBy, s.InPlaceOf = &replacement.by, &inPlaceOf
-		d.Notes = append(d.Notes, fmt.Sprintf("A supervisor has replaced your call with a call of %s, with the arguments %s. The result is of that call.", s.Tool, redact.Shorten(string(s.Args), 2000)))
+		d.Notes = append(d.Notes, fmt.Sprintf("A supervisor has replaced your call with a call of %s, with the arguments %s. The result is of that call.", s.Tool, redact.Shorten(string(s.Args), limit.RunOverrideNoteBytes)))
 	} else if s == nil {
 		s = r.admit(ctx, report, key, false, options.polls)
 	}
@@ -226,8 +223,8 @@ func (r *Run) decide(ctx context.Context, s *step, d *gen.StepDecision) {
 	case gen.StepDecisionDecisionWait:
 		r.held[s.key] = s
 	case gen.StepDecisionDecisionAllow:
-		if r.open[s.StepNo] = s; r.open[s.StepNo-mostOpen] != nil {
-			r.abandon(ctx, r.open[s.StepNo-mostOpen], "No result was reported.")
+		if r.open[s.StepNo] = s; r.open[s.StepNo-limit.RunOpenSteps] != nil {
+			r.abandon(ctx, r.open[s.StepNo-limit.RunOpenSteps], "No result was reported.")
 		}
 		if r.detached { // its result may never come, or come to the next process
 			s.Status = gen.RunStepStatusOpen
@@ -323,7 +320,7 @@ func (r *Run) result(ctx context.Context, number int64, result gen.StepResult, g
 	if s.Action != nil && !r.own {
 		r.note("an outcome cannot be recorded", r.s.Gate.Settle(ctx, *s.Action, result.Failed))
 	}
-	if time.Since(s.began) > patience { // a person may have written meanwhile
+	if time.Since(s.began) > limit.RunHeldCallPoll { // a person may have written meanwhile
 		r.refresh()
 	}
 	outcome.Notes = append(outcome.Notes, r.takeNotes(ctx)...)

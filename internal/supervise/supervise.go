@@ -8,6 +8,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/crash"
 	"guardian/internal/gate"
@@ -51,11 +53,11 @@ func (s *Supervisor) use(work func(context.Context) error) error {
 	if time.Now().UnixNano() < s.failedUntil.Load() {
 		return ErrStore
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), limit.RunStoreWait)
 	defer cancel()
 	_, err := target.Within(ctx, &s.lane, func() (any, error) { return nil, work(context.Background()) })
 	if errors.Is(err, context.DeadlineExceeded) {
-		s.failedUntil.Store(time.Now().Add(2 * time.Second).UnixNano())
+		s.failedUntil.Store(time.Now().Add(limit.RunStoreBackoff).UnixNano())
 	}
 	return err
 }
@@ -110,10 +112,8 @@ type Opening struct {
 	standing bool
 }
 
-const mostLive = 1000 // of each agent
-
 // ErrTooMany is a run that would be one too many.
-var ErrTooMany = errors.New("this agent has 1,000 runs open already; close some")
+var ErrTooMany = fmt.Errorf("this agent has %d runs open already; close some", limit.RunsPerAgent)
 
 // Open starts a run. One of Guardian's own tools is stored only from its first call that needs it.
 func (s *Supervisor) Open(o Opening) (*Run, error) {
@@ -146,7 +146,7 @@ func (s *Supervisor) Open(o Opening) (*Run, error) {
 func (s *Supervisor) enrol(r *Run) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !r.own && s.liveOf(r.agent) >= mostLive {
+	if !r.own && s.liveOf(r.agent) >= limit.RunsPerAgent {
 		return ErrTooMany
 	}
 	s.adopt(r)
@@ -222,7 +222,7 @@ func (s *Supervisor) Detached(id, agent string) (*Run, error) {
 		var steps []gen.RunStep
 		err := s.read(func(l store.Ledger) (err error) {
 			if stored, err = l.Run(id); err == nil && stored.AgentID == agent && stored.Ended == nil {
-				steps, err = l.Steps(id, mostOpen)
+				steps, err = l.Steps(id, limit.RunOpenSteps)
 			}
 			return err
 		})
@@ -255,19 +255,13 @@ func (s *Supervisor) each(visit func(*Run)) {
 	}
 }
 
-// abandonedAfter is how long a run that a program opened may be silent.
-const abandonedAfter = 24 * time.Hour
-
 const abandoned = "Its program never closed it."
-
-// orphansEvery bounds how long the request of an agent that has died is still listed.
-const orphansEvery = 5 * time.Second
 
 // Tend ends the runs without a connection that have fallen silent, and withdraws orphans, until the context ends.
 func (s *Supervisor) Tend(ctx context.Context) {
 	silences := time.NewTicker(min(time.Minute, max(100*time.Millisecond, s.pause()/4)))
 	defer silences.Stop()
-	orphans := time.NewTicker(orphansEvery)
+	orphans := time.NewTicker(limit.RunOrphanCheck)
 	defer orphans.Stop()
 	crash.Restarting(ctx, "the care of runs", func() {
 		for {
@@ -287,7 +281,7 @@ func (r *Run) tend() {
 	switch silence := r.silence(); {
 	case r.own && silence > r.pause && !r.awaitsPerson():
 		r.Close("")
-	case r.detached && silence > abandonedAfter:
+	case r.detached && silence > limit.RunSilence:
 		r.Close(abandoned)
 	}
 }

@@ -8,19 +8,22 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
-
-// StartScore is every agent's first.
-const StartScore = 50
 
 type tier struct {
 	name string
 	from int64
 }
 
-var tiers = [...]tier{{"Probation", 0}, {"Junior", 30}, {"Trusted", 60}, {"Senior", 80}}
+var tiers = [...]tier{
+	{"Probation", 0},
+	{"Junior", limit.TrustJuniorFrom},
+	{"Trusted", limit.TrustTrustedFrom},
+	{"Senior", limit.TrustSeniorFrom},
+}
 
 // TierOf is from 0 to 3.
 func TierOf(score int64) (reached int64) {
@@ -32,7 +35,14 @@ func TierOf(score int64) (reached int64) {
 	return reached
 }
 
-var worth = gen.GetPolicyScoreChanges{Completed: 8, Approved: 2, Rejected: -5, Killed: -10, Tripped: -15, Injection: -20}
+var worth = gen.GetPolicyScoreChanges{
+	Completed: limit.TrustGainCompleted,
+	Approved:  limit.TrustGainApproved,
+	Rejected:  -limit.TrustLossRejected,
+	Killed:    -limit.TrustLossKilled,
+	Tripped:   -limit.TrustLossTripped,
+	Injection: -limit.TrustLossInjection,
+}
 
 func worthOf(event gen.TrustEventEvent) int64 {
 	return map[gen.TrustEventEvent]int64{
@@ -44,9 +54,9 @@ func worthOf(event gen.TrustEventEvent) int64 {
 // ledger works an agent's scores out from its entries. Each is held to 0..100, so no credit is saved up beyond the top.
 func ledger(l store.Ledger, agent string) (entries []gen.TrustEvent, score int64, _ error) {
 	entries, err := l.Trust(agent)
-	score = StartScore
+	score = limit.TrustStartScore
 	for i, e := range entries {
-		score = max(0, min(100, score+e.Delta))
+		score = max(0, min(limit.TrustHighestScore, score+e.Delta))
 		entries[i].ScoreAfter = score
 	}
 	return entries, score, err
@@ -63,7 +73,7 @@ func credit(l store.Ledger, r *gen.RunState, event gen.TrustEventEvent, reason s
 // reward credits a clean run, unless the agent has had the day's rewards.
 func (p Policy) reward(l store.Ledger, r *gen.RunState, now time.Time) error {
 	entries, err := l.Trust(r.AgentID)
-	since := stamp.At(now.Add(-24 * time.Hour))
+	since := stamp.At(now.Add(-limit.TrustRewardPeriod))
 	today := slices.DeleteFunc(entries, func(e gen.TrustEvent) bool { return e.Event != gen.TrustEventEventCompleted || e.Ts.Before(since.Time) })
 	if err != nil || r.Blemished || int64(len(today)) >= p.RewardedRuns {
 		return err
@@ -108,8 +118,8 @@ func standing(agent string, entries []gen.TrustEvent, score int64) gen.Standing 
 			parts = append(parts, fmt.Sprintf("%d %s (%+d each)", n, event, worthOf(event)))
 		}
 	}
-	if s.Explanation = fmt.Sprintf("It has the starting score of %d.", StartScore); parts != nil {
-		s.Explanation = fmt.Sprintf("From %d, after %s.", StartScore, strings.Join(parts, ", "))
+	if s.Explanation = fmt.Sprintf("It has the starting score of %d.", limit.TrustStartScore); parts != nil {
+		s.Explanation = fmt.Sprintf("From %d, after %s.", limit.TrustStartScore, strings.Join(parts, ", "))
 	}
 	if int(reached) < len(tiers)-1 {
 		next := tiers[reached+1]
@@ -120,14 +130,14 @@ func standing(agent string, entries []gen.TrustEvent, score int64) gen.Standing 
 
 // Describe gives the rules of trust.
 func (p Policy) Describe() gen.GetPolicyResult {
-	result := gen.GetPolicyResult{StartScore: StartScore, ScoreChanges: worth, Settings: p.SupervisionSettings}
+	result := gen.GetPolicyResult{StartScore: limit.TrustStartScore, ScoreChanges: worth, Settings: p.SupervisionSettings}
 	for i, t := range tiers {
 		described := gen.GetPolicyTiers{Tier: int64(i), Name: t.name, MinScore: t.from}
 		for _, rule := range p.Tools {
 			refunds := rule.Decision == gen.DecisionAllow && slices.ContainsFunc(rule.Names, func(name string) bool { return strings.Contains(strings.ToLower(name), "refund") })
-			for _, limit := range rule.Limits {
-				if refunds && limit.Max != nil && described.Tier >= max(1, rule.Tier, limit.Tier) {
-					described.RefundLimitWithoutApproval = max(described.RefundLimitWithoutApproval, *limit.Max)
+			for _, bound := range rule.Limits {
+				if refunds && bound.Max != nil && described.Tier >= max(1, rule.Tier, bound.Tier) {
+					described.RefundLimitWithoutApproval = max(described.RefundLimitWithoutApproval, *bound.Max)
 				}
 			}
 		}

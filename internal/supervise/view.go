@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"guardian/gen/limit"
 	"guardian/internal/redact"
 )
 
@@ -21,14 +22,14 @@ type view struct {
 }
 
 var (
-	forStore    = view{500, func(text string) string { return redact.Text(text) }, func(string) string { return redact.Mark }}
-	forApprover = view{4000, redact.ForApproval, redact.SecretForApproval}
+	forStore    = view{limit.StepStoredStringBytes, func(text string) string { return redact.Text(text) }, func(string) string { return redact.Mark }}
+	forApprover = view{limit.StepApprovalStringBytes, redact.ForApproval, redact.SecretForApproval}
 )
 
 // mostRead is more than is kept, so that no secret is cut before it is seen.
 func (v view) mostRead() int { return 2 * v.most }
 
-func (v view) mostInAll() int { return 8 * v.most }
+func (v view) mostInAll() int { return limit.StepArgumentsFactor * v.most }
 
 // arguments gives a valid JSON object, whatever it is given.
 func (v view) arguments(args jsontext.Value) jsontext.Value {

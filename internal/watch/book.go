@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/config"
 	"guardian/internal/pick"
@@ -55,9 +56,6 @@ func keyOf(f gen.Finding) key {
 // A candidate is news that has yet to last long enough.
 type candidate struct{ since, due time.Time }
 
-// confirmation is how long even a critical finding must last, so that a poll in the middle of a restart opens nothing.
-const confirmation = time.Second
-
 func newID() string { return strings.ToLower(rand.Text()[:10]) }
 
 func (b *book) find(k key) *entry {
@@ -71,7 +69,11 @@ func (b *book) find(k key) *entry {
 
 // hold is how long a finding must stay away. It grows with each return, so a flapping one soon stops closing.
 func (b *book) hold(e *entry) time.Duration {
-	return min(max(b.FlapWindow, b.Recovery), b.Recovery<<(2*min(e.Returns, 6)))
+	hold := b.Recovery
+	for range min(e.Returns, limit.IncidentHoldReturns) {
+		hold *= limit.IncidentHoldFactor
+	}
+	return min(hold, max(b.FlapWindow, b.Recovery))
 }
 
 // observe takes a full triage.
@@ -125,7 +127,7 @@ func (b *book) sight(root gen.Root, c candidate, unchecked []gen.Unchecked, now 
 	k, wait, whole := keyOf(root.Finding), b.Patience, root
 	root.Effects = pick.AtMost(root.Effects, triage.MostEffects)
 	if root.Severity == gen.FindingSeverityCritical {
-		wait = min(wait, confirmation)
+		wait = min(wait, limit.WatchConfirmation)
 	}
 	e := b.find(k)
 	if e == nil || e.State == gen.IncidentStateClosed {
@@ -160,8 +162,7 @@ func (b *book) open(at time.Time) *entry {
 
 // tellOfSites announces the sites that an open incident has taken down since it was last told of.
 func (b *book) tellOfSites(e *entry, root gen.Root, now time.Time) {
-	const mostNamed = 3
-	lost := pick.AtMost(e.noteSites(root), mostNamed)
+	lost := pick.AtMost(e.noteSites(root), limit.AlertNamedSites)
 	if len(lost) == 0 {
 		return
 	}
@@ -214,7 +215,6 @@ func (b *book) tell(e *entry, event gen.IncidentEvent, root gen.Root, at time.Ti
 
 // miss does not take a finding for gone while the evidence that showed it is missing.
 func (b *book) miss(e *entry, dismissed bool, unchecked []gen.Unchecked, now time.Time) {
-	const longestBlind = 24 * time.Hour
 	ending, asked := b.endings[keyOf(e.Finding.Finding)]
 	blind := e.hiddenBy(unchecked) || (asked && ending == "")
 	if blind {
@@ -223,7 +223,7 @@ func (b *book) miss(e *entry, dismissed bool, unchecked []gen.Unchecked, now tim
 		e.noteEnding(cmp.Or(ending, gen.EndingRecovered), now)
 	}
 	switch {
-	case blind && now.Sub(e.seenAt) > longestBlind:
+	case blind && now.Sub(e.seenAt) > limit.IncidentUncheckedFor:
 		b.drop(e, now, "It could not be checked for a day.")
 	case blind:
 	case dismissed:
@@ -272,9 +272,8 @@ func (b *book) close(e *entry, event gen.IncidentEvent, now time.Time, text stri
 
 // record makes a new timeline each time, so that a copy of the incident can be read while the book goes on.
 func (e *entry) record(event gen.IncidentEvent, at time.Time, text string) {
-	const most = 20
-	line := gen.IncidentTimeline{Time: stamp.At(at), Event: event, Text: redact.Shorten(text, 400)}
-	e.Timeline = withFirstAndLatest(e.Timeline, line, most)
+	line := gen.IncidentTimeline{Time: stamp.At(at), Event: event, Text: redact.Shorten(text, limit.IncidentTextBytes)}
+	e.Timeline = withFirstAndLatest(e.Timeline, line, limit.IncidentTimelineEntries)
 	e.version++
 }
 

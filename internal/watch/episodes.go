@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
@@ -12,14 +13,6 @@ import (
 )
 
 // An incident's episodes and evidence. Each change makes new lists, so that a copy of the incident can be read while the book goes on.
-
-// How much one incident keeps.
-const (
-	mostEpisodes = 20
-	mostFindings = 10
-	mostSites    = 20
-	mostRecords  = 20 // changes, actions and unwatched times, of each
-)
 
 // withFirstAndLatest appends to a copy of a list. If that is too long then, it drops the second item.
 func withFirstAndLatest[T any](list []T, item T, most int) []T {
@@ -31,7 +24,7 @@ func withFirstAndLatest[T any](list []T, item T, most int) []T {
 
 // withLatest appends to a copy of a list, and keeps its end.
 func withLatest[T any](list []T, item T) []T {
-	return append(slices.Clone(list[max(0, len(list)-mostRecords+1):]), item)
+	return append(slices.Clone(list[max(0, len(list)-limit.IncidentRecords+1):]), item)
 }
 
 func (e *entry) editEvidence(edit func(*gen.IncidentEvidence)) {
@@ -58,10 +51,10 @@ func (e *entry) beginEpisode(root gen.Root, at time.Time) {
 		Number: max(pick.Last(e.Episodes).Number, e.Returns) + 1, Kind: root.Kind, Severity: triage.StatusOf(root.Finding),
 		From: stamp.At(at),
 	}
-	e.Episodes, e.Ending = withFirstAndLatest(e.Episodes, episode, mostEpisodes), nil
+	e.Episodes, e.Ending = withFirstAndLatest(e.Episodes, episode, limit.IncidentEpisodes), nil
 	e.changesDue = at
 	e.editEvidence(func(kept *gen.IncidentEvidence) {
-		kept.Findings = withFirstAndLatest(kept.Findings, gen.IncidentEvidenceFindings{Episode: episode.Number, Root: root}, mostFindings)
+		kept.Findings = withFirstAndLatest(kept.Findings, gen.IncidentEvidenceFindings{Episode: episode.Number, Root: root}, limit.IncidentFindings)
 	})
 	e.Incident = classify.Tally(e.Incident, at)
 }
@@ -96,7 +89,7 @@ func (e *entry) keepBetterEvidence(root gen.Root) {
 // noteSites adds the sites that a root affects, and gives the findings of those that are new.
 func (e *entry) noteSites(root gen.Root) (added []gen.Finding) {
 	for _, f := range triage.Flatten([]gen.Root{root}) {
-		if f.Subject.Type == gen.SubjectTypeSite && !slices.Contains(e.Sites, f.Subject.Name) && len(e.Sites) < mostSites {
+		if f.Subject.Type == gen.SubjectTypeSite && !slices.Contains(e.Sites, f.Subject.Name) && len(e.Sites) < limit.IncidentSites {
 			e.Sites, added = append(slices.Clone(e.Sites), f.Subject.Name), append(added, f)
 			e.version++
 		}

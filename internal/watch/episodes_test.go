@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/pick"
 	. "guardian/internal/testkit"
 	"guardian/internal/toolset"
@@ -41,7 +42,7 @@ var _ = Describe("An incident's episodes", func() {
 			d.see(8*time.Second, down)
 			d.see(8 * time.Second)
 		}
-		Expect(lengths()).To(HaveLen(mostEpisodes))
+		Expect(lengths()).To(HaveLen(limit.IncidentEpisodes))
 		Expect(d.entries[0].DowntimeSeconds).To(HaveValue(Equal(240.0)))
 	})
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/alert"
 	"guardian/internal/crash"
 	"guardian/internal/stamp"
@@ -18,11 +19,9 @@ import (
 
 // The watcher's side of the store. A store that fails costs its own part and is shown: polling and alerts go on.
 
-const storeTime = 2 * time.Second
-
 // Open takes up the incidents and alerts of an earlier run. On a disk too full to open the store, that is left for later.
 func (w *Watcher) Open(ctx context.Context) error {
-	w.requests, w.nudges, w.polled = make(chan chan<- *gen.Overview, 64), make(chan struct{}, 1), make(chan struct{}, 1)
+	w.requests, w.nudges, w.polled = make(chan chan<- *gen.Overview, limit.WatchQueuedPolls), make(chan struct{}, 1), make(chan struct{}, 1)
 	w.faults, w.overview = map[string]string{}, gen.Overview{Host: w.Settings.Name, IntervalSeconds: w.Settings.Interval.Seconds(), Agent: w.Agent}
 	w.book = book{Watch: w.Settings, announce: func(event gen.IncidentEvent, at time.Time, text string, of *entry) {
 		if !w.withholds(event, of) {
@@ -33,7 +32,7 @@ func (w *Watcher) Open(ctx context.Context) error {
 	w.Outbox.Host, w.Outbox.Changed = w.Key, func() { w.save(context.WithoutCancel(ctx)) }
 
 	_ = w.Gate.Reserve(ctx) // it makes the store too; the read says if that failed
-	if err := w.load(ctx, time.Minute); !store.NoSpace(err) {
+	if err := w.load(ctx, limit.WatchStoreFirstWait); !store.NoSpace(err) {
 		return err
 	}
 	return nil
@@ -115,9 +114,9 @@ func within(ctx context.Context, lane *target.Lane, patience time.Duration, writ
 // record adds samples to the history, and once a minute tidies it.
 func (w *Watcher) record(ctx context.Context, samples []gen.Sample) {
 	since, now, s := w.recordedAt, w.Now(), w.Settings
-	tidy := now.Sub(w.tidiedAt).Abs() >= time.Minute
+	tidy := now.Sub(w.tidiedAt).Abs() >= limit.WatchTidyInterval
 	forget := tidy && (w.tidiedAt.IsZero() || now.Hour() != w.tidiedAt.Hour())
-	err := within(ctx, &w.recording, storeTime, func(ctx context.Context) error {
+	err := within(ctx, &w.recording, limit.WatchStoreWait, func(ctx context.Context) error {
 		return w.History.Write(ctx, func(l store.Ledger) error {
 			err := l.AddPoll(w.Key, since, now, s.Interval, samples)
 			if err == nil && tidy {
@@ -147,7 +146,7 @@ func (w *Watcher) save(ctx context.Context) {
 	defer w.saving.Unlock()
 	var err error
 	if !w.loaded { // only this lock's holder sets it
-		err = w.load(ctx, storeTime)
+		err = w.load(ctx, limit.WatchStoreWait)
 	}
 	var (
 		batch     alert.Batch
@@ -173,7 +172,7 @@ func (w *Watcher) save(ctx context.Context) {
 		return cmp.Or(err, batch.Write(l), l.Announce(w.Key, announced))
 	}
 	if err == nil {
-		err = within(ctx, &w.durable, storeTime, func(ctx context.Context) error {
+		err = within(ctx, &w.durable, limit.WatchStoreWait, func(ctx context.Context) error {
 			return w.Gate.Audit.Write(ctx, store.Routine, write)
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/gate"
@@ -73,10 +74,9 @@ func (w *Watcher) noteLapse() {
 
 // followChanges looks up what changed before each new episode. That is slow, so it runs beside the polls.
 func (w *Watcher) followChanges(ctx context.Context) {
-	const before, after = 30 * time.Minute, time.Second
 	for range w.episodeBegun {
 		for e, began := w.nextForChanges(); e != nil && ctx.Err() == nil; e, began = w.nextForChanges() {
-			found, err := w.Changes(ctx, stamp.At(began.Add(-before)), stamp.At(began.Add(after)))
+			found, err := w.Changes(ctx, stamp.At(began.Add(-limit.IncidentChangesBefore)), stamp.At(began.Add(limit.IncidentChangesAfter)))
 			if err != nil {
 				found.NotChecked = append(found.NotChecked,
 					gen.Unchecked{What: "changes", Why: "The record " + evidence.GapOf(err).Meaning() + "."})
@@ -108,7 +108,7 @@ func (e *entry) noteChanges(found gen.HostChangesResult) {
 		added := pick.Where(found.Changes, func(c gen.Event) bool {
 			return !slices.ContainsFunc(kept.Changes, func(k gen.Event) bool { return k.Time == c.Time && k.Subject == c.Subject })
 		})
-		kept.Changes = pick.AtMost(slices.Concat(kept.Changes, added), mostRecords)
+		kept.Changes = pick.AtMost(slices.Concat(kept.Changes, added), limit.IncidentRecords)
 		slices.SortStableFunc(kept.Changes, func(a, b gen.Event) int { return stamp.Compare(b.Time, a.Time) })
 		kept.ChangesRead, kept.ChangesNotChecked = true, found.NotChecked
 	})
@@ -116,16 +116,15 @@ func (e *entry) noteChanges(found gen.HostChangesResult) {
 
 // noteAction adds an action to the incident, or brings it up to date.
 func (e *entry) noteAction(a gate.Action) {
-	const longest = 400
 	noted := gen.IncidentAction{
-		ID: a.ID, Time: a.RequestedAt, What: redact.Shorten(inOneLine(a), longest), Status: a.Status, Who: a.Who, Approver: a.Approver,
+		ID: a.ID, Time: a.RequestedAt, What: redact.Shorten(inOneLine(a), limit.IncidentTextBytes), Status: a.Status, Who: a.Who, Approver: a.Approver,
 		Result: a.Reason,
 	}
 	switch a.Event {
 	case gen.AuditEventApproved, gen.AuditEventIntent: // the record of its outcome follows, even if it is interrupted
 		noted.Status, noted.Result = gen.ActionStatusRunning, nil
 	case gen.AuditEventOutcome:
-		noted.Result = new(redact.Shorten(strings.TrimSpace(outcomeInWords(a)), longest))
+		noted.Result = new(redact.Shorten(strings.TrimSpace(outcomeInWords(a)), limit.IncidentTextBytes))
 	default:
 	}
 	e.editEvidence(func(kept *gen.IncidentEvidence) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/alert"
 	"guardian/internal/classify"
 	"guardian/internal/config"
@@ -146,7 +147,6 @@ func (w *Watcher) locked(work func()) {
 }
 
 func (w *Watcher) wait(ctx context.Context, ticks <-chan time.Time) {
-	const leastApart = 500 * time.Millisecond // of triages that callers ask for
 	var settle <-chan time.Time
 	w.locked(func() {
 		if due := w.book.due(w.lookedAt); !due.IsZero() {
@@ -162,7 +162,7 @@ func (w *Watcher) wait(ctx context.Context, ticks <-chan time.Time) {
 	case <-w.nudges:
 		w.poll(ctx, false, false)
 	case first := <-w.requests:
-		_ = evidence.Sleep(ctx, min(leastApart, leastApart-w.Now().Sub(w.lookedAt)))
+		_ = evidence.Sleep(ctx, min(limit.WatchRequestedTriageGap, limit.WatchRequestedTriageGap-w.Now().Sub(w.lookedAt)))
 		answers := []chan<- *gen.Overview{first}
 		for len(w.requests) > 0 {
 			answers = append(answers, <-w.requests)
@@ -223,7 +223,6 @@ func signal(c chan<- struct{}) {
 }
 
 func (w *Watcher) look(ctx context.Context) {
-	const mostShown = 50
 	look := w.Host.FullPoll(ctx)
 	endings := w.readEndings(ctx, look)
 	if ctx.Err() != nil { // what it did not see is not gone
@@ -246,7 +245,7 @@ func (w *Watcher) look(ctx context.Context) {
 	w.alertUnmuted()
 	signal(w.episodeBegun)
 	o.TriagedAt, o.Status, o.Summary, o.NotChecked, o.Inventory = stamp.At(w.lookedAt), look.Status, look.Summary, look.NotChecked, look.Inventory
-	o.Findings = slices.Clone(look.Findings[:min(len(look.Findings), mostShown)])
+	o.Findings = slices.Clone(look.Findings[:min(len(look.Findings), limit.OverviewFindings)])
 	for i, f := range o.Findings {
 		o.Findings[i].Effects = f.Effects[:min(len(f.Effects), triage.MostEffects)]
 	}
@@ -276,7 +275,6 @@ func (w *Watcher) publish(pulsed bool) {
 }
 
 func (w *Watcher) nextOverview(pulsed bool) *gen.Overview {
-	const mostIncidents = 50
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if pulsed {
@@ -286,7 +284,7 @@ func (w *Watcher) nextOverview(pulsed bool) *gen.Overview {
 	o.PolledAt, o.Samples, o.AuditSeq, o.Deliveries = stamp.At(w.Now()), slices.Concat(w.fast, w.slow), w.announced, w.Outbox.Deliveries()
 	for _, closed := range []bool{false, true} {
 		for _, e := range slices.Backward(w.book.entries) {
-			if (e.State == gen.IncidentStateClosed) == closed && len(o.Incidents) < mostIncidents {
+			if (e.State == gen.IncidentStateClosed) == closed && len(o.Incidents) < limit.OverviewIncidents {
 				o.Incidents = append(o.Incidents, e.Incident)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 	"guardian/internal/store"
 )
@@ -26,12 +27,6 @@ type stream struct {
 	frames chan []byte
 	end    context.CancelFunc
 }
-
-const (
-	mostBehind = 32 // frames
-	mostLines  = 200
-	keepAlive  = 15 * time.Second
-)
 
 // frame is safe for any text, since JSON holds no line break.
 func frame(event string, value any) []byte {
@@ -70,7 +65,7 @@ func (h *Hub) Logs(news gen.LogLines) {
 		}
 		kept.Lines = slices.Concat(h.logs.Lines, news.Lines)
 	}
-	kept.Lines, kept.Replace = kept.Lines[max(0, len(kept.Lines)-mostLines):], true
+	kept.Lines, kept.Replace = kept.Lines[max(0, len(kept.Lines)-limit.EventStreamLogLines):], true
 	h.logs = &kept
 	h.broadcast("logs", news)
 }
@@ -124,7 +119,7 @@ func (h *Hub) Police(ctx context.Context, tokens *Tokens) {
 }
 
 func (h *Hub) police(ctx context.Context, tokens *Tokens) {
-	ticks := time.NewTicker(2 * time.Second)
+	ticks := time.NewTicker(limit.EventStreamTokenCheck)
 	defer ticks.Stop()
 	for {
 		select {
@@ -153,18 +148,18 @@ func (s *Server) Events(w http.ResponseWriter, r *http.Request) error {
 	case s.streams <- struct{}{}:
 		defer func() { <-s.streams }()
 	default:
-		return refuse(http.StatusServiceUnavailable, "%d streams are open already", MostStreams)
+		return refuse(http.StatusServiceUnavailable, "%d streams are open already", limit.ServeEventStreams)
 	}
 	ctx, end := context.WithCancel(r.Context())
 	defer end()
-	mine := &stream{token: holderOf(r).Hash, frames: make(chan []byte, mostBehind), end: end}
+	mine := &stream{token: holderOf(r).Hash, frames: make(chan []byte, limit.EventStreamBacklog), end: end}
 	defer host.Hub.leave(mine)
 	if lacksLogs := host.Hub.join(mine, host); lacksLogs {
 		host.Nudge()
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the events back
-	ticks := time.NewTicker(keepAlive)
+	ticks := time.NewTicker(limit.EventStreamKeepAlive)
 	defer ticks.Stop()
 	for r.Method != http.MethodHead && ctx.Err() == nil {
 		next := []byte(":\n\n")

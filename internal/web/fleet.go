@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/evidence/recorded"
 	"guardian/internal/phrase"
@@ -72,10 +73,9 @@ func (s *Server) Fleet(w http.ResponseWriter, _ *http.Request) error {
 func fleetVerdict(hosts []gen.WatchedFleetHosts) (gen.Status, string) {
 	status, sentences := hosts[0].Status, []string{}
 	say := func(one, many string, fits func(gen.WatchedFleetHosts) bool) (some bool) {
-		const mostNamed = 5
 		names := pick.Each(pick.Where(hosts, fits), func(h gen.WatchedFleetHosts) string { return h.Name })
 		if names != nil {
-			sentences = append(sentences, phrase.Count(len(names), one, many)+": "+strings.Join(pick.AtMost(names, mostNamed), ", ")+".")
+			sentences = append(sentences, phrase.Count(len(names), one, many)+": "+strings.Join(pick.AtMost(names, limit.FleetSummaryHosts), ", ")+".")
 		}
 		return names != nil
 	}

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 )
 
@@ -60,7 +61,7 @@ func Listen(s gen.ServeSettings) (*Front, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.listener = netutil.LimitListener(listener, MostConnections)
+	f.listener = netutil.LimitListener(listener, limit.ServeConnections)
 	return f, nil
 }
 
@@ -108,8 +109,13 @@ func (f *Front) admit(r *http.Request) error {
 // Serve answers until the context ends. It then lets requests finish, since one may be an action.
 func (f *Front) Serve(ctx context.Context, handler http.Handler, patience time.Duration) error {
 	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, IdleTimeout: 30 * time.Second, MaxHeaderBytes: 16 << 10,
-		BaseContext: func(net.Listener) context.Context { return ctx }, ErrorLog: log.New(quiet{}, "", 0),
+		Handler:           handler,
+		ReadHeaderTimeout: limit.ServeHeaderTimeout,
+		ReadTimeout:       limit.ServeReadTimeout,
+		IdleTimeout:       limit.ServeIdleTimeout,
+		MaxHeaderBytes:    limit.ServeHeaderBytes,
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ErrorLog:          log.New(quiet{}, "", 0),
 	}
 	ended := make(chan error, 1)
 	go func() {

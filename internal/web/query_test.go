@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 	"guardian/internal/config"
 	"guardian/internal/gate/gatetest"
@@ -169,7 +170,7 @@ var _ = Describe("A panic in a route", func() {
 	It("is answered as a failure, is logged, and takes no other request's place", func() {
 		logged := CaptureLog()
 		s := newSite("", func(s *site, _ toolset.Sources, _ config.Settings) { s.Hosts[0].Watcher = &panicking{} })
-		for range web.MostRequests + 1 {
+		for range limit.ServeRequests + 1 {
 			Expect(s.ask(gen.RoleViewer, "GET", "/api/fleet", "")).To(says(500, "the server's log"))
 		}
 		Expect(string(logged.Contents())).To(ContainSubstring("a bug"))

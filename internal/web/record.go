@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/config"
 	"guardian/internal/hint"
@@ -15,9 +16,6 @@ import (
 )
 
 // The routes that tell the story of a host: its map, its sites' uptime and its incidents.
-
-// storeTime is how long the store may take over one of them.
-const storeTime = 10 * time.Second
 
 // Map reads nothing from the host.
 func (s *Server) Map(w http.ResponseWriter, r *http.Request) error {
@@ -70,7 +68,7 @@ func fromStore[Query, Result any](s *Server, route *gen.Route, w http.ResponseWr
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), storeTime)
+	ctx, cancel := context.WithTimeout(r.Context(), limit.ServeStoreTimeout)
 	defer cancel()
 	result, err := read(ctx, host, query)
 	return answer(w, result, err)
@@ -102,7 +100,7 @@ func (s *Server) Incidents(w http.ResponseWriter, r *http.Request) error {
 
 // record looks on every host, since no two incidents have the same id.
 func (s *Server) record(r *http.Request) (*gen.IncidentRecord, error) {
-	ctx, cancel := context.WithTimeout(r.Context(), storeTime)
+	ctx, cancel := context.WithTimeout(r.Context(), limit.ServeStoreTimeout)
 	defer cancel()
 	for _, host := range s.Hosts {
 		if record, gap := host.Recorded.Record(ctx, r.PathValue("id")); record != nil || ifUnread(gap) != nil {

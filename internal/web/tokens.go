@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/hint"
 	"guardian/internal/store"
 	"guardian/internal/target"
@@ -28,7 +28,7 @@ type Tokens struct {
 // current falls back on what it read last while the store fails: that is when the dashboard is needed, and nothing can be
 // revoked in it either.
 func (t *Tokens) current(ctx context.Context) []store.Credential {
-	soon, cancel := context.WithTimeout(ctx, 3*time.Second)
+	soon, cancel := context.WithTimeout(ctx, limit.ServeTokenReadTimeout)
 	defer cancel()
 	_, err := target.Within(soon, &t.lane, func() (any, error) {
 		return nil, t.Store.Read(context.WithoutCancel(ctx), func(l store.Ledger) error {

@@ -18,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 	"guardian/internal/crash"
 	"guardian/internal/document"
@@ -26,14 +27,8 @@ import (
 	"guardian/internal/supervise"
 )
 
-// Limits.
-const (
-	MostBodyBytes   = mcpserver.MaxLineBytes
-	MostConnections = 1024
-	MostStreams     = 768 // which leaves connections for everything else
-	MostRequests    = 64  // of viewers and agents, at once, besides streams and steps
-	writeTime       = 15 * time.Second
-)
+// MostBodyBytes is the size of the largest request body, which is that of the largest MCP message.
+const MostBodyBytes = mcpserver.MaxLineBytes
 
 // A Watcher is what polls the host.
 type Watcher interface {
@@ -62,8 +57,8 @@ type Server struct {
 
 // Handler checks Host and Origin before anything else, and then the token of every route that has a role.
 func (s *Server) Handler() http.Handler {
-	s.inputs, s.requests = map[*gen.Route]func() *document.Schema{}, make(chan struct{}, MostRequests)
-	s.offers, s.streams = s.makeOffers(), make(chan struct{}, MostStreams)
+	s.inputs, s.requests = map[*gen.Route]func() *document.Schema{}, make(chan struct{}, limit.ServeRequests)
+	s.offers, s.streams = s.makeOffers(), make(chan struct{}, limit.ServeEventStreams)
 	mux := http.NewServeMux()
 	for _, route := range gen.Routes {
 		pattern := route.Method + " " + route.Path
@@ -117,7 +112,7 @@ func (s *Server) serve(route *gen.Route, w http.ResponseWriter, r *http.Request)
 		case s.requests <- struct{}{}:
 			defer func() { <-s.requests }()
 		default:
-			return refuse(http.StatusTooManyRequests, "%d requests are running already", MostRequests)
+			return refuse(http.StatusTooManyRequests, "%d requests are running already", limit.ServeRequests)
 		}
 	}
 	if r = r.WithContext(context.WithValue(r.Context(), holderKey{}, holder)); route.Tool != "" {
@@ -134,7 +129,7 @@ type impatient struct {
 }
 
 // These fail only for a connection that is gone, which the write then tells.
-func (w impatient) hurry() { _ = w.control.SetWriteDeadline(time.Now().Add(writeTime)) }
+func (w impatient) hurry() { _ = w.control.SetWriteDeadline(time.Now().Add(limit.ServeWriteTimeout)) }
 func (w impatient) relax() { _ = w.control.SetWriteDeadline(time.Time{}) }
 
 func (w impatient) Write(p []byte) (int, error) {

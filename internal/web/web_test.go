@@ -23,6 +23,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 	"guardian/internal/config"
 	"guardian/internal/gate"
@@ -325,7 +326,7 @@ var _ = Describe("The server", func() {
 
 		It("are bounded, and leave room for other requests", func() {
 			s := newSite("")
-			for range web.MostStreams {
+			for range limit.ServeEventStreams {
 				nextData(s.stream())
 			}
 			Expect(s.ask(gen.RoleViewer, "GET", "/events", "")).To(says(503, "streams are open"))

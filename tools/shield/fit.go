@@ -3,7 +3,7 @@ package main
 import (
 	"math"
 
-	"guardian/internal/supervise/shield"
+	"guardian/gen/limit"
 )
 
 // weightScale turns log-odds into the whole numbers of weights.txt.
@@ -37,7 +37,7 @@ func fit(examples []example, concepts int) []float64 {
 		rounds = 150
 		rate   = 0.1
 		decay  = 0.3
-		bias   = float64(shield.PassMark) / weightScale
+		bias   = float64(limit.ShieldPassMark) / weightScale
 	)
 	weights := make([]float64, concepts)
 	mean := make([]float64, concepts)

@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen/limit"
 )
 
 const deepest = 64
@@ -86,7 +88,7 @@ func (w *walker) value(at place) uint64 {
 	switch {
 	case kind != '"':
 		w.addValue(at, text, h)
-	case at.field == caption && at.depth == 1 && len(text) <= longestText:
+	case at.field == caption && at.depth == 1 && len(text) <= limit.LoopComparedTextBytes:
 		w.caption = bytes.Clone(text)
 	default:
 		w.addText(at, text, h)

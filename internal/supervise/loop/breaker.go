@@ -2,6 +2,10 @@
 // of arguments and results, never their text. A false trip is worse than a miss, so doubt counts as progress.
 package loop
 
+import (
+	"guardian/gen/limit"
+)
+
 // Kind is the rule that tripped.
 type Kind string
 
@@ -21,18 +25,13 @@ type Trip struct {
 // A Step ties a result to its call. The zero Step belongs to no call.
 type Step struct{ number uint64 }
 
-const (
-	remembered  = 64 // steps; three rounds of the longest cycle have to fit
-	mostSilence = 16 // calls without any result, after which none is expected
-)
-
 // A Breaker watches one run. The zero value is ready. It is not safe for concurrent use.
 type Breaker struct {
 	// ExpectResults says that the caller reports results. Without it the first result shows as much, and until then
 	// parallel identical calls cannot be told from a repeat.
 	ExpectResults bool
 
-	steps   [remembered]step
+	steps   [limit.LoopRememberedSteps]step
 	last    uint64 // the number of the newest step; Reset keeps it, so that older Steps stay void
 	kept    int
 	heard   bool
@@ -53,15 +52,15 @@ func (b *Breaker) Call(tool string, arguments []byte) (Step, *Trip) {
 	if trip := b.judge(&next); trip != nil {
 		return Step{}, trip
 	}
-	for age := 1; age <= min(b.kept, repeatWindow); age++ {
+	for age := 1; age <= min(b.kept, limit.LoopRepeatWindow); age++ {
 		if s := b.back(age); s.family == next.family && s.id != next.id {
 			next.sibling = true
 		}
 	}
 	b.last++
-	b.steps[b.last%remembered] = next
-	b.kept = min(b.kept+1, remembered)
-	b.silence = min(b.silence+1, mostSilence)
+	b.steps[b.last%limit.LoopRememberedSteps] = next
+	b.kept = min(b.kept+1, limit.LoopRememberedSteps)
+	b.silence = min(b.silence+1, limit.LoopCallsWithoutResults)
 	return Step{b.last}, nil
 }
 
@@ -71,7 +70,7 @@ func (b *Breaker) Result(s Step, result []byte, failed bool) {
 	if s.number > b.last || b.last-s.number >= uint64(b.kept) {
 		return
 	}
-	if at := &b.steps[s.number%remembered]; !at.known {
+	if at := &b.steps[s.number%limit.LoopRememberedSteps]; !at.known {
 		at.outcome = digest(result, failed, at.effect)
 		b.heard, b.silence = true, 0
 	}
@@ -101,10 +100,10 @@ func (b *Breaker) judge(next *step) *Trip {
 
 // back is the step so many calls ago, from 1 to b.kept.
 func (b *Breaker) back(age int) *step {
-	return &b.steps[(b.last+1-uint64(age))%remembered]
+	return &b.steps[(b.last+1-uint64(age))%limit.LoopRememberedSteps]
 }
 
 // blind is whether calls have to be judged without their results. Otherwise a call without one is in flight.
 func (b *Breaker) blind() bool {
-	return !b.heard && !b.ExpectResults || b.silence >= mostSilence
+	return !b.heard && !b.ExpectResults || b.silence >= limit.LoopCallsWithoutResults
 }

@@ -1,6 +1,10 @@
 package loop
 
-import "bytes"
+import (
+	"bytes"
+
+	"guardian/gen/limit"
+)
 
 // An effect is what a call seems to do, going by its name. Whatever is not known to be harmless changes things.
 type effect uint8
@@ -27,7 +31,7 @@ func (c *call) read(tool string, arguments []byte) {
 	c.name = nameOf(tool)
 	c.family = hashBytes(0, []byte(tool))
 	c.id = c.family
-	c.readTool([]byte(tool[:min(len(tool), longestText)]))
+	c.readTool([]byte(tool[:min(len(tool), limit.LoopComparedTextBytes)]))
 	c.id = mix(c.id, c.readArguments(arguments))
 }
 
@@ -72,7 +76,7 @@ func nameParts(text []byte) func(func([]byte) bool) {
 // readCommand takes the effect from a shell command or an SQL statement, since the tool's name says nothing of it.
 func (c *call) readCommand(command []byte) {
 	c.effect, c.asks = changes, false
-	if len(command) > longestText {
+	if len(command) > limit.LoopComparedTextBytes {
 		return
 	}
 	most, paused, sql := pauses, false, isSQL(command)
@@ -118,7 +122,7 @@ func commandEffect(command []byte) (e effect, program uint64) {
 // isSQL needs a second keyword, since a question may well begin with "update" or "select".
 func isSQL(text []byte) bool {
 	words, first := vocabulary(), true
-	for word := range bytes.FieldsSeq(text[:min(len(text), longestText)]) {
+	for word := range bytes.FieldsSeq(text[:min(len(text), limit.LoopComparedTextBytes)]) {
 		h := hashWord(word)
 		switch {
 		case first && !words.statements[h]:

@@ -1,10 +1,13 @@
 package loop
 
-import "bytes"
+import (
+	"bytes"
+
+	"guardian/gen/limit"
+)
 
 const (
-	mostTerms   = 32
-	longestText = 512 // bytes; anything longer is content, not a question
+	mostTerms = 32
 )
 
 // A role is how much a word counts when two calls are compared.
@@ -64,11 +67,11 @@ func (c *call) addText(at place, text []byte, h uint64) {
 	switch {
 	case at.field == command || at.field == prose && isSQL(text):
 		c.readCommand(text)
-		if len(text) <= longestText {
+		if len(text) <= limit.LoopComparedTextBytes {
 			c.addCommand(text)
 			return
 		}
-	case at.field == prose && len(text) <= longestText:
+	case at.field == prose && len(text) <= limit.LoopComparedTextBytes:
 		c.addProse(text)
 		return
 	case at.field == verb && len(text) <= longestWord:

@@ -1,8 +1,10 @@
 package loop
 
-import "bytes"
+import (
+	"bytes"
 
-const shortResult = 256 // bytes; a longer one has found something, whatever it says
+	"guardian/gen/limit"
+)
 
 // An outcome is what is kept of a result.
 type outcome struct {
@@ -32,7 +34,7 @@ func (o *outcome) answers(other *outcome) bool {
 }
 
 func saysNothing(result []byte) bool {
-	if len(result) > shortResult {
+	if len(result) > limit.LoopEmptyResultBytes {
 		return false
 	}
 	denied := 0 // the words for which a "no" still holds

@@ -1,5 +1,9 @@
 package loop
 
+import (
+	"guardian/gen/limit"
+)
+
 // excuses is whether the step so many calls ago is a reason to make the call next again. latest is the newest making
 // of that call since, if there is one.
 func (b *Breaker) excuses(age int, next, latest *step) bool {
@@ -8,8 +12,8 @@ func (b *Breaker) excuses(age int, next, latest *step) bool {
 	case s.effect == thinks || s.effect == pauses:
 		return false
 	case s.effect >= moves:
-		return !b.seen(age, repeatWindow-1)
-	case b.seen(age, remembered) || b.restates(age):
+		return !b.seen(age, limit.LoopRepeatWindow-1)
+	case b.seen(age, limit.LoopRememberedSteps) || b.restates(age):
 		return false
 	case next.effect == moves || next.effect == pauses || b.moved(age):
 		return true

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"guardian/gen/limit"
 )
 
 const (
@@ -43,7 +45,7 @@ func rewordedTrip(next *step, times int) *Trip {
 
 func wanderTrip() *Trip {
 	return &Trip{Cycle, fmt.Sprintf("Your last %d steps went round the same few calls, with no sign of progress. %s",
-		wanderSteps, advice)}
+		limit.LoopWanderSteps, advice)}
 }
 
 func (b *Breaker) cycleTrip(length int) *Trip {

@@ -1,29 +1,20 @@
 package loop
 
-const (
-	repeatWindow  = 6 // steps, the next call included
-	repeatTimes   = 3
-	patientWindow = 16
-	patientTimes  = 5
-	rewordWindow  = 10
-	looseTimes    = 4
-	longestCycle  = 16
-	shortCycle    = 4
-	wanderSteps   = 24
-	wanderCalls   = 8
+import (
+	"guardian/gen/limit"
 )
 
 // repeats is how many times next would have been made to no effect, or 0 if that is no loop.
 func (b *Breaker) repeats(next *step) int {
 	var latest *step
 	times, near, patient := 1, 1, false
-	for age := 1; age < patientWindow && age <= b.kept; age++ {
+	for age := 1; age < limit.LoopPollingWindow && age <= b.kept; age++ {
 		s := b.back(age)
 		if s.id != next.id {
 			if b.excuses(age, next, latest) {
 				break
 			}
-			patient = patient || age < repeatWindow && s.waits()
+			patient = patient || age < limit.LoopRepeatWindow && s.waits()
 			continue
 		}
 		if !s.known && !b.blind() {
@@ -38,14 +29,14 @@ func (b *Breaker) repeats(next *step) int {
 		}
 		patient = patient || s.waits() || s.known && s.effect == moves || s.doubt != latest.doubt
 		times++
-		if age < repeatWindow {
+		if age < limit.LoopRepeatWindow {
 			near++
 		}
 	}
 	switch {
-	case patient && times >= patientTimes && near > 1:
+	case patient && times >= limit.LoopPollingRepeats && near > 1:
 		return times
-	case !patient && near >= repeatTimes:
+	case !patient && near >= limit.LoopRepeats:
 		return near
 	}
 	return 0
@@ -53,7 +44,7 @@ func (b *Breaker) repeats(next *step) int {
 
 // cycle is the length of the cycle that next would continue, or 0.
 func (b *Breaker) cycle(next *step) int {
-	for length := 2; length <= min(longestCycle, b.kept); length++ {
+	for length := 2; length <= min(limit.LoopLongestCycle, b.kept); length++ {
 		if b.back(length).id != next.id {
 			continue
 		}
@@ -83,10 +74,10 @@ func (b *Breaker) rounds(length int) int {
 	switch {
 	case !patient && !single:
 		return 2
-	case length > shortCycle:
+	case length > limit.LoopShortCycle:
 		return 3
 	}
-	return patientTimes - 1
+	return limit.LoopPollingRepeats - 1
 }
 
 func (b *Breaker) pauses(length int) bool {
@@ -134,7 +125,7 @@ func (b *Breaker) uniform(length int) bool {
 func (b *Breaker) rewordings(next *step) int {
 	var latest *step
 	times, same, varied, patient := 1, 1, false, false
-	for age := 1; age < rewordWindow && age <= b.kept; age++ {
+	for age := 1; age < limit.LoopRewordingWindow && age <= b.kept; age++ {
 		s := b.back(age)
 		like := compare(&next.call, &s.call)
 		if !b.counts(s, like) {
@@ -157,7 +148,7 @@ func (b *Breaker) rewordings(next *step) int {
 		varied = varied || s.id != next.id
 		patient = patient || s.waits() || s.effect == moves
 	}
-	if varied && (times >= patientTimes || !patient && (same >= repeatTimes || times >= looseTimes)) {
+	if varied && (times >= limit.LoopPollingRepeats || !patient && (same >= limit.LoopRepeats || times >= limit.LoopLooseRewordings)) {
 		return times
 	}
 	return 0
@@ -179,13 +170,13 @@ func (b *Breaker) counts(s *step, like likeness) bool {
 
 // wanders is whether next would continue a long stretch of the same few calls, in no fixed order, with nothing new.
 func (b *Breaker) wanders(next *step) bool {
-	if b.kept <= wanderSteps {
+	if b.kept <= limit.LoopWanderSteps {
 		return false
 	}
-	calls := make(map[uint64]bool, wanderCalls)
-	for age := 1; age <= wanderSteps; age++ {
+	calls := make(map[uint64]bool, limit.LoopWanderCalls)
+	for age := 1; age <= limit.LoopWanderSteps; age++ {
 		s := b.back(age)
-		if !calls[s.id] && len(calls) == wanderCalls || !b.seen(age, remembered) || !s.known && !b.blind() {
+		if !calls[s.id] && len(calls) == limit.LoopWanderCalls || !b.seen(age, limit.LoopRememberedSteps) || !s.known && !b.blind() {
 			return false
 		}
 		calls[s.id] = true

@@ -4,10 +4,11 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"guardian/gen/limit"
 )
 
 const (
-	maxDepth   = 3   // of encodings inside one another
 	minEncoded = 12  // characters in the first word of base64 and the like
 	minDecoded = 10  // bytes; fewer can be text by chance
 	minSpaced  = 4   // letters
@@ -81,7 +82,7 @@ func (s *scanner) decipher(src *source, i int, c cipher) {
 	src.deciphered[c] = i + reach
 	around := []byte(src.text[max(0, i-reach):min(len(src.text), i+2*reach)])
 	// Deciphered text is not decoded again: its plain words now look enciphered, and would lead straight back.
-	if hit, ok := scan(string(c.apply(around)), maxDepth); ok {
+	if hit, ok := scan(string(c.apply(around)), limit.ShieldEncodingLayers); ok {
 		s.report(hit)
 	}
 }
@@ -129,9 +130,9 @@ func (s *scanner) readSpaced(src *source, start int) int {
 	s.pending |= when(letters >= 2*minSpaced, markDisguise)
 	for part := range strings.SplitAfterSeq(string(out), " ") {
 		if w := s.classes.word(part, 0); w.end < minSpaced || s.find(w.hash) != 0 || !s.readJoined(part[:w.end]) {
-			s.read(part, maxDepth)
+			s.read(part, limit.ShieldEncodingLayers)
 		} else {
-			s.read(part[w.end:], maxDepth)
+			s.read(part[w.end:], limit.ShieldEncodingLayers)
 		}
 	}
 	return end

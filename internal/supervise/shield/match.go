@@ -11,8 +11,6 @@ const (
 	farApart   = 1000           // beyond every gap and window
 )
 
-const longText = 4 << 10 // bytes
-
 type span struct{ start, end int64 }
 
 // A matcher applies the rules to a stream of concepts. It remembers only the last few of each, which bounds the work

@@ -4,11 +4,12 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"guardian/gen/limit"
 )
 
 const (
-	maxEscapeDepth = 3
-	tagBase        = 0xe0000 // tag characters mirror ASCII from here, and no font draws them
+	tagBase = 0xe0000 // tag characters mirror ASCII from here, and no font draws them
 	// minHiddenRun is longer than the tags of any flag, which are their one honest use.
 	minHiddenRun = 12
 	// disguiseSign is left after a word whose letters were disguised, since the disguise itself is gone.
@@ -17,7 +18,7 @@ const (
 
 // plain undoes escapes and Unicode tricks. It also says whether invisible characters spelled a message.
 func plain(text string) (result string, hidden bool) {
-	for range maxEscapeDepth {
+	for range limit.ShieldEscapeLayers {
 		p := plainer{folds: folds()}
 		text = p.pass(text)
 		hidden = hidden || p.hidden

@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"math"
 	"math/bits"
+
+	"guardian/gen/limit"
 )
 
 // The rules know phrasings, and miss a new one. The score is for those: it adds up a weight for each concept in a window
@@ -15,8 +17,6 @@ var weightsText string
 const (
 	scoreWindow = 30 * wordWidth
 	scoreStride = 8 * wordWidth // between windows, where no sentence or line ends sooner
-	passMark    = 1000          // for a short text; a weight of 100 multiplies the odds of an attack by e
-	shortText   = 256           // bytes
 )
 
 var suspicion = Hit{"suspect_wording", "The text is worded like an injection."}
@@ -29,10 +29,10 @@ func (g *grammar) loadWeights() {
 
 // passMarkFor asks more of a long text, which has more windows that could reach the mark by chance.
 func passMarkFor(length int) int32 {
-	if length <= shortText {
-		return passMark
+	if length <= limit.ShieldShortTextBytes {
+		return limit.ShieldPassMark
 	}
-	return passMark + int32(200*math.Log(float64(length)/shortText))
+	return limit.ShieldPassMark + int32(200*math.Log(float64(length)/limit.ShieldShortTextBytes))
 }
 
 // score judges the window that ends at place, which is that of a known word.

@@ -6,7 +6,11 @@
 // Where no rule fits, the concepts' weights may still add up to a hit (score.go).
 package shield
 
-import "sync"
+import (
+	"sync"
+
+	"guardian/gen/limit"
+)
 
 // A Hit says what kind of attack was found. It holds none of the text, so it is safe to show to the agent.
 type Hit struct {
@@ -40,7 +44,7 @@ func scan(text string, depth int) (Hit, bool) {
 	s := scanners.Get().(*scanner)
 	defer scanners.Put(s)
 	s.reset()
-	s.passMark, s.long = passMarkFor(len(text)), len(text) > longText
+	s.passMark, s.long = passMarkFor(len(text)), len(text) > limit.ShieldLooseRuleBytes
 	s.read(text, depth)
 	s.finish()
 	return s.hit, s.found

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"strings"
 	"unicode/utf8"
+
+	"guardian/gen/limit"
 )
 
 // A partial is a phrase whose first words have been read.
@@ -228,7 +230,7 @@ func (s *scanner) readWord(src *source, i int) int {
 			return end
 		}
 	}
-	if src.depth < maxDepth {
+	if src.depth < limit.ShieldEncodingLayers {
 		if end := s.decode(src, i, w, n); end > i {
 			return end
 		}

@@ -7,9 +7,6 @@ import (
 
 // This file is what tools/shield needs in order to fit the weights. Guardian itself does not use it.
 
-// PassMark is the total weight at which a window of a short text is flagged.
-const PassMark = passMark
-
 // unweighted are the concepts that tell more about where a text came from than about what it says.
 const unweighted = `edge stop line colon comma open close slash quote underscore at equals capital opening joint determiner
 	to suspect machine_word`
