@@ -1672,7 +1672,10 @@ var FindingRules = []FindingRule{
 			FindingKindServiceErrors,
 			FindingKindContainerUnhealthy,
 		},
-		Remedies:      []Remedy{},
+		Remedies: []Remedy{
+			RemedyRestart,
+			RemedyEdit,
+		},
 		LogCategories: []LogCategory{},
 		LogPatterns: []string{
 			"against a read.?only (replica|slave)",
@@ -2437,6 +2440,7 @@ var FindingRules = []FindingRule{
 		},
 		Precedes: []FindingKind{},
 		Remedies: []Remedy{
+			RemedyEdit,
 			RemedyRollback,
 		},
 		LogCategories: []LogCategory{
@@ -2724,6 +2728,7 @@ var FindingRules = []FindingRule{
 		Precedes: []FindingKind{},
 		Remedies: []Remedy{
 			RemedyStart,
+			RemedyEdit,
 			RemedyRollback,
 		},
 		LogCategories: []LogCategory{},
@@ -2780,6 +2785,7 @@ var FindingRules = []FindingRule{
 		},
 		Precedes: []FindingKind{},
 		Remedies: []Remedy{
+			RemedyEdit,
 			RemedyRollback,
 		},
 		LogCategories: []LogCategory{},
@@ -2837,6 +2843,7 @@ var FindingRules = []FindingRule{
 		Precedes: []FindingKind{},
 		Remedies: []Remedy{
 			RemedyStart,
+			RemedyEdit,
 			RemedyRollback,
 		},
 		LogCategories: []LogCategory{},
@@ -3072,6 +3079,7 @@ var FindingRules = []FindingRule{
 		},
 		Precedes: []FindingKind{},
 		Remedies: []Remedy{
+			RemedyEdit,
 			RemedyRollback,
 		},
 		LogCategories: []LogCategory{},

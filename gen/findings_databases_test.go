@@ -33,7 +33,83 @@ var _ = Describe("A finding of WRITES_REFUSED", func() {
 			"ports":    `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`,
 			"stack":    `{"probes":[{"refusal":"memory","usedBytes":2000000,"maxBytes":2000000,"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","primary":"10.0.0.2:6379"}]}`,
 		})
-		Expect(result).To(golden.Have(`{"status":"WARNING","findings":[{"kind":"WRITES_REFUSED"}]}`))
+		Expect(result).To(golden.Have(`{"status":"WARNING","findings":[{"kind":"WRITES_REFUSED","fix":null}]}`))
+	})
+
+	It("offers the restart of a replica that its settings do not make one", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1,"log":[{"message":"READONLY You can't write against a read only replica."}]},{"options":[{"name":"save","value":"3600 1"}],"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`,
+			"stack":    `{"probes":[{"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","refusal":"replica","primary":"10.0.0.2:6379"}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"fix":{"tool":"systemd_restart","arguments":{"units":["redis.service"]}}}]}`))
+	})
+
+	It("offers none for a replica that follows its primary, as after a failover", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1,"log":[{"message":"READONLY You can't write against a read only replica."}]},{"options":[{"name":"save","value":"3600 1"}],"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`,
+			"stack":    `{"probes":[{"primaryUp":true,"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","refusal":"replica","primary":"10.0.0.2:6379"}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"kind":"WRITES_REFUSED","fix":null}]}`))
+	})
+
+	It("offers none for one that is set to be a replica", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1,"log":[{"message":"READONLY You can't write against a read only replica."}]},{"options":[{"name":"save","value":"3600 1"},{"name":"replicaof","value":"10.0.0.2 6379"}],"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`,
+			"stack":    `{"probes":[{"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","refusal":"replica","primary":"10.0.0.2:6379"}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"kind":"WRITES_REFUSED","fix":null}]}`))
+	})
+
+	It("offers none for one whose data a restart would lose", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1,"log":[{"message":"READONLY You can't write against a read only replica."}]},{"options":[{"name":"save","value":""}],"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`,
+			"stack":    `{"probes":[{"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","refusal":"replica","primary":"10.0.0.2:6379"}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"kind":"WRITES_REFUSED","fix":null}]}`))
+	})
+
+	It("offers twice the memory to a Redis that is full", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"log":[{"message":"redis: OOM command not allowed when used memory > 'maxmemory'."}],"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1},{"options":[{"name":"save","value":"3600 1"},{"name":"maxmemory","value":"64mb","source":"/etc/redis/redis.conf:40"}],"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`,
+			"host":     `{"memoryTotalBytes":4000000000,"memoryFreeBytes":2000000000}`,
+			"stack":    `{"probes":[{"refusal":"memory","usedBytes":67108864,"maxBytes":67108864,"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","primary":"10.0.0.2:6379"}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"fix":{"tool":"config_edit","arguments":{"path":"/etc/redis/redis.conf:40","old":"64mb","new":"128mb"}}}]}`))
+	})
+
+	It("offers none where its unit's own limit leaves no room", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"log":[{"message":"redis: OOM command not allowed when used memory > 'maxmemory'."}],"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1},{"memoryLimitBytes":200000000,"options":[{"name":"save","value":"3600 1"},{"name":"maxmemory","value":"64mb","source":"/etc/redis/redis.conf:40"}],"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`,
+			"host":     `{"memoryTotalBytes":4000000000,"memoryFreeBytes":2000000000}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`,
+			"stack":    `{"probes":[{"refusal":"memory","usedBytes":67108864,"maxBytes":67108864,"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","primary":"10.0.0.2:6379"}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"kind":"WRITES_REFUSED","fix":null}]}`))
+	})
+
+	It("offers none where the host has too little memory free", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"log":[{"message":"redis: OOM command not allowed when used memory > 'maxmemory'."}],"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1},{"options":[{"name":"save","value":"3600 1"},{"name":"maxmemory","value":"64mb","source":"/etc/redis/redis.conf:40"}],"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`,
+			"host":     `{"memoryTotalBytes":1000000000,"memoryFreeBytes":300000000}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`,
+			"stack":    `{"probes":[{"refusal":"memory","usedBytes":67108864,"maxBytes":67108864,"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","primary":"10.0.0.2:6379"}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"kind":"WRITES_REFUSED","fix":null}]}`))
+	})
+
+	It("offers none where the limit in force is not the config's", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"log":[{"message":"redis: OOM command not allowed when used memory > 'maxmemory'."}],"name":"app.service","loadState":"loaded","activeState":"failed","exitCode":1},{"options":[{"name":"save","value":"3600 1"},{"name":"maxmemory","value":"64mb","source":"/etc/redis/redis.conf:40"}],"name":"redis.service","loadState":"loaded","activeState":"active","engine":"redis"}]}`,
+			"host":     `{"memoryTotalBytes":4000000000,"memoryFreeBytes":2000000000}`,
+			"ports":    `{"listeners":[{"protocol":"tcp","port":6379,"wire":"redis","owner":{"pid":7,"unit":"redis.service"}}]}`,
+			"stack":    `{"probes":[{"refusal":"memory","usedBytes":2000000,"maxBytes":2000000,"wire":"redis","address":"127.0.0.1:6379","outcome":"answered","primary":"10.0.0.2:6379"}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"kind":"WRITES_REFUSED","fix":null}]}`))
 	})
 
 })

@@ -209,6 +209,27 @@ var _ = Describe("A finding of CONFIG_ERROR", func() {
 		Expect(result).To(golden.Have(`{"status":"WARNING","findings":[{"kind":"CONFIG_ERROR"}]}`))
 	})
 
+	It("offers to comment out a tuning option that MySQL no longer has", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"exitCode":1,"engine":"mysql","log":[{"message":"[ERROR] [MY-000067] [Server] unknown variable 'query-cache-size=16M'."}],"options":[{"name":"query_cache_size","source":"/etc/mysql/my.cnf:12"},{"name":"bind_adress","source":"/etc/mysql/my.cnf:13"},{"name":"innodb_encrypt_tables","source":"/etc/mysql/my.cnf:14"}],"name":"a.service","loadState":"loaded","activeState":"failed","hasRun":true}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"fix":{"tool":"config_edit","arguments":{"path":"/etc/mysql/my.cnf:12","old":"query-cache-size","new":"# query-cache-size"}}}]}`))
+	})
+
+	It("offers no edit of an option that is not for tuning", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"log":[{"message":"[ERROR] unknown variable 'bind-adress=127.0.0.1'"}],"exitCode":1,"engine":"mysql","options":[{"name":"query_cache_size","source":"/etc/mysql/my.cnf:12"},{"name":"bind_adress","source":"/etc/mysql/my.cnf:13"},{"name":"innodb_encrypt_tables","source":"/etc/mysql/my.cnf:14"}],"name":"a.service","loadState":"loaded","activeState":"failed","hasRun":true}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"kind":"CONFIG_ERROR","fix":null}]}`))
+	})
+
+	It("offers no edit of an option that protects the data", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"log":[{"message":"[ERROR] unknown variable 'innodb_encrypt_tables=ON'"}],"exitCode":1,"engine":"mysql","options":[{"name":"query_cache_size","source":"/etc/mysql/my.cnf:12"},{"name":"bind_adress","source":"/etc/mysql/my.cnf:13"},{"name":"innodb_encrypt_tables","source":"/etc/mysql/my.cnf:14"}],"name":"a.service","loadState":"loaded","activeState":"failed","hasRun":true}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"kind":"CONFIG_ERROR","fix":null}]}`))
+	})
+
 })
 var _ = Describe("A finding of PERMISSION_DENIED", func() {
 	It("reads it from the log", func() {
@@ -385,6 +406,27 @@ var _ = Describe("A finding of UNIT_FAILED", func() {
 			"services": `{"units":[{"exitCode":1,"attemptedAt":"2026-03-01T06:00:00.000Z","changedAt":"2026-03-01T08:00:00.000Z","log":[{"message":"KeyError","trace":true}],"name":"a.service","loadState":"loaded","activeState":"failed","hasRun":true}]}`,
 		})
 		Expect(result).To(golden.Have(`{"findings":[{"kind":"UNIT_FAILED","fix":{"tool":"systemd_start"}}]}`))
+	})
+
+	It("offers every address in place of a public one that is gone", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"exitCode":1,"engine":"haproxy","log":[{"message":"[ALERT] cannot bind socket (Cannot assign requested address) for [203.0.113.7:443]"}],"proxy":{"sites":[{"listens":[{"host":"203.0.113.7","port":443,"wire":"https","source":"/etc/haproxy/haproxy.cfg:30"}]}]},"name":"a.service","loadState":"loaded","activeState":"failed","hasRun":true}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"fix":{"tool":"config_edit","arguments":{"path":"/etc/haproxy/haproxy.cfg:30","old":"203.0.113.7","new":"0.0.0.0"}}}]}`))
+	})
+
+	It("does not open a site on a VPN's address to the internet", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"log":[{"message":"[ALERT] cannot bind socket (Cannot assign requested address) for [100.64.0.7:443]"}],"proxy":{"sites":[{"listens":[{"host":"100.64.0.7","port":443,"wire":"https","source":"/etc/haproxy/haproxy.cfg:30"}]}]},"exitCode":1,"engine":"haproxy","name":"a.service","loadState":"loaded","activeState":"failed","hasRun":true}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"kind":"UNIT_FAILED","fix":null}]}`))
+	})
+
+	It("offers no edit of an address that keepalived moves between hosts", func() {
+		result := runHostTriage(golden.Differences{
+			"services": `{"units":[{"exitCode":1,"engine":"haproxy","log":[{"message":"[ALERT] cannot bind socket (Cannot assign requested address) for [203.0.113.7:443]"}],"proxy":{"sites":[{"listens":[{"host":"203.0.113.7","port":443,"wire":"https","source":"/etc/haproxy/haproxy.cfg:30"}]}]},"name":"a.service","loadState":"loaded","activeState":"failed","hasRun":true},{"name":"keepalived.service","loadState":"loaded","activeState":"active"}]}`,
+		})
+		Expect(result).To(golden.Have(`{"findings":[{"kind":"UNIT_FAILED","fix":null}]}`))
 	})
 
 	It("does not blame an earlier run's error", func() {

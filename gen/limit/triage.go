@@ -8,4 +8,6 @@ import "time"
 const (
 	// ChangeBeforeOutage: How long before an outage a change to the failing node is still named with it.
 	ChangeBeforeOutage = 30 * time.Minute
+	// RedisMemoryRoom: The edit that doubles a full Redis's `maxmemory` is offered only if the host's free memory, and the server's own limit, are this many times the present value.
+	RedisMemoryRoom = 6
 )

@@ -6,7 +6,11 @@ kinds:
     details: |
       A replica may be one by design, so it is named only when a client fails on it. A Redis that is at its `maxmemory` and
       evicts nothing is a warning by itself.
+
+      A fix is offered only for a Redis that a client fails on, and that saves its data, since each restarts it. One that a command has
+      made the replica of a primary which it cannot reach is restarted. One that is full gets twice the `maxmemory`, if there is room.
     subjects: [unit, container, program, process]
+    remedies: [restart, edit]
     causes: &clients [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: &ways [listens, connects]
     precedes: &symptoms [NOT_ANSWERING, SERVICE_ERRORS, CONTAINER_UNHEALTHY]
@@ -20,7 +24,7 @@ kinds:
         given:
           services:
             units:
-              - {name: app.service, loadState: loaded, activeState: failed, exitCode: 1, log: [{message: "READONLY You can't write against a read only replica."}]}
+              - &writer {name: app.service, loadState: loaded, activeState: failed, exitCode: 1, log: [{message: "READONLY You can't write against a read only replica."}]}
               - &redis {name: redis.service, loadState: loaded, activeState: active, engine: redis}
           ports: &port {listeners: [{protocol: tcp, port: 6379, wire: redis, owner: {pid: 7, unit: redis.service}}]}
           stack: &replica {probes: [&ping {wire: redis, address: "127.0.0.1:6379", outcome: answered, refusal: replica, primary: "10.0.0.2:6379"}]}
@@ -30,7 +34,45 @@ kinds:
         then: {status: HEALTHY, summary: No problem was found. 1 database answers.}
       - it: warns of a Redis that is full
         given: {services: {units: [*redis]}, ports: *port, stack: {probes: [{<<: *ping, refusal: memory, usedBytes: 2000000, maxBytes: 2000000}]}}
-        then: {status: WARNING, findings: [{kind: WRITES_REFUSED}]}
+        then: {status: WARNING, findings: [{kind: WRITES_REFUSED, fix: null}]}
+      - it: offers the restart of a replica that its settings do not make one
+        given: {services: &saving {units: [*writer, {<<: *redis, options: [&saves {name: save, value: 3600 1}]}]}, ports: *port, stack: *replica}
+        then: {findings: [{fix: {tool: systemd_restart, arguments: {units: [redis.service]}}}]}
+      - it: offers none for a replica that follows its primary, as after a failover
+        given: {services: *saving, ports: *port, stack: {probes: [{<<: *ping, primaryUp: true}]}}
+        then: &unmended {findings: [{kind: WRITES_REFUSED, fix: null}]}
+      - it: offers none for one that is set to be a replica
+        given:
+          services: {units: [*writer, {<<: *redis, options: [*saves, {name: replicaof, value: 10.0.0.2 6379}]}]}
+          ports: *port
+          stack: *replica
+        then: *unmended
+      - it: offers none for one whose data a restart would lose
+        given: {services: {units: [*writer, {<<: *redis, options: [{name: save, value: ""}]}]}, ports: *port, stack: *replica}
+        then: *unmended
+      - it: offers twice the memory to a Redis that is full
+        given:
+          services:
+            units:
+              - &starved {<<: *writer, log: [{message: "redis: OOM command not allowed when used memory > 'maxmemory'."}]}
+              - &capped {<<: *redis, options: [*saves, {name: maxmemory, value: 64mb, source: "/etc/redis/redis.conf:40"}]}
+          ports: *port
+          host: &roomy {memoryTotalBytes: 4000000000, memoryFreeBytes: 2000000000}
+          stack: &full {probes: [{<<: *ping, refusal: memory, usedBytes: 67108864, maxBytes: 67108864}]}
+        then: {findings: [{fix: {tool: config_edit, arguments: {path: "/etc/redis/redis.conf:40", old: 64mb, new: 128mb}}}]}
+      - it: offers none where its unit's own limit leaves no room
+        given: {services: {units: [*starved, {<<: *capped, memoryLimitBytes: 200000000}]}, host: *roomy, ports: *port, stack: *full}
+        then: *unmended
+      - it: offers none where the host has too little memory free
+        given: {services: {units: [*starved, *capped]}, host: {memoryTotalBytes: 1000000000, memoryFreeBytes: 300000000}, ports: *port, stack: *full}
+        then: *unmended
+      - it: offers none where the limit in force is not the config's
+        given:
+          services: {units: [*starved, *capped]}
+          host: *roomy
+          ports: *port
+          stack: {probes: [{<<: *ping, refusal: memory, usedBytes: 2000000, maxBytes: 2000000}]}
+        then: *unmended
 
   CLIENT_REFUSED:
     meaning: A database turns a client away for its address or its account.

@@ -159,8 +159,11 @@ kinds:
     meaning: A service refuses its configuration.
     details: |
       After a reload that failed, the service still runs on its old configuration and will not survive a restart: a warning.
+
+      For a MySQL or MariaDB that does not know a tuning option, the fix comments that line out. There is none for an option that says
+      where the data is or how it is protected, since it may only be misspelt.
     subjects: [unit, container]
-    remedies: [rollback]
+    remedies: [edit, rollback]
     causes: *dependents
     over: *needs
     logCategories: [CONFIG_ERROR]
@@ -171,6 +174,28 @@ kinds:
       - it: warns after a reload that failed
         given: {services: {units: [{<<: *failed, activeState: active, reloadFailed: true, log: [*typo]}]}}
         then: {status: WARNING, findings: [{kind: CONFIG_ERROR}]}
+      - it: offers to comment out a tuning option that MySQL no longer has
+        given:
+          services:
+            units:
+              - &mysql
+                <<: *failed
+                exitCode: 1
+                engine: mysql
+                log: [{message: "[ERROR] [MY-000067] [Server] unknown variable 'query-cache-size=16M'."}]
+                options:
+                  - {name: query_cache_size, source: "/etc/mysql/my.cnf:12"}
+                  - {name: bind_adress, source: "/etc/mysql/my.cnf:13"}
+                  - {name: innodb_encrypt_tables, source: "/etc/mysql/my.cnf:14"}
+        then:
+          findings:
+            - fix: {tool: config_edit, arguments: {path: "/etc/mysql/my.cnf:12", old: query-cache-size, new: "# query-cache-size"}}
+      - it: offers no edit of an option that is not for tuning
+        given: {services: {units: [{<<: *mysql, log: [{message: "[ERROR] unknown variable 'bind-adress=127.0.0.1'"}]}]}}
+        then: {findings: [{kind: CONFIG_ERROR, fix: null}]}
+      - it: offers no edit of an option that protects the data
+        given: {services: {units: [{<<: *mysql, log: [{message: "[ERROR] unknown variable 'innodb_encrypt_tables=ON'"}]}]}}
+        then: {findings: [{kind: CONFIG_ERROR, fix: null}]}
 
   PERMISSION_DENIED:
     meaning: A service may not open something that it needs.
@@ -229,7 +254,7 @@ kinds:
   START_LIMIT:
     meaning: A service failed so often that systemd has given up on it, and nothing shows why.
     subjects: [unit]
-    remedies: [start, rollback]
+    remedies: [start, edit, rollback]
     causes: *dependents
     over: *needs
     examples:
@@ -246,7 +271,7 @@ kinds:
     details: |
       It counts as recovered once it has run twice as long as its longest crashed run.
     subjects: [unit]
-    remedies: [rollback]
+    remedies: [edit, rollback]
     causes: *dependents
     over: *needs
     thresholds:
@@ -285,8 +310,11 @@ kinds:
     meaning: A unit has failed, for a cause that another finding names or that nothing shows.
     details: |
       A job that failed is a warning. Units that serve one connection or one login are not judged.
+
+      For an nginx or HAProxy that has one line with a public address which the host no longer has, the fix has it listen at every
+      address. There is none for a private address, or where keepalived or Pacemaker may be moving it.
     subjects: [unit]
-    remedies: [start, rollback]
+    remedies: [start, edit, rollback]
     causes: *dependents
     over: *needs
     examples:
@@ -308,6 +336,28 @@ kinds:
             units:
               - {<<: *failed, exitCode: 1, attemptedAt: 2026-03-01T06:00:00.000Z, changedAt: 2026-03-01T08:00:00.000Z, log: [{message: KeyError, trace: true}]}
         then: {findings: [{kind: UNIT_FAILED, fix: {tool: systemd_start}}]}
+      - it: offers every address in place of a public one that is gone
+        given:
+          services:
+            units:
+              - &unbound
+                <<: *failed
+                exitCode: 1
+                engine: haproxy
+                log: [{message: "[ALERT] cannot bind socket (Cannot assign requested address) for [203.0.113.7:443]"}]
+                proxy: {sites: [{listens: [{host: 203.0.113.7, port: 443, wire: https, source: "/etc/haproxy/haproxy.cfg:30"}]}]}
+        then: {findings: [{fix: {tool: config_edit, arguments: {path: "/etc/haproxy/haproxy.cfg:30", old: 203.0.113.7, new: 0.0.0.0}}}]}
+      - it: does not open a site on a VPN's address to the internet
+        given:
+          services:
+            units:
+              - <<: *unbound
+                log: [{message: "[ALERT] cannot bind socket (Cannot assign requested address) for [100.64.0.7:443]"}]
+                proxy: {sites: [{listens: [{host: 100.64.0.7, port: 443, wire: https, source: "/etc/haproxy/haproxy.cfg:30"}]}]}
+        then: {findings: [{kind: UNIT_FAILED, fix: null}]}
+      - it: offers no edit of an address that keepalived moves between hosts
+        given: {services: {units: [*unbound, {name: keepalived.service, loadState: loaded, activeState: active}]}}
+        then: {findings: [{kind: UNIT_FAILED, fix: null}]}
       - it: does not blame an earlier run's error
         given: {services: {units: [{<<: *failed, exitCode: 1, attemptedAt: 2026-03-01T08:00:00.000Z, log: [{time: 2026-03-01T07:00:00.000Z, message: out of memory}]}]}}
         then: {findings: [{kind: UNIT_FAILED}]}

@@ -4,7 +4,7 @@ kinds:
   CONTAINER_RESTART_LOOP:
     meaning: A container keeps exiting and being restarted.
     subjects: [container]
-    remedies: [rollback]
+    remedies: [edit, rollback]
     causes: &clients [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED, UPSTREAM_DOWN]
     over: &needs [serves, listens, connects, runs, checks]
     examples:

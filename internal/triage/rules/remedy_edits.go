@@ -17,9 +17,14 @@ import (
 // The edits for which the evidence gives both the wrong text and the right one. The gate offers one only if the file has that text once.
 
 func editRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
-	if f.Meant != nil {
+	switch {
+	case f.Meant != nil:
 		return addressEdit(g, f, w)
-	} else if f.Kind != gen.FindingKindServiceErrors {
+	case f.Down:
+		return startupEdit(g, w)
+	case f.Kind == gen.FindingKindWritesRefused:
+		return maxMemoryEdit(g, w)
+	case f.Kind != gen.FindingKindServiceErrors:
 		return Remedy{}
 	}
 	for _, v := range w.Failing {
@@ -132,7 +137,7 @@ func editing(w *topology.Workload, source, old, replacement string) Remedy {
 	at := strings.TrimSuffix(file+":"+line, ":")
 	r := Remedy{Call: next.Call(gen.ConfigEditName, gen.NextStepArguments{Path: &at, Old: &old, New: &replacement})}
 	takeUp := restarting(w).Command
-	if w.Proxy != nil {
+	if w.Proxy != nil && w.Running {
 		takeUp = reloadRemedy(w).Command
 	}
 	if line != "" && takeUp != nil {

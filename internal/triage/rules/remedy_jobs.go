@@ -127,6 +127,8 @@ func restartRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
 		helps = lostSocket(g, w) || causeIsOver(g, w.Chief())
 	case gen.FindingKindContainerUnhealthy:
 		helps = !w.Answering && !statesError(w) && !faultyCheck().MatchString(w.Container.HealthOutput)
+	case gen.FindingKindWritesRefused:
+		helps = isStrayReplica(g, w)
 	case gen.FindingKindStaleNetwork:
 		lender := g.Workload(topology.ContainerSubject(w.Container.Borrows))
 		helps = lender != nil && lender.Up()
