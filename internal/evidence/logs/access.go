@@ -41,6 +41,7 @@ func (l *line) readAccess() bool {
 	return true
 }
 
+// accessMessage returns the message of a record for a request, such as "GET /cart 502".
 func accessMessage(method, path, status string) string {
 	return cmp.Or(method, "-") + " " + cmp.Or(path, "-") + " " + status
 }
@@ -56,7 +57,7 @@ func cutRequestLine(text string) (method, path string, ok bool) {
 	return "", "", false
 }
 
-// pathOf takes the query off a request's target, and the scheme and host if it has them.
+// pathOf returns the path of a request's target, without the query, scheme and host.
 func pathOf(target string) string {
 	target, _, _ = strings.Cut(target, "?")
 	if hasAnyPrefix(target, "http://", "https://") {
@@ -67,7 +68,7 @@ func pathOf(target string) string {
 	return target
 }
 
-// hostOf takes the port off a Host header.
+// hostOf returns the name in a Host header, in lower case and without the port.
 func hostOf(header string) string {
 	if host, _, err := net.SplitHostPort(header); err == nil {
 		header = host
@@ -75,14 +76,16 @@ func hostOf(header string) string {
 	return strings.ToLower(strings.Trim(header, "[]"))
 }
 
+// isOwnAgent reports whether a User-Agent is that of Guardian's probes and checks.
 func isOwnAgent(agent string) bool {
 	const own = "guardian"
 	return len(agent) >= len(own) && strings.EqualFold(agent[:len(own)], own)
 }
 
+// leadingStatus reads a space and a status of three digits at the start of a text.
 func leadingStatus(text string) (status int, ok bool) {
 	s := scanner{rest: text}
-	ok = s.skip(" ") && s.into(&status, 3, 3)
+	ok = s.skip(" ") && s.numberInto(&status, 3, 3)
 	return status, ok
 }
 
@@ -106,7 +109,7 @@ func virtualHost(before string) string {
 	return hostOf(first)
 }
 
-// userAgent gives the second quoted field after the request, which follows the referrer.
+// userAgent returns the second quoted field after the request, which follows the referrer.
 func userAgent(after string) string {
 	_, rest, _ := strings.Cut(after, `" "`)
 	return rest

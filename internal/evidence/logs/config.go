@@ -6,18 +6,20 @@ import (
 	"guardian/gen"
 )
 
-// readConfigError reads an error that a server spreads over several lines, and puts the reason and the place in one.
+// readConfigError reads an error that a server spreads over several lines, and puts its reason and its place in one message.
 func readConfigError(first *line, next *cursor) (record, bool) {
 	switch text := first.text; {
 	case strings.HasPrefix(text, "*** FATAL CONFIG FILE ERROR"):
 		return readRedisConfigError(next), true
 	case strings.HasSuffix(text, ":") && strings.Contains(text, "Syntax error on line "): // Apache's
-		if reason := next.peek(0); reason != nil && !reason.headed() {
+		if reason := next.peek(0); reason != nil && !reason.hasHeader() {
 			text += " " + next.take(reason).text
 		}
 		return record{text: text, level: gen.JournalEntryLevelFatal}, true
 	case text == "APPLICATION FAILED TO START": // Spring Boot's, with a rule and a heading before the reason
-		if heading, reason := next.peek(1), next.peek(2); reason != nil && heading != nil && heading.text == "Description:" {
+		heading := next.peek(1)
+		reason := next.peek(2)
+		if reason != nil && heading != nil && heading.text == "Description:" {
 			next.take(next.peek(0))
 			next.take(heading)
 			text += ": " + next.take(reason).text
@@ -30,7 +32,7 @@ func readConfigError(first *line, next *cursor) (record, bool) {
 // readRedisConfigError reads the line number, the directive and the reason that follow Redis's banner.
 func readRedisConfigError(next *cursor) record {
 	found := record{text: "FATAL CONFIG FILE ERROR", level: gen.JournalEntryLevelFatal}
-	for l := next.peek(0); l != nil && !l.headed(); l = next.peek(0) {
+	for l := next.peek(0); l != nil && !l.hasHeader(); l = next.peek(0) {
 		next.take(l)
 		if place, is := strings.CutPrefix(l.text, "Reading the configuration file,"); is {
 			found.text += place

@@ -8,22 +8,23 @@ import (
 	"guardian/gen"
 )
 
-// fields are what a line of JSON or logfmt says, whatever its logger calls them.
+// fields are the values in a line of JSON or logfmt, whatever its logger calls them.
 type fields struct {
 	time, level, message, err, stack  string
 	method, path, host, status, agent string
 	others                            []string // as key=value
 }
 
-// set keeps the first value of each field.
+// set stores a value under its key's field. If a field comes twice, the first value counts.
 func (f *fields) set(key, value string) {
 	if field := f.fieldFor(key); field != nil {
 		*field = cmp.Or(*field, value)
-	} else if value != "" && isTelling(key) {
+	} else if value != "" && belongsInDetail(key) {
 		f.others = append(f.others, key+"="+value)
 	}
 }
 
+// fieldFor returns the field that a logger's key stands for, or nil.
 func (f *fields) fieldFor(key string) *string {
 	switch key {
 	case "time", "ts", "timestamp", "@timestamp", "@t", "t", "t.$date", "datetime", "asctime", "Timestamp", "time_iso8601", "time_local":
@@ -51,8 +52,9 @@ func (f *fields) fieldFor(key string) *string {
 	return nil
 }
 
-// isTelling picks the further fields that go in the detail: those at the top, and those of the error. A request's headers stay out.
-func isTelling(key string) bool {
+// belongsInDetail reports whether a further field goes in a record's detail. Top-level fields and those of the error do, and a
+// request's headers do not.
+func belongsInDetail(key string) bool {
 	switch key {
 	case "pid", "hostname", "caller", "v", "err_id", "err_trace", "duration":
 		return false
@@ -60,7 +62,7 @@ func isTelling(key string) bool {
 	return !strings.Contains(key, ".") || hasAnyPrefix(key, "err.", "error.", "attr.")
 }
 
-// record makes the record. The whole line is the message of one that has no field for it.
+// record returns the record that the fields describe. If none of them holds a message, the whole line is the message.
 func (f *fields) record(whole string) record {
 	found := record{level: f.levelOf()}
 	status, _ := strconv.ParseUint(f.status, 10, 10)
@@ -99,12 +101,13 @@ func (f *fields) record(whole string) record {
 	return found
 }
 
-// isAccess tells a line of an access log from an error about a request, which Caddy also gives a status.
+// isAccess reports whether the line is from an access log. A status does not show that, since Caddy's errors have one too.
 func (f *fields) isAccess() bool {
 	return f.err == "" && f.stack == "" && (f.message == "" || f.message == "handled request" || !isErrorLevel(f.levelOf()))
 }
 
-// statementIn gives the line of a field that states the error, and puts the rest of a field with several lines in the record.
+// statementIn returns the line of a field's value that states the error. If the value has several lines, the rest go in the record's
+// detail.
 func (r *record) statementIn(value string) string {
 	value = strings.TrimSpace(withoutColour(value))
 	if !strings.Contains(value, "\n") {

@@ -11,24 +11,26 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
 	"guardian/internal/target"
 )
 
-// Limits on what File reads.
-const (
-	tailBytes  = 64 << 10
-	maxRecords = 200
-	maxMatches = 400
-)
+// filesAtOnce is how many files are looked at together.
+const filesAtOnce = 16
 
 // clockTick is how far the clock that dates files can lag.
 const clockTick = 10 * time.Millisecond
 
-// File gives the last records of the newest regular file that matches and is neither empty nor compressed.
-// It gives none if there is no such file or it was not written after since, and fs.ErrNotExist if nothing matches at all.
-func File(ctx context.Context, view evidence.View, pattern string, since time.Time, zone *time.Location, rewrite Rewrite) ([]gen.JournalEntry, error) {
+// File returns the last records of the newest regular file that matches a pattern and is neither empty nor compressed. It returns
+// none if there is no such file, or if that was not written after since.
+//
+// The error is fs.ErrNotExist if nothing matches at all, and [ErrUntrustedLink] if the file is behind a link that may not be
+// followed.
+func File(
+	ctx context.Context, view evidence.View, pattern string, since time.Time, zone *time.Location, rewrite Rewrite,
+) ([]gen.JournalEntry, error) {
 	files, err := newestFirst(ctx, view, pattern)
 	if err != nil {
 		return nil, err
@@ -41,7 +43,7 @@ func File(ctx context.Context, view evidence.View, pattern string, since time.Ti
 		if IsStream(ctx, view, file.Path) {
 			continue
 		}
-		text, err := view.Tail(ctx, file.Path, tailBytes)
+		text, err := readTail(ctx, view, file.Path)
 		if errors.Is(err, document.ErrNotRegular) {
 			continue
 		}
@@ -49,7 +51,7 @@ func File(ctx context.Context, view evidence.View, pattern string, since time.Ti
 			return nil, err
 		}
 		records := Parse(rewrite.lines(text), modified, zone)
-		records = records[max(0, len(records)-maxRecords):]
+		records = records[max(0, len(records)-limit.LogFileRecords):]
 		for i := range records {
 			records[i].OwnFile = true
 			records[i].File = file.Path
@@ -63,6 +65,7 @@ func File(ctx context.Context, view evidence.View, pattern string, since time.Ti
 // A Rewrite puts a line into a format that this package knows. It gets the time of a line that came with one. It may be nil.
 type Rewrite func(line string, logged time.Time) string
 
+// lines applies the Rewrite to each line of a text.
 func (rewrite Rewrite) lines(text string) string {
 	if rewrite == nil {
 		return text
@@ -74,7 +77,7 @@ func (rewrite Rewrite) lines(text string) string {
 	return rewritten.String()
 }
 
-// newestFirst lists the matches that may hold a log.
+// newestFirst returns the files that match a pattern and may hold a log, newest first.
 func newestFirst(ctx context.Context, view evidence.View, pattern string) ([]target.File, error) {
 	names, err := view.Glob(ctx, pattern)
 	if len(names) == 0 {
@@ -85,10 +88,10 @@ func newestFirst(ctx context.Context, view evidence.View, pattern string) ([]tar
 		return nil, cmp.Or(err, fs.ErrNotExist)
 	}
 	names = slices.DeleteFunc(names, isCompressed)
-	if len(names) > maxMatches { // the current log sorts first among numbered ones, and last among dated ones
-		names = slices.Concat(names[:maxMatches/2], names[len(names)-maxMatches/2:])
+	if len(names) > limit.LogFileMatches { // the current log sorts first among numbered ones, and last among dated ones
+		names = slices.Concat(names[:limit.LogFileMatches/2], names[len(names)-limit.LogFileMatches/2:])
 	}
-	found, _ := evidence.Each(ctx, names, 16, func(ctx context.Context, name string) (evidence.Found, error) {
+	found, _ := evidence.Each(ctx, names, filesAtOnce, func(ctx context.Context, name string) (evidence.Found, error) {
 		file, err := view.Stat(ctx, name)
 		return evidence.Found{File: file, Err: err}, nil
 	})
@@ -111,7 +114,8 @@ func newestFirst(ctx context.Context, view evidence.View, pattern string) ([]tar
 
 var compressedExtensions = []string{".gz", ".bz2", ".xz", ".zst", ".zstd", ".lz4", ".lz", ".lzma", ".br", ".z", ".zip", ".tgz"}
 
-// isCompressed knows names such as error.log.2.gz, and error.log.gz.1 from a second rotation.
+// isCompressed reports whether a name is that of a compressed file, such as error.log.2.gz, or error.log.gz.1 after a second
+// rotation.
 func isCompressed(name string) bool {
 	extension := path.Ext(name)
 	if isDigits(strings.TrimPrefix(extension, ".")) {
@@ -121,7 +125,7 @@ func isCompressed(name string) bool {
 	return slices.Contains(compressedExtensions, extension)
 }
 
-// IsStream tells whether a path leads to a process's output. To read /dev/stderr would be to read Guardian's own.
+// IsStream reports whether a path leads to a process's output. Such a path is never read, since /dev/stderr would be Guardian's own.
 func IsStream(ctx context.Context, view evidence.View, name string) bool {
 	if isStreamName(name) {
 		return true

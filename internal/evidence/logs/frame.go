@@ -10,16 +10,17 @@ func markFrames(stream []*line) {
 		}
 		text := strings.TrimLeft(l.text, " \t")
 		l.frame = isFrame(text, l.indented())
-		if i > 0 && l.indented() && isGoPlace(text) {
+		if i > 0 && l.indented() && isGoLocation(text) {
 			l.frame = true
 			if call := stream[i-1]; strings.HasSuffix(call.text, ")") || strings.HasPrefix(call.text, "created by ") {
-				call.frame = !call.headed()
+				call.frame = !call.hasHeader()
 			}
 		}
 	}
 }
 
-// isFrame knows the frames of Node, Java, .NET, PHP and Ruby, and the line that opens Go's. The text has no indentation.
+// isFrame reports whether a line is a frame of Node, Java, .NET, PHP or Ruby, or opens a trace of Go's. The text comes without its
+// indentation.
 func isFrame(text string, indented bool) bool {
 	s := scanner{rest: text}
 	switch {
@@ -40,13 +41,13 @@ func isFrame(text string, indented bool) bool {
 	return strings.HasSuffix(text, "'") && strings.Contains(text, ":in ") && !strings.Contains(text, "': ") // Rails's
 }
 
-// isGoPlace knows "/app/main.go:12 +0x1d".
-func isGoPlace(text string) bool {
+// isGoLocation reports whether a line is the location in a frame of Go's, such as "/app/main.go:12 +0x1d".
+func isGoLocation(text string) bool {
 	place, _, _ := strings.Cut(text, " ")
 	return strings.Contains(place, ".go:") || strings.Contains(place, ".s:")
 }
 
-// isTraceFiller knows the lines in and after a trace that say nothing.
+// isTraceFiller reports whether a line is one of those in or after a trace that say nothing, such as "... 12 more".
 func isTraceFiller(text string) bool {
 	text = strings.TrimLeft(text, " \t")
 	switch {
@@ -58,7 +59,7 @@ func isTraceFiller(text string) bool {
 	return hasAnyPrefix(text, "Node.js v", "Emitted 'error' event", "--- End of ", "thrown in /", "(Use `node --trace-", "runtime stack:")
 }
 
-// isException tells whether a line starts with the name of an exception, as "TypeError: x" and "java.io.IOException" do.
+// isException reports whether a line starts with the name of an exception, as "TypeError: x" and "java.io.IOException" do.
 func isException(text string) bool {
 	if hasAnyPrefix(text, "Exception in thread ", "Unhandled exception", "Unhandled Exception", "Uncaught ") {
 		return true
@@ -87,7 +88,7 @@ func cutTypeName(text string) (name, after string) {
 	return text, ""
 }
 
-// isDotNetHeader knows "fail: Shop.Orders[13]", whose message is on the next line.
+// isDotNetHeader reports whether a line is a header of .NET's such as "fail: Shop.Orders[13]", whose message is on the next line.
 func isDotNetHeader(text string) bool {
 	return strings.HasSuffix(text, "]") && strings.Count(text, " ") == 1 &&
 		hasAnyPrefix(text, "trce: ", "dbug: ", "info: ", "warn: ", "fail: ", "crit: ")

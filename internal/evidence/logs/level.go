@@ -6,8 +6,9 @@ import (
 	"guardian/gen"
 )
 
-// severity orders levels. A line with none may say more than one that calls itself info.
-func severity(level gen.JournalEntryLevel) int {
+// levelRank returns a level's place in the order from info to fatal. No level ranks just above info, since such a line may say more
+// than one that calls itself info.
+func levelRank(level gen.JournalEntryLevel) int {
 	switch level {
 	case gen.JournalEntryLevelInfo:
 		return 0
@@ -25,7 +26,7 @@ func isErrorLevel(level gen.JournalEntryLevel) bool {
 	return level == gen.JournalEntryLevelError || level == gen.JournalEntryLevelFatal
 }
 
-// levelNamed gives the level that a word names, in any case.
+// levelNamed returns the level that a word names, in any case.
 func levelNamed(word string) gen.JournalEntryLevel {
 	var lower [len("information")]byte
 	if len(word) > len(lower) {
@@ -47,7 +48,7 @@ func levelNamed(word string) gen.JournalEntryLevel {
 	return ""
 }
 
-// markedLevel gives the level of a word that is marked as one: by brackets, as in [error] and [proxy:error], or by capitals,
+// markedLevel returns the level of a word that is marked as one: by brackets, as in [error] and [proxy:error], or by capitals,
 // as in ERROR, ERROR:root:text and production.ERROR:.
 func markedLevel(word string) gen.JournalEntryLevel {
 	if len(word) < 3 {
@@ -77,13 +78,14 @@ func levelIn(text string) gen.JournalEntryLevel {
 	if level := phpLevel(text); level != "" {
 		return level
 	}
-	const mostWords = 6
+	const mostWords = 6  // the usual formats have their level among so many words
 	startsClause := true // at the start, or after a program's name such as "psql:"
 	rest := text
 	for i := 0; i < mostWords && rest != ""; i++ {
 		var word string
 		if end := indexBlank(rest); end >= 0 {
-			word, rest = rest[:end], rest[end+1:]
+			word = rest[:end]
+			rest = rest[end+1:]
 		} else {
 			word, rest = rest, ""
 		}
@@ -91,7 +93,8 @@ func levelIn(text string) gen.JournalEntryLevel {
 			return level
 		}
 		name, colon := strings.CutSuffix(word, ":")
-		if level := levelNamed(name); level != "" && (colon && startsClause || i == 0 && isPlainAlarm(name)) {
+		mayBeLevel := colon && startsClause || i == 0 && isUnmarkedLevel(name)
+		if level := levelNamed(name); level != "" && mayBeLevel {
 			return level
 		}
 		startsClause = colon
@@ -102,6 +105,7 @@ func levelIn(text string) gen.JournalEntryLevel {
 	return ""
 }
 
+// indexBlank returns the index of the first space or tab, or -1.
 func indexBlank(text string) int {
 	for i := range len(text) {
 		if text[i] == ' ' || text[i] == '\t' {
@@ -111,11 +115,12 @@ func indexBlank(text string) int {
 	return -1
 }
 
-// isPlainAlarm tells whether a first word is a level even without a mark, as in "Error connecting to the database".
-func isPlainAlarm(word string) bool {
+// isUnmarkedLevel reports whether a first word is a level even without a mark, as in "Error connecting to the database".
+func isUnmarkedLevel(word string) bool {
 	return strings.EqualFold(word, "error") || strings.EqualFold(word, "fatal") || strings.EqualFold(word, "warning")
 }
 
+// phpLevel returns the level of a line that starts like one of PHP's errors, or "".
 func phpLevel(text string) gen.JournalEntryLevel {
 	text = strings.TrimPrefix(text, "PHP ")
 	switch {

@@ -1,7 +1,7 @@
 // Package logs turns the lines of a log into records. A record is one event, such as a whole stack trace, and its message is
 // the line that states the error. Records are not yet redacted or shortened.
 //
-// Each line is first read alone (line.go). Then the lines of each process are grouped into records (record.go).
+// Each line is first read alone (line.go, prefix.go). Then the lines of each process are grouped into records (record.go).
 package logs
 
 import (
@@ -13,8 +13,8 @@ import (
 	"guardian/internal/stamp"
 )
 
-// Fold makes records of one workload's lines from the journal or a container, which are dated and oldest first.
-// A record keeps the time, unit, identifier, PID and priority of its first line. The lines of systemd pass through as they are.
+// Fold groups one workload's lines from the journal or a container into records. The lines must be dated and oldest first. A record
+// keeps the time, unit, identifier, PID and priority of its first line. The lines of systemd pass through as they are.
 func Fold(entries []gen.JournalEntry) []gen.JournalEntry {
 	lines := make([]line, 0, len(entries))
 	for i := range entries {
@@ -33,7 +33,7 @@ func Fold(entries []gen.JournalEntry) []gen.JournalEntry {
 	return recordsOf(lines)
 }
 
-// Parse makes records of the tail of a file, and dates them from their own stamps. The zone is for stamps that name none.
+// Parse groups the tail of a file into records, and dates them from their own stamps. The zone is for stamps that name none.
 //
 // An undated line takes the time of the line before it. What comes before the first stamp is left out, since it is the end of a
 // record of unknown age. In a file with no stamps, every record has the file's time.
@@ -73,7 +73,7 @@ type writer struct {
 	worker     string
 }
 
-// recordsOf groups each writer's lines into records, and gives them in the order of their first lines.
+// recordsOf groups each writer's lines into records, and returns them in the order of their first lines.
 func recordsOf(lines []line) []gen.JournalEntry {
 	if len(lines) == 0 {
 		return nil
@@ -91,7 +91,7 @@ func recordsOf(lines []line) []gen.JournalEntry {
 		streams[from] = append(streams[from], l)
 	}
 	for _, stream := range streams {
-		group(stream)
+		groupIntoRecords(stream)
 	}
 
 	records := make([]gen.JournalEntry, 0, len(lines))
@@ -100,13 +100,13 @@ func recordsOf(lines []line) []gen.JournalEntry {
 		if l.untouched {
 			records = append(records, *l.entry)
 		} else if l.startsRecord {
-			records = append(records, l.onto(*l.entry))
+			records = append(records, l.fillEntry(*l.entry))
 		}
 	}
 	return records
 }
 
-// mostSevere reads a text that one line carries, such as a stack trace in a JSON field, and gives its most severe record.
+// mostSevere reads a text that one line carries, such as a stack trace in a JSON field, and returns its most severe record.
 func mostSevere(text string) record {
 	lines := appendLines(nil, text)
 	stream := make([]*line, len(lines))
@@ -116,10 +116,10 @@ func mostSevere(text string) record {
 		lines[i].nested = true
 		stream[i] = &lines[i]
 	}
-	group(stream)
+	groupIntoRecords(stream)
 	var worst record
 	for _, l := range stream {
-		if l.startsRecord && (worst.text == "" || severity(l.level) > severity(worst.level)) {
+		if l.startsRecord && (worst.text == "" || levelRank(l.level) > levelRank(worst.level)) {
 			worst = l.record
 		}
 	}

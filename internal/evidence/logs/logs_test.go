@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/stamp"
 	. "guardian/internal/testkit"
 )
@@ -224,7 +225,8 @@ var _ = Describe("A request", func() {
 		Entry("with Guardian's agent", `::1 - bob [27/Dec/2026:07:00:00 +0000] "GET / HTTP/1.1" 200 1 "-" "Guardian/1"`,
 			gen.LoggedRequest{Path: "/", Status: 200, Own: true}),
 		Entry("after a scanner", `::1 - - [27/Dec/2026:07:00:00 +0000] "\x16 secret" 400 1 "-" "-"`, gen.LoggedRequest{Status: 400}),
-		Entry("of Werkzeug", "::1 - - [27/Dec/2026 07:00:00] \"\x1b[35mGET /a HTTP/1.1\x1b[0m\" 500 -", gen.LoggedRequest{Path: "/a", Status: 500}),
+		Entry("of Werkzeug", "::1 - - [27/Dec/2026 07:00:00] \"\x1b[35mGET /a HTTP/1.1\x1b[0m\" 500 -",
+			gen.LoggedRequest{Path: "/a", Status: 500}),
 		Entry("of uvicorn", `INFO:     10.0.0.1:5 - "POST /a HTTP/1.1" 500 Internal Server Error`, gen.LoggedRequest{Path: "/a", Status: 500}),
 		Entry("of PHP-FPM", `10.0.0.1 -  27/Dec/2026:07:00:00 +0000 "GET /index.php" 404`, gen.LoggedRequest{Path: "/index.php", Status: 404}),
 		Entry("of Traefik", `{"DownstreamStatus":502,"RequestHost":"a","RequestMethod":"GET","RequestPath":"/?secret","level":"info","msg":""}`,
@@ -245,7 +247,7 @@ var _ = Describe("The time of a record", func() {
 
 	DescribeTable("comes from its stamp", func(stamp, clock string) {
 		record := only(Parse(stamp+"text", modified, india))
-		Expect(record.Time).To(Equal("2026-12-27T" + clock + "Z"))
+		Expect(record.Time.String()).To(Equal("2026-12-27T" + clock + "Z"))
 		Expect(record.Message).To(HaveSuffix("text"))
 		Expect(record.Message).NotTo(MatchRegexp(`\d`))
 	},
@@ -271,12 +273,12 @@ var _ = Describe("The time of a record", func() {
 	)
 
 	It("comes from a JSON field anywhere in the line", func() {
-		Expect(only(Parse(`{"msg":"a","ts":1798354800.25}`, modified, india)).Time).To(Equal("2026-12-27T07:00:00.250Z"))
+		Expect(only(Parse(`{"msg":"a","ts":1798354800.25}`, modified, india)).Time.String()).To(Equal("2026-12-27T07:00:00.250Z"))
 	})
 
 	It("is in the given zone when that has the stamp's abbreviation", func() {
 		china := time.FixedZone("CST", 8*3600)
-		Expect(only(Parse("2026-12-27 08:00:00.000 CST a", modified, china)).Time).To(Equal("2026-12-27T00:00:00.000Z"))
+		Expect(only(Parse("2026-12-27 08:00:00.000 CST a", modified, china)).Time.String()).To(Equal("2026-12-27T00:00:00.000Z"))
 	})
 
 	It("is in last year for a stamp without a year that would be in the future", func() {
@@ -305,7 +307,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("level=info time=2026-12-27T07:00:00Z msg=\"a\\nb\"\nDec 27 07:00:00 lab erp[1]: a\nfail: A[1]\n  b")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, record := range append(Parse(text, modified, time.UTC), fold(text)...) {
-			if record.Message == "" || !utf8.ValidString(record.Message) || len(record.Detail) > maxDetailBytes {
+			if record.Message == "" || !utf8.ValidString(record.Message) || len(record.Detail) > limit.LogRecordDetailBytes {
 				t.Fatalf("bad record %+v", record)
 			}
 		}

@@ -2,8 +2,9 @@ package logs
 
 import "strings"
 
-// postgresPart finds the "ERROR:  " or "DETAIL:  " that follows the prefix of a line of PostgreSQL's.
-func postgresPart(text string) (label, fromLabel string) {
+// findPostgresLabel finds the "ERROR:" or "DETAIL:" that follows the prefix of a line of PostgreSQL's. It returns that label, and the
+// text from the label on.
+func findPostgresLabel(text string) (label, fromLabel string) {
 	const longestPrefix = 200
 	end := strings.Index(text[:min(len(text), longestPrefix)], ":  ")
 	start := end
@@ -19,7 +20,7 @@ func postgresPart(text string) (label, fromLabel string) {
 // readPostgres reads a message with its DETAIL, HINT and CONTEXT. It leaves out the statement, which may hold anyone's data.
 func readPostgres(first *line, next *cursor) (record, bool) {
 	found := first.record
-	label, _ := postgresPart(first.text)
+	label, _ := findPostgresLabel(first.text)
 	switch label {
 	case "LOG", "WARNING", "ERROR", "FATAL", "PANIC":
 		if !first.stamp.found() && strings.HasPrefix(first.text, label+":   ") { // uvicorn pads its levels
@@ -33,7 +34,7 @@ func readPostgres(first *line, next *cursor) (record, bool) {
 	}
 	keep := found.text != ""
 	for l := next.peek(0); l != nil; l = next.peek(0) {
-		label, text := postgresPart(l.text)
+		label, text := findPostgresLabel(l.text)
 		switch {
 		case l.text[0] == '\t':
 			text = l.text
@@ -44,7 +45,8 @@ func readPostgres(first *line, next *cursor) (record, bool) {
 		default:
 			return found, true
 		}
-		if next.take(l); keep {
+		next.take(l)
+		if keep {
 			found.addDetail(text)
 		}
 	}

@@ -35,7 +35,7 @@ func readProxyError(first *line, next *cursor) (record, bool) {
 		if end := strings.LastIndex(said, `" while `); end >= 0 {
 			said = said[:end]
 		}
-		found.relay(said)
+		found.takeRelayedMessage(said)
 	}
 	return found, found.request != nil
 }
@@ -43,17 +43,18 @@ func readProxyError(first *line, next *cursor) (record, bool) {
 // joinRelayedLines joins a backend's lines, which nginx logs as they come, up to the one that names the client.
 func joinRelayedLines(text string, next *cursor) string {
 	lines := []string{text}
-	for l := next.peek(0); l != nil && !l.headed() && !strings.Contains(next.last.text, ", client: "); l = next.peek(0) {
+	for l := next.peek(0); l != nil && !l.hasHeader() && !strings.Contains(next.last.text, ", client: "); l = next.peek(0) {
 		lines = append(lines, next.take(l).text)
 	}
 	return strings.Join(lines, "\n")
 }
 
+// readApacheError returns the record for a line of Apache's error log. The message is the line without its level.
 func readApacheError(found record, message string) (record, bool) {
 	message, _, _ = strings.Cut(message, ", referer") // a stranger controls it
 	// Apache escapes the ends of lines.
 	if said, relays := strings.CutPrefix(message, apacheRelay); relays {
-		found.relay(strings.ReplaceAll(strings.TrimSuffix(said, "'"), `\n`, "\n"))
+		found.takeRelayedMessage(strings.ReplaceAll(strings.TrimSuffix(said, "'"), `\n`, "\n"))
 		return found, true
 	}
 	if strings.HasPrefix(message, "PHP ") {
@@ -63,8 +64,8 @@ func readApacheError(found record, message string) (record, bool) {
 	return found, true
 }
 
-// relay makes the backend's most severe message the record's.
-func (r *record) relay(said string) {
+// takeRelayedMessage replaces the record with the most severe of the messages that a proxy passed on from its backend.
+func (r *record) takeRelayedMessage(said string) {
 	request := cmp.Or(r.request, &gen.LoggedRequest{})
 	request.Relayed = true
 	messages, fromPHP := strings.CutPrefix(said, "PHP message: ")
@@ -84,7 +85,7 @@ func (r *record) relay(said string) {
 	r.request = request
 }
 
-// cutNginxRequest parts a message from the ", client: ..., request: ..." that follows it.
+// cutNginxRequest splits a message from the ", client: ..., request: ..." that follows it.
 //
 // A stranger writes the request, the host and the referrer, and so can imitate those fields. They are therefore read strictly in
 // nginx's order, and not at all if they seem to come twice.
@@ -100,15 +101,15 @@ func cutNginxRequest(text string) (string, *gen.LoggedRequest) {
 	}
 	requestLine, fields, _ := strings.Cut(fields, `", `)
 	_, request.Path, _ = cutRequestLine(strings.TrimSuffix(requestLine, `"`))
-	field := func(name string) (value string) {
+	cutField := func(name string) (value string) {
 		if rest, has := strings.CutPrefix(fields, name+`: "`); has {
 			value, fields, _ = strings.Cut(rest, `", `)
 		}
 		return strings.TrimSuffix(value, `"`)
 	}
-	field("subrequest")
-	request.Upstream = nginxUpstream(field("upstream"))
-	request.Host = hostOf(field("host"))
+	cutField("subrequest")
+	request.Upstream = nginxUpstream(cutField("upstream"))
+	request.Host = hostOf(cutField("host"))
 	return message, request
 }
 
@@ -124,7 +125,8 @@ func nginxUpstream(url string) *gen.Address {
 		address = &gen.Address{Socket: socket}
 	} else {
 		hostAndPort, _, _ := strings.Cut(rest, "/")
-		if address = tcpAddress(hostAndPort); address == nil { // the name of a group with no live server
+		address = tcpAddress(hostAndPort)
+		if address == nil { // the name of a group with no live server
 			return nil
 		}
 	}

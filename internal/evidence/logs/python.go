@@ -4,15 +4,18 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
 const tracebackHeader = "Traceback (most recent call last):"
 
-// startsPython knows the first line of a traceback. That of a syntax error, or one whose start was cut off, is a frame.
+// startsPython reports whether a line is the first of a traceback. That is a frame if the traceback is for a syntax error, or if its
+// start was cut off.
 func startsPython(text string) bool {
 	return strings.HasSuffix(text, tracebackHeader) || strings.HasPrefix(text, `  File "`)
 }
 
+// isChainLink reports whether a line is one that Python prints between two chained tracebacks.
 func isChainLink(text string) bool {
 	return hasAnyPrefix(text, "During handling of the above exception", "The above exception was the direct cause")
 }
@@ -24,17 +27,18 @@ func readPython(head *line, next *cursor) record {
 		found.level = head.level
 	}
 	named := false
-	name := func(exception string) {
+	setException := func(exception string) {
 		if named {
 			found.addDetail(found.text)
 		}
-		found.text, named = exception, true
+		found.text = exception
+		named = true
 	}
 	for {
 		if strings.Contains(next.last.text, "+ Exception Group Traceback") {
-			readExceptionGroup(next, name)
+			readExceptionGroup(next, setException)
 		} else if exception := skipPythonFrames(next); exception != nil {
-			name(exception.text)
+			setException(exception.text)
 			readPythonText(next, &found)
 		}
 		link := next.peek(0)
@@ -52,15 +56,15 @@ func readPython(head *line, next *cursor) record {
 	return found
 }
 
-// skipPythonFrames takes a traceback's frames and gives its exception. It leaves the lines of other workers, so that of two
+// skipPythonFrames takes a traceback's frames and returns its exception. It leaves the lines of other workers, so that of two
 // tracebacks that interleave each gets one exception.
 func skipPythonFrames(next *cursor) *line {
-	for skip := 0; skip < maxForeignLines; {
+	for skip := 0; skip < limit.LogInterleavedLines; {
 		l := next.peek(skip)
 		switch {
 		case l == nil:
 			return nil
-		case l.indented() && !l.headed():
+		case l.indented() && !l.hasHeader():
 			next.take(l)
 			skip = 0
 		case isPythonException(l):
@@ -72,7 +76,7 @@ func skipPythonFrames(next *cursor) *line {
 	return nil
 }
 
-// isPythonException knows "name: text" and a bare name, where the name is that of a class.
+// isPythonException reports whether a line is "name: text" or a bare name, where the name is that of a class.
 func isPythonException(l *line) bool {
 	name, after := cutTypeName(strings.Replace(l.text, ".<locals>.", ".", 1))
 	if l.complete || name == "" || after != "" && after[0] != ':' || markedLevel(name) != "" {
@@ -86,7 +90,7 @@ func readPythonText(next *cursor, found *record) {
 	for range linesBeforeChainLink(next) {
 		found.continuePythonText(next.take(next.peek(0)).text)
 	}
-	for l := next.peek(0); l != nil && !l.headed() && !startsPython(l.text) && !isChainLink(l.text); l = next.peek(0) {
+	for l := next.peek(0); l != nil && !l.hasHeader() && !startsPython(l.text) && !isChainLink(l.text); l = next.peek(0) {
 		known := hasAnyPrefix(l.text, "LINE ", "DETAIL: ", "HINT: ", "CONTEXT: ", "[SQL: ", "[parameters: ", "(Background on this error",
 			"connection to server ")
 		// Pydantic names a setting on one line, and says on the next what is wrong with it.
@@ -99,18 +103,18 @@ func readPythonText(next *cursor, found *record) {
 	}
 }
 
-// continuePythonText leaves out the statements that database drivers quote.
+// continuePythonText adds a further line of an exception's text, unless it is a statement that a database driver quotes.
 func (r *record) continuePythonText(text string) {
 	if !hasAnyPrefix(text, "LINE ", "[SQL: ", "[parameters: ") && !isTraceFiller(text) {
 		r.continueText(text)
 	}
 }
 
-// linesBeforeChainLink counts the lines up to the next link of a chain. It gives 0 if none comes soon.
+// linesBeforeChainLink counts the lines up to the next link of a chain. It returns 0 if none comes soon.
 func linesBeforeChainLink(next *cursor) int {
-	for count := range maxMessageLines {
+	for count := range limit.LogExceptionLines {
 		l := next.peek(count)
-		if l == nil || l.headed() || startsPython(l.text) {
+		if l == nil || l.hasHeader() || startsPython(l.text) {
 			break
 		}
 		if isChainLink(l.text) {
@@ -120,12 +124,13 @@ func linesBeforeChainLink(next *cursor) int {
 	return 0
 }
 
-// readExceptionGroup names each exception in the box that Python draws around a group.
-func readExceptionGroup(next *cursor, name func(exception string)) {
+// readExceptionGroup reads the box that Python draws around a group of exceptions, and calls setException for each of them.
+func readExceptionGroup(next *cursor, setException func(exception string)) {
 	for l := next.peek(0); l != nil && l.indented(); l = next.peek(0) {
-		text, _ := strings.CutPrefix(strings.TrimLeft(next.take(l).text, " "), "| ")
+		next.take(l)
+		text := strings.TrimPrefix(strings.TrimLeft(l.text, " "), "| ")
 		if isPythonException(&line{record: record{text: text}}) {
-			name(text)
+			setException(text)
 		}
 	}
 }

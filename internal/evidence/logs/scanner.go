@@ -5,13 +5,14 @@ import "strings"
 // A scanner reads a text from its start. A method that fails reads nothing.
 type scanner struct{ rest string }
 
+// skip reads a prefix if it comes next, and reports whether it did.
 func (s *scanner) skip(prefix string) bool {
 	rest, found := strings.CutPrefix(s.rest, prefix)
 	s.rest = rest
 	return found
 }
 
-// skipOneOf reads one of some bytes.
+// skipOneOf reads the next byte if it is one of the given bytes.
 func (s *scanner) skipOneOf(bytes string) bool {
 	if s.rest == "" || strings.IndexByte(bytes, s.rest[0]) < 0 {
 		return false
@@ -52,13 +53,13 @@ func (s *scanner) number(fewest, most int) (value int, ok bool) {
 	return value, true
 }
 
-// into is number for use in a chain of conditions.
-func (s *scanner) into(value *int, fewest, most int) (ok bool) {
+// numberInto reads a number as number does, and stores it. It suits a chain of conditions.
+func (s *scanner) numberInto(value *int, fewest, most int) (ok bool) {
 	*value, ok = s.number(fewest, most)
 	return ok
 }
 
-// nameIn reads one of some names of three letters, and gives its place among them, from 1.
+// nameIn reads one of the three-letter names that are joined in names. It returns that name's position among them, from 1.
 func (s *scanner) nameIn(names string) (place int, ok bool) {
 	if len(s.rest) < 3 {
 		return 0, false

@@ -31,7 +31,11 @@ func cutLeadingStamp(text string) (found writtenTime, rest string, ok bool) {
 	if bracketed && !s.skip("]") { // there is more in the brackets, as in Celery's "[... : ERROR/MainProcess]"
 		return found, "[" + strings.TrimLeft(rest, ":, "), true
 	}
-	_ = s.skip(":") || s.skip(" - ") || s.skip(" | ")
+	for _, separator := range []string{":", " - ", " | "} {
+		if s.skip(separator) {
+			break
+		}
+	}
 	if len(rest)-len(s.rest) <= 1 {
 		s.skipOneOf(" \t")
 	}
@@ -41,8 +45,8 @@ func cutLeadingStamp(text string) (found writtenTime, rest string, ok bool) {
 // cutStamp reads a stamp in any of the usual forms.
 func cutStamp(text string) (found writtenTime, rest string, ok bool) {
 	s := scanner{rest: text}
-	counter := s
-	switch len(counter.digits()) {
+	ahead := s
+	switch len(ahead.digits()) { // the number of leading digits shows the form
 	case 0:
 		ok = s.monthFirst(&found)
 	case 1, 2:
@@ -62,13 +66,13 @@ func cutStamp(text string) (found writtenTime, rest string, ok bool) {
 
 // yearFirst reads 2026-12-27T07:00:00Z and 2026/12/27 07:00:00.
 func (s *scanner) yearFirst(t *writtenTime) bool {
-	return s.into(&t.year, 4, 4) && s.skipOneOf("-/.") && s.into(&t.month, 2, 2) && s.skipOneOf("-/.") && s.into(&t.day, 2, 2) &&
-		(s.skipOneOf("T_") || s.skipSpaces()) && s.clock(t)
+	return s.numberInto(&t.year, 4, 4) && s.skipOneOf("-/.") && s.numberInto(&t.month, 2, 2) && s.skipOneOf("-/.") &&
+		s.numberInto(&t.day, 2, 2) && (s.skipOneOf("T_") || s.skipSpaces()) && s.clock(t)
 }
 
 // dayFirst reads 27-Dec-2026 07:00:00, 27 Dec 2026 07:00:00 and 27/Dec/2026:07:00:00.
 func (s *scanner) dayFirst(t *writtenTime) bool {
-	return s.into(&t.day, 1, 2) && s.skipOneOf("-/ ") && s.month(t) && s.skipOneOf("-/ ") && s.into(&t.year, 4, 4) &&
+	return s.numberInto(&t.day, 1, 2) && s.skipOneOf("-/ ") && s.month(t) && s.skipOneOf("-/ ") && s.numberInto(&t.year, 4, 4) &&
 		s.skipOneOf(": ") && s.clock(t)
 }
 
@@ -80,16 +84,16 @@ func (s *scanner) monthFirst(t *writtenTime) bool {
 		}
 		s.skipSpaces()
 	}
-	if !s.month(t) || !s.skipSpaces() || !s.into(&t.day, 1, 2) {
+	if !s.month(t) || !s.skipSpaces() || !s.numberInto(&t.day, 1, 2) {
 		return false
 	}
 	if s.skip(", ") {
-		return s.into(&t.year, 4, 4) && s.skipSpaces() && s.clock(t)
+		return s.numberInto(&t.year, 4, 4) && s.skipSpaces() && s.clock(t)
 	}
 	if !s.skipSpaces() || !s.clock(t) {
 		return false
 	}
-	if ahead := *s; ahead.skip(" 20") && ahead.into(&t.year, 2, 2) {
+	if ahead := *s; ahead.skip(" 20") && ahead.numberInto(&t.year, 2, 2) {
 		t.year += 2000
 		*s = ahead
 	}
@@ -99,7 +103,9 @@ func (s *scanner) monthFirst(t *writtenTime) bool {
 // compactDate reads MariaDB's 261227  7:00:00.
 func (s *scanner) compactDate(t *writtenTime) bool {
 	date, _ := s.number(6, 6)
-	t.year, t.month, t.day = 2000+date/10000, date/100%100, date%100
+	t.year = 2000 + date/10000
+	t.month = date / 100 % 100
+	t.day = date % 100
 	return s.skipSpaces() && s.clock(t)
 }
 
@@ -130,11 +136,11 @@ func (s *scanner) month(t *writtenTime) (ok bool) {
 
 // clock reads a time of day and its zone.
 func (s *scanner) clock(t *writtenTime) bool {
-	if !s.into(&t.hour, 1, 2) || !s.skip(":") || !s.into(&t.minute, 2, 2) {
+	if !s.numberInto(&t.hour, 1, 2) || !s.skip(":") || !s.numberInto(&t.minute, 2, 2) {
 		return false
 	}
 	t.precision = time.Minute
-	if ahead := *s; ahead.skip(":") && ahead.into(&t.second, 2, 2) {
+	if ahead := *s; ahead.skip(":") && ahead.numberInto(&t.second, 2, 2) {
 		t.precision = time.Second
 		*s = ahead
 	}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/go-logfmt/logfmt"
+
+	"guardian/gen/limit"
 )
 
 // readStructured reads a line of JSON or logfmt.
@@ -32,7 +34,7 @@ func (l *line) readStructured() bool {
 	return true
 }
 
-// startsWithPair tells whether a line's first word is key=value.
+// startsWithPair reports whether a line's first word is key=value.
 func startsWithPair(text string) bool {
 	key, after := cutTypeName(text)
 	return key != "" && strings.HasPrefix(after, "=")
@@ -51,18 +53,19 @@ func (f *fields) readLogfmt(text string) {
 // jsonDecoders keeps decoders for the next line, since making one costs more than using it.
 var jsonDecoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
-// readJSON reads an object. One that a limit on the line's length cut short counts if its message came before the cut.
+// readJSON reads an object, and reports whether it could. An object that was cut short by a limit on the line's length counts if its
+// message came before the cut.
 func (f *fields) readJSON(text string) bool {
 	decoder := jsonDecoders.Get().(*jsontext.Decoder)
 	defer jsonDecoders.Put(decoder)
 	decoder.Reset(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	return f.readJSONValue(decoder, "") == nil || f.message != ""
+	err := f.readJSONValue(decoder, "")
+	return err == nil || f.message != ""
 }
 
 // readJSONValue sets a field for each scalar in a value. The keys of nested objects are joined with dots.
 func (f *fields) readJSONValue(decoder *jsontext.Decoder, key string) error {
-	const maxDepth = 4
-	if decoder.StackDepth() > maxDepth {
+	if decoder.StackDepth() > limit.LogJSONDepth {
 		return decoder.SkipValue()
 	}
 	token, err := decoder.ReadToken()

@@ -5,16 +5,11 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
-// How far a trace is followed past lines that are not frames.
-const (
-	maxMessageLines = 12 // of one exception's text
-	maxForeignLines = 20 // that other workers wrote in its midst
-)
-
-// readHeadedTrace reads a logger's line and the trace that it logs, which states the error.
-func readHeadedTrace(header *line, next *cursor) (record, bool) {
+// readLoggedTrace reads a logger's line and the trace that it logs, which states the error.
+func readLoggedTrace(header *line, next *cursor) (record, bool) {
 	if !isTraceHeader(header) {
 		return record{}, false
 	}
@@ -23,7 +18,7 @@ func readHeadedTrace(header *line, next *cursor) (record, bool) {
 		heading = append(heading, l)
 	}
 	head := next.peek(len(heading) - 1)
-	if head == nil || head.headed() || !startsPython(head.text) && !isException(strings.TrimSpace(head.text)) {
+	if head == nil || head.hasHeader() || !startsPython(head.text) && !isException(strings.TrimSpace(head.text)) {
 		return record{}, false
 	}
 	ahead := *next
@@ -43,6 +38,7 @@ func readHeadedTrace(header *line, next *cursor) (record, bool) {
 	return found, true
 }
 
+// isTraceHeader reports whether a line is one that a logger may follow with a stack trace.
 func isTraceHeader(l *line) bool {
 	if hasAnyPrefix(l.text, "Internal Server Error: ", "Exception ignored ", "Exception in thread ") { // Django's and Python's own
 		return !strings.Contains(l.text, `"`) // Java's has the thread in quotes, and the exception on the same line
@@ -77,20 +73,22 @@ func readTrace(head *line, next *cursor) (record, bool) {
 	return found, true
 }
 
-// isUncaught knows the first line of a crash, whether or not frames follow.
+// isUncaught reports whether a line is the first of a crash, whether or not frames follow.
 func isUncaught(text string) bool {
 	return hasAnyPrefix(text, "panic: ", "Exception in thread \"", "Unhandled exception. ", "PHP Fatal error:  Uncaught ") ||
 		strings.HasSuffix(text, ")") && strings.Contains(text, ":in ") && strings.Contains(text, "': ") // Ruby's
 }
 
-// skipNodeExcerpt passes the place, the source and the caret that Node prints first, and gives the line of what was thrown.
+// skipNodeExcerpt takes the location, the source line and the caret that Node prints first. It returns the line with what was
+// thrown, or nil if the lines are not these.
 func skipNodeExcerpt(place *line, next *cursor) *line {
 	colon := strings.LastIndexByte(place.text, ':')
 	if colon < 1 || !isDigits(place.text[colon+1:]) || strings.Contains(place.text, " ") {
 		return nil
 	}
 	for skip := range 2 {
-		caret, thrown := next.peek(skip), next.peek(skip+1)
+		caret := next.peek(skip)
+		thrown := next.peek(skip + 1)
 		if caret == nil || thrown == nil {
 			return nil
 		}
@@ -104,15 +102,15 @@ func skipNodeExcerpt(place *line, next *cursor) *line {
 	return nil
 }
 
-// linesBeforeFrame counts the further lines of an exception's text. It gives -1 if no frame follows them.
+// linesBeforeFrame counts the further lines of an exception's text. It returns -1 if no frame follows them.
 func linesBeforeFrame(head *line, next *cursor) int {
 	most := 0
 	if isErrorLevel(head.level) || causeIn(head.text) != "" || isException(strings.TrimSpace(head.text)) {
-		most = maxMessageLines
+		most = limit.LogExceptionLines
 	}
 	for count := 0; count <= most; count++ {
 		l := next.peek(count)
-		if l == nil || l.headed() || startsPython(l.text) || isException(l.text) || isUncaught(l.text) {
+		if l == nil || l.hasHeader() || startsPython(l.text) || isException(l.text) || isUncaught(l.text) {
 			break
 		}
 		if l.frame {
@@ -126,7 +124,8 @@ func linesBeforeFrame(head *line, next *cursor) int {
 func readExceptionText(head *line, next *cursor, found *record) {
 	for range linesBeforeFrame(head, next) {
 		l := next.take(next.peek(0))
-		if !found.addCause(l.text) {
+		isCause := found.addCause(l.text)
+		if !isCause {
 			found.continueText(l.text)
 		}
 	}
@@ -147,7 +146,8 @@ func readFrames(next *cursor, found *record) {
 		next.take(l)
 		switch {
 		case l.frame, isTraceFiller(l.text):
-		case found.addCause(l.text):
+		case causeIn(l.text) != "":
+			found.addCause(l.text)
 			readExceptionText(l, next, found)
 		default:
 			found.addDetail(strings.TrimSuffix(l.text, ","))
@@ -155,18 +155,18 @@ func readFrames(next *cursor, found *record) {
 	}
 }
 
-// nextInTrace gives the next line of a trace, passing over requests and news that other workers logged in its midst.
+// nextInTrace returns the next line of a trace, passing over the requests and info lines that other workers logged in its midst.
 func nextInTrace(next *cursor) *line {
-	for skip := range maxForeignLines {
+	for skip := range limit.LogInterleavedLines {
 		l := next.peek(skip)
 		switch {
 		case l == nil, startsPython(l.text):
 			return nil
-		case l.complete, l.headed() && l.level == gen.JournalEntryLevelInfo:
+		case l.complete, l.hasHeader() && l.level == gen.JournalEntryLevelInfo:
 			continue
 		case l.frame, causeIn(l.text) != "":
 			return l
-		case skip > 0, l.headed():
+		case skip > 0, l.hasHeader():
 			return nil
 		case l.indented(), isTraceFiller(l.text), hasAnyPrefix(l.text, "Next ", "[previous exception]", "[signal ", "exit status "):
 			return l
@@ -177,7 +177,7 @@ func nextInTrace(next *cursor) *line {
 	return nil
 }
 
-// causeIn gives the exception that a line names as the cause of the one before, in Java's words or those of .NET.
+// causeIn returns the exception that a line names as the cause of the one before, in Java's words or those of .NET.
 func causeIn(text string) string {
 	if cause, found := strings.CutPrefix(text, "Caused by: "); found {
 		return cause
@@ -188,7 +188,7 @@ func causeIn(text string) string {
 	return ""
 }
 
-// addCause makes a line the message if it names a cause, and tells whether it did.
+// addCause makes a line the message if it names a cause, and reports whether it did.
 func (r *record) addCause(text string) bool {
 	cause := causeIn(text)
 	if cause != "" {

@@ -2,23 +2,14 @@ package readable
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
-	"errors"
-	"io"
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/lazy"
 	"guardian/internal/target"
-)
-
-// Limits on files, in bytes.
-const (
-	mostConfigBytes   = 1 << 20
-	mostPackedBytes   = 8 << 20 // of a log that is gzipped or in UTF-16
-	mostUnpackedBytes = 256 << 20
 )
 
 var (
@@ -29,18 +20,25 @@ var (
 	composeKey   = lazy.Regexp(`(?m)^[{ ]*["']?(?:services|include|volumes|networks)["']? *:`)
 )
 
-// startsLikeSecret tells a file of keys or passwords by its first bytes.
-func startsLikeSecret(head []byte) bool {
-	first, _, _ := bytes.Cut(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("\n"))
-	at := privateKey().FindIndex(first)
-	return (at != nil && at[0] == 0) || passwordLine().Match(first)
+// decodeHead returns the first bytes of a file as text. Bytes that cannot be decoded give no text.
+func decodeHead(head []byte) string {
+	text, _ := document.ToUTF8(head)
+	return string(text)
 }
 
-// isEnvironment tells a text in which most lines are NAME=value, under no heading.
+// startsLikeSecret reports whether the first bytes of a file are those of a private key or a list of passwords.
+func startsLikeSecret(head []byte) bool {
+	first, _, _ := strings.Cut(strings.TrimLeft(decodeHead(head), " \t\r\n"), "\n")
+	at := privateKey().FindStringIndex(first)
+	return (at != nil && at[0] == 0) || passwordLine().MatchString(first)
+}
+
+// isEnvironment reports whether most lines of a text are NAME=value, and none is a [heading].
 func isEnvironment(text string) bool {
 	balance := 0
 	for line := range strings.Lines(text) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "", line[0] == '#':
 		case line[0] == '[':
 			return false
@@ -53,18 +51,18 @@ func isEnvironment(text string) bool {
 	return balance > 0
 }
 
-// HoldsSecrets tells a file of keys, passwords or variables by its text.
+// HoldsSecrets reports whether a text is that of a file of keys, passwords or environment variables.
 func HoldsSecrets(text string) bool {
 	return privateKey().MatchString(text) || passwordLine().MatchString(text) || isEnvironment(text)
 }
 
-// Text gives a whole config, which is not yet redacted.
+// Text returns the whole text of a config, which is not yet redacted.
 func (l *List) Text(ctx context.Context, e Entry) (string, error) {
-	part, err := l.open(ctx, e, target.Window{End: mostConfigBytes, Bytes: mostConfigBytes})
+	part, err := l.open(ctx, e, target.Window{End: limit.ShownConfigBytes, Bytes: limit.ShownConfigBytes})
 	if err != nil {
 		return "", err
 	}
-	if part.Size > mostConfigBytes {
+	if part.Size > limit.ShownConfigBytes {
 		return "", document.ErrTooLarge
 	}
 	content, err := document.ToUTF8(part.Content)
@@ -80,11 +78,12 @@ func (l *List) Text(ctx context.Context, e Entry) (string, error) {
 	}
 }
 
-// logPart gives a window of a log, which is not yet redacted. The size and offsets of a packed one are those of its text.
+// logPart returns a window of a log, which is not yet redacted. For a log that is gzipped or in UTF-16, the size and the offsets are
+// those of its unpacked text.
 func (l *List) logPart(ctx context.Context, e Entry, window target.Window) (target.Part, error) {
 	part, err := l.open(ctx, e, window)
-	if err == nil && (isGzip(part.Head) || isWide(part.Head)) {
-		part, err = l.unpacked(ctx, e, window)
+	if err == nil && (isGzip(part.Head) || changesWhenDecoded(part.Head)) {
+		part, err = l.unpackedPart(ctx, e, window)
 	}
 	head := bytes.TrimLeft(part.Head, "\x00") // copytruncate leaves a hole where the old lines were
 	switch {
@@ -92,64 +91,8 @@ func (l *List) logPart(ctx context.Context, e Entry, window target.Window) (targ
 		return target.Part{}, err
 	case bytes.IndexByte(head, 0) >= 0:
 		return target.Part{}, Refusal(gen.FileRefusalBinary)
-	case startsLikeSecret(head), part.Size <= mostEnvironmentBytes && isEnvironment(strings.TrimPrefix(string(head), "\ufeff")):
+	case startsLikeSecret(head), part.Size <= limit.EnvironmentLikeLogBytes && isEnvironment(decodeHead(head)):
 		return target.Part{}, Refusal(gen.FileRefusalSecrets)
 	}
 	return part, nil
-}
-
-// mostEnvironmentBytes tells an environment file from a log whose lines happen to start like one's.
-const mostEnvironmentBytes = 64 << 10
-
-func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b")) }
-
-func isWide(head []byte) bool {
-	text, err := document.ToUTF8(head)
-	return err == nil && !bytes.HasSuffix(head, text)
-}
-
-func (l *List) unpacked(ctx context.Context, e Entry, window target.Window) (target.Part, error) {
-	part, err := l.open(ctx, e, target.Window{End: mostPackedBytes, Bytes: mostPackedBytes})
-	if err != nil {
-		return part, err
-	}
-	if part.Size > mostPackedBytes {
-		return part, document.ErrTooLarge
-	}
-	var text io.Reader
-	if isGzip(part.Head) {
-		text, err = gzip.NewReader(bytes.NewReader(part.Content))
-	} else {
-		part.Content, err = document.ToUTF8(part.Content)
-		text = bytes.NewReader(part.Content)
-	}
-	if err != nil {
-		return part, err
-	}
-	return windowOf(ctx, text, part.File, window)
-}
-
-// windowOf reads a stream up to a window's end, and keeps little more than the window in memory.
-func windowOf(ctx context.Context, text io.Reader, file target.File, window target.Window) (target.Part, error) {
-	const step = 256 << 10
-	part := target.Part{File: file}
-	var kept bytes.Buffer
-	for part.Size = 0; ; {
-		n, err := io.CopyN(&kept, text, step)
-		if part.Size == 0 {
-			part.Head = bytes.Clone(kept.Bytes()[:min(n, target.HeadBytes)])
-		}
-		part.Size += n
-		start, end := window.Within(part.Size)
-		part.LinesBefore += int64(bytes.Count(kept.Next(int(start-part.Start)), []byte("\n")))
-		part.Start, part.Content = start, kept.Bytes()[:end-start]
-		switch {
-		case errors.Is(err, io.EOF), end < part.Size:
-			return part, nil
-		case err != nil, ctx.Err() != nil:
-			return part, errors.Join(err, ctx.Err())
-		case part.Size > mostUnpackedBytes:
-			return part, document.ErrTooLarge
-		}
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/logs"
 	"guardian/internal/guard"
 	"guardian/internal/lazy"
@@ -18,60 +19,62 @@ import (
 	"guardian/internal/target"
 )
 
-// How much of a log one call reads, in bytes.
-const (
-	tailBytes     = 256 << 10
-	searchBytes   = 2 << 20
-	numberedBytes = 8 << 20 // in which a line can be asked for by its number
-)
-
-// A logLine is not yet redacted.
+// A logLine is one line of a log, not yet redacted. Its number is 0 if the lines before it were not counted.
 type logLine struct {
 	text           string
 	number, offset int64
 }
 
-// wholeLines leaves out a line that the window cuts at either end, since the part of a secret may not look like one.
+// wholeLines splits a window into lines. It leaves out a line that the window cuts at either end, since a part of a secret may
+// not look like one.
 func wholeLines(part target.Part) (lines []logLine) {
-	offset, number := part.Start, part.LinesBefore
+	offset := part.Start
+	number := part.LinesBefore
 	for line := range bytes.Lines(part.Content) {
 		start := offset
 		offset += int64(len(line))
 		if part.LinesBefore >= 0 {
 			number++
 		}
-		cutBefore, cutAfter := start == part.Start && start > 0, !bytes.HasSuffix(line, []byte("\n")) && offset < part.Size
-		if !cutBefore && !cutAfter {
-			lines = append(lines, logLine{strings.TrimLeft(strings.TrimRight(string(line), "\r\n"), "\x00\ufeff"), max(0, number), start})
+		lacksStart := start == part.Start && start > 0
+		lacksEnd := !bytes.HasSuffix(line, []byte("\n")) && offset < part.Size
+		if lacksStart || lacksEnd {
+			continue
 		}
+		text := strings.TrimLeft(strings.TrimRight(string(line), "\r\n"), "\x00\ufeff")
+		lines = append(lines, logLine{text: text, number: max(0, number), offset: start})
 	}
 	return lines
 }
 
-// CleanLine is a log's line as it is shown and searched.
+// CleanLine returns a log's line as it is shown and searched: without secrets and the queries of URLs, and shortened.
 func CleanLine(line string, secrets []string) string {
-	return redact.Shorten(redact.WithoutQueries(redact.Text(redact.Shorten(line, 8*longestLine), secrets...)), longestLine)
+	line = redact.Shorten(line, limit.RedactedFileLineBytes)
+	line = redact.WithoutQueries(redact.Text(line, secrets...))
+	return redact.Shorten(line, limit.ShownFileLineBytes)
 }
 
-// syslogWriter is the program that a line of syslog names, after the time and the host.
+// syslogWriter captures the program that a line of syslog names after the time and the host.
 var syslogWriter = lazy.Regexp(`^(?:\w{3} +\d+ [\d:]+|\d{4}-\S+) \S+ ([\w.-]+?)(?:-session|-auth)?(?:\[\d+\])?: `)
 
+// withholds reports whether a line of syslog was written by a unit on the deny list.
 func (l *List) withholds(line string) bool {
 	match := syslogWriter().FindStringSubmatch(line)
 	return match != nil && l.Denied(match[1]+".service")
 }
 
+// window returns the part of a log that has to be read for the query.
 func (q Query) window() target.Window {
 	switch {
 	case q.To > 0 && q.Page == 0:
-		return target.Window{End: numberedBytes, Bytes: numberedBytes}
+		return target.Window{End: limit.NumberedLogBytes, Bytes: limit.NumberedLogBytes}
 	case q.Grep != nil:
-		return target.Window{End: q.Page, Bytes: searchBytes}
+		return target.Window{End: q.Page, Bytes: limit.LogSearchBytes}
 	}
-	return target.Window{End: q.Page, Bytes: tailBytes}
+	return target.Window{End: q.Page, Bytes: limit.LogPageTailBytes}
 }
 
-// LogPage gives the newest redacted lines of a log that fit the query. The next page has older ones.
+// LogPage returns the newest redacted lines of a log that fit the query. The next page has older ones.
 func (l *List) LogPage(ctx context.Context, e Entry, q Query) (gen.Excerpt, error) {
 	excerpt := gen.Excerpt{Kind: gen.ExcerptKindLog}
 	part, err := l.logPart(ctx, e, q.window())
@@ -81,10 +84,12 @@ func (l *List) LogPage(ctx context.Context, e Entry, q Query) (gen.Excerpt, erro
 	end := part.Start + int64(len(part.Content))
 	lines := wholeLines(part)
 	if q.To > 0 && q.Page == 0 && end < part.Size && (lines == nil || lines[len(lines)-1].number < q.To) {
-		return excerpt, fmt.Errorf("%w: path: only a line in a log's first 8 MiB can be asked for by its number; use grep", guard.ErrArguments)
+		return excerpt, fmt.Errorf("%w: path: only a line in a log's first %d MiB can be asked for by its number; use grep",
+			guard.ErrArguments, limit.NumberedLogBytes>>20)
 	}
 	lines, reachedStart := q.within(lines, part)
-	page, next := q.NewPage(), part.Start
+	page := q.NewPage()
+	next := part.Start
 	if len(lines) > 0 && lines[0].offset < end {
 		next = lines[0].offset
 	}
@@ -94,12 +99,15 @@ func (l *List) LogPage(ctx context.Context, e Entry, q Query) (gen.Excerpt, erro
 			continue
 		}
 		text := CleanLine(line.text, q.Secrets)
-		matches, isNewest := q.Matches(text), i == len(lines)-1
-		if !isNewest && (q.Late() || (matches && !page.Takes(text))) {
-			next, reachedStart = lines[i+1].offset, false
+		matches := q.Matches(text)
+		fits := !matches || page.Takes(text)
+		isNewest := i == len(lines)-1 // it is always read, so that every page makes progress
+		if !isNewest && (q.Late() || !fits) {
+			next = lines[i+1].offset
+			reachedStart = false
 			break
 		}
-		if matches && (!isNewest || page.Takes(text)) {
+		if matches && fits {
 			excerpt.Lines = append(excerpt.Lines, gen.ExcerptLines{Number: line.number, Text: text})
 		}
 	}
@@ -110,7 +118,7 @@ func (l *List) LogPage(ctx context.Context, e Entry, q Query) (gen.Excerpt, erro
 	return excerpt, nil
 }
 
-// within keeps the lines in the query's range and time, and tells whether none before the window can be in those.
+// within returns the lines that are in the query's range and time. It also reports whether no line before the window can be.
 func (q Query) within(lines []logLine, part target.Part) (_ []logLine, reachedStart bool) {
 	reachedStart = part.Start == 0
 	if q.To > 0 {
@@ -126,15 +134,18 @@ func (q Query) within(lines []logLine, part target.Part) (_ []logLine, reachedSt
 	// A line without a stamp belongs to the line before it.
 	first := len(lines)
 	for i, line := range slices.Backward(lines) {
-		if at, dated := stampOf(line.text, part.Modified, q.Zone); dated && at.Before(q.Since) {
+		at, dated := stampOf(line.text, part.Modified, q.Zone)
+		if dated && at.Before(q.Since) {
 			return lines[first:], true
-		} else if dated {
+		}
+		if dated {
 			first = i
 		}
 	}
 	return lines, reachedStart
 }
 
+// stampOf returns the time that a line gives itself, if it has one.
 func stampOf(line string, modified time.Time, zone *time.Location) (_ time.Time, dated bool) {
 	undated := modified.Add(time.Second + time.Millisecond) // what the parser gives a line without a stamp
 	records := logs.Parse(line, undated, zone)
@@ -144,9 +155,9 @@ func stampOf(line string, modified time.Time, zone *time.Location) (_ time.Time,
 	return records[0].Time.Time, true
 }
 
-// Records gives those at the end of a log, dated and not yet redacted, and tells whether the log has older ones.
+// Records returns the records at the end of a log, dated and not yet redacted. It also reports whether the log has older ones.
 func (l *List) Records(ctx context.Context, e Entry, zone *time.Location) (_ []gen.JournalEntry, older bool, _ error) {
-	part, err := l.logPart(ctx, e, target.Window{Bytes: tailBytes})
+	part, err := l.logPart(ctx, e, target.Window{Bytes: limit.LogPageTailBytes})
 	var text strings.Builder
 	for _, line := range wholeLines(part) {
 		if !l.withholds(line.text) {

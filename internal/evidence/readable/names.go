@@ -23,20 +23,21 @@ var (
 		`\.env.*|environment|envvars|acme\.json|dump\.pm2|id_(?:rsa|dsa|ecdsa|ed25519)\w*|ssh_host_\w+_key|\.\w+_history|` +
 		`.*\.(?:env|key|pem|p12|pfx|jks|keystore|keytab|gpg|htpasswd))(?:[-~]|\.(?:bak|old|orig|save))?$|\.env\.\w+$`)
 	logName = lazy.Regexp(`(?i)(?:^|[/._-])(?:sys)?logs?(?:[._-][^/]*)?$|\.(?:out|err)$|/logs?/`)
-	// ownedPath gives the name of the service that a config's directory or a log is called after.
+	// ownedPath returns the name of the service that a config's directory or a log is called after.
 	ownedPath = lazy.Regexp(`^(?:/etc|/var/log)/([\w-]+?)(?:-1)?(?:\.conf|\.log|/|$)`)
 )
 
+// unrotated returns a log's name without what rotation added to it.
 func unrotated(name string) string { return name[:rotation().FindStringIndex(name)[0]] }
 
-// NamedLikeLog tells whether a file or one of its directories has a log's name.
+// NamedLikeLog reports whether a file or one of its directories has a log's name.
 func NamedLikeLog(name string) bool { return logName().MatchString(unrotated(name)) }
 
-// Forbids gives the refusal that a path earns by its name alone, or nil.
+// Forbids returns a [Refusal] if a path may not be shown because of its name alone, and otherwise nil.
 func (l *List) Forbids(name string) error {
 	current := unrotated(name)
 	switch {
-	case systemPath().MatchString(name), slices.ContainsFunc(l.Own, func(dir string) bool { return below(name, dir) }):
+	case systemPath().MatchString(name), slices.ContainsFunc(l.Own, func(dir string) bool { return isBelow(name, dir) }):
 		return Refusal(gen.FileRefusalSystem)
 	case secretDirectory().MatchString(name), secretName().MatchString(path.Base(current)):
 		return Refusal(gen.FileRefusalSecrets)
@@ -46,7 +47,7 @@ func (l *List) Forbids(name string) error {
 	return nil
 }
 
-// unitsOf are the units that a path belongs to by its name, whether or not they run.
+// unitsOf returns the units that a path belongs to by its name, whether or not they run.
 func unitsOf(name string) (units []string) {
 	if match := ownedPath().FindStringSubmatch(name); match != nil {
 		units = append(units, match[1]+".service")
@@ -59,6 +60,6 @@ func unitsOf(name string) (units []string) {
 	return units
 }
 
-func below(name, directory string) bool {
+func isBelow(name, directory string) bool {
 	return strings.HasPrefix(name, strings.TrimSuffix(directory, "/")+"/")
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/redact"
 )
@@ -24,19 +25,18 @@ type Query struct {
 	StopAt   time.Time // when a search gives what it has found so far, by this machine's clock
 }
 
-// A Page counts lines until it is full.
+// A Page holds how many more lines and bytes fit in one answer.
 type Page struct{ lines, bytes int }
 
-// NewPage is short, unless the query says how many lines it wants.
+// NewPage returns an empty page. It is a short one, unless the query says how many lines it wants.
 func (q Query) NewPage() *Page {
-	const mostLines, shortLines, shortBytes = 500, 60, 2200
 	if q.Lines > 0 || q.To > 0 {
-		return &Page{cmp.Or(q.Lines, mostLines), evidence.PageBytes}
+		return &Page{lines: cmp.Or(q.Lines, limit.FilePageLines), bytes: evidence.PageBytes}
 	}
-	return &Page{shortLines, shortBytes}
+	return &Page{lines: limit.ShortFilePageLines, bytes: limit.ShortFilePageBytes}
 }
 
-// Takes tells whether there was room for a line. There always is for the first.
+// Takes counts a line against the page, and reports whether there was room for it. There always is for the first.
 func (p *Page) Takes(line string) bool {
 	const numberBytes = 6
 	if p.lines == 0 || p.bytes <= 0 {
@@ -47,36 +47,36 @@ func (p *Page) Takes(line string) bool {
 	return true
 }
 
-// Matches tells whether a redacted line is wanted.
+// Matches reports whether a redacted line is wanted.
 func (q Query) Matches(line string) bool { return q.Grep == nil || q.Grep.MatchString(line) }
 
-// Late tells that a search has used up its time.
+// Late reports whether a search has used up its time.
 func (q Query) Late() bool { return !q.StopAt.IsZero() && time.Now().After(q.StopAt) }
 
-// longestLine is in bytes.
-const longestLine = 2000
-
-// ConfigMatches gives every redacted line of a config that the query's pattern matches, and how many lines it has in all.
+// ConfigMatches returns every redacted line of a config that the query's pattern matches, and how many lines it has in all.
 func (l *List) ConfigMatches(ctx context.Context, e Entry, q Query) (matches []gen.ExcerptLines, total int64, _ error) {
 	text, err := l.Text(ctx, e)
 	for _, line := range redact.ConfigLines(text, q.Secrets...) {
 		total++
-		if line = redact.Shorten(line, longestLine); q.Matches(line) {
+		line = redact.Shorten(line, limit.ShownFileLineBytes)
+		if q.Matches(line) {
 			matches = append(matches, gen.ExcerptLines{Number: total, Text: line})
 		}
 	}
 	return matches, total, err
 }
 
-// ConfigPage gives the first of those that are in the query's range.
+// ConfigPage returns the first page of the lines that ConfigMatches finds within the query's range.
 func (l *List) ConfigPage(ctx context.Context, e Entry, q Query) (gen.Excerpt, error) {
 	matches, total, err := l.ConfigMatches(ctx, e, q)
-	excerpt, page := gen.Excerpt{Kind: gen.ExcerptKindConfig, TotalLines: total}, q.NewPage()
+	excerpt := gen.Excerpt{Kind: gen.ExcerptKindConfig, TotalLines: total}
+	page := q.NewPage()
 	for _, line := range matches {
 		if line.Number < max(q.From, q.Page) || line.Number > cmp.Or(q.To, total) {
 			continue
 		}
-		if !page.Takes(line.Text) {
+		fits := page.Takes(line.Text)
+		if !fits {
 			excerpt.NextPage = strconv.FormatInt(line.Number, 10)
 			break
 		}

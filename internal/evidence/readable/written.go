@@ -8,7 +8,7 @@ import (
 	"guardian/internal/pick"
 )
 
-// A Written is a config with its date, or why that is not known.
+// A Written is a config with the time when it was last written, or with the error that kept that from being known.
 type Written struct {
 	Entry
 	At          time.Time
@@ -16,7 +16,8 @@ type Written struct {
 	Err         error
 }
 
-// Name tells a config from all others of its host.
+// Name returns a name that no other config of the host has: the host's path, or CONTAINER:PATH for a file that is only in a
+// container.
 func (e Entry) Name() string {
 	switch mounted := e.View.Mounted(e.Path); {
 	case e.Inside == "":
@@ -27,7 +28,7 @@ func (e Entry) Name() string {
 	return e.Inside + ":" + e.Path
 }
 
-// Configs gives each config once, less those that their names forbid.
+// Configs returns each config once, without those that are forbidden by their names.
 func (l *List) Configs() []Entry {
 	seen := map[string]bool{}
 	return pick.Where(l.Entries, func(e Entry) bool {
@@ -37,15 +38,17 @@ func (l *List) Configs() []Entry {
 	})
 }
 
-// Dates says when each config was last written. One that is a link, such as an enabled site, is no older than that link.
+// Dates returns when each config was last written. A config that is a link, such as an enabled site, is no older than that link.
 func Dates(ctx context.Context, configs []Entry) []Written {
 	dates, _ := evidence.Each(ctx, configs, atOnce, func(ctx context.Context, e Entry) (Written, error) {
 		file, err := e.View.Stat(ctx, e.Path)
 		written := Written{Entry: e, At: file.Modified, Size: uint64(file.Size), Inode: file.Inode, Err: err}
-		if err == nil && e.Inside == "" {
-			if link, err := e.View.Files.Lstat(ctx, e.View.Root+e.Path); err == nil && link.Modified.After(written.At) {
-				written.At = link.Modified
-			}
+		if written.Err != nil || e.Inside != "" {
+			return written, nil
+		}
+		link, err := e.View.Files.Lstat(ctx, e.View.Root+e.Path)
+		if err == nil && link.Modified.After(written.At) {
+			written.At = link.Modified
 		}
 		return written, nil
 	})
