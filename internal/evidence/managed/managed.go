@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/setup"
 )
@@ -32,17 +33,14 @@ type Program struct {
 	LogFiles []string // the files or patterns of its standard error and output
 }
 
-// Found is the programs of one kind of manager, and the files that could not be read.
+// Found holds the programs of one kind of manager, and the files that could not be read.
 type Found struct {
 	Programs  []Program
 	Omissions []gen.Omission
 }
 
-const (
-	mostPrograms = 500       // of one manager
-	logTailBytes = 256 << 10 // of a manager's log
-	readsAtOnce  = 8
-)
+// readsAtOnce is how many files are read together.
+const readsAtOnce = 8
 
 // omit notes a file that exists and cannot be read.
 func (f *Found) omit(name string, err error) {
@@ -51,15 +49,20 @@ func (f *Found) omit(name string, err error) {
 	}
 }
 
+// addOmission records something that was not read, once.
 func (f *Found) addOmission(what string, gap gen.Gap) {
-	if omission := (gen.Omission{What: shortLine(what), Gap: gap}); !slices.Contains(f.Omissions, omission) {
+	omission := gen.Omission{What: shortLine(what), Gap: gap}
+	if !slices.Contains(f.Omissions, omission) {
 		f.Omissions = append(f.Omissions, omission)
 	}
 }
 
-// add lists a program, with its host text cut to size.
+// add records a program, with each text from the host shortened to one line.
 func (f *Found) add(p Program) {
-	p.Name, p.User, p.Said, p.Source = shortLine(p.Name), shortLine(p.User), shortLine(p.Said), shortLine(p.Source)
+	p.Name = shortLine(p.Name)
+	p.User = shortLine(p.User)
+	p.Said = shortLine(p.Said)
+	p.Source = shortLine(p.Source)
 	f.Programs = append(f.Programs, p)
 }
 
@@ -69,7 +72,7 @@ type file struct {
 	err        error
 }
 
-// readAll gives those of the files that can be read, and notes the others.
+// readAll returns those of the files that can be read, and notes the others.
 func (f *Found) readAll(ctx context.Context, view evidence.View, names []string) []file {
 	files, err := evidence.Each(ctx, names, readsAtOnce, func(ctx context.Context, name string) (file, error) {
 		text, err := view.Text(ctx, name)
@@ -101,7 +104,7 @@ func globHomes(ctx context.Context, view evidence.View, patterns ...string) ([]s
 	return matches, err
 }
 
-// readAccounts gives the users in /etc/passwd.
+// readAccounts returns the users in /etc/passwd.
 func (f *Found) readAccounts(ctx context.Context, view evidence.View) (accounts []setup.Owner) {
 	text, err := view.Text(ctx, "/etc/passwd")
 	f.omit("/etc/passwd", err)
@@ -113,23 +116,25 @@ func (f *Found) readAccounts(ctx context.Context, view evidence.View) (accounts 
 	return accounts
 }
 
-// shortLine makes host text fit on one line. It keeps both ends.
+// shortLine returns a text from the host as one line of bounded length. It keeps both ends.
 func shortLine(text string) string {
-	const most = 200
-	runes := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "))
+	const most = limit.ProgramTextLength
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	runes := []rune(strings.Join(words, " "))
 	if len(runes) > most {
 		runes = slices.Concat(runes[:most/2], []rune("…"), runes[len(runes)-most/2+1:])
 	}
 	return string(runes)
 }
 
-// addLog keeps a file on a disk, and not a device or a stream.
+// addLog records a log once. It passes over a device or a stream.
 func (p *Program) addLog(name string) {
 	if isStored(name) && !slices.Contains(p.LogFiles, name) {
 		p.LogFiles = append(p.LogFiles, name)
 	}
 }
 
+// isStored reports whether a path leads to a disk, and not to a device or a stream.
 func isStored(name string) bool {
 	return path.IsAbs(name) && !strings.HasPrefix(name, "/dev/") && !strings.HasPrefix(name, "/proc/")
 }

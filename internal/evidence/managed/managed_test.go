@@ -113,7 +113,7 @@ var _ = Describe("supervisord in a container", func() {
 			Expect(web.LogFiles).To(Equal([]string{"/var/log/web-stderr---*.log", "/var/log/web-stdout---*.log"}))
 			Expect(slow.LogFiles).To(Equal([]string{"/var/log/slow.log"}))
 			Expect(slow.Restarts).To(BeEquivalentTo(3))
-			Expect(*slow.ChangedAt).To(Equal("2026-01-02T10:00:06.000Z"))
+			Expect(slow.ChangedAt.String()).To(Equal("2026-01-02T10:00:06.000Z"))
 			Expect(slow.Said).To(Equal("exited: slow (exit status 3; not expected)"))
 			Expect(absent.Said).To(Equal("spawnerr: can't find command '/no/such'"))
 		}

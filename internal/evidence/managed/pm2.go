@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
+	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 )
@@ -49,7 +51,7 @@ func PM2(ctx context.Context, view evidence.View, processes []Process, now time.
 		found.readDump(ctx, view, home)
 		if home.daemon != nil {
 			logFile := path.Join(home.path, "pm2.log")
-			content, err := view.Tail(ctx, logFile, logTailBytes)
+			content, err := view.Tail(ctx, logFile, limit.ProgramManagerLogBytes)
 			found.omit(logFile, err)
 			home.log = readPM2Log(content, zone)
 			found.nameChildren(ctx, view, home, childrenOf(home.daemon.PID, processes))
@@ -63,7 +65,8 @@ func PM2(ctx context.Context, view evidence.View, processes []Process, now time.
 	return found
 }
 
-// isDaemonOf tells the daemon of a directory from one in a container, whose title names a directory of that container.
+// isDaemonOf reports whether a process is the daemon of a PM2 directory. The title does not show that, since a daemon in a container
+// names a directory of that container.
 func isDaemonOf(ctx context.Context, view evidence.View, home string, p Process) bool {
 	pid, err := view.Text(ctx, path.Join(home, "pm2.pid"))
 	if err != nil {
@@ -72,6 +75,7 @@ func isDaemonOf(ctx context.Context, view evidence.View, home string, p Process)
 	return view.Root != "" || strings.TrimSpace(pid) == strconv.FormatInt(p.PID, 10)
 }
 
+// pm2User returns the user who runs a PM2: the daemon's, or else the one whose home holds the directory.
 func (f *Found) pm2User(ctx context.Context, view evidence.View, home *pm2Home) string {
 	directory := path.Dir(home.path)
 	if home.daemon != nil {
@@ -87,11 +91,12 @@ func (f *Found) pm2User(ctx context.Context, view evidence.View, home *pm2Home) 
 	return ""
 }
 
+// readDump reads the apps that "pm2 save" stored. Of several with one name, the first counts.
 func (f *Found) readDump(ctx context.Context, view evidence.View, home *pm2Home) {
 	home.saved = map[string]pm2App{}
 	for _, dump := range f.readAll(ctx, view, []string{path.Join(home.path, "dump.pm2")}) {
 		var apps []pm2App
-		if parseJSON(dump.text, &apps) != nil {
+		if err := parseJSON(dump.text, &apps); err != nil {
 			f.addOmission(dump.path, gen.GapInvalid)
 		}
 		for _, app := range slices.Backward(apps) {
@@ -104,7 +109,8 @@ func (f *Found) readDump(ctx context.Context, view evidence.View, home *pm2Home)
 
 // nameChildren finds the app of each of the daemon's children: in its environment, or else by the files in pids/.
 func (f *Found) nameChildren(ctx context.Context, view evidence.View, home *pm2Home, children []Process) {
-	home.running, home.processes = map[string]pm2App{}, map[string][]Process{}
+	home.running = map[string]pm2App{}
+	home.processes = map[string][]Process{}
 	nameless := map[string]Process{}
 	for _, child := range children {
 		if app := appOfProcess(child.environment()); app.Name != "" {
@@ -121,7 +127,7 @@ func (f *Found) nameChildren(ctx context.Context, view evidence.View, home *pm2H
 	names, err := view.Glob(ctx, pattern)
 	f.omit(pattern, err)
 	known := home.names()
-	for _, pidFile := range f.readAll(ctx, view, names[:min(len(names), mostPrograms)]) {
+	for _, pidFile := range f.readAll(ctx, view, names[:min(len(names), limit.ProgramsPerManager)]) {
 		if child, found := nameless[strings.TrimSpace(pidFile.text)]; found {
 			name := path.Base(pidFile.path[:strings.LastIndexByte(pidFile.path, '-')])
 			if i := slices.IndexFunc(known, func(app string) bool { return fileName(app) == name }); i >= 0 {
@@ -132,7 +138,7 @@ func (f *Found) nameChildren(ctx context.Context, view evidence.View, home *pm2H
 	}
 }
 
-// names gives every app that anything mentions.
+// names returns the name of every app that is saved, runs or is in the log.
 func (h *pm2Home) names() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(h.saved)), maps.Keys(h.processes))
 	for _, logged := range h.log.instances {
@@ -142,19 +148,24 @@ func (h *pm2Home) names() []string {
 	return slices.Compact(names)
 }
 
-// latest gives the instance of an app that tells most of it: one that was not stopped, and of those the last to change.
+// latest returns the instance that best stands for an app: one that was not stopped, and of those the last to change.
 func (h *pm2Home) latest(name string) *instance {
 	best := &instance{}
 	for _, logged := range h.log.instances {
-		isStopped, bestIsStopped := logged.phase == phaseStopped, best.phase == phaseStopped
-		if logged.name == name && (best.name == "" || bestIsStopped && !isStopped ||
-			bestIsStopped == isStopped && !logged.changed.Before(best.changed)) {
+		if logged.name != name {
+			continue
+		}
+		isStopped := logged.Phase == classify.ProgramStopped
+		bestIsStopped := best.Phase == classify.ProgramStopped
+		isAsNew := !logged.ChangedAt.Before(best.ChangedAt)
+		if best.name == "" || bestIsStopped && !isStopped || bestIsStopped == isStopped && isAsNew {
 			best = logged
 		}
 	}
 	return best
 }
 
+// program describes one app. exists is false for an app that is stopped and not saved, since it may have been deleted.
 func (h *pm2Home) program(name string, processes []Process, now time.Time) (p Program, exists bool) {
 	logged := h.latest(name)
 	saved, isSaved := h.saved[name]
@@ -166,7 +177,10 @@ func (h *pm2Home) program(name string, processes []Process, now time.Time) (p Pr
 	default:
 		app = pm2App{Name: name, Script: logged.script}
 	}
-	p.Name, p.Manager, p.User, p.Launch = name, gen.ManagedProgramManagerPm2, h.user, app.launch()
+	p.Name = name
+	p.Manager = gen.ManagedProgramManagerPm2
+	p.User = h.user
+	p.Launch = app.launch()
 	p.Source = path.Join(h.path, "pm2.log")
 	if isSaved {
 		p.Source = path.Join(h.path, "dump.pm2")
@@ -174,15 +188,16 @@ func (h *pm2Home) program(name string, processes []Process, now time.Time) (p Pr
 	for _, logFile := range app.logFiles(h.path) {
 		p.addLog(logFile)
 	}
-	seen := sighting{managerRuns: h.daemon != nil, now: now, restarts: app.Autorestart != "false"}
+	seen := classify.ProgramProcess{ManagerRuns: h.daemon != nil, Now: now, WillRestart: app.Autorestart != "false"}
 	for _, child := range h.processes[name] {
-		p.addProcesses(family(child, processes))
-		if !seen.runs || child.Started.Before(seen.began) { // an app is up as long as its oldest instance
-			seen.runs, seen.began = true, child.Started
+		p.addProcesses(withDescendants(child, processes))
+		if !seen.Runs || child.Started.Before(seen.StartedAt) { // an app is up as long as its oldest instance
+			seen.Runs = true
+			seen.StartedAt = child.Started
 		}
 	}
-	wasStopped := logged.phase == phaseStopped || logged.phase == phaseUnknown && saved.Status == "stopped"
-	p.Wanted = seen.runs || !wasStopped
+	wasStopped := logged.Phase == classify.ProgramStopped || logged.Phase == classify.ProgramUnknown && saved.Status == "stopped"
+	p.Wanted = seen.Runs || !wasStopped
 	logged.describe(&p.ManagedProgram, seen)
 	return p, isSaved || p.State != gen.ManagedProgramStateStopped
 }

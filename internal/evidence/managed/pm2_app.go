@@ -31,6 +31,7 @@ type pm2App struct {
 // A text is a string, a number or a boolean. Anything else is empty.
 type text string
 
+// UnmarshalJSON reads any JSON value, and keeps it if it is a scalar.
 func (t *text) UnmarshalJSON(raw []byte) error {
 	switch jsontext.Value(raw).Kind() {
 	case jsontext.KindString:
@@ -45,6 +46,7 @@ func (t *text) UnmarshalJSON(raw []byte) error {
 // words are a list of arguments, or one string that holds them all.
 type words []string
 
+// UnmarshalJSON reads a list, or splits a string at its spaces.
 func (w *words) UnmarshalJSON(raw []byte) error {
 	if jsontext.Value(raw).Kind() != jsontext.KindBeginArray {
 		var all text
@@ -60,13 +62,14 @@ func (w *words) UnmarshalJSON(raw []byte) error {
 	return err
 }
 
+// parseJSON decodes JSON that may hold invalid UTF-8 and repeated names.
 func parseJSON(content string, into any) error {
 	return json.Unmarshal([]byte(content), into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
 // appOfProcess reads what PM2 tells a process of itself: as JSON in cluster mode, and else as variables.
 func appOfProcess(environment []string) (app pm2App) {
-	if parseJSON(variable(environment, "pm2_env"), &app) == nil {
+	if err := parseJSON(variable(environment, "pm2_env"), &app); err == nil {
 		return app
 	}
 	get := func(name string) string { return variable(environment, name) }
@@ -87,6 +90,7 @@ func appOfProcess(environment []string) (app pm2App) {
 	return app
 }
 
+// launch returns how the app is started.
 func (a pm2App) launch() setup.Launch {
 	launch := setup.Launch{Name: a.Name, Directory: a.Directory}
 	if a.Interpreter != "" && a.Interpreter != "none" {
@@ -103,13 +107,13 @@ func (a pm2App) launch() setup.Launch {
 	return launch
 }
 
-// logFiles gives the app's own, or the patterns of those that PM2 makes by default.
+// logFiles returns the app's own logs, or the patterns of those that PM2 makes by default.
 func (a pm2App) logFiles(home string) []string {
 	start := path.Join(home, "logs", fileName(a.Name))
 	return []string{cmp.Or(a.ErrorLog, start+"-error*.log"), cmp.Or(a.OutputLog, start+"-out*.log")}
 }
 
-// fileName is an app's name as PM2 writes it in those of its files.
+// fileName returns an app's name as PM2 writes it in the names of its files.
 func fileName(name string) string { return oddCharacter().ReplaceAllString(name, "-") }
 
 var oddCharacter = lazy.Regexp(`[^a-zA-Z0-9.-]`)

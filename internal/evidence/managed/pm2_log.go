@@ -4,6 +4,8 @@ import (
 	"strings"
 	"time"
 
+	"guardian/gen/limit"
+	"guardian/internal/classify"
 	"guardian/internal/lazy"
 )
 
@@ -28,14 +30,15 @@ type pm2Log struct {
 	lastExited *instance
 }
 
-func (l *pm2Log) of(name, id string) *instance {
+// instanceOf returns the instance with a name and an ID, and adds it if it is new.
+func (l *pm2Log) instanceOf(name, id string) *instance {
 	for _, known := range l.instances {
 		if known.name == name && known.id == id {
 			return known
 		}
 	}
 	added := &instance{name: name, id: id}
-	if len(l.instances) < mostPrograms {
+	if len(l.instances) < limit.ProgramsPerManager {
 		l.instances = append(l.instances, added)
 	}
 	return added
@@ -43,59 +46,73 @@ func (l *pm2Log) of(name, id string) *instance {
 
 func readPM2Log(content string, zone *time.Location) (l pm2Log) {
 	for line := range strings.Lines(content) {
-		if _, said, found := strings.Cut(strings.TrimSpace(line), "PM2 log: "); found {
-			l.read(said, localTime(line, zone))
-		} else if _, said, found := strings.Cut(strings.TrimSpace(line), "PM2 error: "); found {
-			l.read(said, localTime(line, zone))
+		for _, marker := range []string{"PM2 log: ", "PM2 error: "} {
+			if _, said, found := strings.Cut(strings.TrimSpace(line), marker); found {
+				l.read(said, localTime(line, zone))
+				break
+			}
 		}
 	}
 	return l
 }
 
+// read records the event in one of PM2's messages.
 func (l *pm2Log) read(said string, at time.Time) {
 	if strings.Contains(said, "New PM2 Daemon started") {
 		*l = pm2Log{}
-	} else if match := pm2Stopping().FindStringSubmatch(said); match != nil {
-		l.of(match[1], match[2]).stopping(said, at)
-	} else if match := pm2Watching().FindStringSubmatch(said); match != nil {
+		return
+	}
+	if match := pm2Stopping().FindStringSubmatch(said); match != nil {
+		l.instanceOf(match[1], match[2]).recordStop(said, at)
+		return
+	}
+	if match := pm2Watching().FindStringSubmatch(said); match != nil {
 		for _, app := range l.instances {
 			if app.name == match[2] {
-				app.watched, app.said = true, "PM2 watches its files: "+said
+				app.watched = true
+				app.said = "PM2 watches its files: " + said
 			}
 		}
-	} else if match := pm2GivingUp().FindStringSubmatch(said); match != nil && l.lastExited != nil { // it names no app
-		l.lastExited.giveUp(at)
-		l.lastExited.said, l.lastExited.script = said, match[1]
-	} else if match := pm2Event().FindStringSubmatch(said); match != nil {
-		l.readEvent(l.of(match[1], match[2]), match[3], match[4], match[5], said, at)
+		return
+	}
+	if match := pm2GivingUp().FindStringSubmatch(said); match != nil && l.lastExited != nil { // it names no app
+		l.lastExited.GiveUp(at)
+		l.lastExited.said = said
+		l.lastExited.script = match[1]
+		return
+	}
+	if match := pm2Event().FindStringSubmatch(said); match != nil {
+		l.readEvent(l.instanceOf(match[1], match[2]), match[3], match[4], match[5], said, at)
 	}
 }
 
-// stopping counts a restart for a changed file as a crash, since an app that writes where it is watched never stays up.
-func (app *instance) stopping(said string, at time.Time) {
+// recordStop records that PM2 stops an instance. A restart for a changed file is recorded as an unclean exit, since an app that
+// writes where it is watched never stays up.
+func (app *instance) recordStop(said string, at time.Time) {
 	if app.watched {
-		app.exit(at, nil, false)
+		app.Exit(at, nil, false)
 		return
 	}
-	app.stop(at)
+	app.Stop(at)
 	app.said = said
 }
 
+// readEvent records that an instance is starting, is online or has exited. The code and the signal are empty unless it has exited.
 func (l *pm2Log) readEvent(app *instance, event, code, signal, said string, at time.Time) {
 	switch {
 	case event == "starting in":
-		app.start(at)
+		app.Start(at)
 		app.watched = false
 	case app.watched:
-	case code != "" && app.phase != phaseStopped:
-		exitCode := numberIf(code)
+	case code != "" && app.Phase != classify.ProgramStopped:
+		exitCode := parseNumber(code)
 		wasKilled := signal != "" && signal != "SIGINT" // PM2 writes SIGINT when there was no signal
 		if wasKilled {
 			exitCode = nil
 		}
-		app.exit(at, exitCode, code == "0" && !wasKilled)
+		app.Exit(at, exitCode, code == "0" && !wasKilled)
 		app.said, l.lastExited = said, app
-	case event == "online" && len(app.crashes) < crashesInLoop-1: // in a loop, the exit says more
+	case event == "online" && !app.NearLoop(): // in a loop, the exit says more
 		app.said = said
 	}
 }

@@ -12,7 +12,7 @@ func (p Process) environment() []string {
 	return p.Environment()
 }
 
-// variable gives the last value of a name in an environment.
+// variable returns the last value of a name in an environment.
 func variable(environment []string, name string) string {
 	for _, assignment := range slices.Backward(environment) {
 		if value, found := strings.CutPrefix(assignment, name+"="); found {
@@ -31,8 +31,8 @@ func childrenOf(parent int64, processes []Process) (children []Process) {
 	return children
 }
 
-// family gives a process and then all that descend from it.
-func family(head Process, processes []Process) []Process {
+// withDescendants returns a process and then all that descend from it.
+func withDescendants(head Process, processes []Process) []Process {
 	members := []Process{head}
 	for i := 0; i < len(members) && len(members) <= len(processes); i++ {
 		members = append(members, childrenOf(members[i].PID, processes)...)
@@ -40,6 +40,7 @@ func family(head Process, processes []Process) []Process {
 	return members
 }
 
+// addProcesses records processes as the program's own.
 func (p *Program) addProcesses(processes []Process) {
 	for _, process := range processes {
 		p.Pids = append(p.Pids, process.PID)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
+	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/setup"
 	"guardian/internal/stamp"
@@ -25,16 +27,16 @@ func Supervisor(
 	}
 	config := found.readSupervisorConfig(ctx, view, manager)
 	programs := config.processes()
-	if len(programs) > mostPrograms {
-		found.addOmission(programs[mostPrograms].Name+" and later programs", gen.GapTooLarge)
-		programs = programs[:mostPrograms]
+	if len(programs) > limit.ProgramsPerManager {
+		found.addOmission(programs[limit.ProgramsPerManager].Name+" and later programs", gen.GapTooLarge)
+		programs = programs[:limit.ProgramsPerManager]
 	}
 	if programs == nil {
 		return found
 	}
 	events := newSupervisorLog(programs)
 	if name := config.logFile(); isStored(name) {
-		text, err := view.Tail(ctx, name, logTailBytes)
+		text, err := view.Tail(ctx, name, limit.ProgramManagerLogBytes)
 		for line := range strings.Lines(text) {
 			events.read(line, localTime(line, zone))
 		}
@@ -43,7 +45,7 @@ func Supervisor(
 		}
 	}
 	if !events.hasLines {
-		for _, entry := range inOrder(log) {
+		for _, entry := range oldestFirst(log) {
 			events.read(entry.Message, entry.Time.Time)
 		}
 	}
@@ -52,15 +54,17 @@ func Supervisor(
 	if managerRuns {
 		children = childrenOf(daemon.PID, processes)
 	}
-	heads, strangers := matchChildren(programs, children, events)
+	heads, unmatched := matchChildren(programs, children, events)
 	for i, p := range programs {
-		h := events.of(p.processName)
-		seen := sighting{managerRuns: managerRuns, now: now, restarts: isOn(p.autorestart) || !isOff(p.autorestart) && !h.clean}
+		h := events.historyOf(p.processName)
+		willRestart := isOn(p.autorestart) || !isOff(p.autorestart) && !h.CleanExit
+		seen := classify.ProgramProcess{ManagerRuns: managerRuns, WillRestart: willRestart, Now: now}
 		if head, runs := heads[i]; runs {
-			seen.runs, seen.began = true, head.Started
-			p.addProcesses(family(head, processes))
-		} else if h.phase == phaseStarted || h.phase == phaseUnknown && p.Wanted {
-			seen.runs = len(strangers) > 0 // it may be one of those
+			seen.Runs = true
+			seen.StartedAt = head.Started
+			p.addProcesses(withDescendants(head, processes))
+		} else if events.expectsProcess(p) {
+			seen.Runs = len(unmatched) > 0 // it may be one of those
 		}
 		h.describe(&p.ManagedProgram, seen)
 		found.add(p.Program)
@@ -68,8 +72,9 @@ func Supervisor(
 	return found
 }
 
-// inOrder puts the oldest entry first.
-func inOrder(entries []gen.JournalEntry) []gen.JournalEntry {
+// oldestFirst returns a copy of some entries with the oldest first. Entries with the same time end up in the order in which they
+// were written.
+func oldestFirst(entries []gen.JournalEntry) []gen.JournalEntry {
 	entries = slices.Clone(entries)
 	if len(entries) > 1 && entries[0].Time.After(entries[len(entries)-1].Time.Time) {
 		slices.Reverse(entries)
@@ -78,21 +83,25 @@ func inOrder(entries []gen.JournalEntry) []gen.JournalEntry {
 	return entries
 }
 
-// findSupervisord passes over a shell or an init that only has supervisord in its command.
+// findSupervisord returns the process of supervisord itself. It passes over a shell or an init that only has supervisord in its
+// command.
 func findSupervisord(processes []Process) (daemon Process, runs bool) {
 	for _, p := range processes {
 		words := strings.Fields(p.Title)
-		isItself := len(words) > 0 && (strings.HasPrefix(path.Base(words[0]), "python") || path.Base(words[0]) == "supervisord")
-		if isItself && setup.Engine(setup.Launch{Titles: []string{p.Title}}) == gen.EngineSupervisor && (!runs || p.PID == daemon.Parent) {
+		isPythonOrSupervisord := len(words) > 0 && (strings.HasPrefix(path.Base(words[0]), "python") || path.Base(words[0]) == "supervisord")
+		isSupervisord := isPythonOrSupervisord && setup.Engine(setup.Launch{Titles: []string{p.Title}}) == gen.EngineSupervisor
+		if isSupervisord && (!runs || p.PID == daemon.Parent) {
 			daemon, runs = p, true
 		}
 	}
 	return daemon, runs
 }
 
-// matchChildren gives the process of each program that runs, by the program's index, and the children that fit none.
+// matchChildren returns the process of each program that runs, by the program's index, and the children that fit none.
 // No one sign is enough: in a container the log has other PIDs, and servers overwrite their titles and environments.
-func matchChildren(programs []supervised, children []Process, events *supervisorLog) (heads map[int]Process, strangers []Process) {
+func matchChildren(
+	programs []supervisedProcess, children []Process, events *supervisorLog,
+) (heads map[int]Process, unmatched []Process) {
 	names := map[int64]string{}
 	nameOf := func(child Process) string {
 		if _, isRead := names[child.PID]; !isRead {
@@ -100,25 +109,26 @@ func matchChildren(programs []supervised, children []Process, events *supervisor
 		}
 		return names[child.PID]
 	}
-	mayRun := func(p supervised, child Process) bool {
-		h := events.of(p.processName)
-		return nameOf(child) == "" && (h.phase == phaseStarted || h.phase == phaseUnknown && p.Wanted)
+	mayRun := func(p supervisedProcess, child Process) bool {
+		return nameOf(child) == "" && events.expectsProcess(p)
 	}
-	signs := []func(supervised, Process) bool{
-		func(p supervised, child Process) bool {
-			h := events.of(p.processName)
-			return h.phase == phaseStarted && h.pid == child.PID
+	// The most certain sign comes first.
+	signs := []func(supervisedProcess, Process) bool{
+		func(p supervisedProcess, child Process) bool {
+			h := events.historyOf(p.processName)
+			return h.Phase == classify.ProgramStarted && h.pid == child.PID
 		},
-		func(p supervised, child Process) bool { return nameOf(child) == p.processName },
-		func(p supervised, child Process) bool {
+		func(p supervisedProcess, child Process) bool { return nameOf(child) == p.processName },
+		func(p supervisedProcess, child Process) bool {
 			return mayRun(p, child) && len(p.Launch.Command) > 0 && strings.HasSuffix(child.Title, strings.Join(p.Launch.Command, " "))
 		},
-		func(p supervised, child Process) bool {
+		func(p supervisedProcess, child Process) bool {
 			engine := setup.Engine(p.Launch)
 			return mayRun(p, child) && engine != "" && engine == setup.Engine(setup.Launch{Titles: []string{child.Title}})
 		},
-		func(p supervised, child Process) bool {
-			return mayRun(p, child) && !child.Started.IsZero() && events.of(p.processName).started.Sub(child.Started).Abs() < 2*time.Second
+		func(p supervisedProcess, child Process) bool {
+			apart := events.historyOf(p.processName).StartedAt.Sub(child.Started).Abs()
+			return mayRun(p, child) && !child.Started.IsZero() && apart < limit.ProgramStartTolerance
 		},
 	}
 	heads = map[int]Process{}

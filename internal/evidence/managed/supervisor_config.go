@@ -14,12 +14,13 @@ import (
 	"gopkg.in/ini.v1"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/setup"
 	"guardian/internal/lazy"
 )
 
-// A section is one of supervisord's config.
+// A section is one [section] of supervisord's config.
 type section struct {
 	name, source string
 	options      map[string]string
@@ -31,14 +32,14 @@ type supervisorConfig struct {
 	sections []section
 }
 
-// A supervised is one process that the config defines.
-type supervised struct {
+// A supervisedProcess is one process that the config defines.
+type supervisedProcess struct {
 	Program
 	processName string // as the log has it
 	autorestart string
 }
 
-// configPlaces gives the file that supervisord's command names, or else those that it tries.
+// configPlaces returns the file that supervisord's command names, or else those that it tries.
 func configPlaces(manager setup.Launch) []string {
 	for _, line := range append(slices.Clone(manager.Titles), strings.Join(manager.Command, " ")) {
 		if match := configFlag().FindStringSubmatch(line); match != nil {
@@ -53,6 +54,7 @@ func configPlaces(manager setup.Launch) []string {
 
 var configFlag = lazy.Regexp(`supervisord\b[^;&|]*? (?:-n?c ?|--conf\w*[= ])["']?([^\s"';&|$]+)`)
 
+// within resolves a path against a directory.
 func within(directory, name string) string {
 	if path.IsAbs(name) {
 		return name
@@ -60,6 +62,7 @@ func within(directory, name string) string {
 	return path.Join("/", directory, name)
 }
 
+// readSupervisorConfig reads the first main config that exists, and the files that it includes.
 func (f *Found) readSupervisorConfig(ctx context.Context, view evidence.View, manager setup.Launch) (config supervisorConfig) {
 	config.manager = manager
 	for _, name := range slices.Compact(configPlaces(manager)) {
@@ -78,9 +81,9 @@ func (f *Found) readSupervisorConfig(ctx context.Context, view evidence.View, ma
 		f.omit(pattern, err)
 		names = append(names, matches...)
 	}
-	if len(names) > mostPrograms {
-		f.addOmission(names[mostPrograms]+" and later files", gen.GapTooLarge)
-		names = names[:mostPrograms]
+	if len(names) > limit.ProgramsPerManager {
+		f.addOmission(names[limit.ProgramsPerManager]+" and later files", gen.GapTooLarge)
+		names = names[:limit.ProgramsPerManager]
 	}
 	for _, included := range f.readAll(ctx, view, names) {
 		f.addSections(&config, included)
@@ -92,7 +95,7 @@ func (f *Found) readSupervisorConfig(ctx context.Context, view evidence.View, ma
 func (f *Found) addSections(config *supervisorConfig, from file) {
 	parsed, err := ini.LoadSources(ini.LoadOptions{
 		InsensitiveKeys: true, IgnoreContinuation: true, IgnoreInlineComment: true, PreserveSurroundedQuote: true,
-	}, []byte(unfold(from.text)))
+	}, []byte(joinContinuedLines(from.text)))
 	if err != nil {
 		f.addOmission(from.path, gen.GapInvalid)
 		return
@@ -106,9 +109,9 @@ func (f *Found) addSections(config *supervisorConfig, from file) {
 	}
 }
 
-// unfold drops comments and joins the lines of each value. As in Python, a line goes on with a value only if it is
+// joinContinuedLines drops comments and joins the lines of each value. As in Python, a line goes on with a value only if it is
 // indented deeper than the value's first; the INI library takes any indented line for that.
-func unfold(text string) string {
+func joinContinuedLines(text string) string {
 	var unfolded strings.Builder
 	optionIndent := -1
 	for line := range strings.Lines(text) {
@@ -138,7 +141,7 @@ func (c supervisorConfig) section(name string) section {
 	return section{}
 }
 
-// option gives a value with %(name)s replaced. A name that is not known stays as it is.
+// option returns a value with %(name)s replaced. A name that is not known stays as it is.
 func (c supervisorConfig) option(s section, option string, names map[string]string) string {
 	return placeholder().ReplaceAllStringFunc(s.options[option], func(text string) string {
 		if text == "%%" {
@@ -170,7 +173,7 @@ func (c supervisorConfig) environment(s section, names map[string]string) (assig
 
 var assignment = lazy.Regexp(`(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^,\s]*))`)
 
-// groupOf gives the [group:x] that a program is in, or else its own name.
+// groupOf returns the [group:x] that a program is in, or else its own name.
 func (c supervisorConfig) groupOf(program string) string {
 	for _, s := range c.sections {
 		if group, found := strings.CutPrefix(s.name, "group:"); found {
@@ -182,8 +185,8 @@ func (c supervisorConfig) groupOf(program string) string {
 	return program
 }
 
-// processes gives every process of every program, up to one more than the limit.
-func (c supervisorConfig) processes() (all []supervised) {
+// processes returns every process of every program, up to one more than the limit.
+func (c supervisorConfig) processes() (all []supervisedProcess) {
 	for _, s := range c.sections {
 		kind, program, _ := strings.Cut(s.name, ":")
 		if kind != "program" && kind != "fcgi-program" {
@@ -194,33 +197,40 @@ func (c supervisorConfig) processes() (all []supervised) {
 			count = 1
 		}
 		first, _ := strconv.Atoi(c.option(s, "numprocs_start", nil))
-		for i := 0; i < count && len(all) <= mostPrograms; i++ {
+		for i := 0; i < count && len(all) <= limit.ProgramsPerManager; i++ {
 			all = append(all, c.process(s, map[string]string{
-				"program_name": program, "group_name": c.groupOf(program), "process_num": strconv.Itoa(first + i), "numprocs": strconv.Itoa(count),
+				"program_name": program,
+				"group_name":   c.groupOf(program),
+				"process_num":  strconv.Itoa(first + i),
+				"numprocs":     strconv.Itoa(count),
 			}))
 		}
 	}
 	return all
 }
 
-func (c supervisorConfig) process(s section, names map[string]string) supervised {
+// process returns one process of a section. The names are the values of its placeholders, such as process_num.
+func (c supervisorConfig) process(s section, names map[string]string) supervisedProcess {
 	option := func(name string) string { return c.option(s, name, names) }
 	global := c.section("supervisord")
-	p := supervised{processName: cmp.Or(option("process_name"), names["program_name"]), autorestart: option("autorestart")}
+	p := supervisedProcess{processName: cmp.Or(option("process_name"), names["program_name"]), autorestart: option("autorestart")}
 	p.Name = p.processName
 	if names["group_name"] != p.processName {
 		p.Name = names["group_name"] + ":" + p.processName
 	}
-	p.Manager, p.Source, p.Wanted = gen.ManagedProgramManagerSupervisor, s.source, !isOff(option("autostart"))
+	p.Manager = gen.ManagedProgramManagerSupervisor
+	p.Source = s.source
+	p.Wanted = !isOff(option("autostart"))
 	p.Launch = setup.Launch{
 		Name:        p.Name,
 		Directory:   cmp.Or(option("directory"), c.option(global, "directory", nil), c.manager.Directory),
 		Environment: slices.Concat(c.manager.Environment, c.environment(global, nil), c.environment(s, names)),
 	}
-	var err error
-	if p.Launch.Command, err = shlex.Split(option("command")); err != nil {
-		p.Launch.Command = strings.Fields(option("command"))
+	command, err := shlex.Split(option("command"))
+	if err != nil {
+		command = strings.Fields(option("command"))
 	}
+	p.Launch.Command = command
 	for _, stream := range []string{"stderr", "stdout"} {
 		switch name := option(stream + "_logfile"); {
 		case stream == "stderr" && isOn(option("redirect_stderr")), slices.Contains([]string{"none", "off", "syslog"}, strings.ToLower(name)):
@@ -233,7 +243,7 @@ func (c supervisorConfig) process(s section, names map[string]string) supervised
 	return p
 }
 
-// logFile is supervisord's own.
+// logFile returns the path of supervisord's own log.
 func (c supervisorConfig) logFile() string {
 	return within(c.manager.Directory, cmp.Or(c.option(c.section("supervisord"), "logfile", nil), "supervisord.log"))
 }

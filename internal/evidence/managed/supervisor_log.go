@@ -6,22 +6,31 @@ import (
 	"strings"
 	"time"
 
+	"guardian/internal/classify"
 	"guardian/internal/lazy"
 )
 
 // A supervisorLog follows the lines of supervisord.
 type supervisorLog struct {
-	programs  []supervised
+	programs  []supervisedProcess
 	histories map[string]*history // by process name
 	causes    map[string]string   // why a process could not be spawned
 	hasLines  bool
 }
 
-func newSupervisorLog(programs []supervised) *supervisorLog {
+func newSupervisorLog(programs []supervisedProcess) *supervisorLog {
 	return &supervisorLog{programs: programs, histories: map[string]*history{}, causes: map[string]string{}}
 }
 
-func (l *supervisorLog) of(name string) *history {
+// expectsProcess reports whether a program should have a process: it was last logged as started, or it starts by itself and the
+// log does not mention it.
+func (l *supervisorLog) expectsProcess(p supervisedProcess) bool {
+	phase := l.historyOf(p.processName).Phase
+	return phase == classify.ProgramStarted || phase == classify.ProgramUnknown && p.Wanted
+}
+
+// historyOf returns the history of a process, and adds it if it is new.
+func (l *supervisorLog) historyOf(name string) *history {
 	if l.histories[name] == nil {
 		l.histories[name] = &history{}
 	}
@@ -33,6 +42,7 @@ var (
 	exitStatus      = lazy.Regexp(`exit status (\d+)`)
 )
 
+// read records the event in one line of the log.
 func (l *supervisorLog) read(line string, at time.Time) {
 	if strings.Contains(line, "supervisord started with pid") {
 		clear(l.histories)
@@ -44,33 +54,36 @@ func (l *supervisorLog) read(line string, at time.Time) {
 		return
 	}
 	l.hasLines = true
-	said, event, name, rest := match[1], match[2], match[3], match[4]
+	said := match[1]
+	event := match[2]
+	name := match[3]
+	rest := match[4]
 	if event == "spawnerr" {
 		l.readSpawnError(said, at)
 		return
 	}
-	h := l.of(name)
+	h := l.historyOf(name)
 	switch event {
 	case "spawned":
-		h.start(at)
+		h.Start(at)
 		delete(l.causes, name)
-		if pid := numberIf(rest[strings.LastIndexByte(rest, ' ')+1:]); pid != nil {
+		if pid := parseNumber(rest[strings.LastIndexByte(rest, ' ')+1:]); pid != nil {
 			h.pid = *pid
 		}
 	case "exited":
 		var code *int64
 		if status := exitStatus().FindStringSubmatch(rest); status != nil {
-			code = numberIf(status[1])
+			code = parseNumber(status[1])
 		}
-		h.exit(at, code, strings.Contains(rest, "; expected"))
+		h.Exit(at, code, strings.Contains(rest, "; expected"))
 	case "gave up":
-		h.giveUp(at)
+		h.GiveUp(at)
 		said = cmp.Or(l.causes[name], said) // only the earlier line says why
 	case "stopped":
-		h.stop(at)
+		h.Stop(at)
 	}
 	// In a loop, the exit says more than the start that follows it.
-	if len(h.crashes) < crashesInLoop-1 || event != "spawned" && event != "success" {
+	if !h.NearLoop() || event != "spawned" && event != "success" {
 		h.said = said
 	}
 }
@@ -83,10 +96,12 @@ func (l *supervisorLog) readSpawnError(said string, at time.Time) {
 			isOnPath := !path.IsAbs(command[0]) && strings.Contains(said, "/"+command[0]+"'")
 			isAbout = isAbout || isOnPath || strings.Contains(said, "'"+command[0]+"'")
 		}
-		if h := l.of(p.processName); isAbout && p.Wanted && h.phase != phaseStarted {
-			h.start(at)
-			h.exit(at, nil, false)
-			h.said, l.causes[p.processName] = said, said
+		h := l.historyOf(p.processName)
+		if isAbout && p.Wanted && h.Phase != classify.ProgramStarted {
+			h.Start(at)
+			h.Exit(at, nil, false)
+			h.said = said
+			l.causes[p.processName] = said
 		}
 	}
 }

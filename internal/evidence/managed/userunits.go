@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
+	"guardian/internal/classify"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/setup"
@@ -38,22 +40,23 @@ func UserUnits(ctx context.Context, view evidence.View, processes []Process, jou
 		return found
 	}
 	units := listUserUnits(paths, found.readAccounts(ctx, view))
-	if len(units) > mostPrograms {
-		found.addOmission(units[mostPrograms].path+" and later units", gen.GapTooLarge)
-		units = units[:mostPrograms]
+	if len(units) > limit.ProgramsPerManager {
+		found.addOmission(units[limit.ProgramsPerManager].path+" and later units", gen.GapTooLarge)
+		units = units[:limit.ProgramsPerManager]
 	}
 	const lingerDirectory = "/var/lib/systemd/linger"
 	lingering, err := view.Glob(ctx, lingerDirectory+"/*")
 	found.omit(lingerDirectory, err)
 	units, err = evidence.Each(ctx, units, readsAtOnce, func(ctx context.Context, u userUnit) (userUnit, error) {
-		if u.Unit, u.err = setup.ReadUnit(ctx, view, u.path, u.owner); evidence.IsAbsent(u.err) && u.link != "" { // its file is elsewhere
+		u.Unit, u.err = setup.ReadUnit(ctx, view, u.path, u.owner)
+		if evidence.IsAbsent(u.err) && u.link != "" { // its file is elsewhere
 			u.path = u.link
 			u.Unit, u.err = setup.ReadUnit(ctx, view, u.path, u.owner)
 		}
 		return u, nil
 	})
 	found.omit("the systemd units of users", err)
-	journal = inOrder(journal)
+	journal = oldestFirst(journal)
 	for _, u := range units {
 		if !errors.Is(u.err, document.ErrNotRegular) { // a masked unit is a link to /dev/null
 			found.omit(u.path, u.err)
@@ -68,7 +71,7 @@ func UserUnits(ctx context.Context, view evidence.View, processes []Process, jou
 	return found
 }
 
-// listUserUnits gives each unit once, with its link. A template is no unit, but its linked instances are.
+// listUserUnits returns each unit once, with its link. A template is no unit, but its linked instances are.
 func listUserUnits(paths []string, accounts []setup.Owner) (units []userUnit) {
 	for _, found := range paths {
 		home, rest, _ := strings.Cut(found, "/"+userUnitDirectory+"/")
@@ -89,7 +92,8 @@ func listUserUnits(paths []string, accounts []setup.Owner) (units []userUnit) {
 	return units
 }
 
-// ownerOf goes by the directory's name for a user whom /etc/passwd does not list, such as one from LDAP.
+// ownerOf returns the user whose home a directory is. It goes by the directory's name for a user whom /etc/passwd does not list,
+// such as one from LDAP.
 func ownerOf(home string, accounts []setup.Owner) setup.Owner {
 	if i := slices.IndexFunc(accounts, func(account setup.Owner) bool { return account.Home == home }); i >= 0 {
 		return accounts[i]
@@ -97,22 +101,31 @@ func ownerOf(home string, accounts []setup.Owner) setup.Owner {
 	return setup.Owner{Name: path.Base(home), Home: home}
 }
 
+// program describes a unit from its files, its processes and systemd's lines about it.
 func (u userUnit) program(processes []Process, journal []gen.JournalEntry, now time.Time) (p Program) {
-	p.Name, p.Manager, p.User, p.Source, p.Wanted = u.name, gen.ManagedProgramManagerUser, u.owner.Name, u.path, u.link != ""
-	p.Launch, p.LogFiles = u.Launch, u.Outputs
-	seen := sighting{now: now}
+	p.Name = u.name
+	p.Manager = gen.ManagedProgramManagerUser
+	p.User = u.owner.Name
+	p.Source = u.path
+	p.Wanted = u.link != ""
+	p.Launch = u.Launch
+	p.LogFiles = u.Outputs
+	seen := classify.ProgramProcess{Now: now}
 	var managerPID int64
 	for _, process := range processes {
 		if u.owner.UID != "" && strconv.FormatInt(process.UID, 10) != u.owner.UID {
 			continue
 		}
 		if userManager().MatchString(process.Title) && u.owner.UID != "" {
-			seen.managerRuns, managerPID = true, process.PID
+			seen.ManagerRuns = true
+			managerPID = process.PID
 		}
 		if process.UserUnit == u.name {
 			p.addProcesses([]Process{process})
-			if !seen.runs || process.Started.Before(seen.began) {
-				seen.runs, seen.managerRuns, seen.began = true, true, process.Started
+			if !seen.Runs || process.Started.Before(seen.StartedAt) {
+				seen.Runs = true
+				seen.ManagerRuns = true
+				seen.StartedAt = process.Started
 			}
 		}
 	}
@@ -124,7 +137,7 @@ func (u userUnit) program(processes []Process, journal []gen.JournalEntry, now t
 			h.readSystemd(strings.TrimPrefix(entry.Message, u.name+": "), entry.Time.Time)
 		}
 	}
-	seen.restarts = u.Restart == "always" || strings.HasPrefix(u.Restart, "on-") && h.clean == (u.Restart == "on-success")
+	seen.WillRestart = u.Restart == "always" || strings.HasPrefix(u.Restart, "on-") && h.CleanExit == (u.Restart == "on-success")
 	h.describe(&p.ManagedProgram, seen)
 	return p
 }
@@ -134,30 +147,30 @@ var (
 	mainExit    = lazy.Regexp(`^Main process exited, code=(\w+), status=(\d+)`)
 )
 
-// readSystemd follows one of systemd's lines about a unit.
+// readSystemd records the event in one of systemd's lines about a unit.
 func (h *history) readSystemd(said string, at time.Time) {
 	begins := func(start string) bool { return strings.HasPrefix(said, start) }
 	exit := mainExit().FindStringSubmatch(said)
 	switch {
 	case begins("Starting ") || begins("Started "):
-		h.start(at)
-		if len(h.crashes) >= crashesInLoop-1 { // in a loop, the exit says more
+		h.Start(at)
+		if h.NearLoop() { // in a loop, the exit says more
 			return
 		}
 	case exit != nil && exit[1] == "exited":
-		h.exit(at, numberIf(exit[2]), exit[2] == "0")
+		h.Exit(at, parseNumber(exit[2]), exit[2] == "0")
 	case exit != nil:
-		h.exit(at, nil, false)
+		h.Exit(at, nil, false)
 	case begins("Start request repeated too quickly"):
-		h.giveUp(at)
-	case begins("Stopping "), begins("Stopped ") && h.phase == phaseStarted:
-		h.stop(at)
-	case h.phase != phaseStarted && h.phase != phaseUnknown: // the rest only sums up a run that has ended
+		h.GiveUp(at)
+	case begins("Stopping "), begins("Stopped ") && h.Phase == classify.ProgramStarted:
+		h.Stop(at)
+	case h.Phase != classify.ProgramStarted && h.Phase != classify.ProgramUnknown: // the rest only sums up a run that has ended
 		return
 	case begins("Failed with result"):
-		h.exit(at, nil, false)
+		h.Exit(at, nil, false)
 	case begins("Deactivated successfully"), begins("Succeeded"), begins("Scheduled restart job"):
-		h.exit(at, new(int64(0)), true)
+		h.Exit(at, new(int64(0)), true)
 	default:
 		return
 	}

@@ -10,16 +10,15 @@ import (
 	"unicode"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 )
 
 // A Dial connects to one server. The caller decides where, and a probe dials nothing else.
 type Dial func(ctx context.Context) (net.Conn, error)
 
-// maxSaidBytes is how much of a server's own words a reply holds.
-const maxSaidBytes = 200
-
-// Exchange connects, lets talk speak to the server, and hangs up. An error from talk is an answer that did not come.
+// Exchange connects, lets talk speak to the server, and hangs up. An error from talk means that no answer came, and becomes the
+// reply's outcome.
 //
 // Connections over SSH have no deadlines, so the end of the context closes the connection instead.
 func Exchange(ctx context.Context, dial Dial, talk func(net.Conn) (gen.Reply, error)) gen.Reply {
@@ -42,12 +41,12 @@ func Exchange(ctx context.Context, dial Dial, talk func(net.Conn) (gen.Reply, er
 	return reply
 }
 
-// Untried is the reply of a probe that Guardian could not send.
+// Untried returns the reply for a probe that Guardian could not send.
 func Untried(gap gen.Gap) gen.Reply {
 	return gen.Reply{Outcome: gen.ReplyOutcomeUntried, Gap: &gap}
 }
 
-// notConnected is the reply for a dial that failed.
+// notConnected returns the reply for a dial that failed.
 func notConnected(ctx context.Context, err error) gen.Reply {
 	gap := evidence.GapOf(err)
 	switch {
@@ -65,7 +64,7 @@ func notConnected(ctx context.Context, err error) gen.Reply {
 	return Untried(gap)
 }
 
-// notAnswered is the reply for a connection that ended before the answer came.
+// notAnswered returns the reply for a connection that ended before the answer came.
 func notAnswered(ctx context.Context, err error) gen.Reply {
 	switch {
 	case evidence.GapOf(err) == gen.GapUnreachable:
@@ -83,12 +82,12 @@ func isTimeout(err error) bool {
 	return is && netErr.Timeout()
 }
 
-// OneLine makes a server's words fit for Reply.Said: printable, on one line and at most 200 bytes.
+// OneLine makes a server's words fit for Reply.Said: printable, on one line, and no longer than [limit.ProbeQuoteBytes].
 func OneLine(text string) string {
 	words := strings.FieldsFunc(strings.ToValidUTF8(text, ""), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
 	line := strings.Join(words, " ")
-	if len(line) <= maxSaidBytes {
+	if len(line) <= limit.ProbeQuoteBytes {
 		return line
 	}
-	return strings.ToValidUTF8(line[:maxSaidBytes-len("…")], "") + "…"
+	return strings.ToValidUTF8(line[:limit.ProbeQuoteBytes-len("…")], "") + "…"
 }

@@ -8,10 +8,11 @@ import (
 	"net"
 	"net/http"
 
+	"guardian/gen/limit"
 	"guardian/internal/target"
 )
 
-// TCP connects and hangs up.
+// TCP connects to an address and hangs up. It returns nil if the connection was accepted.
 func TCP(ctx context.Context, t target.Target, address string) error {
 	conn, err := t.Dial(ctx, "tcp", address)
 	if err != nil {
@@ -20,7 +21,7 @@ func TCP(ctx context.Context, t target.Target, address string) error {
 	return conn.Close()
 }
 
-// HTTP gives the status of a GET. It uses no proxy, follows no redirect and reads no body, so it goes nowhere but to the
+// HTTP returns the status of a GET. It uses no proxy, follows no redirect and reads no body, so it goes nowhere but to the
 // address in the config and brings back none of its text.
 func HTTP(ctx context.Context, t target.Target, url string) (status int64, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
@@ -31,7 +32,8 @@ func HTTP(ctx context.Context, t target.Target, url string) (status int64, err e
 	client := http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
-			DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10,
+			DisableKeepAlives:      true,
+			MaxResponseHeaderBytes: limit.HTTPCheckHeaderBytes,
 			// The transport lets a dial and a handshake go on after their request has ended, unless they are tied to it.
 			DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
 				conn, err := t.Dial(ctx, network, address)

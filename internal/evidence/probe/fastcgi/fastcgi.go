@@ -24,7 +24,7 @@ const headerBytes = 8
 // Ask sends FCGI_GET_VALUES. In PHP-FPM it is a worker that answers, so a pool whose workers are all busy is silent.
 func Ask(ctx context.Context, dial probe.Dial) gen.Reply {
 	return probe.Exchange(ctx, dial, func(conn net.Conn) (gen.Reply, error) {
-		if _, err := conn.Write(question()); err != nil {
+		if _, err := conn.Write(getValuesRecord()); err != nil {
 			return gen.Reply{}, err
 		}
 		header := make([]byte, headerBytes)
@@ -46,8 +46,8 @@ func Ask(ctx context.Context, dial probe.Dial) gen.Reply {
 	})
 }
 
-// question is a record that asks for one variable.
-func question() []byte {
+// getValuesRecord returns an FCGI_GET_VALUES record that asks for one variable.
+func getValuesRecord() []byte {
 	const name = "FCGI_MPXS_CONNS"
 	content := append([]byte{byte(len(name)), 0}, name...)
 	header := []byte{version, getValues, 0, 0, 0, byte(len(content)), 0, 0}

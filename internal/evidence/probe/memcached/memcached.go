@@ -10,16 +10,15 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/probe"
 )
 
-const maxReplyBytes = 32 << 10
-
-// Ask sends "stats". A demand for a password is an answer too.
+// Ask sends "stats" and returns the numbers of clients. A demand for a password counts as an answer too.
 func Ask(ctx context.Context, dial probe.Dial) gen.Reply {
 	return probe.Exchange(ctx, dial, func(conn net.Conn) (gen.Reply, error) {
 		_, _ = io.WriteString(conn, "stats\r\n") // a full server may have answered and hung up already
-		in := bufio.NewReader(io.LimitReader(conn, maxReplyBytes))
+		in := bufio.NewReader(io.LimitReader(conn, limit.MemcachedProbeReplyBytes))
 		line, err := in.ReadString('\n')
 		if line == "" {
 			return gen.Reply{}, err

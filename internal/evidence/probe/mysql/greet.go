@@ -8,6 +8,7 @@ import (
 	"net"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/probe"
 )
 
@@ -17,10 +18,8 @@ const (
 	errorPacket    = 0xff
 )
 
-const (
-	maxGreetingBytes   = 1024
-	tooManyConnections = 1040
-)
+// tooManyConnections is the number of the error ER_CON_COUNT_ERROR.
+const tooManyConnections = 1040
 
 // Greet reads the server's greeting and sends nothing.
 //
@@ -35,7 +34,7 @@ func Greet(ctx context.Context, dial probe.Dial) gen.Reply {
 		}
 		// Three bytes of length are followed by the packet's number, which is 0 for the first.
 		size := binary.LittleEndian.Uint32(header) & 0xffffff
-		if size < 3 || size > maxGreetingBytes || header[3] > 1 {
+		if size < 3 || size > limit.MysqlProbeGreetingBytes || header[3] > 1 {
 			return gen.Reply{Outcome: gen.ReplyOutcomeGarbled}, nil
 		}
 		packet := make([]byte, size)
@@ -52,7 +51,7 @@ func Greet(ctx context.Context, dial probe.Dial) gen.Reply {
 	})
 }
 
-// withoutState takes off the SQL state that may come before an error's text.
+// withoutState removes the SQL state that may come before an error's text.
 func withoutState(message string) string {
 	const stateBytes = len("#08004")
 	if len(message) >= stateBytes && message[0] == '#' {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/probe"
 )
 
@@ -18,26 +19,25 @@ import (
 // Every version knows it. One before 12 would log a GSSENCRequest as an error.
 const sslRequest = "\x00\x00\x00\x08\x04\xd2\x16\x2f"
 
-const maxErrorBytes = 2048
-
 // Ask sends an SSLRequest and leaves before the login. The server logs nothing for that, unless log_connections is on.
 // It checks for a free connection only at a login, so a server that has none answers too.
 func Ask(ctx context.Context, dial probe.Dial) gen.Reply {
 	return probe.Exchange(ctx, dial, func(conn net.Conn) (gen.Reply, error) {
 		_, _ = io.WriteString(conn, sslRequest) // a server that cannot fork may have answered and hung up already
-		answer := make([]byte, maxErrorBytes)
+		answer := make([]byte, limit.PostgresProbeErrorBytes)
 		n, err := io.ReadAtLeast(conn, answer, 1)
 		if err != nil {
 			return gen.Reply{}, err
 		}
-		switch answer = answer[:n]; {
+		answer = answer[:n]
+		switch {
 		case string(answer) == "N":
 			return gen.Reply{Outcome: gen.ReplyOutcomeAnswered}, nil
 		case string(answer) == "S":
 			finishTLS(ctx, conn)
 			return gen.Reply{Outcome: gen.ReplyOutcomeAnswered}, nil
 		case answer[0] == 'E':
-			rest, _ := io.ReadAll(io.LimitReader(conn, maxErrorBytes)) // the server hangs up after an error
+			rest, _ := io.ReadAll(io.LimitReader(conn, limit.PostgresProbeErrorBytes)) // the server hangs up after an error
 			return errorReply(append(answer[1:], rest...)), nil
 		}
 		return gen.Reply{Outcome: gen.ReplyOutcomeGarbled}, nil
@@ -52,10 +52,10 @@ func finishTLS(ctx context.Context, conn net.Conn) {
 	}
 	_ = secure.CloseWrite()
 	// To hang up with bytes unread would reset the connection, which is logged as well.
-	_, _ = io.CopyN(io.Discard, secure, maxErrorBytes)
+	_, _ = io.CopyN(io.Discard, secure, limit.PostgresProbeErrorBytes)
 }
 
-// errorReply reads what follows the E of an ErrorResponse.
+// errorReply returns the reply for an ErrorResponse. The body is what follows its leading E.
 func errorReply(body []byte) gen.Reply {
 	reply := gen.Reply{Outcome: gen.ReplyOutcomeAnswered}
 	if len(body) < 4 || binary.BigEndian.Uint32(body) > 1<<16 {

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
+	"guardian/internal/classify"
 	"guardian/internal/evidence/probe"
 )
 
@@ -20,13 +22,11 @@ const (
 	infoCommand = "*1\r\n$4\r\nINFO\r\n"
 )
 
-const maxReplyBytes = 64 << 10
-
 // Ask sends PING, and then INFO if that needs no password. A demand for a password is an answer too.
 func Ask(ctx context.Context, dial probe.Dial) gen.Reply {
 	return probe.Exchange(ctx, dial, func(conn net.Conn) (gen.Reply, error) {
 		_, _ = io.WriteString(conn, pingCommand) // a full server may have answered and hung up already
-		in := bufio.NewReader(io.LimitReader(conn, maxReplyBytes))
+		in := bufio.NewReader(io.LimitReader(conn, limit.RedisProbeReplyBytes))
 		start, err := in.Peek(1)
 		if err != nil {
 			return gen.Reply{}, err
@@ -36,12 +36,14 @@ func Ask(ctx context.Context, dial probe.Dial) gen.Reply {
 		}
 		line, err := in.ReadString('\n')
 		reply := gen.Reply{Outcome: gen.ReplyOutcomeAnswered}
-		if problem, failed := strings.CutPrefix(line, "-"); failed {
+		problem, failed := strings.CutPrefix(line, "-")
+		switch {
+		case failed:
 			reply.Said = probe.OneLine(problem)
 			reply.Refusal = RefusalOf(problem)
-		} else if err != nil {
+		case err != nil:
 			return gen.Reply{}, err
-		} else if line != "+PONG\r\n" {
+		case line != "+PONG\r\n":
 			return gen.Reply{Outcome: gen.ReplyOutcomeGarbled}, nil
 		}
 		if AnswersInfo(line) {
@@ -51,7 +53,7 @@ func Ask(ctx context.Context, dial probe.Dial) gen.Reply {
 	})
 }
 
-// RefusalOf names the refusal in an error line, if it is one.
+// RefusalOf returns the kind of refusal that one of Redis's error lines stands for, or "" for any other error.
 func RefusalOf(problem string) gen.ReplyRefusal {
 	if strings.HasPrefix(problem, "ERR max number of clients") {
 		return gen.ReplyRefusalFull
@@ -71,7 +73,7 @@ func RefusalOf(problem string) gen.ReplyRefusal {
 	return ""
 }
 
-// AnswersInfo tells whether a server that gave this answer to PING will take INFO.
+// AnswersInfo reports whether a server that gave this answer to PING will take INFO.
 func AnswersInfo(line string) bool {
 	code, _, _ := strings.Cut(strings.TrimSpace(line), " ")
 	return code == "+PONG" || code == "-MISCONF" || code == "-LOADING" || code == "-MASTERDOWN"
@@ -80,7 +82,7 @@ func AnswersInfo(line string) bool {
 // info is the answer to INFO, by the names of its fields.
 type info map[string]string
 
-// readInfo sends INFO. It gives nothing if the command is renamed or forbidden.
+// readInfo sends INFO and returns its fields. It returns nil if the command is renamed or forbidden.
 func readInfo(out io.Writer, in *bufio.Reader) info {
 	_, _ = io.WriteString(out, infoCommand) // if this fails, so does the read
 	header, _ := in.ReadString('\n')
@@ -117,17 +119,14 @@ func (i info) addTo(reply *gen.Reply) {
 	reply.Refusal = cmp.Or(reply.Refusal, i.refusal())
 }
 
-// refusal is why a server that answers PING would turn a write away.
+// refusal returns why a server that answers PING would turn a write away, or "".
 func (i info) refusal() gen.ReplyRefusal {
-	policy := i["maxmemory_policy"]
-	keepsKeys := policy == "noeviction" || strings.HasPrefix(policy, "volatile-")
-	limit := float64(i.count("maxmemory"))
 	switch {
 	case i["loading"] == "1":
 		return gen.ReplyRefusalLoading
 	case i["role"] == "slave" && cmp.Or(i["slave_read_only"], i["replica_read_only"]) != "0":
 		return gen.ReplyRefusalReplica
-	case keepsKeys && limit > 0 && float64(i.count("used_memory")) >= 0.95*limit:
+	case classify.RedisMemoryIsFull(i["maxmemory_policy"], i.count("used_memory"), i.count("maxmemory")):
 		return gen.ReplyRefusalMemory
 	}
 	return ""

@@ -13,14 +13,9 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
+	"guardian/internal/document"
 	"guardian/internal/evidence/probe"
-)
-
-// Limits on one response.
-const (
-	maxResponseBytes = 128 << 10 // with its headers
-	maxBodyBytes     = 16 << 10
-	bodyPatience     = 200 * time.Millisecond // a stream never ends
 )
 
 // fetched is what one request brought.
@@ -34,10 +29,11 @@ type fetched struct {
 func fetch(ctx context.Context, dial probe.Dial, at *url.URL) fetched {
 	var got fetched
 	var certificate *gen.ServedCertificate
+	keepCertificate := func(served *gen.ServedCertificate) { certificate = served }
 	got.reply = probe.Exchange(ctx, dial, func(conn net.Conn) (gen.Reply, error) {
 		stream := conn
 		if at.Scheme == "https" {
-			secure := tls.Client(conn, tlsConfig(at.Hostname(), func(served *gen.ServedCertificate) { certificate = served }))
+			secure := tls.Client(conn, tlsConfig(at.Hostname(), keepCertificate))
 			if err := secure.Handshake(); err != nil {
 				return handshakeFailed(ctx, err)
 			}
@@ -75,7 +71,7 @@ func roundTrip(conn net.Conn, at *url.URL) (*http.Response, error) {
 		Header: http.Header{"User-Agent": {"guardian-probe"}, "Accept": {"text/html,*/*"}},
 	}
 	_ = request.Write(conn) // the server may have answered and hung up already
-	in := bufio.NewReader(io.LimitReader(conn, maxResponseBytes))
+	in := bufio.NewReader(io.LimitReader(conn, limit.ProbeResponseBytes))
 	for {
 		start, err := in.Peek(len("HTTP/"))
 		if string(start) != "HTTP/"[:len(start)] { // it may have been cut short
@@ -97,7 +93,7 @@ func roundTrip(conn net.Conn, at *url.URL) (*http.Response, error) {
 	}
 }
 
-// redirectOf is where a response sends the visitor, or nil.
+// redirectOf returns the URL that a response sends the visitor to, without its login, or nil.
 func redirectOf(response *http.Response) *url.URL {
 	switch response.StatusCode {
 	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
@@ -110,13 +106,15 @@ func redirectOf(response *http.Response) *url.URL {
 	return nil
 }
 
-// readBody gives as much of the body's start as comes soon. whole is false if it broke off, or could not be read.
+// readBody returns as much of the body's start as arrives within [limit.ProbeBodyWait]. whole is false if the body broke off or
+// could not be read.
 func readBody(conn net.Conn, response *http.Response) (_ string, whole bool) {
 	if encoding := response.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
 		return "", false
 	}
-	timer := time.AfterFunc(bodyPatience, func() { _ = conn.Close() })
+	timer := time.AfterFunc(limit.ProbeBodyWait, func() { _ = conn.Close() })
 	defer timer.Stop()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxBodyBytes))
-	return string(body), err == nil
+	body, err := io.ReadAll(io.LimitReader(response.Body, limit.ProbeBodyBytes))
+	text, _ := document.ToUTF8(body) // a body that is no text has nothing to quote
+	return string(text), err == nil
 }

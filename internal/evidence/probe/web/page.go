@@ -13,10 +13,10 @@ import (
 	"guardian/internal/lazy"
 )
 
-// describe makes the reply for a response.
+// describe returns the reply for a response. It quotes the page only if that shows an error and says more than the status does.
 func describe(at *url.URL, status int, body string) gen.Reply {
 	reply := gen.Reply{Outcome: gen.ReplyOutcomeAnswered, Status: int64(status)}
-	body = strings.TrimSpace(strings.TrimPrefix(body, "\ufeff"))
+	body = strings.TrimSpace(body)
 	if strings.HasPrefix(body, "<?php") {
 		reply.Page = gen.ReplyPagePHPSource // and none of it is quoted, since it may hold passwords
 		return reply
@@ -39,7 +39,7 @@ func describe(at *url.URL, status int, body string) gen.Reply {
 	return reply
 }
 
-// asksForTLS knows what nginx, Apache and Go's servers say to plain HTTP on a port for HTTPS.
+// asksForTLS reports whether a page is what nginx, Apache or a Go server answers to plain HTTP on a port for HTTPS.
 func asksForTLS(text string) bool {
 	return strings.Contains(text, "plain HTTP request was sent to HTTPS port") ||
 		strings.Contains(text, "speaking plain HTTP to an SSL-enabled server") ||
@@ -50,7 +50,7 @@ func asksForTLS(text string) bool {
 var phpErrorPattern = lazy.Regexp(`(?ms)(?:<br />\r?\n)?^(?:<b>|PHP )?(?:Fatal|Parse) error(?:</b>)?: ` +
 	`.*? in [^\n]+? on line (?:<b>\d+</b><br />|\d+\r?$)`)
 
-// phpError gives the fatal error that PHP printed in a page, without its stack trace.
+// phpError returns the fatal error that PHP printed in a page, without its stack trace.
 //
 // Such an error ends the page, or else comes before a framework's own error page. One that an article quotes is in the middle.
 func phpError(body string) string {
@@ -73,11 +73,12 @@ var (
 	inlineElements = []string{"a", "b", "i", "u", "em", "strong", "code", "span", "small"}
 )
 
-// visibleText is what a visitor reads on a page. Of a title and a heading that say the same, it keeps the longer.
+// visibleText returns what a visitor reads on a page. If the title and the heading say the same, it keeps the longer.
 func visibleText(page string) string {
 	blocks := textBlocks(page)
 	if len(blocks) > 1 {
-		title, heading := blocks[0], blocks[1]
+		title := blocks[0]
+		heading := blocks[1]
 		if strings.Contains(title, heading) {
 			blocks = slices.Delete(blocks, 1, 2)
 		} else if strings.Contains(heading, title) {
@@ -87,7 +88,7 @@ func visibleText(page string) string {
 	return strings.Join(slices.Compact(blocks), " ")
 }
 
-// textBlocks gives the text of each title, heading, paragraph and the like.
+// textBlocks returns the text of each title, heading, paragraph and the like.
 func textBlocks(page string) []string {
 	var blocks []string
 	var block strings.Builder

@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// stockSentences are in the pages that servers and frameworks ship for a status.
+// stockSentences are sentences from the error pages that servers and frameworks ship.
 var stockSentences = []string{
 	// Apache, and Django for a 404
 	"The server encountered an internal error or misconfiguration",
@@ -41,7 +41,7 @@ var fillerWords = []string{
 	"nginx", "openresty", "apache", "caddy", "ubuntu", "debian",
 }
 
-// isStockPage tells whether a page's text only restates its status.
+// isStockPage reports whether a page's text only restates its status.
 func isStockPage(status int, text string) bool {
 	if text == "404 page not found" { // it shows a Traefik that has no router for the request
 		return false

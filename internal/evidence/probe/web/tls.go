@@ -11,14 +11,14 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/probe"
 	"guardian/internal/stamp"
 )
 
-const maxCertificateNames = 5
-
-// tlsConfig accepts any certificate, and reports it as soon as it comes, since the handshake may still fail.
+// tlsConfig returns a config that accepts any certificate. It reports the certificate as soon as that comes, since the handshake may
+// still fail.
 func tlsConfig(host string, report func(*gen.ServedCertificate)) *tls.Config {
 	var suites []uint16
 	for _, suite := range append(tls.CipherSuites(), tls.InsecureCipherSuites()...) {
@@ -53,7 +53,7 @@ func describeCertificate(certificate *x509.Certificate, host string) *gen.Served
 		names = []string{probe.OneLine(certificate.Subject.CommonName)}
 	}
 	return &gen.ServedCertificate{
-		Names:       names[:min(len(names), maxCertificateNames)],
+		Names:       names[:min(len(names), limit.ProbeCertificateNames)],
 		Issuer:      probe.OneLine(cmp.Or(certificate.Issuer.CommonName, strings.Join(certificate.Issuer.Organization, ", "))),
 		NotBefore:   stamp.At(certificate.NotBefore),
 		NotAfter:    stamp.At(certificate.NotAfter),
@@ -71,7 +71,8 @@ func isSelfSigned(certificate *x509.Certificate) bool {
 	return len(certificate.AuthorityKeyId) == 0 || bytes.Equal(certificate.AuthorityKeyId, certificate.SubjectKeyId)
 }
 
-// handshakeFailed is the reply for a handshake's error, unless it is the wait or the link to the host that ended.
+// handshakeFailed returns the reply for a failed handshake. If the deadline passed or the link to the host broke, it returns the
+// error instead.
 func handshakeFailed(ctx context.Context, err error) (gen.Reply, error) {
 	if ctx.Err() != nil || evidence.GapOf(err) == gen.GapUnreachable {
 		return gen.Reply{}, err
@@ -85,7 +86,7 @@ func handshakeFailed(ctx context.Context, err error) (gen.Reply, error) {
 	return gen.Reply{Outcome: gen.ReplyOutcomeHandshake, Said: said}, nil
 }
 
-// isAlert tells whether the server ended TLS with an alert.
+// isAlert reports whether the server ended TLS with an alert.
 func isAlert(err error) bool {
 	failed, is := errors.AsType[*net.OpError](err)
 	return is && failed.Op == "remote error"

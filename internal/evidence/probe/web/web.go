@@ -9,22 +9,21 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/probe"
 )
 
-const maxRedirects = 8
-
 // A Request is a page to ask for.
 type Request struct {
-	// URL gives the path, the Host header and the name in the TLS handshake. A login in it is not sent.
+	// URL returns the path, the Host header and the name in the TLS handshake. A login in it is not sent.
 	URL *url.URL
-	// Find says how to reach a URL. It gives nil for one that is not of this host's own sites.
+	// Find returns the way to reach a URL, or nil for a URL that belongs to none of this host's own sites.
 	Find func(*url.URL) probe.Dial
 }
 
 // A visit is a request that was answered with a redirect.
 type visit struct {
-	identity  string
+	key       string // from requestKey
 	setCookie bool
 }
 
@@ -47,39 +46,39 @@ func Get(ctx context.Context, request Request) gen.Reply {
 			return reply
 		}
 
-		visits = append(visits, visit{identity: identity(at), setCookie: got.setCookie})
+		visits = append(visits, visit{key: requestKey(at), setCookie: got.setCookie})
 		at = got.redirect
 		dial = nil
 		if at.Scheme == "http" || at.Scheme == "https" {
 			dial = request.Find(at)
 		}
-		circle := circleTo(at, visits)
-		if dial != nil && circle == nil {
+		loop := repeatedVisits(at, visits)
+		if dial != nil && loop == nil {
 			continue
 		}
 		reply.Urls = slices.Concat(reply.Urls, []string{withoutQuery(at)})
-		// A circle that sets a cookie is a check for cookies, which a browser would pass.
-		if dial != nil && !slices.ContainsFunc(circle, func(v visit) bool { return v.setCookie }) {
+		// A loop that sets a cookie is a check for cookies, which a browser would pass.
+		if dial != nil && !slices.ContainsFunc(loop, func(v visit) bool { return v.setCookie }) {
 			reply.Outcome = gen.ReplyOutcomeLoop
 		}
 		return reply
 	}
 }
 
-// circleTo gives the visits that a redirect would repeat, or all of them if there have been too many.
-func circleTo(next *url.URL, visits []visit) []visit {
-	wanted := identity(next)
-	if start := slices.IndexFunc(visits, func(v visit) bool { return v.identity == wanted }); start >= 0 {
+// repeatedVisits returns the visits that a redirect would repeat, or all of them if there have been too many.
+func repeatedVisits(next *url.URL, visits []visit) []visit {
+	wanted := requestKey(next)
+	if start := slices.IndexFunc(visits, func(v visit) bool { return v.key == wanted }); start >= 0 {
 		return visits[start:]
 	}
-	if len(visits) > maxRedirects {
+	if len(visits) > limit.ProbeRedirects {
 		return visits
 	}
 	return nil
 }
 
-// identity is the same for URLs that make the same request.
-func identity(u *url.URL) string {
+// requestKey returns a text that is the same for all URLs that make the same request.
+func requestKey(u *url.URL) string {
 	return u.Scheme + "://" + strings.ToLower(u.Host) + u.RequestURI()
 }
 

@@ -153,7 +153,8 @@ var _ = DescribeTable("A page", func(status int, body, said, page string) {
 	Entry("of Traefik's own is kept, since it shows that no router took the request", 404, "404 page not found\n", "404 page not found", ""),
 	Entry("with PHP's error", 200, "<p>Hi<br />\n<b>Fatal error</b>:  No f() in <b>/a.php</b> on line <b>3</b><br />\n",
 		"Fatal error: No f() in /a.php on line 3", "php_error"),
-	Entry("with PHP's error as text", 500, "\r\nParse error: bad in /a.php on line 3\r\n", "Parse error: bad in /a.php on line 3", "php_error"),
+	Entry("with PHP's error as text", 500, "\r\nParse error: bad in /a.php on line 3\r\n",
+		"Parse error: bad in /a.php on line 3", "php_error"),
 	Entry("that quotes such an error", 200, "<pre>\nFatal error: No f() in /a.php on line 3\n</pre><p>Here is the fix.", "", ""),
 	Entry("of PHP source is never quoted", 500, "\ufeff<?php $password = 1;", "", "php_source"),
 )
