@@ -10,7 +10,7 @@ import (
 	"guardian/gen"
 )
 
-// portOf is 0 for anything but a port.
+// portOf returns the port in a text, or 0 if the text is none.
 func portOf(text string) int64 {
 	port, err := strconv.ParseUint(text, 10, 16)
 	if err != nil {
@@ -24,14 +24,14 @@ func isIP(host string) bool {
 	return err == nil
 }
 
-// isHost tells whether a text is shaped like an IP address or a host's name.
+// isHost reports whether a text is shaped like an IP address or a host's name.
 func isHost(host string) bool {
 	const marks = "0123456789.-_"
 	return isIP(host) || len(host) < 254 && !isFlag(host) && strings.Trim(host, marks) != "" &&
 		strings.Trim(strings.ToLower(host), "abcdefghijklmnopqrstuvwxyz"+marks) == ""
 }
 
-// listenHost gives "" for every way to say "all addresses".
+// listenHost returns a host to listen on without its brackets. Every way to say "all addresses" becomes "".
 func listenHost(host string) (_ string, valid bool) {
 	host = strings.Trim(host, "[]")
 	if host == "" || isOneOf(host, "* + 0 0.0.0.0 :: ::0 ::*") {
@@ -50,7 +50,8 @@ func parseListen(s setting, directory string) (_ gen.Address, valid bool) {
 	if strings.Contains(text, unknown) {
 		return address, false
 	}
-	if _, socket, found := strings.Cut(text, "unix:"); found || strings.HasPrefix(text, "/") || strings.HasSuffix(text, ".sock") {
+	_, socket, found := strings.Cut(text, "unix:")
+	if found || strings.HasPrefix(text, "/") || strings.HasSuffix(text, ".sock") {
 		if !found {
 			socket = text
 		}
@@ -74,7 +75,7 @@ func parseListen(s setting, directory string) (_ gen.Address, valid bool) {
 	return address, valid && address.Port > 0
 }
 
-// parseListens keeps the settings that are addresses.
+// parseListens returns the addresses among some settings, and passes over the rest.
 func parseListens(values []setting, directory string) (addresses []gen.Address) {
 	for _, value := range values {
 		if address, valid := parseListen(value, directory); valid {

@@ -7,10 +7,8 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
-
-// mostScripts bounds the wrappers, package files and entry scripts that are followed for one workload.
-const mostScripts = 4
 
 // readApplication reads a workload that is neither a proxy nor a database.
 func (r *reader) readApplication() {
@@ -31,7 +29,7 @@ func (r *reader) readApplication() {
 	r.setup.Dials = dials(environment)
 }
 
-// mainCall is the server among a command's calls, or else the last that is no tool.
+// mainCall returns the server among a command's calls, or else the last call that is no tool.
 func mainCall(calls []call) (_ call, found bool) {
 	for _, c := range calls {
 		if c.engine() != "" {
@@ -46,7 +44,7 @@ func mainCall(calls []call) (_ call, found bool) {
 	return call{}, false
 }
 
-// projectDirectory is where a program looks for its own files.
+// projectDirectory returns the directory in which a program looks for its own files.
 func (c call) projectDirectory() string {
 	if directory := within(c.directory, c.flag("--chdir --prefix --cwd").value); directory != "" {
 		return directory
@@ -57,12 +55,14 @@ func (c call) projectDirectory() string {
 	return c.directory
 }
 
+// mayLoadDotenv reports whether a program is of a kind that often loads a .env file.
 func (c call) mayLoadDotenv() bool {
 	return c.isScript() || c.isPackageRunner() || isOneOf(c.program, "artisan console celery rq sidekiq rake rails uwsgi") ||
 		c.flags("--config -config --env-file -jar") != nil
 }
 
-// applicationListens tries the sources of an address from the most certain to the least, and stops at the first that has one.
+// applicationListens returns where an application listens. It tries the sources from the most certain to the least, and stops at the
+// first that has an address.
 func (r *reader) applicationListens(environment variables) []gen.Address {
 	main, found := mainCall(r.started)
 	if addresses, known := r.serverListens(environment); known {
@@ -71,16 +71,18 @@ func (r *reader) applicationListens(environment variables) []gen.Address {
 	var addresses []gen.Address
 	for _, c := range slices.Concat(r.started, r.running) {
 		c.variables = c.variables.over(environment)
-		addresses = append(addresses, c.withFlags(c.variables["JAVA_TOOL_OPTIONS"]).unknownListens()...)
+		addresses = append(addresses, c.withFlags(c.variables["JAVA_TOOL_OPTIONS"]).unknownProgramListens()...)
 	}
 	if addresses != nil || !found && r.started != nil || main.isWorker() {
 		return addresses
 	}
 	main.variables = main.variables.over(environment)
-	if addresses = main.variables.listens(cmp.Or(main.hostFlag("").value, main.variables.host())); addresses != nil {
+	host := cmp.Or(main.hostFlag("").value, main.variables.host())
+	addresses = main.variables.listens(host)
+	if addresses != nil {
 		return addresses
 	}
-	if len(r.opened) >= mostScripts {
+	if len(r.opened) >= limit.WorkloadScriptsFollowed {
 		return nil
 	}
 	if inner := r.wrappedCalls(main); inner != nil {
@@ -93,14 +95,14 @@ func (r *reader) applicationListens(environment variables) []gen.Address {
 	return r.scriptListens(main)
 }
 
-// isWorker tells whether a call takes jobs or runs a task. It often shares the variables of the web server, PORT among them.
+// isWorker reports whether a call takes jobs or runs a task. It often shares the variables of the web server, PORT among them.
 func (c call) isWorker() bool {
 	return isOneOf(c.program, "celery rq sidekiq rake dramatiq cron crond") && !c.has("flower") ||
 		c.has("work worker queue:work schedule:work schedule:run horizon messenger:consume migrate") ||
 		c.isScript() && strings.HasPrefix(c.program, "worker")
 }
 
-// serverListens gives the addresses of the known servers among the calls. A title serves only if the command names none.
+// serverListens returns the addresses of the known servers among the calls. A title serves only if the command names none.
 func (r *reader) serverListens(environment variables) (addresses []gen.Address, known bool) {
 	for _, calls := range [][]call{r.started, r.running} {
 		for _, c := range calls {
@@ -110,7 +112,7 @@ func (r *reader) serverListens(environment variables) (addresses []gen.Address, 
 			case c.program == "uwsgi":
 				addresses = append(addresses, r.uwsgiListens(c)...)
 			case isWeb && !c.isOneOff() && (!c.hidesFlags() || !r.hasWrapper()):
-				addresses = append(addresses, asHTTP(r.webListens(c, server), c)...)
+				addresses = append(addresses, withHTTPWire(r.webListens(c, server), c)...)
 			default:
 				continue
 			}
@@ -124,14 +126,15 @@ func (r *reader) serverListens(environment variables) (addresses []gen.Address, 
 	return addresses, known
 }
 
-// hasWrapper tells whether the command is a script that is yet to be read, and may show the flags that a title hides.
+// hasWrapper reports whether the command is a script that is yet to be read, and may show the flags that a title hides.
 func (r *reader) hasWrapper() bool {
 	main, _ := mainCall(r.started)
 	return main.isShellScript() || main.isPackageRunner()
 }
 
-// asHTTP sets the wire of a web server's addresses.
-func asHTTP(addresses []gen.Address, c call) []gen.Address {
+// withHTTPWire marks a web server's addresses as HTTP, or as HTTPS if it is given a certificate. It keeps a protocol that is already
+// set.
+func withHTTPWire(addresses []gen.Address, c call) []gen.Address {
 	wire := gen.WireHTTP
 	if c.flags("--certfile --ssl-certfile --ssl-certificate --cert --tls-cert") != nil {
 		wire = gen.WireHTTPS

@@ -14,8 +14,8 @@ type ConfigTest struct {
 	Directory   string
 }
 
-// ConfigTestOf gives the test for the binary, arguments and variables that a workload is started with. It is false for a program
-// that has none.
+// ConfigTestOf returns the test for the binary, arguments and variables that a workload is started with. It returns false for a
+// program that has no such test.
 func ConfigTestOf(l Launch) (ConfigTest, bool) {
 	for _, c := range slices.Backward(commandCalls(l)) { // in a script, the server comes last
 		if program, command := c.configTest(); command != nil {
@@ -25,6 +25,7 @@ func ConfigTestOf(l Launch) (ConfigTest, bool) {
 	return ConfigTest{}, false
 }
 
+// configTest returns the program's usual name and the command that tests its config. The command is nil if there is none.
 func (c call) configTest() (program string, command []string) {
 	with := func(flag string) []string { return slices.Concat([]string{c.path, flag}, c.arguments) }
 	if c.program == "sshd" && !c.has("-t -T -i") {
@@ -58,7 +59,8 @@ func (c call) apacheTest() []string {
 	return append([]string{program, "-t"}, slices.DeleteFunc(slices.Clone(c.arguments), isVerb)...)
 }
 
-// caddyTest is nil for a Caddy that is set up by its flags, or that resumes the config which its API was last given.
+// caddyTest returns the command that validates Caddy's config. It returns nil for a Caddy that is set up by its flags, or that
+// resumes the config which its API was last given.
 func (c call) caddyTest() []string {
 	if !c.has("run start") || c.has("--resume -r") {
 		return nil

@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 )
 
-// dials gives what the variables tell a program to connect to. Of a value only the host and the port are kept.
+// dials returns what the variables tell a program to connect to. Of a value only the host and the port are kept.
 func dials(v variables) (addresses []gen.Address) {
 	names := v.names()
 	for _, name := range names {
@@ -39,7 +40,8 @@ func dials(v variables) (addresses []gen.Address) {
 	return distinctAddresses(addresses)
 }
 
-// isUnusedTemplate holds for Laravel's stock .env file, which names Redis and memcached even when no driver is set to them.
+// isUnusedTemplate reports whether a protocol's variables are only left over from Laravel's stock .env file, which names Redis and
+// memcached even when no driver is set to them.
 func (v variables) isUnusedTemplate(wire gen.Wire) bool {
 	const drivers = "CACHE_DRIVER CACHE_STORE SESSION_DRIVER QUEUE_CONNECTION QUEUE_DRIVER BROADCAST_DRIVER BROADCAST_CONNECTION"
 	if wire != gen.WireRedis && wire != gen.WireMemcached || v["APP_KEY"] == "" || v.first(drivers).value == "" {
@@ -48,9 +50,10 @@ func (v variables) isUnusedTemplate(wire gen.Wire) bool {
 	return !slices.ContainsFunc(strings.Fields(drivers), func(name string) bool { return v[name] == string(wire) })
 }
 
-// wireNamed gives the protocol of a product that a variable's name, a driver or a scheme names.
+// wireNamed returns the protocol of a product that a variable's name, a driver or a scheme names.
 func wireNamed(text string) gen.Wire {
-	switch text = strings.ToLower(text); {
+	text = strings.ToLower(text)
+	switch {
 	case containsAny(text, "postgres pgsql postgis") || isOneOf(strings.Trim(text, "_"), "pg psql") || strings.HasPrefix(text, "pg_"):
 		return gen.WirePostgres
 	case containsAny(text, "mysql mariadb wordpress_db"):
@@ -65,7 +68,8 @@ func wireNamed(text string) gen.Wire {
 	return ""
 }
 
-// peerWire tells whether the start of a variable's name, such as DB_, stands for a server that the program needs.
+// peerWire reports whether the start of a variable's name, such as DB_, stands for a server that the program needs. It also returns
+// that server's protocol, if it is known.
 func (v variables) peerWire(prefix string) (_ gen.Wire, isPeer bool) {
 	if wire := wireNamed(prefix); wire != "" {
 		return wire, true
@@ -95,11 +99,13 @@ func (v variables) hostDial(name string) []gen.Address {
 			continue
 		}
 		wire, isPeer := v.peerWire(prefix)
-		if isPeer && strings.Contains(v[name], "://") {
-			return connectionDials(name, v[name])
-		} else if isPeer {
-			return peers(v[name], v[prefix+"PORT"], wire)
+		if !isPeer {
+			continue
 		}
+		if strings.Contains(v[name], "://") {
+			return connectionDials(name, v[name])
+		}
+		return peers(v[name], v[prefix+"PORT"], wire)
 	}
 	return nil
 }
@@ -111,12 +117,16 @@ func peers(hosts, port string, wire gen.Wire) (addresses []gen.Address) {
 	}
 	for host := range strings.SplitSeq(hosts, ",") {
 		address := gen.Address{Host: strings.Trim(host, " []"), Port: cmp.Or(portOf(port), usual[wire]), Wire: wire}
-		if name, own, err := net.SplitHostPort(strings.TrimSpace(host)); err == nil && path.IsAbs(own) { // localhost:/run/mysqld/mysqld.sock
-			address.Host = own
-		} else if err == nil && portOf(own) == 0 {
+		name, afterColon, err := net.SplitHostPort(strings.TrimSpace(host))
+		switch {
+		case err != nil: // it has no port of its own
+		case path.IsAbs(afterColon): // localhost:/run/mysqld/mysqld.sock
+			address.Host = afterColon
+		case portOf(afterColon) == 0:
 			continue
-		} else if err == nil {
-			address.Host, address.Port = name, portOf(own)
+		default:
+			address.Host = name
+			address.Port = portOf(afterColon)
 		}
 		switch socket := address.Host; {
 		case path.IsAbs(socket) && wire == gen.WirePostgres && !strings.Contains(socket, ".s.PGSQL."):
@@ -130,17 +140,19 @@ func peers(hosts, port string, wire gen.Wire) (addresses []gen.Address) {
 	return addresses
 }
 
+// postgresSocket returns the path of the socket that PostgreSQL makes in a directory for a port.
 func postgresSocket(directory string, port int64) string {
 	return path.Join(directory, ".s.PGSQL."+strconv.FormatInt(port, 10))
 }
 
+// isConnectionString reports whether a variable's name suggests a URL or a DSN, as DATABASE_URL does.
 func isConnectionString(name string) bool {
 	name = strings.ToUpper(name)
 	last := name[strings.LastIndexByte(name, '_')+1:]
 	return isOneOf(last, "URL URI DSN CONNINFO CONN DB DATABASE") || containsAny(name, "CONNECTION RESULT_BACKEND")
 }
 
-// isOwnURL tells whether a variable holds a URL for browsers or for building an image, which the program does not fetch.
+// isOwnURL reports whether a variable holds a URL for browsers or for building an image, which the program does not fetch.
 func isOwnURL(name string) bool {
 	words := strings.FieldsFunc(strings.ToUpper(name), func(r rune) bool { return r == '_' })
 	const anywhere = `PUBLIC EXTERNAL FRONTEND CALLBACK REDIRECT RETURN LOGIN LOGOUT ORIGIN CORS CANONICAL VITE REACT
@@ -164,18 +176,20 @@ func connectionDials(name, value string) []gen.Address {
 	}
 	wire := wireNamed(name)
 	if driver, pairs, found := strings.Cut(value, ":"); found && isOneOf(driver, "mysql pgsql") { // PHP's PDO
-		wire, value = wireNamed(driver), pairs
+		wire = wireNamed(driver)
+		value = pairs
 	} else if wire == "" && !strings.Contains(value, ";") && containsAny(value, "dbname= sslmode=") {
 		wire = gen.WirePostgres
 	}
 	pairs := map[string]string{}
-	for _, match := range keyValue().FindAllStringSubmatch(value, 32) {
+	for _, match := range keyValue().FindAllStringSubmatch(value, limit.ConnectionStringPairs) {
 		pairs[strings.ToLower(match[1])] = strings.Trim(match[2], `'"`)
 	}
 	return peers(cmp.Or(pairs["unix_socket"], pairs["hostaddr"], pairs["host"], pairs["server"]), pairs["port"], wire)
 }
 
-// urlDials takes the URL apart by hand, since passwords often hold characters that a URL must not.
+// urlDials returns the addresses in a URL, whose scheme is already cut off. It takes the URL apart by hand, since passwords often
+// hold characters that a URL must not.
 func urlDials(name, scheme, rest string) []gen.Address {
 	wire := wireNamed(scheme)
 	isHTTP := scheme == "http" || scheme == "https"
@@ -193,7 +207,8 @@ func urlDials(name, scheme, rest string) []gen.Address {
 	}
 	login := strings.LastIndexByte(rest, '@')
 	// An @ after a slash or in the query leaves it open which part is the password.
-	if wire == "" || isHTTP && strings.Contains(rest[:login+1], "/") || !strings.ContainsAny(rest, "@/") && strings.Contains(query, "@") {
+	isAmbiguous := isHTTP && strings.Contains(rest[:login+1], "/") || !strings.ContainsAny(rest, "@/") && strings.Contains(query, "@")
+	if wire == "" || isAmbiguous {
 		return nil
 	}
 	rest = rest[login+1:]

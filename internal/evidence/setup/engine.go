@@ -8,9 +8,11 @@ import (
 	"guardian/gen"
 )
 
-// Engine is the known server that a workload runs, or the outermost of several. It reads no file.
+// Engine returns the known server that a workload runs, or the outermost of several. It reads no file.
 func Engine(l Launch) gen.Engine { return identify(l, commandCalls(l), titleCalls(l)) }
 
+// identify returns the server among the running calls, or else among those of the command, or else the one that the workload's name
+// suggests.
 func identify(l Launch, started, running []call) gen.Engine {
 	if engine := outermost(running); engine != "" {
 		return engine
@@ -19,7 +21,8 @@ func identify(l Launch, started, running []call) gen.Engine {
 		return engine
 	}
 	// A name says what should run. It counts only while no other program is seen to.
-	if slices.ContainsFunc(running, func(c call) bool { return !c.mayStartServer() && c.program != "sleep" }) { // a script sleeps between its tries
+	isOtherProgram := func(c call) bool { return !c.mayStartServer() && c.program != "sleep" } // a script sleeps between its tries
+	if slices.ContainsFunc(running, isOtherProgram) {
 		return ""
 	}
 	if l.isUnit() && !slices.ContainsFunc(started, call.isTool) {
@@ -31,7 +34,8 @@ func identify(l Launch, started, running []call) gen.Engine {
 	return ""
 }
 
-// outermost prefers a manager of programs, then a proxy, and then what comes first.
+// outermost returns the server that stands in front of the others among some calls. It prefers a manager of programs, then a proxy,
+// and then what comes first.
 func outermost(calls []call) (outer gen.Engine) {
 	order := []gen.Engine{
 		gen.EngineTraefik, gen.EngineHaproxy, gen.EngineCaddy, gen.EngineApache, gen.EngineNginx, gen.EnginePm2, gen.EngineSupervisor,
@@ -44,6 +48,7 @@ func outermost(calls []call) (outer gen.Engine) {
 	return outer
 }
 
+// engine returns the known server that a call runs, or "".
 func (c call) engine() gen.Engine {
 	if c.isOneOff() {
 		return ""
@@ -80,7 +85,7 @@ func (c call) engine() gen.Engine {
 	return ""
 }
 
-// isOneOff tells whether a server's program is run for something else than to serve, as in nginx -t.
+// isOneOff reports whether a server's program is run for something else than to serve, as in nginx -t.
 func (c call) isOneOff() bool {
 	switch c.program {
 	case "nginx", "nginx-debug", "openresty":
@@ -109,7 +114,7 @@ func (c call) isOneOff() bool {
 	return false
 }
 
-// isTool tells whether a program is known to be no server. Its --host and --port name what it connects to.
+// isTool reports whether a program is known to be no server. Its --host and --port name what it connects to.
 func (c call) isTool() bool {
 	const tools = `true sleep tail docker docker-compose podman nerdctl kubectl systemctl ssh autossh scp rsync curl wget nc ping
 		psql pgbench vacuumdb mysql mysqldump mysqladmin mysqlcheck mariadb mariabackup mongodump mongosh
@@ -118,7 +123,7 @@ func (c call) isTool() bool {
 		c.engine() == "" && (strings.HasPrefix(c.program, "pg_") || strings.HasPrefix(c.program, "mariadb-"))
 }
 
-// mayStartServer tells whether a call is an image's own start, behind which its server may be.
+// mayStartServer reports whether a call is an image's own start, behind which its server may be.
 func (c call) mayStartServer() bool {
 	if c.path == "" || path.Ext(c.program) == ".conf" {
 		return true
@@ -127,6 +132,7 @@ func (c call) mayStartServer() bool {
 	return isScript && !containsAny(c.program, "backup dump restore migrat seed")
 }
 
+// engineOfUnit returns the server that a unit's name suggests, or "".
 func engineOfUnit(unit string) gen.Engine {
 	name, _, _ := strings.Cut(strings.TrimSuffix(unit, ".service"), "@")
 	if strings.HasPrefix(name, "pm2-") {
@@ -141,6 +147,7 @@ func engineOfUnit(unit string) gen.Engine {
 	return engineOfName(name)
 }
 
+// engineOfImage returns the server that an image's name and tag suggest, or "".
 func engineOfImage(image string) gen.Engine {
 	image, _, _ = strings.Cut(image, "@")
 	name, tag, _ := strings.Cut(path.Base(image), ":")
@@ -154,7 +161,7 @@ func engineOfImage(image string) gen.Engine {
 	return engineOfName(name)
 }
 
-// engineOfName knows the names that packages give their units, and makers their images.
+// engineOfName returns the server that packages or makers of images call by a name, or "".
 func engineOfName(name string) gen.Engine {
 	switch name {
 	case "nginx", "openresty", "nginx-unprivileged":

@@ -21,6 +21,7 @@ type fpmConfig struct {
 	sections  map[string]settings
 }
 
+// readFPM records the pools, listeners and logs of PHP-FPM.
 func (r *reader) readFPM() {
 	c := r.serverCall()
 	files := r.openFirst(r.fpmConfigFiles(c)...)
@@ -33,10 +34,12 @@ func (r *reader) readFPM() {
 	config := &fpmConfig{prefix: "/usr", variables: c.variables, sections: map[string]settings{}}
 	logPrefix := "/var"
 	if strings.HasPrefix(files[0].path, imagePrefix+"/") {
-		config.prefix, logPrefix = imagePrefix, imagePrefix+"/var"
+		config.prefix = imagePrefix
+		logPrefix = imagePrefix + "/var"
 	}
 	if prefix := c.flag("-p --prefix").value; prefix != "" {
-		config.prefix, logPrefix = prefix, prefix
+		config.prefix = prefix
+		logPrefix = prefix
 	}
 	r.readFPMFiles(files, "global", config)
 	if log := config.sections["global"].or("error_log", "log/php-fpm.log").value; log != "syslog" {
@@ -49,7 +52,7 @@ func (r *reader) readFPM() {
 	}
 }
 
-// fpmConfigFiles gives the places of the master config, the most certain first.
+// fpmConfigFiles returns the places of the master config, the most certain first.
 func (r *reader) fpmConfigFiles(c call) []string {
 	for _, title := range slices.Concat(r.launch.Titles, r.launch.Command) {
 		if rest, found := strings.CutPrefix(title, "php-fpm: master process ("); found {
@@ -69,6 +72,7 @@ func (r *reader) fpmConfigFiles(c call) []string {
 
 var phpVersion = lazy.Regexp(`php(?:-fpm)?(\d[\d.]*)`)
 
+// readFPMFiles adds files and what they include to a config. Each file starts in the given section.
 func (r *reader) readFPMFiles(files []file, section string, config *fpmConfig) {
 	for _, f := range files {
 		for _, e := range f.entries(section, ";") {
@@ -86,6 +90,7 @@ func (r *reader) readFPMFiles(files []file, section string, config *fpmConfig) {
 	}
 }
 
+// addPool records one pool, with its listener and its error log.
 func (r *reader) addPool(name string, pool settings, prefix string) {
 	prefix = cmp.Or(within(prefix, pool["prefix"].value), prefix)
 	listen, valid := parseListen(pool["listen"], prefix)

@@ -18,7 +18,7 @@ const (
 		-Dquarkus.http.port -Djetty.http.port`
 )
 
-// hostFlag gives the host that a flag names apart from the port.
+// hostFlag returns the host that a flag names apart from the port.
 func (c call) hostFlag(ownFlags string) (host setting) {
 	for _, value := range c.flags(ownFlags + " " + hostFlags + " " + bindFlags) {
 		if _, valid := listenHost(value.value); valid && !isFlag(value.value) {
@@ -28,6 +28,7 @@ func (c call) hostFlag(ownFlags string) (host setting) {
 	return host
 }
 
+// hostAndPort returns one address, or none if the setting is no port.
 func hostAndPort(host string, port setting) []gen.Address {
 	host, _ = listenHost(host)
 	if portOf(port.value) == 0 {
@@ -36,7 +37,7 @@ func hostAndPort(host string, port setting) []gen.Address {
 	return []gen.Address{{Host: host, Port: portOf(port.value), Source: port.source}}
 }
 
-// flagListens gives the addresses that a program's flags name. The host is for a port that is named alone.
+// flagListens returns the addresses that a program's flags name. The host is for a port that is named alone.
 func (c call) flagListens(server webServer, host string) (addresses []gen.Address) {
 	values := c.flags(strings.Join([]string{server.bindFlags, server.portFlags, bindFlags, portFlags}, " "))
 	for _, value := range c.flags("-p -b -l -a --host") {
@@ -67,7 +68,7 @@ func (c call) flagListens(server webServer, host string) (addresses []gen.Addres
 // sourceTitle is the source of an address that a process shows in its title.
 const sourceTitle = "process title"
 
-// operands gives the arguments that may be an address, as in "runserver 0:8000".
+// operands returns the arguments that may be an address, as in "runserver 0:8000".
 func (c call) operands() (values []setting) {
 	for i, word := range c.arguments {
 		isValue := i > 0 && isOneOf(c.arguments[i-1], "-d --directory -v --verbosity -p --protocol -b --bind")
@@ -86,14 +87,14 @@ func splitSetting(s setting) (values []setting) {
 	return values
 }
 
-// isLocal tells whether a host is one that programs are told to listen on. Any other name is more likely a peer's.
+// isLocal reports whether a host is one that programs are told to listen on. Any other name is more likely a peer's.
 func isLocal(host string) bool {
 	host, valid := listenHost(host)
 	return valid && (host == "" || host == "localhost" || isIP(host))
 }
 
-// unknownListens gives where a program that is no known server is told to listen.
-func (c call) unknownListens() []gen.Address {
+// unknownProgramListens returns where a program that is no known server is told to listen.
+func (c call) unknownProgramListens() []gen.Address {
 	host := c.hostFlag("")
 	if c.isTool() || !isLocal(host.value) {
 		return nil
@@ -107,7 +108,7 @@ func (c call) unknownListens() []gen.Address {
 	return addresses
 }
 
-// host gives the host that the variables tell a program to listen on.
+// host returns the host that the variables tell a program to listen on.
 func (v variables) host() string {
 	const names = `BIND BIND_HOST BIND_ADDR BIND_ADDRESS LISTEN_HOST LISTEN_ADDR LISTEN_ADDRESS
 		HTTP_ADDR HTTP_HOST APP_HOST SERVER_ADDRESS HOST`
@@ -119,7 +120,7 @@ func (v variables) host() string {
 	return ""
 }
 
-// listens gives the addresses that the variables tell a program to listen on. The host is for a port that is named alone.
+// listens returns the addresses that the variables tell a program to listen on. The host is for a port that is named alone.
 func (v variables) listens(host string) (addresses []gen.Address) {
 	for _, name := range v.names() {
 		if !isListenVariable(name) {
@@ -146,6 +147,7 @@ func (v variables) listens(host string) (addresses []gen.Address) {
 	return addresses
 }
 
+// isListenVariable reports whether a variable's name is one by which programs are told where to listen.
 func isListenVariable(name string) bool {
 	const exact = `PORT HTTP_PORT APP_PORT SERVER_PORT WEB_PORT NODE_PORT NITRO_PORT ROCKET_PORT ADDR HTTP_ADDR
 		ASPNETCORE_URLS DOTNET_URLS ASPNETCORE_HTTP_PORTS LISTEN BIND`

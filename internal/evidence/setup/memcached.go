@@ -2,10 +2,12 @@ package setup
 
 import (
 	"cmp"
+	"slices"
 
 	"guardian/gen"
 )
 
+// readMemcached records the listeners of memcached and its limit on connections.
 func (r *reader) readMemcached() {
 	c := r.serverCall()
 	sources := map[string]string{} // of the flags that are in a file
@@ -17,7 +19,7 @@ func (r *reader) readMemcached() {
 		for _, config := range r.open(name) { // Debian's file has a flag on each line
 			for line, source := range config.lines() {
 				if words := splitWords(line); len(words) > 0 {
-					c.arguments = append(c.arguments[:len(c.arguments):len(c.arguments)], words...)
+					c.arguments = slices.Concat(c.arguments, words)
 					sources[words[0]] = source
 				}
 			}

@@ -35,9 +35,10 @@ func (r *reader) addNamedFiles() {
 	}
 }
 
-// isSeparator holds for the characters that stand around paths and values in a command.
+// isSeparator reports whether a character is one of those that stand around paths and values in a command.
 func isSeparator(r rune) bool { return strings.ContainsRune(" \t\n=<>\"'`;,|&()", r) }
 
+// addNamedLogs records the logs that a call names in its flags or sends its output to.
 func (r *reader) addNamedLogs(c call) {
 	names := slices.Clone(c.outputs)
 	if isOneOf(c.program, "echo printf cat sed envsubst") || c.isTool() { // these write data more often than logs
@@ -61,7 +62,8 @@ func (r *reader) addNamedLogs(c call) {
 	}
 }
 
-// namedCertificate reads flags such as --cert and --tls-key-file. One for a CA names no certificate of the service's own.
+// namedCertificate returns the certificate and key that flags such as --cert and --tls-key-file name. It passes over a flag for a
+// CA, which names no certificate of the service's own.
 func namedCertificate(words []string) []gen.KeyPair {
 	var pair gen.KeyPair
 	for i := 1; i < len(words); i++ {

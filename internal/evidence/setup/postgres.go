@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"guardian/internal/lazy"
 )
 
+// readPostgres records the listeners, data directory, logs and limit on connections of PostgreSQL.
 func (r *reader) readPostgres() {
 	c := r.serverCall()
 	c = c.withFlags(c.flag("-o --options").value)
@@ -29,14 +31,12 @@ func (r *reader) readPostgres() {
 	r.readPostgresFiles(files, config)
 	data = cmp.Or(within(data, cmp.Or(flags["data_directory"], config["data_directory"]).value), data)
 	r.readPostgresFiles(r.open(path.Join(data, "postgresql.auto.conf")), config)
-	for name, value := range flags {
-		config[name] = value
-	}
+	maps.Copy(config, flags)
 
 	hosts := "*" // without the config, nothing shows that it is bound to one address
 	if files != nil {
 		hosts = "localhost"
-		r.setup.MaxConnections = 100
+		r.setup.MaxConnections = 100 // the server's default
 	}
 	port := cmp.Or(config["port"], c.variables.first("PGPORT"), setting{"5432", sourceDefault})
 	r.listenOn(splitList(config.or("listen_addresses", hosts).value), port, gen.WirePostgres)
@@ -58,7 +58,7 @@ func (r *reader) readPostgres() {
 // timeFields matches a run of strftime's fields in the name of a log.
 var timeFields = lazy.Regexp(`%\w(?:[-_.]?%\w)*`)
 
-// postgresFlags gives the settings on the command line, which win over those in files.
+// postgresFlags returns the settings on the command line, which win over those in files.
 func postgresFlags(c call) settings {
 	flags := settings{}
 	for i, word := range c.arguments {
@@ -83,7 +83,7 @@ func postgresFlags(c call) settings {
 	return flags
 }
 
-// debianCluster gives the version and the name of a cluster that Debian's tools manage.
+// debianCluster returns the version and the name of a cluster that Debian's tools manage.
 func (r *reader) debianCluster(c call, configFile string) (version, name string) {
 	cluster := ""
 	if rest, found := strings.CutPrefix(path.Dir(configFile), "/etc/postgresql/"); found {
@@ -99,6 +99,7 @@ func (r *reader) debianCluster(c call, configFile string) (version, name string)
 
 var clusterOperands = lazy.Regexp(`(?:^| )(\d[\d.]*[ /-]\S+)`)
 
+// readPostgresFiles adds the settings in some files, and in those that they include, to a config.
 func (r *reader) readPostgresFiles(files []file, config settings) {
 	for _, f := range files {
 		for line, source := range f.lines() {

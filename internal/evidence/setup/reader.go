@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 )
 
-// mostFiles bounds the reading for one workload.
-const mostFiles = 500
+// filesAtOnce is how many files are read together.
+const filesAtOnce = 8
 
 // A reader gathers the setup of one workload.
 type reader struct {
@@ -36,14 +37,14 @@ func (r *reader) omit(name string, err error) {
 	}
 }
 
-// open reads those of the files that exist, several at a time. It gives no file twice, which ends circles of includes.
+// open reads those of the files that exist, several at a time. It returns no file twice, so that includes cannot loop.
 func (r *reader) open(names ...string) (files []file) {
 	var wanted []string
 	for _, name := range names {
 		if !path.IsAbs(name) || slices.Contains(r.opened, name) {
 			continue
 		}
-		if len(r.opened) == mostFiles {
+		if len(r.opened) == limit.WorkloadConfigFiles {
 			r.setup.Omissions = appendNew(r.setup.Omissions, gen.Omission{What: name + " and later files", Gap: gen.GapTooLarge})
 			break
 		}
@@ -54,7 +55,7 @@ func (r *reader) open(names ...string) (files []file) {
 		text string
 		err  error
 	}
-	results, err := evidence.Each(r.ctx, wanted, 8, func(ctx context.Context, name string) (result, error) {
+	results, err := evidence.Each(r.ctx, wanted, filesAtOnce, func(ctx context.Context, name string) (result, error) {
 		text, err := r.view.Text(ctx, name)
 		return result{text, err}, nil
 	})
@@ -90,7 +91,7 @@ func (r *reader) openMatches(pattern string) []file {
 	return r.open(names...)
 }
 
-// serverCall is the call of the workload's server. A title wins over the command, since no wrapper hides flags there.
+// serverCall returns the call of the workload's server. A title wins over the command, since no wrapper hides flags there.
 func (r *reader) serverCall() call {
 	for _, c := range slices.Concat(r.running, r.started) {
 		if c.engine() == r.setup.Engine && !c.isRetitled() {
@@ -100,7 +101,7 @@ func (r *reader) serverCall() call {
 	return r.flagsForImage()
 }
 
-// flagsForImage is the call of a container whose entry point puts the server's name before its arguments.
+// flagsForImage returns the call of a container whose entry point puts the server's name before its arguments.
 func (r *reader) flagsForImage() call {
 	for _, c := range r.started {
 		if c.path == "" {
@@ -114,6 +115,7 @@ func (r *reader) addListens(addresses ...gen.Address) {
 	r.setup.Listens = append(r.setup.Listens, addresses...)
 }
 
+// addLogs records the patterns that lead to a disk as logs, each once.
 func (r *reader) addLogs(patterns ...string) {
 	for _, pattern := range patterns {
 		if isStored(pattern) {
@@ -122,19 +124,20 @@ func (r *reader) addLogs(patterns ...string) {
 	}
 }
 
+// addData records a path that leads to a disk as one that the workload uses, once.
 func (r *reader) addData(name string) {
 	if isStored(name) && name != "/" {
 		r.setup.DataPaths = appendNew(r.setup.DataPaths, path.Clean(name))
 	}
 }
 
-// isStored tells whether a path leads to a disk, and not to a device or a stream.
+// isStored reports whether a path leads to a disk, and not to a device or a stream.
 func isStored(name string) bool {
 	name = path.Clean(name)
 	return path.IsAbs(name) && !strings.HasPrefix(name, "/dev/") && !strings.HasPrefix(name, "/proc/")
 }
 
-// within makes a path absolute. It gives "" for a relative one if the directory is not known.
+// within makes a path absolute. It returns "" for a relative one if the directory is not known.
 func within(directory, name string) string {
 	switch {
 	case path.IsAbs(name):
@@ -143,31 +146,4 @@ func within(directory, name string) string {
 		return ""
 	}
 	return path.Join(directory, name)
-}
-
-func appendNew[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
-}
-
-// isOneOf tells whether a word is in a list that spaces separate.
-func isOneOf(word, list string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
-		}
-	}
-	return false
-}
-
-// containsAny tells whether a text holds any of a list that spaces separate.
-func containsAny(text, list string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if strings.Contains(text, item) {
-			return true
-		}
-	}
-	return false
 }

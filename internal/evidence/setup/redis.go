@@ -9,6 +9,7 @@ import (
 	"guardian/gen"
 )
 
+// readRedis records the listeners, data directory, log and limit on connections of Redis or Valkey.
 func (r *reader) readRedis() {
 	c := r.redisCall()
 	config := settings{}
@@ -43,14 +44,16 @@ func (r *reader) readRedis() {
 	r.listenOn(hosts, config["tls-port"], gen.WireOther)
 	r.listenAt(directory, config["unixsocket"], gen.WireRedis)
 	r.setup.MaxConnections = config["maxclients"].number()
+	r.keepRedisOptions(c, config)
 	r.addData(directory)
 	r.addLogs(within(directory, config.or("logfile", usualLog).value))
 }
 
-// redisCall is the call that still has its arguments. A server that runs has overwritten them with its address.
+// redisCall returns the call that still has its arguments. A server that runs has overwritten them with its address.
 func (r *reader) redisCall() call {
 	for _, c := range slices.Concat(r.started, r.running) {
-		if _, isTitle := c.redisAddress(); c.engine() == gen.EngineRedis && !isTitle {
+		_, isTitle := c.redisAddress()
+		if c.engine() == gen.EngineRedis && !isTitle {
 			return c
 		}
 		if path.Ext(c.program) == ".conf" { // the image's entry point takes a config without the program
@@ -61,7 +64,7 @@ func (r *reader) redisCall() call {
 	return r.flagsForImage()
 }
 
-// redisAddress gives the address in a title such as "redis-server *:6379".
+// redisAddress returns the address in a title such as "redis-server *:6379".
 func (c call) redisAddress() (_ string, isTitle bool) {
 	if c.engine() != gen.EngineRedis || len(c.arguments) == 0 {
 		return "", false
@@ -77,11 +80,13 @@ func (r *reader) applyRedisTitle(config settings) {
 			continue
 		}
 		if socket, found := strings.CutPrefix(address, "unixsocket:"); found {
-			config["port"], config["unixsocket"] = setting{"0", sourceTitle}, setting{socket, sourceTitle}
+			config["port"] = setting{"0", sourceTitle}
+			config["unixsocket"] = setting{socket, sourceTitle}
 			return
 		}
 		colon := strings.LastIndexByte(address, ':')
-		host, port := address[:colon], address[colon+1:]
+		host := address[:colon]
+		port := address[colon+1:]
 		if port != config["port"].value && port != config["tls-port"].value {
 			config["port"] = setting{port, sourceTitle}
 		}
@@ -92,7 +97,7 @@ func (r *reader) applyRedisTitle(config settings) {
 	}
 }
 
-// packagedRedis gives the usual configs and the usual log of a unit that a package installs.
+// packagedRedis returns the usual configs and the usual log of a unit that a package installs.
 func packagedRedis(l Launch) (configs []string, log string) {
 	unit, instance, _ := strings.Cut(strings.TrimSuffix(l.Name, ".service"), "@")
 	server := strings.TrimSuffix(unit, "-server")
@@ -106,6 +111,7 @@ func packagedRedis(l Launch) (configs []string, log string) {
 	return []string{"/etc/" + server + "/" + name, "/etc/" + name}, "/var/log/" + server + "/" + unit + instance + ".log"
 }
 
+// readRedisFiles adds the settings in some files, and in those that they include, to a config.
 func (r *reader) readRedisFiles(files []file, directory string, config settings) {
 	for _, f := range files {
 		for line, source := range f.lines() {
@@ -113,7 +119,8 @@ func (r *reader) readRedisFiles(files []file, directory string, config settings)
 			if len(words) == 0 {
 				continue
 			}
-			name, value := strings.ToLower(words[0]), strings.Join(words[1:], " ")
+			name := strings.ToLower(words[0])
+			value := strings.Join(words[1:], " ")
 			if name == "include" {
 				r.readRedisFiles(r.openMatches(within(cmp.Or(directory, path.Dir(f.path)), value)), directory, config)
 			} else {

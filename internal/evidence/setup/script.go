@@ -1,19 +1,15 @@
 package setup
 
 import (
-	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 )
-
-// mostScriptBytes keeps bundles out, in which any library may hold the word "listen".
-const mostScriptBytes = 256 << 10
 
 func (c call) isScript() bool {
 	return isOneOf(path.Ext(c.program), ".js .mjs .cjs .ts .py .rb .sh") && !c.isPackageRunner()
@@ -25,13 +21,13 @@ func (c call) isPackageRunner() bool {
 	return isOneOf(c.program, "npm npm-cli.js yarn yarn.js pnpm pnpm.cjs")
 }
 
-// openScript reads a script that is small enough.
+// openScript reads a script, unless it is larger than [limit.WorkloadScriptBytes].
 func (r *reader) openScript(directory, name string) (_ file, found bool) {
 	name = within(directory, name)
 	if name == "" || strings.Contains(name, unknown) {
 		return file{}, false
 	}
-	if described, err := r.view.Stat(r.ctx, name); err != nil || described.Size > mostScriptBytes {
+	if described, err := r.view.Stat(r.ctx, name); err != nil || described.Size > limit.WorkloadScriptBytes {
 		r.omit(name, err)
 		return file{}, false
 	}
@@ -41,7 +37,7 @@ func (r *reader) openScript(directory, name string) (_ file, found bool) {
 	return file{}, false
 }
 
-// wrappedCalls gives what a shell script, or a script of package.json, runs.
+// wrappedCalls returns what a shell script, or a script of package.json, runs.
 func (r *reader) wrappedCalls(c call) []call {
 	c.depth = 0
 	if c.isShellScript() {
@@ -54,13 +50,13 @@ func (r *reader) wrappedCalls(c call) []call {
 	}
 	c.directory = c.projectDirectory()
 	manifest, found := r.openScript(c.directory, "package.json")
-	var content struct {
-		Scripts map[string]string `json:"scripts"`
-	}
 	if !found {
 		return nil
 	}
-	if json.Unmarshal([]byte(manifest.text), &content) != nil {
+	var content struct {
+		Scripts map[string]string `json:"scripts"`
+	}
+	if err := json.Unmarshal([]byte(manifest.text), &content); err != nil {
 		r.setup.Omissions = append(r.setup.Omissions, gen.Omission{What: manifest.path, Gap: gen.GapInvalid})
 		return nil
 	}
@@ -75,113 +71,5 @@ func (r *reader) wrappedCalls(c call) []call {
 	return nil
 }
 
-// scriptListens looks for the address in the source of a program.
-func (r *reader) scriptListens(c call) []gen.Address {
-	if !c.isScript() || c.isShellScript() {
-		return nil
-	}
-	script, found := r.openScript(c.directory, c.path)
-	if !found {
-		return nil
-	}
-	script.text = lineComment().ReplaceAllString(script.text, "")
-	address, found := script.listenAddress(c)
-	if !found {
-		return nil
-	}
-	if speaksHTTP().MatchString(script.text) && !speaksMore().MatchString(script.text) {
-		address.Wire = gen.WireHTTP
-	}
-	return []gen.Address{address}
-}
-
-// listenAddress finds the call that listens, and follows the names in it to their values.
-func (f file) listenAddress(c call) (_ gen.Address, found bool) {
-	for _, pattern := range []*regexp.Regexp{listenCall(), addressPair(), runCall(), portAssignment()} {
-		for _, at := range pattern.FindAllStringSubmatchIndex(f.text, 16) {
-			part := func(name string) string {
-				if i := pattern.SubexpIndex(name); i >= 0 && at[2*i] >= 0 {
-					return f.text[at[2*i]:at[2*i+1]]
-				}
-				return ""
-			}
-			port, host := part("port"), strings.TrimRight(part("host"), ",)")
-			if options := part("options"); options != "" {
-				port, host = firstGroup(portOption(), options), firstGroup(hostOption(), options)
-			}
-			if pattern == portAssignment() && !serves().MatchString(f.text) {
-				continue
-			}
-			port = f.valueOf(port, c.variables)
-			// Python's socket.listen(5) takes a backlog.
-			if pattern == listenCall() && path.Ext(f.path) == ".py" && !strings.Contains(f.text, "tornado") {
-				continue
-			}
-			if address, valid := parseListen(setting{port, f.sourceAt(at[0])}, c.directory); valid {
-				if host = cmp.Or(c.hostFlag("").value, f.valueOf(host, c.variables)); address.Socket == "" && isLocal(host) {
-					address.Host, _ = listenHost(host)
-				}
-				return address, true
-			}
-		}
-	}
-	return gen.Address{}, false
-}
-
-// valueOf gives the value of a literal, of a variable of the environment with its default, or of a name that has one of those.
-func (f file) valueOf(expression string, v variables) string {
-	expression = strings.TrimSpace(expression)
-	if identifier().MatchString(expression) {
-		name := expression
-		assignment := regexp.MustCompile(`(?:^|[^\w.])` + regexp.QuoteMeta(name) + `(?:\s*:\s*\w+)?\s*=\s*((?:\([^)\n]*\)|[^,;}\n(])+)`)
-		expression = ""
-		for _, match := range assignment.FindAllStringSubmatch(f.text, 1) {
-			expression = match[1]
-		}
-		if v[name] != "" && strings.Contains(f.text, "} = process.env") {
-			return v[name]
-		}
-	}
-	if name := firstGroup(environmentLookup(), expression); v[name] != "" {
-		return v[name]
-	}
-	expression = environmentLookup().ReplaceAllString(expression, "")
-	if strings.Contains(expression, "[") && !strings.Contains(expression, "||") { // an index, as in argv[1], is no port
-		return ""
-	}
-	return firstGroup(literal(), indexed().ReplaceAllString(expression, ""))
-}
-
-// firstGroup gives the first group that has matched anything.
-func firstGroup(pattern *regexp.Regexp, text string) string {
-	if match := pattern.FindStringSubmatch(text); match != nil {
-		return cmp.Or(match[1:]...)
-	}
-	return ""
-}
-
-// argument matches one argument of a call, which may hold a call itself.
-const argument = `(?:\((?:[^()\n]|\([^()\n]*\))*\)|[^,(){}\n])+`
-
-var (
-	ownDirectory = lazy.Regexp(`\$\(dirname "?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)`)
-	lineComment  = lazy.Regexp(`(?m)^[ \t]*(?:#|//|/?\*).*`)
-
-	listenCall = lazy.Regexp(`\.listen\(\s*(?:\{(?P<options>[^}]*)\}|(?P<port>` + argument + `)` +
-		`(?:,\s*(?P<host>["'][^"']*["']|[\w.]+\s*[,)]))?)`)
-	addressPair = lazy.Regexp(`(?:Server|\.bind|create_server)\(\(\s*(?P<host>` + argument + `),\s*(?P<port>` + argument + `)\)`)
-	runCall     = lazy.Regexp(`\b(?:run|run_app|serve)\((?P<options>(?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)`)
-	// portAssignment matches PORT = 8000, process.env.PORT || 3000 and Sinatra's set :port, 4567.
-	portAssignment = lazy.Regexp(`(?:\bPORT["'\]]*\s*(?:=|\|\||\?\?)|set :port,)\s*(?P<port>["']?\d{2,5}\b["']?)`)
-	portOption     = lazy.Regexp(`\bport\s*[:=]\s*(` + argument + `)|\b(port)\b`)
-	hostOption     = lazy.Regexp(`\bhost(?:name)?\s*[:=]\s*(` + argument + `)|\b(host)\b`)
-
-	identifier        = lazy.Regexp(`^[A-Za-z_]\w*$`)
-	indexed           = lazy.Regexp(`\[\d+\]`)
-	literal           = lazy.Regexp(`["']([^"']*)["']|(?:^|[^\w.])(\d{2,5})\b`)
-	environmentLookup = lazy.Regexp(`env\.([A-Z_]+)|(?:getenv|environ(?:\.get)?|env(?:\.get)?|ENV(?:\.fetch)?)[(\[]["'](\w+)["']\]?`)
-
-	serves     = lazy.Regexp(`(?i)listen|serve|sinatra|\.run\(`)
-	speaksHTTP = lazy.Regexp(`["'](?:node:)?(?:http|express|fastify|koa|hono|sinatra|webrick)["']|HTTPServer|\b(?:Flask|FastAPI)\(|aiohttp`)
-	speaksMore = lazy.Regexp(`["'](?:node:)?(?:https|http2|net|tls)["']|grpc|ssl_context|wrap_socket|ssl_certfile|socket\.socket\(`)
-)
+// ownDirectory matches the usual ways in which a shell script names its own directory.
+var ownDirectory = lazy.Regexp(`\$\(dirname "?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)`)

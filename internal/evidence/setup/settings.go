@@ -9,7 +9,7 @@ import (
 // A setting is a value, and the flag, variable or file and line that gave it.
 type setting struct{ value, source string }
 
-// number is 0 for anything but a count.
+// number returns the value as a count, or 0 if it is none.
 func (s setting) number() int64 {
 	n, _ := strconv.ParseUint(s.value, 10, 31)
 	return int64(n)
@@ -20,7 +20,7 @@ func (s setting) isOn() bool { return isOneOf(strings.ToLower(s.value), "1 on tr
 // settings holds the latest value of each name.
 type settings map[string]setting
 
-// or gives a setting, or its default if nothing sets it.
+// or returns a setting, or its default if nothing sets it.
 func (s settings) or(name, otherwise string) setting {
 	if found, isSet := s[name]; isSet {
 		return found
@@ -31,7 +31,7 @@ func (s settings) or(name, otherwise string) setting {
 // sourceDefault is the source of a value that nothing sets.
 const sourceDefault = "default"
 
-// lines gives each line that is neither blank nor a comment, trimmed, with its file and number.
+// lines returns each line that is neither blank nor a comment, trimmed, with its file and number.
 func (f file) lines() iter.Seq2[string, string] {
 	return func(yield func(line, source string) bool) {
 		number := 0
@@ -56,8 +56,8 @@ type entry struct {
 	setting
 }
 
-// entries keeps the order and the line numbers, which an INI library loses. Includes and sources depend on them.
-// The file starts in the given section.
+// entries returns the lines of a file in the INI style, which starts in the given section. It keeps their order and line numbers,
+// which an INI library loses. Includes and sources depend on them.
 func (f file) entries(section, commentMarks string) (all []entry) {
 	for line, source := range f.lines() {
 		if header, found := strings.CutPrefix(line, "["); found {

@@ -23,10 +23,10 @@ type Launch struct {
 
 func (l Launch) isUnit() bool { return strings.HasSuffix(l.Name, ".service") }
 
-// Read gives what a workload's settings say of it. Of a proxy it gives only the engine.
+// Read returns what a workload's settings say of it. Of a proxy it returns only the engine.
 // It reads no file for an unknown program that names no script.
 //
-// It also gives the texts of the configs and scripts that it read. They may hold secrets, and are never shown.
+// It also returns the texts of the configs and scripts that it read. They may hold secrets, and are never shown.
 func Read(ctx context.Context, view evidence.View, l Launch) (_ gen.Setup, texts []string) {
 	r := &reader{ctx: ctx, view: view, launch: l, started: commandCalls(l), running: titleCalls(l)}
 	r.setup.Engine = identify(l, r.started, r.running)
@@ -54,7 +54,7 @@ func Read(ctx context.Context, view evidence.View, l Launch) (_ gen.Setup, texts
 	return r.setup, r.texts
 }
 
-// PHPLogs gives the usual log patterns of Laravel, Symfony and WordPress for a document root.
+// PHPLogs returns the usual log patterns of Laravel, Symfony and WordPress for a document root.
 func PHPLogs(root string) []string {
 	if !path.IsAbs(root) {
 		return nil

@@ -290,7 +290,9 @@ var _ = Describe("A known server", func() {
 	})
 
 	It("is Redis, whose port 0 is no listener", func() {
-		inEveryEncoding(testkit.Files{"etc/redis/redis.conf": "port 0\ntls-port 6380\nbind 127.0.0.1 -::1\nunixsocket /run/r.sock\nlogfile \"\"\n"},
+		inEveryEncoding(testkit.Files{
+			"etc/redis/redis.conf": "port 0\ntls-port 6380\nbind 127.0.0.1 -::1\nunixsocket /run/r.sock\nlogfile \"\"\n",
+		},
 			func(files testkit.Files) {
 				setup := read(files, Launch{Name: "redis-server.service", Titles: []string{"/usr/bin/redis-server 127.0.0.1:6380"}})
 				Expect(show(setup.Listens)).To(Equal("other 127.0.0.1:6380, other ::1:6380, redis /run/r.sock"))

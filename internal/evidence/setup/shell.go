@@ -5,17 +5,16 @@ import (
 	"strings"
 
 	"github.com/google/shlex"
-)
 
-// mostStatements bounds the work on one script.
-const mostStatements = 500
+	"guardian/gen/limit"
+)
 
 // statements splits a shell script into simple commands, which keep their quotes. Comments are left out.
 func statements(script string) (all []string) {
 	script = strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r", "").Replace(script) + "\n"
 	var quote byte
 	start := 0
-	for i := 0; i < len(script) && len(all) < mostStatements; i++ {
+	for i := 0; i < len(script) && len(all) < limit.WorkloadScriptStatements; i++ {
 		switch char := script[i]; {
 		case char == '\\' && quote != '\'':
 			i++
@@ -37,7 +36,7 @@ func statements(script string) (all []string) {
 	return slices.DeleteFunc(all, func(statement string) bool { return strings.TrimSpace(statement) == "" })
 }
 
-// endsStatement tells an operator from the & in 2>&1 and &>file.
+// endsStatement reports whether the byte at an index is an operator that ends a statement. The & in 2>&1 and &>file is none.
 func endsStatement(script string, i int) bool {
 	if script[i] == '&' {
 		return !strings.HasSuffix(script[:i], ">") && !strings.HasPrefix(script[i+1:], ">")
@@ -75,7 +74,7 @@ func cutRedirects(words []string) (command, outputs []string) {
 	return command, outputs
 }
 
-// scriptCalls gives what a shell script runs. It follows cd and assignments, and takes every branch.
+// scriptCalls returns what a shell script runs. It follows cd and assignments, and takes every branch.
 func scriptCalls(script string, shell call) (calls []call) {
 	for _, statement := range statements(script) {
 		words, outputs := cutRedirects(splitWords(shell.variables.expand(statement)))

@@ -47,11 +47,13 @@ func ReadUnit(ctx context.Context, view evidence.View, name string, owner Owner)
 	}
 	r := &reader{ctx: ctx, view: view}
 	// /usr/lib is the same as /lib, unless the unit was found only there.
-	directories = slices.DeleteFunc(directories, func(d string) bool { return d == "/usr/lib/systemd/system" && d != path.Dir(main.path) })
+	isDuplicate := func(d string) bool { return d == "/usr/lib/systemd/system" && d != path.Dir(main.path) }
+	directories = slices.DeleteFunc(directories, isDuplicate)
 	service := serviceSettings(append([]file{main}, r.open(r.dropIns(directories, names)...)...))
 	return r.describeUnit(unit, service, owner), nil
 }
 
+// findUnitFile reads the first file that exists with one of the names, in one of the directories.
 func findUnitFile(ctx context.Context, view evidence.View, directories, names []string) (file, error) {
 	for _, name := range names {
 		for _, directory := range directories {
@@ -83,7 +85,7 @@ func (r *reader) dropIns(directories, names []string) (paths []string) {
 	return paths
 }
 
-// serviceSettings gives the values of each key in [Service]. An empty value drops those before it.
+// serviceSettings returns the values of each key in [Service]. An empty value drops those before it.
 func serviceSettings(files []file) map[string][]string {
 	service := map[string][]string{}
 	for _, f := range files {
@@ -95,7 +97,8 @@ func serviceSettings(files []file) map[string][]string {
 			}
 			line, pending = pending+line, ""
 			name, value, _ := strings.Cut(line, "=")
-			name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+			name = strings.TrimSpace(name)
+			value = strings.TrimSpace(value)
 			switch {
 			case strings.HasPrefix(line, "["):
 				section = line
@@ -110,6 +113,7 @@ func serviceSettings(files []file) map[string][]string {
 	return service
 }
 
+// describeUnit returns the Unit that the settings of a [Service] section describe, with its environment files read.
 func (r *reader) describeUnit(name string, service map[string][]string, owner Owner) Unit {
 	specifiers := specifiersOf(name, owner)
 	last := func(key string) string {
@@ -133,7 +137,8 @@ func (r *reader) describeUnit(name string, service map[string][]string, owner Ow
 	unit.Environment = environment.list()
 	command := strings.TrimLeft(last("ExecStart"), "@-:+!|")
 	unit.Command = splitWords(command)
-	if prefixes := strings.TrimSuffix(last("ExecStart"), command); strings.Contains(prefixes, "@") && len(unit.Command) > 1 {
+	prefixes := strings.TrimSuffix(last("ExecStart"), command)
+	if strings.Contains(prefixes, "@") && len(unit.Command) > 1 {
 		unit.Command = slices.Delete(unit.Command, 1, 2) // the word after the program is its argv[0]
 	}
 	for _, key := range []string{"StandardError", "StandardOutput"} {
@@ -145,24 +150,32 @@ func (r *reader) describeUnit(name string, service map[string][]string, owner Ow
 	return unit
 }
 
-// parseEnvironmentFile reads as systemd does, which unlike .env expands nothing and has no comments behind values.
+// parseEnvironmentFile reads an EnvironmentFile as systemd does. Unlike a .env file, it expands nothing and has no comments behind
+// values.
 func parseEnvironmentFile(f file) variables {
 	v := variables{}
 	for line := range f.lines() {
 		name, value, found := strings.Cut(line, "=")
-		if name = strings.TrimSpace(name); found && isAssignment(name+"=") {
+		name = strings.TrimSpace(name)
+		if found && isAssignment(name+"=") {
 			v[name] = plainValue(value, "")
 		}
 	}
 	return v
 }
 
+// specifiersOf returns a replacer for the specifiers in a unit's settings, such as %i and %h.
 func specifiersOf(unit string, owner Owner) *strings.Replacer {
 	name := strings.TrimSuffix(unit, path.Ext(unit))
 	prefix, instance, _ := strings.Cut(name, "@")
-	runtime, state, logs, configs := "/run", "/var/lib", "/var/log", "/etc"
+	runtime := "/run"
+	state := "/var/lib"
+	logs := "/var/log"
+	configs := "/etc"
 	if owner.Home != "" {
-		runtime, state, configs = "/run/user/"+owner.UID, owner.Home+"/.local/state", owner.Home+"/.config"
+		runtime = "/run/user/" + owner.UID
+		state = owner.Home + "/.local/state"
+		configs = owner.Home + "/.config"
 		logs = state + "/log"
 	}
 	return strings.NewReplacer(

@@ -50,15 +50,16 @@ func (r *reader) uwsgiListens(c call) (addresses []gen.Address) {
 		if isOneOf(e.name, "logto logto2 daemonize") {
 			r.addLogs(within(directory, e.value))
 		}
-		if address, valid := parseListen(e.setting, directory); valid && uwsgiWire(e.name, options["protocol"].value) != "" {
-			address.Wire = uwsgiWire(e.name, options["protocol"].value)
+		address, valid := parseListen(e.setting, directory)
+		address.Wire = uwsgiWire(e.name, options["protocol"].value)
+		if valid && address.Wire != "" {
 			addresses = append(addresses, address)
 		}
 	}
 	return addresses
 }
 
-// uwsgiWire is empty for an option that opens no socket.
+// uwsgiWire returns the protocol of the socket that an option opens, or "" if it opens none.
 func uwsgiWire(option, protocol string) gen.Wire {
 	switch option {
 	case "http", "http-socket", "http11-socket":

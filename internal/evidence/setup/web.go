@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 )
 
@@ -63,6 +64,7 @@ var webServers = []webServer{
 	{programs: "http-server", hostFlags: "-a", portFlags: "-p", portVariables: "PORT", port: "8080"},
 }
 
+// webServer returns the known web server that a call runs.
 func (c call) webServer() (_ webServer, found bool) {
 	if c.program == "httpd" && c.isBusyboxHTTPD() {
 		return webServer{bindFlags: "-p", port: "80"}, true
@@ -75,12 +77,12 @@ func (c call) webServer() (_ webServer, found bool) {
 	return webServer{}, false
 }
 
-// isBusyboxHTTPD goes by the flags: Apache's httpd has no -p, and its -f takes a file.
+// isBusyboxHTTPD reports whether an httpd is BusyBox's. It goes by the flags: Apache's httpd has no -p, and its -f takes a file.
 func (c call) isBusyboxHTTPD() bool {
 	return c.flags("-p -h") != nil || c.has("-fv -vf -fp -vv") || c.has("-f") && (c.flags("-f") == nil || isFlag(c.flag("-f").value))
 }
 
-// webListens gives where a known server listens. Its flags win over its config, and that over its variables and defaults.
+// webListens returns where a known server listens. Its flags win over its config, and that over its variables and defaults.
 func (r *reader) webListens(c call, server webServer) []gen.Address {
 	isGunicorn := strings.HasPrefix(c.program, "gunicorn")
 	if isGunicorn && c.flags("-b --bind") == nil {
@@ -98,7 +100,8 @@ func (r *reader) webListens(c call, server webServer) []gen.Address {
 	}
 	port := c.variables.first(server.portVariables)
 	if isGunicorn && c.variables["PORT"] != "" {
-		host, port = setting{}, c.variables.first("PORT")
+		host = setting{}
+		port = c.variables.first("PORT")
 	}
 	if port.value == "" && c.hidesFlags() {
 		return nil
@@ -106,34 +109,39 @@ func (r *reader) webListens(c call, server webServer) []gen.Address {
 	return hostAndPort(host.value, cmp.Or(port, setting{server.port, sourceDefault}))
 }
 
-// inheritsSocket tells whether a server is handed its socket, or told an address that cannot be made out.
+// inheritsSocket reports whether a server is handed its socket, or told an address that cannot be made out.
 func (c call) inheritsSocket() bool {
 	return c.variables["LISTEN_FDS"] != "" || c.flags("--fd --uds") != nil || slices.ContainsFunc(c.arguments, func(word string) bool {
 		return strings.Contains(word, "fd://") || strings.Contains(word, unknown)
 	})
 }
 
-// hidesFlags tells whether a title has replaced the flags, so that the default may not hold.
+// hidesFlags reports whether a title has replaced the flags, so that the default may not hold.
 func (c call) hidesFlags() bool {
 	return c.isRetitled() || c.program == "next-server"
 }
 
-// configuredListens reads the config of a server that may have its address there.
-// It is named also if the config cannot be read, or computes the address.
+// configuredListens returns the addresses in the config of a server that may have them there. named reports whether the config may
+// set the address, which is also so if it cannot be read or computes the address.
 func (r *reader) configuredListens(c call) (_ []gen.Address, named bool) {
 	var name string
 	var pattern *regexp.Regexp
 	switch c.program {
 	case "gunicorn", "gunicorn.app.wsgiapp":
-		name, pattern = cmp.Or(strings.TrimPrefix(c.flag("-c --config").value, "file:"), "gunicorn.conf.py"), gunicornBind()
+		name = cmp.Or(strings.TrimPrefix(c.flag("-c --config").value, "file:"), "gunicorn.conf.py")
+		pattern = gunicornBind()
 	case "hypercorn":
-		name, pattern = strings.TrimPrefix(c.flag("-c --config").value, "file:"), gunicornBind()
+		name = strings.TrimPrefix(c.flag("-c --config").value, "file:")
+		pattern = gunicornBind()
 	case "puma", "rails":
-		name, pattern = cmp.Or(c.flag("-C --config").value, "config/puma.rb"), rubyBind()
+		name = cmp.Or(c.flag("-C --config").value, "config/puma.rb")
+		pattern = rubyBind()
 	case "unicorn", "unicorn_rails":
-		name, pattern = c.flag("-c --config-file").value, rubyBind()
+		name = c.flag("-c --config-file").value
+		pattern = rubyBind()
 	case "lighttpd":
-		name, pattern = c.flag("-f").value, lighttpdPort()
+		name = c.flag("-f").value
+		pattern = lighttpdPort()
 	}
 	if strings.HasPrefix(name, "python:") {
 		return nil, true
@@ -142,7 +150,7 @@ func (r *reader) configuredListens(c call) (_ []gen.Address, named bool) {
 	var values []setting
 	for _, config := range r.open(within(c.directory, name)) {
 		r.addConfiguredLogs(config, c.directory)
-		for _, at := range pattern.FindAllStringSubmatchIndex(config.text, 16) {
+		for _, at := range pattern.FindAllStringSubmatchIndex(config.text, limit.WorkloadAddressMatches) {
 			named = true
 			for _, value := range literals(config.text[at[2]:at[3]], c.variables) {
 				values = append(values, setting{value, config.sourceAt(at[2])})
@@ -152,13 +160,14 @@ func (r *reader) configuredListens(c call) (_ []gen.Address, named bool) {
 	return parseListens(values, c.projectDirectory()), named || len(r.setup.Omissions) > omitted
 }
 
+// addConfiguredLogs records the error logs that a config of gunicorn, Unicorn or lighttpd names.
 func (r *reader) addConfiguredLogs(config file, directory string) {
-	for _, match := range configuredLog().FindAllStringSubmatch(config.text, 4) {
+	for _, match := range configuredLog().FindAllStringSubmatch(config.text, limit.WorkloadConfiguredLogs) {
 		r.addLogs(within(directory, match[1]))
 	}
 }
 
-// literals gives the strings and numbers in an expression of Python or Ruby. A variable that it names wins over its default.
+// literals returns the strings and numbers in an expression of Python or Ruby. A variable that it names wins over its default.
 func literals(expression string, v variables) (values []string) {
 	expression = lookup().ReplaceAllStringFunc(expression, func(text string) string {
 		match := lookup().FindStringSubmatch(text)
