@@ -10,7 +10,7 @@ import (
 	"guardian/gen"
 )
 
-// SplitURL gives a URL's scheme in lower case, and its host and port. It drops credentials, the path and the query.
+// SplitURL returns a URL's scheme in lower case, and its host and port. It drops credentials, the path and the query.
 func SplitURL(url string) (scheme, hostPort string) {
 	scheme, rest, found := strings.Cut(url, "://")
 	if !found || strings.ContainsAny(scheme, "/?@") {
@@ -18,7 +18,8 @@ func SplitURL(url string) (scheme, hostPort string) {
 	}
 	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
 		// A password may hold these characters unescaped. Then what is before them is no host and port.
-		if _, isAddress := parseHostPort(rest[:end], 1); isAddress || !strings.Contains(rest[end:], "@") {
+		_, isAddress := parseHostPort(rest[:end], 1)
+		if isAddress || !strings.Contains(rest[end:], "@") {
 			rest = rest[:end]
 		}
 	}
@@ -29,7 +30,7 @@ func SplitURL(url string) (scheme, hostPort string) {
 	return strings.ToLower(scheme), rest
 }
 
-// WireOf says what is spoken for a URL's scheme. No scheme means HTTP.
+// WireOf returns the protocol that a URL's scheme stands for. No scheme means HTTP.
 func WireOf(scheme string) gen.Wire {
 	switch scheme {
 	case "", "http", "ws":
@@ -42,7 +43,7 @@ func WireOf(scheme string) gen.Wire {
 	return gen.WireOther
 }
 
-// DefaultPort is the port of a URL that names none, or 0.
+// DefaultPort returns the port of a URL that names none, or 0 if its protocol has no default.
 func DefaultPort(wire gen.Wire) int64 {
 	switch wire {
 	case gen.WireHTTP:
@@ -54,7 +55,7 @@ func DefaultPort(wire gen.Wire) int64 {
 	}
 }
 
-// ParsePort reads a TCP port. It gives 0 for anything else.
+// ParsePort reads a TCP port. It returns 0 for anything else.
 func ParsePort(text string) int64 {
 	port, err := strconv.ParseUint(text, 10, 16)
 	if err != nil {
@@ -108,18 +109,18 @@ func parseHostPort(text string, defaultPort int64) (_ gen.Address, valid bool) {
 	return gen.Address{Host: host, Port: number}, true
 }
 
-// IsIP says whether a host is an address and not a name.
+// IsIP reports whether a host is an address and not a name.
 func IsIP(host string) bool {
 	_, err := netip.ParseAddr(host)
 	return err == nil
 }
 
-// HasName says whether an address has a host that has to be looked up.
+// HasName reports whether an address has a host that has to be looked up.
 func HasName(address gen.Address) bool {
 	return address.Host != "" && !IsIP(address.Host)
 }
 
-// KeyPairs gives each certificate the key at the same position. It passes over certificates that are "".
+// KeyPairs pairs each certificate with the key at the same position. It passes over certificates that are "".
 func KeyPairs(certificates, keys []string) (pairs []gen.KeyPair) {
 	for i, certificate := range certificates {
 		pair := gen.KeyPair{Certificate: certificate}
@@ -133,17 +134,7 @@ func KeyPairs(certificates, keys []string) (pairs []gen.KeyPair) {
 	return pairs
 }
 
-// AddBackend gives a route a backend that the config names at a source. If its address is not valid, that is an omission.
-func (r *Result) AddBackend(route *gen.SiteRoute, backend gen.Backend, source string) {
-	if backend.Port == 0 && backend.Socket == "" {
-		r.OmitBackend(source)
-		return
-	}
-	backend.Source = source
-	route.Backends = append(route.Backends, backend)
-}
-
-// WithoutQuery gives the path of a URL or request target, without the host and the query.
+// WithoutQuery returns the path of a URL or request target, without the host and the query.
 func WithoutQuery(target string) string {
 	target, _, _ = strings.Cut(target, "?")
 	if _, rest, isURL := strings.Cut(target, "://"); isURL {

@@ -1,9 +1,10 @@
 package proxy
 
-import "strconv"
+import (
+	"strconv"
 
-// mostNesting is how deep blocks may be inside each other in one file.
-const mostNesting = 32
+	"guardian/gen/limit"
+)
 
 // A Directive is one statement of a config, with the block that it opens.
 type Directive struct {
@@ -14,7 +15,7 @@ type Directive struct {
 	Line  int
 }
 
-// Arg gives an argument, or "" if there are too few.
+// Arg returns an argument, or "" if there are too few.
 func (d Directive) Arg(i int) string {
 	if i < 0 || i >= len(d.Args) {
 		return ""
@@ -22,17 +23,17 @@ func (d Directive) Arg(i int) string {
 	return d.Args[i]
 }
 
-// Words gives the name and the arguments.
+// Words returns the name and the arguments.
 func (d Directive) Words() []string {
 	return append([]string{d.Name}, d.Args...)
 }
 
-// Source is the file and line.
+// Source returns the directive's place as FILE:LINE.
 func (d Directive) Source() string {
 	return d.File + ":" + strconv.Itoa(d.Line)
 }
 
-// Find gives the last directive of a name in the block. If there is none, it gives an empty one.
+// Find returns the last directive with a name in the block, or an empty directive if there is none.
 func (d Directive) Find(name string) (last Directive) {
 	for _, inner := range d.Block {
 		if inner.Name == name {
@@ -42,18 +43,18 @@ func (d Directive) Find(name string) (last Directive) {
 	return last
 }
 
-// Has says whether the block has a directive of a name.
+// Has reports whether the block has a directive with a name.
 func (d Directive) Has(name string) bool {
 	return d.Find(name).Name != ""
 }
 
-// A Tree collects the directives of one file as a parser meets them. It refuses nothing.
+// A Tree collects the directives of one file as a parser meets them. It accepts any input, and only notes that a file is malformed.
 type Tree struct {
 	File      string
 	Malformed bool // the proxy would refuse the file
 	top       []Directive
 	open      []Directive
-	tooDeep   int // how many open blocks are beyond mostNesting
+	tooDeep   int // how many open blocks are beyond limit.ProxyBlockDepth
 }
 
 // Add appends a directive to the innermost open block.
@@ -65,7 +66,7 @@ func (t *Tree) Add(words []string, line int) {
 
 // Open starts a block. It may have no words.
 func (t *Tree) Open(words []string, line int) {
-	if len(t.open) == mostNesting {
+	if len(t.open) == limit.ProxyBlockDepth {
 		t.tooDeep++
 		t.Malformed = true
 		return
@@ -90,7 +91,7 @@ func (t *Tree) Close() {
 	}
 }
 
-// Finish closes what was left open, and gives the directives at the top of the file.
+// Finish closes what was left open, and returns the directives at the top of the file.
 func (t *Tree) Finish() []Directive {
 	for len(t.open) > 0 {
 		t.Malformed = true

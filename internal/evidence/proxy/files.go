@@ -9,17 +9,13 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
 )
 
-// The limits of reading one config. What is beyond them is an omission.
-const (
-	MostFiles        = 20_000
-	MostBytes        = 32 << 20 // of all files together
-	MostDirectives   = 500_000  // counted each time that they are included
-	MostIncludeDepth = 16
-)
+// MostIncludeDepth is how deep includes, snippets and macros are followed.
+const MostIncludeDepth = limit.ProxyIncludeDepth
 
 // filesAtOnce is how many reads are under way together. Over SSH each is a round trip.
 const filesAtOnce = 16
@@ -31,7 +27,7 @@ type Files struct {
 
 	// Parse turns a file's text into directives. Without it, only the text is kept.
 	Parse func(tree *Tree, text string)
-	// Included gives the absolute pattern that a directive includes, or "". It is optional, and lets files be read ahead.
+	// Included returns the absolute pattern that a directive includes, or "". It is optional, and lets files be read ahead.
 	Included func(Directive) string
 	// Skip says that a file's text is of no use. It is optional.
 	Skip func(name string) bool
@@ -39,7 +35,7 @@ type Files struct {
 	InDirectory string
 
 	files      map[string]File
-	listings   map[string]listing
+	listings   map[string]listing // by pattern
 	bytes      int
 	directives int
 	open       []string // the includes that are being followed, outermost first
@@ -54,12 +50,13 @@ type File struct {
 	err        error
 }
 
+// A listing is the files that a pattern matches, or the error from listing them.
 type listing struct {
 	names []string
 	err   error
 }
 
-// FirstPresent gives the first of some paths that exists, or "". One that may not be looked at counts as present.
+// FirstPresent returns the first of some paths that exists, or "". One that may not be looked at counts as present.
 func (f *Files) FirstPresent(ctx context.Context, names ...string) string {
 	for _, name := range names {
 		if _, err := f.View.Stat(ctx, name); !evidence.IsAbsent(err) {
@@ -69,7 +66,8 @@ func (f *Files) FirstPresent(ctx context.Context, names ...string) string {
 	return ""
 }
 
-// FindConfig gives the file that a flag names, or else the first usual one that exists, or else the first usual one.
+// FindConfig returns the main config: the file that a flag names, or else the first usual one that exists, or else the first usual
+// one.
 func (f *Files) FindConfig(ctx context.Context, named string, usual ...string) string {
 	if named != "" {
 		return named
@@ -117,13 +115,14 @@ func (f *Files) include(ctx context.Context, pattern string, optional bool, visi
 	}
 }
 
-// Enter follows a file, snippet or macro of some directives, unless it includes itself or passes a limit.
+// Enter calls follow for a file, snippet or macro that holds a number of directives. It records an omission instead if that includes
+// itself or passes a limit.
 func (f *Files) Enter(name string, directives int, follow func()) {
 	f.directives += directives + 1
 	switch {
 	case slices.Contains(f.open, name):
 		f.Result.Omit(name+", which includes itself", gen.GapInvalid)
-	case len(f.open) >= MostIncludeDepth || f.directives > MostDirectives:
+	case len(f.open) >= limit.ProxyIncludeDepth || f.directives > limit.ProxyConfigDirectives:
 		f.Result.Omit(name, gen.GapTooLarge)
 	default:
 		f.open = append(f.open, name)
@@ -132,7 +131,7 @@ func (f *Files) Enter(name string, directives int, follow func()) {
 	}
 }
 
-// Count says how many directives there are, with those in blocks.
+// Count returns the number of directives, including those in blocks.
 func Count(directives []Directive) int {
 	count := len(directives)
 	for _, d := range directives {
@@ -147,7 +146,7 @@ func (f *Files) load(ctx context.Context, patterns []string) {
 		f.files = map[string]File{}
 		f.listings = map[string]listing{}
 	}
-	for level := 0; len(patterns) > 0 && level < MostIncludeDepth; level++ {
+	for level := 0; len(patterns) > 0 && level < limit.ProxyIncludeDepth; level++ {
 		listings, _ := evidence.Each(ctx, patterns, filesAtOnce, f.list)
 		var names []string
 		for i, found := range listings {
@@ -160,10 +159,11 @@ func (f *Files) load(ctx context.Context, patterns []string) {
 		}
 		slices.Sort(patterns)
 		patterns = slices.Compact(patterns)
-		patterns = patterns[:min(len(patterns), MostFiles)]
+		patterns = patterns[:min(len(patterns), limit.ProxyConfigFiles)]
 	}
 }
 
+// appendIncluded appends the patterns that some directives include and that have not been listed yet.
 func (f *Files) appendIncluded(patterns []string, directives []Directive) []string {
 	if f.Included == nil {
 		return nil
@@ -179,7 +179,7 @@ func (f *Files) appendIncluded(patterns []string, directives []Directive) []stri
 	return patterns
 }
 
-// list passes over hidden files, such as an editor's, as the proxies do.
+// list returns the files that a pattern matches. It passes over hidden files, such as an editor's, as the proxies do.
 func (f *Files) list(ctx context.Context, pattern string) (listing, error) {
 	if !strings.ContainsAny(pattern, "*?[") {
 		return listing{names: []string{pattern}}, nil
@@ -204,9 +204,9 @@ func (f *Files) readNew(ctx context.Context, names []string) (read []File) {
 		queued[name] = true
 		return known
 	})
-	names = names[:min(len(names), MostFiles-len(f.files))]
+	names = names[:min(len(names), limit.ProxyConfigFiles-len(f.files))]
 	for batch := range slices.Chunk(names, 4*filesAtOnce) {
-		if f.bytes > MostBytes {
+		if f.bytes > limit.ProxyConfigBytes {
 			break
 		}
 		files, panicked := evidence.Each(ctx, batch, filesAtOnce, f.read)
@@ -222,6 +222,7 @@ func (f *Files) readNew(ctx context.Context, names []string) (read []File) {
 	return read
 }
 
+// read reads and parses one file. A failure is stored in the file, and not returned.
 func (f *Files) read(ctx context.Context, name string) (File, error) {
 	file := File{Name: name}
 	if f.Skip != nil && f.Skip(name) {

@@ -31,19 +31,8 @@ func (l Launch) Absolute(name string) string {
 	return Absolute(l.Directory, name)
 }
 
-// Absolute resolves a path against a directory. An empty path stays empty.
-func Absolute(directory, name string) string {
-	switch {
-	case name == "":
-		return ""
-	case path.IsAbs(name):
-		return path.Clean(name)
-	}
-	return path.Join("/", directory, name)
-}
-
-// Arguments gives the words after the program's name, without the shells and entrypoint scripts around it.
-// The program's file name starts with one of the given names. If no word does, every word is an argument.
+// Arguments returns the words after the program's name, without the shells and entrypoint scripts around it. The program is the word
+// whose file name starts with one of programs. If there is none, every word is an argument.
 func (l Launch) Arguments(programs ...string) Arguments {
 	words := l.Command
 	if len(words) > 0 && strings.TrimSpace(strings.Join(words[1:], "")) == "" {
@@ -55,8 +44,8 @@ func (l Launch) Arguments(programs ...string) Arguments {
 	return l.expandUnitVariables(words)
 }
 
-// findProgram looks through a command, and through the script of a shell in it.
-// Of several commands in a script the last counts, since earlier ones only test or prepare.
+// findProgram returns the arguments of a program in a command, or in the script of a shell in that command. Of several commands in a
+// script the last counts, since earlier ones only test or prepare.
 func (l Launch) findProgram(words, programs []string) (arguments Arguments, found bool) {
 	for i, word := range words {
 		isFlagValue := i > 0 && strings.HasPrefix(words[i-1], "-") && words[i-1] != "--"
@@ -68,7 +57,8 @@ func (l Launch) findProgram(words, programs []string) (arguments Arguments, foun
 		}
 		commands := splitCommands(words[i+2])
 		for _, command := range slices.Backward(commands) {
-			if arguments, found = l.findProgram(splitWords(command), programs); found && !slices.Contains(arguments, "reload") {
+			arguments, found = l.findProgram(splitWords(command), programs)
+			if found && !slices.Contains(arguments, "reload") {
 				return arguments, true
 			}
 		}
@@ -85,6 +75,7 @@ func isProgram(word string, programs []string) bool {
 	return slices.ContainsFunc(programs, func(program string) bool { return strings.HasPrefix(name, program) })
 }
 
+// isScriptFlag reports whether a word is a shell's -c, or a group of flags that ends in it.
 func isScriptFlag(word string) bool {
 	return strings.HasPrefix(word, "-") && strings.HasSuffix(word, "c")
 }
@@ -126,35 +117,4 @@ func (l Launch) expandUnitVariables(words []string) (expanded Arguments) {
 		expanded = append(expanded, Expand(word, l.Variable))
 	}
 	return expanded
-}
-
-// Arguments are the words that a program is started with.
-type Arguments []string
-
-// All gives each value of a flag that has several spellings, the longest first. It reads "-f x", "-fx" and "--file=x".
-func (a Arguments) All(spellings ...string) (values []string) {
-	for i, word := range a {
-		at := slices.IndexFunc(spellings, func(flag string) bool { return strings.HasPrefix(word, flag) })
-		if at < 0 {
-			continue
-		}
-		switch rest := word[len(spellings[at]):]; {
-		case rest == "" && i+1 < len(a):
-			values = append(values, a[i+1])
-		case strings.HasPrefix(rest, "="):
-			values = append(values, rest[1:])
-		case rest != "" && len(spellings[at]) == len("-f"):
-			values = append(values, rest)
-		}
-	}
-	return values
-}
-
-// Last gives the last value of a flag, or "".
-func (a Arguments) Last(spellings ...string) string {
-	values := a.All(spellings...)
-	if values == nil {
-		return ""
-	}
-	return values[len(values)-1]
 }

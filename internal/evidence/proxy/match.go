@@ -6,12 +6,10 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
-// mostAlternatives is how many matches one rule may be split into.
-const mostAlternatives = 256
-
-// MatchesEveryPath says whether a regular expression is one of the usual ways to match any path, such as ^/(.*)$.
+// MatchesEveryPath reports whether a regular expression is one of the usual ways to match any path, such as ^/(.*)$.
 func MatchesEveryPath(expression string) bool {
 	bare := strings.NewReplacer("(", "", ")", "").Replace(strings.TrimPrefix(expression, "^"))
 	bare = strings.TrimPrefix(strings.TrimPrefix(bare, "/"), "?")
@@ -25,12 +23,12 @@ type Match struct {
 	Pattern bool // the path is a pattern, or there is a further condition
 }
 
-// Both gives the matches of the requests that fit one of the first and one of the second. The second's path and hosts win.
-// If there would be too many, the last stands for the rest, as a pattern.
+// Both returns the matches for the requests that fit one of first and one of second. The second's path and hosts win. The second's
+// path and hosts win. If there would be too many, the last stands for the rest, as a pattern.
 func Both(first, second []Match) (both []Match) {
 	for _, a := range first {
 		for _, b := range second {
-			if len(both) == mostAlternatives {
+			if len(both) == limit.ProxyRuleAlternatives {
 				return append(both, Match{Path: "further conditions", Pattern: true})
 			}
 			if b.Hosts == nil {
@@ -48,7 +46,8 @@ type Rule struct {
 	Route gen.SiteRoute
 }
 
-// IsCoveredBy says whether one of some matches has a host of the rule, or none, and a path that the rule's starts with.
+// IsCoveredBy reports whether one of the matches applies to the rule: it names one of the rule's hosts or no host, and the rule's
+// path starts with its path.
 func (r Rule) IsCoveredBy(matches []Match) bool {
 	return slices.ContainsFunc(matches, func(match Match) bool {
 		sharesHost := slices.ContainsFunc(r.Hosts, func(host string) bool { return slices.Contains(match.Hosts, host) })
@@ -56,7 +55,7 @@ func (r Rule) IsCoveredBy(matches []Match) bool {
 	})
 }
 
-// Rules gives a route once for each of some matches.
+// Rules returns a rule with the route for each of the matches.
 func Rules(route gen.SiteRoute, matches []Match) (rules []Rule) {
 	for _, match := range matches {
 		route.Path = cmp.Or(match.Path, "/")
@@ -98,6 +97,8 @@ func (r *Result) AddSitesByHost(site gen.Site, rules []Rule) {
 	}
 }
 
+// routesAt returns the routes of the rules at some positions, in order. Of several with one path that is no pattern, it keeps the
+// first.
 func routesAt(rules []Rule, positions []int) (routes []gen.SiteRoute) {
 	slices.Sort(positions)
 	taken := map[string]bool{}

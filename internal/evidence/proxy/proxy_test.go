@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/proxy"
 	"guardian/internal/evidence/proxy/proxytest"
 	. "guardian/internal/testkit"
@@ -73,7 +74,7 @@ var _ = Describe("Reading a config", func() {
 			})
 			Expect(found.Omissions).To(ContainElement(HaveField("Gap", gen.GapTooLarge)))
 		},
-		Entry("too deep", proxy.MostIncludeDepth, 1),
+		Entry("too deep", limit.ProxyIncludeDepth, 1),
 		Entry("too many", 10, 10),
 	)
 })

@@ -6,13 +6,8 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/crash"
-)
-
-// The limits of one result. What is beyond them is an omission.
-const (
-	MostSites     = 20_000
-	MostOmissions = 100
 )
 
 // A Result collects what a config says.
@@ -21,10 +16,11 @@ type Result struct {
 	errorLogs map[string]bool
 }
 
-// Collect runs a reader. If that panics, what it had read is kept and the rest is an omission.
+// Collect runs a reader and returns what it recorded. If the reader panics, what it had read is kept and the rest is an omission.
 func Collect(read func(*Result)) gen.Proxy {
 	result := &Result{errorLogs: map[string]bool{}}
-	if crash.Run("the reader of a proxy's config", func() { read(result) }) != nil {
+	err := crash.Run("the reader of a proxy's config", func() { read(result) })
+	if err != nil {
 		result.Omit("the rest of "+cmp.Or(result.Config, "the config"), gen.GapUnreadable)
 	}
 	return result.Proxy
@@ -33,7 +29,7 @@ func Collect(read func(*Result)) gen.Proxy {
 // Omit records something that was not read, once.
 func (r *Result) Omit(what string, gap gen.Gap) {
 	omission := gen.Omission{What: what, Gap: gap}
-	if len(r.Omissions) >= MostOmissions {
+	if len(r.Omissions) >= limit.ProxyConfigOmissions {
 		omission = gen.Omission{What: "further parts of " + cmp.Or(r.Config, "the config"), Gap: gen.GapTooLarge}
 	}
 	if !slices.Contains(r.Omissions, omission) {
@@ -62,7 +58,7 @@ func (r *Result) AddErrorLog(file string) {
 // AddSite records a site, with its names in lower case and each name and listener once.
 // A route whose path an earlier route has is marked as a pattern, since no request for that path reaches it.
 func (r *Result) AddSite(site gen.Site) {
-	if len(r.Sites) >= MostSites {
+	if len(r.Sites) >= limit.ProxyConfigSites {
 		r.Omit("further sites of "+r.Config, gen.GapTooLarge)
 		return
 	}
@@ -80,6 +76,7 @@ func (r *Result) AddSite(site gen.Site) {
 	r.Sites = append(r.Sites, site)
 }
 
+// distinctNames returns each name once and in lower case. A pattern, which starts with ~, keeps its case.
 func distinctNames(names []string) (distinct []string) {
 	seen := map[string]bool{"": true}
 	for _, name := range names {
@@ -94,7 +91,7 @@ func distinctNames(names []string) (distinct []string) {
 	return distinct
 }
 
-// distinctListens also leaves out "::" where the same port is open on every address.
+// distinctListens returns each listener once. It also leaves out "::" where the same port is open on every address.
 func distinctListens(listens []gen.Address) (distinct []gen.Address) {
 	present := map[gen.Address]bool{}
 	for _, listen := range listens {
@@ -117,23 +114,13 @@ func distinctListens(listens []gen.Address) (distinct []gen.Address) {
 	return distinct
 }
 
-// LogFile gives a log's absolute path. It gives "" for a log that is no plain file, such as a pipe, syslog or standard error.
-func LogFile(directory, name string) string {
-	if slices.Contains([]string{"off", "stderr", "stdout", "syslog"}, name) || strings.ContainsAny(name, "$|{") {
-		return ""
+// AddBackend adds a backend to a route, with the place in the config that names it. A backend without a valid address is recorded as
+// an omission instead.
+func (r *Result) AddBackend(route *gen.SiteRoute, backend gen.Backend, source string) {
+	if backend.Port == 0 && backend.Socket == "" {
+		r.OmitBackend(source)
+		return
 	}
-	for _, prefix := range []string{"/dev/", "/proc/", "syslog:", "memory:", "journald"} {
-		if strings.HasPrefix(name, prefix) {
-			return ""
-		}
-	}
-	return Absolute(directory, name)
-}
-
-// FixedPath is Absolute for a path that may hold variables or placeholders. It gives "" for one that does.
-func FixedPath(directory, name string) string {
-	if strings.ContainsAny(name, "${") {
-		return ""
-	}
-	return Absolute(directory, name)
+	backend.Source = source
+	route.Backends = append(route.Backends, backend)
 }

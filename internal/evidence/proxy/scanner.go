@@ -12,7 +12,7 @@ type Scanner struct {
 	firstLine int // of Words
 }
 
-// NewScanner starts at the top of a file.
+// NewScanner returns a Scanner at the top of a file.
 func NewScanner(tree *Tree, text string) *Scanner { return &Scanner{Tree: tree, Rest: text, line: 1} }
 
 // Skip passes over some bytes, or all that are left.

@@ -1,9 +1,10 @@
 package proxy
 
-import "strings"
+import (
+	"strings"
 
-// mostExpandedBytes stops variables that are defined by each other from growing without end.
-const mostExpandedBytes = 8 << 10
+	"guardian/gen/limit"
+)
 
 // Expand replaces $NAME and ${NAME}. A variable that lookup does not know stays as it is written, as does one that is too long.
 func Expand(text string, lookup func(name string) (string, bool)) string {
@@ -19,7 +20,7 @@ func Expand(text string, lookup func(name string) (string, bool)) string {
 		name, length := variableAt(text[start:])
 		expanded.WriteString(text[:start])
 		value, found := lookup(name)
-		if !found || name == "" || expanded.Len()+len(value) > mostExpandedBytes {
+		if !found || name == "" || expanded.Len()+len(value) > limit.ProxyExpandedWordBytes {
 			value = text[start : start+length]
 		}
 		expanded.WriteString(value)

@@ -3,9 +3,11 @@ package proxy
 import (
 	"iter"
 	"strings"
+
+	"guardian/gen/limit"
 )
 
-// Lines gives the lines of a text with their numbers. A line that ends in a backslash is joined with the next.
+// Lines returns the lines of a text with their numbers. A line that ends in a backslash is joined with the next.
 func Lines(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		var joined []string
@@ -38,6 +40,7 @@ func Words(line string) (words []string) {
 	}
 }
 
+// cutWord returns the first word of a line without its quotes, and the rest of the line.
 func cutWord(line string) (_, rest string) {
 	var word strings.Builder
 	var quote byte
@@ -59,7 +62,7 @@ func cutWord(line string) (_, rest string) {
 	return word.String(), ""
 }
 
-// MapWords gives a copy of some words, each of them changed.
+// MapWords returns a copy of some words, with change applied to each.
 func MapWords(words []string, change func(string) string) []string {
 	changed := make([]string, len(words))
 	for i, word := range words {
@@ -68,11 +71,11 @@ func MapWords(words []string, change func(string) string) []string {
 	return changed
 }
 
-// Substitute gives a copy of some directives with every word changed, as for the arguments of a snippet or macro.
+// Substitute returns a copy of some directives with every word changed, as for the arguments of a snippet or macro.
 // A word that would grow too long stays as it is.
 func Substitute(directives []Directive, replacer *strings.Replacer) (changed []Directive) {
 	replace := func(word string) string {
-		if replaced := replacer.Replace(word); len(replaced) <= mostExpandedBytes {
+		if replaced := replacer.Replace(word); len(replaced) <= limit.ProxyExpandedWordBytes {
 			return replaced
 		}
 		return word

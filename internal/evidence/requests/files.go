@@ -1,32 +1,26 @@
 package requests
 
 import (
-	"bufio"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 	machine "guardian/internal/target"
 )
 
-// Limits on what is read at once.
-const (
-	firstBlockBytes = machine.BlockBytes
-	mostBlockBytes  = 512 << 10
-	mostLineBytes   = 64 << 10
-	mostRotated     = 400
-	// gzipGain is about how much smaller gzip makes a log. A file that is compressed already costs that much more to fetch.
-	gzipGain = 8
-)
+// firstBlockBytes is how much is read first of a file's end. Each further block is four times as large, up to a limit.
+const firstBlockBytes = machine.BlockBytes
+
+// filesAtOnce is how many files are looked at together.
+const filesAtOnce = 16
 
 // What logrotate adds after a log's name, and what Caddy and logrotate's "extension" put before its extension.
 var (
@@ -35,7 +29,7 @@ var (
 	compression = lazy.Regexp(`\.(gz|bz2|xz|zst|lz4|zip)$`)
 )
 
-// isRotationOf tells whether a file is a log itself, or an older part of it.
+// isRotationOf reports whether a file is a log itself, or an older part of it.
 func isRotationOf(log, name string) bool {
 	name = strings.TrimSuffix(name, compression().FindString(name))
 	if added, found := strings.CutPrefix(name, log); found {
@@ -50,10 +44,10 @@ func isRotationOf(log, name string) bool {
 func (s *scan) readFiles(ctx context.Context) error {
 	names, failure := s.View.Glob(ctx, strings.TrimSuffix(s.File, path.Ext(s.File))+"*")
 	names = slices.DeleteFunc(names, func(name string) bool { return name == s.File || !isRotationOf(s.File, name) })
-	if len(names) > mostRotated { // the newest sort first if they are numbered, and last if they are dated
-		names = slices.Concat(names[:mostRotated/2], names[len(names)-mostRotated/2:])
+	if len(names) > limit.AccessLogRotations { // the newest sort first if they are numbered, and last if they are dated
+		names = slices.Concat(names[:limit.AccessLogRotations/2], names[len(names)-limit.AccessLogRotations/2:])
 	}
-	files, _ := evidence.Each(ctx, append(names, s.File), 16, func(ctx context.Context, name string) (evidence.Found, error) {
+	files, _ := evidence.Each(ctx, append(names, s.File), filesAtOnce, func(ctx context.Context, name string) (evidence.Found, error) {
 		file, err := s.View.Stat(ctx, name)
 		file.Path = name
 		return evidence.Found{File: file, Err: err}, nil
@@ -88,23 +82,25 @@ func (s *scan) readFile(ctx context.Context, file machine.File) error {
 	return errCompression
 }
 
-// readBackward goes from a file's end until a whole block is too old. One old line proves nothing, since Apache and Traefik date
-// a request from its start.
+// readBackward reads a file block by block from its end, until a whole block is too old. One old line proves nothing, since Apache
+// and Traefik date a request from its start.
 func (s *scan) readBackward(f *blockFile) error {
 	var (
 		cut    string // the end of a line that starts in the block before
 		sawOld bool
 	)
-	for end, length := f.size, int64(firstBlockBytes); end > 0; length = min(4*length, mostBlockBytes) {
+	for end, length := f.size, int64(firstBlockBytes); end > 0; length = min(4*length, limit.AccessLogBlockBytes) {
 		start := max(0, end-length) / machine.BlockBytes * machine.BlockBytes
 		block, err := f.read(start, end-start, 1)
 		if err != nil {
 			return err
 		}
 		text := string(block) + cut
-		if cut, end = "", start; start > 0 {
+		cut = ""
+		end = start
+		if start > 0 {
 			cut, text, _ = strings.Cut(text, "\n")
-			cut = cut[:min(len(cut), mostLineBytes)]
+			cut = cut[:min(len(cut), limit.AccessLogLineBytes)]
 		}
 		seen := s.readBlock(text)
 		if seen.inTime == 0 && (sawOld || seen.old > 0) {
@@ -114,14 +110,16 @@ func (s *scan) readBackward(f *blockFile) error {
 			return nil
 		}
 		s.reading.NotUnderstood += seen.notUnderstood
-		if sawOld = sawOld || seen.old > 0; seen.inTime == 0 && seen.notUnderstood > 0 && length == mostBlockBytes {
+		sawOld = sawOld || seen.old > 0
+		if seen.inTime == 0 && seen.notUnderstood > 0 && length == limit.AccessLogBlockBytes {
 			return s.giveUp()
 		}
 	}
 	return nil
 }
 
-// giveUp leaves a file whose lines cannot be dated. If some were counted, the rest must not pass for a few stray lines.
+// giveUp returns the error for leaving a file whose lines cannot be dated. If requests were counted before, the reading is
+// unfinished, so that the rest of the file does not pass for a few stray lines.
 func (s *scan) giveUp() error {
 	if s.reading.Requests > s.reading.NotUnderstood {
 		return errUnfinished
@@ -129,49 +127,10 @@ func (s *scan) giveUp() error {
 	return nil
 }
 
-// readGzip has to start at the oldest line. It parses only the last line of a block as long as that is far too old.
-func (s *scan) readGzip(f *blockFile) error {
-	const longestRequest = time.Hour
-	unpacked, err := gzip.NewReader(f)
-	if err != nil {
-		return err
-	}
-	lines := bufio.NewReaderSize(unpacked, mostLineBytes)
-	block, reached := make([]byte, mostBlockBytes/2), false
-	for err == nil {
-		var length int
-		var rest []byte
-		if length, err = fill(lines, block); err == nil {
-			if rest, err = lines.ReadSlice('\n'); errors.Is(err, bufio.ErrBufferFull) {
-				err = nil
-			}
-		}
-		text := strings.TrimSuffix(string(block[:length])+string(rest), "\n")
-		isDated := s.parser.read(text[strings.LastIndexByte(text, '\n')+1:], time.Time{}, &s.request) == understood
-		if reached = reached || !isDated || s.request.at >= s.tally.from-longestRequest.Milliseconds(); reached {
-			s.reading.NotUnderstood += s.readBlock(text).notUnderstood
-		}
-		err = cmp.Or(err, s.budget.spend(0))
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
-}
-
-// fill is io.ReadFull, which would not tell the end of the text from a gzip file that is cut short.
-func fill(from io.Reader, block []byte) (length int, err error) {
-	for length < len(block) && err == nil {
-		var n int
-		n, err = from.Read(block[length:])
-		length += n
-	}
-	return length, err
-}
-
 // blockCounts say what the lines of a block were. Lines that are not understood and come before an old one are old themselves.
 type blockCounts struct{ inTime, old, notUnderstood int64 }
 
+// readBlock counts the requests of a text that are in the tally's time.
 func (s *scan) readBlock(text string) (seen blockCounts) {
 	s.tally.mu.Lock()
 	defer s.tally.mu.Unlock()
@@ -184,42 +143,11 @@ func (s *scan) readBlock(text string) (seen blockCounts) {
 			seen.inTime++
 			s.count()
 		default:
-			if seen.old++; seen.inTime == 0 {
+			seen.old++
+			if seen.inTime == 0 {
 				seen.notUnderstood = 0
 			}
 		}
 	}
 	return seen
-}
-
-// A blockFile is a file as it was when its size was taken. Each read is paid for from the budget.
-type blockFile struct {
-	ctx        context.Context
-	scan       *scan
-	path       string
-	size, next int64
-	unread     []byte
-}
-
-func (f *blockFile) read(offset, length, cost int64) ([]byte, error) {
-	if err := f.scan.budget.spend(length * cost); err != nil {
-		return nil, err
-	}
-	return f.scan.View.Files.Range(f.ctx, f.path, offset, length)
-}
-
-// Read goes through a compressed file from its start.
-func (f *blockFile) Read(p []byte) (_ int, err error) {
-	if len(f.unread) == 0 {
-		if f.next >= f.size {
-			return 0, io.EOF
-		}
-		if f.unread, err = f.read(f.next, min(mostBlockBytes, f.size-f.next), gzipGain); err != nil {
-			return 0, err
-		}
-		f.next += int64(len(f.unread))
-	}
-	n := copy(p, f.unread)
-	f.unread = f.unread[n:]
-	return n, nil
 }

@@ -16,10 +16,17 @@ const (
 	haproxyFormat  = `%ci:%cp [%tr] %ft %b/%s %TR/%Tw/%Tc/%Tr/%Ta %ST %B %CC %CS %tsc %ac/%fc/%bc/%sc/%rc %sq/%bq %hr %hs "%r"`
 )
 
-const second, millisecond, microsecond, nanosecond = 1, 1e-3, 1e-6, 1e-9
+// The units in which logs write durations, in seconds.
+const (
+	second      = 1
+	millisecond = 1e-3
+	microsecond = 1e-6
+	nanosecond  = 1e-9
+)
 
-// builtIn are tried after a log's own formats, since its older lines may be from before the config was changed.
-func builtIn(engine gen.Engine) []*template {
+// builtInTemplates returns the formats that a proxy has built in. They are tried after a log's own, since its older lines may be
+// from before the config was changed.
+func builtInTemplates(engine gen.Engine) []*template {
 	usual := []*template{compile(gen.EngineNginx, combinedFormat), compile(gen.EngineNginx, commonFormat)}
 	switch engine {
 	case gen.EngineHaproxy:
@@ -43,14 +50,18 @@ func compile(engine gen.Engine, format string) *template {
 	var add func(t *template, first, second string)
 	switch engine {
 	case gen.EngineApache:
-		variable, add = apacheVariable(), addApacheField
+		variable = apacheVariable()
+		add = addApacheField
 	case gen.EngineHaproxy:
-		variable, add = haproxyVariable(), addHAProxyField
+		variable = haproxyVariable()
+		add = addHAProxyField
 		format = strings.NewReplacer("${HAPROXY_HTTP_LOG_FMT}", haproxyFormat, "$HAPROXY_HTTP_LOG_FMT", haproxyFormat).Replace(format)
 	default:
-		variable, add = nginxVariable(), addNginxField
+		variable = nginxVariable()
+		add = addNginxField
 	}
-	t, rest := &template{}, strings.NewReplacer(`\t`, "\t", `\n`, "", `\"`, `"`).Replace(format)
+	t := &template{}
+	rest := strings.NewReplacer(`\t`, "\t", `\n`, "", `\"`, `"`).Replace(format)
 	for _, match := range variable.FindAllStringSubmatch(rest, -1) {
 		var text string
 		text, rest, _ = strings.Cut(rest, match[0])
@@ -96,7 +107,8 @@ func addNginxField(t *template, braced, bare string) {
 
 func addApacheField(t *template, argument, letter string) {
 	var f field
-	switch argument = strings.ToLower(argument); letter {
+	argument = strings.ToLower(argument)
+	switch letter {
 	case "%":
 		t.addText("%")
 		return
@@ -138,6 +150,7 @@ func addApacheTime(t *template, layout string) {
 	}
 }
 
+// unitNamed returns the unit that Apache or Caddy calls by a name, in seconds.
 func unitNamed(name string) float64 {
 	switch name {
 	case "ms", "milli", "millis":

@@ -40,13 +40,19 @@ func readCaddy(line string, unit float64, r *request) outcome {
 	err := json.Unmarshal([]byte(line[start:]), &l, lenient)
 	if !strings.Contains(cmp.Or(l.Logger, line[:start]), "http.log.access") { // an error names its request and status too
 		return otherIf(jsontext.Value(line[start:]).IsValid())
-	} else if err != nil || l.Status == nil || l.Request.URI == "" {
+	}
+	if err != nil || l.Status == nil || l.Request.URI == "" {
 		return notUnderstood
 	}
 	consoleTime, _, _ := strings.Cut(line[:start], "\t")
-	r.loggedAt, r.status = cmp.Or(consoleTime, strings.Trim(string(l.Time), `"`)), *l.Status
-	r.client, r.method, r.host, r.target = cmp.Or(l.Request.ClientIP, l.Request.RemoteIP), l.Request.Method, l.Request.Host, l.Request.URI
-	r.agent, r.forwardedFor = strings.Join(l.Request.Headers.Agent, " "), strings.Join(l.Request.Headers.ForwardedFor, ", ")
+	r.loggedAt = cmp.Or(consoleTime, strings.Trim(string(l.Time), `"`))
+	r.status = *l.Status
+	r.client = cmp.Or(l.Request.ClientIP, l.Request.RemoteIP)
+	r.method = l.Request.Method
+	r.host = l.Request.Host
+	r.target = l.Request.URI
+	r.agent = strings.Join(l.Request.Headers.Agent, " ")
+	r.forwardedFor = strings.Join(l.Request.Headers.ForwardedFor, ", ")
 	if written, err := strconv.Unquote(string(l.Duration)); err != nil {
 		r.seconds = sumOfTimes(string(l.Duration), unit)
 	} else if took, err := time.ParseDuration(written); err == nil {
@@ -68,15 +74,22 @@ type traefikLine struct {
 	Agent   string `json:"request_User-Agent"`
 }
 
+// readTraefik reads a line of Traefik's JSON format.
 func readTraefik(line string, r *request) outcome {
 	var l traefikLine
-	if json.Unmarshal([]byte(line), &l, lenient) != nil {
+	if err := json.Unmarshal([]byte(line), &l, lenient); err != nil {
 		return notUnderstood
-	} else if l.DownstreamStatus == nil || l.RequestPath == "" {
+	}
+	if l.DownstreamStatus == nil || l.RequestPath == "" {
 		return otherIf(l.Message != "" || l.Other != "")
 	}
-	r.loggedAt, r.status, r.agent = cmp.Or(l.StartUTC, l.StartLocal, l.Time), *l.DownstreamStatus, l.Agent
-	r.client, r.method, r.host, r.target = l.ClientHost, l.RequestMethod, l.RequestHost, l.RequestPath
+	r.loggedAt = cmp.Or(l.StartUTC, l.StartLocal, l.Time)
+	r.status = *l.DownstreamStatus
+	r.agent = l.Agent
+	r.client = l.ClientHost
+	r.method = l.RequestMethod
+	r.host = l.RequestHost
+	r.target = l.RequestPath
 	if l.Duration != nil {
 		r.seconds = float64(*l.Duration) * nanosecond
 	}

@@ -2,7 +2,6 @@ package requests
 
 import (
 	"net"
-	"strconv"
 	"strings"
 	"time"
 
@@ -10,7 +9,7 @@ import (
 	"guardian/internal/lazy"
 )
 
-// untimed stands for a duration that was not logged. Any negative one does.
+// untimed stands for a duration that was not logged. So does any other negative duration.
 const untimed = -1
 
 const highestStatus = 999
@@ -35,6 +34,7 @@ const (
 	other // something else that the proxy logs
 )
 
+// otherIf returns other if the line is known to be another message of the proxy's, and otherwise notUnderstood.
 func otherIf(isOther bool) outcome {
 	if isOther {
 		return other
@@ -44,32 +44,37 @@ func otherIf(isOther bool) outcome {
 
 // A parser reads the lines of one log.
 type parser struct {
-	engine    gen.Engine
-	templates []*template
-	caddyUnit float64
-	mixed     bool // the proxy's other messages are in the log too
-	lacking   bool // one of its formats cannot be used
-	zone      *time.Location
+	engine            gen.Engine
+	templates         []*template
+	caddyUnit         float64
+	mixed             bool // the proxy's other messages are in the log too
+	hasUnusableFormat bool // one of its formats cannot be used
+	zone              *time.Location
 
 	lastStamp string // most lines have the time of the one before
 	lastAt    int64
 }
 
+// newParser returns a parser for a log's own formats and the built-in ones. A format is usable if it has the status and the target,
+// and in a file also the time.
 func newParser(log Log) *parser {
 	p := &parser{engine: log.Engine, mixed: log.Mixed, zone: log.Zone, caddyUnit: second}
 	for _, format := range log.Formats {
-		if log.Engine == gen.EngineCaddy && format != "" {
+		if format == "" {
+			continue
+		}
+		if log.Engine == gen.EngineCaddy {
 			p.caddyUnit = unitNamed(format)
-		} else if format != "" {
-			t := compile(log.Engine, format)
-			if t.has(status) && t.has(requestLine, target, hostAndTarget) && (log.Stream != nil || t.has(loggedAt)) {
-				p.templates = append(p.templates, t)
-			} else {
-				p.lacking = true
-			}
+			continue
+		}
+		t := compile(log.Engine, format)
+		if t.has(status) && t.has(requestLine, target, hostAndTarget) && (log.Stream != nil || t.has(loggedAt)) {
+			p.templates = append(p.templates, t)
+		} else {
+			p.hasUnusableFormat = true
 		}
 	}
-	p.templates = append(p.templates, builtIn(log.Engine)...)
+	p.templates = append(p.templates, builtInTemplates(log.Engine)...)
 	return p
 }
 
@@ -81,10 +86,16 @@ func (p *parser) read(line string, logged time.Time, r *request) outcome {
 	}
 	result := notUnderstood
 	if strings.IndexByte(line, '\r') < 0 { // no proxy writes one, so it joins several lines
-		result = p.fields(line, r)
+		result = p.readFields(line, r)
 	}
-	if result == understood && (r.status < 0 || r.status > highestStatus || !p.date(r, logged)) {
-		return notUnderstood
+	if result == understood {
+		if r.status < 0 || r.status > highestStatus {
+			return notUnderstood
+		}
+		isDated := p.setTime(r, logged)
+		if !isDated {
+			return notUnderstood
+		}
 	}
 	if result == notUnderstood && p.mixed && !looksLikeRequest(line) {
 		return other
@@ -95,7 +106,8 @@ func (p *parser) read(line string, logged time.Time, r *request) outcome {
 // syslogHeader finds what syslog puts before a message: perhaps a priority, a time and a host, and then the program.
 var syslogHeader = lazy.Regexp(`^(?:<\d+>)?(?:[\w:.+-]+ +){0,4}[a-zA-Z][\w.-]*(?:\[\d+\])?: `)
 
-func (p *parser) fields(line string, r *request) outcome {
+// readFields fills in a request from the first format that fits a line. It does not yet parse the time.
+func (p *parser) readFields(line string, r *request) outcome {
 	empty := request{seconds: untimed, upstreamSeconds: untimed}
 	*r = empty
 	switch {
@@ -107,19 +119,21 @@ func (p *parser) fields(line string, r *request) outcome {
 		line = line[len(syslogHeader().FindString(line)):]
 	}
 	for _, t := range p.templates {
-		if *r = empty; t.read(line, r) {
+		*r = empty
+		if t.read(line, r) {
 			return understood
 		}
 	}
 	return notUnderstood
 }
 
-// looksLikeRequest tells a line that was meant for an access log from a proxy's other messages.
+// looksLikeRequest reports whether a line was meant for an access log, and is not one of the proxy's other messages.
 func looksLikeRequest(line string) bool {
 	return strings.Contains(line, " HTTP/") && !strings.Contains(line, `, request: "`) || strings.Contains(line, `"status"`)
 }
 
-func (p *parser) date(r *request, logged time.Time) bool {
+// setTime sets a request's time from logged, or else from the request's own stamp. It reports whether there was a valid one.
+func (p *parser) setTime(r *request, logged time.Time) bool {
 	if !logged.IsZero() {
 		r.at = logged.UnixMilli()
 		return true
@@ -129,51 +143,20 @@ func (p *parser) date(r *request, logged time.Time) bool {
 		if !valid {
 			return false
 		}
-		p.lastStamp, p.lastAt = r.loggedAt, at.UnixMilli()
+		p.lastStamp = r.loggedAt
+		p.lastAt = at.UnixMilli()
 	}
 	r.at = p.lastAt
 	return true
 }
 
-// layouts also fit with a fraction after the seconds.
-var layouts = []string{
-	"02/Jan/2006:15:04:05 -0700", time.RFC3339, "02/Jan/2006:15:04:05", "02/Jan/2006 15:04:05", "2006-01-02T15:04:05Z0700",
-	"2006-01-02T15:04:05", time.DateTime, "2006-01-02 15:04:05 -0700", "2006-01-02 15:04:05Z0700", "2006/01/02 15:04:05",
-}
-
-func parseStamp(text string, zone *time.Location) (_ time.Time, valid bool) {
-	if !strings.Contains(text, ":") {
-		return parseEpoch(text)
-	}
-	for _, layout := range layouts {
-		if at, err := time.ParseInLocation(layout, text, zone); err == nil {
-			return at, true
-		}
-	}
-	return time.Time{}, false
-}
-
-// parseEpoch reads seconds since 1970, or thousandths, millionths or billionths of them.
-func parseEpoch(text string) (_ time.Time, valid bool) {
-	const earliest, latest = 1e9, 1e10
-	count, err := strconv.ParseFloat(text, 64)
-	for range 4 {
-		if err == nil && count >= earliest && count < latest {
-			return time.UnixMilli(int64(count * 1000)), true
-		}
-		count /= 1000
-	}
-	return time.Time{}, false
-}
-
-// place gives the host that was asked for, without its port, and the target without a scheme or host.
-func (r *request) place() (name, path string) {
+// hostAndPath returns the host that was asked for, without its port, and the target without a scheme or host.
+func (r *request) hostAndPath() (name, path string) {
 	name, path = r.host, r.target
 	if strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://") {
-		_, name, _ = strings.Cut(path, "://")
-		if path = "/"; strings.Contains(name, "/") {
-			name, path = name[:strings.IndexByte(name, '/')], name[strings.IndexByte(name, '/'):]
-		}
+		_, afterScheme, _ := strings.Cut(path, "://")
+		name, path, _ = strings.Cut(afterScheme, "/")
+		path = "/" + path
 	}
 	if strings.Contains(name, ":") {
 		if bare, _, err := net.SplitHostPort(name); err == nil {
@@ -186,7 +169,7 @@ func (r *request) place() (name, path string) {
 	return strings.ToLower(name), path
 }
 
-// visitor is the client's address. A forwarded one counts only from the host's own networks, since anyone can send the header.
+// visitor returns the client's address. A forwarded one counts only from the host's own networks, since anyone can send the header.
 func (r *request) visitor() string {
 	if len(r.forwardedFor) > 1 && isLocal(r.client) {
 		return r.forwardedFor[strings.LastIndexAny(r.forwardedFor, ", ")+1:]
@@ -194,7 +177,7 @@ func (r *request) visitor() string {
 	return r.client
 }
 
-// isOwn tells a probe or a check of Guardian's.
+// isOwn reports whether the request is one of Guardian's probes or checks.
 func (r *request) isOwn() bool {
 	const own = "guardian"
 	return len(r.agent) >= len(own) && strings.EqualFold(r.agent[:len(own)], own) && isLocal(r.visitor())

@@ -70,7 +70,7 @@ var _ = Describe("A line", func() {
 		It("is read from "+sample.name, func() {
 			var r request
 			Expect(parserFor(sample.engine, sample.format).read("\ufeff"+sample.line+"\r", time.Time{}, &r)).To(Equal(understood))
-			host, path := r.place()
+			host, path := r.hostAndPath()
 			Expect([]string{r.visitor(), r.method, host, phrase.FoldedPath(path)}).To(Equal([]string{"2001:db8::7", "POST", sample.host, "/cart"}))
 			Expect(r.status).To(Equal(502))
 			Expect(r.at).To(Equal(now.Add(-30 * time.Second).UnixMilli()))

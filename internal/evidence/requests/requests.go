@@ -27,7 +27,7 @@ type Log struct {
 	Stream Stream
 }
 
-// A Stream gives the lines of a journal or a container until visit returns false, and tells whether it gave them all.
+// A Stream gives the lines of a journal or a container until visit returns false, and reports whether it gave them all.
 type Stream func(ctx context.Context, since time.Time, visit func(logged time.Time, line string) bool) (whole bool, err error)
 
 // A Site is one that writes to a log.
@@ -43,7 +43,7 @@ type Budget struct {
 	bytes atomic.Int64
 }
 
-// NewBudget allows so many bytes of log, until a moment.
+// NewBudget returns a budget that allows a number of bytes to be read before a deadline.
 func NewBudget(until time.Time, bytes int64) *Budget {
 	b := &Budget{until: until}
 	b.bytes.Store(bytes)
@@ -55,6 +55,7 @@ var (
 	errCompression = errors.New("the log is compressed with something other than gzip")
 )
 
+// spend takes bytes from the budget. It returns errUnfinished once the bytes or the time have run out.
 func (b *Budget) spend(bytes int64) error {
 	if b.bytes.Add(-bytes) < 0 || time.Now().After(b.until) {
 		return errUnfinished
@@ -73,7 +74,7 @@ type scan struct {
 	reading gen.RequestLogReading
 }
 
-// Read counts a log's requests, and says how that went.
+// Read adds a log's requests to the tally, and returns how much of the log could be read.
 func (t *Tally) Read(ctx context.Context, log Log, budget *Budget) gen.RequestLogReading {
 	s := &scan{Log: log, tally: t, budget: budget, parser: newParser(log), byHost: map[string]*Site{}}
 	for i, site := range slices.Backward(log.Sites) {
@@ -92,7 +93,7 @@ func (t *Tally) Read(ctx context.Context, log Log, budget *Budget) gen.RequestLo
 		s.reading.Problem = new(gen.RequestLogReadingProblemCompression)
 	case err != nil:
 		s.reading.Gap = evidence.GapIf(err)
-	case s.parser.lacking:
+	case s.parser.hasUnusableFormat:
 		s.reading.Problem = new(gen.RequestLogReadingProblemFormat)
 	}
 	return s.reading
@@ -120,7 +121,7 @@ func (s *scan) readStream(ctx context.Context) error {
 // count adds the request that was just read to the tally, whose lock the caller holds.
 func (s *scan) count() {
 	r := &s.request
-	host, path := r.place()
+	host, path := r.hostAndPath()
 	site, name := s.siteOf(host), ""
 	if r.isOwn() || site != nil && !site.Wanted {
 		return
@@ -130,13 +131,15 @@ func (s *scan) count() {
 	} else {
 		s.reading.Unattributed++
 	}
-	if s.reading.Requests++; r.seconds < 0 {
+	s.reading.Requests++
+	if r.seconds < 0 {
 		s.reading.Untimed++
 	}
 	s.tally.add(r, name, path)
 }
 
-// siteOf is nil if a line does not tell. A host that no site has goes to the catch-all, or else to the first, as in the proxies.
+// siteOf returns the site that a request for a host went to, or nil if the line does not show it. A host that no site has goes to
+// the catch-all, or else to the first, as in the proxies.
 func (s *scan) siteOf(host string) *Site {
 	switch {
 	case len(s.Sites) == 1:

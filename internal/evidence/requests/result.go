@@ -8,17 +8,18 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
 )
 
-// Result is what has been counted. Of the paths it has the first few by each measure.
+// Result returns what has been counted. Of the paths it includes only the first few by each measure.
 func (t *Tally) Result() gen.Requests {
-	const eachMeasure, fewestTimed, busiestClients = 10, 5, 3
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	result := gen.Requests{From: timestamp(t.from), LastAt: timestampIf(t.last), Approximate: t.paths.dropped || t.clients.dropped}
-	result.MedianSeconds, result.P95Seconds = t.quantile(0.5), t.quantile(0.95)
+	result.MedianSeconds = t.quantile(0.5)
+	result.P95Seconds = t.quantile(0.95)
 	for status, count := range t.statuses {
 		if count > 0 {
 			result.Statuses = append(result.Statuses, gen.RequestStatus{Status: int64(status), Count: count})
@@ -34,12 +35,12 @@ func (t *Tally) Result() gen.Requests {
 		func(g *group) float64 { return float64(g.failed*g.failed) / float64(g.requests) }, // finds a quiet path that always fails
 		func(g *group) float64 { return float64(g.refused) },
 		func(g *group) float64 { return g.seconds },
-		func(g *group) float64 { return g.seconds / float64(max(g.timed, fewestTimed)) },
+		func(g *group) float64 { return g.seconds / float64(max(g.timed, limit.AccessLogFewestTimed)) },
 	} {
-		keys = append(keys, t.paths.heaviest(eachMeasure, measure)...)
+		keys = append(keys, t.paths.heaviest(limit.AccessLogPathsPerMeasure, measure)...)
 	}
 	result.Paths = pick.Each(pick.Distinct(keys), func(key string) gen.RequestGroup { return t.describe(key, t.paths.items[key]) })
-	for _, address := range t.clients.heaviest(busiestClients, (*visits).weight) {
+	for _, address := range t.clients.heaviest(limit.AccessLogBusiestClients, (*visits).weight) {
 		v := t.clients.items[address]
 		result.Clients = append(result.Clients, gen.RequestClient{
 			Address: address, Requests: v.requests, PerMinute: t.perMinute(v), LastAt: timestamp(v.last),
@@ -48,15 +49,16 @@ func (t *Tally) Result() gen.Requests {
 	return result
 }
 
-// perMinute is a client's rate in its busiest period, or over its whole stay if that is higher. Neither is taken over less than a minute.
+// perMinute returns a client's rate in its busiest period, or from its first request to its last if that is higher. Neither rate is
+// taken over less than a minute.
 func (t *Tally) perMinute(v *visits) int64 {
 	minute := time.Minute.Milliseconds()
 	length := max((t.until-t.from)/periods, 1)
-	together := int(min(max(minute/length, 1), periods))
+	periodsPerMinute := int(min(max(minute/length, 1), periods))
 	var busiest int64
-	for start := range periods - together + 1 {
+	for start := range periods - periodsPerMinute + 1 {
 		var sum int64
-		for _, count := range v.periods[start : start+together] {
+		for _, count := range v.periods[start : start+periodsPerMinute] {
 			sum += int64(count)
 		}
 		busiest = max(busiest, sum)
@@ -64,6 +66,7 @@ func (t *Tally) perMinute(v *visits) int64 {
 	return max(busiest*minute/max(length, minute), v.requests*minute/max(v.last-v.first, minute))
 }
 
+// describe returns the counts of a group. The key is a site, or a site and a request as in Tally.paths.
 func (t *Tally) describe(key string, g *group) gen.RequestGroup {
 	d := gen.RequestGroup{
 		Requests: g.requests, Failed: g.failed, Refused: g.refused, RecentRequests: g.recentRequests, RecentFailed: g.recentFailed,
@@ -84,13 +87,15 @@ func (t *Tally) describe(key string, g *group) gen.RequestGroup {
 	return d
 }
 
+// quantile returns the duration in seconds that a share of the requests stayed within, or nil if none was timed.
 func (t *Tally) quantile(share float64) *float64 {
 	var all, seen int64
 	for _, count := range t.durations {
 		all += count
 	}
 	for step, count := range t.durations {
-		if seen += count; count > 0 && float64(seen) >= share*float64(all) {
+		seen += count
+		if count > 0 && float64(seen) >= share*float64(all) {
 			return new(rounded(millisecond * math.Exp2(float64(step)/stepsPerDoubling)))
 		}
 	}
@@ -108,6 +113,7 @@ func rounded(seconds float64) float64 { return math.Round(seconds*1000) / 1000 }
 
 func timestamp(milliseconds int64) stamp.Time { return stamp.At(time.UnixMilli(milliseconds)) }
 
+// timestampIf returns nil for 0, which stands for never.
 func timestampIf(milliseconds int64) *stamp.Time {
 	if milliseconds == 0 {
 		return nil

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// A table holds at most so many items. When it is full, it drops the lighter half and uses their memory again.
+// A table holds a bounded number of items. When it is full, it drops the lighter half and uses their memory again.
 type table[T any] struct {
 	most    int
 	weight  func(*T) float64
@@ -19,14 +19,15 @@ func newTable[T any](most int, weight func(*T) float64) table[T] {
 	return table[T]{most: most, weight: weight, items: map[string]*T{}}
 }
 
-// add gives a new, empty item.
+// add stores a new, empty item under a key and returns it.
 func (t *table[T]) add(key string) (item *T) {
 	if len(t.items) >= t.most {
 		t.dropLighterHalf()
 	}
 	if last := len(t.spare) - 1; last >= 0 {
 		var empty T
-		item, t.spare = t.spare[last], t.spare[:last]
+		item = t.spare[last]
+		t.spare = t.spare[:last]
 		*item = empty
 	} else {
 		item = new(T)
@@ -52,7 +53,7 @@ func (t *table[T]) dropLighterHalf() {
 	t.items, t.dropped = kept, true
 }
 
-// heaviest gives the keys that weigh most by some measure, heaviest first, without those that weigh nothing.
+// heaviest returns the keys that weigh most by some measure, heaviest first, without those that weigh nothing.
 func (t *table[T]) heaviest(most int, weight func(*T) float64) []string {
 	keys := slices.DeleteFunc(slices.Collect(maps.Keys(t.items)), func(key string) bool { return weight(t.items[key]) <= 0 })
 	slices.SortFunc(keys, func(a, b string) int {

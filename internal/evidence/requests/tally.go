@@ -2,25 +2,23 @@ package requests
 
 import (
 	"math"
+	"net/http"
 	"net/netip"
 	"strings"
 	"sync"
 	"time"
 
+	"guardian/gen/limit"
 	"guardian/internal/phrase"
 )
 
-// Limits on memory. When a table is full, its less telling half is dropped.
-const (
-	mostPaths   = 2000
-	mostClients = 4000
-)
+// periods is the number of equal parts into which a tally divides its time.
+const periods = limit.AccessLogPeriods
 
+// Durations are counted in steps that are each a tenth longer than the last, from a millisecond up to about an hour.
 const (
-	periods    = 60
-	recentTime = 5 * time.Minute
-	// Durations are counted in steps that are a tenth longer each, from a millisecond up to about an hour.
-	durationSteps, stepsPerDoubling = 160, 7.25
+	durationSteps    = 160
+	stepsPerDoubling = 7.25
 )
 
 // A Tally counts the requests of a stretch of time, in any order and in bounded memory. Several logs may be read into it at once.
@@ -60,27 +58,28 @@ type visits struct {
 	periods               [periods]uint32
 }
 
-// NewTally starts to count the requests between two moments.
+// NewTally returns an empty tally for the requests between two moments.
 func NewTally(from, until time.Time) *Tally {
 	return &Tally{
 		from: from.UnixMilli(), until: max(until.UnixMilli(), from.UnixMilli()+periods),
 		sites: map[string]*group{},
-		paths: newTable(mostPaths, (*group).weight), clients: newTable(mostClients, (*visits).weight),
+		paths: newTable(limit.AccessLogPaths, (*group).weight), clients: newTable(limit.AccessLogClients, (*visits).weight),
 	}
 }
 
 // add counts a request that is not older than the tally. The caller holds the lock.
 func (t *Tally) add(r *request, site, path string) {
-	const switchedProtocols = 101
-	if r.status == switchedProtocols { // the life of a WebSocket is no wait
-		r.seconds, r.upstreamSeconds = untimed, untimed
+	if r.status == http.StatusSwitchingProtocols { // its duration is the life of a WebSocket, for which nobody waited
+		r.seconds = untimed
+		r.upstreamSeconds = untimed
 	}
 	r.at = min(r.at, t.until)
-	period, isRecent := min((r.at-t.from)*periods/(t.until-t.from), periods-1), t.until-r.at <= recentTime.Milliseconds()
+	period := min((r.at-t.from)*periods/(t.until-t.from), periods-1)
+	isRecent := t.until-r.at <= limit.AccessLogRecentTime.Milliseconds()
 	t.last = max(t.last, r.at)
 	t.statuses[r.status]++
 	if r.seconds >= 0 {
-		t.durations[min(int(math.Log(max(r.seconds/millisecond, 1))*(stepsPerDoubling/math.Ln2)+0.5), durationSteps-1)]++
+		t.durations[durationStep(r.seconds)]++
 	}
 	if t.sites[site] == nil {
 		t.sites[site] = &group{}
@@ -90,10 +89,18 @@ func (t *Tally) add(r *request, site, path string) {
 	if v := t.visitsOf(r.visitor()); v != nil {
 		v.requests++
 		v.periods[period]++
-		v.first, v.last = min(v.first, r.at), max(v.last, r.at)
+		v.first = min(v.first, r.at)
+		v.last = max(v.last, r.at)
 	}
 }
 
+// durationStep returns the index in Tally.durations of the step that is nearest to a duration.
+func durationStep(seconds float64) int {
+	milliseconds := max(seconds/millisecond, 1)
+	return min(int(math.Log(milliseconds)*(stepsPerDoubling/math.Ln2)+0.5), durationSteps-1)
+}
+
+// pathGroup returns the group of a request's method and folded path, and adds it if it is new.
 func (t *Tally) pathGroup(site, method, path string) *group {
 	t.key = append(append(t.key[:0], site...), 0)
 	switch method {
@@ -107,7 +114,7 @@ func (t *Tally) pathGroup(site, method, path string) *group {
 	return t.paths.add(string(t.key))
 }
 
-// visitsOf is nil for what is no IP address.
+// visitsOf returns the counts of a client, and adds them if it is new. It returns nil for a text that is no IP address.
 func (t *Tally) visitsOf(address string) *visits {
 	v := t.clients.items[address]
 	if v == nil {
@@ -122,11 +129,13 @@ func (t *Tally) visitsOf(address string) *visits {
 
 func (v *visits) weight() float64 { return float64(v.requests) }
 
-// weight is how much a path is worth keeping: a failure or a second of waiting counts for more than a request.
+// weight returns how much a path is worth keeping when the table is full. A failure or a second of waiting counts for more than a
+// request.
 func (g *group) weight() float64 { return float64(g.requests+100*g.failed) + 10*g.seconds }
 
+// add counts a request in the group, and in its period at an index.
 func (g *group) add(r *request, index int64, isRecent bool) {
-	const badRequest, clientLeft, serverError, notImplemented, badVersion = 400, 499, 500, 501, 505
+	const clientLeft = 499 // nginx's status for a client that hung up
 	p := &g.periods[index]
 	g.requests++
 	p.requests++
@@ -134,7 +143,7 @@ func (g *group) add(r *request, index int64, isRecent bool) {
 		g.recentRequests++
 	}
 	switch {
-	case r.status >= serverError && r.status != notImplemented && r.status != badVersion:
+	case isServerFailure(r.status):
 		g.failed++
 		p.failed++
 		if isRecent {
@@ -144,21 +153,29 @@ func (g *group) add(r *request, index int64, isRecent bool) {
 			p.firstFailed = r.at
 		}
 		if r.at >= g.lastFailed {
-			g.lastFailed, g.failedStatus = r.at, r.status
+			g.lastFailed = r.at
+			g.failedStatus = r.status
 		}
-	case r.status >= badRequest && r.status < clientLeft:
+	case r.status >= http.StatusBadRequest && r.status < clientLeft:
 		g.refused++
 		g.refusedStatus = r.status
-	case r.status > 0 && r.status < badRequest:
+	case r.status > 0 && r.status < http.StatusBadRequest:
 		g.lastWorked = max(g.lastWorked, r.at)
 	}
 	if r.seconds >= 0 {
 		g.timed++
 		p.timed++
-		g.seconds, g.longest, p.seconds = g.seconds+r.seconds, max(g.longest, r.seconds), p.seconds+float32(r.seconds)
+		g.seconds = g.seconds + r.seconds
+		g.longest = max(g.longest, r.seconds)
+		p.seconds = p.seconds + float32(r.seconds)
 	}
 	if r.upstreamSeconds >= 0 {
 		g.upstreamTimed++
 		g.upstream += r.upstreamSeconds
 	}
+}
+
+// isServerFailure reports whether a status is a 5xx, other than the two that answer a method or version which the server lacks.
+func isServerFailure(code int) bool {
+	return code >= http.StatusInternalServerError && code != http.StatusNotImplemented && code != http.StatusHTTPVersionNotSupported
 }

@@ -28,10 +28,10 @@ const (
 
 // A field is one variable of a format, and the fixed text after it.
 type field struct {
-	meaning meaning
-	unit    float64 // of a duration, in seconds
-	spaces  int     // how many its value holds
-	then    string
+	meaning   meaning
+	unit      float64 // of a duration, in seconds
+	spaces    int     // how many its value holds
+	textAfter string
 }
 
 // A template reads the lines of one format. It serves formats that spell out JSON as well, since their keys are fixed text.
@@ -40,22 +40,23 @@ type template struct {
 	fields []field
 }
 
+// addText appends fixed text to the format.
 func (t *template) addText(text string) {
 	switch last := len(t.fields) - 1; {
 	case last < 0:
 		t.start += text
-	case t.fields[last].meaning == captures && t.fields[last].then == "": // the space is absent with them
-		t.fields[last].then = strings.TrimPrefix(text, " ")
+	case t.fields[last].meaning == captures && t.fields[last].textAfter == "": // the space is absent with them
+		t.fields[last].textAfter = strings.TrimPrefix(text, " ")
 	default:
-		t.fields[last].then += text
+		t.fields[last].textAfter += text
 	}
 }
 
-// addField joins a field to the one before if no text is between them, as in $uri$is_args$args.
+// addField appends a field. It joins the field to the one before if no text is between them, as in $uri$is_args$args.
 func (t *template) addField(f field) {
 	last := len(t.fields) - 1
 	switch {
-	case last < 0 || t.fields[last].then != "" || t.fields[last].meaning == captures:
+	case last < 0 || t.fields[last].textAfter != "" || t.fields[last].meaning == captures:
 		t.fields = append(t.fields, f)
 	case t.fields[last].meaning == host && f.meaning == target:
 		t.fields[last].meaning = hostAndTarget
@@ -64,6 +65,7 @@ func (t *template) addField(f field) {
 	}
 }
 
+// has reports whether the format has a field with any of the meanings.
 func (t *template) has(meanings ...meaning) bool {
 	for _, f := range t.fields {
 		for _, m := range meanings {
@@ -81,7 +83,7 @@ func (t *template) read(line string, r *request) bool {
 	for i := 0; fits && i < len(t.fields); i++ {
 		f := &t.fields[i]
 		if f.meaning == captures {
-			rest = strings.TrimPrefix(skipCaptures(rest), f.then)
+			rest = strings.TrimPrefix(skipCaptures(rest), f.textAfter)
 			continue
 		}
 		end := f.end(rest)
@@ -89,11 +91,12 @@ func (t *template) read(line string, r *request) bool {
 			return false
 		}
 		fits = f.meaning == ignored || f.set(r, strings.Trim(rest[:end], `"`))
-		rest = rest[end+len(f.then):]
+		rest = rest[end+len(f.textAfter):]
 	}
 	return fits
 }
 
+// skipCaptures returns a text without the {captured headers} at its start.
 func skipCaptures(text string) string {
 	if !strings.HasPrefix(text, "{") {
 		return text
@@ -104,34 +107,35 @@ func skipCaptures(text string) string {
 
 // end finds where a field's value ends in the rest of a line, or gives -1.
 func (f *field) end(text string) int {
-	if f.then == "" {
+	if f.textAfter == "" {
 		return len(text)
 	}
 	for from := f.shortest(text); ; {
-		at := strings.Index(text[from:], f.then)
+		at := strings.Index(text[from:], f.textAfter)
 		if at < 0 {
 			return -1
 		}
 		at += from
 		// nginx lists its tries as "0.1, 0.2" and "0.1 : 0.2".
-		inList := f.then == " " && at > 0 && (text[at-1] == ',' || strings.HasPrefix(text[at:], " : ") || strings.HasSuffix(text[:at], " :"))
-		if !inList && (f.then[0] != '"' || !isEscaped(text, at)) {
+		inList := f.textAfter == " " && at > 0 &&
+			(text[at-1] == ',' || strings.HasPrefix(text[at:], " : ") || strings.HasSuffix(text[:at], " :"))
+		if !inList && (f.textAfter[0] != '"' || !isEscaped(text, at)) {
 			return at
 		}
 		from = at + 1
 	}
 }
 
-// shortest is how much of a text surely belongs to the field, though it may hold the text that ends the field.
+// shortest returns how many bytes of a text surely belong to the field, even if they hold the text that ends it.
 func (f *field) shortest(text string) (length int) {
 	switch {
-	case f.then[0] == '"':
+	case f.textAfter[0] == '"':
 	case strings.HasPrefix(text, `"`): // HAProxy adds quotes by a flag
 		return 1 + strings.IndexByte(text[1:], '"') + 1
-	case f.meaning == client && f.then == ":": // an IPv6 address before a port
+	case f.meaning == client && f.textAfter == ":": // an IPv6 address before a port
 		word, _, _ := strings.Cut(text, " ")
 		return max(0, strings.LastIndexByte(word, ':'))
-	case f.then[0] == ' ':
+	case f.textAfter[0] == ' ':
 		for range f.spaces {
 			length += strings.IndexByte(text[length:], ' ') + 1
 		}
@@ -139,11 +143,12 @@ func (f *field) shortest(text string) (length int) {
 	return length
 }
 
+// isEscaped reports whether an odd number of backslashes comes before the byte at an index.
 func isEscaped(text string, at int) bool {
 	return (at-len(strings.TrimRight(text[:at], `\`)))%2 == 1
 }
 
-// set tells whether a value is what the field should hold.
+// set stores a field's value in a request, and reports whether the value is one that the field can hold.
 func (f *field) set(r *request, value string) bool {
 	switch f.meaning {
 	case client:
@@ -210,7 +215,7 @@ func sumOfTimes(text string, unit float64) float64 {
 	return sum
 }
 
-// isLocal tells an address of this host or its own networks, or that there is none.
+// isLocal reports whether an address is of this host or its private networks. It is also true if there is no address.
 func isLocal(address string) bool {
 	ip, err := netip.ParseAddr(address)
 	return err != nil || ip.Unmap().IsLoopback() || ip.Unmap().IsPrivate()

@@ -8,7 +8,7 @@ import (
 	"guardian/internal/evidence/proxy"
 )
 
-// restricted says whether a route asks for a login, a client certificate or certain addresses.
+// restricted reports whether a route asks for a login, a client certificate or certain addresses.
 // Directories count for files, Proxy sections for backends, and then locations for both. The last that says anything decides.
 func (t *router) restricted(route gen.SiteRoute) (restricted bool) {
 	if strings.EqualFold(t.server.Find("sslverifyclient").Arg(0), "require") {
@@ -34,17 +34,18 @@ func (t *router) restricted(route gen.SiteRoute) (restricted bool) {
 	return restricted
 }
 
-// holdsRoot says whether a Directory section is for the document root or a directory above it.
+// holdsRoot reports whether a Directory section is for the document root or a directory above it.
 func (t *router) holdsRoot(directory proxy.Directive) bool {
 	return t.root != "" && strings.HasPrefix(t.root+"/", directoryOf(directory))
 }
 
+// directoryOf returns the path of a Directory section, with one slash at its end.
 func directoryOf(section proxy.Directive) string {
 	return strings.TrimSuffix(section.Arg(0), "/") + "/"
 }
 
-// requirement reads the Require lines of a section. "Require all denied" on a Directory is no restriction: it is how a
-// document root that nobody granted access to looks.
+// requirement reads the Require lines of a section, and reports whether it has any and whether they keep some visitors out. "Require
+// all denied" on a Directory is no restriction: it is how a document root that nobody granted access to looks.
 func requirement(section proxy.Directive) (decides, restricts bool) {
 	isOpen := false
 	for _, d := range section.Block {

@@ -24,7 +24,7 @@ type reader struct {
 	macros     map[string]proxy.Directive
 }
 
-// Read gives what the config of an Apache httpd says.
+// Read returns what the config of an Apache httpd says.
 func Read(ctx context.Context, view evidence.View, launch proxy.Launch) gen.Proxy {
 	return proxy.Collect(func(result *proxy.Result) {
 		r := &reader{
@@ -87,6 +87,7 @@ func (r *reader) readEnvvars(ctx context.Context) {
 	})
 }
 
+// variable looks up a name among those that are defined, then in the environment, and then in Debian's envvars.
 func (r *reader) variable(name string) (value string, found bool) {
 	if value, found = r.defined[name]; found {
 		return value, true

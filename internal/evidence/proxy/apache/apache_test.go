@@ -79,7 +79,8 @@ DirectoryIndex index.html index.php
 	Require all denied
 </Directory>
 Include sites-enabled/`,
-	"etc/apache2/ports.conf":              "Listen 80\n<IfModule ssl_module>\nListen 443\n</IfModule>\n<IfModule mod_gnutls.c>\nListen 2\n</IfModule>",
+	"etc/apache2/ports.conf": "Listen 80\n<IfModule ssl_module>\nListen 443\n</IfModule>\n" +
+		"<IfModule mod_gnutls.c>\nListen 2\n</IfModule>",
 	"etc/apache2/mods-enabled/ssl.load":   "not read",
 	"etc/apache2/sites-enabled/shop.conf": sites,
 }

@@ -8,7 +8,7 @@ import (
 	"guardian/internal/evidence/proxy"
 )
 
-// addBackends gives a route the backend that a URL names, or the members of its balancer.
+// addBackends adds to a route the backend that a URL names, or the members of its balancer.
 func (t *router) addBackends(route *gen.SiteRoute, url string) {
 	scheme, name := proxy.SplitURL(withoutPathVariable(url))
 	if scheme == "balancer" {
@@ -18,20 +18,25 @@ func (t *router) addBackends(route *gen.SiteRoute, url string) {
 	}
 }
 
+// addMembers adds a balancer's members to a route, except those that are disabled or stopped.
 func (t *router) addMembers(route *gen.SiteRoute, balancer string) {
 	route.Group = balancer
 	declared := false
 	for _, section := range t.server.Block {
-		if _, name := proxy.SplitURL(section.Arg(0)); section.Name != "proxy" || !strings.EqualFold(name, balancer) {
+		_, name := proxy.SplitURL(section.Arg(0))
+		if section.Name != "proxy" || !strings.EqualFold(name, balancer) {
 			continue
 		}
 		declared = true
 		for _, member := range section.Block {
 			status := strings.ToUpper(parameter(member, "status"))
-			if member.Name != "balancermember" || !strings.HasPrefix(status, "-") && strings.ContainsAny(status, "DS") {
+			setsFlags := !strings.HasPrefix(status, "-")
+			isDisabled := setsFlags && strings.ContainsAny(status, "DS")
+			if member.Name != "balancermember" || isDisabled {
 				continue
 			}
-			t.addBackend(route, member.Arg(0), !strings.HasPrefix(status, "-") && strings.ContainsAny(status, "HR"), member.Source())
+			isStandby := setsFlags && strings.ContainsAny(status, "HR")
+			t.addBackend(route, member.Arg(0), isStandby, member.Source())
 			if check := parameter(member, "hcuri"); check != "" {
 				route.HealthCheck = proxy.WithoutQuery(check)
 			}
@@ -42,12 +47,12 @@ func (t *router) addMembers(route *gen.SiteRoute, balancer string) {
 	}
 }
 
-// parameter gives the value of an argument that is written as name=value.
+// parameter returns the value of an argument that is written as name=value.
 func parameter(d proxy.Directive, name string) string {
 	return proxy.Arguments(d.Args).Last(name)
 }
 
-// addBackend reads a URL, or "unix:/path|URL".
+// addBackend adds one backend to a route. It is written as a URL, or as "unix:/path|URL".
 func (t *router) addBackend(route *gen.SiteRoute, url string, backup bool, source string) {
 	socket, behind, _ := strings.Cut(url, "|")
 	socket, isUnix := strings.CutPrefix(socket, "unix:")

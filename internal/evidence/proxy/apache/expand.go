@@ -41,7 +41,7 @@ func (r *reader) expand(ctx context.Context, directives, block []proxy.Directive
 		case "use":
 			block = r.useMacro(ctx, d, block)
 		case "ifmodule", "ifdefine", "iffile", "ifversion", "ifdirective", "ifsection":
-			if r.holds(ctx, d) {
+			if r.isMet(ctx, d) {
 				block = r.expand(ctx, d.Block, block)
 			}
 		default:
@@ -59,6 +59,7 @@ func (r *reader) expandVariables(word string) string {
 	return proxy.Expand(word, r.variable)
 }
 
+// useMacro appends the directives of the macro that a Use line names, with its arguments filled in.
 func (r *reader) useMacro(ctx context.Context, use proxy.Directive, block []proxy.Directive) []proxy.Directive {
 	macro, found := r.macros[strings.ToLower(use.Arg(0))]
 	if !found || len(macro.Args) != len(use.Args) || len(use.Args) == 0 {
@@ -79,8 +80,9 @@ func (r *reader) useMacro(ctx context.Context, use proxy.Directive, block []prox
 	return block
 }
 
-// holds decides a condition such as IfModule. It takes Apache to be a recent 2.4, and to have every module if none is loaded.
-func (r *reader) holds(ctx context.Context, condition proxy.Directive) bool {
+// isMet reports whether a condition such as IfModule is true. It takes Apache to be a recent 2.4, and to have every module if
+// none is loaded.
+func (r *reader) isMet(ctx context.Context, condition proxy.Directive) bool {
 	subject, negated := strings.CutPrefix(condition.Arg(0), "!")
 	holds := true
 	switch condition.Name {
@@ -98,12 +100,12 @@ func (r *reader) holds(ctx context.Context, condition proxy.Directive) bool {
 	return holds != negated
 }
 
-// isModuleLoader says whether a file is one of Debian's that only load the module of their name.
+// isModuleLoader reports whether a file is one of Debian's that only load the module of their name.
 func isModuleLoader(name string) bool {
 	return strings.HasSuffix(name, ".load") && path.Base(path.Dir(name)) == "mods-enabled"
 }
 
-// moduleName gives one name for the ways to write a module, such as mod_ssl.c, ssl_module and ssl.load.
+// moduleName returns one name for the ways to write a module, such as mod_ssl.c, ssl_module and ssl.load.
 func moduleName(written string) string {
 	name, _, _ := strings.Cut(written, ".")
 	name = strings.TrimSuffix(name, "_module")

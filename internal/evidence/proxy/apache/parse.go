@@ -20,6 +20,7 @@ func parse(tree *proxy.Tree, text string) {
 	}
 }
 
+// words splits a line into words, with the first in lower case.
 func words(line string) []string {
 	found := proxy.Words(line)
 	if found != nil {

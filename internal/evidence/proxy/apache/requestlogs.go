@@ -8,7 +8,7 @@ import (
 	"guardian/internal/evidence/proxy"
 )
 
-// requestLogs gives the access log of a virtual host, which is the main server's unless it names any.
+// requestLogs returns the access log of a virtual host, which is the main server's unless it names any.
 func (r *reader) requestLogs(main, host proxy.Directive) []gen.RequestLog {
 	formats := map[string]string{} // by nickname. That of TransferLog has none.
 	for _, d := range slices.Concat(main.Block, host.Block) {
@@ -25,7 +25,8 @@ func (r *reader) requestLogs(main, host proxy.Directive) []gen.RequestLog {
 			continue
 		}
 		log := proxy.RequestLogAt(r.serverRoot, d.Arg(0))
-		if log.Format = d.Arg(1); !strings.Contains(log.Format, "%") {
+		log.Format = d.Arg(1)
+		if !strings.Contains(log.Format, "%") { // it is a nickname
 			log.Format = formats[strings.ToLower(d.Arg(1))]
 		}
 		log.Conditional = d.Arg(2) != ""

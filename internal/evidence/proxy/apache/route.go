@@ -20,7 +20,7 @@ type router struct {
 	conditions                            []proxy.Directive // the RewriteCond lines before the next RewriteRule
 }
 
-// routes gives the routes of a server, in the order in which Apache tries them. One of them is for "/".
+// routes returns the routes of a server, in the order in which Apache tries them. One of them is for "/".
 func (r *reader) routes(server proxy.Directive) []gen.SiteRoute {
 	t := &router{reader: r, server: server, root: proxy.FixedPath(r.serverRoot, server.Find("documentroot").Arg(0))}
 	for _, d := range server.Block {
@@ -41,10 +41,12 @@ func (r *reader) routes(server proxy.Directive) []gen.SiteRoute {
 	return routes
 }
 
+// covers reports whether a route takes every request for a path.
 func covers(route gen.SiteRoute, requested string) bool {
 	return !route.Pattern && strings.HasPrefix(requested, route.Path)
 }
 
+// newRoute returns a route for a path or a pattern. A pattern that matches every path becomes "/".
 func newRoute(written string, isPattern bool, d proxy.Directive) gen.SiteRoute {
 	if isPattern && proxy.MatchesEveryPath(written) {
 		written, isPattern = "/", false
@@ -52,6 +54,7 @@ func newRoute(written string, isPattern bool, d proxy.Directive) gen.SiteRoute {
 	return gen.SiteRoute{Path: written, Pattern: isPattern || !strings.HasPrefix(written, "/"), Source: d.Source()}
 }
 
+// add records the route that a directive makes, if it makes one.
 func (t *router) add(d proxy.Directive) {
 	switch d.Name {
 	case "proxypass", "proxypassmatch":
@@ -76,6 +79,7 @@ func (t *router) add(d proxy.Directive) {
 	}
 }
 
+// addPass records a ProxyPass. The URL "!" keeps the path from being passed on.
 func (t *router) addPass(route gen.SiteRoute, url string) {
 	if url == "!" {
 		route.Root = t.root
@@ -95,61 +99,7 @@ func (t *router) addRedirect(d proxy.Directive) {
 	t.redirects = append(t.redirects, route)
 }
 
-// addRewrite records a rule that passes requests on or redirects them.
-func (t *router) addRewrite(rule proxy.Directive) {
-	if !isOn(t.server, "rewriteengine") {
-		return
-	}
-	route := newRoute(rule.Arg(0), true, rule)
-	route.Pattern = route.Pattern || !t.conditionsHold()
-	for flag := range strings.SplitSeq(strings.ToLower(strings.Trim(rule.Arg(2), "[]")), ",") {
-		switch name, _, _ := strings.Cut(flag, "="); name {
-		case "p", "proxy":
-			t.addBackends(&route, rule.Arg(1))
-			route.Streams = route.Streams || slices.ContainsFunc(t.conditions, testsUpgrade)
-			t.rewrites = append(t.rewrites, route)
-			return
-		case "r", "redirect", "f", "forbidden", "g", "gone":
-			route.Fixed = true
-		}
-	}
-	if route.Fixed {
-		t.rewrites = append(t.rewrites, route)
-	}
-}
-
-func testsUpgrade(condition proxy.Directive) bool {
-	return strings.EqualFold(condition.Arg(0), "%{HTTP:Upgrade}") && !strings.HasPrefix(condition.Arg(1), "!")
-}
-
-// conditionsHold says whether a plain request for "/" by the server's name is sure to meet the conditions of a rewrite.
-func (t *router) conditionsHold() bool {
-	anyHolds := false
-	for _, condition := range t.conditions {
-		anyHolds = anyHolds || t.conditionHolds(condition.Arg(0), condition.Arg(1))
-		if strings.Contains(strings.ToUpper(condition.Arg(2)), "OR") {
-			continue
-		}
-		if !anyHolds {
-			return false
-		}
-		anyHolds = false
-	}
-	return true
-}
-
-func (t *router) conditionHolds(subject, test string) bool {
-	switch strings.ToUpper(subject) {
-	case "%{SERVER_NAME}", "%{HTTP_HOST}":
-		return test == "="+t.server.Find("servername").Arg(0)
-	case "%{HTTPS}":
-		return !speaksTLS(t.server) && slices.Contains([]string{"off", "=off", "!on", "!=on"}, test)
-	case "%{HTTP:UPGRADE}":
-		return strings.HasPrefix(test, "!")
-	}
-	return test == "!-f"
-}
-
+// addLocation records a Location section that passes requests on or redirects them.
 func (t *router) addLocation(location proxy.Directive) {
 	isPattern := location.Name == "locationmatch" || location.Arg(0) == "~"
 	route := newRoute(location.Arg(len(location.Args)-1), isPattern, location)
@@ -180,6 +130,7 @@ func (t *router) addDirectory(directory proxy.Directive) {
 	}
 }
 
+// addFilesHandler records the handlers in a Files section, and in the If sections inside it.
 func (t *router) addFilesHandler(section proxy.Directive, pattern string) {
 	for _, d := range section.Block {
 		switch d.Name {
@@ -207,7 +158,7 @@ func isForPHP(route gen.SiteRoute) bool {
 	return route.Pattern && (strings.Contains(route.Path, "php") || strings.Contains(route.Path, "ph("))
 }
 
-// filesRoute is the route for "/" of a server that serves its document root.
+// filesRoute returns the route for "/" of a server that serves its document root. It has PHP's backends if index.php is an index.
 func (t *router) filesRoute() gen.SiteRoute {
 	route := gen.SiteRoute{Path: "/", Root: t.root, Source: t.server.Source()}
 	scripts := slices.Concat(t.passes, t.handlers)

@@ -79,7 +79,7 @@ func (r *reader) site(server proxy.Directive, addresses []gen.Address) gen.Site 
 	return site
 }
 
-// siteName turns an alias with wildcards inside it into a pattern. It gives "" for a name that says nothing.
+// siteName turns an alias with wildcards inside it into a pattern. It returns "" for a name that says nothing.
 func siteName(name string) string {
 	switch {
 	case name == "*", name == "_default_", strings.Contains(name, "$"):
@@ -94,7 +94,8 @@ func isOn(server proxy.Directive, name string) bool {
 	return strings.EqualFold(server.Find(name).Arg(0), "on")
 }
 
-// speaksTLS also holds for a virtual host on port 443 that has a certificate, where mod_ssl turns itself on.
+// speaksTLS reports whether a server has SSLEngine on, or is a virtual host on port 443 with a certificate, where mod_ssl turns
+// itself on.
 func speaksTLS(server proxy.Directive) bool {
 	isImplied := !server.Has("sslengine") && server.Has("sslcertificatefile") && strings.HasSuffix(server.Arg(0), ":443")
 	return isOn(server, "sslengine") || isImplied
@@ -110,6 +111,7 @@ func listenWire(server proxy.Directive) gen.Wire {
 	return gen.WireHTTP
 }
 
+// listens returns the addresses of the Listen directives.
 func (r *reader) listens(main proxy.Directive) (listens []gen.Address) {
 	for _, d := range main.Block {
 		if d.Name != "listen" {
@@ -126,7 +128,7 @@ func (r *reader) listens(main proxy.Directive) (listens []gen.Address) {
 	return listens
 }
 
-// hostAddresses gives the listeners that reach a virtual host. It has none if Apache does not listen on its port.
+// hostAddresses returns the listeners that reach a virtual host. It has none if Apache does not listen on its port.
 func (r *reader) hostAddresses(host proxy.Directive, listens []gen.Address) (addresses []gen.Address) {
 	for _, written := range host.Args {
 		written = strings.TrimSuffix(strings.Replace(written, "_default_", "*", 1), ":*")

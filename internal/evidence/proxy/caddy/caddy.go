@@ -21,7 +21,7 @@ type reader struct {
 	snippets map[string]proxy.Directive // and named routes, by their names with the brackets
 }
 
-// Read gives what the config of a Caddy says.
+// Read returns what the config of a Caddy says.
 func Read(ctx context.Context, view evidence.View, launch proxy.Launch) gen.Proxy {
 	return proxy.Collect(func(result *proxy.Result) {
 		r := &reader{Result: result, launch: launch, snippets: map[string]proxy.Directive{}}
@@ -51,12 +51,14 @@ func Read(ctx context.Context, view evidence.View, launch proxy.Launch) gen.Prox
 	})
 }
 
+// parseFile parses a Caddyfile. It leaves a config in JSON to readJSON.
 func (r *reader) parseFile(tree *proxy.Tree, text string) {
 	if !isJSON(text) {
 		parse(tree, replaceVariables(text, r.launch.Variable))
 	}
 }
 
+// isJSON reports whether a config is JSON. A Caddyfile may start with a brace too, but no quote follows that.
 func isJSON(text string) bool {
 	rest, opens := strings.CutPrefix(strings.TrimSpace(text), "{")
 	return opens && strings.HasPrefix(strings.TrimSpace(rest), `"`)
@@ -77,7 +79,7 @@ func (r *reader) readEnvFiles(ctx context.Context, view evidence.View, names []s
 	r.launch.Environment = append(entries, r.launch.Environment...)
 }
 
-// commandSite gives the site block that "caddy reverse-proxy" or "caddy file-server" stands for.
+// commandSite returns the site block that "caddy reverse-proxy" or "caddy file-server" stands for.
 func commandSite(arguments proxy.Arguments) (site proxy.Directive, isCommand bool) {
 	line := func(name string, args ...string) proxy.Directive {
 		return proxy.Directive{Name: name, Args: args, File: "the command", Line: 1}

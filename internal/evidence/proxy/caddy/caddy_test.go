@@ -114,7 +114,8 @@ var _ = Describe("The Caddy reader", func() {
 		},
 		Entry("one site without braces", "caddy run -config /c --envfile /env", ":80\nreverse_proxy {$TO}", "\n[] http://:80\n  / http://app:1"),
 		Entry("an unknown variable", "caddy run -c /c", ":80\nreverse_proxy {$TO}", "\n[] http://:80\n  /\nUNSUPPORTED: the backend at /c:2"),
-		Entry("JSON", "caddy run --config=/c", native, "\n[shop.example] https://:443\n  /api/ http://app:8000\n  / pattern fixed\n  / root=/srv"),
+		Entry("JSON", "caddy run --config=/c", native,
+			"\n[shop.example] https://:443\n  /api/ http://app:8000\n  / pattern fixed\n  / root=/srv"),
 		Entry("reverse-proxy", "caddy reverse-proxy --from a.example --to :9000", "", "\n[a.example] https://:443\n  / http://127.0.0.1:9000"),
 		Entry("file-server", "caddy file-server --listen :2015 --root /srv", "", "\n[] http://:2015\n  / root=/srv"),
 	)

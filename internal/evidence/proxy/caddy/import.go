@@ -9,7 +9,7 @@ import (
 	"guardian/internal/evidence/proxy"
 )
 
-// importedFiles gives the pattern of an import that looks like a path. Any other may be the name of a snippet.
+// importedFiles returns the pattern of an import that looks like a path. Any other may be the name of a snippet.
 func importedFiles(d proxy.Directive) string {
 	if d.Name != "import" || !strings.ContainsAny(d.Arg(0), "/*") || strings.Contains(d.Arg(0), "{") {
 		return ""
@@ -40,6 +40,7 @@ func (r *reader) expand(ctx context.Context, directives, block []proxy.Directive
 	return block
 }
 
+// expandImport appends the snippet or the files that an import names, with its arguments and its block filled in.
 func (r *reader) expandImport(ctx context.Context, d proxy.Directive, block []proxy.Directive) []proxy.Directive {
 	var pairs []string
 	for i := 1; i < len(d.Args); i++ {

@@ -93,10 +93,10 @@ type jsonHandler struct {
 	} `json:"headers"`
 }
 
-// readJSON keeps what was decoded before an error.
+// readJSON records the sites of a config in JSON. After an error it uses what was decoded up to there.
 func (r *reader) readJSON(text string) {
 	var config jsonConfig
-	if json.Unmarshal([]byte(text), &config, jsontext.AllowDuplicateNames(true)) != nil {
+	if err := json.Unmarshal([]byte(text), &config, jsontext.AllowDuplicateNames(true)); err != nil {
 		r.Omit("a part of "+r.Config, gen.GapInvalid)
 	}
 	logFile := func(name string) string {
@@ -108,7 +108,8 @@ func (r *reader) readJSON(text string) {
 		server := http.Servers[name]
 		site := gen.Site{ErrorLog: logFile("default"), Source: r.Config}
 		if server.Logs != nil {
-			site.AccessLog, site.RequestLogs = logFile(server.Logs.DefaultLogger), r.jsonRequestLogs(config.Logging.Logs)
+			site.AccessLog = logFile(server.Logs.DefaultLogger)
+			site.RequestLogs = r.jsonRequestLogs(config.Logging.Logs)
 		}
 		rules := r.jsonRules(server.Routes, scope{matches: []proxy.Match{{}}})
 		hasHosts := slices.ContainsFunc(rules, func(rule proxy.Rule) bool { return rule.Hosts != nil })
@@ -133,12 +134,12 @@ func (r *reader) readJSON(text string) {
 
 func (r *reader) absolutePairs(pairs []gen.KeyPair) (absolute []gen.KeyPair) {
 	for _, pair := range pairs {
-		absolute = append(absolute, proxy.KeyPairs([]string{r.file(pair.Certificate)}, []string{r.file(pair.Key)})...)
+		absolute = append(absolute, proxy.KeyPairs([]string{r.fixedPath(pair.Certificate)}, []string{r.fixedPath(pair.Key)})...)
 	}
 	return absolute
 }
 
-// jsonRules gives the rules of some routes. A root or a login in a route without a matcher holds for those after it.
+// jsonRules returns the rules of some routes. A root or a login in a route without a matcher holds for those after it.
 func (r *reader) jsonRules(routes []jsonRoute, outer scope) (rules []proxy.Rule) {
 	for _, route := range routes {
 		s := outer
@@ -146,7 +147,7 @@ func (r *reader) jsonRules(routes []jsonRoute, outer scope) (rules []proxy.Rule)
 		for _, handler := range route.Handle {
 			switch handler.Handler {
 			case "vars":
-				s.root = cmp.Or(r.file(handler.Root), s.root)
+				s.root = cmp.Or(r.fixedPath(handler.Root), s.root)
 			case "authentication":
 				s.restricted = true
 			case "subroute":
@@ -162,12 +163,13 @@ func (r *reader) jsonRules(routes []jsonRoute, outer scope) (rules []proxy.Rule)
 	return rules
 }
 
+// jsonHandlerRules returns the rules of a handler that answers requests or passes them on.
 func (r *reader) jsonHandlerRules(handler jsonHandler, s scope) []proxy.Rule {
 	route := gen.SiteRoute{Restricted: s.restricted, Source: r.Config}
 	wire := gen.WireHTTP
 	switch {
 	case handler.Handler == "file_server":
-		route.Root = cmp.Or(r.file(handler.Root), s.root)
+		route.Root = cmp.Or(r.fixedPath(handler.Root), s.root)
 	case handler.Handler != "reverse_proxy":
 		route.Fixed = true
 	case handler.Transport.Protocol == "fastcgi":
@@ -192,6 +194,7 @@ func (r *reader) jsonHandlerRules(handler jsonHandler, s scope) []proxy.Rule {
 	return rules
 }
 
+// jsonMatches returns the requests that a route's matchers are for. No matcher means all requests.
 func jsonMatches(matchers []jsonMatcher) (matches []proxy.Match) {
 	if len(matchers) == 0 {
 		return []proxy.Match{{}}

@@ -7,7 +7,7 @@ import (
 	"guardian/internal/evidence/proxy"
 )
 
-// splitMatcher gives a directive's path or named matcher, or "" if it is for all requests, and its other arguments.
+// splitMatcher returns a directive's path or named matcher, or "" if it is for all requests, and its other arguments.
 func splitMatcher(d proxy.Directive) (matcher string, rest []string) {
 	first := d.Arg(0)
 	isOwnPath := (d.Name == "root" || d.Name == "redir") && len(d.Args) == 1
@@ -20,7 +20,7 @@ func splitMatcher(d proxy.Directive) (matcher string, rest []string) {
 	return "", d.Args
 }
 
-// narrow gives the scope of a directive's matcher, and its other arguments.
+// narrow returns the scope of a directive's matcher, and its other arguments.
 func (s scope) narrow(d proxy.Directive) (_ scope, rest []string) {
 	matcher, rest := splitMatcher(d)
 	s.matches = proxy.Both(s.matches, s.matchesOf(matcher))
@@ -32,7 +32,7 @@ func (s scope) narrow(d proxy.Directive) (_ scope, rest []string) {
 	return s, rest
 }
 
-// testsOf gives the tests of a named matcher, which are on its line or in its block.
+// testsOf returns the tests of a named matcher, which are on its line or in its block.
 func testsOf(matcher proxy.Directive) []proxy.Directive {
 	if len(matcher.Args) == 0 {
 		return matcher.Block
@@ -44,14 +44,15 @@ func isAddressTest(name string) bool {
 	return name == "remote_ip" || name == "client_ip"
 }
 
-// turnsStrangersAway says whether a matcher is for all but certain addresses.
-func turnsStrangersAway(matcher proxy.Directive) bool {
+// excludesSomeAddresses reports whether a matcher is for all clients but those with certain addresses. With a refusal, it makes an
+// allow list.
+func excludesSomeAddresses(matcher proxy.Directive) bool {
 	return slices.ContainsFunc(testsOf(matcher), func(test proxy.Directive) bool {
 		return test.Name == "not" && slices.ContainsFunc(testsOf(test), func(inner proxy.Directive) bool { return isAddressTest(inner.Name) })
 	})
 }
 
-// matchesOf gives the requests that a path or a named matcher is for.
+// matchesOf returns the requests that a path or a named matcher is for.
 func (s scope) matchesOf(matcher string) []proxy.Match {
 	switch {
 	case matcher == "":
@@ -79,7 +80,7 @@ func (s scope) matchesOf(matcher string) []proxy.Match {
 	return proxy.Both([]proxy.Match{base}, pathMatches(s.stripped, paths))
 }
 
-// excludesOnlyPaths says whether a "not" leaves "/" to its matcher.
+// excludesOnlyPaths reports whether a "not" excludes only paths and files other than "/", so that its matcher still takes "/".
 func excludesOnlyPaths(not proxy.Directive) bool {
 	return !slices.ContainsFunc(testsOf(not), func(test proxy.Directive) bool {
 		return test.Name != "path" && test.Name != "file" || slices.Contains(test.Args, "/")

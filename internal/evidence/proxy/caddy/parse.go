@@ -17,6 +17,7 @@ func parse(tree *proxy.Tree, text string) {
 	p.EndDirective()
 }
 
+// step reads the next word, comment or white space.
 func (p parser) step() {
 	switch c := p.Rest[0]; {
 	case c == '\n':
@@ -38,7 +39,7 @@ func (p parser) step() {
 	}
 }
 
-// upTo gives the text before the next of some characters.
+// upTo returns the text before the next of some characters.
 func (p parser) upTo(stops string) string {
 	if end := strings.IndexAny(p.Rest, stops); end >= 0 {
 		return p.Rest[:end]
@@ -46,7 +47,7 @@ func (p parser) upTo(stops string) string {
 	return p.Rest
 }
 
-// isLastWord says whether a word is next, and ends its line.
+// isLastWord reports whether a word is next, and ends its line.
 func (p parser) isLastWord(word string) bool {
 	rest, isNext := strings.CutPrefix(p.Rest, word)
 	return isNext && strings.HasPrefix(strings.TrimLeft(rest, " \t\r"), "\n")
@@ -63,6 +64,7 @@ func (p parser) readQuoted(quote byte) {
 	p.Skip(end + 1)
 }
 
+// readWord reads a word without quotes, which may be a brace or the start of a heredoc.
 func (p parser) readWord(word string) {
 	switch marker, startsHeredoc := strings.CutPrefix(word, "<<"); {
 	case startsHeredoc && marker != "" && p.isLastWord(word):

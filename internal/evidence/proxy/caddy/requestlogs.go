@@ -11,7 +11,7 @@ import (
 	"guardian/internal/pick"
 )
 
-// requestLogs gives the access log of a site block. One with no output goes where a global log takes it, or to standard error.
+// requestLogs returns the access log of a site block. One with no output goes where a global log takes it, or to standard error.
 func (r *reader) requestLogs(site proxy.Directive) []gen.RequestLog {
 	isLog := func(d proxy.Directive) bool { return d.Name == "log" }
 	var logs []gen.RequestLog
@@ -27,8 +27,10 @@ func (r *reader) requestLogs(site proxy.Directive) []gen.RequestLog {
 	return proxy.BestRequestLog(logs)
 }
 
+// takesRequests reports whether a logger's name is that of an access log.
 func takesRequests(logger string) bool { return strings.HasPrefix(logger, "http.log.access") }
 
+// requestLog returns the log for an output such as "file" or "stdout", or none for "discard".
 func (r *reader) requestLog(output, file, durationFormat string) []gen.RequestLog {
 	log := gen.RequestLog{To: gen.RequestLogToElsewhere}
 	switch output {
@@ -43,9 +45,10 @@ func (r *reader) requestLog(output, file, durationFormat string) []gen.RequestLo
 	return []gen.RequestLog{log}
 }
 
-// jsonRequestLogs gives every log of a JSON config that takes requests, or else the default one. Their lines name the host.
+// jsonRequestLogs returns every log of a JSON config that takes requests, or else the default one. Their lines name the host.
 func (r *reader) jsonRequestLogs(all map[string]jsonLog) (logs []gen.RequestLog) {
-	names := pick.Where(slices.Sorted(maps.Keys(all)), func(name string) bool { return slices.ContainsFunc(all[name].Include, takesRequests) })
+	isAccessLog := func(name string) bool { return slices.ContainsFunc(all[name].Include, takesRequests) }
+	names := pick.Where(slices.Sorted(maps.Keys(all)), isAccessLog)
 	if names == nil {
 		names = []string{"default"}
 	}

@@ -26,7 +26,7 @@ var handlerOrder = []string{
 	"reverse_proxy", "php_fastcgi", "php_server", "php", "file_server",
 }
 
-// rules gives the routes of a block, in the order in which Caddy tries them.
+// rules returns the routes of a block, in the order in which Caddy tries them.
 func (r *reader) rules(block proxy.Directive, outer scope) (rules []proxy.Rule) {
 	s, guards := r.enter(block, outer)
 	handlers := slices.DeleteFunc(slices.Clone(block.Block), func(d proxy.Directive) bool { return !slices.Contains(handlerOrder, d.Name) })
@@ -47,11 +47,12 @@ func (r *reader) rules(block proxy.Directive, outer scope) (rules []proxy.Rule) 
 	return rules
 }
 
+// rank returns a directive's position in handlerOrder. handle_path ranks with handle.
 func rank(d proxy.Directive) int {
 	return slices.Index(handlerOrder, strings.TrimSuffix(d.Name, "_path"))
 }
 
-// specificity puts a directive with a longer path first, and one without a matcher last.
+// specificity returns a number that is higher for a directive with a longer path, and lowest for one without a matcher.
 func specificity(d proxy.Directive) int {
 	matcher, _ := splitMatcher(d)
 	if strings.HasPrefix(matcher, "@") {
@@ -60,7 +61,7 @@ func specificity(d proxy.Directive) int {
 	return len(matcher)
 }
 
-// enter gives the scope inside a block, and the requests for which the block asks for a login or certain addresses.
+// enter returns the scope inside a block, and the requests for which the block asks for a login or certain addresses.
 func (r *reader) enter(block proxy.Directive, s scope) (_ scope, guards []proxy.Match) {
 	outerMatchers := s.matchers
 	s.matchers = map[string]proxy.Directive{}
@@ -75,12 +76,12 @@ func (r *reader) enter(block proxy.Directive, s scope) (_ scope, guards []proxy.
 		switch d.Name {
 		case "root":
 			if matcher == "" && len(rest) > 0 {
-				s.root = r.file(rest[0])
+				s.root = r.fixedPath(rest[0])
 			}
 		case "basic_auth", "basicauth", "forward_auth":
 			guards = append(guards, s.matchesOf(matcher)...)
 		case "respond", "abort", "error":
-			if turnsStrangersAway(s.matchers[matcher]) {
+			if excludesSomeAddresses(s.matchers[matcher]) {
 				guards = append(guards, s.matchesOf(matcher)...)
 			}
 		}
@@ -88,7 +89,7 @@ func (r *reader) enter(block proxy.Directive, s scope) (_ scope, guards []proxy.
 	return s, guards
 }
 
-// handlerRules gives the routes of one directive, whose arguments after the matcher are rest.
+// handlerRules returns the routes of one directive, whose arguments after the matcher are rest.
 func (r *reader) handlerRules(d proxy.Directive, rest []string, s scope) []proxy.Rule {
 	route := gen.SiteRoute{Restricted: s.restricted, Streams: s.streams, Source: d.Source()}
 	switch d.Name {
@@ -104,7 +105,7 @@ func (r *reader) handlerRules(d proxy.Directive, rest []string, s scope) []proxy
 		route.Fixed = true
 	}
 	if d.Name != "reverse_proxy" && !route.Fixed {
-		route.Root = cmp.Or(r.file(d.Find("root").Arg(0)), s.root)
+		route.Root = cmp.Or(r.fixedPath(d.Find("root").Arg(0)), s.root)
 	}
 	return proxy.Rules(route, s.matches)
 }
@@ -141,11 +142,12 @@ func (r *reader) addUpstreams(route *gen.SiteRoute, d proxy.Directive, upstreams
 	}
 }
 
-// replacesHost says whether a value for the Host header is not the visitor's.
+// replacesHost reports whether a value for the Host header is not the visitor's.
 func replacesHost(value string) bool {
 	return !slices.Contains([]string{"{host}", "{hostport}", "{http.request.host}", "{http.request.hostport}"}, value)
 }
 
+// addUpstream adds one upstream to a route. Its scheme may override the protocol of the transport.
 func (r *reader) addUpstream(route *gen.SiteRoute, written string, wire gen.Wire) {
 	written = r.replaceEnv(written)
 	if strings.HasPrefix(written, "h2c://") || strings.HasPrefix(written, "unix+h2c/") {
@@ -154,7 +156,8 @@ func (r *reader) addUpstream(route *gen.SiteRoute, written string, wire gen.Wire
 	}
 	if strings.Contains(written, "://") {
 		var scheme string
-		if scheme, written = proxy.SplitURL(written); scheme == "https" {
+		scheme, written = proxy.SplitURL(written)
+		if scheme == "https" {
 			wire = gen.WireHTTPS
 		}
 	}

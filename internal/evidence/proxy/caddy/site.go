@@ -27,6 +27,7 @@ func (r *reader) readCaddyfile(top []proxy.Directive) {
 	}
 }
 
+// readGlobalLogs records the logs among the global options that are not for requests.
 func (r *reader) readGlobalLogs() {
 	for _, d := range r.options.Block {
 		if d.Name == "log" && !strings.HasPrefix(d.Find("include").Arg(0), "http.log.access") {
@@ -35,6 +36,7 @@ func (r *reader) readGlobalLogs() {
 	}
 }
 
+// logFile returns the file that a log directive writes to, or "".
 func (r *reader) logFile(log proxy.Directive) string {
 	if output := log.Find("output"); output.Arg(0) == "file" {
 		return proxy.LogFile(r.launch.Directory, output.Arg(1))
@@ -59,7 +61,8 @@ func (r *reader) readSite(block proxy.Directive) {
 	}
 	var sites []gen.Site
 	for _, name := range names {
-		at := slices.IndexFunc(sites, func(s gen.Site) bool { return name != "" && s.Names != nil && slices.Equal(s.Listens, listens[name]) })
+		sharesListeners := func(s gen.Site) bool { return name != "" && s.Names != nil && slices.Equal(s.Listens, listens[name]) }
+		at := slices.IndexFunc(sites, sharesListeners)
 		if at < 0 {
 			at = len(sites)
 			sites = append(sites, r.newSite(block, listens[name]))
@@ -86,13 +89,13 @@ func (r *reader) newSite(block proxy.Directive, listens []gen.Address) gen.Site 
 		site.ErrorLog = r.ErrorLogs[0]
 	}
 	if tls := block.Find("tls"); len(tls.Args) == 2 {
-		site.Certificates = proxy.KeyPairs([]string{r.file(tls.Args[0])}, []string{r.file(tls.Args[1])})
+		site.Certificates = proxy.KeyPairs([]string{r.fixedPath(tls.Args[0])}, []string{r.fixedPath(tls.Args[1])})
 	}
 	return site
 }
 
-// file gives an absolute path, or "" for one with placeholders.
-func (r *reader) file(name string) string {
+// fixedPath returns an absolute path, or "" for one with placeholders.
+func (r *reader) fixedPath(name string) string {
 	return proxy.FixedPath(r.launch.Directory, r.replaceEnv(name))
 }
 
@@ -115,7 +118,8 @@ func (r *reader) siteAddress(written string, block proxy.Directive) (name string
 	if !valid {
 		return "", nil
 	}
-	if name = address.Host; isWildcard {
+	name = address.Host
+	if isWildcard {
 		name = "*." + name
 	}
 	listen := gen.Address{Port: address.Port, Wire: gen.WireHTTP, Source: block.Source()}
@@ -130,7 +134,7 @@ func (r *reader) siteAddress(written string, block proxy.Directive) (name string
 	return name, bind(listen, hosts)
 }
 
-// bind gives a listener for each of some hosts, or one for every address if there are none.
+// bind returns a listener for each of some hosts, or one for every address if there are none.
 func bind(listen gen.Address, hosts []string) (listens []gen.Address) {
 	if len(hosts) == 0 {
 		return []gen.Address{listen}
@@ -145,7 +149,7 @@ func bind(listen gen.Address, hosts []string) (listens []gen.Address) {
 	return listens
 }
 
-// parseNetworkAddress reads "host:port", "tcp/host:port" or "unix//path". It gives an empty address if it cannot.
+// parseNetworkAddress reads "host:port", "tcp/host:port" or "unix//path". It returns an empty address if it cannot.
 func parseNetworkAddress(written string, defaultPort int64, parseTCP func(string, int64) (gen.Address, bool)) gen.Address {
 	network, rest, hasNetwork := strings.Cut(written, "/")
 	switch {

@@ -20,6 +20,7 @@ type term struct {
 	negated bool
 }
 
+// aclsOf returns the ACLs that a section declares.
 func aclsOf(section proxy.Directive) acls {
 	found := acls{}
 	for _, d := range section.Block {
@@ -31,7 +32,7 @@ func aclsOf(section proxy.Directive) acls {
 }
 
 // condition splits what follows "if" or "unless" into alternatives, each with the terms that must all hold.
-// After "unless" it gives one alternative with every term negated, which is exact for one term and for several with "or".
+// After "unless" it returns one alternative with every term negated, which is exact for one term and for several with "or".
 func (a acls) condition(d proxy.Directive) [][]term {
 	start := slices.IndexFunc(d.Args, func(word string) bool { return word == "if" || word == "unless" })
 	if start < 0 {
@@ -67,7 +68,7 @@ func (a acls) condition(d proxy.Directive) [][]term {
 	return append(alternatives, terms)
 }
 
-// matches gives the requests that a directive is for.
+// matches returns the requests that a directive is for.
 func (a acls) matches(d proxy.Directive) (all []proxy.Match) {
 	for _, terms := range a.condition(d) {
 		matches := []proxy.Match{{}}
@@ -79,31 +80,33 @@ func (a acls) matches(d proxy.Directive) (all []proxy.Match) {
 	return all
 }
 
-// admitsOnlySome says whether a refusal is for all clients, or for all but some.
+// admitsOnlySome reports whether a refusal is for all clients, or for all but some.
 func (a acls) admitsOnlySome(d proxy.Directive) bool {
 	for _, terms := range a.condition(d) {
 		allButSome := slices.ContainsFunc(terms, func(t term) bool { return t.negated && t.fetches("src", "http_auth", "ssl_c_") })
-		if allButSome || !slices.ContainsFunc(terms, func(t term) bool { return !t.fetches("path", "hdr(host)") || t.negated }) {
+		dependsOnClient := slices.ContainsFunc(terms, func(t term) bool { return t.negated || !t.fetches("path", "hdr(host)") })
+		if allButSome || !dependsOnClient {
 			return true
 		}
 	}
 	return false
 }
 
-// testsUpgrade says whether a directive is only for requests with an Upgrade header.
+// testsUpgrade reports whether a directive is only for requests with an Upgrade header.
 func (a acls) testsUpgrade(d proxy.Directive) bool {
 	return !slices.ContainsFunc(a.condition(d), func(terms []term) bool {
 		return !slices.ContainsFunc(terms, func(t term) bool { return !t.negated && t.fetches("(upgrade)") })
 	})
 }
 
-// fetches says whether a term looks at something whose name has one of some parts.
+// fetches reports whether a term looks at something whose name has one of some parts.
 func (t term) fetches(parts ...string) bool {
 	return slices.ContainsFunc(t.tests, func(words test) bool {
 		return len(words) > 0 && slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(strings.ToLower(words[0]), part) })
 	})
 }
 
+// matches returns the requests that a term is for. A test that is not of the host or the path makes the match a pattern.
 func (t term) matches() (matches []proxy.Match) {
 	if t.negated && t.fetches("path") {
 		return []proxy.Match{{}} // all but a few paths, such as that of a certificate's challenge
@@ -119,6 +122,7 @@ func (t term) matches() (matches []proxy.Match) {
 	return matches
 }
 
+// matches returns the requests that a test is for.
 func (t test) matches() (matches []proxy.Match) {
 	fetch, _, _ := strings.Cut(strings.ToLower(t[0]), ",")
 	name, header, _ := strings.Cut(strings.TrimPrefix(fetch, "req."), "(")
@@ -143,7 +147,7 @@ func (t test) matches() (matches []proxy.Match) {
 	return []proxy.Match{{Pattern: true}}
 }
 
-// values gives what a test compares with, and the method that -m names. Values in a file are not read.
+// values returns what a test compares with, and the method that -m names. Values in a file are not read.
 func (t test) values() (values []string, method string) {
 	for i := 1; i < len(t); i++ {
 		switch {

@@ -9,7 +9,7 @@ import (
 	"guardian/internal/evidence/proxy"
 )
 
-// route gives the route to a backend that a directive names.
+// route returns the route to a backend that a directive names.
 func (r *reader) route(name string, d proxy.Directive) gen.SiteRoute {
 	backend, declared := r.backends[name]
 	if !declared {
@@ -25,6 +25,7 @@ func (r *reader) route(name string, d proxy.Directive) gen.SiteRoute {
 	return route
 }
 
+// readBackend returns the route that a backend or listen section makes, with its servers and its health check.
 func (r *reader) readBackend(backend proxy.Directive) gen.SiteRoute {
 	route := gen.SiteRoute{Path: "/", Group: backend.Arg(0)}
 	var defaults []string
@@ -73,6 +74,7 @@ func (r *reader) addServer(route *gen.SiteRoute, server, backend proxy.Directive
 	route.ResolvesOnce = route.ResolvesOnce || proxy.HasName(address) && option(server, "resolvers") == ""
 }
 
+// serverWire returns the protocol that HAProxy speaks to a server.
 func serverWire(server, backend proxy.Directive) gen.Wire {
 	sendsProxyHeader := slices.ContainsFunc(server.Args, func(word string) bool { return strings.HasPrefix(word, "send-proxy") })
 	switch {
@@ -88,7 +90,7 @@ func serverWire(server, backend proxy.Directive) gen.Wire {
 	return gen.WireHTTP
 }
 
-// isSet says whether an option comes after its opposite, or without it.
+// isSet reports whether a server has the option on, and no later off that undoes it.
 func isSet(server proxy.Directive, on, off string) (set bool) {
 	for _, word := range server.Args {
 		set = word == on || set && word != off
@@ -96,7 +98,7 @@ func isSet(server proxy.Directive, on, off string) (set bool) {
 	return set
 }
 
-// healthCheck gives the path that a backend's HTTP check asks for, or "".
+// healthCheck returns the path that a backend's HTTP check asks for, or "".
 func healthCheck(backend proxy.Directive) (path string) {
 	sent := ""
 	for _, d := range backend.Block {

@@ -27,6 +27,7 @@ func (r *reader) readFrontend(frontend proxy.Directive) {
 	r.AddSitesByHost(site, rules)
 }
 
+// addBind adds the listeners and the certificates of a bind line to a site.
 func (r *reader) addBind(site *gen.Site, bind proxy.Directive, isHTTP bool) {
 	wire := gen.WireHTTP
 	switch {
@@ -63,12 +64,12 @@ func (r *reader) addBind(site *gen.Site, bind proxy.Directive, isHTTP bool) {
 	}
 }
 
-// option gives the word after a keyword on a line, or "".
+// option returns the word after a keyword on a line, or "".
 func option(d proxy.Directive, keyword string) string {
 	return proxy.Arguments(d.Args).Last(keyword)
 }
 
-// parseAddress reads an address, whose port follows the last colon even in IPv6. It gives an empty one if it cannot.
+// parseAddress reads an address, whose port follows the last colon even in IPv6. It returns an empty one if it cannot.
 func parseAddress(written string, parseTCP func(string, int64) (gen.Address, bool)) gen.Address {
 	family, rest, hasFamily := strings.Cut(written, "@")
 	if !hasFamily {
@@ -88,11 +89,12 @@ func parseAddress(written string, parseTCP func(string, int64) (gen.Address, boo
 	return address
 }
 
+// asksForCertificate reports whether any bind line of a frontend requires a client certificate.
 func asksForCertificate(frontend proxy.Directive) bool {
 	return slices.ContainsFunc(frontend.Block, func(d proxy.Directive) bool { return d.Name == "bind" && option(d, "verify") == "required" })
 }
 
-// fixedRules gives the redirects and answers of a section, which go before its backends.
+// fixedRules returns the redirects and answers of a section, which go before its backends.
 func fixedRules(section proxy.Directive, acls acls) (rules []proxy.Rule) {
 	for _, d := range section.Block {
 		route := gen.SiteRoute{Fixed: true, Source: d.Source()}
@@ -109,7 +111,7 @@ func fixedRules(section proxy.Directive, acls acls) (rules []proxy.Rule) {
 	return rules
 }
 
-// backendRules gives a rule for each use_backend, and then one for the default backend or the section's own servers.
+// backendRules returns a rule for each use_backend, and then one for the default backend or the section's own servers.
 func (r *reader) backendRules(frontend proxy.Directive, acls acls) (rules []proxy.Rule) {
 	for _, d := range frontend.Block {
 		if d.Name != "use_backend" {
@@ -128,7 +130,7 @@ func (r *reader) backendRules(frontend proxy.Directive, acls acls) (rules []prox
 	return rules
 }
 
-// guardsOf gives the requests for which a section asks for a login or certain addresses.
+// guardsOf returns the requests for which a section asks for a login or certain addresses.
 func guardsOf(section proxy.Directive, acls acls) (guards []proxy.Match) {
 	for _, d := range section.Block {
 		isRequestRule := d.Name == "http-request" || d.Name == "tcp-request"

@@ -23,7 +23,7 @@ type reader struct {
 	routes    map[string]gen.SiteRoute // what has been read of each backend
 }
 
-// Read gives what the config of an HAProxy says.
+// Read returns what the config of an HAProxy says.
 func Read(ctx context.Context, view evidence.View, launch proxy.Launch) gen.Proxy {
 	return proxy.Collect(func(result *proxy.Result) {
 		r := &reader{
@@ -50,7 +50,7 @@ func Read(ctx context.Context, view evidence.View, launch proxy.Launch) gen.Prox
 	})
 }
 
-// configFiles gives the files and directories that the command names. It passes over a variable that is not known.
+// configFiles returns the files and directories that the command names. It passes over a variable that is not known.
 func configFiles(launch proxy.Launch) (names []string) {
 	arguments := launch.Arguments("haproxy")
 	directory := cmp.Or(launch.Absolute(arguments.Last("-C")), launch.Directory)
@@ -59,14 +59,15 @@ func configFiles(launch proxy.Launch) (names []string) {
 		written = append(written, arguments[at+1:]...)
 	}
 	for _, name := range written {
-		if name = proxy.FixedPath(directory, name); name != "" {
+		name = proxy.FixedPath(directory, name)
+		if name != "" {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// addSections files a file's sections by kind, each with the lines of its defaults before its own.
+// addSections sorts a file's sections by kind. Each gets the lines of its defaults before its own.
 func (r *reader) addSections(file proxy.File) {
 	for _, section := range file.Directives {
 		section = expand(section, r.variable)
@@ -93,11 +94,13 @@ func (r *reader) addSections(file proxy.File) {
 	}
 }
 
-// expandLines replaces variables. It does not decide .if, and reads all its branches.
+// expandLines returns lines with their variables replaced. It does not evaluate .if, but reads all its branches and records an
+// omission.
 func (r *reader) expandLines(lines []proxy.Directive) (expanded []proxy.Directive) {
 	for _, line := range lines {
 		line = expand(line, r.variable)
-		if _, isSet := r.variable(line.Arg(0)); line.Name == "setenv" || line.Name == "presetenv" && !isSet {
+		_, isSet := r.variable(line.Arg(0))
+		if line.Name == "setenv" || line.Name == "presetenv" && !isSet {
 			r.variables[line.Arg(0)] = line.Arg(1)
 		}
 		if line.Name == ".if" {

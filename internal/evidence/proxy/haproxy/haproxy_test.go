@@ -90,7 +90,8 @@ var _ = Describe("The HAProxy reader", func() {
 
 	It("reads several files and directories, and names a backend that is picked as it runs", func() {
 		files := Files{
-			"a.cfg":           "defaults\n mode http\nfrontend f\n bind :80 accept-proxy\n use_backend %[path,map(m)] if { src ::1 }\n default_backend b",
+			"a.cfg": "defaults\n mode http\nfrontend f\n bind :80 accept-proxy\n" +
+				" use_backend %[path,map(m)] if { src ::1 }\n default_backend b",
 			"haproxy/b.cfg":   "backend b\n server a ::1:81",
 			"haproxy/b.cfg.1": "backend b\n server a ::1:82",
 		}

@@ -33,7 +33,7 @@ func parse(tree *proxy.Tree, text string) {
 	}
 }
 
-// expand gives a directive with its variables replaced. ${NAME-default} has a default.
+// expand returns a directive with its variables replaced. ${NAME-default} has a default.
 func expand(d proxy.Directive, lookup func(string) (string, bool)) proxy.Directive {
 	d.Args = proxy.MapWords(d.Args, func(word string) string {
 		return proxy.Expand(word, func(written string) (string, bool) {

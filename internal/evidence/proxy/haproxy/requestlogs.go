@@ -11,10 +11,11 @@ import (
 // connectionFormat stands for the formats that log a connection and nothing of its requests, as HAProxy does unless told otherwise.
 const connectionFormat = "%ci:%cp [%t]"
 
-// requestLogs gives the log of a frontend, whose block starts with the lines of its defaults.
+// requestLogs returns the log of a frontend, whose block starts with the lines of its defaults.
 func (r *reader) requestLogs(frontend proxy.Directive) []gen.RequestLog {
 	var targets []proxy.Directive
-	format, conditional := connectionFormat, false
+	format := connectionFormat
+	conditional := false
 	for _, d := range frontend.Block {
 		switch words := strings.Join(d.Words(), " "); {
 		case words == "no log":
@@ -49,7 +50,7 @@ func (r *reader) requestLogs(frontend proxy.Directive) []gen.RequestLog {
 	return proxy.BestRequestLog(logs)
 }
 
-// dropsRequests tells a log line whose level is above info, at which requests are logged.
+// dropsRequests reports whether a log line's level is above info, at which requests are logged.
 func dropsRequests(log proxy.Directive) bool {
 	levels := []string{"emerg", "alert", "crit", "err", "warning", "notice", "info", "debug"}
 	first := slices.IndexFunc(log.Args, func(word string) bool { return slices.Contains(levels, word) })

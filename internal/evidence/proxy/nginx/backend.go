@@ -5,11 +5,9 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/proxy"
 )
-
-// mostVariableSteps is how many variables may lead to each other.
-const mostVariableSteps = 4
 
 // A request is what is known of a visitor's request where a directive handles it.
 type request struct {
@@ -17,7 +15,7 @@ type request struct {
 	names []string // of the site
 }
 
-// passWire says what is spoken to the backends of a directive, or "" if it has none.
+// passWire returns the protocol that is spoken to the backends of a directive such as proxy_pass, or "" for any other directive.
 func passWire(d proxy.Directive) gen.Wire {
 	switch d.Name {
 	case "proxy_pass":
@@ -32,10 +30,10 @@ func passWire(d proxy.Directive) gen.Wire {
 	return ""
 }
 
-// addBackends gives a route the backends of a directive such as proxy_pass.
+// addBackends adds the backends of a directive such as proxy_pass to a route.
 func (r *reader) addBackends(route *gen.SiteRoute, pass proxy.Directive, wire gen.Wire, req request) {
 	target := pass.Arg(0)
-	for range mostVariableSteps {
+	for range limit.NginxVariableSteps {
 		target = proxy.Expand(target, func(name string) (string, bool) { return r.variable(name, req) })
 	}
 	if scheme, rest, found := strings.Cut(target, "://"); found && scheme != "unix" {
@@ -52,7 +50,8 @@ func (r *reader) addBackends(route *gen.SiteRoute, pass proxy.Directive, wire ge
 		r.addUpstream(route, upstream, wire)
 		return
 	}
-	if r.addBackend(route, target, proxy.DefaultPort(wire), wire, pass) {
+	added := r.addBackend(route, target, proxy.DefaultPort(wire), wire, pass)
+	if added {
 		route.ResolvesOnce = proxy.HasName(route.Backends[0].Address) && !strings.Contains(pass.Arg(0), "$")
 	}
 }
@@ -68,6 +67,7 @@ func (r *reader) withoutPathVariable(target string) string {
 	return target
 }
 
+// addUpstream adds the servers of an upstream block to a route, except those that are marked down.
 func (r *reader) addUpstream(route *gen.SiteRoute, upstream proxy.Directive, wire gen.Wire) {
 	route.Group = upstream.Arg(0)
 	if upstream.Has("balancer_by_lua_block") || upstream.Has("balancer_by_lua_file") {
@@ -75,7 +75,11 @@ func (r *reader) addUpstream(route *gen.SiteRoute, upstream proxy.Directive, wir
 		return
 	}
 	for _, server := range upstream.Block {
-		if server.Name != "server" || slices.Contains(server.Args, "down") || !r.addBackend(route, server.Arg(0), 80, wire, server) {
+		if server.Name != "server" || slices.Contains(server.Args, "down") {
+			continue
+		}
+		isValid := r.addBackend(route, server.Arg(0), 80, wire, server)
+		if !isValid {
 			continue
 		}
 		added := &route.Backends[len(route.Backends)-1]
@@ -86,7 +90,7 @@ func (r *reader) addUpstream(route *gen.SiteRoute, upstream proxy.Directive, wir
 	}
 }
 
-// addBackend gives a route one backend, or records an omission if its address cannot be read.
+// addBackend adds one backend to a route, or records an omission if its address cannot be read.
 func (r *reader) addBackend(route *gen.SiteRoute, target string, defaultPort int64, wire gen.Wire, d proxy.Directive) (added bool) {
 	address, valid := proxy.ParseBackend(target, defaultPort)
 	if socket, isUnix := strings.CutPrefix(target, "unix:"); isUnix {
@@ -104,7 +108,7 @@ func (r *reader) addBackend(route *gen.SiteRoute, target string, defaultPort int
 	return true
 }
 
-// variable gives the value that a variable has for an ordinary request.
+// variable returns the value that a variable has for an ordinary request.
 func (r *reader) variable(name string, req request) (value string, found bool) {
 	if value, found = req.variable(name); found {
 		return value, true

@@ -7,14 +7,14 @@ import (
 	"guardian/internal/evidence/proxy"
 )
 
-// answersEverything says whether a block gives every request an answer or a redirect of its own.
+// answersEverything reports whether a block gives every request an answer or a redirect of its own.
 func answersEverything(block proxy.Directive) bool {
 	rewrite := rewriteOfEverything(block)
 	isRedirect := rewrite.Arg(2) == "permanent" || rewrite.Arg(2) == "redirect" || strings.Contains(rewrite.Arg(1), "://")
 	return isRedirect || block.Has("return") || block.Has("stub_status") || block.Has("empty_gif")
 }
 
-// rewriteOfEverything gives the first rewrite in a block that matches every URI, or an empty directive.
+// rewriteOfEverything returns the first rewrite in a block that matches every URI, or an empty directive.
 func rewriteOfEverything(block proxy.Directive) proxy.Directive {
 	for _, d := range block.Block {
 		if d.Name == "rewrite" && proxy.MatchesEveryPath(d.Arg(0)) {
@@ -24,7 +24,7 @@ func rewriteOfEverything(block proxy.Directive) proxy.Directive {
 	return proxy.Directive{}
 }
 
-// redirectsEveryName says whether a server has, for each of its names, a condition such as certbot writes:
+// redirectsEveryName reports whether a server has, for each of its names, a condition such as certbot writes:
 //
 //	if ($host = example.com) { return 301 https://$host$request_uri; }
 func redirectsEveryName(server proxy.Directive, names []string) bool {

@@ -8,11 +8,9 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/proxy"
 )
-
-// mostRedirects is how many locations may hand a request on to each other.
-const mostRedirects = 4
 
 // A location is a route, with what is needed to follow a request from it to another.
 type location struct {
@@ -22,7 +20,7 @@ type location struct {
 	next     string // the name or URI that it hands requests on to
 }
 
-// routes gives the routes of an HTTP server. One of them is for "/".
+// routes returns the routes of an HTTP server. One of them is for "/".
 func (r *reader) routes(server proxy.Directive, s settings, names []string) (routes []gen.SiteRoute) {
 	req := request{s, names}
 	if answersEverything(server) || redirectsEveryName(server, names) {
@@ -44,11 +42,11 @@ func (r *reader) routes(server proxy.Directive, s settings, names []string) (rou
 	return routes
 }
 
-// implicitRoot is what handles "/" in a server that has no location for it: a pattern that matches, or the server itself.
+// implicitRoot returns what handles "/" in a server that has no location for it: a pattern that matches, or the server itself.
 func (r *reader) implicitRoot(server proxy.Directive, req request, locations []location) location {
 	root, found := r.match("/", locations)
 	if !found {
-		root = r.location(location{SiteRoute: gen.SiteRoute{Path: "/"}, uri: "/"}, server, req)
+		root = r.readLocation(location{SiteRoute: gen.SiteRoute{Path: "/"}, uri: "/"}, server, req)
 	}
 	root.Path = "/"
 	root.Pattern = false
@@ -62,7 +60,7 @@ func (r *reader) appendLocations(locations []location, block proxy.Directive, ou
 			continue
 		}
 		req := request{r.inherit(outer.settings, d.Block), outer.names}
-		l := r.location(parseLocation(d), d, req)
+		l := r.readLocation(parseLocation(d), d, req)
 		if d.Name == "location" || l.Fixed || l.Backends != nil {
 			locations = append(locations, l)
 		}
@@ -98,8 +96,8 @@ func (l location) isRegexp() bool {
 	return strings.HasPrefix(l.modifier, "~")
 }
 
-// location fills in what a block does with its requests.
-func (r *reader) location(l location, block proxy.Directive, req request) location {
+// readLocation fills in what a block does with its requests.
+func (r *reader) readLocation(l location, block proxy.Directive, req request) location {
 	l.Source = block.Source()
 	l.Restricted = req.restricted()
 	if answersEverything(block) {
@@ -128,7 +126,7 @@ func (r *reader) location(l location, block proxy.Directive, req request) locati
 	return l
 }
 
-// nextURI gives the name or URI to which a location without backends hands a request.
+// nextURI returns the name or URI to which a location without backends hands a request.
 func nextURI(l location, block proxy.Directive, req request) string {
 	if rewrite := rewriteOfEverything(block); rewrite.Name != "" && rewrite.Arg(2) != "break" {
 		return rewrite.Arg(1)
@@ -147,7 +145,7 @@ func nextURI(l location, block proxy.Directive, req request) string {
 	return cmp.Or(req.errorPage(strings.TrimPrefix(last, "=")), req.errorPage("404"))
 }
 
-// errorPage gives the named location or script that handles a status, or "".
+// errorPage returns the named location or script that handles a status, or "".
 func (s *settings) errorPage(status string) string {
 	for _, d := range s.errorPages {
 		page := d.Arg(len(d.Args) - 1)
@@ -158,11 +156,11 @@ func (s *settings) errorPage(status string) string {
 	return ""
 }
 
-// follow gives a location's route, with the backends of the location in which its requests end.
+// follow returns a location's route, with the backends of the location in which its requests end.
 func (r *reader) follow(start location, locations []location) gen.SiteRoute {
 	route := start.SiteRoute
 	last := start
-	for step := 0; step < mostRedirects && last.next != ""; step++ {
+	for step := 0; step < limit.NginxInternalRedirects && last.next != ""; step++ {
 		last, _ = r.match(last.next, locations)
 	}
 	if last.Backends != nil {
@@ -204,7 +202,8 @@ func (r *reader) match(uri string, locations []location) (longest location, foun
 	return longest, found
 }
 
-// matchesPattern takes a pattern that Go cannot compile to match if it has backends and names the URI's extension.
+// matchesPattern reports whether a location's pattern matches a URI. A pattern that Go cannot compile is taken to match if its
+// location has backends and it names the URI's extension.
 func (r *reader) matchesPattern(l location, uri string) bool {
 	expression := l.uri
 	if l.modifier == "~*" {

@@ -28,7 +28,7 @@ type reader struct {
 	patterns map[string]*regexp.Regexp // of locations; nil for one that Go cannot compile
 }
 
-// Read gives what the config of an nginx says.
+// Read returns what the config of an nginx says.
 func Read(ctx context.Context, view evidence.View, launch proxy.Launch) gen.Proxy {
 	return proxy.Collect(func(result *proxy.Result) {
 		r := &reader{Result: result, patterns: map[string]*regexp.Regexp{}}
@@ -81,6 +81,7 @@ func (r *reader) locate(ctx context.Context, launch proxy.Launch, arguments prox
 	r.prefix = cmp.Or(r.prefix, builtInPrefix)
 }
 
+// defaultErrorLog returns the error log of a config that names none: that of -e, or else the first usual one that exists.
 func (r *reader) defaultErrorLog(ctx context.Context, arguments proxy.Arguments) string {
 	if named := arguments.Last("-e"); named != "" {
 		return proxy.LogFile(r.prefix, named)
@@ -101,6 +102,7 @@ func isMimeTypes(name string) bool {
 	return path.Base(name) == "mime.types"
 }
 
+// included returns the absolute pattern of an include, or "" for any other directive.
 func (r *reader) included(d proxy.Directive) string {
 	if d.Name != "include" {
 		return ""

@@ -9,7 +9,8 @@ import (
 // A parser splits one file into directives.
 type parser struct{ *proxy.Scanner }
 
-// parse refuses nothing: a config that nginx cannot load still says where its sites and logs are.
+// parse splits a file into directives. It accepts any text, since a config that nginx cannot load still says where its sites and
+// logs are.
 func parse(tree *proxy.Tree, text string) {
 	p := parser{proxy.NewScanner(tree, text)}
 	for p.Rest != "" {
@@ -18,6 +19,7 @@ func parse(tree *proxy.Tree, text string) {
 	p.endWithoutSemicolon()
 }
 
+// step reads the next word, comment, white space or punctuation.
 func (p parser) step() {
 	switch c := p.Rest[0]; c {
 	case ' ', '\t', '\r', '\n':
@@ -49,6 +51,7 @@ func (p parser) step() {
 	}
 }
 
+// endWithoutSemicolon ends a directive that is still open, and marks the file as malformed if there is one.
 func (p parser) endWithoutSemicolon() {
 	if p.Words != nil {
 		p.Tree.Malformed = true

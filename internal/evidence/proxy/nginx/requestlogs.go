@@ -21,7 +21,8 @@ func (r *reader) readLogFormats(http proxy.Directive) {
 	}
 }
 
-// defaultRequestLog is compiled into nginx, so it is inferred from the layout.
+// defaultRequestLog returns the access log of a config that names none. Its path is compiled into nginx, so it is inferred from the
+// layout.
 func (r *reader) defaultRequestLog() []gen.RequestLog {
 	file := path.Join(r.prefix, "logs/access.log")
 	if r.prefix == "/usr/share/nginx" || r.prefix == "/etc/nginx" {
@@ -30,7 +31,7 @@ func (r *reader) defaultRequestLog() []gen.RequestLog {
 	return []gen.RequestLog{{To: gen.RequestLogToFile, File: file}}
 }
 
-// ownRequestLog is the log of a block itself, which is the outer one unless it names any.
+// ownRequestLog returns the access log of a block itself, which is the outer one unless the block names any.
 func (r *reader) ownRequestLog(block proxy.Directive, outer []gen.RequestLog) []gen.RequestLog {
 	if !block.Has("access_log") {
 		return outer
@@ -39,7 +40,8 @@ func (r *reader) ownRequestLog(block proxy.Directive, outer []gen.RequestLog) []
 	for _, d := range pick.Where(block.Block, func(d proxy.Directive) bool { return d.Name == "access_log" }) {
 		if d.Arg(0) == "off" {
 			return nil
-		} else if d.Arg(0) == "/dev/null" {
+		}
+		if d.Arg(0) == "/dev/null" {
 			continue
 		}
 		log := proxy.RequestLogAt(r.prefix, d.Arg(0))
@@ -50,7 +52,7 @@ func (r *reader) ownRequestLog(block proxy.Directive, outer []gen.RequestLog) []
 	return proxy.BestRequestLog(logs, "request_time")
 }
 
-// requestLogs are those of a server or a location, and of the locations in it.
+// requestLogs returns the access logs of a server or a location, and of the locations in it.
 func (r *reader) requestLogs(block proxy.Directive, outer []gen.RequestLog) []gen.RequestLog {
 	logs := slices.Clone(r.ownRequestLog(block, outer))
 	for _, d := range block.Block {

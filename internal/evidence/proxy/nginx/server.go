@@ -8,7 +8,7 @@ import (
 	"guardian/internal/evidence/proxy"
 )
 
-// A listenOptions is what the listen directives of all servers say of one address. nginx shares them between servers.
+// listenOptions holds what the listen directives of all servers say of one address. nginx shares these options between servers.
 type listenOptions struct{ ssl, http2, proxyProtocol bool }
 
 // readServers reads the sites of an http or stream block.
@@ -75,6 +75,7 @@ func (r *reader) addStream(site gen.Site, server proxy.Directive, s settings) {
 	r.AddSite(site)
 }
 
+// serverNames returns a server's names as gen.Site has them. It leaves out placeholders such as "_", and names with variables.
 func serverNames(server proxy.Directive) (names []string) {
 	for _, d := range server.Block {
 		if d.Name != "server_name" {
@@ -109,6 +110,7 @@ func (r *reader) listenAddress(d proxy.Directive) (_ gen.Address, valid bool) {
 	return proxy.ParseListen(d.Arg(0), 80)
 }
 
+// collectListenOptions adds the options of a server's listen directives to those of their addresses.
 func (r *reader) collectListenOptions(server proxy.Directive, options map[gen.Address]listenOptions) {
 	for _, d := range server.Block {
 		if !isTCPListen(d) {
@@ -124,6 +126,7 @@ func (r *reader) collectListenOptions(server proxy.Directive, options map[gen.Ad
 	}
 }
 
+// listens returns the TCP listeners of a server. One without a listen directive listens on port 80.
 func (r *reader) listens(server proxy.Directive, s settings, options map[gen.Address]listenOptions) (listens []gen.Address) {
 	directives := server.Block
 	if !server.Has("listen") {

@@ -28,7 +28,7 @@ type settings struct {
 	deniesAll          bool
 }
 
-// inherit gives the settings inside a block. A directive that may be repeated replaces all those of the outer block.
+// inherit returns the settings inside a block. A directive that may be repeated replaces all those of the outer block.
 func (r *reader) inherit(s settings, block []proxy.Directive) settings {
 	var seen []string
 	for _, d := range block {
@@ -45,6 +45,7 @@ func (r *reader) inherit(s settings, block []proxy.Directive) settings {
 	return s
 }
 
+// repeatable are the directives that a block may have several of. allow counts as deny.
 var repeatable = []string{
 	"access_log", "error_log", "ssl_certificate", "ssl_certificate_key", "index", "error_page", "set", "proxy_set_header", "deny",
 }
@@ -76,6 +77,7 @@ func (s *settings) forget(name string) {
 	}
 }
 
+// apply changes the settings as one directive does.
 func (r *reader) apply(s *settings, d proxy.Directive) {
 	value := d.Arg(0)
 	switch d.Name {
@@ -119,7 +121,7 @@ func (r *reader) apply(s *settings, d proxy.Directive) {
 	}
 }
 
-// certificateFile gives "" for a certificate or key that is not in a file.
+// certificateFile returns the path of a certificate or key, or "" for one that is not in a file.
 func (r *reader) certificateFile(value string) string {
 	if strings.HasPrefix(value, "data:") || strings.HasPrefix(value, "engine:") || strings.HasPrefix(value, "store:") {
 		return ""
@@ -132,11 +134,12 @@ func (s *settings) variable(name string) (string, bool) {
 	return value, found
 }
 
+// restricted reports whether visitors need a login, a client certificate or a certain address.
 func (s *settings) restricted() bool {
 	return s.asksForPassword || s.asksAnotherServer || s.asksForCertificate || s.deniesAll
 }
 
-// dropsHost says whether a backend gets another Host than the visitor of a site with these names sent.
+// dropsHost reports whether a backend gets another Host than the visitor of a site with these names sent.
 func (s *settings) dropsHost(names []string) bool {
 	host := proxy.Expand(s.hostHeader, s.variable)
 	if strings.Contains(host, "$") {

@@ -11,7 +11,7 @@ import (
 
 const noAddress = "<no\x00address>"
 
-// Describe gives a line for each site, route and omission, so that a spec can show all that it expects at a glance.
+// Describe returns a line for each site, route and omission, so that a spec can show all that it expects at a glance.
 // The text starts with a line break, as a raw string does.
 func Describe(found gen.Proxy) string {
 	var text strings.Builder

@@ -17,17 +17,17 @@ import (
 // A Reader is the Read function of a proxy.
 type Reader func(context.Context, evidence.View, proxy.Launch) gen.Proxy
 
-// View writes files to a directory that lasts for one spec, and shows it as a container's root.
+// View writes files to a directory that lasts for one spec, and returns a view that has it as a container's root.
 func View(files testkit.Files) evidence.View {
 	return evidence.View{Files: &evidence.Files{Target: target.Local{}}, Root: testkit.Tree(files)}
 }
 
-// Read reads some files as a proxy that is started by a command.
+// Read runs the reader on some files, for a proxy that is started with a command.
 func (read Reader) Read(files testkit.Files, command ...string) gen.Proxy {
 	return read(context.Background(), View(files), proxy.Launch{Command: command})
 }
 
-// Saved gives files as an editor with another encoding would save them.
+// Saved returns files as an editor with another encoding would save them.
 func Saved(files testkit.Files, encode func(string) string) testkit.Files {
 	saved := testkit.Files{}
 	for name, text := range files {

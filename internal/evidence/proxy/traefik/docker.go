@@ -60,7 +60,8 @@ func (r *reader) addProtocol(labels *setting, container Container) {
 	provider := r.providers["docker"].child(labels.name, source)
 	for _, kind := range labels.children {
 		for _, item := range kind.children {
-			if merged := provider.child(kind.name, source); merged.at(item.name) == nil {
+			merged := provider.child(kind.name, source)
+			if merged.at(item.name) == nil {
 				*merged.child(item.name, source) = *item
 			}
 		}
@@ -71,7 +72,7 @@ func (r *reader) addProtocol(labels *setting, container Container) {
 	}
 }
 
-// serverURL gives where a service reaches a container, or "" if no port is known. Of several exposed ports Traefik takes the lowest.
+// serverURL returns where a service reaches a container, or "" if no port is known. Of several exposed ports Traefik takes the lowest.
 func serverURL(service *setting, container Container) string {
 	server := service.at("loadBalancer", "server")
 	port := server.text("port")
@@ -84,7 +85,7 @@ func serverURL(service *setting, container Container) string {
 	return cmp.Or(server.text("scheme"), "http") + "://" + net.JoinHostPort(container.Name, port)
 }
 
-// defaultName is what Traefik calls a container's router and service if its labels do not name them.
+// defaultName returns what Traefik calls a container's router and service if its labels do not name them.
 func defaultName(container Container) string {
 	name := container.Name
 	if container.Service != "" && container.Project != "" {

@@ -21,7 +21,7 @@ type routeBuilder struct {
 	visited map[*setting]bool
 }
 
-// rules gives the routes of a router on an entry point.
+// rules returns the routes of a router on an entry point.
 func (r *reader) rules(t router, entry *setting) []proxy.Rule {
 	source := t.source + " (router " + t.name + ")"
 	matches, valid := parseRule(t.text("rule"))
@@ -40,7 +40,8 @@ func (r *reader) rules(t router, entry *setting) []proxy.Rule {
 	return proxy.Rules(b.route, matches)
 }
 
-// find looks up a service or middleware by a name such as auth or auth@file. It gives nil for one that it gave before.
+// find looks up a service or middleware by a name such as auth or auth@file. It returns nil for one that it has returned before, so
+// that a cycle ends.
 func (b *routeBuilder) find(kind, written, provider string) (_ *setting, itsProvider string) {
 	name, named, _ := strings.Cut(written, "@")
 	provider = cmp.Or(named, provider)
@@ -55,6 +56,7 @@ func (b *routeBuilder) find(kind, written, provider string) (_ *setting, itsProv
 	return found, provider
 }
 
+// addMiddleware records whether a middleware, or any in its chain, restricts or redirects requests.
 func (b *routeBuilder) addMiddleware(name, provider string) {
 	if strings.HasSuffix(name, "@internal") {
 		return
@@ -72,6 +74,7 @@ func (b *routeBuilder) addMiddleware(name, provider string) {
 	}
 }
 
+// addService adds the servers of a service to the route, and those of the services that it names.
 func (b *routeBuilder) addService(name, provider string, backup bool) {
 	if strings.HasSuffix(name, "@internal") {
 		b.route.Fixed = true

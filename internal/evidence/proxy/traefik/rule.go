@@ -3,11 +3,9 @@ package traefik
 import (
 	"strings"
 
+	"guardian/gen/limit"
 	"guardian/internal/evidence/proxy"
 )
-
-// mostRuleDepth is how deep brackets and negations may be inside each other.
-const mostRuleDepth = 32
 
 // A ruleParser reads a rule such as Host(`a.example`) && (Path(`/x`) || PathPrefix(`/y`)).
 type ruleParser struct {
@@ -16,7 +14,7 @@ type ruleParser struct {
 	invalid bool
 }
 
-// parseRule gives the requests that a router's rule is for.
+// parseRule returns the requests that a router's rule is for.
 func parseRule(rule string) (_ []proxy.Match, valid bool) {
 	p := ruleParser{rest: rule}
 	matches := p.alternatives()
@@ -29,6 +27,7 @@ func (p *ruleParser) take(token string) (found bool) {
 	return found
 }
 
+// alternatives reads conjunctions that are joined by ||.
 func (p *ruleParser) alternatives() []proxy.Match {
 	matches := p.conjunction()
 	for p.take("||") {
@@ -37,6 +36,7 @@ func (p *ruleParser) alternatives() []proxy.Match {
 	return matches
 }
 
+// conjunction reads terms that are joined by &&.
 func (p *ruleParser) conjunction() []proxy.Match {
 	matches := p.term()
 	for p.take("&&") {
@@ -45,18 +45,21 @@ func (p *ruleParser) conjunction() []proxy.Match {
 	return matches
 }
 
+// term reads a matcher, a negation or a rule in brackets.
 func (p *ruleParser) term() []proxy.Match {
 	p.depth++
 	defer func() { p.depth-- }()
 	switch {
-	case p.depth > mostRuleDepth:
+	case p.depth > limit.TraefikRuleDepth:
 		p.invalid = true
 		return nil
 	case p.take("!"):
 		return negate(p.term())
 	case p.take("("):
 		matches := p.alternatives()
-		p.invalid = !p.take(")") || p.invalid
+		if !p.take(")") {
+			p.invalid = true
+		}
 		return matches
 	}
 	name, rest, _ := strings.Cut(p.rest, "(")
@@ -83,7 +86,8 @@ func (p *ruleParser) values() (values []string) {
 	return values
 }
 
-// negate takes "all but some paths" to be all requests, and anything else to be a condition.
+// negate returns the matches for the opposite of some matches. "All but some paths" counts as all requests, and anything else as a
+// pattern.
 func negate(matches []proxy.Match) []proxy.Match {
 	for _, match := range matches {
 		if match.Hosts != nil || len(match.Path) <= len("/") {
@@ -114,6 +118,7 @@ func matchesOf(name string, values []string) (matches []proxy.Match) {
 	return matches
 }
 
+// isAnyHostOfVersion2 reports whether a value is Traefik 2's way to match any host, such as {any:.+}.
 func isAnyHostOfVersion2(value string) bool {
 	_, expression, _ := strings.Cut(value, ":")
 	return expression == ".+}" || expression == ".*}"

@@ -11,10 +11,9 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v4"
-)
 
-// mostKeyParts is how deep a setting may be.
-const mostKeyParts = 16
+	"guardian/gen/limit"
+)
 
 // A setting is a node of Traefik's config. Flags, variables, labels, YAML and TOML all spell the same tree, with keys in any case.
 // The methods that only read take a nil setting as an absent one.
@@ -26,7 +25,7 @@ type setting struct {
 	byName   map[string]*setting
 }
 
-// at gives the setting under some keys, or nil.
+// at returns the setting under some keys, or nil.
 func (s *setting) at(keys ...string) *setting {
 	for _, key := range keys {
 		if s == nil {
@@ -37,7 +36,7 @@ func (s *setting) at(keys ...string) *setting {
 	return s
 }
 
-// text gives the value under some keys, or "".
+// text returns the value under some keys, or "".
 func (s *setting) text(keys ...string) string {
 	if found := s.at(keys...); found != nil {
 		return found.value
@@ -45,7 +44,7 @@ func (s *setting) text(keys ...string) string {
 	return ""
 }
 
-// all gives the settings directly under some keys.
+// all returns the settings directly under some keys.
 func (s *setting) all(keys ...string) []*setting {
 	if found := s.at(keys...); found != nil {
 		return found.children
@@ -53,7 +52,7 @@ func (s *setting) all(keys ...string) []*setting {
 	return nil
 }
 
-// list gives the items of a list, or of a value with commas.
+// list returns the items of a list, or of a value with commas.
 func (s *setting) list(keys ...string) []string {
 	items := strings.Fields(strings.ReplaceAll(s.text(keys...), ",", " "))
 	for _, item := range s.all(keys...) {
@@ -62,7 +61,7 @@ func (s *setting) list(keys ...string) []string {
 	return items
 }
 
-// isOn says whether a setting is there and not false. An empty section turns its feature on.
+// isOn reports whether a setting is there and not false. An empty section turns its feature on.
 func (s *setting) isOn(keys ...string) bool {
 	return s.at(keys...) != nil && !s.isOff(keys...)
 }
@@ -71,7 +70,7 @@ func (s *setting) isOff(keys ...string) bool {
 	return strings.EqualFold(s.text(keys...), "false")
 }
 
-// child gives the setting under a key, and adds it if it is new.
+// child returns the setting under a key, and adds it if it is new.
 func (s *setting) child(name, source string) *setting {
 	if known := s.at(name); known != nil {
 		return known
@@ -87,7 +86,7 @@ func (s *setting) child(name, source string) *setting {
 
 // set stores a value under a key such as http.routers.shop.rule or tls.domains[0].main.
 func (s *setting) set(key, value, source string) {
-	for _, part := range strings.SplitN(strings.NewReplacer("[", ".", "]", "").Replace(key), ".", mostKeyParts) {
+	for _, part := range strings.SplitN(strings.NewReplacer("[", ".", "]", "").Replace(key), ".", limit.TraefikKeyParts) {
 		s = s.child(part, source)
 	}
 	s.value = value

@@ -17,7 +17,7 @@ type router struct {
 	protocol string // http or tcp
 }
 
-// priority is that which a router sets, or else the length of its rule.
+// priority returns the priority that a router sets, or else the length of its rule.
 func (t router) priority() int {
 	priority, _ := strconv.Atoi(t.text("priority"))
 	return cmp.Or(priority, len(t.text("rule")))
@@ -46,6 +46,7 @@ func (r *reader) addSites() {
 	}
 }
 
+// addEntryPoint records the sites of one entry point, separately for each protocol that its routers speak.
 func (r *reader) addEntryPoint(entry *setting, routers []router) {
 	written, network, _ := strings.Cut(entry.text("address"), "/")
 	if network == "udp" {
@@ -69,8 +70,13 @@ func (r *reader) addEntryPoint(entry *setting, routers []router) {
 	}
 	for _, wire := range []gen.Wire{gen.WireHTTP, gen.WireHTTPS, gen.WireOther} {
 		listen.Wire = wire
-		site := gen.Site{Listens: []gen.Address{listen}, AccessLog: r.logFile("accessLog"), ErrorLog: r.logFile("log"), Source: listen.Source}
-		site.RequestLogs = r.requestLogs()
+		site := gen.Site{
+			Listens:     []gen.Address{listen},
+			AccessLog:   r.logFile("accessLog"),
+			ErrorLog:    r.logFile("log"),
+			RequestLogs: r.requestLogs(),
+			Source:      listen.Source,
+		}
 		if wire == gen.WireHTTPS {
 			site.Certificates = r.certificates()
 		}
@@ -80,7 +86,8 @@ func (r *reader) addEntryPoint(entry *setting, routers []router) {
 	}
 }
 
-// isOnEntryPoint puts a router that names no entry point on those marked asDefault, or else on all but Traefik's own.
+// isOnEntryPoint reports whether a router serves an entry point. One that names none is on those marked asDefault, or else on all
+// but Traefik's own.
 func (r *reader) isOnEntryPoint(t router, entry *setting) bool {
 	if names := t.list("entryPoints"); len(names) > 0 {
 		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, entry.name) })
@@ -101,11 +108,12 @@ func listenWire(t router, entry *setting) gen.Wire {
 	return gen.WireHTTP
 }
 
-// certificates gives all that the file provider names, since Traefik picks among them by the names inside.
+// certificates returns every certificate that the file provider names, since Traefik picks among them by the names inside.
 func (r *reader) certificates() (pairs []gen.KeyPair) {
 	tls := r.providers["file"].at("tls")
 	for _, named := range append(slices.Clip(tls.all("certificates")), tls.at("stores", "default", "defaultCertificate")) {
-		certificate, key := named.text("certFile"), named.text("keyFile")
+		certificate := named.text("certFile")
+		key := named.text("keyFile")
 		if strings.Contains(key, "-----") {
 			key = "" // it is the key itself, not its file
 		}

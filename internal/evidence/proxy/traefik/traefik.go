@@ -36,7 +36,7 @@ var unreadProviders = []string{
 	"zooKeeper", "http", "rest",
 }
 
-// Read gives what the config of a Traefik says, with the labels of the containers that it may route to.
+// Read returns what the config of a Traefik says, with the labels of the containers that it may route to.
 func Read(ctx context.Context, view evidence.View, launch proxy.Launch, containers []Container) gen.Proxy {
 	return proxy.Collect(func(result *proxy.Result) {
 		r := &reader{
@@ -67,7 +67,7 @@ func (r *reader) logFile(section string) string {
 	return proxy.LogFile(r.launch.Directory, r.static.text(section, "filePath"))
 }
 
-// requestLogs gives the one access log, if it is on. Its lines show which of the two formats it has.
+// requestLogs returns the one access log, if it is on. Its lines show which of the two formats it has.
 func (r *reader) requestLogs() []gen.RequestLog {
 	if !r.static.isOn("accessLog") {
 		return nil
@@ -80,7 +80,7 @@ func (r *reader) requestLogs() []gen.RequestLog {
 	return []gen.RequestLog{log}
 }
 
-// readStatic reads the first there is of a file, flags and variables. Traefik does not mix them.
+// readStatic reads the static config from a file, or else from the flags, or else from the variables. Traefik does not mix them.
 func (r *reader) readStatic(ctx context.Context) {
 	flags := flagSettings(r.launch.Arguments("traefik"))
 	named := r.launch.Absolute(flags.text("configFile"))
@@ -92,7 +92,8 @@ func (r *reader) readStatic(ctx context.Context) {
 		}
 	}
 	if named != "" {
-		if r.Config = r.files.FirstPresent(ctx, named); r.Config == "" {
+		r.Config = r.files.FirstPresent(ctx, named)
+		if r.Config == "" {
 			r.Omit(named, gen.GapMissing)
 		}
 	}
@@ -133,8 +134,9 @@ func flagSettings(arguments proxy.Arguments) *setting {
 	return flags
 }
 
+// decode adds the settings of a file, and records an omission if it is not valid.
 func (r *reader) decode(into *setting, name, text string) {
-	if into.decode(name, text) != nil {
+	if err := into.decode(name, text); err != nil {
 		r.Omit(name, gen.GapInvalid)
 	}
 }
