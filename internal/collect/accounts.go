@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/pick"
 )
@@ -15,14 +16,15 @@ import (
 // accounts are the lines of a workload's /etc/passwd and /etc/group, split into their fields.
 type accounts struct{ users, groups [][]string }
 
-// Where both files have what is needed of them.
+// The positions of the fields that are used, which are the same in both files.
 const (
 	nameField = 0
 	idField   = 2
 	lastField = 3 // a user's group, or a group's members
 )
 
-// readAccounts gives none for a file that cannot be read. Numbers then stand in for names.
+// readAccounts reads a workload's users and groups. It has none from a file that cannot be read, and numbers then stand in for
+// names.
 func readAccounts(ctx context.Context, view evidence.View) accounts {
 	read := func(name string) (lines [][]string) {
 		text, _ := view.Text(ctx, name)
@@ -48,12 +50,11 @@ func (a accounts) owner(uid, gid int64) string {
 	return nameIn(a.users, uid) + ":" + nameIn(a.groups, gid)
 }
 
-// userOf is whom a workload's workers run as or, if it is down, would run as. It is nil if that is not known.
-func (l *look) userOf(ctx context.Context, m *member, names accounts) *gen.InspectionUser {
-	const mostTries = 4
+// userOf returns whom a workload's workers run as or, if it is down, would run as. It returns nil if that is not known.
+func (l *loader) userOf(ctx context.Context, m *mappedWorkload, names accounts) *gen.InspectionUser {
 	youngestFirst := slices.Clone(m.processes)
 	slices.Reverse(youngestFirst)
-	for _, p := range pick.AtMost(youngestFirst, mostTries) {
+	for _, p := range pick.AtMost(youngestFirst, limit.WorkerUserTries) {
 		if user, known := l.table.Details[p.PID].User(ctx, l.Files); known && user.ID != 0 {
 			return &gen.InspectionUser{Name: nameIn(names.users, user.ID), UID: user.ID, Groups: user.Groups}
 		}
@@ -68,7 +69,7 @@ func (l *look) userOf(ctx context.Context, m *member, names accounts) *gen.Inspe
 	return nil
 }
 
-// user looks up a setting, which may give names or numbers.
+// user looks up the user and group of a unit's or container's settings, which may give names or numbers.
 func (a accounts) user(name, group string) *gen.InspectionUser {
 	named := func(name string) func([]string) bool {
 		return func(fields []string) bool { return fields[nameField] == name || fields[idField] == name }
@@ -94,4 +95,31 @@ func (a accounts) user(name, group string) *gen.InspectionUser {
 		}
 	}
 	return user
+}
+
+// supervisorOf returns a program's manager, or the program itself if that is not known.
+func (l *loader) supervisorOf(m *mappedWorkload) *mappedWorkload {
+	return cmp.Or(l.workload(pick.OrZero(m.program.Under)), m)
+}
+
+// startingUser returns whom a workload's first process runs as, or would. It returns nil for root.
+func (l *loader) startingUser(ctx context.Context, m *mappedWorkload) *gen.InspectionUser {
+	unknownUser := &gen.InspectionUser{UID: -1} // may read what everyone may
+	if len(m.processes) > 0 {
+		if user, known := l.table.Details[m.processes[0].PID].User(ctx, l.Files); known {
+			return &gen.InspectionUser{UID: user.ID, Groups: user.Groups}
+		}
+	}
+	name := pick.OrZero(m.program).User
+	group := ""
+	switch {
+	case m.unit != nil && m.unit.Examined:
+		name, group = m.unit.User, m.unit.Group
+	case m.program == nil && m.container == nil:
+		return unknownUser
+	}
+	if name == "" {
+		return nil
+	}
+	return cmp.Or(readAccounts(ctx, m.view).user(name, group), unknownUser)
 }

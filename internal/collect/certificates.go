@@ -17,7 +17,7 @@ import (
 // Certificates reads those that the config names and those that workloads use, and asks each TLS site for the one that it serves.
 // The sites' failures are not yet redacted.
 func (c *Collector) Certificates(ctx context.Context) (Look, []gen.TLSSite) {
-	l := &look{Collector: c}
+	l := &loader{Collector: c}
 	l.survey(ctx, evidence.Start(ctx, c.Processes.Read))
 	wanted := l.wantedCertificates(ctx)
 	files := evidence.Start(ctx, func(ctx context.Context) gen.Certificates { return c.readCertificates(ctx, wanted) })
@@ -26,17 +26,19 @@ func (c *Collector) Certificates(ctx context.Context) (Look, []gen.TLSSite) {
 	return l.result(), sites
 }
 
-// UnseenSites are the sources and configs that could not be read, and may hold sites.
-func (k Look) UnseenSites() []gen.Omission {
-	g := k.made.graph()
+// UnseenSites returns the sources and configs that could not be read, and may hold sites.
+func (r Look) UnseenSites() []gen.Omission {
+	g := r.loader.graph()
 	return proxyOmissions(g, g.Sites)
 }
 
-// readCertificates puts those of the config and of its checks before those that workloads use.
+// readCertificates reads those of the config and of its checks, and then those that workloads use.
 func (c *Collector) readCertificates(ctx context.Context, used []certificate.Wanted) gen.Certificates {
 	var wanted []certificate.Wanted
 	for _, named := range c.Settings.Triage.Certificates {
-		wanted = append(wanted, certificate.Wanted{File: named.File, Key: named.Key, Endpoint: named.Endpoint, Origin: gen.CertificateOriginConfig})
+		wanted = append(wanted, certificate.Wanted{
+			File: named.File, Key: named.Key, Endpoint: named.Endpoint, Origin: gen.CertificateOriginConfig,
+		})
 	}
 	for _, check := range c.Settings.Checks {
 		if address, _ := url.Parse(pick.OrZero(check.HTTP)); address.Scheme == "https" { // the config has parsed it
@@ -47,9 +49,10 @@ func (c *Collector) readCertificates(ctx context.Context, used []certificate.Wan
 	return certificate.ReadAll(ctx, c.Files, append(wanted, used...))
 }
 
-// wantedCertificates names a container's file by the host's path for it, if it has one.
-func (l *look) wantedCertificates(ctx context.Context) (wanted []certificate.Wanted) {
-	for _, m := range l.members {
+// wantedCertificates lists the certificates that workloads use. A container's file is named by the host's path for it, if it
+// has one.
+func (l *loader) wantedCertificates(ctx context.Context) (wanted []certificate.Wanted) {
+	for _, m := range l.workloads {
 		if m.Workload == nil || (m.container != nil && !l.hasContainerLog(m)) {
 			continue
 		}
@@ -59,7 +62,8 @@ func (l *look) wantedCertificates(ctx context.Context) (wanted []certificate.Wan
 		}
 		place := &topology.Workload{Within: l.containerOf(m)}
 		for _, pair := range pick.Distinct(pairs) {
-			w := certificate.Wanted{Name: cmp.Or(place.HostPath(pair.Certificate), pair.Certificate), Origin: gen.CertificateOriginService, UsedBy: &m.Name}
+			name := cmp.Or(place.HostPath(pair.Certificate), pair.Certificate)
+			w := certificate.Wanted{Name: name, Origin: gen.CertificateOriginService, UsedBy: &m.Name}
 			w.File, _ = m.view.OnHost(ctx, pair.Certificate) // a stopped container's own file is out of reach
 			if pair.Key != "" {
 				w.Key, _ = m.view.OnHost(ctx, pair.Key)
@@ -72,10 +76,10 @@ func (l *look) wantedCertificates(ctx context.Context) (wanted []certificate.Wan
 	return wanted
 }
 
-// containerOf is the container that a member is or runs in, or nil.
-func (l *look) containerOf(m *member) *gen.Container {
+// containerOf returns the container that a workload is or runs in, or nil.
+func (l *loader) containerOf(m *mappedWorkload) *gen.Container {
 	if m.program != nil && m.program.Under != nil {
-		m = l.member(*m.program.Under)
+		m = l.workload(*m.program.Under)
 	}
 	if m.container == nil {
 		return nil

@@ -19,10 +19,10 @@ type Release struct {
 }
 
 // Releases gives the current links that some workloads run from, serve files from or, for a container, mount.
-func (k Look) Releases(ctx context.Context, wanted func(gen.Subject) bool) (releases []Release, failure error) {
-	l := k.made
-	sites := topology.Build(k.Scene).Sites
-	for _, m := range pick.Where(l.members, func(m *member) bool { return m.described && wanted(m.Subject) }) {
+func (r Look) Releases(ctx context.Context, wanted func(gen.Subject) bool) (releases []Release, failure error) {
+	l := r.loader
+	sites := topology.Build(r.Scene).Sites
+	for _, m := range pick.Where(l.workloads, func(m *mappedWorkload) bool { return m.described && wanted(m.Subject) }) {
 		paths := append(history.LaunchPaths(m.launch.Directory, m.launch.Command), m.roots(sites)...)
 		for _, site := range pick.OrZero(m.Proxy).Sites {
 			paths = append(paths, pick.Each(site.Routes, func(r gen.SiteRoute) string { return r.Root })...)
@@ -48,9 +48,9 @@ type Image struct {
 	ID string
 }
 
-// Images gives that of each container that was not run by hand.
-func (k Look) Images() (images []Image) {
-	for _, m := range k.made.members {
+// Images returns the image of each container that was not run by hand.
+func (r Look) Images() (images []Image) {
+	for _, m := range r.loader.workloads {
 		if m.container != nil && !m.container.OneOff {
 			images = append(images, Image{m.container.Container, m.container.ImageID})
 		}

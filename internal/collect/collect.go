@@ -1,5 +1,5 @@
-// Package collect reads the evidence of one look at a host, in rounds. The first finds what runs and how it is set up. The
-// map of that says what to probe, the probes say whose logs matter, and the logs say which paths deserve a closer look.
+// Package collect reads the evidence for a triage or a map of a host, in rounds. The first finds what runs and how it is set
+// up. The map of that says what to probe, the probes say whose logs matter, and the logs say which paths to inspect.
 package collect
 
 import (
@@ -40,44 +40,48 @@ type Collector struct {
 	secrets knownSecrets
 }
 
-// A Look is the part of a scene that describes the host's workloads, and the values that must not show in their text.
+// A Look is what a collection found: the part of a scene that describes the host's workloads, and the values that must not
+// show in their text.
 type Look struct {
 	topology.Scene
 	Secrets func() *Secrets // picks them at its first call
 
-	made *look // for reading more of its workloads
+	loader *loader // for reading more of its workloads
 }
 
-// A look is a Look in the making.
-type look struct {
+// A loader holds the state of one collection while its rounds are read.
+type loader struct {
 	*Collector
 	polling bool
 
-	scene   topology.Scene
-	table   *process.Table
-	sockets *socket.Table
-	recent  recentLog
-	members []*member
+	scene     topology.Scene
+	table     *process.Table
+	sockets   *socket.Table
+	recent    recentLog
+	workloads []*mappedWorkload
 }
 
-// Triage takes every round. While polling, it repeats no request to a site within 30 seconds.
+// Triage reads every round. While polling, it reuses the recent answer to a request instead of asking the site again.
 func (c *Collector) Triage(ctx context.Context, polling bool) Look {
-	l := &look{Collector: c, polling: polling}
+	l := &loader{Collector: c, polling: polling}
 	processes := evidence.Start(ctx, c.Processes.Read)
 	disks := evidence.Start(ctx, func(ctx context.Context) gen.Disks { return l.readDisks(ctx, processes) })
 	tables := evidence.Start(ctx, func(ctx context.Context) gen.Kernel { return kernel.Read(ctx, c.Files.Target) })
 	l.survey(ctx, processes)
 
-	kernelLog, swap, rules := l.startKernelLog(ctx), l.startSwapSample(ctx), l.startFirewall(ctx)
+	kernelLog := l.startKernelLog(ctx)
+	swap := l.startSwapSample(ctx)
+	rules := l.startFirewall(ctx)
 	wanted := l.wantedCertificates(ctx)
 	certificates := evidence.Start(ctx, func(ctx context.Context) gen.Certificates { return c.readCertificates(ctx, wanted) })
 	first := l.sockets
 	stalled := evidence.Start(ctx, func(ctx context.Context) map[int64]bool { return c.Sockets.Stalled(ctx, first) })
 	g := l.probe(ctx)
-	l.lookAgain(ctx, g)
+	l.readLockedDatabases(ctx, g)
 	l.readLogs(ctx, g)
 
-	l.scene.Disks, l.scene.Certificates = disks(), certificates()
+	l.scene.Disks = disks()
+	l.scene.Certificates = certificates()
 	NameContainers(l.scene.Containers.Containers, DeletedOwners(l.scene.Disks))
 	for i, listener := range l.scene.Ports.Listeners {
 		l.scene.Ports.Listeners[i].Stalled = listener.Protocol == gen.ProtocolTCP && stalled()[listener.Port]
@@ -85,37 +89,39 @@ func (c *Collector) Triage(ctx context.Context, polling bool) Look {
 	l.addKernel(tables(), kernelLog(), swap())
 	l.scene.Firewall = rules()
 	g = l.addDormant(ctx, l.graph())
-	l.inquire(ctx, g)
+	l.inspectNamedPaths(ctx, g)
 	l.searchRefusing(ctx, g)
-	c.memory.note(g)
+	c.memory.noteMap(g)
 	l.sampleIfBusy(ctx) // last, when the sources that Guardian has kept busy are idle again
 	return l.result()
 }
 
 // Map finds what runs and how it hangs together. It sends no probe.
 func (c *Collector) Map(ctx context.Context) Look {
-	l := &look{Collector: c}
+	l := &loader{Collector: c}
 	l.survey(ctx, evidence.Start(ctx, c.Processes.Read))
 	l.addDormant(ctx, l.graph())
 	return l.result()
 }
 
-func (l *look) result() Look {
+func (l *loader) result() Look {
 	l.assemble()
-	return Look{Scene: l.scene, Secrets: sync.OnceValue(l.pickSecrets), made: l}
+	return Look{Scene: l.scene, Secrets: sync.OnceValue(l.pickSecrets), loader: l}
 }
 
-// graph is the map of what has been read so far.
-func (l *look) graph() *topology.Graph {
+// graph builds the map of what has been read so far.
+func (l *loader) graph() *topology.Graph {
 	l.assemble()
 	return topology.Build(l.scene)
 }
 
-// assemble brings the scene up to date with the members, and with the clock.
-func (l *look) assemble() {
+// assemble brings the scene up to date with the workloads, and with the clock.
+func (l *loader) assemble() {
 	s := &l.scene
-	s.Services.Units, s.Containers.Containers, s.Stack.Programs, s.Stack.Loose, s.Stack.Omissions = nil, nil, nil, nil, nil
-	for _, m := range l.members {
+	s.Services.Units = nil
+	s.Containers.Containers = nil
+	s.Stack.Programs, s.Stack.Loose, s.Stack.Omissions = nil, nil, nil
+	for _, m := range l.workloads {
 		switch {
 		case m.unit != nil:
 			s.Services.Units = append(s.Services.Units, m.unit.Service)
@@ -129,11 +135,12 @@ func (l *look) assemble() {
 		s.Stack.Omissions = append(s.Stack.Omissions, pick.Distinct(m.omissions)...)
 	}
 	l.table.CatchUp()
-	s.Processes, s.Thresholds = l.table.Processes, l.Settings.Thresholds
+	s.Processes = l.table.Processes
+	s.Thresholds = l.Settings.Thresholds
 	s.Clock.Now = stamp.At(l.Now())
 }
 
-// member finds one by its subject. The map also has workloads that nothing was read of, for which it is nil.
-func (l *look) member(of gen.Subject) *member {
-	return pick.First(l.members, func(m *member) bool { return m.Subject == of })
+// workload finds a workload by its subject. It returns nil for those on the map that nothing was read of.
+func (l *loader) workload(of gen.Subject) *mappedWorkload {
+	return pick.First(l.workloads, func(m *mappedWorkload) bool { return m.Subject == of })
 }

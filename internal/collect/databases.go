@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/database"
@@ -17,17 +18,17 @@ import (
 
 // Databases logs in to the database servers on the map, or only to the one with a name. The others are then only listed.
 func (c *Collector) Databases(ctx context.Context, name *string) (gen.Databases, Look) {
-	const atOnce = 16
 	l, g := c.mapForLogins(ctx)
 	found := gen.Databases{NotChecked: l.hiddenServers(g)}
-	patience := c.LogPatience() * 3 / 2 // half of a query's deadline
+	timeout := c.LogPatience() * limit.DatabaseReadPercent / 100
 	servers := g.DatabaseServers()
-	found.Servers, _ = evidence.Each(ctx, servers, atOnce, func(ctx context.Context, w *topology.Workload) (gen.DatabaseServer, error) {
-		if name != nil && !classify.IsCalled(w.Subject, *name) {
-			return gen.DatabaseServer{Subject: w.Subject}, nil
-		}
-		return l.readDatabase(ctx, g, w, patience), nil
-	})
+	found.Servers, _ = evidence.Each(ctx, servers, limit.DatabasesAtOnce,
+		func(ctx context.Context, w *topology.Workload) (gen.DatabaseServer, error) {
+			if name != nil && !classify.IsCalled(w.Subject, *name) {
+				return gen.DatabaseServer{Subject: w.Subject}, nil
+			}
+			return l.readDatabase(ctx, g, w, timeout), nil
+		})
 	if slices.ContainsFunc(found.Servers, func(s gen.DatabaseServer) bool { return s.Obstacle != "" }) {
 		l.findLockWaiters(ctx, g)
 	}
@@ -42,11 +43,11 @@ func (c *Collector) Databases(ctx context.Context, name *string) (gen.Databases,
 	return found, l.result()
 }
 
-// mapForLogins makes the map, and keeps the look that its servers are dialled through.
-func (c *Collector) mapForLogins(ctx context.Context) (*look, *topology.Graph) {
+// mapForLogins makes the map, and returns it with the loader that its servers are dialled through.
+func (c *Collector) mapForLogins(ctx context.Context) (*loader, *topology.Graph) {
 	ctx, end := target.BatchReads(ctx, c.Files.Target)
 	defer end()
-	l := &look{Collector: c}
+	l := &loader{Collector: c}
 	l.survey(ctx, evidence.Start(ctx, c.Processes.Read))
 	g := l.addDormant(ctx, l.graph())
 	settleClients(g, g.DatabaseServers())
@@ -86,12 +87,12 @@ func (c *Collector) Database(ctx context.Context, name string) (_ Database, foun
 }
 
 // readDatabase gives what a login shows of a server, and what the host shows without one.
-func (l *look) readDatabase(ctx context.Context, g *topology.Graph, w *topology.Workload, patience time.Duration) gen.DatabaseServer {
+func (l *loader) readDatabase(ctx context.Context, g *topology.Graph, w *topology.Workload, timeout time.Duration) gen.DatabaseServer {
 	server := l.describeServer(g, w)
 	if server.State != gen.DatabaseServerStateRunning {
 		return server
 	}
-	limited, cancel := context.WithTimeout(ctx, patience)
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if conn := l.logIn(limited, g, w, &server); conn != nil {
 		conn.AddDetails(limited, server.Report)
@@ -99,7 +100,7 @@ func (l *look) readDatabase(ctx context.Context, g *topology.Graph, w *topology.
 		nameClients(g, server.Report) // Redis lists its clients among the details
 	}
 	if greeting := g.Greeting(w); server.Reply.Outcome == "" && greeting != nil && l.Settings.Triage.Probe {
-		ctx, cancel := context.WithTimeout(target.ForwardOnly(ctx), greetPatience)
+		ctx, cancel := context.WithTimeout(target.ForwardOnly(ctx), limit.ProbeGreetingTimeout)
 		defer cancel()
 		reply := greetings[greeting.Wire](ctx, l.dialer(*greeting))
 		server.Reply.Outcome, server.Reply.Refusal = reply.Outcome, reply.Refusal
@@ -114,7 +115,7 @@ func nameClients(g *topology.Graph, report *gen.DatabaseReport) {
 }
 
 // describeServer gives what the map knows of a server.
-func (l *look) describeServer(g *topology.Graph, w *topology.Workload) gen.DatabaseServer {
+func (l *loader) describeServer(g *topology.Graph, w *topology.Workload) gen.DatabaseServer {
 	server := gen.DatabaseServer{
 		Subject: w.Subject, Product: productOf(w), State: stateOf(w), Connections: g.OpenConnections(w), MaxConnections: w.MaxConnections,
 		Workloads: g.ClientWorkloads(w), ArchiverFails: w.ArchiverFails(),
@@ -123,10 +124,11 @@ func (l *look) describeServer(g *topology.Graph, w *topology.Workload) gen.Datab
 	if w.Within == nil {
 		return server
 	}
-	server.Runtime, server.Administrator = w.Within.Runtime, "root"
+	server.Runtime = w.Within.Runtime
+	server.Administrator = "root"
 	if w.Engine == gen.EnginePostgres {
 		server.Administrator = "postgres"
-		for _, variable := range pick.OrZero(l.member(w.Subject)).launch.Environment {
+		for _, variable := range pick.OrZero(l.workload(w.Subject)).launch.Environment {
 			if role, isSet := strings.CutPrefix(variable, "POSTGRES_USER="); isSet && role != "" {
 				server.Administrator = role
 			}
@@ -165,7 +167,7 @@ func stateOf(w *topology.Workload) gen.DatabaseServerState {
 
 // hiddenServers says what could keep a server off the map. A runtime that this user may not ask is only a detail, since the
 // processes of a server in it show all the same.
-func (l *look) hiddenServers(g *topology.Graph) (gaps []gen.Unchecked) {
+func (l *loader) hiddenServers(g *topology.Graph) (gaps []gen.Unchecked) {
 	for _, source := range []struct {
 		area gen.UncheckedArea
 		gap  *gen.Gap

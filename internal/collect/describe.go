@@ -21,23 +21,30 @@ import (
 )
 
 // describe reads what a workload's command, variables and configs say of it.
-func (l *look) describe(ctx context.Context, m *member) {
+func (l *loader) describe(ctx context.Context, m *mappedWorkload) {
 	l.findLaunch(ctx, m)
 	activated := m.Listens // those of its socket unit
 	m.Setup, m.configs = setup.Read(ctx, m.notingView(), m.launch)
 	m.described = true
 	if activated != nil {
 		wire := pick.First(m.Listens, func(gen.Address) bool { return true }).Wire
-		m.Listens = pick.Each(activated, func(a gen.Address) gen.Address { a.Wire = wire; return a })
+		m.Listens = pick.Each(activated, func(a gen.Address) gen.Address {
+			a.Wire = wire
+			return a
+		})
 	}
 	if m.unit != nil && len(m.launch.Command) > 0 {
 		m.Paths = pick.Where([]string{m.launch.Directory, m.launch.Command[0]}, path.IsAbs)
 	}
 	omissions := m.Omissions
-	if m.Proxy = l.readProxy(ctx, m); m.Proxy != nil {
+	m.Proxy = l.readProxy(ctx, m)
+	if m.Proxy != nil {
 		omissions = slices.Concat(omissions, m.Proxy.Omissions)
 		for _, site := range m.Proxy.Sites {
-			m.Listens = append(m.Listens, pick.Each(site.Listens, func(a gen.Address) gen.Address { a.Source = ""; return a })...)
+			for _, address := range site.Listens {
+				address.Source = ""
+				m.Listens = append(m.Listens, address)
+			}
 		}
 		m.Listens = pick.Distinct(m.Listens)
 	}
@@ -47,13 +54,14 @@ func (l *look) describe(ctx context.Context, m *member) {
 }
 
 // findLaunch joins how a workload is set to start with what its processes show.
-func (l *look) findLaunch(ctx context.Context, m *member) {
+func (l *loader) findLaunch(ctx context.Context, m *mappedWorkload) {
 	switch {
 	case m.container != nil:
 		c := m.container
 		m.launch = setup.Launch{Name: c.Image, Command: c.Command, Environment: c.Environment, Directory: c.Directory}
 	case m.unit != nil:
-		launch, err := m.unit.Launch, error(nil)
+		launch := m.unit.Launch
+		var err error
 		if !m.unit.Examined {
 			launch, err = l.System.Launch(ctx, m.Name)
 		}
@@ -63,7 +71,8 @@ func (l *look) findLaunch(ctx context.Context, m *member) {
 		m.environmentFiles = launch.EnvironmentFiles
 		m.launch = setup.Launch{Name: m.Name, Command: launch.Command, Environment: launch.Environment, Directory: launch.Directory}
 	}
-	if m.launch.Titles = m.titles(); len(m.processes) == 0 {
+	m.launch.Titles = m.titles()
+	if len(m.processes) == 0 {
 		return
 	}
 	server := l.serverProcess(m)
@@ -76,8 +85,9 @@ func (l *look) findLaunch(ctx context.Context, m *member) {
 	m.outputs = pick.Distinct(slices.Concat(m.outputs, details.Outputs))
 }
 
-// serverProcess is the one that listens on a port, or else the oldest. A manager's own programs are not its servers.
-func (l *look) serverProcess(m *member) gen.Process {
+// serverProcess returns the workload's process that listens on a port, or else the oldest. A manager's own programs are not
+// its servers.
+func (l *loader) serverProcess(m *mappedWorkload) gen.Process {
 	if engine := setup.Engine(m.launch); engine == gen.EngineSupervisor || engine == gen.EnginePm2 {
 		return m.processes[0]
 	}
@@ -88,7 +98,7 @@ func (l *look) serverProcess(m *member) gen.Process {
 }
 
 // readProxy reads the config of a proxy. It is nil for any other workload.
-func (l *look) readProxy(ctx context.Context, m *member) *gen.Proxy {
+func (l *loader) readProxy(ctx context.Context, m *mappedWorkload) *gen.Proxy {
 	read := map[gen.Engine]func(context.Context, evidence.View, proxy.Launch) gen.Proxy{
 		gen.EngineNginx: nginx.Read, gen.EngineApache: apache.Read, gen.EngineCaddy: caddy.Read, gen.EngineHaproxy: haproxy.Read,
 		gen.EngineTraefik: func(ctx context.Context, view evidence.View, launch proxy.Launch) gen.Proxy {
@@ -124,17 +134,19 @@ func notEnabled(ctx context.Context, view evidence.View, config gen.Proxy) []str
 
 func engineOf(p gen.Process) gen.Engine { return setup.Engine(setup.Launch{Titles: []string{p.Title}}) }
 
-// labelled are the containers that Traefik routes to, or would if they ran. A stopped one whose service runs anew is not.
-func (l *look) labelled() (containers []traefik.Container) {
+// labelled returns the containers that Traefik routes to, or would if they ran. It leaves out a stopped one whose service runs
+// anew.
+func (l *loader) labelled() (containers []traefik.Container) {
 	all := l.scene.Containers.Containers
-	for _, m := range l.members {
+	for _, m := range l.workloads {
 		c := m.container
 		if c == nil || c.OneOff && c.State != "running" {
 			continue
 		}
 		runs := func(other gen.Container) bool { return other.Project == c.Project && other.State == "running" }
 		replaced := slices.ContainsFunc(all, func(other gen.Container) bool { return runs(other) && other.Service == c.Service })
-		missed := c.RestartPolicy != "no" || (c.Project != "" && slices.ContainsFunc(all, runs)) || classify.Troubled(c.Container, l.Settings.Thresholds)
+		missed := c.RestartPolicy != "no" || (c.Project != "" && slices.ContainsFunc(all, runs)) ||
+			classify.Troubled(c.Container, l.Settings.Thresholds)
 		if c.State == "running" || (missed && (c.Project == "" || !replaced)) {
 			containers = append(containers, traefik.Container{
 				Name: c.Name, Service: c.Service, Project: c.Project, Labels: c.Labels, Exposed: c.Exposed,

@@ -3,9 +3,9 @@ package collect
 import (
 	"context"
 	"slices"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/process"
@@ -20,9 +20,10 @@ func (c *Collector) ReadDisks(ctx context.Context, processes func() *process.Tab
 	return disks
 }
 
-// readDisks also takes a short look at what fills each mount that is full.
-func (l *look) readDisks(ctx context.Context, processes func() *process.Table) gen.Disks {
-	disks, thresholds := l.ReadDisks(ctx, processes), l.Settings.Thresholds
+// readDisks is ReadDisks, with a short search for what fills each mount that is full.
+func (l *loader) readDisks(ctx context.Context, processes func() *process.Table) gen.Disks {
+	disks := l.ReadDisks(ctx, processes)
+	thresholds := l.Settings.Thresholds
 	l.search(ctx, disks.Mounts, func(m gen.Mount) bool {
 		return topology.Full(m, thresholds) || measure.Over(classify.InodesUsed(m), thresholds.DiskFullPercent)
 	})
@@ -30,26 +31,26 @@ func (l *look) readDisks(ctx context.Context, processes func() *process.Table) g
 }
 
 // searchRefusing looks at the mounts that have refused a write, though they have some space left.
-func (l *look) searchRefusing(ctx context.Context, g *topology.Graph) {
+func (l *loader) searchRefusing(ctx context.Context, g *topology.Graph) {
 	refusing := topology.RefusingMounts(g)
 	l.search(ctx, l.scene.Disks.Mounts, func(m gen.Mount) bool {
 		return m.Largest == nil && slices.Contains(refusing, m.Path) && measure.Over(classify.SpaceUsed(m), l.Settings.Thresholds.DiskUsedPercent)
 	})
 }
 
-// search fills in what takes the space of some mounts. What it does not find in a second is left to host_disks.
-func (l *look) search(ctx context.Context, mounts []gen.Mount, wanted func(gen.Mount) bool) {
-	const searchTime = time.Second
+// search fills in what takes the space of some mounts. What it does not find in its short time is left to host_disks.
+func (l *loader) search(ctx context.Context, mounts []gen.Mount, wanted func(gen.Mount) bool) {
 	var chosen []*gen.Mount
 	for i, m := range mounts {
 		if m.Gap == nil && !m.ReadOnly && wanted(m) {
 			chosen = append(chosen, &mounts[i])
 		}
 	}
-	_, _ = evidence.Each(ctx, chosen, 4, func(ctx context.Context, m *gen.Mount) (none struct{}, _ error) {
+	_, _ = evidence.Each(ctx, chosen, limit.TriageDiskSearchesAtOnce, func(ctx context.Context, m *gen.Mount) (none struct{}, _ error) {
 		var isKnown bool
-		if m.Largest, isKnown = l.memory.recentSearch(m.Path, l.Now()); !isKnown || !l.polling {
-			m.Largest, _ = l.Disks.Largest(ctx, m.Path, searchTime)
+		m.Largest, isKnown = l.memory.recentSearch(m.Path, l.Now())
+		if !isKnown || !l.polling {
+			m.Largest, _ = l.Disks.Largest(ctx, m.Path, limit.TriageDiskSearchTime)
 			l.memory.noteSearch(m.Path, m.Largest, l.Now())
 		}
 		return none, nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/pick"
@@ -29,11 +30,9 @@ var (
 	}
 )
 
-const mostDormant = 60
-
-// addDormant looks for such units when an address has no owner, or when applications run and no proxy does. It gives the map
-// with those that it found.
-func (l *look) addDormant(ctx context.Context, g *topology.Graph) *topology.Graph {
+// addDormant looks for units that are disabled and stopped, when an address has no owner or when applications run and no proxy
+// does. It returns the map with those that it found.
+func (l *loader) addDormant(ctx context.Context, g *topology.Graph) *topology.Graph {
 	var patterns []string
 	if topology.Ownerless(g) {
 		patterns = serverFiles
@@ -46,28 +45,28 @@ func (l *look) addDormant(ctx context.Context, g *topology.Graph) *topology.Grap
 	}
 	files, _ := l.Files.Glob(ctx, patterns...) // the address keeps its own finding if no owner is found
 	names := pick.Where(pick.Distinct(pick.Each(files, unitOf)), func(name string) bool {
-		return !strings.Contains(name, "@.") && l.member(topology.UnitSubject(name)) == nil
+		return !strings.Contains(name, "@.") && l.workload(topology.UnitSubject(name)) == nil
 	})
-	units, _ := evidence.Each(ctx, pick.AtMost(names, mostDormant), 4, l.System.ExamineOne)
-	var added []*member
+	units, _ := evidence.Each(ctx, pick.AtMost(names, limit.DormantUnits), limit.UnitsExaminedAtOnce, l.System.ExamineOne)
+	var added []*mappedWorkload
 	for i, u := range units {
 		if u.Name == names[i] && isDormant(u) { // an alias has another name
-			added = append(added, l.unitMember(u))
+			added = append(added, l.unitWorkload(u))
 		}
 	}
 	if added == nil {
 		return g
 	}
-	eachMember(ctx, added, gen.StackOmissionsKindConfig, l.describe)
+	eachWorkload(ctx, added, gen.StackOmissionsKindConfig, l.describe)
 	for _, m := range added {
 		m.omissions = nil // nothing needs most of them
 	}
-	known := len(l.members)
-	l.members = append(l.members, added...)
+	known := len(l.workloads)
+	l.workloads = append(l.workloads, added...)
 	for _, m := range added {
 		l.addProgramsOf(ctx, m)
 	}
-	l.inspectSockets(ctx, l.members[known:])
+	l.inspectSockets(ctx, l.workloads[known:])
 	return l.graph()
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/firewall"
@@ -21,14 +22,14 @@ import (
 
 // Exposure reads the ways into the host, and the logins since a moment.
 func (c *Collector) Exposure(ctx context.Context, since time.Time) (e gen.Exposure) {
-	l := &look{Collector: c}
-	pending := startPart(ctx, 5*c.LogPatience()/2, func(ctx context.Context) (*gen.Updates, error) {
+	l := &loader{Collector: c}
+	pending := startPart(ctx, c.LogPatience()*limit.ExposureSlowPartPercent/100, func(ctx context.Context) (*gen.Updates, error) {
 		return updates.Read(ctx, c.Files, c.Now())
 	})
-	logins := startPart(ctx, 5*c.LogPatience()/2, func(ctx context.Context) (*gen.Logins, error) {
+	logins := startPart(ctx, c.LogPatience()*limit.ExposureSlowPartPercent/100, func(ctx context.Context) (*gen.Logins, error) {
 		return sshd.ReadLogins(ctx, c.Journal, c.Files, since, c.Now(), c.LogPatience())
 	})
-	rules := startPart(ctx, 2*c.LogPatience(), c.readRules)
+	rules := startPart(ctx, c.LogPatience()*limit.ExposureFirewallPercent/100, c.readRules)
 	l.survey(ctx, evidence.Start(ctx, c.Processes.Read))
 	stale := startPart(ctx, c.LogPatience(), func(ctx context.Context) ([]gen.StaleService, error) { return l.table.Replaced(ctx, c.Files) })
 	note := func(what string, gap *gen.Gap) {
@@ -38,7 +39,9 @@ func (c *Collector) Exposure(ctx context.Context, since time.Time) (e gen.Exposu
 	}
 
 	found, gap := rules()
-	e.Rules, e.SavedBy, l.scene.Firewall = found.source, found.savedBy, found.Firewall
+	e.Rules = found.source
+	e.SavedBy = found.savedBy
+	l.scene.Firewall = found.Firewall
 	note("saved firewall rules", gap)
 	if e.Rules == gen.RuleSourceUnread {
 		note(classify.ExposureFirewall, found.Gap)
@@ -46,7 +49,8 @@ func (c *Collector) Exposure(ctx context.Context, since time.Time) (e gen.Exposu
 		note("firewall for IPv6", found.Gap6)
 	}
 	g := l.graph()
-	e.Ports, e.ProbesOff = l.tryLocks(ctx, g.Openings(e.Rules)), !c.Settings.Triage.Probe
+	e.Ports = l.checkCachePasswords(ctx, g.Openings(e.Rules))
+	e.ProbesOff = !c.Settings.Triage.Probe
 	note("ports", g.Ports.Gap)
 	if g.ContainersUnread() {
 		note("containers' ports", cmp.Or(g.Containers.Gap, new(pick.Last(g.Containers.Unread).Gap)))
@@ -68,10 +72,10 @@ func (c *Collector) Exposure(ctx context.Context, since time.Time) (e gen.Exposu
 }
 
 // startPart reads in the background, and gives up in time for the other parts to be shown.
-func startPart[T any](ctx context.Context, patience time.Duration, read func(context.Context) (T, error)) func() (T, *gen.Gap) {
+func startPart[T any](ctx context.Context, timeout time.Duration, read func(context.Context) (T, error)) func() (T, *gen.Gap) {
 	var err error
 	wait := evidence.Start(ctx, func(ctx context.Context) (value T) {
-		ctx, cancel := context.WithTimeout(ctx, patience)
+		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 		value, err = read(ctx)
 		return value
@@ -88,7 +92,7 @@ type foundRules struct {
 	savedBy []string
 }
 
-// readRules turns to the saved rules if the live ones cannot be listed. Its error is about the saved ones.
+// readRules reads the firewall's live rules, or the saved ones if those cannot be listed. Its error is about the saved ones.
 func (c *Collector) readRules(ctx context.Context) (foundRules, error) {
 	live := firewall.Read(ctx, c.Files, true)
 	switch pick.OrZero(live.Gap) {
@@ -111,11 +115,11 @@ func (c *Collector) readRules(ctx context.Context) (foundRules, error) {
 	return foundRules{gen.Firewall{Read: true, Chains: saved.Chains, Chains6: saved.Chains6}, gen.RuleSourceSaved, saved.By}, nil
 }
 
-// tryLocks asks each Redis and memcached, unless the live rules close its port, whether it wants a password.
-func (l *look) tryLocks(ctx context.Context, openings []*topology.Opening) []gen.ExposedPort {
-	ctx, cancel := context.WithTimeout(target.ForwardOnly(ctx), greetPatience)
+// checkCachePasswords asks each Redis and memcached, unless the live rules close its port, whether it wants a password.
+func (l *loader) checkCachePasswords(ctx context.Context, openings []*topology.Opening) []gen.ExposedPort {
+	ctx, cancel := context.WithTimeout(target.ForwardOnly(ctx), limit.ProbeGreetingTimeout)
 	defer cancel()
-	ports, _ := evidence.Each(ctx, openings, probesAtOnce, func(ctx context.Context, o *topology.Opening) (gen.ExposedPort, error) {
+	ports, _ := evidence.Each(ctx, openings, limit.ProbesAtOnce, func(ctx context.Context, o *topology.Opening) (gen.ExposedPort, error) {
 		isCache := o.Protocol == gen.ProtocolTCP && (o.Wire == gen.WireRedis || o.Wire == gen.WireMemcached)
 		if !isCache || classify.PortReach(o.ExposedPort) == gen.ReachClosed {
 			return o.ExposedPort, nil
@@ -130,8 +134,8 @@ func (l *look) tryLocks(ctx context.Context, openings []*topology.Opening) []gen
 	return ports
 }
 
-// readSSHConfig gives nothing for a host on which sshd neither runs nor has a config.
-func (l *look) readSSHConfig(ctx context.Context) ([]gen.SSHAccess, *gen.Gap) {
+// readSSHConfig reads whom sshd lets in. It returns nothing for a host on which sshd neither runs nor has a config.
+func (l *loader) readSSHConfig(ctx context.Context) ([]gen.SSHAccess, *gen.Gap) {
 	server := pick.First(oldestFirst(l.table.Processes.Processes), func(p gen.Process) bool {
 		return p.Process == "sshd" && p.Container == nil && slices.Contains([]string{"ssh.service", "sshd.service"}, pick.OrZero(p.Unit))
 	})

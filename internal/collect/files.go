@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/readable"
 	"guardian/internal/evidence/setup"
@@ -22,39 +23,41 @@ import (
 // MapWithSecrets is Map for a caller that shows files. It also reads the workloads' files of secrets, and one more unit if
 // it is given a name.
 func (c *Collector) MapWithSecrets(ctx context.Context, unit string) Look {
-	l := c.Map(ctx).made
-	m := l.member(topology.UnitSubject(unit))
+	l := c.Map(ctx).loader
+	m := l.workload(topology.UnitSubject(unit))
 	if unit != "" && m == nil {
 		if examined, err := c.System.ExamineOne(ctx, unit); err == nil && examined.LoadState != "not-found" {
-			m = l.unitMember(examined)
-			l.members = append(l.members, m)
+			m = l.unitWorkload(examined)
+			l.workloads = append(l.workloads, m)
 		}
 	}
 	if m != nil && !m.described {
 		l.describe(ctx, m)
 	}
 	sites := l.graph().Sites
-	eachMember(ctx, l.members, gen.StackOmissionsKindConfig, func(ctx context.Context, m *member) { m.readSecretFiles(ctx, sites) })
+	eachWorkload(ctx, l.workloads, gen.StackOmissionsKindConfig, func(ctx context.Context, m *mappedWorkload) {
+		m.readSecretFiles(ctx, sites)
+	})
 	return l.result()
 }
 
-// Zone is that of the stamps in a workload's logs.
-func (k Look) Zone(ctx context.Context, of gen.Subject) *time.Location {
-	if m := k.made.member(of); m != nil {
-		return k.made.zoneOf(ctx, m)
+// Zone returns the time zone of the stamps in a workload's logs.
+func (r Look) Zone(ctx context.Context, of gen.Subject) *time.Location {
+	if m := r.loader.workload(of); m != nil {
+		return r.loader.zoneOf(ctx, m)
 	}
-	return k.made.zone(ctx)
+	return r.loader.zone(ctx)
 }
 
-// Readable lists the files of the look's workloads and those that the operator names. withholds tells a workload on the deny list.
-// It also gives what keeps the list from being whole.
-func (k Look) Readable(ctx context.Context, withholds func(gen.Subject) bool) (*readable.List, []gen.Omission) {
-	return k.ReadableOf(ctx, func(gen.Subject) bool { return true }, withholds)
+// Readable lists the files of the workloads and those that the operator names, and what keeps that list from being whole.
+// withholds reports whether a workload is on the deny list.
+func (r Look) Readable(ctx context.Context, withholds func(gen.Subject) bool) (*readable.List, []gen.Omission) {
+	return r.ReadableOf(ctx, func(gen.Subject) bool { return true }, withholds)
 }
 
 // ReadableOf is Readable for some workloads alone. Its list is good for the files' names and dates, and not for their text.
-func (k Look) ReadableOf(ctx context.Context, wanted, withholds func(gen.Subject) bool) (*readable.List, []gen.Omission) {
-	l := k.made
+func (r Look) ReadableOf(ctx context.Context, wanted, withholds func(gen.Subject) bool) (*readable.List, []gen.Omission) {
+	l := r.loader
 	var denied sync.Map
 	list := &readable.List{Denied: func(unit string) bool {
 		known, found := denied.Load(unit)
@@ -66,9 +69,9 @@ func (k Look) ReadableOf(ctx context.Context, wanted, withholds func(gen.Subject
 	}}
 	l.barOwnFiles(list)
 	listed, omissions := l.listedFiles(ctx)
-	sites := topology.Build(k.Scene).Sites
-	members := pick.Where(l.members, func(m *member) bool { return m.described && wanted(m.Subject) })
-	found, _ := evidence.Each(ctx, members, 16, func(ctx context.Context, m *member) (memberFiles, error) {
+	sites := topology.Build(r.Scene).Sites
+	chosen := pick.Where(l.workloads, func(m *mappedWorkload) bool { return m.described && wanted(m.Subject) })
+	found, _ := evidence.Each(ctx, chosen, limit.WorkloadsAtOnce, func(ctx context.Context, m *mappedWorkload) (workloadFiles, error) {
 		return l.filesOf(ctx, m, sites), nil
 	})
 	for _, files := range found {
@@ -89,8 +92,8 @@ func (k Look) ReadableOf(ctx context.Context, wanted, withholds func(gen.Subject
 	return list, append(omissions, l.sourceOmissions()...)
 }
 
-// sourceOmissions are the sources of workloads that are there and did not answer.
-func (l *look) sourceOmissions() (omissions []gen.Omission) {
+// sourceOmissions lists the sources of workloads that are there and did not answer.
+func (l *loader) sourceOmissions() (omissions []gen.Omission) {
 	add := func(what string, gap *gen.Gap) {
 		if gap != nil && *gap != gen.GapMissing {
 			omissions = append(omissions, gen.Omission{What: what, Gap: *gap})
@@ -102,7 +105,7 @@ func (l *look) sourceOmissions() (omissions []gen.Omission) {
 }
 
 // barOwnFiles bars Guardian's config and state, and the keys that its config names.
-func (l *look) barOwnFiles(list *readable.List) {
+func (l *loader) barOwnFiles(list *readable.List) {
 	for _, c := range l.Settings.Triage.Certificates {
 		list.Bars = append(list.Bars, barsOf(l.hostView(), gen.FileRefusalSecrets, c.Key)...)
 	}
@@ -111,7 +114,8 @@ func (l *look) barOwnFiles(list *readable.List) {
 	}
 	own := []string{l.Settings.File, l.Settings.SSHConfig}
 	if store := l.Settings.Store; store != "" {
-		list.Own, own = []string{filepath.Dir(store)}, append(own, store+"*")
+		list.Own = []string{filepath.Dir(store)}
+		own = append(own, store+"*")
 	}
 	list.Bars = append(list.Bars, barsOf(l.hostView(), gen.FileRefusalSystem, own...)...)
 }
@@ -122,8 +126,8 @@ func barsOf(view evidence.View, why gen.FileRefusal, names ...string) []readable
 	})
 }
 
-// listedFiles are those of triage.files and triage.logs.
-func (l *look) listedFiles(ctx context.Context) (entries []readable.Entry, omissions []gen.Omission) {
+// listedFiles returns the files that triage.files and triage.logs name.
+func (l *loader) listedFiles(ctx context.Context) (entries []readable.Entry, omissions []gen.Omission) {
 	for _, pattern := range l.Settings.Triage.Files {
 		e := readable.Entry{Path: path.Clean(pattern), Kind: readable.Log, View: l.hostView(), Listed: true}
 		if readable.NamedLikeLog(e.Path) {
@@ -135,7 +139,9 @@ func (l *look) listedFiles(ctx context.Context) (entries []readable.Entry, omiss
 			omissions = append(omissions, gen.Omission{What: pattern, Gap: evidence.GapOf(err)})
 		}
 		for _, name := range names {
-			if e.Path, e.Kind = name, readable.Config; readable.NamedLikeLog(name) {
+			e.Path = name
+			e.Kind = readable.Config
+			if readable.NamedLikeLog(name) {
 				e.Kind = readable.Log
 			}
 			entries = append(entries, e)
@@ -152,7 +158,7 @@ func (l *look) listedFiles(ctx context.Context) (entries []readable.Entry, omiss
 	return entries, omissions
 }
 
-type memberFiles struct {
+type workloadFiles struct {
 	entries   []readable.Entry
 	bars      []readable.Bar
 	omissions []gen.Omission
@@ -164,14 +170,16 @@ var applicationConfig = lazy.Regexp(`(?:\.(?:conf|cfg|ini|toml|ya?ml)|(?:conf|co
 // containerLog is the file in which a runtime keeps a container's log. That is shown only through the runtime, which knows whose it is.
 var containerLog = lazy.Regexp(`/[0-9a-f]{64}/.*\.log$`)
 
-func (l *look) filesOf(ctx context.Context, m *member, sites []*topology.Site) (files memberFiles) {
+// filesOf lists a workload's configs and logs that may be shown, and its files of secrets, which may not.
+func (l *loader) filesOf(ctx context.Context, m *mappedWorkload, sites []*topology.Site) (files workloadFiles) {
 	add := func(like readable.Entry, kind readable.Kind, names ...string) {
 		for _, name := range pick.Distinct(pick.Where(names, path.IsAbs)) {
 			like.Path, like.Kind = path.Clean(name), kind
 			files.entries = append(files.entries, like)
 		}
 	}
-	onHost, own := readable.Entry{Of: m.Subject, View: l.hostView()}, readable.Entry{Of: m.Subject, View: m.view}
+	onHost := readable.Entry{Of: m.Subject, View: l.hostView()}
+	own := readable.Entry{Of: m.Subject, View: m.view}
 	if m.container != nil {
 		own.Inside = m.Name
 	} else if under := pick.OrZero(pick.OrZero(m.program).Under); under.Type == gen.SubjectTypeContainer {
@@ -181,14 +189,15 @@ func (l *look) filesOf(ctx context.Context, m *member, sites []*topology.Site) (
 	// from its supervisord.
 	workers := own
 	workers.NamedBy = once(func(ctx context.Context) *gen.InspectionUser {
-		return cmp.Or(l.userOf(ctx, m, readAccounts(ctx, m.view)), l.starter(ctx, m))
+		return cmp.Or(l.userOf(ctx, m, readAccounts(ctx, m.view)), l.startingUser(ctx, m))
 	})
-	if own = workers; m.Engine != "" && m.Engine != gen.EngineWeb {
-		own.NamedBy = once(func(ctx context.Context) *gen.InspectionUser { return l.starter(ctx, m) })
+	own = workers
+	if m.Engine != "" && m.Engine != gen.EngineWeb {
+		own.NamedBy = once(func(ctx context.Context) *gen.InspectionUser { return l.startingUser(ctx, m) })
 	}
 	manager := own
 	if pick.OrZero(m.program).Manager == gen.ManagedProgramManagerSupervisor {
-		manager.NamedBy = once(func(ctx context.Context) *gen.InspectionUser { return l.starter(ctx, l.supervisorOf(m)) })
+		manager.NamedBy = once(func(ctx context.Context) *gen.InspectionUser { return l.startingUser(ctx, l.supervisorOf(m)) })
 	}
 
 	proxy := pick.OrZero(m.Proxy)
@@ -204,7 +213,8 @@ func (l *look) filesOf(ctx context.Context, m *member, sites []*topology.Site) (
 		add(manager, readable.Log, m.managerLogs...)
 	case m.unit != nil:
 		unit, err := l.System.Files(ctx, m.Name)
-		if add(onHost, readable.UnitFile, unit.Paths...); err != nil {
+		add(onHost, readable.UnitFile, unit.Paths...)
+		if err != nil {
 			files.omissions = append(files.omissions, gen.Omission{What: "the unit file of " + m.Name, Gap: evidence.GapOf(err)})
 		}
 	}
@@ -212,7 +222,7 @@ func (l *look) filesOf(ctx context.Context, m *member, sites []*topology.Site) (
 	return files
 }
 
-// composeFiles are those that a container was made from. Compose 1 names them from the project's directory.
+// composeFiles returns the files that a container was made from. Compose 1 names them from the project's directory.
 func composeFiles(labels map[string]string) (files []string) {
 	for name := range strings.FieldsFuncSeq(labels["com.docker.compose.project.config_files"], func(r rune) bool { return r == ',' }) {
 		if !path.IsAbs(name) {
@@ -223,8 +233,8 @@ func composeFiles(labels map[string]string) (files []string) {
 	return files
 }
 
-// configFiles are those that its settings were read from, and PostgreSQL's rules for logins.
-func (m *member) configFiles() []string {
+// configFiles returns the files that a workload's settings were read from, and PostgreSQL's rules for logins.
+func (m *mappedWorkload) configFiles() []string {
 	files := slices.Sorted(slices.Values(m.opened))
 	switch m.Engine {
 	case "", gen.EngineWeb:
@@ -238,17 +248,16 @@ func (m *member) configFiles() []string {
 	return files
 }
 
-func (m *member) keyFiles() []string {
+func (m *mappedWorkload) keyFiles() []string {
 	pairs := m.Certificates
 	for _, site := range pick.OrZero(m.Proxy).Sites {
 		pairs = slices.Concat(pairs, site.Certificates)
 	}
-	const most = 200 // a key is known by its content too
-	return pick.AtMost(pick.Distinct(pick.Each(pairs, func(pair gen.KeyPair) string { return pair.Key })), most)
+	return pick.AtMost(pick.Distinct(pick.Each(pairs, func(pair gen.KeyPair) string { return pair.Key })), limit.ProxyKeyFiles)
 }
 
-// roots are the directories whose PHP scripts it runs.
-func (m *member) roots(sites []*topology.Site) (roots []string) {
+// roots returns the directories whose PHP scripts a workload runs.
+func (m *mappedWorkload) roots(sites []*topology.Site) (roots []string) {
 	for _, site := range sites {
 		for _, route := range site.Routes {
 			if pick.OrZero(scriptRunner(route)).Subject == m.Subject {
@@ -259,34 +268,8 @@ func (m *member) roots(sites []*topology.Site) (roots []string) {
 	return pick.Distinct(roots)
 }
 
-func (m *member) siteLogs(sites []*topology.Site) []string {
+func (m *mappedWorkload) siteLogs(sites []*topology.Site) []string {
 	return slices.Concat(pick.Each(m.roots(sites), setup.PHPLogs)...)
-}
-
-// supervisorOf is a program's manager, or the program itself if that is not known.
-func (l *look) supervisorOf(m *member) *member {
-	return cmp.Or(l.member(pick.OrZero(m.program.Under)), m)
-}
-
-// starter is whom a workload's first process runs as, or would. It is nil for root.
-func (l *look) starter(ctx context.Context, m *member) *gen.InspectionUser {
-	stranger := &gen.InspectionUser{UID: -1} // may read what everyone may
-	if len(m.processes) > 0 {
-		if user, known := l.table.Details[m.processes[0].PID].User(ctx, l.Files); known {
-			return &gen.InspectionUser{UID: user.ID, Groups: user.Groups}
-		}
-	}
-	name, group := pick.OrZero(m.program).User, ""
-	switch {
-	case m.unit != nil && m.unit.Examined:
-		name, group = m.unit.User, m.unit.Group
-	case m.program == nil && m.container == nil:
-		return stranger
-	}
-	if name == "" {
-		return nil
-	}
-	return cmp.Or(readAccounts(ctx, m.view).user(name, group), stranger)
 }
 
 // once reads something at its first call, and gives the same from then on.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
@@ -16,13 +17,13 @@ import (
 )
 
 // inspectSockets finds out whether each socket that a workload connects to exists, and where it leads.
-func (l *look) inspectSockets(ctx context.Context, members []*member) {
+func (l *loader) inspectSockets(ctx context.Context, workloads []*mappedWorkload) {
 	type socket struct {
-		of   *member
+		of   *mappedWorkload
 		path string
 	}
 	var sockets []socket
-	for _, m := range pick.Where(members, func(m *member) bool { return m.Workload != nil }) {
+	for _, m := range pick.Where(workloads, func(m *mappedWorkload) bool { return m.Workload != nil }) {
 		addresses := slices.Clip(m.Dials)
 		for _, site := range pick.OrZero(m.Proxy).Sites {
 			for _, route := range site.Routes {
@@ -33,30 +34,31 @@ func (l *look) inspectSockets(ctx context.Context, members []*member) {
 			sockets = append(sockets, socket{m, a.Socket})
 		}
 	}
-	seen, _ := evidence.Each(ctx, pick.Distinct(sockets), 16, func(ctx context.Context, s socket) (gen.Inspection, error) {
+	seen, _ := evidence.Each(ctx, pick.Distinct(sockets), limit.WorkloadsAtOnce, func(ctx context.Context, s socket) (gen.Inspection, error) {
 		return s.of.locate(ctx, s.path), nil
 	})
 	l.scene.Stack.Inspections = append(l.scene.Stack.Inspections, seen...)
 }
 
 // locate follows a path's links, and says whether it is there.
-func (m *member) locate(ctx context.Context, name string) gen.Inspection {
+func (m *mappedWorkload) locate(ctx context.Context, name string) gen.Inspection {
 	seen := gen.Inspection{Of: m.Subject, Path: name}
 	final, err := m.view.Resolve(ctx, name)
 	if err == nil {
 		_, err = m.view.Stat(ctx, final)
 	}
-	if seen.Gap = evidence.GapIf(err); final != path.Clean(name) {
+	seen.Gap = evidence.GapIf(err)
+	if final != path.Clean(name) {
 		seen.LeadsTo = final
 	}
 	return seen
 }
 
-// inquire is the last round: a closer look at the paths that the errors name, and at what could keep a unit from them.
-func (l *look) inquire(ctx context.Context, g *topology.Graph) {
-	inquiries := pick.Where(topology.Inquiries(g), func(q topology.Inquiry) bool { return l.member(q.Of.Subject) != nil })
-	seen, _ := evidence.Each(ctx, inquiries, 8, func(ctx context.Context, q topology.Inquiry) (gen.Inspection, error) {
-		return l.inspect(ctx, l.member(q.Of.Subject), q), nil
+// inspectNamedPaths is the last round. It inspects the paths that the errors name, and what could keep a unit from them.
+func (l *loader) inspectNamedPaths(ctx context.Context, g *topology.Graph) {
+	inquiries := pick.Where(topology.Inquiries(g), func(q topology.Inquiry) bool { return l.workload(q.Of.Subject) != nil })
+	seen, _ := evidence.Each(ctx, inquiries, limit.InspectionsAtOnce, func(ctx context.Context, q topology.Inquiry) (gen.Inspection, error) {
+		return l.inspect(ctx, l.workload(q.Of.Subject), q), nil
 	})
 	l.scene.Stack.Inspections = append(l.scene.Stack.Inspections, seen...)
 	for _, w := range topology.Confined(g) {
@@ -66,7 +68,7 @@ func (l *look) inquire(ctx context.Context, g *topology.Graph) {
 	}
 }
 
-func (l *look) inspect(ctx context.Context, m *member, q topology.Inquiry) gen.Inspection {
+func (l *loader) inspect(ctx context.Context, m *mappedWorkload, q topology.Inquiry) gen.Inspection {
 	seen := m.locate(ctx, q.Path)
 	names := readAccounts(ctx, m.view)
 	seen.User = l.userOf(ctx, m, names)
@@ -77,7 +79,8 @@ func (l *look) inspect(ctx context.Context, m *member, q topology.Inquiry) gen.I
 		}
 		if file, err := m.view.Stat(ctx, final[:end]); err == nil {
 			seen.Steps = append(seen.Steps, gen.PathStep{
-				Path: file.Path, Directory: file.IsDir, Mode: int64(file.Permissions), UID: file.UID, GID: file.GID, Owner: names.owner(file.UID, file.GID),
+				Path: file.Path, Directory: file.IsDir, Mode: int64(file.Permissions),
+				UID: file.UID, GID: file.GID, Owner: names.owner(file.UID, file.GID),
 			})
 		}
 	}
@@ -88,14 +91,13 @@ func (l *look) inspect(ctx context.Context, m *member, q topology.Inquiry) gen.I
 }
 
 // inspectProgram reads the start of a file that could not be run.
-func (m *member) inspectProgram(ctx context.Context, seen *gen.Inspection) {
-	const headBytes = 4096
+func (m *mappedWorkload) inspectProgram(ctx context.Context, seen *gen.Inspection) {
 	head := func(view evidence.View, name string) []byte {
 		onHost, err := view.OnHost(ctx, name)
 		if err != nil {
 			return nil
 		}
-		content, _ := view.Files.Head(ctx, onHost, headBytes) // of a file that cannot be read, nothing is said
+		content, _ := view.Files.Head(ctx, onHost, limit.ProgramHeadBytes) // of a file that cannot be read, nothing is said
 		return content
 	}
 	content := head(m.view, seen.Path)
@@ -107,7 +109,7 @@ func (m *member) inspectProgram(ctx context.Context, seen *gen.Inspection) {
 	case machineOf(content) != nil:
 		own := machineOf(head(evidence.View{Files: m.view.Files}, "/bin/sh"))
 		seen.Foreign = own != nil && !bytes.Equal(own, machineOf(content))
-		seen.Interpreter = string(loader().Find(content))
+		seen.Interpreter = string(dynamicLinker().Find(content))
 	default:
 		seen.NoFormat = content != nil
 	}
@@ -116,10 +118,10 @@ func (m *member) inspectProgram(ctx context.Context, seen *gen.Inspection) {
 	}
 }
 
-// loader finds the dynamic linker that a binary names near its start.
-var loader = lazy.Regexp(`/lib[\w/.-]*/ld-[\w.-]+`)
+// dynamicLinker finds the linker that a binary names near its start.
+var dynamicLinker = lazy.Regexp(`/lib[\w/.-]*/ld-[\w.-]+`)
 
-// machineOf is the field of a binary's header that names its processor, or nil for any other file.
+// machineOf returns the field of a binary's header that names its processor, or nil for any other file.
 func machineOf(head []byte) []byte {
 	const magic, machineAt = "\x7fELF", 18
 	if !bytes.HasPrefix(head, []byte(magic)) || len(head) < machineAt+2 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/firewall"
 	"guardian/internal/evidence/journal"
@@ -15,24 +16,22 @@ import (
 	"guardian/internal/topology"
 )
 
-// kernelLines is enough for several reports of a kill, each of which has a line for every process.
-const kernelLines = 3000
-
-// startKernelLog reads the kernel's lines apart, if others have crowded them out of the recent ones.
-func (l *look) startKernelLog(ctx context.Context) func() recentLog {
+// startKernelLog starts a separate read of the kernel's lines, if others have crowded them out of the recent ones.
+func (l *loader) startKernelLog(ctx context.Context) func() recentLog {
 	recent := l.recent
 	return evidence.Start(ctx, func(ctx context.Context) recentLog {
-		if len(recent.entries) >= recentLines {
-			since := stamp.At(l.Now().Add(-recentTime))
-			recent.entries, recent.err = l.readJournal(ctx, journal.Query{Kernel: true, Since: since.String(), Limit: kernelLines})
+		if len(recent.entries) >= limit.RecentJournalLines {
+			since := stamp.At(l.Now().Add(-limit.RecentLogTime))
+			recent.entries, recent.err = l.readJournal(ctx, journal.Query{Kernel: true, Since: since.String(), Limit: limit.KernelLogLines})
 		}
 		return recent
 	})
 }
 
 // addKernel joins the kernel's tables to its log and to the sockets.
-func (l *look) addKernel(k gen.Kernel, log recentLog, swap swapSample) {
-	k.Activity, k.Gap = swap.activity, cmp.Or(k.Gap, evidence.GapIf(swap.err))
+func (l *loader) addKernel(k gen.Kernel, log recentLog, swap swapSample) {
+	k.Activity = swap.activity
+	k.Gap = cmp.Or(k.Gap, evidence.GapIf(swap.err))
 	if l.recent.err == nil { // or the journal has a gap of its own
 		k.LogGap = evidence.GapIf(log.err)
 	}
@@ -54,13 +53,13 @@ type swapSample struct {
 	err      error
 }
 
-// startSwapSample does not wait for the end of the triage, which a host that thrashes may not reach in time.
-func (l *look) startSwapSample(ctx context.Context) func() swapSample {
-	const shortOfMemory = 10 // percent of the time
+// startSwapSample starts to measure swapping if the host looks short of memory. It does not wait for the end of the triage,
+// which a host that thrashes may not reach in time.
+func (l *loader) startSwapSample(ctx context.Context) func() swapSample {
 	stall := l.table.Pressure.Memory
 	waiting := stall == nil && slices.ContainsFunc(l.table.Processes.Processes, func(p gen.Process) bool { return p.State == "D" })
 	return evidence.Start(ctx, func(ctx context.Context) (s swapSample) {
-		if waiting || pick.OrZero(stall) > shortOfMemory {
+		if waiting || pick.OrZero(stall) > limit.SampledMemoryPressure {
 			s.activity, s.err = kernel.Sample(ctx, l.Files.Target)
 		}
 		return s
@@ -68,7 +67,7 @@ func (l *look) startSwapSample(ctx context.Context) func() swapSample {
 }
 
 // sampleIfBusy measures who has the CPUs, on a host on which that is worth the time.
-func (l *look) sampleIfBusy(ctx context.Context) {
+func (l *loader) sampleIfBusy(ctx context.Context) {
 	if !l.Processes.LooksBusy(ctx, l.table) {
 		return
 	}
@@ -85,8 +84,8 @@ func (l *look) sampleIfBusy(ctx context.Context) {
 }
 
 // startFirewall reads the rules of a host that has anything which they could block.
-func (l *look) startFirewall(ctx context.Context) func() gen.Firewall {
-	needed := slices.ContainsFunc(l.members, func(m *member) bool {
+func (l *loader) startFirewall(ctx context.Context) func() gen.Firewall {
+	needed := slices.ContainsFunc(l.workloads, func(m *mappedWorkload) bool {
 		return m.Workload != nil && (m.container != nil || m.Proxy != nil || m.Engine != "" || len(m.Dials) > 0)
 	})
 	withIPv6 := slices.ContainsFunc(l.scene.Ports.Listeners, topology.MayBeIPv6Door)

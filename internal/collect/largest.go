@@ -22,8 +22,10 @@ func (c *Collector) DescribeLargest(ctx context.Context, largest *gen.Largest, t
 	var files []target.File
 	for i, found := range c.Files.StatEach(ctx, pick.Each(largest.Files, func(f gen.SizedPath) string { return f.Path })) {
 		if f := &largest.Files[i]; found.Err == nil { // it may have been removed
-			f.LengthBytes, f.User = &found.Size, new(nameIn(names.users, found.UID))
-			f.ModifiedAt, f.AgeSeconds = stamp.IfSet(found.Modified), new(max(0, int64(c.Now().Sub(found.Modified).Seconds())))
+			f.LengthBytes = &found.Size
+			f.User = new(nameIn(names.users, found.UID))
+			f.ModifiedAt = stamp.IfSet(found.Modified)
+			f.AgeSeconds = new(max(0, int64(c.Now().Sub(found.Modified).Seconds())))
 			files = append(files, found.File)
 		}
 	}
@@ -39,7 +41,7 @@ func (c *Collector) DescribeLargest(ctx context.Context, largest *gen.Largest, t
 	for _, paths := range [][]gen.SizedPath{largest.Files, largest.Directories} {
 		for i, p := range paths {
 			if p.Container == nil {
-				paths[i].Container = c.containerOf(ctx, p.Path, containers)
+				paths[i].Container = c.containerOfPath(ctx, p.Path, containers)
 			}
 		}
 	}
@@ -49,8 +51,9 @@ func (c *Collector) DescribeLargest(ctx context.Context, largest *gen.Largest, t
 // inLayer finds Docker's directory, its storage driver and a layer's id in a path.
 var inLayer = lazy.Regexp(`^(.*)/(overlay2|vfs)(?:/dir)?/([0-9a-f]{64})(?:/|$)`)
 
-// containerOf knows a container's own directory by its id, a volume by its mounts, and a writable layer by Docker's record of it.
-func (c *Collector) containerOf(ctx context.Context, name string, containers []gen.Container) *string {
+// containerOfPath names the container that a path belongs to, or returns nil. It knows a container's own directory by its id,
+// a volume by its mounts, and a writable layer by Docker's record of it.
+func (c *Collector) containerOfPath(ctx context.Context, name string, containers []gen.Container) *string {
 	layer := inLayer().FindStringSubmatch(name)
 	var owner *string
 	deepest := 0
@@ -67,14 +70,16 @@ func (c *Collector) containerOf(ctx context.Context, name string, containers []g
 		for _, m := range container.Mounts {
 			if source := strings.TrimSuffix(m.Source, "/_data"); len(source) > deepest && !m.ReadOnly && isOwnDirectory(source) &&
 				strings.HasPrefix(name+"/", source+"/") {
-				owner, deepest = &container.Name, len(source)
+				owner = &container.Name
+				deepest = len(source)
 			}
 		}
 	}
 	return owner
 }
 
-// isOwnDirectory is false for the host's own, which a container mounts to watch or manage the host.
+// isOwnDirectory reports whether a mounted directory can be a container's own. The host's standard ones are not: a container
+// mounts those to watch or manage the host.
 func isOwnDirectory(source string) bool {
 	return !slices.Contains(strings.Fields(`/ /etc /home /opt /run /srv /tmp /usr /var /var/lib /var/log
 		/var/lib/docker /var/lib/docker/volumes /var/lib/docker/containers`), source)

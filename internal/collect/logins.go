@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
@@ -22,8 +23,8 @@ import (
 // serviceUser is whom the packaged service runs as.
 const serviceUser = "guardian"
 
-// A wayIn opens one login.
-type wayIn func(context.Context) (database.Conn, error)
+// A loginMethod opens one login to a database server.
+type loginMethod func(context.Context) (database.Conn, error)
 
 var openers = map[gen.Engine]func(context.Context, database.Login) (database.Conn, error){
 	gen.EnginePostgres: database.OpenPostgres, gen.EngineMysql: database.OpenMySQL, gen.EngineRedis: database.OpenRedis,
@@ -31,19 +32,23 @@ var openers = map[gen.Engine]func(context.Context, database.Login) (database.Con
 
 // logIn tries each way in to a server, and puts the report of the first that works into the server's evidence. If none does, it
 // puts the obstacle there and gives nil. The caller closes the login.
-func (l *look) logIn(ctx context.Context, g *topology.Graph, w *topology.Workload, server *gen.DatabaseServer) database.Conn {
+func (l *loader) logIn(ctx context.Context, g *topology.Graph, w *topology.Workload, server *gen.DatabaseServer) database.Conn {
 	ctx = target.ForwardOnly(ctx)
-	ways, password := l.waysIn(ctx, g, w, server)
+	methods, password := l.loginMethods(ctx, g, w, server)
 	defer func() {
 		l.memory.noteRefusal(w.Subject, server.Obstacle == gen.DatabaseServerObstacleRefused && server.Reply.Refusal == "", l.Now())
 	}()
-	for _, open := range ways {
+	for _, open := range methods {
 		conn, err := open(ctx)
 		if err == nil {
-			report, reply, readErr := conn.Read(ctx)
-			if err = readErr; err == nil {
+			var report gen.DatabaseReport
+			var reply gen.Reply
+			report, reply, err = conn.Read(ctx)
+			if err == nil {
 				nameClients(g, &report)
-				server.Report, server.Reply, server.Obstacle = &report, reply, ""
+				server.Report = &report
+				server.Reply = reply
+				server.Obstacle = ""
 				return conn
 			}
 			conn.Close()
@@ -55,16 +60,20 @@ func (l *look) logIn(ctx context.Context, g *topology.Graph, w *topology.Workloa
 	return nil
 }
 
+// noteFailure records in a server's evidence why a login failed, with the password taken out of the server's words.
 func noteFailure(server *gen.DatabaseServer, err error, password string) {
 	said := err.Error()
 	switch rejection, isRejection := errors.AsType[*database.Rejection](err); {
 	case isRejection:
-		said, server.Obstacle = rejection.Said, gen.DatabaseServerObstacleRefused
+		said = rejection.Said
+		server.Obstacle = gen.DatabaseServerObstacleRefused
 		server.Reply = gen.Reply{Outcome: gen.ReplyOutcomeAnswered, Refusal: rejection.Refusal}
 	case evidence.GapOf(err) == gen.GapNotForwarded:
-		said, server.Obstacle = "", gen.DatabaseServerObstacleNotForwarded
+		said = ""
+		server.Obstacle = gen.DatabaseServerObstacleNotForwarded
 	case evidence.GapOf(err) == gen.GapTimedOut:
-		said, server.Obstacle = "", gen.DatabaseServerObstacleTimedOut
+		said = ""
+		server.Obstacle = gen.DatabaseServerObstacleTimedOut
 	default:
 		server.Obstacle = gen.DatabaseServerObstacleFailed
 	}
@@ -74,25 +83,30 @@ func noteFailure(server *gen.DatabaseServer, err error, password string) {
 	server.Reply.Said = probe.OneLine(said)
 }
 
-// waysIn are the configured login if there is one, and else those that need no password. It notes whom they log in as, and why
-// there are none.
-func (l *look) waysIn(ctx context.Context, g *topology.Graph, w *topology.Workload, server *gen.DatabaseServer,
-) (_ []wayIn, password string) {
-	addresses, login := g.LoginAddresses(w), database.Login{Database: "postgres"}
+// loginMethods returns the configured login if there is one, and else those that need no password. It notes in server whom
+// they log in as, and why there are none.
+func (l *loader) loginMethods(ctx context.Context, g *topology.Graph, w *topology.Workload, server *gen.DatabaseServer,
+) (_ []loginMethod, password string) {
+	addresses := g.LoginAddresses(w)
+	login := database.Login{Database: "postgres"}
 	if w.Engine != gen.EngineRedis {
 		login.User = l.userName(ctx)
 	}
-	server.User, server.Obstacle = login.User, gen.DatabaseServerObstacleNoWay
+	server.User = login.User
+	server.Obstacle = gen.DatabaseServerObstacleNoWay
 	configured := pick.First(l.Settings.Databases, func(c gen.DatabaseLogin) bool { return classify.IsCalled(w.Subject, c.Name) })
-	if server.Configured = configured.Name != ""; !server.Configured {
-		return l.waysWithoutPassword(ctx, w, addresses, login, server), ""
+	server.Configured = configured.Name != ""
+	if !server.Configured {
+		return l.loginsWithoutPassword(ctx, w, addresses, login, server), ""
 	}
-	login.User, login.Database = *cmp.Or(configured.User, &login.User), configured.Database
+	login.User = *cmp.Or(configured.User, &login.User)
+	login.Database = configured.Database
 	server.User = login.User
 	if configured.PasswordFile == nil && configured.PasswordEnv == nil {
-		return l.through(w, addresses, login), ""
+		return l.loginsAt(w, addresses, login), ""
 	}
-	if login.Password = l.password(configured); login.Password == "" {
+	login.Password = l.password(configured)
+	if login.Password == "" {
 		server.Obstacle = gen.DatabaseServerObstacleNoPassword
 		return nil, ""
 	}
@@ -105,20 +119,21 @@ func (l *look) waysIn(ctx context.Context, g *topology.Graph, w *topology.Worklo
 	if w.Engine == gen.EnginePostgres {
 		slices.Reverse(trusted) // its socket usually takes no password
 	}
-	return l.through(w, trusted, login), login.Password
+	return l.loginsAt(w, trusted, login), login.Password
 }
 
-// waysWithoutPassword go by who Guardian is, on the server's socket. Redis has no such login, and is asked at any address.
-func (l *look) waysWithoutPassword(ctx context.Context, w *topology.Workload, addresses []topology.LoginAddress, login database.Login,
-	server *gen.DatabaseServer,
-) []wayIn {
+// loginsWithoutPassword returns the logins that go by who Guardian is, on the server's socket. Redis has no such login, and is
+// asked at any address.
+func (l *loader) loginsWithoutPassword(
+	ctx context.Context, w *topology.Workload, addresses []topology.LoginAddress, login database.Login, server *gen.DatabaseServer,
+) []loginMethod {
 	sockets := pick.Where(addresses, func(d topology.LoginAddress) bool { return d.Socket != "" })
 	switch {
 	case !l.Settings.Triage.Probe:
 		server.Obstacle = gen.DatabaseServerObstacleProbesOff
 		return nil
 	case w.Engine == gen.EngineRedis:
-		return l.through(w, addresses, login)
+		return l.loginsAt(w, addresses, login)
 	case w.Engine == gen.EngineMysql && l.fail2banWatchesMySQL(ctx):
 		server.Obstacle = gen.DatabaseServerObstacleFail2ban
 		return nil
@@ -127,24 +142,26 @@ func (l *look) waysWithoutPassword(ctx context.Context, w *topology.Workload, ad
 	case w.Engine == gen.EnginePostgres && sockets != nil && l.Files.Target.Login(ctx).UID == 0:
 		if peer, known := l.serverAccount(ctx, w); known {
 			peer.Socket = sockets[0].Socket
-			return []wayIn{func(context.Context) (database.Conn, error) {
+			return []loginMethod{func(context.Context) (database.Conn, error) {
 				return database.PostgresAsPeer(l.Files.Target, peer), nil
 			}}
 		}
 	}
-	return l.through(w, sockets, login)
+	return l.loginsAt(w, sockets, login)
 }
 
-func (l *look) through(w *topology.Workload, addresses []topology.LoginAddress, login database.Login) []wayIn {
-	return pick.Each(addresses, func(d topology.LoginAddress) wayIn {
+// loginsAt returns a method for each address, all with the same credentials.
+func (l *loader) loginsAt(w *topology.Workload, addresses []topology.LoginAddress, login database.Login) []loginMethod {
+	return pick.Each(addresses, func(d topology.LoginAddress) loginMethod {
 		at := login
-		at.Dial, at.OnSocket = l.dialer(d.Request), d.Socket != ""
+		at.Dial = l.dialer(d.Request)
+		at.OnSocket = d.Socket != ""
 		return func(ctx context.Context) (database.Conn, error) { return openers[w.Engine](ctx, at) }
 	})
 }
 
-// serverAccount is whom the process that listens runs as.
-func (l *look) serverAccount(ctx context.Context, w *topology.Workload) (_ database.Peer, known bool) {
+// serverAccount returns whom the process that listens runs as.
+func (l *loader) serverAccount(ctx context.Context, w *topology.Workload) (_ database.Peer, known bool) {
 	for _, listener := range w.Listeners {
 		if details := l.table.Details[pick.OrZero(listener.Owner).PID]; details != nil {
 			if account, known := details.User(ctx, l.Files); known && account.ID != 0 && account.Groups != nil {
@@ -155,8 +172,8 @@ func (l *look) serverAccount(ctx context.Context, w *topology.Workload) (_ datab
 	return database.Peer{}, false
 }
 
-// userName is that of the user whom the server sees on its socket.
-func (l *look) userName(ctx context.Context) string {
+// userName returns the name of the user whom the server sees on its socket.
+func (l *loader) userName(ctx context.Context) string {
 	if name := l.Files.Target.Login(ctx).Name; name != "" {
 		return name
 	}
@@ -166,13 +183,12 @@ func (l *look) userName(ctx context.Context) string {
 	return serviceUser
 }
 
-// password is read anew for each login, so that a changed one takes no restart. It is empty if it cannot be read.
-func (l *look) password(login gen.DatabaseLogin) string {
-	const longest = 4096
+// password reads a login's password, anew each time so that a changed one takes no restart. It returns "" if that fails.
+func (l *loader) password(login gen.DatabaseLogin) string {
 	if login.PasswordEnv != nil {
 		return l.Settings.Getenv(*login.PasswordEnv)
 	}
-	content, err := document.ReadFile(*login.PasswordFile, longest)
+	content, err := document.ReadFile(*login.PasswordFile, limit.DatabasePasswordBytes)
 	if err == nil {
 		content, err = document.ToUTF8(content)
 	}
@@ -180,4 +196,16 @@ func (l *look) password(login gen.DatabaseLogin) string {
 		return ""
 	}
 	return strings.TrimSpace(string(content))
+}
+
+// fail2banWatchesMySQL tells whether fail2ban runs, and the operator's own jails name its filter for MySQL.
+func (l *loader) fail2banWatchesMySQL(ctx context.Context) bool {
+	if !slices.ContainsFunc(l.table.Processes.Processes, func(p gen.Process) bool { return strings.HasPrefix(p.Process, "fail2ban") }) {
+		return false
+	}
+	jails, _ := l.Files.Glob(ctx, "/etc/fail2ban/jail.local", "/etc/fail2ban/jail.d/*") // both are optional
+	return slices.ContainsFunc(jails, func(file string) bool {
+		text, err := l.Files.Text(ctx, file)
+		return err != nil || strings.Contains(text, "mysqld-auth")
+	})
 }

@@ -6,9 +6,11 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/docker"
@@ -21,32 +23,26 @@ import (
 	"guardian/internal/topology"
 )
 
-const (
-	containerLines = 100
-	mostSuspects   = 24 // whose journals are read again
-	mostSiteLogs   = 50 // of one proxy, besides those of its sites that fail
-	// How long a hop gets to write down a request that it has already answered.
-	logPause = 50 * time.Millisecond
-)
-
 // readLogs is the round after the probes. It reads more of the workloads behind a request that failed.
-func (l *look) readLogs(ctx context.Context, g *topology.Graph) {
+func (l *loader) readLogs(ctx context.Context, g *topology.Graph) {
 	workloads, sites := topology.Suspects(g)
-	suspects := pick.Where(pick.Each(workloads, func(w *topology.Workload) *member { return l.member(w.Subject) }), func(m *member) bool { return m != nil })
+	suspects := pick.Each(workloads, func(w *topology.Workload) *mappedWorkload { return l.workload(w.Subject) })
+	suspects = pick.Where(suspects, func(m *mappedWorkload) bool { return m != nil })
 	if suspects != nil {
 		ctx = target.Unbatched(ctx)
-		_ = evidence.Sleep(ctx, logPause) // the reads that follow end with the context too
+		_ = evidence.Sleep(ctx, limit.LogWritePause) // the reads that follow end with the context too
 	}
 	containers := evidence.Start(ctx, func(ctx context.Context) (none struct{}) {
-		l.readContainerLogs(ctx, pick.Where(l.members, l.hasContainerLog), suspects)
+		l.readContainerLogs(ctx, pick.Where(l.workloads, l.hasContainerLog), suspects)
 		return none
 	})
-	eachMember(ctx, pick.AtMost(pick.Where(suspects, func(m *member) bool { return m.container == nil }), mostSuspects), gen.StackOmissionsKindLog, l.readJournalAgain)
+	onHost := pick.Where(suspects, func(m *mappedWorkload) bool { return m.container == nil })
+	eachWorkload(ctx, pick.AtMost(onHost, limit.SuspectJournals), gen.StackOmissionsKindLog, l.readJournalAgain)
 	containers()
 
 	l.addNamedLogHolders()
 	files := l.siteLogs(g, sites)
-	eachMember(ctx, l.members, gen.StackOmissionsKindLog, func(ctx context.Context, m *member) {
+	eachWorkload(ctx, l.workloads, gen.StackOmissionsKindLog, func(ctx context.Context, m *mappedWorkload) {
 		patterns := files[m.Subject]
 		if slices.Contains(suspects, m) {
 			patterns = append(patterns, l.openLogs(m)...)
@@ -60,23 +56,25 @@ func (l *look) readLogs(ctx context.Context, g *topology.Graph) {
 	})
 }
 
-func (l *look) hasContainerLog(m *member) bool {
+func (l *loader) hasContainerLog(m *mappedWorkload) bool {
 	return m.container != nil && (m.container.State == "running" || classify.Troubled(m.container.Container, l.Settings.Thresholds))
 }
 
-func (l *look) readContainerLogs(ctx context.Context, members, suspects []*member) {
-	if members == nil {
+func (l *loader) readContainerLogs(ctx context.Context, workloads, suspects []*mappedWorkload) {
+	if workloads == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, l.LogPatience())
 	defer cancel()
-	read, err := l.Runtime.RawLogs(ctx, pick.Each(members, func(m *member) docker.Surveyed { return *m.container }), func(c docker.Surveyed) int {
-		if c.State != "running" || slices.ContainsFunc(suspects, func(m *member) bool { return m.Subject == topology.ContainerSubject(c.Name) }) {
-			return suspectLines
+	containers := pick.Each(workloads, func(m *mappedWorkload) docker.Surveyed { return *m.container })
+	read, err := l.Runtime.RawLogs(ctx, containers, func(c docker.Surveyed) int {
+		isSuspect := slices.ContainsFunc(suspects, func(m *mappedWorkload) bool { return m.Subject == topology.ContainerSubject(c.Name) })
+		if c.State != "running" || isSuspect {
+			return limit.SuspectLogLines
 		}
-		return containerLines
+		return limit.ContainerLogLines
 	})
-	for i, m := range members {
+	for i, m := range workloads {
 		log := docker.RawLog{Err: err}
 		if i < len(read) {
 			log = read[i]
@@ -94,16 +92,17 @@ func (l *look) readContainerLogs(ctx context.Context, members, suspects []*membe
 }
 
 // addNamedLogHolders makes sure that each log which the config names is looked for, even if its unit does not run.
-func (l *look) addNamedLogHolders() {
+func (l *loader) addNamedLogHolders() {
 	for _, unit := range slices.Sorted(maps.Keys(l.Settings.Triage.Logs)) {
-		if of := topology.UnitSubject(unit); l.member(of) == nil {
-			l.members = append(l.members, &member{Subject: of, view: l.hostView()})
+		if of := topology.UnitSubject(unit); l.workload(of) == nil {
+			l.workloads = append(l.workloads, &mappedWorkload{Subject: of, view: l.hostView()})
 		}
 	}
 }
 
-// siteLogs are the logs that only matter for a site that may have failed: its own, and those of its PHP application.
-func (l *look) siteLogs(g *topology.Graph, sites []*topology.Site) map[gen.Subject][]string {
+// siteLogs returns, by workload, the logs that only matter for a site that may have failed: its own, and those of its PHP
+// application.
+func (l *loader) siteLogs(g *topology.Graph, sites []*topology.Site) map[gen.Subject][]string {
 	files := map[gen.Subject][]string{}
 	for _, site := range pick.Where(sites, func(s *topology.Site) bool { return s.Server != nil }) {
 		server := site.Server.Subject
@@ -120,7 +119,7 @@ func (l *look) siteLogs(g *topology.Graph, sites []*topology.Site) map[gen.Subje
 	return files
 }
 
-// scriptRunner is the workload that would run the PHP scripts under a route's root, or nil.
+// scriptRunner returns the workload that would run the PHP scripts under a route's root, or nil.
 func scriptRunner(route *topology.Route) *topology.Workload {
 	if route.Root == "" || route.Site.Server == nil {
 		return nil
@@ -134,9 +133,9 @@ func scriptRunner(route *topology.Route) *topology.Workload {
 	return nil
 }
 
-// openLogs are the files that a workload's processes hold open and that are named like logs. A server's settings name its own.
-func (l *look) openLogs(m *member) (files []string) {
-	const most = 8
+// openLogs returns the files that an application's processes hold open and that are named like logs. A server has none here,
+// since its settings name its logs.
+func (l *loader) openLogs(m *mappedWorkload) (files []string) {
 	if m.Engine != "" && m.Engine != gen.EngineWeb {
 		return nil
 	}
@@ -145,11 +144,11 @@ func (l *look) openLogs(m *member) (files []string) {
 			files = slices.Concat(files, details.Outputs, details.Logs)
 		}
 	}
-	return pick.AtMost(pick.Distinct(files), most)
+	return pick.AtMost(pick.Distinct(files), limit.WorkloadOpenLogs)
 }
 
 // readFiles adds the records of a workload's log files to those of its stream.
-func (l *look) readFiles(ctx context.Context, m *member, more []string) {
+func (l *loader) readFiles(ctx context.Context, m *mappedWorkload, more []string) {
 	var named, found []string
 	if m.Type == gen.SubjectTypeUnit {
 		named = l.Settings.Triage.Logs[m.Name]
@@ -161,20 +160,23 @@ func (l *look) readFiles(ctx context.Context, m *member, more []string) {
 	if patterns == nil {
 		return
 	}
-	since, zone := m.logsFrom(l.Now()), l.zoneOf(ctx, m)
+	since := m.logsFrom(l.Now())
+	zone := l.zoneOf(ctx, m)
 	type file struct {
 		records []gen.JournalEntry
 		err     error
 	}
-	files, failure := evidence.Each(ctx, patterns, 8, func(ctx context.Context, pattern string) (f file, _ error) {
+	files, failure := evidence.Each(ctx, patterns, limit.LogFilesAtOnce, func(ctx context.Context, pattern string) (f file, _ error) {
 		f.records, f.err = logs.File(ctx, m.view, pattern, since, zone, l.usualFormat(ctx, m, pattern))
 		return f, nil
 	})
-	records, seen := slices.Clone(m.stream), map[string]bool{}
+	records := slices.Clone(m.stream)
+	seen := map[string]bool{}
 	for i, f := range files {
 		m.noteUnread(patterns[i], cmp.Or(f.err, failure), slices.Contains(named, patterns[i]))
 		if len(f.records) > 0 && !seen[f.records[0].File] { // two patterns can match one file
-			records, seen[f.records[0].File] = append(records, f.records...), true
+			records = append(records, f.records...)
+			seen[f.records[0].File] = true
 		}
 	}
 	if m.Workload != nil {
@@ -183,21 +185,27 @@ func (l *look) readFiles(ctx context.Context, m *member, more []string) {
 	}
 }
 
-// proxyLogs are the error and access logs of a proxy's sites, as many as one look reads.
-func (m *member) proxyLogs() []string {
+// proxyLogs returns the error and access logs of a proxy's sites, up to the limit, and notes how many that leaves out.
+func (m *mappedWorkload) proxyLogs() []string {
 	proxy := pick.OrZero(m.Proxy)
 	access := pick.Distinct(pick.Each(proxy.Sites, func(s gen.Site) string { return s.AccessLog }))
-	if rest := max(0, len(proxy.ErrorLogs)-mostSiteLogs) + max(0, len(access)-mostSiteLogs); rest > 0 {
-		m.omit(gen.StackOmissionsKindLog, gen.Omission{What: "The rest of its sites' logs, " + strconv.Itoa(rest) + " files,", Gap: gen.GapTooLarge})
+	if rest := max(0, len(proxy.ErrorLogs)-limit.ProxySiteLogs) + max(0, len(access)-limit.ProxySiteLogs); rest > 0 {
+		what := "The rest of its sites' logs, " + strconv.Itoa(rest) + " files,"
+		m.omit(gen.StackOmissionsKindLog, gen.Omission{What: what, Gap: gen.GapTooLarge})
 	}
-	return slices.Concat(pick.AtMost(proxy.ErrorLogs, mostSiteLogs), pick.AtMost(access, mostSiteLogs))
+	return slices.Concat(pick.AtMost(proxy.ErrorLogs, limit.ProxySiteLogs), pick.AtMost(access, limit.ProxySiteLogs))
 }
 
-// noteUnread passes over a log that does not exist, unless Guardian's config names it: a program may have logged nothing yet.
-func (m *member) noteUnread(pattern string, err error, isNamed bool) {
-	if omission := (gen.Omission{What: pattern, Gap: evidence.GapOf(err)}); err != nil && isNamed {
+// noteUnread notes a log that could not be read. One that does not exist counts only if Guardian's config names it, since a
+// program may have logged nothing yet.
+func (m *mappedWorkload) noteUnread(pattern string, err error, isNamed bool) {
+	if err == nil {
+		return
+	}
+	omission := gen.Omission{What: pattern, Gap: evidence.GapOf(err)}
+	if isNamed {
 		m.omit(gen.StackOmissionsKindNamedLog, omission)
-	} else if err != nil && !evidence.IsAbsent(err) {
+	} else if !evidence.IsAbsent(err) {
 		m.omit(gen.StackOmissionsKindLog, omission)
 	}
 }
@@ -206,8 +214,9 @@ func (c *Collector) zone(ctx context.Context) *time.Location {
 	return cmp.Or(c.Files.Target.Login(ctx).Zone, time.UTC)
 }
 
-// zoneOf is that of the stamps in a workload's logs. A container has UTC, unless it is told otherwise or lent the host's.
-func (l *look) zoneOf(ctx context.Context, m *member) *time.Location {
+// zoneOf returns the time zone of the stamps in a workload's logs. A container has UTC, unless it sets TZ or mounts the host's
+// zone.
+func (l *loader) zoneOf(ctx context.Context, m *mappedWorkload) *time.Location {
 	if name, isSet := (proxy.Launch{Environment: m.launch.Environment}).Variable("TZ"); isSet {
 		if zone, err := time.LoadLocation(name); err == nil {
 			return zone
@@ -225,9 +234,28 @@ func (c *Collector) OwnLog(ctx context.Context, unit string) ([]gen.JournalEntry
 	if err != nil {
 		return nil, err
 	}
-	l := &look{Collector: c}
-	m := l.unitMember(examined)
+	l := &loader{Collector: c}
+	m := l.unitWorkload(examined)
 	l.describe(ctx, m)
 	l.readFiles(ctx, m, nil)
 	return m.Log, nil
+}
+
+// dropOwnTraces takes out of a database's log what Guardian's greeting and its refused logins leave there, in this call or an
+// earlier one. A client that is turned away in the same words says so in its own log.
+func (l *loader) dropOwnTraces(ctx context.Context, m *mappedWorkload) {
+	if m.Workload == nil || (m.Engine != gen.EngineMysql && m.Engine != gen.EnginePostgres) {
+		return
+	}
+	traces := []string{"closed normally without authentication"}
+	for _, user := range []string{"root", serviceUser, l.userName(ctx)} {
+		traces = append(traces, "Access denied for user '"+user+"'@'localhost'")
+		if user != "root" { // which on PostgreSQL logs in as the server's account
+			traces = append(traces, `role "`+user+`" does not exist`)
+		}
+	}
+	m.Log = pick.Where(m.Log, func(e gen.JournalEntry) bool {
+		isTrace := slices.ContainsFunc(traces, func(trace string) bool { return strings.Contains(e.Message, trace) })
+		return !isTrace || strings.Contains(e.Message, "password: YES")
+	})
 }

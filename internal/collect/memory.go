@@ -8,19 +8,12 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
 
-// How long things are remembered.
-const (
-	probeLasts   = 30 * time.Second
-	searchLasts  = 5 * time.Minute
-	refusalLasts = time.Hour
-	mapLasts     = 24 * time.Hour
-)
-
-// A memory is what a process keeps from one look to the next. Nothing of it is stored.
+// A memory is what a process keeps from one triage to the next. Nothing of it is stored.
 type memory struct {
 	mu       sync.Mutex
 	probes   notes[string, gen.Probe]
@@ -54,7 +47,8 @@ func (n *notes[K, V]) forget(now time.Time, lasts time.Duration) {
 func (m *memory) noteRefusal(server gen.Subject, refused bool, now time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if delete(m.refused, server); refused {
+	delete(m.refused, server)
+	if refused {
 		m.refused.put(server, struct{}{}, now)
 	}
 }
@@ -62,7 +56,7 @@ func (m *memory) noteRefusal(server gen.Subject, refused bool, now time.Time) {
 func (m *memory) wasRefused(server gen.Subject, now time.Time) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.refused.forget(now, refusalLasts)
+	m.refused.forget(now, limit.RefusedLoginPause)
 	_, found := m.refused[server]
 	return found
 }
@@ -77,11 +71,11 @@ func (m *memory) recentProbe(key string, now time.Time) (_ gen.Probe, found bool
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	earlier, found := m.probes[key]
-	return earlier.value, found && now.Sub(earlier.at) < probeLasts
+	return earlier.value, found && now.Sub(earlier.at) < limit.ProbeReuseTime
 }
 
-// note keeps which pages were given, and where each workload of a stack listens.
-func (m *memory) note(g *topology.Graph) {
+// noteMap remembers which pages answered well, and where each workload of a stack listens.
+func (m *memory) noteMap(g *topology.Graph) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, p := range g.Stack.Probes {
@@ -98,12 +92,13 @@ func (m *memory) note(g *topology.Graph) {
 	}
 }
 
+// recall returns what noteMap has remembered and is not too old.
 func (m *memory) recall(now time.Time) (answered []string, listened []gen.StackListenedBefore) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.probes.forget(now, probeLasts)
-	m.answered.forget(now, mapLasts)
-	m.listened.forget(now, mapLasts)
+	m.probes.forget(now, limit.ProbeReuseTime)
+	m.answered.forget(now, limit.MapMemoryTime)
+	m.listened.forget(now, limit.MapMemoryTime)
 	for of, addresses := range m.listened {
 		for _, address := range addresses.value {
 			listened = append(listened, gen.StackListenedBefore{Of: of, Address: address})
@@ -121,7 +116,7 @@ func (m *memory) noteSearch(mountPoint string, largest *gen.Largest, now time.Ti
 func (m *memory) recentSearch(mountPoint string, now time.Time) (_ *gen.Largest, found bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.searches.forget(now, searchLasts)
+	m.searches.forget(now, limit.DiskSearchReuseTime)
 	earlier, found := m.searches[mountPoint]
 	return earlier.value, found
 }

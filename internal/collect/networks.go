@@ -6,27 +6,33 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/socket"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
 
 // readNetworks finds the listeners and connections of the host, and of each network that a running container has.
-func (l *look) readNetworks(ctx context.Context) {
-	all, s := l.scene.Containers.Containers, &l.scene.Stack
+func (l *loader) readNetworks(ctx context.Context) {
+	all := l.scene.Containers.Containers
+	s := &l.scene.Stack
 	l.scene.Ports = l.sockets.Ports(l.table)
 	NameForwarders(all, l.scene.Ports)
-	s.Listeners, s.Connections, s.UnreadNetworks = l.sockets.UnixListeners(l.table), l.sockets.Connections(l.table), nil
+	s.Listeners = l.sockets.UnixListeners(l.table)
+	s.Connections = l.sockets.Connections(l.table)
+	s.UnreadNetworks = nil
 
 	var names []string
 	pids := map[string]int64{} // a process in each network
 	for _, c := range all {
 		if name, _ := topology.Namespace(c, all); name == c.Name && (c.State == "running" || c.State == "paused") {
 			names = append(names, name)
-			pids[name] = pick.First(l.table.Processes.Processes, func(p gen.Process) bool { return pick.OrZero(p.Container) == name && p.State != "Z" }).PID
+			isInside := func(p gen.Process) bool { return pick.OrZero(p.Container) == name && p.State != "Z" }
+			pids[name] = pick.First(l.table.Processes.Processes, isInside).PID
 		}
 	}
-	tables := l.Sockets.ReadInside(ctx, pick.Where(pick.Each(names, func(name string) int64 { return pids[name] }), func(pid int64) bool { return pid != 0 }))
+	inside := pick.Each(names, func(name string) int64 { return pids[name] })
+	tables := l.Sockets.ReadInside(ctx, pick.Where(inside, func(pid int64) bool { return pid != 0 }))
 	for _, name := range names {
 		if table := tables[pids[name]]; table != nil {
 			l.addNetwork(name, table)
@@ -36,7 +42,7 @@ func (l *look) readNetworks(ctx context.Context) {
 	}
 }
 
-func (l *look) addNetwork(name string, table *socket.Table) {
+func (l *loader) addNetwork(name string, table *socket.Table) {
 	s := &l.scene.Stack
 	for _, listener := range slices.Concat(table.Ports(l.table).Listeners, table.UnixListeners(l.table)) {
 		listener.Namespace = name
@@ -48,17 +54,17 @@ func (l *look) addNetwork(name string, table *socket.Table) {
 	}
 }
 
-// listeners are those of every network.
-func (l *look) listeners() []gen.Listener {
+// listeners returns those of the host and of every container's network.
+func (l *loader) listeners() []gen.Listener {
 	return slices.Concat(l.scene.Ports.Listeners, l.scene.Stack.Listeners)
 }
 
-// nameWires says what is spoken at each listener whose process is a known server.
-func (l *look) nameWires() {
-	members := map[int64]*member{} // a program comes after its manager, and so wins
-	for _, m := range l.members {
+// nameWires sets the protocol that is spoken at each listener whose process is a known server.
+func (l *loader) nameWires() {
+	owners := map[int64]*mappedWorkload{} // a program comes after its manager, and so wins
+	for _, m := range l.workloads {
 		for _, p := range m.processes {
-			members[p.PID] = m
+			owners[p.PID] = m
 		}
 	}
 	ports := map[int64]int{}
@@ -69,15 +75,16 @@ func (l *look) nameWires() {
 	}
 	for _, listeners := range [][]gen.Listener{l.scene.Ports.Listeners, l.scene.Stack.Listeners} {
 		for i, listener := range listeners {
-			if pid := pick.OrZero(listener.Owner).PID; members[pid] != nil && members[pid].described {
-				listeners[i].Wire = members[pid].wireAt(listener, ports[pid] == 1)
+			if pid := pick.OrZero(listener.Owner).PID; owners[pid] != nil && owners[pid].described {
+				listeners[i].Wire = owners[pid].wireAt(listener, ports[pid] == 1)
 			}
 		}
 	}
 }
 
-// wireAt prefers what the settings say of that very address. A server may listen elsewhere than they say.
-func (m *member) wireAt(listener gen.Listener, isOnlyPort bool) gen.Wire {
+// wireAt returns the protocol of a listener. It prefers what the settings say of that very address, but a server may listen
+// elsewhere than they say.
+func (m *mappedWorkload) wireAt(listener gen.Listener, isOnlyPort bool) gen.Wire {
 	isIt := func(a gen.Address) bool {
 		return a.Port == listener.Port && topology.SocketPath(a.Socket) == topology.SocketPath(listener.Socket)
 	}
@@ -86,7 +93,7 @@ func (m *member) wireAt(listener gen.Listener, isOnlyPort bool) gen.Wire {
 	}
 	holder := pick.First(m.processes, func(p gen.Process) bool { return p.PID == listener.Owner.PID })
 	switch engine := engineOf(holder); {
-	case isSideDoor(engine, listener, holder):
+	case isSecondaryPort(engine, listener, holder):
 		return gen.WireOther
 	case topology.IsDatabase(gen.Wire(engine)):
 		return gen.Wire(engine)
@@ -98,8 +105,9 @@ func (m *member) wireAt(listener gen.Listener, isOnlyPort bool) gen.Wire {
 	return ""
 }
 
-// isSideDoor tells where a database speaks another protocol than its own: to the rest of a cluster, or MySQL's X protocol.
-func isSideDoor(engine gen.Engine, listener gen.Listener, holder gen.Process) bool {
+// isSecondaryPort reports whether a database speaks another protocol than its own at a listener: to the rest of a cluster, or
+// MySQL's X protocol.
+func isSecondaryPort(engine gen.Engine, listener gen.Listener, holder gen.Process) bool {
 	const clusterBus = 10000 // Redis adds this to its port
 	switch engine {
 	case gen.EngineRedis:
@@ -112,13 +120,12 @@ func isSideDoor(engine gen.Engine, listener gen.Listener, holder gen.Process) bo
 }
 
 // readHostNames gives the names in /etc/hosts, which a host may lack.
-func (l *look) readHostNames(ctx context.Context) (names []gen.HostName) {
-	const most = 1000 // a list that blocks advertisers has far more, none of which is a backend
+func (l *loader) readHostNames(ctx context.Context) (names []gen.HostName) {
 	text, _ := l.Files.Text(ctx, "/etc/hosts")
 	for line := range strings.Lines(text) {
 		line, _, _ = strings.Cut(line, "#")
 		fields := strings.Fields(strings.ToLower(line))
-		for i := 1; i < len(fields) && len(names) < most; i++ {
+		for i := 1; i < len(fields) && len(names) < limit.HostsFileNames; i++ {
 			names = append(names, gen.HostName{Name: fields[i], Address: fields[0]})
 		}
 	}

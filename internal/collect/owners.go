@@ -9,9 +9,9 @@ import (
 	"guardian/internal/pick"
 )
 
-// A process's cgroup gives only the id of its container. These put the name in its place.
+// A process's cgroup gives only the id of its container. This file puts the name in its place.
 
-// ProcessOwners are the owners that a table names.
+// ProcessOwners returns pointers to all the owners in a table.
 func ProcessOwners(table *process.Table) (owners []*gen.Owner) {
 	for i := range table.Processes.Processes {
 		owners = append(owners, &table.Processes.Processes[i].Owner)
@@ -25,7 +25,7 @@ func ProcessOwners(table *process.Table) (owners []*gen.Owner) {
 	return owners
 }
 
-// DeletedOwners are those who hold deleted files open.
+// DeletedOwners returns pointers to the owners that hold deleted files open.
 func DeletedOwners(disks gen.Disks) (owners []*gen.Owner) {
 	for i := range disks.Deleted {
 		owners = append(owners, &disks.Deleted[i].Owner)
@@ -33,7 +33,7 @@ func DeletedOwners(disks gen.Disks) (owners []*gen.Owner) {
 	return owners
 }
 
-// NameContainers falls back on the short id.
+// NameContainers replaces each owner's container id with the container's name or, if that is unknown, with the short id.
 func NameContainers(all []gen.Container, owners []*gen.Owner) {
 	const shortID = 12
 	names := map[string]string{}
@@ -59,7 +59,7 @@ func NameForwarders(all []gen.Container, ports gen.Ports) {
 	}
 }
 
-// isForwarder tells a process that holds published ports.
+// isForwarder reports whether a process is one that holds published ports for a runtime.
 func isForwarder(o *gen.Owner) bool {
 	forwarders := []string{"docker-proxy", "dockerd", "rootlesskit", "conmon", "rootlessport", "slirp4netns", "pasta", "pasta.avx2"}
 	return o != nil && slices.Contains(forwarders, o.Process)

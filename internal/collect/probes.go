@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 	"guardian/internal/evidence/probe"
 	"guardian/internal/evidence/probe/fastcgi"
@@ -27,91 +28,84 @@ import (
 	"guardian/internal/topology"
 )
 
-// The bounds of the probes. docs/triage.md states them.
-const (
-	mostProbes    = 2000
-	probesAtOnce  = 32
-	probeIsSlow   = 200 * time.Millisecond  // after this it no longer holds up the next
-	backendAfter  = 400 * time.Millisecond  // a request for a site is slow, and its backend is asked too
-	lastStart     = 1800 * time.Millisecond // no probe starts later than this after the first
-	lastEnd       = 3400 * time.Millisecond
-	pagePatience  = 3 * time.Second
-	greetPatience = 1500 * time.Millisecond
-)
-
-// A round is the probes of one look.
-type round struct {
-	*look
+// A probeRound sends the probes of one triage.
+type probeRound struct {
+	*loader
 	graph   *topology.Graph
 	began   time.Time
 	slots   chan struct{}
-	flights map[string]*flight
+	pending map[string]*pendingProbe
 }
 
-// A flight is one request on its way.
-type flight struct {
+// A pendingProbe is one planned request, and its outcome once that is known.
+type pendingProbe struct {
 	topology.Request
-	probe   *gen.Probe    // nil if it was not needed
-	verdict chan struct{} // closed once it is known whether it went well
-	wentOn  bool          // it went well, and soon
+	probe    *gen.Probe    // nil if it was not needed
+	decided  chan struct{} // closed once wentWell is known
+	wentWell bool          // it was answered well, and soon
 }
 
 // probe sends what the map plans, and gives the map with the replies.
-func (l *look) probe(ctx context.Context) *topology.Graph {
+func (l *loader) probe(ctx context.Context) *topology.Graph {
 	g := l.graph()
 	return l.sendProbes(ctx, g, topology.Plan(g))
 }
 
-func (l *look) sendProbes(ctx context.Context, g *topology.Graph, plan []topology.Request) *topology.Graph {
-	r := &round{look: l, graph: g, began: time.Now(), slots: make(chan struct{}, probesAtOnce), flights: map[string]*flight{}}
-	flights := pick.Each(plan, func(request topology.Request) *flight {
-		r.flights[request.Key()] = &flight{Request: request, verdict: make(chan struct{})}
-		return r.flights[request.Key()]
+func (l *loader) sendProbes(ctx context.Context, g *topology.Graph, plan []topology.Request) *topology.Graph {
+	r := &probeRound{
+		loader: l, graph: g, began: time.Now(),
+		slots: make(chan struct{}, limit.ProbesAtOnce), pending: map[string]*pendingProbe{},
+	}
+	pending := pick.Each(plan, func(request topology.Request) *pendingProbe {
+		r.pending[request.Key()] = &pendingProbe{Request: request, decided: make(chan struct{})}
+		return r.pending[request.Key()]
 	})
-	if flights == nil {
+	if pending == nil {
 		return r.graph
 	}
 	var all sync.WaitGroup
-	for i, f := range flights {
+	for i, p := range pending {
 		// After a panic the probe stays untried, which notChecked reports.
-		all.Go(crash.Logged("a probe", func() { r.fly(ctx, f, i < mostProbes) }))
+		all.Go(crash.Logged("a probe", func() { r.run(ctx, p, i < limit.ProbesPerTriage) }))
 	}
 	all.Wait()
-	for _, f := range flights {
-		if f.probe != nil {
-			l.scene.Stack.Probes = append(l.scene.Stack.Probes, *f.probe)
+	for _, p := range pending {
+		if p.probe != nil {
+			l.scene.Stack.Probes = append(l.scene.Stack.Probes, *p.probe)
 		}
 	}
 	return l.graph()
 }
 
-func (r *round) fly(ctx context.Context, f *flight, allowed bool) {
-	decide := sync.OnceFunc(func() { close(f.verdict) })
+// run sends one probe, reuses an earlier reply, or notes why it is not sent.
+func (r *probeRound) run(ctx context.Context, p *pendingProbe, allowed bool) {
+	decide := sync.OnceFunc(func() { close(p.decided) })
 	defer decide()
-	f.probe = &gen.Probe{URL: f.URL, Wire: f.Wire, Address: f.Address, Reply: probe.Untried(gen.GapUnreadable)}
+	p.probe = &gen.Probe{URL: p.URL, Wire: p.Wire, Address: p.Address, Reply: probe.Untried(gen.GapUnreadable)}
 	switch {
-	case !r.Settings.Triage.Probe || r.isSkipped(f.Site):
-		f.probe.Reply = probe.Untried(gen.GapNotConfigured)
-	case f.StandsBy != nil && !r.isNeeded(f):
-		f.probe = nil
+	case !r.Settings.Triage.Probe || r.isSkipped(p.Site):
+		p.probe.Reply = probe.Untried(gen.GapNotConfigured)
+	case p.StandsBy != nil && !r.isNeeded(p):
+		p.probe = nil
 	case !allowed:
-		f.probe.Reply = probe.Untried(gen.GapTooLarge)
-	case r.polling && r.reuse(f):
-		f.wentOn = !topology.NeedsBackend(f.probe.Reply)
+		p.probe.Reply = probe.Untried(gen.GapTooLarge)
+	case r.polling && r.reuse(p):
+		p.wentWell = !topology.NeedsBackend(p.probe.Reply)
 	default:
-		r.send(ctx, f, decide)
+		r.send(ctx, p, decide)
 	}
 }
 
-// isNeeded waits for the requests that one stands by for, until one of them goes wrong or is slow.
-func (r *round) isNeeded(f *flight) bool {
-	return slices.ContainsFunc(f.StandsBy, func(key string) bool {
-		<-r.flights[key].verdict
-		return !r.flights[key].wentOn
+// isNeeded reports whether a standby probe has to be sent. It waits for the probes that it stands by for, until one of them
+// goes wrong or is slow.
+func (r *probeRound) isNeeded(p *pendingProbe) bool {
+	return slices.ContainsFunc(p.StandsBy, func(key string) bool {
+		<-r.pending[key].decided
+		return !r.pending[key].wentWell
 	})
 }
 
-func (r *round) isSkipped(site *topology.Site) bool {
+func (r *probeRound) isSkipped(site *topology.Site) bool {
 	return site != nil && slices.ContainsFunc(r.Settings.Triage.SkipSites, func(pattern string) bool {
 		return slices.ContainsFunc(append([]string{site.Name}, site.Config.Names...), func(name string) bool {
 			matches, _ := path.Match(strings.ToLower(pattern), name) // a malformed pattern matches nothing
@@ -122,64 +116,68 @@ func (r *round) isSkipped(site *topology.Site) bool {
 
 // reuse takes the reply to the same request, if that was sent a short while ago. A failure says nothing once something has
 // been started since, and a good reply is not used once something behind it has gone down.
-func (r *round) reuse(f *flight) bool {
-	earlier, found := r.memory.recentProbe(f.Key(), r.Now())
+func (r *probeRound) reuse(p *pendingProbe) bool {
+	earlier, found := r.memory.recentProbe(p.Key(), r.Now())
 	if !found {
 		return false
 	}
-	sentAt, failed := earlier.StartedAt.Time, topology.Failed(earlier.Reply)
+	sentAt := earlier.StartedAt.Time
+	failed := topology.Failed(earlier.Reply)
 	behind := func(fits func(*topology.Workload) bool) bool {
-		return slices.ContainsFunc(f.Site.Routes, func(route *topology.Route) bool {
+		return slices.ContainsFunc(p.Site.Routes, func(route *topology.Route) bool {
 			return slices.ContainsFunc(r.graph.Path(&topology.Visit{Route: route}), fits)
 		})
 	}
 	if !failed && behind(func(w *topology.Workload) bool { return !w.Running && w.StoppedAt.After(sentAt) }) {
 		return false
 	}
-	f.probe = &earlier
+	p.probe = &earlier
 	if failed && behind(func(w *topology.Workload) bool { return w.Up() && w.StartedAt.After(sentAt) }) {
-		f.probe.Reply = probe.Untried(gen.GapCircuitOpen)
+		p.probe.Reply = probe.Untried(gen.GapCircuitOpen)
 	}
 	return true
 }
 
-func (r *round) send(ctx context.Context, f *flight, decide func()) {
-	waiting, stop := context.WithDeadline(ctx, r.began.Add(lastStart))
+// send waits for a slot and sends a probe. It calls decide early if the answer is slow, so that the standby probes start.
+func (r *probeRound) send(ctx context.Context, p *pendingProbe, decide func()) {
+	waiting, stop := context.WithDeadline(ctx, r.began.Add(limit.ProbeLastStart))
 	defer stop()
 	select {
 	case r.slots <- struct{}{}:
 	case <-waiting.Done():
-		f.probe.Reply = probe.Untried(gen.GapTimedOut)
+		p.probe.Reply = probe.Untried(gen.GapTimedOut)
 		return
 	}
 	makeRoom := sync.OnceFunc(func() { <-r.slots })
 	defer makeRoom()
-	defer time.AfterFunc(probeIsSlow, makeRoom).Stop()
+	defer time.AfterFunc(limit.ProbeSlotTime, makeRoom).Stop()
 
-	patience := greetPatience
-	if f.URL != "" {
-		patience = pagePatience
+	timeout := limit.ProbeGreetingTimeout
+	if p.URL != "" {
+		timeout = limit.ProbePageTimeout
 	}
-	ctx, cancel := context.WithTimeout(target.ForwardOnly(ctx), min(patience, time.Until(r.began.Add(lastEnd))))
+	ctx, cancel := context.WithTimeout(target.ForwardOnly(ctx), min(timeout, time.Until(r.began.Add(limit.ProbeLastEnd))))
 	defer cancel()
-	slow := time.AfterFunc(backendAfter, decide)
-	f.probe.StartedAt = stamp.At(r.Now())
-	f.probe.Reply = r.ask(ctx, f.Request)
-	f.probe.EndedAt = stamp.At(r.Now())
+	slow := time.AfterFunc(limit.ProbeBackendAfter, decide)
+	p.probe.StartedAt = stamp.At(r.Now())
+	p.probe.Reply = r.ask(ctx, p.Request)
+	p.probe.EndedAt = stamp.At(r.Now())
 	if slow.Stop() {
-		f.wentOn = !topology.NeedsBackend(f.probe.Reply)
+		p.wentWell = !topology.NeedsBackend(p.probe.Reply)
 	}
-	if f.URL != "" {
-		r.memory.noteProbe(f.Key(), *f.probe)
+	if p.URL != "" {
+		r.memory.noteProbe(p.Key(), *p.probe)
 	}
 }
 
 // greetings are the probes that are not HTTP.
 var greetings = map[gen.Wire]func(context.Context, probe.Dial) gen.Reply{
-	gen.WirePostgres: postgres.Ask, gen.WireMysql: mysql.Greet, gen.WireRedis: redis.Ask, gen.WireMemcached: memcached.Ask, gen.WireFastcgi: fastcgi.Ask,
+	gen.WirePostgres: postgres.Ask, gen.WireMysql: mysql.Greet, gen.WireRedis: redis.Ask,
+	gen.WireMemcached: memcached.Ask, gen.WireFastcgi: fastcgi.Ask,
 }
 
-func (r *round) ask(ctx context.Context, request topology.Request) gen.Reply {
+// ask sends a request. It follows a redirect only to a page of this host that may be probed.
+func (r *probeRound) ask(ctx context.Context, request topology.Request) gen.Reply {
 	dial := r.dialer(request)
 	if request.URL == "" {
 		return greetings[request.Wire](ctx, dial)
@@ -210,14 +208,14 @@ func portOf(u *url.URL) int64 {
 	return port
 }
 
-// dialer reaches a socket by the path that the host has for it.
-func (l *look) dialer(request topology.Request) probe.Dial {
+// dialer returns the function that connects for a request. It reaches a Unix socket by the path that the host has for it.
+func (l *loader) dialer(request topology.Request) probe.Dial {
 	return func(ctx context.Context) (net.Conn, error) {
 		if request.Socket == "" {
 			return l.Files.Target.Dial(ctx, "tcp", request.Address)
 		}
 		view := l.hostView()
-		if owner := l.member(pick.OrZero(request.Owner).Subject); owner != nil {
+		if owner := l.workload(pick.OrZero(request.Owner).Subject); owner != nil {
 			view = owner.view
 		}
 		socket, err := view.OnHost(ctx, request.Socket)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/journal"
 	"guardian/internal/evidence/logs"
@@ -15,18 +16,18 @@ import (
 	"guardian/internal/topology"
 )
 
-// addPrograms adds those of supervisord, PM2 and users' own systemd.
-func (l *look) addPrograms(ctx context.Context) {
+// addPrograms adds the programs of supervisord, PM2 and users' own systemd.
+func (l *loader) addPrograms(ctx context.Context) {
 	onHost := l.managedProcesses(ctx, pick.Where(l.table.Processes.Processes, func(p gen.Process) bool { return p.Container == nil }))
 	pm2 := evidence.Start(ctx, func(ctx context.Context) managed.Found {
 		return managed.PM2(ctx, l.hostView(), onHost, l.Now(), l.zone(ctx))
 	})
 	userUnits, entries := l.readUserUnits(ctx, onHost)
-	for _, m := range slices.Clone(l.members) {
+	for _, m := range slices.Clone(l.workloads) {
 		l.addProgramsOf(ctx, m)
 	}
-	l.addFound(ctx, &member{Subject: gen.Subject{Name: "PM2"}, view: l.hostView()}, pm2())
-	for _, m := range l.addFound(ctx, &member{Subject: gen.Subject{Name: "user units"}, view: l.hostView()}, userUnits) {
+	l.addFound(ctx, &mappedWorkload{Subject: gen.Subject{Name: "PM2"}, view: l.hostView()}, pm2())
+	for _, m := range l.addFound(ctx, &mappedWorkload{Subject: gen.Subject{Name: "user units"}, view: l.hostView()}, userUnits) {
 		m.setStream(logs.Fold(linesOfUserUnit(entries, m.Name)))
 	}
 }
@@ -34,12 +35,13 @@ func (l *look) addPrograms(ctx context.Context) {
 // allUsers stands for every user's own systemd, and so for its units.
 const allUsers = "user@*.service"
 
-// readUserUnits asks the journal again for a unit that is down, whose last lines may be old.
-func (l *look) readUserUnits(ctx context.Context, processes []managed.Process) (found managed.Found, entries []gen.JournalEntry) {
+// readUserUnits finds users' own units. It asks the journal again if one is down, since its last lines may be old.
+func (l *loader) readUserUnits(ctx context.Context, processes []managed.Process) (found managed.Found, entries []gen.JournalEntry) {
 	entries = l.recent.entries
 	found = managed.UserUnits(ctx, l.hostView(), processes, entries)
 	if slices.ContainsFunc(found.Programs, func(p managed.Program) bool { return p.Wanted && p.State != gen.ManagedProgramStateRunning }) {
-		if older, err := l.readJournal(ctx, journal.Query{Units: []string{allUsers}, Boot: true, Limit: suspectLines}); err == nil {
+		older, err := l.readJournal(ctx, journal.Query{Units: []string{allUsers}, Boot: true, Limit: limit.SuspectLogLines})
+		if err == nil {
 			return managed.UserUnits(ctx, l.hostView(), processes, older), older
 		}
 	}
@@ -50,12 +52,13 @@ func linesOfUserUnit(entries []gen.JournalEntry, name string) []gen.JournalEntry
 	return pick.Where(entries, func(e gen.JournalEntry) bool { return e.Unit == name && pick.OrZero(e.PID) != 1 })
 }
 
-// addProgramsOf adds those of a workload that is a supervisord, or a PM2 in a container.
-func (l *look) addProgramsOf(ctx context.Context, manager *member) {
+// addProgramsOf adds the programs of a workload that is a supervisord, or a PM2 in a container.
+func (l *loader) addProgramsOf(ctx context.Context, manager *mappedWorkload) {
 	if manager.Workload == nil || (manager.Engine != gen.EngineSupervisor && (manager.Engine != gen.EnginePm2 || manager.container == nil)) {
 		return
 	}
-	processes, zone := manager.processes, l.zoneOf(ctx, manager)
+	processes := manager.processes
+	zone := l.zoneOf(ctx, manager)
 	if manager.unit == nil && manager.container == nil {
 		processes = l.table.Processes.Processes
 	} else if manager.container != nil && manager.container.State != "running" {
@@ -66,12 +69,13 @@ func (l *look) addProgramsOf(ctx context.Context, manager *member) {
 		return
 	}
 	if manager.container != nil {
-		l.readContainerLogs(ctx, []*member{manager}, nil)
+		l.readContainerLogs(ctx, []*mappedWorkload{manager}, nil)
 	}
-	l.addFound(ctx, manager, managed.Supervisor(ctx, manager.view, manager.launch, l.managedProcesses(ctx, processes), manager.stream, l.Now(), zone))
+	found := managed.Supervisor(ctx, manager.view, manager.launch, l.managedProcesses(ctx, processes), manager.stream, l.Now(), zone)
+	l.addFound(ctx, manager, found)
 }
 
-func (l *look) managedProcesses(ctx context.Context, processes []gen.Process) []managed.Process {
+func (l *loader) managedProcesses(ctx context.Context, processes []gen.Process) []managed.Process {
 	now := l.Now()
 	return pick.Each(processes, func(p gen.Process) managed.Process {
 		details := l.table.Details[p.PID]
@@ -83,33 +87,36 @@ func (l *look) managedProcesses(ctx context.Context, processes []gen.Process) []
 	})
 }
 
-// addFound makes members of a manager's programs. A manager that is no workload itself is kept for its omissions.
-func (l *look) addFound(ctx context.Context, manager *member, found managed.Found) (added []*member) {
-	if manager.omit(gen.StackOmissionsKindConfig, found.Omissions...); manager.Workload == nil {
-		l.members = append(l.members, manager)
+// addFound adds a manager's programs as workloads. A manager that is no workload itself is kept for its omissions.
+func (l *loader) addFound(ctx context.Context, manager *mappedWorkload, found managed.Found) (added []*mappedWorkload) {
+	manager.omit(gen.StackOmissionsKindConfig, found.Omissions...)
+	if manager.Workload == nil {
+		l.workloads = append(l.workloads, manager)
 	}
 	for _, p := range found.Programs {
-		if l.member(topology.ProgramSubject(p.Name)) != nil || slices.ContainsFunc(added, func(m *member) bool { return m.Name == p.Name }) {
+		hasName := func(m *mappedWorkload) bool { return m.Name == p.Name }
+		if l.workload(topology.ProgramSubject(p.Name)) != nil || slices.ContainsFunc(added, hasName) {
 			p.Name += " (" + cmp.Or(p.User, manager.Name) + ")"
 		}
 		program := &gen.Program{ManagedProgram: p.ManagedProgram, Under: l.managerOf(manager, p.ManagedProgram)}
-		m := &member{
+		m := &mappedWorkload{
 			Subject: topology.ProgramSubject(p.Name), Workload: &program.Workload, program: program,
 			view: manager.view, launch: p.Launch, outputs: p.LogFiles, managerLogs: p.LogFiles,
 		}
 		m.launch.Environment = slices.Concat(manager.launch.Environment, p.Launch.Environment)
-		m.processes = oldestFirst(pick.Where(l.table.Processes.Processes, func(process gen.Process) bool { return slices.Contains(p.Pids, process.PID) }))
+		isOwn := func(process gen.Process) bool { return slices.Contains(p.Pids, process.PID) }
+		m.processes = oldestFirst(pick.Where(l.table.Processes.Processes, isOwn))
 		added = append(added, m)
 	}
-	eachMember(ctx, added, gen.StackOmissionsKindConfig, l.describe)
-	l.members = append(l.members, added...)
+	eachWorkload(ctx, added, gen.StackOmissionsKindConfig, l.describe)
+	l.workloads = append(l.workloads, added...)
 	return added
 }
 
-// managerOf is the unit or container that runs a program's manager. pm2 startup names its unit after the user.
-func (l *look) managerOf(manager *member, p gen.ManagedProgram) *gen.Subject {
+// managerOf returns the unit or container that runs a program's manager. pm2 startup names its unit after the user.
+func (l *loader) managerOf(manager *mappedWorkload, p gen.ManagedProgram) *gen.Subject {
 	if manager.Workload == nil && p.Manager == gen.ManagedProgramManagerPm2 {
-		manager = l.member(topology.UnitSubject("pm2-" + p.User + ".service"))
+		manager = l.workload(topology.UnitSubject("pm2-" + p.User + ".service"))
 	}
 	if manager == nil || manager.Workload == nil {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/logs"
 	"guardian/internal/evidence/requests"
@@ -17,18 +18,14 @@ import (
 	"guardian/internal/topology"
 )
 
-const (
-	// mostRemoteLogBytes is how much text of logs one call fetches over SSH. It travels compressed, at about an eighth of that.
-	mostRemoteLogBytes = 128 << 20
-	// haproxySyslog is where the rsyslog rule of HAProxy's packages puts its lines.
-	haproxySyslog = "/var/log/haproxy.log"
-)
+// haproxySyslog is where the rsyslog rule of HAProxy's packages puts its lines.
+const haproxySyslog = "/var/log/haproxy.log"
 
 // A RequestsQuery says whose requests to count.
 type RequestsQuery struct {
 	Site  string // empty for all
 	Since time.Duration
-	// Withholds tells a proxy whose logs may not be shown.
+	// Withholds reports whether a proxy's logs may not be shown.
 	Withholds func(Look, gen.Subject) bool
 }
 
@@ -44,11 +41,13 @@ func unreadLog(name string, why gen.RequestLogReadingProblem) *accessLog {
 
 // Requests maps the host, and counts the requests in its proxies' access logs. The paths in them are folded, but not yet redacted.
 func (c *Collector) Requests(ctx context.Context, q RequestsQuery) (gen.Requests, Look) {
-	l := &look{Collector: c}
-	together, end := target.BatchReads(ctx, c.Files.Target)
-	l.survey(together, evidence.Start(together, c.Processes.Read))
+	l := &loader{Collector: c}
+	batched, end := target.BatchReads(ctx, c.Files.Target)
+	l.survey(batched, evidence.Start(batched, c.Processes.Read))
 	end()
-	g, mapped, now := l.graph(), l.result(), c.Now()
+	g := l.graph()
+	mapped := l.result()
+	now := c.Now()
 	from := now.Add(-q.Since)
 
 	served := pick.Where(g.Sites, (*topology.Site).TakesRequests)
@@ -60,27 +59,36 @@ func (c *Collector) Requests(ctx context.Context, q RequestsQuery) (gen.Requests
 			found = []*accessLog{unreadLog("the logs of "+server.Name, gen.RequestLogReadingProblemWithheld)}
 		}
 		for _, log := range found {
-			log.known.Proxy, log.known.Engine, log.known.Stopped = server.Name, server.Engine, !server.Running
+			log.known.Proxy = server.Name
+			log.known.Engine = server.Engine
+			log.known.Stopped = !server.Running
 		}
 		all = append(all, found...)
 	}
 
-	tally, budget := requests.NewTally(from, now), c.requestsBudget(ctx)
-	readings, _ := evidence.Each(ctx, all, 4, func(ctx context.Context, log *accessLog) (gen.RequestLogReading, error) {
+	tally := requests.NewTally(from, now)
+	budget := c.requestsBudget(ctx)
+	readings, _ := evidence.Each(ctx, all, limit.AccessLogsAtOnce, func(ctx context.Context, log *accessLog) (gen.RequestLogReading, error) {
 		if log.known.Problem != nil {
 			return log.known, nil
 		}
-		r, k := tally.Read(ctx, log.Log, budget), log.known
-		r.Name, r.Proxy, r.Engine, r.Stopped, r.Conditional = k.Name, k.Proxy, k.Engine, k.Stopped, k.Conditional
+		r := tally.Read(ctx, log.Log, budget)
+		r.Name = log.known.Name
+		r.Proxy = log.known.Proxy
+		r.Engine = log.known.Engine
+		r.Stopped = log.known.Stopped
+		r.Conditional = log.known.Conditional
 		return r, nil
 	})
 	result := tally.Result()
-	result.Logs, result.Omissions = readings, proxyOmissions(g, wanted)
+	result.Logs = readings
+	result.Omissions = proxyOmissions(g, wanted)
 	result.KnownSites = pick.Distinct(pick.Each(served, func(s *topology.Site) string { return s.Name }))
 	return result, mapped
 }
 
-// wantedSites leaves out a hop behind another proxy, whose requests that one has logged, unless no other site has a log.
+// wantedSites returns the sites with a name, or with none all of them. It then leaves out a hop behind another proxy, whose
+// requests that one has logged, unless no other site has a log.
 func wantedSites(all []*topology.Site, name string) []*topology.Site {
 	if name != "" {
 		return pick.Where(all, func(s *topology.Site) bool { return s.Name == name || slices.Contains(s.Config.Names, name) })
@@ -92,20 +100,21 @@ func wantedSites(all []*topology.Site, name string) []*topology.Site {
 	return all
 }
 
-// requestsBudget leaves a quarter of the call's time for saying how far it got.
+// requestsBudget returns the time and the bytes that the count may take. It leaves some of the call's time for saying how far
+// it got.
 func (c *Collector) requestsBudget(ctx context.Context) *requests.Budget {
 	bytes := int64(math.MaxInt64)
 	if _, remote := c.Files.Target.(*target.SSH); remote {
-		bytes = mostRemoteLogBytes
+		bytes = limit.SSHAccessLogBytes
 	}
-	allowed := 2 * c.LogPatience()
+	allowed := c.LogPatience() * limit.AccessLogTimePercent / 100
 	if deadline, has := ctx.Deadline(); has {
-		allowed = min(allowed, time.Until(deadline)*3/4)
+		allowed = min(allowed, time.Until(deadline)*limit.AccessLogCallPercent/100)
 	}
 	return requests.NewBudget(time.Now().Add(allowed), bytes)
 }
 
-// proxyOmissions are what could hide a proxy, a site or a log.
+// proxyOmissions lists what was not read and could hide a proxy, a site or a log.
 func proxyOmissions(g *topology.Graph, wanted []*topology.Site) (omissions []gen.Omission) {
 	omissions = pick.Where([]gen.Omission{
 		{What: "processes", Gap: pick.OrZero(g.Processes.Gap)},
@@ -124,18 +133,19 @@ func proxyOmissions(g *topology.Graph, wanted []*topology.Site) (omissions []gen
 }
 
 // accessLogsOf gives each log of a proxy that a wanted site writes to, once, with all the sites that share it.
-func (l *look) accessLogsOf(ctx context.Context, server *topology.Workload, wanted []*topology.Site, from time.Time) (all []*accessLog) {
-	m := l.member(server.Subject)
+func (l *loader) accessLogsOf(ctx context.Context, server *topology.Workload, wanted []*topology.Site, from time.Time) (all []*accessLog) {
+	m := l.workload(server.Subject)
 	sites := pick.Where(server.Sites, (*topology.Site).TakesRequests)
 	var configured []gen.RequestLog
 	for _, site := range sites {
 		configured = append(configured, site.Config.RequestLogs...)
 	}
 	configured = pick.Distinct(configured)
-	places, _ := evidence.Each(ctx, configured, 16, func(ctx context.Context, log gen.RequestLog) (*accessLog, error) {
+	places, _ := evidence.Each(ctx, configured, limit.WorkloadsAtOnce, func(ctx context.Context, log gen.RequestLog) (*accessLog, error) {
 		return l.locate(ctx, m, log, from), nil
 	})
-	byName, zone := map[string]*accessLog{}, l.zoneOf(ctx, m)
+	byName := map[string]*accessLog{}
+	zone := l.zoneOf(ctx, m)
 	for _, site := range sites {
 		isWanted := slices.Contains(wanted, site)
 		serves := slices.ContainsFunc(site.Routes, func(r *topology.Route) bool { return !r.Fixed }) // and does not only redirect
@@ -145,7 +155,9 @@ func (l *look) accessLogsOf(ctx context.Context, server *topology.Workload, want
 		for _, config := range site.Config.RequestLogs {
 			place := places[slices.Index(configured, config)]
 			log := cmp.Or(byName[place.known.Name], place)
-			byName[log.known.Name], log.Engine, log.Zone = log, server.Engine, zone
+			byName[log.known.Name] = log
+			log.Engine = server.Engine
+			log.Zone = zone
 			log.add(site, config, isWanted)
 			if isWanted {
 				all = append(all, log)
@@ -161,14 +173,16 @@ func (log *accessLog) add(site *topology.Site, config gen.RequestLog, isWanted b
 	log.known.Conditional = log.known.Conditional || config.Conditional && isWanted
 	at := slices.IndexFunc(log.Sites, func(s requests.Site) bool { return s.Name == site.Name })
 	if at < 0 {
-		at, log.Sites = len(log.Sites), append(log.Sites, requests.Site{Name: site.Name})
+		at = len(log.Sites)
+		log.Sites = append(log.Sites, requests.Site{Name: site.Name})
 	}
 	known := &log.Sites[at]
-	known.Hosts, known.Wanted = append(known.Hosts, site.Config.Names...), known.Wanted || isWanted
+	known.Hosts = append(known.Hosts, site.Config.Names...)
+	known.Wanted = known.Wanted || isWanted
 }
 
 // locate finds where the lines of a configured log end up.
-func (l *look) locate(ctx context.Context, m *member, log gen.RequestLog, from time.Time) *accessLog {
+func (l *loader) locate(ctx context.Context, m *mappedWorkload, log gen.RequestLog, from time.Time) *accessLog {
 	file := func(name string, isMixed bool) *accessLog {
 		return &accessLog{Log: requests.Log{View: m.view, File: name, Mixed: isMixed}, known: gen.RequestLogReading{Name: m.inside(name)}}
 	}
@@ -201,17 +215,18 @@ func (l *look) locate(ctx context.Context, m *member, log gen.RequestLog, from t
 	return unreadLog("a log of "+m.Name, gen.RequestLogReadingProblemElsewhere)
 }
 
-// leadsToOutput tells a log file that is a link to standard output. The image of nginx has such links, and a user who may not
-// look into the container cannot see them.
-func (m *member) leadsToOutput(ctx context.Context, file string) bool {
-	if _, err := m.view.OnHost(ctx, file); m.container != nil && m.view.Root == "" && err != nil {
+// leadsToOutput reports whether a log file is a link to standard output. The image of nginx has such links, and a user who may
+// not look into the container cannot see them.
+func (m *mappedWorkload) leadsToOutput(ctx context.Context, file string) bool {
+	_, err := m.view.OnHost(ctx, file)
+	if m.container != nil && m.view.Root == "" && err != nil {
 		return file == "/var/log/nginx/access.log"
 	}
 	return logs.IsStream(ctx, m.view, file)
 }
 
 // inside names a file, with its container if it is in one.
-func (m *member) inside(file string) string {
+func (m *mappedWorkload) inside(file string) string {
 	if m.container != nil {
 		return file + " in " + m.Name
 	}

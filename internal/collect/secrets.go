@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/setup"
@@ -45,7 +46,7 @@ func (s *Secrets) Knows(workload gen.Subject) bool {
 	return found
 }
 
-// knownSecrets are what a process keeps of them. Nothing of it is stored.
+// knownSecrets are the secrets that a process keeps between calls. Nothing of them is stored.
 type knownSecrets struct {
 	reading sync.Mutex
 	latest  *Secrets
@@ -54,11 +55,11 @@ type knownSecrets struct {
 	seen notes[string, struct{}] // so that a secret stays hidden after it has been replaced, or its container removed
 }
 
-// remember adds secrets to those of the last day, and gives them all.
+// remember adds secrets to those that were seen lately, and returns them all.
 func (k *knownSecrets) remember(secrets []string, now time.Time) []string {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.seen.forget(now, mapLasts)
+	k.seen.forget(now, limit.MapMemoryTime)
 	for _, secret := range secrets {
 		k.seen.put(secret, struct{}{}, now)
 	}
@@ -72,65 +73,70 @@ type SecretsQuery struct {
 	Patience time.Duration // for the sources, and again for the workloads' files
 }
 
-// Secrets reads those of every workload, unless that was done since the text was written.
+// Secrets reads the secrets of every workload, unless that was done since the text was written.
 func (c *Collector) Secrets(ctx context.Context, q SecretsQuery) *Secrets {
-	const clockError = time.Second // a remote host's clock is known only so well
 	c.secrets.reading.Lock()
 	defer c.secrets.reading.Unlock()
 	if s := c.secrets.latest; s != nil && !s.readAt.After(c.Now()) {
-		if !s.readAt.Before(q.Asked) || (!s.Partial && s.readAt.After(q.Logged.Add(clockError))) {
+		if !s.readAt.Before(q.Asked) || (!s.Partial && s.readAt.After(q.Logged.Add(limit.SecretsClockError))) {
 			return s
 		}
 	}
 	began := c.Now()
 	ctx, end := target.BatchReads(guard.Unrecorded(ctx), c.Files.Target)
 	defer end()
-	l := &look{Collector: c}
-	inTime := within(ctx, q.Patience, l.findWorkloads)
-	inTime = within(ctx, q.Patience, l.readSettings) && inTime
+	l := &loader{Collector: c}
+	inTime := cancelAfter(ctx, q.Patience, l.findWorkloads)
+	inTime = cancelAfter(ctx, q.Patience, l.readSettings) && inTime
 
 	s := l.pickSecrets()
-	s.readAt, s.Partial = began, s.Partial || !inTime
+	s.readAt = began
+	s.Partial = s.Partial || !inTime
 	if ctx.Err() == nil { // a caller that has left must not leave the others with less
 		c.secrets.latest = s
 	}
 	return s
 }
 
-// within ends slow work by cancelling it, which does not count against a source. A hung Docker must not take the journal with it.
-func within(ctx context.Context, patience time.Duration, work func(context.Context)) (inTime bool) {
+// cancelAfter runs work, and reports whether it ended in time. It ends slow work by cancelling it, which does not count
+// against a source. A hung Docker must not take the journal with it.
+func cancelAfter(ctx context.Context, timeout time.Duration, work func(context.Context)) (inTime bool) {
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	defer time.AfterFunc(patience, giveUp).Stop()
+	defer time.AfterFunc(timeout, giveUp).Stop()
 	work(ctx)
 	return ctx.Err() == nil
 }
 
 // findWorkloads is the start of a survey, without the logs and the network.
-func (l *look) findWorkloads(ctx context.Context) {
-	processes, sockets := evidence.Start(ctx, l.Processes.Read), evidence.Start(ctx, l.Sockets.Read)
+func (l *loader) findWorkloads(ctx context.Context) {
+	processes := evidence.Start(ctx, l.Processes.Read)
+	sockets := evidence.Start(ctx, l.Sockets.Read)
 	units := evidence.Start(ctx, func(ctx context.Context) []systemd.Surveyed {
 		return l.surveyUnits(ctx, func() recentLog { return recentLog{} })
 	})
 	containers, err := l.Runtime.WholeSurvey(ctx)
 	l.scene.Containers.Gap = evidence.GapIf(err)
 	l.scene.Containers.Containers = pick.Each(containers, func(c docker.Surveyed) gen.Container { return c.Container })
-	l.table, l.sockets = processes(), sockets()
+	l.table = processes()
+	l.sockets = sockets()
 	NameContainers(l.scene.Containers.Containers, ProcessOwners(l.table))
-	l.addMembers(units(), containers)
+	l.addWorkloads(units(), containers)
 }
 
 // readSettings reads all that may hold a secret. It needs the map to find the .env file of a PHP site.
-func (l *look) readSettings(ctx context.Context) {
+func (l *loader) readSettings(ctx context.Context) {
 	l.describeAll(ctx)
 	l.addPrograms(ctx)
 	l.addLoose(ctx)
 	sites := l.graph().Sites
-	eachMember(ctx, l.members, gen.StackOmissionsKindConfig, func(ctx context.Context, m *member) { m.readSecretFiles(ctx, sites) })
+	eachWorkload(ctx, l.workloads, gen.StackOmissionsKindConfig, func(ctx context.Context, m *mappedWorkload) {
+		m.readSecretFiles(ctx, sites)
+	})
 }
 
 // readSecretFiles adds the values in a workload's .env files, those of its sites among them, and in its files of secrets.
-func (m *member) readSecretFiles(ctx context.Context, sites []*topology.Site) {
+func (m *mappedWorkload) readSecretFiles(ctx context.Context, sites []*topology.Site) {
 	if !m.described {
 		return
 	}
@@ -149,16 +155,15 @@ func (m *member) readSecretFiles(ctx context.Context, sites []*topology.Site) {
 		m.variables = append(m.variables, setup.Secrets(ctx, m.view, setup.Launch{Directory: directory})...)
 	}
 	for _, file := range m.secretFiles(ctx) {
-		const longest = 16 << 10
-		if text, err := m.view.Text(ctx, file); err == nil && len(text) <= longest { // what cannot be read is hidden only by its shape
+		text, err := m.view.Text(ctx, file)
+		if err == nil && len(text) <= limit.SecretFileBytes { // what cannot be read is hidden only by its shape
 			m.variables = append(m.variables, "SECRET="+text)
 		}
 	}
 }
 
-// secretFiles are those that a variable such as DB_PASSWORD_FILE names, Compose's secrets, and systemd's credentials.
-func (m *member) secretFiles(ctx context.Context) (files []string) {
-	const most = 20
+// secretFiles returns the files that a variable such as DB_PASSWORD_FILE names, Compose's secrets, and systemd's credentials.
+func (m *mappedWorkload) secretFiles(ctx context.Context) (files []string) {
 	for _, assignment := range slices.Concat(m.launch.Environment, m.variables) {
 		name, value, _ := strings.Cut(assignment, "=")
 		switch {
@@ -175,18 +180,19 @@ func (m *member) secretFiles(ctx context.Context) (files []string) {
 			files = append(files, bind.Destination)
 		}
 	}
-	return pick.AtMost(pick.Distinct(files), most)
+	return pick.AtMost(pick.Distinct(files), limit.SecretFilesPerWorkload)
 }
 
-// pickSecrets does no I/O.
-func (l *look) pickSecrets() *Secrets {
-	s := &Secrets{own: map[gen.Subject][]string{}, Partial: isPassing(l.scene.Services.Gap) || isPassing(l.scene.Containers.Gap)}
+// pickSecrets picks the secrets out of what has been read of the workloads. It does no I/O.
+func (l *loader) pickSecrets() *Secrets {
+	s := &Secrets{own: map[gen.Subject][]string{}, Partial: isTemporary(l.scene.Services.Gap) || isTemporary(l.scene.Containers.Gap)}
 	var shared []string
-	for _, m := range l.members {
+	for _, m := range l.workloads {
 		launch := m.launch
 		if !m.described && m.container == nil {
 			continue
-		} else if !m.described {
+		}
+		if !m.described {
 			launch = setup.Launch{Command: m.container.Command, Environment: m.container.Environment}
 		}
 		environment := pick.Distinct(slices.Concat(launch.Environment, m.variables))
@@ -198,7 +204,7 @@ func (l *look) pickSecrets() *Secrets {
 	return s
 }
 
-// isPassing tells a gap that the next read may not have.
-func isPassing(gap *gen.Gap) bool {
+// isTemporary reports whether a gap is one that the next read may not have.
+func isTemporary(gap *gen.Gap) bool {
 	return gap != nil && slices.Contains([]gen.Gap{gen.GapTimedOut, gen.GapCancelled, gen.GapCircuitOpen, gen.GapUnreachable}, *gap)
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // askTLSSites sends one of the map's probes to each site that speaks TLS, and no other.
-func (l *look) askTLSSites(ctx context.Context) (sites []gen.TLSSite) {
+func (l *loader) askTLSSites(ctx context.Context) (sites []gen.TLSSite) {
 	g := l.graph()
 	var plan []topology.Request
 	for _, site := range g.Sites {
@@ -59,7 +59,9 @@ func describeTLSSite(site *topology.Site, entrance *topology.Entrance) gen.TLSSi
 		s.Files = append(s.Files, redact.Line(cmp.Or(site.Server.HostPath(pair.Certificate), pair.Certificate)))
 	}
 	if visit := tlsVisit(site); visit != nil && visit.Probe != nil {
-		s.Unplanned, s.Gap, s.Certificate = false, visit.Probe.Gap, visit.Probe.Certificate
+		s.Unplanned = false
+		s.Gap = visit.Probe.Gap
+		s.Certificate = visit.Probe.Certificate
 	}
 	if getsOwnCertificates(site) {
 		s.Failure = acmeFailure(site)
@@ -67,7 +69,7 @@ func describeTLSSite(site *topology.Site, entrance *topology.Entrance) gen.TLSSi
 	return s
 }
 
-// acmeFailure is the latest error in which Caddy or Traefik says that it could not get a site's certificate.
+// acmeFailure returns the latest error in which Caddy or Traefik says that it could not get a site's certificate.
 func acmeFailure(site *topology.Site) *gen.RenewalAttempt {
 	marks := []string{"could not get certificate", "tls.obtain", "tls.renew", "unable to obtain acme", "error renewing"}
 	for _, e := range slices.Backward(site.Server.Log) {

@@ -13,18 +13,20 @@ type Contents struct {
 	Complete bool // it is not capped, and every directory in it could be read
 }
 
-// Below describes at most so many entries below a directory, the shallowest first.
+// Below describes up to most entries below a directory, the shallowest first.
 func (f *Files) Below(ctx context.Context, dir string, most int) (Contents, error) {
-	return patiently(ctx, f, dir, func(ctx context.Context, dir string) (c Contents, err error) {
+	return readInTime(ctx, f, dir, func(ctx context.Context, dir string) (c Contents, err error) {
 		ctx, cancel := context.WithTimeout(ctx, Patience*2/3) // to hand back what it has seen by then
 		defer cancel()
 		c.Complete, err = f.Target.Walk(ctx, dir, func(string) bool { return false }, func(file target.File) bool {
-			if c.Capped = len(c.Entries) == most; !c.Capped {
+			c.Capped = len(c.Entries) == most
+			if !c.Capped {
 				c.Entries = append(c.Entries, file)
 			}
 			return !c.Capped
 		})
-		if outOfTime := err == nil && !c.Complete && ctx.Err() != nil; outOfTime && c.Entries == nil {
+		outOfTime := err == nil && !c.Complete && ctx.Err() != nil
+		if outOfTime && c.Entries == nil {
 			err = ctx.Err()
 		} else if outOfTime {
 			c.Capped = true

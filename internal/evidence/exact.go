@@ -22,5 +22,5 @@ func (f *Files) Lstat(ctx context.Context, path string) (target.File, error) {
 	if !can {
 		return target.File{}, errors.ErrUnsupported
 	}
-	return patiently(ctx, f, path, reader.Lstat)
+	return readInTime(ctx, f, path, reader.Lstat)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/target"
 )
@@ -24,15 +25,17 @@ type Files struct {
 	readers readersByPath
 }
 
-// Read gives a file of at most 1 MiB.
+// Read returns the content of a file of at most limit.HostFileBytes.
 func (f *Files) Read(ctx context.Context, path string) ([]byte, error) {
-	return patiently(ctx, f, path, func(ctx context.Context, path string) ([]byte, error) { return f.Target.ReadFile(ctx, path, 1<<20) })
+	return readInTime(ctx, f, path, func(ctx context.Context, path string) ([]byte, error) {
+		return f.Target.ReadFile(ctx, path, limit.HostFileBytes)
+	})
 }
 
 // Certificates is Read for a file of certificates. A private key that is in it too stays on a remote host.
 func (f *Files) Certificates(ctx context.Context, path string) ([]byte, error) {
 	if remote, is := f.Target.(*target.SSH); is {
-		return patiently(ctx, f, path, remote.Certificates)
+		return readInTime(ctx, f, path, remote.Certificates)
 	}
 	return f.Read(ctx, path)
 }
@@ -40,7 +43,7 @@ func (f *Files) Certificates(ctx context.Context, path string) ([]byte, error) {
 // Key is Read for a private key. Of one on a remote host it gives only the public half.
 func (f *Files) Key(ctx context.Context, path string) ([]byte, error) {
 	if remote, is := f.Target.(*target.SSH); is {
-		return patiently(ctx, f, path, remote.PublicKey)
+		return readInTime(ctx, f, path, remote.PublicKey)
 	}
 	return f.Read(ctx, path)
 }
@@ -54,14 +57,14 @@ func (f *Files) Text(ctx context.Context, path string) (string, error) {
 	return string(content), err
 }
 
-// Head gives a file's first bytes.
+// Head returns a file's first bytes.
 func (f *Files) Head(ctx context.Context, path string, limit int64) ([]byte, error) {
-	return patiently(ctx, f, path, func(ctx context.Context, path string) ([]byte, error) { return f.Target.Head(ctx, path, limit) })
+	return readInTime(ctx, f, path, func(ctx context.Context, path string) ([]byte, error) { return f.Target.Head(ctx, path, limit) })
 }
 
-// Tail gives the whole lines in a file's last bytes.
+// Tail returns the whole lines in a file's last bytes.
 func (f *Files) Tail(ctx context.Context, path string, limit int64) (string, error) {
-	content, err := patiently(ctx, f, path, func(ctx context.Context, path string) ([]byte, error) { return f.Target.Tail(ctx, path, limit) })
+	content, err := readInTime(ctx, f, path, func(ctx context.Context, path string) ([]byte, error) { return f.Target.Tail(ctx, path, limit) })
 	text := string(content)
 	if int64(len(content)) == limit {
 		_, text, _ = strings.Cut(text, "\n")
@@ -69,19 +72,19 @@ func (f *Files) Tail(ctx context.Context, path string, limit int64) (string, err
 	return strings.TrimPrefix(text, "\ufeff"), err
 }
 
-// Stat follows links.
+// Stat describes a path, following links.
 func (f *Files) Stat(ctx context.Context, path string) (target.File, error) {
-	return patiently(ctx, f, path, f.Target.Stat)
+	return readInTime(ctx, f, path, f.Target.Stat)
 }
 
 // Space measures a mount.
 func (f *Files) Space(ctx context.Context, path string) (target.Space, error) {
-	return patiently(ctx, f, path, f.Target.Space)
+	return readInTime(ctx, f, path, f.Target.Space)
 }
 
 // Glob lists the paths that match.
 func (f *Files) Glob(ctx context.Context, patterns ...string) ([]string, error) {
-	return patiently(ctx, f, strings.Join(patterns, "\x00"), func(ctx context.Context, _ string) ([]string, error) {
+	return readInTime(ctx, f, strings.Join(patterns, "\x00"), func(ctx context.Context, _ string) ([]string, error) {
 		return f.Target.Glob(ctx, patterns...)
 	})
 }
@@ -94,12 +97,13 @@ type Found struct {
 
 // StatEach describes several paths at a time. After one that hangs, it starts on no more.
 func (f *Files) StatEach(ctx context.Context, paths []string) (all []Found) {
-	for batch := range slices.Chunk(paths, 16) {
+	for batch := range slices.Chunk(paths, limit.PathsStatedAtOnce) {
 		found, _ := Each(ctx, batch, len(batch), func(ctx context.Context, path string) (Found, error) {
 			file, err := f.Stat(ctx, path)
 			return Found{file, err}, nil
 		})
-		if all = append(all, found...); slices.ContainsFunc(found, func(f Found) bool { return errors.Is(f.Err, context.DeadlineExceeded) }) {
+		all = append(all, found...)
+		if slices.ContainsFunc(found, func(f Found) bool { return errors.Is(f.Err, context.DeadlineExceeded) }) {
 			break
 		}
 	}
@@ -119,7 +123,7 @@ func (f *Files) StatAll(ctx context.Context, patterns ...string) (files []target
 	return files, err
 }
 
-// Newest is the latest written of the files that match and are not empty.
+// Newest returns the latest written of the files that match and are not empty.
 func (f *Files) Newest(ctx context.Context, patterns ...string) (newest target.File, _ error) {
 	files, err := f.StatAll(ctx, patterns...)
 	for _, file := range files {

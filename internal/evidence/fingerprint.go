@@ -5,7 +5,7 @@ import (
 	"encoding/hex"
 )
 
-// Fingerprint is the start of a certificate's SHA-256, which is enough to tell whether a served one is that of a file.
+// Fingerprint returns the start of a certificate's SHA-256, which is enough to tell whether a served one is that of a file.
 func Fingerprint(der []byte) string {
 	sum := sha256.Sum256(der)
 	return hex.EncodeToString(sum[:8])

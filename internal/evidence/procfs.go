@@ -8,7 +8,7 @@ import (
 	"guardian/internal/target"
 )
 
-// FromProcfs gives read a procfs that holds the named files of a target, for as long as it runs.
+// FromProcfs calls read with a procfs that holds the named files of a target. The procfs is valid until read returns.
 func FromProcfs[T any](ctx context.Context, t target.Target, names []string, read func(procfs.FS) (T, error)) (none T, _ error) {
 	snapshot, err := t.Snapshot(ctx, target.Batch{Proc: names})
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Sleep ends early, with an error, if the context does.
+// Sleep waits for d. It ends early, with an error, if the context does.
 func Sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-time.After(d):

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"guardian/gen/limit"
 	"guardian/internal/target"
 )
 
@@ -32,7 +33,7 @@ func IsAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, ErrNotMounted)
 }
 
-// OnHost is the path by which Guardian reaches a file. No link in a container leads out of that container.
+// OnHost returns the path by which Guardian reaches a file. No link in a container leads out of that container.
 func (v View) OnHost(ctx context.Context, name string) (string, error) {
 	if v.Root == "" && v.Binds == nil {
 		return name, nil
@@ -47,7 +48,7 @@ func (v View) OnHost(ctx context.Context, name string) (string, error) {
 	return "", ErrNotMounted
 }
 
-// Mounted is the host's own path for a file of a container, or "" if no mount holds it. It follows no link.
+// Mounted returns the host's own path for a file of a container, or "" if no mount holds it. It follows no link.
 func (v View) Mounted(name string) string {
 	if outside, found := (View{Binds: v.Binds}).outside(name); found && v.Binds != nil {
 		return outside
@@ -55,7 +56,7 @@ func (v View) Mounted(name string) string {
 	return ""
 }
 
-// outside translates a path without following its links.
+// outside translates a workload's path to the host's, without following its links.
 func (v View) outside(name string) (_ string, found bool) {
 	if v.Root != "" || v.Binds == nil {
 		return v.Root + name, true
@@ -77,9 +78,8 @@ func (v View) Resolve(ctx context.Context, name string) (string, error) {
 
 // Trace is Resolve, and also gives the links that it followed.
 func (v View) Trace(ctx context.Context, name string) (resolved string, links []string, _ error) {
-	const mostLinks = 20
 	name = path.Join("/", name)
-	for range mostLinks {
+	for range limit.LinksInPath {
 		link, to, err := v.firstLink(ctx, name)
 		if link == "" {
 			return name, links, err
@@ -108,7 +108,7 @@ func (v View) firstLink(ctx context.Context, name string) (link, to string, _ er
 	if steps == nil {
 		return "", "", nil
 	}
-	targets, err := patiently(ctx, v.Files, onHost[len(onHost)-1], func(ctx context.Context, _ string) ([]string, error) {
+	targets, err := readInTime(ctx, v.Files, onHost[len(onHost)-1], func(ctx context.Context, _ string) ([]string, error) {
 		return v.Files.Target.Readlinks(ctx, onHost)
 	})
 	for i, to := range targets {
@@ -119,7 +119,7 @@ func (v View) firstLink(ctx context.Context, name string) (link, to string, _ er
 	return "", "", err
 }
 
-// Text reads a text file of at most 1 MiB.
+// Text reads a text file of at most limit.HostFileBytes.
 func (v View) Text(ctx context.Context, name string) (string, error) {
 	onHost, err := v.OnHost(ctx, name)
 	if err != nil {
@@ -132,7 +132,7 @@ func (v View) Text(ctx context.Context, name string) (string, error) {
 	return text, err
 }
 
-// Tail gives the whole lines in a file's last bytes.
+// Tail returns the whole lines in a file's last bytes.
 func (v View) Tail(ctx context.Context, name string, limit int64) (string, error) {
 	name, err := v.OnHost(ctx, name)
 	if err != nil {
@@ -141,7 +141,7 @@ func (v View) Tail(ctx context.Context, name string, limit int64) (string, error
 	return v.Files.Tail(ctx, name, limit)
 }
 
-// Stat follows links. The file keeps the path that it was asked for by.
+// Stat describes a path, following links. The file keeps the path that it was asked for by.
 func (v View) Stat(ctx context.Context, name string) (target.File, error) {
 	onHost, err := v.OnHost(ctx, name)
 	if err != nil {

@@ -13,7 +13,8 @@ type breaker struct {
 	settings *gen.Neverhang
 }
 
-// state takes a breaker that opened in the future as due for a trial, so that a clock set back cannot hold it open.
+// state returns the state of the circuit at a moment. A breaker that opened in the future is due for a trial, so that a clock
+// set back cannot hold it open.
 func (b *breaker) state(now int64) gen.Circuit {
 	switch {
 	case b.OpenedAt == 0:
@@ -24,23 +25,26 @@ func (b *breaker) state(now int64) gen.Circuit {
 	return gen.CircuitHalfOpen
 }
 
+// recentFailures returns the times of the failures that are within the window.
 func (b *breaker) recentFailures(now int64) []int64 {
 	return slices.DeleteFunc(slices.Clone(b.Failures), func(at int64) bool { return at > now || at <= now-b.settings.CircuitFailureWindowMS })
 }
 
-// record tells whether there is now something new to save.
+// record counts the outcome of one read, and reports whether there is now something new to save.
 func (b *breaker) record(ok bool, now int64) (changed bool) {
 	switch {
 	case ok && b.OpenedAt == 0:
 		return false
 	case ok:
-		if b.Successes++; b.Successes >= b.settings.CircuitRecoveryThreshold {
+		b.Successes++
+		if b.Successes >= b.settings.CircuitRecoveryThreshold {
 			b.Breaker = store.Breaker{}
 		}
 	default:
 		b.Failures = append(b.recentFailures(now), now)
 		if b.OpenedAt != 0 || int64(len(b.Failures)) >= b.settings.CircuitFailureThreshold {
-			b.OpenedAt, b.Successes = now, 0
+			b.OpenedAt = now
+			b.Successes = 0
 		}
 	}
 	return true

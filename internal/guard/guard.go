@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 	"guardian/internal/store"
 	"guardian/internal/target"
@@ -21,26 +22,20 @@ var (
 	ErrArguments = errors.New("invalid arguments")
 )
 
-const (
-	latenciesKept = 100
-	mostStretch   = 4 // without a cap, each slow success could double the deadline for ever
-	mostUnsaved   = 1000
-)
-
-// A Guard stands before one source.
+// A Guard applies deadlines, a circuit breaker and a queue to the reads of one source.
 type Guard struct {
-	host     *Set
+	set      *Set
 	key      store.Key
 	present  func(context.Context) bool
 	probe    func(context.Context) error
 	start    sync.Once
 	used     atomic.Bool
-	answered atomic.Bool   // the last read, so the source is there, and a remote host need not be asked that first
+	answered atomic.Bool   // the last read succeeded, so a remote host need not be asked whether it has the source
 	hanging  atomic.Bool   // the last read that had a fair time ran out of it
 	failed   chan struct{} // tells the monitor to probe sooner
-	crowded  chan struct{} // tells it to probe now
-	turns    chan struct{} // the reads under way
-	trials   chan struct{} // those of them that began while the breaker was half open
+	crowded  chan struct{} // tells the monitor to probe now
+	turns    chan struct{} // holds one item for each read under way
+	trials   chan struct{} // holds one item for each read under way that began while the breaker was half open
 
 	mu         sync.Mutex
 	breaker    breaker
@@ -76,10 +71,11 @@ func (g *Guard) Read(ctx context.Context, class string, read func(context.Contex
 	return g.attempt(ctx, class, g.deadline(class), read)
 }
 
-// prepare gives fs.ErrNotExist for a source that the host does not have, which gets neither a store nor a probe.
+// prepare starts the guard at its first use. It returns fs.ErrNotExist for a source that the host does not have, which gets
+// neither a store nor a probe.
 func (g *Guard) prepare(ctx context.Context) error {
 	if !g.answered.Load() {
-		hadTime := hasTime(ctx, g.host.fairTime())
+		hadTime := hasTime(ctx, g.set.fairTime())
 		if !g.present(ctx) {
 			return fs.ErrNotExist
 		}
@@ -98,10 +94,11 @@ func (g *Guard) begin() {
 		latencies map[string][]time.Duration
 	}
 	g.used.Store(true)
-	loaded, err := withStore(g.host, func(ctx context.Context, s *store.Store) (l saved, err error) {
+	loaded, err := withStore(g.set, func(ctx context.Context, s *store.Store) (l saved, err error) {
 		l.latencies = map[string][]time.Duration{}
 		for _, class := range []string{Status, Query, Heavy} {
-			if l.latencies[class], err = s.Latencies(ctx, g.key, class, latenciesKept); err != nil {
+			l.latencies[class], err = s.Latencies(ctx, g.key, class, limit.DeadlineSamples)
+			if err != nil {
 				return l, err
 			}
 		}
@@ -110,15 +107,18 @@ func (g *Guard) begin() {
 	})
 	if err == nil {
 		g.mu.Lock()
-		g.breaker.Breaker, g.latencies = loaded.breaker, loaded.latencies
+		g.breaker.Breaker = loaded.breaker
+		g.latencies = loaded.latencies
 		g.mu.Unlock()
 	}
-	g.host.monitors.Go(func() { crash.Restarting(g.host.life, "the probe of "+g.key.Source, g.monitor) })
+	g.set.monitors.Go(func() { crash.Restarting(g.set.lifetime, "the probe of "+g.key.Source, g.monitor) })
 }
 
+// deadline returns how long one read of a class may take. With adaptive timeouts, it grows to twice the 95th percentile of the
+// source's recent reads.
 func (g *Guard) deadline(class string) time.Duration {
-	base := g.host.base(class)
-	if !g.host.settings.AdaptiveTimeout {
+	base := g.set.configuredDeadline(class)
+	if !g.set.settings.AdaptiveTimeout {
 		return base
 	}
 	g.mu.Lock()
@@ -126,13 +126,14 @@ func (g *Guard) deadline(class string) time.Duration {
 	if took := g.latencies[class]; len(took) == 0 || 2*slices.Max(took) <= base { // the usual case needs no sorting
 		return base
 	}
-	return min(max(base, 2*p95(g.latencies[class])), mostStretch*base)
+	return min(max(base, 2*p95(g.latencies[class])), limit.DeadlineStretch*base)
 }
 
 func p95(took []time.Duration) time.Duration {
 	return slices.Sorted(slices.Values(took))[(len(took)*95+99)/100-1]
 }
 
+// attempt runs read with a deadline, and records the outcome unless it says nothing of the source's health.
 func (g *Guard) attempt(ctx context.Context, class string, deadline time.Duration, read func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
@@ -142,7 +143,8 @@ func (g *Guard) attempt(ctx context.Context, class string, deadline time.Duratio
 		err = ctx.Err() // whatever broke, the end of the context broke it
 	}
 	g.answered.Store(err == nil)
-	if limit, _ := ctx.Deadline(); errors.Is(err, context.DeadlineExceeded) && g.wasCrowdedOut(began, limit) {
+	endsAt, _ := ctx.Deadline()
+	if errors.Is(err, context.DeadlineExceeded) && g.wasCrowdedOut(began, endsAt) {
 		return ErrBusy
 	}
 	// These say nothing of the source's health. A breaker would also hide why a host is out of reach.
@@ -157,17 +159,19 @@ func (g *Guard) attempt(ctx context.Context, class string, deadline time.Duratio
 		}
 	}
 	g.hanging.Store(errors.Is(err, context.DeadlineExceeded))
-	g.record(store.Read{Class: class, At: g.host.now(), Took: time.Since(began), OK: err == nil}, ctx.Value(unrecordedKey{}) == nil)
+	save := ctx.Value(unrecordedKey{}) == nil
+	g.record(store.Read{Class: class, At: g.set.now(), Took: time.Since(began), OK: err == nil}, save)
 	return err
 }
 
 type unrecordedKey struct{}
 
-// Unrecorded has reads count for the breaker and the deadlines, and keeps them out of the store's history.
+// Unrecorded returns a context whose reads count for the breaker and the deadlines, but stay out of the store's history.
 func Unrecorded(ctx context.Context) context.Context {
 	return context.WithValue(ctx, unrecordedKey{}, true)
 }
 
+// record counts a read for the breaker and the deadlines. With save, the read also goes into the store's history.
 func (g *Guard) record(read store.Read, save bool) {
 	g.mu.Lock()
 	if save {
@@ -176,13 +180,14 @@ func (g *Guard) record(read store.Read, save bool) {
 	if read.OK {
 		g.answeredAt = time.Now()
 		kept := g.latencies[read.Class]
-		g.latencies[read.Class] = append(kept[max(0, len(kept)-latenciesKept+1):], read.Took)
+		g.latencies[read.Class] = append(kept[max(0, len(kept)-limit.DeadlineSamples+1):], read.Took)
 	}
-	changed, full := g.breaker.record(read.OK, read.At.UnixMilli()), len(g.unsaved) >= mostUnsaved
+	changed := g.breaker.record(read.OK, read.At.UnixMilli())
+	full := len(g.unsaved) >= limit.UnsavedReads
 	g.mu.Unlock()
 
 	if changed {
-		_, _ = withStore(g.host, func(ctx context.Context, s *store.Store) (any, error) {
+		_, _ = withStore(g.set, func(ctx context.Context, s *store.Store) (any, error) {
 			g.mu.Lock()
 			latest := g.breaker.Breaker // read here, so that saves cannot overtake each other
 			g.mu.Unlock()
@@ -197,15 +202,15 @@ func (g *Guard) record(read store.Read, save bool) {
 	}
 }
 
-// flush saves the history in batches, since a write for each read would cost more than the read.
+// flush writes the unsaved reads to the store. They are saved in batches, since a write for each would cost more than the read.
 func (g *Guard) flush() {
 	g.mu.Lock()
 	reads := g.unsaved
 	g.unsaved = nil
 	g.mu.Unlock()
 	if reads != nil {
-		_, _ = withStore(g.host, func(ctx context.Context, s *store.Store) (any, error) {
-			return nil, s.Record(ctx, g.key, reads, g.host.now())
+		_, _ = withStore(g.set, func(ctx context.Context, s *store.Store) (any, error) {
+			return nil, s.Record(ctx, g.key, reads, g.set.now())
 		})
 	}
 }

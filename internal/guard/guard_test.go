@@ -27,16 +27,16 @@ var _ = Describe("A guard", func() {
 		settings gen.Neverhang
 		path     string
 		clock    atomic.Int64 // seconds
-		host     *guard.Set
+		guards   *guard.Set
 		g        *guard.Guard
 		broken   = errors.New("broken")
 	)
 	now := func() time.Time { return time.Unix(1_800_000_000+clock.Load(), 0) }
 	present := func(context.Context) bool { return true }
 	restart := func() {
-		host = guard.NewHost("local", settings, path, now)
-		DeferCleanup(host.Close)
-		g = host.Guard(gen.SourceDocker, present, func(context.Context) error { return nil })
+		guards = guard.NewHost("local", settings, path, now)
+		DeferCleanup(guards.Close)
+		g = guards.Guard(gen.SourceDocker, present, func(context.Context) error { return nil })
 	}
 	read := func(times int, outcome error) (err error) {
 		for range times {
@@ -91,7 +91,7 @@ var _ = Describe("A guard", func() {
 			restart()
 		}
 		Expect(read(1, nil)).To(MatchError(guard.ErrOpen))
-		g = host.Guard(gen.SourceJournal, present, nil)
+		g = guards.Guard(gen.SourceJournal, present, nil)
 		Expect(read(1, nil)).To(Succeed())
 	})
 
@@ -99,7 +99,7 @@ var _ = Describe("A guard", func() {
 		path = "/dev/null/guardian.db"
 		restart()
 		Expect(read(6, broken)).To(MatchError(guard.ErrOpen))
-		Expect(host.StorePath()).Error().To(HaveOccurred())
+		Expect(guards.StorePath()).Error().To(HaveOccurred())
 	})
 
 	It("turns a read's panic into an error that does not count", func(ctx context.Context) {
@@ -115,7 +115,7 @@ var _ = Describe("A guard", func() {
 		var probes atomic.Int64
 		settings.HealthCheckIntervalMS, settings.HealthDegradedIntervalMS = 1, 1
 		restart()
-		g = host.Guard(gen.SourceJournal, present, func(context.Context) error {
+		g = guards.Guard(gen.SourceJournal, present, func(context.Context) error {
 			if probes.Add(1) == 1 {
 				panic("a bug")
 			}
@@ -198,7 +198,7 @@ var _ = Describe("A guard", func() {
 			probeHangs.Store(false)
 			settings.QueryTimeoutMS, settings.HealthCheckTimeoutMS, settings.CircuitFailureThreshold = 10, 10, 1000
 			restart()
-			g = host.Guard(gen.SourceJournal, present, func(ctx context.Context) error {
+			g = guards.Guard(gen.SourceJournal, present, func(ctx context.Context) error {
 				if probeHangs.Load() {
 					<-ctx.Done()
 					return ctx.Err()
@@ -243,7 +243,8 @@ var _ = Describe("A guard", func() {
 		func(ctx context.Context, adaptive bool, slowReads int, took, want time.Duration) {
 			reads := make([]store.Read, 100)
 			for i := range reads {
-				if reads[i] = (store.Read{Class: guard.Status, At: now(), Took: time.Millisecond, OK: true}); i < slowReads {
+				reads[i] = store.Read{Class: guard.Status, At: now(), Took: time.Millisecond, OK: true}
+				if i < slowReads {
 					reads[i].Took = took
 				}
 			}
@@ -253,8 +254,8 @@ var _ = Describe("A guard", func() {
 			settings.AdaptiveTimeout = adaptive
 			restart()
 			Expect(read(1, fs.ErrNotExist)).To(HaveOccurred())
-			Expect(host.Deadline(guard.Status)).To(Equal(want))
-			Expect(host.Deadline(guard.Query)).To(Equal(10 * time.Second))
+			Expect(guards.Deadline(guard.Status)).To(Equal(want))
+			Expect(guards.Deadline(guard.Query)).To(Equal(10 * time.Second))
 		},
 		Entry("when enough reads are slow", true, 6, 4*time.Second, 8*time.Second),
 		Entry("not for a few", true, 5, 4*time.Second, 5*time.Second),

@@ -10,7 +10,7 @@ import (
 	"guardian/internal/store"
 )
 
-// Probes is what the probe has seen lately.
+// Probes holds the recent outcomes of a source's background probe.
 type Probes struct {
 	Last     time.Time
 	Took     *time.Duration // of the latest that was answered
@@ -23,28 +23,31 @@ func (g *Guard) Probe(ctx context.Context) error {
 		return err
 	}
 	began := time.Now()
-	err := g.attempt(ctx, store.ProbeClass, milliseconds(g.host.settings.HealthCheckTimeoutMS), g.probe)
+	err := g.attempt(ctx, store.ProbeClass, milliseconds(g.set.settings.HealthCheckTimeoutMS), g.probe)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.probes.Last = g.host.now(); err == nil {
-		g.probes.Took, g.probes.Failures = new(time.Since(began)), 0
+	g.probes.Last = g.set.now()
+	if err == nil {
+		g.probes.Took = new(time.Since(began))
+		g.probes.Failures = 0
 	} else if !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, ErrBusy) {
 		g.probes.Failures++
 	}
 	return err
 }
 
+// monitor probes the source until the set is closed, and more often while the source is degraded.
 func (g *Guard) monitor() {
-	degraded := milliseconds(g.host.settings.HealthDegradedIntervalMS)
+	degraded := milliseconds(g.set.settings.HealthDegradedIntervalMS)
 	next := func() time.Time {
 		if g.State().Degraded {
 			return time.Now().Add(degraded)
 		}
-		return time.Now().Add(milliseconds(g.host.settings.HealthCheckIntervalMS))
+		return time.Now().Add(milliseconds(g.set.settings.HealthCheckIntervalMS))
 	}
 	for due := next(); ; {
 		select {
-		case <-g.host.life.Done():
+		case <-g.set.lifetime.Done():
 			return
 		case <-g.failed:
 			if sooner := time.Now().Add(degraded); sooner.Before(due) {
@@ -53,7 +56,7 @@ func (g *Guard) monitor() {
 		case <-g.crowded:
 			due = time.Now()
 		case <-time.After(time.Until(due)):
-			_ = g.Probe(g.host.life) // the breaker has the outcome
+			_ = g.Probe(g.set.lifetime) // the breaker has the outcome
 			g.flush()
 			due = next()
 		}
@@ -70,11 +73,11 @@ type State struct {
 	Degraded bool
 }
 
-// State reads nothing from the source.
+// State returns the guard's current state. It reads nothing from the source.
 func (g *Guard) State() State {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	now := g.host.now().UnixMilli()
+	now := g.set.now().UnixMilli()
 	s := State{Probes: g.probes, Circuit: g.breaker.state(now), OpenedAt: g.breaker.OpenedAt, Recent: g.breaker.recentFailures(now)}
 	if took := g.latencies[Status]; len(took) > 0 {
 		s.P95 = new(p95(took))
@@ -86,8 +89,8 @@ func (g *Guard) State() State {
 // Totals sums up the reads of a recent period, by class. It is empty if the store does not answer.
 func (g *Guard) Totals(period time.Duration) map[string]store.Totals {
 	g.flush()
-	totals, _ := withStore(g.host, func(ctx context.Context, s *store.Store) (map[string]store.Totals, error) {
-		return s.Totals(ctx, g.key, g.host.now().Add(-period))
+	totals, _ := withStore(g.set, func(ctx context.Context, s *store.Store) (map[string]store.Totals, error) {
+		return s.Totals(ctx, g.key, g.set.now().Add(-period))
 	})
 	return totals
 }

@@ -7,21 +7,26 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
 // ErrBusy is a read whose call ran out of time through no fault of the source, as in the queue behind other reads.
 var ErrBusy = fmt.Errorf("the call's time was used up before this read: %w", context.DeadlineExceeded)
 
-// readsAtOnce is how many reads a source gets at a time. The rest wait here, where the wait can be told from the source's time.
+// readsAtOnce returns how many reads a source gets at a time. The rest wait in the guard, where the wait can be told from the
+// source's own time.
 func readsAtOnce(source gen.Source) int {
 	if source == gen.SourceJournal {
-		return 7 // a target runs 8 programs at once, and the probe needs one
+		return limit.JournalReadsAtOnce
 	}
-	return 16
+	return limit.SourceReadsAtOnce
 }
 
-// fairTime is the least time that says anything of a source. A read that has less left, or has waited this long, is late.
-func (h *Set) fairTime() time.Duration { return min(h.base(Status), h.base(Query)) / 10 }
+// fairTime returns the least time that a read needs for a timeout to say anything of its source. A read that has less left, or
+// has waited this long, is late.
+func (set *Set) fairTime() time.Duration {
+	return min(set.configuredDeadline(Status), set.configuredDeadline(Query)) / limit.FairReadDivisor
+}
 
 // awaitTurn waits for a place among the reads under way. The caller gives it back with endTurn.
 func (g *Guard) awaitTurn(ctx context.Context) error {
@@ -33,7 +38,7 @@ func (g *Guard) awaitTurn(ctx context.Context) error {
 	if g.circuit() == gen.CircuitOpen {
 		return ErrOpen
 	}
-	for longWait := time.After(g.host.fairTime()); ; {
+	for longWait := time.After(g.set.fairTime()); ; {
 		select {
 		case g.turns <- struct{}{}:
 			return nil
@@ -45,11 +50,10 @@ func (g *Guard) awaitTurn(ctx context.Context) error {
 	}
 }
 
-// crowd is how many reads at once can slow each other down, in the source or in Guardian's own share of the CPU.
-const crowd = 4
-
+// endTurn gives back a read's place, and notes whether there were enough reads at once to slow each other down, in the source
+// or in Guardian's own share of the CPU.
 func (g *Guard) endTurn() {
-	if len(g.turns) >= crowd {
+	if len(g.turns) >= limit.CrowdedReads {
 		g.mu.Lock()
 		g.crowdedAt = time.Now()
 		g.mu.Unlock()
@@ -57,13 +61,13 @@ func (g *Guard) endTurn() {
 	<-g.turns
 }
 
-// wasCrowdedOut tells a read that ran out of time in a crowd, while the source went on answering others. A source that hangs
-// answers none.
+// wasCrowdedOut reports whether a read ran out of time among many, while the source went on answering others. A source that
+// hangs answers none.
 func (g *Guard) wasCrowdedOut(began, deadline time.Time) bool {
-	lately := min(deadline.Sub(began), g.host.base(Status)) - g.host.fairTime()
+	lately := min(deadline.Sub(began), g.set.configuredDeadline(Status)) - g.set.fairTime()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	inCrowd := len(g.turns) >= crowd || g.crowdedAt.After(began)
+	inCrowd := len(g.turns) >= limit.CrowdedReads || g.crowdedAt.After(began)
 	return inCrowd && time.Since(g.answeredAt) < lately && !g.hanging.Load()
 }
 
@@ -100,12 +104,12 @@ func (g *Guard) admit(ctx context.Context) (leave func(), err error) {
 func (g *Guard) circuit() gen.Circuit {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.breaker.state(g.host.now().UnixMilli())
+	return g.breaker.state(g.set.now().UnixMilli())
 }
 
-// isLate tells a read that would be cut short by its call's deadline because of what came before it.
+// isLate reports whether a read would be cut short by its call's deadline because of what came before it.
 func (g *Guard) isLate(ctx context.Context, arrived time.Time) bool {
-	return time.Since(arrived) >= g.host.fairTime() || !hasTime(ctx, g.host.fairTime())
+	return time.Since(arrived) >= g.set.fairTime() || !hasTime(ctx, g.set.fairTime())
 }
 
 func hasTime(ctx context.Context, atLeast time.Duration) bool {
@@ -113,8 +117,8 @@ func hasTime(ctx context.Context, atLeast time.Duration) bool {
 	return !bounded || time.Until(deadline) >= atLeast
 }
 
-// attemptLate shows the read the end of its call as a cancellation. Unlike a deadline, that neither counts against the source
-// nor closes a connection that other reads are using.
+// attemptLate is attempt for a late read, which sees the end of its call as a cancellation. Unlike a deadline, that neither
+// counts against the source nor closes a connection that other reads are using.
 func (g *Guard) attemptLate(ctx context.Context, class string, read func(context.Context) error) error {
 	cancellable, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
@@ -126,8 +130,8 @@ func (g *Guard) attemptLate(ctx context.Context, class string, read func(context
 	return err
 }
 
-// outOfTime is the error of a read that its call left no fair time. It is a timeout only if another read has shown that the
-// source hangs.
+// outOfTime returns the error for a read whose call left it no fair time. It is a timeout only if another read has shown that
+// the source hangs.
 func (g *Guard) outOfTime(ctx context.Context) error {
 	if errors.Is(ctx.Err(), context.Canceled) || g.hanging.Load() {
 		return ctx.Err()

@@ -19,11 +19,16 @@ type ExactReader interface {
 var ErrLink = errors.New("the path holds a link")
 
 // A Window is the last Bytes of a file before End. An End of 0, or one past the file's size, is the file's end.
-type Window struct{ End, Bytes int64 }
+type Window struct {
+	End, Bytes int64
+	// Uncounted spares counting the lines before the window: a local read then gives -1 as Part.LinesBefore.
+	Uncounted bool
+}
 
-// Within gives the offsets of a window in a file of some size.
+// Within returns the offsets of the window in a file of the given size.
 func (w Window) Within(size int64) (start, end int64) {
-	if end = w.End; end <= 0 || end > size {
+	end = w.End
+	if end <= 0 || end > size {
 		end = size
 	}
 	return max(0, end-w.Bytes), end
@@ -39,13 +44,10 @@ type Part struct {
 	LinesBefore int64 // the line breaks before Start, or -1 if that is too far in to count them
 }
 
-// Limits of ReadExact, in bytes.
-const (
-	HeadBytes   = 512
-	MostCounted = 64 << 20
-)
+// HeadBytes is the most that Part.Head holds.
+const HeadBytes = 512
 
-// Lstat looks at the local file system.
+// Lstat describes a local path without following a link at its end.
 func (Local) Lstat(_ context.Context, path string) (File, error) {
 	info, err := os.Lstat(path)
 	if err != nil {

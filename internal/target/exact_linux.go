@@ -12,11 +12,12 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"guardian/gen/limit"
 	"guardian/internal/document"
 )
 
-// ReadExact takes one step at a time, each from the descriptor of the last. Nothing is opened for reading until it is known
-// to be a regular file.
+// ReadExact reads a part of a local file. It opens each step of the path from the descriptor of the one before, and opens
+// nothing for reading until it is known to be a regular file.
 func (Local) ReadExact(_ context.Context, root, path string, window Window) (part Part, _ error) {
 	at, err := os.OpenFile(root+"/", unix.O_PATH, 0)
 	if err != nil {
@@ -34,7 +35,8 @@ func (Local) ReadExact(_ context.Context, root, path string, window Window) (par
 		}
 		at.Close()
 		at = os.NewFile(uintptr(descriptor), name)
-		if info, err = at.Stat(); err != nil {
+		info, err = at.Stat()
+		if err != nil {
 			return Part{}, err
 		}
 		if info.Mode()&fs.ModeSymlink != 0 {
@@ -54,12 +56,17 @@ func (Local) ReadExact(_ context.Context, root, path string, window Window) (par
 	return part, err
 }
 
+// fill reads the file's head and the window, and counts the lines before the window.
 func (p *Part) fill(file io.ReaderAt, window Window) error {
 	start, end := window.Within(p.Size)
 	head, headErr := io.ReadAll(io.NewSectionReader(file, 0, min(p.Size, HeadBytes)))
 	content, err := io.ReadAll(io.NewSectionReader(file, start, end-start))
-	p.Head, p.Content, p.Start, p.LinesBefore = head, content, start, -1
-	if err = errors.Join(headErr, err); err != nil || start > MostCounted {
+	p.Head = head
+	p.Content = content
+	p.Start = start
+	p.LinesBefore = -1
+	err = errors.Join(headErr, err)
+	if err != nil || window.Uncounted || start > limit.LineNumberedBytes {
 		return err
 	}
 	var before lineCounter

@@ -7,7 +7,7 @@ import (
 	"errors"
 )
 
-// ReadExact is known only on Linux.
+// ReadExact returns errors.ErrUnsupported: it works only on Linux.
 func (Local) ReadExact(context.Context, string, string, Window) (Part, error) {
 	return Part{}, errors.ErrUnsupported
 }

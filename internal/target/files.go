@@ -29,27 +29,30 @@ type File struct {
 // Space is a file system's use. Free leaves out the blocks reserved for root.
 type Space struct{ Used, Free, Inodes, FreeInodes int64 }
 
-// Glob looks at the local file system.
+// Glob lists the local paths that match any of the patterns.
 func (Local) Glob(_ context.Context, patterns ...string) (paths []string, err error) {
 	for _, pattern := range patterns {
 		found, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
 		paths = append(paths, found...)
 	}
+	if paths != nil {
+		return paths, nil
+	}
 	// filepath.Glob keeps quiet about what it may not read.
 	for _, pattern := range patterns {
-		if wildcard := strings.IndexAny(pattern, "*?["); paths == nil && wildcard < 0 {
+		if wildcard := strings.IndexAny(pattern, "*?["); wildcard < 0 {
 			_, err = os.Stat(pattern)
-		} else if paths == nil {
+		} else {
 			_, err = os.ReadDir(filepath.Dir(pattern[:wildcard] + "x"))
 		}
 		if errors.Is(err, fs.ErrPermission) {
 			return nil, err
 		}
 	}
-	return paths, nil
+	return nil, nil
 }
 
-// Stat looks at the local file system.
+// Stat describes a local path, following links.
 func (Local) Stat(_ context.Context, path string) (File, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -58,7 +61,7 @@ func (Local) Stat(_ context.Context, path string) (File, error) {
 	return describe(path, info), nil
 }
 
-// Readlinks looks at the local file system.
+// Readlinks returns where each local path leads, or "" for one that is no link.
 func (Local) Readlinks(_ context.Context, paths []string) ([]string, error) {
 	targets := make([]string, len(paths))
 	for i, path := range paths {
@@ -67,7 +70,7 @@ func (Local) Readlinks(_ context.Context, paths []string) ([]string, error) {
 	return targets, nil
 }
 
-// Head reads from the local file system.
+// Head reads the start of a local file.
 func (Local) Head(_ context.Context, path string, limit int64) ([]byte, error) {
 	file, err := document.Open(path)
 	if err != nil {
@@ -77,7 +80,7 @@ func (Local) Head(_ context.Context, path string, limit int64) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, limit))
 }
 
-// Tail reads from the local file system.
+// Tail reads the end of a local file.
 func (Local) Tail(_ context.Context, path string, limit int64) ([]byte, error) {
 	file, err := document.Open(path)
 	if err != nil {
@@ -91,7 +94,7 @@ func (Local) Tail(_ context.Context, path string, limit int64) ([]byte, error) {
 	return io.ReadAll(io.NewSectionReader(file, max(0, size-limit), limit))
 }
 
-// Walk reads a directory a batch at a time, since one that has used up the inodes may hold millions of names.
+// Walk visits what is below a local directory, the shallowest first.
 func (l Local) Walk(ctx context.Context, dir string, skip func(path string) bool, visit func(File) bool) (complete bool, err error) {
 	top, err := l.Stat(ctx, dir)
 	if err != nil {
@@ -124,6 +127,8 @@ func (l Local) Walk(ctx context.Context, dir string, skip func(path string) bool
 	return complete, nil
 }
 
+// eachEntry calls more for each entry of a directory until it returns false. It reads a batch at a time, since a directory
+// that has used up the inodes may hold millions of names.
 func eachEntry(dir string, more func(fs.DirEntry) bool) error {
 	file, err := os.Open(dir + "/.") // which fails, and does not block, for a FIFO
 	if err != nil {

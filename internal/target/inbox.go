@@ -4,33 +4,37 @@ import (
 	"bytes"
 	"errors"
 	"sync"
+
+	"guardian/gen/limit"
 )
 
 // An inbox is a pipe whose writer never waits, so that one slow reader does not hold up a connection's others.
 type inbox struct {
-	mu     sync.Mutex
-	news   sync.Cond
-	data   bytes.Buffer
-	err    error
-	hunger func() // called once, when the reader has used all up
+	mu      sync.Mutex
+	changed sync.Cond
+	data    bytes.Buffer
+	err     error
+	onEmpty func() // called once, when the reader has read all that there is
 }
 
 func newInbox() *inbox {
 	in := &inbox{}
-	in.news.L = &in.mu
+	in.changed.L = &in.mu
 	return in
 }
 
-func (in *inbox) change(do func()) {
+// update calls do with the lock held, and wakes the reader.
+func (in *inbox) update(do func()) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	do()
-	in.news.Broadcast()
+	in.changed.Broadcast()
 }
 
+// put adds data for the reader. If too much is unread already, it ends the inbox with an error.
 func (in *inbox) put(data []byte) {
-	in.change(func() {
-		if in.err == nil && in.data.Len() > mostBytes {
+	in.update(func() {
+		if in.err == nil && in.data.Len() > limit.SSHAnswerBytes {
 			in.err = errors.New("the host sends more than was asked for")
 		} else if in.err == nil {
 			in.data.Write(data)
@@ -40,7 +44,7 @@ func (in *inbox) put(data []byte) {
 
 // end gives the reader an error, after what has come so far. The first one counts.
 func (in *inbox) end(err error) {
-	in.change(func() {
+	in.update(func() {
 		if in.err == nil {
 			in.err = err
 		}
@@ -54,11 +58,11 @@ func (in *inbox) Read(p []byte) (int, error) {
 		if in.err != nil {
 			return 0, in.err
 		}
-		if in.hunger != nil {
-			in.hunger()
-			in.hunger = nil
+		if in.onEmpty != nil {
+			in.onEmpty()
+			in.onEmpty = nil
 		}
-		in.news.Wait()
+		in.changed.Wait()
 	}
 	return in.data.Read(p)
 }

@@ -17,7 +17,7 @@ func (Local) Monotonic(context.Context) time.Duration {
 	return time.Duration(now.Nano())
 }
 
-// ClockInSync goes by the kernel's bound on the clock's error, as timedatectl does. It sets nothing.
+// ClockInSync reports whether the kernel has a bound on the clock's error, which is what timedatectl goes by. It sets nothing.
 func (Local) ClockInSync(context.Context) (bool, error) {
 	const unknownError = 16_000_000 // microseconds
 	var clock unix.Timex
@@ -25,7 +25,7 @@ func (Local) ClockInSync(context.Context) (bool, error) {
 	return clock.Maxerror < unknownError, err
 }
 
-// Space calls statfs.
+// Space measures the local file system that holds a path, with statfs.
 func (Local) Space(_ context.Context, path string) (Space, error) {
 	var s unix.Statfs_t
 	err := unix.Statfs(path, &s)
@@ -33,7 +33,10 @@ func (Local) Space(_ context.Context, path string) (Space, error) {
 		err = unix.Statfs(path, &s)
 	}
 	bytes := func(blocks uint64) int64 { return int64(blocks * uint64(s.Frsize)) }
-	return Space{Used: bytes(s.Blocks - min(s.Blocks, s.Bfree)), Free: bytes(s.Bavail), Inodes: int64(s.Files), FreeInodes: int64(s.Ffree)}, err
+	return Space{
+		Used: bytes(s.Blocks - min(s.Blocks, s.Bfree)), Free: bytes(s.Bavail),
+		Inodes: int64(s.Files), FreeInodes: int64(s.Ffree),
+	}, err
 }
 
 func describe(path string, info fs.FileInfo) File {

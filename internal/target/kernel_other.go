@@ -9,13 +9,13 @@ import (
 	"time"
 )
 
-// Monotonic is never asked where there is no systemd.
+// Monotonic returns 0. Nothing asks for it where there is no systemd.
 func (Local) Monotonic(context.Context) time.Duration { return 0 }
 
-// ClockInSync is known only on Linux.
+// ClockInSync returns errors.ErrUnsupported: it works only on Linux.
 func (Local) ClockInSync(context.Context) (bool, error) { return false, errors.ErrUnsupported }
 
-// Space is known only on Linux.
+// Space returns errors.ErrUnsupported: it works only on Linux.
 func (Local) Space(context.Context, string) (Space, error) { return Space{}, errors.ErrUnsupported }
 
 func describe(path string, info fs.FileInfo) File {

@@ -36,12 +36,12 @@ func Within[T any](ctx context.Context, lane *Lane, read func() (T, error)) (T, 
 	})
 }
 
-// Lanes are a Lane for each of any number of keys, such as paths. One takes nothing while it is idle.
+// Lanes holds a Lane for each of any number of keys, such as paths. An idle key takes no memory and no goroutine.
 type Lanes struct {
 	taken sync.Map // from a key to a channel that is closed when its read returns
 }
 
-// InLane is Within for the lane of one key.
+// InLane runs read in the lane of one key. In all else it is like Within.
 func InLane[T any](ctx context.Context, lanes *Lanes, key string, read func() (T, error)) (T, error) {
 	return await(ctx, read, func(job func()) {
 		for mine := make(chan struct{}); ctx.Err() == nil; {
@@ -62,7 +62,8 @@ func InLane[T any](ctx context.Context, lanes *Lanes, key string, read func() (T
 	})
 }
 
-// await has start hand the job to another goroutine, unless the context ends first.
+// await returns the result of read or, if that comes first, the context's error. start must hand the job to another goroutine,
+// unless the context ends first.
 func await[T any](ctx context.Context, read func() (T, error), start func(job func())) (T, error) {
 	var (
 		value, zero T

@@ -20,11 +20,12 @@ var errShrunk = errors.New("the file became shorter while it was read")
 func Range(ctx context.Context, t Target, path string, offset, length int64) ([]byte, error) {
 	var from io.Reader
 	if s, remote := t.(*SSH); remote {
-		packed, err := s.encoded(Unbatched(ctx), fmt.Sprint("blocks ", offset/BlockBytes, " ", (length+BlockBytes-1)/BlockBytes), path)
+		packed, err := s.askBase64(Unbatched(ctx), fmt.Sprint("blocks ", offset/BlockBytes, " ", (length+BlockBytes-1)/BlockBytes), path)
 		if err != nil {
 			return nil, err
 		}
-		if from, err = gzip.NewReader(bytes.NewReader(packed)); err != nil {
+		from, err = gzip.NewReader(bytes.NewReader(packed))
+		if err != nil {
 			return nil, errGarbled
 		}
 	} else {

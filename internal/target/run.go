@@ -9,8 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"time"
 
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 )
 
@@ -21,9 +21,9 @@ type Exit struct {
 }
 
 // children bounds the programs that run at once.
-var children = make(chan struct{}, 8)
+var children = make(chan struct{}, limit.ProgramsAtOnce)
 
-// Run starts no shell, and gives the program none of Guardian's environment but the time zone.
+// Run runs a local program. It starts no shell, and gives the program none of Guardian's environment but the time zone.
 func (Local) Run(ctx context.Context, command []string, read func(io.Reader) error) (Exit, error) {
 	path, err := exec.LookPath(command[0])
 	for _, dir := range []string{"/bin/", "/sbin/"} { // a client may start Guardian with no PATH
@@ -39,8 +39,11 @@ func (Local) Run(ctx context.Context, command []string, read func(io.Reader) err
 	case <-ctx.Done():
 		return Exit{}, ctx.Err()
 	}
-	child, stderr := exec.Command(path, command[1:]...), &head{}
-	child.Env, child.Stderr, child.WaitDelay = []string{"LC_ALL=C"}, stderr, time.Second
+	stderr := &stderrBuffer{}
+	child := exec.Command(path, command[1:]...)
+	child.Env = []string{"LC_ALL=C"}
+	child.Stderr = stderr
+	child.WaitDelay = limit.ProgramPipeWait
 	if zone, set := os.LookupEnv("TZ"); set {
 		child.Env = append(child.Env, "TZ="+zone)
 	}
@@ -90,10 +93,10 @@ func Discard(out io.Reader) error {
 	return cmp.Or(err, io.EOF)
 }
 
-// head keeps the first 4 KiB that are written to it.
-type head []byte
+// A stderrBuffer keeps the start of what is written to it, and drops the rest.
+type stderrBuffer []byte
 
-func (h *head) Write(p []byte) (int, error) {
-	*h = append(*h, p[:min(len(p), 4096-len(*h))]...)
+func (h *stderrBuffer) Write(p []byte) (int, error) {
+	*h = append(*h, p[:min(len(p), limit.ProgramStderrBytes-len(*h))]...)
 	return len(p), nil
 }

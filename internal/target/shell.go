@@ -5,10 +5,11 @@ import (
 	"errors"
 	"os/exec"
 	"strings"
-	"time"
+
+	"guardian/gen/limit"
 )
 
-// Script spells a script that has some words as its arguments, for a shell to read from its input.
+// Script returns the text that makes a shell, reading it from its input, run a script with the given arguments.
 func Script(script string, arguments ...string) string {
 	return "NL='\n'\nset --" + words(arguments, quote) + "\n{\n" + script + "\n} </dev/null\n"
 }
@@ -21,7 +22,9 @@ func Shell(ctx context.Context, t Target, script string, arguments ...string) (o
 	}
 	child := exec.CommandContext(ctx, "/bin/sh")
 	child.Env = []string{"LC_ALL=C", "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}
-	child.Dir, child.Stdin, child.WaitDelay = "/", strings.NewReader(Script(script, arguments...)), time.Second
+	child.Dir = "/"
+	child.Stdin = strings.NewReader(Script(script, arguments...))
+	child.WaitDelay = limit.ProgramPipeWait
 	text, err := child.CombinedOutput()
 	if ended := new(exec.ExitError); errors.As(err, &ended) && ended.Exited() {
 		err = nil
@@ -30,7 +33,7 @@ func Shell(ctx context.Context, t Target, script string, arguments ...string) (o
 }
 
 func (s *SSH) shell(ctx context.Context, script string) (output string, code int, _ error) {
-	l, err := s.link(ctx)
+	l, err := s.readyLink(ctx)
 	if err != nil {
 		return "", -1, err
 	}

@@ -14,12 +14,12 @@ type Snapshot struct {
 	Self          int // Guardian's own process in Procfs, or 0
 	Release       func()
 
-	// Those of a copy. A directory that may not be read has nil.
+	// These are set only in a copy from a remote host. In dirs, a directory that may not be read has nil.
 	links map[string]string
 	dirs  map[string][]string
 }
 
-// Link is where one of the Batch's links leads, or empty.
+// Link returns where one of the Batch's links leads, or "".
 func (s Snapshot) Link(name string) string {
 	if s.links != nil {
 		return s.links[name]
@@ -28,7 +28,7 @@ func (s Snapshot) Link(name string) string {
 	return to
 }
 
-// List names what is in a directory, all of which the Batch asked for as links.
+// List returns the names in a directory. The Batch must have asked for all of them as links.
 func (s Snapshot) List(name string) ([]string, error) {
 	if s.links != nil {
 		names, known := s.dirs[name]
@@ -45,7 +45,7 @@ func (s Snapshot) List(name string) ([]string, error) {
 	return dir.Readdirnames(-1)
 }
 
-// OnTarget is the path that a name within procfs has on the machine itself.
+// OnTarget returns the path that a name within procfs has on the machine itself.
 func (s Snapshot) OnTarget(name string) string {
 	if s.links != nil {
 		return "/proc/" + name

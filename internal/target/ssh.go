@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"guardian/gen/limit"
 )
 
 // A path of an SSH target may start with one of these, which stand for the remote user's directories.
@@ -30,57 +32,58 @@ type SSH struct {
 	options SSHOptions
 
 	mu       sync.Mutex
-	current  *link
+	current  *sshLink
 	closed   bool
-	lastRead map[string]bool // by the latest Together
+	lastRead map[string]bool // the calls that the latest BatchReads made
 
 	clock    atomic.Pointer[clock]
 	syncedAt atomic.Int64 // in Unix seconds
 }
 
-// NewSSH starts nothing. Close it when done.
+// NewSSH returns a target that has not connected yet. Close it when done.
 func NewSSH(options SSHOptions) *SSH {
 	if options.Patience <= 0 {
-		options.Patience = 4 * time.Second
+		options.Patience = limit.SSHConnectWait
 	}
 	return &SSH{options: options}
 }
 
 // Reach connects, unless there is a connection. It fails with an *Unreachable, or with the context's error if that was cancelled.
 func (s *SSH) Reach(ctx context.Context) error {
-	_, err := s.link(ctx)
+	_, err := s.readyLink(ctx)
 	return err
 }
 
-type patientKey struct{}
+type waitForConnectionKey struct{}
 
-// Patiently has a connection waited for until the context ends, for a caller with more time than Patience.
+// Patiently returns a context whose calls wait for a connection until it ends, for a caller with more time than the options allow.
 func Patiently(ctx context.Context) context.Context {
-	return context.WithValue(ctx, patientKey{}, true)
+	return context.WithValue(ctx, waitForConnectionKey{}, true)
 }
 
-func (s *SSH) link(ctx context.Context) (*link, error) {
+// readyLink returns the current connection once it is ready. It starts a new one if there is none or the last was lost.
+func (s *SSH) readyLink(ctx context.Context) (*sshLink, error) {
 	s.mu.Lock()
 	if s.closed {
 		s.mu.Unlock()
 		return nil, &Unreachable{Reason: ReasonRoute, Detail: "the connection has been closed"}
 	}
-	if s.current == nil || s.current.spent() {
+	if s.current == nil || s.current.needsReplacing() {
 		s.current = connect(s.options, &s.clock)
 	}
 	l := s.current
 	s.mu.Unlock()
 
 	if !isClosed(l.ready) {
-		patience := time.NewTimer(time.Until(l.began.Add(s.options.Patience)))
-		defer patience.Stop()
-		if ctx.Value(patientKey{}) != nil {
-			patience.Reset(math.MaxInt64)
+		wait := time.NewTimer(time.Until(l.began.Add(s.options.Patience)))
+		defer wait.Stop()
+		if ctx.Value(waitForConnectionKey{}) != nil {
+			wait.Reset(math.MaxInt64)
 		}
 		select {
 		case <-l.ready:
 		case <-l.ended:
-		case <-patience.C:
+		case <-wait.C:
 		case <-ctx.Done():
 		}
 	}
@@ -116,12 +119,12 @@ func (s *SSH) Close() {
 	}
 }
 
-// Dropped gives a function that tells whether the connection that a target has now has been lost since.
+// Dropped returns a function that reports whether the connection that a target has now has since been lost.
 func Dropped(ctx context.Context, t Target) func() bool {
 	s, remote := t.(*SSH)
 	if !remote {
 		return func() bool { return false }
 	}
-	l, err := s.link(ctx)
-	return func() bool { return err != nil || l.life.Err() != nil }
+	l, err := s.readyLink(ctx)
+	return func() bool { return err != nil || l.lifetime.Err() != nil }
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 )
 
@@ -25,7 +26,8 @@ type clock struct {
 	uptime, skew time.Duration
 }
 
-func (l *link) greet(hello string) (account, error) {
+// readHello parses the remote shell's first answer, and stores the clock reading in it.
+func (l *sshLink) readHello(hello string) (account, error) {
 	a, c, err := parseHello(hello, time.Now())
 	if err == nil {
 		l.clock.Store(c)
@@ -33,6 +35,8 @@ func (l *link) greet(hello string) (account, error) {
 	return a, err
 }
 
+// parseHello parses seven lines: the shell's process, the user's ID and name, the home and runtime directories, the clocks,
+// the offset from UTC, and the time zone's rules in base64.
 func parseHello(hello string, now time.Time) (a account, _ *clock, _ error) {
 	lines := strings.SplitN(hello, "\n", 7)
 	if len(lines) < 7 {
@@ -47,7 +51,10 @@ func parseHello(hello string, now time.Time) (a account, _ *clock, _ error) {
 		return a, nil, errGarbled
 	}
 	_, seconds := offset.Zone()
-	a = account{Login{uid, name, time.FixedZone("", seconds)}, shell, lines[2], cmp.Or(lines[3], "/run/user/"+number)}
+	a = account{
+		Login: Login{UID: uid, Name: name, Zone: time.FixedZone("", seconds)},
+		shell: shell, home: lines[2], runtimeDir: cmp.Or(lines[3], "/run/user/"+number),
+	}
 	rules, _ := base64.StdEncoding.DecodeString(lines[6]) // without them, today's offset stands for all dates
 	if zone, err := time.LoadLocationFromTZData("", rules); err == nil {
 		a.Zone = zone
@@ -55,6 +62,7 @@ func parseHello(hello string, now time.Time) (a account, _ *clock, _ error) {
 	return a, c, nil
 }
 
+// parseClock parses the host's uptime and its Unix time, both in seconds, which arrived at now.
 func parseClock(text string, now time.Time) (*clock, error) {
 	up, date, _ := strings.Cut(strings.TrimSpace(text), " ")
 	whole, fraction, _ := strings.Cut(date, ".")
@@ -66,22 +74,22 @@ func parseClock(text string, now time.Time) (*clock, error) {
 	nanoseconds, _ := strconv.ParseInt(fraction, 10, 64) // busybox may not know %N
 	// The uptime is rounded down to a hundredth, and must not come before a timestamp that was taken earlier.
 	c := &clock{at: now, uptime: uptime + 10*time.Millisecond, skew: time.Unix(seconds, nanoseconds).Sub(now)}
-	if c.skew < 0 && c.skew > -1500*time.Millisecond { // whole seconds and the way here explain that much
+	if c.skew < 0 && c.skew > -limit.SSHClockLag { // whole seconds and the way here explain that much
 		c.skew = 0
 	}
 	return c, nil
 }
 
-// keepTime reads the clocks again, in the background, once a minute while the link is in use.
-func (l *link) keepTime() {
+// refreshClock reads the host's clocks again, in the background, if the last reading is old.
+func (l *sshLink) refreshClock() {
 	last := l.clock.Load()
-	if time.Now().Round(0).Sub(last.at).Abs() < time.Minute {
+	if time.Now().Round(0).Sub(last.at).Abs() < limit.SSHClockRefresh {
 		return
 	}
 	age := time.Since(last.at)
 	if l.clock.CompareAndSwap(last, &clock{at: last.at.Add(age), uptime: last.uptime + age, skew: last.skew}) {
 		crash.Go("reading the host's clock", func() {
-			if answer, err := l.ask(l.life, "clock"); err == nil {
+			if answer, err := l.ask(l.lifetime, "clock"); err == nil {
 				if c, err := parseClock(answer.output, time.Now()); err == nil {
 					l.clock.Store(c)
 				}
@@ -90,7 +98,7 @@ func (l *link) keepTime() {
 	}
 }
 
-// Skew is how far the host's clock is ahead of this machine's. It is 0 until the host has been reached.
+// Skew returns how far the host's clock is ahead of this machine's. It is 0 until the host has been reached.
 func (s *SSH) Skew() time.Duration {
 	if c := s.clock.Load(); c != nil {
 		return c.skew
@@ -98,10 +106,10 @@ func (s *SSH) Skew() time.Duration {
 	return 0
 }
 
-// Monotonic goes by the host's uptime, and takes no round trip.
+// Monotonic works out the host's monotonic clock from its uptime, without a round trip.
 func (s *SSH) Monotonic(ctx context.Context) time.Duration {
-	if l, err := s.link(ctx); err == nil {
-		l.keepTime()
+	if l, err := s.readyLink(ctx); err == nil {
+		l.refreshClock()
 	}
 	if c := s.clock.Load(); c != nil {
 		return c.uptime + time.Since(c.at)
@@ -109,24 +117,24 @@ func (s *SSH) Monotonic(ctx context.Context) time.Duration {
 	return 0
 }
 
-// Login is the remote user's.
+// Login returns the remote user and the host's time zone.
 func (s *SSH) Login(ctx context.Context) Login {
-	l, err := s.link(ctx)
+	l, err := s.readyLink(ctx)
 	if err != nil {
 		return Login{UID: -1, Zone: time.UTC}
 	}
 	return l.account.Login
 }
 
-// ClockInSync believes a yes for an hour, since to ask timedatectl starts a service on the host.
+// ClockInSync reports whether the host's clock is synchronised. A yes is cached, since asking timedatectl starts a service there.
 func (s *SSH) ClockInSync(ctx context.Context) (bool, error) {
 	const unknownError = 16_000_000 // microseconds
-	if time.Since(time.Unix(s.syncedAt.Load(), 0)).Abs() < time.Hour {
+	if time.Since(time.Unix(s.syncedAt.Load(), 0)).Abs() < limit.SSHClockSyncCache {
 		return true, nil
 	}
-	ctx, cancel := context.WithTimeout(Unbatched(ctx), 2*time.Second)
+	ctx, cancel := context.WithTimeout(Unbatched(ctx), limit.SSHClockSyncTimeout)
 	defer cancel()
-	output, err := s.ask(ctx, "", func(*link) string { return "synced" })
+	output, err := s.ask(ctx, "", func(*sshLink) string { return "synced" })
 	inSync := strings.Contains(output, "NTPSynchronized=yes")
 	if _, rest, found := strings.Cut(output, "maxerror:"); found {
 		bound, err := strconv.Atoi(append(strings.Fields(rest), "")[0])

@@ -20,9 +20,9 @@ type channel struct {
 	mu     sync.Mutex // held while it is written to
 	closed bool
 
-	room    sync.Mutex
-	credit  int64
-	granted chan struct{}
+	creditMu sync.Mutex
+	credit   int64 // the bytes that the far end has room for
+	granted  chan struct{}
 }
 
 func (c *channel) finish(err error) {
@@ -31,9 +31,10 @@ func (c *channel) finish(err error) {
 	c.in.end(err)
 }
 
+// grant adds to the bytes that may be sent, and wakes a writer that waits for room.
 func (c *channel) grant(bytes uint32) {
-	c.room.Lock()
-	defer c.room.Unlock()
+	c.creditMu.Lock()
+	defer c.creditMu.Unlock()
 	c.credit += int64(bytes)
 	select {
 	case c.granted <- struct{}{}:
@@ -41,15 +42,16 @@ func (c *channel) grant(bytes uint32) {
 	}
 }
 
-// spend waits until the far end has room, and is false if the channel ends first.
+// spend waits until the far end has room for some bytes. It returns false if the channel ends first.
 func (c *channel) spend(bytes int) bool {
 	for {
-		c.room.Lock()
+		c.creditMu.Lock()
 		enough := c.credit >= int64(bytes)
 		if enough {
 			c.credit -= int64(bytes)
 		}
-		if c.room.Unlock(); enough {
+		c.creditMu.Unlock()
+		if enough {
 			return true
 		}
 		select {
@@ -60,8 +62,8 @@ func (c *channel) spend(bytes int) bool {
 	}
 }
 
-// tell sends nothing after a close, which would end the whole connection.
-func (t *tunnel) tell(c *channel, message int, fields ...any) {
+// send writes a message on a channel. It sends nothing after a close, since that would end the whole connection.
+func (t *tunnel) send(c *channel, message int, fields ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.closed {
@@ -70,7 +72,7 @@ func (t *tunnel) tell(c *channel, message int, fields ...any) {
 	}
 }
 
-// open gives a channel of a kind as a connection. A session runs the shell.
+// open opens a channel of the given kind, and returns it as a connection. A session runs the shell.
 func (t *tunnel) open(ctx context.Context, kind string, details ...any) (net.Conn, error) {
 	c := &channel{in: newInbox(), opened: make(chan struct{}), ended: make(chan struct{}), granted: make(chan struct{}, 1)}
 	t.mu.Lock()
@@ -85,17 +87,17 @@ func (t *tunnel) open(ctx context.Context, kind string, details ...any) (net.Con
 
 	near, far := net.Pipe()
 	crash.Go("an SSH channel", func() {
-		t.write(append([]any{0, msgOpen, kind, id, window, mostPacket}, details...)...)
+		t.write(append([]any{0, msgOpen, kind, id, windowBytes, maxPacketBytes}, details...)...)
 		select {
 		case <-c.opened:
 		case <-c.ended:
 		}
 		if isClosed(c.opened) {
 			if kind == "session" {
-				t.tell(c, msgRequest, "exec", 0, shell)
+				t.send(c, msgRequest, "exec", 0, remoteCommand)
 			}
-			crash.Go("an SSH channel", func() { t.deliver(c, far) })
-			t.collect(c, far)
+			crash.Go("an SSH channel", func() { t.copyFromHost(c, far) })
+			t.copyToHost(c, far)
 		}
 	})
 	select {
@@ -110,21 +112,22 @@ func (t *tunnel) open(ctx context.Context, kind string, details ...any) (net.Con
 	return channelConn{near, c}, nil
 }
 
-// collect sends what is written to the connection, until that is closed.
-func (t *tunnel) collect(c *channel, far net.Conn) {
-	defer t.tell(c, msgClose)
+// copyToHost sends what is written to the connection, until that is closed.
+func (t *tunnel) copyToHost(c *channel, far net.Conn) {
+	defer t.send(c, msgClose)
 	for buffer := make([]byte, 4096); ; {
 		n, err := far.Read(buffer)
 		if err != nil {
 			return
-		} else if c.spend(n) {
-			t.tell(c, msgData, string(buffer[:n]))
+		}
+		if c.spend(n) {
+			t.send(c, msgData, string(buffer[:n]))
 		}
 	}
 }
 
-// deliver passes on what arrives, and asks for more as it is read.
-func (t *tunnel) deliver(c *channel, far net.Conn) {
+// copyFromHost passes on what arrives, and asks for more as it is read.
+func (t *tunnel) copyFromHost(c *channel, far net.Conn) {
 	defer func() { _ = far.Close() }()
 	for buffer, read := make([]byte, 4096), uint32(0); ; {
 		n, err := c.in.Read(buffer)
@@ -134,20 +137,21 @@ func (t *tunnel) deliver(c *channel, far net.Conn) {
 		if err != nil {
 			return
 		}
-		if read += uint32(n); read >= window/2 {
-			t.tell(c, msgWindow, read)
+		read += uint32(n)
+		if read >= windowBytes/2 {
+			t.send(c, msgWindow, read)
 			read = 0
 		}
 	}
 }
 
-// A channelConn tells a lost connection from a peer that has hung up.
+// A channelConn is a channel as a net.Conn. Its errors tell a lost connection from a peer that has hung up.
 type channelConn struct {
 	net.Conn
 	channel *channel
 }
 
-func (c channelConn) why(err error) error {
+func (c channelConn) explain(err error) error {
 	if err != nil && isClosed(c.channel.ended) && errors.Is(c.channel.err, errLost) {
 		return errLost
 	}
@@ -156,10 +160,10 @@ func (c channelConn) why(err error) error {
 
 func (c channelConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
-	return n, c.why(err)
+	return n, c.explain(err)
 }
 
 func (c channelConn) Write(p []byte) (int, error) {
 	n, err := c.Conn.Write(p)
-	return n, c.why(err)
+	return n, c.explain(err)
 }

@@ -7,26 +7,37 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"guardian/gen/limit"
 )
 
-// strict holds for jump hosts too. The first value of an option wins, so ssh_config cannot loosen these.
-var strict = []string{"BatchMode=yes", "StrictHostKeyChecking=yes", "NoHostAuthenticationForLocalhost=no", "UpdateHostKeys=no", "ConnectTimeout=15"}
-
-// plain undoes what a config for work in a terminal may ask for. LogLevel also keeps a banner out of ssh's complaints.
-var plain = []string{
-	"ClearAllForwardings=yes", "ForwardAgent=no", "ForwardX11=no", "Tunnel=no", "PermitLocalCommand=no", "RemoteCommand=none",
-	"ControlPersist=no", "LogLevel=ERROR", "ServerAliveInterval=15", "ServerAliveCountMax=3", "Compression=yes",
+// strictOptions hold for jump hosts too. The first value of an option wins, so ssh_config cannot loosen these.
+var strictOptions = []string{
+	"BatchMode=yes", "StrictHostKeyChecking=yes", "NoHostAuthenticationForLocalhost=no", "UpdateHostKeys=no",
+	"ConnectTimeout=" + strconv.Itoa(int(limit.SSHConnectTimeout/time.Second)),
 }
 
-// shell is all that the login shell sees, and means the same in each. The rest goes to sh's standard input.
-const shell = "exec /bin/sh"
+// sessionOptions undo what a config for work in a terminal may ask for. LogLevel also keeps a banner out of ssh's errors.
+var sessionOptions = []string{
+	"ClearAllForwardings=yes", "ForwardAgent=no", "ForwardX11=no", "Tunnel=no", "PermitLocalCommand=no", "RemoteCommand=none",
+	"ControlPersist=no", "LogLevel=ERROR",
+	"ServerAliveInterval=" + strconv.Itoa(int(limit.SSHAliveInterval/time.Second)),
+	"ServerAliveCountMax=" + strconv.Itoa(limit.SSHAliveChecks),
+	"Compression=yes",
+}
 
-// command is ssh, as the master of a control socket in dir unless that is empty.
+// remoteCommand is all that the login shell sees, and means the same in every shell. The rest goes to sh's standard input.
+const remoteCommand = "exec /bin/sh"
+
+// command returns the ssh command to run. Unless dir is empty, ssh is the master of a control socket in it.
 func (o SSHOptions) command(ctx context.Context, dir string) (*exec.Cmd, error) {
-	args, config := []string{"-T", "-e", "none"}, o.Config
-	for _, option := range append(strict[:len(strict):len(strict)], plain...) {
+	args := []string{"-T", "-e", "none"}
+	config := o.Config
+	for _, option := range slices.Concat(strictOptions, sessionOptions) {
 		args = append(args, "-o", option)
 	}
 	if dir == "" {
@@ -46,17 +57,19 @@ func (o SSHOptions) command(ctx context.Context, dir string) (*exec.Cmd, error) 
 	if _, err := exec.LookPath(program); err != nil && o.Program == "" && canShare { // a client may start Guardian with no PATH
 		program = "/usr/bin/ssh"
 	}
-	command := exec.CommandContext(ctx, program, append(args, "--", o.Address, shell)...)
-	command.Env, command.WaitDelay = append(os.Environ(), "SSH_ASKPASS_REQUIRE=never", "SSH_ASKPASS=false"), 200*time.Millisecond
+	command := exec.CommandContext(ctx, program, append(args, "--", o.Address, remoteCommand)...)
+	command.Env = append(os.Environ(), "SSH_ASKPASS_REQUIRE=never", "SSH_ASKPASS=false")
+	command.WaitDelay = limit.SSHPipeWait
 	detach(command)
 	return command, nil
 }
 
 func controlPath(dir string) string { return filepath.Join(dir, "s") }
 
-// strictConfig is the usual config under the strict options. ssh passes a config file on to a jump host, but not its -o flags.
+// strictConfig returns a config that includes the usual one after the strict options. ssh passes a config file on to a jump
+// host, but not its -o flags.
 func (o SSHOptions) strictConfig() (string, error) {
-	text := strings.Join(strict, "\n") + "\n"
+	text := strings.Join(strictOptions, "\n") + "\n"
 	include := func(file string) string {
 		return `Include "` + strings.NewReplacer(`\`, `\\\\`, `"`, `\"`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(file) + "\"\n"
 	}
@@ -71,10 +84,12 @@ func (o SSHOptions) strictConfig() (string, error) {
 	return text + include(home+"/.ssh/config") + include("/etc/ssh/ssh_config"), nil
 }
 
-// privateDir prefers memory, which still has room when the disk is full, and has a path short enough for a socket.
+// privateDir makes a temporary directory. It prefers memory, which still has room when the disk is full, and has a path short
+// enough for a socket.
 func privateDir() (dir string, err error) {
-	for _, parent := range scratch {
-		if dir, err = os.MkdirTemp(parent, "guardian-"); err == nil {
+	for _, parent := range tempParents {
+		dir, err = os.MkdirTemp(parent, "guardian-")
+		if err == nil {
 			break
 		}
 	}

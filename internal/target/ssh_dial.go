@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 )
 
@@ -19,15 +20,16 @@ var ErrNotForwarded = errors.New("ssh or sshd does not forward this connection; 
 
 type forwardOnlyKey struct{}
 
-// ForwardOnly is for dialling a socket that is neither the bus nor a container runtime, and that no program can stand in for.
+// ForwardOnly returns a context in which Dial relies on sshd's forwarding alone. It is for a socket that is neither the bus
+// nor a container runtime, and that no program can stand in for.
 func ForwardOnly(ctx context.Context) context.Context {
 	return context.WithValue(ctx, forwardOnlyKey{}, true)
 }
 
-// Dial has sshd connect. Where that is not allowed, the bus and Docker are reached through their own programs.
+// Dial connects through sshd's forwarding. Where that is not allowed, the bus and Docker are reached through their own programs.
 func (s *SSH) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	for retried := false; ; retried = true {
-		l, err := s.link(ctx)
+		l, err := s.readyLink(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -39,7 +41,7 @@ func (s *SSH) Dial(ctx context.Context, network, address string) (net.Conn, erro
 			conn, err = l.dialTCP(ctx, address)
 		}
 		if ctx.Err() != nil {
-			l.doubt(frames)
+			l.checkAlive(frames)
 		}
 		if retried || !errors.Is(err, errLost) {
 			return conn, err
@@ -47,12 +49,13 @@ func (s *SSH) Dial(ctx context.Context, network, address string) (net.Conn, erro
 	}
 }
 
-func (l *link) dialTCP(ctx context.Context, address string) (net.Conn, error) {
+func (l *sshLink) dialTCP(ctx context.Context, address string) (net.Conn, error) {
 	host, service, err := net.SplitHostPort(address)
 	port, portErr := strconv.ParseUint(service, 10, 16)
 	if err := errors.Join(err, portErr); err != nil {
 		return nil, err
-	} else if l.tunnel == nil || strings.Contains(host, "\x00") {
+	}
+	if l.tunnel == nil || strings.Contains(host, "\x00") {
 		return nil, ErrNotForwarded
 	}
 	conn, err := l.tunnel.open(ctx, "direct-tcpip", host, uint32(port), "127.0.0.1", uint32(0))
@@ -60,16 +63,17 @@ func (l *link) dialTCP(ctx context.Context, address string) (net.Conn, error) {
 	case !is:
 	case refused.prohibited:
 		err = ErrNotForwarded
-	case strings.Contains(refused.words, "refused"):
+	case strings.Contains(refused.message, "refused"):
 		err = syscall.ECONNREFUSED
-	case strings.Contains(refused.words, "timed out"):
+	case strings.Contains(refused.message, "timed out"):
 		err = context.DeadlineExceeded
 	}
 	return conn, err
 }
 
-// dialUnix finds out for itself why a socket was not opened, since sshd gives the same answer for every cause.
-func (s *SSH) dialUnix(ctx context.Context, l *link, socket string) (net.Conn, error) {
+// dialUnix connects to a Unix socket on the host. If sshd refuses, it finds out why, since sshd gives the same answer for
+// every cause.
+func (s *SSH) dialUnix(ctx context.Context, l *sshLink, socket string) (net.Conn, error) {
 	if l.tunnel != nil && !strings.Contains(socket, "\x00") {
 		conn, err := l.tunnel.open(ctx, "direct-streamlocal@openssh.com", socket, "", uint32(0))
 		if _, refused := errors.AsType[*refusal](err); !refused {
@@ -80,14 +84,15 @@ func (s *SSH) dialUnix(ctx context.Context, l *link, socket string) (net.Conn, e
 		return nil, ErrNotForwarded
 	}
 	ctx = Unbatched(ctx)
-	resolved, err := s.about(ctx, "socket", socket)
+	resolved, err := s.askAbout(ctx, "socket", socket)
 	if err != nil {
 		return nil, err
 	}
-	table, err := s.ReadFile(ctx, "/proc/net/unix", 16<<20)
+	table, err := s.ReadFile(ctx, "/proc/net/unix", limit.SSHKernelTableBytes)
 	if err != nil {
 		return nil, err
-	} else if !listens(string(table), strings.TrimSpace(resolved)) {
+	}
+	if !listens(string(table), strings.TrimSpace(resolved)) {
 		return nil, syscall.ECONNREFUSED
 	}
 	switch path.Base(socket) {
@@ -98,7 +103,7 @@ func (s *SSH) dialUnix(ctx context.Context, l *link, socket string) (net.Conn, e
 	}
 }
 
-// listens looks for a socket in /proc/net/unix, which has the name that it was bound to.
+// listens reports whether /proc/net/unix shows a listening socket. The table has the name that the socket was bound to.
 func listens(table, socket string) bool {
 	for line := range strings.Lines(table) {
 		if f := strings.Fields(line); len(f) == 8 && f[3] == "00010000" && strings.Replace(f[7], "/var/run/", "/run/", 1) == socket {
@@ -108,8 +113,8 @@ func listens(table, socket string) bool {
 	return false
 }
 
-// bridge gives the standard input and output of a program on the host, in a session of its own.
-func (l *link) bridge(ctx context.Context, command ...string) (conn net.Conn, err error) {
+// bridge starts a program on the host, in a session of its own, and returns its standard input and output as a connection.
+func (l *sshLink) bridge(ctx context.Context, command ...string) (conn net.Conn, err error) {
 	if l.tunnel != nil {
 		conn, err = l.tunnel.open(ctx, "session")
 	} else {
@@ -119,8 +124,9 @@ func (l *link) bridge(ctx context.Context, command ...string) (conn net.Conn, er
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	_, err = fmt.Fprintf(conn, "command -v %s >/dev/null || exit; printf %s; exec%s 2>/dev/null\n", quote(command[0]), l.mark, words(command, quote))
-	// One byte at a time, so that none of the program's own is taken.
+	_, err = fmt.Fprintf(conn, "command -v %s >/dev/null || exit; printf %s; exec%s 2>/dev/null\n",
+		quote(command[0]), l.mark, words(command, quote))
+	// Read up to the mark one byte at a time, so that none of the program's own output is taken.
 	for seen, next := "", make([]byte, 1); err == nil && seen != l.mark; {
 		_, err = io.ReadFull(conn, next)
 		seen = seen[max(0, len(seen)-len(l.mark)+1):] + string(next)
@@ -128,19 +134,21 @@ func (l *link) bridge(ctx context.Context, command ...string) (conn net.Conn, er
 	if err == nil {
 		return conn, nil
 	}
-	if _ = conn.Close(); ctx.Err() != nil {
+	_ = conn.Close()
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	return nil, ErrNotForwarded
 }
 
-// secondSSH is a shell on another connection, for an ssh that cannot share its first.
-func (l *link) secondSSH() (net.Conn, error) {
-	life, end := context.WithCancel(l.life)
+// secondSSH starts a shell on another connection, for an ssh that cannot share its first.
+func (l *sshLink) secondSSH() (net.Conn, error) {
+	life, end := context.WithCancel(l.lifetime)
 	command, _ := l.options.command(life, "") // it fails only to write in a directory
 	near, far := net.Pipe()
 	stdin, err := command.StdinPipe()
-	if command.Stdout = far; err == nil {
+	command.Stdout = far
+	if err == nil {
 		err = command.Start()
 	}
 	if err != nil {

@@ -7,18 +7,21 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"guardian/gen/limit"
 )
 
-// ReadExact takes one round trip. It is never read ahead, since the next look may not be allowed to read the same file.
+// ReadExact reads a part of a remote file in one round trip. It is never read ahead, since the next batch may not be allowed
+// to read the same file.
 func (s *SSH) ReadExact(ctx context.Context, root, path string, window Window) (part Part, _ error) {
 	steps := strings.Split(strings.TrimPrefix(path, "/"), "/")
-	output, l, err := s.askOn(Unbatched(ctx), path, func(l *link) string {
-		return fmt.Sprint("exact ", window.End, window.Bytes, HeadBytes, MostCounted, " ", l.path(root+"/"), words(steps, quote))
+	output, l, err := s.askWithLink(Unbatched(ctx), path, func(l *sshLink) string {
+		return fmt.Sprint("exact ", window.End, window.Bytes, HeadBytes, limit.LineNumberedBytes, " ", l.path(root+"/"), words(steps, quote))
 	})
 	if err != nil {
 		return Part{}, err
 	}
-	items := l.marked(output)
+	items := l.items(output)
 	if len(items) > 0 && items[len(items)-1] == "link" {
 		return Part{}, ErrLink
 	}
@@ -30,7 +33,8 @@ func (s *SSH) ReadExact(ctx context.Context, root, path string, window Window) (
 		if i > 0 {
 			part.Directories = append(part.Directories, part.File)
 		}
-		if part.File, err = parseFacts(part.Path+"/"+name, items[i]); err != nil {
+		part.File, err = parseStat(part.Path+"/"+name, items[i])
+		if err != nil {
 			return Part{}, err
 		}
 	}
@@ -42,15 +46,17 @@ func (s *SSH) ReadExact(ctx context.Context, root, path string, window Window) (
 		return Part{}, errGarbled
 	}
 	part.Start, _ = window.Within(part.Size)
-	part.LinesBefore, part.Head, part.Content = lines, head, content
+	part.LinesBefore = lines
+	part.Head = head
+	part.Content = content
 	return part, nil
 }
 
-// Lstat gives whole seconds under busybox.
+// Lstat describes a remote path without following a link at its end. Under busybox its time is in whole seconds.
 func (s *SSH) Lstat(ctx context.Context, path string) (File, error) {
-	output, err := s.about(ctx, "own_facts", path)
+	output, err := s.askAbout(ctx, "own_facts", path)
 	if err != nil {
 		return File{}, err
 	}
-	return parseFacts(path, output)
+	return parseStat(path, output)
 }

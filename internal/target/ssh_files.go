@@ -16,68 +16,71 @@ import (
 	"guardian/internal/document"
 )
 
-func (s *SSH) about(ctx context.Context, function, path string) (string, error) {
-	return s.ask(ctx, path, func(l *link) string { return function + " " + l.path(path) })
+// askAbout calls a function of the remote script with one path, and returns its output.
+func (s *SSH) askAbout(ctx context.Context, function, path string) (string, error) {
+	return s.ask(ctx, path, func(l *sshLink) string { return function + " " + l.path(path) })
 }
 
-// encoded reads base64, which has no colon, while every complaint has one.
-func (s *SSH) encoded(ctx context.Context, function, path string) ([]byte, error) {
-	output, err := s.about(ctx, function, path)
+// askBase64 is askAbout for a function that prints base64. That has no colon, while every error message has one.
+func (s *SSH) askBase64(ctx context.Context, function, path string) ([]byte, error) {
+	output, err := s.askAbout(ctx, function, path)
 	if err != nil {
 		return nil, err
-	} else if strings.Contains(output, ":") {
+	}
+	if strings.Contains(output, ":") {
 		said, _, _ := strings.Cut(output, "\n:\n")
-		return nil, complaint(path, said)
+		return nil, parsePathError(path, said)
 	}
 	return base64.StdEncoding.DecodeString(output)
 }
 
-// ReadFile brings no more than one byte over the limit.
+// ReadFile reads a remote file. It transfers no more than one byte over the limit.
 func (s *SSH) ReadFile(ctx context.Context, path string, limit int64) ([]byte, error) {
-	content, err := s.encoded(ctx, fmt.Sprint("part head ", limit+1), path)
+	content, err := s.askBase64(ctx, fmt.Sprint("part head ", limit+1), path)
 	if int64(len(content)) > limit {
 		return nil, fmt.Errorf("%w: the limit is %d bytes", document.ErrTooLarge, limit)
 	}
 	return content, err
 }
 
-// Head brings only those bytes.
+// Head reads the start of a remote file, and transfers only that.
 func (s *SSH) Head(ctx context.Context, path string, limit int64) ([]byte, error) {
-	return s.encoded(ctx, fmt.Sprint("part head ", limit), path)
+	return s.askBase64(ctx, fmt.Sprint("part head ", limit), path)
 }
 
-// Tail brings only those bytes.
+// Tail reads the end of a remote file, and transfers only that.
 func (s *SSH) Tail(ctx context.Context, path string, limit int64) ([]byte, error) {
-	return s.encoded(ctx, fmt.Sprint("part tail ", limit), path)
+	return s.askBase64(ctx, fmt.Sprint("part tail ", limit), path)
 }
 
 // Certificates gives a file's certificates, in PEM or DER, and leaves on the host any key that is in it too.
 func (s *SSH) Certificates(ctx context.Context, path string) ([]byte, error) {
-	return s.encoded(ctx, "certificates", path)
+	return s.askBase64(ctx, "certificates", path)
 }
 
 // PublicKey has the host's openssl derive the public half of a private key, in PEM.
 func (s *SSH) PublicKey(ctx context.Context, path string) ([]byte, error) {
-	output, err := s.about(ctx, "public", path)
+	output, err := s.askAbout(ctx, "public", path)
 	return []byte(output), err
 }
 
-// Exists is false only if the host says so. The read that follows tells why a host did not answer.
+// Exists returns false only if the host says that nothing is at a path. If the host does not answer, the next read says why.
 func (s *SSH) Exists(ctx context.Context, path string) bool {
-	_, err := s.about(ctx, "exists", path)
+	_, err := s.askAbout(ctx, "exists", path)
 	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
 }
 
-// Stat gives whole seconds under busybox.
+// Stat describes a remote path, following links. Under busybox its time is in whole seconds.
 func (s *SSH) Stat(ctx context.Context, path string) (File, error) {
-	output, err := s.about(ctx, "facts", path)
+	output, err := s.askAbout(ctx, "facts", path)
 	if err != nil {
 		return File{}, err
 	}
-	return parseFacts(path, output)
+	return parseStat(path, output)
 }
 
-func parseFacts(path, text string) (File, error) {
+// parseStat parses the line that the remote script has stat print for a path.
+func parseStat(path, text string) (File, error) {
 	const blockSize, typeBits, directory, regular = 512, 0xf000, 0x4000, 0x8000
 	var (
 		f                    = File{Path: path}
@@ -88,16 +91,20 @@ func parseFacts(path, text string) (File, error) {
 		&f.Size, &f.OnDisk, &mode, &f.Device, &f.Inode, &names, &f.UID, &f.GID, &seconds, &day, &hour); err != nil {
 		return File{}, errGarbled
 	}
-	f.Permissions, f.Regular = fs.FileMode(mode).Perm(), mode&typeBits == regular
 	_, fraction, _ := strings.Cut(hour, ".")
 	nanoseconds, _ := strconv.ParseInt(fraction, 10, 64)
-	f.OnDisk, f.Modified, f.IsDir, f.Linked = f.OnDisk*blockSize, time.Unix(seconds, nanoseconds), mode&typeBits == directory, names > 1
+	f.Modified = time.Unix(seconds, nanoseconds)
+	f.Permissions = fs.FileMode(mode).Perm()
+	f.Regular = mode&typeBits == regular
+	f.IsDir = mode&typeBits == directory
+	f.OnDisk *= blockSize
+	f.Linked = names > 1
 	return f, nil
 }
 
-// Space has stat call statfs.
+// Space measures the remote file system that holds a path.
 func (s *SSH) Space(ctx context.Context, path string) (space Space, _ error) {
-	output, err := s.about(ctx, "space", path)
+	output, err := s.askAbout(ctx, "space", path)
 	if err != nil {
 		return Space{}, err
 	}
@@ -105,14 +112,17 @@ func (s *SSH) Space(ctx context.Context, path string) (space Space, _ error) {
 	if _, err := fmt.Sscan(output, &size, &blocks, &free, &available, &inodes, &space.FreeInodes); err != nil {
 		return Space{}, errGarbled
 	}
-	space.Used, space.Free, space.Inodes = int64((blocks-min(blocks, free))*size), int64(available*size), int64(inodes)
+	space.Used = int64((blocks - min(blocks, free)) * size)
+	space.Free = int64(available * size)
+	space.Inodes = int64(inodes)
 	return space, nil
 }
 
-// nextSection joins calls into one, whose output sections takes apart.
+// nextSection joins two calls into one, and prints a separator between their outputs.
 const nextSection = `; printf %s "/$MARK/"; `
 
-func (l *link) sections(output string, count int) ([]string, error) {
+// sections splits the output of calls that were joined with nextSection.
+func (l *sshLink) sections(output string, count int) ([]string, error) {
 	parts := strings.Split(output, "/"+l.mark+"/")
 	if len(parts) != count {
 		return nil, errGarbled
@@ -120,10 +130,10 @@ func (l *link) sections(output string, count int) ([]string, error) {
 	return parts, nil
 }
 
-// marked splits what the script prints with the mark before each item.
-func (l *link) marked(output string) []string { return strings.Split(output, l.mark)[1:] }
+// items splits an output in which the script has printed the mark before each item.
+func (l *sshLink) items(output string) []string { return strings.Split(output, l.mark)[1:] }
 
-// Glob is the remote shell's, whose wildcards do not match a dot at the start of a name.
+// Glob lists the remote paths that match. It uses the shell's wildcards, which do not match a dot at the start of a name.
 func (s *SSH) Glob(ctx context.Context, patterns ...string) ([]string, error) {
 	var dirs []string
 	for _, pattern := range patterns {
@@ -133,7 +143,7 @@ func (s *SSH) Glob(ctx context.Context, patterns ...string) ([]string, error) {
 			dirs = append(dirs, pattern)
 		}
 	}
-	output, l, err := s.askOn(ctx, "", func(l *link) string {
+	output, l, err := s.askWithLink(ctx, "", func(l *sshLink) string {
 		return "present" + words(patterns, l.pattern) + nextSection + "closed" + words(dirs, l.path)
 	})
 	if err != nil {
@@ -144,23 +154,23 @@ func (s *SSH) Glob(ctx context.Context, patterns ...string) ([]string, error) {
 	case err != nil:
 		return nil, err
 	case parts[0] != "":
-		return l.marked(parts[0]), nil
+		return l.items(parts[0]), nil
 	case parts[1] != "":
 		return nil, fs.ErrPermission
 	}
 	return nil, nil
 }
 
-// Links takes one round trip for all the directories.
+// Links lists the symbolic links in remote directories, in one round trip.
 func (s *SSH) Links(ctx context.Context, dirs []string) (map[string]string, error) {
-	output, l, err := s.askOn(ctx, "", func(l *link) string {
+	output, l, err := s.askWithLink(ctx, "", func(l *sshLink) string {
 		return "links" + words(dirs, func(dir string) string { return l.path(dir) + "/*" })
 	})
 	if err != nil {
 		return nil, err
 	}
 	links := map[string]string{}
-	for _, pair := range parseLinks(l.marked(output)) {
+	for _, pair := range parseLinks(l.items(output)) {
 		if name := path.Base(pair[0]); links[name] == "" && pair[1] != "" {
 			links[name] = path.Base(pair[1])
 		}
@@ -168,14 +178,14 @@ func (s *SSH) Links(ctx context.Context, dirs []string) (map[string]string, erro
 	return links, nil
 }
 
-// Readlinks takes one round trip for all the paths.
+// Readlinks returns where each remote path leads, in one round trip.
 func (s *SSH) Readlinks(ctx context.Context, paths []string) ([]string, error) {
-	output, l, err := s.askOn(ctx, "", func(l *link) string { return "links" + words(paths, l.path) })
+	output, l, err := s.askWithLink(ctx, "", func(l *sshLink) string { return "links" + words(paths, l.path) })
 	if err != nil {
 		return nil, err
 	}
 	leadsTo := map[string]string{}
-	for _, pair := range parseLinks(l.marked(output)) {
+	for _, pair := range parseLinks(l.items(output)) {
 		leadsTo[pair[0]] = pair[1]
 	}
 	targets := make([]string, len(paths))
@@ -196,7 +206,8 @@ func parseLinks(items []string) (pairs [][2]string) {
 			if !found {
 				_, quoted, _ = strings.Cut(long, `" -> `)
 			}
-			if to = ""; len(quoted) > 2 {
+			to = ""
+			if len(quoted) > 2 {
 				to = quoted[1 : len(quoted)-1]
 			}
 		}

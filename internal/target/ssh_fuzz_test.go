@@ -43,8 +43,8 @@ func FuzzShellOutput(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _, _, _ = readFrame(bufio.NewReaderSize(strings.NewReader(text), 16), "M")
 		_, _, _ = parseHello(text, time.Now())
-		_, _ = parseFacts("", text)
-		_, _, _, _ = parseLinks(strings.Split(text, "M")), listens(text, "/run/a"), whyNot(text, 255), complaint("", text)
+		_, _ = parseStat("", text)
+		_, _, _, _ = parseLinks(strings.Split(text, "M")), listens(text, "/run/a"), parseSSHFailure(text, 255), parsePathError("", text)
 		if output, code := cutCode(text + " 7"); output != text || code != 7 {
 			t.Fatalf("%q became %q and %d", text, output, code)
 		}

@@ -2,16 +2,16 @@ package target
 
 import "strings"
 
-// quote makes one word for the remote sh, on one line. No path or argument can hold a NUL, so it becomes a byte that
-// matches nothing instead of being dropped.
+// quote returns text as one word for the remote sh, on one line. No path or argument can hold a NUL, so that becomes a byte
+// that matches nothing instead of being dropped.
 func quote(text string) string {
 	text = strings.ReplaceAll(text, "'", `'\''`)
 	text = strings.ReplaceAll(text, "\n", `'"$NL"'`)
 	return "'" + strings.ReplaceAll(text, "\x00", "\x7f") + "'"
 }
 
-// quotePattern leaves to the shell only *, ? and a class of letters and digits. A backslash is no escape, since the names
-// of units hold them.
+// quotePattern is quote for a glob. It leaves to the shell only *, ? and a class of letters and digits. A backslash is no
+// escape, since the names of units hold them.
 func quotePattern(pattern string) string {
 	const inClass = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 	var word strings.Builder
@@ -39,7 +39,7 @@ func quotePattern(pattern string) string {
 	}
 }
 
-// words spells each item, with a space before it.
+// words joins the items, each as spell writes it and with a space before it.
 func words(items []string, spell func(string) string) string {
 	var text strings.Builder
 	for _, item := range items {
@@ -48,8 +48,9 @@ func words(items []string, spell func(string) string) string {
 	return text.String()
 }
 
-// resolve also keeps a path from being read as an option, or as standard input.
-func (l *link) resolve(path string) string {
+// resolve expands Home and RuntimeDir at the start of a path. It also keeps a path from being read as an option, or as
+// standard input.
+func (l *sshLink) resolve(path string) string {
 	switch first, _, _ := strings.Cut(path, "/"); first {
 	case "":
 		return path
@@ -61,6 +62,6 @@ func (l *link) resolve(path string) string {
 	return "./" + path
 }
 
-func (l *link) path(path string) string { return quote(l.resolve(path)) }
+func (l *sshLink) path(path string) string { return quote(l.resolve(path)) }
 
-func (l *link) pattern(pattern string) string { return quotePattern(l.resolve(pattern)) }
+func (l *sshLink) pattern(pattern string) string { return quotePattern(l.resolve(pattern)) }

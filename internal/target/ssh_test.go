@@ -53,7 +53,8 @@ func gone(pid int) bool {
 func output(ctx context.Context, t target.Target, command ...string) (text string, exit target.Exit, err error) {
 	exit, err = t.Run(ctx, command, func(out io.Reader) error {
 		all, err := io.ReadAll(out)
-		if text = string(all); err == nil {
+		text = string(all)
+		if err == nil {
 			err = io.EOF
 		}
 		return err
@@ -61,7 +62,8 @@ func output(ctx context.Context, t target.Target, command ...string) (text strin
 	return text, exit, err
 }
 
-var awkward = []string{`it's`, `"a b"`, "$(echo x)", "`id`", "a;b", "line\nbreak", `back\slash`, "-rf", "é\x81\xff", " $HOME ", "a -> b", "#!&|<>"}
+var awkward = []string{`it's`, `"a b"`, "$(echo x)", "`id`", "a;b", "line\nbreak",
+	`back\slash`, "-rf", "é\x81\xff", " $HOME ", "a -> b", "#!&|<>"}
 
 var _ = DescribeTableSubtree("An SSH target", func(shell string) {
 	var (
@@ -79,7 +81,8 @@ var _ = DescribeTableSubtree("An SSH target", func(shell string) {
 		}
 		all.Wait()
 		Expect(pids(dir)).To(HaveLen(1))
-		Expect(Read(dir + "/args")).To(And(ContainSubstring("BatchMode=yes\n"), ContainSubstring("StrictHostKeyChecking=yes\n"), HaveSuffix("--\nfar\nexec /bin/sh\n")))
+		Expect(Read(dir + "/args")).To(And(ContainSubstring("BatchMode=yes\n"),
+			ContainSubstring("StrictHostKeyChecking=yes\n"), HaveSuffix("--\nfar\nexec /bin/sh\n")))
 		Expect(s.Login(ctx).UID).To(Equal(os.Geteuid()))
 	})
 
@@ -93,12 +96,14 @@ var _ = DescribeTableSubtree("An SSH target", func(shell string) {
 		Expect(s.Glob(ctx, root+"/*", root+"/[r-t]ub/b?g", root+"/none*")).To(Equal(paths))
 		for _, path := range paths {
 			file := Must(s.Stat(ctx, path))
-			if Expect(file).To(Equal(Must(local.Stat(ctx, path)))); !file.IsDir {
+			Expect(file).To(Equal(Must(local.Stat(ctx, path))))
+			if !file.IsDir {
 				Expect(s.ReadFile(ctx, path, 1<<20)).To(Equal(Must(local.ReadFile(ctx, path, 1<<20))), path)
 				Expect(s.Tail(ctx, path, 5)).To(Equal(Must(local.Tail(ctx, path, 5))), path)
 			}
 		}
-		Expect(s.Links(ctx, []string{root + "/sub", "/absent"})).To(And(HaveLen(len(awkward)), Equal(Must(local.Links(ctx, []string{root + "/sub"})))))
+		Expect(s.Links(ctx, []string{root + "/sub", "/absent"})).To(And(HaveLen(len(awkward)),
+			Equal(Must(local.Links(ctx, []string{root + "/sub"})))))
 		Expect(Must(s.Space(ctx, root)).Inodes).To(Equal(Must(local.Space(ctx, root)).Inodes))
 
 		Write(root, Files{".hidden/..a": "x", "skipped/a": "x"})
@@ -115,7 +120,8 @@ var _ = DescribeTableSubtree("An SSH target", func(shell string) {
 	It("tells why a file cannot be read", func(ctx context.Context) {
 		root := Tree(Files{"file": "12345"})
 		FIFO(root + "/fifo")
-		for name, want := range map[string]error{"absent": fs.ErrNotExist, "file": document.ErrTooLarge, "fifo": document.ErrNotRegular, ".": document.ErrNotRegular, "file/a": syscall.ENOTDIR} {
+		for name, want := range map[string]error{"absent": fs.ErrNotExist, "file": document.ErrTooLarge,
+			"fifo": document.ErrNotRegular, ".": document.ErrNotRegular, "file/a": syscall.ENOTDIR} {
 			Expect(s.ReadFile(ctx, root+"/"+name, 4)).Error().To(MatchError(want), name)
 		}
 		Expect(s.ReadFile(ctx, "/proc/self/mem", 4)).Error().To(MatchError(ContainSubstring("Input/output error")))
@@ -124,7 +130,8 @@ var _ = DescribeTableSubtree("An SSH target", func(shell string) {
 
 	It("copies kernel files, without its own processes, and removes the copy", func(ctx context.Context) {
 		self := fmt.Sprint(os.Getpid())
-		snapshot := Must(s.Snapshot(ctx, target.Batch{Proc: []string{"absent", "[0-9]*/stat", self + "/cmdline"}, Links: []string{self + "/cwd", self + "/fd/*"}}))
+		snapshot := Must(s.Snapshot(ctx,
+			target.Batch{Proc: []string{"absent", "[0-9]*/stat", self + "/cmdline"}, Links: []string{self + "/cwd", self + "/fd/*"}}))
 		Expect(Read(snapshot.Procfs + "/" + self + "/cmdline")).To(Equal(Read("/proc/self/cmdline")))
 		Expect(snapshot.Link(self + "/cwd")).To(Equal(Must(os.Getwd())))
 		Expect(snapshot.List(self + "/fd")).To(ContainElements("0", "1", "2"))

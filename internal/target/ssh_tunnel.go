@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 )
 
@@ -25,22 +26,33 @@ type tunnel struct {
 }
 
 const (
-	muxHello, muxVersion     uint32 = 1, 4
-	muxProxy, muxProxyAnswer uint32 = 0x1000000f, 0x8000000f
+	muxHello       uint32 = 1
+	muxVersion     uint32 = 4
+	muxProxy       uint32 = 0x1000000f
+	muxProxyAnswer uint32 = 0x8000000f
 
-	msgOpen, msgOpened, msgNotOpened, msgWindow, msgData, msgEOF, msgClose, msgRequest = 90, 91, 92, 93, 94, 96, 97, 98
+	msgOpen      = 90
+	msgOpened    = 91
+	msgNotOpened = 92
+	msgWindow    = 93
+	msgData      = 94
+	msgEOF       = 96
+	msgClose     = 97
+	msgRequest   = 98
 
-	window, mostPacket uint32 = 2 << 20, 32 << 10
+	windowBytes    uint32 = 2 << 20
+	maxPacketBytes uint32 = 32 << 10
 )
 
-// openTunnel is nil if ssh does not offer one. lost is called when it ends.
+// openTunnel connects to ssh's control socket. It returns nil if ssh does not offer a tunnel. lost is called when the tunnel ends.
 func openTunnel(life context.Context, socket string, lost func()) *tunnel {
 	control, err := net.Dial("unix", socket)
 	if err != nil {
 		return nil
 	}
-	t, in := &tunnel{control: control, channels: map[uint32]*channel{}}, bufio.NewReader(control)
-	_ = control.SetReadDeadline(time.Now().Add(5 * time.Second))
+	t := &tunnel{control: control, channels: map[uint32]*channel{}}
+	in := bufio.NewReader(control)
+	_ = control.SetReadDeadline(time.Now().Add(limit.SSHControlTimeout))
 	t.write(muxHello, muxVersion)
 	t.write(muxProxy, uint32(0))
 	_, _ = readPacket(in) // its hello; the next read fails if this one did
@@ -81,20 +93,21 @@ func (t *tunnel) write(fields ...any) {
 	binary.BigEndian.PutUint32(packet, uint32(len(packet)-4))
 	t.writing.Lock()
 	defer t.writing.Unlock()
-	_ = t.control.SetWriteDeadline(time.Now().Add(5 * time.Second))
+	_ = t.control.SetWriteDeadline(time.Now().Add(limit.SSHControlTimeout))
 	if _, err := t.control.Write(packet); err != nil {
 		_ = t.control.Close() // which its reader sees
 	}
 }
 
-// A packet gives zero values once it is used up.
+// A packet is the unread rest of a message. Its methods return zero values once it is used up.
 type packet []byte
 
 func readPacket(in io.Reader) (*packet, error) {
 	var size uint32
 	if err := binary.Read(in, binary.BigEndian, &size); err != nil {
 		return nil, err
-	} else if size > 256<<10 {
+	}
+	if size > 256<<10 { // OpenSSH's own bound
 		return nil, errGarbled
 	}
 	p := make(packet, size)
@@ -120,17 +133,19 @@ func (p *packet) text() []byte { return p.take(p.number()) }
 // A refusal is sshd's answer to a channel that it did not open.
 type refusal struct {
 	prohibited bool
-	words      string
+	message    string
 }
 
-func (r *refusal) Error() string { return "sshd: " + r.words }
+func (r *refusal) Error() string { return "sshd: " + r.message }
 
+// receive reads one packet and applies it to its channel.
 func (t *tunnel) receive(in io.Reader) error {
 	p, err := readPacket(in)
 	if err != nil {
 		return err
 	}
-	header, id := p.take(2), p.number() // the length of the padding, which is 0, and the type
+	header := p.take(2) // the length of the padding, which is 0, and the type
+	id := p.number()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	c := t.channels[id]
@@ -145,7 +160,7 @@ func (t *tunnel) receive(in io.Reader) error {
 			close(c.opened)
 		}
 	case msgNotOpened:
-		c.finish(&refusal{prohibited: p.number() == 1, words: string(p.text())})
+		c.finish(&refusal{prohibited: p.number() == 1, message: string(p.text())})
 		delete(t.channels, id)
 	case msgWindow:
 		c.grant(p.number())

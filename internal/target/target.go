@@ -1,4 +1,5 @@
-// Package target is a machine that evidence is read from, and the deadlines that reading it keeps to.
+// Package target gives access to a machine's files, sockets and programs, locally or over SSH. Its lanes keep a read that
+// hangs from holding up its caller.
 package target
 
 import (
@@ -21,7 +22,7 @@ import (
 type Target interface {
 	// Reach waits for the connection, if the machine needs one. Call it before a read that gets little time.
 	Reach(ctx context.Context) error
-	// Login has the UID -1 for a machine that cannot be reached.
+	// Login returns who Guardian is on the machine. The UID is -1 if the machine cannot be reached.
 	Login(ctx context.Context) Login
 	// Snapshot makes kernel files readable on this machine, because procfs reads only local paths. A source names all
 	// it needs at once, so that a target behind a network takes one round trip. A file that is absent is no error.
@@ -35,7 +36,7 @@ type Target interface {
 	Links(ctx context.Context, dirs []string) (map[string]string, error)
 	// Glob lists the paths that match any of the patterns. It fails if it finds none and may not read a directory.
 	Glob(ctx context.Context, patterns ...string) ([]string, error)
-	// Stat follows links.
+	// Stat describes a path, following links.
 	Stat(ctx context.Context, path string) (File, error)
 	// Readlinks gives where each path leads, or "" for one that is no symbolic link.
 	Readlinks(ctx context.Context, paths []string) ([]string, error)
@@ -55,11 +56,11 @@ type Target interface {
 	// Run gives a fixed program's output to read, which returns io.EOF if it read it all. If it returns sooner, or the
 	// context ends, the program is killed.
 	Run(ctx context.Context, command []string, read func(io.Reader) error) (Exit, error)
-	// Monotonic is the clock that systemd's monotonic timestamps are on.
+	// Monotonic reads the clock that systemd's monotonic timestamps are on.
 	Monotonic(ctx context.Context) time.Duration
 }
 
-// A Login is who Guardian is on a machine, and where in the world that is.
+// A Login is Guardian's user on a machine, and that machine's time zone.
 type Login struct {
 	UID  int
 	Name string // known only on a remote machine
@@ -69,13 +70,13 @@ type Login struct {
 // Local is the machine that Guardian runs on. An empty root is the usual one.
 type Local struct{ Procfs, Sysfs string }
 
-// Reach has nothing to do.
+// Reach returns nil: the local machine needs no connection.
 func (Local) Reach(context.Context) error { return nil }
 
-// Login is this process's.
+// Login returns this process's user and time zone.
 func (Local) Login(context.Context) Login { return Login{UID: os.Geteuid(), Zone: time.Local} }
 
-// Snapshot has nothing to copy.
+// Snapshot returns the local procfs and sysfs themselves, and copies nothing.
 func (l Local) Snapshot(context.Context, Batch) (Snapshot, error) {
 	if l.Procfs == "" && runtime.GOOS != "linux" {
 		return Snapshot{}, fmt.Errorf("%s has no procfs: %w", runtime.GOOS, errors.ErrUnsupported)
@@ -93,18 +94,18 @@ func (l Local) Snapshot(context.Context, Batch) (Snapshot, error) {
 	return snapshot, nil
 }
 
-// ReadFile reads from the local file system.
+// ReadFile reads a local file of at most limit bytes.
 func (Local) ReadFile(_ context.Context, path string, limit int64) ([]byte, error) {
 	return document.ReadFile(path, limit)
 }
 
-// Exists looks at the local file system.
+// Exists reports whether something is at a local path, or the path is closed to this user.
 func (Local) Exists(_ context.Context, path string) bool {
 	_, err := os.Stat(path)
 	return err == nil || errors.Is(err, fs.ErrPermission)
 }
 
-// Links gives a name that is in several directories its first meaning.
+// Links lists the symbolic links in local directories. For a name that is in several of them, the first wins.
 func (Local) Links(_ context.Context, dirs []string) (map[string]string, error) {
 	links := map[string]string{}
 	for _, dir := range dirs {

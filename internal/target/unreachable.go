@@ -18,7 +18,7 @@ type Unreachable struct {
 
 func (u *Unreachable) Error() string { return u.Problem() + ": " + u.Detail }
 
-// Problem is the reason in fixed words.
+// Problem returns the reason in fixed words.
 func (u *Unreachable) Problem() string {
 	switch u.Reason {
 	case ReasonName:
@@ -31,7 +31,7 @@ func (u *Unreachable) Problem() string {
 	return "the host cannot be reached"
 }
 
-// Hint is what a person can do about it, in fixed words.
+// Hint returns what a person can do about it, in fixed words.
 func (u *Unreachable) Hint() string {
 	switch u.Reason {
 	case ReasonName:
@@ -44,8 +44,8 @@ func (u *Unreachable) Hint() string {
 	return "See that the host is up, and that sshd and the network let this machine in."
 }
 
-// whyNot reads how ssh ended before the remote shell had answered. Any code but 255 is the remote shell's own.
-func whyNot(stderr string, code int) *Unreachable {
+// parseSSHFailure works out why ssh ended before the remote shell had answered. Any code but 255 is the remote shell's own.
+func parseSSHFailure(stderr string, code int) *Unreachable {
 	u := &Unreachable{Reason: ReasonRoute, Detail: "ssh ended without a word"}
 	lines := strings.FieldsFunc(stderr, func(r rune) bool { return r == '\n' || r == '\r' })
 	if len(lines) > 0 {

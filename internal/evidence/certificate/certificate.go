@@ -13,9 +13,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
 	"guardian/internal/redact"
@@ -48,12 +48,15 @@ func ReadAll(ctx context.Context, files *evidence.Files, wanted []Wanted) (all g
 		if i < 0 {
 			distinct = append(distinct, w)
 		} else {
-			distinct[i].Key, distinct[i].UsedBy = cmp.Or(distinct[i].Key, w.Key), cmp.Or(distinct[i].UsedBy, w.UsedBy)
+			distinct[i].Key = cmp.Or(distinct[i].Key, w.Key)
+			distinct[i].UsedBy = cmp.Or(distinct[i].UsedBy, w.UsedBy)
 		}
 	}
-	all.Certificates, _ = evidence.Each(ctx, distinct, 32, func(ctx context.Context, w Wanted) (gen.Certificate, error) { return read(ctx, files, w), nil })
+	all.Certificates, _ = evidence.Each(ctx, distinct, limit.CertificatesAtOnce,
+		func(ctx context.Context, w Wanted) (gen.Certificate, error) { return read(ctx, files, w), nil })
 	if err != nil {
-		all.Certificates = append(all.Certificates, gen.Certificate{Source: certbotDir, Origin: gen.CertificateOriginCertbot, Gap: evidence.GapIf(err)})
+		unlisted := gen.Certificate{Source: certbotDir, Origin: gen.CertificateOriginCertbot, Gap: evidence.GapIf(err)}
+		all.Certificates = append(all.Certificates, unlisted)
 	}
 	return all
 }
@@ -76,7 +79,7 @@ func read(ctx context.Context, files *evidence.Files, w Wanted) gen.Certificate 
 	if names == nil {
 		names = []string{leaf.Subject.CommonName}
 	}
-	for _, name := range names[:min(len(names), 5)] {
+	for _, name := range names[:min(len(names), limit.CertificateNames)] {
 		c.Names = append(c.Names, redact.Line(name))
 	}
 	c.Issuer = redact.Line(cmp.Or(strings.Join(leaf.Issuer.Organization, ", "), leaf.Issuer.CommonName))
@@ -88,7 +91,7 @@ func read(ctx context.Context, files *evidence.Files, w Wanted) gen.Certificate 
 	return c
 }
 
-// firstBlock takes a file without PEM blocks for DER.
+// firstBlock returns the bytes of the first PEM block whose type has the given ending. A file without one is taken to be DER.
 func firstBlock(content []byte, ending string) []byte {
 	text, _ := document.ToUTF8(content)
 	for block, rest := pem.Decode(bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))); block != nil; block, rest = pem.Decode(rest) {
@@ -111,12 +114,13 @@ func fromFile(ctx context.Context, files *evidence.Files, file string) (*x509.Ce
 	return leaf, nil
 }
 
-// publicKey is nil for a private key that cannot be read or parsed, such as an encrypted one.
+// publicKey returns the public half of a private key, or nil if that cannot be read or parsed, as when it is encrypted.
 func publicKey(ctx context.Context, files *evidence.Files, file string) crypto.PublicKey {
 	content, err := files.Key(ctx, file)
 	if err != nil {
 		return nil
-	} else if public, err := x509.ParsePKIXPublicKey(firstBlock(content, "PUBLIC KEY")); err == nil {
+	}
+	if public, err := x509.ParsePKIXPublicKey(firstBlock(content, "PUBLIC KEY")); err == nil {
 		return public
 	}
 	der := firstBlock(content, "PRIVATE KEY")
@@ -133,6 +137,7 @@ func publicKey(ctx context.Context, files *evidence.Files, file string) crypto.P
 	return nil
 }
 
+// matches reports whether a key is the certificate's. It returns nil if that cannot be told.
 func matches(leaf *x509.Certificate, key crypto.PublicKey) *bool {
 	public, known := leaf.PublicKey.(interface{ Equal(crypto.PublicKey) bool })
 	if key == nil || !known {
@@ -141,12 +146,13 @@ func matches(leaf *x509.Certificate, key crypto.PublicKey) *bool {
 	return new(public.Equal(key))
 }
 
-// fromEndpoint shakes hands and sends nothing. It verifies nothing, since an invalid certificate is what it looks for.
+// fromEndpoint returns the certificate that an endpoint presents, and sends nothing after the handshake. It verifies nothing,
+// since an invalid certificate is what it looks for.
 func fromEndpoint(ctx context.Context, files *evidence.Files, endpoint string) (*x509.Certificate, error) {
 	if err := files.Target.Reach(ctx); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, limit.CertificateHandshakeTimeout)
 	defer cancel()
 	conn, err := files.Target.Dial(ctx, "tcp", endpoint)
 	if err != nil {

@@ -33,7 +33,8 @@ var _ = Describe("A certificate's file", func() {
 		own, other := Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 		template := &x509.Certificate{DNSNames: []string{"shop.example"}, NotAfter: time.Date(2026, 5, 1, 0, 0, 0, 0, time.UTC)}
 		der = Must(x509.CreateCertificate(rand.Reader, template, template, own.Public(), own))
-		certificate, key, otherKey = asPEM("CERTIFICATE", der), asPEM("EC PRIVATE KEY", Must(x509.MarshalECPrivateKey(own))), asPEM("PRIVATE KEY", Must(x509.MarshalPKCS8PrivateKey(other)))
+		certificate, key, otherKey = asPEM("CERTIFICATE", der), asPEM("EC PRIVATE KEY", Must(x509.MarshalECPrivateKey(own))),
+			asPEM("PRIVATE KEY", Must(x509.MarshalPKCS8PrivateKey(other)))
 	})
 	readPair := func(certificate, key string) gen.Certificate {
 		root := Tree(Files{"crt": certificate, "key": key})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/journal"
 	"guardian/internal/pick"
@@ -21,23 +22,20 @@ type Reader struct {
 	}
 	Now func() time.Time // by the host's clock
 
-	// A tree of files that stands for the host has a root, and an owner who stands for root.
+	// Root and RootUID let a tree of files stand for the host, and its owner for root. They are zero for a real host.
 	Root    string
 	RootUID int64
 }
-
-// startTime is how long after its minute a job may take to show in the log. Cron takes a minute to notice a changed file, too.
-const startTime = 2 * time.Minute
 
 // A job is a line of a crontab with what is known of its runs.
 type job struct {
 	gen.ScheduledJob
 	line
-	changed time.Time // its file
+	changed time.Time // when its file was last written
 }
 
-// A survey is one reading.
-type survey struct {
+// A scan holds the state of one Read.
+type scan struct {
 	*Reader
 	now      time.Time
 	debian   bool // whose cron is stricter than cronie
@@ -50,7 +48,7 @@ type survey struct {
 	omissions []gen.Omission
 }
 
-// Read gives the jobs, which are not yet redacted, and the variables that their crontabs set. It does not say whether cron runs.
+// Read returns the jobs, which are not yet redacted, and the variables that their crontabs set. It does not say whether cron runs.
 func (r *Reader) Read(ctx context.Context) (found gen.Jobs, variables []string) {
 	zone := r.Files.Target.Login(ctx).Zone
 	if zone == nil {
@@ -60,18 +58,21 @@ func (r *Reader) Read(ctx context.Context) (found gen.Jobs, variables []string) 
 		*history
 		err error
 	}
-	s := &survey{Reader: r, now: r.Now()} // before the log, which then has every start that was due
+	s := &scan{Reader: r, now: r.Now()} // before the log, which then has every start that was due
 	log := evidence.Start(ctx, func(ctx context.Context) reading {
 		h, err := r.readHistory(ctx, zone)
 		return reading{h, err}
 	})
-	s.debian, s.systemd = r.Files.Target.Exists(ctx, r.Root+"/etc/debian_version"), r.Files.Target.Exists(ctx, r.Root+"/run/systemd/system")
-	s.users, s.packaged = r.readUsers(ctx), r.readPackaged(ctx)
+	s.debian = r.Files.Target.Exists(ctx, r.Root+"/etc/debian_version")
+	s.systemd = r.Files.Target.Exists(ctx, r.Root+"/run/systemd/system")
+	s.users = r.readUsers(ctx)
+	s.packaged = r.readPackaged(ctx)
 	s.readCrontabs(ctx)
 	for _, j := range s.jobs {
 		s.addTimes(j, zone)
 	}
-	h, err := log().history, log().err
+	logged := log()
+	h, err := logged.history, logged.err
 	if err == nil && h.capped {
 		err = r.lookBack(ctx, h, s.dueBefore(h))
 	}
@@ -79,19 +80,21 @@ func (r *Reader) Read(ctx context.Context) (found gen.Jobs, variables []string) 
 		j.addRun(h)
 	}
 	found.Jobs = append(pick.Each(s.jobs, func(j *job) gen.ScheduledJob { return j.ScheduledJob }), s.scripts(ctx)...)
-	found.LogGap, found.Omissions = evidence.GapIf(err), s.omissions
+	found.LogGap = evidence.GapIf(err)
+	found.Omissions = s.omissions
 	return found, s.variables
 }
 
 // omit notes what could not be read, and tells whether there was an error. What is not there has no jobs.
-func (s *survey) omit(what string, err error) bool {
+func (s *scan) omit(what string, err error) bool {
 	if err != nil && !evidence.IsAbsent(err) {
 		s.omissions = append(s.omissions, gen.Omission{What: what, Gap: evidence.GapOf(err)})
 	}
 	return err != nil
 }
 
-func (s *survey) addTimes(j *job, zone *time.Location) {
+// addTimes sets when a job runs next, and when it was last due since its file changed.
+func (s *scan) addTimes(j *job, zone *time.Location) {
 	if j.zone != "" && !s.debian { // Debian's cron does not know CRON_TZ
 		named, err := time.LoadLocation(j.zone)
 		if err != nil {
@@ -104,13 +107,14 @@ func (s *survey) addTimes(j *job, zone *time.Location) {
 		return
 	}
 	j.NextRun = stamp.IfSet(schedule.Next(s.now))
-	if due := latestDue(schedule, s.now.Add(-startTime)); due.After(j.changed.Add(startTime)) {
+	due := latestDue(schedule, s.now.Add(-limit.CronStartGrace))
+	if due.After(j.changed.Add(limit.CronStartGrace)) {
 		j.DueAt = stamp.IfSet(due)
 	}
 }
 
 // dueBefore gives the moments at which jobs were due before the history starts, those of the operator's own first.
-func (s *survey) dueBefore(h *history) []time.Time {
+func (s *scan) dueBefore(h *history) []time.Time {
 	var own, packaged []time.Time
 	for _, j := range s.jobs {
 		switch due := pick.OrZero(j.DueAt).Time; {
@@ -124,15 +128,18 @@ func (s *survey) dueBefore(h *history) []time.Time {
 	return pick.Distinct(slices.Concat(own, packaged))
 }
 
+// addRun sets a job's latest run from cron's log.
 func (j *job) addRun(h *history) {
 	j.Recorded = j.DueAt != nil && !j.quiet && h.covers(j.DueAt.Time)
 	latest := h.latest[runKey(j.User, j.Command)]
 	if latest == nil {
 		return
 	}
-	j.LastRun, j.Result, j.ExitCode = stamp.IfSet(latest.at), latest.result, latest.exitCode
+	j.LastRun = stamp.IfSet(latest.at)
+	j.Result = latest.result
+	j.ExitCode = latest.exitCode
 	// Crons differ in what they ignore, and this one has just shown that it reads the file.
-	startsAnyway := latest.at.After(j.changed.Add(startTime)) && j.DueAt != nil && !j.LastRun.Before(j.DueAt.Time)
+	startsAnyway := latest.at.After(j.changed.Add(limit.CronStartGrace)) && j.DueAt != nil && !j.LastRun.Before(j.DueAt.Time)
 	if startsAnyway &&
 		slices.Contains([]gen.JobFault{gen.JobFaultName, gen.JobFaultNoUser, gen.JobFaultOtherLine, gen.JobFaultLastLine}, j.Fault) {
 		j.Fault = ""

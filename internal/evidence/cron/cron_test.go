@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/journal"
 	"guardian/internal/pick"
@@ -133,7 +134,7 @@ var _ = Describe("Cron's jobs", func() {
 		})
 		Expect(os.Chmod(root+"/etc/cron.weekly/own", 0o755)).To(Succeed())
 		log := oldestFirst{{Time: TimeAt("2026-02-23T06:47:01.000Z"), Message: "(root) CMD (run-parts /etc/cron.weekly)"}}
-		for range mostLogLines {
+		for range limit.CronLogLines {
 			log = append(log, gen.JournalEntry{Time: TimeAt("2026-03-01T08:00:01.000Z"), Message: "(shop) CMD (often)"})
 		}
 		Expect(jobsOf(root, log)).To(HaveExactElements(
@@ -167,7 +168,8 @@ func FuzzCronLog(f *testing.F) {
 	f.Add("Mar  1 03:00:01 a CRON[7]: (root) CMD ([7] x)\nMar  1 03:00:01 a CRON[6]: (CRON) error (grandchild #7 terminated by signal 9)\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		h := &history{latest: map[string]*run{}}
-		if h.add(parseSyslog(text, now, time.UTC)); len(h.latest) > strings.Count(text, " CMD (") {
+		h.add(parseSyslog(text, now, time.UTC))
+		if len(h.latest) > strings.Count(text, " CMD (") {
 			t.Fatal("more jobs than starts")
 		}
 	})

@@ -25,18 +25,21 @@ var (
 
 // parseCrontab gives the jobs and the variables. Without an owner it is one of the system's, whose lines name their user.
 func parseCrontab(text, owner string) (lines []line, variables []string) {
-	number, zone := 0, ""
+	number := 0
+	zone := ""
 	for raw := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
 		raw = strings.TrimSpace(raw)
 		if set := assignment().FindStringSubmatch(raw); set != nil {
 			value := strings.Trim(set[2], `"'`)
-			if variables = append(variables, set[1]+"="+value); set[1] == "CRON_TZ" {
+			variables = append(variables, set[1]+"="+value)
+			if set[1] == "CRON_TZ" {
 				zone = value
 			}
 		} else if raw != "" && raw[0] != '#' {
 			l := parseLine(raw, owner)
-			l.number, l.zone = number, zone
+			l.number = number
+			l.zone = zone
 			lines = append(lines, l)
 		}
 	}
@@ -58,14 +61,19 @@ func parseLine(text, owner string) (l line) {
 	if !isSchedule(fields) || text == "" {
 		return line{fault: gen.JobFaultSyntax}
 	}
-	l.schedule, l.user, l.command = strings.Join(fields, " "), owner, text
+	l.schedule = strings.Join(fields, " ")
+	l.user = owner
+	l.command = text
 	if owner == "" {
-		if l.user = word(); text == "" || !userName().MatchString(l.user) {
-			l.user, l.fault = "", gen.JobFaultNoUser
+		l.user = word()
+		if text == "" || !userName().MatchString(l.user) {
+			l.user = ""
+			l.fault = gen.JobFaultNoUser
 			return l
 		}
 	}
-	if l.command = beforeInput(text); l.command != text && isUnfinished(l.command) {
+	l.command = beforeInput(text)
+	if l.command != text && isUnfinished(l.command) {
 		l.fault = gen.JobFaultPercent
 	}
 	return l
@@ -84,7 +92,8 @@ func beforeInput(command string) string {
 	return command
 }
 
-// isUnfinished tells a command that was cut within a date's format, quotes or a substitution, and not where its input was meant to start.
+// isUnfinished reports whether a command was cut within a date's format, quotes or a substitution, and not where its input was
+// meant to start.
 func isUnfinished(command string) bool {
 	if strings.Contains(command, " #") {
 		return false // the % is in a comment

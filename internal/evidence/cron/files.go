@@ -10,17 +10,12 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
 	"guardian/internal/target"
-)
-
-// The bounds of the crontabs. docs/jobs.md states them.
-const (
-	mostFiles = 200 // in one directory
-	mostLines = 500 // in one file
 )
 
 // spools hold users' crontabs: on Debian and Alpine, on SUSE, and on RHEL.
@@ -32,14 +27,14 @@ var (
 )
 
 // list gives a directory's files, less those that were plainly put aside.
-func (s *survey) list(ctx context.Context, dir string) []target.File {
+func (s *scan) list(ctx context.Context, dir string) []target.File {
 	files, err := s.Files.StatAll(ctx, s.Root+dir+"/*")
 	s.omit(dir, err)
 	files = pick.Where(files, func(f target.File) bool { return !f.IsDir && !leftover().MatchString(path.Base(f.Path)) })
-	if len(files) > mostFiles {
+	if len(files) > limit.CronFilesPerDirectory {
 		s.omit(dir, document.ErrTooLarge)
 	}
-	return pick.AtMost(files, mostFiles)
+	return pick.AtMost(files, limit.CronFilesPerDirectory)
 }
 
 // A crontab is a file to read. One without an owner is the system's.
@@ -50,7 +45,7 @@ type crontab struct {
 	err     error
 }
 
-func (s *survey) readCrontabs(ctx context.Context) {
+func (s *scan) readCrontabs(ctx context.Context) {
 	system, err := s.Files.StatAll(ctx, s.Root+"/etc/crontab")
 	s.omit("/etc/crontab", err)
 	tabs := pick.Each(append(system, s.list(ctx, "/etc/cron.d")...), func(f target.File) crontab { return crontab{File: f} })
@@ -59,7 +54,7 @@ func (s *survey) readCrontabs(ctx context.Context) {
 			tabs = append(tabs, crontab{File: f, owner: path.Base(f.Path)})
 		}
 	}
-	tabs, _ = evidence.Each(ctx, tabs, 16, func(ctx context.Context, tab crontab) (crontab, error) {
+	tabs, _ = evidence.Each(ctx, tabs, limit.CrontabsAtOnce, func(ctx context.Context, tab crontab) (crontab, error) {
 		tab.content, tab.err = s.Files.Read(ctx, tab.Path)
 		return tab, nil
 	})
@@ -68,16 +63,16 @@ func (s *survey) readCrontabs(ctx context.Context) {
 	}
 }
 
-func (s *survey) addCrontab(tab crontab) {
+func (s *scan) addCrontab(tab crontab) {
 	name := strings.TrimPrefix(tab.Path, s.Root)
 	text, err := document.ToUTF8(tab.content)
 	if s.omit(name, cmp.Or(tab.err, err)) {
 		return
 	}
 	lines, variables := parseCrontab(string(text), tab.owner)
-	if len(lines) > mostLines {
+	if len(lines) > limit.CronJobsPerFile {
 		s.omit(name, document.ErrTooLarge)
-		lines = lines[:mostLines]
+		lines = lines[:limit.CronJobsPerFile]
 	}
 	for i, l := range lines {
 		if l.fault == "" && s.users != nil && !slices.Contains(s.users, l.user) {
@@ -85,6 +80,7 @@ func (s *survey) addCrontab(tab crontab) {
 		}
 	}
 	ignored := s.fileFault(tab, text)
+	// Debian's cron ignores a whole file for one bad line.
 	var spoiled gen.JobFault
 	if s.debian && slices.ContainsFunc(lines, func(l line) bool { return l.fault == gen.JobFaultSyntax || l.fault == gen.JobFaultNoUser }) {
 		spoiled = gen.JobFaultOtherLine
@@ -92,7 +88,10 @@ func (s *survey) addCrontab(tab crontab) {
 	s.variables = append(s.variables, variables...)
 	for _, l := range lines {
 		j := &job{line: l, changed: tab.Modified}
-		j.Name, j.User, j.Schedule, j.Command = fmt.Sprint(name, ":", l.number), l.user, l.schedule, l.command
+		j.Name = fmt.Sprint(name, ":", l.number)
+		j.User = l.user
+		j.Schedule = l.schedule
+		j.Command = l.command
 		j.Fault = cmp.Or(ignored, l.fault, spoiled)
 		if j.Fault == "" && bytes.ContainsRune(text, '\r') {
 			j.Fault = gen.JobFaultLineEnds
@@ -107,7 +106,7 @@ func (s *survey) addCrontab(tab crontab) {
 }
 
 // fileFault says why cron passes over a whole file.
-func (s *survey) fileFault(tab crontab, text []byte) gen.JobFault {
+func (s *scan) fileFault(tab crontab, text []byte) gen.JobFault {
 	const othersWrite, ownerOnly = 0o022, 0o600
 	switch isSystems := tab.owner == ""; {
 	case isSystems && s.debian && !debianName().MatchString(path.Base(tab.Path)):
@@ -116,7 +115,7 @@ func (s *survey) fileFault(tab crontab, text []byte) gen.JobFault {
 		return gen.JobFaultOwner
 	case isSystems && tab.Permissions&othersWrite != 0, !isSystems && s.debian && tab.Permissions != ownerOnly:
 		return gen.JobFaultMode
-	case !bytes.Equal(tab.content, text) && bytes.IndexByte([]byte{0xef, 0xfe, 0xff}, tab.content[0]) >= 0:
+	case hasByteOrderMark(tab.content):
 		return gen.JobFaultEncoding
 	}
 	last := bytes.TrimSpace(text[bytes.LastIndexByte(text, '\n')+1:])
@@ -124,6 +123,12 @@ func (s *survey) fileFault(tab crontab, text []byte) gen.JobFault {
 		return gen.JobFaultLastLine
 	}
 	return ""
+}
+
+// hasByteOrderMark reports whether a file starts with the mark of UTF-8 or UTF-16, which cron takes for part of the first line.
+func hasByteOrderMark(content []byte) bool {
+	marks := []string{"\xef\xbb\xbf", "\xfe\xff", "\xff\xfe"}
+	return slices.ContainsFunc(marks, func(mark string) bool { return bytes.HasPrefix(content, []byte(mark)) })
 }
 
 // readUsers gives the local users, or nil on a host whose users may also come from a directory server.
@@ -147,8 +152,7 @@ var rpmFiles = strings.Fields("0hourly 0anacron logrotate raid-check man-db.cron
 
 // readPackaged gives a test for the files that packages brought. If dpkg's list cannot be read, a job is shown as the operator's.
 func (r *Reader) readPackaged(ctx context.Context) func(file string) bool {
-	const mostBytes = 16 << 20
-	status, err := r.Files.Tail(ctx, r.Root+"/var/lib/dpkg/status", mostBytes)
+	status, err := r.Files.Tail(ctx, r.Root+"/var/lib/dpkg/status", limit.CronPackageListBytes)
 	if err != nil {
 		return func(file string) bool {
 			return strings.HasPrefix(file, "/etc/") && slices.Contains(rpmFiles, path.Base(file))

@@ -9,18 +9,12 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/journal"
 	"guardian/internal/evidence/logs"
 	"guardian/internal/lazy"
 	"guardian/internal/stamp"
-)
-
-// The bounds of cron's log. docs/jobs.md states them.
-const (
-	mostLogLines  = 3000
-	mostLogBytes  = 2 << 20
-	mostLookBacks = 8
 )
 
 // A run is a start that cron has logged, with its failure if cron was told to log those.
@@ -44,8 +38,8 @@ var (
 	syslogLine  = lazy.Regexp(`^(.{15,40}?) \S+ (?i:crond?)\[(\d+)\]: (.*)`)
 )
 
-// runKey is the same for a crontab's command and for the way that cron logs it: with tabs as ^I, other bytes in octal,
-// and fewer backslashes.
+// runKey returns a key that is the same for a crontab's command and for the way that cron logs it: with tabs as ^I, other
+// bytes in octal, and fewer backslashes.
 func runKey(user, command string) string {
 	var key strings.Builder
 	for _, b := range []byte(strings.NewReplacer("^I", " ", "^M", " ", `\`, "").Replace(command)) {
@@ -58,21 +52,25 @@ func runKey(user, command string) string {
 	return user + " " + strings.Join(strings.Fields(key.String()), " ")
 }
 
-// add takes entries oldest first.
+// add records the starts and failures in entries, which must be oldest first.
 func (h *history) add(entries []gen.JournalEntry) {
 	byProcess := map[string]*run{}
 	for _, e := range entries {
 		if start := startLine().FindStringSubmatch(e.Message); start != nil {
-			r, key, pid := &run{at: e.Time.Time}, runKey(start[1], start[3]), start[2]
+			r := &run{at: e.Time.Time}
+			key := runKey(start[1], start[3])
+			pid := start[2]
 			if pid == "" && e.PID != nil {
 				pid = strconv.FormatInt(*e.PID, 10)
 			}
-			if byProcess[pid] = r; h.latest[key] == nil || !r.at.Before(h.latest[key].at) {
+			byProcess[pid] = r
+			if h.latest[key] == nil || !r.at.Before(h.latest[key].at) {
 				h.latest[key] = r
 			}
 		} else if failure := failureLine().FindStringSubmatch(e.Message); failure != nil && byProcess[failure[1]] != nil {
 			r := byProcess[failure[1]]
-			if r.result = "signal"; failure[2] == "failed with exit status" {
+			r.result = "signal"
+			if failure[2] == "failed with exit status" {
 				r.result = "exit-code"
 				r.exitCode, _ = strconv.ParseInt(failure[3], 10, 64)
 			}
@@ -85,13 +83,14 @@ func (h *history) covers(moment time.Time) bool {
 	return len(h.latest) > 0 && !moment.Before(h.from) && (h.until.IsZero() || !moment.After(h.until))
 }
 
-// readHistory takes the journal, or syslog's file where the journal has nothing of cron.
+// readHistory reads cron's log from the journal, or from syslog's file where the journal has nothing of cron.
 func (r *Reader) readHistory(ctx context.Context, zone *time.Location) (*history, error) {
-	entries, err := r.Journal.Raw(ctx, journal.Query{Cron: true, Limit: mostLogLines})
-	h := &history{latest: map[string]*run{}, capped: len(entries) == mostLogLines}
+	entries, err := r.Journal.Raw(ctx, journal.Query{Cron: true, Limit: limit.CronLogLines})
+	h := &history{latest: map[string]*run{}, capped: len(entries) == limit.CronLogLines}
 	if len(entries) == 0 {
 		var fileErr error
-		if entries, h.until, fileErr = r.readLogFile(ctx, zone); fileErr == nil || (evidence.IsAbsent(err) && !evidence.IsAbsent(fileErr)) {
+		entries, h.until, fileErr = r.readLogFile(ctx, zone)
+		if fileErr == nil || (evidence.IsAbsent(err) && !evidence.IsAbsent(fileErr)) {
 			err = fileErr
 		}
 	}
@@ -104,10 +103,10 @@ func (r *Reader) readHistory(ctx context.Context, zone *time.Location) (*history
 
 // lookBack finds the starts at moments that frequent jobs have pushed out of the lines that were read.
 func (r *Reader) lookBack(ctx context.Context, h *history, moments []time.Time) error {
-	found, err := evidence.Each(ctx, moments[:min(len(moments), mostLookBacks)], 2,
+	found, err := evidence.Each(ctx, moments[:min(len(moments), limit.CronLookBacks)], limit.CronLookBacksAtOnce,
 		func(ctx context.Context, at time.Time) ([]gen.JournalEntry, error) {
-			return r.Journal.Raw(ctx, journal.Query{Cron: true, Limit: mostLogLines,
-				Since: stamp.At(at).String(), Until: stamp.At(at.Add(startTime)).String()})
+			return r.Journal.Raw(ctx, journal.Query{Cron: true, Limit: limit.CronLogLines,
+				Since: stamp.At(at).String(), Until: stamp.At(at.Add(limit.CronStartGrace)).String()})
 		})
 	for _, entries := range found {
 		h.add(entries)
@@ -123,13 +122,13 @@ func (r *Reader) readLogFile(ctx context.Context, zone *time.Location) (_ []gen.
 		} else if err != nil {
 			return nil, modified, err
 		}
-		text, err := r.Files.Tail(ctx, file.Path, mostLogBytes)
+		text, err := r.Files.Tail(ctx, file.Path, limit.CronLogBytes)
 		return parseSyslog(text, file.Modified, zone), file.Modified, err
 	}
 	return nil, modified, fs.ErrNotExist
 }
 
-// parseSyslog picks cron's lines.
+// parseSyslog returns cron's lines of a syslog file as journal entries.
 func parseSyslog(text string, modified time.Time, zone *time.Location) (entries []gen.JournalEntry) {
 	for raw := range strings.Lines(text) {
 		if !strings.Contains(raw, "CRON") && !strings.Contains(raw, "cron") {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 	"guardian/internal/stamp"
 )
@@ -21,7 +22,7 @@ var periods = []struct {
 }{{"hourly", 0}, {"daily", 1}, {"weekly", 7}, {"monthly", 31}, {"yearly", 0}}
 
 // scripts lists those in /etc/cron.daily and its siblings. Each has the record of whatever runs its directory.
-func (s *survey) scripts(ctx context.Context) (scripts []gen.ScheduledJob) {
+func (s *scan) scripts(ctx context.Context) (scripts []gen.ScheduledJob) {
 	hasAnacron := s.Files.Target.Exists(ctx, s.Root+"/usr/sbin/anacron")
 	for _, period := range periods {
 		runner := s.runnerOf(period.name)
@@ -31,7 +32,8 @@ func (s *survey) scripts(ctx context.Context) (scripts []gen.ScheduledJob) {
 		for _, file := range s.list(ctx, "/etc/cron."+period.name) {
 			j := runner
 			j.Name = strings.TrimPrefix(file.Path, s.Root)
-			j.Command, j.Packaged = j.Name, s.packaged(j.Name)
+			j.Command = j.Name
+			j.Packaged = s.packaged(j.Name)
 			j.Result, j.ExitCode = "", 0 // run-parts does not say which script failed
 			if s.debian && !debianName().MatchString(path.Base(j.Name)) {
 				j.Fault = gen.JobFaultName
@@ -51,7 +53,8 @@ func (s *survey) scripts(ctx context.Context) (scripts []gen.ScheduledJob) {
 	return scripts
 }
 
-func (s *survey) runnerOf(period string) gen.ScheduledJob {
+// runnerOf returns the job that runs a period's directory, or a placeholder with the fault that there is none.
+func (s *scan) runnerOf(period string) gen.ScheduledJob {
 	for _, j := range s.jobs {
 		if runs := runsParts().FindStringSubmatch(j.Command); runs != nil && runs[1] == period && j.Fault == "" {
 			return j.ScheduledJob
@@ -60,12 +63,14 @@ func (s *survey) runnerOf(period string) gen.ScheduledJob {
 	return gen.ScheduledJob{Schedule: period, Fault: gen.JobFaultNoRunner}
 }
 
-// anacron touches a file after each run. It picks its own hour, so a run is due only a day after its period.
-func (s *survey) anacron(ctx context.Context, period string, days int) gen.ScheduledJob {
+// anacron returns the job that stands for anacron's runs of a period. anacron touches a file after each run. It picks its own
+// hour, so a run is due only some time after its period.
+func (s *scan) anacron(ctx context.Context, period string, days int) gen.ScheduledJob {
 	j := gen.ScheduledJob{User: "root", Schedule: period + ", by anacron", ByAnacron: true}
-	j.DueAt = new(stamp.At(s.now.Add(-time.Duration(days+1) * 24 * time.Hour)))
+	j.DueAt = new(stamp.At(s.now.Add(-time.Duration(days)*24*time.Hour - limit.AnacronGrace)))
 	mark, err := s.Files.Stat(ctx, s.Root+"/var/spool/anacron/cron."+period)
-	if j.Recorded = err == nil; j.Recorded && mark.Size > 0 {
+	j.Recorded = err == nil
+	if j.Recorded && mark.Size > 0 {
 		j.LastRun = stamp.IfSet(mark.Modified)
 	}
 	return j

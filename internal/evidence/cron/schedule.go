@@ -8,6 +8,7 @@ import (
 
 	expression "github.com/robfig/cron/v3"
 
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 )
 
@@ -19,7 +20,7 @@ var (
 	valueInField = lazy.Regexp(`(?:^|[,~-])(\d+)`)
 )
 
-// isSchedule is false only for what no cron takes. The crons differ on more than the library knows.
+// isSchedule reports whether any cron might take the fields as a schedule. The crons differ on more than the library knows.
 func isSchedule(fields []string) bool {
 	if len(fields) == 1 {
 		return slices.Contains(nicknames, fields[0])
@@ -38,7 +39,7 @@ func isSchedule(fields []string) bool {
 	return true
 }
 
-// parseSchedule takes what isSchedule has passed. It gives nil for @reboot, and for a form that only some crons know.
+// parseSchedule parses a schedule that isSchedule has passed. It returns nil for @reboot, and for a form that only some crons know.
 func parseSchedule(text string, zone *time.Location) *expression.SpecSchedule {
 	fields := strings.Fields(text)
 	if len(fields) == 5 {
@@ -75,10 +76,9 @@ func sundayAsZero(field string) string {
 	return strings.Join(items, ",")
 }
 
-// latestDue is the last moment of a schedule up to a time, or zero if there is none in a year.
+// latestDue returns the last moment of a schedule up to a time, or zero if it finds none.
 func latestDue(schedule *expression.SpecSchedule, until time.Time) (due time.Time) {
-	const year = 366 * 24 * time.Hour
-	for span := time.Minute; due.IsZero() && span < 2*year; span *= 2 {
+	for span := time.Minute; due.IsZero() && span < limit.CronDueSearch; span *= 2 {
 		for at := schedule.Next(until.Add(-span)); !at.IsZero() && !at.After(until); at = schedule.Next(at) {
 			due = at
 		}

@@ -7,16 +7,10 @@ import (
 	"errors"
 	"io"
 	"net"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/probe"
-)
-
-// The bounds of a reading. docs/databases.md states them.
-const (
-	mostReplyBytes = 16 << 20
-	sizesPatience  = 2 * time.Second
 )
 
 // A Login is one way in to one server.
@@ -30,7 +24,7 @@ type Login struct {
 
 // A Conn is an open login. It ends with the context that it was opened with.
 type Conn interface {
-	// Read gives the connections, sessions and settings. The reply holds the refusal, if the server says that it turns clients away.
+	// Read returns the connections, sessions and settings. The reply holds the refusal, if the server says that it turns clients away.
 	Read(ctx context.Context) (gen.DatabaseReport, gen.Reply, error)
 	// AddDetails adds what takes longer to read, and notes in the report what it could not.
 	AddDetails(ctx context.Context, report *gen.DatabaseReport)
@@ -53,7 +47,7 @@ func (e QueryError) Error() string { return string(e) }
 // ErrUnexpected is an answer in a form that Guardian does not know.
 var ErrUnexpected = errors.New("the server's answer has an unexpected form")
 
-// dial connects for as long as a context lasts, since connections over SSH have no deadlines.
+// dial opens a connection that is closed when the context ends, since connections over SSH have no deadlines.
 func (l Login) dial(ctx context.Context) (net.Conn, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -63,7 +57,7 @@ func (l Login) dial(ctx context.Context) (net.Conn, error) {
 		return nil, err
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
-	return boundedConn{Conn: conn, in: io.LimitReader(conn, mostReplyBytes)}, nil
+	return boundedConn{Conn: conn, in: io.LimitReader(conn, limit.DatabaseReplyBytes)}, nil
 }
 
 // A boundedConn ends after a number of bytes.

@@ -22,10 +22,11 @@ type MySQL struct {
 	session *sql.Conn
 }
 
-// OpenMySQL logs in. Without a password that works where the socket's own authentication is on.
+// OpenMySQL logs in. A login without a password works where the socket's own authentication is on.
 func OpenMySQL(ctx context.Context, login Login) (Conn, error) {
 	config := driver.NewConfig()
-	config.User, config.Passwd, config.Logger = login.User, login.Password, &driver.NopLogger{}
+	config.User, config.Passwd = login.User, login.Password
+	config.Logger = &driver.NopLogger{}
 	config.DialFunc = func(context.Context, string, string) (net.Conn, error) { return login.dial(ctx) }
 	if login.OnSocket {
 		config.Net = "unix" // on which caching_sha2_password takes no RSA key
@@ -37,7 +38,8 @@ func OpenMySQL(ctx context.Context, login Login) (Conn, error) {
 		return nil, err
 	}
 	m := &MySQL{db: sql.OpenDB(connector)}
-	if m.session, err = m.db.Conn(ctx); err != nil {
+	m.session, err = m.db.Conn(ctx)
+	if err != nil {
 		_ = m.db.Close()
 		return nil, mysqlLoginError(err)
 	}
@@ -58,7 +60,7 @@ func mysqlLoginError(err error) error {
 	return err
 }
 
-// Close says goodbye, so that the server logs no aborted connection.
+// Close logs out properly, so that the server logs no aborted connection.
 func (m *MySQL) Close() {
 	_ = m.session.Close()
 	_ = m.db.Close()
@@ -75,7 +77,8 @@ func (r record) number(name string) int64 {
 // query gives the rows of the first statement that this server knows, since MySQL and MariaDB name many things differently.
 // A missing privilege is fs.ErrPermission.
 func (m *MySQL) query(ctx context.Context, spellings ...string) (records []record, err error) {
-	denied, unknown := []uint16{1044, 1142, 1143, 1227}, []uint16{1054, 1064, 1109, 1146, 1193}
+	denied := []uint16{1044, 1142, 1143, 1227}        // no access to the database, table, column or feature
+	unknown := []uint16{1054, 1064, 1109, 1146, 1193} // no such column, syntax, table or variable
 	for _, statement := range spellings {
 		records, err = m.rows(ctx, statement)
 		said, fromServer := errors.AsType[*driver.MySQLError](err)
@@ -101,7 +104,8 @@ func (m *MySQL) rows(ctx context.Context, statement string) (records []record, _
 	if err != nil {
 		return nil, err
 	}
-	values, places := make([]sql.NullString, len(names)), make([]any, len(names))
+	values := make([]sql.NullString, len(names))
+	places := make([]any, len(names))
 	for i := range values {
 		places[i] = &values[i]
 	}

@@ -3,12 +3,16 @@ package database
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"net"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/measure"
 )
@@ -21,14 +25,21 @@ const (
 		@@innodb_buffer_pool_size AS pool, @@innodb_flush_log_at_trx_commit AS flush, @@log_bin AS log_bin`
 	mysqlStatus = `SHOW GLOBAL STATUS WHERE variable_name IN
 		('Threads_connected', 'Innodb_buffer_pool_read_requests', 'Innodb_buffer_pool_reads', 'wsrep_ready', 'wsrep_provider_name')`
-	mysqlSizes = `SELECT SUBSTRING_INDEX(name, '/', 1) AS name, SUM(file_size) AS bytes FROM information_schema.TABLE
-		WHERE name LIKE '%/%' AND name NOT LIKE 'mysql/%' AND name NOT LIKE 'sys/%' GROUP BY 1 ORDER BY 2 DESC LIMIT 100`
 )
 
-// Read takes several queries. A login without the PROCESS privilege is shown only its own sessions, and the report says so.
+var mysqlSizes = `SELECT SUBSTRING_INDEX(name, '/', 1) AS name, SUM(file_size) AS bytes FROM information_schema.TABLE
+		WHERE name LIKE '%/%' AND name NOT LIKE 'mysql/%' AND name NOT LIKE 'sys/%' GROUP BY 1 ORDER BY 2 DESC` +
+	sqlLimit(limit.MysqlSchemaSizes)
+
+func sqlLimit(rows int) string { return " LIMIT " + strconv.Itoa(rows) }
+
+// Read returns the server's figures and sessions. A login without the PROCESS privilege is shown only its own sessions, and
+// the report says so.
 func (m *MySQL) Read(ctx context.Context) (report gen.DatabaseReport, reply gen.Reply, err error) {
-	const patience = "SET SESSION lock_wait_timeout = 1, "
-	if _, err = m.query(ctx, patience+"max_statement_time = 3", patience+"max_execution_time = 3000"); err != nil {
+	lockWait := fmt.Sprintf("SET SESSION lock_wait_timeout = %d, ", limit.DatabaseLockTimeout/time.Second)
+	forMariaDB := fmt.Sprintf("max_statement_time = %d", limit.DatabaseStatementTimeout/time.Second)
+	forMySQL := fmt.Sprintf("max_execution_time = %d", limit.DatabaseStatementTimeout/time.Millisecond)
+	if _, err = m.query(ctx, lockWait+forMariaDB, lockWait+forMySQL); err != nil {
 		return report, reply, err
 	}
 	if _, err = m.query(ctx, "SET SESSION TRANSACTION READ ONLY"); err != nil {
@@ -49,13 +60,16 @@ func (m *MySQL) readFigures(ctx context.Context, report *gen.DatabaseReport) (ge
 	if err != nil {
 		return gen.Reply{}, err
 	}
-	set, status := settings[0], record{}
+	set := settings[0]
+	status := record{}
 	for _, row := range rows {
 		status[strings.ToLower(row["variable_name"])] = row["value"]
 	}
 	report.Version, _, _ = strings.Cut(set["version"], "-")
-	report.User, report.ReadOnly = set["user"], set["read_only"] != "0" && set["read_only"] != "OFF"
-	report.Connections, report.MaxConnections = max(0, status.number("threads_connected")-1), set.number("max_connections")
+	report.User = set["user"]
+	report.ReadOnly = set["read_only"] != "0" && set["read_only"] != "OFF"
+	report.Connections = max(0, status.number("threads_connected")-1) // less Guardian's own
+	report.MaxConnections = set.number("max_connections")
 	requests := status.number("innodb_buffer_pool_read_requests")
 	report.Memory = &gen.DatabaseMemory{
 		CacheBytes:      new(set.number("pool")),
@@ -72,7 +86,7 @@ func (m *MySQL) readFigures(ctx context.Context, report *gen.DatabaseReport) (ge
 	return reply, nil
 }
 
-// allowsKill tells a row of SHOW GRANTS with a privilege that stops other users' sessions.
+// allowsKill reports whether a row of SHOW GRANTS has a privilege that stops other users' sessions.
 func allowsKill(grant record) bool {
 	for _, line := range grant {
 		privileges, _, global := strings.Cut(strings.TrimPrefix(line, "GRANT "), " ON *.* ")
@@ -85,7 +99,8 @@ func allowsKill(grant record) bool {
 	return false
 }
 
-// started is the part of a session's identity that tells it from one with the same number after a restart.
+// started returns when the server started. As a part of a session's identity, that tells it from one with the same number
+// after a restart.
 func (m *MySQL) started(ctx context.Context) (string, error) {
 	in := func(schema string) string { return strings.Replace(mysqlStart, "SCHEMA", schema, 1) }
 	rows, err := m.query(ctx, in("information_schema"), in("performance_schema"))
@@ -105,7 +120,7 @@ func (m *MySQL) AddDetails(ctx context.Context, report *gen.DatabaseReport) {
 		report.Replication = append(report.Replication, mysqlPrimary(primary))
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, sizesPatience)
+	ctx, cancel := context.WithTimeout(ctx, limit.DatabaseSizesTimeout)
 	defer cancel()
 	in := func(table string) string { return strings.Replace(mysqlSizes, "TABLE", table, 1) }
 	sizes, err := m.query(ctx, in("innodb_sys_tablespaces"), in("innodb_tablespaces"))
@@ -124,7 +139,8 @@ func (m *MySQL) AddDetails(ctx context.Context, report *gen.DatabaseReport) {
 
 // mysqlPrimary reads a row of the replica's status, in its old or its new words.
 func mysqlPrimary(row record) gen.ReplicationLink {
-	status, newWords := record{}, strings.NewReplacer("master", "source", "slave", "replica")
+	status := record{}
+	newWords := strings.NewReplacer("master", "source", "slave", "replica")
 	for name, value := range row {
 		status[newWords.Replace(name)] = value
 	}

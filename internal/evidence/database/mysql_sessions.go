@@ -5,29 +5,32 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/pick"
 )
 
-const (
-	mysqlProcesses = `SELECT id, user, host, db, command, time, state, LEFT(info, 1024) AS info FROM information_schema.processlist
-		WHERE id <> CONNECTION_ID() ORDER BY command = 'Sleep', time DESC LIMIT 2000`
+var (
+	mysqlProcesses = `SELECT id, user, host, db, command, time, state, LEFT(info, ` + strconv.Itoa(limit.DatabaseStatementRead) + `) AS info
+		FROM information_schema.processlist
+		WHERE id <> CONNECTION_ID() ORDER BY command = 'Sleep', time DESC` + sqlLimit(limit.DatabaseSessionsRead)
 	// InnoDB gives its times in the system's zone.
 	mysqlTransactions = `SELECT trx_mysql_thread_id AS id, trx_state AS state, UNIX_TIMESTAMP(trx_started) AS began,
 		TIMESTAMPDIFF(SECOND, trx_started, NOW()) AS age, TIMESTAMPDIFF(SECOND, trx_wait_started, NOW()) AS waited
-		FROM information_schema.innodb_trx ORDER BY trx_started LIMIT 2000`
+		FROM information_schema.innodb_trx ORDER BY trx_started` + sqlLimit(limit.DatabaseSessionsRead)
 
 	// In MariaDB every transaction that has only read has the id 0, which therefore names none.
 	mariadbRowBlockers = `SELECT DISTINCT r.trx_mysql_thread_id AS waiter, b.trx_mysql_thread_id AS blocker
 		FROM information_schema.innodb_lock_waits w JOIN information_schema.innodb_trx r
 			ON r.trx_id = w.requesting_trx_id AND r.trx_requested_lock_id = w.requested_lock_id
-		JOIN information_schema.innodb_trx b ON b.trx_id = w.blocking_trx_id WHERE b.trx_id <> 0 LIMIT 20000`
+		JOIN information_schema.innodb_trx b ON b.trx_id = w.blocking_trx_id WHERE b.trx_id <> 0` + sqlLimit(limit.MysqlLockPairs)
 	mysqlRowBlockers = `SELECT DISTINCT r.processlist_id AS waiter, b.processlist_id AS blocker
 		FROM performance_schema.data_lock_waits w JOIN performance_schema.threads r ON r.thread_id = w.requesting_thread_id
-		JOIN performance_schema.threads b ON b.thread_id = w.blocking_thread_id LIMIT 20000`
+		JOIN performance_schema.threads b ON b.thread_id = w.blocking_thread_id` + sqlLimit(limit.MysqlLockPairs)
 	// A wait for a shared lock is behind a lock that excludes it, or else behind the wait for such a lock.
 	mysqlMetadataBlockers = `SELECT DISTINCT r.processlist_id AS waiter, b.processlist_id AS blocker
 		FROM performance_schema.metadata_locks w JOIN performance_schema.metadata_locks h ON h.owner_thread_id <> w.owner_thread_id
@@ -36,7 +39,7 @@ const (
 		WHERE w.lock_status = 'PENDING' AND w.object_type IN ('TABLE', 'USER LEVEL LOCK') AND (
 			(h.lock_status = 'GRANTED' AND (w.object_type <> 'TABLE' OR w.lock_type IN ('EXCLUSIVE', 'SHARED_NO_READ_WRITE')))
 			OR (w.lock_type IN ('SHARED_READ', 'SHARED_WRITE') AND h.lock_type IN ('EXCLUSIVE', 'SHARED_NO_READ_WRITE'))
-			OR (w.lock_type = 'SHARED_WRITE' AND h.lock_type IN ('SHARED_NO_WRITE', 'SHARED_READ_ONLY'))) LIMIT 20000`
+			OR (w.lock_type = 'SHARED_WRITE' AND h.lock_type IN ('SHARED_NO_WRITE', 'SHARED_READ_ONLY')))` + sqlLimit(limit.MysqlLockPairs)
 )
 
 // The kinds of lock that a session of MySQL waits for.
@@ -95,7 +98,8 @@ func mysqlSession(p, transaction record, started string) gen.DatabaseSession {
 		s.Client = strings.Trim(p["host"][:colon], "[]")
 	}
 	if transaction != nil {
-		s.Transaction, s.TransactionSeconds = transaction["began"], new(float64(max(0, transaction.number("age"))))
+		s.Transaction = transaction["began"]
+		s.TransactionSeconds = new(float64(max(0, transaction.number("age"))))
 	}
 	switch state := p["state"]; {
 	case p["command"] == "Sleep" && transaction != nil:

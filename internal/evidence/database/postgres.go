@@ -7,33 +7,41 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 )
 
 // Each query gives one JSON value in the shape of its result, so that psql can carry it as well as a connection can.
 var (
 	//go:embed postgres_report.sql
-	postgresReport string
+	postgresReportTemplate string
+
+	postgresReport = strings.NewReplacer(
+		"{statementLength}", strconv.Itoa(limit.DatabaseStatementRead), "{sessions}", strconv.Itoa(limit.DatabaseSessionsRead),
+	).Replace(postgresReportTemplate)
 
 	postgresSizes = `SELECT coalesce(json_agg(json_build_object('name', datname, 'bytes', pg_database_size(oid))), '[]') FROM pg_database
 		WHERE NOT datistemplate AND (has_database_privilege(oid, 'connect') OR pg_has_role('pg_read_all_stats', 'usage'))`
 )
 
 // postgresOptions keep a query short, and keep a function that a user has made from standing in for one of the catalog's.
-const postgresOptions = "-c statement_timeout=3000 -c lock_timeout=1000 -c search_path=pg_catalog,pg_temp"
+var postgresOptions = fmt.Sprintf("-c statement_timeout=%d -c lock_timeout=%d -c search_path=pg_catalog,pg_temp",
+	limit.DatabaseStatementTimeout/time.Millisecond, limit.DatabaseLockTimeout/time.Millisecond)
 
 const applicationName = "guardian"
 
 // Postgres is a login to PostgreSQL.
 type Postgres struct {
-	value func(ctx context.Context, sql string) ([]byte, error) // the one value that some statements give
+	value func(ctx context.Context, sql string) ([]byte, error) // runs statements, and returns the single value that the last gives
 	end   func()
 }
 
@@ -52,7 +60,7 @@ func OpenPostgres(ctx context.Context, login Login) (Conn, error) {
 	config.RuntimeParams = map[string]string{"application_name": applicationName, "options": postgresOptions}
 	config.LookupFunc = func(context.Context, string) ([]string, error) { return []string{"localhost"}, nil }
 	config.DialFunc = func(context.Context, string, string) (net.Conn, error) { return login.dial(ctx) }
-	config.MaxProtocolMessageBodyLen = mostReplyBytes
+	config.MaxProtocolMessageBodyLen = limit.DatabaseReplyBytes
 	// A password is never sent as it is. Without one, a demand for it ends the try before the server counts a failure.
 	config.RequireAuth = "none,md5,scram-sha-256"
 	if login.Password == "" {
@@ -105,7 +113,7 @@ func (p *Postgres) read(ctx context.Context, query string, into any) error {
 	return nil
 }
 
-// Read takes one query.
+// Read returns the server's figures and sessions, with one query.
 func (p *Postgres) Read(ctx context.Context) (report gen.DatabaseReport, _ gen.Reply, _ error) {
 	if err := p.read(ctx, postgresReport, &report); err != nil {
 		return gen.DatabaseReport{}, gen.Reply{}, err
@@ -118,12 +126,12 @@ func (p *Postgres) Read(ctx context.Context) (report gen.DatabaseReport, _ gen.R
 
 // AddDetails adds the sizes, for which the server looks at every file.
 func (p *Postgres) AddDetails(ctx context.Context, report *gen.DatabaseReport) {
-	ctx, cancel := context.WithTimeout(ctx, sizesPatience)
+	ctx, cancel := context.WithTimeout(ctx, limit.DatabaseSizesTimeout)
 	defer cancel()
 	if err := p.read(ctx, postgresSizes, &report.Sizes); err != nil {
 		noteUnseen(report, gen.DatabaseReportUnseenPartSizes, evidence.GapOf(err))
 	}
 }
 
-// Close says goodbye, so that the server logs no lost client.
+// Close logs out properly, so that the server logs no lost client.
 func (p *Postgres) Close() { p.end() }

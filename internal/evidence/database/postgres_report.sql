@@ -18,7 +18,7 @@ WITH activity AS (
     current_setting('is_superuser') = 'off' AND a.usesysid IN (SELECT oid FROM pg_roles WHERE rolsuper) AS protected,
     w.locktype AS "waitsFor", w.blockers AS "blockedBy",
     CASE WHEN w.pid IS NOT NULL THEN extract(epoch FROM clock_timestamp() - coalesce(w.since, a.state_change)) END AS "waitSeconds",
-    CASE WHEN a.state IS NOT NULL THEN left(a.query, 1024) END AS statement
+    CASE WHEN a.state IS NOT NULL THEN left(a.query, {statementLength}) END AS statement
   FROM activity a LEFT JOIN waits w ON w.pid = a.pid
   WHERE a.is_client OR w.pid IS NOT NULL OR a.pid IN (SELECT unnest(blockers) FROM waits)
   UNION ALL
@@ -64,7 +64,7 @@ SELECT json_strip_nulls(json_build_object(
   'maxConnections', current_setting('max_connections')::int,
   'reservedConnections',
     current_setting('superuser_reserved_connections')::int + coalesce(current_setting('reserved_connections', true)::int, 0),
-  'sessions', (SELECT json_agg(s) FROM (SELECT * FROM sessions ORDER BY state = 'idle', "transactionSeconds" DESC NULLS LAST LIMIT 2000) s),
+  'sessions', (SELECT json_agg(s) FROM (SELECT * FROM sessions ORDER BY state = 'idle', "transactionSeconds" DESC NULLS LAST LIMIT {sessions}) s),
   'readOnly', pg_is_in_recovery() OR current_setting('default_transaction_read_only')::bool,
   'replication', (SELECT json_agg(links) FROM links),
   'memory', json_build_object(

@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
+	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/target"
 )
 
@@ -19,19 +22,21 @@ type Peer struct {
 	Socket   string // such as /run/postgresql/.s.PGSQL.5432
 }
 
-// PostgresAsPeer runs each query through psql, as the server's account. That takes root. The kernel tells the server who has
-// connected, so a connection of Guardian's own, or one that sshd forwards, would be root's.
+// PostgresAsPeer returns a Conn that runs each query through psql, as the server's account. That takes root. The kernel tells
+// the server who has connected, so a connection of Guardian's own, or one that sshd forwards, would be root's.
 func PostgresAsPeer(machine target.Target, peer Peer) Conn {
 	command := []string{
 		"setpriv", fmt.Sprint("--reuid=", peer.UID), fmt.Sprint("--regid=", peer.GID), "--clear-groups", "--no-new-privs",
-		"env", "-i", "-C", "/", "PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C", "PGCONNECT_TIMEOUT=3", "PGPASSFILE=/nonexistent",
+		"env", "-i", "-C", "/", "PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C",
+		fmt.Sprintf("PGCONNECT_TIMEOUT=%d", limit.DatabaseStatementTimeout/time.Second), "PGPASSFILE=/nonexistent",
 		"PGAPPNAME=" + applicationName, "PGOPTIONS=" + postgresOptions,
 		"PGHOST=" + path.Dir(peer.Socket), "PGPORT=" + strings.TrimPrefix(path.Ext(peer.Socket), "."),
 		"psql", "--no-psqlrc", "--no-password", "--quiet", "--no-align", "--tuples-only", "--dbname=postgres",
 	}
 	return &Postgres{end: func() {}, value: func(ctx context.Context, sql string) (output []byte, _ error) {
-		exit, err := machine.Run(ctx, append(command[:len(command):len(command)], "--command="+sql), func(out io.Reader) (err error) {
-			if output, err = io.ReadAll(io.LimitReader(out, mostReplyBytes)); len(output) == mostReplyBytes {
+		exit, err := machine.Run(ctx, append(slices.Clip(command), "--command="+sql), func(out io.Reader) (err error) {
+			output, err = io.ReadAll(io.LimitReader(out, limit.DatabaseReplyBytes))
+			if len(output) == limit.DatabaseReplyBytes {
 				return ErrUnexpected
 			}
 			return cmp.Or(err, io.EOF)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/probe/redis"
 )
@@ -80,7 +81,7 @@ func (r *redisConn) call(words ...string) (string, error) {
 		return "", redisError(text)
 	case '$':
 		size, err := strconv.ParseUint(text, 10, 31)
-		if err != nil || size > mostReplyBytes {
+		if err != nil || size > limit.DatabaseReplyBytes {
 			return "", ErrUnexpected
 		}
 		var bulk strings.Builder
@@ -122,8 +123,7 @@ func (r *redisConn) Read(ctx context.Context) (gen.DatabaseReport, gen.Reply, er
 
 // AddDetails lists the clients, unless there are so many that the server would be busy with the list.
 func (r *redisConn) AddDetails(ctx context.Context, report *gen.DatabaseReport) {
-	const mostClients = 5000
-	if report.Connections > mostClients {
+	if report.Connections > limit.RedisClientsListed {
 		noteUnseen(report, gen.DatabaseReportUnseenPartClients, gen.GapTooLarge)
 		return
 	}

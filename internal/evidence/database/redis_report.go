@@ -45,9 +45,12 @@ func redisReport(info record) gen.DatabaseReport {
 			report.Sizes = append(report.Sizes, gen.DatabaseSize{Name: name, Keys: new(keyspace.number("keys"))})
 		}
 	}
-	if limit, policy := info.number("maxmemory"), info["maxmemory_policy"]; limit > 0 && !isReplica { // a replica ignores its limit
+	if most := info.number("maxmemory"); most > 0 && !isReplica { // a replica ignores its limit
+		policy := info["maxmemory_policy"]
 		m := report.Memory
-		m.LimitBytes, m.Policy, m.EvictedKeys = &limit, &policy, new(info.number("evicted_keys"))
+		m.LimitBytes = &most
+		m.Policy = &policy
+		m.EvictedKeys = new(info.number("evicted_keys"))
 		m.CanEvict = new(strings.HasPrefix(policy, "allkeys-") || (strings.HasPrefix(policy, "volatile-") && expiring > 0))
 	}
 	return report

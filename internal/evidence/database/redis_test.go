@@ -54,7 +54,8 @@ func FuzzRedis(f *testing.F) {
 			t.Fatal(err)
 		}
 		if report, _, err := conn.Read(t.Context()); err == nil {
-			if conn.AddDetails(t.Context(), &report); report.Connections < 0 {
+			conn.AddDetails(t.Context(), &report)
+			if report.Connections < 0 {
 				t.Fatal("a negative count")
 			}
 		}

@@ -46,7 +46,8 @@ func withoutLiterals(statement string, d dialect) string {
 func (d dialect) token(text string) (shown string, length int) {
 	switch c := text[0]; {
 	case c == '\'', c == '"' && d == mysqlSQL:
-		if length = quotedLength(text, false); length != quotedLength(text, true) {
+		length = quotedLength(text, false)
+		if length != quotedLength(text, true) {
 			return placeholder, unclear
 		}
 		return placeholder, length
@@ -94,7 +95,8 @@ func quotedLength(text string, backslashEscapes bool) int {
 	return len(text)
 }
 
-// dollarQuotedLength is unclear in MySQL, which takes $a$ for a quote in some places and for a name in others.
+// dollarQuotedLength measures a string in dollar quotes. That is unclear in MySQL, which takes $a$ for a quote in some places
+// and for a name in others.
 func (d dialect) dollarQuotedLength(text string) int {
 	if d == mysqlSQL {
 		return unclear

@@ -21,7 +21,8 @@ type Stopper interface {
 // errGone is a session that was not there to stop.
 const errGone = QueryError("the session has ended by itself")
 
-// StopSession looks at the identity and sends the signal in one statement, since a process's id can be given to another.
+// StopSession cancels or ends a session. It checks the identity and sends the signal in one statement, since a process's id
+// can be given to another.
 func (p *Postgres) StopSession(ctx context.Context, s gen.DatabaseSession, end bool) error {
 	_, began, _ := strings.Cut(s.Identity, "-")
 	microseconds, err := strconv.ParseInt(began, 10, 64)
@@ -40,7 +41,8 @@ func (p *Postgres) StopSession(ctx context.Context, s gen.DatabaseSession, end b
 	return err
 }
 
-// StopSession goes by the id alone. The server gives none twice while it runs, and a restart would have ended this login too.
+// StopSession cancels or ends a session by its id alone. The server gives no id twice while it runs, and a restart would have
+// ended this login too.
 func (m *MySQL) StopSession(ctx context.Context, s gen.DatabaseSession, end bool) error {
 	what := "QUERY"
 	if end {

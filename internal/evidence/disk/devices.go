@@ -20,15 +20,16 @@ type device struct {
 	options   string // all of that ext4's, a line each
 }
 
-// stopsWrites tells an ext4 that takes no writes after an error, though it lacks the flag ro. Linux 6.15 and later give it the option
-// emergency_ro, while 6.12 to 6.14 show nothing but the error.
+// stopsWrites reports whether an ext4 takes no writes after an error, though it lacks the flag ro. Linux 6.15 and later give
+// it the option emergency_ro, while 6.12 to 6.14 show nothing but the error.
 func (d device) stopsWrites(m *procfs.MountInfo) bool {
 	_, emergency := m.SuperOptions["emergency_ro"]
 	_, shutDown := m.SuperOptions["shutdown"]
 	return emergency || shutDown || (d.errors > 0 && strings.Contains(d.options, "errors=remount-ro"))
 }
 
-// readDevices gives the devices by their numbers, such as 8:1. What it cannot read, the table of mounts cannot be read of either.
+// readDevices returns the devices by their numbers, such as 8:1. It reports no error: if procfs cannot be read, the read of
+// the table of mounts says so.
 func (s *Source) readDevices(ctx context.Context) map[string]device {
 	const columns = 4 // major, minor, size and name
 	snapshot, err := s.files.Target.Snapshot(ctx, target.Batch{
@@ -65,11 +66,11 @@ func (s *Source) readDevice(ctx context.Context, snapshot target.Snapshot, name 
 		return device{name: name}
 	}
 	options, _ := evidence.KernelText(snapshot.Procfs, "fs/ext4/"+name+"/options")
-	return device{name, count, last, options}
+	return device{name: name, errors: count, lastError: last, options: options}
 }
 
-// mountedAt is a little before the start of a file system's journal thread, or else before the boot. It is in 1970 if neither
-// is known, so that no error is passed over.
+// mountedAt estimates when a file system was mounted: a little before the start of its journal thread, or else before the
+// boot. The time is in 1970 if neither is known, so that no error is passed over.
 func (s *Source) mountedAt(ctx context.Context, journalThread int64) time.Time {
 	const slack = 2 // seconds, since the kernel rounds both times
 	files := []string{"stat", strconv.FormatInt(journalThread, 10) + "/stat"}

@@ -16,7 +16,8 @@ var _ = DescribeTable("An ext4 without the flag ro",
 	func(ctx context.Context, shown, onError, errorAt, want string) {
 		root := Tree(Files{
 			"proc/self/mountinfo": "1 0 8:1 / / rw - ext4 /dev/root rw" + shown + "\n", "proc/stat": "btime 1000\n",
-			"proc/partitions": "major minor  #blocks  name\n\n   8        1   100 sda1\n", "proc/fs/ext4/sda1/options": "rw\nerrors=" + onError + "\n",
+			"proc/partitions":               "major minor  #blocks  name\n\n   8        1   100 sda1\n",
+			"proc/fs/ext4/sda1/options":     "rw\nerrors=" + onError + "\n",
 			"sys/fs/ext4/sda1/errors_count": "2\n", "sys/fs/ext4/sda1/last_error_time": errorAt + "\n",
 		})
 		source := NewSource(&evidence.Files{Target: target.Local{Procfs: root + "/proc", Sysfs: root + "/sys"}})

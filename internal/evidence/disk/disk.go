@@ -24,15 +24,15 @@ type Source struct {
 	searches target.Lanes
 }
 
-// NewSource opens nothing.
+// NewSource returns a Source that reads through files. It opens nothing yet.
 func NewSource(files *evidence.Files) *Source { return &Source{files: files} }
 
-// These hold no one's files, or are images that are full by their nature.
+// skippedTypes are the file systems that hold no one's files, or are images that are full by their nature.
 var skippedTypes = strings.Fields(`autofs binfmt_misc bpf cgroup cgroup2 configfs debugfs devpts devtmpfs efivarfs fusectl hugetlbfs
 	mqueue nfsd nsfs proc pstore ramfs rpc_pipefs securityfs selinuxfs sysfs tracefs fuse.lxcfs fuse.portal fuse.gvfsd-fuse
 	squashfs iso9660 udf erofs cramfs fuse.squashfuse fuse.squashfuse_ll fuse.snapfuse`)
 
-// What is mounted below these belongs to the kernel or to one container.
+// skippedDirs are the directories whose mounts belong to the kernel or to one container.
 var skippedDirs = []string{
 	"/proc/", "/sys/", "/run/host/", "/run/credentials/", "/run/systemd/", "/run/docker/", "/run/containerd/",
 	"/var/lib/containers/storage/", "/var/lib/kubelet/pods/",
@@ -51,15 +51,18 @@ func HoldsFiles(path, fsType string) bool {
 // Unescape undoes how mountinfo and fstab write the characters that would end a field.
 var Unescape = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace
 
-// Read measures every mount at once, so that one that hangs costs a second and its own figures.
+// Read returns the mounts with their use. It measures all at once, so that one that hangs costs one timeout and only its own
+// figures.
 func (s *Source) Read(ctx context.Context) (disks gen.Disks) {
 	devices := evidence.Start(ctx, s.readDevices)
 	table, err := s.table(ctx)
-	if disks.Gap = evidence.GapIf(err); err != nil {
+	disks.Gap = evidence.GapIf(err)
+	if err != nil {
 		return disks
 	}
 	fstab, _ := s.files.Text(ctx, "/etc/fstab") // a container has none
-	writable, first := writableIn(fstab), map[string]string{}
+	writable := writableIn(fstab)
+	first := map[string]string{} // the first mount of each device
 	for i, m := range table {
 		hidden := slices.ContainsFunc(table[i+1:], func(later *procfs.MountInfo) bool { return later.MountPoint == m.MountPoint })
 		if !HoldsFiles(m.MountPoint, m.FSType) || hidden {
@@ -70,7 +73,9 @@ func (s *Source) Read(ctx context.Context) (disks gen.Disks) {
 		device := devices()[m.MajorMinorVer]
 		everywhere = everywhere || device.stopsWrites(m)
 		mount := gen.Mount{Path: Unescape(m.MountPoint), Type: m.FSType, ReadOnly: here || everywhere}
-		mount.Device, mount.Errors, mount.LastErrorAt = device.name, device.errors, stamp.IfSet(device.lastError)
+		mount.Device = device.name
+		mount.Errors = device.errors
+		mount.LastErrorAt = stamp.IfSet(device.lastError)
 		mount.TurnedReadOnly = everywhere && (!here || slices.Contains(writable, mount.Path))
 		if path, repeated := first[m.MajorMinorVer]; repeated {
 			mount.SameAs = &path
@@ -92,7 +97,9 @@ func (s *Source) table(ctx context.Context) ([]*procfs.MountInfo, error) {
 func (s *Source) measure(ctx context.Context, m gen.Mount) (gen.Mount, error) {
 	if m.SameAs == nil {
 		space, err := s.files.Space(ctx, m.Path)
-		m.Gap, m.UsedBytes, m.FreeBytes, m.Inodes, m.FreeInodes = evidence.GapIf(err), space.Used, space.Free, space.Inodes, space.FreeInodes
+		m.Gap = evidence.GapIf(err)
+		m.UsedBytes, m.FreeBytes = space.Used, space.Free
+		m.Inodes, m.FreeInodes = space.Inodes, space.FreeInodes
 	}
 	return m, ctx.Err()
 }
@@ -108,7 +115,7 @@ func writableIn(fstab string) (paths []string) {
 	return paths
 }
 
-// mountedAtBoot lists the mount points of an fstab that hold files and wait for nobody to ask.
+// mountedAtBoot lists the mount points of an fstab that hold files and lack the option noauto.
 func mountedAtBoot(fstab string) (paths []string) {
 	for line := range strings.Lines(fstab) {
 		fields := append(strings.Fields(line), "defaults")
@@ -123,7 +130,7 @@ func mountedAtBoot(fstab string) (paths []string) {
 	return paths
 }
 
-// isMounted also follows links, since fstab may name a mount point by one.
+// isMounted reports whether a path is a mount point. It also follows links, since fstab may name a mount point by one.
 func (s *Source) isMounted(ctx context.Context, table []*procfs.MountInfo, path string) bool {
 	isAt := func(m *procfs.MountInfo) bool { return Unescape(m.MountPoint) == path }
 	if slices.ContainsFunc(table, isAt) {
@@ -141,7 +148,8 @@ type Open struct {
 
 // Deleted measures deleted files, each once. It touches none on a mount that did not answer.
 func (s *Source) Deleted(ctx context.Context, mounts []gen.Mount, open []Open) (deleted []gen.DeletedFile) {
-	byDevice, seen := map[uint64]string{}, map[[2]uint64]bool{}
+	byDevice := map[uint64]string{}
+	seen := map[[2]uint64]bool{}
 	for _, m := range mounts {
 		if m.Gap != nil {
 			open = slices.DeleteFunc(slices.Clone(open), func(o Open) bool { return strings.HasPrefix(o.Path, m.Path+"/") })
@@ -156,18 +164,20 @@ func (s *Source) Deleted(ctx context.Context, mounts []gen.Mount, open []Open) (
 		links = append(links, o.Link)
 	}
 	for i, found := range s.files.StatEach(ctx, links) {
-		o, file, err := open[i], found.File, found.Err
+		o := open[i]
+		file, err := found.File, found.Err
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 			continue
 		} else if err != nil {
 			break
 		}
 		// By device and not by path, since a container's paths are its own.
-		if id := [2]uint64{file.Device, file.Inode}; byDevice[file.Device] != "" && file.OnDisk > 0 && !seen[id] {
+		id := [2]uint64{file.Device, file.Inode}
+		if byDevice[file.Device] != "" && file.OnDisk > 0 && !seen[id] {
 			seen[id] = true
 			deleted = append(deleted, gen.DeletedFile{Path: redact.Line(o.Path), Mount: byDevice[file.Device], Bytes: file.OnDisk, Owner: o.Owner})
 		}
 	}
-	slices.SortStableFunc(deleted, func(a, b gen.DeletedFile) int { return larger(a.Bytes, b.Bytes) })
+	slices.SortStableFunc(deleted, func(a, b gen.DeletedFile) int { return largerFirst(a.Bytes, b.Bytes) })
 	return deleted
 }

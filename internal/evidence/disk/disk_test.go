@@ -68,7 +68,8 @@ var _ = Describe("Disks", func() {
 	})
 
 	It("take fstab's word on what is writable", func() {
-		Expect(writableIn("# a /no b defaults\r\nUUID=1 /my\\040disk/ ext4 noatime,errors=remount-ro 0 2\r\nb /iso udf ro,user\nc /short xfs\n")).To(Equal([]string{"/my disk", "/short"}))
+		fstab := "# a /no b defaults\r\nUUID=1 /my\\040disk/ ext4 noatime,errors=remount-ro 0 2\r\nb /iso udf ro,user\nc /short xfs\n"
+		Expect(writableIn(fstab)).To(Equal([]string{"/my disk", "/short"}))
 	})
 
 	It("are searched without following a link, entering a mount or counting a file twice", func() {

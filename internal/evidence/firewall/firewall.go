@@ -13,13 +13,11 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
 	"guardian/internal/target"
 )
-
-// mostBytes bounds one program's listing. It is enough for about 100,000 banned addresses.
-const mostBytes = 8 << 20
 
 // A listing is what one program shows.
 type listing struct {
@@ -36,7 +34,7 @@ const (
 	ipv6 family = "ip6"
 )
 
-// iptables is the name of the family's program.
+// iptables returns the name of the family's program.
 func (f family) iptables() string { return string(f) + "tables" }
 
 // Read lists the rules with each program that is installed. A host with none of them has the gap MISSING.
@@ -49,10 +47,12 @@ func Read(ctx context.Context, files *evidence.Files, withIPv6 bool) gen.Firewal
 	}
 	nft := list("nft", "--json", "list", "ruleset")
 	start := func(f family) func() ([]gen.FirewallChain, *gen.Gap) {
-		current, legacy := list(f.iptables()+"-save"), list(f.iptables()+"-legacy-save")
+		current := list(f.iptables() + "-save")
+		legacy := list(f.iptables() + "-legacy-save")
 		return func() ([]gen.FirewallChain, *gen.Gap) { return f.join(current(), legacy(), nft()) }
 	}
-	version4, version6 := start(ipv4), func() ([]gen.FirewallChain, *gen.Gap) { return nil, nil }
+	version4 := start(ipv4)
+	version6 := func() ([]gen.FirewallChain, *gen.Gap) { return nil, nil }
 	if withIPv6 {
 		version6 = start(ipv6)
 	}
@@ -96,10 +96,11 @@ func (f family) notListedYet(chains, listed []gen.FirewallChain) []gen.FirewallC
 
 func run(ctx context.Context, t target.Target, command []string) (text []byte, _ error) {
 	exit, err := t.Run(ctx, command, func(out io.Reader) (err error) {
-		switch text, err = io.ReadAll(io.LimitReader(out, mostBytes+1)); {
+		text, err = io.ReadAll(io.LimitReader(out, limit.FirewallListingBytes+1))
+		switch {
 		case err != nil:
 			return err
-		case len(text) > mostBytes:
+		case len(text) > limit.FirewallListingBytes:
 			return document.ErrTooLarge
 		}
 		return io.EOF
@@ -116,7 +117,7 @@ func run(ctx context.Context, t target.Target, command []string) (text []byte, _
 	return nil, fmt.Errorf("%s exited with %d", command[0], exit.Code)
 }
 
-// dockerManages is false if Docker's config tells it to write no rules.
+// dockerManages reports whether Docker writes firewall rules, which its config can turn off.
 func dockerManages(ctx context.Context, files *evidence.Files) bool {
 	config := struct {
 		Iptables bool `json:"iptables"`

@@ -84,9 +84,11 @@ var _ = DescribeTable("With the rules of nftables, a visitor's packet",
 	Entry("is no UDP", nftMatch(`{"payload": {"protocol": "udp", "field": "dport"}}`, "!=", "53")+nftAccept, "policy"),
 	Entry("is in a named set", nftMatch(nftSource, "==", `"@bad"`)+`, {"reject": null}`, "handle 4: source 198.51.100.0/24 reject"),
 	Entry("is new", nftMatch(`{"ct": {"key": "state"}}`, "in", `["established", "related"]`)+nftAccept, "policy"),
-	Entry("is in a map of verdicts", `{"vmap": {"key": `+nftPort+`, "data": {"set": [[22, {"drop": null}], [80, {"accept": null}]]}}}`, "passes"),
+	Entry("is in a map of verdicts",
+		`{"vmap": {"key": `+nftPort+`, "data": {"set": [[22, {"drop": null}], [80, {"accept": null}]]}}}`, "passes"),
 	Entry("is under any rate", `{"limit": {"rate": 9, "inv": true}}`+nftAccept, "policy"),
-	Entry("has only SYN", nftMatch(`{"&": [{"payload": {"protocol": "tcp", "field": "flags"}}, {"|": ["fin", "syn"]}]}`, "==", `"syn"`)+nftAccept, "passes"),
+	Entry("has only SYN", nftMatch(`{"&": [{"payload": {"protocol": "tcp", "field": "flags"}}, {"|": ["fin", "syn"]}]}`,
+		"==", `"syn"`)+nftAccept, "passes"),
 	Entry("may have a mark", nftMatch(`{"meta": {"key": "mark"}}`, "==", "1")+nftAccept, "undecided"),
 )
 

@@ -17,12 +17,14 @@ var iptablesHooks = map[string]gen.FirewallChainHook{
 
 // parseIptables reads what iptables-save writes and iptables-restore takes. It names the tables after a program.
 func parseIptables(program, text string) (chains []gen.FirewallChain) {
-	table, indexes := "", map[string]map[string]int{"": {}}
+	table := ""
+	indexes := map[string]map[string]int{"": {}} // into chains, by table and name
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(counters().ReplaceAllString(line, ""))
 		words := pick.Each(quotedOrBare().FindAllString(line, -1), func(word string) string { return cmp.Or(shortOptions[word], word) })
 		if strings.HasPrefix(line, "*") {
-			if table = line[1:]; indexes[table] == nil {
+			table = line[1:]
+			if indexes[table] == nil {
 				indexes[table] = map[string]int{}
 			}
 		}
@@ -38,7 +40,8 @@ func parseIptables(program, text string) (chains []gen.FirewallChain) {
 			if i, again := index[name]; again {
 				chains[i].Drops = chain.Drops
 			} else {
-				index[name], chains = len(chains), append(chains, chain)
+				index[name] = len(chains)
+				chains = append(chains, chain)
 			}
 		}
 		switch {
@@ -58,12 +61,14 @@ func parseIptables(program, text string) (chains []gen.FirewallChain) {
 
 // addIptablesRule carries out an -A or an -I.
 func addIptablesRule(chain *gen.FirewallChain, line string, words []string, chains map[string]int) {
-	at, options := len(chain.Rules), words[2:]
+	at := len(chain.Rules)
+	options := words[2:]
 	if words[0] == "-I" {
 		at = 0
 		if len(options) > 0 {
 			if number, err := strconv.Atoi(options[0]); err == nil {
-				at, options = min(max(number, 1)-1, len(chain.Rules)), options[1:]
+				at = min(max(number, 1)-1, len(chain.Rules))
+				options = options[1:]
 			}
 		}
 	}
@@ -90,14 +95,15 @@ var iptablesVerdicts = map[string]gen.FirewallRuleVerdict{
 	"SYNPROXY": gen.FirewallRuleVerdictUnknown,
 }
 
-// iptablesRule has no verdict for a rule that only counts, logs or marks.
+// iptablesRule parses a rule's options. A rule that only counts, logs or marks gets no verdict.
 func iptablesRule(words []string, chains map[string]int) (rule gen.FirewallRule) {
 	for len(words) > 0 {
 		negated := words[0] == "!" && len(words) > 1
 		if negated {
 			words = words[1:]
 		}
-		option, end := words[0], slices.IndexFunc(words[1:], func(word string) bool { return word[0] == '-' || word == "!" })
+		option := words[0]
+		end := slices.IndexFunc(words[1:], func(word string) bool { return word[0] == '-' || word == "!" })
 		if end < 0 {
 			end = len(words) - 1
 		}
@@ -123,17 +129,18 @@ func iptablesRule(words []string, chains map[string]int) (rule gen.FirewallRule)
 
 var iptablesFields = map[string]gen.PacketField{
 	"-p": gen.PacketFieldProtocol, "-s": gen.PacketFieldSource, "--src-range": gen.PacketFieldSource,
-	"-d": gen.PacketFieldDestination, "--dst-range": gen.PacketFieldDestination, "--dport": gen.PacketFieldPort, "--dports": gen.PacketFieldPort,
+	"-d": gen.PacketFieldDestination, "--dst-range": gen.PacketFieldDestination,
+	"--dport": gen.PacketFieldPort, "--dports": gen.PacketFieldPort,
 	"-i": gen.PacketFieldIn, "-o": gen.PacketFieldOut, "--state": gen.PacketFieldState, "--ctstate": gen.PacketFieldState,
 	"--dst-type": gen.PacketFieldDestinationType, "--ctorigdstport": gen.PacketFieldOriginalPort,
 }
 
 var (
-	// These hold only for a client that has been too eager, for a fragment, or for a packet with a routing header.
+	// These hold only for a client that is over a rate limit, for a fragment, or for a packet with a routing header.
 	iptablesNever = strings.Fields("-f --update --rcheck --connlimit-above --hashlimit-above --rt-type")
 	// These hold for an ordinary client, or are settings of another option.
-	iptablesAlways = strings.Fields(`-m --comment --limit --limit-burst --set --name --mask --rsource --rdest --rttl --seconds --hitcount --reap
-		--connlimit-upto --connlimit-mask --connlimit-saddr --connlimit-daddr`)
+	iptablesAlways = strings.Fields(`-m --comment --limit --limit-burst --set --name --mask --rsource --rdest --rttl --seconds
+		--hitcount --reap --connlimit-upto --connlimit-mask --connlimit-saddr --connlimit-daddr`)
 )
 
 func iptablesConditions(option string, operands []string, negated bool) []gen.FirewallCondition {

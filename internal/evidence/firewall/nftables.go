@@ -60,10 +60,14 @@ func parseNftables(f family, text []byte) (chains []gen.FirewallChain, _ error) 
 		name := o.Family + " " + cmp.Or(o.Table, o.Name)
 		switch table := tables[name]; {
 		case item.Table != nil:
-			tables[name] = &nftTable{f, bytes.Contains(o.Flags, []byte("dormant")), map[string][]jsontext.Value{}, map[string]int{}}
+			tables[name] = &nftTable{
+				family: f, dormant: bytes.Contains(o.Flags, []byte("dormant")),
+				sets: map[string][]jsontext.Value{}, chains: map[string]int{},
+			}
 		case table == nil || table.dormant:
 		case item.Chain != nil:
-			table.chains[o.Name], chains = len(chains), append(chains, nftChain(name, o))
+			table.chains[o.Name] = len(chains)
+			chains = append(chains, nftChain(name, o))
 		case item.Rule != nil:
 			rules = append(rules, o)
 		default:
@@ -106,6 +110,7 @@ func textOf(value jsontext.Value) string {
 	return string(value)
 }
 
+// listOf returns the items of an array, or any other value as a list of one.
 func listOf(value jsontext.Value) (items []jsontext.Value) {
 	if value.Kind() != '[' || json.Unmarshal(value, &items, jsontext.AllowInvalidUTF8(true)) != nil {
 		return []jsontext.Value{value}
@@ -131,7 +136,7 @@ type nftArguments struct {
 	Len      int            `json:"len"`
 }
 
-// argumentsOf leaves empty those that a statement does not have.
+// argumentsOf decodes a statement's arguments, and leaves empty those that it does not have.
 func argumentsOf(value jsontext.Value) (a nftArguments) {
 	_ = json.Unmarshal(value, &a, jsontext.AllowInvalidUTF8(true))
 	return a
@@ -143,7 +148,7 @@ var nftVerdicts = map[string]gen.FirewallRuleVerdict{
 	"queue": gen.FirewallRuleVerdictUnknown, "synproxy": gen.FirewallRuleVerdictUnknown, "xt": gen.FirewallRuleVerdictUnknown,
 }
 
-// rules gives none for a rule that decides nothing, and one for each entry of a map of verdicts.
+// rules converts one rule of nft's. It returns none for a rule that decides nothing, and one for each entry of a map of verdicts.
 func (t *nftTable) rules(o *nftObject) (rules []gen.FirewallRule) {
 	var conditions []gen.FirewallCondition
 	add := func(statement jsontext.Value, more ...gen.FirewallCondition) {
@@ -165,7 +170,7 @@ func (t *nftTable) rules(o *nftObject) (rules []gen.FirewallRule) {
 				add(pick.Last(pair), t.match("==", a.Key, pick.First(pair, func(jsontext.Value) bool { return true }))...)
 			}
 		case "limit", "ct count", "set", "meter", "quota":
-			if bytes.Contains(value, []byte(`"inv"`)) { // it holds only for a client that has been too eager
+			if bytes.Contains(value, []byte(`"inv"`)) { // it holds only for a client that is over the limit
 				conditions = append(conditions, condition(gen.PacketFieldNever, false))
 			}
 		default:
@@ -175,7 +180,7 @@ func (t *nftTable) rules(o *nftObject) (rules []gen.FirewallRule) {
 	return rules
 }
 
-// inWords is short, since a set may have thousands of values.
+// inWords describes conditions briefly, since a set may have thousands of values.
 func inWords(conditions []gen.FirewallCondition) (words string) {
 	const mostValues = 3
 	hasPort := slices.ContainsFunc(conditions, func(c gen.FirewallCondition) bool { return c.Field == gen.PacketFieldPort })
@@ -195,7 +200,7 @@ func inWords(conditions []gen.FirewallCondition) (words string) {
 	return words
 }
 
-// elements are those of a set that is named or written out, or else the value itself.
+// elements returns those of a set that is named or written out, or else the value itself.
 func (t *nftTable) elements(value jsontext.Value) []jsontext.Value {
 	if set, isNamed := t.sets[textOf(value)]; isNamed {
 		return set
@@ -229,8 +234,10 @@ func (t *nftTable) values(value jsontext.Value) (values []string) {
 }
 
 var nftFields = map[string]gen.PacketField{
-	"tcp dport": gen.PacketFieldPort, "th dport": gen.PacketFieldPort, "ip saddr": gen.PacketFieldSource, "ip daddr": gen.PacketFieldDestination,
-	"ip protocol": gen.PacketFieldProtocol, "meta l4proto": gen.PacketFieldProtocol, "meta iifname": gen.PacketFieldIn, "meta iif": gen.PacketFieldIn,
+	"tcp dport": gen.PacketFieldPort, "th dport": gen.PacketFieldPort,
+	"ip saddr": gen.PacketFieldSource, "ip daddr": gen.PacketFieldDestination,
+	"ip protocol": gen.PacketFieldProtocol, "meta l4proto": gen.PacketFieldProtocol,
+	"meta iifname": gen.PacketFieldIn, "meta iif": gen.PacketFieldIn,
 	"meta oifname": gen.PacketFieldOut, "meta oif": gen.PacketFieldOut, "ct state": gen.PacketFieldState, "ct status": gen.PacketFieldState,
 	"fib type daddr": gen.PacketFieldDestinationType, "ct original proto-dst": gen.PacketFieldOriginalPort, "udp dport": gen.PacketFieldPort,
 	"ip6 saddr": gen.PacketFieldSource, "ip6 daddr": gen.PacketFieldDestination, "ip6 nexthdr": gen.PacketFieldProtocol,
@@ -270,7 +277,8 @@ var otherProtocols = strings.Fields("icmp icmpv6 udplite sctp dccp esp ah igmp")
 // compare gives the conditions under which an expression, as nft's syntax names it, has one of some values.
 func (f family) compare(name, op string, values []string) []gen.FirewallCondition {
 	header, _, _ := strings.Cut(name, " ")
-	negated, c := op == "!=", condition(gen.PacketFieldUnknown, false)
+	negated := op == "!="
+	c := condition(gen.PacketFieldUnknown, false)
 	switch {
 	case header != string(f) && (header == string(ipv4) || header == string(ipv6)):
 		c.Field = gen.PacketFieldNever

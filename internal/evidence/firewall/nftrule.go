@@ -10,11 +10,11 @@ import (
 	"guardian/internal/pick"
 )
 
-// The reader of one rule in nft's own syntax. A word that it does not know is a condition that cannot be judged.
+// This file parses one rule in nft's own syntax. A word that it does not know becomes a condition of unknown outcome.
 
 var (
-	// nftAsides are the statements that decide nothing, with their arguments.
-	nftAsides = lazy.Regexp(`^(counter( name \S+| packets \d+ bytes \d+)?|comment ("[^"]*"|\S+)|` +
+	// nftNeutralStatement matches a statement that decides nothing, with its arguments.
+	nftNeutralStatement = lazy.Regexp(`^(counter( name \S+| packets \d+ bytes \d+)?|comment ("[^"]*"|\S+)|` +
 		`log( prefix ("[^"]*"|\S+)| (level|group|snaplen|flags) \S+)*|limit rate \d\S*( \w+/\w+)?( burst \d+ \w+)?) `)
 	// nftExpression is the left side of a comparison.
 	nftExpression = lazy.Regexp(`^(fib \w+ type|ct original \S+|(ip6?|tcp|udp|th|meta|ct|icmp|icmpv6|igmp|rt) \S+|[io]if(name)?|pkttype) `)
@@ -26,23 +26,26 @@ var servicePorts = map[string]string{
 	"mysql": "3306", "postgresql": "5432", "redis": "6379",
 }
 
-// rulesOf gives none for a rule that decides nothing, and one for each entry of a map of verdicts.
+// rulesOf parses the words of one rule. It returns none for a rule that decides nothing, and one for each entry of a map of
+// verdicts.
 func (s *nftScript) rulesOf(table string, words []string) []gen.FirewallRule {
 	const longestStatement = 12 // words, of those that the patterns find
 	var conditions []gen.FirewallCondition
-	unknown, isJoined := condition(gen.PacketFieldUnknown, false), slices.Contains(words, ".")
+	unknown := condition(gen.PacketFieldUnknown, false)
+	isJoined := slices.Contains(words, ".")
 	for len(words) > 0 {
 		start := strings.Join(pick.AtMost(words, longestStatement), " ") + " "
-		aside, name := nftAsides().FindString(start), strings.TrimSpace(nftExpression().FindString(start))
+		neutral := nftNeutralStatement().FindString(start)
+		name := strings.TrimSpace(nftExpression().FindString(start))
 		switch {
 		case nftVerdicts[words[0]] != "":
 			return []gen.FirewallRule{verdictRule(conditions, words)}
 		case words[0] == "vmap":
 			return []gen.FirewallRule{{Conditions: append(conditions, unknown), Verdict: gen.FirewallRuleVerdictUnknown}}
 		case strings.HasPrefix(start, "limit rate over "), strings.HasPrefix(start, "ct count over "):
-			return nil // it holds only for a client that has been too eager
-		case aside != "":
-			words = words[min(len(words), len(nftToken().FindAllString(aside, -1))):]
+			return nil // it holds only for a client that is over the limit
+		case neutral != "":
+			words = words[min(len(words), len(nftToken().FindAllString(neutral, -1))):]
 		case name == "" || isJoined:
 			_, words = operand(words)
 			conditions = append(conditions, unknown)
@@ -50,7 +53,8 @@ func (s *nftScript) rulesOf(table string, words []string) []gen.FirewallRule {
 			op, rest := operator(words[min(len(words), len(strings.Fields(name))):])
 			var elements [][]string
 			elements, words = s.elements(table, rest)
-			if name = fullName(name); op == "vmap" {
+			name = fullName(name)
+			if op == "vmap" {
 				return s.mapRules(name, conditions, elements)
 			}
 			conditions = append(conditions, s.compare(name, op, elements)...)

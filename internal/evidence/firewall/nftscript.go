@@ -6,18 +6,13 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
 )
 
-// The reader of a file for nft -f. nft itself cannot check one without the right to change the rules.
-
-// The bounds of a script.
-const (
-	mostIncludes = 200
-	mostTokens   = 1 << 20 // with its includes and variables filled in
-)
+// This file parses a file for nft -f. nft itself cannot check one without the right to change the rules.
 
 var errScript = &document.Error{Problem: "the nftables file has a command that Guardian cannot follow"}
 
@@ -49,7 +44,8 @@ func parseNftScript(f family, name string, read func(pattern string) ([]string, 
 	}
 	if err := s.block(s.command); err != nil {
 		return nil, err
-	} else if len(s.tokens) > 0 {
+	}
+	if len(s.tokens) > 0 {
 		return nil, errScript
 	}
 	for _, rule := range s.rules {
@@ -63,7 +59,8 @@ func parseNftScript(f family, name string, read func(pattern string) ([]string, 
 
 // include puts the tokens of some files before those that are left.
 func (s *nftScript) include(pattern string) error {
-	if s.includes++; s.includes > mostIncludes {
+	s.includes++
+	if s.includes > limit.NftScriptIncludes {
 		return document.ErrTooLarge
 	}
 	if !path.IsAbs(pattern) {
@@ -78,7 +75,8 @@ func (s *nftScript) include(pattern string) error {
 }
 
 func (s *nftScript) push(tokens []string) error {
-	if s.filledIn += len(tokens); s.filledIn > mostTokens {
+	s.filledIn += len(tokens)
+	if s.filledIn > limit.NftScriptWords {
 		return document.ErrTooLarge
 	}
 	for _, token := range slices.Backward(tokens) {

@@ -19,7 +19,7 @@ type Saved struct {
 	By              []string // the firewalls that are switched on
 }
 
-// ReadSaved reads the files of each firewall that is switched on. isActive tells that of a unit.
+// ReadSaved reads the files of each firewall that is switched on. isActive reports whether a unit is running.
 func ReadSaved(ctx context.Context, files *evidence.Files, isActive func(unit string) bool) (saved Saved, _ error) {
 	r := savedReader{ctx, files}
 	for _, firewall := range []struct {
@@ -39,7 +39,9 @@ func ReadSaved(ctx context.Context, files *evidence.Files, isActive func(unit st
 		if err := errors.Join(err, err6); err != nil {
 			return Saved{}, err
 		}
-		saved = Saved{append(saved.Chains, chains...), append(saved.Chains6, chains6...), append(saved.By, firewall.name)}
+		saved.Chains = append(saved.Chains, chains...)
+		saved.Chains6 = append(saved.Chains6, chains6...)
+		saved.By = append(saved.By, firewall.name)
 	}
 	return saved, nil
 }
@@ -75,7 +77,8 @@ func (r savedReader) ufw(f family) ([]gen.FirewallChain, error) {
 	}
 	start, rules, end := "*filter\n", "", "*filter\n"
 	for _, hook := range []string{"input", "forward"} {
-		builtIn, policy := strings.ToUpper(hook), "ACCEPT"
+		builtIn := strings.ToUpper(hook)
+		policy := "ACCEPT"
 		if set := strings.ToUpper(defaults["DEFAULT_"+builtIn+"_POLICY"]); set == "DROP" || set == "REJECT" {
 			policy = "DROP"
 		}
@@ -112,7 +115,8 @@ func (r savedReader) nftables(f family) ([]gen.FirewallChain, error) {
 		name = "/etc/sysconfig/nftables.conf"
 	}
 	return parseNftScript(f, name, func(pattern string) (texts []string, _ error) {
-		names, err := []string{pattern}, error(nil)
+		names := []string{pattern}
+		var err error
 		if strings.ContainsAny(pattern, "*?[") {
 			names, err = r.files.Glob(r.ctx, pattern)
 		}

@@ -89,7 +89,8 @@ var _ = Describe("The saved rules of ufw", func() {
 	read := func(save func(string) string, changes testkit.Files) (Saved, error) {
 		root := testkit.Tree(testkit.Files{
 			"etc/ufw/ufw.conf": save("ENABLED=yes\n"), "etc/default/ufw": save("IPV6=yes\nDEFAULT_INPUT_POLICY=\"REJECT\"\n"),
-			"etc/ufw/before.rules": "", "etc/ufw/after.rules": "", "etc/ufw/before6.rules": "", "etc/ufw/after6.rules": "", "etc/ufw/user6.rules": "",
+			"etc/ufw/before.rules": "", "etc/ufw/after.rules": "", "etc/ufw/before6.rules": "",
+			"etc/ufw/after6.rules": "", "etc/ufw/user6.rules": "",
 			"etc/ufw/user.rules": save("*filter\n:ufw-user-input - [0:0]\n-A ufw-user-input -p tcp --dport 80 -j ACCEPT\nCOMMIT\n"),
 		})
 		testkit.Write(root, changes)

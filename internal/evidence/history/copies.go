@@ -25,13 +25,15 @@ func OfCopies(copies []store.Copy, secrets func(gen.Subject) []string) (events [
 		case store.CopyConfig:
 			describeEdit(&e, before, c, secrets)
 		case store.CopyLink:
-			e.Kind, e.What = gen.EventKindLink, "switched to "+redact.Line(c.Text)
+			e.Kind = gen.EventKindLink
+			e.What = "switched to " + redact.Line(c.Text)
 			if before != nil && before.Text != c.Text {
 				e.What += " from " + redact.Line(before.Text)
 			}
 		case store.CopyImage:
 			if before != nil && before.Text != c.Text {
-				e.Kind, e.What = gen.EventKindImage, "changed to "+imageInWords(c.Text)+" from "+imageInWords(before.Text)
+				e.Kind = gen.EventKindImage
+				e.What = "changed to " + imageInWords(c.Text) + " from " + imageInWords(before.Text)
 			}
 		}
 		if e.What != "" {
@@ -70,7 +72,7 @@ func describeEdit(e *gen.Event, before *store.Copy, c store.Copy, secrets func(g
 	}
 }
 
-// imageInWords has the start of the id too, since a tag such as latest stays the same.
+// imageInWords returns an image's name with the start of its id, since a tag such as latest stays the same.
 func imageInWords(text string) string {
 	const shortID = 12
 	name, id, _ := strings.Cut(text, " ")
@@ -78,7 +80,7 @@ func imageInWords(text string) string {
 	return name + " (" + id[:min(len(id), shortID)] + ")"
 }
 
-// ToldBy tells an event that one of those from the copies already gives, in more detail.
+// ToldBy reports whether one of the events from the copies already gives an event, in more detail.
 func ToldBy(fromCopies []gen.Event, e gen.Event) bool {
 	return (e.Kind == gen.EventKindUnitFile || e.Kind == gen.EventKindContainer) &&
 		slices.ContainsFunc(fromCopies, func(told gen.Event) bool { return told.Subject == e.Subject && told.Time == e.Time })

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/journal"
@@ -31,7 +32,7 @@ const (
 // Units gives boots, and the starts, stops, reloads and failures of services.
 func Units(ctx context.Context, source *journal.Source, since, until time.Time) (events []gen.Event, _ error) {
 	entries, err := source.Raw(ctx, journal.Query{
-		Since: stamp.At(since).String(), Until: stamp.At(until).String(), Limit: 10000,
+		Since: stamp.At(since).String(), Until: stamp.At(until).String(), Limit: limit.UnitEventsRead,
 		FromInit: []string{unitStarted, unitStopped, unitFailed, unitReloaded, startupFinished, startupInGuest},
 	})
 	for _, e := range entries {
@@ -66,7 +67,8 @@ func Containers(ctx context.Context, runtime *docker.Source) (events []gen.Event
 				events = append(events, gen.Event{Time: *at, Kind: gen.EventKindContainer, Subject: c.Name, What: what})
 			}
 		}
-		if add(c.CreatedAt, "created from "+c.Image); c.State == "exited" {
+		add(c.CreatedAt, "created from "+c.Image)
+		if c.State == "exited" {
 			add(c.FinishedAt, fmt.Sprint("exited with status ", c.ExitCode))
 		} else if c.FinishedAt != nil {
 			add(c.StartedAt, "restarted")
@@ -81,14 +83,17 @@ func Releases(ctx context.Context, file *statefile.Source[gen.ReleaseState]) ([]
 	if state == nil || state.DeploymentStatus == nil {
 		return nil, err
 	}
-	at, what := state.ObservedAt, "a deployment "
-	if ended := *state.DeploymentStatus == gen.DeploymentStateSucceeded || *state.DeploymentStatus == gen.DeploymentStateFailed; ended && state.LastDeploymentFinishedAt != nil {
+	at := state.ObservedAt
+	ended := *state.DeploymentStatus == gen.DeploymentStateSucceeded || *state.DeploymentStatus == gen.DeploymentStateFailed
+	if ended && state.LastDeploymentFinishedAt != nil {
 		at = *state.LastDeploymentFinishedAt
 	}
+	what := "a deployment "
 	if state.CurrentReleaseID != nil {
 		what = "the deployment of " + *state.CurrentReleaseID + " "
 	}
-	return []gen.Event{{Time: stamp.At(at.Time), Kind: gen.EventKindRelease, Subject: state.ApplicationID, What: what + state.DeploymentStatus.Meaning()}}, nil
+	what += state.DeploymentStatus.Meaning()
+	return []gen.Event{{Time: stamp.At(at.Time), Kind: gen.EventKindRelease, Subject: state.ApplicationID, What: what}}, nil
 }
 
 const unitDirectory = "/etc/systemd/system"
@@ -100,7 +105,9 @@ func UnitFiles(ctx context.Context, files *evidence.Files) (events []gen.Event, 
 	links, linksErr := files.Target.Links(ctx, []string{dir}) // aliases and masks, whose dates are those of other files
 	for _, file := range found {
 		if name := strings.TrimPrefix(file.Path, dir+"/"); !file.IsDir && links[name] == "" {
-			events = append(events, gen.Event{Time: stamp.At(file.Modified), Kind: gen.EventKindUnitFile, Subject: redact.Line(name), What: "written"})
+			events = append(events, gen.Event{
+				Time: stamp.At(file.Modified), Kind: gen.EventKindUnitFile, Subject: redact.Line(name), What: "written",
+			})
 		}
 	}
 	return events, cmp.Or(err, linksErr)

@@ -20,12 +20,15 @@ var _ = DescribeTable("A package manager's line",
 		}
 		Expect(got).To(Equal(want))
 	},
-	Entry(nil, "dpkg.log", "2026-03-01 07:00:00 upgrade libssl3:amd64 3.0.8-1 3.0.9-1\r\n", "2026-03-01T06:00:00.000Z libssl3 upgraded to 3.0.9-1"),
+	Entry(nil, "dpkg.log", "2026-03-01 07:00:00 upgrade libssl3:amd64 3.0.8-1 3.0.9-1\r\n",
+		"2026-03-01T06:00:00.000Z libssl3 upgraded to 3.0.9-1"),
 	Entry(nil, "dpkg.log.1", "2026-03-01 07:00:00 remove jq:amd64 1.6-2 <none>", "2026-03-01T06:00:00.000Z jq removed"),
 	Entry(nil, "dpkg.log", "2026-03-01 07:00:00 status installed jq:amd64 1.6-2", ""),
-	Entry(nil, "dnf.rpm.log", "2026-03-01T07:00:00+0000 SUBDEBUG Upgrade: openssl-libs-1:3.0.7-25.el9.x86_64", "2026-03-01T07:00:00.000Z openssl-libs upgraded to 1:3.0.7-25.el9"),
+	Entry(nil, "dnf.rpm.log", "2026-03-01T07:00:00+0000 SUBDEBUG Upgrade: openssl-libs-1:3.0.7-25.el9.x86_64",
+		"2026-03-01T07:00:00.000Z openssl-libs upgraded to 1:3.0.7-25.el9"),
 	Entry(nil, "dnf.rpm.log", "2026-03-01T07:00:00+0000 SUBDEBUG Upgraded: openssl-libs-1:3.0.7-24.el9.x86_64", ""),
-	Entry(nil, "pacman.log", "[2026-03-01T07:00:00+0200] [ALPM] upgraded linux (6.7.1-1 -> 6.7.2-1)", "2026-03-01T05:00:00.000Z linux upgraded to 6.7.2-1"),
+	Entry(nil, "pacman.log", "[2026-03-01T07:00:00+0200] [ALPM] upgraded linux (6.7.1-1 -> 6.7.2-1)",
+		"2026-03-01T05:00:00.000Z linux upgraded to 6.7.2-1"),
 )
 
 const dnf5Log = `2026-03-01T07:00:00+0000 [7] INFO RPM callback install start "glibc-0:2.41-3.fc42.x86_64" total 9

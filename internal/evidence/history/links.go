@@ -29,7 +29,7 @@ func CurrentLink(ctx context.Context, host evidence.View, directory string, comm
 	return Link{}, fs.ErrNotExist
 }
 
-// LaunchPaths are a working directory and the paths in a command, those within a flag or a shell's script too.
+// LaunchPaths returns a working directory and the paths in a command, those within a flag or a shell's script too.
 func LaunchPaths(directory string, command []string) []string {
 	paths := []string{directory}
 	separates := func(r rune) bool { return strings.ContainsRune(" \t\n=:;&|'\"", r) }
@@ -52,7 +52,7 @@ func CurrentSteps(paths []string) (steps []string) {
 	return pick.Distinct(steps)
 }
 
-// ReadLink gives fs.ErrNotExist for a path of the host that is no link.
+// ReadLink describes a link on the host. It returns fs.ErrNotExist for a path that is no link.
 func ReadLink(ctx context.Context, host evidence.View, name string) (Link, error) {
 	file, err := host.Files.Lstat(ctx, name)
 	if evidence.IsAbsent(err) || (err == nil && file.IsDir) {
@@ -62,7 +62,8 @@ func ReadLink(ctx context.Context, host evidence.View, name string) (Link, error
 	}
 	directory, directoryErr := host.Resolve(ctx, path.Dir(name))
 	to, err := host.Resolve(ctx, name)
-	if err = errors.Join(directoryErr, err); err == nil && to == path.Join(directory, path.Base(name)) {
+	err = errors.Join(directoryErr, err)
+	if err == nil && to == path.Join(directory, path.Base(name)) {
 		err = fs.ErrNotExist
 	}
 	return Link{Path: name, Target: to, Switched: file.Modified}, err

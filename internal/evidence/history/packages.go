@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/stamp"
 )
@@ -17,7 +18,7 @@ import (
 // RPMLogs are the logs of dnf 4 and 5, the older files first.
 var RPMLogs = []string{"/var/log/dnf.rpm.log", "/var/log/dnf5.log.1", "/var/log/dnf5.log"}
 
-// Packages reads the last megabyte of each package manager's log.
+// Packages returns the installs, upgrades and removals at the end of each package manager's log.
 func Packages(ctx context.Context, files *evidence.Files) ([]gen.Event, error) {
 	return PackagesIn(ctx, files, append([]string{"/var/log/dpkg.log.1", "/var/log/dpkg.log", "/var/log/pacman.log"}, RPMLogs...))
 }
@@ -30,7 +31,7 @@ func PackagesIn(ctx context.Context, files *evidence.Files, logs []string) ([]ge
 	}
 	zone := files.Target.Login(ctx).Zone
 	reads, err := evidence.Each(ctx, logs, len(logs), func(ctx context.Context, file string) (read, error) {
-		text, err := files.Tail(ctx, file, 1<<20)
+		text, err := files.Tail(ctx, file, limit.PackageLogBytes)
 		return read{parsePackages(path.Base(file), text, zone), err}, nil
 	})
 	reads = slices.DeleteFunc(reads, func(r read) bool { return errors.Is(r.err, fs.ErrNotExist) })
@@ -39,7 +40,8 @@ func PackagesIn(ctx context.Context, files *evidence.Files, logs []string) ([]ge
 	}
 	var events []gen.Event
 	for _, r := range reads {
-		events, err = append(events, r.events...), errors.Join(err, r.err)
+		events = append(events, r.events...)
+		err = errors.Join(err, r.err)
 	}
 	return events, err
 }
@@ -112,7 +114,10 @@ func parsePackage(file, line string, zone *time.Location) (e gen.Event, ok bool)
 	if len(f) < 4 || verbs[f[2]] == "" {
 		return e, false
 	}
-	layout, written, name, version := withOffset, strings.Trim(f[0], "[]"), f[3], strings.Trim(f[len(f)-1], "()")
+	layout := withOffset
+	written := strings.Trim(f[0], "[]")
+	name := f[3]
+	version := strings.Trim(f[len(f)-1], "()")
 	switch {
 	case strings.HasPrefix(file, "dpkg"): // DATE TIME upgrade NAME:ARCH OLD NEW
 		layout, written = time.DateTime, f[0]+" "+f[1]
@@ -121,9 +126,12 @@ func parsePackage(file, line string, zone *time.Location) (e gen.Event, ok bool)
 		name, version = splitRPM(name)
 	}
 	at, err := time.ParseInLocation(layout, written, zone)
-	if e.What = verbs[f[2]]; e.What != "removed" {
+	e.What = verbs[f[2]]
+	if e.What != "removed" {
 		e.What += " " + version
 	}
-	e.Time, e.Kind, e.Subject = stamp.At(at), gen.EventKindPackage, name
+	e.Time = stamp.At(at)
+	e.Kind = gen.EventKindPackage
+	e.Subject = name
 	return e, err == nil
 }

@@ -31,12 +31,14 @@ type lineage struct {
 	dirs []string // within sysfs
 }
 
-// In a container without a cgroup namespace the path is the host's, while the mount shows only the container's own
-// cgroup. The walk up then finds nothing until it reaches the mount, which is the right place.
+// newLineage lists a cgroup's directory and those above it. In a container without a cgroup namespace the path is the host's,
+// while the mount shows only the container's own cgroup. The walk up then finds nothing until it reaches the mount, which is
+// the right place.
 func newLineage(v version, mount, cgroup string) lineage {
 	l := lineage{version: v}
 	for dir := path.Clean("/" + cgroup); ; dir = path.Dir(dir) {
-		if l.dirs = append(l.dirs, path.Join("fs/cgroup", mount, dir)); dir == "/" {
+		l.dirs = append(l.dirs, path.Join("fs/cgroup", mount, dir))
+		if dir == "/" {
 			return l
 		}
 	}
@@ -44,7 +46,8 @@ func newLineage(v version, mount, cgroup string) lineage {
 
 type membership struct{ memory, cpu lineage }
 
-// readMembership does not use procfs, whose reader insists that self is a link: in a copied tree it is a directory.
+// readMembership finds Guardian's own cgroups. It does not use procfs, whose reader insists that self is a link: in a copied
+// tree it is a directory.
 func readMembership(root string) membership {
 	text, _ := evidence.KernelText(root, membershipFile) // absent on a kernel without cgroups
 	var unified string
@@ -105,7 +108,8 @@ func (s *sample) readCgroupMemory(l lineage, root string) {
 		if err == nil {
 			limit, err = parseAmount(text)
 		}
-		if !s.ok("cgroup memory limit", err) {
+		if err != nil {
+			s.addFault("cgroup memory limit", err)
 			s.CgroupMemory = &gen.HostSampleCgroupMemory{}
 			return
 		}
@@ -115,7 +119,8 @@ func (s *sample) readCgroupMemory(l lineage, root string) {
 		lowest = min(lowest, limit)
 		s.CgroupMemory = &gen.HostSampleCgroupMemory{LimitBytes: &lowest}
 		used, err := s.workingSet(l.version, root, dir)
-		if !s.ok("cgroup memory use", err) {
+		if err != nil {
+			s.addFault("cgroup memory use", err)
 			return
 		}
 		room = min(room, max(0, limit-used))
@@ -123,7 +128,7 @@ func (s *sample) readCgroupMemory(l lineage, root string) {
 	}
 }
 
-// workingSet is a cgroup's usage less the page cache that the kernel drops first.
+// workingSet returns a cgroup's usage less the page cache that the kernel drops first.
 func (s *sample) workingSet(v version, root, dir string) (int64, error) {
 	text, err := evidence.KernelText(root, dir+"/"+v.memoryUsage)
 	if err != nil {

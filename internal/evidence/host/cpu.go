@@ -2,18 +2,22 @@ package host
 
 import (
 	"context"
-	"time"
 
 	"github.com/prometheus/procfs"
 
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/target"
 )
 
-// CPUPercent is how busy all CPUs are over a fifth of a second, or nil.
+// CPUPercent measures how busy all CPUs are over a short sample. It returns nil if that fails.
 func (s *Source) CPUPercent(ctx context.Context) *float64 {
 	var meter CPUMeter
-	if s.CPUSince(ctx, &meter); meter.last == nil || evidence.Sleep(ctx, 200*time.Millisecond) != nil {
+	s.CPUSince(ctx, &meter)
+	if meter.last == nil {
+		return nil
+	}
+	if err := evidence.Sleep(ctx, limit.CPUSampleTime); err != nil {
 		return nil
 	}
 	return s.CPUSince(ctx, &meter)
@@ -22,23 +26,25 @@ func (s *Source) CPUPercent(ctx context.Context) *float64 {
 // A CPUMeter remembers one reading.
 type CPUMeter struct{ last *procfs.CPUStat }
 
-// CPUSince is how busy all CPUs have been since the meter's last reading, or nil. The kernel counts in hundredths of a
-// second, so a meter that is read again too soon gives nothing and goes on.
+// CPUSince returns how busy all CPUs have been since the meter's last reading, or nil. The kernel counts in hundredths of a
+// second, so a meter that is read again too soon gives nil and keeps its last reading.
 func (s *Source) CPUSince(ctx context.Context, meter *CPUMeter) *float64 {
-	const leastSeconds = 0.1
 	after, err := s.cpuTimes(ctx)
 	if err != nil {
 		return nil
 	}
 	before := meter.last
-	if meter.last = &after; before == nil {
+	meter.last = &after
+	if before == nil {
 		return nil
 	}
 	busy := func(c *procfs.CPUStat) float64 { return c.User + c.Nice + c.System + c.IRQ + c.SoftIRQ + c.Steal }
-	used, idle := busy(&after)-busy(before), after.Idle+after.Iowait-before.Idle-before.Iowait
+	used := busy(&after) - busy(before)
+	idle := after.Idle + after.Iowait - before.Idle - before.Iowait
 	if used < 0 { // a reboot
 		return nil
-	} else if used+idle < leastSeconds {
+	}
+	if used+idle < limit.CPUSampleLeast.Seconds() {
 		meter.last = before
 		return nil
 	}

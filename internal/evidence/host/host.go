@@ -22,7 +22,7 @@ type Source struct {
 	lane   target.Lane
 }
 
-// NewSource opens nothing until it is read.
+// NewSource returns a Source for a target. It opens nothing until it is read.
 func NewSource(t target.Target) *Source { return &Source{target: t} }
 
 // Read takes a sample. The sample is usable whatever the error, which tells a person why figures in it are null.
@@ -39,12 +39,9 @@ type sample struct {
 	faults []error
 }
 
-// ok notes why a figure stays null.
-func (s *sample) ok(figure string, err error) bool {
-	if err != nil {
-		s.faults = append(s.faults, fmt.Errorf("%s: %w", figure, err))
-	}
-	return err == nil
+// addFault notes why a figure stays null.
+func (s *sample) addFault(figure string, err error) {
+	s.faults = append(s.faults, fmt.Errorf("%s: %w", figure, err))
 }
 
 const (
@@ -66,7 +63,8 @@ func (s *Source) sample(ctx context.Context) (*sample, error) {
 	}
 	read := &sample{}
 	read.readBoot(proc.Procfs)
-	read.readCPU(fs, proc.Procfs)
+	read.readCPUCount(proc.Procfs)
+	read.readLoad(fs)
 	read.readMemory(fs, proc.Procfs)
 
 	// Which cgroup files to ask for is known only now.
@@ -86,32 +84,52 @@ func (s *sample) readBoot(root string) {
 		s.BootID = &id
 	}
 	text, err := evidence.KernelText(root, uptimeFile)
-	if !s.ok("uptime", err) {
+	if err != nil {
+		s.addFault("uptime", err)
 		return
 	}
 	first, _, _ := strings.Cut(text, " ")
-	if seconds, err := strconv.ParseFloat(first, 64); s.ok("uptime", err) && s.ok("uptime", possible(seconds)) {
-		s.UptimeSeconds = &seconds
+	seconds, err := strconv.ParseFloat(first, 64)
+	if err == nil {
+		err = checkPossible(seconds)
 	}
+	if err != nil {
+		s.addFault("uptime", err)
+		return
+	}
+	s.UptimeSeconds = &seconds
 }
 
-func (s *sample) readCPU(fs procfs.FS, root string) {
-	// Besides its line of totals, stat has a cpuN line for each online CPU. fs.Stat would also parse a counter for every
-	// interrupt, which takes longer than the rest of the sample.
-	if stat, err := evidence.KernelText(root, "stat"); s.ok("CPU count", err) {
-		if cpus := int64(strings.Count("\n"+stat, "\ncpu") - strings.Count("\n"+stat, "\ncpu ")); cpus > 0 {
-			s.CPUCount = &cpus
-		} else {
-			s.ok("CPU count", errors.New("stat lists no CPU"))
-		}
+// readCPUCount counts the cpuN lines of stat, which has one for each online CPU besides its line of totals. procfs would
+// also parse a counter for every interrupt, which takes longer than the rest of the sample.
+func (s *sample) readCPUCount(root string) {
+	stat, err := evidence.KernelText(root, "stat")
+	if err != nil {
+		s.addFault("CPU count", err)
+		return
 	}
-	if load, err := fs.LoadAvg(); s.ok("load", err) && s.ok("load", possible(load.Load1)) {
-		s.LoadAverage1m = &load.Load1
+	cpus := int64(strings.Count("\n"+stat, "\ncpu") - strings.Count("\n"+stat, "\ncpu "))
+	if cpus <= 0 {
+		s.addFault("CPU count", errors.New("stat lists no CPU"))
+		return
 	}
+	s.CPUCount = &cpus
 }
 
-// possible keeps out what ParseFloat accepts and no kernel writes: NaN, infinities and other absurd numbers.
-func possible(n float64) error {
+func (s *sample) readLoad(fs procfs.FS) {
+	load, err := fs.LoadAvg()
+	if err == nil {
+		err = checkPossible(load.Load1)
+	}
+	if err != nil {
+		s.addFault("load", err)
+		return
+	}
+	s.LoadAverage1m = &load.Load1
+}
+
+// checkPossible returns an error for what ParseFloat accepts and no kernel writes: NaN, infinities and other absurd numbers.
+func checkPossible(n float64) error {
 	if n >= 0 && n < math.MaxInt64 {
 		return nil
 	}

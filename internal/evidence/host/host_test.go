@@ -61,7 +61,8 @@ var _ = Describe("A sample of the host", func() {
 		Entry("taking MemAvailable as free, not MemFree", Files{},
 			`{"gap": null, "bootId": "first-boot", "uptimeSeconds": 3600.25, "cpuCount": 2, "loadAverage1m": 0.5, "cpuQuota": null,
 			  "memoryTotalBytes": 1024000000, "memoryFreeBytes": 614400000, "memoryEstimated": false, "cgroupMemory": null}`),
-		Entry("on a machine with many CPUs", Files{"proc/stat": "cpu  1 1\n" + strings.Repeat("cpu7 1 2 3 4 5 6 7 8 9 10\n", 256)}, `{"cpuCount": 256}`),
+		Entry("on a machine with many CPUs", Files{"proc/stat": "cpu  1 1\n" + strings.Repeat("cpu7 1 2 3 4 5 6 7 8 9 10\n", 256)},
+			`{"cpuCount": 256}`),
 		Entry("on a kernel without MemAvailable",
 			Files{"proc/meminfo": "MemTotal: 1000 kB\nMemFree: 10 kB\nBuffers: 40 kB\nCached: 500 kB\nShmem: 100 kB\nSReclaimable: 50 kB\n"},
 			`{"memoryFreeBytes": 512000, "memoryEstimated": true}`),
@@ -70,9 +71,11 @@ var _ = Describe("A sample of the host", func() {
 			`{"memoryFreeBytes": 614405000}`),
 		Entry("on a kernel without cgroups", Files{"proc/self/cgroup": Absent}, `{"cgroupMemory": null}`),
 		Entry("in a v2 container, less its inactive page cache",
-			Files{v2 + "memory.max": "1000\n", v2 + "memory.current": "950\n", v2 + "memory.stat": "active_file 9\ninactive_file 600\n", v2 + "cpu.max": "50000 100000\n"},
+			Files{v2 + "memory.max": "1000\n", v2 + "memory.current": "950\n",
+				v2 + "memory.stat": "active_file 9\ninactive_file 600\n", v2 + "cpu.max": "50000 100000\n"},
 			`{"cgroupMemory": {"limitBytes": 1000, "freeBytes": 650}, "cpuQuota": 0.5, "cpuCount": 2, "memoryEstimated": false}`),
-		Entry("in a v2 cgroup without limits", Files{v2 + "memory.max": "max\n", v2 + "cpu.max": "max 100000\n"}, `{"cgroupMemory": null, "cpuQuota": null}`),
+		Entry("in a v2 cgroup without limits", Files{v2 + "memory.max": "max\n", v2 + "cpu.max": "max 100000\n"},
+			`{"cgroupMemory": null, "cpuQuota": null}`),
 		Entry("under a limit that is more than the machine has", Files{v2 + "memory.max": "9024000000\n"}, `{"cgroupMemory": null}`),
 		Entry("with the lowest limit at one level and the least room at another",
 			Files{
@@ -81,7 +84,8 @@ var _ = Describe("A sample of the host", func() {
 				v2 + "a/memory.max": "5000\n", v2 + "a/memory.current": "4800\n", v2 + "a/cpu.max": "150000 100000\n",
 			},
 			`{"cgroupMemory": {"limitBytes": 1000, "freeBytes": 200}, "cpuQuota": 1.5, "memoryEstimated": true}`),
-		Entry("in a cgroup that is over its limit", Files{v2 + "memory.max": "1000\n", v2 + "memory.current": "1100\n"}, `{"cgroupMemory": {"freeBytes": 0}}`),
+		Entry("in a cgroup that is over its limit", Files{v2 + "memory.max": "1000\n", v2 + "memory.current": "1100\n"},
+			`{"cgroupMemory": {"freeBytes": 0}}`),
 		Entry("in a v1 cgroup on a hybrid host",
 			Files{
 				"proc/self/cgroup":               "4:memory:/app\n2:cpu,cpuacct:/app\n0::/other\n",
@@ -94,7 +98,8 @@ var _ = Describe("A sample of the host", func() {
 			Files{"proc/self/cgroup": "4:memory:/docker/0a1b\n", v1 + "memory.limit_in_bytes": "2000\n", v1 + "memory.usage_in_bytes": "500\n"},
 			`{"cgroupMemory": {"limitBytes": 2000, "freeBytes": 1500}}`),
 		Entry("in a v1 cgroup without limits, on an old kernel",
-			Files{"proc/self/cgroup": "4:memory:/\n1:cpu:/\n", v1 + "memory.limit_in_bytes": "18446744073709551615\n", v2 + "cpu/cpu.cfs_quota_us": "-1\n"},
+			Files{"proc/self/cgroup": "4:memory:/\n1:cpu:/\n", v1 + "memory.limit_in_bytes": "18446744073709551615\n",
+				v2 + "cpu/cpu.cfs_quota_us": "-1\n"},
 			`{"cgroupMemory": null, "cpuQuota": null}`),
 		Entry("without leaving the cgroup mount", Files{"proc/self/cgroup": "0::/../..\n", "sys/memory.max": "5\n"}, `{"cgroupMemory": null}`),
 	)
@@ -133,7 +138,8 @@ var _ = Describe("A sample of the host", func() {
 })
 
 func FuzzKernelFiles(f *testing.F) {
-	names := []string{"proc/meminfo", "proc/uptime", "proc/self/cgroup", "proc/spl/kstat/zfs/arcstats", v2 + "memory.max", v2 + "memory.current", v2 + "memory.stat", v2 + "cpu.max"}
+	names := []string{"proc/meminfo", "proc/uptime", "proc/self/cgroup", "proc/spl/kstat/zfs/arcstats",
+		v2 + "memory.max", v2 + "memory.current", v2 + "memory.stat", v2 + "cpu.max"}
 	f.Add("MemTotal: 9 kB\nMemAvailable: 1 kB\n\x001.5 2\x000::/\x00size 4 9\x00100\x0050\x00inactive_file 5\x001 2")
 	root := f.TempDir()
 	source := host.NewSource(local(root))

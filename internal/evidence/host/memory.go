@@ -12,11 +12,12 @@ const arcFile = "spl/kstat/zfs/arcstats"
 
 func (s *sample) readMemory(fs procfs.FS, root string) {
 	info, err := fs.Meminfo()
-	if !s.ok("memory", err) {
+	if err != nil {
+		s.addFault("memory", err)
 		return
 	}
 	if info.MemTotalBytes == nil || amount(info.MemTotalBytes) <= 0 {
-		s.ok("memory", errors.New("meminfo gives no MemTotal"))
+		s.addFault("memory", errors.New("meminfo gives no MemTotal"))
 		return
 	}
 	total, free := amount(info.MemTotalBytes), amount(info.MemAvailableBytes)
@@ -24,7 +25,7 @@ func (s *sample) readMemory(fs procfs.FS, root string) {
 	if info.MemAvailableBytes == nil {
 		// Kernels before 3.14, and OpenVZ. MemFree alone would count the page cache as used.
 		if info.MemFreeBytes == nil || info.CachedBytes == nil {
-			s.ok("memory", errors.New("meminfo gives neither MemAvailable nor MemFree with Cached"))
+			s.addFault("memory", errors.New("meminfo gives neither MemAvailable nor MemFree with Cached"))
 			return
 		}
 		cache := max(0, amount(info.CachedBytes)-amount(info.ShmemBytes))
@@ -32,7 +33,7 @@ func (s *sample) readMemory(fs procfs.FS, root string) {
 		s.MemoryEstimated = true
 	}
 	if free > total {
-		s.ok("memory", errors.New("meminfo has more memory available than in total"))
+		s.addFault("memory", errors.New("meminfo has more memory available than in total"))
 	} else {
 		free += min(reclaimableARC(root), total-free)
 	}
@@ -46,7 +47,7 @@ func amount(bytes *uint64) int64 {
 	return int64(*bytes)
 }
 
-// reclaimableARC is the part of the ZFS cache that is given back under pressure. MemAvailable leaves it out.
+// reclaimableARC returns the part of the ZFS cache that is given back under pressure. MemAvailable leaves it out.
 func reclaimableARC(root string) int64 {
 	stats, _ := evidence.KernelText(root, arcFile) // absent without ZFS
 	size, _ := field(stats, "size")

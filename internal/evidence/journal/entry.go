@@ -62,11 +62,8 @@ type record struct {
 	AboutUserUnit field `json:"USER_UNIT"`
 }
 
-// maxRecordBytes bounds memory. The journal allows an entry of hundreds of megabytes.
-const maxRecordBytes = 256 << 10
-
-// readRecord stands a note in for the message of an entry that is too long. Of its other fields, journalctl's order
-// decides which are lost.
+// readRecord reads one entry. If that is too long, a note stands in for its message, and journalctl's order decides which of
+// its other fields are lost.
 func readRecord(in *bufio.Reader) (r record, err error) {
 	line, err := in.ReadSlice('\n')
 	if !errors.Is(err, bufio.ErrBufferFull) {
@@ -83,7 +80,7 @@ func readRecord(in *bufio.Reader) (r record, err error) {
 	return r, err
 }
 
-// entry is not yet redacted.
+// entry converts a record to an entry, which is not yet redacted.
 func (r record) entry() gen.JournalEntry {
 	const info = 6
 	microseconds, _ := strconv.ParseInt(string(r.Realtime), 10, 64)

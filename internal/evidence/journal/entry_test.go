@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"guardian/gen/limit"
 	. "guardian/internal/testkit"
 	"guardian/internal/unitname"
 )
@@ -17,7 +18,7 @@ import (
 func TestJournal(t *testing.T) { Run(t, "Journal entries") }
 
 func reader(text string) *bufio.Reader {
-	return bufio.NewReaderSize(strings.NewReader(text), maxRecordBytes)
+	return bufio.NewReaderSize(strings.NewReader(text), limit.JournalEntryBytes)
 }
 
 var _ = Describe("A record", func() {
@@ -29,7 +30,7 @@ var _ = Describe("A record", func() {
 	})
 
 	It("that is too long is noted and passed, with its cursor", func() {
-		in := reader(`{"__CURSOR":"c1","MESSAGE":"` + strings.Repeat("x", 3*maxRecordBytes) + "\"}\n" + `{"MESSAGE":"next"}` + "\n")
+		in := reader(`{"__CURSOR":"c1","MESSAGE":"` + strings.Repeat("x", 3*limit.JournalEntryBytes) + "\"}\n" + `{"MESSAGE":"next"}` + "\n")
 		Expect(readRecord(in)).To(Equal(record{Cursor: "c1", Message: "[an entry too long to read]"}))
 		Expect(readRecord(in)).To(Equal(record{Message: "next"}))
 	})
@@ -52,7 +53,8 @@ var _ = DescribeTable("The default deny list",
 func FuzzRecord(f *testing.F) {
 	f.Add(`{"MESSAGE":[[104],"a"],"PRIORITY":"3","_PID":"7","__REALTIME_TIMESTAMP":"1798192559542970"}`)
 	f.Fuzz(func(t *testing.T, line string) {
-		if r, err := readRecord(bufio.NewReader(strings.NewReader(line + "\n"))); err == nil && (r.entry().Priority < 0 || r.entry().Priority > 7) {
+		r, err := readRecord(bufio.NewReader(strings.NewReader(line + "\n")))
+		if err == nil && (r.entry().Priority < 0 || r.entry().Priority > 7) {
 			t.Fatalf("priority %d", r.entry().Priority)
 		}
 	})

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/guard"
 	"guardian/internal/redact"
 	"guardian/internal/target"
@@ -27,7 +28,7 @@ type Source struct {
 	readable atomic.Bool // the system's journal is; a process's groups never change
 }
 
-// NewSource starts nothing.
+// NewSource returns the journal of a target, and adds its guard to the set. It starts nothing.
 func NewSource(t target.Target, guards *guard.Set) *Source {
 	s := &Source{target: t}
 	s.Guard = guards.Guard(gen.SourceJournal, s.present, func(ctx context.Context) error {
@@ -48,8 +49,8 @@ type Screen struct {
 	Secrets func(unit string, logged time.Time) (secrets []string, partial bool)
 }
 
-// withholds goes by the program's name as well, since sshd logs from each session's own scope. A program that has already ended
-// is known only by the name that it gave itself.
+// withholds reports whether a record belongs to a denied unit. It goes by the program's name as well, since sshd logs from
+// each session's own scope. A program that has already ended is known only by the name that it gave itself.
 func (s Screen) withholds(r record) bool {
 	units := []string{string(r.From), string(r.FromUserUnit), serviceOf(string(r.Command)), serviceOf(string(r.Identifier))}
 	return slices.ContainsFunc(units, s.Denied)
@@ -66,13 +67,7 @@ func serviceOf(program string) string {
 	return program + ".service"
 }
 
-// Limits on text, in bytes.
-const (
-	maxMessage = 2000
-	maxTotal   = 256 << 10
-)
-
-// Read gives entries that are safe to show.
+// Read returns entries that are safe to show.
 func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal, error) {
 	grep, err := newSearch(q.Grep)
 	if err != nil {
@@ -86,7 +81,7 @@ func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal,
 		size   int
 		oldest string
 	)
-	shown := q.Before != "" // the entries were on an earlier page, as long as they have its last one's time
+	skipping := q.Before != "" // entries that have the time of an earlier page's last one were on that page, up to its cursor
 	if q.After != "" {
 		j.Cursor = &q.After
 	}
@@ -94,12 +89,13 @@ func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal,
 	// search says that entries are withheld whether or not any matched.
 	j.Withheld = q.Grep != ""
 	err = s.each(ctx, q, func(r record) bool {
-		if shown = shown && cursorTime(r.Cursor) >= cursorTime(q.Before); shown {
-			shown = r.Cursor != q.Before
+		skipping = skipping && cursorTime(r.Cursor) >= cursorTime(q.Before)
+		if skipping {
+			skipping = r.Cursor != q.Before
 			return true
 		}
 		e := r.entry()
-		if (q.After != "" && r.Cursor == q.After) || q.stray(e) {
+		if (q.After != "" && r.Cursor == q.After) || q.isStray(e) {
 			return true
 		}
 		if screen.withholds(r) {
@@ -112,17 +108,20 @@ func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal,
 		}
 		secrets, partial := screen.Secrets(owner, e.Time.Time)
 		j.SecretsUnread = j.SecretsUnread || partial
-		e.Message = redact.Shorten(redact.Text(redact.Shorten(e.Message, 8*maxMessage), secrets...), maxMessage)
+		redacted := redact.Text(redact.Shorten(e.Message, limit.JournalRedactedBytes), secrets...)
+		e.Message = redact.Shorten(redacted, limit.JournalMessageBytes)
 		if !grep.finds(e.Message) {
 			return true
 		}
 		e.Identifier, e.Unit = oneWord(e.Identifier), oneWord(e.Unit)
-		if j.Full = len(j.Entries) < q.Limit && !q.Page.add(e, &size); j.Full || len(j.Entries) == q.Limit {
+		j.Full = len(j.Entries) < q.Limit && !q.Page.add(e, &size)
+		if j.Full || len(j.Entries) == q.Limit {
 			j.More = true
 			return false
 		}
 		oldest = cmp.Or(r.Cursor, oldest)
-		if j.Entries = append(j.Entries, e); r.Cursor != "" && (q.After != "" || j.Cursor == nil) {
+		j.Entries = append(j.Entries, e)
+		if r.Cursor != "" && (q.After != "" || j.Cursor == nil) {
 			j.Cursor = &r.Cursor
 		}
 		return true
@@ -139,8 +138,8 @@ func (s *Source) Read(ctx context.Context, q Query, screen Screen) (gen.Journal,
 // Raw gives the newest entries as they are, oldest first, for a caller that classifies them and screens any that it shows.
 func (s *Source) Raw(ctx context.Context, q Query) (entries []gen.JournalEntry, err error) {
 	err = s.each(ctx, q, func(r record) bool {
-		if e := r.entry(); !q.stray(e) {
-			e.Message = redact.Shorten(e.Message, maxMessage)
+		if e := r.entry(); !q.isStray(e) {
+			e.Message = redact.Shorten(e.Message, limit.JournalMessageBytes)
 			entries = append(entries, e)
 		}
 		return len(entries) < q.Limit
@@ -149,15 +148,17 @@ func (s *Source) Raw(ctx context.Context, q Query) (entries []gen.JournalEntry, 
 	return entries, err
 }
 
-// oneWord keeps a name that any program may choose from passing for a line of its own.
+// oneWord redacts a name and joins its words, so that a name that any program may choose cannot pass for a line of its own.
 func oneWord(name string) string {
-	return redact.Shorten(strings.Join(strings.Fields(redact.Text(name)), "_"), 255)
+	return redact.Shorten(strings.Join(strings.Fields(redact.Text(name)), "_"), limit.JournalNameBytes)
 }
 
+// each is scan under the journal's guard.
 func (s *Source) each(ctx context.Context, q Query, more func(record) bool) error {
 	return s.Guard.Read(ctx, guard.Query, func(ctx context.Context) error { return s.scan(ctx, q, more) })
 }
 
+// scan runs journalctl, and calls more for each record until it returns false.
 func (s *Source) scan(ctx context.Context, q Query, more func(record) bool) error {
 	// With JSON output, journalctl keeps quiet about what it cannot open: a user who may read only their own entries gets
 	// those and exit code 0. Asked for the system's journal alone, it says so.
@@ -169,7 +170,7 @@ func (s *Source) scan(ctx context.Context, q Query, more func(record) bool) erro
 		s.readable.Store(true)
 	}
 	return s.run(ctx, q.command(uid), func(out io.Reader) error {
-		for in := bufio.NewReaderSize(out, maxRecordBytes); ; {
+		for in := bufio.NewReaderSize(out, limit.JournalEntryBytes); ; {
 			if r, err := readRecord(in); err != nil || !more(r) {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/stamp"
 	"guardian/internal/unitname"
@@ -43,14 +44,14 @@ type Page struct {
 func (p Page) add(e gen.JournalEntry, size *int) bool {
 	if p.Line == nil {
 		*size += len(e.Message)
-		return *size <= maxTotal
+		return *size <= limit.JournalReadBytes
 	}
 	isFirst := *size == 0
 	*size += evidence.ShownBytes(p.Line(e))
 	return isFirst || *size <= p.Bytes
 }
 
-// cursorTime is when a cursor's entry was logged, in microseconds, or 0 if it is no cursor.
+// cursorTime returns when a cursor's entry was logged, in microseconds, or 0 if it is no cursor.
 func cursorTime(cursor string) int64 {
 	_, rest, _ := strings.Cut(cursor, ";t=")
 	digits, _, _ := strings.Cut(rest, ";")
@@ -64,7 +65,8 @@ type Process struct {
 	Since stamp.Time
 }
 
-// command passes every value joined to its flag or field, so that none can be read as a flag itself.
+// command returns the journalctl command for a query. Every value is joined to its flag or field, so that none can be read as
+// a flag itself.
 func (q Query) command(uid int) []string {
 	command := []string{"journalctl", "--output=json", "--all", "--no-pager", "--output-fields=" + fields}
 	flag := func(name, value string) {
@@ -79,7 +81,8 @@ func (q Query) command(uid int) []string {
 	flag("until", moment(q.Until))
 	flag("priority", string(q.Priority))
 	// Not --after-cursor, which before systemd 254 also skips an entry if the one at the cursor is gone.
-	if flag("cursor", q.After); q.After == "" {
+	flag("cursor", q.After)
+	if q.After == "" {
 		command = append(command, "--reverse")
 	}
 	if words := neededWords(q.Grep); words != "" {
@@ -137,17 +140,19 @@ func moment(text string) string {
 	return text
 }
 
-// stray tells an entry that matched only because its process had the same id at another time.
-func (q Query) stray(e gen.JournalEntry) bool {
+// isStray reports whether an entry matched only because its process had the same id at another time.
+func (q Query) isStray(e gen.JournalEntry) bool {
 	return q.Process != nil && !slices.ContainsFunc(q.Units, func(unit string) bool { return unitname.Match(unit, e.Unit) }) &&
 		(e.Time.Before(q.Process.Since.Time) || unitname.Type(e.Unit) == "service" && !q.User)
 }
 
-// LatestRun asks for a unit's last lines, with those of its latest process that name no unit. The caller names the unit.
+// LatestRun returns the query for a unit's last lines, with those of its latest process that name no unit. The caller names
+// the unit.
 func LatestRun(unit gen.Unit, lines int) Query {
 	q := Query{Limit: lines}
 	if unit.LastPID != nil && unit.AttemptedAt != nil {
-		q.Process, q.Boot = &Process{PID: *unit.LastPID, Since: *unit.AttemptedAt}, true
+		q.Process = &Process{PID: *unit.LastPID, Since: *unit.AttemptedAt}
+		q.Boot = true
 	}
 	return q
 }

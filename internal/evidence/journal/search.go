@@ -16,13 +16,14 @@ import (
 type search struct{ pattern, words *regexp.Regexp }
 
 func newSearch(grep string) (s search, err error) {
-	if s.pattern, err = regexp.Compile("(?i)" + grep); err == nil {
+	s.pattern, err = regexp.Compile("(?i)" + grep)
+	if err == nil {
 		s.words, err = regexp.Compile("(?i)" + neededWords(grep))
 	}
 	return s, err
 }
 
-// neededWords is a pattern of plain words that finds every line which grep does. It is empty if grep has no such words.
+// neededWords returns a pattern of plain words that finds every line which grep does. It is empty if grep has no such words.
 func neededWords(grep string) string {
 	sets := lazy.Needs(strings.TrimPrefix(grep, "(?i)"))
 	if len(sets) == 0 {

@@ -31,7 +31,8 @@ const hostKill = `report invoked oom-killer: gfp_mask=0x140cca, order=0, oom_sco
 [    310]     0   310     9000      200      100      100         0    90112        0          -250 systemd-journal
 [    812]     0   812    80000    74000    73900      100         0   600000        0           900 postgres
 [    900]     0   900    90000    60000    59900      100         0   600000        0             0 report
-oom-kill:constraint=CONSTRAINT_NONE,nodemask=(null),cpuset=/,mems_allowed=0,global_oom,task_memcg=/system.slice/db.service,task=postgres,pid=812,uid=0
+oom-kill:constraint=CONSTRAINT_NONE,nodemask=(null),cpuset=/,mems_allowed=0,global_oom,` +
+	`task_memcg=/system.slice/db.service,task=postgres,pid=812,uid=0
 Out of memory: Killed process 812 (postgres) total-vm:320000kB, anon-rss:1000kB, file-rss:400kB`
 
 var _ = Describe("The kernel's log", func() {
@@ -41,8 +42,10 @@ var _ = Describe("The kernel's log", func() {
 	})
 
 	It("gives a limit that was met, and keeps two reports apart", func() {
-		k := logged(hostKill + "\nmemory: usage 16384kB, limit 16384kB, failcnt 9\nMemory cgroup out of memory: Killed process 7 (a (b)) total-vm:1kB")
-		Expect(k.Kills[1]).To(And(golden.Have(`{"pid": 7, "ranOut": "limit", "limitBytes": 16777216, "largest": null}`), HaveField("Unit", BeNil())))
+		k := logged(hostKill + "\nmemory: usage 16384kB, limit 16384kB, failcnt 9\n" +
+			"Memory cgroup out of memory: Killed process 7 (a (b)) total-vm:1kB")
+		Expect(k.Kills[1]).To(And(golden.Have(`{"pid": 7, "ranOut": "limit", "limitBytes": 16777216, "largest": null}`),
+			HaveField("Unit", BeNil())))
 	})
 
 	It("is not a program that calls itself kernel", func() {

@@ -25,7 +25,8 @@ func AddLog(k *gen.Kernel, entries []gen.JournalEntry) {
 			continue
 		}
 		if finished := kill.add(e); finished != nil {
-			k.Kills, kill = append(k.Kills, *finished), killReport{}
+			k.Kills = append(k.Kills, *finished)
+			kill = killReport{}
 		}
 		if device := failedDevice(e.Message); device != "" {
 			k.DiskErrors = append(k.DiskErrors, gen.KernelDiskErrors{Time: e.Time, Device: device, Message: e.Message})
@@ -43,9 +44,11 @@ var fullTable = map[gen.KernelTableName]string{
 	gen.KernelTableNameConntrack: "table full, dropping packet", gen.KernelTableNameFiles: "VFS: file-max limit",
 }
 
-var diskError = lazy.Regexp(`(?:I/O|medium|target) error(?:, dev| on dev(?:ice)?) ([\w-]+)|^(?:EXT[234]-fs|BTRFS) (?:error|critical) \(device ([\w-]+)|` +
+var diskError = lazy.Regexp(`(?:I/O|medium|target) error(?:, dev| on dev(?:ice)?) ([\w-]+)|` +
+	`^(?:EXT[234]-fs|BTRFS) (?:error|critical) \(device ([\w-]+)|` +
 	`^XFS \(([\w-]+)\): .*(?:I/O [Ee]rror|[Cc]orruption|[Ss]hut(?:ting)? down)`)
 
+// failedDevice returns the device that a kernel message reports an error of, or "".
 func failedDevice(message string) string {
 	if !strings.Contains(message, "rror") && !strings.Contains(message, "FS ") {
 		return ""
@@ -90,8 +93,12 @@ func (r *killReport) add(e gen.JournalEntry) *gen.MemoryKill {
 			return nil
 		}
 		k := &r.kill
-		k.Time, k.PID, k.Process, k.HeldBytes = e.Time, integer(match[2]), redact.Line(match[3]), integer(match[4])*kibibyte
-		if k.RanOut = gen.MemoryKillRanOutHost; match[1] != "" {
+		k.Time = e.Time
+		k.PID = integer(match[2])
+		k.Process = redact.Line(match[3])
+		k.HeldBytes = integer(match[4]) * kibibyte
+		k.RanOut = gen.MemoryKillRanOutHost
+		if match[1] != "" {
 			k.RanOut = gen.MemoryKillRanOutLimit
 		}
 		if others := slices.DeleteFunc(r.tasks, func(t gen.MemoryKillLargest) bool { return t.PID == k.PID }); len(others) > 0 {
@@ -107,7 +114,8 @@ func (r *killReport) addTask(line string) {
 	const pageBytes = 4096
 	pid, rest, _ := strings.Cut(line[1:], "]")
 	columns := strings.Fields(rest)
-	if pid = strings.TrimSpace(pid); pid == "pid" {
+	pid = strings.TrimSpace(pid)
+	if pid == "pid" {
 		r.residentAt = slices.Index(columns, "rss")
 	} else if r.residentAt > 0 && len(columns) > r.residentAt {
 		name := redact.Line(columns[len(columns)-1])
@@ -140,7 +148,9 @@ func parseDenial(e gen.JournalEntry) (d gen.Denial, _ bool) {
 		d.Object = "port " + port
 	}
 	if fields["apparmor"] == "DENIED" {
-		d.Module, d.Profile, d.Operation = gen.DenialModuleApparmor, fields["profile"], fields["operation"]
+		d.Module = gen.DenialModuleApparmor
+		d.Profile = fields["profile"]
+		d.Operation = fields["operation"]
 		return d, true
 	}
 	match := avcDenied().FindStringSubmatch(e.Message)
@@ -148,7 +158,9 @@ func parseDenial(e gen.JournalEntry) (d gen.Denial, _ bool) {
 		return d, false
 	}
 	const typeAt = 2 // in user:role:type:level
-	d.Module, d.Operation, d.Profile = gen.DenialModuleSelinux, match[1], fields["scontext"]
+	d.Module = gen.DenialModuleSelinux
+	d.Operation = match[1]
+	d.Profile = fields["scontext"]
 	if parts := strings.Split(d.Profile, ":"); len(parts) > typeAt {
 		d.Profile = parts[typeAt]
 	}

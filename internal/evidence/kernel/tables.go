@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/target"
 )
@@ -32,7 +33,8 @@ var settings = []string{
 // Read gives the tables and settings that this kernel has. The caller counts the ports that are in use.
 func Read(ctx context.Context, t target.Target) (k gen.Kernel) {
 	snapshot, err := t.Snapshot(ctx, target.Batch{Proc: settings})
-	if k.Gap = evidence.GapIf(err); err != nil {
+	k.Gap = evidence.GapIf(err)
+	if err != nil {
 		return k
 	}
 	defer snapshot.Release()
@@ -64,11 +66,12 @@ func Read(ctx context.Context, t target.Target) (k gen.Kernel) {
 		k.Forwards = new(on > 0)
 	}
 	k.FiltersBridges = number(bridgeFilter, 0) > 0
-	k.InotifyWatches, k.InotifyInstances = max(0, number(mostWatches, 0)), max(0, number(mostInstances, 0))
+	k.InotifyWatches = max(0, number(mostWatches, 0))
+	k.InotifyInstances = max(0, number(mostInstances, 0))
 	return k
 }
 
-// counters only grow.
+// counters are the kernel's running totals of pages swapped in and of CPU ticks.
 type counters struct{ swappedIn, stolen, allTicks float64 }
 
 func readCounters(ctx context.Context, t target.Target) (c counters, _ error) {
@@ -93,13 +96,12 @@ func readCounters(ctx context.Context, t target.Target) (c counters, _ error) {
 	return c, err
 }
 
-// Sample measures swapping and stolen time for a quarter of a second.
+// Sample measures swapping and stolen CPU time over a short period.
 func Sample(ctx context.Context, t target.Target) (*gen.KernelActivity, error) {
-	const sampleTime = 250 * time.Millisecond
 	began := time.Now()
 	before, err := readCounters(ctx, t)
 	if err == nil {
-		err = evidence.Sleep(ctx, sampleTime)
+		err = evidence.Sleep(ctx, limit.KernelSampleTime)
 	}
 	if err != nil {
 		return nil, err

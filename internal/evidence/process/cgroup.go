@@ -13,9 +13,9 @@ import (
 	"guardian/internal/unitname"
 )
 
-// belong sets the unit, or the container's id, that a process's cgroups name. It returns the directory in sysfs that holds
+// setOwner sets the unit, or the container's id, that a process's cgroups name. It returns the directory in sysfs that holds
 // their limit on tasks.
-func belong(owner *gen.Owner, membership string) (tasks string) {
+func setOwner(owner *gen.Owner, membership string) (tasks string) {
 	var unified, named, pids string
 	for line := range strings.Lines(membership) {
 		parts := strings.SplitN(strings.TrimSpace(line), ":", 3)
@@ -50,7 +50,7 @@ func belong(owner *gen.Owner, membership string) (tasks string) {
 
 // OwnerOf gives the unit, or the container's id, that a cgroup's path names.
 func OwnerOf(cgroup string) (owner gen.Owner) {
-	belong(&owner, "0::"+cgroup)
+	setOwner(&owner, "0::"+cgroup)
 	return owner
 }
 
@@ -103,12 +103,12 @@ func (s *Source) MemoryKills(ctx context.Context, of *Details) int64 {
 	return int64(cgroup{snapshot.Sysfs}.number(name, "\noom_kill "))
 }
 
-// Self is the unit or the container that Guardian runs in.
+// Self returns the unit or the container that Guardian runs in.
 func (s *Source) Self(ctx context.Context) (owner gen.Owner) {
 	if snapshot, err := s.target.Snapshot(ctx, target.Batch{Proc: []string{"self/cgroup"}}); err == nil {
 		defer snapshot.Release()
 		membership, _ := evidence.KernelText(snapshot.Procfs, "self/cgroup")
-		belong(&owner, membership)
+		setOwner(&owner, membership)
 	}
 	return owner
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/prometheus/procfs"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/target"
 )
 
-const sampleTime = 250 * time.Millisecond
-
+// stats reads the current stat of the given processes, or with none of all.
 func (s *Source) stats(ctx context.Context, pids []int) ([]procfs.ProcStat, error) {
 	return target.Within(ctx, &s.lane, func() ([]procfs.ProcStat, error) {
 		snapshot, err := s.target.Snapshot(target.Unbatched(ctx), target.Batch{Proc: []string{"uptime", "[0-9]*/stat"}})
@@ -30,7 +30,10 @@ func (s *Source) stats(ctx context.Context, pids []int) ([]procfs.ProcStat, erro
 func (s *Source) SampleCPU(ctx context.Context, t *Table) {
 	began := time.Now()
 	before, err := s.stats(ctx, nil)
-	if err != nil || evidence.Sleep(ctx, sampleTime) != nil {
+	if err != nil {
+		return
+	}
+	if err := evidence.Sleep(ctx, limit.ProcessSampleTime); err != nil {
 		return
 	}
 	took := time.Since(began).Seconds()
@@ -55,12 +58,15 @@ func find(stats []procfs.ProcStat, pid int64) *procfs.ProcStat {
 func (s *Source) LooksBusy(ctx context.Context, t *Table) bool {
 	var running []int
 	for _, p := range t.Processes.Processes {
-		if p.State == "R" && p.CPUSeconds >= 0.3 {
+		if p.State == "R" && p.CPUSeconds >= limit.SampledRunningCPU.Seconds() {
 			running = append(running, int(p.PID))
 		}
 	}
-	if (t.Pressure.CPU != nil && *t.Pressure.CPU > 60) ||
-		slices.ContainsFunc(t.Processes.Processes, func(p gen.Process) bool { return p.CPUSeconds >= 1 && p.CPUSeconds > p.AgeSeconds/2 }) {
+	busyAllItsLife := func(p gen.Process) bool {
+		return p.CPUSeconds >= limit.SampledLifetimeCPU.Seconds() && p.CPUSeconds > p.AgeSeconds*(limit.SampledLifetimeShare/100.0)
+	}
+	tasksWait := t.Pressure.CPU != nil && *t.Pressure.CPU > limit.SampledCPUPressure
+	if tasksWait || slices.ContainsFunc(t.Processes.Processes, busyAllItsLife) {
 		return true
 	}
 	if running == nil {

@@ -18,8 +18,10 @@ func (s *Source) readLimits(ctx context.Context, t *Table, groups map[string]gen
 	isVersion2 := func(dir string) bool { return !strings.HasPrefix(dir, "fs/cgroup/pids/") }
 	var names []string
 	for _, dir := range dirs {
-		if names = append(names, dir+"/pids.*"); isVersion2(dir) {
-			names = append(names, dir+"/memory.high", dir+"/memory.current", dir+"/memory.pressure", dir+"/cpu.max", dir+"/cpu.stat", dir+"/cpu.pressure")
+		names = append(names, dir+"/pids.*")
+		if isVersion2(dir) {
+			names = append(names, dir+"/memory.high", dir+"/memory.current", dir+"/memory.pressure")
+			names = append(names, dir+"/cpu.max", dir+"/cpu.stat", dir+"/cpu.pressure")
 		}
 	}
 	snapshot, err := s.target.Snapshot(ctx, target.Batch{Sys: names})
@@ -68,10 +70,12 @@ func (g cgroup) optional(file, label string) *float64 {
 func (g cgroup) throttle(of gen.Owner) gen.ProcessesThrottles {
 	t := gen.ProcessesThrottles{Owner: of, MemoryHighBytes: int64(g.number("memory.high", ""))}
 	if t.MemoryHighBytes > 0 {
-		t.MemoryBytes, t.Pressure.Memory = int64(g.number("memory.current", "")), g.optional("memory.pressure", "some avg10=")
+		t.MemoryBytes = int64(g.number("memory.current", ""))
+		t.Pressure.Memory = g.optional("memory.pressure", "some avg10=")
 	}
 	if quota := g.number("cpu.max", ""); quota > 0 {
-		t.Cpus, t.Pressure.CPU = quota/max(1, g.number("cpu.max", " ")), g.optional("cpu.pressure", "some avg10=")
+		t.Cpus = quota / max(1, g.number("cpu.max", " "))
+		t.Pressure.CPU = g.optional("cpu.pressure", "some avg10=")
 		t.ThrottledPercent = 100 * g.number("cpu.stat", "nr_throttled ") / max(1, g.number("cpu.stat", "nr_periods "))
 	}
 	return t

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/procfs"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/disk"
 	"guardian/internal/redact"
@@ -25,7 +26,7 @@ type Source struct {
 	lane   target.Lane
 }
 
-// NewSource opens nothing.
+// NewSource returns a Source for a target. It opens nothing until it is read.
 func NewSource(t target.Target) *Source { return &Source{target: t} }
 
 // A Table is the processes, with what other sources need to know of them.
@@ -38,8 +39,8 @@ type Table struct {
 	readAt time.Time
 }
 
-// CatchUp makes the ages those of now. A process's start is worked out from its age, and would else move with the time
-// that the other sources took.
+// CatchUp brings the processes' ages up to now. A process's start is worked out from its age, and would else move with the
+// time that the other sources took.
 func (t *Table) CatchUp() {
 	now := time.Now()
 	for i := range t.Processes.Processes {
@@ -48,7 +49,7 @@ func (t *Table) CatchUp() {
 	t.readAt = now
 }
 
-// Details are never shown.
+// Details are the facts about a process that Guardian uses and never shows.
 type Details struct {
 	Command  []string
 	Path     string   // its directory in procfs, on its machine
@@ -61,10 +62,8 @@ type Details struct {
 }
 
 const (
-	ticksPerSecond  = 100 // USER_HZ, on every architecture that Go runs on
-	kernelThread    = 0x00200000
-	longestTitle    = 1000 // bytes
-	mostDescriptors = 4096 // whose links are read, for each process
+	ticksPerSecond = 100 // USER_HZ, on every architecture that Go runs on
+	kernelThread   = 0x00200000
 )
 
 var batch = target.Batch{
@@ -72,7 +71,7 @@ var batch = target.Batch{
 	Links: []string{"[0-9]*/cwd", "[0-9]*/fd/*"},
 }
 
-// Read passes over a process that ends while it is being read.
+// Read returns the process table. It skips a process that ends while it is being read.
 func (s *Source) Read(ctx context.Context) *Table {
 	table, err := target.Within(ctx, &s.lane, func() (*Table, error) { return s.read(ctx) })
 	if err != nil {
@@ -92,7 +91,8 @@ func (s *Source) read(ctx context.Context) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, groups := &Table{Sockets: map[uint64]int{}, Details: map[int64]*Details{}, readAt: began}, map[string]gen.Owner{}
+	t := &Table{Sockets: map[uint64]int{}, Details: map[int64]*Details{}, readAt: began}
+	groups := map[string]gen.Owner{}
 	for _, stat := range stats {
 		dir := snapshot.Procfs + "/" + strconv.Itoa(stat.PID)
 		p := gen.Process{
@@ -104,7 +104,7 @@ func (s *Source) read(ctx context.Context) (*Table, error) {
 		details := &Details{
 			Command: strings.FieldsFunc(command, func(r rune) bool { return r == 0 }),
 			Path:    snapshot.OnTarget(strconv.Itoa(stat.PID)),
-			group:   belong(&p.Owner, membership),
+			group:   setOwner(&p.Owner, membership),
 		}
 		details.UserID, details.UserUnit = userUnit(membership)
 		if details.group != "" {
@@ -112,7 +112,7 @@ func (s *Source) read(ctx context.Context) (*Table, error) {
 		}
 		t.Details[p.PID] = details
 		p.Title = strings.TrimSpace(strings.Join(details.Command, " "))
-		p.Title = p.Title[:min(len(p.Title), longestTitle)]
+		p.Title = p.Title[:min(len(p.Title), limit.ProcessTitleBytes)]
 		p.Directory = snapshot.Link(strconv.Itoa(stat.PID) + "/cwd")
 		t.Processes.Processes = append(t.Processes.Processes, p)
 		if p.State != "Z" {
@@ -138,7 +138,8 @@ func readStats(snapshot target.Snapshot, pids []int) (stats []procfs.ProcStat, u
 			continue
 		}
 		stat, err := p.Stat()
-		if own := snapshot.Self != 0 && (stat.PID == snapshot.Self || stat.PPID == snapshot.Self); err == nil && !own && stat.Flags&kernelThread == 0 {
+		own := snapshot.Self != 0 && (stat.PID == snapshot.Self || stat.PPID == snapshot.Self)
+		if err == nil && !own && stat.Flags&kernelThread == 0 {
 			stats = append(stats, stat)
 		}
 	}
@@ -149,17 +150,19 @@ func readStats(snapshot target.Snapshot, pids []int) (stats []procfs.ProcStat, u
 	return stats, uptime, errors.Join(err, uptimeErr)
 }
 
-// readDescriptors reads those of the process that was added last.
+// readDescriptors reads the open files and sockets of the process that was added last.
 func (t *Table) readDescriptors(snapshot target.Snapshot, pid string) {
 	index := len(t.Processes.Processes) - 1
 	p := &t.Processes.Processes[index]
 	details := t.Details[p.PID]
 	names, err := snapshot.List(pid + "/fd")
-	if t.Partial = t.Partial || errors.Is(err, fs.ErrPermission); err != nil {
+	if err != nil {
+		t.Partial = t.Partial || errors.Is(err, fs.ErrPermission)
 		return
 	}
-	p.Descriptors, p.DescriptorLimit = new(int64(len(names))), descriptorLimit(snapshot.Procfs+"/"+pid)
-	for _, name := range names[:min(len(names), mostDescriptors)] {
+	p.Descriptors = new(int64(len(names)))
+	p.DescriptorLimit = descriptorLimit(snapshot.Procfs + "/" + pid)
+	for _, name := range names[:min(len(names), limit.ProcessDescriptors)] {
 		link := pid + "/fd/" + name
 		to := snapshot.Link(link)
 		if inode, isSocket := strings.CutPrefix(to, "socket:["); isSocket {
@@ -173,15 +176,15 @@ func (t *Table) readDescriptors(snapshot target.Snapshot, pid string) {
 }
 
 func (d *Details) holdFile(descriptor, file string) {
-	const mostLogs = 8
 	if descriptor == "1" || descriptor == "2" {
 		d.Outputs = append(d.Outputs, file)
-	} else if strings.HasSuffix(file, ".log") && len(d.Logs) < mostLogs {
+	} else if strings.HasSuffix(file, ".log") && len(d.Logs) < limit.ProcessLogFiles {
 		d.Logs = append(d.Logs, file)
 	}
 }
 
-// holdSocket prefers a server to its workers, and a service to systemd, which keeps the sockets that it hands on.
+// holdSocket records a process as a socket's holder. It prefers a server to its workers, and a service to systemd, which keeps
+// the sockets that it hands on.
 func (t *Table) holdSocket(inode string, index int) {
 	n, _ := strconv.ParseUint(inode, 10, 64)
 	all := t.Processes.Processes
@@ -190,7 +193,8 @@ func (t *Table) holdSocket(inode string, index int) {
 	}
 }
 
-// descriptorLimit does not use procfs, which runs a regular expression over all sixteen limits.
+// descriptorLimit returns a process's limit on open files, or nil. It does not use procfs, which runs a regular expression
+// over all sixteen limits.
 func descriptorLimit(dir string) *int64 {
 	text, _ := evidence.KernelText(dir, "limits")
 	_, text, _ = strings.Cut(text, "Max open files")

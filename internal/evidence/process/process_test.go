@@ -39,9 +39,11 @@ var _ = Describe("The process table", func() {
 		Expect(os.Symlink("socket:[99]", root+"/proc/7/fd/3")).To(Succeed())
 		Expect(os.Symlink("/var/log/a (deleted)", root+"/proc/7/fd/4")).To(Succeed())
 		table := NewSource(target.Local{Procfs: root + "/proc", Sysfs: root + "/sys"}).Read(context.Background())
-		Expect(table.Processes).To(golden.Have(`{"gap": null, "pressure": {"cpu": 1.5, "io": null}, "tasks": [{"unit": "a.service", "current": 4, "limit": 5, "refused": 3}],
+		Expect(table.Processes).To(golden.Have(`{"gap": null, "pressure": {"cpu": 1.5, "io": null},
+			"tasks": [{"unit": "a.service", "current": 4, "limit": 5, "refused": 3}],
 			"throttles": [{"unit": "a.service", "memoryHighBytes": 0, "cpus": 0.5, "throttledPercent": 40, "pressure": {"cpu": null}}],
-			"processes": [{"process": "a) R (b", "state": "S", "unit": "a.service", "ageSeconds": 3000.25, "cpuSeconds": 2, "descriptors": 3, "descriptorLimit": 64}]}`))
+			"processes": [{"process": "a) R (b", "state": "S", "unit": "a.service", "ageSeconds": 3000.25,
+				"cpuSeconds": 2, "descriptors": 3, "descriptorLimit": 64}]}`))
 		Expect(table.Sockets).To(HaveKey(uint64(99)))
 		Expect(table.Deleted).To(ConsistOf(HaveField("Path", "/var/log/a")))
 	})
@@ -53,12 +55,14 @@ var _ = Describe("The process table", func() {
 	DescribeTable("tells what a process belongs to",
 		func(membership string, want gen.Owner, tasks string) {
 			var owner gen.Owner
-			Expect(belong(&owner, membership)).To(Equal(tasks))
+			Expect(setOwner(&owner, membership)).To(Equal(tasks))
 			Expect(owner).To(Equal(want))
 		},
-		Entry("v1", "5:pids:/system.slice/a.service\n1:name=systemd:/system.slice/a.service\n0::/", gen.Owner{Unit: new("a.service")}, "fs/cgroup/pids/system.slice/a.service"),
+		Entry("v1", "5:pids:/system.slice/a.service\n1:name=systemd:/system.slice/a.service\n0::/",
+			gen.Owner{Unit: new("a.service")}, "fs/cgroup/pids/system.slice/a.service"),
 		Entry("Docker", "0::/system.slice/docker-"+id+".scope", gen.Owner{Container: &id}, "fs/cgroup/system.slice/docker-"+id+".scope"),
-		Entry("rootless Podman", "0::/user@1.service/libpod-"+id+".scope/container", gen.Owner{Container: &id}, "fs/cgroup/user@1.service/libpod-"+id+".scope"),
+		Entry("rootless Podman", "0::/user@1.service/libpod-"+id+".scope/container",
+			gen.Owner{Container: &id}, "fs/cgroup/user@1.service/libpod-"+id+".scope"),
 		Entry("outside the cgroup namespace", "0::/../a.service", gen.Owner{Unit: new("a.service")}, ""),
 		Entry("nothing", "0::/", gen.Owner{}, ""),
 	)
@@ -67,7 +71,7 @@ var _ = Describe("The process table", func() {
 func FuzzMembership(f *testing.F) {
 	f.Add("5:pids:/a.service\n1:name=systemd:/a.service\n0::/docker/" + id)
 	f.Fuzz(func(t *testing.T, membership string) {
-		if tasks := belong(&gen.Owner{}, membership); tasks != "" && !strings.HasPrefix(tasks, "fs/cgroup/") {
+		if tasks := setOwner(&gen.Owner{}, membership); tasks != "" && !strings.HasPrefix(tasks, "fs/cgroup/") {
 			t.Fatalf("%q is outside the cgroup mount", tasks)
 		}
 	})

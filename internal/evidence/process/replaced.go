@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
@@ -19,7 +20,6 @@ import (
 // Replaced finds the host's services that run a program or a library which is no longer on disk. It looks into the oldest
 // processes of each. With an error, it gives those that it could look into.
 func (t *Table) Replaced(ctx context.Context, files *evidence.Files) (stale []gen.StaleService, failed error) {
-	const mostProcesses, mostNamed, mostBytes = 4, 3, 4 << 20
 	type mapped struct {
 		files []string
 		err   error
@@ -28,10 +28,10 @@ func (t *Table) Replaced(ctx context.Context, files *evidence.Files) (stale []ge
 	chosen := pick.Where(t.oldestFirst(), func(p gen.Process) bool {
 		unit := pick.OrZero(p.Unit)
 		taken[unit]++
-		return p.Container == nil && unitname.Type(unit) == "service" && taken[unit] <= mostProcesses
+		return p.Container == nil && unitname.Type(unit) == "service" && taken[unit] <= limit.StaleProcessesPerService
 	})
-	all, _ := evidence.Each(ctx, chosen, 8, func(ctx context.Context, p gen.Process) (mapped, error) {
-		text, err := files.Head(ctx, t.Details[p.PID].Path+"/maps", mostBytes)
+	all, _ := evidence.Each(ctx, chosen, limit.StaleProcessesAtOnce, func(ctx context.Context, p gen.Process) (mapped, error) {
+		text, err := files.Head(ctx, t.Details[p.PID].Path+"/maps", limit.StaleMapBytes)
 		return mapped{replacedIn(string(text)), err}, nil
 	})
 	byUnit := map[string][]string{}
@@ -44,7 +44,7 @@ func (t *Table) Replaced(ctx context.Context, files *evidence.Files) (stale []ge
 		}
 	}
 	for _, unit := range slices.Sorted(maps.Keys(byUnit)) {
-		stale = append(stale, gen.StaleService{Unit: unit, Files: pick.AtMost(pick.Distinct(byUnit[unit]), mostNamed)})
+		stale = append(stale, gen.StaleService{Unit: unit, Files: pick.AtMost(pick.Distinct(byUnit[unit]), limit.StaleFilesNamed)})
 	}
 	return stale, failed
 }

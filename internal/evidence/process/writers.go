@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/pick"
 	"guardian/internal/target"
@@ -25,7 +26,7 @@ func (s *Source) Writers(ctx context.Context, t *Table, files *evidence.Files, w
 		for _, p := range t.oldestFirst() {
 			pid := strconv.FormatInt(p.PID, 10)
 			descriptors, _ := snapshot.List(pid + "/fd") // the table says if some may not be read
-			for _, descriptor := range pick.AtMost(descriptors, mostDescriptors) {
+			for _, descriptor := range pick.AtMost(descriptors, limit.ProcessDescriptors) {
 				// A container has its own path for a file. So the name only picks the candidates, and the inode decides.
 				name := path.Base(snapshot.Link(pid + "/fd/" + descriptor))
 				isCandidate := func(f target.File) bool { return path.Base(f.Path) == name && writers[f.Path].PID == 0 }
@@ -43,7 +44,8 @@ func (s *Source) Writers(ctx context.Context, t *Table, files *evidence.Files, w
 	})
 }
 
-// isSameFile goes by the inode alone in a container, whose overlay has a device of its own.
+// isSameFile reports whether two files are one. In a container it goes by the inode alone, since the overlay has a device of
+// its own.
 func isSameFile(a, b target.File, inContainer bool) bool {
 	return a.Inode == b.Inode && (a.Device == b.Device || inContainer)
 }

@@ -10,7 +10,8 @@ import (
 	"guardian/internal/target"
 )
 
-// Copies gives those that tell of the changes from a moment on, newest first. Where serve has never run there are none.
+// Copies returns the stored copies of configs, links and images that show the changes from a moment on, newest first. Where
+// serve has never run there are none.
 func (s *Source) Copies(ctx context.Context, since time.Time) ([]store.Copy, error) {
 	copies, err := read(ctx, s, func(l store.Ledger) ([]store.Copy, error) { return l.CopiesSince(s.Host, since) })
 	if errors.Is(err, fs.ErrNotExist) {

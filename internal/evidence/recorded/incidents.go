@@ -21,7 +21,8 @@ func (s *Source) Incident(ctx context.Context, id string) (gen.Coverage, gen.Inc
 		return c, gen.Incidents{}
 	}
 	t := found[0]
-	if c.Period.From = t.OpenedAt; t.EndedAt != nil {
+	c.Period.From = t.OpenedAt
+	if t.EndedAt != nil {
 		c.Period.To = *t.EndedAt
 	}
 	kept := pick.OrZero(t.Evidence)
@@ -31,7 +32,7 @@ func (s *Source) Incident(ctx context.Context, id string) (gen.Coverage, gen.Inc
 	return c, gen.Incidents{Incidents: []gen.Incident{t.Incident}, Evidence: &kept}
 }
 
-// Record is an incident whole. It is nil for an id that this host does not have, and if there is a gap.
+// Record returns an incident with its evidence. It returns nil for an id that this host does not have, and if there is a gap.
 func (s *Source) Record(ctx context.Context, id string) (*gen.IncidentRecord, *gen.Gap) {
 	c, found := s.Incident(ctx, id)
 	if found.Evidence == nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/stamp"
 	"guardian/internal/store"
@@ -22,6 +23,7 @@ type Source struct {
 	lane target.Lane // the store may be on a dead mount
 }
 
+// read calls use with the store. If there is no store yet, it returns fs.ErrNotExist.
 func read[T any](ctx context.Context, s *Source, use func(store.Ledger) (T, error)) (T, error) {
 	return target.Within(ctx, &s.lane, func() (value T, _ error) {
 		useErr := fs.ErrNotExist
@@ -35,6 +37,7 @@ func read[T any](ctx context.Context, s *Source, use func(store.Ledger) (T, erro
 	})
 }
 
+// watching reports whether serve is still polling, given its latest period of watching.
 func (s *Source) watching(last store.Watch) bool {
 	return s.Now().Sub(last.To).Abs() < store.Slack(last.Interval)
 }
@@ -66,7 +69,8 @@ func covered[T any](ctx context.Context, s *Source, from, to time.Time, use func
 		}
 		return b, err
 	})
-	got.Gap, got.Period = evidence.GapIf(err), span(from, to)
+	got.Gap = evidence.GapIf(err)
+	got.Period = span(from, to)
 	return got.Coverage, got.value
 }
 
@@ -89,9 +93,10 @@ func (s *Source) Incidents(ctx context.Context, from, to time.Time) (gen.Coverag
 	})
 }
 
-// Trends is nil unless guardian serve is polling, and the store answers within a second.
+// Trends returns the recent history that a triage uses. It returns nil unless guardian serve is polling and the store answers
+// in time.
 func (s *Source) Trends(ctx context.Context, window time.Duration) *gen.Trends {
-	ctx, cancel := context.WithTimeout(ctx, evidence.Patience)
+	ctx, cancel := context.WithTimeout(ctx, limit.PathReadTimeout)
 	defer cancel()
 	if ever, _ := target.Within(ctx, &s.lane, func() (bool, error) { return s.History.EverWatched(), nil }); !ever {
 		return nil
@@ -102,7 +107,9 @@ func (s *Source) Trends(ctx context.Context, window time.Duration) *gen.Trends {
 			return nil, err
 		}
 		t := &gen.Trends{}
-		if t.CPUPercent, err = l.Latest(s.Host, gen.MetricCPUPercent, s.Now().Add(-5*max(time.Second, last.Interval)), 4); err == nil {
+		since := s.Now().Add(-limit.TrendCPUIntervals * max(time.Second, last.Interval))
+		t.CPUPercent, err = l.Latest(s.Host, gen.MetricCPUPercent, since, limit.TrendCPUPolls)
+		if err == nil {
 			t.Series, err = l.Floors(s.Host, s.Now(), window)
 		}
 		return t, err

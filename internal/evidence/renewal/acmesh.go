@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
@@ -21,7 +22,8 @@ var (
 
 // readAcmeSh looks in root's home, and in those that the jobs name. acme.sh keeps no log unless it is told to, so its dates have to do.
 func (r *reader) readAcmeSh(ctx context.Context) {
-	homes, jobs := []string{"/root/.acme.sh"}, r.jobsThat(runsAcmeSh().MatchString)
+	homes := []string{"/root/.acme.sh"}
+	jobs := r.jobsThat(runsAcmeSh().MatchString)
 	for _, job := range jobs {
 		for _, flag := range homeFlag().FindAllStringSubmatch(r.runs[job], -1) {
 			homes = append(homes, path.Clean(flag[1]))
@@ -31,11 +33,14 @@ func (r *reader) readAcmeSh(ctx context.Context) {
 		configs := pick.Where(r.configs(ctx, home, "/*/*.conf"), func(config string) bool {
 			return strings.TrimSuffix(path.Base(path.Dir(config)), "_ecc")+".conf" == path.Base(config)
 		})
-		renewers, _ := evidence.Each(ctx, configs, 16, func(ctx context.Context, config string) (gen.Renewer, error) {
+		renewers, _ := evidence.Each(ctx, configs, limit.RenewalReadsAtOnce, func(ctx context.Context, config string) (gen.Renewer, error) {
 			text, err := r.Files.Text(ctx, r.Root+config)
 			renewer := parseAcmeConfig(text)
-			renewer.Config, renewer.Gap, renewer.Paths = config, evidence.GapIf(err), append(renewer.Paths, path.Dir(config))
-			renewer.Jobs, renewer.Container = jobs, r.containerOf("acme.sh", home)
+			renewer.Config = config
+			renewer.Gap = evidence.GapIf(err)
+			renewer.Paths = append(renewer.Paths, path.Dir(config))
+			renewer.Jobs = jobs
+			renewer.Container = r.containerOf("acme.sh", home)
 			return renewer, nil
 		})
 		r.found.Renewers = append(r.found.Renewers, renewers...)

@@ -11,6 +11,7 @@ import (
 	"gopkg.in/ini.v1"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
@@ -23,7 +24,8 @@ const (
 	certbotLog  = "/var/log/letsencrypt/letsencrypt.log"
 )
 
-// readCertbot also looks beside every certificate in a directory live/NAME, as a container's certbot keeps them.
+// readCertbot adds certbot's renewal configs. It also looks beside every certificate in a directory live/NAME, as a
+// container's certbot keeps them.
 func (r *reader) readCertbot(ctx context.Context) {
 	homes := []string{certbotHome}
 	for _, c := range r.Certificates {
@@ -39,7 +41,7 @@ func (r *reader) readCertbot(ctx context.Context) {
 		if home == certbotHome && configs != nil {
 			attempts, logErr = r.readCertbotLogs(ctx)
 		}
-		renewers, _ := evidence.Each(ctx, configs, 16, func(ctx context.Context, config string) (gen.Renewer, error) {
+		renewers, _ := evidence.Each(ctx, configs, limit.RenewalReadsAtOnce, func(ctx context.Context, config string) (gen.Renewer, error) {
 			name := strings.TrimSuffix(path.Base(config), ".conf")
 			renewer := gen.Renewer{
 				Tool: gen.RenewalToolCertbot, Config: config, Paths: []string{home + "/live/" + name, home + "/archive/" + name},
@@ -56,7 +58,7 @@ func (r *reader) readCertbot(ctx context.Context) {
 	}
 }
 
-// needsPerson reads a renewal config.
+// needsPerson reports whether a renewal config can be carried out only by hand.
 func needsPerson(text string) (bool, error) {
 	file, err := ini.LoadSources(ini.LoadOptions{SkipUnrecognizableLines: true}, []byte(text))
 	if err != nil || !file.Section("renewalparams").HasKey("authenticator") {
@@ -68,10 +70,10 @@ func needsPerson(text string) (bool, error) {
 
 // readCertbotLogs reads the latest logs, since certbot may start a new one for each run. A host on which it never ran has none.
 func (r *reader) readCertbotLogs(ctx context.Context) (map[string]*gen.RenewalAttempt, error) {
-	const mostBytes = 1 << 20
-	attempts, zone := map[string]*gen.RenewalAttempt{}, cmp.Or(r.Files.Target.Login(ctx).Zone, time.UTC)
+	attempts := map[string]*gen.RenewalAttempt{}
+	zone := cmp.Or(r.Files.Target.Login(ctx).Zone, time.UTC)
 	for _, ending := range []string{".3", ".2", ".1", ""} {
-		text, err := r.Files.Tail(ctx, r.Root+certbotLog+ending, mostBytes)
+		text, err := r.Files.Tail(ctx, r.Root+certbotLog+ending, limit.CertbotLogBytes)
 		if err != nil && !evidence.IsAbsent(err) {
 			return nil, err
 		}
@@ -93,7 +95,8 @@ var (
 
 // parseCertbotLog notes the latest attempt for each certificate's name. A dry run is no attempt.
 func parseCertbotLog(text string, zone *time.Location, attempts map[string]*gen.RenewalAttempt) {
-	current, dryRun := "", false
+	current := "" // the certificate that the log is about
+	dryRun := false
 	for line := range strings.Lines(text) {
 		record := logRecord().FindStringSubmatch(strings.TrimSpace(line))
 		if record == nil {
@@ -102,7 +105,8 @@ func parseCertbotLog(text string, zone *time.Location, attempts map[string]*gen.
 		at, err := time.ParseInLocation("2006-01-02 15:04:05,000", record[1], zone)
 		message := record[2]
 		if strings.HasPrefix(message, "Arguments: ") {
-			current, dryRun = "", strings.Contains(message, "--dry-run")
+			current = ""
+			dryRun = strings.Contains(message, "--dry-run")
 		}
 		if dryRun || err != nil {
 			continue
@@ -111,13 +115,17 @@ func parseCertbotLog(text string, zone *time.Location, attempts map[string]*gen.
 		if name := processing().FindStringSubmatch(message); name != nil {
 			current = name[1]
 		} else if name := written().FindStringSubmatch(message); name != nil {
-			attempt.Outcome, attempts[name[1]] = gen.RenewalOutcomeRenewed, attempt
+			attempt.Outcome = gen.RenewalOutcomeRenewed
+			attempts[name[1]] = attempt
 		} else if strings.Contains(message, "not yet due for renewal") && current != "" {
-			attempt.Outcome, attempts[current] = gen.RenewalOutcomeNotDue, attempt
+			attempt.Outcome = gen.RenewalOutcomeNotDue
+			attempts[current] = attempt
 		}
 		for _, pattern := range failures {
 			if failure := pattern().FindStringSubmatch(message); failure != nil {
-				attempt.Outcome, attempt.Error, attempts[failure[1]] = gen.RenewalOutcomeFailed, &failure[2], attempt
+				attempt.Outcome = gen.RenewalOutcomeFailed
+				attempt.Error = &failure[2]
+				attempts[failure[1]] = attempt
 			}
 		}
 	}

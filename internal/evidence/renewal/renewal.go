@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
 )
 
-// A Known is what has been read already, and says where to look.
+// Known holds what has already been read of the host, which tells Read where to look.
 type Known struct {
 	Files        *evidence.Files
 	Certificates []gen.Certificate
@@ -21,9 +22,6 @@ type Known struct {
 	Containers   []gen.Container
 	Root         string // of a tree of files that stands for the host
 }
-
-// mostConfigs bounds the certificates of one tool.
-const mostConfigs = 200
 
 var (
 	runsCertbot = lazy.Regexp(`(?s)\b(certbot|letsencrypt)(-auto)?\b.*\b(renew|certonly)\b`)
@@ -38,13 +36,13 @@ type reader struct {
 	runs  map[string]string // what each job runs, by its name
 }
 
-// Read leaves the sites to the caller. The errors that it quotes are not yet redacted.
-func Read(ctx context.Context, host Known) gen.Renewals {
-	r := &reader{Known: host, runs: map[string]string{}}
-	texts, _ := evidence.Each(ctx, host.Jobs, 16, func(ctx context.Context, job gen.ScheduledJob) (string, error) {
+// Read returns how each certificate is renewed. It leaves the sites to the caller. The errors that it quotes are not yet redacted.
+func Read(ctx context.Context, known Known) gen.Renewals {
+	r := &reader{Known: known, runs: map[string]string{}}
+	texts, _ := evidence.Each(ctx, known.Jobs, limit.RenewalReadsAtOnce, func(ctx context.Context, job gen.ScheduledJob) (string, error) {
 		return job.Command + r.scriptsOf(ctx, job), nil
 	})
-	for i, job := range host.Jobs {
+	for i, job := range known.Jobs {
 		r.runs[job.Name] = texts[i]
 	}
 	r.readCertbot(ctx)
@@ -55,22 +53,22 @@ func Read(ctx context.Context, host Known) gen.Renewals {
 
 // scriptsOf gives the text of the scripts that one of the operator's jobs names. One that cannot be read adds nothing.
 func (r *reader) scriptsOf(ctx context.Context, job gen.ScheduledJob) (text string) {
-	const mostScripts, mostBytes = 3, 32 << 10
 	if job.Packaged {
 		return ""
 	}
 	command, _, _ := strings.Cut(job.Command, ">")
 	words := strings.FieldsFunc(command, func(c rune) bool { return strings.ContainsRune(" \t;&|\"'()", c) })
 	isScript := func(word string) bool { return path.IsAbs(word) && path.Base(word) != "acme.sh" }
-	for _, name := range pick.AtMost(pick.Where(words, isScript), mostScripts) {
-		if head, _ := r.Files.Head(ctx, r.Root+name, mostBytes); strings.HasPrefix(string(head), "#!") || path.Ext(name) == ".sh" {
+	for _, name := range pick.AtMost(pick.Where(words, isScript), limit.RenewalScriptsPerJob) {
+		head, _ := r.Files.Head(ctx, r.Root+name, limit.RenewalScriptBytes)
+		if strings.HasPrefix(string(head), "#!") || path.Ext(name) == ".sh" {
 			text += "\n" + comment().ReplaceAllString(string(head), "")
 		}
 	}
 	return text
 }
 
-// jobsThat leaves out a package's cron job that gives way to its timer.
+// jobsThat names the jobs whose command or script matches. It leaves out a package's cron job that gives way to its timer.
 func (r *reader) jobsThat(runs func(string) bool) (names []string) {
 	for _, job := range r.Jobs {
 		givesWay := job.Disabled && job.Service == ""
@@ -94,8 +92,8 @@ func (r *reader) configs(ctx context.Context, dir, pattern string) []string {
 	files, err := r.Files.Glob(ctx, r.Root+dir+pattern)
 	if err != nil {
 		r.found.Omissions = append(r.found.Omissions, gen.Omission{What: dir, Gap: evidence.GapOf(err)})
-	} else if len(files) > mostConfigs {
+	} else if len(files) > limit.RenewalConfigs {
 		r.found.Omissions = append(r.found.Omissions, gen.Omission{What: dir, Gap: gen.GapTooLarge})
 	}
-	return pick.Each(pick.AtMost(files, mostConfigs), func(file string) string { return strings.TrimPrefix(file, r.Root) })
+	return pick.Each(pick.AtMost(files, limit.RenewalConfigs), func(file string) string { return strings.TrimPrefix(file, r.Root) })
 }

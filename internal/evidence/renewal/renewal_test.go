@@ -19,8 +19,9 @@ func TestRenewal(t *testing.T) { testkit.Run(t, "Renewal") }
 
 const (
 	webroot = "version = 2.1.0\n[renewalparams]\nauthenticator = webroot\n[[webroot_map]]\nshop.example = /srv\n"
-	acme    = "Le_Domain='shop.example'\nLe_CertCreateTime='1767225600'\nLe_NextRenewTime='1772323200'\nLe_RealFullChainPath='/etc/ssl/shop.pem'\n"
-	failed  = `2026-02-27 03:00:00,100:DEBUG:certbot._internal.main:Arguments: ['-q']
+	acme    = "Le_Domain='shop.example'\nLe_CertCreateTime='1767225600'\nLe_NextRenewTime='1772323200'\n" +
+		"Le_RealFullChainPath='/etc/ssl/shop.pem'\n"
+	failed = `2026-02-27 03:00:00,100:DEBUG:certbot._internal.main:Arguments: ['-q']
 2026-02-27 03:00:00,200:DEBUG:certbot._internal.display.obj:Notifying user: Processing /etc/letsencrypt/renewal/blog.conf
 2026-02-27 03:00:00,300:DEBUG:certbot._internal.display.obj:Notifying user: Certificate not yet due for renewal
 2026-02-27 03:00:09,000:ERROR:certbot._internal.renewal:Failed to renew certificate shop with error: Some challenges have failed.

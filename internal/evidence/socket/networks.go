@@ -13,14 +13,15 @@ import (
 	"github.com/prometheus/procfs"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/process"
 	"guardian/internal/target"
 )
 
-// What the map needs beyond the host's ports: Unix sockets, clients' connections, and the networks of containers.
+// This file has what the map needs beyond the host's ports: Unix sockets, clients' connections, and the networks of containers.
 
-// ReadInside looks at the network of each of some processes. One that cannot be read has no table.
+// ReadInside reads the sockets in the network namespace of each process. One that cannot be read has no table.
 func (s *Source) ReadInside(ctx context.Context, pids []int64) map[int64]*Table {
 	tables := map[int64]*Table{}
 	if len(pids) == 0 {
@@ -36,7 +37,7 @@ func (s *Source) ReadInside(ctx context.Context, pids []int64) map[int64]*Table 
 		return tables
 	}
 	defer snapshot.Release()
-	read, _ := evidence.Each(ctx, pids, 4, func(_ context.Context, pid int64) (*Table, error) {
+	read, _ := evidence.Each(ctx, pids, limit.NetworksAtOnce, func(_ context.Context, pid int64) (*Table, error) {
 		proc, err := procfs.NewFS(snapshot.Procfs + "/" + strconv.FormatInt(pid, 10))
 		if err != nil {
 			return &Table{err: err}, nil //nolint:nilerr // the other networks are still read
@@ -96,7 +97,7 @@ func (t *Table) Connections(processes *process.Table) (connections []gen.Connect
 	return connections
 }
 
-// A Network is where the host is.
+// A Network is the host's addresses and routes.
 type Network struct {
 	Addresses  []string // its own, but for loopback
 	Bridges    []string // the subnets of its containers
@@ -152,7 +153,7 @@ func localAddresses6(table string) (addresses []netip.Addr) {
 	return addresses
 }
 
-// bridges goes by the names that Docker and Podman give their interfaces.
+// bridges returns the subnets of containers. It goes by the names that Docker and Podman give their interfaces.
 func bridges(routes []procfs.NetRouteLine) (subnets []string) {
 	const composeName = len("br-0123456789ab")
 	for _, r := range routes {

@@ -54,15 +54,23 @@ podman0 0000580A 00000000 0001 0 0 0 0000FFFF 0 0 0
 
 func sourceOf(files Files) *Source { return NewSource(target.Local{Procfs: Machine(files) + "/proc"}) }
 
-// tcpLine is a row of net/tcp.
+// tcpLine returns a row of net/tcp, or of net/udp, for a socket with no unread data.
 func tcpLine(local, remote string, state, inode int) string {
+	return queuedLine(local, remote, state, inode, 0)
+}
+
+// queuedLine is tcpLine with some bytes in the receive queue. The kernel writes each 32-bit word of an address backwards.
+func queuedLine(local, remote string, state, inode, unread int) string {
 	inHex := func(text string) string {
 		address := netip.MustParseAddrPort(text)
 		octets := address.Addr().AsSlice()
-		slices.Reverse(octets)
+		for word := range slices.Chunk(octets, 4) {
+			slices.Reverse(word)
+		}
 		return fmt.Sprintf("%X:%04X", octets, address.Port())
 	}
-	return fmt.Sprintf("0: %s %s %02X 00000000:00000000 00:00000000 00000000 0 0 %d 1 0 100 0 0 10 0\n", inHex(local), inHex(remote), state, inode)
+	return fmt.Sprintf("0: %s %s %02X 00000000:%08X 00:00000000 00000000 0 0 %d 1 0 100 0 0 10 0\n",
+		inHex(local), inHex(remote), state, unread, inode)
 }
 
 var _ = Describe("The host's network", func() {

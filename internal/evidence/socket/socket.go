@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/netip"
 	"slices"
-	"time"
 
 	"github.com/prometheus/procfs"
 
@@ -26,7 +25,7 @@ type Source struct {
 	lane   target.Lane
 }
 
-// NewSource opens nothing.
+// NewSource returns a Source for a target. It opens nothing until it is read.
 func NewSource(t target.Target) *Source { return &Source{target: t} }
 
 // The states of include/net/tcp_states.h.
@@ -45,7 +44,7 @@ const (
 // dockerResolver is the address at which Docker answers for names inside each container.
 const dockerResolver = "127.0.0.11"
 
-// A Table is one look at the sockets.
+// A Table is the sockets at one moment.
 type Table struct {
 	bound    []bound
 	ports    map[int64]*traffic
@@ -68,16 +67,11 @@ type bound struct {
 	inode    uint64
 }
 
-// traffic is the connections to one TCP port. Each is named by its client and by how much of its data is unread.
-type traffic struct {
-	established, all              int64
-	unaccepted, unread, abandoned []string
-}
-
-// Read takes one look.
+// Read returns the host's sockets. If they cannot be read, the table's Ports have a gap.
 func (s *Source) Read(ctx context.Context) *Table {
 	table, err := target.Within(ctx, &s.lane, func() (*Table, error) {
-		return evidence.FromProcfs(ctx, s.target, []string{"net/tcp", "net/tcp6", "net/udp", "net/udp6", "net/unix"}, func(proc procfs.FS) (*Table, error) {
+		files := []string{"net/tcp", "net/tcp6", "net/udp", "net/udp6", "net/unix"}
+		return evidence.FromProcfs(ctx, s.target, files, func(proc procfs.FS) (*Table, error) {
 			return readTable(proc, true)
 		})
 	})
@@ -112,7 +106,8 @@ func readTable(proc procfs.FS, withUDP bool) (*Table, error) {
 			t.dialled[netip.AddrPortFrom(remote.Unmap(), uint16(line.RemPort))]++
 		}
 		if port := t.ports[int64(line.LocalPort)]; port != nil && (line.St == established || line.St == closeWait) {
-			port.add(line.St == closeWait, line.Inode != 0, line.RxQueue, func() string { return fmt.Sprint(line.RemAddr, line.RemPort, line.RxQueue) })
+			name := func() string { return fmt.Sprint(line.RemAddr, line.RemPort, line.RxQueue) }
+			port.add(line.St == closeWait, line.Inode != 0, line.RxQueue, name)
 		} else if line.St == established && (line.RemAddr.IsLoopback() || line.RemAddr.IsPrivate() || line.RemAddr.Equal(line.LocalAddr)) {
 			t.outgoing = append(t.outgoing, bound{gen.ProtocolTCP, line.RemAddr, int64(line.RemPort), line.Inode})
 		}
@@ -139,30 +134,7 @@ func (t *Table) addUnix(rows []*procfs.NetUNIXLine) {
 	}
 }
 
-func (t *traffic) add(closed, accepted bool, queued uint64, name func() string) {
-	if t.all++; !closed {
-		t.established++
-	} else if queued > 0 {
-		queued-- // the FIN counts as a byte
-	}
-	switch {
-	case !accepted:
-		t.unaccepted = append(t.unaccepted, name())
-	case queued > 0:
-		t.unread = append(t.unread, name())
-	case closed:
-		t.abandoned = append(t.abandoned, name())
-	}
-}
-
-// stuck does not count a few idle connections among many, which any busy server has.
-func (t *traffic) stuck() bool {
-	const fewestAbandoned = 3
-	most := func(n int) bool { return n > 0 && int64(2*n) >= t.all }
-	return len(t.unaccepted) > 0 || most(len(t.unread)) || (len(t.abandoned) >= fewestAbandoned && most(len(t.abandoned)))
-}
-
-// Busiest is the address to which the host has the most connections. Each takes one of its ports, also while it is closing.
+// Busiest returns the address to which the host has the most connections. Each takes one of its ports, also while it is closing.
 func (t *Table) Busiest() (address string, connections int64) {
 	for to, count := range t.dialled {
 		if count > connections || (count == connections && to.String() < address) {
@@ -175,7 +147,8 @@ func (t *Table) Busiest() (address string, connections int64) {
 // Ports joins the listeners to their processes. One process's addresses for a port make one listener.
 func (t *Table) Ports(processes *process.Table) gen.Ports {
 	ports := gen.Ports{Gap: evidence.GapIf(t.err)}
-	index, accepted := map[string]int{}, map[string]int64{}
+	index := map[string]int{}      // into ports.Listeners
+	accepted := map[string]int64{} // Unix connections, by group
 	group := func(o gen.Owner) string { return *cmp.Or(o.Unit, o.Container, &o.Process) }
 	for _, end := range t.unix {
 		if holder, known := processes.Sockets[end.inode]; known {
@@ -183,58 +156,28 @@ func (t *Table) Ports(processes *process.Table) gen.Ports {
 		}
 	}
 	for _, b := range t.bound {
-		l, key := gen.Listener{Protocol: b.protocol, Port: b.port, Loopback: true}, fmt.Sprint(b.protocol, b.port)
+		l := gen.Listener{Protocol: b.protocol, Port: b.port, Loopback: true}
+		key := fmt.Sprint(b.protocol, b.port)
 		if holder, known := processes.Sockets[b.inode]; known {
 			l.Owner = new(processes.Processes.Processes[holder].Owner)
-			key, l.UnixConnections = key+"/"+l.Owner.Process+"/"+group(*l.Owner), accepted[group(*l.Owner)]
+			l.UnixConnections = accepted[group(*l.Owner)]
+			key += "/" + l.Owner.Process + "/" + group(*l.Owner)
 		}
-		if port := t.ports[b.port]; b.protocol == gen.ProtocolTCP {
-			l.Connections, l.Waiting, l.Abandoned = port.established, int64(len(port.unaccepted)+len(port.unread)), int64(len(port.abandoned))
+		if b.protocol == gen.ProtocolTCP {
+			port := t.ports[b.port]
+			l.Connections = port.established
+			l.Waiting = int64(len(port.unaccepted) + len(port.unread))
+			l.Abandoned = int64(len(port.abandoned))
 		}
 		if _, seen := index[key]; !seen {
-			index[key], ports.Listeners = len(ports.Listeners), append(ports.Listeners, l)
+			index[key] = len(ports.Listeners)
+			ports.Listeners = append(ports.Listeners, l)
 		}
 		if joined := &ports.Listeners[index[key]]; !slices.Contains(joined.Addresses, b.address.String()) {
-			joined.Addresses, joined.Loopback = append(joined.Addresses, b.address.String()), joined.Loopback && b.address.IsLoopback()
+			joined.Addresses = append(joined.Addresses, b.address.String())
+			joined.Loopback = joined.Loopback && b.address.IsLoopback()
 		}
 	}
 	slices.SortStableFunc(ports.Listeners, func(a, b gen.Listener) int { return cmp.Compare(a.Port, b.Port) })
 	return ports
-}
-
-// Stalled looks again, for up to a second, at the ports that seemed stuck. It gives those whose connections have not moved.
-func (s *Source) Stalled(ctx context.Context, first *Table) map[int64]bool {
-	suspects, stalled := map[int64]*traffic{}, map[int64]bool{}
-	for port, t := range first.ports {
-		if t.stuck() {
-			suspects[port] = t
-		}
-	}
-	for pause := 10 * time.Millisecond; len(suspects) > 0 && pause < time.Second; pause *= 3 {
-		if evidence.Sleep(ctx, pause) != nil {
-			return nil
-		}
-		now := s.Read(target.Unbatched(ctx))
-		for port, before := range suspects {
-			after := cmp.Or(now.ports[port], &traffic{})
-			suspects[port] = &traffic{
-				all: after.all, unaccepted: both(before.unaccepted, after.unaccepted),
-				unread: both(before.unread, after.unread), abandoned: both(before.abandoned, after.abandoned),
-			}
-			if stalled[port] = suspects[port].stuck(); !stalled[port] {
-				delete(suspects, port)
-			}
-		}
-	}
-	return stalled
-}
-
-func both(a, b []string) (common []string) {
-	slices.Sort(b)
-	for _, name := range a {
-		if _, found := slices.BinarySearch(b, name); found {
-			common = append(common, name)
-		}
-	}
-	return common
 }

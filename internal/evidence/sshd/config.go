@@ -10,15 +10,13 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
 )
-
-// mostFiles bounds the files of one config, and so ends a loop of includes.
-const mostFiles = 200
 
 // A setting is a keyword's arguments, and the file and line that give them.
 type setting struct {
@@ -42,7 +40,8 @@ type configReader struct {
 // ReadConfig gives the ways in for everyone, and then for each Match block that changes them. command is that of the running sshd, if any.
 func ReadConfig(ctx context.Context, view evidence.View, command []string) ([]gen.SSHAccess, error) {
 	r := &configReader{ctx: ctx, view: view}
-	global, name := r.open(""), "/etc/ssh/sshd_config"
+	global := r.open("")
+	name := "/etc/ssh/sshd_config"
 	for i, word := range command {
 		value := word[min(2, len(word)):]
 		if value == "" && i+1 < len(command) {
@@ -50,7 +49,8 @@ func ReadConfig(ctx context.Context, view evidence.View, command []string) ([]ge
 		}
 		if strings.HasPrefix(word, "-f") {
 			name = value
-		} else if keyword, words := split(value); strings.HasPrefix(word, "-o") {
+		} else if strings.HasPrefix(word, "-o") {
+			keyword, words := split(value)
 			global.set(keyword, setting{words, "sshd's command line"})
 		}
 	}
@@ -71,10 +71,6 @@ func ReadConfig(ctx context.Context, view evidence.View, command []string) ([]ge
 	return all, nil
 }
 
-func passwordsDiffer(a, b gen.SSHAccess) bool {
-	return a.Passwords != b.Passwords || pick.OrZero(a.EmptyPasswords) != pick.OrZero(b.EmptyPasswords)
-}
-
 func (r *configReader) open(condition string) *block {
 	r.blocks = append(r.blocks, &block{condition, map[string]setting{}})
 	return pick.Last(r.blocks)
@@ -82,7 +78,8 @@ func (r *configReader) open(condition string) *block {
 
 // read adds a file's settings to a block. A Match in the file ends with the file.
 func (r *configReader) read(name string, outer *block) error {
-	if r.files++; r.files > mostFiles {
+	r.files++
+	if r.files > limit.SshdConfigFiles {
 		return document.ErrTooLarge
 	}
 	text, err := r.view.Text(r.ctx, name)
@@ -162,7 +159,8 @@ func (b *block) set(keyword string, s setting) {
 	}
 }
 
-// get gives the value for a client that only one block is about. The first Match that holds and sets it wins over the global one.
+// get returns a keyword's value, or its default, for a client that only one block is about. The first Match that holds and
+// sets it wins over the global one.
 func (r *configReader) get(of *block, keyword, standard string) setting {
 	for _, b := range r.blocks[1:] {
 		if s, isSet := b.settings[keyword]; isSet && (b.condition == of.condition || b.condition == "all") {
@@ -184,64 +182,4 @@ func (s setting) place() *string {
 		return nil
 	}
 	return &s.source
-}
-
-func (r *configReader) access(b *block) (a gen.SSHAccess) {
-	methods := r.get(b, "authenticationmethods", "any")
-	suffices := func(method string) bool {
-		return methods.is("any") || slices.ContainsFunc(methods.words, func(list string) bool {
-			return strings.Contains(list, method) && !strings.Contains(list, "publickey")
-		})
-	}
-	passwords, typed := r.get(b, "passwordauthentication", "yes"), r.get(b, "kbdinteractiveauthentication", "yes")
-	a.Passwords, a.PasswordsSource = passwords.is("yes") && suffices("password"), passwords.place()
-	if a.Passwords && r.get(b, "permitemptypasswords", "no").is("yes") {
-		a.EmptyPasswords = new(true)
-	}
-	switch {
-	case a.Passwords:
-	case typed.is("yes") && r.get(b, "usepam", "no").is("yes") && suffices("keyboard-interactive"): // PAM then asks for the password
-		a.Passwords, a.PasswordsSource = true, typed.place()
-	case passwords.is("yes"):
-		a.PasswordsSource = methods.place()
-	}
-	a.Root, a.RootSource = r.rootAccess(b, a.Passwords)
-	return a
-}
-
-func (r *configReader) rootAccess(b *block, passwords bool) (gen.SSHAccessRoot, *string) {
-	permit, allowed, denied := r.get(b, "permitrootlogin", "prohibit-password"), r.get(b, "allowusers", "*"), r.get(b, "denyusers", "")
-	fromSomewhere := func(entry string) bool {
-		user, _, _ := strings.Cut(entry, "@")
-		return isRoot(user)
-	}
-	switch {
-	case permit.is("no"):
-		return gen.SSHAccessRootNever, permit.place()
-	case slices.ContainsFunc(denied.words, isRoot):
-		return gen.SSHAccessRootNever, denied.place()
-	case !slices.ContainsFunc(allowed.words, fromSomewhere):
-		return gen.SSHAccessRootNever, allowed.place()
-	case permit.is("forced-commands-only"):
-		return gen.SSHAccessRootCommand, permit.place()
-	case permit.is("yes") && passwords:
-		return gen.SSHAccessRootPassword, permit.place()
-	}
-	return gen.SSHAccessRootKey, permit.place()
-}
-
-func isRoot(pattern string) bool {
-	matches, _ := path.Match(pattern, "root") // a malformed pattern matches nothing
-	return matches
-}
-
-// mayHoldForRoot is false for a Match whose list of users leaves root out.
-func mayHoldForRoot(condition string) bool {
-	words := strings.Fields(condition)
-	for i := 0; i+1 < len(words); i += 2 {
-		if strings.EqualFold(words[i], "user") && !slices.ContainsFunc(strings.Split(words[i+1], ","), isRoot) {
-			return false
-		}
-	}
-	return true
 }

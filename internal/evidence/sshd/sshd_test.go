@@ -26,7 +26,8 @@ func readIn(root string, command ...string) ([]gen.SSHAccess, error) {
 
 func accessOf(config string, command ...string) string {
 	root := Tree(Files{
-		"etc/ssh/sshd_config": config, "etc/ssh/d/1.conf": "PasswordAuthentication yes\nMatch User ana\n", "etc/ssh/d/2.conf": "PermitRootLogin yes",
+		"etc/ssh/sshd_config": config, "etc/ssh/d/1.conf": "PasswordAuthentication yes\nMatch User ana\n",
+		"etc/ssh/d/2.conf": "PermitRootLogin yes",
 	})
 	return strings.Join(pick.Each(Must(readIn(root, command...)), func(a gen.SSHAccess) string {
 		return strings.TrimSpace(fmt.Sprint(pick.OrZero(a.Match), " ", a.Root, " ", a.Passwords))

@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
 	"guardian/internal/target"
 )
 
 // MaxBytes is the most that an evidence file may take on disk.
-const MaxBytes = 64 << 10
+const MaxBytes = limit.EvidenceFileBytes
 
 // A Source is one evidence file. It is read afresh for every call.
 type Source[T any] struct {
@@ -24,7 +25,8 @@ type Source[T any] struct {
 	lane   target.Lane
 }
 
-// NewSource opens nothing until it is read. An empty path is a file that is not configured; a nil maxAge is no limit.
+// NewSource returns a Source that opens nothing until it is read. An empty path is a file that is not configured; a nil maxAge
+// is no limit.
 func NewSource[T any](format Format[T], t target.Target, path string, maxAge *time.Duration, now func() time.Time) *Source[T] {
 	return &Source[T]{format: format, target: t, path: path, maxAge: maxAge, now: now}
 }

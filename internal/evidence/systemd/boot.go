@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/guard"
 )
@@ -33,7 +34,8 @@ func (s *Source) Boot(ctx context.Context, withUnits bool, progress func(total i
 			phase("kernel", 0, cmp.Or(initrd, userspace))
 			phase("initrd", cmp.Or(initrd, userspace), userspace)
 		}
-		if phase("userspace", userspace, finish); finish > 0 {
+		phase("userspace", userspace, finish)
+		if finish > 0 {
 			boot.Finished = new(int64(finish - userspace))
 		}
 		if withUnits {
@@ -43,25 +45,30 @@ func (s *Source) Boot(ctx context.Context, withUnits bool, progress func(total i
 	})
 }
 
+// activations adds when each unit started and became active, counted from start.
 func (b *bus) activations(ctx context.Context, boot *gen.Boot, start uint64, progress func(int)) (err error) {
-	if boot.Target, _, err = b.getUnit(ctx, "default.target"); err != nil {
+	boot.Target, _, err = b.getUnit(ctx, "default.target")
+	if err != nil {
 		return err
 	}
 	units, err := b.list(ctx, "ListUnits")
 	if err != nil {
 		return err
 	}
-	boot.Units, err = evidence.Each(ctx, units, 16, func(ctx context.Context, u gen.ListedUnit) (a gen.Activation, err error) {
+	boot.Units, err = evidence.Each(ctx, units, limit.UnitsAtOnce, func(ctx context.Context, u gen.ListedUnit) (a gen.Activation, err error) {
 		defer progress(len(units))
 		var began, activated, ended uint64
-		if _, _, err = b.getUnit(ctx, u.Unit, property{"Unit", "InactiveExitTimestampMonotonic", &began},
+		_, _, err = b.getUnit(ctx, u.Unit, property{"Unit", "InactiveExitTimestampMonotonic", &began},
 			property{"Unit", "ActiveEnterTimestampMonotonic", &activated}, property{"Unit", "InactiveEnterTimestampMonotonic", &ended},
-			property{"Unit", "After", &a.After}); err != nil || began == 0 {
+			property{"Unit", "After", &a.After})
+		if err != nil || began == 0 {
 			return gen.Activation{}, err
 		}
-		a.Unit, a.Began = u.Unit, int64(began)-int64(start)
+		a.Unit = u.Unit
+		a.Began = int64(began) - int64(start)
 		if activated >= began {
-			a.Activated, a.Took = new(int64(activated)-int64(start)), int64(activated-began)
+			a.Activated = new(int64(activated) - int64(start))
+			a.Took = int64(activated - began)
 		} else if ended >= began { // a oneshot never becomes active
 			a.Took = int64(ended - began)
 		}

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/guard"
 	"guardian/internal/stamp"
 	"guardian/internal/target"
@@ -48,7 +49,7 @@ type Source struct {
 	current    *bus
 }
 
-// NewSource dials nothing.
+// NewSource returns a Source for a manager, and adds its guard to the set. It does not connect yet.
 func NewSource(t target.Target, guards *guard.Set, m Manager) *Source {
 	s := &Source{Manager: m, target: t, connecting: make(chan struct{}, 1)}
 	s.Guard = guards.Guard(m.Source, s.present, func(ctx context.Context) error {
@@ -62,6 +63,7 @@ func (s *Source) present(ctx context.Context) bool {
 	return s.target.Exists(ctx, s.RuntimeDir) || s.target.Exists(ctx, s.Socket)
 }
 
+// read calls use with the bus, under the source's guard.
 func read[T any](ctx context.Context, s *Source, class string, use func(context.Context, *bus) (T, error)) (value T, err error) {
 	err = s.Guard.Read(ctx, class, func(ctx context.Context) error {
 		return s.withBus(ctx, func(b *bus) (err error) {
@@ -72,13 +74,16 @@ func read[T any](ctx context.Context, s *Source, class string, use func(context.
 	return value, err
 }
 
+// withBus calls use with a connection to the bus, which it closes if the context ends first.
 func (s *Source) withBus(ctx context.Context, use func(*bus) error) error {
 	b, err := s.connect(ctx)
 	if err != nil {
 		// A socket without a manager is left over, and a manager without a socket has lost its bus.
-		if running := s.target.Exists(ctx, s.RuntimeDir); running && errors.Is(err, fs.ErrNotExist) {
+		running := s.target.Exists(ctx, s.RuntimeDir)
+		if running && errors.Is(err, fs.ErrNotExist) {
 			return syscall.ECONNREFUSED
-		} else if !running && errors.Is(err, syscall.ECONNREFUSED) {
+		}
+		if !running && errors.Is(err, syscall.ECONNREFUSED) {
 			return fs.ErrNotExist
 		}
 		return err
@@ -92,13 +97,14 @@ func (s *Source) withBus(ctx context.Context, use func(*bus) error) error {
 			select {
 			case <-returned:
 				return
-			case <-time.After(200 * time.Millisecond):
+			case <-time.After(limit.BusCancelGrace):
 			}
 		}
 		b.hung.Store(true)
 		_ = b.socket.Close()
 	})()
-	if err = use(b); err != nil && b.hung.Load() {
+	err = use(b)
+	if err != nil && b.hung.Load() {
 		return context.DeadlineExceeded
 	}
 	return translate(err)
@@ -132,11 +138,11 @@ func (s *Source) connect(ctx context.Context) (*bus, error) {
 		_ = conn.Close() // which ends its goroutines, and closes the socket
 		return nil, err
 	}
-	s.current = &bus{conn: conn, socket: socket, awaited: semaphore.NewWeighted(mostAwaited)}
+	s.current = &bus{conn: conn, socket: socket, awaited: semaphore.NewWeighted(limit.BusPropertiesAwaited)}
 	return s.current, nil
 }
 
-// buffered spares the three reads that godbus would make for each reply.
+// buffered is a connection with a read buffer, which spares the three reads that godbus would make for each reply.
 type buffered struct {
 	net.Conn
 	in *bufio.Reader
@@ -144,6 +150,7 @@ type buffered struct {
 
 func (b buffered) Read(p []byte) (int, error) { return b.in.Read(p) }
 
+// errorName returns the last element of a D-Bus error's name, or "" for any other error.
 func errorName(err error) string {
 	var refusal dbus.Error
 	if errors.As(err, &refusal) {
@@ -152,6 +159,7 @@ func errorName(err error) string {
 	return ""
 }
 
+// translate wraps the D-Bus errors that mean "denied" or "no systemd" in those of io/fs.
 func translate(err error) error {
 	switch errorName(err) {
 	case "AccessDenied", "InteractiveAuthorizationRequired":
@@ -169,10 +177,7 @@ type bus struct {
 	awaited *semaphore.Weighted // properties that have been asked for
 }
 
-// mostAwaited leaves room for other calls among the 128 that the bus lets a connection await.
-const mostAwaited = 96
-
-// A property is named by the last element of its interface, and stored through a pointer.
+// A property is one to read: the last element of its interface, its name, and a pointer to store its value through.
 type property struct {
 	of, name string
 	into     any
@@ -185,7 +190,8 @@ func (b *bus) get(ctx context.Context, path dbus.ObjectPath, properties ...prope
 		return err
 	}
 	defer b.awaited.Release(int64(len(properties)))
-	object, calls := b.conn.Object(service, path), make([]*dbus.Call, len(properties))
+	object := b.conn.Object(service, path)
+	calls := make([]*dbus.Call, len(properties))
 	for i, p := range properties {
 		calls[i] = object.GoWithContext(ctx, "org.freedesktop.DBus.Properties.Get", 0, nil, service+"."+p.of, p.name)
 	}
@@ -193,7 +199,8 @@ func (b *bus) get(ctx context.Context, path dbus.ObjectPath, properties ...prope
 		<-call.Done
 		if name := errorName(call.Err); err == nil && name != "UnknownProperty" && name != "UnknownInterface" {
 			var value dbus.Variant
-			if err = call.Store(&value); err == nil {
+			err = call.Store(&value)
+			if err == nil {
 				err = value.Store(properties[i].into)
 			}
 		}
@@ -201,7 +208,7 @@ func (b *bus) get(ctx context.Context, path dbus.ObjectPath, properties ...prope
 	return err
 }
 
-// unitPath is also what loads a unit that is not in memory, so it needs no call of its own.
+// unitPath returns a unit's object path. Reading from that path loads a unit that is not in memory, so no call has to.
 func unitPath(name string) dbus.ObjectPath {
 	path := []byte(managerPath + "/unit/")
 	for i, c := range []byte(name) {
@@ -217,6 +224,7 @@ func unitPath(name string) dbus.ObjectPath {
 // untracked is how systemd says that it does not count something, or that a limit is infinite.
 const untracked = math.MaxUint64
 
+// counter returns one of systemd's counters, or nil if it is untracked.
 func counter(n uint64) *int64 {
 	if n > math.MaxInt64 {
 		return nil

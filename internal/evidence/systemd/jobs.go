@@ -13,7 +13,7 @@ import (
 	"guardian/internal/unitname"
 )
 
-// What it takes to foresee a job, to ask for one, and to see it end.
+// This file has what an action needs: to foresee a systemd job, to ask for one, and to see it end.
 
 // A Node is a unit in systemd's graph.
 type Node struct {
@@ -41,8 +41,10 @@ func (s *Source) Node(ctx context.Context, name string) (Node, error) {
 			{"Unit", "StartLimitAction", &actions[2]}, {"Unit", "JobTimeoutAction", &actions[3]},
 		}
 		edges := map[string]*[]string{
-			"Requires": &n.Pulls, "BindsTo": &n.Pulls, "Wants": &n.Pulls, "Upholds": &n.Pulls, "Conflicts": &n.Conflicts, "ConflictedBy": &n.Conflicts,
-			"RequiredBy": &n.Dependents, "RequisiteOf": &n.Dependents, "BoundBy": &n.Dependents, "ConsistsOf": &n.Dependents, "PropagatesStopTo": &n.Dependents,
+			"Requires": &n.Pulls, "BindsTo": &n.Pulls, "Wants": &n.Pulls, "Upholds": &n.Pulls,
+			"Conflicts": &n.Conflicts, "ConflictedBy": &n.Conflicts,
+			"RequiredBy": &n.Dependents, "RequisiteOf": &n.Dependents, "BoundBy": &n.Dependents,
+			"ConsistsOf": &n.Dependents, "PropagatesStopTo": &n.Dependents,
 			"PropagatesReloadTo": &n.Reloads, "Triggers": &n.Triggers, "OnSuccess": &n.Successors, "OnFailure": &n.Successors,
 		}
 		for kind := range edges {
@@ -88,13 +90,13 @@ func (s *Source) Installs(ctx context.Context, name string) (also, aliases []str
 // Installed lists the units that have a file or are in memory. It takes long, and systemd answers nothing else meanwhile.
 // So it has a connection of its own, which a health probe that runs out of time does not close.
 func (s *Source) Installed(ctx context.Context) ([]string, error) {
-	apart := &Source{Manager: s.Manager, Guard: s.Guard, target: s.target, connecting: make(chan struct{}, 1)}
+	separate := &Source{Manager: s.Manager, Guard: s.Guard, target: s.target, connecting: make(chan struct{}, 1)}
 	defer func() {
-		if apart.current != nil {
-			_ = apart.current.conn.Close()
+		if separate.current != nil {
+			_ = separate.current.conn.Close()
 		}
 	}()
-	return read(ctx, apart, guard.Heavy, func(ctx context.Context, b *bus) (names []string, _ error) {
+	return read(ctx, separate, guard.Heavy, func(ctx context.Context, b *bus) (names []string, _ error) {
 		var files []struct{ Path, State string }
 		loaded, err := b.list(ctx, "ListUnits")
 		if err == nil {
@@ -123,7 +125,7 @@ func (s *Source) Command(ctx context.Context, method string, arguments ...any) e
 	})
 }
 
-// Refused tells an error that systemd or its bus answered with from one that leaves open whether a command arrived.
+// Refused reports whether an error is an answer from systemd or its bus. Any other leaves open whether a command arrived.
 func Refused(err error) bool {
 	name := errorName(err)
 	return name != "" && name != "NoReply" && name != "Timeout" && name != "Disconnected"

@@ -12,6 +12,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/guard"
 	"guardian/internal/pick"
@@ -26,13 +27,11 @@ type Surveyed struct {
 	Launch   Launch
 }
 
-// mostExamined bounds the time that a host with hundreds of failed units takes.
-const mostExamined = 40
-
+// surveyed matches the types of unit that a survey lists.
 var surveyed = []string{"*.service", "*.timer", "*.target", "*.mount", "*.socket", "*.path", "*.swap"}
 
-// States is a text that changes when a unit fails, or a service starts or stops. It asks only for those that are failed or
-// have a process, since each unit in the answer costs all three processes on its way.
+// States returns a text that changes when a unit fails, or a service starts or stops. It asks only for the units that are
+// failed or have a process, since each one in the answer costs time in systemd, in the bus and in Guardian.
 func (s *Source) States(ctx context.Context) (string, error) {
 	listed, err := read(ctx, s, guard.Status, func(ctx context.Context, b *bus) ([]gen.ListedUnit, error) {
 		return b.list(ctx, "ListUnitsByPatterns", []string{"failed", "running", "activating"}, surveyed)
@@ -56,10 +55,11 @@ func (s *Source) Survey(ctx context.Context) (units []Surveyed, omitted int, err
 		wanted, own := s.installed(ctx, listed)
 		listed = slices.DeleteFunc(listed, func(l gen.ListedUnit) bool {
 			runs := l.Active != "inactive" && l.Sub != "exited" && unitname.Type(l.Unit) == "service"
-			return unitname.Fleeting(l.Unit) || (!runs && l.Active != "failed" && (l.Active != "inactive" || !wanted[l.Unit] || l.Load == "not-found"))
+			missed := l.Active == "inactive" && wanted[l.Unit] && l.Load != "not-found"
+			return unitname.Fleeting(l.Unit) || (!runs && l.Active != "failed" && !missed)
 		})
-		return evidence.Each(ctx, listed, mostAwaited/2, func(ctx context.Context, l gen.ListedUnit) (Surveyed, error) {
-			u, err := b.glance(ctx, l, wanted[l.Unit])
+		return evidence.Each(ctx, listed, limit.BusPropertiesAwaited/2, func(ctx context.Context, l gen.ListedUnit) (Surveyed, error) {
+			u, err := b.readBriefly(ctx, l, wanted[l.Unit])
 			u.Own = own[l.Unit] || own[template(l.Unit)]
 			return u, err
 		})
@@ -68,7 +68,7 @@ func (s *Source) Survey(ctx context.Context) (units []Surveyed, omitted int, err
 	var suspects, jobs []string
 	for _, u := range units {
 		switch {
-		case u.ActiveState == "active" && u.LoadState == "loaded" && u.Restarts < 2:
+		case u.ActiveState == "active" && u.LoadState == "loaded" && u.Restarts < limit.UnitRestartsExamined:
 		case u.Type == "oneshot" || !u.Wanted:
 			jobs = append(jobs, u.Name)
 		default:
@@ -79,8 +79,9 @@ func (s *Source) Survey(ctx context.Context) (units []Surveyed, omitted int, err
 	if err != nil {
 		return nil, 0, err
 	}
-	if omitted = max(0, len(suspects)-mostExamined); omitted > 0 {
-		units = slices.DeleteFunc(units, func(u Surveyed) bool { return slices.Contains(suspects[mostExamined:], u.Name) })
+	omitted = max(0, len(suspects)-limit.UnitsExamined)
+	if omitted > 0 {
+		units = slices.DeleteFunc(units, func(u Surveyed) bool { return slices.Contains(suspects[limit.UnitsExamined:], u.Name) })
 	}
 	units, err = s.Examine(ctx, units, suspects[:len(suspects)-omitted])
 	return units, omitted, err
@@ -98,7 +99,8 @@ func (s *Source) installed(ctx context.Context, listed []gen.ListedUnit) (wanted
 		active[l.Unit] = l.Active == "active"
 	}
 	files, _ := s.target.Glob(ctx, append(pick.Each(ownDirectories, func(dir string) string { return dir + "/*.s[eo]*" }),
-		"/etc/systemd/system/*.wants/*", "/etc/systemd/system/*.requires/*", "/run/systemd/system/*.wants/*", "/run/systemd/generator/*.wants/*")...)
+		"/etc/systemd/system/*.wants/*", "/etc/systemd/system/*.requires/*",
+		"/run/systemd/system/*.wants/*", "/run/systemd/generator/*.wants/*")...)
 	for _, file := range files {
 		dir, name := path.Base(path.Dir(file)), path.Base(file)
 		by := strings.Replace(strings.TrimSuffix(dir, path.Ext(dir)), "default.target", "multi-user.target", 1)
@@ -118,15 +120,16 @@ func (s *Source) installed(ctx context.Context, listed []gen.ListedUnit) (wanted
 	return wanted, own
 }
 
-// template is the file that an instance such as app@1.service is made from.
+// template names the file that an instance such as app@1.service is made from.
 func template(name string) string {
 	prefix, _, _ := strings.Cut(name, "@")
 	return prefix + "@" + path.Ext(name)
 }
 
-// glance reads just enough to tell whether a unit needs examining. It gives none for one that is plainly idle.
-func (b *bus) glance(ctx context.Context, l gen.ListedUnit, wanted bool) (u Surveyed, err error) {
-	u.Wanted, u.Unit = wanted, gen.Unit{Name: l.Unit, LoadState: l.Load, ActiveState: l.Active, SubState: l.Sub}
+// readBriefly reads just enough to tell whether a unit needs examining. It gives none for one that is plainly idle.
+func (b *bus) readBriefly(ctx context.Context, l gen.ListedUnit, wanted bool) (u Surveyed, err error) {
+	u.Wanted = wanted
+	u.Unit = gen.Unit{Name: l.Unit, LoadState: l.Load, ActiveState: l.Active, SubState: l.Sub}
 	switch {
 	case l.Active == "active":
 		var (
@@ -134,7 +137,8 @@ func (b *bus) glance(ctx context.Context, l gen.ListedUnit, wanted bool) (u Surv
 			started  uint64
 		)
 		err = b.get(ctx, unitPath(l.Unit), property{"Service", "NRestarts", &restarts}, property{"Unit", "ActiveEnterTimestamp", &started})
-		u.Restarts, u.StartedAt = int64(restarts), timestamp(started)
+		u.Restarts = int64(restarts)
+		u.StartedAt = timestamp(started)
 	case l.Active == "failed":
 		err = b.get(ctx, unitPath(l.Unit), property{"Service", "Type", &u.Type})
 	case l.Active == "inactive" && l.Load == "loaded":
@@ -160,14 +164,15 @@ func (b *bus) glance(ctx context.Context, l gen.ListedUnit, wanted bool) (u Surv
 // Examine reads the named units in full, then those that they require and that are not active, and puts them among units.
 func (s *Source) Examine(ctx context.Context, units []Surveyed, names []string) ([]Surveyed, error) {
 	find := func(name string) int { return slices.IndexFunc(units, func(u Surveyed) bool { return u.Name == name }) }
-	for range 8 {
+	for range limit.UnitDependencyRounds {
 		names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
 			return find(name) >= 0 && units[find(name)].Examined
 		})
-		examined, err := evidence.Each(ctx, names[:min(len(names), mostExamined)], 4, s.ExamineOne)
-		if names = nil; err != nil {
+		examined, err := evidence.Each(ctx, pick.AtMost(names, limit.UnitsExamined), limit.UnitsExaminedAtOnce, s.ExamineOne)
+		if err != nil {
 			return nil, err
 		}
+		names = nil
 		for _, u := range examined {
 			if i := find(u.Name); i >= 0 {
 				u.Wanted = units[i].Wanted
@@ -188,7 +193,8 @@ func (s *Source) Examine(ctx context.Context, units []Surveyed, names []string) 
 
 // ExamineOne reads a unit in full, and none that it requires.
 func (s *Source) ExamineOne(ctx context.Context, name string) (u Surveyed, err error) {
-	if u.Unit, err = s.Unit(ctx, name, true); err != nil || u.LoadState == "not-found" {
+	u.Unit, err = s.Unit(ctx, name, true)
+	if err != nil || u.LoadState == "not-found" {
 		return u, err
 	}
 	var (
@@ -198,8 +204,11 @@ func (s *Source) ExamineOne(ctx context.Context, name string) (u Surveyed, err e
 	u.Launch, err = s.launch(ctx, u.Name, property{"Unit", "FragmentPath", &u.File}, property{"Service", "User", &u.User},
 		property{"Service", "Group", &u.Group}, property{"Service", "ReloadResult", &reload},
 		property{"Unit", "ActiveExitTimestampMonotonic", &left}, property{"Service", "ExecMainExitTimestampMonotonic", &exited})
-	u.Examined, u.EnvironmentFiles, u.Own = true, u.Launch.missingFiles, slices.Contains(ownDirectories, path.Dir(u.File))
-	u.ReloadFailed, u.EndedItself = reload != "" && reload != "success", u.ExitCode != nil && exited <= left
+	u.Examined = true
+	u.EnvironmentFiles = u.Launch.missingFiles
+	u.Own = slices.Contains(ownDirectories, path.Dir(u.File))
+	u.ReloadFailed = reload != "" && reload != "success"
+	u.EndedItself = u.ExitCode != nil && exited <= left
 	u.Directory = redact.Line(u.Launch.Directory)
 	for _, unit := range append([]string{u.Name}, u.TriggeredBy...) {
 		if err == nil && unitname.Type(unit) == "socket" {
@@ -227,20 +236,4 @@ func (s *Source) listens(ctx context.Context, unit string) (addresses []gen.Addr
 		}
 	}
 	return addresses, err
-}
-
-// Sandbox reads the settings of a service that hide paths from it or make them read-only.
-func (s *Source) Sandbox(ctx context.Context, name string) (box gen.Sandbox, err error) {
-	var calls, families struct {
-		Allows bool
-		Names  []string
-	}
-	box.Unit, err = s.readLoaded(ctx, name, property{"Service", "ProtectSystem", &box.ProtectSystem}, property{"Service", "ProtectHome", &box.ProtectHome},
-		property{"Service", "PrivateTmp", &box.PrivateTmp}, property{"Service", "ReadWritePaths", &box.Writable},
-		property{"Service", "ReadOnlyPaths", &box.ReadOnly}, property{"Service", "InaccessiblePaths", &box.Inaccessible},
-		property{"Service", "PrivateNetwork", &box.PrivateNetwork}, property{"Service", "MemoryDenyWriteExecute", &box.NoWritableCode},
-		property{"Service", "SystemCallFilter", &calls}, property{"Service", "RestrictAddressFamilies", &families})
-	box.FiltersCalls, box.LimitsFamilies = len(calls.Names) > 0, len(families.Names) > 0
-	box.ForbidsInet = box.LimitsFamilies && families.Allows != slices.Contains(families.Names, "AF_INET")
-	return box, err
 }

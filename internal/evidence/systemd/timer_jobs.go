@@ -8,17 +8,15 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/guard"
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
 )
 
-// mostTimers bounds the timers that are read. docs/jobs.md states it.
-const mostTimers = 200
-
-// TimerJobs reads the timers that systemd has loaded and those that the operator wrote, with their services. The commands are not
-// yet redacted. It tells whether there were too many to read.
+// TimerJobs reads the timers that systemd has loaded and those that the operator wrote, with their services. The commands are
+// not yet redacted. It also reports whether there were too many to read.
 func (s *Source) TimerJobs(ctx context.Context, now time.Time) (jobs []gen.ScheduledJob, capped bool, err error) {
 	jobs, err = read(ctx, s, guard.Query, func(ctx context.Context, b *bus) ([]gen.ScheduledJob, error) {
 		listed, err := b.list(ctx, "ListUnitsByPatterns", []string{}, []string{"*.timer"})
@@ -34,16 +32,17 @@ func (s *Source) TimerJobs(ctx context.Context, now time.Time) (jobs []gen.Sched
 		names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
 			return strings.HasSuffix(name, "@.timer")
 		})
-		capped = len(names) > mostTimers
+		capped = len(names) > limit.TimersRead
 		boot := now.Add(-s.target.Monotonic(ctx))
-		return evidence.Each(ctx, pick.AtMost(names, mostTimers), 8, func(ctx context.Context, name string) (gen.ScheduledJob, error) {
+		names = pick.AtMost(names, limit.TimersRead)
+		return evidence.Each(ctx, names, limit.TimerJobsAtOnce, func(ctx context.Context, name string) (gen.ScheduledJob, error) {
 			return b.timerJob(ctx, name, boot, now)
 		})
 	})
 	return slices.DeleteFunc(jobs, func(job gen.ScheduledJob) bool { return job.Name == "" }), capped, err
 }
 
-// timerJob gives none for a timer that is masked or gone.
+// timerJob reads one timer with its service. It returns an empty job for a timer that is masked or gone.
 func (b *bus) timerJob(ctx context.Context, name string, boot, now time.Time) (gen.ScheduledJob, error) {
 	var (
 		file, active, enabled string
@@ -67,7 +66,6 @@ func (b *bus) timerJob(ctx context.Context, name string, boot, now time.Time) (g
 	if err := b.addServiceRun(ctx, &job); err != nil {
 		return job, err
 	}
-	const slack = 5 * time.Minute
 	switch next := pick.OrZero(job.NextRun).Time; {
 	case active == "inactive" && checked > 0 && !conditionMet:
 		job.Skipped = true
@@ -75,13 +73,13 @@ func (b *bus) timerJob(ctx context.Context, name string, boot, now time.Time) (g
 		job.Fault = gen.JobFaultTimerStopped
 	case active == "inactive":
 		job.Disabled = true
-	case job.NextRun != nil && now.Sub(next) > slack+time.Duration(accuracy)*time.Microsecond:
+	case job.NextRun != nil && now.Sub(next) > limit.TimerStartGrace+time.Duration(accuracy)*time.Microsecond:
 		job.DueAt = job.NextRun
 	}
 	return job, nil
 }
 
-// addServiceRun counts a start by hand as a run too, since the result is that of the latest.
+// addServiceRun adds the latest run of a timer's service. A start by hand counts too, since the result is that of the latest.
 func (b *bus) addServiceRun(ctx context.Context, job *gen.ScheduledJob) error {
 	var (
 		active, sub, kind string
@@ -98,9 +96,11 @@ func (b *bus) addServiceRun(ctx context.Context, job *gen.ScheduledJob) error {
 		job.LastRun = at
 	}
 	job.Command = strings.Join(pick.Each(commands, func(c command) string { return strings.Join(c.Arguments, " ") }), "; ")
-	job.ExitCode, job.Oneshot = int64(status), kind == "oneshot"
+	job.ExitCode = int64(status)
+	job.Oneshot = kind == "oneshot"
 	job.Skipped = (checked > 0 && !conditionMet) || job.Result == "exec-condition"
-	if job.Running = (active == "activating" && sub != "auto-restart") || sub == "running"; job.Running || job.Skipped {
+	job.Running = (active == "activating" && sub != "auto-restart") || sub == "running"
+	if job.Running || job.Skipped {
 		job.Result = ""
 	}
 	repeats := strings.Contains(job.Schedule, "*") || strings.Contains(job.Schedule, "OnUnit")

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/guard"
 )
@@ -14,7 +15,7 @@ import (
 func (s *Source) Timers(ctx context.Context, timers []gen.ListedUnit, now time.Time) ([]gen.SystemdTimersTimers, error) {
 	return read(ctx, s, guard.Query, func(ctx context.Context, b *bus) ([]gen.SystemdTimersTimers, error) {
 		boot := now.Add(-s.target.Monotonic(ctx))
-		return evidence.Each(ctx, timers, 16, func(ctx context.Context, listed gen.ListedUnit) (gen.SystemdTimersTimers, error) {
+		return evidence.Each(ctx, timers, limit.UnitsAtOnce, func(ctx context.Context, listed gen.ListedUnit) (gen.SystemdTimersTimers, error) {
 			return b.timer(ctx, listed.Unit, boot)
 		})
 	})
@@ -50,7 +51,9 @@ func (b *bus) timer(ctx context.Context, name string, boot time.Time) (gen.Syste
 	for _, i := range intervals {
 		schedule = append(schedule, strings.Replace(i.Base, "USec", "Sec", 1)+"="+(time.Duration(i.Length)*time.Microsecond).String())
 	}
-	t.LastRun, t.NextRun, t.Schedule = timestamp(last), timestamp(next), strings.Join(schedule, "; ")
+	t.LastRun = timestamp(last)
+	t.NextRun = timestamp(next)
+	t.Schedule = strings.Join(schedule, "; ")
 
 	// A unit that has not run since the boot has the result "success", which would be a claim about an earlier boot.
 	var result string

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/godbus/dbus/v5"
-
 	"guardian/gen"
 	"guardian/internal/guard"
 	"guardian/internal/redact"
@@ -19,7 +17,7 @@ import (
 // ErrNoUnit is a name that no unit has.
 var ErrNoUnit = errors.New("there is no such unit")
 
-// typeInterface holds the properties of one type of unit, such as Service.
+// typeInterface names the D-Bus interface with the properties of a unit's type, such as Service.
 func typeInterface(name string) string {
 	kind := unitname.Type(name)
 	if kind == "" {
@@ -28,7 +26,8 @@ func typeInterface(name string) string {
 	return strings.ToUpper(kind[:1]) + kind[1:]
 }
 
-// getUnit takes a name that systemd refuses to load, such as a template's, as one that is not found.
+// getUnit reads properties of a unit, with its own name and load state. A name that systemd refuses to load, such as a
+// template's, counts as not found.
 func (b *bus) getUnit(ctx context.Context, name string, properties ...property) (id, loadState string, err error) {
 	id, loadState = name, "not-found"
 	if !unitname.Valid(name, false) {
@@ -92,7 +91,9 @@ func (s *Source) Unit(ctx context.Context, name string, why bool) (gen.Unit, err
 		} else {
 			u.Name, u.LoadState, err = b.getUnit(ctx, name, state...)
 		}
-		u.PID, u.Restarts, u.StartedAt = processID(pid), int64(restarts), timestamp(started)
+		u.PID = processID(pid)
+		u.Restarts = int64(restarts)
+		u.StartedAt = timestamp(started)
 		if u.MemoryLimitBytes != nil && (u.Signal != nil || u.ExitCode != nil) { // it matters only then
 			u.KillsRecorded = s.target.Exists(ctx, "/sys/fs/cgroup/cgroup.controllers")
 		}
@@ -111,7 +112,7 @@ func processID(pid uint32) *int64 {
 	return new(int64(pid))
 }
 
-// explain reads more properties in the same batch.
+// explain reads what explains a unit's failure, and more properties in the same batch.
 func (b *bus) explain(ctx context.Context, name string, u *gen.Unit, more []property) (err error) {
 	var (
 		last                                   command
@@ -122,7 +123,7 @@ func (b *bus) explain(ctx context.Context, name string, u *gen.Unit, more []prop
 		requires, requisite, bindsTo, triggers []string
 		of                                     = typeInterface(name)
 	)
-	if u.Name, u.LoadState, err = b.getUnit(ctx, name, append(more,
+	u.Name, u.LoadState, err = b.getUnit(ctx, name, append(more,
 		property{"Unit", "Description", &u.Description}, property{"Unit", "InactiveExitTimestamp", &attempted},
 		property{"Unit", "StateChangeTimestamp", &changed},
 		property{"Unit", "ConditionResult", &conditionMet}, property{"Unit", "ConditionTimestamp", &conditionAt},
@@ -132,7 +133,8 @@ func (b *bus) explain(ctx context.Context, name string, u *gen.Unit, more []prop
 		property{of, "ExecMainStartTimestamp", &last.Started},
 		property{of, "ExecStartPre", &before}, property{of, "ExecStart", &start}, property{of, "ExecStartPost", &after},
 		property{of, "MemoryMax", &limit}, property{of, "MemoryLimit", &oldLimit},
-	)...); err != nil || u.LoadState == "not-found" {
+	)...)
+	if err != nil || u.LoadState == "not-found" {
 		u.Description, u.Type, u.Result = "", "", "" // systemd makes them up
 		return err
 	}
@@ -157,9 +159,13 @@ func (b *bus) explain(ctx context.Context, name string, u *gen.Unit, more []prop
 	if conditionAt > 0 && conditionAt+uint64(time.Second.Microseconds()) > attempted {
 		attempted = conditionAt
 	}
-	u.Description, u.LastPID, u.MemoryLimitBytes = redact.Text(u.Description), processID(last.PID), counter(min(limit, oldLimit))
-	u.HasRun, u.ConditionFailed = attempted > 0, conditionAt > 0 && !conditionMet
-	u.AttemptedAt, u.ChangedAt = timestamp(attempted), timestamp(changed)
+	u.Description = redact.Text(u.Description)
+	u.LastPID = processID(last.PID)
+	u.MemoryLimitBytes = counter(min(limit, oldLimit))
+	u.HasRun = attempted > 0
+	u.ConditionFailed = conditionAt > 0 && !conditionMet
+	u.AttemptedAt = timestamp(attempted)
+	u.ChangedAt = timestamp(changed)
 
 	needed := slices.Concat(requires, requisite, bindsTo)
 	if len(needed)+len(triggers) == 0 {
@@ -175,33 +181,6 @@ func (b *bus) explain(ctx context.Context, name string, u *gen.Unit, more []prop
 		}
 	}
 	return err
-}
-
-func (b *bus) list(ctx context.Context, method string, arguments ...any) ([]gen.ListedUnit, error) {
-	var listed []struct {
-		Name, Description, Load, Active, Sub, Following string
-		Path                                            dbus.ObjectPath
-		JobID                                           uint32
-		JobType                                         string
-		JobPath                                         dbus.ObjectPath
-	}
-	err := b.conn.Object(service, managerPath).CallWithContext(ctx, service+".Manager."+method, 0, arguments...).Store(&listed)
-	units := make([]gen.ListedUnit, 0, len(listed))
-	for _, u := range listed {
-		if u.Following == "" { // a device's other names, which systemctl leaves out too
-			units = append(units, gen.ListedUnit{Unit: u.Name, Load: u.Load, Active: u.Active, Sub: u.Sub, Description: u.Description})
-		}
-	}
-	slices.SortFunc(units, func(a, b gen.ListedUnit) int { return strings.Compare(a.Unit, b.Unit) })
-	return units, err
-}
-
-// List gives the units in memory that are in any of the states and match any of the patterns, by name. None of either
-// means all. Descriptions are not yet redacted: a caller that shows some of thousands redacts those.
-func (s *Source) List(ctx context.Context, states, patterns []string) ([]gen.ListedUnit, error) {
-	return read(ctx, s, guard.Query, func(ctx context.Context, b *bus) ([]gen.ListedUnit, error) {
-		return b.list(ctx, "ListUnitsByPatterns", states, patterns)
-	})
 }
 
 // Usage reads a unit's counters.

@@ -11,17 +11,13 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 	"guardian/internal/measure"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
-)
-
-const (
-	mostBytes = 4 << 20
-	mostNamed = 10
 )
 
 // A manager is how one package manager is asked.
@@ -54,7 +50,7 @@ var managers = []manager{
 	},
 }
 
-// Read fails with errors.ErrUnsupported on a host that has neither apt nor dnf.
+// Read returns the pending security updates. It fails with errors.ErrUnsupported on a host that has neither apt nor dnf.
 func Read(ctx context.Context, files *evidence.Files, now time.Time) (*gen.Updates, error) {
 	m := pick.First(managers, func(m manager) bool { return files.Target.Exists(ctx, m.program) })
 	if m.name == "" {
@@ -73,7 +69,9 @@ func Read(ctx context.Context, files *evidence.Files, now time.Time) (*gen.Updat
 	}
 	names := slices.Compact(slices.Sorted(slices.Values(m.parse(text))))
 	u.Security = new(int64(len(names)))
-	u.Packages = pick.Each(pick.AtMost(names, mostNamed), func(name string) string { return redact.Shorten(redact.Line(name), 60) })
+	u.Packages = pick.Each(pick.AtMost(names, limit.UpdatesNamed), func(name string) string {
+		return redact.Shorten(redact.Line(name), 60)
+	})
 	return u, nil
 }
 
@@ -84,9 +82,11 @@ func (m manager) run(ctx context.Context, files *evidence.Files) (string, error)
 	}
 	var text []byte
 	exit, err := files.Target.Run(ctx, command, func(out io.Reader) (err error) {
-		if text, err = io.ReadAll(io.LimitReader(out, mostBytes)); err != nil {
+		text, err = io.ReadAll(io.LimitReader(out, limit.UpdateListBytes))
+		if err != nil {
 			return err
-		} else if len(text) == mostBytes {
+		}
+		if len(text) == limit.UpdateListBytes {
 			return document.ErrTooLarge
 		}
 		return io.EOF

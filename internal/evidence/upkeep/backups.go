@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
 	"guardian/internal/pick"
@@ -17,18 +18,9 @@ import (
 	"guardian/internal/target"
 )
 
-// The bounds of one backup. docs/jobs.md states them.
-const (
-	mostSeries      = 64
-	mostCopies      = 30   // of one series of files
-	mostDirectories = 5    // of one series of directories
-	mostEntries     = 1000 // below one directory
-	mostSmallest    = 8
-)
-
 // Backups lists the copies of each configured backup.
 func Backups(ctx context.Context, files *evidence.Files, configured []config.Backup) []gen.Backup {
-	all, _ := evidence.Each(ctx, configured, 16, func(ctx context.Context, b config.Backup) (gen.Backup, error) {
+	all, _ := evidence.Each(ctx, configured, limit.BackupsAtOnce, func(ctx context.Context, b config.Backup) (gen.Backup, error) {
 		copies, err := readCopies(ctx, files, b.Path)
 		return gen.Backup{Path: b.Path, MaxAgeSeconds: b.MaxAge.Seconds(), Gap: evidence.GapIf(err), Copies: copies}, nil
 	})
@@ -45,19 +37,20 @@ func readCopies(ctx context.Context, files *evidence.Files, pattern string) ([]g
 	found, err := list(ctx, files, pattern)
 	if err != nil {
 		return nil, err
-	} else if found == nil {
+	}
+	if found == nil {
 		return nil, fs.ErrNotExist
 	}
 	slices.SortStableFunc(found, func(a, b listed) int { return cmp.Or(b.Modified.Compare(a.Modified), cmp.Compare(b.Path, a.Path)) })
 	counts := map[string]int{}
 	found = pick.Where(found, func(l listed) bool {
-		if counts[l.series] == 0 && len(counts) == mostSeries {
+		if counts[l.series] == 0 && len(counts) == limit.BackupSeries {
 			return false
 		}
 		counts[l.series]++
-		return counts[l.series] <= mostDirectories || (!l.IsDir && counts[l.series] <= mostCopies)
+		return counts[l.series] <= limit.BackupDirectoryCopies || (!l.IsDir && counts[l.series] <= limit.BackupFileCopies)
 	})
-	copies, err := evidence.Each(ctx, found, 8, func(ctx context.Context, l listed) (gen.BackupCopy, error) {
+	copies, err := evidence.Each(ctx, found, limit.BackupCopiesAtOnce, func(ctx context.Context, l listed) (gen.BackupCopy, error) {
 		return measure(ctx, files, l)
 	})
 	if err != nil {
@@ -83,9 +76,10 @@ func list(ctx context.Context, files *evidence.Files, pattern string) (found []l
 	opened := 0
 	for _, match := range matches {
 		var inside []target.File
-		if match.IsDir && !isDated(match.Path) && opened < mostSeries {
+		if match.IsDir && !isDated(match.Path) && opened < limit.BackupSeries {
 			opened++
-			if inside, err = datedEntries(ctx, files, match.Path); err != nil {
+			inside, err = datedEntries(ctx, files, match.Path)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -99,12 +93,12 @@ func list(ctx context.Context, files *evidence.Files, pattern string) (found []l
 	return found, nil
 }
 
-// seriesOfPath takes in the directories, since a pattern such as /backups/*/db.sql has its date there.
+// seriesOfPath is seriesOf for every step of a path, since a pattern such as /backups/*/db.sql has its date in a directory.
 func seriesOfPath(file string) string {
 	return strings.Join(pick.Each(strings.Split(file, "/"), seriesOf), "/")
 }
 
-// datedEntries is nil unless most of a directory's entries are dated.
+// datedEntries returns a directory's entries if most of them are dated, and otherwise nil.
 func datedEntries(ctx context.Context, files *evidence.Files, dir string) ([]target.File, error) {
 	paths, err := files.Glob(ctx, dir+"/*")
 	if err != nil || 2*len(pick.Where(paths, isDated)) <= len(paths) {
@@ -119,26 +113,28 @@ func withoutSideFiles(all []target.File) []target.File {
 	return pick.Where(all, func(f target.File) bool { return !isSideFile(f.Path) })
 }
 
-// measure gives a directory the length of the files in it, and the date of the newest.
+// measure describes a copy. A directory gets the total size of the files in it, and the date of the newest.
 func measure(ctx context.Context, files *evidence.Files, l listed) (gen.BackupCopy, error) {
 	c := gen.BackupCopy{Path: redact.Line(l.Path), Series: l.series, WrittenAt: stamp.At(l.Modified), Bytes: l.Size}
 	if !l.IsDir {
 		return c, nil
 	}
-	contents, err := files.Below(ctx, l.Path, mostEntries)
+	contents, err := files.Below(ctx, l.Path, limit.BackupDirectoryEntries)
 	if err == nil && !contents.Complete && !contents.Capped {
 		err = fs.ErrPermission
 	}
 	inside := pick.Where(contents.Entries, func(f target.File) bool { return !f.IsDir })
-	c.Bytes, c.Partial = 0, contents.Capped
+	c.Bytes = 0
+	c.Partial = contents.Capped
 	// An undated directory's own date changes when old backups are deleted too. A dated one may hold files that kept their old dates.
 	if inside != nil && !isDated(l.Path) && !c.Partial {
 		c.WrittenAt = stamp.Time{}
 	}
 	slices.SortStableFunc(inside, func(a, b target.File) int { return cmp.Compare(a.Size, b.Size) })
 	for _, file := range inside {
-		c.Bytes, c.WrittenAt = c.Bytes+file.Size, stamp.Later(c.WrittenAt, stamp.At(file.Modified))
-		if isDated(l.Path) && path.Dir(file.Path) == l.Path && len(c.Smallest) < mostSmallest {
+		c.Bytes += file.Size
+		c.WrittenAt = stamp.Later(c.WrittenAt, stamp.At(file.Modified))
+		if isDated(l.Path) && path.Dir(file.Path) == l.Path && len(c.Smallest) < limit.BackupSmallestFiles {
 			c.Smallest = append(c.Smallest, gen.SizedPath{Path: redact.Line(file.Path), Bytes: file.Size})
 		}
 	}

@@ -21,7 +21,8 @@ var (
 		dayNames + `)([^a-z]|$)`)
 )
 
-// seriesOf is a name without what changes from one run to the next. db1-2026-03-01.sql and db1-monday.sql.2 are both "db1 sql".
+// seriesOf returns a name without what changes from one run to the next. db1-2026-03-01.sql and db1-monday.sql.2 are both "db1
+// sql".
 func seriesOf(name string) string {
 	words := strings.FieldsFunc(dateInName().ReplaceAllString(strings.ToLower(name), " "), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
@@ -29,12 +30,12 @@ func seriesOf(name string) string {
 	return strings.Join(slices.DeleteFunc(words, calendarWord().MatchString), " ")
 }
 
-// isDated tells a name that holds a date, a weekday or the number of a rotation.
+// isDated reports whether a file's name holds a date, a weekday or the number of a rotation.
 func isDated(file string) bool { return datedName().MatchString(path.Base(file)) }
 
 var sideEndings = strings.Fields(".log .err .lock .pid .md5 .sha1 .sha256 .sha512 .sig .tmp .part .partial")
 
-// isSideFile tells what a backup job leaves beside its copies, and a copy that it has not finished.
+// isSideFile reports whether a file is one that a backup job leaves beside its copies, or a copy that it has not finished.
 func isSideFile(file string) bool {
 	return strings.HasPrefix(path.Base(file), ".") || slices.Contains(sideEndings, path.Ext(file)) || path.Base(file) == "lost+found"
 }

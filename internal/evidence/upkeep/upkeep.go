@@ -18,7 +18,7 @@ import (
 
 const rebootFile = "/run/reboot-required"
 
-// Read looks at all three.
+// Read returns the state of the clock, any pending reboot, and the configured backups.
 func Read(ctx context.Context, files *evidence.Files, backups []config.Backup) (u gen.Upkeep) {
 	rpmChanges := evidence.Start(ctx, func(ctx context.Context) packageChanges { return readRPMChanges(ctx, files) })
 	// A container has its host's clock, and may not set it.
@@ -33,7 +33,8 @@ func Read(ctx context.Context, files *evidence.Files, backups []config.Backup) (
 		u.RebootFor = slices.Compact(slices.Sorted(strings.FieldsSeq(redact.Text(packages))))
 	}
 	u.Backups = Backups(ctx, files, backups)
-	u.RpmChanges, u.RpmGap = rpmChanges().events, rpmChanges().gap
+	changes := rpmChanges()
+	u.RpmChanges, u.RpmGap = changes.events, changes.gap
 	return u
 }
 

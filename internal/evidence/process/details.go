@@ -8,7 +8,7 @@ import (
 	"guardian/internal/evidence"
 )
 
-// What is read of only a few processes. Neither is known of one that has ended, or that this user may not look into.
+// This file has what is read of only a few processes. Nothing is known of one that has ended, or that this user may not look into.
 
 // Environment gives a process's NAME=value variables. A server that rewrites its title loses them.
 func (d *Details) Environment(ctx context.Context, files *evidence.Files) (variables []string) {

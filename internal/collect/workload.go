@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/crash"
 	"guardian/internal/evidence"
@@ -19,8 +20,9 @@ import (
 	"guardian/internal/topology"
 )
 
-// A member is a workload, with what is needed to read more of it. One without a Workload only holds omissions.
-type member struct {
+// A mappedWorkload is a unit, container, managed program or loose server, with what is needed to read more of it. One without
+// a Workload only holds omissions.
+type mappedWorkload struct {
 	gen.Subject
 	*gen.Workload
 
@@ -47,14 +49,14 @@ type member struct {
 	outputs []string           // the files that its standard output and error go to
 }
 
-func (l *look) unitMember(u systemd.Surveyed) *member {
-	return &member{Subject: topology.UnitSubject(u.Name), Workload: &u.Workload, unit: &u, view: l.hostView()}
+func (l *loader) unitWorkload(u systemd.Surveyed) *mappedWorkload {
+	return &mappedWorkload{Subject: topology.UnitSubject(u.Name), Workload: &u.Workload, unit: &u, view: l.hostView()}
 }
 
-func (l *look) hostView() evidence.View { return evidence.View{Files: l.Files} }
+func (l *loader) hostView() evidence.View { return evidence.View{Files: l.Files} }
 
-// notingView is its view, which notes each file that is read through it.
-func (m *member) notingView() evidence.View {
+// notingView returns the workload's view, set up to note each file that is read through it.
+func (m *mappedWorkload) notingView() evidence.View {
 	var noting sync.Mutex
 	view := m.view
 	view.Opened = func(name string) {
@@ -65,8 +67,9 @@ func (m *member) notingView() evidence.View {
 	return view
 }
 
-// containerView goes through a process of the container. Without one that this user may look into, only its mounts can be read.
-func (l *look) containerView(c gen.Container, processes []gen.Process) evidence.View {
+// containerView returns a view through a process of the container. Without one that this user may look into, only its mounts
+// can be read.
+func (l *loader) containerView(c gen.Container, processes []gen.Process) evidence.View {
 	view := evidence.View{Files: l.Files, Binds: []evidence.Bind{}}
 	for _, mount := range c.Mounts {
 		view.Binds = append(view.Binds, evidence.Bind{Source: mount.Source, Destination: mount.Destination})
@@ -77,27 +80,26 @@ func (l *look) containerView(c gen.Container, processes []gen.Process) evidence.
 	return view
 }
 
-// staysUp tells a running container from one that is between two crashes, and whose processes may be gone at any moment.
-func (l *look) staysUp(c gen.Container) bool {
-	const settledSeconds = 5
-	return (c.State == "running" || c.State == "paused") && (c.UpSeconds > settledSeconds || !classify.Restarting(c, l.Settings.Thresholds))
+// staysUp reports whether a container runs, and is not between two crashes, when its processes may be gone at any moment.
+func (l *loader) staysUp(c gen.Container) bool {
+	return (c.State == "running" || c.State == "paused") &&
+		(c.UpSeconds > limit.ContainerSettleTime.Seconds() || !classify.Restarting(c, l.Settings.Thresholds))
 }
 
-func (m *member) omit(kind gen.StackOmissionsKind, omissions ...gen.Omission) {
+func (m *mappedWorkload) omit(kind gen.StackOmissionsKind, omissions ...gen.Omission) {
 	for _, o := range omissions {
 		m.omissions = append(m.omissions, gen.StackOmissions{Of: m.Name, Kind: kind, Omission: o})
 	}
 }
 
-// titles are the different command lines of its processes.
-func (m *member) titles() []string {
-	const most = 20
+// titles returns the different command lines of a workload's processes.
+func (m *mappedWorkload) titles() []string {
 	titles := pick.Each(m.processes, func(p gen.Process) string { return p.Title })
-	return pick.AtMost(pick.Distinct(pick.Where(titles, func(title string) bool { return title != "" })), most)
+	return pick.AtMost(pick.Distinct(pick.Where(titles, func(title string) bool { return title != "" })), limit.WorkloadTitles)
 }
 
-// logsFrom is the moment before which its log files are of no interest.
-func (m *member) logsFrom(now time.Time) time.Time {
+// logsFrom returns the moment before which a workload's log files are of no interest.
+func (m *mappedWorkload) logsFrom(now time.Time) time.Time {
 	var lastTry *stamp.Time
 	switch {
 	case m.unit != nil && m.unit.ActiveState != "active":
@@ -108,16 +110,18 @@ func (m *member) logsFrom(now time.Time) time.Time {
 		lastTry = m.program.StartedAt
 	}
 	if lastTry == nil {
-		return now.Add(-recentTime)
+		return now.Add(-limit.RecentLogTime)
 	}
-	return lastTry.Time.Add(-time.Minute) // one that has hit its start limit did not run the last time
+	return lastTry.Add(-limit.LogBeforeLastStart) // one that has hit its start limit did not run the last time
 }
 
-// eachMember reads something of several members at a time. A reader that panics costs its member's evidence, and says so.
-func eachMember(ctx context.Context, members []*member, kind gen.StackOmissionsKind, read func(context.Context, *member)) {
-	const atOnce = 16
-	_, _ = evidence.Each(ctx, members, atOnce, func(ctx context.Context, m *member) (none struct{}, _ error) {
-		if crash.Run("the reader of a workload", func() { read(ctx, m) }) != nil {
+// eachWorkload reads something of several workloads at a time. A reader that panics costs its workload's evidence, which is
+// noted as an omission.
+func eachWorkload(
+	ctx context.Context, workloads []*mappedWorkload, kind gen.StackOmissionsKind, read func(context.Context, *mappedWorkload),
+) {
+	_, _ = evidence.Each(ctx, workloads, limit.WorkloadsAtOnce, func(ctx context.Context, m *mappedWorkload) (none struct{}, _ error) {
+		if err := crash.Run("the reader of a workload", func() { read(ctx, m) }); err != nil {
 			m.omit(kind, gen.Omission{What: "what made Guardian's reader fail", Gap: gen.GapUnreadable})
 		}
 		return none, nil

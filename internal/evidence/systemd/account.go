@@ -1,6 +1,11 @@
 package systemd
 
-import "context"
+import (
+	"context"
+	"slices"
+
+	"guardian/gen"
+)
 
 // An Account is whom a service runs as, and with what.
 type Account struct {
@@ -9,7 +14,7 @@ type Account struct {
 	Extras      bool   // it has files, groups or a user that only systemd can give to a process
 }
 
-// LaunchAs is Launch, and the service's account.
+// LaunchAs returns how a service is started, and the account that it runs as.
 func (s *Source) LaunchAs(ctx context.Context, name string) (Launch, Account, error) {
 	var (
 		account         Account
@@ -38,4 +43,22 @@ func (s *Source) LaunchAs(ctx context.Context, name string) (Launch, Account, er
 func (s *Source) CanReload(ctx context.Context, name string) (can bool, _ error) {
 	_, err := s.readLoaded(ctx, name, property{"Unit", "CanReload", &can})
 	return can, err
+}
+
+// Sandbox reads the settings of a service that hide paths from it or make them read-only.
+func (s *Source) Sandbox(ctx context.Context, name string) (box gen.Sandbox, err error) {
+	var calls, families struct {
+		Allows bool
+		Names  []string
+	}
+	box.Unit, err = s.readLoaded(ctx, name,
+		property{"Service", "ProtectSystem", &box.ProtectSystem}, property{"Service", "ProtectHome", &box.ProtectHome},
+		property{"Service", "PrivateTmp", &box.PrivateTmp}, property{"Service", "ReadWritePaths", &box.Writable},
+		property{"Service", "ReadOnlyPaths", &box.ReadOnly}, property{"Service", "InaccessiblePaths", &box.Inaccessible},
+		property{"Service", "PrivateNetwork", &box.PrivateNetwork}, property{"Service", "MemoryDenyWriteExecute", &box.NoWritableCode},
+		property{"Service", "SystemCallFilter", &calls}, property{"Service", "RestrictAddressFamilies", &families})
+	box.FiltersCalls = len(calls.Names) > 0
+	box.LimitsFamilies = len(families.Names) > 0
+	box.ForbidsInet = box.LimitsFamilies && families.Allows != slices.Contains(families.Names, "AF_INET")
+	return box, err
 }

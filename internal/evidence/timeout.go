@@ -7,16 +7,18 @@ import (
 	"sync/atomic"
 	"time"
 
+	"guardian/gen/limit"
 	"guardian/internal/guard"
 	"guardian/internal/target"
 )
 
-// Patience is how long one look at a path may take. It may be on a dead mount.
-const Patience = time.Second
+// Patience is how long one read of a path may take. The path may be on a dead mount.
+const Patience = limit.PathReadTimeout
 
-// patiently gives a read its Patience. Reads of one path take turns, and the wait behind others that are answered is not
-// the path's fault: the read is then made again. If the call has no time left for it, the error is guard.ErrBusy.
-func patiently[T any](ctx context.Context, f *Files, path string, read func(context.Context, string) (T, error)) (none T, _ error) {
+// readInTime runs one read of a path within limit.PathReadTimeout. Reads of one path take turns, and the wait behind others
+// that are answered is not the path's fault: the read is then made again. If the call has no time left for that, the error is
+// guard.ErrBusy.
+func readInTime[T any](ctx context.Context, f *Files, path string, read func(context.Context, string) (T, error)) (none T, _ error) {
 	if err := f.Target.Reach(ctx); err != nil {
 		return none, err
 	}
@@ -43,7 +45,7 @@ func patiently[T any](ctx context.Context, f *Files, path string, read func(cont
 			return value, err
 		case queued && ctx.Err() != nil:
 			return none, guard.ErrBusy
-		case queued:
+		case queued: // try again
 		case secondChance && ctx.Err() == nil && wokeLate(soon):
 			secondChance = false
 		default:
@@ -52,11 +54,11 @@ func patiently[T any](ctx context.Context, f *Files, path string, read func(cont
 	}
 }
 
-// wokeLate tells that Guardian is short of CPU, since it noticed a deadline long after it passed. The read may not have run at all.
+// wokeLate reports whether Guardian noticed a deadline long after it passed. It is then short of CPU, and the read may not
+// have run at all.
 func wokeLate(expired context.Context) bool {
-	const late = 20 * time.Millisecond
 	deadline, _ := expired.Deadline()
-	return time.Since(deadline) > late
+	return time.Since(deadline) > limit.PathLateWakeup
 }
 
 // readersByPath has an entry for each path that is being read or waited for.
@@ -86,7 +88,8 @@ func (r *readersByPath) join(path string) *pathReaders {
 func (r *readersByPath) leave(path string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.paths[path].count--; r.paths[path].count == 0 {
+	r.paths[path].count--
+	if r.paths[path].count == 0 {
 		delete(r.paths, path)
 	}
 }
