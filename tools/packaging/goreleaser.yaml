@@ -65,6 +65,6 @@ nfpms:
       - {src: bin/manual/completions/guardian.zsh, dst: /usr/share/zsh/vendor-completions/_guardian, packager: deb, file_info: *readable}
       - {src: bin/manual/completions/guardian.zsh, dst: /usr/share/zsh/site-functions/_guardian, packager: rpm, file_info: *readable}
       - {src: docs/install.md, dst: /usr/share/doc/guardian/install.md, file_info: *readable}
-      - {src: docs/root-helper.md, dst: /usr/share/doc/guardian/root-helper.md, file_info: *readable}
+      - {src: docs/fixes.md, dst: /usr/share/doc/guardian/fixes.md, file_info: *readable}
       - {src: LICENSE, dst: /usr/share/doc/guardian/copyright, packager: deb, file_info: *readable}
       - {src: LICENSE, dst: /usr/share/licenses/guardian/LICENSE, packager: rpm, type: license, file_info: *readable}

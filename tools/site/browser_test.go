@@ -14,21 +14,23 @@ import (
 	. "guardian/internal/testkit"
 )
 
+// A tab is one page open in Chromium.
 type tab struct{ context.Context }
 
+// do carries out steps that must all succeed.
 func (t tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	GinkgoHelper()
 	Expect(chromedp.Do(t, steps...)).To(Succeed())
 }
 
-// sees waits for the value of a script.
+// sees returns an assertion that waits on the value of a JavaScript expression.
 func (t tab) sees(script string) AsyncAssertion {
 	return Eventually(func() (string, error) {
 		return chromedp.Run(t, chromedp.Evaluate[string]("String("+script+")"))
 	}, 20*time.Second, 20*time.Millisecond)
 }
 
-// shows waits for the text that a person can see of some elements.
+// shows returns an assertion that waits on the visible text of the elements that a selector matches.
 func (t tab) shows(selector string) AsyncAssertion {
 	script := fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText).join("\n")`, selector)
 	return t.sees(script)
@@ -46,7 +48,8 @@ func openTab() tab {
 	return tab{ctx}
 }
 
-func inChromium(site *string) {
+// describeInChromium adds the specs that use the built site in a browser. The site's directory is known only when they run.
+func describeInChromium(site *string) {
 	Context("in Chromium, from file://", func() {
 		var t tab
 		BeforeAll(func() { t = openTab() })
@@ -65,7 +68,8 @@ func inChromium(site *string) {
 		},
 			Entry(nil, "engineering.vps.health", "reference/tools/engineering_vps_health.html"),
 			Entry(nil, "port_taken", "reference/findings/PORT_TAKEN.html"),
-			Entry(nil, "Beyond loopback", "http.html#beyond-loopback"),
+			Entry(nil, "Beyond loopback", "watch.html#beyond-loopback"),
+			Entry(nil, "silences", "watch.html#silences"),
 		)
 
 		It("moves through results with the arrows, and closes them with Escape", func() {
@@ -83,7 +87,7 @@ func inChromium(site *string) {
 		})
 
 		It("lets the keyboard skip the navigation", func() {
-			open("gate.html")
+			open("fixes.html")
 			t.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
 			t.sees("document.activeElement.tagName").Should(Equal("MAIN"))
 		})
@@ -115,15 +119,15 @@ func inChromium(site *string) {
 		It("fits a phone, with the navigation behind a button", func() {
 			t.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile))
 			for _, name := range []string{
-				"index.html", "flags.html", "benchmarks.html", "reference/files/config.html", "reference/routes.html",
+				"index.html", "questions.html", "benchmarks.html", "reference/flags.html", "reference/files/config.html", "reference/routes.html",
 				"reference/tools/host_triage.html", "source/internal/gate/hazards.go.html",
 			} {
 				open(name)
 				t.sees("document.documentElement.scrollWidth").Should(Equal("360"), name)
 			}
 			t.shows("#pages").Should(BeEmpty())
-			t.do(chromedp.Click(chromedp.CSS("#menu")), chromedp.Click(chromedp.CSS(`#pages a[href$="/secrets.html"]`)))
-			t.shows("h1").Should(Equal("Secrets"))
+			t.do(chromedp.Click(chromedp.CSS("#menu")), chromedp.Click(chromedp.CSS(`#pages a[href$="/security.html"]`)))
+			t.shows("h1").Should(Equal("Security"))
 		})
 	})
 }

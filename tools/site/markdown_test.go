@@ -13,7 +13,7 @@ import (
 	. "guardian/internal/testkit"
 )
 
-// otherFormats are how the examples start that are not Guardian's config.
+// otherFormats matches the start of each kind of example that is not Guardian's config.
 var otherFormats = regexp.MustCompile(`^\s*(` + strings.Join([]string{
 	`# yaml-language-server: \S+/schemas/spec/`, // a spec
 	`scrape_configs:`,                      // Prometheus
@@ -31,16 +31,19 @@ var (
 	notInSlug  = regexp.MustCompile(`\]\([^)]*\)|[^\pL\pN _-]`)
 )
 
-func markdown() []string {
+// markdownPages returns the paths of the README, the manual and the reference.
+func markdownPages() []string {
 	return append(filesUnder(InRepository("docs"), ".md"), InRepository("README.md"))
 }
 
-// readMarkdown makes anchors as git hosts do.
+// readMarkdown returns a page's links, and the anchors that a git host makes of its headings.
 func readMarkdown(path string) (p page) {
-	text, seen := fenced.ReplaceAllString(Read(path), ""), map[string]int{}
+	text := fenced.ReplaceAllString(Read(path), "")
+	seen := map[string]int{}
 	for _, match := range heading.FindAllStringSubmatch(text, -1) {
 		slug := strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-")
-		if seen[slug]++; seen[slug] > 1 {
+		seen[slug]++
+		if seen[slug] > 1 {
 			slug = fmt.Sprint(slug, "-", seen[slug]-1)
 		}
 		p.anchors = append(p.anchors, slug)
@@ -59,7 +62,8 @@ func loadExamples(text string) (loaded int, faults error) {
 		if err == nil && settings.Policy.Broken != "" {
 			err = errors.New(settings.Policy.Broken)
 		}
-		if loaded++; err != nil {
+		loaded++
+		if err != nil {
 			faults = errors.Join(faults, fmt.Errorf("%w, in:\n%s", err, example))
 		}
 	}
@@ -80,12 +84,13 @@ func loadExamples(text string) (loaded int, faults error) {
 
 var _ = Describe("The Markdown", func() {
 	It("has no broken link or anchor", func() {
-		Expect(brokenLinks(InRepository(""), markdown(), readMarkdown)).To(BeEmpty())
+		Expect(brokenLinks(InRepository(""), markdownPages(), readMarkdown)).To(BeEmpty())
 	})
 
 	It("would show a missing file, a missing anchor and a link from the root", func() {
 		root := Tree(Files{
-			"a.md": "# A\n[1](b.md#the---x-flag) [2](b.md#the---x-flag-1) [3](b.md#code) ![4](c.png) [5](/b.md) `[6](no.md)` [7](https://example.com)\n",
+			"a.md": "# A\n[1](b.md#the---x-flag) [2](b.md#the---x-flag-1) [3](b.md#code) ![4](c.png)\n" +
+				"[5](/b.md) `[6](no.md)` [7](https://example.com)\n",
 			"b.md": "## The `--x` flag\n## The `--x` flag\n```sh\n# code\n```\n",
 		})
 		Expect(brokenLinks(root, filesUnder(root, ".md"), readMarkdown)).To(ConsistOf("a.md: b.md#code", "a.md: c.png", "a.md: /b.md"))
@@ -93,7 +98,7 @@ var _ = Describe("The Markdown", func() {
 
 	It("has only config examples that Guardian loads", func() {
 		total := 0
-		for _, path := range markdown() {
+		for _, path := range markdownPages() {
 			loaded, err := loadExamples(Read(path))
 			Expect(err).NotTo(HaveOccurred(), path+": correct the example or, if it is no config, add its start to otherFormats")
 			total += loaded

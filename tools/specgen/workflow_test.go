@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,10 +19,12 @@ import (
 // cache that the other tests fill.
 const quickBuild = "GOFLAGS=-buildvcs=false '-gcflags=guardian/...=-N -l -dwarf=false' '-ldflags=-s -w' -vet=off"
 
-// copyRepository uses the same directory each time if it is free, since the build cache goes by a package's path.
+// copyRepository returns the directory of a fresh copy of the source. It uses the same one each time if that is free, since
+// the build cache goes by a package's path.
 func copyRepository() string {
 	root := InRepository(".cache/workflow")
-	if os.MkdirAll(filepath.Dir(root), 0o755) == nil && os.Mkdir(root, 0o755) == nil {
+	err := errors.Join(os.MkdirAll(filepath.Dir(root), 0o755), os.Mkdir(root, 0o755))
+	if err == nil {
 		DeferCleanup(os.RemoveAll, root)
 	} else {
 		root = Tree(nil)
@@ -30,14 +33,83 @@ func copyRepository() string {
 	return root
 }
 
+// The sections of docs/contributing.md that add something, and the words that start their steps.
+const (
+	toolSection    = "Add a tool"
+	findingSection = "Add a finding"
+	actionSection  = "Add an action"
+
+	create   = "Create"
+	appendTo = "Append to"
+	addRule  = "Add"
+	tryIt    = "Try it"
+)
+
+// A guideStep is one instruction of the contributing guide: a change to a file, or commands to run.
+type guideStep struct{ section, verb, path, text string }
+
+func (s guideStep) isSpec() bool { return strings.HasSuffix(s.path, ".yaml") }
+func (s guideStep) isCode() bool { return strings.HasSuffix(s.path, ".go") }
+
+// apply makes the step's change to its file.
+func (s guideStep) apply(root string) {
+	GinkgoHelper()
+	const listOfRules = "var All = []Rule{\n"
+	text := s.text
+	switch s.verb {
+	case create:
+		Expect(root + "/" + s.path).NotTo(BeAnExistingFile())
+	case appendTo:
+		text = Read(root+"/"+s.path) + "\n" + s.text
+	case addRule:
+		old := Read(root + "/" + s.path)
+		Expect(old).To(ContainSubstring(listOfRules))
+		text = strings.Replace(old, listOfRules, listOfRules+"\t"+s.text+",\n", 1)
+	}
+	Write(root, Files{s.path: text})
+}
+
+var (
+	stepWithBlock = regexp.MustCompile("(?ms)^(" + create + "|" + appendTo + "|" + tryIt + ")(?: `([^`]+)`)?:\n\n```\\w+\n(.*?)```")
+	stepWithRule  = regexp.MustCompile("(?m)^" + addRule + " `(\\w+)` to the list `All` in\\s\\[`([^`]+)`")
+)
+
+// guideSteps returns the steps of the contributing guide, section by section.
+func guideSteps(root string) (steps []guideStep) {
+	for section := range strings.SplitSeq(Read(root+"/docs/contributing.md"), "\n## ") {
+		heading, text, _ := strings.Cut(section, "\n")
+		for _, match := range stepWithBlock.FindAllStringSubmatch(text, -1) {
+			steps = append(steps, guideStep{section: heading, verb: match[1], path: match[2], text: match[3]})
+		}
+		for _, match := range stepWithRule.FindAllStringSubmatch(text, -1) {
+			steps = append(steps, guideStep{section: heading, verb: addRule, path: match[2], text: match[1]})
+		}
+	}
+	return steps
+}
+
+// filesChangedBy returns the files that one section of the guide has its reader write.
+func filesChangedBy(root, section string) (paths []string) {
+	for _, step := range guideSteps(root) {
+		if step.section == section && step.path != "" {
+			paths = append(paths, step.path)
+		}
+	}
+	return paths
+}
+
 // These do what a maintainer does, with the real go tool. Each change to gen/ compiles all of Guardian again, so they share
 // one copy, and the changes to the specs are made together.
 var _ = Describe("In a copy of the repository", Ordered, func() {
-	var root string
-	BeforeAll(func() { root = copyRepository() })
+	var root, scratch string
+	BeforeAll(func() {
+		root = copyRepository()
+		scratch = Tree(nil) // for what the guide's commands make with mktemp
+	})
 	sh := func(script string) (string, error) {
 		command := exec.Command(Program("sh"), "-ec", script)
-		command.Dir, command.Env = root, append(os.Environ(), quickBuild, "GINKGO_NO_COLOR=TRUE", "GUARDIAN_CONFIG="+os.DevNull)
+		command.Dir = root
+		command.Env = append(os.Environ(), quickBuild, "GINKGO_NO_COLOR=TRUE", "GUARDIAN_CONFIG="+os.DevNull, "TMPDIR="+scratch)
 		output, err := command.CombinedOutput()
 		return string(output), err
 	}
@@ -75,27 +147,31 @@ var _ = Describe("In a copy of the repository", Ordered, func() {
 		}
 	})
 
-	When("a threshold is changed in one YAML file, and the walk-through is followed", func() {
-		var healthBefore, lastStep string
+	When("a threshold is changed in one YAML file, and the contributing guide is followed", func() {
+		var healthBefore string
+		printed := map[string]string{} // by the heading of the guide's section
 		BeforeAll(func() {
 			Program("make")
 			healthBefore = healthAt87Percent()
 			edit("spec/vps/health.yaml", `(percent of the total.\n +above:) \S+`, "$1 85")
 
-			step := regexp.MustCompile("(?s)(?:(Create|Append to) `([^`]+)`:\n\n)?```\\w+\n(.*?)```")
-			steps := step.FindAllStringSubmatch(Read(root+"/docs/adding-a-tool.md"), -1)
-			Expect(steps).To(HaveLen(4))
-			for _, step := range steps {
-				switch verb, name, text := step[1], step[2], step[3]; verb {
-				case "Create":
-					Write(root, Files{name: text})
-					if strings.HasSuffix(name, ".yaml") {
-						Expect(fail("go generate ./...")).To(ContainSubstring("missing method VPSFits"))
+			// The three examples are added together, so that Guardian is compiled once for all of them.
+			steps := guideSteps(root)
+			follow := func(wanted func(guideStep) bool) {
+				for _, step := range steps {
+					if wanted(step) {
+						step.apply(root)
 					}
-				case "Append to":
-					Write(root, Files{name: Read(root+"/"+name) + "\n" + text})
-				default:
-					lastStep = succeed(text)
+				}
+			}
+			follow(guideStep.isSpec)
+			Expect(fail("go generate ./...")).To(ContainSubstring("missing method FileTouch"))
+			follow(func(s guideStep) bool { return s.isCode() && s.section == actionSection })
+			Expect(fail("go build ./internal/toolset")).To(ContainSubstring("missing method VPSFits"))
+			follow(func(s guideStep) bool { return s.isCode() && s.section != actionSection })
+			for _, step := range steps {
+				if step.verb == tryIt {
+					printed[step.section] = succeed(step.text)
 				}
 			}
 		})
@@ -105,13 +181,27 @@ var _ = Describe("In a copy of the repository", Ordered, func() {
 			Expect(healthAt87Percent()).To(ContainSubstring(`"status": "DEGRADED`))
 			Expect(Read(root + "/docs/reference/tools/engineering_vps_health.md")).To(ContainSubstring("above 85 "))
 			Expect(Read(root + "/gen/engineering_vps_health_test.go")).To(ContainSubstring("is DEGRADED just over 85"))
-			Expect(lastStep).To(MatchRegexp(`ok\s+guardian/gen\s`))
+			Expect(printed[toolSection]).To(MatchRegexp(`ok\s+guardian/gen\s`))
 		})
 
 		It("the new tool works", func() {
-			Expect(lastStep).To(ContainSubstring(`"spareMebibytes": 64`))
+			Expect(printed[toolSection]).To(ContainSubstring(`"spareMebibytes": 64`))
 			Expect(Read(root + "/testdata/tools-list.json")).To(ContainSubstring("engineering_vps_fits"))
 			Expect(Read(root + "/docs/reference/files/config.md")).To(ContainSubstring("thresholds.spareMebibytes"))
+		})
+
+		It("the new finding takes one spec and one rule, and triage reports it", func() {
+			Expect(filesChangedBy(root, findingSection)).To(HaveExactElements(
+				HavePrefix("spec/findings/"), HavePrefix("internal/triage/rules/"), HavePrefix("internal/triage/rules/")))
+			Expect(printed[findingSection]).To(And(ContainSubstring("names the primary"), MatchRegexp(`SUCCESS! -- [1-9]\d* Passed`)))
+			Expect(Read(root + "/docs/reference/findings/REPLICA_DETACHED.md")).To(ContainSubstring("has lost its primary"))
+		})
+
+		It("the new action takes one spec and one file, and passes the gate", func() {
+			Expect(filesChangedBy(root, actionSection)).To(HaveExactElements(HavePrefix("spec/"), HavePrefix("internal/action/")))
+			Expect(printed[actionSection]).To(And(ContainSubstring(`"status": "DONE"`), ContainSubstring("last written at")))
+			Expect(printed[actionSection]).NotTo(ContainSubstring("last written at 2020-"))
+			Expect(Read(root + "/docs/reference/files/config.md")).To(ContainSubstring("permissions.touch"))
 		})
 	})
 

@@ -22,6 +22,7 @@ func main() {
 	}
 }
 
+// write puts the compressed man page, and a completion script for each shell, into a directory.
 func write(dir, version string) error {
 	root := cli.Commands()
 	var packed bytes.Buffer

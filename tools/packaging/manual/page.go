@@ -43,14 +43,15 @@ The service's store: tokens, history and the audit log. A user's own is under ~/
 .I /usr/share/doc/guardian/install.md
 `
 
-// manPage is one page in roff, with a part for each command that runs.
+// manPage returns the man page in roff, with a subsection for each command that can be run.
 func manPage(root *cobra.Command, version string) string {
 	root.InitDefaultVersionFlag()
 	root.InitDefaultHelpFlag()
-	return fmt.Sprintf(opening, version, escaped(root.Short)) + flags(root) + ".SH COMMANDS\n" + commands(root) + closing
+	return fmt.Sprintf(opening, version, escaped(root.Short)) + describeFlags(root) + ".SH COMMANDS\n" + describeCommands(root) + closing
 }
 
-func commands(parent *cobra.Command) (text string) {
+// describeCommands returns the subsections for the commands below a parent, at any depth.
+func describeCommands(parent *cobra.Command) (text string) {
 	for _, c := range parent.Commands() {
 		if !c.IsAvailableCommand() {
 			continue
@@ -60,14 +61,15 @@ func commands(parent *cobra.Command) (text string) {
 			if c.Example != "" {
 				text += ".PP\n.EX\n" + escaped(c.Example) + "\n.EE\n"
 			}
-			text += flags(c)
+			text += describeFlags(c)
 		}
-		text += commands(c)
+		text += describeCommands(c)
 	}
 	return text
 }
 
-func flags(c *cobra.Command) (text string) {
+// describeFlags returns a paragraph for each of a command's own flags that is not hidden.
+func describeFlags(c *cobra.Command) (text string) {
 	c.LocalFlags().VisitAll(func(f *pflag.Flag) {
 		if f.Hidden {
 			return
@@ -86,7 +88,7 @@ func flags(c *cobra.Command) (text string) {
 	return text
 }
 
-// escaped keeps roff from reading a line as a request, and from curling what a reader may paste into a shell.
+// escaped returns text in which roff reads no line as a request, and curls no quote or dash that a reader may paste into a shell.
 func escaped(text string) string {
 	text = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, `"`, `\(dq`, "`", `\(ga`, "\n.", "\n\\&.").Replace("\n" + text)
 	return text[1:]

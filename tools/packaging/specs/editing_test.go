@@ -15,13 +15,13 @@ import (
 // These come last, since the others need a host that has never had the package.
 var _ = Describe("Editing through the packaged service", Label("lab", "container"), Ordered, ContinueOnFailure, SpecPriority(-1), func() {
 	const (
-		file, link = "/etc/nginx/sites-available/shop", "/etc/nginx/sites-enabled/shop"
-		site       = "server {\n  listen 80;\n  server_name shop.example;\n  location / { proxy_pass http://127.0.0.1:%d; }\n}\n"
-		config     = "/etc/guardian/config.yaml"
-		patient    = "neverhang: {status_timeout_ms: 20000, query_timeout_ms: 40000}\n"
+		file, link    = "/etc/nginx/sites-available/shop", "/etc/nginx/sites-enabled/shop"
+		site          = "server {\n  listen 80;\n  server_name shop.example;\n  location / { proxy_pass http://127.0.0.1:%d; }\n}\n"
+		config        = "/etc/guardian/config.yaml"
+		longDeadlines = "neverhang: {status_timeout_ms: 20000, query_timeout_ms: 40000}\n"
 	)
 	var agent, supervisor string
-	answer := func() string { return sh(`curl -s -o /dev/null -w '%{http_code}' -H 'Host: shop.example' 127.0.0.1`) }
+	siteStatus := func() string { return sh(`curl -s -o /dev/null -w '%{http_code}' -H 'Host: shop.example' 127.0.0.1`) }
 	ask := func(tool, arguments string) string {
 		output, _ := try("/", "GUARDIAN_TOKEN="+agent+" guardian call --toolsets core --connect "+address+" "+tool+" '"+arguments+"'")
 		return output
@@ -44,13 +44,14 @@ var _ = Describe("Editing through the packaged service", Label("lab", "container
 		GinkgoT().Setenv("PATH", "/usr/sbin:/usr/bin")
 		DeferCleanup(sh, `systemctl stop shop; rm -rf /srv/shop /etc/polkit-1/rules.d/50-guardian.rules `+file+" "+link+`
 			systemctl reload nginx; dpkg --purge guardian`)
-		in(packages(older), "dpkg -i ./*.deb")
+		shIn(packages(older), "dpkg -i ./*.deb")
 		Write("/", Files{file: fmt.Sprintf(site, 8001), "srv/shop/index.html": "<h1>Shop</h1>"})
 		sh("systemd-run --unit shop busybox httpd -f -p 127.0.0.1:8000 -h /srv/shop; ln -s " + file + " " + link + "; systemctl reload nginx")
-		Write("/", Files{config: Read(config) + patient + "permissions: {edit: [/etc/nginx/sites-available], settle: 1s}\n"})
+		Write("/", Files{config: Read(config) + longDeadlines + "permissions: {edit: [/etc/nginx/sites-available], settle: 1s}\n"})
 		sh("systemctl restart guardian")
-		agent, supervisor = sh("guardianctl token create assistant --role agent"), sh("guardianctl token create owner --role supervisor")
-		Eventually(answer).Should(Equal("502"))
+		agent = sh("guardianctl token create assistant --role agent")
+		supervisor = sh("guardianctl token create owner --role supervisor")
+		Eventually(siteStatus).Should(Equal("502"))
 	})
 
 	It("is refused before anyone is asked, until polkit has the rule", func() {
@@ -65,13 +66,13 @@ var _ = Describe("Editing through the packaged service", Label("lab", "container
 			ContainSubstring(gen.ConfigEditName), ContainSubstring(gen.ActionUndoName), Not(ContainSubstring(gen.SystemdHealthName))))
 		_, outcome := approved(gen.ConfigEditName, edit("8001", "8000"))
 		Expect(outcome).To(And(HavePrefix("DONE: "), ContainSubstring("nginx accepts it")))
-		Expect([]string{answer(), sh("stat -c %U " + file)}).To(Equal([]string{"200", "root"}))
+		Expect([]string{siteStatus(), sh("stat -c %U " + file)}).To(Equal([]string{"200", "root"}))
 	})
 
 	It("refuses a broken edit", func() {
 		_, outcome := approved(gen.ConfigEditName, edit("listen", "lissen"))
 		Expect(outcome).To(And(ContainSubstring("put back"), ContainSubstring(`unknown directive "lissen"`)))
-		Expect([]string{answer(), Read(file)}).To(Equal([]string{"200", fmt.Sprintf(site, 8000)}))
+		Expect([]string{siteStatus(), Read(file)}).To(Equal([]string{"200", fmt.Sprintf(site, 8000)}))
 	})
 
 	It("undoes an edit", func() {
@@ -84,7 +85,7 @@ var _ = Describe("Editing through the packaged service", Label("lab", "container
 
 	It("has the root helper go by root's policy, and not by the caller's", func() {
 		const wider, main = "/srv/shop/wider.yaml", "/etc/nginx/nginx.conf"
-		Write("/", Files{wider: patient + "permissions: {edit: [/etc/nginx]}\n"})
+		Write("/", Files{wider: longDeadlines + "permissions: {edit: [/etc/nginx]}\n"})
 		was := Read(main)
 		refusal, _ := try("/", "guardianctl --config "+wider+
 			` call config_edit '{"path": "`+main+`", "old": "sendfile on", "new": "sendfile off"}'`)

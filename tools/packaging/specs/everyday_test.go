@@ -28,12 +28,13 @@ triage:
   backups: [{path: /var/backups/shop, maxAge: 26h}, {path: /var/backups/uploads/uploads.tar, maxAge: 26h}]
 `
 
-// An assistant has only the tools that its server lists, and two calls for each question.
+// An assistant is an MCP client that may call only the tools that its server lists, and only twice for each question.
 type assistant struct {
 	session *mcp.ClientSession
 	calls   int
 }
 
+// ask calls a tool and returns the result's text, which must fit the tool's schema, be short and hold no secret.
 func (a *assistant) ask(tool, arguments string) string {
 	GinkgoHelper()
 	ctx := context.Background()
@@ -52,7 +53,7 @@ func (a *assistant) ask(tool, arguments string) string {
 	return text
 }
 
-// answer is a result in the tool's own type.
+// answer calls a tool, and returns the result in the tool's own type.
 func answer[Result any](a *assistant, tool, arguments string) Result {
 	GinkgoHelper()
 	return golden.Given[Result](a.ask(tool, arguments))
@@ -65,7 +66,7 @@ var _ = Describe("On an everyday server", Label("lab", "everyday", "container"),
 		GinkgoT().Setenv("PATH", "/usr/local/bin:/usr/sbin:/usr/bin")
 		Write("/", Files{"root/everyday.sh": everydayServer})
 		sh("bash -e /root/everyday.sh >/root/everyday.log 2>&1 || { cat /root/everyday.log; exit 1; }")
-		in(packages(newer), `dpkg -i guardian_*.deb`)
+		shIn(packages(newer), `dpkg -i guardian_*.deb`)
 		Write("/", Files{"etc/guardian/config.yaml": everydayConfig})
 		sh("systemctl restart guardian; guardianctl token create assistant --role agent >/root/token")
 		grant := regexp.MustCompile(`sudo -u postgres psql.*`).FindString(sh("guardianctl doctor || true"))

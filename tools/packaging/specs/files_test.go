@@ -24,7 +24,7 @@ var _ = Describe("Outside the checkout", func() {
 		GinkgoT().Setenv("GUARDIAN_CONFIG", "/dev/null")
 	})
 
-	// This machine may have any verdict, as long as the exit code is that verdict's.
+	// works expects the commands to print a verdict and exit with its code, whichever it is, and the binary to serve MCP.
 	works := func(commands, binary string) {
 		GinkgoHelper()
 		output, code := try(dir, commands)
@@ -36,16 +36,16 @@ var _ = Describe("Outside the checkout", func() {
 	}
 
 	It("the archive's binary is static, knows its version, checks and serves MCP", func() {
-		in(dir, "cp "+packages(older)+"/*.tar.gz .")
+		shIn(dir, "cp "+packages(older)+"/*.tar.gz .")
 		works(strings.ReplaceAll(manual("From an archive")[0], "amd64", runtime.GOARCH), "guardian")
-		Expect(in(dir, "./guardian --version")).To(Equal("guardian v" + older))
+		Expect(shIn(dir, "./guardian --version")).To(Equal("guardian v" + older))
 		binary := Must(elf.Open(dir + "/guardian"))
 		DeferCleanup(binary.Close)
 		Expect(binary.Progs).NotTo(ContainElement(HaveField("Type", elf.PT_INTERP)))
 	})
 
 	It("a binary built from a clone checks and serves MCP", func() {
-		in(dir, "git clone -q 'file://"+InRepository(".")+"' .")
+		shIn(dir, "git clone -q 'file://"+InRepository(".")+"' .")
 		works(manual("From source")[0], "bin/guardian")
 	})
 
@@ -56,9 +56,9 @@ var _ = Describe("Outside the checkout", func() {
 	})
 
 	It("the man page is valid, and has every command and flag", func() {
-		in(dir, "tar -xzf "+packages(older)+"/*.tar.gz")
-		Expect(in(dir, "zcat man/guardian.1.gz | "+Program("groff")+" -man -ww -z 2>&1")).To(BeEmpty())
-		page := in(dir, "zcat man/guardian.1.gz | groff -man -Tascii -P-cbou")
+		shIn(dir, "tar -xzf "+packages(older)+"/*.tar.gz")
+		Expect(shIn(dir, "zcat man/guardian.1.gz | "+Program("groff")+" -man -ww -z 2>&1")).To(BeEmpty())
+		page := shIn(dir, "zcat man/guardian.1.gz | groff -man -Tascii -P-cbou")
 		var visit func(*cobra.Command)
 		visit = func(c *cobra.Command) {
 			Expect(page).To(ContainSubstring(c.CommandPath()))
@@ -75,7 +75,8 @@ var _ = Describe("Outside the checkout", func() {
 	It("the config's examples are valid", func() {
 		config := regexp.MustCompile(`(?m)^#(\w|  \S)`).ReplaceAllString(Read(InRepository("tools/packaging/files/config.yaml")), "$1")
 		Write(dir, Files{"config.yaml": config})
-		Expect(in(dir, "tar -xzf "+packages(older)+"/*.tar.gz; ./guardian --config config.yaml tools")).To(ContainSubstring("execute_environment_fix"))
+		Expect(shIn(dir, "tar -xzf "+packages(older)+"/*.tar.gz; ./guardian --config config.yaml tools")).To(
+			ContainSubstring("execute_environment_fix"))
 	})
 
 	It("the .rpm has its files, keeps an edited config, and runs the scripts", func() {

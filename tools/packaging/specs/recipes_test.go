@@ -30,7 +30,7 @@ fixes:
     mends: [{kind: CERTIFICATE_EXPIRING}]
 `
 
-// The site is nginx with TLS, in front of a unit that is released through a link. Its log is on a small disk.
+// floristSetUp starts the example site: nginx with TLS, in front of a unit that is released through a link. Its log is on a small disk.
 const floristSetUp = `
 cd /srv/florist; chmod +x certify releases/*/run; ./certify 90; ln -s releases/1 current
 mkdir log; mount -t tmpfs -o size=8m,mode=755 tmpfs log
@@ -62,7 +62,7 @@ var _ = Describe("The packaged service's recipes", Label("lab", "container"), Or
 		GinkgoWriter.Println(tool, text)
 		Expect(json.Unmarshal([]byte(regexp.MustCompile(`^\[|\]$`).ReplaceAllString(text, "")), into)).To(Succeed(), text)
 	}
-	// mend asks as the assistant, and has the service itself carry it out for a supervisor.
+	// mend requests an action as the assistant, approves it as a supervisor so that the service carries it out, and returns the outcome.
 	mend := func(tool, arguments string) string {
 		GinkgoHelper()
 		var asked gen.ActionResult
@@ -80,7 +80,7 @@ var _ = Describe("The packaged service's recipes", Label("lab", "container"), Or
 	BeforeAll(func() {
 		Expect("/run/guardian-lab").To(BeAnExistingFile(), "these specs change the host, so they run only in the lab")
 		GinkgoT().Setenv("PATH", "/usr/sbin:/usr/bin")
-		in(packages(newer), "dpkg -i guardian_*.deb")
+		shIn(packages(newer), "dpkg -i guardian_*.deb")
 		DeferCleanup(sh, `dpkg --purge guardian; systemctl stop florist; umount /srv/florist/log
 			rm -r /srv/florist /run/florist-* /etc/systemd/system/florist.service /etc/nginx/sites-enabled/florist
 			rm /etc/polkit-1/rules.d/50-guardian.rules

@@ -23,13 +23,16 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 		return sh(fmt.Sprintf(`curl -s -o /dev/null -w '%%{http_code}' -H 'Authorization: Bearer %s' %s/metrics`, token, address))
 	}
 	mainPID := func() string { return sh("systemctl show --value -p MainPID guardian") }
-	install := func(version string) { in(packages(version), manual("Debian and Ubuntu")[0]) }
+	install := func(version string) { shIn(packages(version), manual("Debian and Ubuntu")[0]) }
 
 	BeforeAll(func() {
 		Expect("/run/guardian-lab").To(BeAnExistingFile(), "these specs change the host, so they run only in the lab")
 		// Only what the package installs is on the path. A stand-in for sudo names the user, and no one answers apt.
 		GinkgoT().Setenv("PATH", "/usr/local/bin:/usr/sbin:/usr/bin")
-		Write("/", Files{"usr/local/bin/sudo": "#!/bin/sh\nSUDO_USER=admin exec \"$@\"\n", "etc/apt/apt.conf.d/yes": `APT::Get::Assume-Yes "true";`})
+		Write("/", Files{
+			"usr/local/bin/sudo":     "#!/bin/sh\nSUDO_USER=admin exec \"$@\"\n",
+			"etc/apt/apt.conf.d/yes": `APT::Get::Assume-Yes "true";`,
+		})
 		Expect(os.Chmod("/usr/local/bin/sudo", 0o755)).To(Succeed())
 		install(older)
 		if os.Getenv("GUARDIAN_EMULATED") != "" { // that CPU is slow, and so it is busy
@@ -39,7 +42,8 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 	})
 
 	It("starts the service, and doctor is clean", func() {
-		Expect(sh("systemctl is-active guardian; systemctl is-enabled guardian; guardian --version")).To(Equal("active\nenabled\nguardian v" + older))
+		Expect(sh("systemctl is-active guardian; systemctl is-enabled guardian; guardian --version")).To(
+			Equal("active\nenabled\nguardian v" + older))
 		Expect(sh("systemd-analyze verify --man=no guardian.service 2>&1")).To(BeEmpty())
 		report := sh("guardianctl doctor")
 		for _, line := range []string{"systemd +answers", "journal +answers", "docker +answers", "store +/var/lib/guardian/guardian.db"} {
@@ -50,7 +54,8 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 	It("confines the service, and leaves it the host's mounts", func() {
 		proc := "/proc/" + mainPID()
 		Expect(sh("stat -c %U " + proc + "; id -Gn guardian | xargs -n1 | sort | xargs")).To(Equal("guardian\ndocker guardian systemd-journal"))
-		Expect(strings.Split(Read(proc+"/status"), "\n")).To(ContainElements("CapEff:\t0000000000080004", "CapBnd:\t0000000000080004", "NoNewPrivs:\t1", "Seccomp:\t2"))
+		Expect(strings.Split(Read(proc+"/status"), "\n")).To(
+			ContainElements("CapEff:\t0000000000080004", "CapBnd:\t0000000000080004", "NoNewPrivs:\t1", "Seccomp:\t2"))
 		Expect(os.Readlink(proc + "/ns/mnt")).To(Equal(Must(os.Readlink("/proc/1/ns/mnt"))))
 		Expect(sh("stat -c '%a %U' /var/lib/guardian /etc/guardian/environment")).To(Equal("700 guardian\n600 root"))
 	})
@@ -109,7 +114,8 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 
 		Expect(askService("host_map")).To(And(ContainSubstring("boxed.example"), ContainSubstring("/etc/nginx/nginx.conf:2")))
 		Expect(askService("host_triage")).To(And(
-			ContainSubstring("boxed.example answers 502"), ContainSubstring("error.log: [error] connect() failed"), ContainSubstring(`"notChecked":[]`)))
+			ContainSubstring("boxed.example answers 502"), ContainSubstring("error.log: [error] connect() failed"),
+			ContainSubstring(`"notChecked":[]`)))
 	})
 
 	It("says that it may not greet a server whose socket is closed to its user", Label("container"), func() {
@@ -120,13 +126,14 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 
 	It("says that it may not read the firewall, and reads it with the drop-in from the manual", func() {
 		const site, dropIn = "etc/nginx/sites-enabled/shop", "etc/systemd/system/guardian.service.d/firewall.conf"
-		DeferCleanup(sh, "nft delete table inet closed; rm -r /"+site+" /"+path.Dir(dropIn)+"; systemctl daemon-reload; systemctl restart nginx guardian")
+		DeferCleanup(sh, "nft delete table inet closed; rm -r /"+site+" /"+path.Dir(dropIn)+
+			"; systemctl daemon-reload; systemctl restart nginx guardian")
 		Write("/", Files{site: "server { listen 80; server_name shop.example; return 200; }"})
 		sh("systemctl reload nginx; nft 'add table inet closed; add chain inet closed in { type filter hook input priority 0; }'")
 		sh("nft add rule inet closed in iif != lo tcp dport 80 drop")
 		Expect(askService("host_triage")).To(MatchRegexp(`"notChecked":.*CAP_NET_ADMIN`))
 
-		Write("/", Files{dropIn: regexp.MustCompile("(?s)```ini\n(.*?)```").FindStringSubmatch(Read(built + "/firewalls.md"))[1]})
+		Write("/", Files{dropIn: manual("Let the service read the firewall")[0]})
 		sh("systemctl daemon-reload; systemctl restart guardian")
 		Expect(askService("host_triage")).To(ContainSubstring("FIREWALL_BLOCKS"))
 	})
@@ -135,7 +142,7 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 		DeferCleanup(sh, "podman rm -f boxed; rm -r /etc/systemd/system/podman.socket.d /etc/tmpfiles.d/*guardian*")
 		sh("podman create --name boxed busybox true")
 		Expect(askService("docker_containers")).NotTo(ContainSubstring("boxed"))
-		sh(regexp.MustCompile("(?s)### Podman\n.*?```sh\n(.*?)```").FindStringSubmatch(Read(built + "/live-evidence.md"))[1])
+		sh(manual("Let the service read Podman")[0])
 		Expect(askService("docker_containers")).To(ContainSubstring("boxed"))
 		sh("systemctl disable --now podman.socket podman.service")
 	})
@@ -190,7 +197,8 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 		id := regexp.MustCompile(`(?m)^(\S+)  asked by`).FindStringSubmatch(asked)
 		Expect(id).NotTo(BeNil())
 		Expect(sh("GUARDIAN_TOKEN=" + supervisor + " guardian approve --connect " + address + " " + id[1])).To(HavePrefix("DONE: "))
-		Expect(sh("! runuser -u guardian -- systemctl --no-ask-password restart nginx 2>&1")).To(MatchRegexp("Access denied|authentication required"))
+		Expect(sh("! runuser -u guardian -- systemctl --no-ask-password restart nginx 2>&1")).To(
+			MatchRegexp("Access denied|authentication required"))
 	})
 
 	It("upgrades: a new process, with the config, tokens, history and audit log of the old", func() {
@@ -201,7 +209,8 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 				guardianctl call host_incidents '{"limit":200,` + period + `}' | grep -E '"(id|openedAt)"'
 				guardianctl call host_history '{"metric":"memoryUsedPercent",` + period + `}' | grep -E '"(status|summary)"'`)
 		}
-		before, process := state(), mainPID()
+		before := state()
+		process := mainPID()
 		Expect(before).To(And(ContainSubstring("admin as guardian"), ContainSubstring("openedAt"), ContainSubstring("RECORDED")))
 
 		install(newer)

@@ -32,7 +32,7 @@ var _ = Describe("Silencing through the packaged service", Label("lab", "contain
 		}))
 		DeferCleanup(hook.Close)
 		DeferCleanup(sh, "systemctl reset-failed till || true; dpkg --purge guardian")
-		in(packages(older), "dpkg -i ./*.deb")
+		shIn(packages(older), "dpkg -i ./*.deb")
 		Write("/", Files{
 			config: Read(config) + "neverhang: {status_timeout_ms: 20000, query_timeout_ms: 40000}\n" +
 				"permissions: {silence: ask}\nalerts: {endpoints: [{url: '" + hook.URL + "'}]}\n",

@@ -1,4 +1,4 @@
-// Command flags writes the page of every command and flag, from the command line itself.
+// Command flags writes the reference page of Guardian's commands and flags, from their definitions in internal/cli.
 package main
 
 import (
@@ -20,7 +20,7 @@ Edit the command, then run go generate ./... -->
 
 # Flags
 
-Every command and flag, as ` + "`--help`" + ` gives them. [Commands](commands.md) has their exit codes.
+Every command and flag, as ` + "`--help`" + ` gives them. The manual has their [exit codes](../install.md#exit-codes).
 
 ## Every command
 
@@ -31,33 +31,38 @@ func main() {
 		fmt.Fprintln(os.Stderr, "usage: flags PAGE")
 		os.Exit(2)
 	}
-	page, root := bytes.NewBufferString(head), cli.Commands()
-	table(page, root.PersistentFlags())
-	sections(page, root)
+	root := cli.Commands()
+	page := bytes.NewBufferString(head)
+	writeFlags(page, root.PersistentFlags())
+	writeCommands(page, root)
 	if err := os.WriteFile(os.Args[1], append(bytes.TrimSpace(page.Bytes()), '\n'), 0o644); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-var prose = strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`)
+// escapeMarkdown keeps help text from being read as a table's border, HTML or emphasis.
+var escapeMarkdown = strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`).Replace
 
-func sections(page *bytes.Buffer, parent *cobra.Command) {
+// writeCommands writes a section for each command below a parent, at any depth.
+func writeCommands(page *bytes.Buffer, parent *cobra.Command) {
 	for _, command := range parent.Commands() {
 		if !command.IsAvailableCommand() {
 			continue
 		}
-		fmt.Fprintf(page, "## %s\n\n%s\n\n", command.CommandPath(), prose.Replace(strings.TrimSpace(cmp.Or(command.Long, command.Short+"."))))
+		description := strings.TrimSpace(cmp.Or(command.Long, command.Short+"."))
+		fmt.Fprintf(page, "## %s\n\n%s\n\n", command.CommandPath(), escapeMarkdown(description))
 		if command.Runnable() {
 			examples := strings.ReplaceAll("\n"+command.Example, "\n  ", "\n")
 			fmt.Fprintf(page, "```text\n%s\n```\n\n", strings.TrimSpace(command.UseLine()+"\n"+examples))
 		}
-		table(page, command.LocalFlags())
-		sections(page, command)
+		writeFlags(page, command.LocalFlags())
+		writeCommands(page, command)
 	}
 }
 
-func table(page *bytes.Buffer, flags *pflag.FlagSet) {
+// writeFlags writes a table of the flags that are not hidden, or nothing if there are none.
+func writeFlags(page *bytes.Buffer, flags *pflag.FlagSet) {
 	if !flags.HasAvailableFlags() {
 		return
 	}
@@ -74,7 +79,7 @@ func table(page *bytes.Buffer, flags *pflag.FlagSet) {
 		if !slices.Contains([]string{"", "false", "0", "0s", "[]"}, flag.DefValue) {
 			usage += " (default " + flag.DefValue + ")"
 		}
-		fmt.Fprintf(page, "| `%s` | %s |\n", name, prose.Replace(usage))
+		fmt.Fprintf(page, "| `%s` | %s |\n", name, escapeMarkdown(usage))
 	})
 	page.WriteString("\n")
 }
