@@ -46,7 +46,7 @@ func readRedisConfigError(next *cursor) record {
 	return found
 }
 
-// withoutPassword keeps only the name of a quoted directive whose arguments may be a password.
+// withoutPassword returns a quoted directive of Redis's, cut down to its name if its arguments may be a password.
 func withoutPassword(directive string) string {
 	name, _, hasArguments := strings.Cut(directive, " ")
 	lower := strings.ToLower(name)

@@ -6,8 +6,8 @@ import (
 	"guardian/gen"
 )
 
-// levelRank returns a level's place in the order from info to fatal. No level ranks just above info, since such a line may say more
-// than one that calls itself info.
+// levelRank returns a level's place in the order from info to fatal. A line without a level ranks just above info, since it may say
+// more than one that calls itself info.
 func levelRank(level gen.JournalEntryLevel) int {
 	switch level {
 	case gen.JournalEntryLevelInfo:

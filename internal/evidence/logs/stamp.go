@@ -24,7 +24,8 @@ const (
 // cutLeadingStamp takes a stamp off the start of a line, with its brackets and separator. It leaves any further indentation.
 func cutLeadingStamp(text string) (found writtenTime, rest string, ok bool) {
 	inner, bracketed := strings.CutPrefix(text, "[")
-	if found, rest, ok = cutStamp(inner); !ok {
+	found, rest, ok = cutStamp(inner)
+	if !ok {
 		return writtenTime{}, text, false
 	}
 	s := scanner{rest: rest}

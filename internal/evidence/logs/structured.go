@@ -91,6 +91,7 @@ func (f *fields) readJSONValue(decoder *jsontext.Decoder, key string) error {
 	return err
 }
 
+// readJSONMembers reads the members of an object whose opening brace has been read. The parent is that object's key.
 func (f *fields) readJSONMembers(decoder *jsontext.Decoder, parent string) error {
 	for decoder.PeekKind() != '}' {
 		name, err := decoder.ReadToken()

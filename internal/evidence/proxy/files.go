@@ -88,6 +88,7 @@ func (f *Files) IncludeOptional(ctx context.Context, pattern string, visit func(
 	f.include(ctx, pattern, true, visit)
 }
 
+// include visits the files of a pattern, and records an omission for each that cannot be read.
 func (f *Files) include(ctx context.Context, pattern string, optional bool, visit func(File)) {
 	if _, known := f.listings[pattern]; !known {
 		f.load(ctx, []string{pattern})

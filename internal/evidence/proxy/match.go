@@ -23,9 +23,9 @@ type Match struct {
 	Pattern bool // the path is a pattern, or there is a further condition
 }
 
-// Both returns the matches for the requests that fit one of first and one of second. The second's path and hosts win. The second's
+// Intersect returns the matches for the requests that fit one of first and one of second. The second's path and hosts win. The second's
 // path and hosts win. If there would be too many, the last stands for the rest, as a pattern.
-func Both(first, second []Match) (both []Match) {
+func Intersect(first, second []Match) (both []Match) {
 	for _, a := range first {
 		for _, b := range second {
 			if len(both) == limit.ProxyRuleAlternatives {

@@ -73,6 +73,7 @@ type fileID struct{ device, inode uint64 }
 // A Refusal is the error for a file that may not be shown.
 type Refusal gen.FileRefusal
 
+// Error says why the file is not shown.
 func (r Refusal) Error() string { return "the file " + gen.FileRefusal(r).Meaning() }
 
 // RefusalOf returns the reason in a [Refusal], or nil for any other error.

@@ -67,6 +67,7 @@ func (s *scan) readFiles(ctx context.Context) error {
 	return failure
 }
 
+// readFile counts the requests in one file, which may be gzipped.
 func (s *scan) readFile(ctx context.Context, file machine.File) error {
 	onHost, err := s.View.OnHost(ctx, file.Path)
 	if err != nil {

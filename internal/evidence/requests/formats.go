@@ -72,6 +72,7 @@ func compile(engine gen.Engine, format string) *template {
 	return t
 }
 
+// addNginxField adds the field for a variable of nginx's, which is written as ${braced} or as $bare.
 func addNginxField(t *template, braced, bare string) {
 	var f field
 	switch braced + bare {
@@ -105,6 +106,7 @@ func addNginxField(t *template, braced, bare string) {
 	t.addField(f)
 }
 
+// addApacheField adds the field for a directive of Apache's, which is written as %{argument}letter.
 func addApacheField(t *template, argument, letter string) {
 	var f field
 	argument = strings.ToLower(argument)
@@ -175,6 +177,7 @@ func headerMeaning(name string) meaning {
 	return ignored
 }
 
+// addHAProxyField adds the field for a variable or sample of HAProxy's. Its flags are ignored.
 func addHAProxyField(t *template, _, name string) {
 	var f field
 	switch name {

@@ -99,6 +99,7 @@ func (t *Tally) Read(ctx context.Context, log Log, budget *Budget) gen.RequestLo
 	return s.reading
 }
 
+// readStream counts the requests in a journal or a container's output.
 func (s *scan) readStream(ctx context.Context) error {
 	const envelopeBytes = 300 // about what the journal adds to a line
 	whole, err := s.Stream(ctx, time.UnixMilli(s.tally.from), func(logged time.Time, line string) bool {

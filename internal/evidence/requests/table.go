@@ -36,6 +36,7 @@ func (t *table[T]) add(key string) (item *T) {
 	return item
 }
 
+// dropLighterHalf removes every item that weighs no more than the median.
 func (t *table[T]) dropLighterHalf() {
 	weights := make([]float64, 0, len(t.items))
 	for _, item := range t.items {

@@ -72,7 +72,8 @@ func (c call) redisAddress() (_ string, isTitle bool) {
 	return c.arguments[0], strings.Contains(c.arguments[0], ":") && !isFlag(c.arguments[0])
 }
 
-// applyRedisTitle lets the address of a running server win over a config that may have changed since, or is not known.
+// applyRedisTitle overrides a config with the address in a running server's title. The config may have changed since the start, or
+// not be known.
 func (r *reader) applyRedisTitle(config settings) {
 	for _, c := range slices.Concat(r.running, r.started) {
 		address, isTitle := c.redisAddress()

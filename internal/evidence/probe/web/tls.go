@@ -41,6 +41,8 @@ func tlsConfig(host string, report func(*gen.ServedCertificate)) *tls.Config {
 	}
 }
 
+// describeCertificate returns the facts of a certificate that was served for a host. Without alternative names, it uses the common
+// name.
 func describeCertificate(certificate *x509.Certificate, host string) *gen.ServedCertificate {
 	var names []string
 	for _, name := range certificate.DNSNames {

@@ -143,7 +143,7 @@ func (r *reader) absolutePairs(pairs []gen.KeyPair) (absolute []gen.KeyPair) {
 func (r *reader) jsonRules(routes []jsonRoute, outer scope) (rules []proxy.Rule) {
 	for _, route := range routes {
 		s := outer
-		s.matches = proxy.Both(outer.matches, jsonMatches(route.Match))
+		s.matches = proxy.Intersect(outer.matches, jsonMatches(route.Match))
 		for _, handler := range route.Handle {
 			switch handler.Handler {
 			case "vars":
@@ -201,7 +201,7 @@ func jsonMatches(matchers []jsonMatcher) (matches []proxy.Match) {
 	}
 	for _, matcher := range matchers {
 		base := proxy.Match{Hosts: matcher.Host, Pattern: len(matcher.Others) > 0}
-		matches = append(matches, proxy.Both([]proxy.Match{base}, pathMatches("", matcher.Path))...)
+		matches = append(matches, proxy.Intersect([]proxy.Match{base}, pathMatches("", matcher.Path))...)
 	}
 	return matches
 }

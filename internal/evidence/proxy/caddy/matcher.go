@@ -23,7 +23,7 @@ func splitMatcher(d proxy.Directive) (matcher string, rest []string) {
 // narrow returns the scope of a directive's matcher, and its other arguments.
 func (s scope) narrow(d proxy.Directive) (_ scope, rest []string) {
 	matcher, rest := splitMatcher(d)
-	s.matches = proxy.Both(s.matches, s.matchesOf(matcher))
+	s.matches = proxy.Intersect(s.matches, s.matchesOf(matcher))
 	for _, test := range testsOf(s.matchers[matcher]) {
 		written := strings.ToLower(strings.Join(test.Words(), " "))
 		s.streams = s.streams || strings.HasPrefix(written, "header upgrade") || written == "protocol grpc"
@@ -77,7 +77,7 @@ func (s scope) matchesOf(matcher string) []proxy.Match {
 		}
 	}
 	base.Hosts = hosts
-	return proxy.Both([]proxy.Match{base}, pathMatches(s.stripped, paths))
+	return proxy.Intersect([]proxy.Match{base}, pathMatches(s.stripped, paths))
 }
 
 // excludesOnlyPaths reports whether a "not" excludes only paths and files other than "/", so that its matcher still takes "/".

@@ -73,7 +73,7 @@ func (a acls) matches(d proxy.Directive) (all []proxy.Match) {
 	for _, terms := range a.condition(d) {
 		matches := []proxy.Match{{}}
 		for _, t := range terms {
-			matches = proxy.Both(matches, t.matches())
+			matches = proxy.Intersect(matches, t.matches())
 		}
 		all = append(all, matches...)
 	}

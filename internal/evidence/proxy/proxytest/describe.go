@@ -41,6 +41,7 @@ func Address(address gen.Address) string {
 	return string(address.Wire) + "://" + net.JoinHostPort(address.Host, strconv.FormatInt(address.Port, 10))
 }
 
+// describeRoute returns a route's path, followed by its backends and a word for each flag that is set.
 func describeRoute(route gen.SiteRoute) string {
 	words := []string{route.Path}
 	add := func(holds bool, word string) {

@@ -40,7 +40,7 @@ func (p *ruleParser) alternatives() []proxy.Match {
 func (p *ruleParser) conjunction() []proxy.Match {
 	matches := p.term()
 	for p.take("&&") {
-		matches = proxy.Both(matches, p.term())
+		matches = proxy.Intersect(matches, p.term())
 	}
 	return matches
 }
