@@ -38,7 +38,7 @@ func readTail(ctx context.Context, view evidence.View, name string) (string, err
 	}
 
 	refusal := fmt.Errorf("reading %s: %w", name, ErrUntrustedLink)
-	part, err := view.Files.ReadExact(ctx, view.Root, resolved, target.Window{Bytes: limit.LogFileTailBytes})
+	part, err := view.Files.ExactTail(ctx, view.Root, resolved, limit.LogFileTailBytes)
 	if errors.Is(err, target.ErrLink) {
 		return "", refusal
 	}

@@ -19,6 +19,14 @@ import (
 // otherTarget reads local files but is no target.Local, so it is read as a remote host is.
 type otherTarget struct{ target.Local }
 
+// hungTarget is a target whose exact reads never finish.
+type hungTarget struct{ target.Local }
+
+func (hungTarget) ReadExact(ctx context.Context, _, _ string, _ target.Window) (target.Part, error) {
+	<-ctx.Done()
+	return target.Part{}, ctx.Err()
+}
+
 var _ = Describe("A log whose path has a link", func() {
 	const (
 		appUID = 1000
@@ -68,6 +76,11 @@ var _ = Describe("A log whose path has a link", func() {
 			Expect(lastMessage(machine, "/var/log/app.log")).To(Equal("own"))
 		})
 	}
+
+	It("is given up if reading it hangs", func() {
+		replaceWithLink(path.Dir(ownLog), "shared")
+		Expect(lastMessage(hungTarget{}, ownLog)).Error().To(MatchError(context.DeadlineExceeded))
+	})
 
 	It("is read through the mount of a container that does not run", func(ctx context.Context) {
 		binds := []evidence.Bind{{Source: root + "/srv/app/logs", Destination: "/logs"}}
