@@ -17,18 +17,18 @@ import (
 
 var _ = Describe("A plan", func() {
 	// checked is a host with one check, whose address gives a status.
-	checked := func(status int64) Sight {
+	checked := func(status int64) Observation {
 		results := []gen.Check{{Name: "shop", Kind: gen.CheckKindHTTP, HTTPStatus: &status}}
-		return Sight{Map: topology.Build(topology.Scene{Checks: gen.Checks{Results: results}})}
+		return Observation{Map: topology.Build(topology.Scene{Checks: gen.Checks{Results: results}})}
 	}
 	works := func(context.Context) (Verify, error) {
 		return func(context.Context) (string, error) { return "changed", nil }, nil
 	}
 	// run takes each look in turn, and repeats the last.
-	run := func(ctx context.Context, looks []func() Sight, changes ...Change) []gen.Outcome {
+	run := func(ctx context.Context, looks []func() Observation, changes ...Change) []gen.Outcome {
 		p := &Plan{changes: changes, actor: Actor{Files: &evidence.Files{}, Deadline: time.Second}}
 		if looks != nil {
-			p.actor.Look = func(context.Context) Sight {
+			p.actor.ReadHost = func(context.Context) Observation {
 				look := looks[0]
 				looks = looks[min(1, len(looks)-1):]
 				return look()
@@ -54,7 +54,7 @@ var _ = Describe("A plan", func() {
 		func(ctx context.Context, before, after int64, want bool) {
 			reverted := false
 			revert := func(context.Context) error { reverted = true; return nil }
-			looks := []func() Sight{func() Sight { return checked(before) }, func() Sight { return checked(after) }}
+			looks := []func() Observation{func() Observation { return checked(before) }, func() Observation { return checked(after) }}
 			run(ctx, looks, Change{Apply: works, Revert: revert})
 			Expect(reverted).To(Equal(want))
 		},
@@ -65,7 +65,7 @@ var _ = Describe("A plan", func() {
 
 	It("calls nothing done if the look afterwards panics, and keeps a failure as a failure", func(ctx context.Context) {
 		CaptureLog()
-		outcomes := run(ctx, []func() Sight{func() Sight { panic("a bug") }}, Change{Apply: works}, Change{})
+		outcomes := run(ctx, []func() Observation{func() Observation { panic("a bug") }}, Change{Apply: works}, Change{})
 		Expect(outcomes).To(golden.Have(`[{"status": "UNKNOWN", "success": false}, {"status": "FAILED"}]`))
 		Expect(outcomes).To(HaveEach(And(golden.Have(`{"verified": {"finding": "unknown"}}`), golden.Say("error", "bug in Guardian"))))
 	})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
 	"guardian/internal/phrase"
@@ -20,12 +21,10 @@ import (
 
 var errListChanged = errors.New("its files are no longer those that were listed, so nothing was changed. Ask again")
 
-// defaultAge is how old a file in a directory must be to go, if the caller does not say.
-const defaultAge = 7 * 24 * time.Hour
-
 // FilesClean deletes old files, or truncates a log. An approval is bound to the list of them.
 func (a Actor) FilesClean(ctx context.Context, in gen.FilesCleanInput, t *Task) (Change, error) {
-	op, verb := cleanFiles{Path: strings.TrimSuffix(t.Target, "/"), Truncate: in.Truncate}, gen.VerbClean
+	op := cleanFiles{Path: strings.TrimSuffix(t.Target, "/"), Truncate: in.Truncate}
+	verb := gen.VerbClean
 	if in.Truncate {
 		verb = gen.VerbTruncate
 	}
@@ -44,7 +43,9 @@ func (a Actor) FilesClean(ctx context.Context, in gen.FilesCleanInput, t *Task) 
 		return Change{}, err
 	}
 	op.Digest = list.digest(op.Truncate)
-	t.Binding, t.Detail, t.Undo = &op.Digest, new(list.inWords(op)), new("It cannot be undone.")
+	t.Binding = &op.Digest
+	t.Detail = new(list.inWords(op))
+	t.Undo = new("It cannot be undone.")
 	if len(list.files) > 1 {
 		t.Preview = new(list.largest(op.Path))
 	}
@@ -54,8 +55,8 @@ func (a Actor) FilesClean(ctx context.Context, in gen.FilesCleanInput, t *Task) 
 	}, nil
 }
 
-// cutOff is the time after which a file must not have been written, by the host's clock. It counts from the request, so that
-// the approval lists the same files. A file that is named needs no age.
+// cutOff returns the time, by the host's clock, after which a file must not have been written. It counts from the request, so that
+// the approval lists the same files. A single file that is named needs no age.
 func (a Actor) cutOff(ctx context.Context, name string, olderThan *string, askedAt time.Time) time.Time {
 	askedAt = a.Now().Add(-time.Since(askedAt))
 	if olderThan != nil {
@@ -64,17 +65,17 @@ func (a Actor) cutOff(ctx context.Context, name string, olderThan *string, asked
 	if file, err := a.Files.Stat(ctx, name); err == nil && !file.IsDir {
 		return askedAt
 	}
-	return askedAt.Add(-defaultAge)
+	return askedAt.Add(-limit.CleanDefaultAge)
 }
 
-// checkCleaningRights tells beforehand that this user may not change the files. It tries the first directories, not all.
+// checkCleaningRights fails if this user may not change the files. It tries the first directories, not all.
 func (a Actor) checkCleaningRights(ctx context.Context, files []target.File, truncate bool) error {
-	const mostTried = 200
 	var paths []string
 	for _, file := range files {
-		if name := path.Dir(file.Path); truncate {
+		name := path.Dir(file.Path)
+		if truncate {
 			paths = append(paths, file.Path)
-		} else if len(paths) < mostTried && !slices.Contains(paths, name) {
+		} else if len(paths) < limit.CleanDirectoriesChecked && !slices.Contains(paths, name) {
 			paths = append(paths, name)
 		}
 	}
@@ -101,15 +102,16 @@ type cleanFiles struct {
 	Digest   string
 }
 
-// A cleaned is what came of a cleaning.
-type cleaned struct {
+// A cleanResult counts what a cleaning deleted, and what it left.
+type cleanResult struct {
 	Files, Bytes int64
 	Changed      int64 // left alone, because they changed after the list was checked
 	Stuck        int64 // could not be deleted
 	Error        string
 }
 
-func (c *cleaned) count(file target.File, err error) {
+// count adds one file to the totals, according to the error of its deletion.
+func (c *cleanResult) count(file target.File, err error) {
 	switch {
 	case err == nil:
 		c.Files++
@@ -117,11 +119,12 @@ func (c *cleaned) count(file target.File, err error) {
 	case errors.Is(err, errListChanged), errors.Is(err, fs.ErrNotExist):
 		c.Changed++
 	default:
-		c.Stuck, c.Error = c.Stuck+1, err.Error()
+		c.Stuck++
+		c.Error = err.Error()
 	}
 }
 
-// freedBy is the space that comes back when a file is deleted, which is none while it has another name.
+// freedBy returns the space that comes back when a file is deleted. That is none while the file has another hard link.
 func freedBy(file target.File) int64 {
 	if file.Linked {
 		return 0
@@ -139,20 +142,21 @@ func (c cleanFiles) Permit(_ context.Context, _ Actor, g Grant) error {
 }
 
 // Do lists the files again, and goes on only if they are the same. It writes nothing, so it works on a full disk.
-func (c cleanFiles) Do(ctx context.Context, a Actor) (cleaned, error) {
+func (c cleanFiles) Do(ctx context.Context, a Actor) (cleanResult, error) {
 	list, err := a.listToClean(ctx, c)
 	if err != nil {
-		return cleaned{}, err
-	} else if list.digest(c.Truncate) != c.Digest {
-		return cleaned{}, errListChanged
+		return cleanResult{}, err
 	}
-	done, err := target.InLane(ctx, &sweeps, c.Path, func() (done cleaned, err error) {
+	if list.digest(c.Truncate) != c.Digest {
+		return cleanResult{}, errListChanged
+	}
+	done, err := target.InLane(ctx, &directoryLanes, c.Path, func() (done cleanResult, err error) {
 		switch {
-		case c.Truncate && a.remote():
+		case c.Truncate && a.isRemote():
 			return a.truncateRemote(ctx, list.files[0])
 		case c.Truncate:
 			done.count(list.files[0], truncateLocal(list.files[0]))
-		case a.remote():
+		case a.isRemote():
 			return a.deleteRemote(ctx, list.files)
 		default:
 			return deleteLocal(ctx, list.files)
@@ -165,7 +169,7 @@ func (c cleanFiles) Do(ctx context.Context, a Actor) (cleaned, error) {
 	return done, nil
 }
 
-// byDirectory gives the runs of files that share a directory.
+// byDirectory splits a sorted list into the runs of files that share a directory.
 func byDirectory(files []target.File) (runs [][]target.File) {
 	for len(files) > 0 {
 		dir := path.Dir(files[0].Path)
@@ -173,11 +177,13 @@ func byDirectory(files []target.File) (runs [][]target.File) {
 		if end < 0 {
 			end = len(files)
 		}
-		runs, files = append(runs, files[:end]), files[end:]
+		runs = append(runs, files[:end])
+		files = files[end:]
 	}
 	return runs
 }
 
+// clean performs a cleaning. Its verification reports what was freed, and fails if a file could not be changed.
 func (a Actor) clean(ctx context.Context, c cleanFiles) (Verify, error) {
 	done, err := Perform(ctx, a, c)
 	if err != nil {
@@ -190,7 +196,7 @@ func (a Actor) clean(ctx context.Context, c cleanFiles) (Verify, error) {
 		}
 		ctx, cancel := context.WithTimeout(target.Unbatched(ctx), 3*evidence.Patience)
 		defer cancel()
-		if space, err := a.Files.Space(ctx, a.existing(ctx, c.Path)); err == nil {
+		if space, err := a.Files.Space(ctx, a.pathOrParent(ctx, c.Path)); err == nil {
 			state += ", and its disk has " + phrase.Bytes(space.Free) + " free"
 		}
 		switch {
@@ -205,8 +211,8 @@ func (a Actor) clean(ctx context.Context, c cleanFiles) (Verify, error) {
 	}, nil
 }
 
-// existing is a path or, once that has been deleted, its directory.
-func (a Actor) existing(ctx context.Context, name string) string {
+// pathOrParent returns a path if it exists, and otherwise its directory.
+func (a Actor) pathOrParent(ctx context.Context, name string) string {
 	if a.Files.Target.Exists(ctx, name) {
 		return name
 	}

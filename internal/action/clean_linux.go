@@ -13,17 +13,20 @@ import (
 	"guardian/internal/target"
 )
 
-// openListed gives a handle on a file of an open directory, if that is still the file that was listed.
+// openListed returns a handle on a file of an open directory, if that is still the file that was listed.
 func openListed(dir *os.File, file target.File) (_ *os.File, now os.FileInfo, _ error) {
 	handle, err := openBelow(int(dir.Fd()), path.Base(file.Path), unix.O_PATH)
 	if err != nil {
 		return nil, nil, err
 	}
 	var stat unix.Stat_t
-	if err = unix.Fstat(int(handle.Fd()), &stat); err == nil {
+	err = unix.Fstat(int(handle.Fd()), &stat)
+	if err == nil {
 		now, err = handle.Stat()
 	}
-	if err == nil && (!now.Mode().IsRegular() || stat.Dev != file.Device || stat.Ino != file.Inode || (stat.Nlink > 1 && !file.Linked)) {
+	isSameFile := stat.Dev == file.Device && stat.Ino == file.Inode
+	gainedLink := stat.Nlink > 1 && !file.Linked
+	if err == nil && (!now.Mode().IsRegular() || !isSameFile || gainedLink) {
 		err = errListChanged
 	}
 	if err != nil {
@@ -32,7 +35,8 @@ func openListed(dir *os.File, file target.File) (_ *os.File, now os.FileInfo, _ 
 	return handle, now, nil
 }
 
-func deleteLocal(ctx context.Context, files []target.File) (done cleaned, _ error) {
+// deleteLocal deletes listed files on this machine, one directory at a time.
+func deleteLocal(ctx context.Context, files []target.File) (done cleanResult, _ error) {
 	for _, run := range byDirectory(files) {
 		dir, err := openDirectory(path.Dir(run[0].Path))
 		for _, file := range run {
@@ -49,6 +53,7 @@ func deleteLocal(ctx context.Context, files []target.File) (done cleaned, _ erro
 	return done, ctx.Err()
 }
 
+// deleteListed deletes a file, unless it has been replaced or written since it was listed.
 func deleteListed(dir *os.File, file target.File) error {
 	handle, now, err := openListed(dir, file)
 	if err != nil {
@@ -61,7 +66,8 @@ func deleteListed(dir *os.File, file target.File) error {
 	return unix.Unlinkat(int(dir.Fd()), path.Base(file.Path), 0)
 }
 
-// truncateLocal goes through the handle's name in procfs, which leads to the file that was checked whatever its path is by now.
+// truncateLocal empties a listed file on this machine. It goes through the handle's name in procfs, which leads to the file that
+// was checked, whatever its path is by now.
 func truncateLocal(file target.File) error {
 	dir, err := openDirectory(path.Dir(file.Path))
 	if err != nil {

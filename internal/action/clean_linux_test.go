@@ -24,7 +24,7 @@ var _ = Describe("A file that is swapped after it was listed", func() {
 			return Must(actor.deleteRemote(ctx, []target.File{f})).Files
 		},
 		"truncate": func(_ context.Context, f target.File) int64 {
-			var done cleaned
+			var done cleanResult
 			done.count(f, truncateLocal(f))
 			return done.Files
 		},

@@ -15,6 +15,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/disk"
 	"guardian/internal/lazy"
@@ -25,10 +26,7 @@ import (
 	"guardian/internal/target"
 )
 
-// The list only reads, by path. What acts on it opens each directory without following a link, and looks at each file again.
-
-// mostListed bounds the memory and the time of one cleaning.
-const mostListed = 100_000
+// Listing only reads, by path. The code that acts on a list opens each directory without following a link, and checks each file again.
 
 var (
 	// containerLog is the one thing in a runtime's own data that may be truncated.
@@ -43,11 +41,12 @@ var (
 type fileList struct {
 	files      []target.File
 	open       int  // old enough, and left out because a process has them open
-	capped     bool // there are more than mostListed
+	capped     bool // there are more than limit.CleanFilesListed
 	incomplete bool // a directory could not be read
 }
 
-// digest binds an approval to the list. A log that is to be truncated may grow meanwhile.
+// digest returns a hash that binds an approval to the list. It ignores the size of a log that is to be truncated, since that may
+// grow.
 func (l fileList) digest(truncate bool) string {
 	hash := sha256.New()
 	for _, file := range l.files {
@@ -59,6 +58,7 @@ func (l fileList) digest(truncate bool) string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
+// inWords sums up the list in one line, for the person who approves it.
 func (l fileList) inWords(c cleanFiles) string {
 	if c.Truncate {
 		return "it holds " + phrase.Bytes(l.files[0].OnDisk) + ", and all of that is lost"
@@ -82,22 +82,22 @@ func (l fileList) inWords(c cleanFiles) string {
 
 // largest shows the largest files, one to a line, by their paths below a directory.
 func (l fileList) largest(dir string) string {
-	const mostShown = 10
 	bySize := slices.SortedStableFunc(slices.Values(l.files), func(a, b target.File) int { return cmp.Compare(b.OnDisk, a.OnDisk) })
-	lines := pick.Each(pick.AtMost(bySize, mostShown), func(file target.File) string {
+	lines := pick.Each(pick.AtMost(bySize, limit.CleanFilesShown), func(file target.File) string {
 		return phrase.Bytes(file.OnDisk) + "  " + redact.Line(strings.TrimPrefix(file.Path, dir+"/"))
 	})
-	if others := len(bySize) - mostShown; others > 0 {
+	if others := len(bySize) - limit.CleanFilesShown; others > 0 {
 		lines = append(lines, fmt.Sprint("and ", others, " more"))
 	}
 	return strings.Join(lines, "\n")
 }
 
-// listToClean gives at least one file, or why there is none.
+// listToClean returns the files that a cleaning would take. There is at least one, or else the error says why there is none.
 func (a Actor) listToClean(ctx context.Context, c cleanFiles) (fileList, error) {
-	ctx, name := target.Unbatched(ctx), c.Path
-	list, err := target.InLane(ctx, &sweeps, name, func() (fileList, error) {
-		mounts, err := a.checkPlace(ctx, name, c.Truncate)
+	ctx = target.Unbatched(ctx)
+	name := c.Path
+	list, err := target.InLane(ctx, &directoryLanes, name, func() (fileList, error) {
+		mounts, err := a.checkCleanablePath(ctx, name, c.Truncate)
 		if err != nil {
 			return fileList{}, err
 		}
@@ -123,6 +123,7 @@ func (a Actor) listToClean(ctx context.Context, c cleanFiles) (fileList, error) 
 	return list, err
 }
 
+// checkLog refuses to truncate anything but a regular file with one name that looks like a log.
 func checkLog(file target.File) error {
 	switch {
 	case !file.Regular:
@@ -135,12 +136,13 @@ func checkLog(file target.File) error {
 	return nil
 }
 
-// checkPlace refuses an absolute path with a link in it, and a system path by any of its names. It gives the host's mount points.
-func (a Actor) checkPlace(ctx context.Context, name string, truncate bool) (mountPoints map[string]bool, _ error) {
+// checkCleanablePath refuses an absolute path that has a link in it, and a system path by any of its names. It returns the host's mount
+// points.
+func (a Actor) checkCleanablePath(ctx context.Context, name string, truncate bool) (mountPoints map[string]bool, _ error) {
 	refused := func(name string) bool { return a.forbidden(name) || a.belongsToStore(name) }
 	if truncate && containerLog().MatchString(name) {
 		refused = func(name string) bool { return !containerLog().MatchString(name) }
-	} else if refused(name) || a.runtimeKeeps(ctx, name) {
+	} else if refused(name) || a.isRuntimeData(ctx, name) {
 		return nil, errSystemPath
 	}
 	var steps []string
@@ -166,7 +168,8 @@ func (a Actor) checkPlace(ctx context.Context, name string, truncate bool) (moun
 	return mountPoints, nil
 }
 
-// belongsToStore tells the files beside one of Guardian's own that go with it: SQLite's, and the reserve of the audit log.
+// belongsToStore reports whether a file is one of Guardian's own or goes with one, as SQLite's side files and the audit log's
+// reserve do.
 func (a Actor) belongsToStore(name string) bool {
 	return slices.ContainsFunc(a.Own, func(own string) bool {
 		return own != "" && (within(name, own) || strings.HasPrefix(name, own+"-") || within(name, path.Dir(own)+"/reserve"))
@@ -179,7 +182,8 @@ func (a Actor) listOld(ctx context.Context, top target.File, mountPoints map[str
 		if !file.Regular || file.Modified.After(before) {
 			return true
 		}
-		if list.capped = len(list.files) == mostListed; !list.capped {
+		list.capped = len(list.files) == limit.CleanFilesListed
+		if !list.capped {
 			list.files = append(list.files, file)
 		}
 		return !list.capped
@@ -188,7 +192,8 @@ func (a Actor) listOld(ctx context.Context, top target.File, mountPoints map[str
 	case top.IsDir:
 		skip := func(name string) bool { return mountPoints[name] || path.Base(name) == ".ssh" }
 		complete, err := a.Files.Target.Walk(ctx, top.Path, skip, visit)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return list, err
 		}
 		list.incomplete = !complete && !list.capped
@@ -216,12 +221,13 @@ func (a Actor) listOld(ctx context.Context, top target.File, mountPoints map[str
 	return list, errors.New("no file there was last written before " + stamp.At(before).String() + ". Give a shorter olderThan")
 }
 
+// fileIdentity identifies a file, whatever its path.
 type fileIdentity struct{ device, inode uint64 }
 
 func identityOf(file target.File) fileIdentity { return fileIdentity{file.Device, file.Inode} }
 
-// openAmong finds the files that processes hold open, of those processes that this user may look into. A container has other
-// paths for them, so a descriptor is picked by the file's name and then matched by its inode.
+// openAmong finds which of the files are held open by the processes that this user may inspect. A container has other paths for
+// them, so a descriptor is picked by the file's name and then matched by its inode.
 func (a Actor) openAmong(ctx context.Context, files []target.File) (map[fileIdentity]bool, error) {
 	snapshot, err := a.Files.Target.Snapshot(ctx, target.Batch{Proc: []string{"[0-9]*/stat"}, Links: []string{"[0-9]*/fd/*"}})
 	if err != nil {
@@ -237,7 +243,8 @@ func (a Actor) openAmong(ctx context.Context, files []target.File) (map[fileIden
 	for _, process := range pick.Where(entries, func(e fs.DirEntry) bool { return strings.Trim(e.Name(), "0123456789") == "" }) {
 		numbers, _ := snapshot.List(process.Name() + "/fd") // it has ended, or is another user's
 		for _, number := range numbers {
-			if link := process.Name() + "/fd/" + number; names[path.Base(snapshot.Link(link))] {
+			link := process.Name() + "/fd/" + number
+			if names[path.Base(snapshot.Link(link))] {
 				descriptors = append(descriptors, snapshot.OnTarget(link))
 			}
 		}

@@ -13,8 +13,8 @@ import (
 // A shell has no openat, but it has a working directory. Once the kernel confirms that this is the directory that was meant, a
 // name in it leads through no link, whatever is swapped in above it.
 
-// changedCode is how a script here says that things are not as they were listed, and that it has changed nothing.
-const changedCode = 3
+// exitChanged is the exit code of a script that found things not as they were listed, and changed nothing.
+const exitChanged = 3
 
 // enterScript goes to the directory in $1, and drops that argument.
 const enterScript = `cd -P -- "$1" && [ "$(readlink /proc/self/cwd && echo .)" = "$1
@@ -33,13 +33,14 @@ exec 7<"$2"
 [ "$(stat -L -c '%d %i %h' /proc/self/fd/7)" = "$1" ] || exit 3
 true >/proc/self/fd/7`
 
-// runScript gives errListChanged or the script's complaint. Lost says that it is not known how the script ended.
+// runScript runs one of the scripts above, and returns errListChanged or the script's complaint. If lost is set, it is not known
+// how the script ended.
 func (a Actor) runScript(ctx context.Context, script string, arguments ...string) (lost bool, _ error) {
 	output, code, err := target.Shell(ctx, a.Files.Target, script, arguments...)
 	switch {
 	case err != nil:
 		return true, err
-	case code == changedCode:
+	case code == exitChanged:
 		return false, errListChanged
 	case code != 0:
 		complaint, _, _ := strings.Cut(strings.TrimSpace(output), "\n")
@@ -48,8 +49,9 @@ func (a Actor) runScript(ctx context.Context, script string, arguments ...string
 	return false, nil
 }
 
-func (a Actor) deleteRemote(ctx context.Context, files []target.File) (done cleaned, _ error) {
-	const atOnce = 400
+// deleteRemote deletes listed files over SSH, in batches. A batch in which any file has changed is left whole.
+func (a Actor) deleteRemote(ctx context.Context, files []target.File) (done cleanResult, _ error) {
+	const atOnce = 400 // so that a batch fits on a command line
 	for _, run := range byDirectory(files) {
 		for batch := range slices.Chunk(run, atOnce) {
 			var facts, names []string
@@ -69,9 +71,11 @@ func (a Actor) deleteRemote(ctx context.Context, files []target.File) (done clea
 	return done, nil
 }
 
-func (a Actor) truncateRemote(ctx context.Context, file target.File) (done cleaned, _ error) {
-	const names = 1
-	lost, err := a.runScript(ctx, truncateScript, path.Dir(file.Path), fmt.Sprint(file.Device, file.Inode, names), "./"+path.Base(file.Path))
+// truncateRemote empties a listed file over SSH, if it is still the same file and has no other name.
+func (a Actor) truncateRemote(ctx context.Context, file target.File) (done cleanResult, _ error) {
+	const hardLinks = 1
+	facts := fmt.Sprint(file.Device, file.Inode, hardLinks)
+	lost, err := a.runScript(ctx, truncateScript, path.Dir(file.Path), facts, "./"+path.Base(file.Path))
 	if lost {
 		return done, err
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
@@ -17,12 +18,12 @@ import (
 	"guardian/internal/target"
 )
 
-// hasFix tells whether a policy has such a fix, and does not switch it off.
+// hasFix reports whether a policy has such a fix, and does not switch it off.
 func hasFix(p config.Policy, fits func(gen.Fix) bool) bool {
 	return slices.ContainsFunc(p.Fixes, func(fix gen.Fix) bool { return fix.Decision != gen.DecisionDeny && fits(fix) })
 }
 
-// commandDigest binds an approval, and a request to the root helper, to a command's exact words.
+// commandDigest returns a hash that binds an approval, and a request to the root helper, to a command's user and exact words.
 func commandDigest(fix gen.Fix) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", pick.OrZero(fix.User), fix.Command)))
 }
@@ -40,22 +41,24 @@ func showCommand(words []string) string {
 	}), " "), secrets...)
 }
 
+// resolveCommand describes the step of a fix that runs a command, and returns its change.
 func (a Actor) resolveCommand(t *Task, fix gen.Fix) Change {
-	op, timeout := runCommand{Fix: fix.Name, Digest: commandDigest(fix)}, config.CommandTimeout(fix)
+	op := runCommand{Fix: fix.Name, Digest: commandDigest(fix)}
+	timeout := config.CommandTimeout(fix)
 	t.Describe(gen.TargetTypeCommand, fix.Name, gen.VerbRun)
-	t.Binding, t.Undo = &op.Digest, new("Guardian cannot undo it.")
+	t.Binding = &op.Digest
+	t.Undo = new("Guardian cannot undo it.")
 	t.Detail = new(fmt.Sprintf("as %s, for at most %s: %s", *fix.User, timeout, redact.Line(*fix.Description)))
 	t.Preview = new(showCommand(fix.Command))
-	const killTime = 10 * time.Second // for a command that does not end when it is told to
 	return Change{
 		Check:     func(ctx context.Context) error { return a.checkCommand(ctx, fix) },
-		ExtraTime: timeout + killTime,
+		ExtraTime: timeout + limit.FixCommandKillTime,
 		Apply: func(ctx context.Context) (Verify, error) {
 			ran, err := Perform(ctx, a, op)
 			if ran.Output != "" {
 				t.Output = &ran.Output
 			}
-			return func(context.Context) (string, error) { return ran.verdict(timeout) }, err
+			return func(context.Context) (string, error) { return ran.judge(timeout) }, err
 		},
 	}
 }
@@ -89,19 +92,20 @@ type commandRun struct {
 
 func (runCommand) Name() string { return "command" }
 
-func (r runCommand) is(fix gen.Fix) bool {
+// matches reports whether a fix has the name and the exact command that the operation asks for.
+func (r runCommand) matches(fix gen.Fix) bool {
 	return fix.Name == r.Fix && len(fix.Command) > 0 && commandDigest(fix) == r.Digest
 }
 
 func (r runCommand) Permit(_ context.Context, _ Actor, g Grant) error {
-	if !hasFix(g.Policy, r.is) {
+	if !hasFix(g.Policy, r.matches) {
 		return errors.New("its config has no fix with that name and command. If the config was edited, restart the service")
 	}
 	return nil
 }
 
 func (r runCommand) Do(ctx context.Context, a Actor) (commandRun, error) {
-	fix := pick.First(a.Policy.Fixes, r.is)
+	fix := pick.First(a.Policy.Fixes, r.matches)
 	if fix.Name == "" {
 		return commandRun{}, errors.New("there is no such fix")
 	}
@@ -109,20 +113,21 @@ func (r runCommand) Do(ctx context.Context, a Actor) (commandRun, error) {
 	return commandRun{code, lastOutput(output, redact.Secrets(nil, fix.Command))}, err
 }
 
-// lastOutput is the end of a command's output. It is redacted before it is cut, since a secret may take several lines.
+// lastOutput returns the end of a command's output. It redacts before it cuts, since a secret may take several lines.
 func lastOutput(output string, secrets []string) string {
-	const mostLines, longestLine, keptByRun = 20, 200, 60_000
-	if len(output) > keptByRun { // its start is gone, and with it perhaps the name of a secret
+	const nearlyFull = 60_000     // a little less than limit.ProgramOutputBytes
+	if len(output) > nearlyFull { // its start may be gone, and with it the name of a secret
 		_, output, _ = strings.Cut(output, "\n")
 	}
 	lines := strings.Split(strings.TrimSpace(redact.Text(strings.ReplaceAll(output, "\r\n", "\n"), secrets...)), "\n")
-	if cut := len(lines) - mostLines; cut > 0 {
+	if cut := len(lines) - limit.FixOutputLines; cut > 0 {
 		lines = append([]string{"[earlier lines cut]"}, lines[cut:]...)
 	}
-	return strings.Join(pick.Each(lines, func(line string) string { return redact.Shorten(line, longestLine) }), "\n")
+	return strings.Join(pick.Each(lines, func(line string) string { return redact.Shorten(line, limit.FixOutputLineCharacters) }), "\n")
 }
 
-func (r commandRun) verdict(timeout time.Duration) (state string, _ error) {
+// judge judges a command by its exit code.
+func (r commandRun) judge(timeout time.Duration) (state string, _ error) {
 	const killed = 137
 	state = fmt.Sprint("exit code ", r.Code)
 	switch r.Code {

@@ -8,25 +8,27 @@ import (
 	"guardian/internal/stamp"
 )
 
-// restartContainer goes by the id, so that it is the container that was judged even if the name has been given to another.
+// restartContainer restarts a container by its id, so that it is the one that was judged even if its name has been given to
+// another.
 func (a Actor) restartContainer(ctx context.Context, id string) (Verify, error) {
 	if err := a.Runtime.Restart(ctx, id); err != nil {
 		return nil, commandError(err, !errors.Is(err, docker.ErrNoAnswer))
 	}
-	return a.staysUp(id), nil
+	return a.containerStaysUp(id), nil
 }
 
-// staysUp watches a container for the time to settle.
-func (a Actor) staysUp(id string) Verify { return a.hold(a.isUp(id)) }
+// containerStaysUp returns a verification that watches a container for the time to settle.
+func (a Actor) containerStaysUp(id string) Verify { return a.untilSettled(a.containerIsUp(id)) }
 
-// isUp is one look at a container, which also fails if it has been started again since the look before.
-func (a Actor) isUp(id string) Verify {
+// containerIsUp returns a verification that inspects a container once. It also fails if the container has been started again since its last
+// call.
+func (a Actor) containerIsUp(id string) Verify {
 	var started *stamp.Time
 	return func(ctx context.Context) (string, error) {
 		c, err := a.Runtime.Container(ctx, id)
 		switch {
 		case err != nil:
-			return "", unknown(err)
+			return "", unknownOutcome(err)
 		case c == nil:
 			return "", errors.New("it has been removed")
 		case c.State != "running" || c.StartedAt == nil:
@@ -36,7 +38,8 @@ func (a Actor) isUp(id string) Verify {
 		case c.Health == "unhealthy":
 			return c.State, errors.New("it fails its health check")
 		}
-		if started = c.StartedAt; c.Health != "" {
+		started = c.StartedAt
+		if c.Health != "" {
 			return c.State + " (health: " + c.Health + ")", nil
 		}
 		return c.State, nil

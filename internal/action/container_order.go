@@ -8,30 +8,31 @@ import (
 	"guardian/internal/stamp"
 )
 
-// A start is one container's place in the order of starting.
-type start struct {
+// A containerStart is one container's place in the order of starting.
+type containerStart struct {
 	docker.Surveyed
-	// awaited is what the containers after it wait for.
+	// awaited is the condition that the containers after it wait for.
 	awaited docker.Condition
 }
 
-// needed tells whether it has to be started. A job that has completed, such as a migration, is not run again.
-func (s start) needed() bool {
+// needed reports whether the container has to be started. A job that has completed, such as a migration, is not run again.
+func (s containerStart) needed() bool {
 	if s.awaited == docker.Completed && s.State == "exited" && s.ExitCode == 0 {
 		return false
 	}
 	return s.State != "running" && s.State != "restarting"
 }
 
-// startOrder gives some containers and all that they depend on, each after those that it needs. Otherwise the older goes first.
-// The needs are those of the services of their project.
-func startOrder(wanted, all []docker.Surveyed, needs map[string]docker.Needs) (order []start) {
+// startOrder returns the wanted containers and all that they depend on, each after those that it needs. Otherwise the older goes
+// first. The map needs holds the dependencies of each service of their Compose project.
+func startOrder(wanted, all []docker.Surveyed, needs map[string]docker.Needs) (order []containerStart) {
 	byAge := func(containers []docker.Surveyed) []docker.Surveyed {
 		return slices.SortedStableFunc(slices.Values(containers), func(a, b docker.Surveyed) int {
 			return stamp.Compare(pick.OrZero(a.CreatedAt), pick.OrZero(b.CreatedAt))
 		})
 	}
-	visited, awaited := map[string]bool{}, map[string]docker.Condition{}
+	visited := map[string]bool{}
+	awaited := map[string]docker.Condition{}
 	var visit func(c docker.Surveyed)
 	visit = func(c docker.Surveyed) {
 		if visited[c.ID] {
@@ -48,7 +49,7 @@ func startOrder(wanted, all []docker.Surveyed, needs map[string]docker.Needs) (o
 				visit(other)
 			}
 		}
-		order = append(order, start{Surveyed: c})
+		order = append(order, containerStart{Surveyed: c})
 	}
 	for _, c := range byAge(wanted) {
 		visit(c)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/collect"
 	"guardian/internal/evidence"
@@ -24,7 +25,7 @@ type blocker struct {
 	gen.DatabaseSession
 	server  gen.DatabaseServer
 	waiters []gen.DatabaseSession
-	guessed bool
+	guessed bool // the server does not say who holds the lock
 }
 
 // DatabaseCancel cancels the statement of a session that holds up others, or ends the session.
@@ -43,7 +44,11 @@ func (a Actor) DatabaseCancel(ctx context.Context, in gen.DatabaseCancelInput, t
 		return Change{}, err
 	}
 	var seen blocker
-	if err := withBlocker(ctx, db, t.Target, func(b blocker, _ database.Stopper) error { seen = b; return nil }); err != nil {
+	err := withBlocker(ctx, db, t.Target, func(b blocker, _ database.Stopper) error {
+		seen = b
+		return nil
+	})
+	if err != nil {
 		return Change{}, err
 	}
 	seen.describe(t, in.End, db.Secrets().In(db.Subject))
@@ -92,8 +97,7 @@ func (a Actor) mayTouch(ctx context.Context, server gen.Subject, verb gen.Verb) 
 
 // withBlocker logs in, finds the session with an identity, and keeps the login open while it is used.
 func withBlocker(ctx context.Context, db collect.Database, identity string, use func(blocker, database.Stopper) error) error {
-	const patience = 10 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, limit.DatabaseCancelLoginTime)
 	defer cancel()
 	server, conn := db.LogIn(ctx)
 	if conn == nil {
@@ -112,12 +116,14 @@ func withBlocker(ctx context.Context, db collect.Database, identity string, use 
 	if b.Identity == "" {
 		return errors.New("there is no such session: it has ended. host_databases shows who blocks now")
 	}
-	if b.waiters, b.guessed = classify.HeldUpBy(server.Report.Sessions, b.DatabaseSession); b.waiters == nil {
+	b.waiters, b.guessed = classify.HeldUpBy(server.Report.Sessions, b.DatabaseSession)
+	if b.waiters == nil {
 		return errors.New("the session holds up no other, and is left alone")
 	}
 	return use(b, login)
 }
 
+// noLogin returns the reason why there is no login to a server.
 func noLogin(server gen.DatabaseServer) error {
 	if server.State != gen.DatabaseServerStateRunning {
 		return errors.New("its server does not run")
@@ -125,7 +131,8 @@ func noLogin(server gen.DatabaseServer) error {
 	return errors.New("there is no login to its server. " + server.Obstacle.Meaning() + " " + hint.Quoted("doctor") + " says more")
 }
 
-// binding holds an approval to the transaction too, since a pool gives one session to many users. An advisory lock outlasts transactions.
+// binding returns what an approval is bound to. That includes the transaction, since a pool gives one session to many users,
+// except for an advisory lock, which outlasts transactions.
 func (b blocker) binding() string {
 	if slices.ContainsFunc(b.waiters, classify.WaitsForAdvisoryLock) {
 		return b.Identity
@@ -133,7 +140,7 @@ func (b blocker) binding() string {
 	return b.Identity + " " + b.Transaction
 }
 
-// describe says what a person needs to know to approve it.
+// describe adds to the step what a person needs to know to approve it.
 func (b blocker) describe(t *Task, end bool, secrets []string) {
 	t.Binding = new(b.binding())
 	waiting := phrase.Count(len(b.waiters), "session waits", "sessions wait")
@@ -151,6 +158,7 @@ func (b blocker) describe(t *Task, end bool, secrets []string) {
 	}
 }
 
+// mayStop refuses a cancel that would not help, that the login may not make, or that rests on a guess which nobody has approved.
 func (a Actor) mayStop(b blocker, end bool) error {
 	switch {
 	case !end && b.State != gen.SessionStateActive:
@@ -160,22 +168,24 @@ func (a Actor) mayStop(b blocker, end bool) error {
 	case b.Protected:
 		return errors.New("it is a superuser's session, which only a superuser's login may stop")
 	case b.guessed && a.Policy.DatabaseCancel == gen.DecisionAllow && !a.Policy.Bypass:
-		return errors.New("it is only a guess that this session blocks, which takes a person's approval. Set permissions.database_cancel to ask")
+		return errors.New("it is only a guess that this session blocks, which takes a person's approval. " +
+			"Set permissions.database_cancel to ask")
 	}
 	return nil
 }
 
-// waitersGoOn looks until none of the waiters is still in the wait that it was in when the blocker was stopped.
+// waitersGoOn returns a verification that polls until no waiter is still in the wait that it was in when the blocker was stopped.
 func (b blocker) waitersGoOn(db collect.Database, stopped time.Time) Verify {
-	const patience, between = 8 * time.Second, 300 * time.Millisecond // InnoDB shows old locks to whoever asks again within 100 ms
+	const between = 300 * time.Millisecond // InnoDB shows old locks to whoever asks again within 100 ms
 	waited := map[string]bool{}
 	for _, s := range b.waiters {
 		waited[fmt.Sprint(s.ID, s.Identity)] = true
 	}
 	return func(ctx context.Context) (string, error) {
-		for giveUp := time.Now().Add(patience); ; {
+		giveUp := time.Now().Add(limit.DatabaseCancelVerifyTime)
+		for {
 			if err := evidence.Sleep(ctx, between); err != nil {
-				return "", unknown(err)
+				return "", unknownOutcome(err)
 			}
 			since := time.Since(stopped).Seconds() - 1 // MySQL counts whole seconds
 			server, conn := db.LogIn(ctx)
@@ -197,7 +207,7 @@ func (b blocker) waitersGoOn(db collect.Database, stopped time.Time) Verify {
 	}
 }
 
-// stillWaiting says whom a session waits for now.
+// stillWaiting returns an error that says whom a session waits for now.
 func (b blocker) stillWaiting(sessions []gen.DatabaseSession, waiter gen.DatabaseSession) error {
 	head := pick.First(classify.LockQueues(sessions), func(q classify.LockQueue) bool {
 		return slices.ContainsFunc(q.Waiters, func(s gen.DatabaseSession) bool { return s.ID == waiter.ID })

@@ -12,12 +12,13 @@ import (
 
 	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
+
+	"guardian/gen/limit"
 )
 
 // Everything here goes from one open directory to the next by name, so a link that is swapped in leads nowhere.
 
-const deepest = 256
-
+// openBelow opens one name in an open directory, without following a link.
 func openBelow(dir int, name string, flags int) (*os.File, error) {
 	fd, err := unix.Openat(dir, name, flags|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -26,13 +27,15 @@ func openBelow(dir int, name string, flags int) (*os.File, error) {
 	return os.NewFile(uintptr(fd), name), nil
 }
 
+// openDirectory opens an absolute path one name at a time, and fails if any of them is a link.
 func openDirectory(dir string) (*os.File, error) {
 	at, err := openBelow(unix.AT_FDCWD, "/", unix.O_PATH)
 	for _, name := range strings.Split(dir[1:]+"/.", "/") {
 		if err != nil {
 			break
 		}
-		flags, above := unix.O_PATH, at
+		above := at
+		flags := unix.O_PATH
 		if name == "." {
 			flags = unix.O_RDONLY
 		}
@@ -45,17 +48,19 @@ func openDirectory(dir string) (*os.File, error) {
 	return at, err
 }
 
-// mountOf tells mounts apart where device numbers cannot: a bind mount has that of its source.
+// mountOf returns the id of an open file's mount. Device numbers cannot tell mounts apart, since a bind mount has that of its
+// source.
 func mountOf(file *os.File) (string, error) {
 	info, err := os.ReadFile(fmt.Sprint("/proc/self/fdinfo/", file.Fd()))
 	_, id, found := strings.Cut(string(info), "mnt_id:")
-	if id, _, _ = strings.Cut(id, "\n"); !found {
+	if !found {
 		return "", errors.Join(err, errors.New("the kernel does not tell mounts apart"))
 	}
+	id, _, _ = strings.Cut(id, "\n")
 	return strings.TrimSpace(id), nil
 }
 
-// pathsTo gives every path at which a directory can be reached, through any mount of its file system.
+// pathsTo returns every path at which a directory can be reached, through any mount of its file system.
 func pathsTo(dir *os.File, name string) ([]string, error) {
 	id, err := mountOf(dir)
 	mounts, mountsErr := procfs.GetMounts()
@@ -66,7 +71,8 @@ func pathsTo(dir *os.File, name string) ([]string, error) {
 	return namesThrough(mounts, mounts[i], name), nil
 }
 
-func (s *sweep) through(ctx context.Context, dir *os.File, depth int) error {
+// walk visits every entry of an open directory. An entry that fails is counted, and the walk goes on.
+func (s *sweep) walk(ctx context.Context, dir *os.File, depth int) error {
 	mount, err := mountOf(dir)
 	for err == nil {
 		var names []string
@@ -76,7 +82,8 @@ func (s *sweep) through(ctx context.Context, dir *os.File, depth int) error {
 				return ctx.Err()
 			}
 			if err := s.entry(ctx, dir, mount, name, depth); err != nil && !errors.Is(err, unix.ENOENT) {
-				s.stuck, s.err = s.stuck+1, err
+				s.stuck++
+				s.err = err
 			}
 		}
 	}
@@ -86,6 +93,7 @@ func (s *sweep) through(ctx context.Context, dir *os.File, depth int) error {
 	return err
 }
 
+// entry counts one entry with all that is below it, and deletes it if the sweep deletes. It leaves another mount alone.
 func (s *sweep) entry(ctx context.Context, dir *os.File, mount, name string, depth int) error {
 	// O_PATH asks a file system nothing, so a dead mount is passed without waiting for it.
 	handle, err := openBelow(int(dir.Fd()), name, unix.O_PATH)
@@ -101,9 +109,12 @@ func (s *sweep) entry(ctx context.Context, dir *os.File, mount, name string, dep
 	if err := unix.Fstat(int(handle.Fd()), &stat); err != nil {
 		return err
 	}
-	flags, left := 0, s.mounts+s.stuck
+	flags := 0
 	if stat.Mode&unix.S_IFMT == unix.S_IFDIR {
-		if flags, err = unix.AT_REMOVEDIR, s.descend(ctx, handle, depth+1); err != nil || s.mounts+s.stuck > left {
+		flags = unix.AT_REMOVEDIR
+		leftBefore := s.mounts + s.stuck
+		err = s.descend(ctx, handle, depth+1)
+		if err != nil || s.mounts+s.stuck > leftBefore { // a directory in which something was left cannot go
 			return err
 		}
 	}
@@ -111,7 +122,8 @@ func (s *sweep) entry(ctx context.Context, dir *os.File, mount, name string, dep
 		err = unix.Unlinkat(int(dir.Fd()), name, flags)
 	}
 	if err == nil {
-		s.entries, s.bytes = s.entries+1, s.bytes+stat.Blocks*512
+		s.entries++
+		s.bytes += stat.Blocks * 512
 	} else if errors.Is(err, unix.ENOTEMPTY) { // its program has written to it again
 		err = nil
 	}
@@ -119,13 +131,13 @@ func (s *sweep) entry(ctx context.Context, dir *os.File, mount, name string, dep
 }
 
 func (s *sweep) descend(ctx context.Context, handle *os.File, depth int) error {
-	if depth > deepest {
-		return fmt.Errorf("it is more than %d directories deep", deepest)
+	if depth > limit.EmptiedDirectoryDepth {
+		return fmt.Errorf("it is more than %d directories deep", limit.EmptiedDirectoryDepth)
 	}
 	dir, err := openBelow(int(handle.Fd()), ".", unix.O_RDONLY|unix.O_DIRECTORY)
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
-	return s.through(ctx, dir, depth)
+	return s.walk(ctx, dir, depth)
 }

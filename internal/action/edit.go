@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/redact"
 )
 
@@ -19,7 +20,8 @@ func (a Actor) ConfigEdit(ctx context.Context, in gen.ConfigEditInput, t *Task) 
 		return Change{}, err
 	}
 	old, err := file.find(in.Old, line)
-	if err = cmp.Or(err, checkNew(in.New)); err != nil {
+	err = cmp.Or(err, checkNew(in.New))
+	if err != nil {
 		return Change{}, err
 	}
 	return a.resolveEdit(ctx, t, file, old, file.withLineEnds(in.New, old.start))
@@ -60,32 +62,38 @@ type edit struct {
 	Actor
 	file    configFile
 	content []byte // the new one
-	readers []reader
+	readers []configReader
 }
 
+// resolveEdit describes the replacement of one span of a file, adds the jobs of the programs that read it, and returns the change.
 func (a Actor) resolveEdit(ctx context.Context, t *Task, file configFile, old span, piece string) (Change, error) {
 	r, err := file.replace(old, piece)
 	if err != nil {
 		return Change{}, err
 	}
 	e := &edit{Actor: a, file: file, content: []byte(r.after.text)}
-	t.Binding, t.Preview = new("sha256:"+file.hash), new(redact.ForApproval(r.diff()))
+	t.Binding = new("sha256:" + file.hash)
+	t.Preview = new(redact.ForApproval(r.diff()))
 	t.Detail = new(fmt.Sprint("line ", file.lineOf(old.start)))
 	t.Undo = new("The old content is put back if the test or the reload fails, or a site gets worse. Later, action_undo puts it back.")
 	t.Keep(gen.ConfigEditKept{
 		Path: file.path, HashBefore: file.hash, HashAfter: hashOf(e.content),
 		Offset: int64(old.start), Old: file.text[old.start:old.end], New: piece,
 	})
-	if e.readers, err = a.resolveReaders(ctx, t, file); err != nil {
+	e.readers, err = a.resolveReaders(ctx, t, file)
+	if err != nil {
 		return Change{}, err
 	}
 	return Change{
-		Check: func(ctx context.Context) error { return e.check(ctx, t) },
-		Apply: e.apply, Revert: e.revert, ExtraTime: testTime,
+		Check:     func(ctx context.Context) error { return e.check(ctx, t) },
+		Apply:     e.apply,
+		Revert:    e.revert,
+		ExtraTime: limit.ConfigTestTime,
 	}, nil
 }
 
-// check never tests the new content: a config can load code, so that has to wait for the approval.
+// check makes sure that the file can be written and its readers reloaded, and tests the present config. It never tests the new
+// content: a config can load code, so that has to wait for the approval.
 func (e *edit) check(ctx context.Context, t *Task) error {
 	if _, err := Perform(ctx, e.Actor, WriteConfig{Path: e.file.path, CheckOnly: true}); err != nil {
 		return err
@@ -109,6 +117,7 @@ func (e *edit) check(ctx context.Context, t *Task) error {
 	return nil
 }
 
+// apply writes the new content, has it tested, and reloads its readers. If a test fails, the old content is put back at once.
 func (e *edit) apply(ctx context.Context) (Verify, error) {
 	written, err := Perform(ctx, e.Actor, WriteConfig{Path: e.file.path, Was: e.file.hash, Content: e.content})
 	if err != nil {
@@ -117,7 +126,7 @@ func (e *edit) apply(ctx context.Context) (Verify, error) {
 	states, err := e.test(ctx)
 	if err != nil {
 		// The way back must not fail for lack of the time that the test has used.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), verifyTime)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit.ActionVerifyTime)
 		defer cancel()
 		if failed := e.putBack(ctx); failed != nil {
 			return nil, fmt.Errorf("the file keeps the new content, which fails the test, since it could not be put back: %w; %w", failed, err)
@@ -132,7 +141,7 @@ func (e *edit) apply(ctx context.Context) (Verify, error) {
 	return func(ctx context.Context) (string, error) {
 		state, err := reloaded(ctx)
 		if content, readErr := e.Files.Read(ctx, e.file.path); readErr != nil {
-			err = errors.Join(err, unknown(readErr))
+			err = errors.Join(err, unknownOutcome(readErr))
 		} else if hashOf(content) != hashOf(e.content) {
 			err = errors.Join(err, errFileChanged)
 		}
@@ -140,7 +149,7 @@ func (e *edit) apply(ctx context.Context) (Verify, error) {
 	}, nil
 }
 
-// test gives in words what each program's test came to, or the first error in the config.
+// test runs each program's config test. It returns the results in words, or the first error in the config.
 func (e *edit) test(ctx context.Context) (states []string, _ error) {
 	for _, r := range e.readers {
 		switch result := e.TestConfig(ctx, r.test); result.Verdict {
@@ -155,7 +164,7 @@ func (e *edit) test(ctx context.Context) (states []string, _ error) {
 	return states, nil
 }
 
-// reload runs each reader's job.
+// reload runs each reader's job, up to the first that fails, and returns the verification of them all.
 func (e *edit) reload(ctx context.Context) Verify {
 	var (
 		checks []Verify
@@ -177,13 +186,14 @@ func (e *edit) reload(ctx context.Context) Verify {
 		var states []string
 		for _, verify := range checks {
 			state, err := verify(ctx)
-			states, failed = append(states, state), errors.Join(failed, err)
+			states = append(states, state)
+			failed = errors.Join(failed, err)
 		}
 		return strings.Join(states, "; "), failed
 	}
 }
 
-// putBack leaves alone a file that somebody else has changed in the meantime.
+// putBack writes the old content again, unless somebody else has changed the file in the meantime.
 func (e *edit) putBack(ctx context.Context) error {
 	back := WriteConfig{Path: e.file.path, Was: hashOf(e.content), Content: []byte(e.file.text), Modified: e.file.modified.Unix()}
 	_, err := Perform(ctx, e.Actor, back)
@@ -197,7 +207,7 @@ func (e *edit) revert(ctx context.Context) error {
 	}
 	var failed error
 	for _, r := range e.readers {
-		if err := r.recover(ctx, e.Actor); err != nil {
+		if err := r.restore(ctx, e.Actor); err != nil {
 			failed = errors.Join(failed, fmt.Errorf("the file has its old content, but %s: %w", r.name, err))
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/collect"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
@@ -30,8 +31,8 @@ type configFile struct {
 	path, hash string
 	modified   time.Time
 	owners     []mappedConfig // the workloads that read it
-	neighbours []mappedConfig // the configs whose directories hold it
-	look       collect.Look
+	nearby     []mappedConfig // the configs whose directories hold it
+	evidence   collect.Look   // the evidence that the owners were found in
 }
 
 // A mappedConfig is a workload's config, and where that is on the host.
@@ -53,43 +54,50 @@ func cutLine(typed string) (name string, line int) {
 
 // openConfig describes the task, and reads the file. Of one that may not be edited it tells nothing, not even whether it exists.
 func (a Actor) openConfig(ctx context.Context, name string, t *Task) (file configFile, err error) {
-	if file.path, err = a.editablePath(ctx, name, t); err != nil {
+	file.path, err = a.editablePath(ctx, name, t)
+	if err != nil {
 		return file, err
 	}
 	look, list, configs, err := a.mapConfigs(ctx)
 	if err != nil {
 		return file, err
 	}
-	file.look = look
+	file.evidence = look
 	file.owners = pick.Where(configs, func(c mappedConfig) bool { return c.onHost == file.path && c.Of.Name != "" })
-	file.neighbours = pick.Where(configs, func(c mappedConfig) bool { return c.directoryHolds(file.path) })
+	file.nearby = pick.Where(configs, func(c mappedConfig) bool { return c.directoryHolds(file.path) })
 	part, err := a.readConfig(ctx, list, file.path)
 	if evidence.IsAbsent(err) {
-		return file, absent(file.path, configs)
-	} else if err != nil {
+		return file, missingFileError(file.path, configs)
+	}
+	if err != nil {
 		return file, err
 	}
 	secrets := look.Secrets().In(gen.Subject{Type: gen.SubjectTypeSite}) // a file of no known workload may hold those of any
 	if file.owners != nil {
 		secrets = slices.Concat(pick.Each(file.owners, func(c mappedConfig) []string { return look.Secrets().In(c.Of) })...)
 	}
-	file.configText, file.hash, file.modified = newConfigText(string(part.Content), secrets...), hashOf(part.Content), part.Modified
+	file.configText = newConfigText(string(part.Content), secrets...)
+	file.hash = hashOf(part.Content)
+	file.modified = part.Modified
 	return file, nil
 }
 
-// editablePath follows a path's links, such as that of an enabled site. It is where they lead that permissions.edit must cover.
+// editablePath follows a path's links, such as that of an enabled site, and returns where they lead. That is the path which
+// permissions.edit must cover.
 func (a Actor) editablePath(ctx context.Context, name string, t *Task) (string, error) {
 	t.Describe(gen.TargetTypeFile, redact.Line(name), gen.VerbEdit)
 	if !path.IsAbs(name) || strings.ContainsFunc(name, unicode.IsControl) || slices.Contains(strings.Split(name, "/"), "..") {
 		return "", errors.New("give the file's path from the root, without .. or control characters")
 	}
 	resolved, err := evidence.View{Files: a.Files}.Resolve(ctx, name)
-	switch named := config.Covers(a.Policy.Edit, path.Clean(name)); {
+	named := config.Covers(a.Policy.Edit, path.Clean(name))
+	switch {
 	case err == nil && config.Covers(a.Policy.Edit, resolved):
 		t.Describe(gen.TargetTypeFile, resolved, gen.VerbEdit)
 		return resolved, a.refuseToEdit(ctx, resolved)
 	case !named:
-		return "", Said("permissions.edit does not cover it. The operator can list its path there. For a container's file, give the host's path.")
+		return "", WordedError("permissions.edit does not cover it. The operator can list its path there. " +
+			"For a container's file, give the host's path.")
 	case err != nil:
 		return "", fmt.Errorf("its links could not be followed: %w", err)
 	}
@@ -99,7 +107,7 @@ func (a Actor) editablePath(ctx context.Context, name string, t *Task) (string, 
 // grantsRights matches the files through which Guardian gets its rights, and its own programs.
 var grantsRights = lazy.Regexp(`^/(?:etc|run|usr/share|usr/local/share)/polkit-1/|/guardian(?:ctl)?$|/(?:sysusers|tmpfiles)\.d/guardian`)
 
-// refuseToEdit goes by the path alone. No pattern in permissions.edit lifts it.
+// refuseToEdit refuses a file that is never edited, judging by its path alone. No pattern in permissions.edit lifts the refusal.
 func (a Actor) refuseToEdit(ctx context.Context, name string) error {
 	isOwn := func(own string) bool {
 		resolved, err := filepath.EvalSymlinks(own)
@@ -116,6 +124,7 @@ func (a Actor) refuseToEdit(ctx context.Context, name string) error {
 	return notEditable((&readable.List{Denied: denied}).Forbids(name))
 }
 
+// deniedUnits returns a function that reports whether a unit is on the deny list, by any of its names.
 func (a Actor) deniedUnits(ctx context.Context) (func(unit string) bool, error) {
 	aliases, err := a.Systemd.Aliases(ctx)
 	if err != nil {
@@ -126,7 +135,7 @@ func (a Actor) deniedUnits(ctx context.Context) (func(unit string) bool, error) 
 	}, nil
 }
 
-// notEditable words why host_read would not show a file. What may not be seen may not be edited.
+// notEditable turns host_read's refusal to show a file into a refusal to edit it. Any other error is returned as it is.
 func notEditable(err error) error {
 	switch refusal := readable.RefusalOf(err); {
 	case refusal == nil:
@@ -142,7 +151,8 @@ func notEditable(err error) error {
 	}
 }
 
-// mapConfigs fails if a source of workloads does not answer, since the file's program might then go untested.
+// mapConfigs lists every workload's configs, with their paths on the host. It fails if a source of workloads does not answer,
+// since the file's program might then go untested.
 func (a Actor) mapConfigs(ctx context.Context) (look collect.Look, _ *readable.List, _ []mappedConfig, _ error) {
 	denied, err := a.deniedUnits(ctx)
 	if err != nil {
@@ -164,7 +174,8 @@ func (a Actor) mapConfigs(ctx context.Context) (look collect.Look, _ *readable.L
 	configs, _ := evidence.Each(ctx, entries, atOnce, func(ctx context.Context, e readable.Entry) (mappedConfig, error) {
 		onHost, _ := e.View.Resolve(ctx, e.Path) // one that cannot be followed cannot be edited either
 		if e.Inside != "" {
-			if onHost = e.View.Mounted(onHost); onHost != "" {
+			onHost = e.View.Mounted(onHost)
+			if onHost != "" {
 				onHost, _ = evidence.View{Files: a.Files}.Resolve(ctx, onHost)
 			}
 		}
@@ -173,14 +184,14 @@ func (a Actor) mapConfigs(ctx context.Context) (look collect.Look, _ *readable.L
 	return look, list, configs, ctx.Err()
 }
 
-// directoryHolds tells whether a file is beside or below a unit's config that has a directory of its own, such as /etc/nginx.
+// directoryHolds reports whether a file is beside or below a unit's config that has a directory of its own, such as /etc/nginx.
 func (c mappedConfig) directoryHolds(name string) bool {
 	directory := path.Dir(c.onHost)
 	isConfigOfUnit := c.Kind == readable.Config && c.Of.Type == gen.SubjectTypeUnit
 	return isConfigOfUnit && strings.Count(directory, "/") >= 2 && strings.HasPrefix(name, directory+"/")
 }
 
-// readConfig applies host_read's rules, and gives the file's own bytes.
+// readConfig applies host_read's rules, and returns the file's own bytes.
 func (a Actor) readConfig(ctx context.Context, list *readable.List, name string) (part target.Part, _ error) {
 	entry := readable.Entry{Path: name, View: evidence.View{Files: a.Files}, Listed: true}
 	err := list.Check(ctx, entry)
@@ -189,17 +200,18 @@ func (a Actor) readConfig(ctx context.Context, list *readable.List, name string)
 		err = list.Check(ctx, entry)
 	}
 	if err == nil {
-		part, err = a.Files.ReadExact(ctx, "", name, target.Window{End: mostConfigBytes, Bytes: mostConfigBytes})
+		part, err = a.Files.ReadExact(ctx, "", name, target.Window{End: limit.EditedFileBytes, Bytes: limit.EditedFileBytes})
 	}
-	switch text := string(part.Content); {
+	text := string(part.Content)
+	switch {
 	case readable.RefusalOf(err) != nil, evidence.IsAbsent(err):
 		return part, notEditable(err)
 	case err != nil:
 		return part, errors.New("it " + evidence.GapOf(err).Meaning())
 	case part.Linked:
 		return part, errHardLinked
-	case part.Size > mostConfigBytes:
-		return part, errors.New("it is larger than 1 MiB")
+	case part.Size > limit.EditedFileBytes:
+		return part, errors.New("it is larger than " + editedFileLimit())
 	case strings.ContainsRune(text, 0):
 		return part, errors.New("it is not text, or is saved as UTF-16, which servers do not read")
 	case readable.HoldsSecrets(strings.TrimPrefix(text, byteOrderMark)):
@@ -208,15 +220,15 @@ func (a Actor) readConfig(ctx context.Context, list *readable.List, name string)
 	return part, nil
 }
 
-// absent points a caller who has named a file as a container sees it to the host's path.
-func absent(name string, configs []mappedConfig) error {
+// missingFileError returns the error for a missing file. If the caller named it as a container sees it, the error gives the host's path.
+func missingFileError(name string, configs []mappedConfig) error {
 	if inside := pick.First(configs, func(c mappedConfig) bool { return c.Path == name && c.Inside != "" }); inside.onHost != "" {
 		return errors.New("there is no such file on the host. That of the container " + inside.Inside + " is " + inside.onHost)
 	}
 	return errors.New("there is no such file")
 }
 
-// EditedUnits are the units that have a config under permissions.edit, and so may be reloaded or started by an edit.
+// EditedUnits returns the units that have a config under permissions.edit, and so may be reloaded or started by an edit.
 func (a Actor) EditedUnits(ctx context.Context) ([]string, error) {
 	if !editsAllowed(a.Policy) {
 		return nil, nil

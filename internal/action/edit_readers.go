@@ -15,27 +15,27 @@ import (
 	"guardian/internal/pick"
 )
 
-// A reader is a unit or a container whose config is edited.
-type reader struct {
-	name string
-	test ConfigTest
-	verb gen.Verb // empty, with no job, for one that is left stopped
-	job  Change
-	ran  bool // before the edit
+// A configReader is a unit or a container whose config is edited.
+type configReader struct {
+	name       string
+	test       ConfigTest
+	verb       gen.Verb // empty, with no job, for one that is left stopped
+	job        Change
+	wasRunning bool // it was running before the edit
 }
 
 // resolveReaders adds to the task the job by which each of a file's programs takes it up, and warns where there is none.
-func (a Actor) resolveReaders(ctx context.Context, t *Task, file configFile) (readers []reader, _ error) {
+func (a Actor) resolveReaders(ctx context.Context, t *Task, file configFile) (readers []configReader, _ error) {
 	for _, of := range a.workloadsOf(ctx, t, file) {
 		var (
-			r   reader
+			r   configReader
 			err error
 		)
 		switch of.Type {
 		case gen.SubjectTypeUnit:
 			r, err = a.unitReader(ctx, of.Name)
 		case gen.SubjectTypeContainer:
-			r = containerReader(pick.First(file.look.Containers.Containers, func(c gen.Container) bool { return c.Name == of.Name }))
+			r = containerReader(pick.First(file.evidence.Containers.Containers, func(c gen.Container) bool { return c.Name == of.Name }))
 		default:
 			t.Warnings = append(t.Warnings, of.Name+" is no unit or container, so it is neither tested nor reloaded.")
 			continue
@@ -57,8 +57,8 @@ func (a Actor) resolveReaders(ctx context.Context, t *Task, file configFile) (re
 	return readers, nil
 }
 
-// workloadsOf gives those that read a file as their config. Failing that, it gives the servers in whose directory the file is:
-// the map lacks a file that is included after a syntax error, and those that it has no use for, such as php.ini.
+// workloadsOf returns the workloads that read a file as their config. Failing that, it returns the servers in whose directory the
+// file is: the map lacks a file that is included after a syntax error, and those that it has no use for, such as php.ini.
 func (a Actor) workloadsOf(ctx context.Context, t *Task, file configFile) []gen.Subject {
 	subjects := func(configs []mappedConfig) []gen.Subject {
 		all := pick.Distinct(pick.Each(configs, func(c mappedConfig) gen.Subject { return c.Of }))
@@ -78,12 +78,13 @@ func (a Actor) workloadsOf(ctx context.Context, t *Task, file configFile) []gen.
 		warn("It is a Compose file, and is not tested. It takes effect when a person runs docker compose up.")
 		return nil
 	}
-	near := subjects(file.neighbours)
+	near := subjects(file.nearby)
 	if strings.HasPrefix(file.path, "/etc/ssh/sshd_config") { // the map does not read sshd's config
 		near = []gen.Subject{{Type: gen.SubjectTypeUnit, Name: "ssh.service"}, {Type: gen.SubjectTypeUnit, Name: "sshd.service"}}
 		return pick.AtMost(pick.Where(near, func(of gen.Subject) bool { return a.HasConfigTest(ctx, of.Name) }), 1)
 	}
-	if near = pick.Where(near, func(of gen.Subject) bool { return a.HasConfigTest(ctx, of.Name) }); near == nil {
+	near = pick.Where(near, func(of gen.Subject) bool { return a.HasConfigTest(ctx, of.Name) })
+	if near == nil {
 		warn("No program is known to read this file, so nothing is tested or reloaded.")
 	}
 	for _, of := range near {
@@ -92,18 +93,21 @@ func (a Actor) workloadsOf(ctx context.Context, t *Task, file configFile) []gen.
 	return near
 }
 
-// unitReader reloads a unit that runs, or restarts it if it cannot reload. It starts one that has failed or is enabled.
-func (a Actor) unitReader(ctx context.Context, name string) (reader, error) {
-	r := reader{name: name, test: ConfigTest{Unit: name}}
+// unitReader picks the job by which a unit takes up its config. One that runs is reloaded, or restarted if it cannot reload. One
+// that has failed or is enabled is started.
+func (a Actor) unitReader(ctx context.Context, name string) (configReader, error) {
+	r := configReader{name: name, test: ConfigTest{Unit: name}}
 	u, err := a.Systemd.Unit(ctx, name, false)
 	canReload, reloadErr := a.Systemd.CanReload(ctx, name)
-	if err = cmp.Or(err, reloadErr); err != nil {
+	err = cmp.Or(err, reloadErr)
+	if err != nil {
 		return r, errors.New("systemd " + evidence.GapOf(err).Meaning())
 	}
-	switch r.ran = isUp(u); {
-	case r.ran && canReload:
+	r.wasRunning = unitIsUp(u)
+	switch {
+	case r.wasRunning && canReload:
 		r.verb = gen.VerbReload
-	case r.ran, u.ActiveState == "activating": // one that waits for its next try
+	case r.wasRunning, u.ActiveState == "activating": // one that waits for its next try
 		r.verb = gen.VerbRestart
 	case u.ActiveState == "failed", u.FileState == "enabled":
 		r.verb = gen.VerbStart
@@ -111,21 +115,22 @@ func (a Actor) unitReader(ctx context.Context, name string) (reader, error) {
 	return r, nil
 }
 
-func isUp(u gen.Unit) bool { return u.ActiveState == "active" || u.ActiveState == "reloading" }
+func unitIsUp(u gen.Unit) bool { return u.ActiveState == "active" || u.ActiveState == "reloading" }
 
-// containerReader restarts a container, unless it is paused or was stopped on purpose.
-func containerReader(c gen.Container) reader {
+// containerReader picks the job by which a container takes up its config: a restart, unless it is paused or was stopped on
+// purpose.
+func containerReader(c gen.Container) configReader {
 	const killed, terminated = 137, 143 // as docker stop ends it
-	r := reader{name: c.Name, test: ConfigTest{Container: c.ID}, ran: c.State == "running"}
+	r := configReader{name: c.Name, test: ConfigTest{Container: c.ID}, wasRunning: c.State == "running"}
 	crashed := c.State == "exited" && !slices.Contains([]int64{0, killed, terminated}, c.ExitCode)
-	if r.ran || crashed || c.State == "restarting" {
+	if r.wasRunning || crashed || c.State == "restarting" {
 		r.verb = gen.VerbRestart
 	}
 	return r
 }
 
 // checkRights fails if the job could not be started, so that no file is written for a reload that cannot follow.
-func (r reader) checkRights(ctx context.Context, a Actor) error {
+func (r configReader) checkRights(ctx context.Context, a Actor) error {
 	if r.test.Unit == "" || r.verb == "" || a.Files.Target.Login(ctx).UID == 0 {
 		return nil
 	}
@@ -136,18 +141,18 @@ func (r reader) checkRights(ctx context.Context, a Actor) error {
 	return err
 }
 
-// forgetFailures lets a unit start that has just failed too often.
-func (r reader) forgetFailures(ctx context.Context, a Actor) {
+// forgetFailures resets a unit that is down, so that systemd starts it even if it has just failed too often.
+func (r configReader) forgetFailures(ctx context.Context, a Actor) {
 	if r.test.Unit == "" {
 		return
 	}
-	if u, err := a.Systemd.Unit(ctx, r.name, false); err == nil && !isUp(u) {
-		_ = a.command(ctx, "ResetFailedUnit", r.name) // the start that follows says what is wrong
+	if u, err := a.Systemd.Unit(ctx, r.name, false); err == nil && !unitIsUp(u) {
+		_ = a.callSystemd(ctx, "ResetFailedUnit", r.name) // the start that follows says what is wrong
 	}
 }
 
 // named puts the reader's name into what a verification says.
-func (r reader) named(verify Verify) Verify {
+func (r configReader) named(verify Verify) Verify {
 	return func(ctx context.Context) (string, error) {
 		state, err := verify(ctx)
 		if err != nil {
@@ -157,14 +162,15 @@ func (r reader) named(verify Verify) Verify {
 	}
 }
 
-// recover has a reader that ran before the edit run on the file that was put back. One that the edit has brought down is started.
-func (r reader) recover(ctx context.Context, a Actor) error {
-	if !r.ran {
+// restore makes a reader that ran before the edit take up the file that was put back. One that the edit has brought down is
+// started.
+func (r configReader) restore(ctx context.Context, a Actor) error {
+	if !r.wasRunning {
 		return r.confirmDown(ctx, a)
 	}
 	apply := r.job.Apply
 	if r.test.Unit != "" {
-		if u, err := a.Systemd.Unit(ctx, r.name, false); err == nil && !isUp(u) {
+		if u, err := a.Systemd.Unit(ctx, r.name, false); err == nil && !unitIsUp(u) {
 			r.forgetFailures(ctx, a)
 			step := gen.Step{Type: gen.TargetTypeUnit, Name: r.name, Verbs: []gen.Verb{gen.VerbRestart}}
 			apply = func(ctx context.Context) (Verify, error) { return a.changeUnit(ctx, step), nil }
@@ -178,11 +184,11 @@ func (r reader) recover(ctx context.Context, a Actor) error {
 }
 
 // confirmDown fails for a reader that the edit has started, and that still runs. To stop it would be an action that nobody approved.
-func (r reader) confirmDown(ctx context.Context, a Actor) error {
+func (r configReader) confirmDown(ctx context.Context, a Actor) error {
 	up := false
 	if r.test.Unit != "" {
 		u, err := a.Systemd.Unit(ctx, r.name, false)
-		up = err == nil && isUp(u)
+		up = err == nil && unitIsUp(u)
 	} else if c, err := a.Runtime.Container(ctx, r.test.Container); err == nil && c != nil {
 		up = c.State == "running"
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"guardian/gen/limit"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
 )
@@ -28,16 +29,18 @@ type configText struct {
 
 const byteOrderMark = "\ufeff"
 
-// newConfigText finds what host_read hides: in each line, all from its first mark to its last.
+// newConfigText finds the parts of a text that host_read hides: in each line, all from its first redaction to its last.
 func newConfigText(text string, known ...string) configText {
 	c := configText{text: text}
 	body := strings.TrimPrefix(text, byteOrderMark)
-	lines, shown := slices.Collect(strings.Lines(body)), redact.ConfigLines(body, known...)
+	lines := slices.Collect(strings.Lines(body))
+	shown := redact.ConfigLines(body, known...)
 	start := len(text) - len(body)
 	for i, line := range lines {
 		bare := strings.TrimRight(line, "\r\n")
 		whole := span{start, start + len(bare)}
-		switch start += len(line); {
+		start += len(line)
+		switch {
 		case bare == "":
 		case len(shown) != len(lines): // a terminal escape has swallowed a line break, so no line is known to be safe
 			c.hidden = append(c.hidden, whole)
@@ -51,6 +54,7 @@ func newConfigText(text string, known ...string) configText {
 	return c
 }
 
+// hiddenIn returns the hidden part of a line, given the line as it is shown. If the two cannot be matched, all of it is hidden.
 func hiddenIn(whole span, line, shown string) span {
 	before, _, _ := strings.Cut(shown, redact.Mark)
 	after := shown[strings.LastIndex(shown, redact.Mark)+len(redact.Mark):]
@@ -62,17 +66,17 @@ func hiddenIn(whole span, line, shown string) span {
 
 func (c configText) lineOf(offset int) int { return 1 + strings.Count(c.text[:offset], "\n") }
 
-// occurrences gives the matches that lie wholly in what is shown, those that overlap one another included.
+// occurrences returns the matches that lie wholly in what is shown, those that overlap one another included.
 func (c configText) occurrences(pattern *regexp.Regexp) (found []span) {
-	const most = 10_000
 	from := 0
 	for _, next := range append(slices.Clone(c.hidden), span{len(c.text), len(c.text)}) {
-		for at := from; at < next.start && len(found) < most; {
+		for at := from; at < next.start && len(found) < limit.EditMatchesCounted; {
 			match := pattern.FindStringIndex(c.text[at:next.start])
 			if match == nil {
 				break
 			}
-			if s := (span{at + match[0], at + match[1]}); len(found) == 0 || pick.Last(found).end != s.end { // \r\n and its \n are one match
+			s := span{at + match[0], at + match[1]}
+			if len(found) == 0 || pick.Last(found).end != s.end { // \r\n and its \n are one match
 				found = append(found, s)
 			}
 			at += match[0] + 1
@@ -84,7 +88,7 @@ func (c configText) occurrences(pattern *regexp.Regexp) (found []span) {
 
 func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
-// find gives the one place of a piece, whatever the file's line ends. If line is not 0, the piece must start on that line.
+// find returns the one place of a piece, whatever the file's line ends. If line is not 0, the piece must start on that line.
 func (c configText) find(piece string, line int) (span, error) {
 	if strings.Contains(piece, redact.Mark) {
 		return span{}, errors.New("the old text holds a redacted value, which cannot be edited. Give a piece before it or after it")
@@ -114,6 +118,7 @@ func (c configText) find(piece string, line int) (span, error) {
 	return span{}, errors.New("the old text is not in the file, outside its redacted values. Copy it from host_read, without line numbers")
 }
 
+// lines names the lines on which the first few spans start, as in "lines 3, 7".
 func (c configText) lines(found []span) string {
 	const most = 5
 	numbers := pick.Distinct(pick.Each(pick.AtMost(found, most), func(s span) string { return strconv.Itoa(c.lineOf(s.start)) }))
@@ -123,7 +128,7 @@ func (c configText) lines(found []span) string {
 	return "lines " + strings.Join(numbers, ", ")
 }
 
-// withLineEnds gives a piece the line ends of the line at an offset, or of the line before if that is the last.
+// withLineEnds converts a piece's line ends to those of the line at an offset, or of the line before if that is the last.
 func (c configText) withLineEnds(piece string, offset int) string {
 	end := strings.IndexByte(c.text[offset:], '\n')
 	if end >= 0 {
@@ -131,7 +136,8 @@ func (c configText) withLineEnds(piece string, offset int) string {
 	} else {
 		end = strings.LastIndexByte(c.text, '\n')
 	}
-	if piece = withLF(piece); end > 0 && c.text[end-1] == '\r' {
+	piece = withLF(piece)
+	if end > 0 && c.text[end-1] == '\r' {
 		return strings.ReplaceAll(piece, "\n", "\r\n")
 	}
 	return piece
@@ -155,8 +161,8 @@ type replacement struct {
 	old, new      span // in before, and in after
 }
 
-// replace refuses to touch a secret, to lay one bare and to write one. It looks at the new text by shape alone: to look for a known
-// secret in it would tell the caller whether a guess was right.
+// replace puts a piece in the place of a span. It refuses to touch a secret, to lay one bare and to write one. It judges the new
+// text by shape alone: to search it for a known secret would tell the caller whether a guess was right.
 func (c configText) replace(old span, piece string) (replacement, error) {
 	r := replacement{before: c, old: old, new: span{old.start, old.start + len(piece)}}
 	r.after.text = c.text[:old.start] + piece + c.text[old.end:]
@@ -175,8 +181,8 @@ func (c configText) replace(old span, piece string) (replacement, error) {
 	switch {
 	case r.after.text == c.text:
 		return r, errors.New("the old text and the new are the same")
-	case len(r.after.text) > mostConfigBytes:
-		return r, errors.New("the file would be larger than 1 MiB")
+	case len(r.after.text) > limit.EditedFileBytes:
+		return r, errors.New("the file would be larger than " + editedFileLimit())
 	case slices.ContainsFunc(c.hidden, old.overlaps):
 		return r, errors.New("that would change a redacted value")
 	case slices.ContainsFunc(shapes, r.new.overlaps):
@@ -187,7 +193,7 @@ func (c configText) replace(old span, piece string) (replacement, error) {
 	return r, nil
 }
 
-// shown is a part of the text, with a mark for each hidden span.
+// shown returns a part of the text, with a mark in place of each hidden span.
 func (c configText) shown(part span) string {
 	var text strings.Builder
 	for _, s := range pick.Where(c.hidden, part.overlaps) {
@@ -202,7 +208,7 @@ func (c configText) shownLines() []string {
 	return strings.Split(strings.TrimSuffix(strings.ToValidUTF8(text, "\ufffd"), "\n"), "\n")
 }
 
-// diff is one hunk of a unified diff. No changed line is cut short.
+// diff returns the replacement as one hunk of a unified diff. No changed line is cut short.
 func (r replacement) diff() string {
 	const context, longestContext = 2, 200
 	before, after := r.before.shownLines(), r.after.shownLines()
@@ -213,7 +219,8 @@ func (r replacement) diff() string {
 	for tail < min(len(before), len(after))-head && before[len(before)-1-tail] == after[len(after)-1-tail] {
 		tail++
 	}
-	first, trailing := max(0, head-context), min(tail, context)
+	first := max(0, head-context)
+	trailing := min(tail, context)
 	unchanged := func(line string) string { return " " + redact.Shorten(line, longestContext) }
 	length := func(lines []string) int { return len(lines) - tail + trailing - first }
 	return strings.Join(slices.Concat(
@@ -227,10 +234,9 @@ func (r replacement) diff() string {
 
 // withoutSecrets hides the file's secrets in a program's message, which may quote them out of their context.
 func (c configText) withoutSecrets(message string) string {
-	const shortest = 6
 	var words []string
 	for _, s := range c.hidden {
 		words = append(words, strings.FieldsFunc(c.text[s.start:s.end], func(r rune) bool { return strings.ContainsRune(" \t\"';", r) })...)
 	}
-	return redact.Known(message, pick.Where(words, func(word string) bool { return len(word) >= shortest }))
+	return redact.Known(message, pick.Where(words, func(word string) bool { return len(word) >= limit.EditHiddenWordCharacters }))
 }

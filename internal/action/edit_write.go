@@ -13,12 +13,13 @@ import (
 	"strconv"
 	"strings"
 
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/hint"
 	"guardian/internal/target"
 )
 
-// A WriteConfig replaces the content of a config, and keeps the file.
+// A WriteConfig is the operation that replaces the content of a config. The file itself, with its owner and mode, is kept.
 type WriteConfig struct {
 	Path      string `json:"path"` // with no link in it
 	Was       string `json:"was"`  // the hash that it must have
@@ -27,13 +28,14 @@ type WriteConfig struct {
 	CheckOnly bool   `json:"checkOnly,omitzero"` // only find out whether it could be written, and clear away a killed edit
 }
 
-// A Written says how a write that succeeded went.
-type Written struct {
+// A WriteResult says how a write that succeeded went.
+type WriteResult struct {
 	// NewInode is set if the path has the new content, and the file that was there could not be rewritten.
 	NewInode bool
 }
 
-const mostConfigBytes = 1 << 20
+// editedFileLimit returns the size of the largest file that is edited, in words.
+func editedFileLimit() string { return fmt.Sprint(limit.EditedFileBytes>>20, " MiB") }
 
 //go:embed edit_write.sh
 var writeScript string
@@ -61,7 +63,7 @@ func editsAllowed(p config.Policy) bool { return len(p.Edit) > 0 }
 // Name implements Operation.
 func (WriteConfig) Name() string { return "write-config" }
 
-// String is for the root helper's log.
+// String describes the operation in the root helper's log.
 func (w WriteConfig) String() string {
 	if w.CheckOnly {
 		return w.Path + " (only a check)"
@@ -74,14 +76,14 @@ func (w WriteConfig) Permit(ctx context.Context, a Actor, g Grant) error {
 	switch {
 	case !path.IsAbs(w.Path) || path.Clean(w.Path) != w.Path || !config.Covers(g.Policy.Edit, w.Path):
 		return errors.New("the file is not under permissions.edit in its policy")
-	case len(w.Content) > mostConfigBytes || bytes.IndexByte(w.Content, 0) >= 0:
-		return errors.New("the content is not text of at most 1 MiB")
+	case len(w.Content) > limit.EditedFileBytes || bytes.IndexByte(w.Content, 0) >= 0:
+		return errors.New("the content is not text of at most " + editedFileLimit())
 	}
 	return a.refuseToEdit(ctx, w.Path)
 }
 
-// Do runs the same script here and over SSH.
-func (w WriteConfig) Do(ctx context.Context, a Actor) (Written, error) {
+// Do writes the file with a shell script, which is the same on this machine and over SSH.
+func (w WriteConfig) Do(ctx context.Context, a Actor) (WriteResult, error) {
 	mode, modified := "write", ""
 	if w.CheckOnly {
 		mode = "check"
@@ -92,23 +94,25 @@ func (w WriteConfig) Do(ctx context.Context, a Actor) (Written, error) {
 	output, code, err := target.Shell(ctx, a.Files.Target, writeScript,
 		mode, path.Dir(w.Path), path.Base(w.Path), w.Was, hashOf(w.Content), base64.StdEncoding.EncodeToString(w.Content), modified)
 	if err != nil {
-		return Written{}, errors.Join(errUnknown, errors.New("the write was interrupted"), err)
+		return WriteResult{}, errors.Join(errUnknown, errors.New("the write was interrupted"), err)
 	}
-	switch complaint := strings.TrimSpace(output); code {
+	complaint := strings.TrimSpace(output)
+	switch code {
 	case 0, writeNewInode:
-		return Written{NewInode: code == writeNewInode}, nil
+		return WriteResult{NewInode: code == writeNewInode}, nil
 	case writeNotPlain:
-		return Written{}, errors.New("it is not a plain file at that path: it is a link or is behind one, is gone, or has a set-id bit")
+		return WriteResult{}, errors.New("it is not a plain file at that path: it is a link or is behind one, is gone, or has a set-id bit")
 	case writeHardLinked:
-		return Written{}, errHardLinked
+		return WriteResult{}, errHardLinked
 	case writeChanged, writeOvertaken:
-		return Written{}, errFileChanged
+		return WriteResult{}, errFileChanged
 	case writeDenied:
-		return Written{}, fmt.Errorf("%w: it takes root or the file's owner, with the right to write in its directory. %s shows what it takes",
+		return WriteResult{}, fmt.Errorf("%w: it takes root or the file's owner, with the right to write in its directory. "+
+			"%s shows what it takes",
 			fs.ErrPermission, hint.Quoted("doctor"))
 	case writeFailed:
-		return Written{}, errors.New("it could not be written, and is as it was: " + complaint)
+		return WriteResult{}, errors.New("it could not be written, and is as it was: " + complaint)
 	default:
-		return Written{}, errors.Join(errUnknown, fmt.Errorf("the write ended with the code %d: %s", code, complaint))
+		return WriteResult{}, errors.Join(errUnknown, fmt.Errorf("the write ended with the code %d: %s", code, complaint))
 	}
 }

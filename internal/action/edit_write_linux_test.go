@@ -38,7 +38,7 @@ var _ = Describe("Writing a config", func() {
 	It("keeps the file itself and its mode, and leaves nothing beside it", func(ctx context.Context) {
 		Expect(os.Chmod(file, 0o640)).To(Succeed())
 		was := Must(os.Stat(file))
-		Expect(Perform(ctx, actor, write(file))).To(Equal(Written{}))
+		Expect(Perform(ctx, actor, write(file))).To(Equal(WriteResult{}))
 		now := Must(os.Stat(file))
 		Expect([]any{Read(file), os.SameFile(was, now), now.Mode()}).To(Equal([]any{after, true, was.Mode()}))
 		Expect(os.ReadDir(dir + "/conf")).To(HaveLen(1))
@@ -67,7 +67,7 @@ var _ = Describe("Writing a config", func() {
 		left := dir + "/conf/.guardian-edit.99999999"
 		Expect(os.Mkdir(left, 0o700)).To(Succeed())
 		Expect(os.Link(file, left+"/file")).To(Succeed())
-		Expect(Perform(ctx, actor, write(file))).To(Equal(Written{}))
+		Expect(Perform(ctx, actor, write(file))).To(Equal(WriteResult{}))
 		Expect(left).NotTo(BeAnExistingFile())
 	})
 

@@ -15,13 +15,15 @@ import (
 // Explain adds to each step why it is asked for, which sites it will interrupt and how it is undone. It changes nothing.
 func (p *Plan) Explain(ctx context.Context) {
 	for _, t := range p.tasks {
-		if t.Undo = cmp.Or(t.Undo, new(wayBack(t.Step))); t.changesNothingThatRuns() {
+		t.Undo = cmp.Or(t.Undo, new(defaultUndo(t.Step)))
+		if t.changesNothingThatRuns() {
 			continue
 		}
 		before := p.before(ctx)
-		change := t.change(before)
+		change := t.subjects(before)
 		why, elsewhere := change.Why(before.view())
-		t.Why, t.Interrupts = p.actor.shown(impact.Concerns(why)), change.Interrupts(before.view())
+		t.Why = p.actor.ifMayRead(impact.Concerns(why))
+		t.Interrupts = change.Interrupts(before.view())
 		if elsewhere {
 			t.Warnings = append(t.Warnings, "Triage finds the cause elsewhere, so this is unlikely to help.")
 		}
@@ -34,24 +36,24 @@ func (p *Plan) Explain(ctx context.Context) {
 	}
 }
 
-// changesNothingThatRuns tells a step that no visitor can notice, and that so needs no look at the host.
+// changesNothingThatRuns reports whether no visitor can notice the step, so that the host need not be observed for it.
 func (t *Task) changesNothingThatRuns() bool {
-	onlyInstalls := len(t.Verbs) > 0 && !slices.ContainsFunc(t.Verbs, func(v gen.Verb) bool { return !installs(v) })
+	onlyInstalls := len(t.Verbs) > 0 && !slices.ContainsFunc(t.Verbs, func(v gen.Verb) bool { return !isInstallVerb(v) })
 	return t.Type == gen.TargetTypeManager || onlyInstalls
 }
 
-// shown withholds findings from a requester who may not read.
-func (a Actor) shown(concerns []gen.Concern) []gen.Concern {
+// ifMayRead returns the findings, or nil for a requester who may not read.
+func (a Actor) ifMayRead(concerns []gen.Concern) []gen.Concern {
 	if !a.Policy.Read {
 		return nil
 	}
 	return concerns
 }
 
-// change is what a task acts on, as triage names it.
-func (t *Task) change(seen Sight) impact.Change {
+// subjects returns the subjects that a task mends, pauses and stops, as triage names them.
+func (t *Task) subjects(seen Observation) impact.Change {
 	c := impact.Change{Mends: slices.Concat(t.Mends, seen.subjectsOf(t.MendsKinds))}
-	for _, touch := range pick.Where(t.Touches, func(touch gen.Touch) bool { return touch.Later == nil && !installs(touch.Verb) }) {
+	for _, touch := range pick.Where(t.Touches, func(touch gen.Touch) bool { return touch.Later == nil && !isInstallVerb(touch.Verb) }) {
 		var subject gen.Subject
 		switch *cmp.Or(touch.Type, &t.Type) {
 		case gen.TargetTypeUnit:
@@ -71,24 +73,27 @@ func (t *Task) change(seen Sight) impact.Change {
 			c.Stops = append(c.Stops, subject)
 			continue
 		}
-		if c.Mends = append(c.Mends, subject); touch.Verb == gen.VerbRestart {
+		c.Mends = append(c.Mends, subject)
+		if touch.Verb == gen.VerbRestart {
 			c.Pauses = append(c.Pauses, subject)
 		}
 	}
 	return c
 }
 
-// MountOf is the subject of the mount that a path is on. It is empty if the mounts could not be read.
-func (s Sight) MountOf(path string) []gen.Subject {
+// MountOf returns the subject of the mount that a path is on. The list is empty if the mounts could not be read.
+func (s Observation) MountOf(path string) []gen.Subject {
 	return pick.Each(s.Map.MountsOf([]string{path}), func(m gen.Mount) gen.Subject { return topology.MountSubject(m.Path) })
 }
 
-// wayBack is how a step is undone whose action does not say so itself.
-func wayBack(step gen.Step) string {
+// defaultUndo says how a step is undone, for an action that does not say so itself.
+func defaultUndo(step gen.Step) string {
 	verb := pick.Last(step.Verbs)
 	onUnit := map[gen.Verb]string{
-		gen.VerbStart: gen.SystemdStopName + " stops it again.", gen.VerbStop: gen.SystemdStartName + " starts it again.",
-		gen.VerbEnable: gen.SystemdDisableName + " reverses it.", gen.VerbDisable: gen.SystemdEnableName + " reverses it.",
+		gen.VerbStart:   gen.SystemdStopName + " stops it again.",
+		gen.VerbStop:    gen.SystemdStartName + " starts it again.",
+		gen.VerbEnable:  gen.SystemdDisableName + " reverses it.",
+		gen.VerbDisable: gen.SystemdEnableName + " reverses it.",
 	}
 	switch {
 	case step.Type == gen.TargetTypeUnit && onUnit[verb] != "":

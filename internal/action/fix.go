@@ -32,9 +32,10 @@ func (a Actor) ExecuteEnvironmentFix(ctx context.Context, _ gen.ExecuteEnvironme
 	return Change{}, errors.New("the fix has no target")
 }
 
+// resolveEmptying describes the step of a fix that empties a directory, and returns its change.
 func (a Actor) resolveEmptying(ctx context.Context, t *Task, dir string) (Change, error) {
 	t.Describe(gen.TargetTypeDirectory, dir, gen.VerbEmpty)
-	holds, err := a.Survey(ctx, dir)
+	holds, err := a.DescribeContents(ctx, dir)
 	if err != nil {
 		return Change{}, err
 	}
@@ -45,9 +46,11 @@ func (a Actor) resolveEmptying(ctx context.Context, t *Task, dir string) (Change
 	}, nil
 }
 
+// resolveVacuum describes the step of a fix that cuts the journal to a size, and returns its change.
 func (a Actor) resolveVacuum(t *Task, size string) Change {
 	t.Describe(gen.TargetTypeJournal, "the journal", gen.VerbVacuum)
-	t.ID, t.Detail = &size, new("down to "+size)
+	t.ID = &size
+	t.Detail = new("down to " + size)
 	return Change{
 		Check: func(ctx context.Context) error {
 			if !a.ActsAsRoot(ctx) {
@@ -59,8 +62,8 @@ func (a Actor) resolveVacuum(t *Task, size string) Change {
 	}
 }
 
-// subjectsOf gives the subjects of the root findings that a fix is said to mend.
-func (s Sight) subjectsOf(mends []gen.FindingFilter) (subjects []gen.Subject) {
+// subjectsOf returns the subjects of the root findings that a fix is said to mend.
+func (s Observation) subjectsOf(mends []gen.FindingFilter) (subjects []gen.Subject) {
 	for _, f := range s.Findings {
 		if slices.ContainsFunc(mends, func(filter gen.FindingFilter) bool { return triage.Matches(filter, f.Kind, f.Subject) }) {
 			subjects = append(subjects, f.Subject)

@@ -25,8 +25,8 @@ func (v vacuumJournal) Permit(_ context.Context, _ Actor, g Grant) error {
 	return nil
 }
 
-// Do deletes only archived files, so it has journald archive those in use first. On a full disk that may fail, and the
-// files that were archived before can go all the same.
+// Do vacuums the journal. That deletes only archived files, so it has journald archive those in use first. On a full disk that may
+// fail, and the files that were archived before can go all the same.
 func (v vacuumJournal) Do(ctx context.Context, a Actor) (ran bool, _ error) {
 	journalctl := func(flag string) (string, error) {
 		exit, err := a.Files.Target.Run(ctx, []string{"journalctl", flag}, target.Discard)
@@ -35,25 +35,28 @@ func (v vacuumJournal) Do(ctx context.Context, a Actor) (ran bool, _ error) {
 	_, _ = journalctl("--rotate")
 	complaint, err := journalctl("--vacuum-size=" + v.Size)
 	if err != nil {
-		return false, unknown(err)
-	} else if strings.Contains(complaint, "Permission denied") || strings.Contains(complaint, "insufficient permissions") {
+		return false, unknownOutcome(err)
+	}
+	if strings.Contains(complaint, "Permission denied") || strings.Contains(complaint, "insufficient permissions") {
 		return false, notPermitted()
 	}
 	return true, nil
 }
 
+// vacuum cuts the journal to a size such as 500M. Its verification fails if the archived files still take more.
 func (a Actor) vacuum(ctx context.Context, size string) (Verify, error) {
 	before, _, _ := a.journalBytes(ctx)
 	if _, err := Perform(ctx, a, vacuumJournal{size}); err != nil {
 		return nil, err
 	}
-	limit, _ := strconv.ParseInt(size[:len(size)-1], 10, 64) // the config has checked it
-	limit <<= 10 * (1 + strings.Index("KMG", size[len(size)-1:]))
+	wantedBytes, _ := strconv.ParseInt(size[:len(size)-1], 10, 64) // the config has checked it
+	wantedBytes <<= 10 * (1 + strings.Index("KMG", size[len(size)-1:]))
 	return func(ctx context.Context) (string, error) {
 		after, archived, err := a.journalBytes(ctx)
 		if err != nil {
-			return "", unknown(err)
-		} else if archived > limit {
+			return "", unknownOutcome(err)
+		}
+		if archived > wantedBytes {
 			err = errors.New("its archived files still take more than " + size)
 		}
 		return fmt.Sprintf("it took %s, and takes %s", phrase.Bytes(before), phrase.Bytes(after)), err
@@ -67,11 +70,13 @@ func (a Actor) journalBytes(ctx context.Context) (all, mostArchived int64, _ err
 		files, statErr := a.Files.StatAll(ctx, dir+strings.TrimSpace(id)+"/*.journal*")
 		archived := int64(0)
 		for _, file := range files {
-			if all += file.OnDisk; strings.Contains(file.Path, "@") {
+			all += file.OnDisk
+			if strings.Contains(file.Path, "@") {
 				archived += file.OnDisk
 			}
 		}
-		mostArchived, err = max(mostArchived, archived), cmp.Or(err, statErr)
+		mostArchived = max(mostArchived, archived)
+		err = cmp.Or(err, statErr)
 	}
 	return all, mostArchived, err
 }

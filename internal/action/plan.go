@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 	"guardian/internal/evidence"
 	"guardian/internal/target"
@@ -19,11 +20,11 @@ type Plan struct {
 	tasks   []*Task
 	changes []Change
 
-	looked sync.Once
-	sight  Sight
+	observeOnce sync.Once
+	observation Observation // of the host before the change
 }
 
-// Asked is when a request was first made. At an approval it also has the steps that the person saw.
+// Asked holds the time when a request was first made. At an approval it also holds the steps that the person saw.
 type Asked struct {
 	At    time.Time
 	Steps []gen.Step
@@ -41,12 +42,13 @@ func (a Actor) Plan(ctx context.Context, request gen.Request, typed []gen.Step, 
 		if err != nil {
 			t.Problem = new(Sentence(err))
 		}
-		p.tasks, p.changes = append(p.tasks, t), append(p.changes, change)
+		p.tasks = append(p.tasks, t)
+		p.changes = append(p.changes, change)
 	}
 	return p
 }
 
-// Steps are as they stand now: Check and Run may add to them.
+// Steps returns the steps as they stand now. Check and Run may add to them.
 func (p *Plan) Steps() (steps []gen.Step) {
 	for _, t := range p.tasks {
 		steps = append(steps, t.Step)
@@ -54,12 +56,13 @@ func (p *Plan) Steps() (steps []gen.Step) {
 	return steps
 }
 
-func (p *Plan) before(ctx context.Context) Sight {
-	p.looked.Do(func() { p.sight = p.actor.Observe(ctx) })
-	return p.sight
+// before observes the host at its first call, and returns the same observation from then on.
+func (p *Plan) before(ctx context.Context) Observation {
+	p.observeOnce.Do(func() { p.observation = p.actor.Observe(ctx) })
+	return p.observation
 }
 
-// Check gives the first reason not to go ahead. It changes nothing.
+// Check returns the first reason not to go ahead. It changes nothing.
 func (p *Plan) Check(ctx context.Context) error {
 	for i, change := range p.changes {
 		err := p.actor.checkJobs(ctx, p.tasks[i])
@@ -73,11 +76,12 @@ func (p *Plan) Check(ctx context.Context) error {
 	return nil
 }
 
-// ExtraTime is how much longer than the actor's Longest the plan can take.
+// ExtraTime returns how much longer than the actor's MaxDuration the plan can take.
 func (p *Plan) ExtraTime() (extra time.Duration) {
 	for _, change := range p.changes {
-		if extra += change.ExtraTime; change.Revert != nil {
-			extra += observeTime + p.actor.warmUp() + p.actor.Longest() + change.ExtraTime
+		extra += change.ExtraTime
+		if change.Revert != nil {
+			extra += limit.ActionObserveTime + p.actor.warmUp() + p.actor.MaxDuration() + change.ExtraTime
 		}
 	}
 	return extra
@@ -85,18 +89,22 @@ func (p *Plan) ExtraTime() (extra time.Duration) {
 
 // Run does the steps in their order, and then verifies them all at once. A step that fails does not stop the next.
 func (p *Plan) Run(ctx context.Context) []gen.Outcome {
-	a, deadline := p.actor, p.actor.Deadline
+	a := p.actor
+	deadline := a.Deadline
 	for _, change := range p.changes {
-		if deadline += change.ExtraTime; change.Revert != nil {
-			p.before(ctx)
+		deadline += change.ExtraTime
+		if change.Revert != nil {
+			p.before(ctx) // to see afterwards whether a site has got worse
 		}
 	}
 	acting, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
 	var checks []Verify
-	dropped, tried := target.Dropped(acting, a.Files.Target), 0
+	dropped := target.Dropped(acting, a.Files.Target)
+	tried := 0
 	for _, change := range p.changes {
-		verify, err := Verify(nil), errors.New("it was not tried, because the steps before it took all the time")
+		var verify Verify
+		err := errors.New("it was not tried, because the steps before it took all the time")
 		if dropped() {
 			err = errors.New("it was not tried, because the connection to the host was lost")
 		} else if acting.Err() == nil {
@@ -110,25 +118,25 @@ func (p *Plan) Run(ctx context.Context) []gen.Outcome {
 		}
 		checks = append(checks, verify)
 	}
-	verifying, cancel := context.WithTimeout(ctx, a.Settle+verifyTime)
+	verifying, cancel := context.WithTimeout(ctx, a.Settle+limit.ActionVerifyTime)
 	defer cancel()
 	outcomes, _ := evidence.Each(ctx, checks, len(checks), func(_ context.Context, verify Verify) (gen.Outcome, error) {
-		return outcome(crash.Value("its check", func() (string, error) { return verify(verifying) })), nil
+		return outcomeOf(crash.Value("its check", func() (string, error) { return verify(verifying) })), nil
 	})
 	for i, t := range p.tasks {
 		switch {
 		case i < tried && dropped():
 			lost := errors.New("the connection to the host was lost. Check its state before you ask again")
-			outcomes[i] = outcome("", errors.Join(errUnknown, lost))
+			outcomes[i] = outcomeOf("", errors.Join(errUnknown, lost))
 		case outcomes[i].Success:
-			outcomes[i].Action = new(done(t.Step))
+			outcomes[i].Action = new(doneInWords(t.Step))
 		}
 		outcomes[i].Output = t.Output
 	}
 	return outcomes
 }
 
-// try is Apply, with a panic as its error, so that the other steps keep their outcomes.
+// try calls Apply, and turns a panic into an error so that the other steps keep their outcomes.
 func (c Change) try(ctx context.Context) (Verify, error) {
 	if c.Apply == nil {
 		return nil, errUnknownStep
@@ -136,18 +144,18 @@ func (c Change) try(ctx context.Context) (Verify, error) {
 	return crash.Value("the step", func() (Verify, error) { return c.Apply(ctx) })
 }
 
-// revertingIfWorse extends a verification to the sites, and takes the change back if either fails. The look and the way back
+// revertingIfWorse extends a verification to the sites, and takes the change back if either fails. The probes and the reverting
 // have time of their own, within the action's context.
 func (p *Plan) revertingIfWorse(action context.Context, verify Verify, change Change) Verify {
 	return func(ctx context.Context) (string, error) {
 		state, err := verify(ctx)
 		if err == nil {
-			err = p.worse(action)
+			err = p.checkNotWorse(action)
 		}
 		if err == nil {
 			return state, nil
 		}
-		reverting, cancel := context.WithTimeout(action, p.actor.Longest()+change.ExtraTime)
+		reverting, cancel := context.WithTimeout(action, p.actor.MaxDuration()+change.ExtraTime)
 		defer cancel()
 		if failed := change.Revert(reverting); failed != nil {
 			return state, fmt.Errorf("%w; and the change could not be taken back: %w", err, failed)

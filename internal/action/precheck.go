@@ -43,7 +43,7 @@ func (a Actor) checkConfig(ctx context.Context, t *Task, name string) error {
 	}
 	switch result := a.TestConfig(ctx, test); result.Verdict {
 	case TestFailed:
-		return Said(fmt.Sprintf("The config test of %s fails, so nothing is changed. Mend that first: %s", name, result.Output))
+		return WordedError(fmt.Sprintf("The config test of %s fails, so nothing is changed. Mend that first: %s", name, result.Output))
 	case TestUnsure:
 		t.Warnings = append(t.Warnings, "The config of "+name+" could not be tested: "+strings.TrimSuffix(result.Output, ".")+".")
 	case TestPassed:
@@ -53,27 +53,28 @@ func (a Actor) checkConfig(ctx context.Context, t *Task, name string) error {
 	return nil
 }
 
-// checkPrivileges refuses a job that systemd would. Whoever can read a container can change it.
+// checkPrivileges refuses a job that systemd would refuse. Containers need no such check: whoever can read one can change it.
 func (a Actor) checkPrivileges(ctx context.Context, t *Task) error {
 	if (t.Type != gen.TargetTypeUnit && t.Type != gen.TargetTypeManager) || a.Files.Target.Login(ctx).UID == 0 {
 		return nil
 	}
 	for _, verb := range pick.Where(t.Verbs, func(v gen.Verb) bool { return !notForUnits(v) }) {
-		switch may, err := a.may(ctx, t.Step, verb); {
+		switch may, err := a.polkitAllows(ctx, t.Step, verb); {
 		case err != nil:
 			t.Warnings = append(t.Warnings, "It is not known whether systemd lets this user "+string(verb)+" it. "+Sentence(err))
 		case !may:
-			return Said(fmt.Sprintf("systemd does not let this user %s it. %s shows what it takes.", verb, hint.Quoted("doctor")))
+			return WordedError(fmt.Sprintf("systemd does not let this user %s it. %s shows what it takes.", verb, hint.Quoted("doctor")))
 		}
 	}
 	return nil
 }
 
-func (a Actor) may(ctx context.Context, step gen.Step, verb gen.Verb) (bool, error) {
+// polkitAllows reports whether polkit lets this user do one verb of a step.
+func (a Actor) polkitAllows(ctx context.Context, step gen.Step, verb gen.Verb) (bool, error) {
 	switch {
 	case step.Type == gen.TargetTypeManager:
 		return a.HasPrivilege(ctx, "manager")
-	case installs(verb):
+	case isInstallVerb(verb):
 		return a.HasPrivilege(ctx, "unit_files")
 	case verb == gen.VerbRestart && step.Running:
 		verb = "try-restart"
@@ -82,7 +83,7 @@ func (a Actor) may(ctx context.Context, step gen.Step, verb gen.Verb) (bool, err
 	return denied == nil, err
 }
 
-// HasPrivilege tells whether polkit grants this user one of the table's privileges that hold for all units.
+// HasPrivilege reports whether polkit grants this user one of the table's privileges that hold for all units.
 func (a Actor) HasPrivilege(ctx context.Context, privilege string) (bool, error) {
 	needs := []string{"reload-daemon"}
 	if privilege == "unit_files" {
@@ -92,7 +93,8 @@ func (a Actor) HasPrivilege(ctx context.Context, privilege string) (bool, error)
 		authorized, err := a.Systemd.Authorized(ctx, need)
 		if errors.Is(err, fs.ErrNotExist) { // without polkit, only root has any
 			return false, nil
-		} else if err != nil || !authorized {
+		}
+		if err != nil || !authorized {
 			return false, err
 		}
 	}

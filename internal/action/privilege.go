@@ -13,7 +13,7 @@ var jobMethods = map[string]string{
 	"start": "StartUnit", "stop": "StopUnit", "restart": "RestartUnit", "try-restart": "TryRestartUnit", "reload": "ReloadUnit",
 }
 
-// DeniedVerbs gives those of polkit's verbs that this user may not use on a unit. It changes nothing.
+// DeniedVerbs returns those of polkit's verbs that this user may not use on a unit. It changes nothing.
 //
 // polkit answers a question about one unit only to root. So systemd is asked for the job in the mode "isolate", which it
 // refuses for any unit without AllowIsolate=, and for any verb but start. It asks polkit first, and the two refusals differ.
@@ -22,7 +22,8 @@ func (a Actor) DeniedVerbs(ctx context.Context, unit string, verbs []string) (de
 	mayIsolate, err := a.Systemd.AllowsIsolate(ctx, unit)
 	if errors.Is(err, systemd.ErrNoUnit) || mayIsolate {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	for _, verb := range verbs {

@@ -14,27 +14,30 @@ import (
 
 // A tool's arguments and its request say the same. These functions turn one into the other, by the tool's row.
 
-type members = map[string]jsontext.Value
+// jsonObject is a JSON object whose values are not decoded.
+type jsonObject = map[string]jsontext.Value
 
-// encode always gives the same bytes for the same value, so that requests can be compared.
+// encode returns a value as JSON. The same value always has the same bytes, so that requests can be compared.
 func encode(value any) jsontext.Value {
 	text, _ := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)) // it holds only JSON's own types
 	return text
 }
 
-// RequestOf is the request that a call makes. Its arguments are any value that encodes as an object; host and dry_run are left out.
+// RequestOf returns the request that a call makes. The arguments are any value that encodes as an object; host and dry_run are
+// left out.
 func RequestOf(tool string, arguments any) (gen.Request, error) {
 	request := gen.Request{Tool: tool}
 	kind, known := KindOf(tool)
 	if !known {
 		return request, fmt.Errorf("there is no action %.64q", tool)
 	}
-	var given, defaults members
+	var given, defaults jsonObject
 	if err := errors.Join(json.Unmarshal(encode(arguments), &given), json.Unmarshal([]byte(kind.Defaults), &defaults)); err != nil {
 		return request, err
 	}
 	var err error
-	if request.Targets = []string{kind.Target}; kind.TakesList {
+	request.Targets = []string{kind.Target}
+	if kind.TakesList {
 		err = json.Unmarshal(given[kind.Targets], &request.Targets)
 	} else if kind.Targets != "" {
 		err = json.Unmarshal(given[kind.Targets], &request.Targets[0])
@@ -55,15 +58,16 @@ func RequestOf(tool string, arguments any) (gen.Request, error) {
 	return request, nil
 }
 
-// ArgumentsOf are those of the call that makes a request of a host, which is nil for this machine.
+// ArgumentsOf returns the arguments of the call that makes a request on a host. The host is nil for this machine.
 func ArgumentsOf(request gen.Request, host *string) (jsontext.Value, error) {
-	all := members{}
+	all := jsonObject{}
 	if request.Arguments != nil {
 		if err := json.Unmarshal(*request.Arguments, &all); err != nil || all == nil {
-			return encode(members{}), errors.New("its arguments cannot be read")
+			return encode(jsonObject{}), errors.New("its arguments cannot be read")
 		}
 	}
-	if kind, _ := KindOf(request.Tool); kind.TakesList {
+	kind, _ := KindOf(request.Tool)
+	if kind.TakesList {
 		all[kind.Targets] = encode(request.Targets)
 	} else if kind.Targets != "" && len(request.Targets) > 0 {
 		all[kind.Targets] = encode(request.Targets[0])
@@ -77,7 +81,8 @@ func ArgumentsOf(request gen.Request, host *string) (jsontext.Value, error) {
 	return encode(all), nil
 }
 
-// decoder fills in a tool's typed arguments. It refuses one that it does not know, as in a request that a later version stored.
+// decoder returns a function that decodes a request into its tool's typed arguments. That refuses an argument which it does not
+// know, as in a request that a later version stored.
 func decoder(request gen.Request) func(any) error {
 	return func(into any) error {
 		kind, _ := KindOf(request.Tool)

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/redact"
 	"guardian/internal/stamp"
@@ -24,7 +25,7 @@ func (e unfinishedError) Error() string {
 	return "the job of " + e.Unit + " had not ended when action_timeout_ms ran out. Once it has, action_status tells how it went"
 }
 
-// errNotYet is a review that has to be made again later.
+// errNotYet means that a review has to be made again later.
 var errNotYet = errors.New("the job has not ended, or cannot be seen")
 
 // Review finds out what became of a step whose job outlasted the deadline. It changes nothing.
@@ -37,14 +38,15 @@ func (a Actor) Review(ctx context.Context, step gen.Step, late gen.UnfinishedJob
 	if err == nil && len(step.Verbs) > 1 {
 		err = fmt.Errorf("it was %s, but not %s: the job took all the time", step.Verbs[0].Meaning(), step.Verbs[1].Meaning())
 	}
-	o := outcome(state, err)
+	o := outcomeOf(state, err)
 	if o.Success {
-		o.Action = new(done(step))
+		o.Action = new(doneInWords(step))
 	}
 	return o, true
 }
 
-// review takes the job's result from the journal, since the unit's state may by now be the work of someone else.
+// review judges a step whose job ended late. It takes the job's result from the journal, since the unit's state may by now be the
+// work of someone else.
 func (a Actor) review(ctx context.Context, step gen.Step, late gen.UnfinishedJob) (state string, _ error) {
 	jobs := jobsOf(step, step.Verbs[0], false)
 	i := slices.IndexFunc(jobs, func(j *job) bool { return j.name == late.Unit })
@@ -52,7 +54,7 @@ func (a Actor) review(ctx context.Context, step gen.Step, late gen.UnfinishedJob
 		return "", errors.Join(errUnknown, errors.New("its record names a job that is no part of it"))
 	}
 	busy := slices.ContainsFunc(jobs, func(j *job) bool {
-		busy, err := a.busy(ctx, j.name)
+		busy, err := a.hasJob(ctx, j.name)
 		return busy || err != nil
 	})
 	end := a.jobEnd(ctx, late)
@@ -93,13 +95,14 @@ func (a Actor) judgeLate(jobs []*job, units []gen.Unit, late int, end *jobEnd) e
 	case end.Result != "done":
 		return fmt.Errorf("%s ended at %s with the result %q", subject, stamp.At(end.time()), redact.Line(end.Result))
 	}
-	settled := stamp.At(end.time().Add(a.Settle + verifyTime))
+	settled := stamp.At(end.time().Add(a.Settle + limit.ActionVerifyTime))
 	for n, j := range jobs {
 		u := units[n]
-		if j.verb != gen.VerbReload && !j.brought { // a start by hand sets the count of restarts back to 0
+		if j.verb != gen.VerbReload && !j.indirect { // a start by hand sets the count of restarts back to 0
 			j.first = &gen.Unit{StartedAt: u.StartedAt}
 		}
-		switch err := j.explain(j.fault(u)); {
+		err := j.withUnitName(j.fault(u))
+		switch {
 		case err != nil && u.ChangedAt != nil && !u.ChangedAt.After(settled.Time):
 			return err
 		case err != nil:
@@ -119,7 +122,7 @@ type jobEnd struct {
 
 func (e jobEnd) time() time.Time { return time.UnixMicro(e.Microseconds) }
 
-// jobType is the type that a verb's job has at its end. A restart turns into a start once the unit has stopped.
+// jobType returns the type that a verb's job has at its end. A restart turns into a start once the unit has stopped.
 func jobType(verb gen.Verb) string {
 	if verb == gen.VerbRestart {
 		return string(gen.VerbStart)
@@ -127,21 +130,24 @@ func jobType(verb gen.Verb) string {
 	return string(verb)
 }
 
-// jobEnd gives the first end of a job of the unit since the late one was last seen. It is nil if the journal shows none.
+// jobEnd returns the first end of a job of the unit since the late one was last seen. It is nil if the journal shows none.
 func (a Actor) jobEnd(ctx context.Context, late gen.UnfinishedJob) (found *jobEnd) {
-	since := late.SeenAt.Time.UnixMilli()
+	since := late.SeenAt.UnixMilli()
 	command := []string{
 		"journalctl", "--system", "--no-pager", "--output=json", "--output-fields=JOB_TYPE,JOB_RESULT",
 		fmt.Sprintf("--since=@%d.%03d", since/1000, since%1000), "_PID=1", "UNIT=" + late.Unit,
 	}
 	// Without the journal the outcome stays unknown, and says so.
 	_, _ = a.Files.Target.Run(ctx, command, func(out io.Reader) error {
-		for lines := bufio.NewScanner(out); lines.Scan(); {
+		lines := bufio.NewScanner(out)
+		for lines.Scan() {
 			var end jobEnd
-			if json.Unmarshal(lines.Bytes(), &end) != nil || end.Result == "" {
+			err := json.Unmarshal(lines.Bytes(), &end)
+			if err != nil || end.Result == "" {
 				continue
 			}
-			if firstHalf := end.Type == string(gen.VerbRestart) && end.Result == "done"; !firstHalf {
+			isFirstHalfOfRestart := end.Type == string(gen.VerbRestart) && end.Result == "done"
+			if !isFirstHalfOfRestart {
 				found = &end
 				return nil
 			}

@@ -38,7 +38,8 @@ func (a Actor) UndoReleaseRollback(ctx context.Context, kept gen.ReleaseRollback
 	unit, err := a.findReleased(ctx, kept.Name)
 	if err != nil {
 		return Change{}, err
-	} else if unit.link.path != *kept.Link || unit.link.text != kept.To {
+	}
+	if unit.link.path != *kept.Link || unit.link.text != kept.To {
 		return Change{}, errors.New("its link is not where the rollback left it")
 	}
 	return a.moveUnit(ctx, t, unit, kept.From)

@@ -21,8 +21,8 @@ import (
 var errNoEarlierImage = errors.New("its previous image is not known: neither Docker's recent events nor Guardian's record of changes " +
 	"names one. Deploy the image that you want yourself")
 
-// previousImage is the last image that ran under a container's name, other than its own and those that were rolled back. The
-// runtime's events go first. The record, newest first, counts only if it reaches up to the present image.
+// previousImage returns the last image that ran under a container's name, other than its own and those that were rolled back. The
+// runtime's events go first. Guardian's record, newest first, counts only if it reaches up to the present image.
 func previousImage(past docker.ImageHistory, record []docker.EarlierImage) (docker.EarlierImage, error) {
 	other := func(image docker.EarlierImage) bool {
 		return image.ID != past.Current.ID && !slices.Contains(past.RolledBackFrom, image.ID)
@@ -36,7 +36,7 @@ func previousImage(past docker.ImageHistory, record []docker.EarlierImage) (dock
 	return docker.EarlierImage{}, errNoEarlierImage
 }
 
-// recordedImages are those that guardian serve has seen under a container's name, newest first.
+// recordedImages returns the images that guardian serve has seen under a container's name, newest first.
 func (a Actor) recordedImages(ctx context.Context, container string) (images []docker.EarlierImage, _ error) {
 	copies, err := a.Recorded.Copies(ctx, time.Unix(0, 0))
 	for _, c := range copies {
@@ -50,12 +50,14 @@ func (a Actor) recordedImages(ctx context.Context, container string) (images []d
 // imagesOf describes the step, and reads what the container has run. It refuses one that cannot be made again.
 func (a Actor) imagesOf(ctx context.Context, t *Task, c gen.Container) (docker.ImageHistory, error) {
 	t.Describe(gen.TargetTypeContainer, c.Name, gen.VerbRollback)
-	t.ID, t.Touches[0].Hazard = &c.ID, a.containerHazard(ctx, c.ID)
+	t.ID = &c.ID
+	t.Touches[0].Hazard = a.containerHazard(ctx, c.ID)
 	past, err := a.Runtime.ImageHistory(ctx, c.ID)
 	if errors.Is(err, docker.ErrNotDocker) {
 		return past, err
-	} else if err != nil {
-		return past, Said(classify.SourceProblem(gen.SourceDocker, evidence.GapOf(err)))
+	}
+	if err != nil {
+		return past, WordedError(classify.SourceProblem(gen.SourceDocker, evidence.GapOf(err)))
 	}
 	all, err := a.allContainers(ctx)
 	if borrower := pick.First(all, func(other docker.Surveyed) bool { return other.Borrows == c.Name }); borrower.Name != "" {
@@ -64,6 +66,7 @@ func (a Actor) imagesOf(ctx context.Context, t *Task, c gen.Container) (docker.I
 	return past, cmp.Or(err, past.Obstacle)
 }
 
+// rollBackContainer finds a container's previous image, and resolves the move to it.
 func (a Actor) rollBackContainer(ctx context.Context, t *Task, c gen.Container) (Change, error) {
 	past, err := a.imagesOf(ctx, t, c)
 	if err != nil {
@@ -72,7 +75,8 @@ func (a Actor) rollBackContainer(ctx context.Context, t *Task, c gen.Container) 
 	previous, err := previousImage(past, nil)
 	if err != nil && a.Recorded != nil {
 		record, readErr := a.recordedImages(ctx, c.Name)
-		if previous, err = previousImage(past, record); readErr != nil {
+		previous, err = previousImage(past, record)
+		if readErr != nil {
 			err = errors.New("its previous image is not known: Docker's recent events name none, and Guardian's store could not be read")
 		}
 	}
@@ -82,6 +86,7 @@ func (a Actor) rollBackContainer(ctx context.Context, t *Task, c gen.Container) 
 	return a.moveContainer(ctx, t, c, past, previous, append(slices.Clone(past.RolledBackFrom), past.Current.ID))
 }
 
+// undoContainerRollback resolves the move back to the image that a rollback left.
 func (a Actor) undoContainerRollback(ctx context.Context, t *Task, kept gen.ReleaseRollbackKept) (Change, error) {
 	c, err := a.findContainer(ctx, kept.Name)
 	if err != nil {
@@ -90,19 +95,23 @@ func (a Actor) undoContainerRollback(ctx context.Context, t *Task, kept gen.Rele
 	past, err := a.imagesOf(ctx, t, *c)
 	if err != nil {
 		return Change{}, err
-	} else if past.Current.ID != kept.To {
+	}
+	if past.Current.ID != kept.To {
 		return Change{}, errors.New("it no longer runs the image that the rollback gave it")
 	}
 	left := pick.Where(past.RolledBackFrom, func(id string) bool { return id != kept.From })
 	return a.moveContainer(ctx, t, *c, past, docker.EarlierImage{Reference: pick.OrZero(kept.Reference), ID: kept.From}, left)
 }
 
-// replacement names an image as it was named then, if that name still leads to it, and otherwise by its id.
+// replacement returns the image to make a container on. It names the image as it was named then, if that name still leads to it,
+// and otherwise by its id. The list left holds the ids that have been rolled back.
 func (a Actor) replacement(ctx context.Context, container string, image docker.EarlierImage, left []string) (docker.Replacement, error) {
 	for _, reference := range []string{cmp.Or(image.Reference, image.ID), image.ID} {
-		if found, err := a.Runtime.ImageBeside(ctx, container, reference); err != nil {
-			return docker.Replacement{}, Said(classify.SourceProblem(gen.SourceDocker, evidence.GapOf(err)))
-		} else if found.ID == image.ID {
+		found, err := a.Runtime.ImageBeside(ctx, container, reference)
+		if err != nil {
+			return docker.Replacement{}, WordedError(classify.SourceProblem(gen.SourceDocker, evidence.GapOf(err)))
+		}
+		if found.ID == image.ID {
 			return docker.Replacement{ID: image.ID, Reference: reference, RolledBackFrom: left}, nil
 		}
 	}
@@ -117,7 +126,7 @@ func showImage(reference, id string) string {
 	return redact.Line(reference) + " (" + short + ")"
 }
 
-// moveContainer resolves the making of a container again, on another image.
+// moveContainer describes the replacement of a container by one on another image, and returns the change.
 func (a Actor) moveContainer(
 	ctx context.Context, t *Task, c gen.Container, past docker.ImageHistory, image docker.EarlierImage, left []string,
 ) (Change, error) {
@@ -129,7 +138,8 @@ func (a Actor) moveContainer(
 	if _, err := a.Also(ctx, t, gen.TargetTypeContainer, c.ID, gen.VerbRestart); err != nil {
 		return Change{}, err
 	}
-	t.Binding, t.Undo = new(past.Current.ID+" "+to.ID), new("action_undo makes it again on the image that it has now.")
+	t.Binding = new(past.Current.ID + " " + to.ID)
+	t.Undo = new("action_undo makes it again on the image that it has now.")
 	t.Detail = new("from the image " + showImage(c.Image, past.Current.ID) + " to " + showImage(image.Reference, to.ID))
 	t.Warnings = append(t.Warnings, dataWarning, "The container is replaced. Its log, and what it wrote outside its volumes, are lost.")
 	if c.Project != "" {
@@ -142,7 +152,7 @@ func (a Actor) moveContainer(
 		Apply: func(ctx context.Context) (_ Verify, err error) {
 			made, err = a.recreate(ctx, c.ID, to)
 			return func(ctx context.Context) (string, error) {
-				state, err := a.isUp(made)(ctx)
+				state, err := a.containerIsUp(made)(ctx)
 				return state + ", on " + showImage(image.Reference, to.ID), err
 			}, err
 		},
@@ -156,11 +166,11 @@ func (a Actor) moveContainer(
 	}, nil
 }
 
-// recreate gives the id of the new container, which has stayed up for the time to settle.
+// recreate replaces a container, and returns the id of the new one once that has stayed up for the time to settle.
 func (a Actor) recreate(ctx context.Context, id string, to docker.Replacement) (made string, _ error) {
 	err := a.Runtime.Recreate(ctx, id, to, func(ctx context.Context, id string) (err error) {
 		made = id
-		_, err = a.staysUp(id)(ctx)
+		_, err = a.containerStaysUp(id)(ctx)
 		return err
 	})
 	if errors.Is(err, docker.ErrNotPutBack) {

@@ -30,7 +30,7 @@ type releaseLink struct {
 	program string // the unit's program within a release, if it lies in one
 }
 
-// leadsTo is the directory that the link would lead to if it said a text.
+// leadsTo returns the directory that the link would lead to if it held a text.
 func (l releaseLink) leadsTo(text string) string {
 	if path.IsAbs(text) {
 		return path.Clean(text)
@@ -38,7 +38,7 @@ func (l releaseLink) leadsTo(text string) string {
 	return path.Join(path.Dir(l.path), text)
 }
 
-// textFor spells a release beside the present one as the link spells that: relative or absolute.
+// textFor returns the link's text for a release beside the present one, in the same form: relative or absolute.
 func (l releaseLink) textFor(release string) string {
 	return path.Join(path.Dir(path.Clean(l.text)), path.Base(release))
 }
@@ -52,12 +52,14 @@ func (a Actor) linkOf(ctx context.Context, unit string) (releaseLink, error) {
 	return a.linkIn(ctx, launch)
 }
 
+// linkIn finds the link named current in a unit's command or working directory.
 func (a Actor) linkIn(ctx context.Context, launch systemd.Launch) (link releaseLink, _ error) {
 	ctx = target.Unbatched(ctx)
 	found, err := history.CurrentLink(ctx, evidence.View{Files: a.Files}, launch.Directory, launch.Command)
 	if errors.Is(err, fs.ErrNotExist) {
 		return link, errNoLink
-	} else if err != nil {
+	}
+	if err != nil {
 		return link, errors.New("its link " + evidence.GapOf(err).Meaning())
 	}
 	// A directory above it, such as /var/www, may be a link of its own.
@@ -67,7 +69,8 @@ func (a Actor) linkIn(ctx context.Context, launch systemd.Launch) (link releaseL
 	if err != nil || code != 0 || len(lines) != 2 {
 		return link, errors.New("its link " + found.Path + " could not be read")
 	}
-	link.path, link.text = path.Join(lines[0], path.Base(found.Path)), lines[1]
+	link.path = path.Join(lines[0], path.Base(found.Path))
+	link.text = lines[1]
 	if slices.ContainsFunc(managedTrees, func(tree string) bool { return within(link.path, tree) }) {
 		return releaseLink{}, errors.New("its link " + link.path + " is a package manager's to switch")
 	}
@@ -77,11 +80,12 @@ func (a Actor) linkIn(ctx context.Context, launch systemd.Launch) (link releaseL
 	return link, nil
 }
 
-// releasesBeside gives the release that a link leads to, and the directories beside it that could be releases. The first may be gone.
+// releasesBeside returns the release that a link leads to, and the directories beside it that could be releases. The first may be gone.
 func (a Actor) releasesBeside(ctx context.Context, link releaseLink) (current target.File, beside []target.File, _ error) {
-	ctx, current.Path = target.Unbatched(ctx), link.leadsTo(link.text)
+	ctx = target.Unbatched(ctx)
+	current.Path = link.leadsTo(link.text)
 	home := path.Dir(current.Path)
-	complete, err := target.InLane(ctx, &sweeps, home, func() (bool, error) {
+	complete, err := target.InLane(ctx, &directoryLanes, home, func() (bool, error) {
 		return a.Files.Target.Walk(ctx, home, func(name string) bool { return path.Dir(name) != home }, func(file target.File) bool {
 			if file.IsDir && !strings.HasPrefix(path.Base(file.Path), ".") {
 				beside = append(beside, file)
@@ -102,7 +106,7 @@ func (a Actor) releasesBeside(ctx context.Context, link releaseLink) (current ta
 	return current, beside, nil
 }
 
-// checkRelease refuses what a deploy has left half made.
+// checkRelease refuses a release that a deploy has left half made: one that is empty, or lacks the unit's program.
 func (a Actor) checkRelease(ctx context.Context, link releaseLink, release string) error {
 	ctx = target.Unbatched(ctx)
 	empty := true
@@ -161,13 +165,13 @@ mv -T -f -- "./$4" "./$1" || { rm -f -- "./$4"; exit 1; }`
 // Do switches the link in one step, and only if it still says From.
 func (s switchLink) Do(ctx context.Context, a Actor) (switched bool, err error) {
 	spare := "." + path.Base(s.Link) + "-" + strings.ToLower(rand.Text()[:10])
-	if !a.remote() {
+	if !a.isRemote() {
 		err = relinkLocal(s.Link, s.From, s.To, spare)
 		return err == nil, err
 	}
 	lost, err := a.runScript(ctx, relinkScript, path.Dir(s.Link), path.Base(s.Link), s.From, s.To, spare)
 	if lost {
-		err = unknown(err)
+		err = unknownOutcome(err)
 	} else if errors.Is(err, errListChanged) {
 		err = errLinkMoved
 	}

@@ -14,12 +14,14 @@ func relinkLocal(link, from, to, spare string) error {
 		return err
 	}
 	defer dir.Close()
-	fd, name := int(dir.Fd()), path.Base(link)
+	fd := int(dir.Fd())
+	name := path.Base(link)
 	var stat unix.Stat_t
 	text := make([]byte, unix.PathMax)
 	if length, err := unix.Readlinkat(fd, name, text); err != nil || string(text[:length]) != from {
 		return errLinkMoved
-	} else if err := unix.Fstatat(fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+	}
+	if err := unix.Fstatat(fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 		return err
 	}
 	if err := unix.Symlinkat(to, fd, spare); err != nil {
@@ -28,7 +30,8 @@ func relinkLocal(link, from, to, spare string) error {
 	// Only root may give it away. The owner of a link matters only in a sticky directory.
 	if handle, err := openBelow(fd, spare, unix.O_PATH); err == nil {
 		var made unix.Stat_t
-		if unix.Fstat(int(handle.Fd()), &made) == nil && made.Mode&unix.S_IFMT == unix.S_IFLNK && made.Nlink == 1 {
+		err := unix.Fstat(int(handle.Fd()), &made)
+		if err == nil && made.Mode&unix.S_IFMT == unix.S_IFLNK && made.Nlink == 1 {
 			_ = unix.Fchownat(int(handle.Fd()), "", int(stat.Uid), int(stat.Gid), unix.AT_EMPTY_PATH)
 		}
 		_ = handle.Close()

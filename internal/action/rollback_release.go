@@ -38,7 +38,7 @@ func parseReleaseName(name string) (parsed releaseName) {
 	return parsed
 }
 
-// compareNumbers takes digits of any length.
+// compareNumbers compares two numbers of any length, written without leading zeros.
 func compareNumbers(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
 
 // releaseBefore picks, of the directories beside a release, the one that came before it. Names that differ only in their

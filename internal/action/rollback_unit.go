@@ -23,7 +23,7 @@ type releasedUnit struct {
 	link releaseLink
 }
 
-// findReleased gives the unit's name with its error, if there is such a unit.
+// findReleased finds a unit and its link. If the unit exists and has no link, its name is returned with the error.
 func (a Actor) findReleased(ctx context.Context, typed string) (unit releasedUnit, err error) {
 	unit.Verbs = []gen.Verb{gen.VerbRestart}
 	if err := a.Follow(ctx, &unit.Step, unitname.Full(typed)); err != nil {
@@ -33,12 +33,13 @@ func (a Actor) findReleased(ctx context.Context, typed string) (unit releasedUni
 	return unit, err
 }
 
-// HasReleases tells whether a unit runs from a link that a rollback could switch.
+// HasReleases reports whether a unit runs from a link that a rollback could switch.
 func (a Actor) HasReleases(ctx context.Context, unit string) bool {
 	_, err := a.linkOf(ctx, unit)
 	return err == nil
 }
 
+// rollBackUnit finds the release before a unit's present one, and resolves the move to it.
 func (a Actor) rollBackUnit(ctx context.Context, t *Task, unit releasedUnit) (Change, error) {
 	t.Describe(gen.TargetTypeUnit, unit.Name, gen.VerbRollback)
 	current, beside, err := a.releasesBeside(ctx, unit.link)
@@ -52,20 +53,23 @@ func (a Actor) rollBackUnit(ctx context.Context, t *Task, unit releasedUnit) (Ch
 	return a.moveUnit(ctx, t, unit, unit.link.textFor(before.Path))
 }
 
-// moveUnit resolves the switch of a unit's link to another text, and the restarts after it.
+// moveUnit describes the switch of a unit's link to another release and the restarts after it, and returns the change.
 func (a Actor) moveUnit(ctx context.Context, t *Task, unit releasedUnit, to string) (Change, error) {
 	link := unit.link
 	t.Describe(gen.TargetTypeUnit, unit.Name, gen.VerbRollback)
 	own := pick.First(unit.Touches, func(touch gen.Touch) bool { return touch.Name == unit.Name })
-	t.Touches[0].Aliases, t.Touches[0].Hazard = own.Aliases, own.Hazard
+	t.Touches[0].Aliases = own.Aliases
+	t.Touches[0].Hazard = own.Hazard
 	release, err := a.Files.Stat(target.Unbatched(ctx), link.leadsTo(to))
 	if err != nil {
 		return Change{}, errors.New("the release " + link.leadsTo(to) + " " + evidence.GapOf(err).Meaning())
-	} else if err := a.checkRelease(ctx, link, link.leadsTo(to)); err != nil {
+	}
+	if err := a.checkRelease(ctx, link, link.leadsTo(to)); err != nil {
 		return Change{}, err
 	}
 	move := &unitMove{actor: a, op: switchLink{Unit: unit.Name, Link: link.path, From: link.text, To: to}}
-	if move.units, err = a.unitsOn(ctx, unit); err != nil {
+	move.units, err = a.unitsOn(ctx, unit)
+	if err != nil {
 		return Change{}, err
 	}
 	if len(move.units) == 0 {
@@ -80,7 +84,8 @@ func (a Actor) moveUnit(ctx context.Context, t *Task, unit releasedUnit, to stri
 	}
 	t.Binding = new(fmt.Sprintf("%q %q %q %d", link.path, link.text, to, release.Inode))
 	t.Detail = new(redact.Line(link.path + " from " + link.text + " to " + to))
-	t.Warnings, t.Undo = append(t.Warnings, dataWarning), new("action_undo switches the link back, and restarts again.")
+	t.Warnings = append(t.Warnings, dataWarning)
+	t.Undo = new("action_undo switches the link back, and restarts again.")
 	t.Keep(gen.ReleaseRollbackKept{Name: unit.Name, Link: &link.path, From: link.text, To: to})
 	return Change{Check: move.check, Apply: move.apply, Revert: move.revert}, nil
 }
@@ -101,7 +106,8 @@ func (a Actor) unitsOn(ctx context.Context, unit releasedUnit) (names []string, 
 		launch, err := a.Systemd.Launch(ctx, name)
 		if errors.Is(err, systemd.ErrNoUnit) {
 			return "", nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return "", err
 		}
 		if link, _ := a.linkIn(ctx, launch); link.path != unit.link.path { // one without a link has no path
@@ -112,7 +118,8 @@ func (a Actor) unitsOn(ctx context.Context, unit releasedUnit) (names []string, 
 		}
 		return name, nil
 	})
-	if err = errors.Join(err, launchErr); err != nil {
+	err = errors.Join(err, launchErr)
+	if err != nil {
 		return nil, errors.New("it is not known which units run from its link, since systemd " + evidence.GapOf(err).Meaning())
 	}
 	return pick.Where(names, func(name string) bool { return name != "" }), nil
@@ -127,7 +134,8 @@ type unitMove struct {
 	wasUp    []string // the units that were active before the switch
 }
 
-// check runs no config test, which would judge the release that is being left.
+// check fails if this user may not switch the link or restart the units. It runs no config test, which would judge the release
+// that is being left.
 func (m *unitMove) check(ctx context.Context) error {
 	if err := m.actor.checkMayChange(ctx, path.Dir(m.op.Link)); err != nil {
 		return err
@@ -136,9 +144,11 @@ func (m *unitMove) check(ctx context.Context) error {
 		return nil
 	}
 	for _, unit := range m.units {
-		if denied, err := m.actor.DeniedVerbs(ctx, unit, []string{"restart"}); err != nil {
+		denied, err := m.actor.DeniedVerbs(ctx, unit, []string{"restart"})
+		if err != nil {
 			return err
-		} else if denied != nil {
+		}
+		if denied != nil {
 			return fmt.Errorf("to restart %s: %w", unit, notPermitted())
 		}
 	}
@@ -179,15 +189,16 @@ func (m *unitMove) revert(ctx context.Context) error {
 	return failed
 }
 
-// restartAll applies the restart of each unit. Its Verify gives the state of the first, and the faults of all.
+// restartAll applies the restart of each unit. Its Verify returns the state of the first, and the faults of all.
 func (a Actor) restartAll(ctx context.Context, units []string, restarts []Change) Verify {
 	var checks []Verify
 	for i, restart := range restarts {
 		// A release that cannot boot uses up the unit's starts, after which systemd would refuse this one. The restart reports that.
-		_ = a.command(ctx, "ResetFailedUnit", units[i])
+		_ = a.callSystemd(ctx, "ResetFailedUnit", units[i])
 		verify, applyErr := restart.try(ctx)
 		checks = append(checks, func(ctx context.Context) (state string, err error) {
-			if err = applyErr; err == nil {
+			err = applyErr
+			if err == nil {
 				state, err = verify(ctx)
 			}
 			if err != nil {

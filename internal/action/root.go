@@ -14,9 +14,10 @@ import (
 
 // An Operation is a piece of work that may take root's rights, and whose result is an R. Both cross to the root helper as JSON.
 type Operation[R any] interface {
-	// Name tells it from the other operations. It is called on the zero value too.
+	// Name identifies the operation in a request. It is called on the zero value too.
 	Name() string
-	// Permit is asked in the root helper alone. It must take every field for hostile, and believe only the grant and the host.
+	// Permit refuses what the grant does not cover, and runs only in the root helper. It must take every field for hostile, and
+	// believe only the grant and the host.
 	Permit(ctx context.Context, a Actor, g Grant) error
 	// Do does the work with the rights of this process, or of the login over SSH.
 	Do(ctx context.Context, a Actor) (R, error)
@@ -44,7 +45,8 @@ func Perform[R any](ctx context.Context, a Actor, op Operation[R]) (result R, _ 
 	answer, err := a.askHelper(ctx, helperRequest{Operation: op.Name(), Arguments: arguments})
 	if errors.Is(err, errNoHelper) {
 		return op.Do(ctx, a)
-	} else if err != nil {
+	}
+	if err != nil {
 		return result, err
 	}
 	if len(answer.Result) > 0 {
@@ -55,17 +57,18 @@ func Perform[R any](ctx context.Context, a Actor, op Operation[R]) (result R, _ 
 	return result, answer.failure()
 }
 
-// An offered is an operation as the root helper holds it.
-type offered struct {
+// An helperOperation is an operation as the root helper holds it, without its types.
+type helperOperation struct {
 	name   string
 	needed func(config.Policy) bool
 	serve  func(context.Context, Actor, Grant, jsontext.Value) (result any, _ error)
 	detail func(jsontext.Value) string // for the log, of an operation that is a fmt.Stringer
 }
 
-func offer[O Operation[R], R any](needed func(config.Policy) bool) offered {
+// newHelperOperation wraps the operation O for the root helper: it decodes the arguments, asks Permit, and calls Do.
+func newHelperOperation[O Operation[R], R any](needed func(config.Policy) bool) helperOperation {
 	var zero O
-	return offered{zero.Name(), needed, func(ctx context.Context, a Actor, g Grant, arguments jsontext.Value) (any, error) {
+	serve := func(ctx context.Context, a Actor, g Grant, arguments jsontext.Value) (any, error) {
 		var op O
 		if err := json.Unmarshal(arguments, &op, json.RejectUnknownMembers(true)); err != nil {
 			return nil, outsidePolicy(errors.New("the arguments are not those of " + zero.Name())) // the error may quote them
@@ -74,16 +77,22 @@ func offer[O Operation[R], R any](needed func(config.Policy) bool) offered {
 			return nil, outsidePolicy(err)
 		}
 		return op.Do(ctx, a)
-	}, func(arguments jsontext.Value) string {
+	}
+	detail := func(arguments jsontext.Value) string {
 		var op O
-		if told, tells := any(&op).(fmt.Stringer); tells && json.Unmarshal(arguments, &op) == nil {
-			return " " + told.String()
+		described, isStringer := any(&op).(fmt.Stringer)
+		if !isStringer {
+			return ""
 		}
-		return ""
-	}}
+		if err := json.Unmarshal(arguments, &op); err != nil {
+			return ""
+		}
+		return " " + described.String()
+	}
+	return helperOperation{name: zero.Name(), needed: needed, serve: serve, detail: detail}
 }
 
-// NeedsRoot tells whether a policy allows an action that is done by an operation.
+// NeedsRoot reports whether a policy allows an action that is done by an operation.
 func NeedsRoot(p config.Policy) bool {
-	return p.Broken == "" && slices.ContainsFunc(operations(), func(o offered) bool { return o.needed(p) })
+	return p.Broken == "" && slices.ContainsFunc(helperOperations(), func(o helperOperation) bool { return o.needed(p) })
 }

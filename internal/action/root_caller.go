@@ -20,7 +20,7 @@ import (
 // errNoHelper says that the root helper is not there for this user, and was asked nothing.
 var errNoHelper = errors.New("this user may not start the root helper")
 
-// HasHelper tells whether the root helper's unit is installed on the machine that Guardian runs on.
+// HasHelper reports whether the root helper's unit is installed on the machine that Guardian runs on.
 func (a Actor) HasHelper(ctx context.Context) bool {
 	_, local := a.Files.Target.(target.Local)
 	return local && a.Systemd != nil && slices.ContainsFunc(a.Systemd.UnitDirs, func(dir string) bool {
@@ -30,7 +30,7 @@ func (a Actor) HasHelper(ctx context.Context) bool {
 
 func (a Actor) mayHaveHelper(ctx context.Context) bool { return os.Geteuid() != 0 && a.HasHelper(ctx) }
 
-// ActsAsRoot tells whether operations run as root, directly or in the root helper. It changes nothing.
+// ActsAsRoot reports whether operations run as root, directly or in the root helper. It changes nothing.
 func (a Actor) ActsAsRoot(ctx context.Context) bool {
 	if !a.mayHaveHelper(ctx) {
 		return a.Files.Target.Login(ctx).UID == 0
@@ -43,6 +43,7 @@ func (a Actor) ActsAsRoot(ctx context.Context) bool {
 	return err == nil && denied == nil
 }
 
+// newInstance returns a fresh instance name for the root helper's unit: this user's name and random digits.
 func newInstance() (string, error) {
 	me, err := user.Current()
 	if err != nil {
@@ -56,6 +57,7 @@ func newInstance() (string, error) {
 	return "", errNoHelper
 }
 
+// askHelper starts the root helper, waits for it to connect, and exchanges one request and one answer with it.
 func (a Actor) askHelper(ctx context.Context, request helperRequest) (answer helperAnswer, _ error) {
 	instance, err := newInstance()
 	if err != nil {
@@ -66,9 +68,11 @@ func (a Actor) askHelper(ctx context.Context, request helperRequest) (answer hel
 		return answer, err
 	}
 	defer func() { _ = listener.Close() }()
-	if err := a.Systemd.Command(ctx, "StartUnit", helperUnit(instance), "fail"); errors.Is(err, fs.ErrPermission) {
+	err = a.Systemd.Command(ctx, "StartUnit", helperUnit(instance), "fail")
+	if errors.Is(err, fs.ErrPermission) {
 		return answer, errNoHelper
-	} else if err != nil {
+	}
+	if err != nil {
 		return answer, fmt.Errorf("the root helper could not be started: %w", err)
 	}
 	conn, err := a.awaitHelper(ctx, listener, helperUnit(instance))
@@ -76,24 +80,26 @@ func (a Actor) askHelper(ctx context.Context, request helperRequest) (answer hel
 		return answer, err
 	}
 	defer func() { _ = conn.Close() }()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	stopWatching := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	defer stopWatching()
 	if deadline, limited := ctx.Deadline(); limited {
 		request.TimeoutMS = max(1, time.Until(deadline).Milliseconds())
 	}
 	// A helper that refuses at once does not read the request, and its answer says why.
-	written := writeMessage(conn, request)
+	writeErr := writeMessage(conn, request)
 	if err := readMessage(conn, &answer); err != nil {
-		return answer, errors.Join(errUnknown, errors.New("the root helper did not answer. "+helperLog), written, ctx.Err())
+		return answer, errors.Join(errUnknown, errors.New("the root helper did not answer. "+helperLog), writeErr, ctx.Err())
 	}
 	return answer, nil
 }
 
 const helperLog = "`journalctl -u 'guardian-root@*'` has its log"
 
-// awaitHelper gives the first connection that is root's. Any user can connect to an abstract socket.
+// awaitHelper returns the first connection that is root's. Any user can connect to an abstract socket.
 func (a Actor) awaitHelper(ctx context.Context, listener *net.UnixListener, unit string) (*net.UnixConn, error) {
-	for ended := false; ctx.Err() == nil; {
-		_ = listener.SetDeadline(time.Now().Add(5 * pause)) // it fails only for a listener that is closed
+	ended := false
+	for ctx.Err() == nil {
+		_ = listener.SetDeadline(time.Now().Add(helperPollInterval)) // it fails only for a listener that is closed
 		conn, err := listener.AcceptUnix()
 		switch {
 		case err == nil:
@@ -112,8 +118,9 @@ func (a Actor) awaitHelper(ctx context.Context, listener *net.UnixListener, unit
 	return nil, fmt.Errorf("the root helper did not start in time: %w", ctx.Err())
 }
 
+// hasEnded reports whether a unit is known to have no job and not to run.
 func (a Actor) hasEnded(ctx context.Context, unit string) bool {
-	if busy, err := a.busy(ctx, unit); busy || err != nil {
+	if busy, err := a.hasJob(ctx, unit); busy || err != nil {
 		return false
 	}
 	u, err := a.Systemd.Unit(ctx, unit, false)

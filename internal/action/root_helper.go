@@ -11,14 +11,10 @@ import (
 	"strconv"
 	"time"
 
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
-)
-
-const (
-	requestTime      = 10 * time.Second // for the caller to send its request, and to take the answer
-	longestOperation = time.Hour
 )
 
 // ServeRoot is the root helper: it does one operation for the caller that an instance names, and writes one line to the log.
@@ -30,11 +26,11 @@ func (a Actor) ServeRoot(ctx context.Context, instance string, g Grant, log io.W
 	}
 	defer func() { _ = conn.Close() }()
 	var request helperRequest
-	_ = conn.SetDeadline(time.Now().Add(requestTime)) // it fails only for a connection that is closed
-	if readMessage(conn, &request) != nil {
+	_ = conn.SetDeadline(time.Now().Add(limit.RootHelperRequestTime)) // it fails only for a connection that is closed
+	if err := readMessage(conn, &request); err != nil {
 		return errors.New(caller + " sent no request that can be read") // the error may quote it
 	}
-	timeout := longestOperation
+	timeout := limit.RootHelperOperationTime
 	if request.TimeoutMS > 0 && request.TimeoutMS < timeout.Milliseconds() {
 		timeout = time.Duration(request.TimeoutMS) * time.Millisecond
 	}
@@ -46,11 +42,11 @@ func (a Actor) ServeRoot(ctx context.Context, instance string, g Grant, log io.W
 	}
 	answer := answerOf(result, err)
 	asked := request.Operation
-	if o, known := offeredAs(asked); known {
+	if o, known := findHelperOperation(asked); known {
 		asked += o.detail(request.Arguments)
 	}
 	fmt.Fprintf(log, "%s asked for %q: %q\n", caller, redact.Line(asked), redact.Line(cmp.Or(answer.Error, "done")))
-	_ = conn.SetDeadline(time.Now().Add(requestTime))
+	_ = conn.SetDeadline(time.Now().Add(limit.RootHelperRequestTime))
 	return writeMessage(conn, answer)
 }
 
@@ -74,8 +70,9 @@ func dialCaller(instance string) (_ *net.UnixConn, name string, _ error) {
 	return conn, caller.Username, nil
 }
 
+// serve does the operation that a request names, if the grant covers it.
 func (a Actor) serve(ctx context.Context, g Grant, request helperRequest) (any, error) {
-	o, known := offeredAs(request.Operation)
+	o, known := findHelperOperation(request.Operation)
 	switch {
 	case g.Policy.Broken != "":
 		return nil, outsidePolicy(errors.New(g.Policy.Broken))
@@ -85,7 +82,8 @@ func (a Actor) serve(ctx context.Context, g Grant, request helperRequest) (any, 
 	return o.serve(ctx, a, g, request.Arguments)
 }
 
-func offeredAs(name string) (_ offered, known bool) {
-	o := pick.First(operations(), func(o offered) bool { return o.name == name })
+// findHelperOperation finds the operation with a name.
+func findHelperOperation(name string) (_ helperOperation, known bool) {
+	o := pick.First(helperOperations(), func(o helperOperation) bool { return o.name == name })
 	return o, o.serve != nil
 }

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// peerUID is the user at the other end, as the kernel says.
+// peerUID returns the user at the other end of a connection, as the kernel says.
 func peerUID(conn *net.UnixConn) (int, error) {
 	raw, err := conn.SyscallConn()
 	if err != nil {
@@ -15,7 +15,8 @@ func peerUID(conn *net.UnixConn) (int, error) {
 	}
 	var peer *unix.Ucred
 	controlErr := raw.Control(func(fd uintptr) { peer, err = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED) })
-	if err = errors.Join(controlErr, err); err != nil {
+	err = errors.Join(controlErr, err)
+	if err != nil {
 		return -1, err
 	}
 	return int(peer.Uid), nil

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 )
 
@@ -19,14 +20,12 @@ import (
 // HelperTemplate starts the name of each of the root helper's units.
 const HelperTemplate = "guardian-root@"
 
-// An instance is the caller's user name and 32 random hex digits.
+// helperInstance matches an instance of the root helper: the caller's user name and 32 random hex digits.
 var helperInstance = lazy.Regexp(`^([a-z_][a-z0-9_.-]{0,31})-[0-9a-f]{32}$`)
 
 func helperUnit(instance string) string { return HelperTemplate + instance + ".service" }
 
 func helperSocket(instance string) string { return "@guardian-root/" + instance }
-
-const mostMessageBytes = 32 << 20
 
 type helperRequest struct {
 	Operation string         `json:"operation"`
@@ -40,18 +39,21 @@ type helperAnswer struct {
 	Kinds  []string       `json:"kinds,omitempty"`
 }
 
-// errorKinds are the errors that errors.Is still finds after the trip.
+// errorKinds are the errors that errors.Is still finds after they have crossed from the root helper as text.
 var errorKinds = map[string]error{
 	"refused": ErrOutsidePolicy, "unknown": errUnknown, "permission": fs.ErrPermission, "absent": fs.ErrNotExist,
 }
 
 func outsidePolicy(why error) error { return fmt.Errorf("%w: %w", ErrOutsidePolicy, why) }
 
+// answerOf encodes an operation's result and error for the caller.
 func answerOf(result any, failure error) (answer helperAnswer) {
 	if result != nil {
 		var err error
-		if answer.Result, err = json.Marshal(result, jsontext.AllowInvalidUTF8(true)); err != nil {
-			answer.Result, failure = nil, errors.Join(errUnknown, failure, err)
+		answer.Result, err = json.Marshal(result, jsontext.AllowInvalidUTF8(true))
+		if err != nil {
+			answer.Result = nil
+			failure = errors.Join(errUnknown, failure, err)
 		}
 	}
 	if failure != nil {
@@ -66,6 +68,7 @@ func answerOf(result any, failure error) (answer helperAnswer) {
 	return answer
 }
 
+// failure returns the operation's error, or nil if it had none.
 func (a helperAnswer) failure() error {
 	if a.Error == "" {
 		return nil
@@ -86,7 +89,7 @@ func (e helperError) Is(other error) bool {
 }
 
 func readMessage(from io.Reader, into any) error {
-	return json.UnmarshalDecode(jsontext.NewDecoder(io.LimitReader(from, mostMessageBytes)), into)
+	return json.UnmarshalDecode(jsontext.NewDecoder(io.LimitReader(from, limit.RootHelperMessageBytes)), into)
 }
 
 func writeMessage(to io.Writer, message any) error {

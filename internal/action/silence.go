@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/document"
 	"guardian/internal/hint"
@@ -21,9 +22,6 @@ import (
 )
 
 // A silence changes nothing on its host: its intent in the audit log is all there is to it. So the host need not be reachable.
-
-// LongestSilence is how long one can last.
-const LongestSilence = 7 * 24 * time.Hour
 
 // FindingSilence mutes alerts and the agent for a subject.
 func (a Actor) FindingSilence(_ context.Context, in gen.FindingSilenceInput, t *Task) (Change, error) {
@@ -39,11 +37,12 @@ func (a Actor) FindingSilence(_ context.Context, in gen.FindingSilenceInput, t *
 
 // DescribeSilence fills in the step of a silence, or says what is wrong with its arguments.
 func DescribeSilence(in gen.FindingSilenceInput, t *Task) error {
-	length, text := config.ParseDuration(in.For), in.Subject+" "+in.Reason
+	length := config.ParseDuration(in.For)
+	text := in.Subject + " " + in.Reason
 	kinds := pick.Each(gen.FindingKindValues, func(k gen.FindingKind) string { return string(k) })
 	switch {
-	case length < time.Second || length > LongestSilence:
-		return errors.New("a silence lasts from 1s to 7d")
+	case length < time.Second || length > limit.SilenceLongestTime:
+		return fmt.Errorf("a silence lasts from 1s to %gd", limit.SilenceLongestTime.Hours()/24)
 	case strings.TrimSpace(in.Subject) == "" || strings.TrimSpace(in.Reason) == "":
 		return errors.New("a silence needs a subject and a reason")
 	case strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }):
@@ -61,8 +60,7 @@ func DescribeSilence(in gen.FindingSilenceInput, t *Task) error {
 }
 
 // previewSilence shows the person who is asked what would be muted right now.
-func (a Actor) previewSilence(in gen.FindingSilenceInput, t *Task, seen Sight) {
-	const most = 10
+func (a Actor) previewSilence(in gen.FindingSilenceInput, t *Task, seen Observation) {
 	t.Warnings = append(t.Warnings, "What it covers is not alerted even if it gets worse, nor is what that takes down.")
 	if !a.Policy.Read || seen.Err != nil {
 		return
@@ -77,8 +75,8 @@ func (a Actor) previewSilence(in gen.FindingSilenceInput, t *Task, seen Sight) {
 		t.Warnings = append(t.Warnings, "It covers no root cause that triage finds now. Name a root cause's subject, or * for the host.")
 		return
 	}
-	if more := len(lines) - most; more > 0 {
-		lines = append(lines[:most], "and "+phrase.Count(more, "more finding", "more findings"))
+	if more := len(lines) - limit.SilenceFindingsShown; more > 0 {
+		lines = append(lines[:limit.SilenceFindingsShown], "and "+phrase.Count(more, "more finding", "more findings"))
 	}
 	t.Preview = new(strings.Join(lines, "\n"))
 }
@@ -89,14 +87,14 @@ func SilenceOf(r gen.AuditRecord) (gen.Silence, error) {
 	if err := decoder(r.Request)(&in); err != nil {
 		return gen.Silence{}, err
 	}
-	until := r.Time.Time.Add(min(config.ParseDuration(in.For), LongestSilence))
+	until := r.Time.Add(min(config.ParseDuration(in.For), limit.SilenceLongestTime))
 	return gen.Silence{
 		ID: r.ID, Host: r.Host, Subject: in.Subject, Kind: in.Kind, Reason: in.Reason,
 		Who: r.Who, Approver: r.Approver, Since: r.Time, Until: stamp.At(until),
 	}, nil
 }
 
-// Recorded gives the outcomes of a plan whose intent is its whole change. It is nil for any other.
+// Recorded returns the outcomes of a plan whose intent is its whole change. It is nil for any other.
 func (p *Plan) Recorded() (outcomes []gen.Outcome) {
 	for i, change := range p.changes {
 		if !change.RecordOnly {
@@ -107,7 +105,7 @@ func (p *Plan) Recorded() (outcomes []gen.Outcome) {
 	return outcomes
 }
 
-// RecordedOutcome is that of a step that is done once its intent is on record.
+// RecordedOutcome returns the outcome of a step that is done once its intent is on record.
 func RecordedOutcome(step gen.Step) gen.Outcome {
-	return gen.Outcome{Success: true, Status: gen.ActionStatusDone, Action: new(done(step)), State: step.Detail}
+	return gen.Outcome{Success: true, Status: gen.ActionStatusDone, Action: new(doneInWords(step)), State: step.Detail}
 }

@@ -9,7 +9,8 @@ import (
 	"guardian/internal/unitname"
 )
 
-// The six tools for units differ only in their verbs, which a task has from its row in the table.
+// The six tools for units differ only in their verbs, which a task has from its row in the table. Each still needs a method of
+// its own, since gen.Resolvers asks for one with that tool's input type.
 
 // SystemdStart starts a unit.
 func (a Actor) SystemdStart(ctx context.Context, _ gen.SystemdStartInput, t *Task) (Change, error) {

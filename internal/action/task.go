@@ -31,9 +31,9 @@ type Task struct {
 	plan *Plan
 }
 
-// A Change is what a task comes to. Only Apply is required.
+// A Change holds the functions that check, apply and revert a task. Only Apply is required.
 type Change struct {
-	// Check changes nothing. Its error refuses the request.
+	// Check tests whether the change can be made, and changes nothing. Its error refuses the request.
 	Check func(context.Context) error
 	// Apply makes the change, and returns the way to see whether it worked.
 	Apply func(context.Context) (Verify, error)
@@ -45,12 +45,15 @@ type Change struct {
 	RecordOnly bool
 }
 
-// A Verify looks at fresh evidence. It gives the state in words, and an error if that is not what was meant.
+// A Verify checks a change against fresh evidence. It returns the state in words, and an error if that is not what was meant.
 type Verify func(context.Context) (state string, _ error)
 
 // Describe says what the step does, and to what.
 func (t *Task) Describe(of gen.TargetType, name string, verb gen.Verb) {
-	t.Type, t.Name, t.Verbs, t.Touches = of, name, []gen.Verb{verb}, []gen.Touch{{Verb: verb, Name: name}}
+	t.Type = of
+	t.Name = name
+	t.Verbs = []gen.Verb{verb}
+	t.Touches = []gen.Touch{{Verb: verb, Name: name}}
 }
 
 // Keep stores what an undo needs. It may be called again while the change is applied.
@@ -59,8 +62,8 @@ func (t *Task) Keep(kept interface{ KeptBy() string }) {
 	t.Kept = &gen.StepKept{By: kept.KeptBy(), Data: data}
 }
 
-// Before is the host as it was before the change. It is read once for a request.
-func (t *Task) Before(ctx context.Context) Sight { return t.plan.before(ctx) }
+// Before returns the host as it was before the change. It is read once for a request.
+func (t *Task) Before(ctx context.Context) Observation { return t.plan.before(ctx) }
 
 // Also adds a job on a unit or a container to a step that has been described, and returns that job's change.
 func (a Actor) Also(ctx context.Context, t *Task, of gen.TargetType, name string, verb gen.Verb) (change Change, err error) {
@@ -96,6 +99,7 @@ func (a Actor) Interrupted(ctx context.Context, step gen.Step) (state string, _ 
 	return gen.InspectInterrupted[*Task, Change](ctx, a, step.Kept.By, keptDecoder(*step.Kept))
 }
 
+// keptDecoder returns a function that decodes what a step kept for its undo.
 func keptDecoder(kept gen.StepKept) func(any) error {
 	return func(into any) error { return json.Unmarshal(kept.Data, into, json.RejectUnknownMembers(true)) }
 }

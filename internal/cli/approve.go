@@ -17,8 +17,9 @@ import (
 	"guardian/internal/redact"
 )
 
-// The human's side of the gate.
+// This file has the commands by which a person answers the gate: pending, approve and reject.
 
+// gate reads the settings, makes the sources, and returns their gate. It fails under --sealed.
 func (a *app) gate() (*gate.Gate, error) {
 	if a.options.Sealed {
 		return nil, usageError(errors.New("--sealed has no actions and no audit log"))
@@ -37,7 +38,7 @@ func userName() string {
 	return fmt.Sprint("uid ", os.Getuid())
 }
 
-// person is who runs this command, for the audit log.
+// person returns who runs this command, for the audit log.
 func (a *app) person() string {
 	if who := a.Getenv("SUDO_USER"); who != "" {
 		return redact.Line(who) + " as " + userName()
@@ -52,7 +53,7 @@ func (a *app) pendingCommand() *cobra.Command {
 		Short: "List the actions that wait for approval",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			d, err := a.desk()
+			d, err := a.gateClient()
 			if err != nil {
 				return err
 			}
@@ -62,7 +63,8 @@ func (a *app) pendingCommand() *cobra.Command {
 			}
 			var records []gen.AuditRecord
 			for _, w := range waiting {
-				if records = append(records, w.Record); !asJSON {
+				records = append(records, w.Record)
+				if !asJSON {
 					fmt.Fprintf(a.Stdout, "%s  asked by %s, expires %s\n%s\n\n", w.Record.ID, w.Record.Who, *w.Record.Until, indented(w.Words))
 				}
 			}
@@ -84,7 +86,7 @@ func (a *app) pendingCommand() *cobra.Command {
 	return command
 }
 
-// answerCommand is the command that answers a request in the store, or on the server, that this command has read.
+// answerCommand returns the command line that answers a request in the store, or on the server, that this command has read.
 func (a *app) answerCommand(verb string) string {
 	if a.remote == nil {
 		return hint.Command(verb, "ID")
@@ -103,13 +105,16 @@ func indented(text string) string { return "  " + strings.ReplaceAll(text, "\n",
 
 func (a *app) approveCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "approve ID",
-		Short:             "Approve an action that waits, and carry it out",
-		Long:              "Approve an action that waits, and carry it out: as this user, or with --connect as the server's. The exit code is 0 only if it was done and verified.",
+		Use:   "approve ID",
+		Short: "Approve an action that waits, and carry it out",
+		Long: "Approve an action that waits, and carry it out: as this user, or with --connect as the server's. " +
+			"The exit code is 0 only if it was done and verified.",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePending,
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.answer(gen.ActionStatusDone, func(d desk) (gen.ActionReport, error) { return d.Approve(command.Context(), args[0]) })
+			return a.answer(gen.ActionStatusDone, func(d gateClient) (gen.ActionReport, error) {
+				return d.Approve(command.Context(), args[0])
+			})
 		},
 	}
 }
@@ -122,7 +127,7 @@ func (a *app) rejectCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePending,
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.answer(gen.ActionStatusRejected, func(d desk) (gen.ActionReport, error) {
+			return a.answer(gen.ActionStatusRejected, func(d gateClient) (gen.ActionReport, error) {
 				return d.Reject(command.Context(), args[0], redact.Line(reason))
 			})
 		},
@@ -131,8 +136,10 @@ func (a *app) rejectCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) answer(wanted gen.ActionStatus, give func(desk) (gen.ActionReport, error)) error {
-	d, err := a.desk()
+// answer approves or rejects a request through give, and prints the results. It fails unless the action ends with the wanted
+// status, or is a call that has been approved.
+func (a *app) answer(wanted gen.ActionStatus, give func(gateClient) (gen.ActionReport, error)) error {
+	d, err := a.gateClient()
 	if err != nil {
 		return err
 	}
@@ -140,7 +147,7 @@ func (a *app) answer(wanted gen.ActionStatus, give func(desk) (gen.ActionReport,
 	if err != nil {
 		return err
 	}
-	p := a.pen()
+	p := a.printer()
 	for _, r := range action.Results {
 		fmt.Fprintln(p, strings.TrimSpace(fmt.Sprintf("%s: %s %s", r.Status, r.Target, *cmp.Or(r.Action, new("")))))
 		for _, note := range []*string{r.State, r.Error, r.Output, r.Warning} {
@@ -157,7 +164,7 @@ func (a *app) answer(wanted gen.ActionStatus, give func(desk) (gen.ActionReport,
 		}
 	}
 	if action.Status != wanted && action.Status != gen.ActionStatusApproved {
-		return exit{code: exitFailure}
+		return exitError{code: exitFailure}
 	}
 	return nil
 }

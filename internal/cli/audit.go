@@ -10,16 +10,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/redact"
 	"guardian/internal/spelling"
 )
 
 func (a *app) auditCommand() *cobra.Command {
 	var (
-		q                    = gen.AuditQuery{Limit: 500}
+		q                    = gen.AuditQuery{Limit: limit.AuditPageRecords}
 		event, since, anchor string
 		asJSON, verify       bool
-		events               = words(gen.AuditEventValues)
+		events               = enumStrings(gen.AuditEventValues)
 	)
 	command := &cobra.Command{
 		Use:     "audit",
@@ -41,7 +42,7 @@ func (a *app) auditCommand() *cobra.Command {
 				}
 				q.Since = &duration
 			}
-			d, err := a.desk()
+			d, err := a.gateClient()
 			if err != nil {
 				return err
 			}
@@ -65,7 +66,8 @@ func (a *app) auditCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) listAudit(ctx context.Context, d desk, q gen.AuditQuery, asJSON bool) error {
+// listAudit prints every record that a query picks, reading one page at a time.
+func (a *app) listAudit(ctx context.Context, d gateClient, q gen.AuditQuery, asJSON bool) error {
 	for {
 		page, err := d.Trail(ctx, q)
 		for _, line := range page.Lines {
@@ -83,7 +85,8 @@ func (a *app) listAudit(ctx context.Context, d desk, q gen.AuditQuery, asJSON bo
 				text = fmt.Sprintf(`{"hash":%q,"record":%s}`, line.Hash, line.Text)
 			}
 			_, printErr := fmt.Fprintln(a.Stdout, text)
-			q.After, err = r.Seq, cmp.Or(err, printErr)
+			q.After = r.Seq
+			err = cmp.Or(err, printErr)
 		}
 		if err != nil || int64(len(page.Lines)) < q.Limit {
 			return err
@@ -91,7 +94,7 @@ func (a *app) listAudit(ctx context.Context, d desk, q gen.AuditQuery, asJSON bo
 	}
 }
 
-func (a *app) verifyAudit(ctx context.Context, d desk, anchor string) error {
+func (a *app) verifyAudit(ctx context.Context, d gateClient, anchor string) error {
 	head, err := d.Verify(ctx, anchor)
 	switch {
 	case err != nil:

@@ -14,9 +14,10 @@ import (
 
 func (a *app) callCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "call TOOL [JSON]",
-		Short:             "Call a tool and print its result as JSON",
-		Long:              "Call a tool and print its result as JSON. The exit code is 0 whatever the verdict, and 1 for an action that is not done.",
+		Use:   "call TOOL [JSON]",
+		Short: "Call a tool and print its result as JSON",
+		Long: "Call a tool and print its result as JSON. " +
+			"The exit code is 0 whatever the verdict, and 1 for an action that is not done.",
 		Example:           "  guardian call engineering_vps_health",
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: a.completeTool,
@@ -30,22 +31,23 @@ func (a *app) callCommand() *cobra.Command {
 			var refusal catalog.Refusal
 			switch {
 			case errors.As(err, &failure):
-				return exit{exitFailure, printJSON(a.Stdout, failure.Detail)}
+				return exitError{exitFailure, printJSON(a.Stdout, failure.Detail)}
 			case errors.As(err, &refusal):
-				return exit{exitFailure, printJSON(a.Stdout, refusal)}
+				return exitError{exitFailure, printJSON(a.Stdout, refusal)}
 			case errors.Is(err, catalog.ErrArguments):
 				return usageError(err)
 			case err != nil:
 				return err
 			}
 			if !slices.Contains([]gen.ActionStatus{"", gen.ActionStatusDone, gen.ActionStatusDryRun}, status) {
-				return exit{exitFailure, printJSON(a.Stdout, result)}
+				return exitError{exitFailure, printJSON(a.Stdout, result)}
 			}
 			return printJSON(a.Stdout, result)
 		},
 	}
 }
 
+// call calls a tool here, or on the server that --connect names. The status is empty unless the tool is an action.
 func (a *app) call(ctx context.Context, name string, arguments []byte) (jsontext.Value, gen.ActionStatus, error) {
 	if a.remote != nil {
 		return a.remote.Call(ctx, name, arguments)
@@ -58,7 +60,8 @@ func (a *app) call(ctx context.Context, name string, arguments []byte) (jsontext
 	if err != nil {
 		return nil, "", usageError(err)
 	}
-	a.holdReserve()()
+	waitForReserve := a.holdReserve()
+	waitForReserve()
 	caller := &catalog.Caller{Who: a.person() + " (guardian call)"}
 	result, err := tools.Call(ctx, caller, tool, arguments)
 	return result, caller.Status, err

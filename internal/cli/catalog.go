@@ -47,7 +47,7 @@ func runTool[Result any](ctx context.Context, a *app, name string, input any, ne
 	return r, err
 }
 
-// everyHost gives the settings of each configured host, the default one first.
+// everyHost returns the settings of each configured host, the default one first.
 func (a *app) everyHost(settings config.Settings) ([]config.Settings, error) {
 	all := []config.Settings{settings}
 	for _, h := range settings.Hosts {
@@ -63,7 +63,8 @@ func (a *app) everyHost(settings config.Settings) ([]config.Settings, error) {
 	return all, nil
 }
 
-// catalogFor lists a tool if any host's policy could allow it. The policy of the host that is named then decides.
+// catalogFor builds the catalog of tools. It lists an action if any host's policy could allow it; the policy of the host that a
+// call names then decides.
 func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
 	hosts, err := a.everyHost(settings)
 	if err != nil {
@@ -73,8 +74,10 @@ func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
 		return slices.ContainsFunc(hosts, func(s config.Settings) bool { return fits(s.Policy) })
 	}
 	sources := a.sourcesFor(settings)
-	a.options.Deadline, a.options.VerdictsOnly = sources.Guards.Deadline, !anyPolicy(func(p config.Policy) bool { return p.Read })
-	if a.acts = anyPolicy(gate.AllowsAnything); sources.Gate != nil {
+	a.options.Deadline = sources.Guards.Deadline
+	a.options.VerdictsOnly = !anyPolicy(func(p config.Policy) bool { return p.Read })
+	a.mayAct = anyPolicy(gate.AllowsAnything)
+	if sources.Gate != nil {
 		a.options.CouldAllow = func(tool string) bool {
 			return anyPolicy(func(p config.Policy) bool { return gate.CouldAllow(p, tool) })
 		}
@@ -96,10 +99,12 @@ func (a *app) catalogFor(settings config.Settings) (*catalog.Catalog, error) {
 
 // catalogHosts makes a host's tools at its first call, and keeps them, since they hold its baseline of changes.
 func catalogHosts(sources toolset.Sources, hosts []config.Settings) catalog.Hosts {
-	names, openers := []string{}, map[string]func() (catalog.HostTools, error){}
+	names := []string{}
+	openers := map[string]func() (catalog.HostTools, error){}
 	for _, h := range hosts {
 		name := h.Host.Key()
-		names, openers[name] = append(names, name), sync.OnceValues(func() (catalog.HostTools, error) {
+		names = append(names, name)
+		openers[name] = sync.OnceValues(func() (catalog.HostTools, error) {
 			on, err := sources.On(name)
 			if err != nil {
 				return catalog.HostTools{}, err

@@ -31,8 +31,8 @@ func (l level) exitCode() int {
 	return slices.Index([]level{levelOK, levelWarning, levelCritical, levelUnknown}, l)
 }
 
-// A report is what check prints.
-type report struct {
+// A checkReport is what check prints.
+type checkReport struct {
 	Status     level    `json:"status"`
 	Summary    string   `json:"summary"`
 	Checks     []check  `json:"checks"`
@@ -41,6 +41,7 @@ type report struct {
 	Triage *gen.HostTriageResult `json:"triage,omitzero"`
 }
 
+// check is one tool's verdict in a report.
 type check struct {
 	Name    string     `json:"name"`
 	Tool    string     `json:"tool"`
@@ -48,7 +49,7 @@ type check struct {
 	Status  gen.Status `json:"status"`
 	Summary string     `json:"summary"`
 
-	decides bool // triage does not judge the same evidence
+	decides bool // it counts towards the status, since triage does not judge the same evidence
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -72,7 +73,7 @@ func (a *app) checkCommand() *cobra.Command {
 			} else {
 				err = a.printReport(r)
 			}
-			return exit{r.Status.exitCode(), err}
+			return exitError{r.Status.exitCode(), err}
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
@@ -80,8 +81,9 @@ func (a *app) checkCommand() *cobra.Command {
 	return command
 }
 
-// report has only triage from a server, whose settings say which other verdicts count.
-func (a *app) report(ctx context.Context) (r report, err error) {
+// report gathers what check prints. From a server it takes only triage, since the server's own settings say which other verdicts
+// count.
+func (a *app) report(ctx context.Context) (r checkReport, err error) {
 	if a.remote != nil {
 		r.Triage, err = remote.Get[*gen.HostTriageResult](ctx, a.remote, gen.CallRoute, gen.HostTriageName, nil)
 		r.conclude()
@@ -98,22 +100,26 @@ func (a *app) report(ctx context.Context) (r report, err error) {
 	return runChecks(ctx, tools, settings, a.options.Sealed)
 }
 
-// A subject is one of the verdicts that the report lists.
-type subject struct {
+// A checkedTool is one of the tools whose verdict the report lists.
+type checkedTool struct {
 	name, tool string
 	configured bool
-	problem    gen.Status
-	level      level // of that problem
-	ownFile    bool  // it reads an evidence file that triage does not
+	problem    gen.Status // the status that counts as a problem
+	level      level      // of that problem
+	ownFile    bool       // it reads an evidence file that triage does not
 }
 
-func runChecks(ctx context.Context, tools *catalog.Catalog, settings config.Settings, sealed bool) (r report, _ error) {
-	release, containers, logs := settings.Release.Path != "", settings.Docker.Path != "", settings.Logs.Path != ""
-	subjects := []subject{
+// runChecks runs triage and then the other tools, and combines their verdicts.
+func runChecks(ctx context.Context, tools *catalog.Catalog, settings config.Settings, sealed bool) (r checkReport, _ error) {
+	release := settings.Release.Path != ""
+	containers := settings.Docker.Path != ""
+	logs := settings.Logs.Path != ""
+	hasContainers := containers || (settings.DockerNamed && !sealed)
+	subjects := []checkedTool{
 		{"host", gen.VPSHealthName, true, gen.StatusDegraded, levelWarning, false},
 		{"application", gen.AppHealthName, release, gen.StatusDegraded, levelCritical, false},
 		{"deployment", gen.DeployStatusName, release, gen.StatusFailed, levelWarning, false},
-		{"containers", gen.DockerHealthName, containers || (settings.DockerNamed && !sealed), gen.StatusDegraded, levelCritical, containers},
+		{"containers", gen.DockerHealthName, hasContainers, gen.StatusDegraded, levelCritical, containers},
 		{"logs", gen.LogsExplainName, logs, "", "", logs},
 	}
 	// Triage goes first and alone, so that it does not see the load and the connections of the others.
@@ -122,7 +128,7 @@ func runChecks(ctx context.Context, tools *catalog.Catalog, settings config.Sett
 			return r, err
 		}
 	}
-	verdicts, err := evidence.Each(ctx, subjects, len(subjects), func(ctx context.Context, s subject) (v verdict, _ error) {
+	verdicts, err := evidence.Each(ctx, subjects, len(subjects), func(ctx context.Context, s checkedTool) (v verdict, _ error) {
 		err := callInto(ctx, tools, s.tool, &v)
 		return v, err
 	})
@@ -130,7 +136,8 @@ func runChecks(ctx context.Context, tools *catalog.Catalog, settings config.Sett
 		subjects, err = nil, nil
 	}
 	for i, s := range subjects {
-		if v := verdicts[i]; v.Status == gen.StatusUnavailable && !s.configured && v.Source == nil {
+		v := verdicts[i]
+		if v.Status == gen.StatusUnavailable && !s.configured && v.Source == nil {
 			r.NotChecked = append(r.NotChecked, s.name)
 		} else {
 			r.Checks = append(r.Checks, check{s.name, s.tool, s.levelOf(v), v.Status, v.Summary, s.ownFile || r.Triage == nil})
@@ -148,7 +155,7 @@ type verdict struct {
 	Source  *string    `json:"source"` // is named if it is there, even if it did not answer
 }
 
-func (s subject) levelOf(v verdict) level {
+func (s checkedTool) levelOf(v verdict) level {
 	switch {
 	case v.Status == s.problem:
 		return s.level
@@ -160,6 +167,7 @@ func (s subject) levelOf(v verdict) level {
 	return levelOK
 }
 
+// callInto calls a tool without arguments, and decodes its result.
 func callInto(ctx context.Context, tools *catalog.Catalog, name string, into any) error {
 	tool, err := tools.Find(name)
 	if err != nil {
@@ -172,8 +180,9 @@ func callInto(ctx context.Context, tools *catalog.Catalog, name string, into any
 	return err
 }
 
-// conclude puts a problem that was seen before evidence that is missing.
-func (r *report) conclude() {
+// conclude sets the report's status and summary from its worst verdict. A problem that was seen goes before evidence that is
+// missing.
+func (r *checkReport) conclude() {
 	r.Status, r.Summary = levelOK, "No problem in what was checked."
 	for _, worst := range []level{levelCritical, levelWarning, levelUnknown} {
 		if r.Triage != nil && level(r.Triage.Status) == worst {

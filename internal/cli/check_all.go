@@ -46,9 +46,9 @@ func (a *app) checkAll(ctx context.Context, flags fleetFlags, asJSON bool) error
 	if asJSON {
 		err = printJSON(a.Stdout, r)
 	} else {
-		a.pen().fleet(r)
+		a.printer().fleet(r)
 	}
-	return exit{r.Status.exitCode(), err}
+	return exitError{r.Status.exitCode(), err}
 }
 
 func (a *app) fleetTriage(ctx context.Context, group string) (gen.FleetTriageResult, error) {
@@ -60,7 +60,7 @@ func (a *app) fleetTriage(ctx context.Context, group string) (gen.FleetTriageRes
 	return runTool[gen.FleetTriageResult](ctx, a, gen.FleetTriageName, gen.FleetTriageInput{Group: &group}, "--all needs the toolset fleet")
 }
 
-// showsProgress is false under cron, which would mail it.
+// showsProgress reports whether standard error is a terminal. Under cron it is not, and progress would be mailed.
 func (a *app) showsProgress() bool {
 	file, isFile := a.Stderr.(*os.File)
 	if !isFile || a.Getenv("TERM") == "dumb" {
@@ -70,14 +70,17 @@ func (a *app) showsProgress() bool {
 	return err == nil && info.Mode()&fs.ModeCharDevice != 0
 }
 
-func (p pen) fleet(r fleetReport) {
+// fleet prints the report of check --all.
+func (p printer) fleet(r fleetReport) {
 	fmt.Fprintf(p, "%s: %s\n", p.paint(levelColours[r.Status], string(r.Status)), r.Summary)
 	for _, f := range r.Fleet.Findings {
-		severity, heading := strings.ToUpper(string(f.Severity)), p.paint(bold, f.Subject.Name)+"  "+f.Kind
+		severity := strings.ToUpper(string(f.Severity))
+		heading := p.paint(bold, f.Subject.Name) + "  " + f.Kind
 		if f.Unreachable != nil {
 			heading = p.paint(bold, string(*f.Unreachable)) + "  " + f.Kind
 		}
-		fmt.Fprintf(p, "\n%s  %s  on %s\n  %s\n", p.paint(levelColours[level(severity)], severity), heading, someOf(f.Hosts, f.Count), f.Summary)
+		label := p.paint(levelColours[level(severity)], severity)
+		fmt.Fprintf(p, "\n%s  %s  on %s\n  %s\n", label, heading, namesAndMore(f.Hosts, f.Count), f.Summary)
 		if len(f.Affects) > 0 {
 			fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "affects:"), strings.Join(f.Affects, ", "))
 		}
@@ -91,7 +94,7 @@ func (p pen) fleet(r fleetReport) {
 	}
 	for _, missed := range r.Fleet.NotChecked {
 		if missed.Count != nil {
-			missed.What += ", on " + someOf(missed.Hosts, *missed.Count)
+			missed.What += ", on " + namesAndMore(missed.Hosts, *missed.Count)
 		}
 		notes = append(notes, "Not checked: "+missed.What+". "+missed.Why)
 	}
@@ -103,7 +106,8 @@ func (p pen) fleet(r fleetReport) {
 	}
 }
 
-func someOf(names []string, count int64) string {
+// namesAndMore joins names, and says how many more there are of count in all.
+func namesAndMore(names []string, count int64) string {
 	if more := count - int64(len(names)); more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
 	}

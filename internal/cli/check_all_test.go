@@ -33,7 +33,8 @@ var _ = Describe("guardian check --all", func() {
 			if query := r.FormValue("query"); strings.Contains(query, "up{") {
 				samples = sample(`"group": "web"`, up)
 			} else if strings.Contains(query, "guardian_") {
-				samples = sample(`"__name__": "guardian_status", "status": "`+verdict+`"`, "1") + "," + sample(`"__name__": "guardian_last_poll_timestamp_seconds"`, "999")
+				samples = sample(`"__name__": "guardian_status", "status": "`+verdict+`"`, "1") + "," +
+					sample(`"__name__": "guardian_last_poll_timestamp_seconds"`, "999")
 			}
 			fmt.Fprintf(w, `{"status": "success", "data": {"resultType": "vector", "result": [%s]}, "warnings": [%s]}`, samples, warnings)
 		}))

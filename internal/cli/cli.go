@@ -34,16 +34,17 @@ const (
 	exitUsage   = 2
 )
 
-// An exit ends the program with a code, and with a message unless the command has said all there is to say.
-type exit struct {
+// An exitError ends the program with a code, and with a message unless the command has said all there is to say.
+type exitError struct {
 	code int
 	err  error
 }
 
-func (e exit) Error() string { return fmt.Sprint(e.err) }
+func (e exitError) Error() string { return fmt.Sprint(e.err) }
 
-func usageError(err error) error { return exit{exitUsage, err} }
+func usageError(err error) error { return exitError{exitUsage, err} }
 
+// app holds the flags and the state of one run of the command line.
 type app struct {
 	Process
 	flags       config.Flags
@@ -52,7 +53,7 @@ type app struct {
 	role, agent string
 	connect     connectFlags
 	remote      *remote.Client // with --connect
-	acts        bool           // some host's policy could allow an action
+	mayAct      bool           // some host's policy could allow an action
 	started     bool           // the command line was understood
 }
 
@@ -68,9 +69,10 @@ func Run(ctx context.Context, args []string, process Process) int {
 	if err == nil {
 		return 0
 	}
-	end := exit{exitFailure, err}
-	if !errors.As(err, &end) && !a.started {
-		end = exit{exitUsage, fmt.Errorf("%w\nRun '%s --help' for usage", err, command.CommandPath())}
+	end := exitError{exitFailure, err}
+	hasOwnCode := errors.As(err, &end)
+	if !hasOwnCode && !a.started {
+		end = exitError{exitUsage, fmt.Errorf("%w\nRun '%s --help' for usage", err, command.CommandPath())}
 	}
 	if end.err != nil {
 		fmt.Fprintln(a.Stderr, "guardian:", end.err)
@@ -102,7 +104,8 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.flags.Sysfs, "sysfs", "", "read sysfs from this `directory` (default /sys)")
 	flags.BoolVar(&a.options.Sealed, "sealed", false, "read procfs, sysfs and the evidence files only: no socket, child process or write")
 	flags.BoolVar(&a.options.DottedNames, "dotted-names", false, "list tools as engineering.vps.health, not engineering_vps_health")
-	flags.StringSliceVar(&a.options.Toolsets, "toolsets", nil, "offer only the toolsets with these `names`; core is a short list for an assistant")
+	flags.StringSliceVar(&a.options.Toolsets, "toolsets", nil,
+		"offer only the toolsets with these `names`; core is a short list for an assistant")
 	flags.BoolVar(&a.flags.Bypass, "bypass-permissions", false, "allow every action without approval; it is still audited")
 	flags.StringVar(&a.role, "role", "", "as `supervisor`, also offer the tools that control agents; never give that to one")
 	// These fail only for a flag that does not exist.
@@ -113,15 +116,16 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(a.doctorCommand(), a.releaseCommand(), a.serveCommand(), a.tokenCommand(), a.proxyCommand(), a.replayCommand())
 	root.AddCommand(a.rootHelperCommand(), a.silenceCommand())
 	for _, command := range []*cobra.Command{
-		a.checkCommand(), a.mapCommand(), a.agentFlag(a.mcpCommand()), a.callCommand(), a.toolsCommand(), a.agentFlag(a.setupCommand()), a.pendingCommand(), a.approveCommand(), a.rejectCommand(), a.auditCommand(),
+		a.checkCommand(), a.mapCommand(), a.agentFlag(a.mcpCommand()), a.callCommand(), a.toolsCommand(), a.agentFlag(a.setupCommand()),
+		a.pendingCommand(), a.approveCommand(), a.rejectCommand(), a.auditCommand(),
 		a.postMortemCommand(), a.testAlertCommand(),
 	} {
-		root.AddCommand(a.connectable(command))
+		root.AddCommand(a.withConnectFlags(command))
 	}
 	return root
 }
 
-// Commands is the command line, to describe and not to run.
+// Commands returns the tree of commands, for a program that describes it and does not run it.
 func Commands() *cobra.Command {
 	root := new(app).rootCommand()
 	root.InitDefaultCompletionCmd()
@@ -129,6 +133,7 @@ func Commands() *cobra.Command {
 	return root
 }
 
+// oneOf returns a shell completion that offers a fixed list.
 func oneOf(choices []string) cobra.CompletionFunc {
 	return cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
 }
@@ -137,22 +142,24 @@ func (a *app) settings() (config.Settings, error) {
 	settings, err := config.Load(a.flags, a.Getenv)
 	if err != nil {
 		return settings, usageError(err)
-	} else if a.options.Sealed && settings.Host.Remote() {
+	}
+	if a.options.Sealed && settings.Host.Remote() {
 		return settings, usageError(fmt.Errorf("--sealed starts no program, so it cannot reach %s over SSH", settings.Host.Name))
 	}
 	return settings, nil
 }
 
+// sourcesFor makes the sources of a host, and keeps them so that Run can close them.
 func (a *app) sourcesFor(settings config.Settings) toolset.Sources {
 	a.sources = new(toolset.NewSources(settings, a.options.Sealed, a.Now))
 	return *a.sources
 }
 
 // holdReserve makes the audit log's reserve while there is still room for it, if any action could run. It does so in the
-// background, and gives the function that waits for that.
+// background, and returns the function that waits for that.
 func (a *app) holdReserve() (wait func()) {
 	var making sync.WaitGroup
-	if g := a.sources.Gate; g != nil && a.acts {
+	if g := a.sources.Gate; g != nil && a.mayAct {
 		// doctor reports a reserve that cannot be made.
 		making.Go(crash.Logged("making the reserve", func() { _ = g.Reserve(context.Background()) }))
 	}
@@ -162,7 +169,7 @@ func (a *app) holdReserve() (wait func()) {
 // packaged is set by the linker in make dist.
 var packaged string
 
-// version is the package's, or else the tag or commit that the Go toolchain stamped into the binary.
+// version returns the package's version, or else the tag or commit that the Go toolchain stamped into the binary.
 func version() string {
 	if packaged != "" {
 		return packaged

@@ -57,7 +57,8 @@ var _ = Describe("guardian", func() {
 	// give sets an evidence file to its sample, with each pair of edits applied.
 	give := func(file gen.File, edits ...string) {
 		env[file.Variable] = root + "/private-" + file.Name
-		Write(root, Files{"private-" + file.Name: strings.NewReplacer(edits...).Replace(Read(InRepository("testdata/evidence/" + file.Name + ".json")))})
+		Write(root, Files{"private-" + file.Name: strings.NewReplacer(edits...).
+			Replace(Read(InRepository("testdata/evidence/" + file.Name + ".json")))})
 	}
 	outOfMemory := Files{"proc/meminfo": "MemTotal: 1000 kB\nMemAvailable: 1 kB\n"}
 
@@ -93,7 +94,8 @@ var _ = Describe("guardian", func() {
 		Expect(run("--dotted-names", "tools").stdout).To(ContainSubstring("engineering.vps.what_changed  "))
 		Expect(run("__complete", "call", "").stdout).To(ContainSubstring("engineering_vps_health\tVPS health"))
 		Expect(run("__complete", "release", "--status", "").stdout).To(ContainSubstring("in-progress\n"))
-		Expect(exec.Command(Program("bash"), "-c", run("completion", "bash").stdout+"complete -p guardian").Output()).To(ContainSubstring("guardian"))
+		Expect(exec.Command(Program("bash"), "-c", run("completion", "bash").stdout+"complete -p guardian").Output()).
+			To(ContainSubstring("guardian"))
 	})
 
 	Describe("call", func() {
@@ -186,7 +188,8 @@ Not checked: application, deployment, logs. ` + "`guardian doctor`" + " shows ho
 				Expect(o.code).To(Equal(1))
 				Expect(o.stdout).To(MatchRegexp(`PROBLEM +` + want))
 			},
-			Entry("in a field", `docker-health .*: line 5, column 30: containers.running: must be an integer`, func() { give(gen.DockerHealthFile, `: 2,`, `: "2",`) }),
+			Entry("in a field", `docker-health .*: line 5, column 30: containers.running: must be an integer`,
+				func() { give(gen.DockerHealthFile, `: 2,`, `: "2",`) }),
 			Entry("of a half-written file", `release-state .*: line \d+.*half-written`, func() { give(gen.ReleaseStateFile, "}", "") }),
 			Entry("of a directory", `log-evidence .*it is a directory`, func() { env[gen.LogEvidenceFile.Variable] = root }),
 			Entry("of a missing file",
@@ -220,7 +223,8 @@ Not checked: application, deployment, logs. ` + "`guardian doctor`" + " shows ho
 
 		DescribeTable("prints JSON with the flags and variables it was given",
 			func(client, section, more string) {
-				Expect(setup(client).stdout).To(MatchJSON(`{"` + section + `": {"guardian": {` + more + `"command": ` + string(Must(json.Marshal(self))) + `,
+				Expect(setup(client).stdout).To(MatchJSON(`{"` + section + `": {"guardian": {` + more + `"command": ` +
+					string(Must(json.Marshal(self))) + `,
 					"args": ["mcp", "--config", "/dev/null", "--sealed"],
 					"env": {"MEMORYOS_VPS_GUARDIAN_LOG_EVIDENCE_FILE": "/srv/it's \"a\" $(file) \\.json"}}}}`))
 			},
@@ -256,7 +260,8 @@ env = { MEMORYOS_VPS_GUARDIAN_LOG_EVIDENCE_FILE = "/srv/it's \"a\" $(file) \\.js
 
 		It("prints a command for Claude Code in which a path stays one word", func() {
 			words := Must(exec.Command(Program("sh"), "-c", `claude() { printf '%s\n' "$@"; }; `+setup("claude-code").stdout).Output())
-			Expect(string(words)).To(HaveSuffix("guardian\n--env\n" + gen.LogEvidenceFile.Variable + "=" + awkward + "\n--\n" + self + "\nmcp\n--config\n/dev/null\n--sealed\n"))
+			Expect(string(words)).To(HaveSuffix("guardian\n--env\n" + gen.LogEvidenceFile.Variable + "=" + awkward + "\n--\n" + self +
+				"\nmcp\n--config\n/dev/null\n--sealed\n"))
 		})
 	})
 })

@@ -64,7 +64,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				return err
 			}
 			a.printPrivileges(command.Context())
-			return exit{code: code}
+			return exitError{code: code}
 		},
 	}
 	doctor.Flags().StringVar(&polkitUser, "polkit", "", "print only the polkit rule that lets this `user` do what the policy allows")
@@ -73,6 +73,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	return doctor
 }
 
+// diagnose returns every line of doctor's report. If the host cannot be reached, the report ends after saying so.
 func (a *app) diagnose(ctx context.Context) []diagnosis {
 	settings, err := a.settings()
 	if err != nil {
@@ -87,19 +88,21 @@ func (a *app) diagnose(ctx context.Context) []diagnosis {
 		ssh[0].detail += "\nthe host is set by the variable " + config.HostVariable + ", which wins over ssh.hosts"
 	}
 	first := append([]diagnosis{{stateOK, "config", cmp.Or(settings.File, "no file, so the defaults apply"), ""}}, ssh...)
-	if first = append(first, diagnoseOthers(ctx, sources, settings)...); !reached {
+	first = append(first, diagnoseOthers(ctx, sources, settings)...)
+	if !reached {
 		return first
 	}
 	live, livePresent := diagnoseLive(ctx, sources, settings)
+	const writeRelease = "guardian release --app NAME --release ID --status succeeded --healthy"
 	return slices.Concat(first, []diagnosis{
 		diagnoseHost(ctx, sources),
-		diagnoseFile(ctx, sources, sources.Release, settings.Release, "guardian release --app NAME --release ID --status succeeded --healthy"),
+		diagnoseFile(ctx, sources, sources.Release, settings.Release, writeRelease),
 		diagnoseFile(ctx, sources, sources.Docker, settings.Docker, "have your monitor write it"),
 		diagnoseFile(ctx, sources, sources.Logs, settings.Logs, "have your log shipper write it"),
 	}, live, diagnoseDatabases(ctx, sources), diagnosePrometheus(ctx, sources), diagnoseGate(ctx, sources, settings, livePresent))
 }
 
-// sourceContext has doctor give up on a source when a tool would.
+// sourceContext returns a context with a tool's deadline, so that doctor gives up on a source when a tool would.
 func sourceContext(ctx context.Context, sources toolset.Sources) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(ctx, sources.Guards.Deadline(guard.Status))
 }
@@ -110,7 +113,8 @@ func diagnoseHost(ctx context.Context, sources toolset.Sources) diagnosis {
 	host, err := sources.Host.Read(ctx)
 	if errors.Is(err, errors.ErrUnsupported) {
 		return diagnosis{stateProblem, "host", err.Error(), "add a Linux server to the config: ssh: {hosts: [{name: SERVER}]}"}
-	} else if err != nil {
+	}
+	if err != nil {
 		return diagnosis{stateProblem, "host", err.Error(), "point --procfs and --sysfs at mounts that this user can read"}
 	}
 	const mebibyte = 1 << 20
@@ -124,7 +128,10 @@ func diagnoseHost(ctx context.Context, sources toolset.Sources) diagnosis {
 	return diagnosis{stateOK, "host", detail, ""}
 }
 
-func diagnoseFile[T any](ctx context.Context, sources toolset.Sources, source *statefile.Source[T], file config.Evidence, write string) diagnosis {
+// diagnoseFile reads one evidence file. The text write tells the operator how to create it.
+func diagnoseFile[T any](
+	ctx context.Context, sources toolset.Sources, source *statefile.Source[T], file config.Evidence, write string,
+) diagnosis {
 	ctx, cancel := sourceContext(ctx, sources)
 	defer cancel()
 	reading, _, err := source.Read(ctx)
@@ -146,7 +153,8 @@ func diagnoseFile[T any](ctx context.Context, sources toolset.Sources, source *s
 	case gen.GapMissing:
 		d.fix = "correct the path, or create the file: " + write
 	case gen.GapDenied:
-		d.fix = fmt.Sprintf("sudo setfacl -m u:%d:r %s, and make sure that this user can enter its directory", sources.UID(ctx), next.ShellWord(file.Path))
+		d.fix = fmt.Sprintf("sudo setfacl -m u:%d:r %s, and make sure that this user can enter its directory",
+			sources.UID(ctx), next.ShellWord(file.Path))
 	case gen.GapNotAFile:
 		d.fix = "give the path of a regular JSON file"
 	case gen.GapTooLarge:

@@ -16,7 +16,8 @@ import (
 	"guardian/internal/toolset"
 )
 
-// diagnoseGate covers the store, the policy and the actions. With a live source present, there is something to store.
+// diagnoseGate checks the store, the policy and the actions. If a live source is present, there is something to store, so a store
+// is needed.
 func diagnoseGate(ctx context.Context, sources toolset.Sources, settings config.Settings, livePresent bool) []diagnosis {
 	g := sources.Gate
 	if g == nil {
@@ -45,7 +46,8 @@ func diagnoseGate(ctx context.Context, sources toolset.Sources, settings config.
 func diagnoseLevelVariables(settings config.Settings) (found []diagnosis) {
 	levels := settings.Policy.Levels()
 	for _, key := range slices.Sorted(maps.Keys(levels)) {
-		if variable := config.LevelVariable + strings.ToUpper(key); strings.TrimSpace(settings.Getenv(variable)) != "" {
+		variable := config.LevelVariable + strings.ToUpper(key)
+		if strings.TrimSpace(settings.Getenv(variable)) != "" {
 			detail := fmt.Sprintf("%s.%s is %s, set by the variable %s, which wins over the config",
 				settings.Policy.Section, key, *levels[key], variable)
 			found = append(found, diagnosis{stateOK, "policy", detail, ""})
@@ -73,10 +75,11 @@ func diagnoseFixes(ctx context.Context, sources toolset.Sources) (found []diagno
 		tried := sources.Gate.Check(ctx, gen.Request{Tool: gen.ExecuteEnvironmentFixName, Targets: []string{fix.Name}})
 		d := diagnosis{stateOK, "fix " + fix.Name, string(tried.Decision) + ": " + tried.InWords(), ""}
 		if tried.Reason != nil {
-			d.state, d.detail = stateProblem, *tried.Reason
+			d.state = stateProblem
+			d.detail = *tried.Reason
 		}
 		if tried.Rule == gate.CheckRule && fix.Unit == nil && fix.Container == nil && !sources.Gated().ActsAsRoot(ctx) {
-			d.fix = wayToRoot(ctx, sources)
+			d.fix = rootAdvice(ctx, sources)
 		}
 		found = append(found, d)
 	}
@@ -102,17 +105,23 @@ func (a *app) printPrivileges(ctx context.Context) {
 	if a.sources == nil || a.sources.Gate == nil || !gate.AllowsAnything(a.sources.Gate.Policy) {
 		return
 	}
-	user, uid := userName(), a.sources.UID(ctx)
-	if remote := a.sources.Gate.Policy.Origin.Host != nil; remote && uid < 0 {
-		return
-	} else if remote {
+	user := userName()
+	uid := a.sources.UID(ctx)
+	if a.sources.Gate.Policy.Origin.Host != nil {
+		if uid < 0 { // the host was not reached
+			return
+		}
 		user = a.sources.UserName(ctx)
 	}
 	if uid == 0 {
 		command := hint.Quoted("doctor", "--polkit", "USER")
 		fmt.Fprintf(a.Stdout, "\nGuardian need not run as root: %s prints the rule that lets a user change the allowed units.\n", command)
-	} else if rule, _ := a.sources.Gated().PolkitRule(ctx, a.sources.Gate.Policy, user); rule != "" { // the report has said if systemd does not answer
-		fmt.Fprintf(a.Stdout, "\nTo let %s change the allowed units, have root save this as /etc/polkit-1/rules.d/50-guardian.rules:\n\n%s", user, rule)
+	} else {
+		rule, _ := a.sources.Gated().PolkitRule(ctx, a.sources.Gate.Policy, user) // the report has said if systemd does not answer
+		if rule != "" {
+			const file = "/etc/polkit-1/rules.d/50-guardian.rules"
+			fmt.Fprintf(a.Stdout, "\nTo let %s change the allowed units, have root save this as %s:\n\n%s", user, file, rule)
+		}
 	}
 	if needs := gate.BeyondPolkit(a.sources.Gate.Policy); needs != nil {
 		fmt.Fprintf(a.Stdout, "\nAllowed, and beyond that rule:\n%s\n", indented(strings.Join(needs, "\n")))

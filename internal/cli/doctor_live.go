@@ -12,6 +12,7 @@ import (
 	"guardian/internal/toolset"
 )
 
+// diagnoseLive probes each live source and runs the application's checks. It also reports whether the host has any live source.
 func diagnoseLive(ctx context.Context, sources toolset.Sources, settings config.Settings) (found []diagnosis, anyPresent bool) {
 	if sources.Live == nil {
 		return []diagnosis{{stateOff, "live sources", "not read under --sealed", ""}}, false
@@ -29,13 +30,15 @@ func diagnoseLive(ctx context.Context, sources toolset.Sources, settings config.
 		if p.Source == gen.SourceDocker && p.Err != nil && !named && sources.Live.HasSystemPodman(ctx) {
 			d = diagnosis{stateWarning, d.name, "the system's Podman has containers, which only root can read", podmanAdvice}
 		}
-		found, anyPresent = append(found, d), anyPresent || d.state != stateOff
+		found = append(found, d)
+		anyPresent = anyPresent || d.state != stateOff
 	}
 	return append(found, diagnoseChecks(ctx, sources, settings)), anyPresent
 }
 
 const podmanAdvice = "run Guardian as root, or give its user Podman's socket, which is as good as root: see Podman in docs/live-evidence.md"
 
+// diagnoseSource words the probe of one source. One that is missing is a problem only if the operator has named it.
 func diagnoseSource(p toolset.Probed, named bool) diagnosis {
 	if p.Err == nil {
 		return diagnosis{stateOK, string(p.Source), "answers", ""}

@@ -6,20 +6,21 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
 
-// diagnoseModel tells whether the agent has lately had to choose without its model. It sends the model nothing, since that costs money.
+// diagnoseModel reports whether the agent has lately had to choose without its model. It sends the model nothing, since that costs
+// money.
 func diagnoseModel(ctx context.Context, audit *store.Audit, settings config.Settings, now time.Time) []diagnosis {
-	const week = 7 * 24 * time.Hour
 	if !settings.Agent.Enabled || settings.Agent.Model == nil {
 		return nil
 	}
 	var incidents []gen.Tracked
 	err := audit.Read(ctx, func(l store.Ledger) (err error) {
-		incidents, err = store.Incidents[gen.Tracked](l, settings.Host.Key(), stamp.At(now.Add(-week)), stamp.At(now))
+		incidents, err = store.Incidents[gen.Tracked](l, settings.Host.Key(), stamp.At(now.Add(-limit.DoctorModelLookBack)), stamp.At(now))
 		return err
 	})
 	if err != nil {
@@ -31,5 +32,6 @@ func diagnoseModel(ctx context.Context, audit *store.Audit, settings config.Sett
 			return []diagnosis{{stateWarning, "model", detail, "check agent.model in the config, and the key that guardian serve is given"}}
 		}
 	}
-	return []diagnosis{{stateOK, "model", settings.Agent.Model.Model + " has not been skipped in the past week; doctor does not ask it", ""}}
+	detail := settings.Agent.Model.Model + " has not been skipped in the past week; doctor does not ask it"
+	return []diagnosis{{stateOK, "model", detail, ""}}
 }

@@ -32,13 +32,13 @@ func diagnosePrivileges(ctx context.Context, sources toolset.Sources) (found []d
 	}
 	if asRoot != nil && !sources.Gated().ActsAsRoot(ctx) {
 		tools := phrase.List(pick.Each(asRoot, func(k gen.ActionKind) string { return k.Tool }))
-		found = append(found, diagnosis{stateWarning, "actions", tools + " can change only what this user may write", wayToRoot(ctx, sources)})
+		found = append(found, diagnosis{stateWarning, "actions", tools + " can change only what this user may write", rootAdvice(ctx, sources)})
 	}
 	return found
 }
 
-// wayToRoot says how an action's work on files and programs comes to be done as root.
-func wayToRoot(ctx context.Context, sources toolset.Sources) string {
+// rootAdvice tells the operator how to have an action's work on files and programs done as root.
+func rootAdvice(ctx context.Context, sources toolset.Sources) string {
 	switch {
 	case sources.Gate.Policy.Origin.Host != nil:
 		return "log in to that host as root"
@@ -53,9 +53,11 @@ func actionsProblem(detail, fix string) diagnosis {
 }
 
 func diagnoseUnitPrivileges(ctx context.Context, sources toolset.Sources, needsSystemd bool) (found []diagnosis) {
-	if _, err := sources.Live.System.Busy(ctx, "-.slice"); err != nil && needsSystemd {
+	_, err := sources.Live.System.Busy(ctx, "-.slice")
+	if err != nil && needsSystemd {
 		return []diagnosis{actionsProblem("no unit can be changed. "+classify.SourceProblem(gen.SourceSystemd, evidence.GapOf(err)), "")}
-	} else if err != nil || sources.UID(ctx) == 0 {
+	}
+	if err != nil || sources.UID(ctx) == 0 {
 		return nil
 	}
 	lacking, err := sources.Gated().Lacking(ctx, sources.Gate.Policy)
@@ -69,7 +71,7 @@ func diagnoseUnitPrivileges(ctx context.Context, sources toolset.Sources, needsS
 	}
 	if len(lacking.Untested) > 0 {
 		detail := "without root's rights, the config test before a restart or reload may not run for " + phrase.List(lacking.Untested)
-		found = append(found, diagnosis{stateWarning, "actions", detail, wayToRoot(ctx, sources)})
+		found = append(found, diagnosis{stateWarning, "actions", detail, rootAdvice(ctx, sources)})
 	}
 	if err != nil {
 		found = append(found, actionsProblem("it is not known whether this user may change units: "+err.Error(), "check that polkit runs"))

@@ -15,8 +15,10 @@ func diagnosePrometheus(ctx context.Context, sources toolset.Sources) []diagnosi
 	source := sources.Prometheus()
 	if sources.Live == nil {
 		return nil
-	} else if source == nil {
-		return []diagnosis{{stateOff, "prometheus", "not configured; only a large fleet needs it", "add to the config: fleet: {prometheus: {url: URL}}"}}
+	}
+	if source == nil {
+		const fix = "add to the config: fleet: {prometheus: {url: URL}}"
+		return []diagnosis{{stateOff, "prometheus", "not configured; only a large fleet needs it", fix}}
 	}
 	ctx, cancel := context.WithTimeout(ctx, sources.Guards.Deadline(guard.Heavy))
 	defer cancel()
@@ -39,7 +41,8 @@ func diagnosePrometheus(ctx context.Context, sources toolset.Sources) []diagnosi
 			guardians++
 		}
 	}
-	detail := fmt.Sprintf("hosts: %d with Guardian, %d with node_exporter alone, %d down or stale", guardians, len(reading.Hosts)-guardians-lost, lost)
+	detail := fmt.Sprintf("hosts: %d with Guardian, %d with node_exporter alone, %d down or stale",
+		guardians, len(reading.Hosts)-guardians-lost, lost)
 	return []diagnosis{{stateOK, "prometheus", detail, ""}}
 }
 

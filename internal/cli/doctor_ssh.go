@@ -13,7 +13,7 @@ import (
 	"guardian/internal/toolset"
 )
 
-// diagnoseSSH has nothing to say of this machine.
+// diagnoseSSH logs in to a host, and reports whether it was reached. For this machine it returns no line.
 func diagnoseSSH(ctx context.Context, sources toolset.Sources, host config.Host) (_ []diagnosis, reached bool) {
 	if !host.Remote() {
 		return nil, true
@@ -25,13 +25,14 @@ func diagnoseSSH(ctx context.Context, sources toolset.Sources, host config.Host)
 	err := sources.Reach(ctx)
 	if unreachable, is := errors.AsType[*target.Unreachable](err); is {
 		return []diagnosis{{stateProblem, "ssh", name + ": " + redact.Line(err.Error()), unreachable.Hint()}}, false
-	} else if err != nil {
+	}
+	if err != nil {
 		return []diagnosis{{stateProblem, "ssh", name + ": " + err.Error(), ""}}, false
 	}
 	return []diagnosis{{stateOK, "ssh", fmt.Sprintf("%s, as uid %d", name, sources.UID(ctx)), ""}}, true
 }
 
-// diagnoseOthers only logs in to the hosts besides the default one.
+// diagnoseOthers logs in to each host besides the default one, and checks nothing else there.
 func diagnoseOthers(ctx context.Context, sources toolset.Sources, settings config.Settings) []diagnosis {
 	others := slices.DeleteFunc(slices.Clone(settings.Hosts), func(h config.Host) bool { return h.Name == settings.Host.Name })
 	if len(others) == 0 || sources.Live == nil {
@@ -48,5 +49,6 @@ func diagnoseOthers(ctx context.Context, sources toolset.Sources, settings confi
 	if err != nil {
 		return []diagnosis{{stateProblem, "hosts", err.Error(), "correct the config"}}
 	}
-	return append(slices.Concat(each...), diagnosis{stateOK, "hosts", "the rest is about " + settings.Host.Key() + "; --host picks another", ""})
+	note := "the rest is about " + settings.Host.Key() + "; --host picks another"
+	return append(slices.Concat(each...), diagnosis{stateOK, "hosts", note, ""})
 }

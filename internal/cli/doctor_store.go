@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"guardian/gen/limit"
 	"guardian/internal/guard"
 	"guardian/internal/store"
 	"guardian/internal/target"
 	"guardian/internal/toolset"
 )
 
-// storeProblem gives each cause its own advice.
+// storeProblem words an error of the store, with the advice that fits its cause.
 func storeProblem(name, path string, err error) diagnosis {
 	d := diagnosis{state: stateProblem, name: name, detail: err.Error()}
 	loss, isLoss := errors.AsType[*store.Loss](err)
@@ -63,7 +64,8 @@ func diagnoseStore(ctx context.Context, sources toolset.Sources, needed bool) (_
 			err = store.ErrNoHome
 		}
 		d := storeProblem("store", audit.Path, err)
-		d.state, d.detail = stateOff, "in memory, so circuit breakers do not outlast a run: "+d.detail
+		d.state = stateOff
+		d.detail = "in memory, so circuit breakers do not outlast a run: " + d.detail
 		return []diagnosis{d}, true
 	}
 	d := diagnosis{stateOK, "store", audit.Path, ""}
@@ -73,6 +75,7 @@ func diagnoseStore(ctx context.Context, sources toolset.Sources, needed bool) (_
 	return []diagnosis{d}, true
 }
 
+// diagnoseAudit makes the audit log's reserve, and verifies its chain in a write transaction.
 func diagnoseAudit(ctx context.Context, audit *store.Audit) diagnosis {
 	var head store.Entry
 	reserveErr := audit.Reserve(ctx)
@@ -88,7 +91,8 @@ func diagnoseAudit(ctx context.Context, audit *store.Audit) diagnosis {
 		d.detail = "it cannot be written, so every action is refused: " + d.detail
 		return d
 	case reserveErr != nil:
-		return diagnosis{stateProblem, "audit", "its reserve for a full disk is not whole: " + reserveErr.Error(), "free 4 MiB there"}
+		fix := fmt.Sprintf("free %d MiB there", limit.AuditReservePieces*limit.AuditReservePieceBytes>>20)
+		return diagnosis{stateProblem, "audit", "its reserve for a full disk is not whole: " + reserveErr.Error(), fix}
 	}
 	return diagnosis{stateOK, "audit", fmt.Sprint(head.Seq, " records verify, and space is held in reserve"), ""}
 }
@@ -101,7 +105,8 @@ func (a *app) renewStore(ctx context.Context) error {
 	remains, err := store.Renew(ctx, g.Audit.Path, a.Now())
 	if errors.Is(err, store.ErrWatched) {
 		return errors.New("guardian serve is using the store; stop it first")
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(a.Stdout, "The store is new, with no audit records or tokens. What was left of the old one is in %s\n", remains)

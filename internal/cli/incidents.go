@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/hint"
 	"guardian/internal/postmortem"
@@ -32,12 +32,12 @@ func (a *app) postMortemCommand() *cobra.Command {
 	}
 }
 
-// incident looks on every host of the config.
+// incident finds the incident with an id, on any host of the config.
 func (a *app) incident(ctx context.Context, id string) (none gen.IncidentRecord, _ error) {
 	if a.remote != nil {
 		return remote.Get[gen.IncidentRecord](ctx, a.remote, gen.IncidentRoute, id, nil)
 	}
-	settings, err := a.openSettings("reads no store")
+	settings, err := a.unsealedSettings("reads no store")
 	if err != nil {
 		return none, err
 	}
@@ -45,16 +45,18 @@ func (a *app) incident(ctx context.Context, id string) (none gen.IncidentRecord,
 	if err != nil {
 		return none, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, limit.PostMortemReadTime)
 	defer cancel()
 	for _, host := range hosts {
 		sources, err := a.sources.On(host.Host.Key())
 		if err != nil {
 			return none, err
 		}
-		if record, gap := sources.Live.Recorded.Record(ctx, id); record != nil {
+		record, gap := sources.Live.Recorded.Record(ctx, id)
+		if record != nil {
 			return *record, nil
-		} else if gap != nil && *gap != gen.GapMissing {
+		}
+		if gap != nil && *gap != gen.GapMissing {
 			return none, fmt.Errorf("the store %s %s", settings.Store, gap.Meaning())
 		}
 	}
@@ -79,7 +81,8 @@ func (a *app) testAlertCommand() *cobra.Command {
 			for _, e := range test.Endpoints {
 				outcome := fmt.Sprintf("delivered in %d ms", e.Milliseconds)
 				if e.Error != nil {
-					outcome, err = "not delivered: "+*e.Error, exit{code: exitFailure}
+					outcome = "not delivered: " + *e.Error
+					err = exitError{code: exitFailure}
 				}
 				fmt.Fprintln(a.Stdout, printable.Line(e.Name+": "+outcome))
 			}
@@ -92,11 +95,13 @@ func (a *app) testAlert(ctx context.Context) (none gen.AlertTest, _ error) {
 	if a.remote != nil {
 		return remote.Get[gen.AlertTest](ctx, a.remote, gen.TestAlertRoute, "", nil)
 	}
-	settings, err := a.openSettings("opens no socket")
+	settings, err := a.unsealedSettings("opens no socket")
 	if err != nil {
 		return none, err
 	}
-	settings.Alerts.Heartbeat, settings.Agent.Enabled = nil, false // their variables need not be set for this
+	// The test needs neither of these, so their variables need not be set.
+	settings.Alerts.Heartbeat = nil
+	settings.Agent.Enabled = false
 	w, err := a.watcher(settings, nil)
 	if err != nil {
 		return none, usageError(err)
@@ -104,8 +109,8 @@ func (a *app) testAlert(ctx context.Context) (none gen.AlertTest, _ error) {
 	return w.TestAlert(ctx, a.person()), nil
 }
 
-// openSettings reads the settings and makes the sources, for a command that --sealed rules out.
-func (a *app) openSettings(why string) (config.Settings, error) {
+// unsealedSettings reads the settings and makes the sources, for a command that --sealed rules out.
+func (a *app) unsealedSettings(why string) (config.Settings, error) {
 	if a.options.Sealed {
 		return config.Settings{}, usageError(errors.New("--sealed " + why + ", so it does not go with this command"))
 	}

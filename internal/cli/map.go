@@ -30,10 +30,10 @@ func (a *app) mapCommand() *cobra.Command {
 			if asJSON {
 				err = printJSON(a.Stdout, r)
 			} else {
-				a.pen().hostMap(r)
+				a.printer().hostMap(r)
 			}
 			if r.Status == gen.StatusUnknown {
-				return exit{levelUnknown.exitCode(), err}
+				return exitError{levelUnknown.exitCode(), err}
 			}
 			return err
 		},
@@ -54,7 +54,7 @@ type mapTree struct {
 	shown     map[string]bool
 }
 
-func (p pen) hostMap(r gen.HostMapResult) {
+func (p printer) hostMap(r gen.HostMapResult) {
 	fmt.Fprintln(p, r.Summary)
 	tree := mapTree{r.Workloads, map[string]bool{}}
 	for _, site := range r.Sites {
@@ -75,13 +75,13 @@ func (p pen) hostMap(r gen.HostMapResult) {
 		fmt.Fprintf(p, "\n%s\n", p.paint(bold, "Other workloads"))
 		p.branches(others, "")
 	}
-	left := gen.HostTriageResult{NotChecked: r.NotChecked}
-	if p.leftOut(left); r.Omitted > 0 {
+	p.leftOut(gen.HostTriageResult{NotChecked: r.NotChecked})
+	if r.Omitted > 0 {
 		fmt.Fprintf(p, "\nLeft out for their number: %d. Name a site to see it.\n", r.Omitted)
 	}
 }
 
-func (p pen) branches(branches []branch, indent string) {
+func (p printer) branches(branches []branch, indent string) {
 	for i, b := range branches {
 		fork, stem := "├─ ", "│  "
 		if i == len(branches)-1 {

@@ -49,7 +49,8 @@ var _ = Describe("guardian map", func() {
 			var in gen.HostMapInput
 			Expect(json.UnmarshalRead(r.Body, &in)).To(Succeed())
 			clock, units := gen.Clock{Now: TimeAt("2026-03-01T09:00:00.000Z")}, golden.Given[gen.Services](shopUnits)
-			Expect(json.MarshalWrite(w, triage.HostMap(clock, gen.HostSample{}, units, gen.Containers{}, gen.Processes{}, ports, gen.Stack{}, in))).To(Succeed())
+			Expect(json.MarshalWrite(w, triage.HostMap(clock, gen.HostSample{}, units, gen.Containers{}, gen.Processes{}, ports, gen.Stack{},
+				in))).To(Succeed())
 		}))
 		DeferCleanup(server.Close)
 	})

@@ -5,11 +5,11 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 	"guardian/internal/mcpserver"
 	"guardian/internal/remote"
@@ -25,7 +25,8 @@ func (a *app) mcpCommand() *cobra.Command {
 			// A signal is a request to stop: running calls are cancelled, and their child processes killed.
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			if err := a.serveMCP(ctx, command.Root().Version); ctx.Err() == nil {
+			err := a.serveMCP(ctx, command.Root().Version)
+			if ctx.Err() == nil {
 				return err
 			}
 			return nil
@@ -37,9 +38,9 @@ func (a *app) serveMCP(ctx context.Context, version string) error {
 	stdio := mcpserver.Stdio{In: a.Stdin, Out: a.Stdout}
 	if a.remote != nil {
 		// A wrong address or token is better told once, where the client logs it, than in every call.
-		soon, cancel := context.WithTimeout(ctx, 10*time.Second)
+		greeting, cancel := context.WithTimeout(ctx, limit.ConnectGreetingTime)
 		defer cancel()
-		if _, err := remote.Get[gen.Token](soon, a.remote, gen.WhoamiRoute, "", nil); err != nil {
+		if _, err := remote.Get[gen.Token](greeting, a.remote, gen.WhoamiRoute, "", nil); err != nil {
 			return err
 		}
 		return stdio.Relay(ctx, a.remote.Base+gen.MCPRoute.Path, a.remote.HTTP)
@@ -50,10 +51,12 @@ func (a *app) serveMCP(ctx context.Context, version string) error {
 	}
 	var overseer catalog.Overseer
 	if !a.options.Sealed && !a.options.Supervisor {
-		if overseer, err = a.openRun(supervise.Opening{Via: "guardian", Own: true}); err != nil {
+		overseer, err = a.openRun(supervise.Opening{Via: "guardian", Own: true})
+		if err != nil {
 			return err
 		}
 	}
-	defer a.holdReserve()()
+	waitForReserve := a.holdReserve()
+	defer waitForReserve()
 	return stdio.Serve(ctx, mcpserver.New(tools, version, overseer))
 }

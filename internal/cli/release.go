@@ -61,11 +61,13 @@ func (a *app) releaseCommand() *cobra.Command {
 			update.Healthy = &healthy
 		}
 		state := slices.Index(states, spellState(status))
-		switch file = cmp.Or(file, settings.Release.Path); {
+		file = cmp.Or(file, settings.Release.Path)
+		switch {
 		case a.options.Sealed:
 			return usageError(errors.New("release writes a file, which --sealed forbids"))
 		case settings.Host.Remote() && !flags.Changed("file"):
-			return usageError(fmt.Errorf("release writes on this machine, and the configured file is on %s: run it there, or give --file", settings.Host.Name))
+			return usageError(fmt.Errorf("release writes on this machine, and the configured file is on %s: run it there, or give --file",
+				settings.Host.Name))
 		case file == "":
 			return usageError(fmt.Errorf("give --file, or set %s in the config", settings.Release.Key))
 		case state >= 0:
@@ -80,4 +82,5 @@ func (a *app) releaseCommand() *cobra.Command {
 	return command
 }
 
+// spellState returns a deployment state as the flag spells it, such as in-progress.
 func spellState(state string) string { return strings.ReplaceAll(strings.ToLower(state), "_", "-") }

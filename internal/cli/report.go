@@ -18,15 +18,15 @@ import (
 	"guardian/internal/triage"
 )
 
-// A pen writes for a person, in colour if that is a terminal and they have not set NO_COLOR.
-type pen struct {
+// A printer writes reports for a person, in colour if the output is a terminal and NO_COLOR is not set.
+type printer struct {
 	io.Writer
 	colour bool
 	now    time.Time
 }
 
-func (a *app) pen() pen {
-	p := pen{Writer: a.Stdout, now: a.Now()}
+func (a *app) printer() printer {
+	p := printer{Writer: a.Stdout, now: a.Now()}
 	if file, isFile := a.Stdout.(*os.File); isFile && a.Getenv("NO_COLOR") == "" && a.Getenv("TERM") != "dumb" {
 		info, err := file.Stat()
 		p.colour = err == nil && info.Mode()&fs.ModeCharDevice != 0
@@ -42,16 +42,17 @@ const (
 
 var levelColours = map[level]string{levelOK: "1;32", levelWarning: "1;33", levelCritical: "1;31", levelUnknown: "1;35"}
 
-func (p pen) paint(style, text string) string {
+// paint wraps a text in a terminal style, if the printer uses colour.
+func (p printer) paint(style, text string) string {
 	if !p.colour {
 		return text
 	}
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-// printReport has the verdict on its first line, which is all that a monitoring system shows.
-func (a *app) printReport(r report) error {
-	p := a.pen()
+// printReport prints the report of check. The verdict is on its first line, which is all that a monitoring system shows.
+func (a *app) printReport(r checkReport) error {
+	p := a.printer()
 	fmt.Fprintf(p, "%s: %s\n", p.paint(levelColours[r.Status], string(r.Status)), r.Summary)
 	var rows [][]string
 	if r.Triage != nil {
@@ -75,7 +76,7 @@ func (a *app) printReport(r report) error {
 	return err
 }
 
-func (p pen) findings(roots []gen.Root) {
+func (p printer) findings(roots []gen.Root) {
 	for _, root := range roots {
 		severity := strings.ToUpper(string(root.Severity))
 		fmt.Fprintf(p, "\n%s  ", p.paint(levelColours[level(severity)], severity))
@@ -99,7 +100,7 @@ func (p pen) findings(roots []gen.Root) {
 	}
 }
 
-func (p pen) finding(f gen.Finding, indent string) {
+func (p printer) finding(f gen.Finding, indent string) {
 	heading := p.paint(bold, f.Subject.Name) + "  " + string(f.Kind)
 	if f.Subject.Type == gen.SubjectTypePort || f.Subject.Type == gen.SubjectTypeContainer {
 		heading = string(f.Subject.Type) + " " + heading
@@ -131,7 +132,7 @@ func changeInWords(c gen.Change) string {
 	}
 }
 
-// nextInWords is a command line, since a person has no other way to a tool.
+// nextInWords returns a next step as a command line, since a person has no other way to call a tool.
 func nextInWords(step gen.NextStep) string {
 	if step.Tool == nil {
 		return *step.Command
@@ -144,7 +145,8 @@ func nextInWords(step gen.NextStep) string {
 	return words
 }
 
-func (p pen) leftOut(r gen.HostTriageResult) {
+// leftOut prints what triage did not show or did not check.
+func (p printer) leftOut(r gen.HostTriageResult) {
 	var notes []string
 	for _, left := range []struct {
 		count *int64

@@ -35,7 +35,8 @@ func (a *app) serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			settings.Serve.Listen, settings.Serve.PlainHTTP = cmp.Or(listen, settings.Serve.Listen), plain || settings.Serve.PlainHTTP
+			settings.Serve.Listen = cmp.Or(listen, settings.Serve.Listen)
+			settings.Serve.PlainHTTP = plain || settings.Serve.PlainHTTP
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			context.AfterFunc(ctx, stop) // a second signal does not wait for an action to end
@@ -44,22 +45,26 @@ func (a *app) serveCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&listen, "listen", "", "listen on this `address` and port (default 127.0.0.1:3001)")
 	command.Flags().BoolVar(&plain, "plain-http", false, "serve an address other than loopback without TLS")
-	command.Flags().BoolVar(&noFirstToken, "no-first-token", false, "do not make and print a supervisor's token when there has never been one")
+	command.Flags().BoolVar(&noFirstToken, "no-first-token", false,
+		"do not make and print a supervisor's token when there has never been one")
 	return command
 }
 
+// serve watches every host and answers HTTP until the context ends.
 func (a *app) serve(ctx context.Context, settings config.Settings, version string, noFirstToken bool) error {
-	a.role, a.options.Supervisor = "", true // each token's role then picks its tools
+	// The catalog gets every tool, and each token's role then picks from them.
+	a.role = ""
+	a.options.Supervisor = true
 	tools, err := a.catalogFor(settings)
 	if err != nil {
 		return err
 	}
-	a.trace()
+	a.startTracing()
 	watchers, hosts, err := a.watchers(settings)
 	if err != nil {
 		return usageError(err)
 	}
-	// A full disk is what it is there to report, so that does not keep it from starting.
+	// A full disk is what guardian serve is there to report, so that does not keep it from starting.
 	if lock, err := store.Lock(settings.Store); err == nil {
 		defer func() { _ = lock.Close() }()
 	} else if !store.NoSpace(err) {
@@ -68,7 +73,8 @@ func (a *app) serve(ctx context.Context, settings config.Settings, version strin
 	front, err := web.Listen(settings.Serve)
 	if errors.Is(err, web.ErrInTheClear) {
 		return usageError(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer front.Close()
@@ -88,10 +94,14 @@ func (a *app) serve(ctx context.Context, settings config.Settings, version strin
 	case secret == "":
 		fmt.Fprintf(a.Stdout, "Guardian is watching. Its dashboard is at %s\n", front.URL())
 	default:
-		fmt.Fprintf(a.Stdout, "Guardian is watching. This link holds a supervisor's token, and is shown only once:\n\n  %s#token=%s\n\n", front.URL(), secret)
+		fmt.Fprintf(a.Stdout, "Guardian is watching. This link holds a supervisor's token, and is shown only once:\n\n  %s#token=%s\n\n",
+			front.URL(), secret)
 	}
 
-	server := &web.Server{Tools: tools, Gate: a.sources.Gate, Desk: a.sources.Desk, Hosts: hosts, Tokens: &web.Tokens{Store: watchers[0].History}, Front: front, Version: version}
+	server := &web.Server{
+		Tools: tools, Gate: a.sources.Gate, Desk: a.sources.Desk, Hosts: hosts,
+		Tokens: &web.Tokens{Store: watchers[0].History}, Front: front, Version: version,
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	var others sync.WaitGroup
 	defer others.Wait()
@@ -108,7 +118,7 @@ func (a *app) serve(ctx context.Context, settings config.Settings, version strin
 	return front.Serve(ctx, server.Handler(), longestAction)
 }
 
-// notifyReady ends the start of a unit with Type=notify. If it fails, systemd reports that the start timed out.
+// notifyReady tells systemd that a unit with Type=notify has started. If that fails, systemd reports that the start timed out.
 func (a *app) notifyReady() {
 	if socket := a.Getenv("NOTIFY_SOCKET"); socket != "" {
 		if conn, err := net.Dial("unixgram", socket); err == nil {

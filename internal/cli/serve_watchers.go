@@ -14,7 +14,7 @@ import (
 	"guardian/internal/web"
 )
 
-// watchers makes one for each host, so that a host that hangs holds up no other. The first also sends the heartbeat, and
+// watchers makes a watcher for each host, so that a host that hangs holds up no other. The first also sends the heartbeat, and
 // announces what is done to hosts that are not watched.
 func (a *app) watchers(settings config.Settings) (watchers []*watch.Watcher, hosts []web.WatchedHost, _ error) {
 	all, err := a.everyHost(settings)
@@ -48,6 +48,7 @@ func (a *app) watchers(settings config.Settings) (watchers []*watch.Watcher, hos
 	return watchers, hosts, nil
 }
 
+// watcher makes the watcher of one host, with its outbox and, if that is enabled, its agent.
 func (a *app) watcher(settings config.Settings, hub *web.Hub) (*watch.Watcher, error) {
 	sources, err := a.sources.On(settings.Host.Key())
 	if err != nil {
@@ -65,16 +66,19 @@ func (a *app) watcher(settings config.Settings, hub *web.Hub) (*watch.Watcher, e
 	if sources.Named() != nil && settings.Host.Remote() { // watch.name can be the name of only one
 		w.Settings.Name = ""
 	}
-	if w.Settings.Name = cmp.Or(w.Settings.Name, name, "this server"); w.URL != nil && sources.Named() != nil {
+	w.Settings.Name = cmp.Or(w.Settings.Name, name, "this server")
+	if w.URL != nil && sources.Named() != nil {
 		w.URL = new(*w.URL + "?host=" + url.QueryEscape(w.Key))
 	}
-	if w.Outbox, err = alert.NewOutbox(settings.Alerts, a.Getenv, a.Now); err != nil || !settings.Agent.Enabled {
+	w.Outbox, err = alert.NewOutbox(settings.Alerts, a.Getenv, a.Now)
+	if err != nil || !settings.Agent.Enabled {
 		return w, err
 	}
 	remedy, err := agent.New(settings.Agent, a.Getenv, sources.Gate, w)
 	if err == nil {
 		remedy.Supervisor = sources.Desk.Supervisor
-		w.Remediate, w.Agent = remedy.Step, new(remedy.Name())
+		w.Remediate = remedy.Step
+		w.Agent = new(remedy.Name())
 	}
 	return w, err
 }

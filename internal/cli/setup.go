@@ -28,7 +28,8 @@ type launch struct {
 	needsAgent bool // it logs in to a host, and this user has an SSH agent
 }
 
-// agentVariable's value changes with each login, so a client is told to pass on its own and is never given today's.
+// agentVariable names the SSH agent's socket. Its value changes with each login, so a client is told to pass on its own and is
+// never given today's.
 const agentVariable = "SSH_AUTH_SOCK"
 
 // A client is where its MCP settings go, and how they are written.
@@ -38,11 +39,14 @@ type client struct {
 }
 
 var clients = map[string]client{
-	"claude-desktop": {"Add this to claude_desktop_config.json (Settings, Developer, Edit Config), then restart the app.", (*app).printClaudeDesktop},
-	"claude-code":    {"Run this command.", (*app).printClaudeCommand},
-	"cursor":         {"Add this to ~/.cursor/mcp.json, or to .cursor/mcp.json in a project.", asJSON("mcpServers", "")},
-	"vscode":         {"Add this to .vscode/mcp.json, or to the mcp.json of your user profile.", asJSON("servers", "stdio")},
-	"codex":          {"Add this to ~/.codex/config.toml.", (*app).printCodexTable},
+	"claude-desktop": {
+		"Add this to claude_desktop_config.json (Settings, Developer, Edit Config), then restart the app.",
+		(*app).printClaudeDesktop,
+	},
+	"claude-code": {"Run this command.", (*app).printClaudeCommand},
+	"cursor":      {"Add this to ~/.cursor/mcp.json, or to .cursor/mcp.json in a project.", asJSON("mcpServers", "")},
+	"vscode":      {"Add this to .vscode/mcp.json, or to the mcp.json of your user profile.", asJSON("servers", "stdio")},
+	"codex":       {"Add this to ~/.codex/config.toml.", (*app).printCodexTable},
 }
 
 func (a *app) setupCommand() *cobra.Command {
@@ -76,7 +80,8 @@ func (a *app) setupCommand() *cobra.Command {
 	}
 }
 
-// launch uses absolute paths throughout: a client starts Guardian in its own directory, with little of the environment.
+// launch returns how a client has to start Guardian to get this command's settings. Every path is absolute, since a client starts
+// Guardian in its own directory, with little of the environment.
 func (a *app) launch() (launch, error) {
 	if a.remote != nil {
 		return a.launchRelay()
@@ -119,6 +124,7 @@ func (a *app) launch() (launch, error) {
 	return l, err
 }
 
+// launchRelay returns how a client has to start a Guardian that relays to the server of --connect.
 func (a *app) launchRelay() (l launch, err error) {
 	l = launch{Args: []string{"mcp", "--toolsets", catalog.CoreToolset, "--connect", a.remote.Base}, Env: map[string]string{}}
 	if a.connect.plain {
@@ -133,6 +139,7 @@ func (a *app) launchRelay() (l launch, err error) {
 	return l, err
 }
 
+// asJSON returns a function that prints a launch as JSON, under a client's section.
 func asJSON(section, transport string) func(*app, launch) error {
 	return func(a *app, l launch) error {
 		l.Type = transport
@@ -143,7 +150,7 @@ func asJSON(section, transport string) func(*app, launch) error {
 	}
 }
 
-// printClaudeDesktop has no way to pass on a variable.
+// printClaudeDesktop prints the settings for Claude Desktop, which has no way to pass on a variable.
 func (a *app) printClaudeDesktop(l launch) error {
 	if l.needsAgent {
 		fmt.Fprintln(a.Stderr, "The app does not pass on your SSH agent. Set IdentityAgent or IdentityFile for the host in your ssh_config.")
@@ -152,7 +159,8 @@ func (a *app) printClaudeDesktop(l launch) error {
 	return asJSON("mcpServers", "")(a, l)
 }
 
-// printClaudeCommand leaves the SSH agent out, since Claude Code passes on its whole environment.
+// printClaudeCommand prints the command for Claude Code. It leaves the SSH agent out, since Claude Code passes on its whole
+// environment.
 func (a *app) printClaudeCommand(l launch) error {
 	// The name comes before --env, which would take it for one more value.
 	words := []string{"claude", "mcp", "add", "--transport", "stdio", "--scope", "user", "guardian"}

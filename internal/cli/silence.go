@@ -18,7 +18,7 @@ import (
 	"guardian/internal/triage"
 )
 
-// A silencer keeps silences, here or on a server.
+// A silencer lists, makes and ends silences, here or on a server.
 type silencer interface {
 	fmt.Stringer
 	Silences(ctx context.Context) ([]gen.Silence, error)
@@ -33,7 +33,7 @@ type silenceFlags struct {
 
 func (a *app) silenceCommand() *cobra.Command {
 	var f silenceFlags
-	command := a.connectable(&cobra.Command{
+	command := a.withConnectFlags(&cobra.Command{
 		Use:   "silence [SUBJECT]",
 		Short: "Mute alerts and the agent for a while, or list or end silences",
 		Long:  "Mute alerts and the agent for a finding's subject, or with '*' for the whole host. Without a subject, list the silences.",
@@ -53,13 +53,16 @@ func (a *app) silenceCommand() *cobra.Command {
 	flags.StringVar(&f.kind, "kind", "", "mute only findings of this `kind`, such as DISK_NEARLY_FULL")
 	flags.StringVar(&f.end, "end", "", "end the silence with this `id` now")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
-	_ = command.RegisterFlagCompletionFunc("kind", oneOf(words(gen.FindingKindValues))) // the flag exists
+	_ = command.RegisterFlagCompletionFunc("kind", oneOf(enumStrings(gen.FindingKindValues))) // the flag exists
 	return command
 }
 
+// silence makes, ends or lists silences, as the arguments say.
 func (a *app) silence(command *cobra.Command, args []string, f silenceFlags) error {
-	ctx, given := command.Context(), command.Flags().Changed
-	switch makes := len(args) == 1; {
+	ctx := command.Context()
+	given := command.Flags().Changed
+	makes := len(args) == 1
+	switch {
 	case makes && given("end"):
 		return usageError(errors.New("--end takes an id, and no subject"))
 	case makes && (f.length == "" || f.reason == ""):
@@ -120,21 +123,22 @@ func (a *app) listSilences(ctx context.Context, keeper silencer, asJSON bool) er
 	}
 	rows := [][]string{{"ID", "HOST", "COVERS", "UNTIL", "ASKED BY", "REASON"}}
 	for _, s := range printable.Of(silences) {
-		rows = append(rows, []string{s.ID, gate.HostOf(gen.AuditRecord{Host: s.Host}), triage.SilenceScope(s), s.Until.String(), s.Who, s.Reason})
+		host := gate.HostOf(gen.AuditRecord{Host: s.Host})
+		rows = append(rows, []string{s.ID, host, triage.SilenceScope(s), s.Until.String(), s.Who, s.Reason})
 	}
 	return printTable(a.Stdout, rows)
 }
 
 func (a *app) silencer() (silencer, error) {
 	if a.remote != nil {
-		return remoteDesk{a.remote}, nil
+		return remoteGate{a.remote}, nil
 	}
 	g, err := a.gate()
-	return localDesk{g, a.person()}, err
+	return localGate{g, a.person()}, err
 }
 
-// MakeSilence holds an order to the same schema as the server does.
-func (d localDesk) MakeSilence(ctx context.Context, order gen.SilenceOrder) (gen.Silence, error) {
+// MakeSilence makes a silence, after checking the order against the same schema as the server does.
+func (d localGate) MakeSilence(ctx context.Context, order gen.SilenceOrder) (gen.Silence, error) {
 	text, err := json.Marshal(order)
 	var doc *document.Document
 	if err == nil {
@@ -143,7 +147,7 @@ func (d localDesk) MakeSilence(ctx context.Context, order gen.SilenceOrder) (gen
 	if err == nil {
 		err = doc.Decode(document.LazySchema(gen.HTTPSchemas, gen.SilenceRoute.InputSchema)(), &order)
 	}
-	if fault := new(document.Error); errors.As(err, &fault) {
+	if fault, isFault := errors.AsType[*document.Error](err); isFault {
 		err = errors.New(fault.Fault())
 	}
 	if err != nil {
@@ -152,19 +156,19 @@ func (d localDesk) MakeSilence(ctx context.Context, order gen.SilenceOrder) (gen
 	return d.Silence(ctx, d.person, order)
 }
 
-func (d localDesk) EndSilence(ctx context.Context, id string) (gen.Silence, error) {
+func (d localGate) EndSilence(ctx context.Context, id string) (gen.Silence, error) {
 	return d.Gate.EndSilence(ctx, d.person, id)
 }
 
-func (d remoteDesk) Silences(ctx context.Context) ([]gen.Silence, error) {
+func (d remoteGate) Silences(ctx context.Context) ([]gen.Silence, error) {
 	list, err := remote.Get[gen.Silences](ctx, d.Client, gen.SilencesRoute, "", nil)
 	return list.Silences, err
 }
 
-func (d remoteDesk) MakeSilence(ctx context.Context, order gen.SilenceOrder) (gen.Silence, error) {
+func (d remoteGate) MakeSilence(ctx context.Context, order gen.SilenceOrder) (gen.Silence, error) {
 	return remote.Get[gen.Silence](ctx, d.Client, gen.SilenceRoute, "", order)
 }
 
-func (d remoteDesk) EndSilence(ctx context.Context, id string) (gen.Silence, error) {
+func (d remoteGate) EndSilence(ctx context.Context, id string) (gen.Silence, error) {
 	return remote.Get[gen.Silence](ctx, d.Client, gen.EndSilenceRoute, id, nil)
 }

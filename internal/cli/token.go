@@ -15,7 +15,8 @@ import (
 	"guardian/internal/store"
 )
 
-// Tokens are made only here, by someone who can write the store: no token can make another.
+// tokenCommand returns the command that manages tokens. They are made only here, by someone who can write the store: no token can
+// make another.
 func (a *app) tokenCommand() *cobra.Command {
 	var role string
 	create := &cobra.Command{
@@ -27,7 +28,8 @@ func (a *app) tokenCommand() *cobra.Command {
 			named, known := spelling.OneOf(role, gen.RoleValues)
 			if !validName(args[0]) {
 				return usageError(errName)
-			} else if !known {
+			}
+			if !known {
 				return usageError(errors.New("--role is viewer, agent or supervisor"))
 			}
 			var secret string
@@ -41,8 +43,9 @@ func (a *app) tokenCommand() *cobra.Command {
 			return err
 		},
 	}
-	create.Flags().StringVar(&role, "role", string(gen.RoleViewer), "viewer reads; agent also asks for changes; supervisor also approves them")
-	_ = create.RegisterFlagCompletionFunc("role", oneOf(words(gen.RoleValues))) // the flag exists
+	create.Flags().StringVar(&role, "role", string(gen.RoleViewer),
+		"viewer reads; agent also asks for changes; supervisor also approves them")
+	_ = create.RegisterFlagCompletionFunc("role", oneOf(enumStrings(gen.RoleValues))) // the flag exists
 
 	command := &cobra.Command{Use: "token", Short: "Make, list and revoke the tokens of guardian serve"}
 	command.AddCommand(create, a.listTokensCommand(), &cobra.Command{
@@ -56,7 +59,8 @@ func (a *app) tokenCommand() *cobra.Command {
 	return command
 }
 
-func words[T ~string](values []T) (all []string) {
+// enumStrings converts the values of an enum to strings.
+func enumStrings[T ~string](values []T) (all []string) {
 	for _, value := range values {
 		all = append(all, string(value))
 	}
@@ -87,13 +91,15 @@ func (a *app) listTokensCommand() *cobra.Command {
 			}
 			var tokens []gen.Token
 			rows := [][]string{{"NAME", "ROLE", "CREATED", "REVOKED"}}
-			if err := g.Audit.Read(command.Context(), func(l store.Ledger) error {
+			err = g.Audit.Read(command.Context(), func(l store.Ledger) error {
 				all, err := l.Tokens()
 				for _, t := range all {
-					tokens, rows = append(tokens, t.Token), append(rows, []string{t.Name, string(t.Role), t.CreatedAt.String(), pick.OrZero(t.RevokedAt).String()})
+					tokens = append(tokens, t.Token)
+					rows = append(rows, []string{t.Name, string(t.Role), t.CreatedAt.String(), pick.OrZero(t.RevokedAt).String()})
 				}
 				return err
-			}); err != nil {
+			})
+			if err != nil {
 				return err
 			}
 			if asJSON {
@@ -110,7 +116,9 @@ func (a *app) listTokensCommand() *cobra.Command {
 func (a *app) firstToken(ctx context.Context) (secret string, _ error) {
 	err := a.sources.Gate.Audit.Write(ctx, store.Routine, func(l store.Ledger) error {
 		all, err := l.Tokens()
-		if secret = ""; err != nil || slices.ContainsFunc(all, func(c store.Credential) bool { return c.Role == gen.RoleSupervisor || c.Name == "owner" }) {
+		secret = ""
+		isTaken := func(c store.Credential) bool { return c.Role == gen.RoleSupervisor || c.Name == "owner" }
+		if err != nil || slices.ContainsFunc(all, isTaken) {
 			return err
 		}
 		secret, err = l.AddToken("owner", gen.RoleSupervisor, stamp.At(a.Now()))

@@ -1,20 +1,22 @@
 package config
 
 import (
-	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
-const defaultCommandTime, longestCommandTime = "2m", 30 * time.Minute
-
-// CommandTimeout is how long a fix's command may run.
+// CommandTimeout returns how long a fix's command may run.
 func CommandTimeout(fix gen.Fix) time.Duration {
-	return ParseDuration(*cmp.Or(fix.Timeout, new(defaultCommandTime)))
+	if fix.Timeout == nil {
+		return limit.FixCommandDefaultTime
+	}
+	return ParseDuration(*fix.Timeout)
 }
 
 // fixFault says what is wrong with a fix that its schema accepts. It is empty for a good one.
@@ -38,8 +40,8 @@ func fixFault(fix gen.Fix) string {
 		return "needs the full path of the program as the first word of its command, such as [/usr/bin/certbot, renew]"
 	case strings.Contains(strings.Join(fix.Command, ""), "\x00"):
 		return "has a NUL in its command"
-	case CommandTimeout(fix) < time.Second || CommandTimeout(fix) > longestCommandTime:
-		return "needs a timeout from 1s to 30m"
+	case CommandTimeout(fix) < time.Second || CommandTimeout(fix) > limit.FixCommandLongestTime:
+		return fmt.Sprintf("needs a timeout from 1s to %gm", limit.FixCommandLongestTime.Minutes())
 	}
 	return ""
 }

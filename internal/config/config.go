@@ -1,4 +1,4 @@
-// Package config settles Guardian's settings from flags, the environment, the config file and defaults, in that order.
+// Package config works out Guardian's settings from flags, the environment, the config file and defaults, in that order.
 package config
 
 import (
@@ -7,13 +7,13 @@ import (
 	"fmt"
 	slashed "path"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
 // Flags are the settings given on the command line. An empty one was not given.
@@ -23,7 +23,7 @@ type Flags struct {
 	Bypass                bool
 }
 
-// Settings are final. Their paths are absolute, or empty for "not set".
+// Settings are the final settings for one host. Their paths are absolute, or empty for "not set".
 type Settings struct {
 	File                  string // the config file that was read
 	Host                  Host   // that these settings are for
@@ -49,7 +49,7 @@ type Settings struct {
 	Getenv                func(string) string // for the variables that the config names
 	Machine
 
-	settle func(host string) (Settings, error)
+	loadHost func(host string) (Settings, error) // works out the settings of another host from the same sources
 }
 
 // A Check is one of the application's checks.
@@ -84,20 +84,25 @@ func Load(flags Flags, getenv func(string) string) (Settings, error) {
 		own := l
 		settings, err := own.settings(flags, stored, own.entry(entries, host, "a host"))
 		if err == nil {
-			settings.Hosts, settings.settle = hosts, settle
+			settings.Hosts = hosts
+			settings.loadHost = settle
 		}
 		return settings, err
 	}
-	settings, err := settle(append(hosts[:len(hosts):len(hosts)], Host{})[0].Key())
+	defaultHost := LocalHost
+	if len(hosts) > 0 {
+		defaultHost = hosts[0].Key()
+	}
+	settings, err := settle(defaultHost)
 	if err != nil || flags.Host == "" {
 		return settings, err
 	}
 	return settings.For(flags.Host)
 }
 
-// settings are those of one host. It uses the loader up.
+// settings works out the settings of one host. It changes the loader, so each host needs a copy of its own.
 func (l *loader) settings(flags Flags, stored gen.Config, entry gen.HostSetting) (Settings, error) {
-	stored = withOwn(stored, entry)
+	stored = withHostSections(stored, entry)
 	settings := Settings{
 		File:        l.file,
 		Host:        hostOf(entry),
@@ -107,7 +112,7 @@ func (l *loader) settings(flags Flags, stored gen.Config, entry gen.HostSetting)
 		Application: stored.Application,
 		Neverhang:   stored.Neverhang,
 		PolicyOf:    func(origin gen.Origin) Policy { return policyOf(origin, l.getenv) },
-		Watch:       watch(stored.Watch),
+		Watch:       watchSettings(stored.Watch),
 		Serve:       l.serve(stored.Serve),
 		Alerts:      stored.Alerts,
 		Agent:       stored.Agent,
@@ -129,10 +134,13 @@ func (l *loader) settings(flags Flags, stored gen.Config, entry gen.HostSetting)
 	settings.Release = l.evidence(gen.ReleaseStateFile, "releaseState", stored.Evidence.ReleaseState)
 	settings.Docker = l.evidence(gen.DockerHealthFile, "dockerHealth", stored.Evidence.DockerHealth)
 	settings.Logs = l.evidence(gen.LogEvidenceFile, "logEvidence", stored.Evidence.LogEvidence)
-	settings.Policy, settings.Triage, settings.Machine = l.policy(stored, entry, flags.Bypass), l.triage(stored.Triage), l.machine(stored)
+	settings.Policy = l.policy(stored, entry, flags.Bypass)
+	settings.Triage = l.triage(stored.Triage)
+	settings.Machine = l.machine(stored)
 	if l.remote {
 		origin := &settings.Policy.Origin
-		origin.Host, origin.Route = new(settings.Host.Name), new(settings.Host.Address)
+		origin.Host = new(settings.Host.Name)
+		origin.Route = new(settings.Host.Address)
 		if settings.SSHConfig != "" {
 			*origin.Route += " through " + settings.SSHConfig
 		}
@@ -146,6 +154,7 @@ func (l *loader) settings(flags Flags, stored gen.Config, entry gen.HostSetting)
 	return settings, nil
 }
 
+// loader holds what is needed while settings are worked out, and collects their errors.
 type loader struct {
 	getenv func(string) string
 	file   string
@@ -172,9 +181,9 @@ func (l *loader) setBy(key, variable, given string) string {
 	return key + " in " + l.file
 }
 
-// path picks what the named flag or variable gives over what the file stores.
+// path returns an absolute path: the one that the named flag or variable gives, or else the one that the file stores.
 func (l *loader) path(name, given string, stored *string) string {
-	const longest = 4096
+	const longest = limit.ConfigPathCharacters
 	switch {
 	case strings.ContainsFunc(given, unicode.IsControl) || utf8.RuneCountInString(given) > longest:
 		l.err = errors.Join(l.err, fmt.Errorf("%s must be a path of at most %d characters, without control characters", name, longest))
@@ -186,12 +195,13 @@ func (l *loader) path(name, given string, stored *string) string {
 	return ""
 }
 
-// absolute expands ~/ as well, because no shell stands between an MCP client's config and Guardian.
-// On a remote host, a relative path starts at the home of the user there.
+// absolute makes a path absolute, starting at from. It expands ~/ as well, because no shell stands between an MCP client's config
+// and Guardian. On a remote host, a relative path starts at the home of the user there.
 func (l *loader) absolute(path, from string) string {
 	if l.remote && strings.HasPrefix(path, "/") {
 		return slashed.Clean(path)
-	} else if l.remote {
+	}
+	if l.remote {
 		return "~/" + slashed.Clean(strings.TrimPrefix(path, "~/"))
 	}
 	if rest, found := strings.CutPrefix(path, "~/"); found && l.home() != "" {
@@ -206,28 +216,3 @@ func (l *loader) absolute(path, from string) string {
 }
 
 func (l *loader) home() string { return cmp.Or(l.getenv("HOME"), l.getenv("USERPROFILE")) }
-
-// ParseDuration reads what the schema's Duration allows, which unlike Go's includes days. A minus, as in a `since` of -1h, means nothing.
-func ParseDuration(text string) time.Duration {
-	const century = 100 * 365 * 24 * time.Hour
-	units := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour}
-	total, text := 0.0, strings.TrimPrefix(text, "-")
-	for end := strings.IndexAny(text, "smhd"); end >= 0; end = strings.IndexAny(text, "smhd") {
-		n, _ := strconv.ParseFloat(text[:end], 64)
-		total, text = total+n*float64(units[text[end]]), text[end+1:]
-	}
-	return time.Duration(min(total, float64(century)))
-}
-
-// ParseMoment reads what the schema's Moment allows.
-func ParseMoment(text string, now time.Time) (time.Time, error) {
-	if !strings.Contains(text, "T") {
-		return now.Add(-ParseDuration(text)), nil
-	}
-	for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04Z07:00"} {
-		if at, err := time.Parse(layout, text); err == nil {
-			return at, nil
-		}
-	}
-	return now, errors.New("is not a time that exists")
-}

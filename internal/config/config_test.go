@@ -64,10 +64,12 @@ var _ = Describe("Settings", func() {
 			home := Tree(Files{path: save(text)})
 			for _, variables := range []env{{"HOME": home}, {"SYSTEMD_MCP_CONFIG": home + "/" + path}} {
 				p := Must(load(config.Flags{}, variables)).Policy
-				Expect([]any{p.Restart, p.StartStop, p.Whitelist, p.Broken}).To(Equal([]any{gen.DecisionAllow, gen.DecisionDeny, []string{"app-*.service"}, ""}), how)
+				Expect([]any{p.Restart, p.StartStop, p.Whitelist, p.Broken}).
+					To(Equal([]any{gen.DecisionAllow, gen.DecisionDeny, []string{"app-*.service"}, ""}), how)
 			}
 		}
-		Expect(Must(load(config.Flags{}, env{"HOME": Tree(Files{path: text, ".config/guardian/config.yaml": ""})})).Policy.Restart).To(Equal(gen.DecisionDeny))
+		Expect(Must(load(config.Flags{}, env{"HOME": Tree(Files{path: text, ".config/guardian/config.yaml": ""})})).Policy.Restart).
+			To(Equal(gen.DecisionDeny))
 	})
 
 	It("allow nothing, and still read, if that file has a fault", func() {

@@ -10,7 +10,7 @@ import (
 	"guardian/internal/document"
 )
 
-// databases are the logins for one host. No other host is ever given them.
+// databases returns the logins for one host. No other host is ever given them.
 func (l *loader) databases(stored []gen.DatabaseLogin, host Host) (logins []gen.DatabaseLogin) {
 	for _, login := range stored {
 		if login.Host != host.Key() {
@@ -24,7 +24,7 @@ func (l *loader) databases(stored []gen.DatabaseLogin, host Host) (logins []gen.
 	return logins
 }
 
-// checkDatabases has the rules that the schema cannot state.
+// checkDatabases checks what the schema cannot state about the database logins.
 func checkDatabases(doc *document.Document, stored gen.Config) error {
 	for i, login := range stored.Databases {
 		at := jsontext.Pointer(fmt.Sprint("/databases/", i))

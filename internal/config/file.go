@@ -16,27 +16,28 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 )
 
-const maxBytes = 1 << 20
-
-// readFile reads the named config file, which must exist, or else the first of the usual ones that does. A fault in a file
-// that was written for systemd-mcp does not keep Guardian from reading the host.
+// readFile reads the named config file, which must exist, or else the first of the usual ones that does. The foreign file is one
+// that was written for systemd-mcp. A fault in that forbids every action, but does not keep Guardian from reading the host.
 func (l *loader) readFile(named, foreign string) (gen.Config, error) {
 	if named == os.DevNull {
 		return defaults()
 	}
-	candidates, optional := []string{cmp.Or(named, foreign)}, named == "" && foreign == ""
+	candidates := []string{cmp.Or(named, foreign)}
+	optional := named == "" && foreign == ""
 	if optional {
-		if candidates = l.usualFiles(); l.home() != "" {
+		candidates = l.usualFiles()
+		if l.home() != "" {
 			foreign = filepath.Join(l.home(), ".config/systemd-mcp/config.json")
 			candidates = append(candidates, foreign)
 		}
 	}
 	for _, candidate := range candidates {
 		path := l.absolute(candidate, "")
-		content, err := document.ReadFile(path, maxBytes)
+		content, err := document.ReadFile(path, limit.ConfigFileBytes)
 		if optional && isAbsent(path, err) {
 			continue
 		}
@@ -45,7 +46,8 @@ func (l *loader) readFile(named, foreign string) (gen.Config, error) {
 			err = parse(path, content, &stored)
 		}
 		if err != nil {
-			if err = fmt.Errorf("config file %s: %w", path, err); named == "" && candidate == foreign {
+			err = fmt.Errorf("config file %s: %w", path, err)
+			if named == "" && candidate == foreign {
 				l.broken = err.Error()
 				return defaults()
 			}
@@ -62,7 +64,8 @@ func defaults() (config gen.Config, err error) {
 	return config, err
 }
 
-// isAbsent counts a home that this user cannot enter, as after su or sudo -u, as having no config in it.
+// isAbsent reports whether an error means that there is no config file. A home that this user cannot enter, as after su or sudo
+// -u, counts as having none.
 func isAbsent(path string, err error) bool {
 	if errors.Is(err, fs.ErrPermission) {
 		_, err = os.Stat(filepath.Dir(path))
@@ -79,6 +82,7 @@ func (l *loader) usualFiles() []string {
 	return []string{system}
 }
 
+// parse decodes a config file, and checks it against the schema and the further rules.
 func parse(path string, content []byte, stored *gen.Config) error {
 	if err := document.CheckEncoding(content); err != nil {
 		return err
@@ -98,7 +102,7 @@ func parse(path string, content []byte, stored *gen.Config) error {
 		checkDatabases(doc, *stored))
 }
 
-// checkSections checks those that a host may have for itself.
+// checkSections checks the sections that a host may have for itself: checks, triage, permissions and fixes.
 func checkSections(doc *document.Document, top jsontext.Pointer, stored gen.Config) error {
 	for i, c := range stored.Checks {
 		at := top + jsontext.Pointer(fmt.Sprint("/checks/", i))
@@ -115,6 +119,7 @@ func checkSections(doc *document.Document, top jsontext.Pointer, stored gen.Conf
 	return cmp.Or(checkTriage(doc, top, stored.Triage), checkPolicy(doc, top, stored))
 }
 
+// exactlyOne reports whether exactly one of the keys is set.
 func exactlyOne(keys ...*string) bool {
 	return len(slices.DeleteFunc(keys, func(s *string) bool { return s == nil })) == 1
 }

@@ -1,22 +1,22 @@
 package config
 
 import (
-	"time"
-
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 )
 
-// checkFleet has the rules that the schema cannot state.
+// checkFleet checks what the schema cannot state about the fleet's settings.
 func checkFleet(doc *document.Document, fleet gen.FleetSettings) error {
-	switch p := fleet.Prometheus; {
-	case ParseDuration(fleet.HostTimeout) < 100*time.Millisecond:
-		return doc.Errorf("/fleet/hostTimeout", "must be at least 0.1s")
+	p := fleet.Prometheus
+	switch {
+	case ParseDuration(fleet.HostTimeout) < limit.ConfigShortestHostTimeout:
+		return doc.Errorf("/fleet/hostTimeout", "must be at least %gs", limit.ConfigShortestHostTimeout.Seconds())
 	case p == nil:
 	case !exactlyOne(p.URL, p.URLEnv):
 		return doc.Errorf("/fleet/prometheus", "needs either url or urlEnv")
-	case ParseDuration(p.MaxAge) < time.Second:
-		return doc.Errorf("/fleet/prometheus/maxAge", "must be at least 1s")
+	case ParseDuration(p.MaxAge) < limit.ConfigShortestPrometheusAge:
+		return doc.Errorf("/fleet/prometheus/maxAge", "must be at least %gs", limit.ConfigShortestPrometheusAge.Seconds())
 	}
 	return nil
 }

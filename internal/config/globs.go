@@ -6,19 +6,20 @@ import (
 	"strings"
 )
 
-// Covers tells whether one of a permission's globs matches a path, or a directory above it. The path must be absolute and clean.
+// Covers reports whether one of a permission's globs matches a path, or a directory above it. The path must be absolute and clean.
 func Covers(globs []string, name string) bool {
 	if !path.IsAbs(name) || path.Clean(name) != name {
 		return false
 	}
-	return slices.ContainsFunc(globs, func(glob string) bool { return path.IsAbs(glob) && coversParts(parts(glob), parts(name)) })
+	return slices.ContainsFunc(globs, func(glob string) bool { return path.IsAbs(glob) && coversParts(pathParts(glob), pathParts(name)) })
 }
 
-func parts(name string) []string {
+func pathParts(name string) []string {
 	return strings.FieldsFunc(name, func(r rune) bool { return r == '/' })
 }
 
-// coversParts keeps the set of places in the name that the glob can have reached, so that many ** cost no more than one.
+// coversParts reports whether a glob matches the start of a name, both split at their slashes. It keeps the set of places in the
+// name that the glob can have reached, so that many ** cost no more than one.
 func coversParts(glob, name []string) bool {
 	reached := make([]bool, len(name)+1)
 	reached[0] = true
@@ -38,7 +39,7 @@ func coversParts(glob, name []string) bool {
 }
 
 func malformedGlob(glob string) bool {
-	return slices.ContainsFunc(parts(glob), func(pattern string) bool {
+	return slices.ContainsFunc(pathParts(glob), func(pattern string) bool {
 		_, err := path.Match(pattern, "")
 		return err != nil || pattern == "." || pattern == ".."
 	})

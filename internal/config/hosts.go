@@ -27,10 +27,10 @@ type Host struct {
 	Groups  []string
 }
 
-// Remote tells whether it is reached over SSH.
+// Remote reports whether the host is reached over SSH.
 func (h Host) Remote() bool { return h.Address != "" }
 
-// Key is what the store calls it.
+// Key returns the host's name in the store.
 func (h Host) Key() string { return cmp.Or(h.Name, LocalHost) }
 
 func hostOf(entry gen.HostSetting) Host {
@@ -40,10 +40,10 @@ func hostOf(entry gen.HostSetting) Host {
 	return Host{entry.Name, *cmp.Or(entry.Address, &entry.Name), entry.Groups}
 }
 
-// ErrNoHost is a name that no configured host has.
+// ErrNoHost is the error for a name that no configured host has.
 var ErrNoHost = errors.New("no host of that name is configured")
 
-// For gives the settings of a configured host. Where none is configured, that is only "local".
+// For returns the settings of a configured host. Where none is configured, that is only "local".
 func (s Settings) For(host string) (Settings, error) {
 	names := []string{}
 	for _, h := range s.Hosts {
@@ -58,20 +58,20 @@ func (s Settings) For(host string) (Settings, error) {
 	return s.ForRecorded(host)
 }
 
-// ForRecorded is For for a host that an audit record names, whose requester may have had another config or HostVariable.
-// A name that is not configured is taken as an address. The gate checks that this leads where the request did.
+// ForRecorded returns the settings of a host that an audit record names, whose requester may have had another config or
+// HostVariable. A name that is not configured is taken as an address. The gate checks that this leads where the request did.
 func (s Settings) ForRecorded(host string) (Settings, error) {
-	if s.settle == nil || host == s.Host.Key() {
+	if s.loadHost == nil || host == s.Host.Key() {
 		return s, nil
 	}
-	return s.settle(host)
+	return s.loadHost(host)
 }
 
 func isDestination(text string) bool {
 	return text == LocalHost || (len(text) <= 255 && regexp.MustCompile(`^[\w\[][\w.@:%/+\[\]-]*$`).MatchString(text))
 }
 
-// entries are the configured hosts. The variable picks one of the list, or stands in its place.
+// entries returns the configured hosts. HostVariable picks one of the list, or stands in its place.
 func (l *loader) entries(stored *gen.SSHSettings) (entries []gen.HostSetting) {
 	switch {
 	case stored == nil, stored.Enabled != nil && !*stored.Enabled:
@@ -86,12 +86,15 @@ func (l *loader) entries(stored *gen.SSHSettings) (entries []gen.HostSetting) {
 	return entries
 }
 
+// entry finds a host by its name or its address. Any other name must be an SSH destination; from says where it was given.
 func (l *loader) entry(entries []gen.HostSetting, name, from string) gen.HostSetting {
 	if i := slices.IndexFunc(entries, func(e gen.HostSetting) bool { return e.Name == name }); i >= 0 {
 		return entries[i]
-	} else if i := slices.IndexFunc(entries, func(e gen.HostSetting) bool { return hostOf(e).Address == name }); i >= 0 {
+	}
+	if i := slices.IndexFunc(entries, func(e gen.HostSetting) bool { return hostOf(e).Address == name }); i >= 0 {
 		return entries[i] // or its address would be a way around its own permissions
-	} else if !isDestination(name) {
+	}
+	if !isDestination(name) {
 		l.err = errors.Join(l.err, fmt.Errorf("%s must be %s", from, destination))
 	}
 	return gen.HostSetting{Name: name}
@@ -99,9 +102,10 @@ func (l *loader) entry(entries []gen.HostSetting, name, from string) gen.HostSet
 
 const destination = "a destination such as web1 or admin@192.0.2.7"
 
-// withOwn puts a host's own sections in place of the top-level ones.
-func withOwn(stored gen.Config, entry gen.HostSetting) gen.Config {
-	stored.Permissions, stored.Triage = *cmp.Or(entry.Permissions, &stored.Permissions), *cmp.Or(entry.Triage, &stored.Triage)
+// withHostSections puts a host's own sections in place of the top-level ones.
+func withHostSections(stored gen.Config, entry gen.HostSetting) gen.Config {
+	stored.Permissions = *cmp.Or(entry.Permissions, &stored.Permissions)
+	stored.Triage = *cmp.Or(entry.Triage, &stored.Triage)
 	if entry.Fixes != nil {
 		stored.Fixes = entry.Fixes
 	}
@@ -111,7 +115,7 @@ func withOwn(stored gen.Config, entry gen.HostSetting) gen.Config {
 	return stored
 }
 
-// checkHosts has the rules that the schema cannot state.
+// checkHosts checks what the schema cannot state about the hosts.
 func checkHosts(doc *document.Document, ssh *gen.SSHSettings) error {
 	switch {
 	case ssh == nil:
@@ -128,11 +132,12 @@ func checkHosts(doc *document.Document, ssh *gen.SSHSettings) error {
 		at := jsontext.Pointer(fmt.Sprint("/ssh/hosts/", i))
 		if seen[entry.Name] {
 			return doc.Errorf(at, "has the name of an earlier host")
-		} else if entry.Name == LocalHost && entry.Address != nil {
+		}
+		if entry.Name == LocalHost && entry.Address != nil {
 			return doc.Errorf(at+"/address", "does not go with the name local, which is this machine")
 		}
 		seen[entry.Name] = true
-		if err := checkSections(doc, at, withOwn(gen.Config{}, entry)); err != nil {
+		if err := checkSections(doc, at, withHostSections(gen.Config{}, entry)); err != nil {
 			return err
 		}
 	}

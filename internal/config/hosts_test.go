@@ -48,7 +48,8 @@ ssh:
 			Expect(s.Host).To(Equal(s.Hosts[0]))
 			Expect(s.Policy.Broken).To(BeEmpty())
 		}
-		Expect(load(config.Flags{Config: os.DevNull}, env{config.HostVariable: "-oProxyCommand=true"})).Error().To(MatchError(ContainSubstring("must be a destination")))
+		Expect(load(config.Flags{Config: os.DevNull}, env{config.HostVariable: "-oProxyCommand=true"})).Error().
+			To(MatchError(ContainSubstring("must be a destination")))
 	})
 
 	It("default to the first, and each has its own sections in place of the top-level ones", func() {
@@ -71,8 +72,10 @@ ssh:
 
 	It("keep their paths apart from this machine's", func() {
 		db := settings("db", env{"HOME": "/home/me", "XDG_RUNTIME_DIR": "/run/user/7", "DOCKER_HOST": "unix:///my.sock"})
-		Expect([]string{db.Release.Path, db.Logs.Path, *db.Policy.Fixes[0].Directory, db.UserBus, db.DockerSockets[0], db.SSHConfig, db.Store}).To(Equal([]string{
-			"~/release.json", "/run/logs.json", "~/cache", "%t/bus", "/var/run/docker.sock", dir + "/ssh_config", "/home/me/.local/state/guardian/guardian.db",
+		Expect([]string{db.Release.Path, db.Logs.Path, *db.Policy.Fixes[0].Directory, db.UserBus, db.DockerSockets[0], db.SSHConfig,
+			db.Store}).To(Equal([]string{
+			"~/release.json", "/run/logs.json", "~/cache", "%t/bus", "/var/run/docker.sock", dir + "/ssh_config",
+			"/home/me/.local/state/guardian/guardian.db",
 		}))
 		Expect(Must(db.For("local")).Release.Path).To(Equal("/home/me/release.json"))
 	})

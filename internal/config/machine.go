@@ -30,7 +30,8 @@ func (l *loader) machine(stored gen.Config) Machine {
 	if l.remote {
 		m.RuntimeDir, m.UserUnitDir = "%t", "~/.config/systemd/user"
 	}
-	m.SystemBus, m.UserBus = "/run/dbus/system_bus_socket", m.RuntimeDir+"/bus"
+	m.SystemBus = "/run/dbus/system_bus_socket"
+	m.UserBus = m.RuntimeDir + "/bus"
 	m.Store = l.baseDir("XDG_STATE_HOME", ".local/state", "guardian/guardian.db")
 
 	// A tcp:// or ssh:// address is another machine's runtime.
@@ -38,19 +39,23 @@ func (l *loader) machine(stored gen.Config) Machine {
 	if !isSocket || l.remote {
 		fromEnvironment = ""
 	}
-	m.DockerSockets = []string{"/var/run/docker.sock", m.RuntimeDir + "/docker.sock", "/run/podman/podman.sock", m.RuntimeDir + "/podman/podman.sock"}
+	m.DockerSockets = []string{
+		"/var/run/docker.sock", m.RuntimeDir + "/docker.sock", "/run/podman/podman.sock", m.RuntimeDir + "/podman/podman.sock",
+	}
 	if named := l.path("DOCKER_HOST", fromEnvironment, stored.Docker.Socket); named != "" {
-		m.DockerSockets, m.DockerNamed = []string{named}, true
+		m.DockerSockets = []string{named}
+		m.DockerNamed = true
 		m.DockerSetBy = l.setBy("docker.socket", "DOCKER_HOST", fromEnvironment)
 	}
 	return m
 }
 
-// baseDir is a path under an XDG base directory, or empty if there is neither that nor a home.
+// baseDir returns a path under an XDG base directory. It is empty if there is neither that nor a home.
 func (l *loader) baseDir(variable, underHome, name string) string {
 	if dir := l.getenv(variable); dir != "" {
 		return filepath.Join(dir, name)
-	} else if l.home() != "" {
+	}
+	if l.home() != "" {
 		return filepath.Join(l.home(), underHome, name)
 	}
 	return ""

@@ -11,10 +11,11 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/document"
+	"guardian/internal/pick"
 	"guardian/internal/unitname"
 )
 
-// A Policy is what may be changed.
+// A Policy says what may be changed on one host, and with whose approval.
 type Policy struct {
 	gen.Permissions
 	Bypass                 bool
@@ -30,20 +31,23 @@ type Policy struct {
 // LevelVariable starts the names of the variables that set a permission level.
 const LevelVariable = "SYSTEMD_MCP_ALLOW_"
 
+// policy works out a host's policy from the config, the variables that override it, and the bypass flag.
 func (l *loader) policy(stored gen.Config, entry gen.HostSetting, bypass bool) Policy {
 	s := stored.Permissions
 	p := Policy{
 		Permissions: s, Fixes: slices.Clone(stored.Fixes), Origin: gen.Origin{Config: l.file},
 		Window: ParseDuration(s.RateLimit.Window), Expiry: ParseDuration(s.ApprovalExpiry), Settle: ParseDuration(s.Settle),
 	}
-	p.Section, p.BypassSetBy = "permissions", "bypass_permissions in "+l.file
+	p.Section = "permissions"
+	p.BypassSetBy = "bypass_permissions in " + l.file
 	if entry.Permissions != nil {
 		p.Section = "ssh.hosts[" + entry.Name + "].permissions"
 	}
 	for key, level := range p.Levels() {
 		name := LevelVariable + strings.ToUpper(key)
 		if set := l.decision(name); set != "" {
-			*level, p.Origin.Variables = set, append(p.Origin.Variables, name+"="+string(set))
+			*level = set
+			p.Origin.Variables = append(p.Origin.Variables, name+"="+string(set))
 		}
 	}
 	if host := l.getenv(HostVariable); host != "" {
@@ -56,7 +60,8 @@ func (l *loader) policy(stored gen.Config, entry gen.HostSetting, bypass bool) P
 		}
 	}
 	if set := l.decision("SYSTEMD_MCP_BYPASS"); set != "" {
-		stored.BypassPermissions, p.BypassSetBy = set == gen.DecisionAllow, "the variable SYSTEMD_MCP_BYPASS"
+		stored.BypassPermissions = set == gen.DecisionAllow
+		p.BypassSetBy = "the variable SYSTEMD_MCP_BYPASS"
 	}
 	if bypass {
 		p.BypassSetBy = "the flag --bypass-permissions"
@@ -64,20 +69,22 @@ func (l *loader) policy(stored gen.Config, entry gen.HostSetting, bypass bool) P
 	if i := slices.IndexFunc(p.Blacklist, unitname.Malformed); i >= 0 {
 		l.broken = "permissions.blacklist has the malformed pattern " + p.Blacklist[i]
 	}
-	p.Bypass, p.Broken = (bypass || stored.BypassPermissions) && l.broken == "", l.broken
+	p.Broken = l.broken
+	p.Bypass = (bypass || stored.BypassPermissions) && l.broken == ""
 	if p.Bypass {
 		p.Read = true
 	}
 	return p
 }
 
-// DefaultBlacklist is the blacklist of a config that gives none.
+// DefaultBlacklist returns the blacklist of a config that gives none.
 func DefaultBlacklist() []string {
 	config, _ := defaults() // the generator has checked them
 	return config.Permissions.Blacklist
 }
 
-// decision is empty for a variable that is not set.
+// decision reads a variable that holds a permission level. It returns "" for one that is not set, and marks the policy as broken
+// for one that it cannot read.
 func (l *loader) decision(variable string) gen.Decision {
 	switch value := strings.ToLower(strings.TrimSpace(l.getenv(variable))); value {
 	case "":
@@ -93,11 +100,13 @@ func (l *loader) decision(variable string) gen.Decision {
 	return ""
 }
 
-// policyOf takes from the caller's own environment only where its home is.
+// policyOf reads a requester's policy again, from the config file and the variables that its request recorded. From this process's
+// environment it takes only where the home is.
 func policyOf(origin gen.Origin, getenv func(string) string) Policy {
 	settings, err := Load(Flags{Config: origin.Config, Host: *cmp.Or(origin.Host, new(LocalHost))}, func(name string) string {
 		for _, variable := range origin.Variables {
-			if value, found := strings.CutPrefix(variable, name+"="); found && (strings.HasPrefix(name, LevelVariable) || name == HostVariable) {
+			value, found := strings.CutPrefix(variable, name+"=")
+			if found && (strings.HasPrefix(name, LevelVariable) || name == HostVariable) {
 				return value
 			}
 		}
@@ -108,13 +117,15 @@ func policyOf(origin gen.Origin, getenv func(string) string) Policy {
 	})
 	if err != nil {
 		return Policy{Broken: err.Error()}
-	} else if *cmp.Or(origin.Route, new("")) != *cmp.Or(settings.Policy.Origin.Route, new("")) {
+	}
+	if pick.OrZero(origin.Route) != pick.OrZero(settings.Policy.Origin.Route) {
 		return Policy{Broken: "the host's address has changed since the request"}
 	}
 	return settings.Policy
 }
 
-// checkPolicy has the rules that the schema cannot state. A pattern that is malformed would match nothing, and so deny nothing.
+// checkPolicy checks what the schema cannot state about permissions and fixes. A malformed pattern would match nothing, and so
+// deny nothing.
 func checkPolicy(doc *document.Document, top jsontext.Pointer, stored gen.Config) error {
 	at := func(list string, i int) jsontext.Pointer { return top + jsontext.Pointer(fmt.Sprint(list, "/", i)) }
 	for i, rule := range stored.Permissions.Rules {

@@ -9,8 +9,8 @@ import (
 	"guardian/internal/target"
 )
 
-// LoadRootOwned gives the root helper its settings, which are for this machine and have no store. If the file has a fault, or
-// anyone but root could change it, the policy is Broken and says why.
+// LoadRootOwned loads the root helper's settings, which are for this machine and have no store. If the file has a fault, or anyone
+// but root could change it, the policy is Broken and says why.
 func LoadRootOwned(file string, getenv func(string) string) (Settings, error) {
 	var settings Settings
 	fault := checkRootOwned(file)
@@ -19,7 +19,8 @@ func LoadRootOwned(file string, getenv func(string) string) (Settings, error) {
 	}
 	if fault != nil {
 		var err error
-		if settings, err = Load(Flags{Config: os.DevNull}, func(string) string { return "" }); err != nil {
+		settings, err = Load(Flags{Config: os.DevNull}, func(string) string { return "" })
+		if err != nil {
 			return settings, err
 		}
 		settings.Policy.Broken = fault.Error()
@@ -28,12 +29,14 @@ func LoadRootOwned(file string, getenv func(string) string) (Settings, error) {
 	return settings, nil
 }
 
-// checkRootOwned looks at the file and at each directory above it, both as it is named and where its links lead.
+// checkRootOwned fails unless only root can write a file and each directory above it, both as it is named and where its links
+// lead.
 func checkRootOwned(file string) error {
 	resolved, err := filepath.EvalSymlinks(file)
 	if err != nil {
 		return err
-	} else if !filepath.IsAbs(file) {
+	}
+	if !filepath.IsAbs(file) {
 		return fmt.Errorf("%s is not an absolute path", file)
 	}
 	const othersWrite = 0o022
@@ -42,7 +45,8 @@ func checkRootOwned(file string) error {
 			found, err := target.Local{}.Stat(context.Background(), path)
 			if err != nil {
 				return err
-			} else if found.UID != 0 || found.Permissions&othersWrite != 0 {
+			}
+			if found.UID != 0 || found.Permissions&othersWrite != 0 {
 				return fmt.Errorf("%s must belong to root, and be writable by root alone", path)
 			}
 		}

@@ -29,7 +29,8 @@ var _ = Describe("systemd-mcp's settings", func() {
 		Expect(Must(loadText("c.json", `{"neverhang": {
 			"status_timeout_ms": 1001, "query_timeout_ms": 1002, "action_timeout_ms": 1003, "heavy_timeout_ms": 1004, "diagnostic_timeout_ms": 1005,
 			"circuit_failure_threshold": 7, "circuit_failure_window_ms": 1006, "circuit_open_duration_ms": 1007, "circuit_recovery_threshold": 3,
-			"health_check_interval_ms": 1008, "health_degraded_interval_ms": 1009, "health_check_timeout_ms": 1010, "adaptive_timeout": false}}`)).Neverhang).
+			"health_check_interval_ms": 1008, "health_degraded_interval_ms": 1009,
+			"health_check_timeout_ms": 1010, "adaptive_timeout": false}}`)).Neverhang).
 			To(Equal(gen.Neverhang{
 				StatusTimeoutMS: 1001, QueryTimeoutMS: 1002, ActionTimeoutMS: 1003, HeavyTimeoutMS: 1004, DiagnosticTimeoutMS: 1005,
 				CircuitFailureThreshold: 7, CircuitFailureWindowMS: 1006, CircuitOpenDurationMS: 1007, CircuitRecoveryThreshold: 3,

@@ -52,7 +52,7 @@ func (l *loader) triage(stored gen.TriageSettings) Triage {
 	return t
 }
 
-// checkTriage has the rules that the schema cannot state.
+// checkTriage checks what the schema cannot state about the settings of triage.
 func checkTriage(doc *document.Document, top jsontext.Pointer, t gen.TriageSettings) error {
 	at := func(list string, i int) jsontext.Pointer {
 		return top + jsontext.Pointer(fmt.Sprint("/triage/", list, "/", i))

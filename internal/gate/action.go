@@ -20,7 +20,8 @@ type Action struct {
 	Unrecorded  bool // it ran, and its outcome could not be written
 }
 
-func (g *Gate) view(r gen.AuditRecord) Action {
+// actionOf works out an action's present status from its latest record.
+func (g *Gate) actionOf(r gen.AuditRecord) Action {
 	a := Action{AuditRecord: r, Status: gen.ActionStatusUnknown}
 	inTime := r.Until != nil && stamp.At(g.Now()).Before(r.Until.Time)
 	has := func(status gen.ActionStatus) bool {
@@ -48,7 +49,8 @@ func (g *Gate) view(r gen.AuditRecord) Action {
 	return a
 }
 
-// Alive can be misled by a process that has taken the id, which is why an intent also says by when it will have ended.
+// Alive reports whether a process exists. It can be misled by another process that has taken the id, which is why an intent also
+// says by when it will have ended.
 func Alive(pid int) bool {
 	process, err := os.FindProcess(pid)
 	if err != nil {
@@ -62,7 +64,8 @@ func Alive(pid int) bool {
 // BypassWarning is in every result that a bypass decided.
 const BypassWarning = "Permissions are bypassed: every action is allowed without approval. It is still audited."
 
-// Result is how the action stands for one of its steps. Each stands alone, since a client may show only the list of them.
+// Result returns the result of one of the action's steps. Each is complete in itself, since a client may show only the list of
+// them.
 func (a Action) Result(step int) gen.ActionResult {
 	s := a.Steps[step]
 	r := gen.ActionResult{Outcome: gen.Outcome{Status: a.Status, Error: a.Reason}, Decision: a.Decision, Rule: a.Rule, Approver: a.Approver}
@@ -72,7 +75,9 @@ func (a Action) Result(step int) gen.ActionResult {
 	if a.Status == gen.ActionStatusDryRun || a.Status == gen.ActionStatusPending {
 		r.Notice = s.Notice
 	} else if step < len(a.Outcomes) {
-		r.Why, r.Checked, r.Warnings = s.Why, s.Checked, s.Warnings
+		r.Why = s.Why
+		r.Checked = s.Checked
+		r.Warnings = s.Warnings
 		if s.Kept != nil {
 			r.Undo = s.Undo
 		}
@@ -81,9 +86,11 @@ func (a Action) Result(step int) gen.ActionResult {
 	case step < len(a.Outcomes):
 		r.Outcome = a.Outcomes[step]
 	case a.Status == gen.ActionStatusDryRun:
-		r.Touches, r.State = shownTouches(s), s.Detail
+		r.Touches = shownTouches(s)
+		r.State = s.Detail
 	case a.Status == gen.ActionStatusPending:
-		r.Touches, r.State = shownTouches(s), s.Detail
+		r.Touches = shownTouches(s)
+		r.State = s.Detail
 		where := "on the server"
 		if a.Host != nil {
 			where = "where Guardian runs"
@@ -106,7 +113,7 @@ func (a Action) Result(step int) gen.ActionResult {
 	return r
 }
 
-// Report is how the action stands for all its steps.
+// Report returns the action's status, with the results of all its steps.
 func (a Action) Report() gen.ActionReport {
 	report := gen.ActionReport{ID: a.ID, Status: a.Status, Request: a.Request, RequestedAt: a.RequestedAt}
 	report.Arguments = nil // they are as the requester gave them, and not redacted

@@ -3,29 +3,27 @@ package gate
 import (
 	"context"
 	"errors"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 )
 
 // CheckRule is the rule of a refusal that the policy would have allowed, and a check did not.
 const CheckRule = "check"
 
-// checkTime is the most that the checks of one request may take. It is apart from the call's deadline, so that no check is skipped
-// for lack of time.
-const checkTime = time.Minute
-
-// check refuses a request that fails one of its plan's checks.
+// check refuses a request that fails one of its plan's checks. The checks have a time of their own, apart from the call's
+// deadline, so that none is skipped for lack of time.
 func check(ctx context.Context, plan Plan, r *gen.AuditRecord) {
 	if r.Decision == gen.DecisionDeny {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTime)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit.ActionChecksTime)
 	defer cancel()
 	var fault error
 	panicked := crash.Run("its check", func() { fault = plan.Check(ctx) })
-	switch r.Steps = plan.Steps(); {
+	r.Steps = plan.Steps()
+	switch {
 	case panicked != nil:
 		refuse(r, CheckRule, sentence(panicked))
 	case fault != nil:
@@ -35,13 +33,15 @@ func check(ctx context.Context, plan Plan, r *gen.AuditRecord) {
 	}
 }
 
-// vet checks a request, and then gives its steps their notices.
-func vet(ctx context.Context, plan Plan, r *gen.AuditRecord) {
-	if check(ctx, plan, r); r.Decision == gen.DecisionDeny {
+// checkAndExplain checks a request, and then adds to each step the notice that a person is shown.
+func checkAndExplain(ctx context.Context, plan Plan, r *gen.AuditRecord) {
+	check(ctx, plan, r)
+	if r.Decision == gen.DecisionDeny {
 		return
 	}
 	panicked := crash.Run("its explanation", func() { plan.Explain(context.WithoutCancel(ctx)) })
-	switch r.Steps = plan.Steps(); {
+	r.Steps = plan.Steps()
+	switch {
 	case panicked != nil:
 		refuse(r, CheckRule, sentence(panicked))
 	case errors.Is(ctx.Err(), context.Canceled):

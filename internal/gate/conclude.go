@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/crash"
 	"guardian/internal/stamp"
@@ -17,23 +18,17 @@ import (
 // Some actions end with no process there to record it: a request expires, a process is killed while it acts, or a job outlasts the
 // deadline. Whoever reads the log next writes the missing record.
 
-const (
-	// recentTime is how far back Conclude looks after its first time. It covers the longest wait for a person.
-	recentTime = longestWait + 24*time.Hour
-	// followTime is how long Conclude asks after a job that outlasted its action. Report asks however old it is.
-	followTime = 24 * time.Hour
-	// recordingTime is how long after its deadline a process that lives may still be writing its outcome.
-	recordingTime = 30 * time.Second
-)
+// recentTime is how far back Conclude reads after its first run. It covers the longest wait for a person.
+const recentTime = limit.ApprovalLongestWait + 24*time.Hour
 
-// Conclude records the end of every action that has ended unrecorded. It tells whether it wrote anything.
+// Conclude records the end of every action that has ended unrecorded. It reports whether it wrote anything.
 func (g *Gate) Conclude(ctx context.Context) (wrote bool, _ error) {
 	var since stamp.Time
 	if g.concluded.Load() {
 		since = stamp.At(g.Now().Add(-recentTime))
 	}
 	var open, outcomes []gen.AuditRecord
-	if err := g.search(ctx, func(l store.Ledger) (err error) {
+	err := g.search(ctx, func(l store.Ledger) (err error) {
 		for _, event := range []gen.AuditEvent{gen.AuditEventAsked, gen.AuditEventApproved, gen.AuditEventIntent} {
 			records, err := l.LastRecords(event, since)
 			if err != nil {
@@ -41,9 +36,10 @@ func (g *Gate) Conclude(ctx context.Context) (wrote bool, _ error) {
 			}
 			open = append(open, records...)
 		}
-		outcomes, err = l.LastRecords(gen.AuditEventOutcome, stamp.At(g.Now().Add(-followTime)))
+		outcomes, err = l.LastRecords(gen.AuditEventOutcome, stamp.At(g.Now().Add(-limit.LateJobFollowTime)))
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return false, err
 	}
 	var errs []error
@@ -51,19 +47,20 @@ func (g *Gate) Conclude(ctx context.Context) (wrote bool, _ error) {
 		if ctx.Err() != nil {
 			return wrote, ctx.Err()
 		}
-		if ending := g.ending(ctx, r); ending != nil {
+		if ending := g.missingRecord(ctx, r); ending != nil {
 			err := g.appendAfter(ctx, r, *ending)
-			wrote, errs = wrote || err == nil, append(errs, err)
+			wrote = wrote || err == nil
+			errs = append(errs, err)
 		}
 	}
-	err := errors.Join(errs...)
+	err = errors.Join(errs...)
 	if err == nil {
 		g.concluded.Store(true)
 	}
 	return wrote, err
 }
 
-// Report is Status, after recording the action's end if it has ended unrecorded.
+// Report returns how an action stands, after recording its end if it has ended unrecorded.
 func (g *Gate) Report(ctx context.Context, id string) (Action, error) {
 	a, err := g.Status(ctx, id)
 	if err != nil {
@@ -73,32 +70,35 @@ func (g *Gate) Report(ctx context.Context, id string) (Action, error) {
 	if err != nil { // a host that the config has lost cannot be asked
 		owner = g
 	}
-	ending := owner.ending(ctx, a.AuditRecord)
+	ending := owner.missingRecord(ctx, a.AuditRecord)
 	if ending == nil {
 		return a, nil
 	}
 	if err := g.appendAfter(ctx, a.AuditRecord, *ending); err != nil {
 		slog.Error("the end of an action could not be recorded", "id", id, "error", err)
-		ended := g.view(*ending)
-		ended.RequestedAt, ended.Unrecorded = a.RequestedAt, ending.Event == gen.AuditEventOutcome
+		ended := g.actionOf(*ending)
+		ended.RequestedAt = a.RequestedAt
+		ended.Unrecorded = ending.Event == gen.AuditEventOutcome
 		return ended, nil
 	}
 	return g.Status(context.WithoutCancel(ctx), id)
 }
 
-// ending gives the record that has to follow an action's latest, or nil if none is due.
-func (g *Gate) ending(ctx context.Context, r gen.AuditRecord) *gen.AuditRecord {
+// missingRecord returns the record that has to follow an action's latest, or nil if none is due.
+func (g *Gate) missingRecord(ctx context.Context, r gen.AuditRecord) *gen.AuditRecord {
 	switch {
-	case r.Event != gen.AuditEventExpired && g.view(r).Status == gen.ActionStatusExpired:
-		r.Event, r.Origin = gen.AuditEventExpired, nil
+	case r.Event != gen.AuditEventExpired && g.actionOf(r).Status == gen.ActionStatusExpired:
+		r.Event = gen.AuditEventExpired
+		r.Origin = nil
 		return &r
 	case r.Event == gen.AuditEventIntent && g.abandoned(r):
-		r.Event, r.PID, r.Until = gen.AuditEventOutcome, nil, nil
+		r.Event = gen.AuditEventOutcome
+		r.PID, r.Until = nil, nil
 		r.Outcomes = unknownOutcomes(r.Steps, "the process that ran it was interrupted before it recorded how it went")
 		g.inspect(ctx, &r)
 		return &r
 	case r.Event == gen.AuditEventOutcome && g.Owns(r) && slices.ContainsFunc(r.Outcomes, isUnfinished):
-		return g.reviewed(ctx, r)
+		return g.lateOutcome(ctx, r)
 	}
 	return nil
 }
@@ -125,25 +125,26 @@ func (g *Gate) inspect(ctx context.Context, r *gen.AuditRecord) {
 	}
 }
 
-// ownerOf is the gate of the host that a record is about.
+// ownerOf returns the gate of the host that a record is about.
 func (g *Gate) ownerOf(r gen.AuditRecord) (*Gate, error) {
 	if g.Owns(r) {
 		return g, nil
-	} else if g.For == nil {
+	}
+	if g.For == nil {
 		return nil, config.ErrNoHost
 	}
 	return g.For(HostOf(r))
 }
 
-// abandoned tells whether no process is going to record an intent's outcome.
+// abandoned reports whether no process is going to record an intent's outcome.
 func (g *Gate) abandoned(r gen.AuditRecord) bool {
-	return r.PID == nil || r.Until == nil || !Alive(int(*r.PID)) || g.Now().After(r.Until.Time.Add(recordingTime))
+	return r.PID == nil || r.Until == nil || !Alive(int(*r.PID)) || g.Now().After(r.Until.Add(limit.AuditOutcomeGraceTime))
 }
 
 func isUnfinished(o gen.Outcome) bool { return o.Unfinished != nil }
 
-// reviewed gives a second outcome for an action whose job outlasted it, or nil while there is no news.
-func (g *Gate) reviewed(ctx context.Context, r gen.AuditRecord) (news *gen.AuditRecord) {
+// lateOutcome returns a second outcome for an action whose job outlasted it, or nil while there is no news.
+func (g *Gate) lateOutcome(ctx context.Context, r gen.AuditRecord) (news *gen.AuditRecord) {
 	r.Outcomes = slices.Clone(r.Outcomes)
 	for i, o := range r.Outcomes {
 		if !isUnfinished(o) || i >= len(r.Steps) || unknownIn(r.Steps[i]) != "" {
@@ -152,7 +153,8 @@ func (g *Gate) reviewed(ctx context.Context, r gen.AuditRecord) (news *gen.Audit
 		// After a panic, which is logged, the outcome stays unknown.
 		_ = crash.Run("the review of an action", func() {
 			if outcome, known := g.Host.Review(ctx, r.Steps[i], *o.Unfinished, g.Policy); known {
-				r.Outcomes[i], news = outcome, &r
+				r.Outcomes[i] = outcome
+				news = &r
 			}
 		})
 	}
@@ -170,11 +172,11 @@ func (g *Gate) appendAfter(ctx context.Context, latest, next gen.AuditRecord) er
 		if err != nil || now.Seq != latest.Seq {
 			return err
 		}
-		return g.append(l, next.Event, &next)
+		return g.appendRecord(l, next.Event, &next)
 	})
 }
 
-// unknownOutcomes are those of steps that may or may not have been done.
+// unknownOutcomes returns an unknown outcome for each step, with the reason why it may or may not have been done.
 func unknownOutcomes(steps []gen.Step, why string) (outcomes []gen.Outcome) {
 	text := "Outcome unknown; " + why + ". Check its state before you ask again."
 	for range steps {

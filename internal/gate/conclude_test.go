@@ -30,8 +30,9 @@ func plant(g *gate.Gate, r gen.AuditRecord) {
 func intentOf(g *gate.Gate, pid int) gen.AuditRecord {
 	request := restart("a.service")
 	return gen.AuditRecord{
-		ID: "planted", Event: gen.AuditEventIntent, Request: request, Steps: g.Host.Resolve(context.Background(), request, g.Policy, gate.Asked{}).Steps(),
-		PID: new(int64(pid)), Until: new(stamp.At(g.Now().Add(time.Minute))),
+		ID: "planted", Event: gen.AuditEventIntent, Request: request,
+		Steps: g.Host.Resolve(context.Background(), request, g.Policy, gate.Asked{}).Steps(),
+		PID:   new(int64(pid)), Until: new(stamp.At(g.Now().Add(time.Minute))),
 	}
 }
 

@@ -20,7 +20,7 @@ const controlRule = "the supervisor role"
 // RecordControl appends a control's record. Call it in the transaction that changes the run, so that both happen or neither.
 // The record has an id of its own, and no steps, since nothing is done to a host.
 func (g *Gate) RecordControl(l store.Ledger, c Control) error {
-	return g.append(l, gen.AuditEventControl, &gen.AuditRecord{
+	return g.appendRecord(l, gen.AuditEventControl, &gen.AuditRecord{
 		ID:       newID(),
 		Who:      c.Who,
 		Run:      &c.Run,

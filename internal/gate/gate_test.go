@@ -43,7 +43,8 @@ type world struct {
 }
 
 func newWorld(dir string, p config.Policy) *world {
-	return &world{FakeExecutor: gatetest.FakeExecutor{Stopped: map[string]bool{}}, path: dir + "/guardian.db", now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC), policy: p}
+	return &world{FakeExecutor: gatetest.FakeExecutor{Stopped: map[string]bool{}}, path: dir + "/guardian.db",
+		now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC), policy: p}
 }
 
 func (w *world) gate() *gate.Gate {
@@ -179,6 +180,7 @@ var _ = Describe("The gate", func() {
 		Entry("that the policy has come to deny", gen.ActionStatusRefused, func() { w.policy = policy("") }),
 		Entry("for a unit that has stopped since", gen.ActionStatusRefused, func() { w.Stopped["a.service"] = true }),
 		Entry("that would now fail its check", gen.ActionStatusRefused, func() { w.Refusing = errors.New("its config is broken") }),
-		Entry("that would now touch more", gen.ActionStatusRefused, func() { w.Brings = []gen.Touch{{Verb: gen.VerbRestart, Name: "b.service", Through: new("a.service")}} }),
+		Entry("that would now touch more", gen.ActionStatusRefused,
+			func() { w.Brings = []gen.Touch{{Verb: gen.VerbRestart, Name: "b.service", Through: new("a.service")}} }),
 	)
 })

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/unitname"
 )
 
-// A graph works out what a job would do, as systemd's own transaction does.
-type graph struct {
+// A unitGraph works out what a job would do, as systemd's own transaction does.
+type unitGraph struct {
 	read     func(name string) (systemd.Node, error)
 	installs func(name string) (also, aliases []string, _ error)
 	aliases  unitname.Aliases
@@ -22,28 +23,30 @@ type graph struct {
 	err     error
 }
 
+// visit is one unit that has been followed for one verb.
 type visit struct {
 	unit  string
 	verb  gen.Verb
 	later bool
 }
 
-const mostUnits = 2000
-
 var errTooMany = errors.New("it reaches too many units to judge")
 
-func (g *graph) node(name string) systemd.Node {
+// node returns a unit and its dependencies, which it reads only once. After an error it reads no more.
+func (g *unitGraph) node(name string) systemd.Node {
 	if _, known := g.nodes[name]; !known && g.err == nil {
-		if g.nodes[name], g.err = g.read(name); len(g.nodes) > mostUnits {
+		g.nodes[name], g.err = g.read(name)
+		if len(g.nodes) > limit.ActionUnitsFollowed {
 			g.err = errTooMany
 		}
 	}
 	return g.nodes[name]
 }
 
-// follow gives all that would happen if the verbs were done to a unit.
-func (g *graph) follow(unit string, verbs ...gen.Verb) []gen.Touch {
-	g.visited, g.touches = map[visit]bool{}, nil
+// follow returns all that would happen if the verbs were done to a unit.
+func (g *unitGraph) follow(unit string, verbs ...gen.Verb) []gen.Touch {
+	g.visited = map[visit]bool{}
+	g.touches = nil
 	for _, verb := range verbs {
 		switch verb {
 		case gen.VerbStart:
@@ -72,16 +75,18 @@ type cause struct {
 	later   bool
 }
 
+// via returns the cause of a unit that comes in through n.
 func (c cause) via(n systemd.Node) cause { return cause{n.ID, c.later} }
 
-// enter tells whether the unit has yet to be followed for this verb.
-func (g *graph) enter(n systemd.Node, verb gen.Verb, c cause) bool {
+// markVisited marks a unit as followed for a verb, and reports whether it had not been before.
+func (g *unitGraph) markVisited(n systemd.Node, verb gen.Verb, c cause) bool {
 	fresh := n.ID != "" && !g.visited[visit{n.ID, verb, false}] && !g.visited[visit{n.ID, verb, c.later}]
 	g.visited[visit{n.ID, verb, c.later}] = true
 	return fresh
 }
 
-func (g *graph) touch(n systemd.Node, verb gen.Verb, c cause, moreNames ...string) {
+// touch records that the job would do a verb to a unit, with the unit's other names and its hazard.
+func (g *unitGraph) touch(n systemd.Node, verb gen.Verb, c cause, moreNames ...string) {
 	// Until it is reloaded, systemd takes a new link for a second unit with the same file, and so the same runtime directory.
 	linked := g.aliases.Resolve(n.ID)
 	aliases := slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.Aliases, []string{linked}, g.aliases.Of(linked), moreNames))))
@@ -106,30 +111,31 @@ func (g *graph) touch(n systemd.Node, verb gen.Verb, c cause, moreNames ...strin
 	g.touches = append(g.touches, t)
 }
 
-// groundwork is what every service pulls in. While these are active, what is below them is left out: systemd would try a
-// failed unit there again at every start on the host, whoever asks.
-func groundwork(unit string) bool {
-	return slices.Contains([]string{"mount", "device", "swap"}, unitname.Type(unit)) ||
-		slices.Contains([]string{"sysinit.target", "basic.target", "local-fs.target", "remote-fs.target", "swap.target", "network-online.target"}, unit)
+// isBaseUnit reports whether a unit is one that every service pulls in. While such a unit is active, what is below it is left out:
+// systemd would try a failed unit there again at every start on the host, whoever asks.
+func isBaseUnit(unit string) bool {
+	targets := []string{"sysinit.target", "basic.target", "local-fs.target", "remote-fs.target", "swap.target", "network-online.target"}
+	return slices.Contains([]string{"mount", "device", "swap"}, unitname.Type(unit)) || slices.Contains(targets, unit)
 }
 
-func (g *graph) start(name string, c cause) {
-	n, asked := g.node(name), c.through == ""
-	if !asked && (n.Load != "loaded" || running(n) && groundwork(n.ID)) {
+func (g *unitGraph) start(name string, c cause) {
+	n := g.node(name)
+	asked := c.through == ""
+	if !asked && (n.Load != "loaded" || running(n) && isBaseUnit(n.ID)) {
 		return
 	}
-	if !g.enter(n, gen.VerbStart, c) {
+	if !g.markVisited(n, gen.VerbStart, c) {
 		return
 	}
 	if asked || !running(n) {
 		g.touch(n, gen.VerbStart, c)
 		g.each(slices.Concat(n.Triggers, n.Successors), g.start, cause{n.ID, true})
 	}
-	g.pull(n, c)
+	g.followPulledIn(n, c)
 }
 
-// pull follows what a start brings with it, which systemd does for a unit that is active too.
-func (g *graph) pull(n systemd.Node, c cause) {
+// followPulledIn follows what a start brings with it, which systemd does for a unit that is active too.
+func (g *unitGraph) followPulledIn(n systemd.Node, c cause) {
 	g.each(n.Pulls, g.start, c.via(n))
 	for _, name := range n.Conflicts {
 		if running(g.node(name)) {
@@ -138,9 +144,9 @@ func (g *graph) pull(n systemd.Node, c cause) {
 	}
 }
 
-func (g *graph) stop(name string, c cause) {
+func (g *unitGraph) stop(name string, c cause) {
 	n := g.node(name)
-	if !g.enter(n, gen.VerbStop, c) {
+	if !g.markVisited(n, gen.VerbStop, c) {
 		return
 	}
 	if c.through == "" || running(n) {
@@ -155,31 +161,39 @@ func (g *graph) stop(name string, c cause) {
 	g.each(n.Dependents, g.stop, c.via(n))
 }
 
-func (g *graph) restart(name string, c cause) {
+func (g *unitGraph) restart(name string, c cause) {
 	n := g.node(name)
-	if (c.through != "" && !running(n)) || !g.enter(n, gen.VerbRestart, c) {
+	if c.through != "" && !running(n) {
 		return
 	}
-	if g.touch(n, gen.VerbRestart, c); running(n) {
+	if !g.markVisited(n, gen.VerbRestart, c) {
+		return
+	}
+	g.touch(n, gen.VerbRestart, c)
+	if running(n) {
 		g.each(slices.Concat(n.Triggers, n.Successors), g.start, cause{n.ID, true})
-		g.pull(n, c)
+		g.followPulledIn(n, c)
 	} else {
 		g.start(name, c)
 	}
 	g.each(n.Dependents, g.restart, c.via(n))
 }
 
-func (g *graph) reload(name string, c cause) {
-	if n := g.node(name); (c.through == "" || running(n)) && g.enter(n, gen.VerbReload, c) {
+func (g *unitGraph) reload(name string, c cause) {
+	n := g.node(name)
+	if c.through != "" && !running(n) {
+		return
+	}
+	if g.markVisited(n, gen.VerbReload, c) {
 		g.touch(n, gen.VerbReload, c)
 		g.each(n.Reloads, g.reload, c.via(n))
 	}
 }
 
-// install enables or disables. What is enabled starts at the next boot, with all that its start does.
-func (g *graph) install(name string, verb gen.Verb, c cause) {
+// install follows the enabling or disabling of a unit. What is enabled starts at the next boot, with all that its start does.
+func (g *unitGraph) install(name string, verb gen.Verb, c cause) {
 	n := g.node(name)
-	if !g.enter(n, verb, c) {
+	if !g.markVisited(n, verb, c) {
 		return
 	}
 	if n.Load == "not-found" { // such as a template, which can be enabled and not loaded
@@ -188,16 +202,17 @@ func (g *graph) install(name string, verb gen.Verb, c cause) {
 	}
 	also, aliases, err := g.installs(n.ID)
 	g.err = errors.Join(g.err, err)
-	if g.touch(n, verb, c, aliases...); verb == gen.VerbEnable {
+	g.touch(n, verb, c, aliases...)
+	if verb == gen.VerbEnable {
 		g.each(n.Triggers, g.start, cause{n.ID, true})
-		g.pull(n, cause{later: true})
+		g.followPulledIn(n, cause{later: true})
 	}
 	for _, other := range also {
 		g.install(other, verb, c.via(n))
 	}
 }
 
-func (g *graph) each(names []string, follow func(string, cause), c cause) {
+func (g *unitGraph) each(names []string, follow func(string, cause), c cause) {
 	for _, name := range names {
 		follow(name, c)
 	}

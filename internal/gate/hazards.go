@@ -7,7 +7,7 @@ import (
 	"guardian/internal/unitname"
 )
 
-// hazards are protected whatever the lists say, because the operator's own deny list replaces the default one.
+// hazards are the units that are protected whatever the lists say, because the operator's own deny list replaces the default one.
 var hazards = []struct{ what, patterns string }{
 	{"powers off, reboots or isolates the host", `poweroff.target reboot.target halt.target kexec.target soft-reboot.target shutdown.target
 		final.target exit.target umount.target ctrl-alt-del.target factory-reset*.target sleep.target suspend*.target hibernate.target
@@ -18,11 +18,13 @@ var hazards = []struct{ what, patterns string }{
 		serial-getty console-getty systemd-logind systemd-user-sessions user user-runtime-dir polkit *.scope *.slice`},
 	{"is a part of the network", `networking network NetworkManager systemd-networkd systemd-networkd.socket systemd-resolved ifup dhcpcd
 		wicked* ufw firewalld nftables iptables ip6tables netfilter-persistent`},
-	{"the whole system rests on", `dbus dbus.socket dbus-broker sysinit.target basic.target local-fs.target -.mount systemd-journald* systemd-udevd*`},
+	{"the whole system rests on", `dbus dbus.socket dbus-broker sysinit.target basic.target local-fs.target -.mount systemd-journald*
+		systemd-udevd*`},
 	{"is Guardian itself", `guardian guardian.socket guardian-root`},
 }
 
-// hazardOf goes on from "which". It is empty for a touch that is harmless by its name and its nature.
+// hazardOf returns why a touch is dangerous, as a clause that follows "which". It is empty for one that is harmless by its name
+// and its nature.
 func hazardOf(target gen.TargetType, t gen.Touch) string {
 	if t.Hazard != nil {
 		return *t.Hazard

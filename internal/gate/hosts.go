@@ -7,15 +7,16 @@ import (
 
 	"guardian/gen"
 	"guardian/internal/config"
+	"guardian/internal/pick"
 )
 
 // HostOf names the host that a record is about.
 func HostOf(r gen.AuditRecord) string { return *cmp.Or(r.Host, new(config.LocalHost)) }
 
-// Owns tells whether a record is about this gate's host. All hosts share one log.
+// Owns reports whether a record is about this gate's host. All hosts share one log.
 func (g *Gate) Owns(r gen.AuditRecord) bool { return HostOf(r) == cmp.Or(g.HostName, config.LocalHost) }
 
-// RecordedHost is absent for this machine.
+// RecordedHost returns the host's name as a record holds it, which is nil for this machine.
 func (g *Gate) RecordedHost() *string {
 	if g.Owns(gen.AuditRecord{}) {
 		return nil
@@ -39,10 +40,12 @@ func (g *Gate) approveElsewhere(ctx context.Context, asked Action, approver stri
 	return other.Approve(ctx, asked.ID, approver)
 }
 
-// sameRoute keeps a request from being carried out on another machine that has the same name in the approver's config.
-func (g *Gate) sameRoute(asked Action) error {
-	if route := *cmp.Or(asked.Origin.Route, new("")); route != *cmp.Or(g.Policy.Origin.Route, new("")) {
-		return fmt.Errorf("the request is for %s at %s, which is not where this config leads; give the requester's with --config", HostOf(asked.AuditRecord), route)
+// checkSameRoute fails if the approver's config leads to another machine than the requester's did under the same name.
+func (g *Gate) checkSameRoute(asked Action) error {
+	route := pick.OrZero(asked.Origin.Route)
+	if route != pick.OrZero(g.Policy.Origin.Route) {
+		return fmt.Errorf("the request is for %s at %s, which is not where this config leads; give the requester's with --config",
+			HostOf(asked.AuditRecord), route)
 	}
 	return nil
 }

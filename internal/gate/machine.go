@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/action"
 	"guardian/internal/classify"
 	"guardian/internal/collect"
@@ -17,7 +18,7 @@ import (
 	"guardian/internal/evidence/systemd"
 )
 
-// A Machine is a real Host.
+// A Machine is the Executor of a real host.
 type Machine struct {
 	Systemd   *systemd.Source
 	Runtime   *docker.Source
@@ -26,7 +27,7 @@ type Machine struct {
 	Collector *collect.Collector
 	Recorded  *recorded.Source
 	Own       []string // Guardian's own files, which no fix may delete
-	// Deadline is how long the jobs of one action may take.
+	// Deadline returns how long the jobs of one action may take.
 	Deadline func() time.Duration
 	// Now is the host's own clock.
 	Now func() time.Time
@@ -36,8 +37,8 @@ type Machine struct {
 	Past func(ctx context.Context, id string) (gen.AuditRecord, error)
 }
 
-// A Sight is one fresh look at the host.
-type Sight = action.Sight
+// An Observation is one fresh reading of the host, with its probes and its triage.
+type Sight = action.Observation
 
 // Resolve asks the host what each target is, and what changing it would bring with it.
 func (m Machine) Resolve(ctx context.Context, request gen.Request, p config.Policy, asked Asked) Plan {
@@ -46,9 +47,9 @@ func (m Machine) Resolve(ctx context.Context, request gen.Request, p config.Poli
 
 func sentence(err error) string { return action.Sentence(err) }
 
-// follow fills in a step on a unit.
+// follow fills in a step on a unit: its own name, whether it runs, and all that the step's verbs would touch.
 func (m Machine) follow(ctx context.Context, step *gen.Step, unit string) error {
-	g := m.graph(ctx)
+	g := m.unitGraph(ctx)
 	n := g.node(unit)
 	if g.err == nil && n.Load == "not-found" && !running(n) {
 		return errors.New("there is no such unit")
@@ -56,15 +57,19 @@ func (m Machine) follow(ctx context.Context, step *gen.Step, unit string) error 
 	touches := g.follow(n.ID, step.Verbs...)
 	if errors.Is(g.err, errTooMany) {
 		return g.err
-	} else if g.err != nil {
-		return action.Said(classify.SourceProblem(gen.SourceSystemd, evidence.GapOf(g.err)))
 	}
-	step.Name, step.Running, step.Touches = n.ID, running(n), touches
+	if g.err != nil {
+		return action.WordedError(classify.SourceProblem(gen.SourceSystemd, evidence.GapOf(g.err)))
+	}
+	step.Name = n.ID
+	step.Running = running(n)
+	step.Touches = touches
 	return nil
 }
 
-func (m Machine) graph(ctx context.Context) *graph {
-	g := &graph{
+// unitGraph returns an empty graph that reads this host's units as it needs them.
+func (m Machine) unitGraph(ctx context.Context) *unitGraph {
+	g := &unitGraph{
 		read:     func(name string) (systemd.Node, error) { return m.Systemd.Node(ctx, name) },
 		installs: func(name string) ([]string, []string, error) { return m.Systemd.Installs(ctx, name) },
 		nodes:    map[string]systemd.Node{},
@@ -80,13 +85,14 @@ func (m Machine) actor(p config.Policy) action.Actor {
 	return action.Actor{
 		Systemd: m.Systemd, Runtime: m.Runtime, Processes: m.Processes, Files: m.Files, Collector: m.Collector,
 		Policy: p, Own: m.Own, Deadline: m.Deadline(), Settle: p.Settle, Now: m.Now,
-		Follow: m.follow, Look: m.Look, Past: m.Past, Recorded: m.Recorded,
+		Follow: m.follow, ReadHost: m.Look, Past: m.Past, Recorded: m.Recorded,
 	}
 }
 
+// machinePlan is the Plan of a Machine.
 type machinePlan struct{ *action.Plan }
 
-// Act runs the steps, and then looks at them from the visitor's side.
+// Act runs the steps, and then probes the sites behind them.
 func (p machinePlan) Act(ctx context.Context) []gen.Outcome {
 	if outcomes := p.Recorded(); outcomes != nil {
 		return outcomes
@@ -96,9 +102,9 @@ func (p machinePlan) Act(ctx context.Context) []gen.Outcome {
 	return outcomes
 }
 
-// Review looks from the visitor's side too.
+// Review finds out what became of a job that ended late, and then probes the sites behind it.
 func (m Machine) Review(ctx context.Context, step gen.Step, late gen.UnfinishedJob, p config.Policy) (gen.Outcome, bool) {
-	reviewing, cancel := context.WithTimeout(ctx, p.Settle+reviewTime)
+	reviewing, cancel := context.WithTimeout(ctx, p.Settle+limit.ActionReviewTime)
 	defer cancel()
 	actor := m.actor(p)
 	outcome, known := actor.Review(reviewing, step, late)
@@ -108,19 +114,17 @@ func (m Machine) Review(ctx context.Context, step gen.Step, late gen.UnfinishedJ
 	return outcome, known && ctx.Err() == nil
 }
 
-// Interrupted asks the step's action.
+// Interrupted asks the step's action what it has left after its process was killed.
 func (m Machine) Interrupted(ctx context.Context, step gen.Step, p config.Policy) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, reviewTime)
+	ctx, cancel := context.WithTimeout(ctx, limit.ActionReviewTime)
 	defer cancel()
 	return m.actor(p).Interrupted(ctx, step)
 }
 
-// Measure gives the space that the files in a fix's directory take.
+// Measure returns the space that the files in a fix's directory take.
 func (m Machine) Measure(ctx context.Context, dir string) (int64, error) {
-	return m.actor(config.Policy{}).Measure(ctx, dir)
+	return m.actor(config.Policy{}).DirectoryBytes(ctx, dir)
 }
 
-const reviewTime = 10 * time.Second
-
-// Longest includes the look afterwards.
-func (m Machine) Longest(p config.Policy) time.Duration { return m.actor(p).Longest() }
+// Longest returns how long an action can take, the probes afterwards included.
+func (m Machine) Longest(p config.Policy) time.Duration { return m.actor(p).MaxDuration() }

@@ -25,16 +25,18 @@ type verdict struct {
 	rule, reason string
 }
 
-func (v verdict) strictness() int { return slices.Index(gen.DecisionValues, v.decision) }
+// strictness orders the decisions: no decision, allow, ask, deny.
+func strictness(decision gen.Decision) int { return slices.Index(gen.DecisionValues, decision) }
 
-// or keeps the earlier of two verdicts that are as strict.
-func (v verdict) or(other verdict) verdict {
-	if other.strictness() > v.strictness() {
+// orStricter returns the stricter of two verdicts, and the receiver if they are as strict.
+func (v verdict) orStricter(other verdict) verdict {
+	if strictness(other.decision) > strictness(v.decision) {
 		return other
 	}
 	return v
 }
 
+// patternsOf returns a rule's patterns for a type of target, or nil if the rule is not for the verb.
 func patternsOf(rule gen.Rule, target gen.TargetType, verb gen.Verb) []string {
 	if len(rule.Actions) > 0 && !slices.Contains(rule.Actions, verb) {
 		return nil
@@ -42,26 +44,34 @@ func patternsOf(rule gen.Rule, target gen.TargetType, verb gen.Verb) []string {
 	return map[gen.TargetType][]string{gen.TargetTypeUnit: rule.Units, gen.TargetTypeContainer: rule.Containers}[target]
 }
 
-// Fixes are those that are not switched off.
+// Fixes returns the named fixes that are not switched off.
 func Fixes(p config.Policy) []gen.Fix {
-	return slices.DeleteFunc(slices.Clone(p.Fixes), func(f gen.Fix) bool { return p.Broken != "" || (f.Decision == gen.DecisionDeny && !p.Bypass) })
+	return slices.DeleteFunc(slices.Clone(p.Fixes), func(f gen.Fix) bool {
+		return p.Broken != "" || (f.Decision == gen.DecisionDeny && !p.Bypass)
+	})
 }
 
+// fixOf returns the named fix that a request asks for, or nil.
 func fixOf(p config.Policy, request gen.Request) *gen.Fix {
-	if i := slices.IndexFunc(p.Fixes, func(f gen.Fix) bool { return slices.Equal(request.Targets, []string{f.Name}) }); i >= 0 && request.Tool == gen.ExecuteEnvironmentFixName {
+	i := slices.IndexFunc(p.Fixes, func(f gen.Fix) bool { return slices.Equal(request.Targets, []string{f.Name}) })
+	if i >= 0 && request.Tool == gen.ExecuteEnvironmentFixName {
 		return &p.Fixes[i]
 	}
 	return nil
 }
 
-// judge decides a request as a whole, by the strictest verdict on anything that it would touch.
+// judge writes the policy's verdict into a record.
 func judge(p config.Policy, r *gen.AuditRecord) {
 	v := decide(p, r.Request, r.Steps)
-	if r.Decision, r.Rule, r.Reason = v.decision, v.rule, nil; v.decision == gen.DecisionDeny {
+	r.Decision = v.decision
+	r.Rule = v.rule
+	r.Reason = nil
+	if v.decision == gen.DecisionDeny {
 		r.Reason = &v.reason
 	}
 }
 
+// decide judges a request as a whole, by the strictest verdict on anything that it would touch.
 func decide(p config.Policy, request gen.Request, steps []gen.Step) (v verdict) {
 	if refusal, refused := refuseUnknown(request, steps); refused {
 		return refusal
@@ -72,7 +82,8 @@ func decide(p config.Policy, request gen.Request, steps []gen.Step) (v verdict) 
 		reason := "The settings have a fault, so nothing is allowed. " + hint.Quoted("doctor") + " shows it."
 		return verdict{gen.DecisionDeny, "config", reason}
 	case request.Tool == gen.ExecuteEnvironmentFixName && fix == nil:
-		return verdict{gen.DecisionDeny, "fixes", "No fix of that name is configured. The operator can add it under fixes in the config. get_system_status lists them."}
+		reason := "No fix of that name is configured. The operator can add it under fixes in the config. get_system_status lists them."
+		return verdict{gen.DecisionDeny, "fixes", reason}
 	case fix != nil && fix.Decision == gen.DecisionDeny && !p.Bypass:
 		return verdict{gen.DecisionDeny, "fixes." + fix.Name, "The config switches this fix off."}
 	case !CouldAllow(p, request.Tool):
@@ -83,7 +94,7 @@ func decide(p config.Policy, request gen.Request, steps []gen.Step) (v verdict) 
 			return verdict{gen.DecisionDeny, "resolve", step.Name + ": " + *step.Problem}
 		}
 		for _, t := range step.Touches {
-			v = v.or(decideTouch(p, fix, step, t))
+			v = v.orStricter(decideTouch(p, fix, step, t))
 		}
 	}
 	if v.decision == "" {
@@ -92,12 +103,16 @@ func decide(p config.Policy, request gen.Request, steps []gen.Step) (v verdict) 
 	return v
 }
 
+// decideTouch judges one thing that a step would touch: by a bypass, the deny list, protection, the allow list, and then the rules
+// and levels. The verdict is empty for a touch that needs no permission of its own and that nothing denies.
 func decideTouch(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch) verdict {
 	job := jobOf(step, t)
-	if kind, _ := coveringKind(job); p.Bypass && (t.Type != nil || (!kind.Globs && !kind.AlwaysAsks)) {
+	kind, _ := coveringKind(job)
+	if p.Bypass && (t.Type != nil || (!kind.Globs && !kind.AlwaysAsks)) {
 		return verdict{decision: gen.DecisionAllow, rule: bypassRule}
 	}
-	names, what := append([]string{t.Name}, t.Aliases...), "That would "+string(t.Verb)+" "+t.Name
+	names := append([]string{t.Name}, t.Aliases...)
+	what := "That would " + string(t.Verb) + " " + t.Name
 	if t.Through != nil {
 		what += " (through " + *t.Through + ")"
 	}
@@ -111,11 +126,12 @@ func decideTouch(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch) verd
 	named := false // by a rule, in full
 	for i, rule := range p.Rules {
 		if patterns := patternsOf(rule, job.Type, job.Verb); matches(patterns...) {
-			ruled = ruled.or(verdict{rule.Decision, fmt.Sprintf("permissions.rules[%d]", i), what + ", which a rule denies."})
+			ruled = ruled.orStricter(verdict{rule.Decision, fmt.Sprintf("permissions.rules[%d]", i), what + ", which a rule denies."})
 			named = named || slices.ContainsFunc(patterns, func(pattern string) bool { return !unitname.IsPattern(pattern) && matches(pattern) })
 		}
 	}
-	isUnit, hazard := job.Type == gen.TargetTypeUnit, hazardOf(job.Type, t)
+	isUnit := job.Type == gen.TargetTypeUnit
+	hazard := hazardOf(job.Type, t)
 	switch {
 	case isUnit && matches(p.Blacklist...):
 		pattern := p.Blacklist[slices.IndexFunc(p.Blacklist, func(pattern string) bool { return matches(pattern) })]
@@ -129,31 +145,34 @@ func decideTouch(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch) verd
 	case t.Type != nil: // a part of another action, whose permission covers it
 		return ruled
 	}
-	return grant(p, fix, step, t, ruled, what)
+	return permissionVerdict(p, fix, step, t, ruled, what)
 }
 
-// incidental tells a touch that runs no program now, and so needs no permission of its own. It can still be denied.
+// incidental reports whether a touch runs no program now, and so needs no permission of its own. It can still be denied.
 func incidental(t gen.Touch) bool {
 	return t.Through != nil && (t.Later != nil || slices.Contains([]string{"target", "slice", "device"}, unitname.Type(t.Name)))
 }
 
-// grant is the verdict of the rules or, where none matches, of the level. A fix is its own grant in place of a level that
-// is off, and only for its own target and the instances of that name.
-func grant(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch, ruled verdict, what string) verdict {
-	verb, own := t.Verb, t.Through == nil || strings.HasPrefix(t.Name, strings.TrimSuffix(step.Name, ".service")+"@")
+// permissionVerdict returns the verdict of the rules or, where none matches, of the permission's level. A named fix may act even where the
+// level is deny, but only on its own target and the instances of that name.
+func permissionVerdict(p config.Policy, fix *gen.Fix, step gen.Step, t gen.Touch, ruled verdict, what string) verdict {
+	verb := t.Verb
+	own := t.Through == nil || strings.HasPrefix(t.Name, strings.TrimSuffix(step.Name, ".service")+"@")
 	if t.Through != nil && t.Oneshot != nil && verb == gen.VerbStart { // a job that the unit runs before each start is a part of that start
-		verb, own = step.Verbs[0], true
+		verb = step.Verbs[0]
+		own = true
 	}
 	v := ruled
-	if v.decision == "" || !everyday(verb) {
-		v = level(p, gen.ActionJob{Type: step.Type, Verb: verb}, t.Name)
-		if v.reason = what + ", and " + v.reason; fix != nil && own && v.decision == gen.DecisionDeny {
+	if v.decision == "" || !ruleReplacesLevel(verb) {
+		v = levelVerdict(p, gen.ActionJob{Type: step.Type, Verb: verb}, t.Name)
+		v.reason = what + ", and " + v.reason
+		if fix != nil && own && v.decision == gen.DecisionDeny {
 			v = verdict{}
 		}
-		v = v.or(ruled)
+		v = v.orStricter(ruled)
 	}
 	if fix != nil {
-		v = verdict{decision: fix.Decision, rule: "fixes." + fix.Name}.or(v)
+		v = verdict{decision: fix.Decision, rule: "fixes." + fix.Name}.orStricter(v)
 	}
 	return v
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
 	"guardian/internal/phrase"
@@ -56,7 +57,8 @@ func BeyondPolkit(p config.Policy) (needs []string) {
 		{PrivilegeContainers, "the docker group, which is as good as root"},
 		{PrivilegeRoot, "root or the root helper, for all that the user could not do by hand"},
 	} {
-		if names := Needing(p, need.privilege); len(names) == 1 {
+		names := Needing(p, need.privilege)
+		if len(names) == 1 {
 			needs = append(needs, names[0]+" needs "+need.what)
 		} else if names != nil {
 			needs = append(needs, phrase.List(names)+" need "+need.what)
@@ -71,13 +73,16 @@ type Jobs struct {
 	Verbs []string
 }
 
-// allowedJobs are those that the policy's actions can come to, on the units that are installed.
+// allowedJobs returns the jobs that the policy's actions can come to, on the units that are installed.
 func (m Machine) allowedJobs(ctx context.Context, p config.Policy) (allowed []Jobs, _ error) {
 	installed, err := m.Systemd.Installed(ctx)
-	g, actor := m.graph(ctx), m.actor(p)
+	g := m.unitGraph(ctx)
+	actor := m.actor(p)
 	edited, editErr := actor.EditedUnits(ctx)
 	for _, unit := range installed {
-		if verbs := withRollback(ctx, actor, unit, g, polkitVerbs(p, unit, g, slices.Contains(edited, unit))); verbs != nil {
+		verbs := polkitVerbs(p, unit, g, slices.Contains(edited, unit))
+		verbs = withRollback(ctx, actor, unit, g, verbs)
+		if verbs != nil {
 			allowed = append(allowed, Jobs{unit, verbs})
 		}
 	}
@@ -92,9 +97,6 @@ type Lacking struct {
 	Untested []string
 }
 
-// Each question to polkit is slow. In a rule for many units, a missing verb shows on the first few, and a missing unit by one verb.
-const unitsTriedInFull = 10
-
 // Lacking tries this user's privileges on each unit that PolkitRule would list.
 func (m Machine) Lacking(ctx context.Context, p config.Policy) (lacking Lacking, _ error) {
 	allowed, err := m.allowedJobs(ctx, p)
@@ -107,7 +109,8 @@ func (m Machine) Lacking(ctx context.Context, p config.Policy) (lacking Lacking,
 		if !isRoot && slices.Contains(jobs.Verbs, "restart") && actor.HasConfigTest(ctx, jobs.Unit) {
 			lacking.Untested = append(lacking.Untested, jobs.Unit)
 		}
-		if i >= unitsTriedInFull {
+		// Each question to polkit is slow. A missing verb shows on the first few units, and a missing unit by one verb.
+		if i >= limit.PolkitUnitsTriedInFull {
 			allowed[i].Verbs = jobs.Verbs[:1]
 		}
 	}
@@ -121,18 +124,27 @@ func (m Machine) Lacking(ctx context.Context, p config.Policy) (lacking Lacking,
 	}
 	lacking.Jobs = pick.Where(denied, func(jobs Jobs) bool { return jobs.Verbs != nil })
 	for _, privilege := range []string{PrivilegeUnitFiles, PrivilegeManager} {
-		if tools := Needing(p, privilege); tools != nil {
-			if has, err := actor.HasPrivilege(ctx, privilege); err != nil {
-				return lacking, err
-			} else if !has {
-				lacking.Tools = append(lacking.Tools, tools...)
-			}
+		tools := Needing(p, privilege)
+		if tools == nil {
+			continue
+		}
+		has, err := actor.HasPrivilege(ctx, privilege)
+		if err != nil {
+			return lacking, err
+		}
+		if !has {
+			lacking.Tools = append(lacking.Tools, tools...)
 		}
 	}
 	return lacking, nil
 }
 
-// HasRootHelper tells whether the root helper is installed on this host.
+// HasRootHelper reports whether the root helper is installed on this host.
 func (m Machine) HasRootHelper(ctx context.Context) bool {
 	return m.actor(config.Policy{}).HasHelper(ctx)
+}
+
+// ActsAsRoot reports whether an action's work on files and commands is done as root, directly or by the root helper.
+func (m Machine) ActsAsRoot(ctx context.Context) bool {
+	return m.actor(config.Policy{}).ActsAsRoot(ctx)
 }

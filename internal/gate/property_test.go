@@ -57,7 +57,8 @@ func targetFor(kind gen.ActionKind, letter string) string {
 
 // decisionFor is what a row's request has to come to under policyOfAll.
 func decisionFor(kind gen.ActionKind, d gen.Decision) gen.Decision {
-	switch kind = judgedAs(kind); {
+	kind = judgedAs(kind)
+	switch {
 	case d == gen.DecisionDeny:
 		return d
 	case kind.AlwaysAsks:

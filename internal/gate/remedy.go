@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/next"
 	"guardian/internal/pick"
@@ -17,12 +18,13 @@ import (
 
 // Places answers what must be known of a host to match a named fix with a finding.
 type Places interface {
-	// UnitName is a unit's own name.
+	// UnitName returns a unit's own name, given any of its aliases.
 	UnitName(ctx context.Context, name string) string
+	// SameDisk reports whether a path lies on a mount.
 	SameDisk(ctx context.Context, path, mount string) bool
 }
 
-// Remedy gives the call that could mend a finding and that the gate would not refuse, or nil.
+// Remedy returns the call that could mend a finding and that the gate would not refuse, or nil.
 func (g *Gate) Remedy(ctx context.Context, places Places, f gen.Root) *gen.RootFix {
 	return g.RemedyWith(ctx, places, f, nil)
 }
@@ -45,8 +47,8 @@ func (g *Gate) RemedyWith(ctx context.Context, places Places, f gen.Root, tried 
 	return best
 }
 
-// candidates are the calls that could mend a finding, in groups that do the same, the likeliest to help first: what the operator
-// says mends it, a rollback, the finding's own remedy, and what frees other space on its disk.
+// candidates returns the calls that could mend a finding, in groups that do the same. The likeliest to help go first: what the
+// operator says mends it, a rollback, the finding's own remedy, and what frees other space on its disk.
 func (g *Gate) candidates(ctx context.Context, places Places, f gen.Root) [][]gen.NextStep {
 	named := func(fits func(gen.Fix) bool) []gen.NextStep {
 		return pick.Each(pick.Where(Fixes(g.Policy), fits), func(fix gen.Fix) gen.NextStep {
@@ -60,7 +62,8 @@ func (g *Gate) candidates(ctx context.Context, places Places, f gen.Root) [][]ge
 		groups = append(groups, []gen.NextStep{*rollback})
 	}
 	if f.Fix != nil {
-		groups = append(groups, append(named(func(fix gen.Fix) bool { return actsOn(ctx, places, fix, *f.Fix.Arguments) }), f.Fix.NextStep))
+		sameTarget := named(func(fix gen.Fix) bool { return actsOn(ctx, places, fix, *f.Fix.Arguments) })
+		groups = append(groups, append(sameTarget, f.Fix.NextStep))
 	}
 	if slices.Contains(classify.RuleOf(f.Kind).Remedies, gen.RemedySpace) {
 		groups = append(groups, named(func(fix gen.Fix) bool { return freesSpaceOn(ctx, places, fix, f.Subject.Name) }))
@@ -68,7 +71,7 @@ func (g *Gate) candidates(ctx context.Context, places Places, f gen.Root) [][]ge
 	return groups
 }
 
-// actsOn tells whether a named fix restarts the unit or container of a call.
+// actsOn reports whether a named fix restarts the unit or container of a call.
 func actsOn(ctx context.Context, places Places, fix gen.Fix, wanted gen.NextStepArguments) bool {
 	if fix.Unit != nil {
 		return wanted.Units != nil && slices.Contains(wanted.Units, places.UnitName(ctx, *fix.Unit))
@@ -83,7 +86,7 @@ func freesSpaceOn(ctx context.Context, places Places, fix gen.Fix, mount string)
 	return fix.Directory != nil && places.SameDisk(ctx, *fix.Directory, mount)
 }
 
-// decideFix is the policy's decision on a call, or a denial where the call is known to be wrong all the same.
+// decideFix returns the policy's decision on a call, or a denial where the call is known to be wrong all the same.
 func (g *Gate) decideFix(ctx context.Context, call gen.NextStep, f gen.Root, tried *Tried) gen.Decision {
 	if *call.Tool == gen.ReleaseRollbackName && g.wasRolledBack(ctx, *f.Change) {
 		return gen.DecisionDeny
@@ -95,10 +98,10 @@ func (g *Gate) decideFix(ctx context.Context, call gen.NextStep, f gen.Root, tri
 	return decision
 }
 
-// wasRolledBack tells a change that is itself a rollback, or its undo. To offer another would walk back through every release.
+// wasRolledBack reports whether a change is itself a rollback, or its undo. To offer another would walk back through every
+// release. If the audit log cannot be read, it says yes.
 func (g *Gate) wasRolledBack(ctx context.Context, change gen.Change) bool {
-	const longestRollback = 10 * time.Minute
-	since := stamp.At(change.Time.Time.Add(-longestRollback))
+	since := stamp.At(change.Time.Add(-limit.RollbackRecognitionTime))
 	var intents []gen.AuditRecord
 	err := g.Read(ctx, func(l store.Ledger) (err error) {
 		intents, err = l.Records(store.Selection{Event: gen.AuditEventIntent, Since: since})
@@ -121,12 +124,10 @@ type keptDecision struct {
 	at       time.Time
 }
 
-// keptFor is how long a decision is used again. The gate decides anew when the fix is asked for.
-const keptFor = 5 * time.Minute
-
 // costlyTools map the host, list a directory or log in to a database when they resolve a request.
 var costlyTools = []string{gen.ConfigEditName, gen.FilesCleanName, gen.ReleaseRollbackName, gen.DatabaseCancelName}
 
+// decide returns the gate's decision on a request, from the cache if the request is costly and was tried lately.
 func (t *Tried) decide(ctx context.Context, g *Gate, request gen.Request) gen.Decision {
 	if t == nil || ctx.Err() != nil || !slices.Contains(costlyTools, request.Tool) {
 		return g.Try(ctx, request).Decision
@@ -134,8 +135,9 @@ func (t *Tried) decide(ctx context.Context, g *Gate, request gen.Request) gen.De
 	if t.decisions == nil {
 		t.decisions = map[string]keptDecision{}
 	}
-	now, key := g.Now(), request.Tool+string(Arguments(request, nil))
-	maps.DeleteFunc(t.decisions, func(_ string, kept keptDecision) bool { return now.Sub(kept.at).Abs() >= keptFor })
+	now := g.Now()
+	key := request.Tool + string(Arguments(request, nil))
+	maps.DeleteFunc(t.decisions, func(_ string, kept keptDecision) bool { return now.Sub(kept.at).Abs() >= limit.FixDecisionReuseTime })
 	if _, known := t.decisions[key]; !known {
 		t.decisions[key] = keptDecision{g.Try(ctx, request).Decision, now}
 	}

@@ -13,34 +13,37 @@ import (
 	"guardian/internal/unitname"
 )
 
-// NewRequest is the request that a call of an action's tool makes.
+// NewRequest returns the request that a call of an action's tool makes.
 func NewRequest(tool string, arguments any) (gen.Request, error) {
 	return action.RequestOf(tool, arguments)
 }
 
-// RequestOf is the request that a fix's call makes. A call that names no target gives a request that the gate refuses.
+// RequestOf returns the request that a fix's call makes. For a call that names no target, it is one that the gate refuses.
 func RequestOf(call gen.NextStep) gen.Request {
 	request, _ := action.RequestOf(*call.Tool, call.Arguments)
 	return request
 }
 
-// Arguments are those of the call that makes a request of a host, which is nil for this machine.
+// Arguments returns the arguments of the call that makes a request on a host. The host is nil for this machine.
 func Arguments(r gen.Request, host *string) []byte {
 	arguments, _ := action.ArgumentsOf(r, host) // empty, if they cannot be read
 	return arguments
 }
 
-// ParseRequest is the reverse. It takes only the arguments that a fix can have, and no host but its own.
+// ParseRequest turns a call into a request. It accepts only the arguments that a fix can have, and no host but the gate's own.
 func (g *Gate) ParseRequest(call gen.Call) (gen.Request, bool) {
 	var a gen.NextStepArguments
-	if json.Unmarshal(call.Args, &a, json.RejectUnknownMembers(true)) != nil || (a.Host != nil && !g.Owns(gen.AuditRecord{Host: a.Host})) {
+	if err := json.Unmarshal(call.Args, &a, json.RejectUnknownMembers(true)); err != nil {
+		return gen.Request{}, false
+	}
+	if a.Host != nil && !g.Owns(gen.AuditRecord{Host: a.Host}) {
 		return gen.Request{}, false
 	}
 	request, err := action.RequestOf(call.Tool, a)
 	return request, err == nil
 }
 
-// Is tells whether the action is of exactly this request.
+// Is reports whether the action is of exactly this request.
 func (a Action) Is(request gen.Request) bool {
 	own := a.Request
 	same := bytes.Equal(canonical(own.Arguments), canonical(request.Arguments))
@@ -51,17 +54,22 @@ func (a Action) Is(request gen.Request) bool {
 // redactedArguments takes the secrets out of each argument that is text. Those of an edit go whole, since a piece of a config can
 // be a bare password.
 func redactedArguments(tool string, arguments *jsontext.Value) *jsontext.Value {
+	if arguments == nil {
+		return nil
+	}
 	var members map[string]jsontext.Value
-	if arguments == nil || json.Unmarshal(*arguments, &members) != nil {
+	if err := json.Unmarshal(*arguments, &members); err != nil {
 		return nil
 	}
 	for name, value := range members {
-		if text := ""; json.Unmarshal(value, &text) == nil {
-			if tool == gen.ConfigEditName {
-				text = redact.Mark
-			}
-			members[name], _ = json.Marshal(redact.Text(text), jsontext.AllowInvalidUTF8(true)) // a string
+		var text string
+		if err := json.Unmarshal(value, &text); err != nil {
+			continue
 		}
+		if tool == gen.ConfigEditName {
+			text = redact.Mark
+		}
+		members[name], _ = json.Marshal(redact.Text(text), jsontext.AllowInvalidUTF8(true)) // a string
 	}
 	redacted, _ := json.Marshal(members, json.Deterministic(true)) // it has just been read as JSON
 	return new(jsontext.Value(redacted))
@@ -77,7 +85,7 @@ func canonical(given *jsontext.Value) jsontext.Value {
 	return value
 }
 
-// Unresolved is the steps of a request as it was typed, made safe to show.
+// Unresolved returns the steps of a request as it was typed, made safe to show.
 func Unresolved(request gen.Request) (steps []gen.Step) {
 	kind, _ := action.KindOf(request.Tool)
 	own := ownJob(kind)

@@ -11,8 +11,8 @@ import (
 	"guardian/internal/unitname"
 )
 
-// mayRollBack tells whether the policy allows or asks about the rollback of a service, and the restart that is a part of it.
-func mayRollBack(p config.Policy, unit string, g *graph) bool {
+// mayRollBack reports whether the policy allows or asks about the rollback of a service, and the restart that is a part of it.
+func mayRollBack(p config.Policy, unit string, g *unitGraph) bool {
 	p.Bypass = false // which is for one process, while this is asked for the user
 	if !CouldAllow(p, gen.ReleaseRollbackName) || unitname.Type(unit) != "service" || g.aliases.Resolve(unit) != unit {
 		return false
@@ -27,14 +27,9 @@ func mayRollBack(p config.Policy, unit string, g *graph) bool {
 }
 
 // withRollback adds to polkit's verbs for a unit those that its rollback takes, if it has releases.
-func withRollback(ctx context.Context, actor action.Actor, unit string, g *graph, verbs []string) []string {
+func withRollback(ctx context.Context, actor action.Actor, unit string, g *unitGraph, verbs []string) []string {
 	if !mayRollBack(actor.Policy, unit, g) || !actor.HasReleases(ctx, unit) {
 		return verbs
 	}
 	return pick.Distinct(append(verbs, "restart", "try-restart", "reset-failed", "ref"))
-}
-
-// ActsAsRoot tells whether an action's work on files and commands is done as root, directly or by the root helper.
-func (m Machine) ActsAsRoot(ctx context.Context) bool {
-	return m.actor(config.Policy{}).ActsAsRoot(ctx)
 }

@@ -15,27 +15,28 @@ func (m Machine) ServeRoot(ctx context.Context, instance string, p config.Policy
 	return m.actor(p).ServeRoot(ctx, instance, action.Grant{
 		Policy: p,
 		MayTestUnit: func(unit string) bool {
-			g := m.graph(ctx)
-			return bringsUp(polkitVerbs(p, unit, g, len(p.Edit) > 0)) && g.err == nil
+			g := m.unitGraph(ctx)
+			return readsConfig(polkitVerbs(p, unit, g, len(p.Edit) > 0)) && g.err == nil
 		},
 		MayRollBack: func(unit string) bool {
-			g := m.graph(ctx)
+			g := m.unitGraph(ctx)
 			return mayRollBack(p, unit, g) && g.err == nil
 		},
 	}, log)
 }
 
-// bringsUp tells whether any of polkit's verbs has a unit read its config.
-func bringsUp(verbs []string) bool {
+// readsConfig reports whether any of polkit's verbs has a unit read its config.
+func readsConfig(verbs []string) bool {
 	return slices.ContainsFunc(verbs, func(verb string) bool { return verb == "start" || verb == "restart" || verb == "reload" })
 }
 
-// helperRule is the part of the polkit rule that lets a user start the root helper under that user's own name.
+// helperRule returns the part of the polkit rule that lets a user start the root helper under that user's own name.
 func helperRule(user string) string {
 	prefix := action.HelperTemplate + user + "-"
 	return `polkit.addRule(function (action, subject) {
   var prefix = ` + quoted(prefix) + `, unit = action.lookup("unit") || "";
-  if (action.id === "org.freedesktop.systemd1.manage-units" && subject.user === ` + quoted(user) + ` && action.lookup("verb") === "start" &&
+  if (action.id === "org.freedesktop.systemd1.manage-units" && subject.user === ` +
+		quoted(user) + ` && action.lookup("verb") === "start" &&
       unit.indexOf(prefix) === 0 && /^[0-9a-f]{32}\.service$/.test(unit.slice(prefix.length))) {
     return polkit.Result.YES;
   }

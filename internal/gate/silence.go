@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/action"
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
@@ -29,16 +29,17 @@ var (
 // Silences lists those that are in force on any host, oldest first.
 func (g *Gate) Silences(ctx context.Context) ([]gen.Silence, error) {
 	var silences []gen.Silence
-	if err := g.Read(ctx, func(l store.Ledger) (err error) {
+	err := g.Read(ctx, func(l store.Ledger) (err error) {
 		silences, err = g.silences(l)
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
 	return silences, nil
 }
 
-// OwnSilences are those of this gate's host.
+// OwnSilences lists the silences that are in force on this gate's host.
 func (g *Gate) OwnSilences(ctx context.Context) ([]gen.Silence, error) {
 	all, err := g.Silences(ctx)
 	return pick.Where(all, func(s gen.Silence) bool { return g.Owns(gen.AuditRecord{Host: s.Host}) }), err
@@ -46,7 +47,7 @@ func (g *Gate) OwnSilences(ctx context.Context) ([]gen.Silence, error) {
 
 func (g *Gate) silences(l store.Ledger) (all []gen.Silence, _ error) {
 	now := g.Now()
-	since := stamp.At(now.Add(-action.LongestSilence))
+	since := stamp.At(now.Add(-limit.SilenceLongestTime))
 	records, err := l.Records(store.Selection{Event: gen.AuditEventIntent, Tool: gen.FindingSilenceName, Since: since})
 	if err != nil {
 		return nil, err
@@ -59,7 +60,9 @@ func (g *Gate) silences(l store.Ledger) (all []gen.Silence, _ error) {
 		}
 		all = slices.DeleteFunc(all, func(earlier gen.Silence) bool { return sameScope(earlier, s) })
 		// One that was made while the clock was far ahead would last for longer than was asked.
-		if s.Until.After(stamp.Later(s.Since, stamp.At(now)).Time) && s.Since.Before(stamp.At(now.Add(time.Minute)).Time) {
+		inForce := s.Until.After(stamp.Later(s.Since, stamp.At(now)).Time)
+		hasBegun := s.Since.Before(stamp.At(now.Add(limit.SilenceClockSkew)).Time)
+		if inForce && hasBegun {
 			all = append(all, s)
 		}
 	}
@@ -70,7 +73,7 @@ func sameScope(a, b gen.Silence) bool {
 	return a.Subject == b.Subject && pick.OrZero(a.Kind) == pick.OrZero(b.Kind) && pick.OrZero(a.Host) == pick.OrZero(b.Host)
 }
 
-// SilenceIn gives the silence that an action has just made or ended, if the record is the outcome of one.
+// SilenceIn returns the silence that an action has just made or ended, if the record is the outcome of one.
 func SilenceIn(r gen.AuditRecord) (s gen.Silence, ended, found bool) {
 	if r.Tool != gen.FindingSilenceName || r.Event != gen.AuditEventOutcome || IsCall(r) {
 		return s, false, false
@@ -87,24 +90,26 @@ func (g *Gate) Silence(ctx context.Context, person string, order gen.SilenceOrde
 		return gen.Silence{}, fmt.Errorf("%w: %w", ErrBadSilence, err)
 	}
 	var made gen.Silence
-	if err := g.write(ctx, store.Intent, func(l store.Ledger) (err error) {
+	err := g.write(ctx, store.Intent, func(l store.Ledger) (err error) {
 		made, err = g.recordSilence(l, gen.AuditRecord{Who: person, Host: g.RecordedHost()}, in, t.Step)
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return gen.Silence{}, err
 	}
 	return made, nil
 }
 
-// EndSilence ends a silence of any host for a person. It gives the silence, with its new end.
+// EndSilence ends a silence of any host for a person. It returns the silence, with its new end.
 func (g *Gate) EndSilence(ctx context.Context, person, id string) (gen.Silence, error) {
 	var s gen.Silence
-	if err := g.write(ctx, store.Intent, func(l store.Ledger) error {
+	err := g.write(ctx, store.Intent, func(l store.Ledger) error {
 		all, err := g.silences(l)
 		if err != nil {
 			return err
 		}
-		if s = pick.First(all, func(s gen.Silence) bool { return s.ID == id }); s.ID == "" {
+		s = pick.First(all, func(s gen.Silence) bool { return s.ID == id })
+		if s.ID == "" {
 			return ErrNoSilence
 		}
 		var t action.Task
@@ -114,7 +119,8 @@ func (g *Gate) EndSilence(ctx context.Context, person, id string) (gen.Silence, 
 		ending, err := g.recordSilence(l, gen.AuditRecord{Who: person, Host: s.Host}, in, t.Step)
 		s.Until = ending.Until
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return gen.Silence{}, err
 	}
 	return s, nil
@@ -122,17 +128,21 @@ func (g *Gate) EndSilence(ctx context.Context, person, id string) (gen.Silence, 
 
 // recordSilence appends the intent and the outcome together, since there is nothing to do between them.
 func (g *Gate) recordSilence(l store.Ledger, r gen.AuditRecord, in gen.FindingSilenceInput, step gen.Step) (_ gen.Silence, err error) {
-	if r.Request, err = action.RequestOf(gen.FindingSilenceName, in); err != nil {
+	r.Request, err = action.RequestOf(gen.FindingSilenceName, in)
+	if err != nil {
 		return gen.Silence{}, err
 	}
 	step.Asked = in.Subject
-	r.ID, r.Decision, r.Rule, r.Steps = newID(), gen.DecisionAllow, personRule, []gen.Step{step}
-	if err := g.append(l, gen.AuditEventIntent, &r); err != nil {
+	r.ID = newID()
+	r.Decision = gen.DecisionAllow
+	r.Rule = personRule
+	r.Steps = []gen.Step{step}
+	if err := g.appendRecord(l, gen.AuditEventIntent, &r); err != nil {
 		return gen.Silence{}, err
 	}
 	ended := r
 	ended.Outcomes = []gen.Outcome{action.RecordedOutcome(step)}
-	if err := g.append(l, gen.AuditEventOutcome, &ended); err != nil {
+	if err := g.appendRecord(l, gen.AuditEventOutcome, &ended); err != nil {
 		return gen.Silence{}, err
 	}
 	return action.SilenceOf(r)

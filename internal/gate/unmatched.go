@@ -51,7 +51,7 @@ func Entries(p config.Policy, of gen.TargetType) (entries []Entry) {
 	return entries
 }
 
-// UnmatchedUnits keeps the entries that cover no unit of this host, by any of its names.
+// UnmatchedUnits returns the entries that cover no unit of this host, by any of its names.
 func (m Machine) UnmatchedUnits(ctx context.Context, entries []Entry) (unmatched []Entry, _ error) {
 	installed, err := m.Systemd.Installed(ctx)
 	if err != nil {
@@ -67,7 +67,8 @@ func (m Machine) UnmatchedUnits(ctx context.Context, entries []Entry) (unmatched
 	}
 	units := slices.Concat(installed, templates, slices.Collect(maps.Keys(aliases)))
 	for _, entry := range entries {
-		list, full := unitname.DenyList{entry.Pattern}, unitname.Full(entry.Pattern)
+		list := unitname.DenyList{entry.Pattern}
+		full := unitname.Full(entry.Pattern)
 		if slices.ContainsFunc(units, func(unit string) bool { return list.Covers(nil, unit) || isInstanceOf(unit, full) }) {
 			continue
 		}
@@ -77,13 +78,13 @@ func (m Machine) UnmatchedUnits(ctx context.Context, entries []Entry) (unmatched
 	return unmatched, nil
 }
 
-// isInstanceOf tells whether a pattern names instances of a template, which need not be running now.
+// isInstanceOf reports whether a pattern names instances of a template, which need not be running now.
 func isInstanceOf(template, pattern string) bool {
 	prefix, ending, isTemplate := strings.Cut(template, "@.")
 	return isTemplate && strings.HasPrefix(pattern, prefix+"@") && (unitname.Type(pattern) == ending || strings.HasSuffix(pattern, "*"))
 }
 
-// nearestUnit compares the names of services without their ending, as people write them.
+// nearestUnit returns the unit most like a pattern. It compares the names of services without their ending, as people write them.
 func nearestUnit(pattern string, units []string) string {
 	byStem := map[string]string{}
 	for _, unit := range units {
@@ -92,7 +93,8 @@ func nearestUnit(pattern string, units []string) string {
 	return byStem[nearest(strings.TrimSuffix(pattern, ".service"), slices.Collect(maps.Keys(byStem)))]
 }
 
-// nearest prefers a name that holds the whole pattern, such as shop-db-1 for db, to one that is merely as short.
+// nearest returns the name most like a pattern. It prefers one that holds the whole pattern, such as shop-db-1 for db, to one that
+// is merely as short.
 func nearest(pattern string, names []string) string {
 	word := strings.ToLower(strings.Trim(pattern, "*"))
 	if holding := pick.Where(names, func(name string) bool { return strings.Contains(strings.ToLower(name), word) }); holding != nil {
@@ -101,7 +103,7 @@ func nearest(pattern string, names []string) string {
 	return document.Nearest(word, names)
 }
 
-// UnmatchedContainers keeps the entries that match no container, running or not.
+// UnmatchedContainers returns the entries that match no container, running or not.
 func (m Machine) UnmatchedContainers(ctx context.Context, entries []Entry) (unmatched []Entry, _ error) {
 	containers, err := m.Runtime.Containers(ctx)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) { // a host without a runtime has none

@@ -9,7 +9,8 @@ import (
 	"guardian/internal/printable"
 )
 
-// shownTouches are a step's, less the restart of a unit that is stopped: the policy judges that twice, but it is one start.
+// shownTouches returns a step's touches without the restart of a unit that is stopped: the policy judges that twice, but it is one
+// start.
 func shownTouches(step gen.Step) []gen.Touch {
 	return pick.Where(step.Touches, func(t gen.Touch) bool {
 		return t.Verb != gen.VerbRestart || !slices.ContainsFunc(step.Touches, func(other gen.Touch) bool {
@@ -18,7 +19,7 @@ func shownTouches(step gen.Step) []gen.Touch {
 	})
 }
 
-// InWords has a line for everything that would happen, and each once.
+// InWords returns a line for everything that would happen, and each only once.
 func (a Action) InWords() string {
 	var lines []string
 	if a.Host != nil {
@@ -32,7 +33,8 @@ func (a Action) InWords() string {
 				return s.Verb == t.Verb && s.Name == t.Name && (s.Later == nil || t.Later != nil)
 			}
 			if t.Through == nil || !slices.ContainsFunc(said, repeats) {
-				lines, said = append(lines, touchInWords(step, t)), append(said, t)
+				lines = append(lines, touchInWords(step, t))
+				said = append(said, t)
 			}
 		}
 	}
@@ -57,7 +59,8 @@ func touchInWords(step gen.Step, t gen.Touch) string {
 	return line
 }
 
-// ForApproval is what a person is asked to approve: what would happen, why, what it interrupts, and how it is undone.
+// ForApproval returns the text that a person is asked to approve: what would happen, why, what it interrupts, and how it is
+// undone.
 func (a Action) ForApproval() string {
 	lines := []string{a.InWords()}
 	var why, interrupts, checked, warnings, undo []string
@@ -92,12 +95,12 @@ func (a Action) ForApproval() string {
 	return strings.Join(lines, "\n")
 }
 
-// printableWithTabs keeps a config's indentation, and spells out whatever else could redraw a terminal.
+// printableWithTabs spells out whatever could redraw a terminal, except tabs, so that a config keeps its indentation.
 func printableWithTabs(line string) string {
 	return strings.Join(pick.Each(strings.Split(line, "\t"), printable.Line), "\t")
 }
 
-// VerifiedInWords says what the look after a change showed, a sentence to a line.
+// VerifiedInWords says what the probes after a change showed, a sentence to a line.
 func VerifiedInWords(v *gen.Verification) (lines []string) {
 	if v == nil {
 		return nil

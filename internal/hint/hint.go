@@ -8,21 +8,21 @@ import (
 	"strings"
 )
 
-// Variable holds what a person types to run a command on this Guardian's store. The packaged service sets it, and guardianctl
-// passes it on.
+// Variable names the environment variable that holds what a person types to run a command on this Guardian's store. The packaged
+// service sets it, and guardianctl passes it on.
 const Variable = "GUARDIAN_COMMAND"
 
-// Command is a guardian command as a person has to type it. Command("approve", id) is "guardian approve ID", and under the
+// Command returns a guardian command as a person has to type it. Command("approve", id) is "guardian approve ID", and under the
 // packaged service "sudo guardianctl approve ID".
 func Command(words ...string) string {
 	program := cmp.Or(strings.TrimSpace(os.Getenv(Variable)), "guardian")
 	return strings.Join(append([]string{program}, words...), " ")
 }
 
-// Quoted is Command in backticks, for use in a sentence.
+// Quoted returns Command in backticks, for use in a sentence.
 func Quoted(words ...string) string { return "`" + Command(words...) + "`" }
 
-// ServiceCommand is the command for the packaged service's store. It is empty unless the package is installed and this process
+// ServiceCommand returns a command for the packaged service's store. It is empty unless the package is installed and this process
 // runs outside its service, with a store of its own.
 func ServiceCommand(words ...string) string {
 	self, err := os.Executable()

@@ -13,7 +13,7 @@ import (
 // request, and names who sent it with catalog.WithCaller. It asks no client for approval: whoever holds an agent's token
 // could answer.
 func Handler(tools *catalog.Catalog, version string) http.Handler {
-	server := sync.OnceValue(func() *mcp.Server { return newServer(version, &calls{tools: tools, remote: true}) })
+	server := sync.OnceValue(func() *mcp.Server { return newServer(version, &toolRunner{tools: tools, remote: true}) })
 	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server() }, &mcp.StreamableHTTPOptions{
 		Stateless: true, DisableLocalhostProtection: true, MaxRequestBodyBytes: MaxLineBytes, PropagateRequestCancellation: true,
 	})

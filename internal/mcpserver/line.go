@@ -12,16 +12,19 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"guardian/gen/limit"
 )
 
 // MaxLineBytes is the most that one message may take, its line break included.
-const MaxLineBytes = 1 << 20
+const MaxLineBytes = limit.MCPMessageBytes
 
 // A line is one message. Of one that is too long, only the two ends are kept, to find its id in.
 type line struct {
 	text, tail []byte
 }
 
+// readLine reads up to the next line break, and keeps only the ends of a line that is too long.
 func readLine(in *bufio.Reader) (l line, err error) {
 	const tailBytes = 256
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
@@ -39,6 +42,7 @@ func readLine(in *bufio.Reader) (l line, err error) {
 	return l, err
 }
 
+// envelope holds the fields of any JSON-RPC message.
 type envelope struct {
 	Version string         `json:"jsonrpc"`
 	ID      jsontext.Value `json:"id"`
@@ -48,14 +52,15 @@ type envelope struct {
 	Error   *jsonrpc.Error `json:"error"`
 }
 
-// Arguments are checked for duplicate keys later, where the error can name the key to the model.
+// lenient accepts invalid UTF-8 and duplicate keys. Arguments are checked for those keys later, where the error can name one to
+// the model.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-// decode gives a message, or the error to send back, or for a blank line neither.
+// decode returns a message, or the error to send back, or for a blank line neither.
 func (l line) decode() (jsonrpc.Message, []byte) {
 	text := bytes.TrimSpace(bytes.TrimPrefix(l.text, []byte("\ufeff")))
 	invalid := func(problem string) (jsonrpc.Message, []byte) {
-		return nil, refuse(findID(text, l.tail), jsonrpc.CodeInvalidRequest, problem)
+		return nil, errorResponse(findID(text, l.tail), jsonrpc.CodeInvalidRequest, problem)
 	}
 	if l.tail != nil {
 		return invalid(fmt.Sprintf("the message is longer than the limit of %d bytes", MaxLineBytes))
@@ -68,7 +73,7 @@ func (l line) decode() (jsonrpc.Message, []byte) {
 	id := parseID(e.ID)
 	switch {
 	case err != nil && !jsontext.Value(text).IsValid(lenient):
-		return nil, refuse(jsonrpc.ID{}, jsonrpc.CodeParseError, "the line is not valid JSON")
+		return nil, errorResponse(jsonrpc.ID{}, jsonrpc.CodeParseError, "the line is not valid JSON")
 	case text[0] == '[':
 		return invalid("batches are not supported; send one message on each line")
 	case err != nil || e.Version != "2.0":
@@ -83,7 +88,7 @@ func (l line) decode() (jsonrpc.Message, []byte) {
 	return &jsonrpc.Request{ID: id, Method: *e.Method, Params: []byte(e.Params)}, nil
 }
 
-// response is never answered, even if it is faulty: two peers could trade errors for ever.
+// response returns the message as a response. That is never answered, even if it is faulty: two peers could trade errors for ever.
 func (e envelope) response(id jsonrpc.ID) jsonrpc.Message {
 	response := &jsonrpc.Response{ID: id, Result: []byte(e.Result)}
 	if e.Error != nil {
@@ -92,10 +97,10 @@ func (e envelope) response(id jsonrpc.ID) jsonrpc.Message {
 	return response
 }
 
-// parseID takes only ids that the SDK, which holds numbers as float64, would send back unchanged.
+// parseID decodes an id. It accepts only those that the SDK, which holds numbers as float64, would send back unchanged.
 func parseID(raw jsontext.Value) (id jsonrpc.ID) {
 	var value any
-	if json.Unmarshal(raw, &value) != nil {
+	if err := json.Unmarshal(raw, &value); err != nil {
 		return id
 	}
 	if n, isNumber := value.(float64); isNumber && (n != math.Trunc(n) || math.Abs(n) >= 1<<53) {
@@ -122,14 +127,15 @@ func findID(head, tail []byte) jsonrpc.ID {
 			}
 		}
 	}
-	if last := regexp.MustCompile(`,\s*"id"\s*:\s*(-?\d+|"[^"\\]*")\s*(,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?}\s*$`).FindSubmatch(tail); last != nil {
+	idAtEnd := regexp.MustCompile(`,\s*"id"\s*:\s*(-?\d+|"[^"\\]*")\s*(,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?}\s*$`)
+	if last := idAtEnd.FindSubmatch(tail); last != nil {
 		return parseID(last[1])
 	}
 	return jsonrpc.ID{}
 }
 
-// refuse encodes an error by hand, because the SDK leaves out an unknown id where JSON-RPC asks for null.
-func refuse(id jsonrpc.ID, code int64, message string) []byte {
+// errorResponse encodes an error by hand, because the SDK leaves out an unknown id where JSON-RPC asks for null.
+func errorResponse(id jsonrpc.ID, code int64, message string) []byte {
 	text, _ := json.Marshal(struct { // a string, an integer or nil cannot fail
 		Version string        `json:"jsonrpc"`
 		ID      any           `json:"id"`
@@ -138,7 +144,7 @@ func refuse(id jsonrpc.ID, code int64, message string) []byte {
 	return text
 }
 
-// encode takes a result as it is. The SDK would scan and copy it once more, and tools/list is 60 KB.
+// encode returns a message as JSON, copying a result as it is. The SDK would scan and copy it once more, and tools/list is 60 KB.
 func encode(message jsonrpc.Message) ([]byte, error) {
 	r, isResponse := message.(*jsonrpc.Response)
 	if !isResponse || r.Error != nil || len(r.Result) == 0 || bytes.IndexByte(r.Result, '\n') >= 0 {

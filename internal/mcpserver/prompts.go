@@ -9,14 +9,16 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 	"guardian/internal/redact"
 )
 
-// firstTool is the broadest that is offered: --sealed and --toolsets may leave triage out.
+// firstTool returns the broadest tool that is offered, since --sealed and --toolsets may leave triage out.
 func firstTool(tools *catalog.Catalog) string {
 	for _, name := range []string{gen.HostTriageName, gen.VPSWhyDownName, gen.SystemdFailedUnitsName} {
-		if tool, _ := tools.Find(name); tools.Lists(name) {
+		if tools.Lists(name) {
+			tool, _ := tools.Find(name) // one that is listed is found
 			return tool.ListedName
 		}
 	}
@@ -38,7 +40,7 @@ type prompt struct {
 	steps                    []step
 }
 
-// A step is left out if it needs a tool that is not listed.
+// A step is one step of a prompt. It is left out if it needs a tool that is not listed.
 type step struct{ needs, text string }
 
 func prompts(first string) []prompt {
@@ -98,7 +100,6 @@ func addPrompts(server *mcp.Server, tools *catalog.Catalog) {
 }
 
 func (p prompt) text(tools *catalog.Catalog, argument string) string {
-	const longestArgument = 2000
 	var steps []string
 	for _, s := range p.steps {
 		if s.needs == "" || tools.Lists(s.needs) {
@@ -107,7 +108,7 @@ func (p prompt) text(tools *catalog.Catalog, argument string) string {
 	}
 	text := p.task + "\n\n" + strings.Join(steps, "\n")
 	if argument != "" {
-		text += "\n\n" + p.argumentLead + ": " + strconv.Quote(redact.Shorten(argument, longestArgument))
+		text += "\n\n" + p.argumentLead + ": " + strconv.Quote(redact.Shorten(argument, limit.MCPPromptArgumentCharacters))
 	}
 	return text
 }

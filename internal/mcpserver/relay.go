@@ -28,7 +28,8 @@ func (s Stdio) Relay(ctx context.Context, endpoint string, client *http.Client) 
 		message, err := local.Read(ctx)
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		switch request, _ := message.(*jsonrpc.Request); {
@@ -60,6 +61,7 @@ func (s Stdio) Relay(ctx context.Context, endpoint string, client *http.Client) 
 	}
 }
 
+// forward sends one request to the server, passes its notifications to the local client, and returns its response.
 func forward(ctx context.Context, transport mcp.Transport, request *jsonrpc.Request, local mcp.Connection) *jsonrpc.Response {
 	remote, err := transport.Connect(ctx)
 	if err == nil {
@@ -68,22 +70,24 @@ func forward(ctx context.Context, transport mcp.Transport, request *jsonrpc.Requ
 	}
 	for err == nil {
 		var message jsonrpc.Message
-		if message, err = remote.Read(ctx); err != nil {
+		message, err = remote.Read(ctx)
+		if err != nil {
 			break
-		} else if response, last := message.(*jsonrpc.Response); last {
+		}
+		if response, last := message.(*jsonrpc.Response); last {
 			return response
 		}
 		err = local.Write(ctx, message)
 	}
 	// The SDK wraps the server's own error after one of its own.
-	failure, unreached := internalError(err), new(url.Error)
-	if errors.As(err, &unreached) {
+	failure := internalError(err)
+	if unreached, is := errors.AsType[*url.Error](err); is {
 		failure.Message = unreached.Err.Error()
-	} else if theirs := new(jsonrpc.Error); errors.As(err, &theirs) && theirs.Code != codeRejected {
+	} else if theirs, is := errors.AsType[*jsonrpc.Error](err); is && theirs.Code != codeRejected {
 		failure = theirs
 	}
 	return &jsonrpc.Response{ID: request.ID, Error: failure}
 }
 
-// codeRejected is the SDK's, for a request that its transport could not deliver.
+// codeRejected is the SDK's error code for a request that its transport could not deliver.
 const codeRejected = -32005

@@ -21,18 +21,18 @@ import (
 // added to it, so it is given a single tool, and middleware lists the real ones and routes their calls to that one.
 // The overseer may be nil.
 func New(tools *catalog.Catalog, version string, overseer catalog.Overseer) *mcp.Server {
-	return newServer(version, &calls{tools: tools, overseer: overseer})
+	return newServer(version, &toolRunner{tools: tools, overseer: overseer})
 }
 
-// calls runs the tools for one kind of client.
-type calls struct {
+// toolRunner runs the tools for one kind of client.
+type toolRunner struct {
 	tools     *catalog.Catalog
 	overseer  catalog.Overseer
 	remote    bool     // the client is behind a token, and the context says whose
 	questions sync.Map // from the secret that went out with a question to the id of its action
 }
 
-func newServer(version string, c *calls) *mcp.Server {
+func newServer(version string, c *toolRunner) *mcp.Server {
 	tools := c.tools
 	server := mcp.NewServer(&mcp.Implementation{Name: "guardian", Title: "Guardian", Version: version}, &mcp.ServerOptions{
 		Instructions: instructions(tools),
@@ -50,11 +50,13 @@ func newServer(version string, c *calls) *mcp.Server {
 				if err != nil {
 					return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
 				}
-				ctx, call.Params.Name = context.WithValue(ctx, toolKey{}, tool), dispatcher
+				ctx = context.WithValue(ctx, toolKey{}, tool)
+				call.Params.Name = dispatcher
 			}
 			result, err := next(ctx, method, request)
 			if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-				if list.Tools, err = listing(); err != nil {
+				list.Tools, err = listing()
+				if err != nil {
 					return nil, err
 				}
 			}
@@ -79,27 +81,31 @@ func internalError(err error) *jsonrpc.Error {
 	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
 }
 
+// dispatcher is the name of the one tool that the SDK knows.
 const dispatcher = "dispatch"
 
 type toolKey struct{}
 
-// run reports a failure as a result, where the model sees it and can correct its call. Some clients show the model only
-// the text and others only the structured content, so both hold the whole answer.
-func (c *calls) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+// run calls the tool that the middleware has picked. It reports a failure as a result, where the model sees it and can correct its
+// call.
+func (c *toolRunner) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	tool := ctx.Value(toolKey{}).(*catalog.Tool)
 	if token := request.Params.GetProgressToken(); token != nil {
 		ctx = catalog.WithProgress(ctx, func(done, total int) {
 			// A client that has gone is noticed when the result is written.
-			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(done), Total: float64(total)})
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+				ProgressToken: token, Progress: float64(done), Total: float64(total),
+			})
 		})
 	}
 	if tool.Effect == "change" {
-		return c.change(ctx, request, tool), nil
+		return c.runAction(ctx, request, tool), nil
 	}
 	return c.runTool(ctx, request, tool, c.caller(ctx, request)), nil
 }
 
-func (c *calls) caller(ctx context.Context, request *mcp.CallToolRequest) *catalog.Caller {
+// caller returns who makes a call: the holder of the token, or else the local client.
+func (c *toolRunner) caller(ctx context.Context, request *mcp.CallToolRequest) *catalog.Caller {
 	if c.remote {
 		return new(*catalog.CallerOf(ctx))
 	}
@@ -110,12 +116,17 @@ func (c *calls) caller(ctx context.Context, request *mcp.CallToolRequest) *catal
 	return caller
 }
 
-func (c *calls) runTool(ctx context.Context, request *mcp.CallToolRequest, tool *catalog.Tool, caller *catalog.Caller) *mcp.CallToolResult {
+// runTool calls a tool. Some clients show the model only the text and others only the structured content, so both hold the whole
+// answer.
+func (c *toolRunner) runTool(
+	ctx context.Context, request *mcp.CallToolRequest, tool *catalog.Tool, caller *catalog.Caller,
+) *mcp.CallToolResult {
 	result := &mcp.CallToolResult{}
 	if answer, err := c.tools.Call(ctx, caller, tool, request.Params.Arguments); err != nil {
 		result.SetError(err)
 	} else {
-		result.Content, result.StructuredContent = []mcp.Content{&mcp.TextContent{Text: tool.TextOf(answer)}}, json.RawMessage(answer)
+		result.Content = []mcp.Content{&mcp.TextContent{Text: tool.TextOf(answer)}}
+		result.StructuredContent = json.RawMessage(answer)
 	}
 	for _, note := range caller.Notes {
 		result.Content = append(result.Content, &mcp.TextContent{Text: catalog.NotePrefix + note})
@@ -123,7 +134,7 @@ func (c *calls) runTool(ctx context.Context, request *mcp.CallToolRequest, tool 
 	return result
 }
 
-// Listing is the tools as tools/list shows them.
+// Listing returns the tools as tools/list shows them.
 func Listing(tools *catalog.Catalog) ([]*mcp.Tool, error) {
 	listing := []*mcp.Tool{}
 	for _, t := range tools.Tools() {
@@ -133,7 +144,9 @@ func Listing(tools *catalog.Catalog) ([]*mcp.Tool, error) {
 			return nil, err
 		}
 		listed := t.Tool.Tool
-		listed.Name, listed.InputSchema, listed.OutputSchema = t.ListedName, json.RawMessage(input), json.RawMessage(output)
+		listed.Name = t.ListedName
+		listed.InputSchema = json.RawMessage(input)
+		listed.OutputSchema = json.RawMessage(output)
 		listing = append(listing, &listed)
 	}
 	return listing, nil

@@ -10,13 +10,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"guardian/gen/limit"
 	"guardian/internal/crash"
 )
 
-// maxInFlight is how many requests run at once. Further input waits, so a flood costs no memory.
-const maxInFlight = 64
-
-// Stdio is newline-delimited JSON-RPC. The SDK's own transport hangs up at the first bad line, and drops requests that
+// Stdio is a transport of newline-delimited JSON-RPC. The SDK's own hangs up at the first bad line, and drops requests that
 // are still running when input ends; this one answers the line with an error, and waits for those requests.
 type Stdio struct {
 	In  io.Reader
@@ -41,7 +39,7 @@ func (s Stdio) Connect(ctx context.Context) (mcp.Connection, error) {
 	c := &connection{
 		out:      s.Out,
 		incoming: make(chan jsonrpc.Message),
-		slots:    make(chan struct{}, maxInFlight),
+		slots:    make(chan struct{}, limit.MCPRequestsInFlight),
 		closed:   make(chan struct{}),
 		inFlight: map[jsonrpc.ID]bool{},
 	}
@@ -64,7 +62,8 @@ type connection struct {
 	inFlight map[jsonrpc.ID]bool
 }
 
-// readAll has its own goroutine because a read of standard input cannot be interrupted, and Close must not wait for one.
+// readAll reads and passes on messages until the input ends, and then waits for their answers. It has its own goroutine because a
+// read of standard input cannot be interrupted, and Close must not wait for one.
 func (c *connection) readAll(in *bufio.Reader, ended func()) {
 	defer close(c.incoming)
 	for c.readErr == nil {
@@ -75,15 +74,17 @@ func (c *connection) readAll(in *bufio.Reader, ended func()) {
 			refusal []byte
 		)
 		if err := crash.Run("reading the message", func() { message, refusal = line.decode() }); err != nil {
-			refusal = refuse(jsonrpc.ID{}, jsonrpc.CodeInternalError, err.Error())
+			refusal = errorResponse(jsonrpc.ID{}, jsonrpc.CodeInternalError, err.Error())
 		}
 		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 			if !c.takeSlot() {
 				return
 			}
-			if !c.track(request.ID, true) {
+			isNew := c.track(request.ID, true)
+			if !isNew {
 				<-c.slots
-				message, refusal = nil, refuse(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "a request with this id is still running")
+				message = nil
+				refusal = errorResponse(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "a request with this id is still running")
 			}
 		}
 		if refusal != nil {
@@ -100,11 +101,12 @@ func (c *connection) readAll(in *bufio.Reader, ended func()) {
 		ended()
 	}
 	// Every slot is free once every request has been answered. Each has a deadline, so this ends.
-	for range maxInFlight {
+	for range limit.MCPRequestsInFlight {
 		c.takeSlot()
 	}
 }
 
+// takeSlot waits until another request may run. It returns false if the connection is closed first.
 func (c *connection) takeSlot() bool {
 	select {
 	case c.slots <- struct{}{}:
@@ -114,7 +116,7 @@ func (c *connection) takeSlot() bool {
 	}
 }
 
-// track records whether a request is running, and tells whether that was news.
+// track records whether a request is running, and reports whether that changed anything.
 func (c *connection) track(id jsonrpc.ID, running bool) (changed bool) {
 	c.tracking.Lock()
 	defer c.tracking.Unlock()
@@ -143,8 +145,11 @@ func (c *connection) Read(ctx context.Context) (jsonrpc.Message, error) {
 
 func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 	// The id is free before the client can see the answer and reuse it. The slot is free only once the answer is out.
-	if response, ok := message.(*jsonrpc.Response); ok && c.track(response.ID, false) {
-		defer func() { <-c.slots }()
+	if response, ok := message.(*jsonrpc.Response); ok {
+		wasRunning := c.track(response.ID, false)
+		if wasRunning {
+			defer func() { <-c.slots }()
+		}
 	}
 	text, err := encode(message)
 	if err != nil {

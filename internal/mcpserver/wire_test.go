@@ -26,7 +26,8 @@ import (
 
 func TestMCPServer(t *testing.T) { Run(t, "MCP server") }
 
-const initialize = `{"jsonrpc":"2.0","id":"init","method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"spec","version":"1"}}}`
+const initialize = `{"jsonrpc":"2.0","id":"init","method":"initialize",` +
+	`"params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"spec","version":"1"}}}`
 
 func call(id int, tool, arguments string) string {
 	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, id, tool, arguments)
@@ -96,14 +97,16 @@ var _ = Describe("The wire", func() {
 		Entry("an unknown method", `{"jsonrpc":"2.0","id":1,"method":"shell"}`, `{"id": 1, "error": {"code": -32601}}`),
 		Entry("no params", `{"jsonrpc":"2.0","id":1,"method":"tools/call"}`, `{"id": 1, "error": {"code": -32600}}`),
 		Entry("null params", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":null}`, `{"id": 1, "error": {}}`),
-		Entry("a cursor that was never given", `{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"cursor":"x"}}`, `{"id": 1, "error": {"code": -32602}}`),
+		Entry("a cursor that was never given", `{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"cursor":"x"}}`,
+			`{"id": 1, "error": {"code": -32602}}`),
 		Entry("an unknown tool", call(1, "shell", "{}"), `{"id": 1, "error": {"code": -32602}}`),
 		Entry("the server's inner tool", call(1, "dispatch", "{}"), `{"id": 1, "error": {"code": -32602}}`),
 		Entry("an extra argument", call(1, tool, `{"path":"/etc"}`),
 			`{"id": 1, "result": {"isError": true, "content": [{"text": "invalid arguments: path: unknown key; none is accepted here"}]}}`),
 		Entry("10 MB of text", huge, `{"id": null, "error": {"code": -32600}}`),
 		Entry("10 MB with the id first", call(1, tool, `{"a":"`+huge+`"}`), `{"id": 1, "error": {"code": -32600}}`),
-		Entry("10 MB with the id last", `{"method":"ping","params":{"id":5,"a":"`+huge+`"},"jsonrpc":"2.0","id":"z"}`, `{"id": "z", "error": {"code": -32600}}`),
+		Entry("10 MB with the id last", `{"method":"ping","params":{"id":5,"a":"`+huge+`"},"jsonrpc":"2.0","id":"z"}`,
+			`{"id": "z", "error": {"code": -32600}}`),
 	)
 
 	DescribeTable("serves a call",
@@ -111,7 +114,8 @@ var _ = Describe("The wire", func() {
 		Entry("with null arguments", call(99, tool, "null")),
 		Entry("with none", `{"jsonrpc":"2.0","id":99,"method":"tools/call","params":{"name":"engineering.app.health"}}`),
 		Entry("after a BOM, among blank lines and with CRLF", "\r\n\ufeff"+call(99, tool, "{}")+"\r\n\r\n"),
-		Entry("after an answer and a notification that nobody expects", `{"jsonrpc":"2.0","id":5,"result":{}}`+"\n"+`{"jsonrpc":"2.0","method":"x"}`+"\n"+call(99, tool, "{}")),
+		Entry("after an answer and a notification that nobody expects",
+			`{"jsonrpc":"2.0","id":5,"result":{}}`+"\n"+`{"jsonrpc":"2.0","method":"x"}`+"\n"+call(99, tool, "{}")),
 		Entry("of the greatest length", call(99, tool, "{}")+strings.Repeat(" ", mcpserver.MaxLineBytes-len(call(99, tool, "{}"))-1)+"\n"),
 	)
 
@@ -133,7 +137,8 @@ var _ = Describe("The wire", func() {
 		for id := range 200 {
 			lines = append(lines, call(id, "slow", "{}"))
 		}
-		Expect(transcript(slow(30*time.Millisecond), lines...)).To(And(HaveLen(200), HaveEach(golden.Have(`{"result": {"structuredContent": {}}}`))))
+		Expect(transcript(slow(30*time.Millisecond), lines...)).
+			To(And(HaveLen(200), HaveEach(golden.Have(`{"result": {"structuredContent": {}}}`))))
 	})
 
 	It("refuses an id that is in use, and honours a cancellation", func() {
@@ -151,7 +156,8 @@ var _ = Describe("The wire", func() {
 
 func FuzzWire(f *testing.F) {
 	f.Add(call(1, "engineering_app_health", `{"a":1}`))
-	f.Add(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}` + "\n[]\n" + `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
+	f.Add(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}` + "\n[]\n" +
+		`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
 	f.Fuzz(func(t *testing.T, input string) {
 		var out bytes.Buffer
 		last := `{"jsonrpc":"2.0","id":"the last one","method":"ping"}`

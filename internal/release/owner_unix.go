@@ -8,7 +8,8 @@ import (
 	"syscall"
 )
 
-// keepOwner does what it may: only root can give a file away, but any member of its group can keep that.
+// keepOwner returns a file the old one's group and owner, as far as it may. Only root can give a file away, but any member of the
+// group can keep that.
 func keepOwner(file *os.File, old fs.FileInfo) {
 	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
 		_ = file.Chown(-1, int(stat.Gid))

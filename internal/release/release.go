@@ -17,7 +17,7 @@ import (
 	"guardian/internal/stamp"
 )
 
-// An Update is what a script says. What it leaves empty is kept from the file, where that is still true.
+// An Update is what a deploy script reports. What it leaves empty is kept from the file, where that is still true.
 type Update struct {
 	Application, Release, Previous, Source string
 	Status                                 gen.DeploymentState
@@ -44,7 +44,7 @@ func Record(path string, update Update, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	// The reader is the judge, so nothing is written that a tool would refuse.
+	// The tools' own parser checks the content, so nothing is written that a tool would refuse.
 	var fault *document.Error
 	if _, err := statefile.Release.Parse(content); errors.As(err, &fault) {
 		return errors.New(fault.Fault())
@@ -52,21 +52,24 @@ func Record(path string, update Update, now time.Time) error {
 	return replaceFile(path, append(content, '\n'))
 }
 
-// load takes a file that is absent or empty as one with nothing to keep.
+// load reads the file. One that is absent or empty has nothing to keep.
 func load(path string) (*gen.ReleaseState, error) {
 	content, err := document.ReadFile(path, statefile.MaxBytes)
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(content) == 0) {
 		return &gen.ReleaseState{}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return statefile.Release.Parse(content)
 }
 
+// apply returns the state that follows from the old one and the update.
 func (u Update) apply(old gen.ReleaseState, now time.Time) (gen.ReleaseState, error) {
 	state := old
 	state.ApplicationID = cmp.Or(u.Application, old.ApplicationID)
-	state.ObservedAt, state.Source = stamp.At(now), cmp.Or(u.Source, "guardian-release")
+	state.ObservedAt = stamp.At(now)
+	state.Source = cmp.Or(u.Source, "guardian-release")
 	// Health is never carried over: under a new observedAt, an old observation would pass for a fresh one.
 	state.ApplicationHealthy = u.Healthy
 	switch {
@@ -76,11 +79,12 @@ func (u Update) apply(old gen.ReleaseState, now time.Time) (gen.ReleaseState, er
 		return state, fmt.Errorf("the file describes %q, not %q; give another --file, or --replace", old.ApplicationID, u.Application)
 	}
 
-	if u.Release != "" && !is(old.CurrentReleaseID, u.Release) {
-		state.CurrentReleaseID, state.DeploymentStatus = &u.Release, nil
+	if u.Release != "" && !idEquals(old.CurrentReleaseID, u.Release) {
+		state.CurrentReleaseID = &u.Release
+		state.DeploymentStatus = nil
 		// A release that never went live is nothing to roll back to.
 		wasLive := old.DeploymentStatus == nil || *old.DeploymentStatus == gen.DeploymentStateSucceeded
-		if wasLive || is(old.PreviousReleaseID, u.Release) {
+		if wasLive || idEquals(old.PreviousReleaseID, u.Release) {
 			state.PreviousReleaseID = old.CurrentReleaseID
 		}
 	}
@@ -96,9 +100,10 @@ func (u Update) apply(old gen.ReleaseState, now time.Time) (gen.ReleaseState, er
 	return state, nil
 }
 
-func is(id *string, other string) bool { return id != nil && *id == other }
+func idEquals(id *string, other string) bool { return id != nil && *id == other }
 
-// isAfter catches a clock that was set back, which would otherwise make every update invalid until it caught up.
+// isAfter reports whether a stored time lies in the future. That catches a clock that was set back, which would otherwise make
+// every update invalid until it caught up.
 func isAfter(at *stamp.Time, now time.Time) bool {
 	return at != nil && at.After(now.Truncate(time.Millisecond))
 }

@@ -44,7 +44,8 @@ var _ = Describe("Recording a release", func() {
 
 	It("follows a deployment from start to end, and never carries health over", func() {
 		Expect(record(release.Update{Release: "v2", Status: gen.DeploymentStateInProgress})).To(golden.Have(
-			`{"currentReleaseId": "v2", "previousReleaseId": "v1", "lastDeploymentFinishedAt": "2026-03-01T09:01:00.000Z", "applicationHealthy": null}`))
+			`{"currentReleaseId": "v2", "previousReleaseId": "v1", "lastDeploymentFinishedAt": "2026-03-01T09:01:00.000Z",
+				"applicationHealthy": null}`))
 		Expect(record(release.Update{Release: "v2", Status: gen.DeploymentStateSucceeded})).To(golden.Have(
 			`{"previousReleaseId": "v1", "lastDeploymentFinishedAt": "2026-03-01T09:03:00.000Z"}`))
 		Expect(record(release.Update{Healthy: new(false)})).To(golden.Have(
@@ -83,7 +84,8 @@ var _ = Describe("Recording a release", func() {
 
 	It("starts afresh when told to", func() {
 		Expect(record(release.Update{Application: "blog", Replace: true})).To(golden.Have(`{"applicationId": "blog", "currentReleaseId": null}`))
-		Expect(release.Record(root, release.Update{Application: "blog", Replace: true}, now)).To(MatchError(ContainSubstring("not a regular file")))
+		Expect(release.Record(root, release.Update{Application: "blog", Replace: true}, now)).
+			To(MatchError(ContainSubstring("not a regular file")))
 	})
 
 	It("writes through a link and keeps the file's mode", func() {

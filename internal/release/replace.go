@@ -17,7 +17,8 @@ func replaceFile(path string, content []byte) error {
 	old, err := os.Lstat(path)
 	mode := fs.FileMode(0o644)
 	if err == nil {
-		if mode = old.Mode(); !mode.IsRegular() {
+		mode = old.Mode()
+		if !mode.IsRegular() {
 			return fmt.Errorf("%s: %w", path, document.ErrNotRegular)
 		}
 	}
@@ -32,7 +33,8 @@ func replaceFile(path string, content []byte) error {
 		keepOwner(file, old)
 	}
 	_, err = file.Write(content)
-	if err = errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err == nil {
+	err = errors.Join(err, file.Chmod(mode), file.Sync(), file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {

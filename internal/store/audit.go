@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/stamp"
 )
 
@@ -23,7 +24,7 @@ import (
 type Audit struct {
 	Path string
 
-	relaxed  bool // see History
+	noSync   bool // a write does not wait for the disk, as for a History
 	inMemory bool
 	mu       sync.Mutex
 	store    *Store
@@ -37,16 +38,18 @@ type Ledger struct {
 	need *Need // of the write
 }
 
-// ErrNoHome is an audit log that has nowhere to be.
+// ErrNoHome is the error for a store that has no path, since the user has no home.
 var ErrNoHome = errors.New("neither HOME nor XDG_STATE_HOME is set")
 
+// open opens the store if it is not open, and again if its file has been replaced.
 func (a *Audit) open(ctx context.Context) (err error) {
 	if a.inMemory {
 		if a.store == nil {
 			a.store, err = Open(ctx, "")
 		}
 		return err
-	} else if a.Path == "" {
+	}
+	if a.Path == "" {
 		return ErrNoHome
 	}
 	if a.store != nil && !a.fileIsIntact() {
@@ -56,10 +59,10 @@ func (a *Audit) open(ctx context.Context) (err error) {
 	if a.store != nil {
 		return nil
 	}
-	if a.relaxed {
+	if a.noSync {
 		a.store, err = Open(ctx, a.Path)
 	} else {
-		a.store, err = open(ctx, a.Path, "_pragma=busy_timeout(8000)&_pragma=synchronous(FULL)")
+		a.store, err = open(ctx, a.Path, limit.AuditLockWait, "FULL")
 	}
 	if err == nil {
 		a.seen, err = os.Stat(a.Path)
@@ -67,7 +70,7 @@ func (a *Audit) open(ctx context.Context) (err error) {
 	return err
 }
 
-// fileIsIntact tells whether the open store is still the one at the path, or else what is written to it is lost. Guardian
+// fileIsIntact reports whether the open store is still the file at the path; otherwise what is written to it is lost. Guardian
 // never shrinks the file.
 func (a *Audit) fileIsIntact() bool {
 	last := a.seen
@@ -100,13 +103,16 @@ func (a *Audit) Write(ctx context.Context, need Need, work func(Ledger) error) e
 		if err == nil {
 			err = a.store.transaction(ctx, func(tx *sql.Tx) error { return work(Ledger{ctx, tx, &need}) })
 		}
-		if !NoSpace(err) || !a.release(need) {
-			return nameDamage(err)
+		if !NoSpace(err) {
+			return asDamage(err)
+		}
+		if freed := a.freePiece(need); !freed {
+			return asDamage(err)
 		}
 	}
 }
 
-// Read makes no store where there has been none, and does not call work then.
+// Read runs work in a read-only transaction. Where there has been no store, it makes none and does not call work.
 func (a *Audit) Read(ctx context.Context, work func(Ledger) error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -114,7 +120,7 @@ func (a *Audit) Read(ctx context.Context, work func(Ledger) error) error {
 		return nil
 	}
 	err := a.open(ctx)
-	for NoSpace(err) && a.release(Routine) { // even a reader has to make the shared-memory file
+	for NoSpace(err) && a.freePiece(Routine) { // even a reader has to make the shared-memory file
 		err = a.open(ctx)
 	}
 	if err != nil {
@@ -122,9 +128,9 @@ func (a *Audit) Read(ctx context.Context, work func(Ledger) error) error {
 	}
 	tx, err := a.store.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
-		return nameDamage(err)
+		return asDamage(err)
 	}
-	return nameDamage(errors.Join(work(Ledger{ctx, tx, new(Need)}), tx.Rollback()))
+	return asDamage(errors.Join(work(Ledger{ctx, tx, new(Need)}), tx.Rollback()))
 }
 
 func (a *Audit) neverMade() bool {
@@ -135,11 +141,13 @@ func (a *Audit) neverMade() bool {
 	return errors.Is(err, fs.ErrNotExist) && checkFile(a.Path) == nil
 }
 
-func link(previous string, record []byte) string {
+// chainHash returns a record's hash in the chain, given the hash of the record before it.
+func chainHash(previous string, record []byte) string {
 	return fmt.Sprintf("%x", sha256.Sum256(append([]byte(previous+"\n"), record...)))
 }
 
-// Append gives a record the next number that has never been used, so that a log whose end was cut off stays broken.
+// Append adds a record to the log. It takes the next number that has never been used, so that a log whose end was cut off stays
+// broken.
 func (l Ledger) Append(r gen.AuditRecord) error {
 	*l.need = max(*l.need, needs[r.Event])
 	var previous string
@@ -150,7 +158,7 @@ func (l Ledger) Append(r gen.AuditRecord) error {
 	}
 	text, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true))
 	if err == nil {
-		_, err = l.tx.ExecContext(l.ctx, "INSERT INTO audit (seq, record, hash) VALUES (?, ?, ?)", r.Seq, string(text), link(previous, text))
+		_, err = l.tx.ExecContext(l.ctx, "INSERT INTO audit (seq, record, hash) VALUES (?, ?, ?)", r.Seq, string(text), chainHash(previous, text))
 	}
 	return err
 }
@@ -175,24 +183,23 @@ type Selection struct {
 
 // Each visits records in their order.
 func (l Ledger) Each(s Selection, visit func(Entry) error) error {
-	query, arguments := "SELECT seq, record, hash FROM audit WHERE true", []any{}
-	if s.After > 0 {
-		query, arguments = query+" AND seq > ?", append(arguments, s.After)
+	query := "SELECT seq, record, hash FROM audit WHERE true"
+	var arguments []any
+	where := func(applies bool, condition string, value any) {
+		if applies {
+			query += " AND " + condition
+			arguments = append(arguments, value)
+		}
 	}
-	if s.Tool != "" {
-		query, arguments = query+" AND record ->> 'tool' = ?", append(arguments, s.Tool)
-	}
-	if s.Before > 0 {
-		query, arguments = query+" AND seq < ?", append(arguments, s.Before)
-	}
+	where(s.After > 0, "seq > ?", s.After)
+	where(s.Before > 0, "seq < ?", s.Before)
+	where(s.Tool != "", "record ->> 'tool' = ?", s.Tool)
+	where(s.Action != "", "action = ?", s.Action)
+	where(s.Event != "", "event = ?", string(s.Event))
+	where(s.Since.String() != "", "time >= ?", s.Since.String())
 	order := " ORDER BY seq"
 	if s.Newest {
 		order += " DESC"
-	}
-	for condition, value := range map[string]string{"action = ?": s.Action, "event = ?": string(s.Event), "time >= ?": s.Since.String()} {
-		if value != "" {
-			query, arguments = query+" AND "+condition, append(arguments, value)
-		}
 	}
 	return l.each(func(rows *sql.Rows) error {
 		var (
@@ -202,14 +209,14 @@ func (l Ledger) Each(s Selection, visit func(Entry) error) error {
 		if err := rows.Scan(&seq, (*[]byte)(&e.Text), &e.Hash); err != nil {
 			return err
 		}
-		if json.Unmarshal(e.Text, &e.AuditRecord) != nil || e.Seq != seq {
+		if err := json.Unmarshal(e.Text, &e.AuditRecord); err != nil || e.Seq != seq {
 			return fmt.Errorf("%w: record %d has been altered", ErrBroken, seq)
 		}
 		return visit(e)
 	}, query+order, arguments...)
 }
 
-// Records is Each for a selection that is known to be small.
+// Records returns the records of a selection that is known to be small.
 func (l Ledger) Records(s Selection) (records []gen.AuditRecord, _ error) {
 	err := l.Each(s, func(e Entry) error {
 		records = append(records, e.AuditRecord)
@@ -218,25 +225,28 @@ func (l Ledger) Records(s Selection) (records []gen.AuditRecord, _ error) {
 	return records, err
 }
 
-// ErrBroken is a log that is not as it was written.
+// ErrBroken is the error for a log that is not as it was written.
 var ErrBroken = errors.New("the audit log's chain is broken")
 
-// Verify checks the whole chain and gives its last entry. If anchor is a hash that was noted earlier, the chain must hold it.
+// Verify checks the whole chain and returns its last entry. If anchor is a hash that was noted earlier, the chain must hold it.
 func (l Ledger) Verify(anchor string) (head Entry, _ error) {
 	anchored := anchor == ""
-	if err := l.Each(Selection{}, func(e Entry) error {
+	err := l.Each(Selection{}, func(e Entry) error {
 		if e.Seq != head.Seq+1 {
 			return fmt.Errorf("%w: record %d is missing", ErrBroken, head.Seq+1)
-		} else if e.Hash != link(head.Hash, e.Text) {
+		}
+		if e.Hash != chainHash(head.Hash, e.Text) {
 			return fmt.Errorf("%w: record %d has been altered", ErrBroken, e.Seq)
 		}
-		head, anchored = e, anchored || e.Hash == anchor
+		head = e
+		anchored = anchored || e.Hash == anchor
 		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		return Entry{}, err
 	}
 	var written int64
-	err := l.tx.QueryRowContext(l.ctx, "SELECT coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'audit'), 0)").Scan(&written)
+	err = l.tx.QueryRowContext(l.ctx, "SELECT coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'audit'), 0)").Scan(&written)
 	switch {
 	case err != nil:
 		return Entry{}, err

@@ -10,7 +10,7 @@ import (
 	"guardian/internal/stamp"
 )
 
-// LastRecords gives the records of an event, from a time on, that are the last of their actions. They are in the log's order.
+// LastRecords returns the records of an event, from a time on, that are the last of their actions. They are in the log's order.
 func (l Ledger) LastRecords(event gen.AuditEvent, since stamp.Time) (records []gen.AuditRecord, _ error) {
 	const query = `SELECT seq, record FROM audit WHERE event = ? AND time >= ? AND NOT EXISTS (
 		SELECT 1 FROM audit AS later WHERE later.action = audit.action AND later.seq > audit.seq AND later.event != ?) ORDER BY seq`
@@ -23,7 +23,7 @@ func (l Ledger) LastRecords(event gen.AuditEvent, since stamp.Time) (records []g
 		if err := rows.Scan(&seq, &text); err != nil {
 			return err
 		}
-		if json.Unmarshal(text, &record) != nil || record.Seq != seq {
+		if err := json.Unmarshal(text, &record); err != nil || record.Seq != seq {
 			return fmt.Errorf("%w: record %d has been altered", ErrBroken, seq)
 		}
 		records = append(records, record)

@@ -17,7 +17,8 @@ import (
 var _ = Describe("The audit log", func() {
 	var audit *store.Audit
 	add := func(id string, event gen.AuditEvent) error {
-		return audit.Write(context.Background(), store.Intent, func(l store.Ledger) error { return l.Append(gen.AuditRecord{ID: id, Event: event, Who: "me"}) })
+		return audit.Write(context.Background(), store.Intent,
+			func(l store.Ledger) error { return l.Append(gen.AuditRecord{ID: id, Event: event, Who: "me"}) })
 	}
 	verify := func(anchor string) (head store.Entry, err error) {
 		err = audit.Read(context.Background(), func(l store.Ledger) (err error) {
@@ -78,7 +79,8 @@ var _ = Describe("The audit log", func() {
 		Expect(add("first", gen.AuditEventRefused)).To(Succeed())
 		s, key := Must(store.Open(ctx, audit.Path)), store.Key{Host: "local", Source: "docker"}
 		DeferCleanup(s.Close)
-		Expect(s.Breaker(ctx, key)).To(Equal(store.Breaker{OpenedAt: 1772355600000, Successes: 1, Failures: []int64{1772355590000, 1772355600000}}))
+		Expect(s.Breaker(ctx, key)).To(Equal(store.Breaker{OpenedAt: 1772355600000, Successes: 1,
+			Failures: []int64{1772355590000, 1772355600000}}))
 		Expect(s.Latencies(ctx, key, "status", 9)).To(HaveLen(2))
 		Expect(verify("")).To(HaveField("Seq", int64(1)))
 	})

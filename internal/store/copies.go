@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
 // A CopyKind is what a copy is of.
@@ -17,7 +18,7 @@ const (
 	CopyImage  CopyKind = "image"  // a container's image as it was asked for, a space and its id
 )
 
-// A Copy is how something was from one change to the next.
+// A Copy records a config, a link or an image name as it was from one change to the next.
 type Copy struct {
 	Kind    CopyKind
 	Name    string
@@ -29,18 +30,18 @@ type Copy struct {
 
 // Limits on the copies of one host.
 const (
-	MostCopyBytes   = 256 << 10 // of one
-	MostCopiesEach  = 20        // of one name
-	MostCopiesBytes = 8 << 20
-	CopiesLast      = 30 * day // after they were last seen to be current
+	MostCopyBytes   = limit.StoredCopyBytes // of one
+	MostCopiesEach  = limit.StoredCopiesPerName
+	MostCopiesBytes = limit.StoredCopiesBytes
+	CopiesLast      = limit.StoredCopiesKept // after they were last seen to be current
 )
 
-// Copies gives those of one name, newest first.
+// Copies returns the copies of one name, newest first.
 func (l Ledger) Copies(host string, kind CopyKind, name string) ([]Copy, error) {
 	return l.copies("kind = ? AND name = ? ORDER BY id DESC", host, kind, name)
 }
 
-// CopiesSince gives, newest first, the copies from a moment on and the last one of each name before that.
+// CopiesSince returns, newest first, the copies from a moment on and the last one of each name before that.
 func (l Ledger) CopiesSince(host string, since time.Time) ([]Copy, error) {
 	return l.copies(`(changed_ms >= ?2 OR id IN (SELECT max(id) FROM copies WHERE host = ?1 AND changed_ms < ?2 GROUP BY kind, name))
 		ORDER BY id DESC`, host, since.UnixMilli())
@@ -80,7 +81,7 @@ func (l Ledger) SeeCopy(host string, kind CopyKind, name string, now time.Time) 
 		now.UnixMilli(), host, kind, name)
 }
 
-// TidyCopies forgets those that are too old, and then the longest unseen until the rest fit.
+// TidyCopies forgets the copies that are too old, and then the longest unseen until the rest fit.
 func (l Ledger) TidyCopies(host string, now time.Time, keep time.Duration) error {
 	const rowBytes = 200 // so that empty copies count too
 	return l.exec(`DELETE FROM copies WHERE id IN (SELECT id FROM (

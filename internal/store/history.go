@@ -7,16 +7,17 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
 // A History is the store for what is written too often to wait for the disk, or to take from the reserve. A killed process
 // loses none of it, and a power cut perhaps the last seconds.
 type History struct{ file *Audit }
 
-// NewHistory opens nothing.
-func NewHistory(path string) *History { return &History{&Audit{Path: path, relaxed: true}} }
+// NewHistory returns the history at a path. The file is opened when it is first used.
+func NewHistory(path string) *History { return &History{&Audit{Path: path, noSync: true}} }
 
-// InMemory gives both sides of a store that lasts as long as the process.
+// InMemory returns both sides of a store that lasts as long as the process.
 func InMemory() (*Audit, *History) {
 	a := &Audit{inMemory: true}
 	return a, &History{a}
@@ -27,7 +28,7 @@ func (h *History) Write(ctx context.Context, work func(Ledger) error) error {
 	return h.file.Write(ctx, reservePieces, work)
 }
 
-// Read makes no store where there has been none, and does not call work then.
+// Read runs work in a read-only transaction. Where there has been no store, it makes none and does not call work.
 func (h *History) Read(ctx context.Context, work func(Ledger) error) error {
 	return h.file.Read(ctx, work)
 }
@@ -37,21 +38,22 @@ func (h *History) Close() { h.file.Close() }
 
 const day = 24 * time.Hour
 
-// Each tier's buckets are made from those of the tier before it. Rows are ordered by time and not by series, so that a poll
-// writes to one page however many series there are.
+// tiers are the resolutions at which history is kept. Each tier's buckets are made from those of the tier before it. Rows are
+// ordered by time and not by series, so that a poll writes to one page however many series there are.
 var tiers = []struct {
-	step         int64 // in seconds
-	keep, serves time.Duration
+	step   int64         // in seconds
+	keep   time.Duration // how long its buckets are kept
+	serves time.Duration // the longest period that is read from it
 }{
-	{1, 3 * time.Hour, time.Hour},
-	{60, 2 * day, 12 * time.Hour},
-	{300, 14 * day, 3 * day},
-	{3600, 400 * day, 40 * day},
+	{1, limit.StoredSamplesKept, limit.StoredSamplesPeriod},
+	{60, limit.StoredMinutesKept, limit.StoredMinutesPeriod},
+	{300, limit.StoredFiveMinutesKept, limit.StoredFiveMinutesPeriod},
+	{3600, limit.StoredHoursKept, limit.StoredHoursPeriod},
 	{86400, 36500 * day, 36500 * day},
 }
 
 // MostSeries is how many series a host may write to in a day. It bounds the store when names come and go.
-const MostSeries = 120
+const MostSeries = limit.StoredSeriesPerDay
 
 func (l Ledger) exec(query string, args ...any) error {
 	_, err := l.tx.ExecContext(l.ctx, query, args...)
@@ -62,18 +64,20 @@ func (l Ledger) each(scan func(*sql.Rows) error, query string, args ...any) erro
 	return each(l.ctx, l.tx, scan, query, args...)
 }
 
-// Slack is how long after a poll a watcher still counts as watching. A poll takes long when sources hang.
-func Slack(interval time.Duration) time.Duration { return 2*interval + time.Minute }
+// Slack returns how long after a poll a watcher still counts as watching. A poll takes long when sources hang.
+func Slack(interval time.Duration) time.Duration { return 2*interval + limit.StoredWatchGapTime }
 
 // AddPoll records samples, and that the host has been watched since a time: that of the run's poll before this one.
 func (l Ledger) AddPoll(host string, since, at time.Time, interval time.Duration, samples []gen.Sample) error {
-	extended, err := l.tx.ExecContext(l.ctx, "UPDATE watches SET to_ms = ?2 WHERE id = (SELECT max(id) FROM watches WHERE host = ?1) AND to_ms = ?3 AND ?2 - to_ms BETWEEN 0 AND ?4",
+	extended, err := l.tx.ExecContext(l.ctx, `UPDATE watches SET to_ms = ?2
+		WHERE id = (SELECT max(id) FROM watches WHERE host = ?1) AND to_ms = ?3 AND ?2 - to_ms BETWEEN 0 AND ?4`,
 		host, at.UnixMilli(), since.UnixMilli(), Slack(interval).Milliseconds())
 	if err != nil {
 		return err
 	}
 	if n, _ := extended.RowsAffected(); n == 0 {
-		err = l.exec("INSERT INTO watches (host, from_ms, to_ms, interval_ms) VALUES (?1, ?2, ?2, ?3)", host, at.UnixMilli(), interval.Milliseconds())
+		err = l.exec("INSERT INTO watches (host, from_ms, to_ms, interval_ms) VALUES (?1, ?2, ?2, ?3)",
+			host, at.UnixMilli(), interval.Milliseconds())
 	}
 	if err != nil {
 		return err
@@ -92,21 +96,27 @@ func (l Ledger) AddPoll(host string, since, at time.Time, interval time.Duration
 		count = count + 1, total = total + excluded.total, least = min(least, excluded.least), most = max(most, excluded.most)`, values...)
 }
 
-// seriesLag is how far behind a series' last_s may be, which spares a write at each poll.
+// seriesLag is how many seconds a series' last_s may be behind, which spares a write at each poll.
 const seriesLag = 600
 
+// seriesFor returns the ids of the samples' series, and makes those that are missing. A new subject gets none once the host has
+// MostSeries.
 func (l Ledger) seriesFor(host string, at time.Time, samples []gen.Sample) (map[gen.Measure]int64, error) {
-	ids, last := map[gen.Measure]int64{}, map[gen.Measure]int64{}
+	ids := map[gen.Measure]int64{}
+	last := map[gen.Measure]int64{}
 	err := l.each(func(rows *sql.Rows) error {
 		var m gen.Measure
 		var id, written int64
 		err := rows.Scan(&id, &m.Metric, &m.Subject, &written)
-		ids[m], last[m] = id, written
+		ids[m] = id
+		last[m] = written
 		return err
 	}, "SELECT id, metric, subject, last_s FROM series WHERE host = ? AND last_s > ?", host, at.Add(-day).Unix())
 	for _, s := range samples {
 		id, known := ids[s.Measure]
-		if lag := at.Unix() - last[s.Measure]; err == nil && max(lag, -lag) >= seriesLag && (known || s.Subject == "" || len(ids) < MostSeries) {
+		lag := at.Unix() - last[s.Measure]
+		admitted := known || s.Subject == "" || len(ids) < MostSeries
+		if err == nil && max(lag, -lag) >= seriesLag && admitted {
 			err = l.tx.QueryRowContext(l.ctx, `INSERT INTO series (host, metric, subject, first_s, last_s) VALUES (?1, ?2, ?3, ?4, ?4)
 				ON CONFLICT DO UPDATE SET last_s = ?4, first_s = min(first_s, ?4) RETURNING id`, host, s.Metric, s.Subject, at.Unix()).Scan(&id)
 			ids[s.Measure] = id
@@ -125,7 +135,8 @@ func (l Ledger) Tidy(host string, now time.Time, keep time.Duration) error {
 		}
 	}
 	for _, t := range tiers {
-		if err := l.exec("DELETE FROM points WHERE host = ? AND step = ? AND at < ?", host, t.step, now.Add(-min(t.keep, keep)).Unix()-t.step); err != nil {
+		oldest := now.Add(-min(t.keep, keep)).Unix() - t.step
+		if err := l.exec("DELETE FROM points WHERE host = ? AND step = ? AND at < ?", host, t.step, oldest); err != nil {
 			return err
 		}
 	}

@@ -8,11 +8,12 @@ import (
 )
 
 // Slots cuts the time from a moment until now into at most so many slots, each a whole number of one tier's buckets. The last
-// holds the present. It gives the start of the first, their length and number, and that tier's step, all in seconds.
+// holds the present. It returns the start of the first, their length and number, and that tier's step, all in seconds.
 func Slots(from, now time.Time, most int64) (first, seconds, count, step int64) {
 	period := now.Sub(from)
 	for _, t := range tiers {
-		if step = t.step; period <= t.serves+time.Second {
+		step = t.step
+		if period <= t.serves+time.Second {
 			break
 		}
 	}
@@ -22,7 +23,7 @@ func Slots(from, now time.Time, most int64) (first, seconds, count, step int64) 
 	return (now.Unix()/seconds - count + 1) * seconds, seconds, count, step
 }
 
-// SiteMeans gives the mean of each of the sites' series in each slot, by the slot's start. It reads the tier of one step.
+// SiteMeans returns the mean of each of the sites' series in each slot, by the slot's start. It reads the tier of one step.
 func (l Ledger) SiteMeans(host string, first, seconds, step int64) (map[gen.Measure]map[int64]float64, error) {
 	means := map[gen.Measure]map[int64]float64{}
 	err := l.each(func(rows *sql.Rows) error {

@@ -37,7 +37,8 @@ var _ = Describe("The history", func() {
 			inNewStore(func(l store.Ledger) {
 				now, want := start, gen.BucketsBuckets{Min: math.Inf(1)}
 				for range rapid.IntRange(1, 12).Draw(t, "polls") {
-					now = now.Add(rapid.SampledFrom([]time.Duration{0, 4 * time.Second, 70 * time.Second, 50 * time.Minute, 20 * time.Hour, 20 * day}).Draw(t, "pause"))
+					now = now.Add(rapid.SampledFrom([]time.Duration{0, 4 * time.Second, 70 * time.Second, 50 * time.Minute, 20 * time.Hour,
+						20 * day}).Draw(t, "pause"))
 					value := float64(rapid.IntRange(0, 100).Draw(t, "value"))
 					add(l, now, sample(gen.MetricCPUPercent, "", value))
 					want = gen.BucketsBuckets{Count: want.Count + 1, Total: want.Total + value, Min: min(want.Min, value), Max: max(want.Max, value)}
@@ -65,7 +66,8 @@ var _ = Describe("The history", func() {
 					Expect(l.Tidy("local", start.Add(at), year)).To(Succeed())
 				}
 			}
-			Expect(Must(l.Buckets("local", gen.MetricCPUPercent, nil, start, start.Add(time.Second), start.Add(day))).Buckets).To(HaveExactElements(HaveField("Max", 30.0)))
+			Expect(Must(l.Buckets("local", gen.MetricCPUPercent, nil, start, start.Add(time.Second), start.Add(day))).Buckets).
+				To(HaveExactElements(HaveField("Max", 30.0)))
 		})
 	})
 
@@ -78,7 +80,8 @@ var _ = Describe("The history", func() {
 			for _, c := range []struct {
 				from, length time.Duration
 				step, count  int
-			}{{time.Hour, time.Hour, 1, 1}, {5 * time.Hour, time.Minute, 60, 1}, {day, day, 300, 2}, {7 * day, 7 * day, 3600, 3}, {301 * day, 2 * day, 3600, 1}, {600 * day, 600 * day, 86400, 4}} {
+			}{{time.Hour, time.Hour, 1, 1}, {5 * time.Hour, time.Minute, 60, 1}, {day, day, 300, 2}, {7 * day, 7 * day, 3600, 3},
+				{301 * day, 2 * day, 3600, 1}, {600 * day, 600 * day, 86400, 4}} {
 				b := Must(l.Buckets("local", gen.MetricCPUPercent, nil, start.Add(-c.from), start.Add(c.length-c.from), start))
 				Expect([]int{int(b.StepSeconds), len(b.Buckets)}).To(Equal([]int{c.step, c.count}), "from %v ago", c.from)
 			}
@@ -91,7 +94,8 @@ var _ = Describe("The history", func() {
 				add(l, start, sample(gen.MetricServiceMemoryBytes, fmt.Sprint("job", i), float64(i)))
 			}
 			add(l, start, sample(gen.MetricCPUPercent, "", 1))
-			Expect(l.Buckets("local", gen.MetricServiceMemoryBytes, nil, start, start, start)).To(HaveField("Subject", fmt.Sprint("job", store.MostSeries-1)))
+			Expect(l.Buckets("local", gen.MetricServiceMemoryBytes, nil, start, start, start)).
+				To(HaveField("Subject", fmt.Sprint("job", store.MostSeries-1)))
 			Expect(l.Buckets("local", gen.MetricServiceMemoryBytes, []string{"other", "job3"}, start, start, start)).To(HaveField("Subject", "job3"))
 			Expect(l.Latest("local", gen.MetricCPUPercent, start, 4)).To(Equal([]float64{1}))
 		})
@@ -114,7 +118,8 @@ var _ = Describe("The history", func() {
 	It("forgets warnings before outages, and never an incident that is open", func() {
 		inNewStore(func(l store.Ledger) {
 			save := func(id, opened string, severity gen.Status, state gen.IncidentState) {
-				Expect(l.SaveIncident("local", gen.Tracked{Incident: gen.Incident{ID: id, OpenedAt: newYear(opened), EndedAt: new(newYear(opened)), Severity: severity, State: state}})).To(Succeed())
+				Expect(l.SaveIncident("local", gen.Tracked{Incident: gen.Incident{ID: id, OpenedAt: newYear(opened),
+					EndedAt: new(newYear(opened)), Severity: severity, State: state}})).To(Succeed())
 			}
 			save("open", "2020", gen.StatusWarning, gen.IncidentStateOpen)
 			save("ancient", "2020", gen.StatusCritical, gen.IncidentStateClosed)

@@ -8,12 +8,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/stamp"
 )
 
 // MostIncidents is how many are kept for a host. Warnings are forgotten first.
-const MostIncidents = 5000
+const MostIncidents = limit.StoredIncidents
 
+// execJSON runs a statement whose last argument is a value as JSON.
 func (l Ledger) execJSON(query string, value any, args ...any) error {
 	text, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
@@ -35,7 +37,7 @@ func records[T any](l Ledger, query string, args ...any) (all []T, _ error) {
 	return all, err
 }
 
-// SaveIncident adds or replaces one.
+// SaveIncident adds an incident, or replaces the one with its id.
 func (l Ledger) SaveIncident(host string, t gen.Tracked) error {
 	var closed *stamp.Time
 	if t.State == gen.IncidentStateClosed {
@@ -44,17 +46,18 @@ func (l Ledger) SaveIncident(host string, t gen.Tracked) error {
 	return l.execJSON("REPLACE INTO incidents VALUES (?, ?, ?, ?, ?, ?)", t, t.ID, host, t.OpenedAt, closed, t.Severity)
 }
 
-// Incidents are those that overlap a period, newest first. T is gen.Tracked or gen.Incident.
+// Incidents returns the incidents that overlap a period, newest first. T is gen.Tracked or gen.Incident.
 func Incidents[T any](l Ledger, host string, from, to stamp.Time) ([]T, error) {
-	return records[T](l, "SELECT record FROM incidents WHERE host = ? AND opened <= ? AND (closed IS NULL OR closed >= ?) ORDER BY opened DESC", host, to, from)
+	const query = "SELECT record FROM incidents WHERE host = ? AND opened <= ? AND (closed IS NULL OR closed >= ?) ORDER BY opened DESC"
+	return records[T](l, query, host, to, from)
 }
 
-// Incident gives the one of an id, or none.
+// Incident returns a list with the incident that has an id, or an empty one.
 func (l Ledger) Incident(host, id string) ([]gen.Tracked, error) {
 	return records[gen.Tracked](l, "SELECT record FROM incidents WHERE host = ? AND id = ?", host, id)
 }
 
-// ForgetIncidents drops closed ones that ended before a time or are too many.
+// ForgetIncidents drops the closed incidents that ended before a time, or that are too many.
 func (l Ledger) ForgetIncidents(host string, before stamp.Time) error {
 	return cmp.Or(l.exec("DELETE FROM incidents WHERE host = ? AND closed < ?", host, before),
 		l.exec(`DELETE FROM incidents WHERE rowid IN (SELECT rowid FROM incidents WHERE host = ? AND closed IS NOT NULL
@@ -66,12 +69,12 @@ func (l Ledger) Queue(host, endpoint string, a gen.Alert) error {
 	return l.execJSON("INSERT OR IGNORE INTO outbox (host, endpoint, id, alert) VALUES (?, ?, ?, ?)", a, host, endpoint, a.ID)
 }
 
-// Dequeue takes it out again.
+// Dequeue removes an alert from an endpoint's outbox.
 func (l Ledger) Dequeue(endpoint, id string) error {
 	return l.exec("DELETE FROM outbox WHERE endpoint = ? AND id = ?", endpoint, id)
 }
 
-// Outboxes are what waits for each endpoint from the wanted hosts, oldest first.
+// Outboxes returns the alerts of the wanted hosts that wait for each endpoint, oldest first.
 func (l Ledger) Outboxes(wanted func(host string) bool) (map[string][]gen.Alert, error) {
 	rows, err := records[struct {
 		Host, Endpoint string
@@ -86,13 +89,15 @@ func (l Ledger) Outboxes(wanted func(host string) bool) (map[string][]gen.Alert,
 	return waiting, err
 }
 
-// Announced is the number of the last audit record that a host's watcher has turned into alerts. At first that is the log's last.
+// Announced returns the number of the last audit record that a host's watcher has turned into alerts. At first that is the log's
+// last.
 func (l Ledger) Announced(host string) (seq int64, _ error) {
-	err := l.tx.QueryRowContext(l.ctx, "SELECT coalesce((SELECT seq FROM announced WHERE host = ?), (SELECT max(seq) FROM audit), 0)", host).Scan(&seq)
+	const query = "SELECT coalesce((SELECT seq FROM announced WHERE host = ?), (SELECT max(seq) FROM audit), 0)"
+	err := l.tx.QueryRowContext(l.ctx, query, host).Scan(&seq)
 	return seq, err
 }
 
-// Announce moves that mark.
+// Announce records the number of the last audit record that a host's watcher has turned into alerts.
 func (l Ledger) Announce(host string, seq int64) error {
 	return l.exec("INSERT OR REPLACE INTO announced VALUES (?, ?)", host, seq)
 }

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 )
 
-// ErrWatched is a store that another guardian serve is using. Two would send every alert twice.
+// ErrWatched is the error for a store that another guardian serve is using. Two would send every alert twice.
 var ErrWatched = errors.New("another guardian serve is using this store")
 
 func lockFile(path string) string { return filepath.Join(filepath.Dir(path), "serve.lock") }
@@ -24,13 +24,13 @@ func Lock(path string) (io.Closer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if held(file) {
+	if locked := tryLock(file); !locked {
 		return nil, errors.Join(ErrWatched, file.Close())
 	}
 	return file, nil
 }
 
-// EverWatched tells, without opening the store, whether it can have a history.
+// EverWatched reports whether guardian serve has ever used the store, so that it can have a history. It does not open the store.
 func (h *History) EverWatched() bool {
 	_, err := os.Stat(lockFile(h.file.Path))
 	return h.file.Path != "" && err == nil

@@ -4,4 +4,4 @@ package store
 
 import "os"
 
-func held(*os.File) bool { return false }
+func tryLock(*os.File) bool { return true }

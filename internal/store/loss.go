@@ -21,7 +21,7 @@ var (
 	ErrDamaged = errors.New("the store is damaged")
 )
 
-// WayOut is what to do about ErrLost and ErrDamaged.
+// WayOut returns the advice for ErrLost and ErrDamaged.
 func WayOut() string {
 	return "restore the store from a backup, or start a new one with " + hint.Quoted("doctor", "--new-store")
 }
@@ -40,7 +40,7 @@ const pageBytes = 4096
 func markFile(path string) string   { return path + ".made" }
 func reserveDir(path string) string { return filepath.Join(filepath.Dir(path), "reserve") }
 
-// wasMade tells whether a whole store has been at path. Both signs are made only after one is on the disk, so neither a crash
+// wasMade reports whether a whole store has been at path. Both signs are made only after one is on the disk, so neither a crash
 // nor a second process can show them beside a store that is still being made. Earlier releases left only the reserve.
 func wasMade(path string) bool {
 	_, markErr := os.Stat(markFile(path))
@@ -85,15 +85,15 @@ func sqliteCode(err error) int {
 	return sqlitecodes.SQLITE_OK
 }
 
-// nameDamage turns SQLite's word of a damaged file into ErrDamaged.
-func nameDamage(err error) error {
+// asDamage turns SQLite's error for a damaged file into ErrDamaged. It returns any other error as it is.
+func asDamage(err error) error {
 	if code := sqliteCode(err); code == sqlitecodes.SQLITE_CORRUPT || code == sqlitecodes.SQLITE_NOTADB {
 		return &Loss{ErrDamaged, err.Error()}
 	}
 	return err
 }
 
-// Busy tells whether another process kept the store locked for too long.
+// Busy reports whether another process kept the store locked for too long.
 func Busy(err error) bool { return sqliteCode(err) == sqlitecodes.SQLITE_BUSY }
 
 // CheckPages reads the whole store, and so finds damage that no query has met yet.
@@ -105,7 +105,7 @@ func (l Ledger) CheckPages() error {
 	return &Loss{ErrDamaged, "SQLite's check of its pages fails"}
 }
 
-// ErrSound is a store that Renew leaves alone.
+// ErrSound is the error for a store that Renew leaves alone.
 var ErrSound = errors.New("the store is neither lost nor damaged, so it is left as it is")
 
 const remainsPrefix = "lost-"
@@ -119,9 +119,11 @@ func Renew(ctx context.Context, path string, now time.Time) (remains string, _ e
 	defer func() { _ = lock.Close() }()
 	audit := &Audit{Path: path}
 	defer audit.Close()
-	if err := audit.Read(ctx, Ledger.CheckPages); err == nil {
+	err = audit.Read(ctx, Ledger.CheckPages)
+	if err == nil {
 		return "", ErrSound
-	} else if _, isLoss := errors.AsType[*Loss](err); !isLoss {
+	}
+	if _, isLoss := errors.AsType[*Loss](err); !isLoss {
 		return "", err
 	}
 	audit.Close()

@@ -51,7 +51,8 @@ var _ = Describe("A store that a release has written", func() {
 				_, err := l.Verify("")
 				return err
 			})).To(Succeed())
-			Expect(column(db, "PRAGMA user_version")).To(HaveExactElements(fmt.Sprint(len(fixtures))), "each format version needs a filled store in testdata/stores")
+			Expect(column(db, "PRAGMA user_version")).
+				To(HaveExactElements(fmt.Sprint(len(fixtures))), "each format version needs a filled store in testdata/stores")
 			for query, rows := range before {
 				Expect(column(db, query)).To(Equal(rows), query)
 			}
@@ -61,8 +62,10 @@ var _ = Describe("A store that a release has written", func() {
 	It("has records of version 3 that still read as what they were", func(ctx context.Context) {
 		_, audit := restored(InRepository("testdata/stores/v3.sql"))
 		Expect(audit.Read(ctx, func(l store.Ledger) error {
-			Expect(store.Incidents[gen.Tracked](l, "local", newYear("2000"), newYear("9000"))).To(ContainElement(And(HaveField("Subject.Name", "redis-server.service"), HaveField("Remediation.Waiting", Not(BeNil())))))
-			Expect(l.Outboxes(func(string) bool { return true })).To(HaveKeyWithValue("chat", ContainElement(HaveField("Event", gen.IncidentEventApproval))))
+			Expect(store.Incidents[gen.Tracked](l, "local", newYear("2000"), newYear("9000"))).
+				To(ContainElement(And(HaveField("Subject.Name", "redis-server.service"), HaveField("Remediation.Waiting", Not(BeNil())))))
+			Expect(l.Outboxes(func(string) bool { return true })).
+				To(HaveKeyWithValue("chat", ContainElement(HaveField("Event", gen.IncidentEventApproval))))
 			Expect(l.Tokens()).To(ContainElement(And(HaveField("Name", "bot"), HaveField("Role", gen.RoleAgent))))
 			Expect(l.Steps("vmbawqphnj65", 10)).To(HaveExactElements(HaveField("Tool", "lookup")))
 			Expect(l.Run("vmbawqphnj65")).To(HaveField("AgentID", "bot"))

@@ -12,13 +12,14 @@ import (
 	sqlitecodes "modernc.org/sqlite/lib"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
 // A full disk is when a fix is needed most, so the audit log holds space in reserve. It is in pieces: each frees an inode
 // as well, and whatever is filling the disk cannot take all of it at once.
 const (
-	reservePieces = 16
-	pieceBytes    = 256 << 10
+	reservePieces = limit.AuditReservePieces
+	pieceBytes    = limit.AuditReservePieceBytes
 )
 
 // A Need is how many pieces of the reserve a write must leave.
@@ -32,15 +33,17 @@ const (
 	Outcome Need = 0
 )
 
+// needs holds the Need of the records that must leave some of the reserve. Any other may use it all.
 var needs = map[gen.AuditEvent]Need{
 	gen.AuditEventRefused: Routine, gen.AuditEventRejected: Routine, gen.AuditEventExpired: Routine, gen.AuditEventAsked: Asking,
 }
 
-func (a *Audit) piece(i int) string {
+func (a *Audit) piecePath(i int) string {
 	return filepath.Join(reserveDir(a.Path), fmt.Sprint(i))
 }
 
-// NoSpace counts in what SQLite says when it cannot make or grow its log and shared-memory files.
+// NoSpace reports whether an error means a full disk. That includes SQLite's errors when it cannot make or grow its log and
+// shared-memory files.
 func NoSpace(err error) bool {
 	if code := sqliteCode(err); code != sqlitecodes.SQLITE_OK {
 		return code == sqlitecodes.SQLITE_FULL || code == sqlitecodes.SQLITE_IOERR || code == sqlitecodes.SQLITE_CANTOPEN
@@ -48,9 +51,10 @@ func NoSpace(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
-func (a *Audit) release(need Need) (released bool) {
+// freePiece deletes one piece of the reserve, if the need allows it, and reports whether it did.
+func (a *Audit) freePiece(need Need) (released bool) {
 	for i := reservePieces - 1; i >= int(need); i-- {
-		if os.Remove(a.piece(i)) == nil {
+		if err := os.Remove(a.piecePath(i)); err == nil {
 			return true
 		}
 	}
@@ -69,15 +73,15 @@ func (a *Audit) Reserve(ctx context.Context) error {
 	}
 	var noise []byte // which no file system can compress
 	for i := range reservePieces {
-		if info, err := os.Stat(a.piece(i)); err == nil && info.Size() == pieceBytes {
+		if info, err := os.Stat(a.piecePath(i)); err == nil && info.Size() == pieceBytes {
 			continue
 		}
 		if noise == nil {
 			noise = make([]byte, pieceBytes)
 		}
 		_, _ = rand.Read(noise) // it never fails
-		if err := os.WriteFile(a.piece(i), noise, 0o600); err != nil {
-			_ = os.Remove(a.piece(i)) // it may not have been made
+		if err := os.WriteFile(a.piecePath(i), noise, 0o600); err != nil {
+			_ = os.Remove(a.piecePath(i)) // it may not have been made
 			return err
 		}
 	}

@@ -8,19 +8,20 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/stamp"
 )
 
 // What is kept of runs. The trust ledger is kept whole.
 const (
-	MostRuns  = 500
-	MostSteps = 10_000 // the latest, of each run
+	MostRuns  = limit.StoredRuns
+	MostSteps = limit.StoredRunSteps // the latest, of each run
 )
 
-// ErrNoRun is an id that the store does not have.
+// ErrNoRun is the error for an id that the store does not have.
 var ErrNoRun = errors.New("there is no such run")
 
-// SaveRun adds a run or replaces its state, and moves its version on. Its totals are AddSteps' own.
+// SaveRun adds a run or replaces its state, and moves its version on. Only AddSteps sets its totals.
 func (l Ledger) SaveRun(r gen.RunState, now stamp.Time) error {
 	return l.execJSON(`INSERT INTO runs (id, updated, ended, state) VALUES (?1, ?2, ?3, ?4)
 		ON CONFLICT DO UPDATE SET version = version + 1, ended = ?3, state = ?4`, r, r.RunID, now, r.Ended != nil)
@@ -46,7 +47,7 @@ func (l Ledger) runs(condition string, args ...any) (all []StoredRun, _ error) {
 	return all, err
 }
 
-// Run reads one.
+// Run returns the run with an id, or ErrNoRun.
 func (l Ledger) Run(id string) (StoredRun, error) {
 	all, err := l.runs("WHERE id = ?", id)
 	if err != nil || all == nil {
@@ -55,13 +56,14 @@ func (l Ledger) Run(id string) (StoredRun, error) {
 	return all[0], nil
 }
 
-// Runs are newest first.
+// Runs returns every stored run, newest first.
 func (l Ledger) Runs() ([]StoredRun, error) { return l.runs("ORDER BY rowid DESC") }
 
-// Versions change when a run's state does, and when its agent's trust does. It is asked before every call.
+// Versions returns two numbers: one changes when a run's state does, and the other when its agent's trust does. It is asked before
+// every call.
 func (l Ledger) Versions(run, agent string) (versions [2]int64, _ error) {
-	err := l.tx.QueryRowContext(l.ctx, "SELECT coalesce((SELECT version FROM runs WHERE id = ?), 0), coalesce((SELECT max(seq) FROM trust WHERE agent = ?), 0)",
-		run, agent).Scan(&versions[0], &versions[1])
+	const query = `SELECT coalesce((SELECT version FROM runs WHERE id = ?), 0), coalesce((SELECT max(seq) FROM trust WHERE agent = ?), 0)`
+	err := l.tx.QueryRowContext(l.ctx, query, run, agent).Scan(&versions[0], &versions[1])
 	return versions, err
 }
 
@@ -71,7 +73,7 @@ type EncodedStep struct {
 	Text   string
 }
 
-// AddSteps also sets the run's totals, and forgets its oldest steps.
+// AddSteps stores steps of a run, sets its totals, and forgets its oldest steps.
 func (l Ledger) AddSteps(r gen.RunSummary, now stamp.Time, steps []EncodedStep) error {
 	insert, err := l.tx.PrepareContext(l.ctx, "REPLACE INTO steps VALUES (?, ?, ?)")
 	if err != nil {
@@ -83,34 +85,40 @@ func (l Ledger) AddSteps(r gen.RunSummary, now stamp.Time, steps []EncodedStep) 
 			return err
 		}
 	}
-	return cmp.Or(l.exec("UPDATE runs SET updated = ?, steps = ?, tokens = ?, cost = ? WHERE id = ?", now, r.TotalSteps, r.TotalTokens, r.TotalCost, r.RunID),
-		l.exec("DELETE FROM steps WHERE run = ? AND number <= ?", r.RunID, r.TotalSteps-MostSteps))
+	totalsErr := l.exec("UPDATE runs SET updated = ?, steps = ?, tokens = ?, cost = ? WHERE id = ?",
+		now, r.TotalSteps, r.TotalTokens, r.TotalCost, r.RunID)
+	forgetErr := l.exec("DELETE FROM steps WHERE run = ? AND number <= ?", r.RunID, r.TotalSteps-MostSteps)
+	return cmp.Or(totalsErr, forgetErr)
 }
 
-// Steps are a run's latest, oldest first.
+// Steps returns a run's latest steps, oldest first.
 func (l Ledger) Steps(run string, most int64) ([]gen.RunStep, error) {
 	return l.FindSteps(run, 0, "", most)
 }
 
-// FindSteps is Steps for those below a number, unless that is 0, whose tool, arguments, status or result holds a text.
+// FindSteps returns a run's latest steps whose tool, arguments, status or result holds a text, oldest first. Unless before is 0,
+// it takes only those with a lower number.
 func (l Ledger) FindSteps(run string, before int64, text string, most int64) ([]gen.RunStep, error) {
 	return records[gen.RunStep](l, `SELECT step FROM (SELECT number, step FROM steps WHERE run = ?1 AND (?2 = 0 OR number < ?2)
 		AND (?3 = '' OR instr(lower(concat_ws(' ', step ->> 'tool', step ->> 'args', step ->> 'status', step ->> 'result')), lower(?3)))
 		ORDER BY number DESC LIMIT ?4) ORDER BY number`, run, before, text, most)
 }
 
-// ForgetRuns drops the oldest of those that have ended or have been silent since a time, while there are too many.
+// ForgetRuns drops the oldest of the runs that have ended or have been silent since a time, while there are too many.
 func (l Ledger) ForgetRuns(silentSince stamp.Time) error {
 	const surplus = "(SELECT id FROM runs WHERE ended OR updated < ?1 ORDER BY rowid DESC LIMIT -1 OFFSET ?2)"
-	return cmp.Or(l.exec("DELETE FROM steps WHERE run IN "+surplus, silentSince, MostRuns), l.exec("DELETE FROM runs WHERE id IN "+surplus, silentSince, MostRuns))
+	stepsErr := l.exec("DELETE FROM steps WHERE run IN "+surplus, silentSince, MostRuns)
+	runsErr := l.exec("DELETE FROM runs WHERE id IN "+surplus, silentSince, MostRuns)
+	return cmp.Or(stepsErr, runsErr)
 }
 
-// AddTrust appends to the ledger, which holds no score.
+// AddTrust appends an event to the trust ledger, which holds no score.
 func (l Ledger) AddTrust(e gen.TrustEvent) error {
-	return l.exec("INSERT INTO trust (agent, run, event, delta, reason, time) VALUES (?, ?, ?, ?, ?, ?)", e.AgentID, e.RunID, e.Event, e.Delta, e.Reason, e.Ts)
+	return l.exec("INSERT INTO trust (agent, run, event, delta, reason, time) VALUES (?, ?, ?, ?, ?, ?)",
+		e.AgentID, e.RunID, e.Event, e.Delta, e.Reason, e.Ts)
 }
 
-// Trust gives an agent's entries in their order, without their scores.
+// Trust returns an agent's entries in their order, without their scores.
 func (l Ledger) Trust(agent string) (all []gen.TrustEvent, _ error) {
 	err := l.each(func(rows *sql.Rows) error {
 		e := gen.TrustEvent{AgentID: agent}
@@ -121,7 +129,7 @@ func (l Ledger) Trust(agent string) (all []gen.TrustEvent, _ error) {
 	return all, err
 }
 
-// Agents are those with a run or an entry, by name.
+// Agents returns the names of the agents that have a run or a trust event, sorted.
 func (l Ledger) Agents() ([]string, error) {
 	return records[string](l, "SELECT json_quote(agent) FROM trust UNION SELECT state -> 'agent_id' FROM runs ORDER BY 1")
 }

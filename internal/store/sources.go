@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"guardian/gen/limit"
 )
 
 // A Key is one source on one host.
@@ -19,14 +21,15 @@ type Breaker struct {
 	Failures  []int64
 }
 
-// Breaker is a source's breaker as it was last saved, or a closed one.
+// Breaker returns a source's breaker as it was last saved, or a closed one.
 func (s *Store) Breaker(ctx context.Context, key Key) (b Breaker, err error) {
 	var failures []byte
 	err = s.db.QueryRowContext(ctx, "SELECT opened_at_ms, successes, failures_ms FROM breakers WHERE host = ? AND source = ?",
 		key.Host, key.Source).Scan(&b.OpenedAt, &b.Successes, &failures)
 	if errors.Is(err, sql.ErrNoRows) {
 		return b, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return b, err
 	}
 	err = json.Unmarshal(failures, &b.Failures)
@@ -37,7 +40,8 @@ func (s *Store) Breaker(ctx context.Context, key Key) (b Breaker, err error) {
 func (s *Store) SaveBreaker(ctx context.Context, key Key, b Breaker) error {
 	failures, err := json.Marshal(b.Failures)
 	if err == nil {
-		_, err = s.db.ExecContext(ctx, "REPLACE INTO breakers VALUES (?, ?, ?, ?, ?)", key.Host, key.Source, b.OpenedAt, b.Successes, string(failures))
+		_, err = s.db.ExecContext(ctx, "REPLACE INTO breakers VALUES (?, ?, ?, ?, ?)",
+			key.Host, key.Source, b.OpenedAt, b.Successes, string(failures))
 	}
 	return err
 }
@@ -53,7 +57,7 @@ type Read struct {
 	OK    bool
 }
 
-// Record adds reads, and forgets those older than 7 days and probes older than one.
+// Record adds reads of a source, and forgets the reads and probes that are too old.
 func (s *Store) Record(ctx context.Context, key Key, reads []Read, now time.Time) error {
 	return s.transaction(ctx, func(tx *sql.Tx) error {
 		for _, r := range reads {
@@ -62,14 +66,15 @@ func (s *Store) Record(ctx context.Context, key Key, reads []Read, now time.Time
 				return err
 			}
 		}
-		_, oldErr := tx.ExecContext(ctx, "DELETE FROM reads WHERE at_ms < ?", now.AddDate(0, 0, -7).UnixMilli())
+		const oldReads = "DELETE FROM reads WHERE at_ms < ?"
+		_, oldErr := tx.ExecContext(ctx, oldReads, now.Add(-limit.StoredSourceReadsKept).UnixMilli())
 		_, probesErr := tx.ExecContext(ctx, "DELETE FROM reads WHERE host = ? AND source = ? AND class = ? AND at_ms < ?",
-			key.Host, key.Source, ProbeClass, now.AddDate(0, 0, -1).UnixMilli())
+			key.Host, key.Source, ProbeClass, now.Add(-limit.StoredSourceProbesKept).UnixMilli())
 		return errors.Join(oldErr, probesErr)
 	})
 }
 
-// Latencies are those of a class's latest reads that succeeded, oldest first.
+// Latencies returns how long the latest successful reads of a class took, oldest first.
 func (s *Store) Latencies(ctx context.Context, key Key, class string, most int) (took []time.Duration, err error) {
 	err = each(ctx, s.db, func(rows *sql.Rows) error {
 		took = append(took, 0)
@@ -103,6 +108,7 @@ type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
+// each runs a query, and calls scan for each row until that fails.
 func each(ctx context.Context, db querier, scan func(*sql.Rows) error, query string, args ...any) error {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {

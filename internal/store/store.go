@@ -12,9 +12,13 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"guardian/gen/limit"
 )
 
 // migrations[n] takes a store from version n to n+1. One that has been released is never edited.
+//
+//nolint:lll // a released migration keeps its text, long lines included
 var migrations = []string{`
 	CREATE TABLE breakers (
 		host TEXT NOT NULL, source TEXT NOT NULL,
@@ -78,7 +82,7 @@ var migrations = []string{`
 	CREATE INDEX copies_by_name ON copies (host, kind, name);`,
 }
 
-// ErrNewer is a store that a later Guardian wrote. It is left untouched.
+// ErrNewer is the error for a store that a later Guardian wrote. The store is left untouched.
 var ErrNewer = errors.New("the store was written by a newer Guardian")
 
 // A Store is an open database.
@@ -89,11 +93,14 @@ type Store struct {
 
 // Open opens or creates the store at path, and brings it up to date. An empty path gives one in memory.
 func Open(ctx context.Context, path string) (*Store, error) {
-	return open(ctx, path, "_pragma=busy_timeout(2000)&_pragma=synchronous(NORMAL)")
+	return open(ctx, path, limit.StoreLockWait, "NORMAL")
 }
 
-func open(ctx context.Context, path, pragmas string) (*Store, error) {
-	name, made := ":memory:", false
+// open is Open with a time to wait for another process's lock, and a value for SQLite's pragma synchronous.
+func open(ctx context.Context, path string, lockWait time.Duration, synchronous string) (*Store, error) {
+	pragmas := fmt.Sprintf("_pragma=busy_timeout(%d)&_pragma=synchronous(%s)", lockWait.Milliseconds(), synchronous)
+	name := ":memory:"
+	made := false
 	if path != "" {
 		made = wasMade(path)
 		if err := checkFile(path); err != nil {
@@ -112,14 +119,15 @@ func open(ctx context.Context, path, pragmas string) (*Store, error) {
 	db.SetMaxOpenConns(1)
 	s := &Store{db: db, Path: path}
 	// SQLite does not wait for a lock when it changes to WAL, so processes that start together must try again.
-	for range 40 {
-		if err = s.migrate(ctx, made); !Busy(err) || ctx.Err() != nil {
+	for range limit.StoreOpenTries {
+		err = s.migrate(ctx, made)
+		if !Busy(err) || ctx.Err() != nil {
 			break
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, nameDamage(err)), db.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, asDamage(err)), db.Close())
 	}
 	if path != "" {
 		markMade(path)
@@ -127,18 +135,18 @@ func open(ctx context.Context, path, pragmas string) (*Store, error) {
 	return s, nil
 }
 
-// created holds the stores that this process has opened. To close any descriptor of a file drops all the process's locks
+// openedPaths holds the stores that this process has opened. To close any descriptor of a file drops all the process's locks
 // on it, so one that SQLite may have open is never opened beside it.
-var created = struct {
+var openedPaths = struct {
 	sync.Mutex
 	paths map[string]bool
 }{paths: map[string]bool{}}
 
 // create makes the file private, and finds out at once if it cannot be written.
 func create(path string) error {
-	created.Lock()
-	defer created.Unlock()
-	if _, err := os.Stat(path); err == nil && created.paths[path] {
+	openedPaths.Lock()
+	defer openedPaths.Unlock()
+	if _, err := os.Stat(path); err == nil && openedPaths.paths[path] {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -148,7 +156,7 @@ func create(path string) error {
 	if err != nil {
 		return err
 	}
-	created.paths[path] = true
+	openedPaths.paths[path] = true
 	return file.Close()
 }
 
@@ -183,8 +191,10 @@ func (s *Store) migrate(ctx context.Context, made bool) (err error) {
 	})
 }
 
+// readVersion reads the store's version, and returns ErrNewer for one that this Guardian does not know.
 func readVersion(row *sql.Row) (version int, err error) {
-	if err = row.Scan(&version); version > len(migrations) {
+	err = row.Scan(&version)
+	if version > len(migrations) {
 		err = ErrNewer
 	}
 	return version, err

@@ -66,7 +66,8 @@ var _ = Describe("The store", func() {
 			read("status", 8, time.Hour, true), read("status", 6, 3*time.Second, true), read("status", 1, 5*time.Second, false),
 			read("status", 0, time.Second, true), read(store.ProbeClass, 2, time.Second, true),
 		}, now)).To(Succeed())
-		Expect(s.Totals(ctx, key, time.Time{})).To(Equal(map[string]store.Totals{"status": {Count: 3, OK: 2, OldestMS: now.AddDate(0, 0, -6).UnixMilli(), MeanMS: 3000}}))
+		Expect(s.Totals(ctx, key, time.Time{})).
+			To(Equal(map[string]store.Totals{"status": {Count: 3, OK: 2, OldestMS: now.AddDate(0, 0, -6).UnixMilli(), MeanMS: 3000}}))
 		Expect(s.Latencies(ctx, key, "status", 9)).To(Equal([]time.Duration{3 * time.Second, time.Second}))
 		Expect(s.Latencies(ctx, key, "status", 1)).To(Equal([]time.Duration{time.Second}))
 	})

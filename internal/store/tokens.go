@@ -20,10 +20,11 @@ var (
 	ErrNoToken     = errors.New("no token has that name")
 )
 
-// HashToken is what is stored of a secret. It has 130 random bits, so a slow or salted hash would add nothing.
+// HashToken returns the hash that is stored for a secret. A secret has 130 random bits, so a slow or salted hash would add
+// nothing.
 func HashToken(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
 
-// AddToken gives the secret, which is not kept. The name of a revoked token is free again.
+// AddToken makes a token and returns its secret, which is not kept. The name of a revoked token is free again.
 func (l Ledger) AddToken(name string, role gen.Role, now stamp.Time) (secret string, _ error) {
 	secret = TokenPrefix + rand.Text()
 	return secret, l.changeOne(ErrTokenExists, "INSERT OR IGNORE INTO tokens VALUES (?, ?, ?, ?, NULL)", HashToken(secret), name, role, now)
@@ -34,6 +35,7 @@ func (l Ledger) RevokeToken(name string, now stamp.Time) error {
 	return l.changeOne(ErrNoToken, "UPDATE tokens SET revoked = ? WHERE name = ? AND revoked IS NULL", now, name)
 }
 
+// changeOne runs a statement, and returns ifNone if that changed no row.
 func (l Ledger) changeOne(ifNone error, query string, args ...any) error {
 	result, err := l.tx.ExecContext(l.ctx, query, args...)
 	if err != nil {
@@ -51,7 +53,7 @@ type Credential struct {
 	Hash string
 }
 
-// Tokens lists them, oldest first, the revoked ones too.
+// Tokens lists every token, oldest first, the revoked ones too.
 func (l Ledger) Tokens() (all []Credential, _ error) {
 	err := l.each(func(rows *sql.Rows) error {
 		var c Credential

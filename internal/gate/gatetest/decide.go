@@ -12,7 +12,7 @@ import (
 	"guardian/internal/gate"
 )
 
-// Decide gives "DECISION RULE" for a call under a config, which it writes in dir. The step says how each target differs from the
+// Decide returns "DECISION RULE" for a call under a config, which it writes in dir. The step says how each target differs from the
 // tool's own verb on the name that was asked for. All but the tool are JSON, and the config and the step may be empty.
 func Decide(dir, settings, tool, arguments, step string) (string, error) {
 	file := filepath.Join(dir, "config.yaml")

@@ -23,7 +23,7 @@ func verbsOf(of gen.TargetType) (verbs []gen.Verb) {
 	return verbs
 }
 
-// jobOf is what a touch of a step does.
+// jobOf returns the type of target and the verb of one touch of a step.
 func jobOf(step gen.Step, t gen.Touch) gen.ActionJob {
 	return gen.ActionJob{Type: *cmp.Or(t.Type, &step.Type), Verb: t.Verb}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
 	"guardian/internal/target"
@@ -33,23 +34,22 @@ const (
 	exitNotFound  = 127
 )
 
-// exitOtherUser is how becomeUser says that only root can do that.
+// exitOtherUser is the exit code of becomeUser when only root could become that user.
 const exitOtherUser = 77
 
 // becomeUser runs a script as a user. coreutils' chroot does that without su, sudo or PAM; busybox's cannot, and fails.
-const becomeUser = `user=$1 group=$2 seconds=$3 script=$4
+const becomeUser = `user=$1 group=$2 seconds=$3 script=$4 bytes=$5
 if [ -z "$user" ] || [ "$user" = "$(id -un)" ] || [ "$user" = "$(id -u)" ]; then set --
 elif [ "$(id -u)" = 0 ]; then set -- chroot --userspec="$user${group:+:$group}" --skip-chdir /
 else exit 77; fi
-{ printf %s "$script" | timeout -k 5 "$seconds" "$@" env -i /bin/sh 2>&1; printf ' %s' $?; } | tail -c 65536`
+{ printf %s "$script" | timeout -k 5 "$seconds" "$@" env -i /bin/sh 2>&1; printf ' %s' $?; } | tail -c "$bytes"`
 
-// startMark begins the output, unless what was to start the program has failed. The tools of busybox fail with the code 1.
+// startMark begins the output of a program that was started. Without it, the tools that were to start it have failed, which those
+// of busybox do with the code 1.
 const startMark = "started:"
 
-// mostOutput is what becomeUser keeps.
-const mostOutput = 65536
-
-// startProgram sets the variables only once it is the user, since one such as LD_PRELOAD may come from a file of that user's.
+// startProgram is the script that starts a program. It sets the variables only once it runs as the user, since one such as
+// LD_PRELOAD may come from a file of that user's.
 const startProgram = `printf ` + startMark + `
 umask 022
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin USER=$(id -un 2>/dev/null)
@@ -63,24 +63,28 @@ exec "$@"`
 
 var assignment = lazy.Regexp(`^[A-Za-z_]\w*=`)
 
-// runAs gives the last 64 KiB of a program's output, which is not redacted. The error is fs.ErrPermission if it takes root to be its user.
+// runAs runs a program, and returns its exit code and the end of its output, which is not redacted. The error is fs.ErrPermission
+// if it takes root to become the program's user.
 func (a Actor) runAs(ctx context.Context, program Invocation) (output string, code int, _ error) {
 	variables := pick.Where(program.Environment, assignment().MatchString)
 	words := slices.Concat([]string{cmp.Or(program.Directory, "/")}, variables, []string{"--"}, program.Arguments)
 	seconds := strconv.Itoa(max(1, int(math.Ceil(program.Timeout.Seconds()))))
 	script := target.Script(startProgram, words...)
-	output, code, err := target.Shell(ctx, a.Files.Target, becomeUser, program.User, program.Group, seconds, script)
+	keptBytes := strconv.Itoa(limit.ProgramOutputBytes)
+	output, code, err := target.Shell(ctx, a.Files.Target, becomeUser, program.User, program.Group, seconds, script, keptBytes)
 	if err != nil {
-		return "", 0, unknown(err)
-	} else if code == exitOtherUser {
+		return "", 0, unknownOutcome(err)
+	}
+	if code == exitOtherUser {
 		return "", 0, fmt.Errorf("it takes root to run a program as %s: %w", program.User, fs.ErrPermission)
 	}
 	at := strings.LastIndexByte(output, ' ')
-	if code, err = strconv.Atoi(output[at+1:]); err != nil || at < 0 {
+	code, err = strconv.Atoi(output[at+1:])
+	if err != nil || at < 0 {
 		return "", 0, errors.Join(errUnknown, errors.New("the program's exit code was lost"))
 	}
 	text, started := strings.CutPrefix(output[:at], startMark)
-	if !started && len(output) < mostOutput && code != exitTimedOut {
+	if !started && len(output) < limit.ProgramOutputBytes && code != exitTimedOut {
 		code = exitCannotRun
 	}
 	return text, code, nil

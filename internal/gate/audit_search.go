@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/config"
 	"guardian/internal/pick"
@@ -18,16 +18,15 @@ import (
 	"guardian/internal/unitname"
 )
 
-// The audit log, for people.
+// This file reads the audit log for people: searching it, wording its records and verifying its chain.
 
-// searchTime is how long the whole log may take to read.
-const searchTime = time.Minute
+// errPageFull ends a walk through the log early.
+var errPageFull = errors.New("enough records")
 
-var errEnough = errors.New("enough records")
-
-// Trail gives one page of the records that a query picks.
+// Trail returns one page of the records that a query picks.
 func (g *Gate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error) {
-	selection, page := store.Selection{Action: q.ID, Event: *cmp.Or(q.Event, new(gen.AuditEvent)), After: q.After}, &gen.AuditPage{}
+	selection := store.Selection{Action: q.ID, Event: pick.OrZero(q.Event), After: q.After}
+	page := &gen.AuditPage{}
 	selection.Newest = pick.OrZero(q.Order) == gen.AuditQueryOrderNewest
 	if q.Before != nil {
 		selection.Before = max(1, *q.Before)
@@ -37,19 +36,20 @@ func (g *Gate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, erro
 	}
 	err := g.search(ctx, func(l store.Ledger) error {
 		return l.Each(selection, func(e store.Entry) error {
-			if !picks(q, e.AuditRecord) {
+			if !matchesQuery(q, e.AuditRecord) {
 				return nil
 			}
-			if page.More = len(page.Lines) > 0 && int64(len(page.Lines)) == q.Limit; page.More {
-				return errEnough
+			page.More = len(page.Lines) > 0 && int64(len(page.Lines)) == q.Limit
+			if page.More {
+				return errPageFull
 			}
-			news, err := g.news(l, e.AuditRecord)
+			news, err := g.describeRecord(l, e.AuditRecord)
 			page.Lines = append(page.Lines, auditLine(e, news))
 			return err
 		})
 	})
 	switch {
-	case err == nil, errors.Is(err, errEnough):
+	case err == nil, errors.Is(err, errPageFull):
 		return *page, nil
 	case errors.Is(err, store.ErrBroken): // the records before the break can still be read
 		return *page, err
@@ -57,23 +57,27 @@ func (g *Gate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, erro
 	return gen.AuditPage{}, err
 }
 
-// auditLine names what a record is about by its own name, where the request has only that of a fix or an alias.
+// auditLine returns a record as a line of the log. It names each target by its own name, where the request has only a fix or an
+// alias.
 func auditLine(e store.Entry, news string) gen.AuditLine {
 	line := gen.AuditLine{Record: e.AuditRecord, Text: string(e.Text), Hash: e.Hash, News: news}
 	var deeds []string
 	for _, step := range e.Steps {
 		verbs := strings.Join(pick.Each(step.Verbs, func(v gen.Verb) string { return string(v) }), " and ")
-		line.Subjects, deeds = append(line.Subjects, step.Name), append(deeds, cmp.Or(verbs, e.Tool)+" "+step.Name)
+		line.Subjects = append(line.Subjects, step.Name)
+		deeds = append(deeds, cmp.Or(verbs, e.Tool)+" "+step.Name)
 	}
 	line.What = cmp.Or(strings.Join(deeds, ", "), e.Tool)
 	return line
 }
 
+// search is Read with time enough for the whole log.
 func (g *Gate) search(ctx context.Context, work func(store.Ledger) error) error {
-	return g.within(ctx, searchTime, func(ctx context.Context) error { return g.Audit.Read(ctx, work) })
+	return g.useStore(ctx, limit.AuditSearchTime, func(ctx context.Context) error { return g.Audit.Read(ctx, work) })
 }
 
-func picks(q gen.AuditQuery, r gen.AuditRecord) bool {
+// matchesQuery reports whether a record passes a query's search words, tool, person and target.
+func matchesQuery(q gen.AuditQuery, r gen.AuditRecord) bool {
 	var names []string
 	for _, step := range r.Steps {
 		names = append(names, step.Asked, step.Name)
@@ -91,8 +95,8 @@ func picks(q gen.AuditQuery, r gen.AuditRecord) bool {
 		}))
 }
 
-// news is what a record adds to those before it.
-func (g *Gate) news(l store.Ledger, r gen.AuditRecord) (string, error) {
+// describeRecord says in words what a record adds to those before it.
+func (g *Gate) describeRecord(l store.Ledger, r gen.AuditRecord) (string, error) {
 	news := fmt.Sprintf("%s by %s, for %s", r.Decision, r.Rule, r.Who)
 	switch r.Event {
 	case gen.AuditEventApproved, gen.AuditEventRejected:
@@ -104,16 +108,19 @@ func (g *Gate) news(l store.Ledger, r gen.AuditRecord) (string, error) {
 		}
 		news = strings.Join(each, "; ")
 	case gen.AuditEventExpired:
-		if news = "asked by " + r.Who; r.Until != nil {
+		news = "asked by " + r.Who
+		if r.Until != nil {
 			return news + ", and good until " + r.Until.String(), nil
 		}
 	case gen.AuditEventControl:
 		news = "by " + r.Who
 	case gen.AuditEventRefused, gen.AuditEventAsked:
 	case gen.AuditEventIntent:
-		if action, err := g.Current(l, r.ID); err != nil {
+		action, err := g.Current(l, r.ID)
+		if err != nil {
 			return "", err
-		} else if action.Event == gen.AuditEventIntent && action.Status == gen.ActionStatusUnknown {
+		}
+		if action.Event == gen.AuditEventIntent && action.Status == gen.ActionStatusUnknown {
 			news += "; outcome unknown"
 		}
 	}
@@ -126,10 +133,11 @@ func (g *Gate) news(l store.Ledger, r gen.AuditRecord) (string, error) {
 // Verify checks the whole chain. If anchor is a hash that was noted earlier, the chain must hold it.
 func (g *Gate) Verify(ctx context.Context, anchor string) (gen.AuditHead, error) {
 	head := &store.Entry{}
-	if err := g.search(ctx, func(l store.Ledger) (err error) {
+	err := g.search(ctx, func(l store.Ledger) (err error) {
 		*head, err = l.Verify(anchor)
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return gen.AuditHead{}, err
 	}
 	if head.Seq == 0 && anchor != "" {
@@ -138,14 +146,13 @@ func (g *Gate) Verify(ctx context.Context, anchor string) (gen.AuditHead, error)
 	return gen.AuditHead{Records: head.Seq, Hash: head.Hash}, nil
 }
 
-// Since gives up to 100 records after a number, each as its action stood then. Control records are among them, so that a reader
-// can move past those.
+// Since returns a batch of the records after a number, each as its action stood then. Control records are among them, so that a
+// reader can move past those.
 func (g *Gate) Since(ctx context.Context, seq int64) ([]Action, error) {
-	const most = 100
 	var actions []Action
 	err := g.Read(ctx, func(l store.Ledger) error {
 		return l.Each(store.Selection{After: seq}, func(e store.Entry) error {
-			then := g.view(e.AuditRecord)
+			then := g.actionOf(e.AuditRecord)
 			if !isControl(e.AuditRecord) {
 				now, err := g.Current(l, e.ID)
 				if err != nil {
@@ -153,13 +160,14 @@ func (g *Gate) Since(ctx context.Context, seq int64) ([]Action, error) {
 				}
 				then.RequestedAt = now.RequestedAt
 			}
-			if actions = append(actions, then); len(actions) == most {
-				return errEnough
+			actions = append(actions, then)
+			if len(actions) == limit.AuditAlertBatchRecords {
+				return errPageFull
 			}
 			return nil
 		})
 	})
-	if err != nil && !errors.Is(err, errEnough) {
+	if err != nil && !errors.Is(err, errPageFull) {
 		return nil, err
 	}
 	return actions, nil

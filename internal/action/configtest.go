@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/setup"
@@ -38,18 +38,16 @@ const (
 	TestUnsure TestVerdict = "unsure" // the test could not be run as the program runs
 )
 
-// A ConfigTestResult is safe to show.
+// A ConfigTestResult is the result of a config test. It is redacted, and so safe to show.
 type ConfigTestResult struct {
 	Verdict TestVerdict
 	Program string // such as nginx
 	Output  string // the program's error, or why the verdict is TestUnsure
 }
 
-const testTime = 20 * time.Second
-
-// TestConfig runs a config test with the best rights that there are. A container's takes none but those to its runtime.
+// TestConfig runs a config test, in the root helper if it can. A container's test needs no rights but those to its runtime.
 func (a Actor) TestConfig(ctx context.Context, test ConfigTest) ConfigTestResult {
-	ctx, cancel := context.WithTimeout(ctx, testTime+requestTime)
+	ctx, cancel := context.WithTimeout(ctx, limit.ConfigTestTime+limit.RootHelperRequestTime)
 	defer cancel()
 	var (
 		result ConfigTestResult
@@ -61,12 +59,13 @@ func (a Actor) TestConfig(ctx context.Context, test ConfigTest) ConfigTestResult
 		result, err = test.Do(ctx, a)
 	}
 	if err != nil {
-		result.Verdict, result.Output = TestUnsure, redact.Line(strings.ReplaceAll(err.Error(), "\n", "; "))
+		result.Verdict = TestUnsure
+		result.Output = redact.Line(strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
 	return result
 }
 
-// HasConfigTest tells whether a unit is known to run a program that has one.
+// HasConfigTest reports whether a unit is known to run a program that has a config test.
 func (a Actor) HasConfigTest(ctx context.Context, unit string) bool {
 	test, _, _, err := a.unitTest(ctx, unit)
 	return err == nil && test.Command != nil
@@ -75,7 +74,7 @@ func (a Actor) HasConfigTest(ctx context.Context, unit string) bool {
 // Name implements Operation.
 func (ConfigTest) Name() string { return "test-config" }
 
-// String is for the root helper's log.
+// String describes the operation in the root helper's log.
 func (t ConfigTest) String() string { return t.Unit }
 
 // Permit lets a unit be tested if an action may bring it up. The command comes from systemd, never from the caller.
@@ -94,14 +93,15 @@ func (t ConfigTest) Do(ctx context.Context, a Actor) (ConfigTestResult, error) {
 	test, account, secrets, err := a.unitTest(ctx, t.Unit)
 	if err != nil {
 		return ConfigTestResult{}, errors.New("systemd " + evidence.GapOf(err).Meaning())
-	} else if test.Command == nil {
+	}
+	if test.Command == nil {
 		return ConfigTestResult{Verdict: TestNone}, nil
 	}
 	result := ConfigTestResult{Program: test.Program}
 	if account.OwnRoot {
 		return result, errors.New("its unit runs it in a root directory of its own")
 	}
-	program := Invocation{Directory: test.Directory, Environment: test.Environment, Arguments: test.Command, Timeout: testTime}
+	program := Invocation{Directory: test.Directory, Environment: test.Environment, Arguments: test.Command, Timeout: limit.ConfigTestTime}
 	isRoot := a.Files.Target.Login(ctx).UID == 0
 	if isRoot {
 		program.User, program.Group = account.User, account.Group
@@ -122,7 +122,8 @@ func (t ConfigTest) Do(ctx context.Context, a Actor) (ConfigTestResult, error) {
 	return result, nil
 }
 
-// unitTest has no command for a unit without a test.
+// unitTest returns the config test of a unit's program, the account that it runs under, and its secrets. The test has no command
+// if the program has none.
 func (a Actor) unitTest(ctx context.Context, unit string) (_ setup.ConfigTest, _ systemd.Account, secrets []string, _ error) {
 	if unitname.Type(unit) != "service" {
 		return setup.ConfigTest{}, systemd.Account{}, nil, nil
@@ -132,17 +133,20 @@ func (a Actor) unitTest(ctx context.Context, unit string) (_ setup.ConfigTest, _
 	return test, account, launch.Secrets(), err
 }
 
+// testContainer runs the config test of a container's program inside that container.
 func (a Actor) testContainer(ctx context.Context, name string) (ConfigTestResult, error) {
 	c, err := a.Runtime.Examine(ctx, name)
 	if errors.Is(err, docker.ErrNoContainer) {
 		return ConfigTestResult{}, err
-	} else if err != nil {
+	}
+	if err != nil {
 		return ConfigTestResult{}, errors.New("its runtime " + evidence.GapOf(err).Meaning())
 	}
 	test, has := setup.ConfigTestOf(setup.Launch{Command: c.Command, Environment: c.Environment, Directory: c.Directory})
 	if !has {
 		return ConfigTestResult{Verdict: TestNone}, nil
-	} else if c.State != "running" {
+	}
+	if c.State != "running" {
 		return ConfigTestResult{Program: test.Program}, errors.New("a config can be tested only in a container that runs")
 	}
 	if stale := a.replacedMount(ctx, c.Container); stale != "" {
@@ -177,8 +181,9 @@ var (
 	lackOfRights = []string{"permission denied", "operation not permitted", "does not exist or is empty", "no hostkeys available"}
 	// leftToSystemd is how they word the lack of what systemd makes at a start: their runtime directory.
 	leftToSystemd = []string{"missing privilege separation directory", "defaultruntimedir must be a valid directory"}
-	// chatter marks the lines that are no error.
-	chatter = []string{"[warn]", "[warning]", "[notice]", "notice:", `"level":"info"`, `"level":"warn"`, "\tinfo\t", "\twarn\t", "ah00558",
+	// harmlessLines marks the lines that are no error.
+	harmlessLines = []string{"[warn]", "[warning]", "[notice]", "notice:", `"level":"info"`, `"level":"warn"`, "\tinfo\t", "\twarn\t",
+		"ah00558",
 		"could not open error log file", "syntax is ok", "test failed", "action '-t", "the apache error log may have"}
 )
 
@@ -187,23 +192,24 @@ func containsAny(text string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-// judgeTest tells a bad config from a test that could not do its work.
+// judgeTest turns a test's output and exit code into a result. It tells a bad config from a test that could not do its work.
 func judgeTest(program, output string, code int, secrets []string) ConfigTestResult {
-	const mostLines, mostCharacters = 6, 800
 	if code == 0 {
 		return ConfigTestResult{Verdict: TestPassed, Program: program}
 	}
 	lines := pick.Each(strings.Split(redact.Text(output, secrets...), "\n"), strings.TrimSpace)
-	errorLines := pick.Where(lines, func(line string) bool { return line != "" && !containsAny(line, chatter) })
-	text := redact.Shorten(strings.Join(errorLines[:min(len(errorLines), mostLines)], "; "), mostCharacters)
+	errorLines := pick.Where(lines, func(line string) bool { return line != "" && !containsAny(line, harmlessLines) })
+	text := redact.Shorten(strings.Join(pick.AtMost(errorLines, limit.ConfigTestErrorLines), "; "), limit.ConfigTestErrorCharacters)
 	result := ConfigTestResult{Verdict: TestFailed, Program: program, Output: cmp.Or(text, "it gave no reason")}
 	// nginx binds its ports in a test, and a unit may give a plain user the right to a low one.
 	mayNotBind := strings.Contains(text, "bind() to") && containsAny(text, lackOfRights)
 	switch {
 	case code == exitTimedOut:
-		result.Verdict, result.Output = TestUnsure, "the test took more than "+testTime.String()
+		result.Verdict = TestUnsure
+		result.Output = "the test took more than " + limit.ConfigTestTime.String()
 	case code >= exitCannotRun && code <= exitNotFound, mayNotBind, containsAny(text, leftToSystemd):
-		result.Verdict, result.Output = TestUnsure, "the test could not run: "+text
+		result.Verdict = TestUnsure
+		result.Output = "the test could not run: " + text
 	}
 	return result
 }
