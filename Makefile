@@ -44,7 +44,7 @@ dist:
 test-packages:
 	GITHUB_REPOSITORY=example/guardian VERSION=1.0.0 TARGETS=linux_$$(go env GOARCH) tools/packaging/dist bin/packages/1.0.0
 	VERSION=1.0.1 TARGETS=linux_$$(go env GOARCH) tools/packaging/dist bin/packages/1.0.1
-	cp docs/install.md docs/firewalls.md docs/live-evidence.md bin/
+	cp docs/install.md bin/
 	CGO_ENABLED=0 go test -c -o bin/package.test ./tools/packaging/specs
 
 # PACKAGEFLAGS go to the specs in the lab.
