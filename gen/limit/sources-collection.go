@@ -78,7 +78,7 @@ const (
 	ProbeGreetingTimeout = 1500 * time.Millisecond
 	// AccessLogsAtOnce: How many access logs host_requests counts at a time.
 	AccessLogsAtOnce = 4
-	// AccessLogTimePercent: How long host_requests counts for, as a share of the time that a triage gives one log.
+	// AccessLogTimePercent: How long host_requests counts for, as a share of the time for one log, which is a third of the query deadline.
 	AccessLogTimePercent = 200
 	// AccessLogCallPercent: The most of its call's remaining time that host_requests counts for. The rest is for saying how far it got.
 	AccessLogCallPercent = 75

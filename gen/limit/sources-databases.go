@@ -26,7 +26,7 @@ const (
 	RedisClientsListed = 5000
 	// DatabasesAtOnce: How many database servers are read at a time.
 	DatabasesAtOnce = 16
-	// DatabaseReadPercent: How long one database server may take, as a share of the time for one log. That is half of a query's deadline.
+	// DatabaseReadPercent: How long one database server may take, as a share of the time for one log, which is a third of the query deadline.
 	DatabaseReadPercent = 150
 	// DatabasePasswordBytes: The largest password file that is read.
 	DatabasePasswordBytes = 4 * (1 << 10)
@@ -34,7 +34,7 @@ const (
 	RefusedLoginPause = 1 * time.Hour
 	// TriageLoginsAtOnce: How many databases a triage logs in to at a time.
 	TriageLoginsAtOnce = 8
-	// TriageLoginDivisor: A triage's login to a database gets one of this many parts of the time for one log, which is about a second.
+	// TriageLoginDivisor: A triage's login to a database gets one of this many parts of the time for one log, which is a third of the query deadline.
 	TriageLoginDivisor = 3
 	// LockWaitConfirmTime: How long a PostgreSQL process must go on waiting for a lock before a triage counts it, unless a request hangs.
 	LockWaitConfirmTime = 1 * time.Second

@@ -14,8 +14,8 @@ const (
 	LoginFailersShown = 3
 	// LoginsShown: How many accepted logins are shown.
 	LoginsShown = 5
-	// ExposureSlowPartPercent: How long host_exposure waits for the pending updates, and for the logins, as a share of the time for one log.
+	// ExposureSlowPartPercent: How long host_exposure waits for the pending updates, and for the logins, as a share of the time for one log, which is a third of the query deadline.
 	ExposureSlowPartPercent = 250
-	// ExposureFirewallPercent: How long host_exposure waits for the firewall's rules, as a share of the time for one log.
+	// ExposureFirewallPercent: How long host_exposure waits for the firewall's rules, as a share of the time for one log, which is a third of the query deadline.
 	ExposureFirewallPercent = 200
 )

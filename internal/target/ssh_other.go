@@ -7,6 +7,6 @@ import "os/exec"
 // canShare tells whether ssh has ControlMaster.
 const canShare = false
 
-var scratch = []string{""}
+var tempParents = []string{""}
 
 func detach(*exec.Cmd) {}

@@ -37,7 +37,7 @@ limits:
   probePageTimeout: {value: 3, unit: s, doc: "How long a site may take to answer a probe."}
   probeGreetingTimeout: {value: 1500, unit: ms, doc: "How long a database, a cache or a FastCGI server may take to answer a probe."}
   accessLogsAtOnce: {value: 4, unit: logs, doc: "How many access logs host_requests counts at a time."}
-  accessLogTimePercent: {value: 200, unit: percent, doc: "How long host_requests counts for, as a share of the time that a triage gives one log."}
+  accessLogTimePercent: {value: 200, unit: percent, doc: "How long host_requests counts for, as a share of the time for one log, which is a third of the query deadline."}
   accessLogCallPercent: {value: 75, unit: percent, doc: "The most of its call's remaining time that host_requests counts for. The rest is for saying how far it got."}
   secretsClockError: {value: 1, unit: s, doc: "Workloads' secrets are read again for text that was logged later than this before their last read, since a remote host's clock is known only so well."}
   secretFilesPerWorkload: {value: 20, unit: files, doc: "How many of a workload's files of secrets are read, so that their values can be hidden."}

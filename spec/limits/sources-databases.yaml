@@ -11,9 +11,9 @@ limits:
   mysqlSchemaSizes: {value: 100, unit: schemas, doc: "How many of the largest schemas' sizes are read from MySQL or MariaDB."}
   redisClientsListed: {value: 5000, unit: clients, doc: "With more clients than this, Redis is not asked to list them, since that would keep it busy."}
   databasesAtOnce: {value: 16, unit: servers, doc: "How many database servers are read at a time."}
-  databaseReadPercent: {value: 150, unit: percent, doc: "How long one database server may take, as a share of the time for one log. That is half of a query's deadline."}
+  databaseReadPercent: {value: 150, unit: percent, doc: "How long one database server may take, as a share of the time for one log, which is a third of the query deadline."}
   databasePasswordBytes: {value: 4, unit: KiB, doc: "The largest password file that is read."}
   refusedLoginPause: {value: 1, unit: h, doc: "How long a triage does not log in to a database that has refused its login."}
   triageLoginsAtOnce: {value: 8, unit: servers, doc: "How many databases a triage logs in to at a time."}
-  triageLoginDivisor: {value: 3, unit: parts, doc: "A triage's login to a database gets one of this many parts of the time for one log, which is about a second."}
+  triageLoginDivisor: {value: 3, unit: parts, doc: "A triage's login to a database gets one of this many parts of the time for one log, which is a third of the query deadline."}
   lockWaitConfirmTime: {value: 1, unit: s, doc: "How long a PostgreSQL process must go on waiting for a lock before a triage counts it, unless a request hangs."}

@@ -6,5 +6,5 @@ limits:
   loginFileBytes: {value: 8, unit: MiB, doc: "How much of the end of each syslog file is counted where the journal has nothing of sshd."}
   loginFailersShown: {value: 3, unit: names, doc: "How many of the addresses, and of the users, with the most failed logins are shown."}
   loginsShown: {value: 5, unit: logins, doc: "How many accepted logins are shown."}
-  exposureSlowPartPercent: {value: 250, unit: percent, doc: "How long host_exposure waits for the pending updates, and for the logins, as a share of the time for one log."}
-  exposureFirewallPercent: {value: 200, unit: percent, doc: "How long host_exposure waits for the firewall's rules, as a share of the time for one log."}
+  exposureSlowPartPercent: {value: 250, unit: percent, doc: "How long host_exposure waits for the pending updates, and for the logins, as a share of the time for one log, which is a third of the query deadline."}
+  exposureFirewallPercent: {value: 200, unit: percent, doc: "How long host_exposure waits for the firewall's rules, as a share of the time for one log, which is a third of the query deadline."}

@@ -25,6 +25,7 @@ var (
 	//go:embed postgres_report.sql
 	postgresReportTemplate string
 
+	// postgresReport is that query with the limits filled in.
 	postgresReport = strings.NewReplacer(
 		"{statementLength}", strconv.Itoa(limit.DatabaseStatementRead), "{sessions}", strconv.Itoa(limit.DatabaseSessionsRead),
 	).Replace(postgresReportTemplate)
