@@ -14,6 +14,7 @@ import (
 	"time"
 )
 
+// An environment looks up variables by name.
 type environment func(string) string
 
 // A variable is unset if its value is empty. The specification has a bad number, boolean or choice ignored, with a warning.
@@ -21,7 +22,7 @@ type variable struct{ name, value string }
 
 func (e environment) get(name string) variable { return variable{name, strings.TrimSpace(e(name))} }
 
-// option gives an option of the exporter, whose form for traces replaces the plain one.
+// option returns the variable OTEL_EXPORTER_OTLP_TRACES_<suffix> if it is set, and otherwise OTEL_EXPORTER_OTLP_<suffix>.
 func (e environment) option(suffix string) variable {
 	if v := e.get("OTEL_EXPORTER_OTLP_TRACES_" + suffix); v.value != "" {
 		return v
@@ -29,13 +30,14 @@ func (e environment) option(suffix string) variable {
 	return e.get("OTEL_EXPORTER_OTLP_" + suffix)
 }
 
+// ignore warns that a variable, if it is set, does not hold what is expected.
 func (v variable) ignore(expected string) {
 	if v.value != "" {
 		slog.Warn("a tracing variable is ignored", "name", v.name, "expected", expected)
 	}
 }
 
-// oneOf gives the first choice by default.
+// oneOf returns the choice that the variable names, or else the first.
 func (v variable) oneOf(choices ...string) string {
 	if value := strings.ToLower(v.value); slices.Contains(choices, value) {
 		return value
@@ -54,8 +56,8 @@ func (v variable) integer(least, otherwise int) int {
 	return otherwise
 }
 
-func (v variable) milliseconds(otherwise int) time.Duration {
-	return time.Duration(v.integer(0, otherwise)) * time.Millisecond
+func (v variable) milliseconds(otherwise time.Duration) time.Duration {
+	return time.Duration(v.integer(0, int(otherwise.Milliseconds()))) * time.Millisecond
 }
 
 type pair struct{ key, value string }

@@ -1,86 +1,96 @@
 package otlp
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
-	"encoding/base64"
-	"encoding/binary"
+	"context"
+	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"strconv"
-	"strings"
-	"time"
+	"maps"
+	"net"
+
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/encoding/gzip"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/status"
 )
 
-const grpcMethod = "/opentelemetry.proto.collector.trace.v1.TraceService/Export"
-
-// The status codes that OTLP tells from a final failure.
-const (
-	grpcOK                = 0
-	grpcCanceled          = 1
-	grpcDeadlineExceeded  = 4
-	grpcResourceExhausted = 8
-	grpcAborted           = 10
-	grpcOutOfRange        = 11
-	grpcUnavailable       = 14
-	grpcDataLoss          = 15
-)
-
-// grpcFrame puts a flag for compression and four bytes of length before a message.
-func grpcFrame(body []byte, compressed bool) []byte {
-	frame := make([]byte, 1, 5+len(body))
-	if compressed {
-		frame[0] = 1
+// newGRPCClient returns the SDK's client for gRPC, and the function that closes its connection, which the first export opens.
+func newGRPCClient(to destination) (_ otlptrace.Client, disconnect func(), _ error) {
+	options := []grpc.DialOption{
+		grpc.WithUserAgent(to.headers["User-Agent"]),
+		grpc.WithUnaryInterceptor(reportFailure),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: deadConnectionCheck}),
+		grpc.WithDisableServiceConfig(), // spares a lookup of TXT records
 	}
-	return append(binary.BigEndian.AppendUint32(frame, uint32(len(body))), body...)
-}
-
-// grpcMessage gives as much of the message in a frame as can be read.
-func grpcMessage(frame []byte) []byte {
-	if len(frame) < 5 {
-		return nil
+	defaultPort := "443"
+	if to.tls != nil {
+		options = append(options, grpc.WithTransportCredentials(credentials.NewTLS(to.tls)))
+	} else {
+		defaultPort = "80"
+		options = append(options, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
 	}
-	if frame[0] == 0 {
-		return frame[5:]
+	if to.gzip {
+		options = append(options, grpc.WithDefaultCallOptions(grpc.UseCompressor(gzip.Name)))
 	}
-	r, err := gzip.NewReader(bytes.NewReader(frame[5:]))
+	headers := maps.Clone(to.headers)
+	if host := headers["Host"]; host != "" {
+		options = append(options, grpc.WithAuthority(host))
+		delete(headers, "Host")
+	}
+	connection, err := grpc.NewClient("dns:///"+net.JoinHostPort(to.url.Hostname(), cmp.Or(to.url.Port(), defaultPort)), options...)
 	if err != nil {
-		return nil
+		return nil, nil, errors.New("gRPC cannot use the endpoint's host")
 	}
-	body, _ := io.ReadAll(io.LimitReader(r, mostAnswerBytes))
-	return body
+	client := otlptracegrpc.NewClient(
+		otlptracegrpc.WithGRPCConn(connection),
+		otlptracegrpc.WithHeaders(headers),
+		otlptracegrpc.WithTimeout(0), // the sender sets the deadline
+		otlptracegrpc.WithRetry(otlptracegrpc.RetryConfig{Enabled: false}),
+	)
+	return client, func() { _ = connection.Close() }, nil
 }
 
-// grpcFailure gives nil for a success. The status is in the trailers, or in the headers of an answer without a body.
-func grpcFailure(response *http.Response) *failure {
-	get := func(name string) string { return cmp.Or(response.Trailer.Get(name), response.Header.Get(name)) }
-	code, err := strconv.Atoi(get("Grpc-Status"))
-	if err != nil {
-		return &failure{why: "the collector's answer is not gRPC", answered: true}
-	}
-	f := &failure{why: fmt.Sprintf("the collector answered gRPC status %d", code), answered: true}
-	switch code {
-	case grpcOK:
+// reportFailure is an interceptor that turns a call's error into a failure.
+func reportFailure(
+	ctx context.Context, method string, request, reply any, connection *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,
+) error {
+	var reached peer.Peer
+	err := invoke(ctx, method, request, reply, connection, append(options, grpc.Peer(&reached))...)
+	switch {
+	case err == nil:
 		return nil
-	case grpcResourceExhausted:
-		f.wait, f.retryable = retryInfo(get("Grpc-Status-Details-Bin"))
-	case grpcCanceled, grpcDeadlineExceeded, grpcAborted, grpcOutOfRange, grpcUnavailable, grpcDataLoss:
-		f.wait, _ = retryInfo(get("Grpc-Status-Details-Bin"))
-		f.retryable = true
+	case ctx.Err() != nil:
+		return &failure{why: noAnswerInTime}
+	case reached.Addr == nil: // with no connection, the message is gRPC's own and not the collector's
+		connection.ResetConnectBackoff() // or it may wait minutes before it notices that the collector is back
+		return &failure{why: status.Convert(err).Message(), retryable: true}
 	}
-	return f
+	return grpcFailure(status.Convert(err))
 }
 
-// retryInfo looks for a RetryInfo among the details of a google.rpc.Status.
-func retryInfo(encoded string) (wait time.Duration, found bool) {
-	status, _ := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "="))
-	for detail := range message(status).fields(3) {
-		if strings.HasSuffix(string(detail.content.field(1).content), "/google.rpc.RetryInfo") {
-			delay := detail.content.field(2).content.field(1).content
-			return seconds(delay.field(1).integer) + time.Duration(delay.field(2).integer%1e9), true
+// grpcFailure reads the collector's status. OTLP says which codes allow another attempt.
+func grpcFailure(answer *status.Status) *failure {
+	f := &failure{why: fmt.Sprintf("the collector answered gRPC status %d", answer.Code()), answered: true}
+	askedToWait := false
+	for _, detail := range answer.Details() {
+		if info, ok := detail.(*errdetails.RetryInfo); ok {
+			askedToWait = true
+			f.retryAfter = info.GetRetryDelay().AsDuration()
 		}
 	}
-	return 0, false
+	switch answer.Code() {
+	case codes.ResourceExhausted:
+		f.retryable = askedToWait
+	case codes.Canceled, codes.DeadlineExceeded, codes.Aborted, codes.OutOfRange, codes.Unavailable, codes.DataLoss:
+		f.retryable = true
+	default:
+	}
+	return f
 }

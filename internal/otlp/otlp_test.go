@@ -89,7 +89,8 @@ type collector struct {
 }
 
 func (c *collector) receive(ctx context.Context, d delivery) (answer int, _ ptraceotlp.ExportResponse) {
-	if c.got <- d; c.hangs {
+	c.got <- d
+	if c.hangs {
 		<-ctx.Done()
 	}
 	if n := int(c.served.Add(1)); n <= len(c.answers) {
@@ -109,8 +110,10 @@ func (c *collector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Retry-After", strings.TrimSuffix(c.wait.String(), "s"))
 		http.Error(w, "s3cret", answer)
 	case r.Header.Get("Content-Type") == "application/json":
+		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(Must(response.MarshalJSON()))
 	default:
+		w.Header().Set("Content-Type", "application/x-protobuf")
 		_, _ = w.Write(Must(response.MarshalProto()))
 	}
 }
@@ -132,10 +135,12 @@ func (c *collector) Export(ctx context.Context, r ptraceotlp.ExportRequest) (ptr
 // serve gives the settings that reach c, and more. The first is the endpoint.
 func (c *collector) serve(protocol string, more ...string) []string {
 	c.got = make(chan delivery, 1000)
-	listener, scheme := Must(net.Listen("tcp", "127.0.0.1:0")), "http://"
+	listener := Must(net.Listen("tcp", "127.0.0.1:0"))
+	scheme := "http://"
 	var options []grpc.ServerOption
 	if c.tls != nil {
-		scheme, options = "https://", append(options, grpc.Creds(credentials.NewTLS(c.tls)))
+		scheme = "https://"
+		options = append(options, grpc.Creds(credentials.NewTLS(c.tls)))
 	}
 	if protocol == "grpc" {
 		server := grpc.NewServer(options...)
@@ -144,7 +149,8 @@ func (c *collector) serve(protocol string, more ...string) []string {
 		DeferCleanup(server.Stop)
 	} else {
 		server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: c}, TLS: c.tls}
-		if DeferCleanup(server.Close); c.tls != nil {
+		DeferCleanup(server.Close)
+		if c.tls != nil {
 			server.StartTLS()
 		} else {
 			server.Start()
@@ -163,9 +169,14 @@ func (c *collector) next() (d delivery) {
 func mutualTLS() (_ *tls.Config, directory string) {
 	public, private, _ := ed25519.GenerateKey(nil)
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: Must(x509.CreateCertificate(rand.Reader, template, template, public, private))})
+	signed := Must(x509.CreateCertificate(rand.Reader, template, template, public, private))
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})
 	key := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: Must(x509.MarshalPKCS8PrivateKey(private))})
-	config := &tls.Config{Certificates: []tls.Certificate{Must(tls.X509KeyPair(certificate, key))}, ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: x509.NewCertPool()}
+	config := &tls.Config{
+		Certificates: []tls.Certificate{Must(tls.X509KeyPair(certificate, key))},
+		ClientAuth:   tls.RequireAndVerifyClientCert,
+		ClientCAs:    x509.NewCertPool(),
+	}
 	config.ClientCAs.AppendCertsFromPEM(certificate)
 	return config, Tree(Files{"cert": string(certificate), "key": string(key)})
 }
@@ -184,28 +195,52 @@ var _ = Describe("An exporter", func() {
 		DescribeTable("delivers every field, and counts what is rejected", func(compression string) {
 			start := time.Unix(1_800_000_000, 123_456_789).UTC()
 			values := []otlp.Attribute{
-				{Key: "long", Value: strings.Repeat("é\"\x00", 9000)}, {Key: "empty", Value: ""}, {Key: "least", Value: int64(math.MinInt64)}, {Key: "zero", Value: int64(0)},
-				{Key: "ratio", Value: 0.25}, {Key: "none", Value: 0.0}, {Key: "up", Value: math.Inf(1)}, {Key: "down", Value: math.Inf(-1)}, {Key: "yes", Value: true}, {Key: "no", Value: false},
+				{Key: "long", Value: strings.Repeat("é\"\x00", 9000)}, {Key: "empty", Value: ""},
+				{Key: "least", Value: int64(math.MinInt64)}, {Key: "zero", Value: int64(0)},
+				{Key: "ratio", Value: 0.25}, {Key: "none", Value: 0.0}, {Key: "up", Value: math.Inf(1)}, {Key: "down", Value: math.Inf(-1)},
+				{Key: "yes", Value: true}, {Key: "no", Value: false},
 			}
-			root := otlp.Span{Trace: [16]byte{1, 15: 0xfe}, ID: [8]byte{2}, Name: "triage", Start: start, End: start.Add(time.Second), Attributes: values}
+			root := otlp.Span{
+				Trace: [16]byte{1, 15: 0xfe}, ID: [8]byte{2}, Name: "triage", Start: start, End: start.Add(time.Second), Attributes: values,
+			}
 			child := otlp.Span{
 				Trace: root.Trace, ID: [8]byte{3}, Parent: root.ID, Name: "a\xff", Error: "b\xff",
 				Attributes: []otlp.Attribute{{Key: "c\xff", Value: "d\xff"}, {Key: "int", Value: 7}, {Key: "other", Value: time.Second}},
 			}
 			c := &collector{rejected: 1}
-			Expect(export([]otlp.Span{root, child, {Attributes: []otlp.Attribute{{Key: "nan", Value: math.NaN()}}}},
-				c.serve(protocol, "COMPRESSION="+compression, "HEADERS=plain=1", "TRACES_HEADERS= authorization = Basic%20a+b== ,x=%2C,")...)).To(BeEquivalentTo(1))
+			notANumber := otlp.Span{Attributes: []otlp.Attribute{{Key: "nan", Value: math.NaN()}}}
+			settings := c.serve(protocol, "COMPRESSION="+compression, "HEADERS=plain=1", "TRACES_HEADERS= authorization = Basic%20a+b== ,x=%2C,")
+			Expect(export([]otlp.Span{root, child, notANumber}, settings...)).To(BeEquivalentTo(1))
 
 			resource := []otlp.Attribute{{Key: "resource.service.name", Value: "guardian"}, {Key: "resource.service.version", Value: "1.2.3"}}
 			root.Attributes = append(root.Attributes, resource...)
 			child.Name, child.Error, child.Start, child.End = "a\uFFFD", "b\uFFFD", time.Unix(0, 0).UTC(), time.Unix(0, 0).UTC()
-			child.Attributes = append([]otlp.Attribute{{Key: "c\uFFFD", Value: "d\uFFFD"}, {Key: "int", Value: int64(7)}, {Key: "other", Value: "1s"}}, resource...)
+			child.Attributes = append([]otlp.Attribute{
+				{Key: "c\uFFFD", Value: "d\uFFFD"}, {Key: "int", Value: int64(7)}, {Key: "other", Value: "1s"},
+			}, resource...)
 			d := c.next()
 			Expect(d.spans[:2]).To(Equal([]otlp.Span{root, child}))
 			Expect(d.spans[2].Attributes[0].Value).To(Satisfy(math.IsNaN))
-			Expect([]string{d.header.Get("Authorization"), d.header.Get("X"), d.header.Get("Plain"), d.header.Get("User-Agent")}).
-				To(Equal([]string{"Basic a+b==", ",", "", "guardian/1.2.3"}))
+			Expect([]string{d.header.Get("Authorization"), d.header.Get("X"), d.header.Get("Plain")}).To(Equal([]string{"Basic a+b==", ",", ""}))
+			Expect(d.header.Get("User-Agent")).To(MatchRegexp(`^guardian/1\.2\.3( grpc-go/\S+)?$`))
 		}, Entry(nil, "none"), Entry(nil, "gzip"))
+
+		It("sends the user and password of the endpoint", func() {
+			c := new(collector)
+			settings := c.serve(protocol)
+			settings[0] = strings.Replace(settings[0], "://", "://a:b@", 1)
+			Expect(export(some(1), settings...)).To(BeZero())
+			Expect(c.next().header.Get("Authorization")).To(Equal("Basic YTpi"))
+		})
+
+		It("is not misled by what the SDK reads from the process's environment", func() {
+			_, files := mutualTLS()
+			GinkgoT().Setenv("OTEL_EXPORTER_OTLP_CERTIFICATE", files+"/cert") // beside a plain endpoint, the SDK alone refuses to start
+			GinkgoT().Setenv("OTEL_EXPORTER_OTLP_HEADERS", "plain=1")
+			c := new(collector)
+			Expect(export(some(1), c.serve(protocol)...)).To(BeZero())
+			Expect(c.next().header).NotTo(HaveKey("Plain"))
+		})
 
 		It("checks the collector's certificate, and shows its own", func() {
 			config, files := mutualTLS()
@@ -317,7 +352,8 @@ var _ = Describe("An exporter", func() {
 			Expect(spans()[0].Attributes).To(ConsistOf(append(want, otlp.Attribute{Key: "resource.service.version", Value: "1.2.3"})))
 		},
 		Entry(nil, "a", "service.name=b", otlp.Attribute{Key: "resource.service.name", Value: "a"}),
-		Entry(nil, "", "service.name=b, c = d%20%ff", otlp.Attribute{Key: "resource.service.name", Value: "b"}, otlp.Attribute{Key: "resource.c", Value: "d \uFFFD"}),
+		Entry(nil, "", "service.name=b, c = d%20%ff",
+			otlp.Attribute{Key: "resource.service.name", Value: "b"}, otlp.Attribute{Key: "resource.c", Value: "d \uFFFD"}),
 		Entry(nil, "", "service.name=b,s3cret", otlp.Attribute{Key: "resource.service.name", Value: "guardian"}),
 	)
 
@@ -341,7 +377,8 @@ var _ = Describe("An exporter", func() {
 		e := Must(open("ENDPOINT=unusable", setting))
 		Expect(e).To(BeNil())
 		e.Add(otlp.Span{})
-	}, Entry(nil, "ENDPOINT="), Entry(nil, "OTEL_SDK_DISABLED=TRUE"), Entry(nil, "OTEL_TRACES_EXPORTER=none"), Entry(nil, "OTEL_TRACES_EXPORTER=zipkin"))
+	}, Entry(nil, "ENDPOINT="), Entry(nil, "OTEL_SDK_DISABLED=TRUE"),
+		Entry(nil, "OTEL_TRACES_EXPORTER=none"), Entry(nil, "OTEL_TRACES_EXPORTER=zipkin"))
 
 	DescribeTable("warns of a bad number or choice, and carries on", func(setting string) {
 		Expect(export(some(1), new(collector).serve("", setting)...)).To(BeZero())

@@ -15,9 +15,10 @@ import (
 	"guardian/gen"
 	"guardian/internal/cli"
 	"guardian/internal/config"
+	"guardian/internal/web"
 )
 
-// observe gives the surface as it is compiled. Variables and metrics have no list, so they come from the source.
+// observe returns the surface as it is compiled. Variables have no list, so they come from the source.
 func observe(repository string) (surface, error) {
 	o := &observer{surface: surface{}}
 	o.tools()
@@ -26,7 +27,9 @@ func observe(repository string) (surface, error) {
 	o.command(cli.Commands())
 	o.exits()
 	o.variables(os.DirFS(repository))
-	o.scan(os.DirFS(repository), "internal/web", "metric guardian_", metricName)
+	for _, name := range web.MetricNames() {
+		o.surface["metric "+name] = entry{}
+	}
 	return o.surface, errors.Join(o.faults...)
 }
 
@@ -145,14 +148,15 @@ func (o *observer) command(command *cobra.Command) {
 }
 
 var (
-	variableName = regexp.MustCompile(`(?:[gG]etenv|LookupEnv)\("(\w+)"\)|"((?:GUARDIAN|SYSTEMD_MCP|MEMORYOS|AGENTOPS|OTEL)_\w*[A-Z]|[A-Z]+_API_KEY)"`)
-	otlpOption   = regexp.MustCompile(`\.option\("(\w+)"\)`)
-	metricName   = regexp.MustCompile(`(?:\.family\(|\beach\(|\{gen\.Metric\w+, )"([a-z_]+)", "`)
+	variableName = regexp.MustCompile(`(?:[gG]etenv|LookupEnv)\("(\w+)"\)|` +
+		`"((?:GUARDIAN|SYSTEMD_MCP|MEMORYOS|AGENTOPS|OTEL)_\w*[A-Z]|[A-Z]+_API_KEY)"`)
+	otlpOption = regexp.MustCompile(`\.option\("(\w+)"\)`)
 )
 
 func (o *observer) variables(repository fs.FS) {
 	_, err := config.Load(config.Flags{}, func(name string) string {
-		if o.surface["variable "+name] = (entry{}); name == gen.ConfigFile.Variable {
+		o.surface["variable "+name] = entry{}
+		if name == gen.ConfigFile.Variable {
 			return os.DevNull
 		}
 		return ""

@@ -11,16 +11,14 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/lazy"
 	"guardian/internal/target"
 )
 
-// A client is a runtime behind the Docker Engine API, which Podman serves too. It speaks plain HTTP: it needs a few requests, and
-// the official client would add its start-up cost to every run.
+// A client is a runtime behind the Docker Engine API, which Podman serves too. It sends moby's types over net/http, through the
+// target's own connection, which may be an SSH one.
 type client struct {
 	http   http.Client
 	prefix string
@@ -30,9 +28,10 @@ type client struct {
 
 // connect opens a socket for as long as the context lasts. The caller closes the client.
 func connect(ctx context.Context, t target.Target, socket, user string) (*client, error) {
-	transport := &http.Transport{MaxIdleConnsPerHost: atOnce, DialContext: func(context.Context, string, string) (net.Conn, error) {
-		return t.Dial(ctx, "unix", socket)
-	}}
+	transport := &http.Transport{
+		MaxIdleConnsPerHost: limit.RuntimeRequestsAtOnce,
+		DialContext:         func(context.Context, string, string) (net.Conn, error) { return t.Dial(ctx, "unix", socket) },
+	}
 	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	c := &client{http: http.Client{Transport: transport, CheckRedirect: noRedirect}, user: user}
 	err := c.negotiate(ctx)
@@ -51,6 +50,7 @@ func (c *client) command() string {
 	return commandOf("docker", c.user)
 }
 
+// apiVersion matches a version that is safe to put into a path.
 var apiVersion = lazy.Regexp(`^\d+\.\d+$`)
 
 // negotiate takes the daemon's own API version, which it never refuses. The fields read here are the same in all.
@@ -65,13 +65,9 @@ func (c *client) negotiate(ctx context.Context) error {
 
 var errNotFound = errors.New("not found")
 
+// get makes a request that changes nothing, and hands the answer to read, which may be nil.
 func (c *client) get(ctx context.Context, path string, read func(io.Reader) error) (http.Header, error) {
-	return c.do(ctx, http.MethodGet, path, read)
-}
-
-func (c *client) do(ctx context.Context, method, path string, read func(io.Reader) error) (http.Header, error) {
-	const maxBytes = 32 << 20
-	request, err := http.NewRequestWithContext(ctx, method, "http://docker"+c.prefix+path, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://docker"+c.prefix+path, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +76,8 @@ func (c *client) do(ctx context.Context, method, path string, read func(io.Reade
 		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	switch body := io.LimitReader(response.Body, maxBytes); {
+	body := io.LimitReader(response.Body, limit.RuntimeAnswerBytes)
+	switch {
 	case response.StatusCode == http.StatusNotFound:
 		err = errNotFound
 	case response.StatusCode == http.StatusForbidden:
@@ -97,21 +94,18 @@ func (c *client) do(ctx context.Context, method, path string, read func(io.Reade
 	return response.Header, err
 }
 
-func decode(into any) func(io.Reader) error {
-	return func(body io.Reader) error { return json.UnmarshalRead(body, into, jsontext.AllowInvalidUTF8(true)) }
-}
-
 func (c *client) list(ctx context.Context) (all []listed, _ error) {
 	_, err := c.get(ctx, "/containers/json?all=1", decode(&all))
 	return all, err
 }
 
 func (c *client) inspect(ctx context.Context, names ...string) ([]*inspected, error) {
-	return evidence.Each(ctx, names, atOnce, func(ctx context.Context, name string) (seen *inspected, _ error) {
-		_, err := c.get(ctx, "/containers/"+url.PathEscape(name)+"/json", decode(&seen))
+	return evidence.Each(ctx, names, limit.RuntimeRequestsAtOnce, func(ctx context.Context, name string) (seen *inspected, _ error) {
+		_, err := c.get(ctx, containerPath(name, "/json"), decode(&seen))
 		if errors.Is(err, errNotFound) {
 			return nil, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		return seen, nil

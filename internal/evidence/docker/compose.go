@@ -17,7 +17,7 @@ import (
 // A Condition is what a Compose service waits for in another.
 type Condition string
 
-// Compose's conditions. Any other is met once the service has started.
+// These are Compose's conditions. Any other is met once the service has started.
 const (
 	Started   Condition = "service_started"
 	Healthy   Condition = "service_healthy"
@@ -27,10 +27,11 @@ const (
 // Needs are the services that a service depends on.
 type Needs map[string]Condition
 
-// ProjectNeeds gives the needs of each service of one Compose project. Compose 2 writes them into a label. Compose 1 does not, so
-// they are read from its files. After an error it gives what it has.
+// ProjectNeeds returns the needs of each service of one Compose project. Compose 2 writes them into a label. Compose 1 does not, so
+// they are read from its files. After an error it returns what it has.
 func ProjectNeeds(ctx context.Context, files *evidence.Files, project []Surveyed) (_ map[string]Needs, failed error) {
-	needs, read := map[string]Needs{}, map[string]bool{}
+	needs := map[string]Needs{}
+	read := map[string]bool{}
 	for _, c := range project {
 		if label, has := c.Labels["com.docker.compose.depends_on"]; has {
 			needs[c.Service] = needsInLabel(label)
@@ -55,9 +56,9 @@ func ProjectNeeds(ctx context.Context, files *evidence.Files, project []Surveyed
 	return needs, failed
 }
 
-// invalidFile gives only the line at fault, since the parser's own words may quote a secret.
+// invalidFile returns an error that names only the line at fault, since the parser's own words may quote a secret.
 func invalidFile(err error) error {
-	if fault := new(document.Error); errors.As(err, &fault) && fault.Line > 0 {
+	if fault, ok := errors.AsType[*document.Error](err); ok && fault.Line > 0 {
 		return fmt.Errorf("its Compose file is not valid at line %d", fault.Line)
 	}
 	return errors.New("its Compose file is not valid")

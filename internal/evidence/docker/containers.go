@@ -9,24 +9,20 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/guard"
 	"guardian/internal/pick"
 )
 
-type listed struct {
-	ID            string `json:"Id"`
-	State, Status string
-}
-
-// States is a text that changes when a container's state or health does.
+// States returns a text that changes when a container's state or health does.
 func (s *Source) States(ctx context.Context) (string, error) {
 	var states []string
 	err := s.Guard.Read(ctx, guard.Status, func(ctx context.Context) error {
-		lists, unread, err := askAll(ctx, s, func(ctx context.Context, r runtime, _ place) ([]listed, error) { return r.list(ctx) })
+		lists, unread, err := askAll(ctx, s, func(ctx context.Context, r runtime, _ location) ([]listed, error) { return r.list(ctx) })
 		states = pick.Each(unread, func(u Unread) string { return u.Runtime + " fails" })
 		for _, l := range slices.Concat(lists...) {
-			states = append(states, l.ID+" "+l.State+" "+strconv.FormatBool(strings.Contains(l.Status, "unhealthy")))
+			states = append(states, l.ID+" "+string(l.State)+" "+strconv.FormatBool(strings.Contains(l.Status, "unhealthy")))
 		}
 		return err
 	})
@@ -40,7 +36,7 @@ func (s *Source) Containers(ctx context.Context) ([]gen.Container, error) {
 	return pick.Each(all, func(c Surveyed) gen.Container { return c.Container }), err
 }
 
-// WholeSurvey is Survey for a caller to whom any runtime that fails is an error.
+// WholeSurvey does what Survey does, but fails unless every runtime answers.
 func (s *Source) WholeSurvey(ctx context.Context) ([]Surveyed, error) {
 	all, unread, err := s.Survey(ctx)
 	for _, u := range unread {
@@ -60,10 +56,10 @@ type Surveyed struct {
 
 	tty      bool
 	keepsLog bool
-	place    place
+	location location
 }
 
-// Survey is Containers, with how each is started. A runtime other than the first costs only its own containers if it fails.
+// Survey reads every container, and how each is started. If a runtime other than the first fails, only its own containers are lost.
 func (s *Source) Survey(ctx context.Context) (containers []Surveyed, unread []Unread, err error) {
 	err = s.Guard.Read(ctx, guard.Status, func(ctx context.Context) (err error) {
 		var surveys [][]Surveyed
@@ -73,14 +69,15 @@ func (s *Source) Survey(ctx context.Context) (containers []Surveyed, unread []Un
 	})
 	slices.SortFunc(containers, func(a, b Surveyed) int { return cmp.Compare(a.Name, b.Name) })
 	for i, c := range containers {
-		if lender := pick.First(containers, func(other Surveyed) bool { return c.Borrows != "" && other.ID == c.Borrows }); lender.Name != "" {
+		lender := pick.First(containers, func(other Surveyed) bool { return c.Borrows != "" && other.ID == c.Borrows })
+		if lender.Name != "" {
 			containers[i].Borrows = lender.Name
 		}
 	}
 	return containers, unread, err
 }
 
-func (s *Source) surveyOne(ctx context.Context, r runtime, at place) ([]Surveyed, error) {
+func (s *Source) surveyOne(ctx context.Context, r runtime, at location) ([]Surveyed, error) {
 	ids, err := idsOf(ctx, r)
 	if err != nil {
 		return nil, err
@@ -90,14 +87,14 @@ func (s *Source) surveyOne(ctx context.Context, r runtime, at place) ([]Surveyed
 		return nil, err
 	}
 	seen = pick.Where(seen, func(i *inspected) bool { return i != nil }) // the others were removed since the list was made
-	return evidence.Each(ctx, seen, atOnce, func(ctx context.Context, i *inspected) (Surveyed, error) {
+	return evidence.Each(ctx, seen, limit.RuntimeRequestsAtOnce, func(ctx context.Context, i *inspected) (Surveyed, error) {
 		found := s.describe(ctx, r, i)
-		found.place = at
+		found.location = at
 		return found, nil
 	})
 }
 
-// idsOf spares Podman's command one of its two slow starts where it can.
+// idsOf returns the ids of a runtime's containers. Where they are known from Podman's storage, that saves a slow start of its command.
 func idsOf(ctx context.Context, r runtime) ([]string, error) {
 	if p, isCommand := r.(podman); isCommand && p.stored != nil {
 		return p.stored, nil
@@ -109,21 +106,20 @@ func idsOf(ctx context.Context, r runtime) ([]string, error) {
 func (s *Source) describe(ctx context.Context, r runtime, i *inspected) Surveyed {
 	found := i.surveyed(s.now())
 	found.Runtime = r.command()
-	addEnding(ctx, r, &found.Container, s.now())
+	addLastExit(ctx, r, &found.Container, s.now())
 	return found
 }
 
 // joinSurveys lists a container once, though two sockets may lead to its runtime. One whose name an earlier runtime has goes
 // by its short id.
 func joinSurveys(surveys [][]Surveyed) (all []Surveyed) {
-	const shortID = 12
 	ids, names := map[string]bool{}, map[string]bool{}
 	for _, c := range slices.Concat(surveys...) {
 		if ids[c.ID] || c.ID == "" {
 			continue
 		}
 		if names[c.Name] {
-			c.Name = c.ID[:min(len(c.ID), shortID)]
+			c.Name = c.ID[:min(len(c.ID), shortIDLength)]
 		}
 		ids[c.ID], names[c.Name] = true, true
 		all = append(all, c)
@@ -131,7 +127,7 @@ func joinSurveys(surveys [][]Surveyed) (all []Surveyed) {
 	return all
 }
 
-// Container reads one container, or gives nil if there is none of that name.
+// Container reads one container, or returns nil if there is none of that name.
 func (s *Source) Container(ctx context.Context, name string) (container *gen.Container, err error) {
 	err = s.Guard.Read(ctx, guard.Status, func(ctx context.Context) error {
 		return s.withContainer(ctx, name, func(r runtime, seen *inspected) error {

@@ -2,7 +2,6 @@
 package docker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/guard"
 	"guardian/internal/pick"
@@ -26,11 +26,11 @@ type Source struct {
 	now      func() time.Time
 }
 
-// NewSource dials nothing.
+// NewSource returns the source for the runtimes at the given sockets. It dials nothing.
 func NewSource(t target.Target, guards *guard.Set, sockets []string, discover bool, now func() time.Time) *Source {
 	s := &Source{target: t, sockets: sockets, discover: discover, now: now}
 	s.Guard = guards.Guard(gen.SourceDocker, s.present, func(ctx context.Context) error {
-		_, _, err := askAll(ctx, s, func(context.Context, runtime, place) (bool, error) { return true, nil })
+		_, _, err := askAll(ctx, s, func(context.Context, runtime, location) (bool, error) { return true, nil })
 		return err
 	})
 	return s
@@ -42,11 +42,12 @@ type runtime interface {
 	// inspect leaves out, or gives nil for, a name that no container has.
 	inspect(ctx context.Context, names ...string) ([]*inspected, error)
 	logs(ctx context.Context, of Surveyed, lines int, since time.Time, read func(io.Reader) error) error
-	endedFor(ctx context.Context, of gen.Container, now time.Time) ending
+	// lastExit returns how a container's last finished run ended, as far as the runtime says.
+	lastExit(ctx context.Context, of gen.Container, now time.Time) exitRecord
 	restart(ctx context.Context, of *inspected) error
 	// start unpauses a container that is paused, and leaves one that runs alone.
 	start(ctx context.Context, of *inspected) error
-	// command is how a person calls it.
+	// command returns what a person types to reach this runtime.
 	command() string
 	close()
 }
@@ -59,7 +60,7 @@ func commandOf(program, user string) string {
 }
 
 func (s *Source) present(ctx context.Context) bool {
-	return len(s.places(ctx)) > 0
+	return len(s.locations(ctx)) > 0
 }
 
 // An Unread is a runtime that failed beside another that answered.
@@ -69,25 +70,29 @@ type Unread struct {
 }
 
 // askAll asks every runtime at once. It passes over one that is dead or closed to this user, since a rootless runtime often stands
-// beside the system's. The error is that of the first other one: a further runtime that fails costs only its own answer.
-func askAll[T any](ctx context.Context, s *Source, ask func(context.Context, runtime, place) (T, error)) (answers []T, unread []Unread, _ error) {
+// beside the system's. The error is that of the first runtime that is left. If a later one fails, only its own answer is lost.
+func askAll[T any](
+	ctx context.Context, s *Source, ask func(context.Context, runtime, location) (T, error),
+) (answers []T, unread []Unread, _ error) {
 	type reply struct {
-		from   place
+		from   location
 		answer T
 		err    error
 	}
-	places := s.places(ctx)
-	if len(places) == 0 {
+	locations := s.locations(ctx)
+	if len(locations) == 0 {
 		return nil, nil, fs.ErrNotExist
 	}
-	further, cancel := endingSooner(ctx)
+	forLater, cancel := withEarlierDeadline(ctx)
 	defer cancel()
-	replies, _ := evidence.Each(ctx, places, len(places), func(ctx context.Context, p place) (r reply, _ error) {
-		if r.from = p; p.id() != places[0].id() {
-			ctx = further
+	replies, _ := evidence.Each(ctx, locations, len(locations), func(ctx context.Context, p location) (r reply, _ error) {
+		r.from = p
+		if p.id() != locations[0].id() {
+			ctx = forLater
 		}
-		opened, err := s.open(ctx, p)
-		if r.err = err; err == nil {
+		var opened runtime
+		opened, r.err = s.open(ctx, p)
+		if r.err == nil {
 			defer opened.close()
 			r.answer, r.err = ask(ctx, opened, p)
 		}
@@ -98,31 +103,33 @@ func askAll[T any](ctx context.Context, s *Source, ask func(context.Context, run
 		return nil, nil, pick.Last(replies).err
 	}
 	for i, r := range usable {
-		if answers = append(answers, r.answer); r.err != nil && i > 0 {
+		answers = append(answers, r.answer)
+		if r.err != nil && i > 0 {
 			unread = append(unread, Unread{r.from.command(), r.err})
 		}
 	}
 	return answers, unread, usable[0].err
 }
 
-// endingSooner ends a little before a call does, so that the call can still use what it has.
-func endingSooner(ctx context.Context) (context.Context, context.CancelFunc) {
-	const margin = 100 * time.Millisecond
+// withEarlierDeadline returns a context that ends a little before a call does, so that the call can still use what it has.
+func withEarlierDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
 	if deadline, limited := ctx.Deadline(); limited {
-		return context.WithDeadline(ctx, deadline.Add(-margin))
+		return context.WithDeadline(ctx, deadline.Add(-limit.SecondRuntimeMargin))
 	}
 	return context.WithCancel(ctx)
 }
 
 // withContainer looks for a name or an id in one runtime after another, and uses the first that has it. It does nothing if none has.
 func (s *Source) withContainer(ctx context.Context, name string, use func(runtime, *inspected) error) error {
-	answered, closed := false, fs.ErrNotExist
-	for _, p := range s.places(ctx) {
+	answered := false
+	closed := fs.ErrNotExist
+	for _, p := range s.locations(ctx) {
 		r, err := s.open(ctx, p)
 		if isClosed(err) {
 			closed = err
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		answered = true
@@ -131,7 +138,8 @@ func (s *Source) withContainer(ctx context.Context, name string, use func(runtim
 		if err == nil && seen != nil {
 			err = use(r, seen)
 		}
-		if r.close(); err != nil || seen != nil {
+		r.close()
+		if err != nil || seen != nil {
 			return err
 		}
 	}
@@ -141,17 +149,17 @@ func (s *Source) withContainer(ctx context.Context, name string, use func(runtim
 	return closed
 }
 
-// isClosed tells a runtime that is dead, or that this user may not use.
+// isClosed reports whether an error says that a runtime is dead, or that this user may not use it.
 func isClosed(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ECONNREFUSED)
 }
 
-// open falls back on Podman's command where its socket is off.
-func (s *Source) open(ctx context.Context, p place) (runtime, error) {
+// open connects to a runtime. It falls back on Podman's command where its socket is off.
+func (s *Source) open(ctx context.Context, p location) (runtime, error) {
 	if p.socket == "" {
 		return *p.podman, nil
 	}
-	if s.asleep(ctx, p.socket) {
+	if s.wouldStartDaemon(ctx, p.socket) {
 		return nil, syscall.ECONNREFUSED
 	}
 	c, err := connect(ctx, s.target, p.socket, p.user)
@@ -161,9 +169,9 @@ func (s *Source) open(ctx context.Context, p place) (runtime, error) {
 	return c, err
 }
 
-// asleep tells a socket that systemd holds for a daemon that is stopped. To connect would start the daemon, and with it
-// the containers, which a read must not do.
-func (s *Source) asleep(ctx context.Context, socket string) bool {
+// wouldStartDaemon reports whether systemd holds a socket for a daemon that is stopped. To connect would start the daemon,
+// and with it the containers, which a read must not do.
+func (s *Source) wouldStartDaemon(ctx context.Context, socket string) bool {
 	if (socket != "/var/run/docker.sock" && socket != "/run/docker.sock") || s.target.Exists(ctx, "/run/docker.pid") ||
 		!s.target.Exists(ctx, "/run/systemd/units") || !s.target.Exists(ctx, "/lib/systemd/system/docker.socket") {
 		return false
@@ -172,36 +180,11 @@ func (s *Source) asleep(ctx context.Context, socket string) bool {
 	return err == nil && links["invocation:docker.service"] == ""
 }
 
-const atOnce = 8
-
-// ErrNoAnswer marks a request that may have been carried out, though its answer never came.
-var ErrNoAnswer = errors.New("the runtime did not answer")
-
-// Restart stops a container with its own time to stop, and starts it. Only package action may call it, which the linter holds.
-// It goes past the breaker, since a command that fails says nothing of the runtime.
-func (s *Source) Restart(ctx context.Context, id string) error {
-	return s.change(ctx, id, func(r runtime, seen *inspected) error { return r.restart(ctx, seen) })
-}
-
-// Start starts or unpauses a container, on the same terms as Restart.
-func (s *Source) Start(ctx context.Context, id string) error {
-	return s.change(ctx, id, func(r runtime, seen *inspected) error { return r.start(ctx, seen) })
-}
-
-func (s *Source) change(ctx context.Context, id string, do func(runtime, *inspected) error) error {
-	outcome := ErrNoContainer
-	err := s.withContainer(ctx, id, func(r runtime, seen *inspected) error {
-		outcome = do(r, seen)
-		return nil
-	})
-	return cmp.Or(err, outcome)
-}
-
-// DataRoots are the directories in which the runtimes keep images and containers, as far as they say. It goes past the breaker,
+// DataRoots returns the directories in which the runtimes keep images and containers, as far as they say. It goes past the breaker,
 // since its callers give it little time.
 func (s *Source) DataRoots(ctx context.Context) []string {
-	roots, _, _ := askAll(ctx, s, func(ctx context.Context, r runtime, _ place) (root string, err error) {
-		var info struct{ DockerRootDir string }
+	roots, _, _ := askAll(ctx, s, func(ctx context.Context, r runtime, _ location) (root string, err error) {
+		var info struct{ DockerRootDir string } // moby's system.Info would bring in all of Swarm's types
 		if c, hasAPI := r.(*client); hasAPI {
 			_, err = c.get(ctx, "/info", decode(&info))
 		}

@@ -2,77 +2,88 @@ package docker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/moby/moby/api/types/events"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
-
-// An ending is what the runtime's events say of the end of a container's last finished run.
-type ending struct {
-	exitCode  *int64 // nil if the runtime has forgotten the event, or will not say
-	forMemory bool   // the kernel killed one of its processes just before
-}
-
-func (c *client) endedFor(ctx context.Context, of gen.Container, now time.Time) (e ending) {
-	const before, after = 5 * time.Second, time.Second
-	finished := of.FinishedAt.Time
-	until := finished.Add(after)
-	if of.State == "running" && of.StartedAt != nil {
-		until = of.StartedAt.Time
-	} else if until.After(now) { // with an end in the past, the runtime answers at once
-		until = now
-	}
-	query := url.Values{
-		"since":   {fmt.Sprint(finished.Add(-before).Unix())},
-		"until":   {fmt.Sprintf("%d.%09d", until.Unix(), until.Nanosecond())},
-		"filters": {fmt.Sprintf(`{"container":[%q],"event":["die","oom"]}`, of.ID)},
-	}
-	_, _ = c.get(ctx, "/events?"+query.Encode(), func(body io.Reader) error {
-		for events := jsontext.NewDecoder(body); ; {
-			var event struct {
-				Action string
-				Actor  struct {
-					Attributes struct {
-						ExitCode int64 `json:"exitCode,string"`
-					}
-				}
-			}
-			if err := json.UnmarshalDecode(events, &event); err != nil {
-				return err
-			}
-			if event.Action == "oom" {
-				e.forMemory = true
-			} else {
-				e.exitCode = &event.Actor.Attributes.ExitCode
-			}
-		}
-	})
-	if c.podman && e.exitCode != nil { // it has no event for a kill
-		e.forMemory = *e.exitCode == killedExit
-	}
-	return e
-}
 
 // killedExit is the exit code after a SIGKILL.
 const killedExit = 137
 
-// addEnding gives a restarted container the exit code of its run before, and checks the flag OOMKilled. The runtime sets that
+// eventsBetween returns the events that match a filter. The runtime answers at once only if the end is in the past. After an error
+// it returns the events that came before it.
+func (c *client) eventsBetween(ctx context.Context, since, until time.Time, filters string) (all []events.Message, _ error) {
+	query := url.Values{
+		"since":   {fmt.Sprint(since.Unix())},
+		"until":   {fmt.Sprintf("%d.%09d", until.Unix(), until.Nanosecond())},
+		"filters": {filters},
+	}
+	_, err := c.get(ctx, "/events?"+query.Encode(), func(body io.Reader) error {
+		decoder := jsontext.NewDecoder(body, jsontext.AllowInvalidUTF8(true))
+		for {
+			var event events.Message
+			err := json.UnmarshalDecode(decoder, &event)
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			if err != nil {
+				return err
+			}
+			all = append(all, event)
+		}
+	})
+	return all, err
+}
+
+// An exitRecord is what the runtime's events say of the end of a container's last finished run.
+type exitRecord struct {
+	exitCode  *int64 // nil if the runtime has forgotten the event, or will not say
+	forMemory bool   // the kernel killed one of its processes just before
+}
+
+func (c *client) lastExit(ctx context.Context, of gen.Container, now time.Time) (exit exitRecord) {
+	until := of.FinishedAt.Add(limit.ContainerEventsAfterExit)
+	if of.State == "running" && of.StartedAt != nil {
+		until = of.StartedAt.Time
+	} else if until.After(now) {
+		until = now
+	}
+	filters := fmt.Sprintf(`{"container":[%q],"event":["die","oom"]}`, of.ID)
+	found, _ := c.eventsBetween(ctx, of.FinishedAt.Add(-limit.ContainerEventsBeforeExit), until, filters) // what is not read stays unknown
+	for _, event := range found {
+		if event.Action == events.ActionOOM {
+			exit.forMemory = true
+			continue
+		}
+		code, _ := strconv.ParseInt(event.Actor.Attributes["exitCode"], 10, 64) // an event without one stands for 0
+		exit.exitCode = &code
+	}
+	if c.podman && exit.exitCode != nil { // it has no event for a kill
+		exit.forMemory = *exit.exitCode == killedExit
+	}
+	return exit
+}
+
+// addLastExit gives a restarted container the exit code of its run before, and checks the flag OOMKilled. The runtime sets that
 // when any process is killed, and keeps it however the container ends.
-func addEnding(ctx context.Context, r runtime, c *gen.Container, now time.Time) {
-	const recentSeconds = 3600
-	restarted := c.State == "running" && c.Restarts > 0 && c.UpSeconds <= recentSeconds && c.StartedAt != nil
-	var e ending
+func addLastExit(ctx context.Context, r runtime, c *gen.Container, now time.Time) {
+	restarted := c.State == "running" && c.Restarts > 0 && c.UpSeconds <= limit.ContainerRestartRecent.Seconds() && c.StartedAt != nil
+	var exit exitRecord
 	if c.FinishedAt != nil && (restarted || c.OomKilled) {
-		e = r.endedFor(ctx, *c, now)
+		exit = r.lastExit(ctx, *c, now)
 	}
 	if restarted {
-		c.PreviousExitCode = e.exitCode
+		c.PreviousExitCode = exit.exitCode
 	}
-	c.OomKilled = c.OomKilled && (e.forMemory || (e.exitCode == nil && c.ExitCode == killedExit))
+	c.OomKilled = c.OomKilled && (exit.forMemory || (exit.exitCode == nil && c.ExitCode == killedExit))
 }

@@ -10,15 +10,19 @@ import (
 	"slices"
 	"time"
 
+	"github.com/moby/moby/api/types/container"
+
 	"guardian/internal/evidence"
+	"guardian/internal/pick"
 	"guardian/internal/target"
 )
 
-// Examine gives a container and how it is started, or ErrNoContainer.
+// Examine returns a container and how it is started, or ErrNoContainer.
 func (s *Source) Examine(ctx context.Context, name string) (found Surveyed, _ error) {
 	outcome := ErrNoContainer
 	err := s.withContainer(ctx, name, func(_ runtime, seen *inspected) error {
-		found, outcome = seen.surveyed(s.now()), nil
+		found = seen.surveyed(s.now())
+		outcome = nil
 		return nil
 	})
 	return found, cmp.Or(err, outcome)
@@ -32,7 +36,8 @@ func (s *Source) Exec(ctx context.Context, id string, command []string) (output 
 		case *client:
 			output, code, outcome = r.execute(ctx, seen.ID, command)
 		case podman:
-			output, code, outcome = target.Shell(ctx, r.target, `"$@"`, slices.Concat(r.as, []string{"podman", "exec", "--", seen.ID}, command)...)
+			whole := slices.Concat(r.as, []string{"podman", "exec", "--", seen.ID}, command)
+			output, code, outcome = target.Shell(ctx, r.target, `"$@"`, whole...)
 		}
 		return nil
 	})
@@ -40,29 +45,22 @@ func (s *Source) Exec(ctx context.Context, id string, command []string) (output 
 }
 
 func (c *client) execute(ctx context.Context, id string, command []string) (output string, code int, _ error) {
-	request := struct {
-		AttachStdout, AttachStderr bool
-		Cmd                        []string
-	}{true, true, command}
-	var created struct {
-		ID string `json:"Id"`
-	}
-	if err := c.send(ctx, http.MethodPost, "/containers/"+url.PathEscape(id)+"/exec", request, decode(&created)); err != nil {
+	request := container.ExecCreateRequest{AttachStdout: true, AttachStderr: true, Cmd: command}
+	var created container.ExecCreateResponse
+	if err := c.send(ctx, http.MethodPost, containerPath(id, "/exec"), request, decode(&created)); err != nil {
 		return "", 0, err
 	}
 	path := "/exec/" + url.PathEscape(created.ID)
-	err := c.send(ctx, http.MethodPost, path+"/start", struct{ Detach, Tty bool }{}, func(body io.Reader) error {
+	err := c.send(ctx, http.MethodPost, path+"/start", container.ExecStartRequest{}, func(body io.Reader) error {
 		text, err := io.ReadAll(&frames{from: body})
 		output = string(text)
 		return err
 	})
 	for err == nil { // the runtime may close the stream before it has noted the exit
-		var state struct {
-			Running  bool
-			ExitCode int
-		}
-		if _, err = c.get(ctx, path+"/json", decode(&state)); err == nil && !state.Running {
-			return output, state.ExitCode, nil
+		var state execState
+		_, err = c.get(ctx, path+"/json", decode(&state))
+		if err == nil && !state.Running {
+			return output, pick.OrZero(state.ExitCode), nil
 		}
 		err = errors.Join(err, evidence.Sleep(ctx, 20*time.Millisecond))
 	}

@@ -4,20 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/moby/moby/api/types/events"
 
 	"guardian/internal/guard"
 )
 
-// ErrNotDocker is a container of Podman's, from whose description the same container cannot be made again.
+// ErrNotDocker is the error for a container of Podman's, from whose description the same container cannot be made again.
 var ErrNotDocker = errors.New("only Docker's containers can be made again, and this one is Podman's")
 
 // An Image is one that the runtime has.
@@ -44,7 +41,7 @@ type EarlierImage struct {
 	ID        string // empty if it cannot be told which image that was then
 }
 
-// withDocker uses the Docker that has a container.
+// withDocker calls use with the Docker that has a container, or returns ErrNotDocker.
 func (s *Source) withDocker(ctx context.Context, id string, use func(*client, *inspected) error) error {
 	return s.change(ctx, id, func(r runtime, seen *inspected) error {
 		if c, hasAPI := r.(*client); hasAPI && !c.podman {
@@ -54,7 +51,7 @@ func (s *Source) withDocker(ctx context.Context, id string, use func(*client, *i
 	})
 }
 
-// readDocker is withDocker behind the breaker, which an answer about one container does not trip.
+// readDocker runs withDocker behind the breaker, which an answer about one container does not trip.
 func (s *Source) readDocker(ctx context.Context, id string, read func(context.Context, *client, *inspected) error) (answer error) {
 	err := s.Guard.Read(ctx, guard.Status, func(ctx context.Context) error {
 		answer = s.withDocker(ctx, id, func(c *client, seen *inspected) error { return read(ctx, c, seen) })
@@ -69,7 +66,7 @@ func (s *Source) readDocker(ctx context.Context, id string, read func(context.Co
 	return answer
 }
 
-// image gives the zero Image for one that the runtime does not have.
+// image looks an image up. It returns the zero Image for one that the runtime does not have.
 func (c *client) image(ctx context.Context, reference string) (image Image, _ error) {
 	_, err := c.get(ctx, "/images/"+url.PathEscape(reference)+"/json", decode(&image))
 	if errors.Is(err, errNotFound) {
@@ -78,7 +75,7 @@ func (c *client) image(ctx context.Context, reference string) (image Image, _ er
 	return image, err
 }
 
-// ImageBeside looks an image up in the runtime that has a container. It gives the zero Image if that has none such.
+// ImageBeside looks an image up in the runtime that has a container. It returns the zero Image if that has none such.
 func (s *Source) ImageBeside(ctx context.Context, container, reference string) (image Image, _ error) {
 	err := s.readDocker(ctx, container, func(ctx context.Context, c *client, _ *inspected) (err error) {
 		image, err = c.image(ctx, reference)
@@ -95,18 +92,23 @@ func (s *Source) ImageHistory(ctx context.Context, id string) (history ImageHist
 		if err != nil {
 			return err
 		}
-		history.Obstacle, history.RolledBackFrom = recipe.obstacle(), strings.Fields(seen.Config.Labels[rolledBackLabel])
-		history.Current.ID, history.StopTime = recipe.Image, time.Duration(seen.stopSeconds())*time.Second
-		events, err := c.pastEvents(ctx, s.now())
+		history = ImageHistory{
+			Current:        Image{ID: recipe.Image},
+			RolledBackFrom: strings.Fields(seen.Config.Labels[rolledBackLabel]),
+			Obstacle:       recipe.obstacle(),
+			StopTime:       time.Duration(seen.stopSeconds()) * time.Second,
+		}
+		past, err := c.eventsBetween(ctx, time.Unix(1, 0), s.now(), `{"type":["container","image"]}`)
 		if err != nil {
 			return err
 		}
-		for _, earlier := range earlierImages(events, seen) {
+		for _, earlier := range earlierImages(past, seen) {
 			if earlier.ID == "" && !earlier.moved {
 				image, err := c.image(ctx, earlier.Reference)
-				if earlier.ID = image.ID; err != nil {
+				if err != nil {
 					return err
 				}
+				earlier.ID = image.ID
 			}
 			history.Earlier = append(history.Earlier, earlier.EarlierImage)
 		}
@@ -115,35 +117,8 @@ func (s *Source) ImageHistory(ctx context.Context, id string) (history ImageHist
 	return history, err
 }
 
-// An event is about a container or an image.
-type event struct {
-	Type, Action string
-	Actor        struct {
-		ID         string
-		Attributes map[string]string // a container's name, image and labels, or an image's name
-	}
-}
-
-func (c *client) pastEvents(ctx context.Context, now time.Time) (events []event, _ error) {
-	query := url.Values{
-		"since": {"1"}, "until": {fmt.Sprintf("%d.%09d", now.Unix(), now.Nanosecond())}, "filters": {`{"type":["container","image"]}`},
-	}
-	_, err := c.get(ctx, "/events?"+query.Encode(), func(body io.Reader) error {
-		for decoder := jsontext.NewDecoder(body, jsontext.AllowInvalidUTF8(true)); ; {
-			var e event
-			if err := json.UnmarshalDecode(decoder, &e); errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
-				return err
-			}
-			events = append(events, e)
-		}
-	})
-	return events, err
-}
-
-// A forerunner is a container that had the name of today's.
-type forerunner struct {
+// A predecessor is an earlier container that had the same name as the present one.
+type predecessor struct {
 	EarlierImage
 	moved bool // its reference may lead to another image by now
 }
@@ -156,29 +131,30 @@ func withTag(reference string) string {
 	return reference
 }
 
-// A tagging gave a reference to an image. A pull does not say to which.
+// A tagging is an event that pointed a reference at an image. A pull does not say at which.
 type tagging struct {
-	place int // among the events, from 1
-	image string
+	position int // among the events, from 1
+	image    string
 }
 
-// earlierImages gives the containers that had a container's name before it, the latest first. An event names a container's image
+// earlierImages returns the containers that had a container's name before it, the latest first. An event names a container's image
 // as it was asked for. Which image that was is told by Compose's label, or by the last tagging before the container was made.
-func earlierImages(events []event, of *inspected) (found []*forerunner) {
+func earlierImages(past []events.Message, of *inspected) (found []*predecessor) {
 	last := map[string]tagging{}     // by reference
 	whenMade := map[string]tagging{} // by container
-	var named []event
-	for i, e := range events {
-		switch name := e.Actor.Attributes["name"]; {
-		case e.Type == "image" && e.Action == "tag":
+	var named []events.Message
+	for i, e := range past {
+		name := e.Actor.Attributes["name"] // of the container or the image
+		switch {
+		case e.Type == events.ImageEventType && e.Action == events.ActionTag:
 			last[withTag(name)] = tagging{i + 1, e.Actor.ID}
-		case e.Type == "image" && e.Action == "pull":
-			last[withTag(e.Actor.ID)] = tagging{place: i + 1}
-		case e.Type == "container" && e.Actor.ID != of.ID:
-			if e.Action == "create" {
+		case e.Type == events.ImageEventType && e.Action == events.ActionPull:
+			last[withTag(e.Actor.ID)] = tagging{position: i + 1}
+		case e.Type == events.ContainerEventType && e.Actor.ID != of.ID:
+			if e.Action == events.ActionCreate {
 				whenMade[e.Actor.ID] = last[withTag(e.Actor.Attributes["image"])]
 			}
-			if name == of.name() && !slices.ContainsFunc(named, func(other event) bool { return other.Actor.ID == e.Actor.ID }) {
+			if name == of.name() && !slices.ContainsFunc(named, func(other events.Message) bool { return other.Actor.ID == e.Actor.ID }) {
 				named = append(named, e)
 			}
 		}
@@ -186,7 +162,7 @@ func earlierImages(events []event, of *inspected) (found []*forerunner) {
 	for _, e := range slices.Backward(named) {
 		reference := e.Actor.Attributes["image"]
 		then, seenMade := whenMade[e.Actor.ID]
-		found = append(found, &forerunner{
+		found = append(found, &predecessor{
 			EarlierImage: EarlierImage{Reference: reference, ID: cmp.Or(e.Actor.Attributes[composeImageLabel], then.image)},
 			// Where the events do not reach back to its making, a reference that is still in use may have moved unseen.
 			moved: last[withTag(reference)] != then || (!seenMade && withTag(reference) == withTag(of.Config.Image)),

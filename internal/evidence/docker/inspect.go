@@ -3,75 +3,20 @@ package docker
 import (
 	"cmp"
 	"maps"
+	"net/netip"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/moby/moby/api/types/network"
+
 	"guardian/gen"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
 	"guardian/internal/stamp"
 )
-
-// inspected is the runtime's own description of a container.
-type inspected struct {
-	ID                   string `json:"Id"`
-	Name                 string
-	ImageID              string `json:"Image"`
-	Created              time.Time
-	Path                 string
-	Args                 []string
-	RestartCount         int64
-	Driver, HostnamePath string
-	GraphDriver          struct{ Data struct{ UpperDir string } }
-	State                struct {
-		Status, Error         string
-		OOMKilled             bool
-		ExitCode, Pid         int64
-		StartedAt, FinishedAt time.Time
-		Health                struct {
-			Status string
-			Log    []struct{ Output string }
-		}
-	}
-	Config struct {
-		Image, User, WorkingDir string
-		Env                     []string
-		Tty, AttachStdout       bool
-		Labels                  map[string]string
-		ExposedPorts            map[string]struct{}
-		StopTimeout             *int
-	}
-	HostConfig struct {
-		RestartPolicy              struct{ Name string }
-		Memory                     int64
-		NetworkMode                string
-		PortBindings               bindings
-		ExtraHosts, Links          []string
-		ReadonlyRootfs, AutoRemove bool
-		LogConfig                  struct{ Type string }
-	}
-	NetworkSettings struct {
-		Ports    bindings
-		Networks map[string]struct {
-			IPAddress, Gateway string
-			Aliases, DNSNames  []string
-			Links              []string
-		}
-	}
-	Mounts []struct {
-		Source, Destination string
-		RW                  bool
-	}
-}
-
-// bindings are by a container's own port, such as 80/tcp.
-type bindings map[string][]struct {
-	HostIP   string `json:"HostIp"`
-	HostPort string
-}
 
 func (i *inspected) name() string { return strings.TrimPrefix(i.Name, "/") }
 
@@ -80,11 +25,11 @@ func (i *inspected) secrets() []string { return redact.Secrets(i.Config.Env, i.A
 func (i *inspected) surveyed(now time.Time) Surveyed {
 	s := Surveyed{
 		Container: i.container(now), Command: append([]string{i.Path}, i.Args...), Environment: i.Config.Env,
-		Directory: cmp.Or(i.Config.WorkingDir, "/"), ImageID: i.ImageID, Labels: i.Config.Labels, tty: i.Config.Tty,
+		Directory: cmp.Or(i.Config.WorkingDir, "/"), ImageID: i.Image, Labels: i.Config.Labels, tty: i.Config.Tty,
 		keepsLog: !slices.Contains([]string{"none", "passthrough", "passthrough-tty"}, i.HostConfig.LogConfig.Type),
 	}
-	for name := range i.Config.ExposedPorts {
-		if port := tcpPort(name); port > 0 {
+	for exposed := range i.Config.ExposedPorts {
+		if port := tcpPort(exposed); port > 0 {
 			s.Exposed = append(s.Exposed, port)
 		}
 	}
@@ -92,28 +37,60 @@ func (i *inspected) surveyed(now time.Time) Surveyed {
 	return s
 }
 
-// tcpPort reads 80/tcp. It is 0 for another protocol.
-func tcpPort(name string) int64 {
-	port, _ := strconv.ParseInt(strings.TrimSuffix(name, "/tcp"), 10, 64)
-	return port
+// tcpPort returns a port's number, or 0 if it is of another protocol.
+func tcpPort(port network.Port) int64 {
+	if port.Proto() != network.TCP {
+		return 0
+	}
+	return int64(port.Num())
+}
+
+// parseTime reads one of the runtime's times. One that is absent is the zero time.
+func parseTime(text string) time.Time {
+	at, _ := time.Parse(time.RFC3339Nano, text)
+	return at
+}
+
+// addressText returns an address as text, or "" if there is none.
+func addressText(address netip.Addr) string {
+	if !address.IsValid() {
+		return ""
+	}
+	return address.String()
 }
 
 func (i *inspected) container(now time.Time) gen.Container {
 	state := i.State
+	started := parseTime(state.StartedAt)
 	c := gen.Container{
-		Name: i.name(), ID: i.ID, Image: i.Config.Image, State: cmp.Or(podmanStates[state.Status], state.Status), Health: state.Health.Status,
-		RestartPolicy: i.HostConfig.RestartPolicy.Name, ExitCode: state.ExitCode, OomKilled: state.OOMKilled,
-		FailedToStart: state.Error != "", Restarts: i.RestartCount, UpSeconds: now.Sub(state.StartedAt).Seconds(),
-		CreatedAt: stamp.IfSet(i.Created), StartedAt: stamp.IfSet(state.StartedAt), FinishedAt: stamp.IfSet(state.FinishedAt),
-		MemoryLimitBytes: i.HostConfig.Memory, PID: state.Pid, User: i.Config.User, Program: i.Path, ReadOnlyRoot: i.HostConfig.ReadonlyRootfs,
+		Name:             i.name(),
+		ID:               i.ID,
+		Image:            i.Config.Image,
+		State:            cmp.Or(podmanStates[string(state.Status)], string(state.Status)),
+		Health:           string(state.Health.Status),
+		RestartPolicy:    string(i.HostConfig.RestartPolicy.Name),
+		ExitCode:         int64(state.ExitCode),
+		OomKilled:        state.OOMKilled,
+		FailedToStart:    state.Error != "",
+		Restarts:         int64(i.RestartCount),
+		UpSeconds:        now.Sub(started).Seconds(),
+		CreatedAt:        stamp.IfSet(parseTime(i.Created)),
+		StartedAt:        stamp.IfSet(started),
+		FinishedAt:       stamp.IfSet(parseTime(state.FinishedAt)),
+		MemoryLimitBytes: i.HostConfig.Memory,
+		PID:              int64(state.Pid),
+		User:             i.Config.User,
+		Program:          i.Path,
+		ReadOnlyRoot:     i.HostConfig.ReadonlyRootfs,
+		Unit:             i.unit(),
 	}
+	c.Paths = i.storage()
 	if c.FailedToStart {
 		c.Error = redact.Text(state.Error, i.secrets()...)
 	}
-	if checks := state.Health.Log; c.Health == "unhealthy" && len(checks) > 0 {
-		c.HealthOutput = redact.Text(checks[len(checks)-1].Output, i.secrets()...)
+	if lastCheck := pick.Last(state.Health.Log); lastCheck != nil && c.Health == "unhealthy" {
+		c.HealthOutput = redact.Text(lastCheck.Output, i.secrets()...)
 	}
-	c.Paths, c.Unit = i.storage(), i.unit()
 	for _, mount := range i.Mounts {
 		c.Paths = append(c.Paths, mount.Source)
 		c.Mounts = append(c.Mounts, gen.ContainerMounts{Source: mount.Source, Destination: mount.Destination, ReadOnly: !mount.RW})
@@ -135,13 +112,13 @@ func (i *inspected) unit() string {
 	return i.Config.Labels["PODMAN_SYSTEMD_UNIT"]
 }
 
-// storage gives the host's directory that holds its log, and then the one for what it writes outside its volumes.
+// storage returns the host's directory that holds its log, and then the one for what it writes outside its volumes.
 func (i *inspected) storage() []string {
 	own := "/var/lib/docker" // one that has never started does not say
 	if i.HostnamePath != "" {
 		own = path.Dir(i.HostnamePath)
 	}
-	written := i.GraphDriver.Data.UpperDir
+	written := i.GraphDriver.Data["UpperDir"]
 	if written == "" && i.Driver == "overlayfs" { // containerd's store, which Docker's data-root does not move
 		written = "/var/lib/containerd"
 	}
@@ -160,18 +137,19 @@ func (i *inspected) addProject(c *gen.Container) {
 }
 
 func (i *inspected) addPorts(c *gen.Container) {
+	byName := func(a, b network.Port) int { return cmp.Compare(a.String(), b.String()) }
 	// The first has the ports that were asked for, and the second those that the runtime picked.
-	for _, ports := range []bindings{i.HostConfig.PortBindings, i.NetworkSettings.Ports} {
-		for _, inside := range slices.Sorted(maps.Keys(ports)) {
+	for _, ports := range []network.PortMap{i.HostConfig.PortBindings, i.NetworkSettings.Ports} {
+		for _, inside := range slices.SortedFunc(maps.Keys(ports), byName) {
 			for _, b := range ports[inside] {
 				port, err := strconv.ParseInt(b.HostPort, 10, 64)
 				if err != nil || port <= 0 {
 					continue
 				}
 				c.Published = append(c.Published, port)
-				binding := gen.ContainerBindings{Host: b.HostIP, Port: port, Inside: tcpPort(inside)}
-				if b.HostIP == "0.0.0.0" || b.HostIP == "::" {
-					binding.Host = ""
+				binding := gen.ContainerBindings{Port: port, Inside: tcpPort(inside)}
+				if !b.HostIP.IsUnspecified() {
+					binding.Host = addressText(b.HostIP)
 				}
 				if binding.Inside > 0 {
 					c.Bindings = append(c.Bindings, binding)
@@ -180,19 +158,22 @@ func (i *inspected) addPorts(c *gen.Container) {
 		}
 	}
 	slices.Sort(c.Published)
-	c.Published, c.Bindings = slices.Compact(c.Published), pick.Distinct(c.Bindings)
+	c.Published = slices.Compact(c.Published)
+	c.Bindings = pick.Distinct(c.Bindings)
 }
 
 func (i *inspected) addNetworks(c *gen.Container) {
 	c.HostNetwork = i.HostConfig.NetworkMode == "host"
-	if lender, borrows := strings.CutPrefix(i.HostConfig.NetworkMode, "container:"); borrows {
+	if lender, borrows := strings.CutPrefix(string(i.HostConfig.NetworkMode), "container:"); borrows {
 		c.Borrows = lender
 	}
 	links := i.HostConfig.Links
 	for _, name := range slices.Sorted(maps.Keys(i.NetworkSettings.Networks)) {
-		n := i.NetworkSettings.Networks[name]
+		n := pick.OrZero(i.NetworkSettings.Networks[name])
 		aliases := pick.Distinct(pick.Each(slices.Concat(n.Aliases, n.DNSNames), strings.ToLower))
-		c.Networks = append(c.Networks, gen.ContainerNetworks{Name: name, Address: n.IPAddress, Gateway: n.Gateway, Aliases: aliases})
+		c.Networks = append(c.Networks, gen.ContainerNetworks{
+			Name: name, Address: addressText(n.IPAddress), Gateway: addressText(n.Gateway), Aliases: aliases,
+		})
 		links = slices.Concat(links, n.Links)
 	}
 	for _, entry := range i.HostConfig.ExtraHosts {

@@ -3,7 +3,6 @@ package docker
 import (
 	"bufio"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/guard"
 	"guardian/internal/pick"
@@ -21,16 +21,10 @@ import (
 )
 
 var (
-	// ErrNoContainer is a name that no container has.
+	// ErrNoContainer is the error for a name that no container has.
 	ErrNoContainer = errors.New("there is no such container")
-	// ErrNoLog is a container whose log driver keeps nothing that the runtime can read back.
+	// ErrNoLog is the error for a container whose log driver keeps nothing that the runtime can read back.
 	ErrNoLog = fmt.Errorf("its log driver cannot be read: %w", errors.ErrUnsupported)
-)
-
-// Limits on log text, in bytes.
-const (
-	maxLine = 2000
-	maxRaw  = 256 << 10 // of one container, for a triage
 )
 
 // A Line is one line of a log. Its time is exact, so that it can mark a place.
@@ -39,7 +33,7 @@ type Line struct {
 	Message string
 }
 
-// Logs gives a container's own name and its last lines, redacted. A zero since is no bound. Besides the secrets of the
+// Logs returns a container's own name and its last lines, redacted. A zero since is no bound. Besides the secrets of the
 // container's own settings, it hides those that moreSecrets gives for its name.
 func (s *Source) Logs(ctx context.Context, container string, count int, since time.Time, moreSecrets func(name string) []string,
 ) (name string, lines []Line, err error) {
@@ -48,7 +42,7 @@ func (s *Source) Logs(ctx context.Context, container string, count int, since ti
 			name = seen.name()
 			secrets := append(seen.secrets(), moreSecrets(name)...)
 			clean := func(line string) string { return redact.Text(line, secrets...) }
-			lines, err = readLog(ctx, r, seen.surveyed(s.now()), count, since, clean, 2*count*maxLine)
+			lines, err = readLog(ctx, r, seen.surveyed(s.now()), count, since, clean, 2*count*limit.ContainerLogLineBytes)
 			return err
 		})
 	})
@@ -64,27 +58,27 @@ type RawLog struct {
 	Err     error
 }
 
-// RawLogs reads as many lines of each container as count says. One whose log cannot be read costs only its own.
+// RawLogs reads as many lines of each container as count says. A log that cannot be read does not affect the others.
 func (s *Source) RawLogs(ctx context.Context, containers []Surveyed, count func(Surveyed) int) (logs []RawLog, err error) {
 	err = s.Guard.Read(ctx, guard.Query, func(ctx context.Context) error {
 		ctx, done := context.WithCancel(ctx)
 		defer done()
 		runtimes := map[string]func() (runtime, error){} // each is opened once, and holds up only its own containers
 		for _, c := range containers {
-			runtimes[c.place.id()] = sync.OnceValues(func() (runtime, error) {
-				r, err := s.open(ctx, c.place)
+			runtimes[c.location.id()] = sync.OnceValues(func() (runtime, error) {
+				r, err := s.open(ctx, c.location)
 				if err == nil {
 					context.AfterFunc(ctx, r.close)
 				}
 				return r, err
 			})
 		}
-		logs, err = evidence.Each(ctx, containers, atOnce, func(ctx context.Context, of Surveyed) (RawLog, error) {
-			r, err := runtimes[of.place.id()]()
+		logs, err = evidence.Each(ctx, containers, limit.RuntimeRequestsAtOnce, func(ctx context.Context, of Surveyed) (RawLog, error) {
+			r, err := runtimes[of.location.id()]()
 			if err != nil {
 				return RawLog{Err: err}, nil //nolint:nilerr // the other runtimes' logs are still read
 			}
-			lines, err := readLog(ctx, r, of, count(of), time.Time{}, func(line string) string { return line }, maxRaw)
+			lines, err := readLog(ctx, r, of, count(of), time.Time{}, func(line string) string { return line }, limit.ContainerTriageLogBytes)
 			return RawLog{Entries: pick.Each(lines, Line.entry), Err: err}, nil
 		})
 		return err
@@ -97,6 +91,7 @@ func (l Line) entry() gen.JournalEntry {
 	return gen.JournalEntry{Time: stamp.At(l.Time), Priority: info, Message: l.Message}
 }
 
+// readLog returns a container's last lines, each passed through clean, as far as they fit into mostBytes.
 func readLog(ctx context.Context, r runtime, of Surveyed, count int, since time.Time, clean func(string) string, mostBytes int,
 ) (lines []Line, _ error) {
 	if !of.keepsLog {
@@ -115,16 +110,18 @@ func readLog(ctx context.Context, r runtime, of Surveyed, count int, since time.
 // readLines keeps the newest lines that fit.
 func readLines(body io.Reader, clean func(string) string, mostBytes int) (lines []Line, _ error) {
 	size := 0
-	for in := bufio.NewReaderSize(body, 8*maxLine); ; {
+	in := bufio.NewReaderSize(body, 8*limit.ContainerLogLineBytes)
+	for {
 		raw, more, err := in.ReadLine()
 		line := string(raw)
 		for more && err == nil {
 			_, more, err = in.ReadLine()
 		}
-		if stamp, message, _ := strings.Cut(line, " "); line != "" {
-			at, _ := time.Parse(time.RFC3339Nano, stamp)
-			message = redact.Shorten(clean(message), maxLine)
-			lines, size = append(lines, Line{at, message}), size+len(message)
+		if line != "" {
+			written, message, _ := strings.Cut(line, " ")
+			message = redact.Shorten(clean(message), limit.ContainerLogLineBytes)
+			lines = append(lines, Line{parseTime(written), message})
+			size += len(message)
 		}
 		for ; size > mostBytes; lines = lines[1:] {
 			size -= len(lines[0].Message)
@@ -133,27 +130,9 @@ func readLines(body io.Reader, clean func(string) string, mostBytes int) (lines 
 			// Standard output and error reach the runtime apart.
 			slices.SortStableFunc(lines, func(a, b Line) int { return a.Time.Compare(b.Time) })
 			return lines, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
-}
-
-// frames takes off the 8-byte header before each piece of a log: its stream, three zeros and its length.
-type frames struct {
-	from io.Reader
-	left uint32
-}
-
-func (f *frames) Read(p []byte) (int, error) {
-	for f.left == 0 {
-		var header [8]byte
-		if _, err := io.ReadFull(f.from, header[:]); err != nil {
-			return 0, err
-		}
-		f.left = binary.BigEndian.Uint32(header[4:])
-	}
-	n, err := f.from.Read(p[:min(uint64(len(p)), uint64(f.left))])
-	f.left -= uint32(n)
-	return n, err
 }

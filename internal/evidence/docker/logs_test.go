@@ -14,6 +14,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"guardian/gen/limit"
 	. "guardian/internal/testkit"
 )
 
@@ -31,12 +32,14 @@ var _ = Describe("A container's log", func() {
 
 	It("is whole lines wherever the frames end", func() {
 		stream := iotest.OneByteReader(bytes.NewReader(framed(at+"one ", "", "line\n"+at, "known-value\n")))
-		Expect(readLines(&frames{from: stream}, strings.ToUpper, maxRaw)).To(HaveExactElements(HaveField("Message", "ONE LINE"), HaveField("Message", "KNOWN-VALUE")))
+		Expect(readLines(&frames{from: stream}, strings.ToUpper, limit.ContainerTriageLogBytes)).
+			To(HaveExactElements(HaveField("Message", "ONE LINE"), HaveField("Message", "KNOWN-VALUE")))
 	})
 
 	It("keeps the newest lines that fit, each cut", func() {
-		entries := Must(readLines(strings.NewReader(strings.Repeat(at+strings.Repeat("x ", 20000)+"\n", 200)+at+"last"), strings.TrimSpace, maxRaw))
-		Expect(len(entries)).To(BeNumerically("~", maxRaw/maxLine, 2))
+		log := strings.Repeat(at+strings.Repeat("x ", 20000)+"\n", 200) + at + "last"
+		entries := Must(readLines(strings.NewReader(log), strings.TrimSpace, limit.ContainerTriageLogBytes))
+		Expect(len(entries)).To(BeNumerically("~", limit.ContainerTriageLogBytes/limit.ContainerLogLineBytes, 2))
 		Expect(entries[0].Message).To(HaveSuffix("[cut]"))
 		Expect(entries[len(entries)-1].Message).To(Equal("last"))
 	})
@@ -69,7 +72,8 @@ var _ = DescribeTable("Where a container's data is",
 		Expect(decode(&seen)(strings.NewReader(description))).To(Succeed())
 		Expect(seen.storage()).To(Equal(paths))
 	},
-	Entry("with a data-root", `{"HostnamePath": "/data/containers/a/hostname", "GraphDriver": {"Data": {"UpperDir": "/data/overlay2/b/diff"}}}`,
+	Entry("with a data-root",
+		`{"HostnamePath": "/data/containers/a/hostname", "GraphDriver": {"Data": {"UpperDir": "/data/overlay2/b/diff"}}}`,
 		"/data/containers/a", "/data/overlay2/b/diff"),
 	Entry("with containerd's store", `{"HostnamePath": "/data/containers/a/hostname", "Driver": "overlayfs", "GraphDriver": null}`,
 		"/data/containers/a", "/var/lib/containerd"),
@@ -81,6 +85,6 @@ func FuzzFrames(f *testing.F) {
 		if got, err := io.ReadAll(&frames{from: bytes.NewReader(framed(a, b))}); err != nil || string(got) != a+b {
 			t.Fatalf("got %q, %v", got, err)
 		}
-		_, _ = readLines(&frames{from: strings.NewReader(a + b)}, strings.TrimSpace, maxRaw) // not framed at all
+		_, _ = readLines(&frames{from: strings.NewReader(a + b)}, strings.TrimSpace, limit.ContainerTriageLogBytes) // not framed at all
 	})
 }

@@ -9,11 +9,11 @@ import (
 	"guardian/internal/stamp"
 )
 
-// Text is the line as a result shows it.
+// Text returns the line as a result shows it.
 func (l Line) Text() string { return stamp.At(l.Time).String() + " " + l.Message }
 
-// Page gives the newest lines that fit into one result and are older than a mark, which may be empty. If there are older ones
-// still, it gives the mark for those. A mark is a line's time, and how many lines of that time come before it.
+// Page returns the newest lines that fit into one result and are older than a mark, which may be empty. If there are older ones
+// still, it returns the mark for those. A mark is a line's time, and how many lines of that time come before it.
 func Page(lines []Line, before string) (page []Line, older *string, _ error) {
 	end := len(lines)
 	if before != "" {
@@ -25,9 +25,11 @@ func Page(lines []Line, before string) (page []Line, older *string, _ error) {
 			end = first + int(min(sameTime, int64(len(lines)-first)))
 		}
 	}
-	start, size := end, 0
+	start := end
+	size := 0
 	for ; start > 0; start-- {
-		if size += evidence.ShownBytes(lines[start-1].Text()); size > evidence.PageBytes {
+		size += evidence.ShownBytes(lines[start-1].Text())
+		if size > evidence.PageBytes {
 			at := lines[start].Time
 			first := slices.IndexFunc(lines, func(l Line) bool { return l.Time.Equal(at) })
 			older = new(fmt.Sprintf("%d+%d", at.UnixNano(), start-first))

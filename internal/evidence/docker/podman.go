@@ -27,8 +27,8 @@ func (p podman) close() {}
 
 func (p podman) command() string { return commandOf("podman", p.user) }
 
-// endedFor is never known, since Podman's events have no entry for a kill.
-func (podman) endedFor(context.Context, gen.Container, time.Time) ending { return ending{} }
+// lastExit knows nothing, since Podman's events have no entry for a kill.
+func (podman) lastExit(context.Context, gen.Container, time.Time) exitRecord { return exitRecord{} }
 
 // noSuchContainer is how Podman's message for an unknown name ends.
 const noSuchContainer = "no such container"
@@ -61,7 +61,7 @@ func (p podman) inspect(ctx context.Context, names ...string) (all []*inspected,
 	return all, err
 }
 
-// logs takes a shell only to join the container's standard error to its output. Every argument stays an argument.
+// logs runs podman logs. It uses a shell only to join the container's standard error to its output. Every argument stays an argument.
 func (p podman) logs(ctx context.Context, of Surveyed, lines int, since time.Time, read func(io.Reader) error) error {
 	command := []string{"sh", "-c", `exec podman logs --timestamps "$@" 2>&1`, "sh", "--tail=" + strconv.Itoa(lines)}
 	if !since.IsZero() {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/api/types/mount"
 )
 
 const (
@@ -31,18 +33,17 @@ func (s settings) set(name string, value any) {
 	s[name], _ = json.Marshal(value, json.Deterministic(true)) // it is made of text that was read as JSON
 }
 
-// A recipe is a container's description, as far as it takes to make the container again.
+// A recipe is a container's description, as far as it takes to make the container again. It does not use moby's types for the
+// settings, since those would drop the fields that they do not know, and add empty ones that an older Docker does not.
 type recipe struct {
 	ID                 string `json:"Id"`
 	Image              string // the id
 	Config, HostConfig settings
 	NetworkSettings    struct{ Networks map[string]settings }
-	Mounts             []struct {
-		Type, Name, Destination string
-		RW                      bool
-	}
+	Mounts             []container.MountPoint
 }
 
+// obstacle returns why the container cannot be made again, or nil.
 func (r recipe) obstacle() error {
 	switch {
 	case field[bool](r.HostConfig, "AutoRemove"):
@@ -53,7 +54,7 @@ func (r recipe) obstacle() error {
 	return nil
 }
 
-// ownConfig is the container's config without what its image supplied, so that another image supplies its own.
+// ownConfig returns the container's config without what its image supplied, so that another image supplies its own.
 func (r recipe) ownConfig(image settings) settings {
 	config := maps.Clone(r.Config)
 	same := func(name string) bool {
@@ -68,7 +69,8 @@ func (r recipe) ownConfig(image settings) settings {
 		}
 	}
 	supplied := field[[]string](image, "Env")
-	config.set("Env", slices.DeleteFunc(field[[]string](config, "Env"), func(entry string) bool { return slices.Contains(supplied, entry) }))
+	isSupplied := func(entry string) bool { return slices.Contains(supplied, entry) }
+	config.set("Env", slices.DeleteFunc(field[[]string](config, "Env"), isSupplied))
 	labels, suppliedLabels := field[map[string]string](config, "Labels"), field[map[string]string](image, "Labels")
 	maps.DeleteFunc(labels, func(name, value string) bool {
 		// Compose writes its project and service into the images that it builds, and still needs them on the container.
@@ -89,7 +91,8 @@ func (r recipe) ownConfig(image settings) settings {
 
 func (r recipe) shortID() string { return r.ID[:min(len(r.ID), shortIDLength)] }
 
-// hostConfig names each volume that the runtime made for the container. A new container would get empty ones.
+// hostConfig returns the host settings with a name for each volume that the runtime made for the container. Without the names,
+// a new container would get empty volumes.
 func (r recipe) hostConfig() settings {
 	config := maps.Clone(r.HostConfig)
 	binds, mounts := field[[]string](config, "Binds"), field[[]settings](config, "Mounts")
@@ -100,7 +103,7 @@ func (r recipe) hostConfig() settings {
 		})
 		i := slices.IndexFunc(mounts, func(m settings) bool { return path.Clean(field[string](m, "Target")) == volume.Destination })
 		switch {
-		case volume.Type != "volume" || bound:
+		case volume.Type != mount.TypeVolume || bound:
 		case i >= 0:
 			mounts[i].set("Source", volume.Name)
 		case volume.RW:
@@ -113,15 +116,15 @@ func (r recipe) hostConfig() settings {
 	config.set("Mounts", mounts)
 	links := field[[]string](config, "Links")
 	for i, link := range links { // it is told as /db:/app/database, and asked for as db:database
-		container, alias, _ := strings.Cut(link, ":")
-		links[i] = path.Base(container) + ":" + path.Base(alias)
+		linked, alias, _ := strings.Cut(link, ":")
+		links[i] = path.Base(linked) + ":" + path.Base(alias)
 	}
 	config.set("Links", links)
 	return config
 }
 
-// endpoints gives what was asked for on each network, and nothing that the runtime picked. Before version 25, Docker makes a
-// container with one network, so the others are given apart.
+// endpoints returns what was asked for on each network, and nothing that the runtime picked. Before version 25, Docker makes a
+// container with one network, so the others are returned separately.
 func (r recipe) endpoints() (first, others map[string]settings) {
 	first, others = map[string]settings{}, map[string]settings{}
 	mode := field[string](r.HostConfig, "NetworkMode")
@@ -142,7 +145,7 @@ func (r recipe) endpoints() (first, others map[string]settings) {
 	return first, others
 }
 
-// request is the body that makes the container again on another image, and the networks that it has to join afterwards.
+// request returns the body that makes the container again on another image, and the networks that it has to join afterwards.
 func (r recipe) request(ownImage settings, to Replacement) (body settings, networks map[string]settings) {
 	body = r.ownConfig(ownImage)
 	labels := map[string]string{}
@@ -150,7 +153,8 @@ func (r recipe) request(ownImage settings, to Replacement) (body settings, netwo
 	if labels[composeImageLabel] != "" {
 		labels[composeImageLabel] = to.ID
 	}
-	if delete(labels, rolledBackLabel); len(to.RolledBackFrom) > 0 {
+	delete(labels, rolledBackLabel)
+	if len(to.RolledBackFrom) > 0 {
 		labels[rolledBackLabel] = strings.Join(to.RolledBackFrom, " ")
 	}
 	first, others := r.endpoints()

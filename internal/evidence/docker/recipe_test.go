@@ -7,7 +7,8 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json"
-
+	"github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/api/types/events"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -56,22 +57,21 @@ var _ = Describe("A container that is made again", func() {
 // An event is written as "tag NAME ID", "pull NAME", or "ACTION CONTAINER NAME IMAGE".
 var _ = DescribeTable("The images before a container's",
 	func(reference, story, want string) {
-		var events []event
+		var past []events.Message
 		for line := range strings.SplitSeq(story, ",") {
 			words := strings.Fields(line)
-			e := event{Type: "image", Action: words[0]}
-			switch e.Actor.ID = words[1]; e.Action {
+			e := events.Message{Type: "image", Action: events.Action(words[0]), Actor: events.Actor{ID: words[1]}}
+			switch words[0] {
 			case "tag":
 				e.Actor.ID, e.Actor.Attributes = words[2], map[string]string{"name": words[1]}
 			case "pull":
 			default:
 				e.Type, e.Actor.Attributes = "container", map[string]string{"name": words[2], "image": words[3]}
 			}
-			events = append(events, e)
+			past = append(past, e)
 		}
-		of := &inspected{ID: "now", Name: "/shop"}
-		of.Config.Image = reference
-		found := pick.Each(earlierImages(events, of), func(f *forerunner) string { return fmt.Sprint(f.Reference, "=", f.ID, " ", f.moved) })
+		of := &inspected{container.InspectResponse{ID: "now", Name: "/shop", Config: &container.Config{Image: reference}}}
+		found := pick.Each(earlierImages(past, of), func(f *predecessor) string { return fmt.Sprint(f.Reference, "=", f.ID, " ", f.moved) })
 		Expect(strings.Join(found, ", ")).To(Equal(want))
 	},
 	Entry("are told by their own tags", "shop:3", "destroy a shop shop:1, destroy b shop shop:2, create now shop shop:3",

@@ -9,6 +9,10 @@ import (
 	"net/url"
 	"slices"
 	"time"
+
+	"github.com/moby/moby/api/types/container"
+
+	"guardian/gen/limit"
 )
 
 // A Replacement is the image that a container is made again on.
@@ -21,7 +25,7 @@ type Replacement struct {
 var ErrNotPutBack = errors.New("the old container could not be put back")
 
 // PutBackTime is how long it may take to undo a Recreate that failed, even once its context has ended.
-const PutBackTime = 30 * time.Second
+const PutBackTime = limit.ContainerPutBackTime
 
 // Recreate replaces a container by one with the same name and settings on another image. The old one is kept until works has
 // accepted the new, and is put back if anything fails. Only package action may call it.
@@ -44,7 +48,7 @@ func (s *Source) Recreate(ctx context.Context, id string, to Replacement, works 
 		}
 		// Its volumes stay: the new container has them.
 		if err := c.send(lasting, http.MethodDelete, containerPath(old.ID, ""), nil, nil); err != nil {
-			return fmt.Errorf("the new container runs, but the old one is still there as %s: %w", swap.asideName("old"), err)
+			return fmt.Errorf("the new container runs, but the old one is still there as %s: %w", swap.temporaryName("old"), err)
 		}
 		return nil
 	})
@@ -64,7 +68,8 @@ type swap struct {
 	stillStopping    bool // the wait for its stop was cut short, and Docker goes on with it
 }
 
-func (s *swap) asideName(which string) string {
+// temporaryName returns the name that the "old" or the "new" container has while the other has the real one.
+func (s *swap) temporaryName(which string) string {
 	return fmt.Sprintf("%s-%s-%.*s", s.old.name(), which, shortIDLength, s.old.ID)
 }
 
@@ -73,7 +78,8 @@ func (s *swap) create(ctx context.Context, to Replacement) error {
 	old, err := s.recipe(ctx, s.old.ID)
 	if err != nil {
 		return err
-	} else if err := old.obstacle(); err != nil {
+	}
+	if err := old.obstacle(); err != nil {
 		return err
 	}
 	var image struct{ Config settings }
@@ -81,16 +87,17 @@ func (s *swap) create(ctx context.Context, to Replacement) error {
 		return fmt.Errorf("its own settings cannot be told from those of its image: %w", err)
 	}
 	body, networks := old.request(image.Config, to)
-	var created struct {
-		ID string `json:"Id"`
-	}
-	if err := s.send(ctx, http.MethodPost, "/containers/create?name="+url.QueryEscape(s.asideName("new")), body, decode(&created)); err != nil {
+	var created container.CreateResponse
+	path := "/containers/create?name=" + url.QueryEscape(s.temporaryName("new"))
+	if err := s.send(ctx, http.MethodPost, path, body, decode(&created)); err != nil {
 		return err
 	}
 	s.newID = created.ID
-	if made, err := s.recipe(ctx, s.newID); err != nil {
+	made, err := s.recipe(ctx, s.newID)
+	if err != nil {
 		return err
-	} else if made.Image != to.ID {
+	}
+	if made.Image != to.ID {
 		return errors.New(to.Reference + " is no longer the image that was asked for")
 	}
 	for _, name := range slices.Sorted(maps.Keys(networks)) {
@@ -109,6 +116,7 @@ func (s *swap) rename(ctx context.Context, id, name string) error {
 	return s.send(ctx, http.MethodPost, containerPath(id, "/rename?name="+url.QueryEscape(name)), nil, nil)
 }
 
+// takeOver stops the old container, gives its name to the new one, and starts that.
 func (s *swap) takeOver(ctx context.Context) error {
 	s.stopped = true
 	if err := s.send(ctx, http.MethodPost, containerPath(s.old.ID, fmt.Sprint("/stop?t=", s.old.stopSeconds())), nil, nil); err != nil {
@@ -116,7 +124,7 @@ func (s *swap) takeOver(ctx context.Context) error {
 		return err
 	}
 	s.renamed = true
-	if err := s.rename(ctx, s.old.ID, s.asideName("old")); err != nil {
+	if err := s.rename(ctx, s.old.ID, s.temporaryName("old")); err != nil {
 		return err
 	}
 	if err := s.rename(ctx, s.newID, s.old.name()); err != nil {
@@ -142,7 +150,8 @@ func (s *swap) putBack(ctx context.Context, cause error) error {
 			failed = errors.Join(failed, s.rename(ctx, s.old.ID, s.old.name()))
 		}
 	}
-	if state := s.old.State.Status; state == "running" || state == "restarting" || state == "paused" {
+	state := s.old.State.Status
+	if state == container.StateRunning || state == container.StateRestarting || state == container.StatePaused {
 		failed = errors.Join(failed, s.send(ctx, http.MethodPost, containerPath(s.old.ID, "/start"), nil, nil))
 	}
 	if failed != nil {

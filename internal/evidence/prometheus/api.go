@@ -14,16 +14,17 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/redact"
 )
 
-// mostBytes bounds one answer, after decompression. The largest is that about disks, with five series for each mount.
-const mostBytes = 256 << 20
+var (
+	errInvalid = errors.New("its answer is not that of Prometheus")
+	errRefused = errors.New("it refused the query")
+)
 
-var errInvalid = errors.New("its answer is not that of Prometheus")
-
-// An api is the requests of one reading.
+// An api makes the requests of one reading.
 type api struct {
 	client   *http.Client
 	base     *url.URL // net/http sends its user and password as basic auth, unless there is a token
@@ -32,7 +33,7 @@ type api struct {
 	warnings []string
 }
 
-// query hands on each sample of an instant vector as it arrives. The labels are valid only during the call.
+// query runs an instant query, and calls each for every sample as it arrives. The labels are valid only during the call.
 func (a *api) query(ctx context.Context, expression string, each func(labels, float64)) error {
 	form := url.Values{"query": {expression}}
 	if a.at != 0 {
@@ -47,33 +48,39 @@ func (a *api) query(ctx context.Context, expression string, each func(labels, fl
 	}))
 }
 
-// past is the form of a request to the index, which reads no samples.
-func (a *api) past(selector string) url.Values {
-	const month = 30 * 24 * 60 * 60
-	return url.Values{"match[]": {selector}, "start": {strconv.FormatFloat(max(0, a.at-month), 'f', 0, 64)}}
+// indexForm returns the form of a request to the index about past series. Such a request reads no samples.
+func (a *api) indexForm(selector string) url.Values {
+	start := max(0, a.at-limit.PrometheusLookBack.Seconds())
+	return url.Values{"match[]": {selector}, "start": {strconv.FormatFloat(start, 'f', 0, 64)}}
 }
 
+// ask makes one request, and streams the data of its answer to the given reader.
 func (a *api) ask(ctx context.Context, method, path string, form url.Values, data func(*jsontext.Decoder) error) error {
-	address, body := a.base.JoinPath("api/v1", path), form.Encode()
+	address := a.base.JoinPath("api/v1", path)
+	body := form.Encode()
 	if method == http.MethodGet {
-		address.RawQuery, body = strings.TrimPrefix(address.RawQuery+"&"+body, "&"), ""
+		address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+body, "&")
+		body = ""
 	}
 	request, err := http.NewRequestWithContext(ctx, method, address.String(), strings.NewReader(body))
 	if err != nil {
 		return errors.New("its URL cannot be requested")
 	}
-	if request.Header.Set("Content-Type", "application/x-www-form-urlencoded"); a.token != "" {
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	if a.token != "" {
 		request.Header.Set("Authorization", "Bearer "+a.token)
 	}
 	response, err := a.client.Do(request)
-	if wrapped := new(url.Error); errors.As(err, &wrapped) {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		return wrapped.Err // without the URL
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
 
-	limited := &io.LimitedReader{R: response.Body, N: mostBytes}
+	// The largest answer is that about disks, with five series for each mount.
+	limited := &io.LimitedReader{R: response.Body, N: limit.PrometheusAnswerBytes}
 	e, err := readEnvelope(limited, data)
 	for _, warning := range e.warnings {
 		a.warn(warning)
@@ -99,15 +106,13 @@ func (a *api) ask(ctx context.Context, method, path string, form url.Values, dat
 	return nil
 }
 
-var errRefused = errors.New("it refused the query")
-
 func (a *api) warn(text string) {
-	if len(a.warnings) < mostWarnings {
+	if len(a.warnings) < limit.PrometheusWarnings {
 		a.warnings = append(a.warnings, a.safe(text))
 	}
 }
 
-// safe is for any text from the server, which may echo what it was sent.
+// safe returns text from the server as one line without secrets, since the server may echo what it was sent.
 func (a *api) safe(text string) string {
 	password, _ := a.base.User.Password()
 	return redact.Line(text, a.token, password)

@@ -52,7 +52,8 @@ var _ = Describe("A server in the place of Prometheus", func() {
 		Entry("for a refused token", 401, "no", gen.GapDenied),
 		Entry("for a redirect, which it does not follow", 307, "", gen.GapUnreadable),
 		Entry("for a query that timed out", 503, `{"status": "error", "errorType": "timeout", "error": "slow"}`, gen.GapTimedOut),
-		Entry("for an error that echoes the token", 422, `{"status": "error", "errorType": "execution", "error": "not for t0ken"}`, gen.GapUnreadable),
+		Entry("for an error that echoes the token", 422, `{"status": "error", "errorType": "execution", "error": "not for t0ken"}`,
+			gen.GapUnreadable),
 		Entry("for a web page", 200, "<html>", gen.GapInvalid),
 		Entry("for an answer that is cut short", 200, empty, gen.GapInvalid),
 		Entry("for an answer without data", 200, `{"status": "success"}`, gen.GapInvalid),
@@ -76,7 +77,8 @@ var _ = Describe("A server in the place of Prometheus", func() {
 	It("is sent the token, or else the URL's user, below the URL's path, and its warnings are kept", func(ctx context.Context) {
 		address := serving(func(w http.ResponseWriter, r *http.Request) {
 			user, password, _ := r.BasicAuth()
-			fmt.Fprintf(w, empty+`, "warnings": ["%s %t %t"]}`, r.URL.Path, user+password == "mes3cret", r.Header.Get("Authorization") == "Bearer t0ken")
+			fmt.Fprintf(w, empty+`, "warnings": ["%s %t %t"]}`, r.URL.Path, user+password == "mes3cret",
+				r.Header.Get("Authorization") == "Bearer t0ken")
 		})
 		address = strings.Replace(address, "//", "//me:s3cret@", 1) + "/prom/"
 		Expect(Must(source(address, "").Read(ctx)).Warnings).To(ContainElement("/prom/api/v1/query true false"))

@@ -6,9 +6,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-)
 
-const mostWarnings = 3
+	"guardian/gen/limit"
+)
 
 type labels map[string]string
 
@@ -20,7 +20,8 @@ type envelope struct {
 
 // readEnvelope streams the data to its reader. It fails unless the answer is whole, successful and has data.
 func readEnvelope(from io.Reader, data func(*jsontext.Decoder) error) (e envelope, _ error) {
-	in, hasData := jsontext.NewDecoder(from, jsontext.AllowInvalidUTF8(true)), false
+	in := jsontext.NewDecoder(from, jsontext.AllowInvalidUTF8(true))
+	hasData := false
 	err := members(in, func(name string) error {
 		switch name {
 		case "status":
@@ -31,7 +32,7 @@ func readEnvelope(from io.Reader, data func(*jsontext.Decoder) error) (e envelop
 			return json.UnmarshalDecode(in, &e.error)
 		case "warnings":
 			return list(func(warning string) {
-				if len(e.warnings) < mostWarnings {
+				if len(e.warnings) < limit.PrometheusWarnings {
 					e.warnings = append(e.warnings, warning)
 				}
 			})(in)
@@ -47,7 +48,7 @@ func readEnvelope(from io.Reader, data func(*jsontext.Decoder) error) (e envelop
 	return e, err
 }
 
-// vector reads the data of an instant query.
+// vector returns a reader for the data of an instant query, which calls each for every sample.
 func vector(each func(_ labels, at, value float64)) func(*jsontext.Decoder) error {
 	return func(in *jsontext.Decoder) error {
 		var resultType string
@@ -86,7 +87,7 @@ func vector(each func(_ labels, at, value float64)) func(*jsontext.Decoder) erro
 	}
 }
 
-// list reads an array, one item at a time.
+// list returns a reader for an array, which decodes one item at a time.
 func list[T any](each func(T)) func(*jsontext.Decoder) error {
 	return func(in *jsontext.Decoder) error {
 		return items(in, func() error {
@@ -100,7 +101,7 @@ func list[T any](each func(T)) func(*jsontext.Decoder) error {
 	}
 }
 
-// items takes null for an empty array, as some versions write it.
+// items calls next to read each item of an array. It takes null for an empty array, as some versions write it.
 func items(in *jsontext.Decoder, next func() error) error {
 	if in.PeekKind() == 'n' {
 		return in.SkipValue()
@@ -108,6 +109,7 @@ func items(in *jsontext.Decoder, next func() error) error {
 	return between(in, '[', ']', next)
 }
 
+// members calls value to read each member of an object.
 func members(in *jsontext.Decoder, value func(name string) error) error {
 	return between(in, '{', '}', func() error {
 		name, err := in.ReadToken()
@@ -118,6 +120,7 @@ func members(in *jsontext.Decoder, value func(name string) error) error {
 	})
 }
 
+// between reads an opening bracket, calls next until it meets the closing one, and reads that too.
 func between(in *jsontext.Decoder, opening, closing jsontext.Kind, next func() error) error {
 	token, err := in.ReadToken()
 	if err == nil && token.Kind() != opening {

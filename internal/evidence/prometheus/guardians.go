@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
 const lastPoll = "guardian_last_poll_timestamp_seconds"
@@ -16,8 +17,8 @@ type guardianSeries struct {
 	polledLately bool
 }
 
+// readGuardians reads the verdict, the findings and the time of the last poll of each target that is a Guardian.
 func (r *reading) readGuardians(ctx context.Context) error {
-	const mostEach = 200
 	kept := []string{"__name__"}
 	for _, name := range []string{"status", "kind", "severity", "subject_type", "subject", "caused_by", "what"} {
 		kept = append(kept, name, "exported_"+name)
@@ -27,21 +28,23 @@ func (r *reading) readGuardians(ctx context.Context) error {
 		// Prometheus renames a series' own label when the target has one of that name.
 		own := func(name string) string { return r.safe(cmp.Or(l["exported_"+name], l[name])) }
 		t := r.target(l)
-		if t.via = gen.FleetViaGuardian; t.guardian == nil {
+		t.via = gen.FleetViaGuardian
+		if t.guardian == nil {
 			t.guardian = &guardianSeries{}
 		}
-		switch g, name := t.guardian, l["__name__"]; {
+		g := t.guardian
+		switch name := l["__name__"]; {
 		case name == lastPoll:
 			g.polledLately = math.Abs(r.at-value) <= r.MaxAge.Seconds()
 		case name == "guardian_status" && g.Status == "":
 			g.Status = own("status")
 		case name == "guardian_status": // replicas disagree
 			g.Status = string(gen.StatusUnknown)
-		case name == "guardian_finding" && len(g.Findings) < mostEach:
+		case name == "guardian_finding" && len(g.Findings) < limit.PrometheusFindingsPerHost:
 			g.Findings = append(g.Findings, gen.ScrapedHostGuardianFindings{
 				Kind: own("kind"), Severity: own("severity"), SubjectType: own("subject_type"), Subject: own("subject"), CausedBy: own("caused_by"),
 			})
-		case name == "guardian_unchecked" && len(g.Unchecked) < mostEach:
+		case name == "guardian_unchecked" && len(g.Unchecked) < limit.PrometheusFindingsPerHost:
 			g.Unchecked = append(g.Unchecked, own("what"))
 		}
 	})

@@ -9,7 +9,7 @@ import (
 	"guardian/gen"
 )
 
-// hosts joins the targets that have the same name.
+// hosts returns the fleet. Targets that have the same name are one host, unless they are on different machines.
 func (r *reading) hosts() (hosts []gen.ScrapedHost) {
 	named := map[string][]*target{}
 	for _, t := range r.targets {
@@ -29,16 +29,16 @@ func (r *reading) hosts() (hosts []gen.ScrapedHost) {
 			hosts = append(hosts, r.host(name, targets))
 			continue
 		}
-		apart := map[string][]*target{}
+		byFullName := map[string][]*target{}
 		for _, t := range targets {
 			full := t.instance
 			if name != withoutPort(t.instance) {
 				full = name + " (" + t.instance + ")"
 			}
-			apart[full] = append(apart[full], t)
+			byFullName[full] = append(byFullName[full], t)
 		}
-		for _, full := range slices.Sorted(maps.Keys(apart)) {
-			hosts = append(hosts, r.host(full, apart[full]))
+		for _, full := range slices.Sorted(maps.Keys(byFullName)) {
+			hosts = append(hosts, r.host(full, byFullName[full]))
 		}
 	}
 	return hosts
@@ -65,8 +65,8 @@ func withoutPort(instance string) string {
 	return instance
 }
 
-// oneMachine is false for two Guardians, or two node_exporters, at different addresses, as behind forwarded ports.
-// To join those would hide one.
+// oneMachine reports whether targets can be the same machine. Two Guardians, or two node_exporters, at different addresses
+// cannot, as behind forwarded ports: to join those would hide one.
 func oneMachine(targets []*target) bool {
 	at := map[gen.FleetVia]string{}
 	for _, t := range targets {
@@ -78,9 +78,11 @@ func oneMachine(targets []*target) bool {
 	return true
 }
 
-// host is reached if its Guardian is. Without one, it is reached if its node_exporter is.
+// host joins one machine's targets, which come best first. It counts as reached if its Guardian is, or without one, if its
+// node_exporter is.
 func (r *reading) host(name string, targets []*target) gen.ScrapedHost {
-	best, h := map[gen.FleetVia]*target{}, gen.ScrapedHost{}
+	var h gen.ScrapedHost
+	best := map[gen.FleetVia]*target{}
 	for _, t := range targets {
 		best[t.via] = cmp.Or(best[t.via], t)
 		if group := r.safe(t.group); group != "" && !slices.Contains(h.Groups, group) {
@@ -89,7 +91,8 @@ func (r *reading) host(name string, targets []*target) gen.ScrapedHost {
 	}
 	exporter := best[gen.FleetViaNodeExporter]
 	main := cmp.Or(best[gen.FleetViaGuardian], exporter)
-	h.Name, h.Via = r.safe(name), main.via
+	h.Name = r.safe(name)
+	h.Via = main.via
 	if address := withoutPort(main.instance); address != name && address != "localhost" && !net.ParseIP(address).IsLoopback() {
 		h.Address = r.safe(address)
 	}
@@ -99,7 +102,8 @@ func (r *reading) host(name string, targets []*target) gen.ScrapedHost {
 	case main.state == stale:
 		h.Unreachable = new(gen.FleetUnreachableStale)
 	case main.via == gen.FleetViaGuardian:
-		h.Guardian, h.ExporterLost = &main.guardian.ScrapedHostGuardian, exporter != nil && exporter.state != up
+		h.Guardian = &main.guardian.ScrapedHostGuardian
+		h.ExporterLost = exporter != nil && exporter.state != up
 		return h
 	}
 	if exporter != nil && exporter.state == up {

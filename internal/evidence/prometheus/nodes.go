@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/disk"
 )
 
@@ -24,7 +25,7 @@ type mountSeries struct {
 	readOnly, failed                      bool
 }
 
-// amount is nil for what no counter of bytes or things can be, which includes NaN.
+// amount returns a sample as a whole number. It is nil for what no count of bytes or things can be, which includes NaN.
 func amount(value float64) *int64 {
 	if value >= 0 && value < 1<<62 {
 		return new(int64(value))
@@ -32,10 +33,12 @@ func amount(value float64) *int64 {
 	return nil
 }
 
+// node returns the node_exporter series of a sample's target, and adds them if they are new.
 func (r *reading) node(l labels) *nodeSeries {
 	t := r.target(l)
-	if t.via = cmp.Or(t.via, gen.FleetViaNodeExporter); t.node == nil {
-		t.node = &nodeSeries{}
+	t.via = cmp.Or(t.via, gen.FleetViaNodeExporter)
+	if t.node == nil {
+		t.node = &nodeSeries{mounts: map[string]*mountSeries{}}
 	}
 	return t.node
 }
@@ -45,7 +48,8 @@ func (r *reading) readNodes(ctx context.Context) error {
 	query := fmt.Sprintf(`max%s(%s) or label_replace(count%s(group%s(%s)), "figure", "cpus", "", "")`,
 		r.by("__name__"), r.selector("", figures), r.by(), r.by("cpu"), r.selector("node_cpu_seconds_total", `mode="idle"`))
 	return r.query(ctx, query, func(l labels, value float64) {
-		n, whole := r.node(l), amount(value)
+		n := r.node(l)
+		whole := amount(value)
 		if whole == nil {
 			return
 		}
@@ -69,22 +73,20 @@ func (r *reading) readNodes(ctx context.Context) error {
 }
 
 func (r *reading) readMounts(ctx context.Context) error {
-	const mostEach = 1000
 	by := r.by("__name__", "mountpoint", "fstype", "device")
 	// The two flags are nearly always 0, so only those that are set are sent. Without a label of their own, "or" would drop them.
 	query := fmt.Sprintf(`max%[1]s(%[2]s) or label_replace(max%[1]s(%[3]s > 0), "figure", "flag", "", "")`, by,
 		r.selector("", `__name__=~"node_filesystem_((size|free|avail)_bytes|files|files_free)"`),
 		r.selector("", `__name__=~"node_filesystem_(readonly|device_error)"`))
 	return r.query(ctx, query, func(l labels, value float64) {
-		n, path := r.node(l), l["mountpoint"]
+		n := r.node(l)
+		path := l["mountpoint"]
 		m := n.mounts[path]
-		if !disk.HoldsFiles(path, l["fstype"]) || l["fstype"] == "rootfs" || (m == nil && len(n.mounts) >= mostEach) {
+		if !disk.HoldsFiles(path, l["fstype"]) || l["fstype"] == "rootfs" || (m == nil && len(n.mounts) >= limit.PrometheusMountsPerHost) {
 			return
 		}
 		if m == nil {
-			if m = (&mountSeries{fsType: l["fstype"], device: l["device"]}); n.mounts == nil {
-				n.mounts = map[string]*mountSeries{}
-			}
+			m = &mountSeries{fsType: l["fstype"], device: l["device"]}
 			n.mounts[path] = m
 		}
 		switch strings.TrimPrefix(l["__name__"], "node_filesystem_") {
@@ -106,13 +108,14 @@ func (r *reading) readMounts(ctx context.Context) error {
 	})
 }
 
-// figures are those that Guardian would have read on the host itself.
+// figures turns a node_exporter's series into the evidence that Guardian would have read on the host itself.
 func (r *reading) figures(n *nodeSeries) *gen.ScrapedHostNode {
 	node := &gen.ScrapedHostNode{Host: n.host}
-	if total, free := n.host.MemoryTotalBytes, n.host.MemoryFreeBytes; total != nil && free != nil && n.arc != nil && n.arcFloor != nil {
+	total, free := n.host.MemoryTotalBytes, n.host.MemoryFreeBytes
+	if total != nil && free != nil && n.arc != nil && n.arcFloor != nil {
 		node.Host.MemoryFreeBytes = new(*free + max(0, min(*n.arc-*n.arcFloor, *total-*free))) // MemAvailable leaves out the ZFS cache
 	}
-	first := map[string]string{}
+	first := map[string]string{} // the first mount of each device
 	for _, path := range slices.Sorted(maps.Keys(n.mounts)) {
 		m := n.mounts[path]
 		mount := gen.Mount{Path: r.safe(path), Type: r.safe(m.fsType), ReadOnly: m.readOnly}

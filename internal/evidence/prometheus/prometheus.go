@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
 )
@@ -32,7 +33,7 @@ type Reading struct {
 	Warnings []string
 }
 
-// Read gives no hosts if any of its queries fails: half of a host's series could pass for a healthy host.
+// Read returns the fleet. It has no hosts if any query fails, since half of a host's series could pass for a healthy host.
 func (s *Source) Read(ctx context.Context) (Reading, error) {
 	base, token, err := s.Address()
 	if err != nil {
@@ -41,15 +42,18 @@ func (s *Source) Read(ctx context.Context) (Reading, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	defer transport.CloseIdleConnections()
 	// A redirect would take the credentials to an address that nobody configured.
-	client := &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client := &http.Client{Transport: transport, CheckRedirect: noRedirect}
 	r := &reading{Source: s, api: api{client: client, base: base, token: token}, targets: map[targetKey]*target{}}
 	for _, read := range []func(context.Context) error{r.readTargets, r.readGuardians, r.readNodes, r.readMounts} {
-		if err = read(ctx); err == nil && r.overflowed {
-			err = fmt.Errorf("more than %d targets: %w", mostTargets, document.ErrTooLarge)
+		err := read(ctx)
+		if err == nil && r.overflowed {
+			err = fmt.Errorf("more than %d targets: %w", limit.PrometheusTargets, document.ErrTooLarge)
 		}
 		if errors.Is(err, errInvalid) || errors.Is(err, errRefused) {
 			return Reading{Gap: new(gen.GapInvalid)}, err
-		} else if err != nil {
+		}
+		if err != nil {
 			return Reading{Gap: evidence.GapIf(err)}, err
 		}
 	}

@@ -38,13 +38,16 @@ func (p *past) guardian(ago time.Duration, more ...string) []string {
 }
 
 func node(more ...string) []string {
-	return append(more, "node_load1{} 0.5", "node_boot_time_seconds{} 1000", "node_memory_MemTotal_bytes{} 1000", "node_memory_MemAvailable_bytes{} 100",
-		`node_cpu_seconds_total{cpu="0",mode="idle"} 1`, `node_cpu_seconds_total{cpu="0",mode="user"} 1`, `node_cpu_seconds_total{cpu="1",mode="idle"} 1`)
+	return append(more, "node_load1{} 0.5", "node_boot_time_seconds{} 1000", "node_memory_MemTotal_bytes{} 1000",
+		"node_memory_MemAvailable_bytes{} 100",
+		`node_cpu_seconds_total{cpu="0",mode="idle"} 1`, `node_cpu_seconds_total{cpu="0",mode="user"} 1`,
+		`node_cpu_seconds_total{cpu="1",mode="idle"} 1`)
 }
 
 func mount(path, device, fsType, flag string) (series []string) {
 	for _, figure := range []string{"size_bytes{} 100", "free_bytes{} 30", "avail_bytes{} 25", "files{} 10", "files_free{} 4", flag} {
-		series = append(series, "node_filesystem_"+strings.Replace(figure, "{", fmt.Sprintf("{mountpoint=%q,device=%q,fstype=%q", path, device, fsType), 1))
+		series = append(series, "node_filesystem_"+strings.Replace(figure, "{",
+			fmt.Sprintf("{mountpoint=%q,device=%q,fstype=%q", path, device, fsType), 1))
 	}
 	return series
 }
@@ -55,7 +58,8 @@ func (p *past) serve() (address string) {
 	Expect(err).NotTo(HaveOccurred(), string(output))
 	free := Must(net.Listen("tcp", "127.0.0.1:0"))
 	Expect(free.Close()).To(Succeed())
-	server := exec.Command(Program("prometheus"), "--config.file="+dir+"/prometheus.yml", "--storage.tsdb.path="+dir+"/data", "--web.listen-address="+free.Addr().String())
+	server := exec.Command(Program("prometheus"), "--config.file="+dir+"/prometheus.yml", "--storage.tsdb.path="+dir+"/data",
+		"--web.listen-address="+free.Addr().String())
 	Expect(server.Start()).To(Succeed())
 	DeferCleanup(func() {
 		_ = server.Process.Kill()
@@ -90,7 +94,8 @@ var _ = Describe("A real Prometheus", Ordered, ContinueOnFailure, func() {
 		disks = append(append(disks, mount("/nfs", "x:/", "nfs", "device_error{} 1")...), mount("/ro", "/dev/b", "xfs", "readonly{} 1")...)
 		p.scraped(0, "metal", "bare:9100", "", node(append(disks, mount("/snap/a", "/dev/loop0", "squashfs", "readonly{} 1")...)...)...)
 		address = p.serve()
-		Eventually(func() (prometheus.Reading, error) { return source(address, "").Read(context.Background()) }, "60s", "200ms").Should(HaveField("Hosts", Not(BeEmpty())))
+		Eventually(func() (prometheus.Reading, error) { return source(address, "").Read(context.Background()) }, "60s", "200ms").
+			Should(HaveField("Hosts", Not(BeEmpty())))
 	})
 	hosts := func(ctx context.Context, s *prometheus.Source) map[string]gen.ScrapedHost {
 		reading, named := Must(s.Read(ctx)), map[string]gen.ScrapedHost{}
@@ -112,10 +117,13 @@ var _ = Describe("A real Prometheus", Ordered, ContinueOnFailure, func() {
 		Entry("whose scrapes stopped too long ago for an instant query", "vanished", `{"unreachable": "stale"}`),
 		Entry("that answers with an old poll", "frozen", `{"unreachable": "stale", "guardian": null}`),
 		Entry("with both, whose text is made safe", "both",
-			`{"unreachable": null, "groups": ["web", "metal"], "exporterLost": false, "guardian": {"status": "HEALTHY", "unchecked": ["a b password=[REDACTED]"]}}`),
-		Entry("whose Guardian is down, with its node_exporter's figures and the ZFS cache as free", "half", `{"unreachable": "down", "node": {"host": {"memoryFreeBytes": 400}}}`),
+			`{"unreachable": null, "groups": ["web", "metal"], "exporterLost": false, "guardian": {"status": "HEALTHY", `+
+				`"unchecked": ["a b password=[REDACTED]"]}}`),
+		Entry("whose Guardian is down, with its node_exporter's figures and the ZFS cache as free", "half",
+			`{"unreachable": "down", "node": {"host": {"memoryFreeBytes": 400}}}`),
 		Entry("that is down, behind the same address as one that is up", "nat:2", `{"unreachable": "down"}`),
-		Entry("with the figures that Guardian would read", "bare", `{"node": {"host": {"cpuCount": 2, "loadAverage1m": 0.5, "memoryFreeBytes": 100}, "mounts": [
+		Entry("with the figures that Guardian would read", "bare",
+			`{"node": {"host": {"cpuCount": 2, "loadAverage1m": 0.5, "memoryFreeBytes": 100}, "mounts": [
 			{"path": "/", "usedBytes": 70, "freeBytes": 25, "inodes": 10, "freeInodes": 4, "readOnly": false},
 			{"path": "/bound", "sameAs": "/"}, {"path": "/nfs", "gap": "UNREADABLE"}, {"path": "/ro", "readOnly": true}]}}`),
 	)

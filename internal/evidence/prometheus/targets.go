@@ -11,9 +11,8 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
-
-const mostTargets = 200_000
 
 // A reading is the state of one Read.
 type reading struct {
@@ -23,10 +22,10 @@ type reading struct {
 	overflowed bool
 }
 
-// The host label is part of the key, since many hosts may each be scraped as localhost by an agent of their own.
+// A targetKey identifies a target. It has the host label, since many hosts may each be scraped as localhost by an agent of their own.
 type targetKey struct{ job, instance, host string }
 
-// A state is also the value that readTargets has Prometheus give. A greater one is better evidence.
+// A state is how a target's scrapes are going, and the value that the query of readTargets gives. A greater one is better evidence.
 type state int
 
 const (
@@ -45,12 +44,14 @@ type target struct {
 	node     *nodeSeries
 }
 
-// target makes one that has series and no up, as federation can leave it. Nothing vouches for it, so it is stale.
+// target returns a sample's target, and adds it if it is new. A new one is stale until readTargets says otherwise, since
+// federation can leave a target with series and no "up" to vouch for them.
 func (r *reading) target(l labels) *target {
 	key := targetKey{l["job"], l["instance"], l[r.HostLabel]}
 	t := r.targets[key]
 	if t == nil {
-		if t = (&target{targetKey: key, state: stale}); len(r.targets) < mostTargets {
+		t = &target{targetKey: key, state: stale}
+		if len(r.targets) < limit.PrometheusTargets {
 			r.targets[key] = t
 		} else {
 			r.overflowed = true
@@ -64,12 +65,13 @@ func (r *reading) selector(name string, matchers ...string) string {
 	return name + "{" + strings.Join(slices.Concat(matchers, r.Match), ",") + "}"
 }
 
-// by keeps only the labels that are read, which makes an answer smaller and merges the series of replicas.
+// by returns a "by" clause with only the labels that are read, which makes an answer smaller and merges the series of replicas.
 func (r *reading) by(more ...string) string {
 	return " by (" + strings.Join(slices.Compact(append([]string{"job", "instance", r.HostLabel}, more...)), ",") + ") "
 }
 
-// readTargets looks further back than an instant query does, so that a target whose scrapes stop arriving does not just vanish.
+// readTargets reads each target's state and group. It looks further back than an instant query does, so that a target whose
+// scrapes stop arriving does not just vanish.
 func (r *reading) readTargets(ctx context.Context) error {
 	query := fmt.Sprintf("max%[1]s(%[2]s and time() - timestamp(%[2]s) <= %[3]f) or max%[1]s(last_over_time(%[2]s[%[4]dms])) * 0 - 1",
 		r.by(r.GroupLabel), r.selector("up"), r.MaxAge.Seconds(), max(r.Remember, r.MaxAge).Milliseconds())
@@ -82,30 +84,32 @@ func (r *reading) readTargets(ctx context.Context) error {
 			now = down
 		}
 		if t := r.target(l); now >= t.state { // one that has moved to another group is there twice
-			t.state, t.group = now, l[r.GroupLabel]
+			t.state = now
+			t.group = l[r.GroupLabel]
 		}
 	})
 }
 
-// identify asks the index what the targets are that give no host's series now.
+// identify decides which of the targets that give no host's series now are hosts all the same, by asking the index about their past.
 func (r *reading) identify(ctx context.Context) error {
-	open := slices.DeleteFunc(slices.Collect(maps.Values(r.targets)), func(t *target) bool { return t.via != "" })
-	if len(open) == 0 {
+	unknown := slices.DeleteFunc(slices.Collect(maps.Values(r.targets)), func(t *target) bool { return t.via != "" })
+	if len(unknown) == 0 {
 		return nil
 	}
 	was := map[targetKey]gen.FleetVia{}
-	marks := r.selector("", `__name__=~"`+lastPoll+`|node_load1"`, anyJobOf(open))
-	err := r.ask(ctx, http.MethodPost, "series", r.past(marks), list(func(l labels) {
-		if key := (targetKey{job: l["job"], instance: l["instance"]}); l["__name__"] == lastPoll {
+	marks := r.selector("", `__name__=~"`+lastPoll+`|node_load1"`, anyJobOf(unknown))
+	err := r.ask(ctx, http.MethodPost, "series", r.indexForm(marks), list(func(l labels) {
+		key := targetKey{job: l["job"], instance: l["instance"]}
+		if l["__name__"] == lastPoll {
 			was[key] = gen.FleetViaGuardian
 		} else if was[key] == "" {
 			was[key] = gen.FleetViaNodeExporter
 		}
 	}))
-	for _, t := range open {
+	for _, t := range unknown {
 		t.via = was[targetKey{job: t.job, instance: t.instance}]
 	}
-	open = slices.DeleteFunc(open, func(t *target) bool { return t.via != "" || t.state == up })
+	unknown = slices.DeleteFunc(unknown, func(t *target) bool { return t.via != "" || t.state == up })
 
 	// What has never given such a series is judged by its job: by the hosts in it, or else by whether it has given anything.
 	kinds := map[string]gen.FleetVia{}
@@ -114,19 +118,22 @@ func (r *reading) identify(ctx context.Context) error {
 			kinds[t.job] = t.via
 		}
 	}
-	others := map[string]bool{}
-	if unclear := slices.DeleteFunc(slices.Clone(open), func(t *target) bool { return kinds[t.job] != "" }); err == nil && len(unclear) > 0 {
+	otherJobs := map[string]bool{} // those that have given series, but none of a host
+	unclear := slices.DeleteFunc(slices.Clone(unknown), func(t *target) bool { return kinds[t.job] != "" })
+	if err == nil && len(unclear) > 0 {
 		scraped := r.selector("", `__name__=~".+"`, `__name__!~"up|scrape_.*|ALERTS.*|.*:.*"`, anyJobOf(unclear))
-		err = r.ask(ctx, http.MethodGet, "label/job/values", r.past(scraped), list(func(job string) { others[job] = true }))
+		err = r.ask(ctx, http.MethodGet, "label/job/values", r.indexForm(scraped), list(func(job string) { otherJobs[job] = true }))
 	}
-	for _, t := range open {
-		if t.via = kinds[t.job]; t.via == "" && !others[t.job] {
+	for _, t := range unknown {
+		t.via = kinds[t.job]
+		if t.via == "" && !otherJobs[t.job] {
 			t.via = gen.FleetViaGuardian
 		}
 	}
 	return err
 }
 
+// anyJobOf returns a matcher for the jobs of the targets.
 func anyJobOf(targets []*target) string {
 	jobs := map[string]bool{}
 	for _, t := range targets {

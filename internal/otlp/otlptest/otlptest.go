@@ -16,7 +16,7 @@ import (
 	"guardian/internal/otlp"
 )
 
-// Collector starts an OTLP/HTTP server, which the caller closes. The function gives what it has received so far, as Spans does.
+// Collector starts an OTLP/HTTP server, which the caller closes. The function returns what it has received so far, as Spans does.
 func Collector() (*httptest.Server, func() []otlp.Span) {
 	var mu sync.Mutex
 	var spans []otlp.Span
@@ -62,7 +62,7 @@ func Decode(r *http.Request) (_ []otlp.Span, err error) {
 	return Spans(request.Traces()), err
 }
 
-// Spans gives each span with its times in UTC, and with its resource's attributes after its own, under the prefix "resource.".
+// Spans returns each span with its times in UTC, and with its resource's attributes after its own, under the prefix "resource.".
 func Spans(traces ptrace.Traces) (all []otlp.Span) {
 	for _, resource := range traces.ResourceSpans().All() {
 		shared := attributes("resource.", resource.Resource().Attributes())
@@ -70,7 +70,8 @@ func Spans(traces ptrace.Traces) (all []otlp.Span) {
 			for _, s := range scope.Spans().All() {
 				span := otlp.Span{
 					Trace: s.TraceID(), ID: s.SpanID(), Parent: s.ParentSpanID(), Name: s.Name(),
-					Start: s.StartTimestamp().AsTime(), End: s.EndTimestamp().AsTime(), Attributes: append(attributes("", s.Attributes()), shared...),
+					Start: s.StartTimestamp().AsTime(), End: s.EndTimestamp().AsTime(),
+					Attributes: append(attributes("", s.Attributes()), shared...),
 				}
 				switch s.Status().Code() {
 				case ptrace.StatusCodeOk:

@@ -7,21 +7,22 @@ import (
 	"strconv"
 	"strings"
 
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/pick"
 )
 
-// A place is where one runtime may be: at a socket, behind Podman's command, or both.
-type place struct {
+// A location is where one runtime may be: at a socket, behind Podman's command, or both.
+type location struct {
 	socket string
 	podman *podman
 	user   string // the id of the user whose runtime it is, if that is not Guardian's
 }
 
-func (p place) id() string { return p.socket + " " + strings.Join(pick.OrZero(p.podman).as, " ") }
+func (p location) id() string { return p.socket + " " + strings.Join(pick.OrZero(p.podman).as, " ") }
 
-// command is how a person calls the runtime, as far as its place says.
-func (p place) command() string {
+// command returns what a person types to reach the runtime, as far as its location says.
+func (p location) command() string {
 	if p.podman != nil || strings.HasSuffix(p.socket, userPodmanSocket) {
 		return commandOf("podman", p.user)
 	}
@@ -36,50 +37,53 @@ const (
 	packagedPodman, localPodman = "/usr/bin/podman", "/usr/local/bin/podman"
 
 	userDirs = "/run/user/"
-	// These are below a user's runtime directory. A rootless Podman has the last once it has run, so asking it starts nothing.
-	userDockerSocket, userPodmanSocket, userPodmanSign = "docker.sock", "podman/podman.sock", "libpod/tmp/pause.pid"
+	// These are below a user's runtime directory.
+	userDockerSocket    = "docker.sock"
+	userPodmanSocket    = "podman/podman.sock"
+	userPodmanPauseFile = "libpod/tmp/pause.pid" // a rootless Podman has it once it has run, so asking that one starts nothing
 )
 
-// places lists the known sockets that exist, and then the runtimes that are discovered.
-func (s *Source) places(ctx context.Context) (places []place) {
+// locations lists the known sockets that exist, and then the runtimes that are discovered.
+func (s *Source) locations(ctx context.Context) (locations []location) {
 	discovered := evidence.Start(ctx, s.discovered)
-	existing, _ := evidence.Each(ctx, s.sockets, atOnce, func(ctx context.Context, socket string) (bool, error) {
+	existing, _ := evidence.Each(ctx, s.sockets, limit.RuntimeRequestsAtOnce, func(ctx context.Context, socket string) (bool, error) {
 		return s.target.Exists(ctx, socket), nil
 	})
 	for i, exists := range existing {
 		if exists {
-			places = append(places, place{socket: s.sockets[i]})
+			locations = append(locations, location{socket: s.sockets[i]})
 		}
 	}
 	for _, found := range discovered() {
-		i := slices.IndexFunc(places, func(p place) bool { return p.socket != "" && p.socket == found.socket })
+		i := slices.IndexFunc(locations, func(p location) bool { return p.socket != "" && p.socket == found.socket })
 		if i < 0 {
-			places = append(places, found)
+			locations = append(locations, found)
 		} else {
-			places[i].podman = found.podman
+			locations[i].podman = found.podman
 		}
 	}
 	// To connect starts Podman's service, which is not worth it for one that has no container and stands beside another runtime.
-	if len(places) > 1 && s.target.Login(ctx).UID == 0 {
-		places = slices.DeleteFunc(places, func(p place) bool { return p.socket == systemPodmanSocket && p.podman == nil })
+	if len(locations) > 1 && s.target.Login(ctx).UID == 0 {
+		locations = slices.DeleteFunc(locations, func(p location) bool { return p.socket == systemPodmanSocket && p.podman == nil })
 	}
-	return places
+	return locations
 }
 
 // discovered finds the system's Podman, and the rootless runtimes. A user other than root sees only its own.
-func (s *Source) discovered(ctx context.Context) (places []place) {
+func (s *Source) discovered(ctx context.Context) (locations []location) {
 	if !s.discover {
 		return nil
 	}
 	// A directory that may not be read holds nothing that this user could use.
 	files, _ := s.target.Glob(ctx, systemPodmanSocket, systemPodmanContainers, packagedPodman, localPodman,
-		userDirs+"*/"+userDockerSocket, userDirs+"*/"+userPodmanSocket, userDirs+"*/"+userPodmanSign)
+		userDirs+"*/"+userDockerSocket, userDirs+"*/"+userPodmanSocket, userDirs+"*/"+userPodmanPauseFile)
 	ifFound := func(file string) string { return pick.First(files, func(found string) bool { return found == file }) }
 	self := strconv.Itoa(s.target.Login(ctx).UID)
 	installed := slices.Contains(files, packagedPodman) || slices.Contains(files, localPodman) // its storage outlasts its removal
-	if ids := systemContainersIn(files); self == "0" && ids != nil && installed {
+	ids := systemContainersIn(files)
+	if self == "0" && ids != nil && installed {
 		system := &podman{target: s.target, as: []string{"env", "PATH=" + usualPath}, stored: ids}
-		places = append(places, place{socket: ifFound(systemPodmanSocket), podman: system})
+		locations = append(locations, location{socket: ifFound(systemPodmanSocket), podman: system})
 	}
 	for _, user := range usersIn(files) {
 		other := user
@@ -90,20 +94,20 @@ func (s *Source) discovered(ctx context.Context) (places []place) {
 		}
 		dir := userDirs + user + "/"
 		if socket := ifFound(dir + userDockerSocket); socket != "" {
-			places = append(places, place{socket: socket, user: other})
+			locations = append(locations, location{socket: socket, user: other})
 		}
-		p := place{socket: ifFound(dir + userPodmanSocket), user: other}
-		if ifFound(dir+userPodmanSign) != "" && installed {
+		p := location{socket: ifFound(dir + userPodmanSocket), user: other}
+		if ifFound(dir+userPodmanPauseFile) != "" && installed {
 			p.podman = s.rootlessPodman(ctx, user, other)
 		}
 		if p.socket != "" || p.podman != nil {
-			places = append(places, p)
+			locations = append(locations, p)
 		}
 	}
-	return places
+	return locations
 }
 
-// systemContainersIn gives the ids of the system's Podman's containers. With none, it is not worth running.
+// systemContainersIn returns the ids of the system's Podman's containers. With none, it is not worth running.
 func systemContainersIn(files []string) (ids []string) {
 	for _, file := range files {
 		if matches, _ := path.Match(systemPodmanContainers, file); matches {
@@ -113,7 +117,7 @@ func systemContainersIn(files []string) (ids []string) {
 	return ids
 }
 
-// usersIn gives the ids of the users in whose runtime directories some files are.
+// usersIn returns the ids of the users in whose runtime directories some files are.
 func usersIn(files []string) (users []string) {
 	for _, file := range files {
 		below, isUsers := strings.CutPrefix(file, userDirs)
@@ -125,8 +129,8 @@ func usersIn(files []string) (users []string) {
 	return pick.Distinct(users)
 }
 
-// rootlessPodman runs as the containers' user, whose config chooses what Podman starts. So it gets a session of its own, and no
-// way to root's terminal.
+// rootlessPodman returns a Podman that runs as the containers' user. That user's config chooses what Podman starts, so it gets
+// a session of its own, and no way to root's terminal.
 func (s *Source) rootlessPodman(ctx context.Context, user, other string) *podman {
 	p := &podman{target: s.target, user: other, as: []string{"env", "-C", "/", "XDG_RUNTIME_DIR=" + userDirs + user, "PATH=" + usualPath}}
 	if other == "" {
@@ -136,7 +140,8 @@ func (s *Source) rootlessPodman(ctx context.Context, user, other string) *podman
 	if err != nil { // the user has just logged out
 		return nil
 	}
-	become := []string{"setsid", "--wait", "setpriv", "--reset-env", "--init-groups", "--reuid=" + user, "--regid=" + strconv.FormatInt(dir.GID, 10)}
+	group := strconv.FormatInt(dir.GID, 10)
+	become := []string{"setsid", "--wait", "setpriv", "--reset-env", "--init-groups", "--reuid=" + user, "--regid=" + group}
 	p.as = append(become, p.as...)
 	return p
 }
