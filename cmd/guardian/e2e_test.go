@@ -73,7 +73,8 @@ func expectVerdicts(got map[string]string) {
 
 func connect(ctx context.Context, command *exec.Cmd) *mcp.ClientSession {
 	GinkgoHelper()
-	session := Must(mcp.NewClient(&mcp.Implementation{Name: "spec", Version: "1"}, nil).Connect(ctx, &mcp.CommandTransport{Command: command}, nil))
+	client := mcp.NewClient(&mcp.Implementation{Name: "spec", Version: "1"}, nil)
+	session := Must(client.Connect(ctx, &mcp.CommandTransport{Command: command}, nil))
 	DeferCleanup(func() { _ = session.Close() })
 	return session
 }
@@ -160,7 +161,8 @@ var _ = Describe("guardian mcp", func() {
 			Lacking("Linux")
 		}
 		// An empty sysfs keeps a limit on the test's own cgroup out of the comparison.
-		result := Must(connect(ctx, withEvidence(binary, "mcp", "--sysfs", Tree(nil))).CallTool(ctx, &mcp.CallToolParams{Name: gen.VPSHealthName}))
+		result := Must(connect(ctx, withEvidence(binary, "mcp", "--sysfs", Tree(nil))).CallTool(ctx,
+			&mcp.CallToolParams{Name: gen.VPSHealthName}))
 		getconf := func(name string) int {
 			return Must(strconv.Atoi(strings.TrimSpace(string(Must(exec.Command(Program("getconf"), name).Output())))))
 		}
@@ -172,7 +174,8 @@ var _ = Describe("guardian mcp", func() {
 	It("answers what is piped in after bad lines and just before the end, with only the protocol on stdout", func() {
 		command := withEvidence(binary, "mcp")
 		command.Stdin = strings.NewReader(strings.Join([]string{
-			`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2024-11-05","capabilities":{},"clientInfo":{"name":"pipe","version":"1"}}}`,
+			`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2024-11-05","capabilities":{},` +
+				`"clientInfo":{"name":"pipe","version":"1"}}}`,
 			`{"jsonrpc":`, strings.Repeat("x", 10<<20),
 			`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"engineering.deploy.status"}}`,
 		}, "\n"))
@@ -191,7 +194,8 @@ var _ = Describe("guardian mcp", func() {
 
 var _ = Describe("Under strace", func() {
 	// A thread is a clone with CLONE_THREAD; any other clone is a child process.
-	forbidden := regexp.MustCompile(`^\d+ +(socket|socketpair|connect|bind|execve|execveat|v?fork|creat|(mkdir|rename|unlink|link|symlink|mknod|truncate)\w*)\(` +
+	forbidden := regexp.MustCompile(`^\d+ +(socket|socketpair|connect|bind|execve|execveat|v?fork|creat|` +
+		`(mkdir|rename|unlink|link|symlink|mknod|truncate)\w*)\(` +
 		`|^\d+ +open\w*\(.*O_(WRONLY|RDWR|CREAT|TRUNC|APPEND)`)
 	traced := func(run func(*exec.Cmd), args ...string) (violations []string) {
 		log := Tree(nil) + "/trace"
