@@ -61,7 +61,8 @@ func decodeAnthropic(body []byte) (Reply, error) {
 			Output       int64 `json:"output_tokens"`
 		} `json:"usage"`
 	}
-	switch err := unmarshal(body, &response); {
+	err := unmarshal(body, &response)
+	switch {
 	case response.StopReason == "refusal":
 		return Reply{}, refused(cmp.Or(response.StopDetails.Explanation, "no reason given"))
 	case err != nil || response.Content == nil:

@@ -20,7 +20,7 @@ func CallsIn(text string) (calls []Call) {
 type members map[string]jsontext.Value
 
 // appendCalls reads a call, a list of calls, or a wrapper around either, which may hold the arguments itself. It reads a byte
-// once for each wrapper around it, which maxNesting bounds.
+// once for each wrapper around it, which limit.ModelCallNesting bounds.
 func appendCalls(calls []Call, value, arguments jsontext.Value) []Call {
 	var list []jsontext.Value
 	if value.Kind() == '[' && json.Unmarshal(value, &list) == nil {
@@ -50,8 +50,8 @@ func appendCalls(calls []Call, value, arguments jsontext.Value) []Call {
 	return calls
 }
 
-// call takes the members beside "tool" for the arguments where there are no others. Beside "name" they mark a record, such as
-// {"name":"nginx","state":"failed"}, and no call.
+// call reads the object as a tool call. If it has no arguments as such, the members beside "tool" are taken for them. Members
+// beside "name" are not: they mark a record, such as {"name":"nginx","state":"failed"}.
 func (m members) call(arguments jsontext.Value) (Call, bool) {
 	for _, key := range []string{"tool", "tool_name", "function", "name"} {
 		name := stringIn(m[key])
@@ -72,8 +72,10 @@ func (m members) call(arguments jsontext.Value) (Call, bool) {
 	return Call{}, false
 }
 
+// newCall returns a call whose arguments are in the form that Call.Arguments describes.
 func newCall(name string, arguments jsontext.Value) Call {
-	switch inner := jsontext.Value(strings.TrimSpace(stringIn(arguments))); {
+	inner := jsontext.Value(strings.TrimSpace(stringIn(arguments)))
+	switch {
 	case len(arguments) == 0 || arguments.Kind() == 'n' || arguments.Kind() == '"' && len(inner) == 0:
 		arguments = jsontext.Value("{}")
 	case inner.Kind() == '{' && inner.IsValid():

@@ -7,6 +7,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"guardian/gen/limit"
 )
 
 const (
@@ -39,7 +41,8 @@ var _ = Describe("A model's text", func() {
 		Entry("under tool", `{"tool":`+written+`}`, found),
 		Entry("with arguments beside tool", `{"tool":"status","unit":"nginx"}`, found),
 		Entry("with arguments as a string", `{"name":"status","arguments":"{\"unit\":\"nginx\"}"}`, found),
-		Entry("without arguments", `{"name":"a"} {"name":"b","arguments":null} {"name":"c","arguments":""} {"type":"function","name":"d"}`, "a{} b{} c{} d{}"),
+		Entry("without arguments", `{"name":"a"} {"name":"b","arguments":null} {"name":"c","arguments":""} {"type":"function","name":"d"}`,
+			"a{} b{} c{} d{}"),
 		Entry("with arguments that are no object", `{"name":"a","arguments":"nginx"}{"name":"b","args":[1]}`, `a"nginx" b[1]`),
 		Entry("with a call as an argument", `{"name":"a","arguments":`+written+`}`, "a"+written),
 		Entry("with tags and braces in a string", `{"name":"a","args":{"q":"</think>}\"<think>"}}`, `a{"q":"</think>}\"<think>"}`),
@@ -58,7 +61,7 @@ var _ = Describe("A model's text", func() {
 		Entry("with two names", `{"name":"a","name":"b","arguments":{}}`),
 		Entry("with a name that is no string", `{"name":7,"arguments":{}}`),
 		Entry("in thinking that was cut", "<think>"+written),
-		Entry("nested too deep", strings.Repeat(`{"tool":`, maxNesting)+written+strings.Repeat("}", maxNesting)),
+		Entry("nested too deep", strings.Repeat(`{"tool":`, limit.ModelCallNesting)+written+strings.Repeat("}", limit.ModelCallNesting)),
 	)
 
 	DescribeTable("gives its first object", func(text, want string) { Expect(string(ObjectIn(text))).To(Equal(want)) },
@@ -71,7 +74,8 @@ var _ = Describe("A model's text", func() {
 		start := time.Now()
 		CallsIn(strings.Repeat(piece, 1<<20/len(piece)))
 		Expect(time.Since(start)).To(BeNumerically("<", 10*time.Second))
-	}, EntryDescription("%q"), Entry(nil, "{"), Entry(nil, `{"a":`), Entry(nil, `{"`), Entry(nil, "{   "), Entry(nil, "<think>"), Entry(nil, `{"</think>`), Entry(nil, "{}"))
+	}, EntryDescription("%q"), Entry(nil, "{"), Entry(nil, `{"a":`), Entry(nil, `{"`), Entry(nil, "{   "), Entry(nil, "<think>"),
+		Entry(nil, `{"</think>`), Entry(nil, "{}"))
 })
 
 func checkCalls(t *testing.T, calls []Call) {

@@ -15,6 +15,8 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen/limit"
 )
 
 // A Client asks one model. It is safe for concurrent use.
@@ -29,7 +31,7 @@ type Client struct {
 	accepted   atomic.Pointer[parameters] // the last that the model took, so that only the first Ask pays for retries
 }
 
-// Name is "provider/model".
+// Name returns "provider/model".
 func (c *Client) Name() string { return c.name }
 
 // Ask sends the request at temperature 0, or at the model's own if it takes no other. A refusal is an error. An error is one
@@ -48,28 +50,33 @@ func (c *Client) Ask(ctx context.Context, r Request) (Reply, error) {
 	return reply, nil
 }
 
+// negotiate sends the request, and sends it again without each parameter that the model refuses.
 func (c *Client) negotiate(ctx context.Context, r Request) ([]byte, error) {
-	for p, again := *c.accepted.Load(), false; ; {
-		body, err := c.postUntilTaken(ctx, c.provider.encode(p.fit(r), p))
+	p := *c.accepted.Load()
+	for {
+		body, err := c.postWithRetries(ctx, c.provider.encode(p.adapt(r), p))
 		if err == nil {
 			c.accepted.Store(&p)
 			return body, nil
 		}
-		if f, ok := errors.AsType[*failure](err); ok {
-			if p, again = p.without(f); again {
-				continue
-			}
+		f, refused := errors.AsType[*failure](err)
+		if !refused {
+			return nil, err
 		}
-		return nil, err
+		fewer, changed := p.without(f)
+		if !changed {
+			return nil, err
+		}
+		p = fewer
 	}
 }
 
-// postUntilTaken tries a busy provider again, after a growing pause or the one that it asks for. It starts no pause that would
+// postWithRetries tries a busy provider again, after a growing pause or the one that it asks for. It starts no pause that would
 // outlast the deadline, so that the error is the provider's own.
-func (c *Client) postUntilTaken(ctx context.Context, payload any) ([]byte, error) {
-	const mostTries = 4
+func (c *Client) postWithRetries(ctx context.Context, payload any) ([]byte, error) {
 	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.Multiplier = c.firstPause, 2
+	pauses.InitialInterval = c.firstPause
+	pauses.Multiplier = 2
 	deadline, _ := ctx.Deadline()
 	return backoff.Retry(ctx, func() ([]byte, error) {
 		body, err := c.post(ctx, payload)
@@ -77,11 +84,10 @@ func (c *Client) postUntilTaken(ctx context.Context, payload any) ([]byte, error
 			return nil, err
 		}
 		return body, backoff.Permanent(err)
-	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(mostTries), backoff.WithMaxElapsedTime(time.Until(deadline)))
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(limit.ModelAttempts), backoff.WithMaxElapsedTime(time.Until(deadline)))
 }
 
 func (c *Client) post(ctx context.Context, payload any) ([]byte, error) {
-	const maxBytes = 1 << 20
 	body, err := json.Marshal(payload, jsontext.AllowInvalidUTF8(true)) // a quoted log may hold any bytes
 	if err != nil {
 		return nil, fmt.Errorf("encoding the request: %w", err)
@@ -97,17 +103,19 @@ func (c *Client) post(ctx context.Context, payload any) ([]byte, error) {
 		return nil, withoutURL(err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	switch body, err = io.ReadAll(io.LimitReader(response.Body, maxBytes+1)); {
+	body, err = io.ReadAll(io.LimitReader(response.Body, limit.ModelAnswerBytes+1))
+	switch {
 	case response.StatusCode != http.StatusOK:
-		return nil, failed(response, body)
+		return nil, newFailure(response, body)
 	case err != nil:
 		return nil, fmt.Errorf("reading the answer: %w", err)
-	case len(body) > maxBytes:
-		return nil, errors.New("the answer is larger than 1 MiB")
+	case len(body) > limit.ModelAnswerBytes:
+		return nil, fmt.Errorf("the answer is larger than %d MiB", limit.ModelAnswerBytes>>20)
 	}
 	return body, nil
 }
 
+// read decodes an answer, looks for tool calls in its text if it has none of its own, and drops the model's thinking.
 func (p provider) read(body []byte, hadTools bool) (Reply, error) {
 	reply, err := p.decode(body)
 	if errors.Is(err, errNoReply) {

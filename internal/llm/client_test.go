@@ -28,9 +28,11 @@ var _ = Describe("A new client", func() {
 		Entry("without a scheme", Config{Provider: "ollama", Model: "m", URL: "localhost:1"}, "not an http"),
 		Entry("with a bad URL", Config{Provider: "ollama", Model: "m", URL: "http://u:hunter2@h:x"}, "not an http"),
 		Entry("without a key", Config{Provider: "gemini", Model: "m"}, "GEMINI_API_KEY"),
-		Entry("without a key for the usual base spelled out", Config{Provider: "openai", Model: "m", URL: "https://api.openai.com/v1"}, "OPENAI_API_KEY"),
+		Entry("without a key for the usual base spelled out", Config{Provider: "openai", Model: "m", URL: "https://api.openai.com/v1"},
+			"OPENAI_API_KEY"),
 		Entry("with a key of two lines", Config{Provider: "openai", Model: "m", Key: "hunter2\nx"}, "line break"),
-		Entry("with a key in the clear to a name", Config{Provider: "openai", Model: "m", Key: "hunter2", URL: "http://localhost.example"}, "plain http"),
+		Entry("with a key in the clear to a name", Config{Provider: "openai", Model: "m", Key: "hunter2", URL: "http://localhost.example"},
+			"plain http"),
 		Entry("with a password in the clear", Config{Provider: "ollama", Model: "m", URL: "http://u:hunter2@192.0.2.1"}, "plain http"),
 	)
 
@@ -67,7 +69,8 @@ var _ = Describe("Asking", func() {
 			_, _ = io.WriteString(w, text)
 		}))
 		DeferCleanup(server.Close)
-		return Must(New(Config{Provider: provider, Model: "m", Key: key, URL: strings.Replace(server.URL, "//", "//alice:hunter2@", 1) + "?sig=in-query"}))
+		return Must(New(Config{Provider: provider, Model: "m", Key: key,
+			URL: strings.Replace(server.URL, "//", "//alice:hunter2@", 1) + "?sig=in-query"}))
 	}
 	always := func(status int, text string) *Client {
 		return serve("openai", func(*http.Request, string) (int, string) { return status, text })

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"guardian/gen/limit"
 )
 
 // Config says which model to ask, and where.
@@ -18,11 +20,11 @@ type Config struct {
 	Model     string
 	URL       string // the base, which for "openai" ends in /v1 or the like; empty for the provider's usual one
 	Key       string
-	MaxTokens int64         // of a reply, thinking included; 0 for 4096
-	Timeout   time.Duration // of one Ask, retries included; 0 for two minutes
+	MaxTokens int64         // of a reply, thinking included; 0 for limit.ModelReplyTokens
+	Timeout   time.Duration // of one Ask, retries included; 0 for limit.ModelAskTime
 }
 
-// New dials nothing.
+// New checks a config and returns its client. It dials nothing.
 func New(config Config) (*Client, error) {
 	p, known := providerNamed(config.Provider)
 	key := strings.TrimSpace(config.Key)
@@ -44,20 +46,21 @@ func New(config Config) (*Client, error) {
 	if endpoint.Scheme == "https" { // a proxy could read plain HTTP, key and all
 		transport.Proxy = http.ProxyFromEnvironment
 	}
+	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	c := &Client{
 		name:       config.Provider + "/" + config.Model,
 		provider:   p,
 		endpoint:   endpoint,
 		key:        key,
-		firstPause: time.Second,
-		timeout:    cmp.Or(config.Timeout, 2*time.Minute),
-		http:       http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+		firstPause: limit.ModelRetryPause,
+		timeout:    cmp.Or(config.Timeout, limit.ModelAskTime),
+		http:       http.Client{Transport: transport, CheckRedirect: noRedirect},
 	}
-	c.accepted.Store(&parameters{model: config.Model, maxTokens: cmp.Or(config.MaxTokens, 4096)})
+	c.accepted.Store(&parameters{model: config.Model, maxTokens: cmp.Or(config.MaxTokens, limit.ModelReplyTokens)})
 	return c, nil
 }
 
-// endpoint never quotes the URL in an error, since it may hold credentials.
+// endpoint returns the URL to post to. It never quotes the URL in an error, since it may hold credentials.
 func (p provider) endpoint(base, model string, hasKey bool) (*url.URL, error) {
 	u, err := url.Parse(cmp.Or(base, p.base))
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
@@ -67,15 +70,18 @@ func (p provider) endpoint(base, model string, hasKey bool) (*url.URL, error) {
 	switch {
 	case !hasKey && p.keyVariable != "" && strings.EqualFold(u.Hostname(), usual.Hostname()):
 		return nil, fmt.Errorf("%s needs a key, usually from %s", usual.Hostname(), p.keyVariable)
-	case (hasKey || u.User != nil) && u.Scheme == "http" && !private(u.Hostname()):
-		return nil, fmt.Errorf("a key or password is not sent to %s over plain http; use https, or a loopback or private IP address", u.Hostname())
+	case (hasKey || u.User != nil) && u.Scheme == "http" && !isPrivate(u.Hostname()):
+		return nil, fmt.Errorf("a key or password is not sent to %s over plain http; use https, or a loopback or private IP address",
+			u.Hostname())
 	}
-	u.Path, u.RawPath = p.path(strings.TrimRight(u.Path, "/"), model), ""
+	u.Path = p.path(strings.TrimRight(u.Path, "/"), model)
+	u.RawPath = ""
 	return u, nil
 }
 
-// private trusts no name but localhost, since any other can come to resolve elsewhere.
-func private(host string) bool {
+// isPrivate reports whether a host is a loopback or private address. The only name that counts is localhost, since any other
+// can come to resolve elsewhere.
+func isPrivate(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return strings.EqualFold(host, "localhost") || err == nil && (address.IsLoopback() || address.IsPrivate())
 }

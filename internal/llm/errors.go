@@ -23,7 +23,7 @@ type failure struct {
 	retryAfter error // nil, or the pause that it asked for
 }
 
-// busy tells a rate limit or an overload, which may pass.
+// busy reports whether the failure is a rate limit or an overload, which may pass.
 func (f *failure) busy() bool {
 	const overloaded = 529 // Anthropic's
 	return f.status == http.StatusTooManyRequests || f.status == http.StatusServiceUnavailable || f.status == overloaded
@@ -36,9 +36,11 @@ func (f *failure) Error() string {
 	return strings.TrimSuffix(status+": "+f.message, ": ")
 }
 
-func failed(response *http.Response, body []byte) *failure {
-	status, message := response.StatusCode, messageIn(body)
-	switch text := strings.TrimSpace(string(body)); {
+func newFailure(response *http.Response, body []byte) *failure {
+	status := response.StatusCode
+	message := messageIn(body)
+	text := strings.TrimSpace(string(body))
+	switch {
 	case status/100 == 3:
 		message = "redirects are not followed; give the final URL"
 	case message == "" && !strings.HasPrefix(text, "<"): // a proxy's HTML page says no more than its status
@@ -51,7 +53,7 @@ func failed(response *http.Response, body []byte) *failure {
 	return f
 }
 
-// messageIn is the message of an error body, or "". Ollama passes on its runner's error body as a string, hence the loop.
+// messageIn returns the message of an error body, or "". Ollama passes on its runner's error body as a string, hence the loop.
 func messageIn(body []byte) (message string) {
 	for range 4 {
 		var outer struct {
@@ -61,7 +63,8 @@ func messageIn(body []byte) (message string) {
 		if unmarshal(body, &outer) != nil {
 			break
 		}
-		message, body = cmp.Or(outer.Message, message), outer.Error
+		message = cmp.Or(outer.Message, message)
+		body = outer.Error
 		if text := stringIn(body); text != "" && outer.Message == "" {
 			message, body = text, []byte(text)
 		}
@@ -85,7 +88,8 @@ type printableError struct {
 func (e *printableError) Error() string { return e.text }
 func (e *printableError) Unwrap() error { return e.cause }
 
-// printable hides secrets even in the server's words, since servers do quote the key that they reject.
+// printable returns an error as one line without secrets. It hides them even in the server's words, since servers do quote
+// the key that they reject.
 func (c *Client) printable(err error) error {
 	return &printableError{c.name + ": " + redact.Line(err.Error(), c.secrets()...), err}
 }
@@ -94,7 +98,8 @@ func (c *Client) secrets() []string {
 	secrets := []string{c.key, url.QueryEscape(c.key), c.endpoint.RawQuery}
 	if user := c.endpoint.User; user != nil {
 		password, _ := user.Password()
-		secrets = append(secrets, user.String(), user.Username(), password, base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		basicAuth := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		secrets = append(secrets, user.String(), user.Username(), password, basicAuth)
 	}
 	for _, values := range c.endpoint.Query() {
 		for _, value := range values {

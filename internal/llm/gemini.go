@@ -89,7 +89,8 @@ func decodeGemini(body []byte) (Reply, error) {
 			Thoughts   int64 `json:"thoughtsTokenCount"`
 		} `json:"usageMetadata"`
 	}
-	switch err := unmarshal(body, &response); {
+	err := unmarshal(body, &response)
+	switch {
 	case response.PromptFeedback.BlockReason != "":
 		return Reply{}, fmt.Errorf("the prompt was blocked: %s", response.PromptFeedback.BlockReason)
 	case err != nil || len(response.Candidates) == 0:

@@ -47,6 +47,7 @@ func (t Tool) schema() jsontext.Value {
 	return t.Parameters
 }
 
+// role returns "user", or for the model's own turn the name that the provider has for that.
 func (m Message) role(ofModel string) string {
 	if m.FromModel {
 		return ofModel

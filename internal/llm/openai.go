@@ -62,8 +62,8 @@ func callsOf(wire []chatCall) (calls []Call) {
 	return calls
 }
 
-// encodeOpenAI starts with the limit's older name. A model that wants the newer says so, whereas a server that knows only the
-// older would ignore the newer and run without a limit.
+// encodeOpenAI returns a request for chat completions. The token limit first goes by its older name: a model that wants the newer
+// says so, whereas a server that knows only the older would ignore the newer and run without a limit.
 func encodeOpenAI(r Request, p parameters) any {
 	request := struct {
 		chat

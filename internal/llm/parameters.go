@@ -24,9 +24,11 @@ func (p parameters) temperature() *float64 {
 	return new(float64)
 }
 
-// without gives up the one parameter that a failure names. Each can be given up once, which bounds the retries.
+// without returns the parameters less the one that a failure names, and whether there was one. Each can be given up once, which
+// bounds the retries.
 func (p parameters) without(f *failure) (parameters, bool) {
-	switch message := strings.ToLower(f.message); {
+	message := strings.ToLower(f.message)
+	switch {
 	case f.status != http.StatusBadRequest && f.status != http.StatusUnprocessableEntity:
 		return p, false
 	case !p.renamedLimit && strings.Contains(message, "max_completion_tokens"):
@@ -43,8 +45,8 @@ func (p parameters) without(f *failure) (parameters, bool) {
 	return p, true
 }
 
-// fit moves a request's tools into its instructions, if the model takes none. CallsIn finds a call in the answer.
-func (p parameters) fit(r Request) Request {
+// adapt moves a request's tools into its instructions, if the model takes none. CallsIn finds a call in the answer.
+func (p parameters) adapt(r Request) Request {
 	if !p.toolsAsText || len(r.Tools) == 0 {
 		return r
 	}

@@ -12,7 +12,7 @@ import (
 // Providers are the values of Config.Provider.
 var Providers = []string{"ollama", "openai", "anthropic", "gemini"}
 
-// KeyVariable is the environment variable that usually holds the provider's key, or "" if it needs none.
+// KeyVariable returns the environment variable that usually holds the provider's key, or "" if it needs none.
 func KeyVariable(provider string) string {
 	p, _ := providerNamed(provider)
 	return p.keyVariable
@@ -34,9 +34,11 @@ func providerNamed(name string) (provider, bool) {
 	case "openai":
 		return provider{"https://api.openai.com/v1", "OPENAI_API_KEY", openAIPath, bearer, encodeOpenAI, decodeOpenAI}, true
 	case "anthropic":
-		return provider{"https://api.anthropic.com", "ANTHROPIC_API_KEY", anthropicPath, anthropicHeaders, encodeAnthropic, decodeAnthropic}, true
+		const base = "https://api.anthropic.com"
+		return provider{base, "ANTHROPIC_API_KEY", anthropicPath, anthropicHeaders, encodeAnthropic, decodeAnthropic}, true
 	case "gemini":
-		return provider{"https://generativelanguage.googleapis.com", "GEMINI_API_KEY", geminiPath, geminiHeaders, encodeGemini, decodeGemini}, true
+		const base = "https://generativelanguage.googleapis.com"
+		return provider{base, "GEMINI_API_KEY", geminiPath, geminiHeaders, encodeGemini, decodeGemini}, true
 	}
 	return provider{}, false
 }
@@ -47,7 +49,7 @@ func bearer(header http.Header, key string) {
 	}
 }
 
-// unmarshal allows invalid UTF-8, since the token limit can fall inside a character.
+// unmarshal decodes JSON. It allows invalid UTF-8, since the token limit can fall inside a character.
 func unmarshal(data []byte, into any) error {
 	return json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true))
 }

@@ -15,10 +15,12 @@ const (
 		"tool_calls":[{"id":"call_1","function":{"index":0,"name":"status","arguments":{"unit":"nginx"}}}]},
 		"done":true,"done_reason":"stop","total_duration":5,"prompt_eval_count":30,"eval_count":9}`
 	openAIBody = `{"id":"chatcmpl-1","object":"chat.completion","created":1,"model":"m","choices":[{"index":0,"logprobs":null,
-		"finish_reason":"tool_calls","message":{"role":"assistant","content":"<think>hm</think>\nChecking.","refusal":null,"reasoning_content":"hm",
+		"finish_reason":"tool_calls","message":{"role":"assistant","content":"<think>hm</think>\nChecking.","refusal":null,
+			"reasoning_content":"hm",
 		"tool_calls":[{"id":"call_1","type":"function","function":{"name":"status","arguments":"{\"unit\":\"nginx\"}"}}]}}],
 		"usage":{"prompt_tokens":30,"completion_tokens":9,"total_tokens":39}}`
-	anthropicBody = `{"id":"msg_1","type":"message","role":"assistant","model":"m","content":[{"type":"thinking","thinking":"hm","signature":"c2ln"},
+	anthropicBody = `{"id":"msg_1","type":"message","role":"assistant","model":"m","content":[{"type":"thinking","thinking":"hm",
+		"signature":"c2ln"},
 		{"type":"text","text":"Checking."},{"type":"tool_use","id":"toolu_1","name":"status","input":{"unit":"nginx"}}],
 		"stop_reason":"tool_use","stop_sequence":null,"stop_details":null,
 		"usage":{"input_tokens":10,"cache_creation_input_tokens":null,"cache_read_input_tokens":20,"output_tokens":9}}`
@@ -35,7 +37,8 @@ func read(name, body string, hadTools bool) (Reply, error) {
 var _ = Describe("A response", func() {
 	DescribeTable("gives text, calls and counts, and no thinking", func(provider, body string) {
 		Expect(read(provider, body, true)).To(Equal(Reply{Text: "Checking.", Calls: CallsIn(written), InputTokens: 30, OutputTokens: 9}))
-	}, Entry("Ollama", "ollama", ollamaBody), Entry("OpenAI", "openai", openAIBody), Entry("Anthropic", "anthropic", anthropicBody), Entry("Gemini", "gemini", geminiBody))
+	}, Entry("Ollama", "ollama", ollamaBody), Entry("OpenAI", "openai", openAIBody), Entry("Anthropic", "anthropic", anthropicBody),
+		Entry("Gemini", "gemini", geminiBody))
 
 	It("has its text searched for calls only if there were tools and it made none", func() {
 		const text = `"content":"{\"name\":\"health\"}"`
@@ -45,23 +48,27 @@ var _ = Describe("A response", func() {
 	})
 
 	It("keeps arguments that were cut as a string", func() {
-		reply := Must(read("openai", `{"choices":[{"finish_reason":"length","message":{"content":null,"tool_calls":[{"function":{"name":"a","arguments":"{\"u"}}]}}]}`, true))
+		reply := Must(read("openai", `{"choices":[{"finish_reason":"length","message":{"content":null,"tool_calls":[{"function":{"name":"a",`+
+			`"arguments":"{\"u"}}]}}]}`, true))
 		Expect(reply.Cut).To(BeTrue())
 		Expect(spelled(reply.Calls)).To(Equal(`a"{\"u"`))
 	})
 
 	It("may hold its content in parts", func() {
-		Expect(read("openai", `{"choices":[{"message":{"content":[{"type":"thinking","thinking":[]},{"type":"text","text":"a"}]}}]}`, false)).To(Equal(Reply{Text: "a"}))
+		Expect(read("openai", `{"choices":[{"message":{"content":[{"type":"thinking","thinking":[]},{"type":"text","text":"a"}]}}]}`, false)).
+			To(Equal(Reply{Text: "a"}))
 	})
 
 	DescribeTable("is an error", func(provider, body, want string) {
 		Expect(read(provider, body, true)).Error().To(MatchError(ContainSubstring(want)))
 	},
-		Entry("when OpenAI refuses", "openai", `{"choices":[{"message":{"content":null,"refusal":"I cannot."}}]}`, "refused to answer: I cannot."),
+		Entry("when OpenAI refuses", "openai", `{"choices":[{"message":{"content":null,"refusal":"I cannot."}}]}`,
+			"refused to answer: I cannot."),
 		Entry("when OpenAI filters", "openai", `{"choices":[{"finish_reason":"content_filter","message":{}}]}`, "content_filter"),
 		Entry("when a gateway fails late", "openai", `{"error":{"code":502,"message":"upstream failed"}}`, "upstream failed"),
 		Entry("when a gateway fails midway", "openai", `{"choices":[{"finish_reason":"error","error":{"message":"lost"},"message":{}}]}`, "lost"),
-		Entry("when Anthropic refuses", "anthropic", `{"content":[],"stop_reason":"refusal","stop_details":{"type":"refusal","explanation":"policy"}}`, "refused to answer: policy"),
+		Entry("when Anthropic refuses", "anthropic",
+			`{"content":[],"stop_reason":"refusal","stop_details":{"type":"refusal","explanation":"policy"}}`, "refused to answer: policy"),
 		Entry("when Gemini blocks the prompt", "gemini", `{"promptFeedback":{"blockReason":"SAFETY"}}`, "blocked: SAFETY"),
 		Entry("when Gemini withholds", "gemini", `{"candidates":[{"finishReason":"MALFORMED_FUNCTION_CALL"}]}`, "MALFORMED_FUNCTION_CALL"),
 	)
@@ -85,6 +92,6 @@ func FuzzResponse(f *testing.F) {
 			reply, _ := read(provider, body, true)
 			checkCalls(t, reply.Calls)
 		}
-		_ = failed(&http.Response{StatusCode: http.StatusBadRequest}, []byte(body)).Error()
+		_ = newFailure(&http.Response{StatusCode: http.StatusBadRequest}, []byte(body)).Error()
 	})
 }

@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"guardian/gen/limit"
 )
 
-const maxNesting = 32
-
-// ObjectIn is the first JSON object in prose or a fence, or nil. It looks neither in thinking nor inside a broken object.
+// ObjectIn returns the first JSON object in prose or a fence, or nil. It looks neither in thinking nor inside a broken object.
 func ObjectIn(text string) jsontext.Value {
 	for object := range objectsIn(withoutThinking(text)) {
 		return object
@@ -22,7 +22,8 @@ func objectsIn(text string) iter.Seq[jsontext.Value] {
 	return func(yield func(jsontext.Value) bool) {
 		for at := 0; at < len(text); {
 			length, object := leadingObject(text[at:])
-			if at += length; object != nil && !yield(object) {
+			at += length
+			if object != nil && !yield(object) {
 				return
 			}
 		}
@@ -38,16 +39,19 @@ func leadingObject(text string) (length int, object jsontext.Value) {
 	if rest := strings.TrimLeft(text[1:], " \t\r\n"); rest == "" || rest[0] != '"' && rest[0] != '}' {
 		return 1, nil // a brace of prose
 	}
-	length, nesting := extent(text)
-	if object = jsontext.Value(text[:length]); nesting > maxNesting || !object.IsValid() {
+	length, nesting := measureObject(text)
+	object = jsontext.Value(text[:length])
+	if nesting > limit.ModelCallNesting || !object.IsValid() {
 		return length, nil
 	}
 	return length, object
 }
 
-// extent ends where the brackets balance. A model that forgets one still closes its fence or tag, so that ends it too.
-func extent(text string) (length, nesting int) {
-	depth, quoted := 0, false
+// measureObject returns the length and the greatest depth of the object that text starts with. It ends where the brackets balance.
+// A model that forgets one still closes its fence or tag, so that ends it too.
+func measureObject(text string) (length, nesting int) {
+	depth := 0
+	quoted := false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '"':
@@ -59,7 +63,8 @@ func extent(text string) (length, nesting int) {
 			depth++
 			nesting = max(nesting, depth)
 		case c == '}' || c == ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1, nesting
 			}
 		case strings.HasPrefix(text[i:], "```") || strings.HasPrefix(text[i:], "</"):
@@ -74,27 +79,33 @@ func extent(text string) (length, nesting int) {
 func withoutThinking(text string) string {
 	const opening, closing = "<think>", "</think>"
 	var kept []byte
-	measured, thought := 0, false
+	measuredTo := 0 // the end of the last object that was measured, so that none is measured twice
+	sawThinking := false
 	for at := 0; at < len(text); {
 		switch rest := text[at:]; {
 		case strings.HasPrefix(rest, opening):
 			_, after, _ := strings.Cut(rest, closing)
-			at, thought = len(text)-len(after), true
-		case strings.HasPrefix(rest, closing) && !thought:
-			kept, at, thought = kept[:0], at+len(closing), true
+			at = len(text) - len(after)
+			sawThinking = true
+		case strings.HasPrefix(rest, closing) && !sawThinking: // everything so far was thinking
+			kept = kept[:0]
+			at += len(closing)
+			sawThinking = true
 		default:
 			step := 1
-			if at >= measured {
+			if at >= measuredTo {
 				length, object := leadingObject(rest)
-				measured, step = at+length, max(1, len(object))
+				measuredTo = at + length
+				step = max(1, len(object))
 			}
-			kept, at = append(kept, rest[:step]...), at+step
+			kept = append(kept, rest[:step]...)
+			at += step
 		}
 	}
 	return string(kept)
 }
 
-// stringIn is the string that value is, or "".
+// stringIn returns a JSON string's text, or "" for any other value.
 func stringIn(value jsontext.Value) (text string) {
 	if value.Kind() == '"' {
 		_ = unmarshal(value, &text)

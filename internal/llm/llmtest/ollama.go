@@ -28,7 +28,8 @@ func (ollama) request(r *http.Request) (string, llm.Request, error) {
 }
 
 func (ollama) reply(model string, r llm.Reply) jsontext.Value {
-	message, reason := fill(`{"role":"assistant","content":%s}`, r.Text), "stop"
+	message := fill(`{"role":"assistant","content":%s}`, r.Text)
+	reason := "stop"
 	if len(r.Calls) > 0 {
 		var calls []jsontext.Value
 		for i, call := range r.Calls {

@@ -68,17 +68,20 @@ func (openAI) request(r *http.Request) (string, llm.Request, error) {
 }
 
 func (openAI) reply(model string, r llm.Reply) jsontext.Value {
-	message, reason := fill(`{"role":"assistant","content":%s,"refusal":null,"annotations":[]}`, r.Text), "stop"
+	message := fill(`{"role":"assistant","content":%s,"refusal":null,"annotations":[]}`, r.Text)
+	reason := "stop"
 	if len(r.Calls) > 0 {
 		var calls []jsontext.Value
 		for i, call := range r.Calls {
-			calls = append(calls, fill(`{"id":%s,"type":"function","function":{"name":%s,"arguments":%s}}`, fmt.Sprint("call_", i), call.Name, string(call.Arguments)))
+			calls = append(calls, fill(`{"id":%s,"type":"function","function":{"name":%s,"arguments":%s}}`,
+				fmt.Sprint("call_", i), call.Name, string(call.Arguments)))
 		}
 		var content *string
 		if r.Text != "" {
 			content = &r.Text
 		}
-		message, reason = fill(`{"role":"assistant","content":%s,"tool_calls":%s,"refusal":null,"annotations":[]}`, content, calls), "tool_calls"
+		message = fill(`{"role":"assistant","content":%s,"tool_calls":%s,"refusal":null,"annotations":[]}`, content, calls)
+		reason = "tool_calls"
 	}
 	if r.Cut {
 		reason = "length"

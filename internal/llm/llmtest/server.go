@@ -17,8 +17,8 @@ import (
 	"guardian/internal/llm"
 )
 
-// Server speaks the provider's wire format at its URL, and answers 400 to a request that strays from it or whose temperature
-// is not 0. Every provider but Ollama needs a key, and any will do. The caller closes it. It panics for an unknown provider.
+// Server starts a server that speaks the provider's wire format, and answers 400 to a request that strays from it or whose
+// temperature is not 0. Every provider but Ollama needs a key, and any will do. The caller closes it. It panics for an unknown provider.
 func Server(provider string, answer func(llm.Request) llm.Reply) *httptest.Server {
 	f, known := map[string]format{"ollama": ollama{}, "openai": openAI{}, "anthropic": anthropic{}, "gemini": gemini{}}[provider]
 	if !known {
@@ -71,6 +71,7 @@ func decode(r *http.Request, into any) error {
 		json.Unmarshal(body, into, json.RejectUnknownMembers(true)))
 }
 
+// need returns an error with the given text unless the condition holds.
 func need(holds bool, otherwise string) error {
 	if holds {
 		return nil
@@ -78,7 +79,7 @@ func need(holds bool, otherwise string) error {
 	return errors.New(otherwise)
 }
 
-// needZero does not name the parameter as a provider would, or the client would drop it and hide the fault.
+// needZero requires a temperature of 0. Its error does not name the parameter, or the client would drop that and hide the fault.
 func needZero(temperature *float64) error {
 	return need(temperature != nil && *temperature == 0, "sampling must be set to 0")
 }

@@ -35,7 +35,8 @@ var _ = DescribeTableSubtree("The stand-in", func(provider, path, body string, h
 		request := llm.Request{
 			System:   "Be brief.",
 			Messages: []llm.Message{question, {FromModel: true, Text: "Which?"}, {Text: "nginx"}},
-			Tools:    []llm.Tool{{Name: "unit_status", Description: "Reads a unit.", Parameters: jsontext.Value(`{"type":"object","properties":{"unit":{"type":"string"}}}`)}},
+			Tools: []llm.Tool{{Name: "unit_status", Description: "Reads a unit.",
+				Parameters: jsontext.Value(`{"type":"object","properties":{"unit":{"type":"string"}}}`)}},
 		}
 		reply = llm.Reply{Text: "100% sure", InputTokens: 12, OutputTokens: 5, Calls: []llm.Call{
 			{Name: "unit_status", Arguments: jsontext.Value(`{"unit":"nginx"}`)}, {Name: "invented", Arguments: jsontext.Value(`{}`)},
@@ -68,7 +69,8 @@ var _ = DescribeTableSubtree("The stand-in", func(provider, path, body string, h
 		}
 		Expect(status(path, body, headers)).To(Equal(http.StatusOK))
 		Expect(status(path+"x", body, headers)).To(Equal(http.StatusBadRequest))
-		for old, changed := range map[string]string{`"temperature":0`: `"temperature":1`, `"temperature":0,`: ``, `"role":"user",`: ``, `"role"`: `"extra":1,"role"`} {
+		for old, changed := range map[string]string{`"temperature":0`: `"temperature":1`, `"temperature":0,`: ``, `"role":"user",`: ``,
+			`"role"`: `"extra":1,"role"`} {
 			Expect(status(path, strings.Replace(body, old, changed, 1), headers)).To(Equal(http.StatusBadRequest), old)
 		}
 		for i := range headers {
@@ -81,7 +83,9 @@ var _ = DescribeTableSubtree("The stand-in", func(provider, path, body string, h
 	Entry("for OpenAI", "openai", "/v1/chat/completions",
 		`{"model":"m","temperature":0,"messages":[{"role":"user","content":"a"}]}`, []string{"Authorization=Bearer k"}),
 	Entry("for Anthropic", "anthropic", "/v1/messages",
-		`{"model":"m","temperature":0,"max_tokens":9,"messages":[{"role":"user","content":"a"}]}`, []string{"X-Api-Key=k", "Anthropic-Version=2023-06-01"}),
+		`{"model":"m","temperature":0,"max_tokens":9,"messages":[{"role":"user","content":"a"}]}`,
+		[]string{"X-Api-Key=k", "Anthropic-Version=2023-06-01"}),
 	Entry("for Gemini", "gemini", "/v1beta/models/m:generateContent",
-		`{"contents":[{"role":"user","parts":[{"text":"a"}]}],"generationConfig":{"temperature":0,"maxOutputTokens":9}}`, []string{"X-Goog-Api-Key=k"}),
+		`{"contents":[{"role":"user","parts":[{"text":"a"}]}],"generationConfig":{"temperature":0,"maxOutputTokens":9}}`,
+		[]string{"X-Goog-Api-Key=k"}),
 )
