@@ -18,9 +18,11 @@ import (
 // Those that hang are connected to something that never speaks.
 func manyTargets() {
 	const (
-		targets, hanging  = 100, 10
-		deadline          = 60 * time.Second
-		sshConfig, config = "/root/lab-ssh/fleet", "/root/lab-ssh/fleet.yaml"
+		targets   = 100
+		hanging   = 10
+		deadline  = 60 * time.Second
+		sshConfig = "/root/lab-ssh/fleet"
+		config    = "/root/lab-ssh/fleet.yaml"
 	)
 	if err := login.Prepare(); err != nil {
 		log.Fatal(err)
@@ -56,7 +58,9 @@ func manyTargets() {
 			unreached += f.Count
 		}
 	}
-	fmt.Printf("\n%d SSH targets, of which %d hang, from cold: %.1f s. %d were not reached, and %d have no verdict.\n", targets, hanging, took.Seconds(), unreached, fleet.Hosts.Unknown)
+	fmt.Printf("\n%d SSH targets, of which %d hang, from cold: %.1f s. %d were not reached, and %d have no verdict.\n", targets, hanging,
+		took.Seconds(), unreached, fleet.Hosts.Unknown)
 	fmt.Println("\n| Target | Ratio | |\n|---|--:|---|")
-	target("All that answer are judged within the call's deadline", took.Seconds()/deadline.Seconds(), took < deadline && unreached == hanging && fleet.Hosts.Unknown == hanging)
+	allJudged := unreached == hanging && fleet.Hosts.Unknown == hanging
+	target("All that answer are judged within the call's deadline", took.Seconds()/deadline.Seconds(), took < deadline && allJudged)
 }

@@ -21,20 +21,27 @@ func aYearOfHistory() {
 	dir := must(os.MkdirTemp("", "bench"))
 	defer func() { _ = os.RemoveAll(dir) }()
 	path := dir + "/guardian/guardian.db"
-	history, now, random := store.NewHistory(path), time.Now(), rand.New(rand.NewPCG(1, 2))
+	history := store.NewHistory(path)
+	now := time.Now()
+	random := rand.New(rand.NewPCG(1, 2))
 	samples := []gen.Sample{{Measure: gen.Measure{Metric: gen.MetricCPUPercent}}}
 	for i := range store.MostSeries - 1 {
 		samples = append(samples, gen.Sample{Measure: gen.Measure{Metric: gen.MetricServiceMemoryBytes, Subject: fmt.Sprint("service-", i)}})
 	}
 	at := now.Add(-keep - day)
-	for _, stretch := range []struct{ until, apart time.Duration }{{14 * day, time.Hour}, {2 * day, 5 * time.Minute}, {3 * time.Hour, time.Minute}, {0, interval}} {
+	stretches := []struct{ until, apart time.Duration }{
+		{14 * day, time.Hour}, {2 * day, 5 * time.Minute}, {3 * time.Hour, time.Minute}, {0, interval},
+	}
+	for _, stretch := range stretches {
 		must(0, history.Write(context.Background(), func(l store.Ledger) (err error) {
 			for tidied := at; at.Before(now.Add(-stretch.until)) && err == nil; at = at.Add(stretch.apart) {
 				for i := range samples {
 					samples[i].Value = random.Float64() * 100
 				}
-				if err = l.AddPoll("local", at.Add(-stretch.apart), at, stretch.apart, samples); at.Sub(tidied) >= 12*stretch.apart {
-					tidied, err = at, errors.Join(err, l.Tidy("local", at, keep))
+				err = l.AddPoll("local", at.Add(-stretch.apart), at, stretch.apart, samples)
+				if at.Sub(tidied) >= 12*stretch.apart {
+					tidied = at
+					err = errors.Join(err, l.Tidy("local", at, keep))
 				}
 			}
 			return err
@@ -55,13 +62,15 @@ func aYearOfHistory() {
 	must(0, os.Setenv("XDG_STATE_HOME", dir))
 	chart := func(since string) float64 {
 		r := must(measure(server{
-			tool: gen.HostHistoryName, arguments: `{"metric":"cpuPercent","points":120,"since":"` + since + `"}`, command: []string{"bin/guardian", "mcp", "--config", os.DevNull},
-			want: `"RECORDED"`,
+			tool: gen.HostHistoryName, arguments: `{"metric":"cpuPercent","points":120,"since":"` + since + `"}`,
+			command: []string{"bin/guardian", "mcp", "--config", os.DevNull},
+			want:    `"RECORDED"`,
 		}, 100))
 		return summarise([]run{r}).call
 	}
 	aDay, aYear := chart("24h"), chart("365d")
-	fmt.Printf("\n400 days of %d series and %d incidents take %.0f MB. A chart of a day takes %.1f ms, and one of a year %.1f ms.\n", store.MostSeries, store.MostIncidents, megabytes, aDay, aYear)
+	fmt.Printf("\n400 days of %d series and %d incidents take %.0f MB. A chart of a day takes %.1f ms, and one of a year %.1f ms.\n",
+		store.MostSeries, store.MostIncidents, megabytes, aDay, aYear)
 	fmt.Println("\n| Target | Ratio | |\n|---|--:|---|")
 	target("Under 200 MB", megabytes/200, megabytes < 200)
 	target("A year's chart within 3 times a day's", aYear/aDay, aYear <= 3*aDay)

@@ -13,7 +13,7 @@ func sh(script string) {
 	}
 }
 
-// tool gives the figures of one process that makes some warm calls of a tool.
+// tool returns the figures of one process that makes some warm calls of a tool.
 func tool(name, arguments string, calls int) figures {
 	r, err := measure(server{tool: name, arguments: arguments, command: []string{"guardian", "mcp"}}, calls)
 	if err != nil {
@@ -22,7 +22,7 @@ func tool(name, arguments string, calls int) figures {
 	return summarise([]run{r})
 }
 
-// commands gives the median milliseconds of running some programs one after another, with no shell.
+// commands returns the median milliseconds of running some programs one after another, with no shell.
 func commands(runs int, programs ...[]string) float64 {
 	var took []time.Duration
 	for range runs {
@@ -37,6 +37,7 @@ func commands(runs int, programs ...[]string) float64 {
 	return median(took).Seconds() * 1000
 }
 
+// besideCommands compares two tools with the systemctl and journalctl commands that answer the same questions.
 func besideCommands() {
 	sh(`for n in 1 2 3; do systemd-run -q --unit=broken$n sh -c 'echo no luck; sleep 0.1; exit 1'; done; sleep 1`)
 	byHand := [][]string{
@@ -46,16 +47,20 @@ func besideCommands() {
 	for _, unit := range []string{"broken1", "broken2", "broken3"} {
 		byHand = append(byHand, []string{"journalctl", "-u", unit, "-n", "12"})
 	}
-	status, show := tool("systemd_unit_status", `{"units":"nginx","logs":0}`, 300).call, commands(300, []string{"systemctl", "show", "nginx"})
-	failed, manual := tool("systemd_failed_units", "{}", 50).call, commands(50, byHand...)
+	status := tool("systemd_unit_status", `{"units":"nginx","logs":0}`, 300).call
+	show := commands(300, []string{"systemctl", "show", "nginx"})
+	failed := tool("systemd_failed_units", "{}", 50).call
+	manual := commands(50, byHand...)
 
 	fmt.Println("| Question | Guardian | Commands |\n|---|--:|--:|")
-	fmt.Printf("| One unit's status, without logs | %.2f ms | %.2f ms |\n| Three failed units, with their last lines | %.1f ms | %.1f ms |\n", status, show, failed, manual)
+	fmt.Printf("| One unit's status, without logs | %.2f ms | %.2f ms |\n", status, show)
+	fmt.Printf("| Three failed units, with their last lines | %.1f ms | %.1f ms |\n", failed, manual)
 	fmt.Println("\n| Target | Ratio | |\n|---|--:|---|")
 	target("`unit_status` at least 3 times faster than `systemctl show`", show/status, show/status >= 3)
 	target("`failed_units` faster than the commands", manual/failed, manual > failed)
 }
 
+// atScale measures the systemd tools with many units and a long journal, at two sizes.
 func atScale() {
 	calls := []struct{ tool, arguments string }{
 		{"systemd_list_units", `{}`},

@@ -20,25 +20,29 @@ func throughTheProxy() {
 	paging := func(command ...string) server {
 		return server{tool: "status", arguments: `{"page":` + callNumber + `}`, command: append(command, "bin/passthrough")}
 	}
-	plain, proxy := paging("bin/passthrough"), paging("bin/guardian", "proxy", "--config", dir+"/config.yaml", "--")
+	plain := paging("bin/passthrough")
+	proxy := paging("bin/guardian", "proxy", "--config", dir+"/config.yaml", "--")
 	var plainRuns, proxyRuns []run
 	for range rounds {
-		plainRuns, proxyRuns = append(plainRuns, must(measure(plain, calls))), append(proxyRuns, must(measure(proxy, calls)))
+		plainRuns = append(plainRuns, must(measure(plain, calls)))
+		proxyRuns = append(proxyRuns, must(measure(proxy, calls)))
 	}
 	theirs, ours := summarise(plainRuns), summarise(proxyRuns)
 	long := must(measure(proxy, longRun))
 	first, last := median(slices.Clone(long.calls[:longRun/10])), median(slices.Clone(long.calls[longRun*9/10:]))
 	small, large := shieldSpeed(1<<20), shieldSpeed(16<<20)
 
-	fmt.Printf("\nA call takes %.3f ms through the proxy (%.1f MiB), and %.3f ms through a pass-through on the Go SDK.\n", ours.call, ours.peak, theirs.call)
-	fmt.Printf("In a run of %d, a step of the first tenth takes %v and one of the last %v, with %.1f MiB.\n", longRun, first, last, float64(long.peakBytes)/(1<<20))
+	fmt.Printf("\nA call takes %.3f ms through the proxy (%.1f MiB), and %.3f ms through a pass-through on the Go SDK.\n", ours.call,
+		ours.peak, theirs.call)
+	fmt.Printf("In a run of %d, a step of the first tenth takes %v and one of the last %v, with %.1f MiB.\n", longRun, first, last,
+		float64(long.peakBytes)/(1<<20))
 	fmt.Printf("The shield scans 1 MiB of logs at %.0f MB/s, and 16 MiB at %.0f MB/s.\n\n| Target | Ratio | |\n|---|--:|---|\n", small, large)
 	target("A call within 2 times the pass-through's", ours.call/theirs.call, ours.call <= 2*theirs.call)
 	target("The last tenth within 20% of the first", last.Seconds()/first.Seconds(), last.Seconds() <= 1.2*first.Seconds())
 	target("The shield at 50 MB/s or more, at both sizes", min(small, large)/50, min(small, large) >= 50)
 }
 
-// shieldSpeed is in MB/s, on this machine's own package log over and over.
+// shieldSpeed returns how many MB a second the shield scans, on this machine's own package log over and over.
 func shieldSpeed(size int) float64 {
 	log := string(must(os.ReadFile("/var/log/dpkg.log")))
 	text := strings.Repeat(log, size/len(log)+1)[:size]

@@ -63,8 +63,9 @@ func remoteTool(name, arguments string, calls int, latency time.Duration) run {
 		text = fmt.Sprintf("ProxyCommand /opt/guardian/bench %s %s\n%s", delayFlag, latency, text)
 	}
 	// The first call has room for its many round trips.
-	const patient = "neverhang: {status_timeout_ms: 30000, query_timeout_ms: 60000}"
-	sh(fmt.Sprintf("printf '%s' >%s; printf 'ssh: {enabled: true, host: lab, config: %[2]s}\\n%s' >%s", text, sshConfig, patient, config))
+	const longDeadlines = "neverhang: {status_timeout_ms: 30000, query_timeout_ms: 60000}"
+	sh(fmt.Sprintf("printf '%s' >%s; printf 'ssh: {enabled: true, host: lab, config: %[2]s}\\n%s' >%s", text, sshConfig, longDeadlines,
+		config))
 	r, err := measure(server{tool: name, arguments: arguments, command: []string{"guardian", "mcp", "--config", config}}, calls)
 	if err != nil {
 		log.Fatalf("%s: %v", name, err)
@@ -72,6 +73,7 @@ func remoteTool(name, arguments string, calls int, latency time.Duration) run {
 	return r
 }
 
+// overSSH compares remote calls with plain ssh, and counts the round trips of a remote triage.
 func overSSH() {
 	if err := login.Prepare(); err != nil {
 		log.Fatal(err)
@@ -88,17 +90,20 @@ func overSSH() {
 	}()
 	sh("until [ -S " + socket + " ]; do sleep 0.1; done; sleep 1")
 
-	fmt.Println("\n| One unit's status over SSH | Guardian | `ssh host systemctl status` | The same, sharing a connection |\n|---|--:|--:|--:|")
+	fmt.Println("\n| One unit's status over SSH | Guardian | `ssh host systemctl status` | The same, sharing a connection |\n" +
+		"|---|--:|--:|--:|")
 	var fresh, shared []float64
 	for _, lines := range []string{"10", "0"} {
 		status := summarise([]run{remoteTool("systemd_unit_status", `{"units":"nginx","logs":`+lines+`}`, 100, 0)}).call
 		alone := commands(10, ssh("lab", "systemctl", "status", "-n", lines, "nginx"))
 		sharing := commands(50, ssh("-S", socket, "lab", "systemctl", "status", "-n", lines, "nginx"))
 		fmt.Printf("| With %s log lines | %.1f ms | %.1f ms | %.1f ms |\n", lines, status, alone, sharing)
-		fresh, shared = append(fresh, alone/status), append(shared, sharing/status)
+		fresh = append(fresh, alone/status)
+		shared = append(shared, sharing/status)
 	}
 
-	fmt.Println("\n| Triage over SSH | No latency | 50 ms | Round trips, at most | First call at 50 ms | Its round trips, at most |\n|---|--:|--:|--:|--:|--:|")
+	fmt.Println("\n| Triage over SSH | No latency | 50 ms | Round trips, at most | First call at 50 ms | Its round trips, at most |\n" +
+		"|---|--:|--:|--:|--:|--:|")
 	healthy := triageTrips("Healthy")
 	sh("systemd-run -q --unit=broken sh -c 'echo no luck; sleep 0.1; exit 1'; sleep 1")
 	defer sh("systemctl reset-failed broken")
@@ -116,7 +121,9 @@ func overSSH() {
 func triageTrips(host string) float64 {
 	const long = 250 * time.Millisecond
 	at := func(latency time.Duration, calls int) run { return remoteTool("host_triage", "{}", calls, latency) }
-	none, usual, far := summarise([]run{at(0, 11)}), summarise([]run{at(50*time.Millisecond, 11)}), at(long, 8)
+	none := summarise([]run{at(0, 11)})
+	usual := summarise([]run{at(50*time.Millisecond, 11)})
+	far := at(long, 8)
 	trips := float64(slices.Min(far.calls) / long)
 	fmt.Printf("| %s | %.0f ms | %.0f ms | %.0f | %.0f ms | %d |\n", host, none.call, usual.call, trips, usual.start, far.start/long)
 	return trips

@@ -15,13 +15,15 @@ import (
 )
 
 const (
-	largeLog      = "/var/log/nginx/large.log"
-	largeLogLines = 4_800_000 // of about 225 bytes
+	largeLog           = "/var/log/nginx/large.log"
+	largeLogLines      = 4_800_000 // of about 225 bytes
+	largeSite          = `{"site": "large.example"}`
+	longDeadlineConfig = "/root/long-deadline.yaml"
 )
 
 // aLargeAccessLog measures host_requests on a log of 1 GB: with a day's even traffic, and with ten times as much in the last hour.
 func aLargeAccessLog() {
-	const arguments = `{"site": "large.example"}`
+	must(0, os.WriteFile(longDeadlineConfig, []byte("neverhang: {query_timeout_ms: 60000}\n"), 0o600))
 	sh(`cat >/etc/nginx/conf.d/large.conf <<'END'
 log_format large '$remote_addr - $remote_user [$time_local] "$request" $status $body_bytes_sent "$http_referer" "$http_user_agent" '
                  '$request_time $upstream_response_time';
@@ -30,55 +32,92 @@ END`)
 	if err := login.Prepare(); err != nil {
 		log.Fatal(err)
 	}
-	defer sh("rm /etc/nginx/conf.d/large.conf " + largeLog)
+	defer sh("rm /etc/nginx/conf.d/large.conf " + largeLog + " " + longDeadlineConfig)
 	fmt.Println("\n| Stack | Measure | Result | Target | |\n|---|---|--:|--:|---|")
-	var took []float64
-	for _, inLastHour := range []int{largeLogLines / 24, largeLogLines / 24 * 10} {
-		writeLargeLog(inLastHour)
-		table := stackTable(fmt.Sprintf("1 GB, %d lines in the last hour", inLastHour))
-		before := childrenCPU()
-		r := must(measure(server{tool: "host_requests", arguments: arguments, command: []string{"guardian", "mcp"}}, 2))
-		table.fact("CPU time for a call", fmt.Sprintf("%.0f ms", (childrenCPU()-before)*1000/3))
-		took = append(took, milliseconds(median(append(r.calls, r.first))))
-		if len(took) == 1 {
-			table.atMost("The call", took[0], 2000, "ms")
-			table.fact("Peak memory of host_map, which the call begins with", fmt.Sprintf("%.0f MiB", tool("host_map", "{}", 2).peak))
-			far := remoteTool("host_requests", arguments, 0, 0)
-			table.fact("The same over SSH", fmt.Sprintf("%.0f ms, %d requests", milliseconds(far.first), countedRequests(far)))
-		} else {
-			table.atMost("The call", took[1], 10*took[0], "ms")
-		}
-		table.atMost("Peak memory", float64(r.peakBytes)/(1<<20), 60, "MiB")
-		table.atMost("Lines that were not counted", float64(inLastHour-countedRequests(r)), 0, "lines")
-		table.atMost("The answer", float64(len(answerText(r))), 3000, "B")
-		table.verdict(r)
-	}
+
+	const usualLines = largeLogLines / 24
+	writeLargeLog(usualLines)
+	table := largeLogTable(usualLines)
+	usual := reportRequests(table, usualLines)
+	table.atMostIf(usual.whole, "The call", usual.milliseconds, 2000, "ms")
+	table.fact("Peak memory of host_map, which the call begins with", fmt.Sprintf("%.0f MiB", tool("host_map", "{}", 2).peak))
+	far := remoteTool("host_requests", largeSite, 0, 0)
+	table.fact("The same over SSH", fmt.Sprintf("%.0f ms, %d requests", milliseconds(far.first), countedRequests(far.firstReply)))
+	few := timeRequests(usualLines, "--config", longDeadlineConfig)
+
+	writeLargeLog(10 * usualLines)
+	table = largeLogTable(10 * usualLines)
+	busy := reportRequests(table, 10*usualLines)
+	table.atMostIf(busy.whole, "The call", busy.milliseconds, 10*2000, "ms")
+	// The usual deadline may end the longer call early, which would make it look quick, so the growth is measured with a long one.
+	many := timeRequests(10*usualLines, "--config", longDeadlineConfig)
+	table.fact("With a long deadline", fmt.Sprintf("%.0f ms, against %.0f ms for a tenth of the lines", many.milliseconds, few.milliseconds))
+	growth := many.milliseconds / few.milliseconds
+	fmt.Printf("| %s | Ten times the lines take about ten times as long | %.1f times | 12 times | %s |\n",
+		table, growth, outcome(few.whole && many.whole, growth <= 12))
 }
 
-// childrenCPU is the seconds that this process's ended children have used.
+func largeLogTable(inLastHour int) stackTable {
+	return stackTable(fmt.Sprintf("1 GB, %d lines in the last hour", inLastHour))
+}
+
+// A requestsRun is a process that made three calls of host_requests.
+type requestsRun struct {
+	run
+	milliseconds float64 // the median call
+	uncounted    int     // the most lines that any call left out
+	whole        bool    // every call counted every line, so that no deadline or cap cut it short
+}
+
+func timeRequests(inLastHour int, flags ...string) requestsRun {
+	command := append([]string{"guardian", "mcp"}, flags...)
+	r := requestsRun{run: must(measure(server{tool: "host_requests", arguments: largeSite, command: command, keepReplies: true}, 2))}
+	r.milliseconds = milliseconds(median(append(r.calls, r.first)))
+	for _, reply := range append(r.laterReplies, r.firstReply) {
+		r.uncounted = max(r.uncounted, inLastHour-countedRequests(reply))
+	}
+	r.whole = r.uncounted == 0
+	return r
+}
+
+// reportRequests measures host_requests with its usual deadline, and prints every row but that of its time.
+func reportRequests(table stackTable, inLastHour int) requestsRun {
+	before := childrenCPU()
+	r := timeRequests(inLastHour)
+	table.fact("CPU time for a call", fmt.Sprintf("%.0f ms", (childrenCPU()-before)*1000/3))
+	table.atMostIf(r.whole, "Peak memory", float64(r.peakBytes)/(1<<20), 60, "MiB")
+	table.atMost("Lines that were not counted", float64(r.uncounted), 0, "lines")
+	table.atMost("The answer", float64(len(answerText(r.firstReply))), 3000, "B")
+	table.verdict(r.run)
+	return r
+}
+
+// childrenCPU returns the seconds that this process's ended children have used.
 func childrenCPU() float64 {
 	const ticksPerSecond = 100
 	stat := must(must(procfs.Self()).Stat())
 	return float64(stat.CUTime+stat.CSTime) / ticksPerSecond
 }
 
-func countedRequests(r run) int {
+func countedRequests(reply []byte) int {
 	var answer struct {
 		Requests int `json:"requests"`
 	}
-	if err := json.Unmarshal([]byte(answerText(r)), &answer); err != nil {
+	if err := json.Unmarshal([]byte(answerText(reply)), &answer); err != nil {
 		log.Fatal(err)
 	}
 	return answer.Requests
 }
 
-// writeLargeLog has a new client on most lines, an id in most paths, and a path that comes only once on every tenth. No line is
-// near the start of the last hour, so that the count stays the same while it is measured.
+// writeLargeLog writes a log with a new client on most lines, an id in most paths, and a path that comes only once on every tenth.
+// No line is near the start of the last hour, so that the count stays the same while it is measured.
 func writeLargeLog(inLastHour int) {
 	const agent = `"https://large.example/" "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/120.0"`
 	file := must(os.Create(largeLog))
 	defer file.Close()
-	out, now, older := bufio.NewWriterSize(file, 1<<20), time.Now(), largeLogLines-inLastHour
+	out := bufio.NewWriterSize(file, 1<<20)
+	now := time.Now()
+	older := largeLogLines - inLastHour
 	var line, stamp []byte
 	for i := range largeLogLines {
 		if i%100 == 0 {

@@ -16,6 +16,15 @@ import (
 	"github.com/prometheus/procfs"
 )
 
+// A server is an MCP server, and the call that it is measured with.
+type server struct {
+	name, tool  string
+	command     []string
+	arguments   string // {} if empty
+	want        string // text that every result must hold; if empty, that it has structured content
+	keepReplies bool   // those of the warm calls
+}
+
 // A session speaks bare JSON-RPC to a server, so that no client library's time is counted.
 type session struct {
 	in     io.Writer
@@ -31,10 +40,12 @@ func (s *session) ask(method, params, want string) {
 		return
 	}
 	s.lastID++
-	if _, s.err = fmt.Fprintf(s.in, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", s.lastID, method, params); s.err != nil {
+	_, s.err = fmt.Fprintf(s.in, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", s.lastID, method, params)
+	if s.err != nil {
 		return
 	}
-	if s.reply, s.err = s.out.ReadBytes('\n'); s.err == nil && !bytes.Contains(s.reply, []byte(want)) {
+	s.reply, s.err = s.out.ReadBytes('\n')
+	if s.err == nil && !bytes.Contains(s.reply, []byte(want)) {
 		s.err = fmt.Errorf("%s answered %s", method, s.reply)
 	}
 }
@@ -44,11 +55,12 @@ const callNumber = "$N"
 
 // A run is the measurements of one process.
 type run struct {
-	start      time.Duration // from its start to its first result
-	first      time.Duration // that call alone
-	firstReply []byte
-	calls      []time.Duration
-	peakBytes  uint64
+	start        time.Duration // from its start to its first result
+	first        time.Duration // that call alone
+	firstReply   []byte
+	calls        []time.Duration // the warm ones
+	laterReplies [][]byte        // theirs, if the server's keepReplies is set
+	peakBytes    uint64
 }
 
 var errNoSuchTool = errors.New("the server has no such tool")
@@ -67,7 +79,8 @@ func measure(srv server, warmCalls int) (r run, err error) {
 
 	s := &session{in: in, out: bufio.NewReaderSize(out, 1<<20)}
 	call := func() {
-		s.ask("tools/call", `{"name":"`+srv.tool+`","arguments":`+strings.ReplaceAll(cmp.Or(srv.arguments, "{}"), callNumber, strconv.Itoa(s.lastID))+`}`, cmp.Or(srv.want, `"structuredContent"`))
+		arguments := strings.ReplaceAll(cmp.Or(srv.arguments, "{}"), callNumber, strconv.Itoa(s.lastID))
+		s.ask("tools/call", `{"name":"`+srv.tool+`","arguments":`+arguments+`}`, cmp.Or(srv.want, `"structuredContent"`))
 	}
 	s.ask("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`, `"serverInfo"`)
 	fmt.Fprintln(in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
@@ -77,13 +90,17 @@ func measure(srv server, warmCalls int) (r run, err error) {
 	}
 	called := time.Now()
 	call()
-	r.start, r.first = time.Since(began), time.Since(called)
+	r.start = time.Since(began)
+	r.first = time.Since(called)
 	r.firstReply = s.reply
 
 	for range warmCalls {
 		began = time.Now()
 		call()
 		r.calls = append(r.calls, time.Since(began))
+		if srv.keepReplies {
+			r.laterReplies = append(r.laterReplies, s.reply)
+		}
 	}
 	if s.err != nil {
 		return r, s.err

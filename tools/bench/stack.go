@@ -11,9 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"guardian/tools/outages/checklist"
 )
 
@@ -65,7 +62,7 @@ func healthyStack() {
 	table.atMost("Triage, a new process's first call", median(first), median(manual), "ms")
 	table.fact("The same, with the start of the process", fmt.Sprintf("%.0f ms", median(withStart)))
 	table.atMost("Triage, a warm call", median(warm), median(manual), "ms")
-	table.atMost("The answer", float64(len(answerText(last))), 2000, "B")
+	table.atMost("The answer", float64(len(answerText(last.firstReply))), 2000, "B")
 	table.verdict(last)
 
 	mapped, err := callOnStack("host_map", 0)
@@ -73,10 +70,10 @@ func healthyStack() {
 		table.fact("The answer of `host_map`", "no such tool")
 		return
 	}
-	table.atMost("The answer of `host_map`", float64(len(answerText(must(mapped, err)))), 4000, "B")
+	table.atMost("The answer of `host_map`", float64(len(answerText(must(mapped, err).firstReply))), 4000, "B")
 }
 
-// manualCommands is the checklist, and what a person adds to it to see sites and containers.
+// manualCommands returns the checklist, and what a person adds to it to see sites and containers.
 func manualCommands(sites ...string) [][]string {
 	var all [][]string
 	for _, line := range checklist.Commands {
@@ -134,46 +131,4 @@ func medianFirstCall(runs []run) float64 {
 		calls = append(calls, r.first)
 	}
 	return milliseconds(median(calls))
-}
-
-func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
-
-// answerText is the text of a run's first result, which is what a model reads.
-func answerText(r run) string {
-	var reply struct {
-		Result struct {
-			Content []struct {
-				Text string `json:"text"`
-			} `json:"content"`
-		} `json:"result"`
-	}
-	if err := json.Unmarshal(r.firstReply, &reply); err != nil || len(reply.Result.Content) == 0 {
-		log.Fatalf("no text in %s: %v", r.firstReply, err)
-	}
-	return reply.Result.Content[0].Text
-}
-
-// A stackTable prints the rows of the stack that it names.
-type stackTable string
-
-func (t stackTable) fact(name, value string) {
-	fmt.Printf("| %s | %s | %s | | |\n", t, name, strings.ReplaceAll(value, "|", `\|`))
-}
-
-func (t stackTable) atMost(name string, value, limit float64, unit string) {
-	fmt.Printf("| %s | %s | %.0f %s | %.0f %[4]s | %[6]s |\n", t, name, value, unit, limit, metOrMissed(value <= limit))
-}
-
-// verdict prints what triage said, since a quick answer is worth nothing if it is wrong or has gaps.
-func (t stackTable) verdict(r run) {
-	var answer struct {
-		Status     string         `json:"status"`
-		Summary    string         `json:"summary"`
-		NotChecked jsontext.Value `json:"notChecked"`
-	}
-	if err := json.Unmarshal([]byte(answerText(r)), &answer); err != nil {
-		log.Fatal(err)
-	}
-	t.fact("Status", answer.Status+": "+answer.Summary)
-	t.fact("Not checked", "`"+string(answer.NotChecked)+"`")
 }

@@ -18,9 +18,10 @@ type page struct {
 
 func main() {
 	server := mcp.NewServer(&mcp.Implementation{Name: "pages", Version: "1"}, nil)
-	mcp.AddTool(server, &mcp.Tool{Name: "status"}, func(_ context.Context, _ *mcp.CallToolRequest, p page) (*mcp.CallToolResult, page, error) {
+	turnPage := func(_ context.Context, _ *mcp.CallToolRequest, p page) (*mcp.CallToolResult, page, error) {
 		return nil, page{p.Page, fmt.Sprintf("Order %d was sent on Monday, and has been paid for in full.", p.Page)}, nil
-	})
+	}
+	mcp.AddTool(server, &mcp.Tool{Name: "status"}, turnPage)
 	run := func(ctx context.Context) error { return server.Run(ctx, &mcp.StdioTransport{}) }
 	if len(os.Args) > 1 {
 		run = func(ctx context.Context) error { return passThrough(ctx, os.Args[1:]) }
@@ -44,7 +45,11 @@ func passThrough(ctx context.Context, command []string) error {
 	}
 	relay := func(from, to mcp.Connection) {
 		for {
-			if message, err := from.Read(ctx); err != nil || to.Write(ctx, message) != nil {
+			message, err := from.Read(ctx)
+			if err != nil {
+				return
+			}
+			if err := to.Write(ctx, message); err != nil {
 				return
 			}
 		}
