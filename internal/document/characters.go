@@ -10,7 +10,7 @@ import (
 	"guardian/internal/lazy"
 )
 
-// CheckEncoding names the first byte of a file that is not Unicode text, as in a file that was saved as Latin-1.
+// CheckEncoding returns an error that names the first byte of a file that is not Unicode text, as in a file that was saved as Latin-1.
 func CheckEncoding(raw []byte) error {
 	text, err := ToUTF8(raw)
 	if err != nil || utf8.Valid(text) {
@@ -28,7 +28,7 @@ func CheckEncoding(raw []byte) error {
 	return &Error{Position: positionAt(text, offset), Problem: problem}
 }
 
-// characterFault finds the unseen character behind a YAML syntax error, of which the parser's own message says little. It
+// characterFault finds the invisible character behind a YAML syntax error, of which the parser's own message says little. It
 // returns nil if there is none.
 func characterFault(text []byte, failedAt Position) error {
 	if err := CheckEncoding(text); err != nil {
@@ -40,21 +40,21 @@ func characterFault(text []byte, failedAt Position) error {
 		problem := fmt.Sprintf("the control character %U is not allowed in YAML; delete it", r)
 		return &Error{Position: positionAt(text, offset), Problem: problem}
 	}
-	// Quoted text may look like a slip, so one counts only in the line that failed, or the line before it.
+	// Quoted text may look like one of these mistakes, so one counts only in the line that failed, or the line before it.
 	lines := bytes.Split(text, []byte("\n"))
 	for number := max(failedAt.Line-1, 1); number <= min(failedAt.Line, len(lines)); number++ {
 		line := lines[number-1]
-		for _, slip := range slips {
-			if match := slip.pattern().FindSubmatchIndex(line); match != nil {
-				return &Error{Position: Position{number, utf8.RuneCount(line[:match[2]]) + 1}, Problem: slip.problem}
+		for _, mistake := range editingMistakes {
+			if match := mistake.pattern().FindSubmatchIndex(line); match != nil {
+				return &Error{Position: Position{number, utf8.RuneCount(line[:match[2]]) + 1}, Problem: mistake.problem}
 			}
 		}
 	}
 	return nil
 }
 
-// slips are what an editor or a web page leaves in YAML. Each pattern's group is the character at fault.
-var slips = []struct {
+// editingMistakes are what an editor or a web page leaves in YAML. Each pattern's group is the character at fault.
+var editingMistakes = []struct {
 	pattern func() *regexp.Regexp
 	problem string
 }{

@@ -11,7 +11,8 @@ import (
 	"guardian/internal/stamp"
 )
 
-// Check validates part of the document, whose place in it is at, exactly as it was written.
+// Check validates one part of the document exactly as it was written, with no defaults or other spellings. The pointer says where
+// in the document that part is.
 func (d *Document) Check(s *Schema, part jsontext.Value, at jsontext.Pointer) error {
 	var value any
 	if err := d.unmarshal(part, &value, at); err != nil {
@@ -28,22 +29,22 @@ func (d *Document) Decode(s *Schema, out any) error {
 	if err := d.unmarshal(d.JSON, &value, ""); err != nil {
 		return err
 	}
-	value = d.settle(s, s.root, value)
+	value = d.normalize(s, s.root, value)
 	if err := d.validate(s, value, ""); err != nil {
 		return err
 	}
-	settled, err := json.Marshal(value)
+	normalized, err := json.Marshal(value)
 	if err != nil {
 		return d.Errorf("", "%v", err)
 	}
-	return d.unmarshal(settled, out, "")
+	return d.unmarshal(normalized, out, "")
 }
 
-// unmarshal is for JSON known to be well-formed and of the right shape, where only a number's size or a date can be wrong.
+// unmarshal decodes JSON that is known to be well-formed and of the right shape, where only a number's size or a date can be wrong.
 func (d *Document) unmarshal(text jsontext.Value, out any, at jsontext.Pointer) error {
 	err := json.Unmarshal(text, out, lenientText)
-	var mismatch *json.SemanticError
-	switch located := errors.As(err, &mismatch); {
+	mismatch, located := errors.AsType[*json.SemanticError](err)
+	switch {
 	case located && mismatch.JSONKind == jsontext.KindNumber:
 		return d.Errorf(at+mismatch.JSONPointer, "is too large")
 	case located && errors.Is(err, stamp.ErrNoSuchTime):
@@ -54,7 +55,8 @@ func (d *Document) unmarshal(text jsontext.Value, out any, at jsontext.Pointer) 
 	return nil
 }
 
-func (d *Document) settle(s *Schema, node *jsonschema.Schema, value any) any {
+// normalize rewrites a value in the looser forms that Decode accepts, and fills in defaults, so that it can be validated.
+func (d *Document) normalize(s *Schema, node *jsonschema.Schema, value any) any {
 	if s.root.Extra[ExactKeyword] != true {
 		value = d.respell(node, value)
 	}
@@ -65,7 +67,7 @@ func (d *Document) settle(s *Schema, node *jsonschema.Schema, value any) any {
 		}
 	case []any:
 		for i := 0; node.Items != nil && i < len(value); i++ {
-			value[i] = d.settle(s, node.Items, value[i])
+			value[i] = d.normalize(s, node.Items, value[i])
 		}
 	case map[string]any:
 		for key, property := range node.Properties {
@@ -74,7 +76,7 @@ func (d *Document) settle(s *Schema, node *jsonschema.Schema, value any) any {
 				_ = json.Unmarshal(property.Default, &member) // it parsed when the schema did
 			}
 			if member != nil {
-				value[key] = d.settle(s, property, member)
+				value[key] = d.normalize(s, property, member)
 			} else if !slices.Contains(node.Required, key) {
 				delete(value, key)
 			}

@@ -37,7 +37,7 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Fault())
 }
 
-// Fault is the error without its position.
+// Fault returns the error's text without its position.
 func (e *Error) Fault() string {
 	if e.Field == "" {
 		return e.Problem
@@ -54,7 +54,8 @@ func (d *Document) Errorf(at jsontext.Pointer, format string, args ...any) error
 	return &Error{Position: d.positions[nearest], Field: fieldName(at), Problem: fmt.Sprintf(format, args...)}
 }
 
-// fieldName spells a pointer as people do. A key is the author's text, so anything unusual in it is quoted.
+// fieldName writes a JSON pointer as people do, such as entries[3].severity. A key is the author's text, so anything
+// unusual in it is quoted.
 func fieldName(at jsontext.Pointer) string {
 	var name strings.Builder
 	for key := range at.Tokens() {
@@ -62,7 +63,8 @@ func fieldName(at jsontext.Pointer) string {
 			name.WriteString("[" + key + "]")
 			continue
 		}
-		if quoted := fmt.Sprintf("%.64q", key); key == "" || quoted != `"`+key+`"` || strings.Contains(key, " ") {
+		quoted := fmt.Sprintf("%.64q", key)
+		if key == "" || quoted != `"`+key+`"` || strings.Contains(key, " ") {
 			key = quoted
 		}
 		name.WriteString("." + key)

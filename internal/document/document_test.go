@@ -26,6 +26,10 @@ var _ = Describe("Parsing", func() {
 		})
 	}
 
+	It("leaves bytes that are not UTF-8 for the caller to find, also after a byte order mark", func() {
+		Expect(document.ToUTF8([]byte("\ufeffa\xf6"))).To(Equal([]byte("a\xf6")))
+	})
+
 	DescribeTable("turns YAML into JSON",
 		func(yaml, want string) { Expect(string(Must(document.ParseYAML([]byte(yaml))).JSON)).To(Equal(want)) },
 		Entry("in the order written", "b: 1\na: [true, ~, 2.5]", `{"b":1,"a":[true,null,2.5]}`),

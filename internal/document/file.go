@@ -9,7 +9,7 @@ import (
 	"syscall"
 )
 
-// Why ReadFile refuses a file that is there.
+// These errors say why ReadFile refuses a file that exists.
 var (
 	ErrNotRegular = errors.New("not a regular file")
 	ErrTooLarge   = errors.New("too large")
@@ -17,7 +17,7 @@ var (
 
 // Open opens a regular file. It never waits for a FIFO's writer and never opens a device.
 func Open(path string) (*os.File, error) {
-	if err := regular(os.Stat(path)); err != nil {
+	if err := requireRegular(os.Stat(path)); err != nil {
 		return nil, err
 	}
 	// The path may have been swapped since the check, so open it without blocking and check again.
@@ -25,7 +25,7 @@ func Open(path string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := regular(file.Stat()); err != nil {
+	if err := requireRegular(file.Stat()); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
@@ -45,7 +45,8 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	return content, err
 }
 
-func regular(info fs.FileInfo, err error) error {
+// requireRegular takes the results of a stat, and returns an error unless they describe a regular file.
+func requireRegular(info fs.FileInfo, err error) error {
 	switch {
 	case err != nil || info.Mode().IsRegular():
 		return err

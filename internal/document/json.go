@@ -69,7 +69,7 @@ type cursor struct {
 	at     Position
 }
 
-// nextToken is the position of the first token at or after an offset.
+// nextToken returns the position of the first token at or after an offset.
 func (c *cursor) nextToken(offset int64) Position {
 	start := len(c.text) - len(bytes.TrimLeft(c.text[offset:], " \t\r\n,:"))
 	for ; c.offset < start; c.offset++ {

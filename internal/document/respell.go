@@ -9,7 +9,7 @@ import (
 	"guardian/internal/spelling"
 )
 
-// Keywords of Guardian's own in a schema.
+// These are the keywords that Guardian adds to JSON Schema.
 const (
 	// SpellingKeyword says what a value measures, so that Decode can take it in the ways that people write that.
 	SpellingKeyword = "x-spelling"
@@ -20,7 +20,7 @@ const (
 // A Spelling is a value of SpellingKeyword.
 type Spelling string
 
-// What a value can measure.
+// These are the things that a value can measure.
 const (
 	Duration     Spelling = "duration"
 	Ago          Spelling = "ago"
@@ -31,7 +31,7 @@ const (
 	Percent      Spelling = "percent"
 )
 
-// respell gives a single value in the schema's spelling. One that it cannot read is left for the validator to refuse.
+// respell returns a single value in the schema's spelling. One that it cannot read is left for the validator to refuse.
 func (d *Document) respell(node *jsonschema.Schema, value any) any {
 	measures, _ := node.Extra[SpellingKeyword].(string)
 	if value == 0.0 && Spelling(measures) == Duration {
@@ -55,7 +55,8 @@ func (d *Document) respell(node *jsonschema.Schema, value any) any {
 	}
 	if truth, ok := spelling.Boolean(text); ok && allows(node, "boolean") {
 		// Where an enum has more values than two, "yes" and "on" do not say which of them is meant.
-		if _, isTrue := spelling.OneOf(text, []string{"true"}); node.Enum == nil || !truth || isTrue {
+		_, isTrue := spelling.OneOf(text, []string{"true"})
+		if node.Enum == nil || !truth || isTrue {
 			return truth
 		}
 	}

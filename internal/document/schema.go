@@ -57,8 +57,8 @@ func (s *Schema) follow(node *jsonschema.Schema) *jsonschema.Schema {
 	return node
 }
 
-// validate leaves the verdict to the library. Its errors name a place in the schema, so on failure the value is walked
-// again to find the place in the document.
+// validate checks a value against the schema. The library decides, but its errors name a place in the schema, so on failure
+// the value is walked again to find the place in the document.
 func (d *Document) validate(s *Schema, value any, at jsontext.Pointer) error {
 	err := s.resolved.Validate(value)
 	if err == nil {
@@ -70,6 +70,7 @@ func (d *Document) validate(s *Schema, value any, at jsontext.Pointer) error {
 	return d.Errorf(at, "%v", err)
 }
 
+// explain returns the first fault in a value or its members, or nil if it finds none.
 func (d *Document) explain(s *Schema, node *jsonschema.Schema, value any, at jsontext.Pointer) error {
 	node = s.follow(node)
 	if !fitsItself(node, value) {
@@ -112,7 +113,7 @@ func (d *Document) explainObject(s *Schema, node *jsonschema.Schema, object map[
 	return nil
 }
 
-// fitsItself applies a subschema's own rules and leaves out those for its members.
+// fitsItself reports whether a value meets a subschema's own rules, leaving out those for its members.
 func fitsItself(node *jsonschema.Schema, value any) bool {
 	own := *node
 	own.Properties, own.AdditionalProperties, own.Required, own.Items, own.Defs = nil, nil, nil, nil, nil
@@ -120,6 +121,7 @@ func fitsItself(node *jsonschema.Schema, value any) bool {
 	return err != nil || resolved.Validate(value) == nil
 }
 
+// expectation returns the words that follow "must be" for a subschema.
 func expectation(node *jsonschema.Schema) string {
 	switch {
 	case node.Title != "":

@@ -9,7 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Suggest ends an error about an unknown name with the nearest known one.
+// Suggest returns the end of an error about an unknown name, which offers the nearest known one.
 func Suggest(name string, known []string) string {
 	if len(known) == 0 {
 		return "none is accepted here"
@@ -17,7 +17,7 @@ func Suggest(name string, known []string) string {
 	return fmt.Sprintf("the nearest known one is %q", Nearest(name, known))
 }
 
-// Nearest is the known name that takes the fewest edits to reach, in any case. It is empty if none is known.
+// Nearest returns the known name that takes the fewest edits to reach, ignoring case. It is empty if none is known.
 func Nearest(name string, known []string) string {
 	if len(known) == 0 {
 		return ""

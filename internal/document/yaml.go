@@ -38,9 +38,11 @@ func ParseYAML(raw []byte) (*Document, error) {
 	return c.doc, nil
 }
 
+// onlyDocument parses YAML that must hold at most one document that is not empty.
 func onlyDocument(text []byte) (*yaml.Node, error) {
 	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
 		var next yaml.Node
 		var syntax *yaml.LoadError
 		switch err := decoder.Decode(&next); {
@@ -64,12 +66,13 @@ func onlyDocument(text []byte) (*yaml.Node, error) {
 
 func positionOf(node *yaml.Node) Position { return Position{node.Line, node.Column} }
 
+// A converter turns YAML nodes into JSON, and counts how much it has produced.
 type converter struct {
 	doc           *Document
 	values, bytes int
 }
 
-// visit follows an alias and holds the walk to its limits.
+// visit returns the node, or the one that it is an alias of. It fails once the document has grown too large or too deep.
 func (c *converter) visit(node *yaml.Node, depth int) (*yaml.Node, error) {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
@@ -119,6 +122,7 @@ func (c *converter) convert(node *yaml.Node, at jsontext.Pointer, depth int) (js
 	return fmt.Appendf(nil, "[%s]", bytes.Join(parts, []byte(","))), nil
 }
 
+// A member is a list's item or a mapping's entry.
 type member struct {
 	key   string
 	at    Position
@@ -137,7 +141,8 @@ func (c *converter) members(node *yaml.Node, at jsontext.Pointer, depth int) ([]
 	var merged []*yaml.Node
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(node.Content, 2) {
-		switch key, value := pair[0], pair[1]; {
+		key, value := pair[0], pair[1]
+		switch {
 		case key.Kind != yaml.ScalarNode:
 			return nil, &Error{Position: positionOf(key), Field: fieldName(at), Problem: "a key must be plain text"}
 		case key.ShortTag() == "!!merge" && value.Kind == yaml.SequenceNode:
@@ -166,6 +171,7 @@ func (c *converter) members(node *yaml.Node, at jsontext.Pointer, depth int) ([]
 	return members, nil
 }
 
+// inherit returns the members of a mapping that is merged in with <<.
 func (c *converter) inherit(from *yaml.Node, at jsontext.Pointer, depth int) ([]member, error) {
 	from, err := c.visit(from, depth)
 	if err != nil {
@@ -177,7 +183,7 @@ func (c *converter) inherit(from *yaml.Node, at jsontext.Pointer, depth int) ([]
 	return c.members(from, at, depth)
 }
 
-// scalar keeps everything but nulls, booleans and numbers as the text that was typed, dates included.
+// scalar converts a single value. Everything but a null, a boolean or a number stays the text that was typed, dates included.
 func (c *converter) scalar(node *yaml.Node, at jsontext.Pointer) (jsontext.Value, error) {
 	var value any = node.Value
 	switch node.ShortTag() {
