@@ -4,7 +4,7 @@ package limit
 
 import "time"
 
-// Units.
+// Reading systemd.
 const (
 	// UnitsAtOnce: How many units' boot timings or timers are read at a time.
 	UnitsAtOnce = 16

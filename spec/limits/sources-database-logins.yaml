@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../gen/schemas/spec/limits.json
-title: Databases
+title: Reading databases
 limits:
   databaseReplyBytes: {value: 16, unit: MiB, doc: "The most that is read from a database over one login."}
   databaseSizesTimeout: {value: 2, unit: s, doc: "How long a database may take to report the sizes of its databases and tables. The rest of the report does not wait for them."}

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../gen/schemas/spec/limits.json
-title: Units
+title: Reading systemd
 limits:
   unitsAtOnce: {value: 16, unit: units, doc: "How many units' boot timings or timers are read at a time."}
   busCancelGrace: {value: 200, unit: ms, doc: "How long a cancelled call to systemd may take to return before its connection counts as hung and is closed."}

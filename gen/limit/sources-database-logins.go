@@ -4,7 +4,7 @@ package limit
 
 import "time"
 
-// Databases.
+// Reading databases.
 const (
 	// DatabaseReplyBytes: The most that is read from a database over one login.
 	DatabaseReplyBytes = 16 * (1 << 20)

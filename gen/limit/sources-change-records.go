@@ -2,7 +2,7 @@
 
 package limit
 
-// Recent changes.
+// Reading the records of changes.
 const (
 	// UnitEventsRead: How many of systemd's messages about starts, stops, reloads and failures are read for a history.
 	UnitEventsRead = 10000
