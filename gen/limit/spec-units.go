@@ -44,6 +44,8 @@ const (
 	ExplainedLogLines = 2000
 	// EnvironmentLogLines: The newest lines that read_environment_logs searches for trouble.
 	EnvironmentLogLines = 1000
+	// RecentCPUReadings: The latest readings of the CPU that guardian serve judges between two full polls.
+	RecentCPUReadings = 4
 	// FollowedLogLines: The journal lines that guardian serve sends to the dashboard at once. With more waiting, it skips to the newest.
 	FollowedLogLines = 200
 	// EndingLogLines: The log of a unit that guardian serve reads to tell how an incident ended.

@@ -33,7 +33,8 @@ type Overseer interface {
 	Oversee(ctx context.Context, tools *Catalog, tool *Tool, arguments []byte) (jsontext.Value, error)
 }
 
-// Call is how a front end runs a tool. The call that brings a person's answer is no new step.
+// Call runs a tool for a front end, under the caller's supervision if it has any. The call that brings a person's answer is no new
+// step.
 func (c *Catalog) Call(ctx context.Context, caller *Caller, tool *Tool, arguments []byte) (jsontext.Value, error) {
 	// A supervisor's rules name arguments as the spec does, so another spelling must not get past them.
 	arguments, err := tool.respell(arguments)
@@ -59,7 +60,7 @@ type Question struct {
 	Until    time.Time
 }
 
-// An Answer is a person's.
+// An Answer is what a person said to a Question.
 type Answer struct {
 	ID, Approver string
 	Approved     *bool // nil if the question was dismissed
@@ -67,12 +68,12 @@ type Answer struct {
 
 type callerKey struct{}
 
-// WithCaller is for one call.
+// WithCaller returns a context that carries the Caller of one call.
 func WithCaller(ctx context.Context, caller *Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
-// CallerOf is never nil.
+// CallerOf returns the Caller of a call. It is never nil.
 func CallerOf(ctx context.Context) *Caller {
 	if caller, known := ctx.Value(callerKey{}).(*Caller); known {
 		return caller

@@ -3,23 +3,15 @@
 package catalog
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"guardian/gen"
-	"guardian/internal/crash"
 	"guardian/internal/document"
 	"guardian/internal/guard"
 	"guardian/internal/pick"
-	"guardian/internal/printable"
 )
 
 // Errors in what a caller asked for.
@@ -55,21 +47,8 @@ type Catalog struct {
 	core   bool // the list is cut down to the core tools
 }
 
-// A Tool is a generated registration bound to its implementation.
-type Tool struct {
-	*gen.Tool
-	ListedName string
-
-	revealing bool      // it shows the host's own names and text
-	undotted  string    // the spelling that every client and model API accepts
-	host      HostTools // for a call that takes no `host`
-	hosts     Hosts
-	arguments func() *document.Schema
-	types     func() map[string]string // of the arguments, by name
-}
-
-// New picks from the generated tools. What --sealed leaves out can be neither listed nor called, and the same holds for
-// --toolsets unless it names the core.
+// New returns the catalog of those generated tools that the options choose. What --sealed leaves out can be neither listed nor
+// called, and the same holds for --toolsets unless it names the core.
 func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, error) {
 	c := &Catalog{}
 	for _, name := range options.Toolsets {
@@ -88,17 +67,9 @@ func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, e
 		if (!chosen(t) && !needed) || !options.offers(t) {
 			continue
 		}
-		tool := &Tool{
-			Tool: &tools[i], ListedName: t.Name, undotted: strings.ReplaceAll(t.Name, ".", "_"), hosts: options.Hosts,
-			arguments: document.LazySchema(gen.Schemas, t.AcceptedSchema), host: HostTools{toolsets, options.Deadline, options.VerdictsOnly},
-			revealing: t.Effect == "read" && !t.Sealed && t.Name != gen.ActionStatusName && t.Toolset != SupervisorToolset,
-			types:     argumentTypes(t.ListedSchema),
-		}
-		if !options.DottedNames {
-			tool.ListedName = tool.undotted
-		}
+		tool := newTool(&tools[i], toolsets, options)
 		c.tools = append(c.tools, tool)
-		if (!tool.revealing || !options.VerdictsOnly) && (t.Effect != "change" || allowed(t)) {
+		if (!tool.showsHostText || !options.VerdictsOnly) && (t.Effect != "change" || allowed(t)) {
 			c.listed = append(c.listed, tool)
 		}
 	}
@@ -108,6 +79,7 @@ func New(tools []gen.Tool, toolsets *gen.Toolsets, options Options) (*Catalog, e
 	return c, nil
 }
 
+// offers reports whether a tool can exist in this process, whichever toolsets are chosen.
 func (o Options) offers(t gen.Tool) bool {
 	switch {
 	case o.Sealed:
@@ -127,34 +99,24 @@ func ToolsetNames(tools []gen.Tool) []string {
 	return slices.Compact(names)
 }
 
-// Tools lists the catalog.
+// Tools returns the tools that are listed.
 func (c *Catalog) Tools() []*Tool { return slices.Clone(c.listed) }
 
-// LeastRole is the role that a token needs for a tool.
-func (t *Tool) LeastRole() gen.Role {
-	if t.Toolset == SupervisorToolset {
-		return gen.RoleSupervisor
-	} else if t.Effect == "change" {
-		return gen.RoleAgent
-	}
-	return gen.RoleViewer
-}
-
-// For is the part of the catalog that a role may call.
+// For returns the part of the catalog that a role may call.
 func (c *Catalog) For(role gen.Role) *Catalog {
 	rank := func(role gen.Role) int { return slices.Index(gen.RoleValues, role) }
 	permitted := func(t *Tool) bool { return rank(t.LeastRole()) <= rank(role) }
 	return &Catalog{tools: pick.Where(c.tools, permitted), listed: pick.Where(c.listed, permitted), core: c.core}
 }
 
-// Lists tells whether a tool is among Tools.
+// Lists reports whether a tool is among Tools.
 func (c *Catalog) Lists(name string) bool { return c.listedTool(name) != nil }
 
 func (c *Catalog) listedTool(name string) *Tool {
 	return pick.First(c.listed, func(t *Tool) bool { return t.Name == name })
 }
 
-// Find takes a name in either spelling.
+// Find returns the tool with a name, which may be spelled with dots or with underscores.
 func (c *Catalog) Find(name string) (*Tool, error) {
 	for _, t := range c.tools {
 		if name == t.Name || name == t.undotted {
@@ -166,64 +128,4 @@ func (c *Catalog) Find(name string) (*Tool, error) {
 		known = append(known, t.ListedName)
 	}
 	return nil, fmt.Errorf("%w %.80q; %s", ErrUnknownTool, name, document.Suggest(name, known))
-}
-
-// Run checks the arguments and runs the tool within its deadline. It returns the result as JSON.
-func (t *Tool) Run(ctx context.Context, arguments []byte) (jsontext.Value, error) {
-	return crash.Value(t.ListedName, func() (jsontext.Value, error) { return t.run(ctx, arguments) })
-}
-
-func (t *Tool) run(ctx context.Context, arguments []byte) (jsontext.Value, error) {
-	arguments, err := t.respell(arguments)
-	if err != nil {
-		return nil, err
-	}
-	on, arguments, err := t.place(arguments)
-	if err != nil {
-		return nil, err
-	} else if t.revealing && on.VerdictsOnly {
-		return nil, Failure{gen.Failure{
-			Status: gen.StatusUnavailable, Source: gen.SourceSystemd, Category: gen.FailureCategoryPermissionDenied,
-			Error: "This tool is switched off.", Hint: "The operator can set permissions.read in the config.",
-		}}
-	}
-	ctx, cancel := context.WithTimeout(ctx, on.Deadline(t.Deadline))
-	defer cancel()
-	value, err := t.Call(ctx, on.Toolsets, func(input any) error { return t.decode(arguments, input) })
-	if err != nil {
-		return nil, err
-	}
-	if t.Toolset != SupervisorToolset { // its results hold an agent's own text, which a person must see as it is
-		value = printable.Of(value)
-	}
-	// This encoder writes a nil slice as [], where encoding/json's null would fail the output schema.
-	return json.Marshal(value, jsontext.AllowInvalidUTF8(true))
-}
-
-// TextOf is what the text block holds for a result.
-func (t *Tool) TextOf(result jsontext.Value) string {
-	var fields map[string]jsontext.Value
-	if t.Text != "" && json.Unmarshal(result, &fields) == nil {
-		result = fields[t.Text]
-	}
-	return string(result)
-}
-
-func (t *Tool) decode(arguments []byte, input any) error {
-	// Clients that have no arguments to give leave them out or send null.
-	if trimmed := string(bytes.TrimSpace(arguments)); trimmed == "" || trimmed == "null" || trimmed == "{}" {
-		if !t.TakesArguments {
-			return nil // the commonest call needs no validator
-		}
-		arguments = []byte("{}")
-	}
-	doc, err := document.ParseJSON(arguments)
-	if err == nil {
-		err = doc.Decode(t.arguments(), input)
-	}
-	var fault *document.Error
-	if errors.As(err, &fault) {
-		return fmt.Errorf("%w: %s", ErrArguments, fault.Fault())
-	}
-	return err
 }

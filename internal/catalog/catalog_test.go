@@ -19,7 +19,9 @@ func TestCatalog(t *testing.T) { Run(t, "Catalog") }
 
 // tool borrows the schemas of a real tool that takes no arguments.
 func tool(name string, change func(*gen.Tool), answer func(context.Context) any) gen.Tool {
-	t := gen.Tool{Toolset: "vps", Effect: "read", Sealed: true, Deadline: "1m", AcceptedSchema: "schemas/tools/engineering_vps_health.accepted.json"}
+	t := gen.Tool{
+		Toolset: "vps", Effect: "read", Sealed: true, Deadline: "1m", AcceptedSchema: "schemas/tools/engineering_vps_health.accepted.json",
+	}
 	t.Name = name
 	t.Call = func(ctx context.Context, _ *gen.Toolsets, decode func(any) error) (any, error) {
 		if err := decode(&struct{}{}); err != nil {
@@ -79,7 +81,8 @@ var _ = Describe("The catalog", func() {
 	})
 
 	It("refuses an unknown toolset", func() {
-		Expect(catalog.New(tools, nil, catalog.Options{Toolsets: []string{"hosts"}})).Error().To(MatchError(ContainSubstring(`nearest known one is "host"`)))
+		Expect(catalog.New(tools, nil, catalog.Options{Toolsets: []string{"hosts"}})).Error().
+			To(MatchError(ContainSubstring(`nearest known one is "host"`)))
 	})
 
 	It("takes absent arguments as {}, refuses any others, and writes a nil list as []", func(ctx context.Context) {
@@ -123,7 +126,8 @@ var _ = Describe("With several hosts, a tool", func() {
 
 	It("lists their names, unless they are many, and is as it was with one", func(ctx context.Context) {
 		Expect(string(Must(among("a", "b").ListedInput()))).To(ContainSubstring(`"host":{"type":"string","enum":["a","b"],"default":"a"}`))
-		Expect(string(Must(among(strings.Split("abcdefghijklm", "")...).ListedInput()))).To(ContainSubstring(`"host":{"type":"string","default":"a"}`))
+		Expect(string(Must(among(strings.Split("abcdefghijklm", "")...).ListedInput()))).
+			To(ContainSubstring(`"host":{"type":"string","default":"a"}`))
 		one := among("a")
 		Expect([]byte(Must(one.ListedInput()))).To(Equal(Must(gen.Schemas.ReadFile(one.ListedSchema))))
 		Expect(one.Run(ctx, []byte(`{"host": "a"}`))).Error().To(MatchError(catalog.ErrArguments))
@@ -140,7 +144,8 @@ var _ = Describe("With several hosts, a tool", func() {
 
 	DescribeTable("takes only a configured name",
 		func(ctx context.Context, host string) {
-			Expect(among("a", "b").Run(ctx, []byte(`{"host": `+host+`}`))).Error().To(And(MatchError(catalog.ErrArguments), MatchError(ContainSubstring("host"))))
+			Expect(among("a", "b").Run(ctx, []byte(`{"host": `+host+`}`))).Error().
+				To(And(MatchError(catalog.ErrArguments), MatchError(ContainSubstring("host"))))
 			Expect(opened).To(BeEmpty())
 		},
 		Entry(nil, `"root@elsewhere"`), Entry(nil, `""`), Entry(nil, `null`), Entry(nil, `["a"]`), Entry(nil, `"-oProxyCommand=x"`),

@@ -4,13 +4,11 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
 // CoreToolset names a short list of tools from the other toolsets. It only shortens the list: every tool stays callable.
 const CoreToolset = "core"
-
-// MostCoreTools is the length of that list when every action is allowed.
-const MostCoreTools = 24
 
 // coreTools has one tool for each question and each kind of fix, in the order in which they are listed.
 var coreTools = []string{
@@ -43,8 +41,8 @@ var coreTools = []string{
 // spareCoreTools take the places of actions that are not allowed.
 var spareCoreTools = []string{gen.FleetTriageName, gen.SystemdStartName, gen.SystemdStopName}
 
-// Core is the same catalog, of which only the core tools and those of the other named toolsets are listed.
-// Without triage, as when permissions.read is off, there is no core, and the list stays as it is.
+// Core returns the same catalog, of which only the core tools and those of the other named toolsets are listed. Without triage, as
+// when permissions.read is off, there is no core, and the list stays as it is.
 func (c *Catalog) Core(otherToolsets ...string) *Catalog {
 	if !c.Lists(gen.HostTriageName) {
 		return c
@@ -55,7 +53,7 @@ func (c *Catalog) Core(otherToolsets ...string) *Catalog {
 		if tool == nil || (name == gen.FleetTriageName && len(tool.hosts.Names) < 2) {
 			continue
 		}
-		if len(core.listed) < MostCoreTools {
+		if len(core.listed) < limit.CoreToolsListed {
 			core.listed = append(core.listed, tool)
 		}
 	}

@@ -40,6 +40,7 @@ func (c *Catalog) withListedSteps(result jsontext.Value) (jsontext.Value, error)
 	}
 }
 
+// copyStep copies one step, and replaces it if it names a tool that is not listed.
 func (c *Catalog) copyStep(reader *jsontext.Decoder, writer *jsontext.Encoder) error {
 	var step struct {
 		gen.NextStep
@@ -54,7 +55,7 @@ func (c *Catalog) copyStep(reader *jsontext.Decoder, writer *jsontext.Encoder) e
 	return json.MarshalEncode(writer, step)
 }
 
-// coreStep is the step that does the same with a core tool. It is a command for a person where no core tool can.
+// coreStep returns the step that does the same with a core tool. It is a command for a person where no core tool can.
 func (c *Catalog) coreStep(step gen.NextStep) gen.NextStep {
 	given := pick.OrZero(step.Arguments)
 	tool, arguments := "", gen.NextStepArguments{Host: given.Host}

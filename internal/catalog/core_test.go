@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 	"guardian/internal/pick"
 	. "guardian/internal/testkit"
@@ -47,7 +48,7 @@ var _ = Describe("The core toolset", func() {
 	It("lists triage first, no tool that overlaps it, and no more than its limit", func() {
 		listed := names(answering("", catalog.Options{Toolsets: core, CouldAllow: allowing(), Hosts: fleet}))
 		Expect(listed[0]).To(Equal(gen.HostTriageName))
-		Expect(len(listed)).To(BeNumerically("<=", catalog.MostCoreTools))
+		Expect(len(listed)).To(BeNumerically("<=", limit.CoreToolsListed))
 		Expect(listed).To(ContainElements(gen.SystemdReloadName, gen.ActionStatusName))
 		Expect(listed).NotTo(ContainElement(BeElementOf(gen.VPSHealthName, gen.SystemdDiagnoseName, gen.DockerLogsName)))
 	})

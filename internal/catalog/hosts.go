@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 )
 
@@ -19,21 +19,18 @@ type Hosts struct {
 	Open  func(name string) (HostTools, error)
 }
 
-// A HostTools is where a call runs.
+// A HostTools is the tools of one host, with that host's deadlines and permission to read.
 type HostTools struct {
 	Toolsets     *gen.Toolsets
 	Deadline     func(class string) time.Duration
 	VerdictsOnly bool
 }
 
-// mostListedHosts keeps tools/list small: every tool's schema repeats the names.
-const mostListedHosts = 12
-
 func (t *Tool) takesHost() bool {
 	return len(t.hosts.Names) > 1 && t.Toolset != "fleet" && t.Toolset != SupervisorToolset && t.Name != gen.ActionStatusName
 }
 
-// ListedInput is the schema of the arguments that a client is shown.
+// ListedInput returns the schema of the arguments that a client is shown, with `host` among them if the tool takes one.
 func (t *Tool) ListedInput() (jsontext.Value, error) {
 	text, err := gen.Schemas.ReadFile(t.ListedSchema)
 	if err != nil || !t.takesHost() {
@@ -43,38 +40,68 @@ func (t *Tool) ListedInput() (jsontext.Value, error) {
 		Type    string   `json:"type"`
 		Enum    []string `json:"enum,omitempty"`
 		Default string   `json:"default"`
-	}{"string", nil, t.hosts.Names[0]}
-	if len(t.hosts.Names) <= mostListedHosts {
+	}{Type: "string", Default: t.hosts.Names[0]}
+	if len(t.hosts.Names) <= limit.HostsInToolSchema { // every tool's schema repeats the names
 		host.Enum = t.hosts.Names
 	}
-	schema, properties := map[string]jsontext.Value{}, map[string]jsontext.Value{}
-	var errs [4]error
-	if errs[0] = json.Unmarshal(text, &schema); schema["properties"] != nil {
-		errs[1] = json.Unmarshal(schema["properties"], &properties)
-	}
-	properties["host"], errs[2] = json.Marshal(host)
-	schema["properties"], errs[3] = json.Marshal(properties, json.Deterministic(true))
-	text, err = json.Marshal(schema, json.Deterministic(true))
-	return text, errors.Join(append(errs[:], err)...)
+	return withProperty(text, "host", host)
 }
 
-// place takes `host` out of the arguments. Those that are no object are left for the tool's schema to refuse.
-func (t *Tool) place(arguments []byte) (on HostTools, rest []byte, err error) {
+// chooseHost takes `host` out of the arguments, and returns that host's tools. Arguments that are no object are left for the
+// tool's schema to refuse.
+func (t *Tool) chooseHost(arguments []byte) (on HostTools, rest []byte, err error) {
 	if !t.takesHost() {
 		return t.host, arguments, nil
 	}
-	name, fields := t.hosts.Names[0], map[string]jsontext.Value{}
-	if doc, err := document.ParseJSON(arguments); err == nil && json.Unmarshal(doc.JSON, &fields) == nil && fields["host"] != nil {
-		if fields["host"].Kind() != jsontext.KindString || json.Unmarshal(fields["host"], &name) != nil {
+	name := t.hosts.Names[0]
+	if fields := fieldsOf(arguments); fields["host"] != nil {
+		err = json.Unmarshal(fields["host"], &name)
+		if err != nil || fields["host"].Kind() != jsontext.KindString {
 			return on, nil, fmt.Errorf("%w: host: must be the name of a configured host", ErrArguments)
-		} else if !slices.Contains(t.hosts.Names, name) {
+		}
+		if !slices.Contains(t.hosts.Names, name) {
 			return on, nil, fmt.Errorf("%w: host: %.80q is not configured; %s", ErrArguments, name, document.Suggest(name, t.hosts.Names))
 		}
 		delete(fields, "host")
-		if arguments, err = json.Marshal(fields); err != nil {
+		arguments, err = json.Marshal(fields)
+		if err != nil {
 			return on, nil, err
 		}
 	}
 	on, err = t.hosts.Open(name)
 	return on, arguments, err
+}
+
+// withProperty returns the schema of an object with one more property.
+func withProperty(text jsontext.Value, name string, property any) (_ jsontext.Value, err error) {
+	schema, properties := map[string]jsontext.Value{}, map[string]jsontext.Value{}
+	if err := json.Unmarshal(text, &schema); err != nil {
+		return nil, err
+	}
+	if schema["properties"] != nil {
+		if err := json.Unmarshal(schema["properties"], &properties); err != nil {
+			return nil, err
+		}
+	}
+	properties[name], err = json.Marshal(property)
+	if err != nil {
+		return nil, err
+	}
+	schema["properties"], err = json.Marshal(properties, json.Deterministic(true))
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(schema, json.Deterministic(true))
+}
+
+// fieldsOf returns the members of a JSON object, or nil for anything else.
+func fieldsOf(text []byte) (fields map[string]jsontext.Value) {
+	doc, err := document.ParseJSON(text)
+	if err != nil {
+		return nil
+	}
+	if err := json.Unmarshal(doc.JSON, &fields); err != nil {
+		return nil
+	}
+	return fields
 }

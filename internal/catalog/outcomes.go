@@ -9,7 +9,7 @@ import (
 	"guardian/gen"
 )
 
-// A Failure is a whole call that has no answer. Its text is JSON, so that a program can read its category.
+// A Failure is the error of a call that has no answer at all. Its text is JSON, so that a program can read its category.
 type Failure struct{ Detail gen.Failure }
 
 func (f Failure) Error() string {
@@ -17,7 +17,7 @@ func (f Failure) Error() string {
 	return string(text)
 }
 
-// A Refusal is a supervisory call that has no answer. Its text is JSON too, with the status that HTTP would give.
+// A Refusal is the error of a supervisory call. Its text is JSON too, with the status that HTTP would give.
 type Refusal struct {
 	Status int64  `json:"error"`
 	Detail string `json:"detail"`
@@ -28,19 +28,19 @@ func (r Refusal) Error() string {
 	return string(text)
 }
 
-// Held is what an agent is told of a call that a supervisor has stopped or replaced.
+// Held is the error that tells an agent that a supervisor has stopped or replaced its call.
 type Held string
 
 func (h Held) Error() string { return string(h) }
 
 type progressKey struct{}
 
-// WithProgress has long calls tell how far they have got.
+// WithProgress returns a context in which long calls report how far they have got.
 func WithProgress(ctx context.Context, report func(done, total int)) context.Context {
 	return context.WithValue(ctx, progressKey{}, report)
 }
 
-// Progress tells the caller, if it asked to be told. done must rise from one report to the next.
+// Progress reports how far a call has got, if its caller asked for that. done must rise from one report to the next.
 func Progress(ctx context.Context, done, total int) {
 	if report, asked := ctx.Value(progressKey{}).(func(int, int)); asked {
 		report(done, total)

@@ -9,13 +9,14 @@ func AppHealth(release gen.ReleaseReading, checks gen.Checks, t gen.Thresholds) 
 	}
 	result, state := gen.NewAppHealthResult(t), release.State
 	if state == nil {
-		result.Status, result.Summary = gen.StatusUnavailable, unavailable(gen.ReleaseStateFile, release.Reading)
+		result.Status, result.Summary = gen.StatusUnavailable, whyUnavailable(gen.ReleaseStateFile, release.Reading)
 		if !Configured(release.Gap) {
 			result.Summary += " Or list checks in the config."
 		}
 		return result
 	}
-	result.Provenance, result.ApplicationID = provenance(release.Reading, state.Source, state.ObservedAt), &state.ApplicationID
+	result.Provenance = provenance(release.Reading, state.Source, state.ObservedAt)
+	result.ApplicationID = &state.ApplicationID
 
 	switch stale := Staleness(release.Age); {
 	case stale != "":

@@ -8,7 +8,8 @@ import (
 	"guardian/internal/phrase"
 )
 
-// checkedHealth lets a check that failed outrank one that could not be made: the failure is a fact either way.
+// checkedHealth judges the application by the configured checks. A check that failed outranks one that could not be made: the
+// failure is a fact either way.
 func checkedHealth(checks gen.Checks, t gen.Thresholds) gen.AppHealthResult {
 	result := gen.NewAppHealthResult(t)
 	result.ApplicationID = checks.ApplicationID
@@ -28,7 +29,7 @@ func checkedHealth(checks gen.Checks, t gen.Thresholds) gen.AppHealthResult {
 	return result
 }
 
-// JudgeCheck gives the status of one configured check, and a sentence about it.
+// JudgeCheck returns the status of one configured check, and a sentence about it.
 func JudgeCheck(c gen.Check, t gen.Thresholds) (gen.Status, string) {
 	verdict := func(passed bool, detail string) (gen.Status, string) {
 		if passed {

@@ -3,31 +3,16 @@
 package classify
 
 import (
+	"slices"
 	"strings"
 
 	"guardian/gen"
-	"guardian/internal/pick"
 )
 
 // SeeDoctor ends a reason that only `guardian doctor` can spell out.
 const SeeDoctor = "Run `guardian doctor` for the cause and its fix."
 
-// leftOff caps a list in place, and counts what that took off.
-func leftOff[T any](items *[]T, most int) int64 {
-	all := len(*items)
-	*items = pick.AtMost(*items, most)
-	return int64(all - len(*items))
-}
-
-// ifAny is for a count that a result leaves out when it is 0.
-func ifAny(n int) *int64 {
-	if n == 0 {
-		return nil
-	}
-	return new(int64(n))
-}
-
-// Unread says why something that is no guarded source could not be read.
+// Unread returns a sentence on why something could not be read. For a live source, use SourceProblem.
 func Unread(gap gen.Gap) string {
 	if gap == gen.GapDenied {
 		return "It " + gap.Meaning() + ". Run Guardian as one who may."
@@ -38,6 +23,7 @@ func Unread(gap gen.Gap) string {
 	return "It " + gap.Meaning() + "."
 }
 
+// uncheckedIf returns an entry for notChecked if there is a gap, and otherwise none.
 func uncheckedIf(what string, gap *gen.Gap) []gen.Unchecked {
 	if gap == nil {
 		return nil
@@ -45,7 +31,7 @@ func uncheckedIf(what string, gap *gen.Gap) []gen.Unchecked {
 	return []gen.Unchecked{{What: what, Why: Unread(*gap)}}
 }
 
-// ProcessGaps says what of the process table was not read.
+// ProcessGaps returns what of the process table was not read.
 func ProcessGaps(p gen.Processes) []gen.Unchecked {
 	if p.Partial {
 		return []gen.Unchecked{{What: "open files", Why: "Only root sees the ports and files of other users' processes."}}
@@ -53,7 +39,7 @@ func ProcessGaps(p gen.Processes) []gen.Unchecked {
 	return uncheckedIf("processes", p.Gap)
 }
 
-// CriticalIf is the severity of a fault that may or may not have taken something down.
+// CriticalIf returns critical for a fault that has taken something down, and otherwise warning.
 func CriticalIf(down bool) gen.FindingSeverity {
 	if down {
 		return gen.FindingSeverityCritical
@@ -61,7 +47,7 @@ func CriticalIf(down bool) gen.FindingSeverity {
 	return gen.FindingSeverityWarning
 }
 
-// Named is a subject at the start of a sentence.
+// Named returns a subject's name as it starts a sentence, such as "Container web".
 func Named(s gen.Subject) string {
 	if s.Type == gen.SubjectTypeUnit {
 		return s.Name
@@ -71,3 +57,9 @@ func Named(s gen.Subject) string {
 
 // HostSubject is the machine itself.
 var HostSubject = gen.Subject{Type: gen.SubjectTypeHost, Name: "host"}
+
+// Rank returns a kind's place in the order of the specs, or -1.
+func Rank(kind gen.FindingKind) int { return slices.Index(gen.FindingKindValues, kind) }
+
+// RuleOf returns what the specs say of a kind.
+func RuleOf(kind gen.FindingKind) gen.FindingRule { return gen.FindingRules[Rank(kind)] }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/pick"
 )
 
@@ -31,10 +32,10 @@ const (
 	Certain                 // its level, its trace or a rule says so
 )
 
-// Known tells whether a rule knows the record's wording.
+// Known reports whether a rule knows the record's wording.
 func (c Clue) Known() bool { return c.Category != "" }
 
-// Meaning is a sentence about a known clue.
+// Meaning returns a sentence about a known clue.
 func (c Clue) Meaning() string {
 	if c.Kind != "" && !slices.Contains(RuleOf(c.Kind).LogCategories, c.Category) { // one of the kind's own patterns matched
 		return c.Kind.Meaning()
@@ -42,19 +43,13 @@ func (c Clue) Meaning() string {
 	return c.Category.Meaning()
 }
 
-// Time is when the record was written.
+// Time returns when the record was written.
 func (c Clue) Time() time.Time { return c.Entry.Time.Time }
 
-// Text is all that the record says.
+// Text returns the record's message and its detail.
 func (c Clue) Text() string { return strings.TrimSpace(c.Entry.Message + "\n" + c.Entry.Detail) }
 
-// Rank is a kind's place in the order of the specs, or -1.
-func Rank(kind gen.FindingKind) int { return slices.Index(gen.FindingKindValues, kind) }
-
-// RuleOf is what the specs say of a kind.
-func RuleOf(kind gen.FindingKind) gen.FindingRule { return gen.FindingRules[Rank(kind)] }
-
-// BySystemd tells a line that systemd wrote about a unit.
+// BySystemd reports whether systemd wrote a line about a unit, and not the unit's own program.
 func BySystemd(e gen.JournalEntry) bool { return e.Identifier == "systemd" }
 
 type kindPattern struct {
@@ -78,7 +73,7 @@ var errorWords = sync.OnceValue(func() *pattern {
 		`not found|not exist|no such|already|must be|required|unsupported|incompatible|mismatch|killed|corrupt|illegal|unknown|is down`)
 })
 
-// ReadClue holds a record against the log rules. That a process exited is known already, and so is no clue.
+// ReadClue matches a record against the log rules. That a process exited is known already, and so is no clue.
 func ReadClue(e gen.JournalEntry) Clue {
 	c := Clue{Entry: e}
 	accessLine := e.Request != nil && e.Request.Status != 0 && e.Level == gen.JournalEntryLevelInfo
@@ -86,7 +81,7 @@ func ReadClue(e gen.JournalEntry) Clue {
 		return c
 	}
 	message, _, _ := strings.Cut(e.Message, ", client: ") // what follows in nginx's log is the stranger's request
-	line := readable(message)
+	line := normalizeLine(message)
 	if line == "" {
 		return c
 	}
@@ -96,7 +91,8 @@ func ReadClue(e gen.JournalEntry) Clue {
 			break
 		}
 		deeper := Clue{Entry: e, Reason: strings.TrimSpace(detail)}
-		if deeper.match(readable(deeper.Reason)); deeper.Stated && (!c.Known() || deeper.Category != gen.LogCategoryTimeout) {
+		deeper.match(normalizeLine(deeper.Reason))
+		if deeper.Stated && (!c.Known() || deeper.Category != gen.LogCategoryTimeout) {
 			c = deeper
 		}
 	}
@@ -104,8 +100,9 @@ func ReadClue(e gen.JournalEntry) Clue {
 	return c
 }
 
+// match sets the kind and the category that a normalized line points to.
 func (c *Clue) match(line string) {
-	s := firstSign(line)
+	s := firstCategoryPattern(line)
 	if kind := pick.First(kindPatterns(), func(p kindPattern) bool { return p.matches(line) }).kind; kind != "" {
 		c.Kind, c.Category, c.Stated = kind, s.category, true
 	} else if s.category != gen.LogCategoryUnknown && s.category != gen.LogCategoryProcessExit {
@@ -114,6 +111,7 @@ func (c *Clue) match(line string) {
 	}
 }
 
+// weigh returns how surely the record states an error.
 func (c Clue) weigh(line string) Weight {
 	level := c.Entry.Level
 	plain := strings.ToLower(c.Entry.Message)
@@ -135,11 +133,10 @@ func (c Clue) weigh(line string) Weight {
 // BestClue finds the record that states why something failed. Of the last burst of errors it takes one whose cause a rule
 // knows, or else the first, since the rest follow from that. It gives none if no record sounds like an error.
 func BestClue(entries []gen.JournalEntry) Clue {
-	const burst = time.Second
 	var errors []Clue // newest first
 	var lesser Clue
 	for _, e := range slices.Backward(entries) {
-		if errors != nil && errors[0].Time().Sub(e.Time.Time) > burst {
+		if errors != nil && errors[0].Time().Sub(e.Time.Time) > limit.ErrorBurst {
 			break
 		}
 		switch c := ReadClue(e); {
@@ -157,7 +154,7 @@ func BestClue(entries []gen.JournalEntry) Clue {
 	return firstOfRun(errors)
 }
 
-// firstOfRun goes back through errors until they repeat, as those of a program in a loop do.
+// firstOfRun returns the first error of the latest run. It goes back until the errors repeat, as those of a program in a loop do.
 func firstOfRun(newestFirst []Clue) (first Clue) {
 	seen := map[string]bool{}
 	for _, c := range newestFirst {
@@ -171,7 +168,7 @@ func firstOfRun(newestFirst []Clue) (first Clue) {
 	return first
 }
 
-// Shape is a message without its digits, which is the same each time that a program logs the same thing.
+// Shape returns a message without its digits, which is the same each time that a program logs the same thing.
 func Shape(message string) string {
 	return strings.Map(func(r rune) rune {
 		if '0' <= r && r <= '9' {

@@ -1,11 +1,10 @@
 package classify
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
@@ -13,18 +12,17 @@ import (
 // concerns are the sentences of a summary, by the status that each gives.
 type concerns map[gen.Status][]string
 
-// add notes a problem that goes on from its subject's name, and gives it back for the subject's own entry.
+// add records a problem that is worded to follow its subject's name, and returns it for the subject's own entry.
 func (c concerns) add(status gen.Status, subject, problem string) *string {
 	c[status] = append(c[status], subject+" "+strings.TrimSuffix(problem, ".")+".")
 	return &problem
 }
 
-// worst gives the worst status with its first sentences, or HEALTHY and no text.
+// worst returns the worst status with its first sentences, or HEALTHY and no text.
 func (c concerns) worst() (gen.Status, string) {
-	const most = 3
 	for _, status := range []gen.Status{gen.StatusCritical, gen.StatusWarning, gen.StatusUnknown} {
 		sentences := pick.Distinct(c[status])
-		if more := leftOff(&sentences, most); more > 0 {
+		if more := capList(&sentences, limit.ProblemsInSummary); more > 0 {
 			sentences = append(sentences, phrase.Count(more, "more is", "more are")+" not named here.")
 		}
 		if len(sentences) > 0 {
@@ -32,20 +30,4 @@ func (c concerns) worst() (gen.Status, string) {
 		}
 	}
 	return gen.StatusHealthy, ""
-}
-
-// firstFew lists three names, and counts the rest.
-func firstFew(names []string) string {
-	if more := leftOff(&names, 3); more > 0 {
-		names = append(slices.Clip(names), fmt.Sprint(more, " more"))
-	}
-	return phrase.List(names)
-}
-
-// unlessEmpty is for a text that a result leaves out when it is empty.
-func unlessEmpty(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }

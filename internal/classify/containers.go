@@ -6,16 +6,16 @@ import (
 	"guardian/gen"
 )
 
-// A condition is how a container counts.
+// A condition is what a container's state comes to for a verdict.
 type condition string
 
 const (
-	running    condition = "running"
-	unhealthy  condition = "unhealthy"
-	restarting condition = "restarting"
-	stopped    condition = "stopped"
-	unclear    condition = "in an unknown state"
-	atRest     condition = "not running" // and not meant to be
+	running          condition = "running"
+	unhealthy        condition = "unhealthy"
+	restarting       condition = "restarting"
+	stopped          condition = "stopped"
+	unclear          condition = "in an unknown state"
+	stoppedOnPurpose condition = "not running" // and not meant to be
 )
 
 func containerCondition(c gen.Container, t gen.Thresholds) condition {
@@ -35,39 +35,39 @@ func containerCondition(c gen.Container, t gen.Thresholds) condition {
 		if c.FailedToStart {
 			return stopped
 		}
-		return atRest
+		return stoppedOnPurpose
 	case "removing", "stopping":
-		return atRest
+		return stoppedOnPurpose
 	case "exited", "stopped":
 		// docker stop gives 143, or 137 after its grace period, and Ctrl-C 130. Under unless-stopped, nothing but a stop
 		// leaves a container exited.
 		deliberate := slices.Contains([]int64{0, 130, 137, 143}, c.ExitCode) || c.RestartPolicy == "unless-stopped"
 		if deliberate && !c.OomKilled && !c.FailedToStart && c.RestartPolicy != "always" {
-			return atRest
+			return stoppedOnPurpose
 		}
 		return stopped
 	}
 	return unclear
 }
 
-// Troubled tells a container that is neither running well nor at rest.
+// Troubled reports whether a container is neither running well nor stopped on purpose.
 func Troubled(c gen.Container, t gen.Thresholds) bool {
-	return !slices.Contains([]condition{running, atRest}, containerCondition(c, t))
+	return !slices.Contains([]condition{running, stoppedOnPurpose}, containerCondition(c, t))
 }
 
-// Restarting tells a container that is in a restart loop, or has only just left one.
+// Restarting reports whether a container is in a restart loop, or has only just left one.
 func Restarting(c gen.Container, t gen.Thresholds) bool {
 	return containerCondition(c, t) == restarting
 }
 
-// countContainers counts those that are meant to run.
+// countContainers counts the containers that are meant to run, by their condition.
 func countContainers(containers []gen.Container, t gen.Thresholds) gen.ContainerCounts {
 	counts := map[condition]int64{}
 	for _, c := range containers {
 		counts[containerCondition(c, t)]++
 	}
 	return gen.ContainerCounts{
-		Total: new(int64(len(containers)) - counts[atRest]), Running: new(counts[running]), Unhealthy: new(counts[unhealthy]),
+		Total: new(int64(len(containers)) - counts[stoppedOnPurpose]), Running: new(counts[running]), Unhealthy: new(counts[unhealthy]),
 		Restarting: new(counts[restarting]), Stopped: new(counts[stopped]), Unknown: new(counts[unclear]),
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"guardian/internal/pick"
 )
 
-// DatabaseGaps says what was not seen of a server that runs, and how to fix that. A gap with an area could hide a fault.
+// DatabaseGaps returns what was not seen of a running server, and how to fix that. A gap with an area could hide a fault.
 func DatabaseGaps(s gen.DatabaseServer) (gaps []gen.Unchecked) {
 	if s.State != gen.DatabaseServerStateRunning {
 		return nil
@@ -34,9 +34,11 @@ func DatabaseGaps(s gen.DatabaseServer) (gaps []gen.Unchecked) {
 				entry.Area = hiding
 			}
 		}
-		if entry.What = s.Name + ": " + phrase.List(parts); gap == gen.GapDenied {
+		entry.What = s.Name + ": " + phrase.List(parts)
+		if gap == gen.GapDenied {
 			entry.Why = "The login may not see that. Run: " + asAdministrator(s, readGrant(s, accountOf(s, s.Report.User)))
-		} else if gap == gen.GapNotConfigured {
+		}
+		if gap == gen.GapNotConfigured {
 			entry.Why = "The server does not keep track of that. Turn track_activities on."
 		}
 		gaps = append(gaps, entry)
@@ -66,7 +68,7 @@ func loginFix(s gen.DatabaseServer) string {
 		fmt.Sprintf(" Then add to the config: databases: [{name: %q, user: guardian, passwordFile: FILE}]", s.Name)
 }
 
-// socketAccount makes an account that the server's socket lets Guardian's user in to.
+// socketAccount returns the statements that make an account which Guardian's user can log in to over the server's socket.
 func socketAccount(s gen.DatabaseServer) string {
 	account := accountOf(s, s.User)
 	switch s.Product {
@@ -79,6 +81,7 @@ func socketAccount(s gen.DatabaseServer) string {
 	}
 }
 
+// passwordAccount returns the statements that make an account with a password.
 func passwordAccount(s gen.DatabaseServer) string {
 	switch s.Product {
 	case gen.DatabaseServerProductPostgresql:
@@ -94,7 +97,7 @@ func passwordAccount(s gen.DatabaseServer) string {
 	}
 }
 
-// readGrant lets an account see all that host_databases reads, and no table's rows.
+// readGrant returns the statements that let an account see all that host_databases reads, and no table's rows.
 func readGrant(s gen.DatabaseServer, account string) string {
 	const schema = "; GRANT SELECT ON performance_schema.* TO "
 	switch s.Product {
@@ -109,7 +112,7 @@ func readGrant(s gen.DatabaseServer, account string) string {
 	}
 }
 
-// CancelGrant is the command that lets the login of a server's report stop other users' sessions.
+// CancelGrant returns the command that lets the login of a server's report stop other users' sessions.
 func CancelGrant(s gen.DatabaseServer) string {
 	return asAdministrator(s, map[gen.DatabaseServerProduct]string{
 		gen.DatabaseServerProductPostgresql: "GRANT pg_signal_backend TO ",
@@ -136,7 +139,7 @@ func accountOf(s gen.DatabaseServer, user string) string {
 	return quoted(user, "`") + "@" + quoted(host, "`")
 }
 
-// asAdministrator is the command with which a person runs statements on a server.
+// asAdministrator returns the command with which a person runs statements on a server.
 func asAdministrator(s gen.DatabaseServer, statements string) string {
 	inside := s.Runtime + " exec -it " + next.ShellWord(s.Name) + " "
 	port := func(usual int64) string {

@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
 
-// A databaseProblem is a fault of one server. Its words go on from the server's name.
+// A databaseProblem is a fault of one server. Its words follow the server's name.
 type databaseProblem struct {
 	status gen.Status
 	words  string
@@ -25,11 +26,12 @@ func (p *databaseProblems) add(status gen.Status, format string, values ...any) 
 
 // problemsOf lists what is wrong with a server, the worst first.
 func problemsOf(s gen.DatabaseServer, queues []LockQueue, t gen.Thresholds) (p databaseProblems) {
-	if words, isDown := map[gen.DatabaseServerState]string{
+	downInWords := map[gen.DatabaseServerState]string{
 		gen.DatabaseServerStateFailed: "has failed",
 		gen.DatabaseServerStatePaused: "is paused",
 		gen.DatabaseServerStateMissed: "is stopped, though it is set to run or has clients",
-	}[s.State]; isDown {
+	}
+	if words, isDown := downInWords[s.State]; isDown {
 		return databaseProblems{{gen.StatusCritical, words}}
 	}
 	p.ofReply(s.Reply)
@@ -69,15 +71,14 @@ func (p *databaseProblems) ofReply(r gen.Reply) {
 	}
 }
 
-// connectionsOf gives those in use, their limit, and the part of that which ordinary clients may have.
-func connectionsOf(s gen.DatabaseServer) (used, limit, usable int64) {
-	const usuallyReserved = 3
+// connectionsOf returns the connections in use, their limit, and the part of that which ordinary clients may have.
+func connectionsOf(s gen.DatabaseServer) (used, most, usable int64) {
 	if r := s.Report; r != nil {
-		limit = cmp.Or(r.MaxConnections, s.MaxConnections)
-		return r.Connections, limit, limit - r.ReservedConnections
+		most = cmp.Or(r.MaxConnections, s.MaxConnections)
+		return r.Connections, most, most - r.ReservedConnections
 	}
 	if s.Product == gen.DatabaseServerProductPostgresql {
-		return s.Connections, s.MaxConnections, s.MaxConnections - usuallyReserved
+		return s.Connections, s.MaxConnections, s.MaxConnections - limit.PostgresReservedConnections
 	}
 	return s.Connections, s.MaxConnections, s.MaxConnections
 }
@@ -117,7 +118,7 @@ func (p *databaseProblems) ofLocks(queues []LockQueue, t gen.Thresholds) {
 	}
 }
 
-// openTransactions are the clients' transactions and statements that wait for no lock and head no queue, the oldest first.
+// openTransactions returns the clients' transactions and statements that wait for no lock and head no queue, the oldest first.
 func openTransactions(sessions []gen.DatabaseSession, queues []LockQueue) []gen.DatabaseSession {
 	open := pick.Where(sessions, func(s gen.DatabaseSession) bool {
 		heads := slices.ContainsFunc(queues, func(q LockQueue) bool { return q.Blocker != nil && q.Blocker.ID == s.ID })
@@ -132,8 +133,8 @@ func (p *databaseProblems) ofTransactions(open []gen.DatabaseSession, t gen.Thre
 		return busyFor(&s) > t.LongTransactionSeconds || (s.State != gen.SessionStateActive && s.StateSeconds > t.IdleTransactionSeconds)
 	})
 	if old != nil {
-		p.add(gen.StatusWarning, "has %s, the oldest from %s ago: %s",
-			phrase.Count(len(old), "long or idle transaction", "long or idle transactions"), phrase.Uptime(busyFor(&old[0])), SessionInWords(old[0]))
+		count := phrase.Count(len(old), "long or idle transaction", "long or idle transactions")
+		p.add(gen.StatusWarning, "has %s, the oldest from %s ago: %s", count, phrase.Uptime(busyFor(&old[0])), SessionInWords(old[0]))
 	}
 }
 
@@ -170,11 +171,11 @@ var persistenceFaults = map[gen.DatabasePersistenceFailing]string{
 func (p *databaseProblems) ofStorage(r gen.DatabaseReport, t gen.Thresholds) {
 	const transactionIDs = 2_000_000_000
 	if m := pick.OrZero(r.Memory); m.LimitBytes != nil && !pick.OrZero(m.CanEvict) {
-		switch used, limit := pick.OrZero(m.UsedBytes), *m.LimitBytes; {
-		case used >= limit:
-			p.add(gen.StatusCritical, "is at its maxmemory of %s and can evict nothing, so it refuses writes", phrase.Bytes(limit))
-		case measure.Over(measure.Percent(used, limit), t.RedisMemoryPercent):
-			p.add(gen.StatusWarning, "uses %s of its maxmemory of %s and can evict nothing", phrase.Bytes(used), phrase.Bytes(limit))
+		switch used, most := pick.OrZero(m.UsedBytes), *m.LimitBytes; {
+		case used >= most:
+			p.add(gen.StatusCritical, "is at its maxmemory of %s and can evict nothing, so it refuses writes", phrase.Bytes(most))
+		case measure.Over(measure.Percent(used, most), t.RedisMemoryPercent):
+			p.add(gen.StatusWarning, "uses %s of its maxmemory of %s and can evict nothing", phrase.Bytes(used), phrase.Bytes(most))
 		}
 	}
 	if failing := pick.OrZero(r.Persistence).Failing; failing != nil {
@@ -189,7 +190,7 @@ func isUnseen(r gen.DatabaseReport, part gen.DatabaseReportUnseenPart) bool {
 	return slices.ContainsFunc(r.Unseen, func(u gen.DatabaseReportUnseen) bool { return u.Part == part })
 }
 
-// SeesAllSessions tells a report whose login may see the sessions of other users.
+// SeesAllSessions reports whether a report's login may see the sessions of other users.
 func SeesAllSessions(r gen.DatabaseReport) bool {
 	return !isUnseen(r, gen.DatabaseReportUnseenPartSessions)
 }

@@ -10,7 +10,8 @@ import (
 // DeployReady combines the verdicts on the deployment, the application and the host.
 func DeployReady(host gen.HostSample, release gen.ReleaseReading, checks gen.Checks, t gen.Thresholds) gen.DeployReadyResult {
 	result := gen.NewDeployReadyResult(t)
-	deployment, app, health, capacity := DeployStatus(release), AppHealth(release, checks, t), VPSHealth(host, t), VPSCapacity(host, t)
+	deployment, app := DeployStatus(release), AppHealth(release, checks, t)
+	health, capacity := VPSHealth(host, t), VPSCapacity(host, t)
 	if app.Status == gen.StatusUnavailable {
 		result.Status, result.Summary = gen.StatusUnavailable, app.Summary
 		result.Components = gen.DeployReadyComponents{
@@ -47,7 +48,8 @@ func DeployReady(host gen.HostSample, release gen.ReleaseReading, checks gen.Che
 	case len(unknowns) > 0:
 		result.Status, result.Summary = gen.StatusUnknown, "Readiness is not known. "+strings.Join(append(reasons, unknowns...), " ")
 	case len(reasons) > 0:
-		result.Status, result.Summary, result.Reasons = gen.StatusNotReady, "Not ready to deploy. "+strings.Join(reasons, " "), reasons
+		result.Status, result.Summary = gen.StatusNotReady, "Not ready to deploy. "+strings.Join(reasons, " ")
+		result.Reasons = reasons
 	default:
 		result.Status, result.Summary = gen.StatusReady, "Nothing observed stands in the way of a deployment."
 	}

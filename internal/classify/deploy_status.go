@@ -6,7 +6,7 @@ import "guardian/gen"
 func DeployStatus(release gen.ReleaseReading) gen.DeployStatusResult {
 	result, state := gen.NewDeployStatusResult(), release.State
 	if state == nil {
-		result.Status, result.Summary = gen.StatusUnavailable, unavailable(gen.ReleaseStateFile, release.Reading)
+		result.Status, result.Summary = gen.StatusUnavailable, whyUnavailable(gen.ReleaseStateFile, release.Reading)
 		return result
 	}
 	result.Provenance = provenance(release.Reading, state.Source, state.ObservedAt)

@@ -12,15 +12,16 @@ import (
 func DockerHealth(docker gen.DockerReading, t gen.Thresholds) gen.DockerHealthResult {
 	result, state := gen.NewDockerHealthResult(t), docker.State
 	if state == nil {
-		result.Status, result.Summary = gen.StatusUnavailable, unavailable(gen.DockerHealthFile, docker.Reading)
-		result.Source = silentSource(docker.Reading, LiveDocker)
+		result.Status, result.Summary = gen.StatusUnavailable, whyUnavailable(gen.DockerHealthFile, docker.Reading)
+		result.Source = nameIfOnHost(docker.Reading, LiveDocker)
 		return result
 	}
 	if docker.Live != nil {
 		state = new(*state)
 		state.Containers = countContainers(docker.Containers, t)
 	}
-	result.Provenance, result.Containers = provenance(docker.Reading, state.Source, state.ObservedAt), state.Containers
+	result.Provenance = provenance(docker.Reading, state.Source, state.ObservedAt)
+	result.Containers = state.Containers
 	if stale := Staleness(docker.Age); stale != "" {
 		result.Status, result.Summary = gen.StatusUnknown, stale
 		return result
@@ -36,13 +37,14 @@ func DockerHealth(docker gen.DockerReading, t gen.Thresholds) gen.DockerHealthRe
 		result.Status = gen.StatusDegraded
 	default:
 		result.Status = gen.StatusHealthy
-		result.Summary = "The runtime is up, and " + containers(*state.Containers.Running) + " running."
+		result.Summary = "The runtime is up, and " + containersAre(*state.Containers.Running) + " running."
 	}
 	return result
 }
 
-func containers(n int64) string { return phrase.Count(n, "container is", "containers are") }
+func containersAre(n int64) string { return phrase.Count(n, "container is", "containers are") }
 
+// dockerDoubts returns what keeps the counts from being trusted.
 func dockerDoubts(state gen.DockerState) (doubts []string) {
 	c := state.Containers
 	if state.RuntimeAvailable == nil {
@@ -52,7 +54,7 @@ func dockerDoubts(state gen.DockerState) (doubts []string) {
 	case slices.Contains([]*int64{c.Total, c.Running, c.Unhealthy, c.Restarting, c.Stopped, c.Unknown}, nil):
 		doubts = append(doubts, "The source leaves out a count of containers.")
 	case *c.Unknown > 0:
-		doubts = append(doubts, containers(*c.Unknown)+" in an unknown state.")
+		doubts = append(doubts, containersAre(*c.Unknown)+" in an unknown state.")
 	case float64(*c.Running)+float64(*c.Unhealthy)+float64(*c.Restarting)+float64(*c.Stopped) != float64(*c.Total): // cannot overflow
 		doubts = append(doubts, "The counts do not add up to the total. Each container belongs in exactly one.")
 	}
@@ -65,7 +67,7 @@ func dockerProblems(state gen.DockerState) (problems []string) {
 	}
 	add := func(n *int64, condition string) {
 		if n != nil && *n > 0 {
-			problems = append(problems, containers(*n)+" "+condition+".")
+			problems = append(problems, containersAre(*n)+" "+condition+".")
 		}
 	}
 	add(state.Containers.Unhealthy, "unhealthy")

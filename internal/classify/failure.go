@@ -6,7 +6,7 @@ import (
 	"guardian/gen"
 )
 
-// cutShort goes on from the name of something that is not at fault for not being read.
+// cutShort follows the name of something that is not at fault for not being read.
 const cutShort = "was not read, because the call was cancelled or Guardian's other reads used up its time."
 
 // SourceFailure says why a live source gave nothing, and how to fix that.
@@ -32,9 +32,11 @@ func SourceFailure(source gen.Source, gap gen.Gap) gen.Failure {
 	case gen.GapRefused:
 		f.Category, f.Hint = gen.FailureCategoryConnectionFailed, "See that "+daemon+" can start."
 	case gen.GapUnreachable:
-		f.Category, f.Hint = gen.FailureCategoryConnectionFailed, "`guardian doctor` says whether it is the name, the route, the host key or the login."
+		f.Category = gen.FailureCategoryConnectionFailed
+		f.Hint = "`guardian doctor` says whether it is the name, the route, the host key or the login."
 	case gen.GapNotForwarded:
-		f.Category, f.Hint = gen.FailureCategoryConnectionFailed, "Allow AllowTcpForwarding and AllowStreamLocalForwarding for this user in the host's sshd_config."
+		f.Category = gen.FailureCategoryConnectionFailed
+		f.Hint = "Allow AllowTcpForwarding and AllowStreamLocalForwarding for this user in the host's sshd_config."
 	case gen.GapCircuitOpen:
 		f.Category, f.Hint = gen.FailureCategoryCircuitOpen, "CIRCUIT_OPEN: do not retry at once. systemd_health shows when it is back."
 	case gen.GapCancelled:
@@ -46,7 +48,7 @@ func SourceFailure(source gen.Source, gap gen.Gap) gen.Failure {
 	return f
 }
 
-// SourceProblem is a SourceFailure in words.
+// SourceProblem returns a SourceFailure as two sentences.
 func SourceProblem(source gen.Source, gap gen.Gap) string {
 	f := SourceFailure(source, gap)
 	return f.Error + " " + f.Hint
@@ -54,7 +56,7 @@ func SourceProblem(source gen.Source, gap gen.Gap) string {
 
 const noSuchUnit = "There is no such unit."
 
-// UnitNotFound is the failure of a call about a unit that does not exist.
+// UnitNotFound returns the failure of a call about a unit that does not exist.
 func UnitNotFound(source gen.Source) gen.Failure {
 	return gen.Failure{
 		Status: gen.StatusUnavailable, Source: source, Category: gen.FailureCategoryNotFound,
@@ -62,7 +64,7 @@ func UnitNotFound(source gen.Source) gen.Failure {
 	}
 }
 
-// ContainerNotFound is the failure of a call about a container that does not exist.
+// ContainerNotFound returns the failure of a call about a container that does not exist.
 func ContainerNotFound() gen.Failure {
 	return gen.Failure{
 		Status: gen.StatusUnavailable, Source: gen.SourceDocker, Category: gen.FailureCategoryNotFound,
@@ -70,7 +72,7 @@ func ContainerNotFound() gen.Failure {
 	}
 }
 
-// ContainerKeepsNoLog is the failure of a call for the log of a container whose log driver cannot be read.
+// ContainerKeepsNoLog returns the failure of a call for the log of a container whose log driver cannot be read.
 func ContainerKeepsNoLog() gen.Failure {
 	return gen.Failure{
 		Status: gen.StatusUnavailable, Source: gen.SourceDocker, Category: gen.FailureCategoryUnavailable,
@@ -79,7 +81,7 @@ func ContainerKeepsNoLog() gen.Failure {
 	}
 }
 
-// UnitDenied is the failure of a call for the files or logs of a unit on the deny list.
+// UnitDenied returns the failure of a call for the files or logs of a unit on the deny list.
 func UnitDenied(source gen.Source) gen.Failure {
 	return gen.Failure{
 		Status: gen.StatusUnavailable, Source: source, Category: gen.FailureCategoryPermissionDenied,
@@ -88,7 +90,7 @@ func UnitDenied(source gen.Source) gen.Failure {
 	}
 }
 
-// journalProblem is why a unit's log was not read, or nil.
+// journalProblem returns why a unit's log was not read, or nil.
 func journalProblem(j *gen.Journal) *string {
 	switch {
 	case j == nil:

@@ -10,7 +10,8 @@ import (
 	"guardian/internal/pick"
 )
 
-// nextOn is the next step for a finding on a host. The host's own would be taken on the wrong machine, unless it is this one.
+// nextOn returns the next step for a finding on a host of a fleet. The host's own step would be taken on the wrong machine, unless
+// the host is this one.
 func nextOn(h *gen.FleetHost, f gen.FleetTriageFindings) gen.NextStep {
 	there := func(line string) gen.NextStep { return ssh(h.FleetIdentity, "", line) }
 	switch why := pick.OrZero(f.Unreachable); {
@@ -46,6 +47,7 @@ func nextOn(h *gen.FleetHost, f gen.FleetTriageFindings) gen.NextStep {
 	return there("top -bn1 | head -20")
 }
 
+// ssh returns the command that runs a line on a host.
 func ssh(h gen.FleetIdentity, flags string, line ...string) gen.NextStep {
 	if h.SSHConfig != "" {
 		flags += " -F " + next.ShellWord(h.SSHConfig)
@@ -53,8 +55,8 @@ func ssh(h gen.FleetIdentity, flags string, line ...string) gen.NextStep {
 	return next.Command("ssh"+flags, append([]string{cmp.Or(h.Address, h.Name)}, line...)...)
 }
 
-// Placed makes a finding's steps lead to its own host: a tool's by the host's name, if tools take one, and a command by its
-// SSH address, if it has one.
+// Placed returns a finding whose steps lead to its own host: a tool's by the host's name, if tools take one, and a command by the
+// host's SSH address, if it has one.
 func Placed(f gen.Root, name *string, h gen.FleetIdentity) gen.Root {
 	place := func(step gen.NextStep) gen.NextStep {
 		line := pick.OrZero(step.Command)
@@ -76,7 +78,8 @@ func Placed(f gen.Root, name *string, h gen.FleetIdentity) gen.Root {
 	for i, e := range f.Effects {
 		f.Effects[i].Next = place(e.Next)
 	}
-	if f.Next = place(f.Next); f.Fix != nil {
+	f.Next = place(f.Next)
+	if f.Fix != nil {
 		f.Fix = new(*f.Fix)
 		f.Fix.NextStep = place(f.Fix.NextStep)
 	}

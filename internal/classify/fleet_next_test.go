@@ -21,7 +21,8 @@ var _ = Describe("A finding's next step", func() {
 		Entry("a command on this machine", command("df -i /"), new("local"), "", command("df -i /")),
 		Entry("a command elsewhere", command("ps aux | head"), nil, "web1", command("ssh web1 'ps aux | head'")),
 		Entry("one that needs a terminal", command("sudo true"), nil, "web1", command("ssh -t web1 'sudo true'")),
-		Entry("a command of Guardian's, which is not installed there", command("guardian doctor"), new("db"), "db1", command("guardian doctor --host db")),
+		Entry("a command of Guardian's, which is not installed there",
+			command("guardian doctor"), new("db"), "db1", command("guardian doctor --host db")),
 	)
 })
 
@@ -29,6 +30,7 @@ var _ = Describe("A host that a poll cannot reach", func() {
 	It("is unknown, with a critical finding whose next step uses the configured ssh_config", func() {
 		r := classify.Unreached(gen.FleetUnreachableLogin, gen.FleetIdentity{Address: "db", SSHConfig: "/my hosts"})
 		Expect(r.Status).To(Equal(gen.StatusUnknown))
-		Expect(r.Findings).To(HaveExactElements(And(HaveField("Severity", gen.FindingSeverityCritical), HaveField("Next.Command", HaveValue(Equal("ssh -v -F '/my hosts' db true"))))))
+		Expect(r.Findings).To(HaveExactElements(And(
+			HaveField("Severity", gen.FindingSeverityCritical), HaveField("Next.Command", HaveValue(Equal("ssh -v -F '/my hosts' db true"))))))
 	})
 })

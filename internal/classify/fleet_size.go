@@ -7,19 +7,17 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
-
-// MostFleetBytes bounds the JSON of a result of fleet_triage.
-const MostFleetBytes = 4000
 
 // fitFleet leaves off what does not fit, and counts it. The first few findings, the first of each severity and the hosts that
 // were not reached get their room before the rest: a long list of one sort must not hide another.
 func fitFleet(whole gen.FleetTriageResult) gen.FleetTriageResult {
-	const leading, uncheckedBytes, countsBytes = 3, 700, 120
+	const countsBytes = 120 // for the counts of what is left off, and the note
 	const note = " Some entries are left off: ask for one group."
 	r := whole
 	r.Findings, r.NotChecked = nil, nil
-	room := MostFleetBytes - countsBytes - jsonBytes(r)
+	room := limit.FleetAnswerBytes - countsBytes - jsonBytes(r)
 	take := func(entry any, leave int) bool {
 		size := jsonBytes(entry) + len(",")
 		if size > room-leave {
@@ -33,13 +31,18 @@ func fitFleet(whole gen.FleetTriageResult) gen.FleetTriageResult {
 			r.NotChecked = whole.NotChecked[:len(r.NotChecked)+1]
 		}
 	}
-	takeUnchecked(room - uncheckedBytes)
+	takeUnchecked(room - limit.FleetUncheckedBytes)
 	kept := make([]bool, len(whole.Findings))
 	for i, f := range whole.Findings {
-		kept[i] = (i < leading || f.Unreachable != nil || f.Severity != whole.Findings[i-1].Severity) && take(f, 0)
+		if i < limit.FleetLeadingFindings || f.Unreachable != nil || f.Severity != whole.Findings[i-1].Severity {
+			kept[i] = take(f, 0)
+		}
 	}
 	for i, f := range whole.Findings {
-		if kept[i] = kept[i] || take(f, 0); !kept[i] {
+		if !kept[i] {
+			kept[i] = take(f, 0)
+		}
+		if !kept[i] {
 			break
 		}
 	}
@@ -49,33 +52,34 @@ func fitFleet(whole gen.FleetTriageResult) gen.FleetTriageResult {
 			r.Findings = append(r.Findings, f)
 		}
 	}
-	r.Omitted, r.OmittedNotChecked = ifAny(len(whole.Findings)-len(r.Findings)), ifAny(len(whole.NotChecked)-len(r.NotChecked))
+	r.Omitted = countOrNil(len(whole.Findings) - len(r.Findings))
+	r.OmittedNotChecked = countOrNil(len(whole.NotChecked) - len(r.NotChecked))
 	if r.Omitted != nil || r.OmittedNotChecked != nil {
 		r.Summary += note
 	}
 	return r
 }
 
-// jsonBytes counts what cannot be encoded, which is invalid UTF-8, as too large.
+// jsonBytes returns the size of a value as JSON. What cannot be encoded, which is invalid UTF-8, counts as too large.
 func jsonBytes(value any) int {
 	text, err := json.Marshal(value)
 	if err != nil {
-		return MostFleetBytes
+		return limit.FleetAnswerBytes
 	}
 	return len(text)
 }
 
 // withName adds a host to a list that is capped in both length and bytes.
 func withName(names []string, name string, most int) []string {
-	const mostBytes = 120
-	if len(names) >= most || len(strings.Join(names, "")) >= mostBytes {
+	if len(names) >= most || len(strings.Join(names, "")) >= limit.FleetHostNamesBytes {
 		return names
 	}
 	return append(slices.Clip(names), shortName(name))
 }
 
-func shortName(name string) string { return shortened(name, 100) }
+func shortName(name string) string { return shortened(name, limit.FleetNameBytes) }
 
+// shortened cuts text to some bytes, and marks the cut.
 func shortened(text string, most int) string {
 	if len(text) > most {
 		text = text[:most] + " [cut]"

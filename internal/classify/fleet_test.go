@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	. "guardian/internal/testkit"
 	"guardian/tools/specgen/golden"
@@ -27,7 +28,8 @@ func troubledFleet(size int, padding string) (fleet gen.Fleet) {
 		} else {
 			h.NotChecked = []gen.Unchecked{{What: "log file of " + name, Why: "It could not be read."}}
 			h.Findings = []gen.Root{{Finding: gen.Finding{
-				Kind: gen.FindingKindUnitFailed, Severity: gen.FindingSeverityCritical, Subject: gen.Subject{Type: gen.SubjectTypeUnit, Name: name}, Summary: name + " has failed.",
+				Kind: gen.FindingKindUnitFailed, Severity: gen.FindingSeverityCritical,
+				Subject: gen.Subject{Type: gen.SubjectTypeUnit, Name: name}, Summary: name + " has failed.",
 			}}}
 		}
 		fleet.Hosts = append(fleet.Hosts, h)
@@ -39,7 +41,7 @@ var _ = Describe("The triage of 10,000 troubled hosts", func() {
 	DescribeTable("stays small, and counts all that it leaves off",
 		func(padding string) {
 			r := classify.FleetTriage(troubledFleet(10_000, padding), gen.FleetTriageInput{})
-			Expect(len(Must(json.Marshal(r)))).To(BeNumerically("<=", classify.MostFleetBytes))
+			Expect(len(Must(json.Marshal(r)))).To(BeNumerically("<=", limit.FleetAnswerBytes))
 			Expect(r).To(And(golden.FitSchemaOf(gen.FleetTriageName), golden.Say("summary", "left off")))
 			Expect(r.Findings[0].Kind).To(BeEquivalentTo(gen.FindingKindUnitFailed))
 			Expect(len(r.Findings) + int(*r.Omitted)).To(Equal(10_000))
@@ -60,7 +62,8 @@ var _ = Describe("The triage of 10,000 troubled hosts", func() {
 	It("still has the first warning, after all that is critical", func() {
 		fleet := troubledFleet(10_000, "")
 		fleet.Hosts[5000].Findings[0].Severity = gen.FindingSeverityWarning
-		Expect(classify.FleetTriage(fleet, gen.FleetTriageInput{}).Findings).To(ContainElement(golden.Have(`{"severity": "warning", "hosts": ["host5000"]}`)))
+		Expect(classify.FleetTriage(fleet, gen.FleetTriageInput{}).Findings).
+			To(ContainElement(golden.Have(`{"severity": "warning", "hosts": ["host5000"]}`)))
 	})
 
 	It("does not depend on their order", func() {

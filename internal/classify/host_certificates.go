@@ -7,37 +7,47 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
 )
 
-// CertificateFault has no kind for a certificate that is fine. Its summary goes on from the certificate's name.
+// CertificateFault returns what is wrong with a certificate, as a finding whose summary is worded to follow the certificate's name.
+// The finding has no kind if the certificate is fine.
 func CertificateFault(c gen.Certificate, now time.Time, t gen.Thresholds) gen.Finding {
 	from, until := stamp.OrZero(c.NotBefore), stamp.OrZero(c.NotAfter)
-	left, inUse := until.Sub(now), CriticalIf(c.Origin != gen.CertificateOriginCertbot)
+	left := until.Sub(now)
+	invalid := gen.Finding{Kind: gen.FindingKindCertificateExpired, Severity: CriticalIf(c.Origin != gen.CertificateOriginCertbot)}
+	warning := func(kind gen.FindingKind, summary string) gen.Finding {
+		return gen.Finding{Kind: kind, Severity: gen.FindingSeverityWarning, Summary: summary}
+	}
 	switch {
 	case c.KeyMatches != nil && !*c.KeyMatches:
-		return gen.Finding{Kind: gen.FindingKindCertificateKeyMismatch, Severity: gen.FindingSeverityWarning, Summary: "does not match its private key"}
+		return warning(gen.FindingKindCertificateKeyMismatch, "does not match its private key")
 	case c.NotAfter == nil:
 	case left < 0:
-		return gen.Finding{Kind: gen.FindingKindCertificateExpired, Severity: inUse, Summary: "expired " + phrase.Elapsed(-left) + " ago", Since: c.NotAfter}
+		invalid.Summary, invalid.Since = "expired "+phrase.Elapsed(-left)+" ago", c.NotAfter
+		return invalid
 	case now.Before(from):
-		return gen.Finding{Kind: gen.FindingKindCertificateExpired, Severity: inUse, Summary: "is not valid for another " + phrase.Elapsed(from.Sub(now))}
+		invalid.Summary = "is not valid for another " + phrase.Elapsed(from.Sub(now))
+		return invalid
 	case measure.Decimal(left.Hours()/24) < t.CertificateDays && (!mayBeShortLived(c.Issuer) || pastRenewal(from, until, now)):
-		return gen.Finding{Kind: gen.FindingKindCertificateExpiring, Severity: gen.FindingSeverityWarning, Summary: "expires in " + phrase.Elapsed(left)}
+		return warning(gen.FindingKindCertificateExpiring, "expires in "+phrase.Elapsed(left))
 	}
 	return gen.Finding{}
 }
 
-// mayBeShortLived tells the issuers whose certificates can be valid for less time than the threshold.
+// mayBeShortLived reports whether an issuer's certificates can be valid for less time than the threshold.
 func mayBeShortLived(issuer string) bool {
 	return strings.Contains(issuer, "Let's Encrypt") || strings.HasPrefix(issuer, "Caddy Local Authority")
 }
 
-// pastRenewal tells a certificate with under a quarter of its life left. ACME clients renew at a third.
-func pastRenewal(from, until, now time.Time) bool { return until.Sub(now) < until.Sub(from)/4 }
+// pastRenewal reports whether a certificate has less of its life left than an ACME client would leave it.
+func pastRenewal(from, until, now time.Time) bool {
+	return until.Sub(now) < until.Sub(from)/100*limit.CertificateLifeLeftPercent
+}
 
 // HostCertificates judges each certificate as triage does, and then what sites serve and what renews it.
 func HostCertificates(clock gen.Clock, found gen.Certificates, renewals gen.Renewals,
@@ -45,7 +55,8 @@ func HostCertificates(clock gen.Clock, found gen.Certificates, renewals gen.Rene
 	r := gen.NewHostCertificatesResult(t)
 	c := certificateCheck{Renewals: renewals, files: found.Certificates, jobs: jobs,
 		now: clock.Now.Time, t: t, concerns: concerns{}}
-	r.Certificates, r.Sites = pick.Each(found.Certificates, c.file), pick.Each(renewals.Sites, c.site)
+	r.Certificates = pick.Each(found.Certificates, c.fileEntry)
+	r.Sites = pick.Each(renewals.Sites, c.siteEntry)
 	slices.SortStableFunc(r.Certificates, func(a, b gen.HostCertificatesCertificates) int {
 		return stamp.Compare(pick.OrZero(a.NotAfter), pick.OrZero(b.NotAfter))
 	})
@@ -55,10 +66,12 @@ func HostCertificates(clock gen.Clock, found gen.Certificates, renewals gen.Rene
 	for _, unseen := range renewals.UnseenSites {
 		c.concerns.add(gen.StatusUnknown, "Some sites may be missing:", unseen.What+" "+unseen.Gap.Meaning())
 	}
-	if r.Status, r.Summary = c.concerns.worst(); r.Status == gen.StatusHealthy {
-		r.Status, r.Summary = certificatesInOrder(r)
+	r.Status, r.Summary = c.concerns.worst()
+	if r.Status == gen.StatusHealthy {
+		r.Status, r.Summary = healthyCertificatesVerdict(r)
 	}
-	r.Omitted, r.SitesOmitted = leftOff(&r.Certificates, 50), ifAny(int(leftOff(&r.Sites, 50)))
+	r.Omitted = capList(&r.Certificates, limit.CertificatesListed)
+	r.SitesOmitted = unlessZero(capList(&r.Sites, limit.CertificatesListed))
 	return r
 }
 
@@ -72,7 +85,8 @@ type certificateCheck struct {
 	concerns concerns
 }
 
-func (c certificateCheck) file(file gen.Certificate) gen.HostCertificatesCertificates {
+// fileEntry returns the entry of a certificate's file, and records its concerns.
+func (c certificateCheck) fileEntry(file gen.Certificate) gen.HostCertificatesCertificates {
 	entry := gen.HostCertificatesCertificates{Certificate: file}
 	if file.Gap != nil {
 		entry.Problem = c.concerns.add(gen.StatusUnknown, file.Source, file.Gap.Meaning())
@@ -93,11 +107,11 @@ func statusOfFault(fault gen.Finding) gen.Status {
 }
 
 func (c certificateCheck) daysUntil(moment stamp.Time) *float64 {
-	return measure.OneDecimal(new(moment.Time.Sub(c.now).Hours() / 24))
+	return measure.OneDecimal(new(moment.Sub(c.now).Hours() / 24))
 }
 
-// certificatesInOrder words a result that has raised no concern.
-func certificatesInOrder(r gen.HostCertificatesResult) (gen.Status, string) {
+// healthyCertificatesVerdict returns the status and summary of a result that has raised no concern.
+func healthyCertificatesVerdict(r gen.HostCertificatesResult) (gen.Status, string) {
 	valid, unasked := len(r.Certificates), 0
 	for _, site := range r.Sites {
 		if site.DaysLeft == nil {

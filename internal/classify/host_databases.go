@@ -6,16 +6,18 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
 
-// IsCalled tells whether a name is a server's. That of a service may leave out .service.
+// IsCalled reports whether a name is a server's. That of a service may leave out .service.
 func IsCalled(server gen.Subject, name string) bool {
 	return server.Name == name || (server.Type == gen.SubjectTypeUnit && server.Name == name+".service")
 }
 
+// databaseRank returns a status's place when the worst comes first.
 func databaseRank(status gen.Status) int {
 	worstFirst := []gen.Status{gen.StatusCritical, gen.StatusWarning, gen.StatusUnknown, gen.StatusHealthy, gen.StatusUnavailable}
 	return slices.Index(worstFirst, status)
@@ -23,7 +25,6 @@ func databaseRank(status gen.Status) int {
 
 // HostDatabases judges each server, and gives the verdict of the worst.
 func HostDatabases(found gen.Databases, in gen.HostDatabasesInput, t gen.Thresholds) gen.HostDatabasesResult {
-	const mostServers, mostInFull = 12, 3
 	r, servers := gen.NewHostDatabasesResult(t), found.Servers
 	if in.Database != nil {
 		servers = pick.Where(servers, func(s gen.DatabaseServer) bool { return IsCalled(s.Subject, *in.Database) })
@@ -32,7 +33,7 @@ func HostDatabases(found gen.Databases, in gen.HostDatabasesInput, t gen.Thresho
 		r.Databases = append(r.Databases, judgeDatabase(s, t))
 		r.NotChecked = append(r.NotChecked, DatabaseGaps(s)...)
 	}
-	r.NotChecked = pick.AtMost(r.NotChecked, mostServers)
+	r.NotChecked = pick.AtMost(r.NotChecked, limit.DatabaseServersListed)
 	if in.Database == nil || servers == nil {
 		r.NotChecked = append(r.NotChecked, found.NotChecked...)
 		for _, name := range found.Unmatched {
@@ -44,12 +45,12 @@ func HostDatabases(found gen.Databases, in gen.HostDatabasesInput, t gen.Thresho
 	slices.SortStableFunc(r.Databases, func(a, b gen.HostDatabasesDatabases) int { return databaseRank(a.Status) - databaseRank(b.Status) })
 	r.Status, r.Summary = databasesVerdict(r.Databases, r.NotChecked)
 	if in.Database != nil && servers == nil {
-		names := pick.Each(pick.AtMost(found.Servers, mostServers), func(s gen.DatabaseServer) string { return s.Name })
+		names := pick.Each(pick.AtMost(found.Servers, limit.DatabaseServersListed), func(s gen.DatabaseServer) string { return s.Name })
 		r.Status, r.Summary = gen.StatusUnknown, "No server has that name. The map has "+cmp.Or(phrase.List(names), "none")+"."
 	}
-	r.Omitted = ifAny(int(leftOff(&r.Databases, mostServers)))
+	r.Omitted = unlessZero(capList(&r.Databases, limit.DatabaseServersListed))
 	for i, d := range r.Databases {
-		if len(r.Databases) > mostInFull && d.Status == gen.StatusHealthy {
+		if len(r.Databases) > limit.DatabaseServersInFull && d.Status == gen.StatusHealthy {
 			d.Connections.ByClient, d.Connections.ByWorkload = nil, nil
 			r.Databases[i] = gen.HostDatabasesDatabases{Name: d.Name, Server: d.Server, Status: d.Status, Connections: d.Connections}
 		}
@@ -57,7 +58,7 @@ func HostDatabases(found gen.Databases, in gen.HostDatabasesInput, t gen.Thresho
 	return r
 }
 
-// databasesVerdict takes the servers with the worst first.
+// databasesVerdict returns the verdict on all servers, which must be sorted with the worst first.
 func databasesVerdict(all []gen.HostDatabasesDatabases, gaps []gen.Unchecked) (status gen.Status, summary string) {
 	with := func(statuses ...gen.Status) []string {
 		return pick.Each(pick.Where(all, func(d gen.HostDatabasesDatabases) bool { return slices.Contains(statuses, d.Status) }),
@@ -84,6 +85,7 @@ func databasesVerdict(all []gen.HostDatabasesDatabases, gaps []gen.Unchecked) (s
 	return status, summary
 }
 
+// judgeDatabase returns one server's entry in the result.
 func judgeDatabase(s gen.DatabaseServer, t gen.Thresholds) gen.HostDatabasesDatabases {
 	report := pick.OrZero(s.Report)
 	product := strings.TrimSpace(s.Product.Meaning() + " " + report.Version)
@@ -94,15 +96,18 @@ func judgeDatabase(s gen.DatabaseServer, t gen.Thresholds) gen.HostDatabasesData
 	}
 	queues := LockQueues(report.Sessions)
 	if problems := problemsOf(s, queues, t); problems != nil {
-		d.Status, d.Problems = problems[0].status, pick.Each(pick.AtMost(problems, 6), func(p databaseProblem) string { return p.words })
+		d.Status = problems[0].status
+		d.Problems = pick.Each(pick.AtMost(problems, limit.DatabaseProblemsListed), func(p databaseProblem) string { return p.words })
 	} else if slices.ContainsFunc(DatabaseGaps(s), func(gap gen.Unchecked) bool { return gap.Area != nil }) {
 		d.Status = gen.StatusUnknown
 	}
 	if s.State != gen.DatabaseServerStateRunning {
 		return d
 	}
-	used, limit, _ := connectionsOf(s)
-	d.Connections = &gen.HostDatabasesDatabasesConnections{Used: used, Limit: unlessZero(limit), ByWorkload: pick.AtMost(s.Workloads, 3)}
+	used, most, _ := connectionsOf(s)
+	d.Connections = &gen.HostDatabasesDatabasesConnections{
+		Used: used, Limit: unlessZero(most), ByWorkload: pick.AtMost(s.Workloads, limit.DatabaseWorkloadsListed),
+	}
 	if s.Report == nil {
 		d.LockWaits = unlessZero(s.LockWaiters)
 		return d
@@ -112,16 +117,16 @@ func judgeDatabase(s gen.DatabaseServer, t gen.Thresholds) gen.HostDatabasesData
 		d.LockWaits = &waiting
 	}
 	if seesAll {
-		d.Connections.ByClient = pick.AtMost(clientsOf(report.Sessions), 5)
+		d.Connections.ByClient = pick.AtMost(clientsOf(report.Sessions), limit.DatabaseClientsListed)
 	}
-	showReport(&d, report, pick.AtMost(queues, 3))
+	showReport(&d, report, pick.AtMost(queues, limit.DatabaseLockQueuesListed))
 	return d
 }
 
 // showReport adds the parts of a report that are shown whatever the verdict.
 func showReport(d *gen.HostDatabasesDatabases, r gen.DatabaseReport, queues []LockQueue) {
-	const noticeableSeconds = 5
-	d.Login, d.ReadOnly, d.Memory, d.Persistence = unlessZero(r.User), unlessZero(r.ReadOnly), r.Memory, r.Persistence
+	d.Login, d.ReadOnly = unlessZero(r.User), unlessZero(r.ReadOnly)
+	d.Memory, d.Persistence = r.Memory, r.Persistence
 	for _, q := range queues {
 		first := q.Waiters[0]
 		lock := gen.HostDatabasesDatabasesLocks{
@@ -133,18 +138,20 @@ func showReport(d *gen.HostDatabasesDatabases, r gen.DatabaseReport, queues []Lo
 		}
 		d.Locks = append(d.Locks, lock)
 	}
-	open := pick.Where(openTransactions(r.Sessions, queues), func(s gen.DatabaseSession) bool { return busyFor(&s) >= noticeableSeconds })
-	d.Transactions = pick.Each(pick.AtMost(open, 3), shownSession)
+	open := pick.Where(openTransactions(r.Sessions, queues), func(s gen.DatabaseSession) bool {
+		return busyFor(&s) >= limit.DatabaseTransactionShownAfter.Seconds()
+	})
+	d.Transactions = pick.Each(pick.AtMost(open, limit.DatabaseTransactionsListed), shownSession)
 
 	down := pick.Where(r.Replication, func(l gen.ReplicationLink) bool { return !l.Up })
 	up := pick.Where(r.Replication, func(l gen.ReplicationLink) bool { return l.Up })
-	d.Replication = pick.AtMost(slices.Concat(down, up), 5)
+	d.Replication = pick.AtMost(slices.Concat(down, up), limit.DatabaseReplicasListed)
 	for i, link := range d.Replication {
 		d.Replication[i].LagSeconds = measure.OneDecimal(link.LagSeconds)
 	}
 	amount := func(s gen.DatabaseSize) int64 { return pick.OrZero(cmp.Or(s.Bytes, s.Keys)) }
 	largestFirst := func(a, b gen.DatabaseSize) int { return cmp.Compare(amount(b), amount(a)) }
-	d.Sizes = pick.AtMost(slices.SortedStableFunc(slices.Values(r.Sizes), largestFirst), 4)
+	d.Sizes = pick.AtMost(slices.SortedStableFunc(slices.Values(r.Sizes), largestFirst), limit.DatabaseSizesListed)
 }
 
 // clientsOf counts sessions by login and address, the most first.
@@ -168,13 +175,4 @@ func shownSession(s gen.DatabaseSession) gen.ShownSession {
 		Application: unlessZero(s.Application), State: s.State, Seconds: unlessZero(int64(s.StateSeconds)),
 		TransactionSeconds: unlessZero(int64(pick.OrZero(s.TransactionSeconds))), Statement: unlessZero(s.Statement),
 	}
-}
-
-// unlessZero is for a value that a result leaves out when it is empty.
-func unlessZero[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
@@ -19,22 +20,22 @@ const (
 	ExposureUpdates  = "security updates"
 )
 
-// byOpenness starts with the most open.
+// byOpenness lists the values of Reach, the most open first.
 var byOpenness = []gen.Reach{gen.ReachOpen, gen.ReachUnknown, gen.ReachRestricted, gen.ReachProbablyClosed, gen.ReachClosed, ""}
 
 func compareReach(a, b gen.Reach) int {
 	return slices.Index(byOpenness, a) - slices.Index(byOpenness, b)
 }
 
-// MostOpen picks from one or more.
+// MostOpen returns the most open of one or more reaches.
 func MostOpen(reaches ...gen.Reach) gen.Reach { return slices.MinFunc(reaches, compareReach) }
 
-// PortReach is the more open of a port's two.
+// PortReach returns the more open of a port's reach over IPv4 and over IPv6.
 func PortReach(p gen.ExposedPort) gen.Reach {
 	return MostOpen(pick.OrZero(p.Ipv4), pick.OrZero(p.Ipv6))
 }
 
-// LockOf reads the answer of Redis or memcached to a client that gave no password.
+// LockOf returns what protects Redis or memcached, from its answer to a client that gave no password.
 func LockOf(reply gen.Reply) gen.PortLock {
 	switch {
 	case reply.Outcome != gen.ReplyOutcomeAnswered, reply.Refusal == gen.ReplyRefusalFull:
@@ -52,7 +53,9 @@ func LockOf(reply gen.Reply) gen.PortLock {
 // HostExposure judges the ways into a host.
 func HostExposure(e gen.Exposure, in gen.HostExposureInput, t gen.Thresholds) gen.HostExposureResult {
 	r := gen.NewHostExposureResult(t)
-	r.Rules, r.Ports, r.SSH, r.Logins, r.Updates, r.Stale = e.Rules, slices.Clone(e.Ports), e.SSH, e.Logins, e.Updates, e.Stale
+	r.Rules, r.Ports = e.Rules, slices.Clone(e.Ports)
+	r.SSH, r.Logins = e.SSH, e.Logins
+	r.Updates, r.Stale = e.Updates, e.Stale
 	slices.SortStableFunc(r.Ports, func(a, b gen.ExposedPort) int { return compareReach(PortReach(a), PortReach(b)) })
 	r.Problems = slices.Concat(portProblems(r.Ports), sshProblems(e.SSH), guessedPasswords(e.Logins, t), updateProblems(e))
 	slices.SortStableFunc(r.Problems, func(a, b gen.ExposureProblem) int { return cmp.Compare(a.Severity, b.Severity) }) // CRITICAL is first
@@ -75,7 +78,8 @@ func HostExposure(e gen.Exposure, in gen.HostExposureInput, t gen.Thresholds) ge
 	if l := e.Logins; l != nil {
 		r.Summary += fmt.Sprintf(" SSH logins in %s: %d failed, %d accepted.", strings.TrimPrefix(in.Since, "-"), l.Failed, l.Accepted)
 	}
-	r.Omitted = leftOff(&r.Problems, 10) + leftOff(&r.Ports, 30) + leftOff(&r.SSH, 6) + leftOff(&r.Stale, 8)
+	r.Omitted = capList(&r.Problems, limit.ExposureProblemsListed) + capList(&r.Ports, limit.ExposedPortsListed) +
+		capList(&r.SSH, limit.SSHAccessListed) + capList(&r.Stale, limit.StaleServicesListed)
 	return r
 }
 
@@ -87,7 +91,7 @@ func portsOf(ports []gen.ExposedPort, fits func(gen.ExposedPort) bool) string {
 		}
 		return strconv.FormatInt(p.Port, 10)
 	}))
-	if more := leftOff(&names, 10); more > 0 {
+	if more := capList(&names, 10); more > 0 {
 		names = append(names, fmt.Sprint(more, " more"))
 	}
 	return phrase.List(names)
@@ -111,112 +115,7 @@ func openPortsInWords(e gen.Exposure) (words string) {
 	return words
 }
 
-func exposureProblem(kind gen.ExposureProblemKind, critical bool, summary, fix string) gen.ExposureProblem {
-	p := gen.ExposureProblem{Kind: kind, Severity: gen.StatusWarning, Summary: summary, Fix: fix}
-	if critical {
-		p.Severity = gen.StatusCritical
-	}
-	return p
-}
-
-func portProblems(ports []gen.ExposedPort) (problems []gen.ExposureProblem) {
-	for _, p := range pick.Where(ports, func(p gen.ExposedPort) bool { return p.Service != nil }) {
-		reach, lock := PortReach(p), pick.OrZero(p.Lock)
-		mayBeOpen := reach == gen.ReachOpen || reach == gen.ReachUnknown
-		switch state := serviceInWords(p); {
-		case lock == gen.PortLockNone && reach != gen.ReachClosed:
-			const fix = "Bind or publish it on 127.0.0.1 only, and set a password."
-			problems = append(problems, exposureProblem(gen.ExposureProblemKindNoPassword, mayBeOpen, state+", and has no password.", fix))
-		case mayBeOpen:
-			state += map[gen.PortLock]string{
-				gen.PortLockPassword: ", and asks for a password", gen.PortLockProtectedMode: ", and only its protected mode keeps strangers out",
-			}[lock]
-			const fix = "Bind or publish it on 127.0.0.1 only, or let only its clients through the firewall."
-			problems = append(problems, exposureProblem(gen.ExposureProblemKindPrivatePortOpen, false, state+".", fix))
-		}
-	}
-	// A site is meant to be open, whichever rule opens it.
-	bypasses := func(p gen.ExposedPort) bool { return p.BypassesFirewall != nil && p.Port != 80 && p.Port != 443 }
-	if names := portsOf(ports, bypasses); names != "" {
-		problems = append(problems, exposureProblem(gen.ExposureProblemKindFirewallBypassed, false,
-			"Published for containers and open to anyone, though the host's firewall rules close them: "+names+".",
-			"Publish on 127.0.0.1, or add a rule to the chain DOCKER-USER."))
-	}
-	return problems
-}
-
-func serviceInWords(p gen.ExposedPort) string {
-	words := fmt.Sprintf("%s on port %d", *p.Service, p.Port)
-	if p.Owner != nil {
-		words += " (" + *p.Owner + ")"
-	}
-	reach := PortReach(p)
-	words += map[gen.Reach]string{
-		gen.ReachOpen: " is open to anyone", gen.ReachUnknown: " may be open to anyone", gen.ReachRestricted: " is open to some other hosts",
-		gen.ReachProbablyClosed: " is closed only if the saved rules are in force",
-	}[reach]
-	if pick.OrZero(p.Ipv4) != reach {
-		words += " over IPv6"
-	}
-	return words
-}
-
-func sshProblems(all []gen.SSHAccess) (problems []gen.ExposureProblem) {
-	for _, a := range all {
-		add := func(kind gen.ExposureProblemKind, what, fix string, source *string) {
-			if a.Match != nil {
-				what += " under Match " + *a.Match
-			}
-			if source != nil {
-				fix += " See " + *source + "."
-			}
-			problems = append(problems, exposureProblem(kind, kind == gen.ExposureProblemKindSSHEmptyPasswords, "sshd takes "+what+".", fix))
-		}
-		switch {
-		case pick.OrZero(a.EmptyPasswords):
-			add(gen.ExposureProblemKindSSHEmptyPasswords, "empty passwords", "Set PermitEmptyPasswords no.", nil)
-		case a.Root == gen.SSHAccessRootPassword:
-			const fix = "Once a key works, set PermitRootLogin prohibit-password."
-			add(gen.ExposureProblemKindSSHRootPassword, "a password for root", fix, a.RootSource)
-		case a.Passwords:
-			const fix = "Once a key works, set PasswordAuthentication and KbdInteractiveAuthentication to no."
-			add(gen.ExposureProblemKindSSHPasswords, "passwords", fix, a.PasswordsSource)
-		}
-	}
-	return problems
-}
-
-func guessedPasswords(logins *gen.Logins, t gen.Thresholds) (problems []gen.ExposureProblem) {
-	for _, l := range pick.OrZero(logins).Latest {
-		if wrong := pick.OrZero(l.WrongPasswordsBefore); float64(wrong) > t.WrongPasswordsBeforeLogin {
-			problems = append(problems, exposureProblem(gen.ExposureProblemKindPasswordGuessed, true,
-				fmt.Sprintf("%s logged in as %s after %d wrong passwords.", l.Address, l.User, wrong),
-				"If you do not know that address, treat the account as broken into."))
-		}
-	}
-	return problems
-}
-
-func updateProblems(e gen.Exposure) (problems []gen.ExposureProblem) {
-	if u := pick.OrZero(e.Updates); pick.OrZero(u.Security) > 0 {
-		fix := "Run sudo apt update, then sudo apt upgrade."
-		if u.Manager == gen.UpdatesManagerDnf {
-			fix = "Run sudo dnf upgrade --security."
-		}
-		summary := phrase.Count(*u.Security, "package has", "packages have") + " a security update pending."
-		problems = append(problems, exposureProblem(gen.ExposureProblemKindSecurityUpdates, false, summary, fix))
-	}
-	if units := pick.Each(e.Stale, func(s gen.StaleService) string { return s.Unit }); units != nil {
-		summary := "Still running code that has been replaced on disk: " + firstFew(units) + "."
-		problems = append(problems, exposureProblem(gen.ExposureProblemKindRestartNeeded, false, summary, "Restart each, or reboot."))
-	}
-	if e.RebootAsked {
-		problems = append(problems, exposureProblem(gen.ExposureProblemKindRestartNeeded, false, "An update has asked for a reboot.", "Reboot."))
-	}
-	return problems
-}
-
-// exposureGaps gives what could hide a problem, and then what only makes the answer less exact.
+// exposureGaps returns the gaps that could hide a problem, and those that only make the answer less exact.
 func exposureGaps(e gen.Exposure, t gen.Thresholds) (missing, details []gen.Unchecked) {
 	const needsRoot = "Only root or CAP_NET_ADMIN can list the live rules"
 	for _, gap := range e.Gaps {
@@ -255,7 +154,7 @@ func exposureGaps(e gen.Exposure, t gen.Thresholds) (missing, details []gen.Unch
 	return missing, details
 }
 
-// cacheFault says why the package manager's cache cannot show that the host is up to date, or nothing.
+// cacheFault returns why the package manager's cache cannot show that the host is up to date, or "".
 func cacheFault(e gen.Exposure, t gen.Thresholds) string {
 	u := e.Updates
 	if u == nil || slices.ContainsFunc(e.Gaps, func(gap gen.Omission) bool { return gap.What == ExposureUpdates }) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
@@ -13,8 +14,9 @@ import (
 
 // HostJobs judges every job and backup. The filter narrows the list, and not the verdict.
 func HostJobs(clock gen.Clock, jobs gen.Jobs, upkeep gen.Upkeep, in gen.HostJobsInput, t gen.Thresholds) gen.HostJobsResult {
-	const mostJobs = 15
-	r, now, found := gen.NewHostJobsResult(t), clock.Now.Time, concerns{}
+	r := gen.NewHostJobsResult(t)
+	now := clock.Now.Time
+	found := concerns{}
 	for _, b := range upkeep.Backups {
 		verdict := JudgeBackup(b, now, t)
 		if verdict.Kind != "" {
@@ -42,13 +44,14 @@ func HostJobs(clock gen.Clock, jobs gen.Jobs, upkeep gen.Upkeep, in gen.HostJobs
 		}
 	}
 	r.Jobs = slices.Concat(byStatus[gen.StatusWarning], byStatus[gen.StatusUnknown], byStatus[gen.StatusHealthy])
-	r.Omitted = ifAny(int(leftOff(&r.Jobs, mostJobs)))
+	r.Omitted = unlessZero(capList(&r.Jobs, limit.JobsListed))
 	for _, o := range jobOmissions(jobs) {
 		r.NotChecked = append(r.NotChecked, uncheckedIf(o.What, &o.Gap)...)
 		found.add(gen.StatusUnknown, o.What, o.Gap.Meaning())
 	}
-	if r.Status, r.Summary = found.worst(); r.Status == gen.StatusHealthy {
-		r.Summary = jobsInOrder(own, r.Backups)
+	r.Status, r.Summary = found.worst()
+	if r.Status == gen.StatusHealthy {
+		r.Summary = healthyJobsSummary(own, r.Backups)
 	}
 	if len(r.Backups) == 0 {
 		r.Summary += " No backup is checked: list them under triage.backups in the config."
@@ -56,6 +59,7 @@ func HostJobs(clock gen.Clock, jobs gen.Jobs, upkeep gen.Upkeep, in gen.HostJobs
 	return r
 }
 
+// isListed reports whether a job is shown. Without a filter, a package's job is shown only if it has a problem.
 func isListed(job gen.ScheduledJob, status gen.Status, in gen.HostJobsInput) bool {
 	if in.Filter == nil {
 		return !job.Packaged || status != gen.StatusHealthy
@@ -63,7 +67,7 @@ func isListed(job gen.ScheduledJob, status gen.Status, in gen.HostJobsInput) boo
 	return strings.Contains(strings.ToLower(job.Name+"\n"+job.Command+"\n"+job.User), strings.ToLower(*in.Filter))
 }
 
-// jobOmissions misses cron's log only if the operator has a cron job.
+// jobOmissions returns what could not be read. Cron's log counts only if the operator has a cron job.
 func jobOmissions(jobs gen.Jobs) []gen.Omission {
 	hasCronJob := slices.ContainsFunc(jobs.Jobs, func(job gen.ScheduledJob) bool { return job.Service == "" && !job.Packaged })
 	if jobs.LogGap == nil || !hasCronJob {
@@ -75,11 +79,11 @@ func jobOmissions(jobs gen.Jobs) []gen.Omission {
 func jobEntry(job gen.ScheduledJob, jobs gen.Jobs, now time.Time, t gen.Thresholds) gen.HostJobsJobs {
 	state, problem := judgeJob(job, jobs, now, t)
 	entry := gen.HostJobsJobs{
-		Name: job.Name, State: state, Problem: unlessEmpty(problem), Said: unlessEmpty(job.Said),
-		Schedule: job.Schedule, Command: unlessEmpty(job.Command), LastRun: job.LastRun,
+		Name: job.Name, State: state, Problem: unlessZero(problem), Said: unlessZero(job.Said),
+		Schedule: job.Schedule, Command: unlessZero(job.Command), LastRun: job.LastRun,
 	}
 	if job.User != "root" {
-		entry.User = unlessEmpty(job.User)
+		entry.User = unlessZero(job.User)
 	}
 	if state != gen.JobStateBroken && state != gen.JobStateDisabled {
 		entry.NextRun = job.NextRun
@@ -87,7 +91,8 @@ func jobEntry(job gen.ScheduledJob, jobs gen.Jobs, now time.Time, t gen.Threshol
 	return entry
 }
 
-// statusOfJob holds only a failure against a package's cron job: packages leave those on hosts that have no cron.
+// statusOfJob returns the status that a job's state gives. For a package's cron job only a failure counts, since packages leave such
+// jobs on hosts that have no cron.
 func statusOfJob(job gen.ScheduledJob, state gen.JobState) gen.Status {
 	switch {
 	case state == gen.JobStateFailed:
@@ -102,7 +107,7 @@ func statusOfJob(job gen.ScheduledJob, state gen.JobState) gen.Status {
 	return gen.StatusHealthy
 }
 
-// judgeJob gives a job's state, and a problem that goes on from its name.
+// judgeJob returns a job's state, and a problem that is worded to follow its name.
 func judgeJob(job gen.ScheduledJob, jobs gen.Jobs, now time.Time, t gen.Thresholds) (_ gen.JobState, problem string) {
 	last, due := stamp.OrZero(job.LastRun), stamp.OrZero(job.DueAt)
 	needsCron, late := job.Service == "" && !job.ByAnacron, last.Before(due)
@@ -135,8 +140,8 @@ func judgeJob(job gen.ScheduledJob, jobs gen.Jobs, now time.Time, t gen.Threshol
 	return gen.JobStateWaiting, ""
 }
 
-// jobsInOrder words a result that has raised no concern.
-func jobsInOrder(own []gen.HostJobsJobs, backups []gen.BackupReport) string {
+// healthyJobsSummary returns the summary of a result that has raised no concern.
+func healthyJobsSummary(own []gen.HostJobsJobs, backups []gen.BackupReport) string {
 	summary := "No job is known to have failed or been missed. You have " + phrase.Count(len(own), "job", "jobs") + " of your own."
 	if len(backups) > 0 {
 		summary += " " + phrase.Count(len(backups), "backup is", "backups are") + " fresh, and of a likely size."
@@ -154,4 +159,22 @@ func jobsInOrder(own []gen.HostJobsJobs, backups []gen.BackupReport) string {
 		summary += " " + firstFew(off) + " are turned off."
 	}
 	return summary
+}
+
+// CronUnits are the names of cron's unit on Debian, RHEL and Arch.
+var CronUnits = []string{"cron.service", "crond.service", "cronie.service"}
+
+// CronRuns tells from the processes whether cron runs, on a host where none of its units was seen running. unitsRead says that
+// systemd could be asked. It returns nil for a user who sees neither the units nor other users' processes.
+func CronRuns(processes []gen.Process, unitsRead bool) *bool {
+	// With KillMode=process, the children of a stopped cron stay in its unit under its name.
+	runs := slices.ContainsFunc(processes, func(p gen.Process) bool {
+		inStoppedUnit := unitsRead && slices.Contains(CronUnits, pick.OrZero(p.Unit))
+		return (p.Process == "cron" || p.Process == "crond") && p.Container == nil && p.State != "Z" && !inStoppedUnit
+	})
+	seesAll := slices.ContainsFunc(processes, func(p gen.Process) bool { return p.PID == 1 })
+	if !runs && !seesAll && !unitsRead {
+		return nil
+	}
+	return &runs
 }

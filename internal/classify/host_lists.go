@@ -6,39 +6,40 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
 
-// The tools that list what triage looked at.
-
-// SpaceUsed is a mount's percentage as df gives it.
+// SpaceUsed returns the percentage of a mount's space that is in use, as df gives it.
 func SpaceUsed(m gen.Mount) *float64 { return measure.Percent(m.UsedBytes, m.UsedBytes+m.FreeBytes) }
 
-// InodesUsed is the percentage of a mount's inodes that are in use, or nil if it has no fixed number.
+// InodesUsed returns the percentage of a mount's inodes that are in use, or nil if it has no fixed number.
 func InodesUsed(m gen.Mount) *float64 { return measure.Percent(m.Inodes-m.FreeInodes, m.Inodes) }
 
 // HostDisks lists each file system once.
 func HostDisks(disks gen.Disks, _ gen.HostDisksInput) gen.HostDisksResult {
 	r := gen.NewHostDisksResult()
 	r.Deleted, r.Largest = disks.Deleted, disks.Largest
-	r.NotChecked = slices.Concat(uncheckedIf("disks", disks.Gap), ProcessGaps(gen.Processes{Partial: disks.Partial}), uncheckedIf("largest", disks.LargestGap))
+	r.NotChecked = slices.Concat(
+		uncheckedIf("disks", disks.Gap), ProcessGaps(gen.Processes{Partial: disks.Partial}), uncheckedIf("largest", disks.LargestGap))
 	for _, m := range pick.Where(disks.Mounts, func(m gen.Mount) bool { return m.SameAs == nil }) {
-		entry := gen.HostDisksMounts{Path: m.Path, Type: m.Type, ReadOnly: m.ReadOnly, Problem: apply(m.Gap, Unread)}
+		entry := gen.HostDisksMounts{Path: m.Path, Type: m.Type, ReadOnly: m.ReadOnly, Problem: formatIfKnown(m.Gap, Unread)}
 		if m.Gap == nil {
-			entry.UsedBytes, entry.FreeBytes, entry.UsedPercent, entry.InodesUsedPercent = &m.UsedBytes, &m.FreeBytes, measure.OneDecimal(SpaceUsed(m)), measure.OneDecimal(InodesUsed(m))
+			entry.UsedBytes, entry.FreeBytes = &m.UsedBytes, &m.FreeBytes
+			entry.UsedPercent = measure.OneDecimal(SpaceUsed(m))
+			entry.InodesUsedPercent = measure.OneDecimal(InodesUsed(m))
 		}
 		r.Mounts = append(r.Mounts, entry)
 	}
 	fullness := func(m gen.HostDisksMounts) float64 {
-		if m.Problem != nil {
-			return 101
-		}
 		return max(pick.OrZero(m.UsedPercent), pick.OrZero(m.InodesUsedPercent))
 	}
-	slices.SortStableFunc(r.Mounts, func(a, b gen.HostDisksMounts) int { return cmp.Compare(fullness(b), fullness(a)) })
-	r.Omitted = leftOff(&r.Mounts, 30) + leftOff(&r.Deleted, 10)
+	slices.SortStableFunc(r.Mounts, func(a, b gen.HostDisksMounts) int {
+		return cmp.Or(trueFirst(a.Problem != nil, b.Problem != nil), cmp.Compare(fullness(b), fullness(a)))
+	})
+	r.Omitted = capList(&r.Mounts, limit.MountsListed) + capList(&r.Deleted, limit.DeletedFilesListed)
 	return r
 }
 
@@ -51,20 +52,24 @@ func HostPorts(ports gen.Ports, in gen.HostPortsInput) gen.HostPortsResult {
 			reach = gen.HostPortsListenersReachLoopback
 		}
 		r.Listeners = append(r.Listeners, gen.HostPortsListeners{
-			Protocol: l.Protocol, Port: l.Port, Addresses: l.Addresses, Reach: reach, Owner: l.Owner, Connections: l.Connections, Waiting: l.Waiting,
+			Protocol: l.Protocol, Port: l.Port, Addresses: l.Addresses, Reach: reach, Owner: l.Owner,
+			Connections: l.Connections, Waiting: l.Waiting,
 		})
 	}
 	if slices.ContainsFunc(r.Listeners, func(l gen.HostPortsListeners) bool { return l.Owner == nil }) {
 		r.Limitations = append(r.Limitations, gen.HostPortsCaveatOwners)
 	}
-	r.Omitted, r.NotChecked = leftOff(&r.Listeners, 100), uncheckedIf("ports", ports.Gap)
+	r.Omitted = capList(&r.Listeners, limit.ListenersListed)
+	r.NotChecked = uncheckedIf("ports", ports.Gap)
 	return r
 }
 
 // HostProcesses lists the top processes, and the parents of zombies.
 func HostProcesses(all gen.Processes, in gen.HostProcessesInput) gen.HostProcessesResult {
 	r := gen.NewHostProcessesResult()
-	r.Total, r.Pressure, r.NotChecked = int64(len(all.Processes)), all.Pressure, ProcessGaps(all)
+	r.Total = int64(len(all.Processes))
+	r.Pressure = all.Pressure
+	r.NotChecked = ProcessGaps(all)
 	zombies := map[int64]int64{}
 	for _, p := range all.Processes {
 		if p.State == "Z" {
@@ -73,7 +78,8 @@ func HostProcesses(all gen.Processes, in gen.HostProcessesInput) gen.HostProcess
 	}
 	for _, p := range pick.Where(all.Processes, func(p gen.Process) bool { return p.State != "Z" }) {
 		r.Processes = append(r.Processes, gen.HostProcessesProcesses{
-			Owner: p.Owner, State: p.State, CPUPercent: measure.OneDecimal(p.CPUPercent), MemoryBytes: p.MemoryBytes, Descriptors: p.Descriptors, DescriptorLimit: p.DescriptorLimit,
+			Owner: p.Owner, State: p.State, CPUPercent: measure.OneDecimal(p.CPUPercent), MemoryBytes: p.MemoryBytes,
+			Descriptors: p.Descriptors, DescriptorLimit: p.DescriptorLimit,
 		})
 		if zombies[p.PID] > 0 {
 			r.Zombies = append(r.Zombies, gen.HostProcessesZombies{Owner: p.Owner, Count: zombies[p.PID]})
@@ -91,7 +97,8 @@ func HostProcesses(all gen.Processes, in gen.HostProcessesInput) gen.HostProcess
 		}
 	})
 	slices.SortStableFunc(r.Zombies, func(a, b gen.HostProcessesZombies) int { return cmp.Compare(b.Count, a.Count) })
-	r.Processes, r.Zombies = pick.AtMost(r.Processes, int(in.Limit)), pick.AtMost(r.Zombies, 5)
+	r.Processes = pick.AtMost(r.Processes, int(in.Limit))
+	r.Zombies = pick.AtMost(r.Zombies, limit.ZombieParentsListed)
 	return r
 }
 
@@ -100,7 +107,8 @@ func DockerContainers(all gen.Containers, t gen.Thresholds) gen.DockerContainers
 	r := gen.NewDockerContainersResult(t)
 	for _, c := range all.Containers {
 		entry := gen.DockerContainersContainers{
-			Name: c.Name, Image: c.Image, State: c.State, Condition: string(containerCondition(c, t)), Restarts: c.Restarts, Since: c.StartedAt, Ports: c.Published,
+			Name: c.Name, Image: c.Image, State: c.State, Condition: string(containerCondition(c, t)),
+			Restarts: c.Restarts, Since: c.StartedAt, Ports: c.Published,
 		}
 		if c.State != "running" && c.State != "paused" {
 			entry.ExitCode, entry.Since = &c.ExitCode, c.FinishedAt
@@ -111,12 +119,14 @@ func DockerContainers(all gen.Containers, t gen.Thresholds) gen.DockerContainers
 		r.Containers = append(r.Containers, entry)
 	}
 	order := func(c gen.DockerContainersContainers) int {
-		return slices.Index([]condition{running, atRest}, condition(c.Condition))
+		return slices.Index([]condition{running, stoppedOnPurpose}, condition(c.Condition))
 	}
 	slices.SortStableFunc(r.Containers, func(a, b gen.DockerContainersContainers) int { return order(a) - order(b) })
 	troubled := pick.Where(all.Containers, func(c gen.Container) bool { return Troubled(c, t) })
-	r.Status, r.Summary = gen.StatusHealthy, fmt.Sprintf("In trouble: %d of %s.", len(troubled), phrase.Count(int64(len(all.Containers)), "container", "containers"))
-	if r.Omitted = leftOff(&r.Containers, 100); len(troubled) > 0 {
+	r.Omitted = capList(&r.Containers, limit.ContainersListed)
+	r.Summary = fmt.Sprintf("In trouble: %d of %s.", len(troubled), phrase.Count(len(all.Containers), "container", "containers"))
+	r.Status = gen.StatusHealthy
+	if len(troubled) > 0 {
 		r.Status = gen.StatusDegraded
 	}
 	return r

@@ -9,10 +9,10 @@ import (
 	"guardian/internal/pick"
 )
 
-// HostRead says what a page holds. It calls nothing empty or unknown of which a part was not read.
+// HostRead words a page of a file or a log. It never calls a source empty if a part of it was not read.
 func HostRead(e gen.Excerpt, in gen.HostReadInput) gen.HostReadResult {
 	r := gen.NewHostReadResult()
-	r.Lines, r.Files, r.Rotations = pick.Each(e.Lines, numbered), e.Files, e.Rotations
+	r.Lines, r.Files, r.Rotations = pick.Each(e.Lines, numberedLine), e.Files, e.Rotations
 	if len(r.Files) == 0 {
 		r.Files = nil
 	}
@@ -42,7 +42,8 @@ func HostRead(e gen.Excerpt, in gen.HostReadInput) gen.HostReadResult {
 	return r
 }
 
-func numbered(line gen.ExcerptLines) string {
+// numberedLine returns a line with its file and number, as far as it has them.
+func numberedLine(line gen.ExcerptLines) string {
 	switch {
 	case line.File != "":
 		return fmt.Sprintf("%s:%d: %s", line.File, line.Number, line.Text)

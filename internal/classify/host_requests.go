@@ -8,33 +8,30 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/next"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
 )
 
-// How much a result of host_requests holds.
-const (
-	mostRequestPaths    = 5
-	mostRefusedPaths    = 3
-	mostRequestStatuses = 8
-	mostRequestLogs     = 5
-)
-
 // HostRequests judges what the access logs say. Trouble that shows outranks a gap, and a gap outranks any good news.
 func HostRequests(clock gen.Clock, counted gen.Requests, in gen.HostRequestsInput, t gen.Thresholds) gen.HostRequestsResult {
 	r := gen.NewHostRequestsResult(t)
-	j := requestJudge{Requests: counted, now: clock.Now.Time, limits: t}
+	j := requestJudge{Requests: counted, now: clock.Now.Time, thresholds: t}
 	r.From, r.MedianSeconds, r.P95Seconds = counted.From, counted.MedianSeconds, counted.P95Seconds
 	r.Requests, r.Failed = j.count(func(int64) bool { return true }), j.count(isServerFailure)
-	r.ByStatus, r.Failing, r.Slowest, r.Refused, r.Flood = j.commonStatuses(), j.failing(), j.slowest(), j.refused(), j.flood()
+	r.ByStatus = j.commonStatuses()
+	r.Failing = j.failing()
+	r.Slowest = j.slowest()
+	r.Refused = j.refused()
+	r.Flood = j.flood()
 	if counted.Approximate {
 		r.Limitations = append(r.Limitations, gen.HostRequestsCaveatApproximate)
 	}
 	logs := pick.Where(counted.Logs, func(l gen.RequestLogReading) bool { return l.Requests > 0 || l.Gap == nil && l.Problem == nil })
 	slices.SortStableFunc(logs, func(a, b gen.RequestLogReading) int { return cmp.Compare(b.Requests, a.Requests) })
-	r.Logs = pick.Each(pick.AtMost(logs, mostRequestLogs), func(l gen.RequestLogReading) string { return l.Name })
+	r.Logs = pick.Each(pick.AtMost(logs, limit.RequestLogsListed), func(l gen.RequestLogReading) string { return l.Name })
 	gaps := requestGaps(counted, in.Site != nil)
 	r.NotChecked = shortList(slices.Concat(gaps, requestNotes(counted, in.Site != nil)))
 
@@ -49,7 +46,8 @@ func HostRequests(clock gen.Clock, counted gen.Requests, in gen.HostRequestsInpu
 	if worst.status == gen.StatusCritical || worst.status == gen.StatusWarning {
 		r.Next = new(next.Tool(gen.HostTriageName))
 	} else if gaps != nil {
-		r.Status, said = gen.StatusUnknown, append([]string{"Not all is known: see notChecked."}, said...)
+		r.Status = gen.StatusUnknown
+		said = append([]string{"Not all is known: see notChecked."}, said...)
 	}
 	if in.Site != nil && slices.ContainsFunc(counted.Logs, func(l gen.RequestLogReading) bool { return l.Unattributed > 0 }) {
 		said = append(said, "The counts include other sites that share its log.")
@@ -58,16 +56,17 @@ func HostRequests(clock gen.Clock, counted gen.Requests, in gen.HostRequestsInpu
 	return r
 }
 
-// isServerFailure leaves out 501 and 505, which only refuse the kind of request.
+// isServerFailure reports whether a status is a 5xx other than 501 and 505, which only refuse the kind of request.
 func isServerFailure(status int64) bool { return status >= 500 && status != 501 && status != 505 }
 
 // A requestJudge holds what every part of the verdict needs.
 type requestJudge struct {
 	gen.Requests
-	now    time.Time
-	limits gen.Thresholds
+	now        time.Time
+	thresholds gen.Thresholds
 }
 
+// count returns how many requests have a status that fits.
 func (j requestJudge) count(fits func(status int64) bool) (sum int64) {
 	for _, s := range j.Statuses {
 		if fits(s.Status) {
@@ -77,10 +76,12 @@ func (j requestJudge) count(fits func(status int64) bool) (sum int64) {
 	return sum
 }
 
+// ago returns how long ago a time was, in words.
 func (j requestJudge) ago(at *stamp.Time) string {
 	return phrase.Elapsed(max(j.now.Sub(stamp.OrZero(at)), time.Second))
 }
 
+// totals returns the sentence about all requests that ends a summary.
 func (j requestJudge) totals(r gen.HostRequestsResult) string {
 	words := fmt.Sprintf("In the last %s, %d of %s failed", j.ago(&j.From), r.Failed, phrase.Count(r.Requests, "request", "requests"))
 	if refused := j.count(func(status int64) bool { return status >= 400 && status < 499 }); refused > 0 {
@@ -118,29 +119,12 @@ func (j requestJudge) commonStatuses() []gen.RequestStatus {
 	statuses := slices.SortedStableFunc(slices.Values(j.Statuses), func(a, b gen.RequestStatus) int {
 		return cmp.Or(trueFirst(isServerFailure(a.Status), isServerFailure(b.Status)), cmp.Compare(b.Count, a.Count))
 	})
-	return pick.AtMost(statuses, mostRequestStatuses)
+	return pick.AtMost(statuses, limit.RequestStatusesListed)
 }
 
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
-}
-
-// topPaths gives the paths that fit, in an order.
+// topPaths returns the first of the paths that fit, in an order.
 func (j requestJudge) topPaths(most int, fits func(gen.RequestGroup) bool, order func(a, b gen.RequestGroup) int) []gen.RequestGroup {
 	return pick.AtMost(slices.SortedStableFunc(slices.Values(pick.Where(j.Paths, fits)), order), most)
-}
-
-func siteIfKnown(g gen.RequestGroup) *string {
-	if g.Site == "" {
-		return nil
-	}
-	return &g.Site
 }
 
 func (j requestJudge) byFailures(a, b gen.RequestGroup) int {
@@ -148,10 +132,10 @@ func (j requestJudge) byFailures(a, b gen.RequestGroup) int {
 }
 
 func (j requestJudge) failing() []gen.HostRequestsFailing {
-	paths := j.topPaths(mostRequestPaths, func(g gen.RequestGroup) bool { return g.Failed > 0 }, j.byFailures)
+	paths := j.topPaths(limit.RequestPathsListed, func(g gen.RequestGroup) bool { return g.Failed > 0 }, j.byFailures)
 	return pick.Each(paths, func(g gen.RequestGroup) gen.HostRequestsFailing {
 		return gen.HostRequestsFailing{
-			Site: siteIfKnown(g), Request: g.Request, Requests: g.Requests, Failed: g.Failed, Status: g.FailedStatus,
+			Site: unlessZero(g.Site), Request: g.Request, Requests: g.Requests, Failed: g.Failed, Status: g.FailedStatus,
 			Began: j.failingRun(g).began, Last: g.LastFailedAt,
 		}
 	})
@@ -159,17 +143,17 @@ func (j requestJudge) failing() []gen.HostRequestsFailing {
 
 // bySlowness puts a path that is slow by the threshold first, and one with too few requests to judge last.
 func (j requestJudge) bySlowness(a, b gen.RequestGroup) int {
-	return cmp.Or(
-		trueFirst(j.slowRun(a).requests >= fewestSlow, j.slowRun(b).requests >= fewestSlow),
-		cmp.Compare(b.MeanSeconds*float64(min(b.Timed, fewestSlow)), a.MeanSeconds*float64(min(a.Timed, fewestSlow))),
-	)
+	weight := func(g gen.RequestGroup) float64 {
+		return g.MeanSeconds * float64(min(g.Timed, limit.RequestRunToJudge))
+	}
+	return cmp.Or(trueFirst(j.isSlow(a), j.isSlow(b)), cmp.Compare(weight(b), weight(a)))
 }
 
 func (j requestJudge) slowest() []gen.HostRequestsSlowest {
-	paths := j.topPaths(mostRequestPaths, func(g gen.RequestGroup) bool { return g.MeanSeconds > 0 }, j.bySlowness)
+	paths := j.topPaths(limit.RequestPathsListed, func(g gen.RequestGroup) bool { return g.MeanSeconds > 0 }, j.bySlowness)
 	return pick.Each(paths, func(g gen.RequestGroup) gen.HostRequestsSlowest {
 		return gen.HostRequestsSlowest{
-			Site: siteIfKnown(g), Request: g.Request, Requests: g.Requests,
+			Site: unlessZero(g.Site), Request: g.Request, Requests: g.Requests,
 			MeanSeconds: g.MeanSeconds, LongestSeconds: g.LongestSeconds, UpstreamSeconds: g.UpstreamSeconds,
 		}
 	})
@@ -177,8 +161,8 @@ func (j requestJudge) slowest() []gen.HostRequestsSlowest {
 
 func (j requestJudge) refused() []gen.HostRequestsRefused {
 	mostFirst := func(a, b gen.RequestGroup) int { return cmp.Compare(b.Refused, a.Refused) }
-	paths := j.topPaths(mostRefusedPaths, func(g gen.RequestGroup) bool { return g.Refused > 0 }, mostFirst)
+	paths := j.topPaths(limit.RefusedPathsListed, func(g gen.RequestGroup) bool { return g.Refused > 0 }, mostFirst)
 	return pick.Each(paths, func(g gen.RequestGroup) gen.HostRequestsRefused {
-		return gen.HostRequestsRefused{Site: siteIfKnown(g), Request: g.Request, Refused: g.Refused, Status: g.RefusedStatus}
+		return gen.HostRequestsRefused{Site: unlessZero(g.Site), Request: g.Request, Refused: g.Refused, Status: g.RefusedStatus}
 	})
 }

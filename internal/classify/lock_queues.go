@@ -39,7 +39,8 @@ func LockQueues(sessions []gen.DatabaseSession) (queues []LockQueue) {
 				queues = append(queues, LockQueue{Blocker: head, Guessed: head != nil})
 			}
 			q := &queues[place[head]]
-			q.Waiters, q.Guessed = append(q.Waiters, waiter), q.Guessed && guessed
+			q.Waiters = append(q.Waiters, waiter)
+			q.Guessed = q.Guessed && guessed
 		}
 	}
 	slices.SortStableFunc(queues, func(a, b LockQueue) int {
@@ -48,8 +49,8 @@ func LockQueues(sessions []gen.DatabaseSession) (queues []LockQueue) {
 	return queues
 }
 
-// HeldUpBy gives the sessions that wait for one, directly or behind others. One that waits itself can hold up those that came
-// after it, as an ALTER TABLE does. It is a guess where the server does not say.
+// HeldUpBy returns the sessions that wait for one, directly or behind others. One that waits itself can hold up those that came
+// after it, as an ALTER TABLE does. guessed is set where the server does not say.
 func HeldUpBy(sessions []gen.DatabaseSession, blocker gen.DatabaseSession) (waiters []gen.DatabaseSession, guessed bool) {
 	asIfRunning := slices.Clone(sessions)
 	for i, s := range asIfRunning {
@@ -68,12 +69,13 @@ func HeldUpBy(sessions []gen.DatabaseSession, blocker gen.DatabaseSession) (wait
 	return q.Waiters[1:], true
 }
 
-// WaitsForAdvisoryLock tells a wait for a lock that may outlast the transaction which took it.
+// WaitsForAdvisoryLock reports whether a session waits for a lock that may outlast the transaction which took it.
 func WaitsForAdvisoryLock(s gen.DatabaseSession) bool { return s.WaitsFor == advisoryLock }
 
 func waits(s gen.DatabaseSession) bool { return s.WaitsFor != "" }
 
-// headsOf follows a wait to the sessions that wait for nothing. What it has followed is kept in known, which also ends a deadlock's circle.
+// headsOf follows a wait to the sessions that wait for nothing. What it has followed is kept in known, which also ends a deadlock's
+// circle.
 func headsOf(waiter gen.DatabaseSession, byID map[int64]*gen.DatabaseSession, known map[int64][]*gen.DatabaseSession,
 ) (heads []*gen.DatabaseSession) {
 	if heads, followed := known[waiter.ID]; followed {
@@ -93,8 +95,8 @@ func headsOf(waiter gen.DatabaseSession, byID map[int64]*gen.DatabaseSession, kn
 	return known[waiter.ID]
 }
 
-// likeliestBlocker is for a wait of which the server says no more. It is the oldest transaction or statement that began before the
-// wait did, and one on the same database comes first.
+// likeliestBlocker guesses the blocker of a wait of which the server says no more. It is the oldest transaction or statement that
+// began before the wait did, and one on the same database comes first.
 func likeliestBlocker(waiter gen.DatabaseSession, sessions []gen.DatabaseSession) (likeliest *gen.DatabaseSession) {
 	if len(waiter.BlockedBy) > 0 || waiter.WaitsFor == advisoryLock {
 		return nil
@@ -115,7 +117,7 @@ func likeliestBlocker(waiter gen.DatabaseSession, sessions []gen.DatabaseSession
 // advisoryLock is one that an application takes for its own purposes. A standby worker may wait for it for days.
 const advisoryLock = "advisory"
 
-// busyFor is the age of a session's transaction, or else of the statement that it runs.
+// busyFor returns the age in seconds of a session's transaction, or else of the statement that it runs.
 func busyFor(s *gen.DatabaseSession) float64 {
 	switch {
 	case s == nil:

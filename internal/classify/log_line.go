@@ -9,7 +9,7 @@ import (
 	"guardian/gen"
 )
 
-// LogCode is the category of a structured code.
+// LogCode returns the category of a structured code.
 func LogCode(code string) gen.LogCategory {
 	for _, rule := range gen.LogRules {
 		if slices.ContainsFunc(rule.Codes, func(known string) bool { return strings.EqualFold(known, code) }) {
@@ -19,11 +19,13 @@ func LogCode(code string) gen.LogCategory {
 	return gen.LogCategoryUnknown
 }
 
-// LogLine is the category of a log message, by the steps in docs/reference/log-categories.md.
-func LogLine(message string) gen.LogCategory { return firstSign(readable(message)).category }
+// LogLine returns the category of a log message, by the steps in docs/reference/log-categories.md.
+func LogLine(message string) gen.LogCategory {
+	return firstCategoryPattern(normalizeLine(message)).category
+}
 
-// readable is a message as the rules see it. A routine one is empty.
-func readable(message string) string {
+// normalizeLine returns a message as the rules see it: in lower case, unescaped and masked. A routine one becomes empty.
+func normalizeLine(message string) string {
 	rules := logRules()
 	line := strings.ToLower(rules.unescape.Replace(message))
 	if strings.Contains(line, "\x1b") {
@@ -33,22 +35,23 @@ func readable(message string) string {
 		return ""
 	}
 	for _, mask := range rules.masks {
-		line = mask.blank(line)
+		line = mask.mask(line)
 	}
 	return line
 }
 
-func firstSign(line string) sign {
-	for _, sign := range logRules().signs {
+// firstCategoryPattern returns the first pattern that matches a normalized line, or one with the category UNKNOWN.
+func firstCategoryPattern(line string) categoryPattern {
+	for _, sign := range logRules().categories {
 		if sign.matches(line) {
 			return sign
 		}
 	}
-	return sign{category: gen.LogCategoryUnknown}
+	return categoryPattern{category: gen.LogCategoryUnknown}
 }
 
-// A sign is a pattern that points to a category.
-type sign struct {
+// A categoryPattern is a pattern that points to a category.
+type categoryPattern struct {
 	*pattern
 	category gen.LogCategory
 	stated   bool // it is more than a hint
@@ -58,10 +61,10 @@ type ruleSet struct {
 	unescape       *strings.Replacer
 	colour         *regexp.Regexp
 	routine, masks []*pattern
-	signs          []sign // in the order they are tried
+	categories     []categoryPattern // in the order they are tried
 }
 
-// PrepareLogRules does now what the first line would otherwise wait for.
+// PrepareLogRules prepares the rules now, so that the first line does not wait for that.
 func PrepareLogRules() { logRules() }
 
 // logRules is the specs' rules, prepared when the first line needs them.
@@ -81,7 +84,7 @@ var logRules = sync.OnceValue(func() ruleSet {
 	for step := range 3 {
 		for _, rule := range gen.LogRules {
 			for _, source := range [][]string{rule.Overrides, rule.Causes, rule.Hints}[step] {
-				rules.signs = append(rules.signs, sign{wholeWords(source), rule.Category, step < 2})
+				rules.categories = append(rules.categories, categoryPattern{wholeWords(source), rule.Category, step < 2})
 			}
 		}
 	}

@@ -11,8 +11,8 @@ import (
 func LogsExplain(logs gen.LogReading) gen.LogsExplainResult {
 	result, state := gen.NewLogsExplainResult(), logs.State
 	if state == nil {
-		result.Status, result.Summary = gen.StatusUnavailable, unavailable(gen.LogEvidenceFile, logs.Reading)
-		result.Source = silentSource(logs.Reading, LiveJournal)
+		result.Status, result.Summary = gen.StatusUnavailable, whyUnavailable(gen.LogEvidenceFile, logs.Reading)
+		result.Source = nameIfOnHost(logs.Reading, LiveJournal)
 		return result
 	}
 	result.Provenance = provenance(logs.Reading, state.Source, state.ObservedAt)
@@ -21,7 +21,8 @@ func LogsExplain(logs gen.LogReading) gen.LogsExplainResult {
 		return result
 	}
 
-	if result.Explanations = explain(state.Entries, logs.Live != nil); logs.Live != nil {
+	result.Explanations = groupByCategory(state.Entries, logs.Live != nil)
+	if logs.Live != nil {
 		result.Limitations = append(result.Limitations, gen.LogsExplainCaveatJournal)
 	}
 	var known []string
@@ -46,9 +47,9 @@ func logRule(category gen.LogCategory) gen.LogRule {
 	return gen.LogRules[slices.IndexFunc(gen.LogRules, func(r gen.LogRule) bool { return r.Category == category })]
 }
 
-// explain takes every entry of a file as a signal, since a monitor picked it. The journal's are unsorted: there, an entry
-// counts if it states a fault or was logged as an error.
-func explain(entries []gen.LogEntry, unsorted bool) (explanations []gen.LogsExplainExplanations) {
+// groupByCategory counts the entries of each category. Every entry of a file counts, since a monitor picked it. The journal's are
+// unsorted: there, an entry counts if it states a fault or was logged as an error.
+func groupByCategory(entries []gen.LogEntry, unsorted bool) (explanations []gen.LogsExplainExplanations) {
 	for _, entry := range entries {
 		category := entryCategory(entry)
 		if unsorted && category == gen.LogCategoryUnknown && entry.Severity != gen.SeverityError && entry.Severity != gen.SeverityCritical {
@@ -56,7 +57,8 @@ func explain(entries []gen.LogEntry, unsorted bool) (explanations []gen.LogsExpl
 		}
 		i := slices.IndexFunc(explanations, func(e gen.LogsExplainExplanations) bool { return e.Category == category })
 		if i < 0 {
-			i, explanations = len(explanations), append(explanations, gen.LogsExplainExplanations{
+			i = len(explanations)
+			explanations = append(explanations, gen.LogsExplainExplanations{
 				Category: category, Meaning: category.Meaning(), SuggestedCheck: logRule(category).SuggestedCheck,
 			})
 		}
@@ -78,4 +80,12 @@ func entryCategory(entry gen.LogEntry) gen.LogCategory {
 		category = LogLine(*entry.Message)
 	}
 	return category
+}
+
+// SeverityOfPriority returns the severity of a journal entry's priority, which is from 0 to 7.
+func SeverityOfPriority(priority int64) gen.Severity {
+	return []gen.Severity{
+		gen.SeverityCritical, gen.SeverityCritical, gen.SeverityCritical, gen.SeverityError,
+		gen.SeverityWarning, gen.SeverityInfo, gen.SeverityInfo, gen.SeverityDebug,
+	}[priority]
 }

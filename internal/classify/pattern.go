@@ -15,12 +15,13 @@ type pattern struct {
 	regexp func() *regexp.Regexp
 }
 
-// newPattern takes a source that the generator has compiled once already.
+// newPattern prepares a pattern. Its source is valid, since the generator has compiled it once already.
 func newPattern(source string) *pattern {
 	return &pattern{regexp: lazy.Regexp(source), needs: lazy.Needs(source)}
 }
 
-// wholeWords counts - and _ as part of a word, so that nothing matches inside a name such as oom-watcher.
+// wholeWords prepares a pattern that matches only whole words. It counts - and _ as part of a word, so that nothing matches inside a
+// name such as oom-watcher.
 func wholeWords(source string) *pattern {
 	return newPattern(`(?:^|[^\w-])(?:` + source + `)(?:$|[^\w-])`)
 }
@@ -38,8 +39,8 @@ func (p *pattern) matches(line string) bool {
 	return p.couldMatch(line) && p.regexp().MatchString(line)
 }
 
-// blank replaces each match with _. If the pattern has a group named hide, it replaces only that.
-func (p *pattern) blank(line string) string {
+// mask replaces each match with _. If the pattern has a group named hide, it replaces only that.
+func (p *pattern) mask(line string) string {
 	if !p.couldMatch(line) {
 		return line
 	}

@@ -17,7 +17,7 @@ var _ = Describe("A log pattern", func() {
 	It("is never ruled out for a line that it matches", func() {
 		rules := logRules()
 		patterns := slices.Concat(rules.routine, rules.masks)
-		for _, s := range rules.signs {
+		for _, s := range rules.categories {
 			patterns = append(patterns, s.pattern)
 		}
 		for _, p := range patterns {

@@ -7,12 +7,12 @@ import (
 	"guardian/internal/stamp"
 )
 
-// Configured tells whether the operator has set a source up.
+// Configured reports whether the operator has set a source up.
 func Configured(gap *gen.Gap) bool { return gap == nil || *gap != gen.GapNotConfigured }
 
-// absent tells a source that there is nothing to read from: the operator has named none, and Guardian found none. One that
+// dockerAbsent reports whether there is no container runtime to read: the operator has named none, and Guardian found none. One that
 // hangs, fails or may not be read is not absent.
-func absent(docker gen.DockerReading) bool {
+func dockerAbsent(docker gen.DockerReading) bool {
 	return !Configured(docker.Gap) || (docker.Discovered && !isOnHost(docker.Gap))
 }
 
@@ -27,15 +27,15 @@ const (
 	LiveJournal = "journal"
 )
 
-// silentSource names a live source that is on the host and gave nothing, so that a program can tell it from an absent one.
-func silentSource(reading gen.Reading, name string) *string {
+// nameIfOnHost names a live source that is on the host and gave nothing, so that a program can tell it from an absent one.
+func nameIfOnHost(reading gen.Reading, name string) *string {
 	if reading.Live == nil || !isOnHost(reading.Gap) {
 		return nil
 	}
 	return &name
 }
 
-// ConfigKey is where the config has the path of an evidence file.
+// ConfigKey returns the key under which the config has the path of an evidence file.
 func ConfigKey(file gen.File) string {
 	return map[gen.File]string{
 		gen.ReleaseStateFile: "evidence.releaseState.file",
@@ -44,8 +44,8 @@ func ConfigKey(file gen.File) string {
 	}[file]
 }
 
-// unavailable says why a file, or the live source in its place, gave no evidence, and what to do about it.
-func unavailable(file gen.File, reading gen.Reading) string {
+// whyUnavailable says why a file, or the live source in its place, gave no evidence, and what to do about it.
+func whyUnavailable(file gen.File, reading gen.Reading) string {
 	gap := gen.GapUnreadable
 	if reading.Gap != nil {
 		gap = *reading.Gap
@@ -63,7 +63,7 @@ func unavailable(file gen.File, reading gen.Reading) string {
 	return "The " + file.Name + " file " + gap.Meaning() + ". " + fix
 }
 
-// Staleness is why evidence is too old to judge, or empty. A date in the future counts too, or it would never expire.
+// Staleness returns why evidence is too old to judge, or "". A date in the future counts too, or it would never expire.
 func Staleness(evidence gen.Age) string {
 	age, limit := evidence.EvidenceAgeSeconds, evidence.MaxEvidenceAgeSeconds
 	switch {

@@ -4,9 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
@@ -21,13 +21,14 @@ func (c certificateCheck) renewalOf(file gen.Certificate) gen.Renewal {
 	if renewer.Tool == "" {
 		return c.withoutRenewer(file)
 	}
-	renewal := gen.Renewal{By: renewer.Tool, Config: &renewer.Config, Job: unlessEmpty(renewer.Container), Last: renewer.Last}
+	renewal := gen.Renewal{By: renewer.Tool, Config: &renewer.Config, Job: unlessZero(renewer.Container), Last: renewer.Last}
 	for _, job := range c.jobs.Jobs {
 		if !slices.Contains(renewer.Jobs, job.Name) || renewer.Container != "" {
 			continue
 		}
 		// One job that runs is enough.
-		if state, _ := judgeJob(job, c.jobs, c.now, c.t); renewal.JobState == nil || (!stillStarts(*renewal.JobState) && stillStarts(state)) {
+		state, _ := judgeJob(job, c.jobs, c.now, c.t)
+		if renewal.JobState == nil || (!stillStarts(*renewal.JobState) && stillStarts(state)) {
 			renewal.Job, renewal.JobState = &job.Name, &state
 		}
 	}
@@ -38,7 +39,8 @@ func (c certificateCheck) renewalOf(file gen.Certificate) gen.Renewal {
 	return renewal
 }
 
-// writes also knows a copy of a renewer's certificate, and a link to it, by its fingerprint.
+// writes reports whether a renewer writes a file. It also knows a copy of the renewer's certificate, and a link to it, by its
+// fingerprint.
 func (c certificateCheck) writes(r gen.Renewer, file gen.Certificate) bool {
 	return slices.ContainsFunc(c.files, func(f gen.Certificate) bool {
 		same := f.Source == file.Source || (f.Fingerprint != nil && *f.Fingerprint == pick.OrZero(file.Fingerprint))
@@ -46,6 +48,7 @@ func (c certificateCheck) writes(r gen.Renewer, file gen.Certificate) bool {
 	})
 }
 
+// stillStarts reports whether a job in some state will run again.
 func stillStarts(state gen.JobState) bool {
 	return !slices.Contains([]gen.JobState{gen.JobStateBroken, gen.JobStateMissed, gen.JobStateStuck, gen.JobStateDisabled}, state)
 }
@@ -54,9 +57,8 @@ func failedRenewal(attempt gen.RenewalAttempt) string {
 	return "could not be renewed: " + pick.OrZero(attempt.Error)
 }
 
-// renewalProblem is HEALTHY for a remark that changes no verdict.
+// renewalProblem returns what is wrong with a file's renewal. The status is HEALTHY for a remark that changes no verdict.
 func (c certificateCheck) renewalProblem(file gen.Certificate, r gen.Renewer, renewal gen.Renewal) (gen.Status, string) {
-	const slack = 48 * time.Hour // for a daily job to have had its turn
 	last, state := pick.OrZero(r.Last), pick.OrZero(renewal.JobState)
 	switch {
 	case r.Gap != nil:
@@ -71,7 +73,7 @@ func (c certificateCheck) renewalProblem(file gen.Certificate, r gen.Renewer, re
 		return gen.StatusWarning, "is renewed by no timer or cron job"
 	case !stillStarts(state):
 		return gen.StatusWarning, "is not being renewed, since " + *renewal.Job + " does not run; host_jobs says why"
-	case r.DueAt != nil && c.now.Sub(stamp.OrZero(r.DueAt)) > slack:
+	case r.DueAt != nil && c.now.Sub(stamp.OrZero(r.DueAt)) > limit.RenewalOverdue:
 		return gen.StatusWarning, "was due for renewal " + phrase.Elapsed(c.now.Sub(stamp.OrZero(r.DueAt))) + " ago"
 	case state == gen.JobStateFailed && r.Last == nil: // with a record of its own, the job failed for another certificate
 		return gen.StatusWarning, "is renewed by " + *renewal.Job + ", whose latest run failed"
@@ -81,7 +83,8 @@ func (c certificateCheck) renewalProblem(file gen.Certificate, r gen.Renewer, re
 	return gen.StatusHealthy, ""
 }
 
-// withoutRenewer raises a concern only for a certificate that a program was meant to renew. One that was bought is replaced by hand.
+// withoutRenewer describes the renewal of a file that no known program writes. It raises a concern only for a certificate that a
+// program was meant to renew: one that was bought is replaced by hand.
 func (c certificateCheck) withoutRenewer(file gen.Certificate) gen.Renewal {
 	renewal, status, problem := gen.Renewal{By: gen.RenewalToolUnknown}, gen.StatusUnknown, ""
 	switch {
@@ -90,7 +93,8 @@ func (c certificateCheck) withoutRenewer(file gen.Certificate) gen.Renewal {
 	case len(c.Omissions) > 0:
 		problem = "has no renewer in sight, but " + c.Omissions[0].What + " " + c.Omissions[0].Gap.Meaning()
 	default:
-		renewal.By, status, problem = gen.RenewalToolNothing, gen.StatusWarning, "is renewed by nothing that Guardian can see on this host"
+		renewal.By = gen.RenewalToolNothing
+		status, problem = gen.StatusWarning, "is renewed by nothing that Guardian can see on this host"
 	}
 	if !slices.ContainsFunc(acmeIssuers, func(issuer string) bool { return strings.Contains(file.Issuer, issuer) }) {
 		status = gen.StatusHealthy

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
@@ -41,7 +42,7 @@ func adviceFor(engine gen.Engine) logAdvice {
 	}
 }
 
-// requestGaps are what could hide a failure.
+// requestGaps returns the gaps that could hide a failure.
 func requestGaps(counted gen.Requests, forOneSite bool) (gaps []gen.Unchecked) {
 	for _, omission := range counted.Omissions {
 		gaps = append(gaps, uncheckedIf(omission.What, &omission.Gap)...)
@@ -58,8 +59,8 @@ func requestGaps(counted gen.Requests, forOneSite bool) (gaps []gen.Unchecked) {
 	return pick.Distinct(gaps)
 }
 
+// whyLogIsUnsure returns why a log may not show every failure, or "".
 func whyLogIsUnsure(log gen.RequestLogReading, forOneSite bool) string {
-	const strayLines = 0.01
 	advice, problem := adviceFor(log.Engine), pick.OrZero(log.Problem)
 	switch {
 	case pick.OrZero(log.Gap) == gen.GapDenied:
@@ -71,7 +72,7 @@ func whyLogIsUnsure(log gen.RequestLogReading, forOneSite bool) string {
 		return problem.Meaning() + " " + advice.enable
 	case problem != "":
 		return problem.Meaning()
-	case float64(log.NotUnderstood) > strayLines*float64(log.Requests):
+	case 100*log.NotUnderstood > limit.StrayLogLinesPercent*log.Requests:
 		return linesNotUnderstood(log)
 	case log.Stopped:
 		return log.Proxy + " does not run, so the requests that fail now are in no log."
@@ -85,7 +86,7 @@ func linesNotUnderstood(log gen.RequestLogReading) string {
 	return phrase.Count(log.NotUnderstood, "line fits", "lines fit") + " neither the config's format nor a usual one, as UTF-8 text."
 }
 
-// requestNotes are what limits an answer without making it unsure.
+// requestNotes returns what limits an answer without making it unsure.
 func requestNotes(counted gen.Requests, forOneSite bool) (notes []gen.Unchecked) {
 	for _, log := range pick.Where(counted.Logs, func(l gen.RequestLogReading) bool { return l.Requests > 0 }) {
 		advice := adviceFor(log.Engine)
@@ -107,9 +108,9 @@ func requestNotes(counted gen.Requests, forOneSite bool) (notes []gen.Unchecked)
 
 // shortList keeps the first few of what was not checked, and counts the rest.
 func shortList(all []gen.Unchecked) []gen.Unchecked {
-	const most = 4
-	if len(all) <= most+1 {
+	if len(all) <= limit.RequestGapsListed+1 {
 		return all
 	}
-	return append(all[:most], gen.Unchecked{What: fmt.Sprintf("%d more", len(all)-most), Why: "Ask for one site to see its own."})
+	rest := gen.Unchecked{What: fmt.Sprintf("%d more", len(all)-limit.RequestGapsListed), Why: "Ask for one site to see its own."}
+	return append(all[:limit.RequestGapsListed], rest)
 }

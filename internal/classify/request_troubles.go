@@ -5,23 +5,13 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/measure"
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
 )
-
-// Fewer requests than these may be one visitor's own doing.
-const (
-	fewestFailures = 3
-	fewestSlow     = 5
-	fewestLeft     = 5
-)
-
-// requestsRecent is how long ago something may have last happened and still be going on.
-const requestsRecent = 5 * time.Minute
 
 // A requestTrouble is one thing that is wrong, or was.
 type requestTrouble struct {
@@ -30,7 +20,7 @@ type requestTrouble struct {
 	began  *stamp.Time
 }
 
-// troubles are the worst first.
+// troubles returns all that is wrong, or was, the worst first.
 func (j requestJudge) troubles() (all []requestTrouble) {
 	for _, site := range pick.Where(j.Sites, isMostlyFailing) {
 		all = append(all, j.failureTrouble(site))
@@ -44,38 +34,42 @@ func (j requestJudge) troubles() (all []requestTrouble) {
 		}
 	}
 	all = append(all, pick.Each(failing, j.failureTrouble)...)
-	isSlow := func(g gen.RequestGroup) bool { return j.slowRun(g).requests >= fewestSlow }
-	all = append(all, pick.Each(j.topPaths(len(j.Paths), isSlow, j.bySlowness), j.slowTrouble)...)
+	all = append(all, pick.Each(j.topPaths(len(j.Paths), j.isSlow, j.bySlowness), j.slowTrouble)...)
 	all = append(all, j.wholeLogTroubles()...)
 	order := []gen.Status{gen.StatusCritical, gen.StatusWarning, gen.StatusUnknown, gen.StatusRecovered}
 	slices.SortStableFunc(all, func(a, b requestTrouble) int { return slices.Index(order, a.status) - slices.Index(order, b.status) })
 	return all
 }
 
-func (j requestJudge) isRecent(at *stamp.Time) bool {
-	return j.now.Sub(stamp.OrZero(at)) <= requestsRecent
+func (j requestJudge) isSlow(g gen.RequestGroup) bool {
+	return j.slowRun(g).requests >= limit.RequestRunToJudge
 }
 
-// isMostlyFailing holds if half of the requests of the last minutes failed.
+func (j requestJudge) isRecent(at *stamp.Time) bool {
+	return j.now.Sub(stamp.OrZero(at)) <= limit.RequestsRecent
+}
+
+// isMostlyFailing reports whether so many of a site's recent requests failed that the site is down.
 func isMostlyFailing(site gen.RequestGroup) bool {
-	return site.RecentFailed >= fewestFailures && 2*site.RecentFailed >= site.RecentRequests
+	return site.RecentFailed >= limit.RequestFailuresToJudge && 100*site.RecentFailed >= limit.SiteFailingPercent*site.RecentRequests
 }
 
 func (j requestJudge) tooMany(failed, requests int64) bool {
-	return measure.Decimal(pick.OrZero(measure.Percent(failed, requests))) > j.limits.FailedRequestPercent
+	return measure.Decimal(pick.OrZero(measure.Percent(failed, requests))) > j.thresholds.FailedRequestPercent
 }
 
-// fails holds for too many failures in all the time, in the last minutes, or in one run. A site with hardly any requests fails if
-// half of them do.
+// fails reports whether a path or a site has too many failures in all the time, in the last minutes, or in one run. A site with
+// hardly any requests fails if half of them do.
 func (j requestJudge) fails(g gen.RequestGroup) bool {
 	run := j.failingRun(g)
-	return g.Failed >= fewestFailures && j.tooMany(g.Failed, g.Requests) ||
-		g.RecentFailed >= fewestFailures && j.tooMany(g.RecentFailed, g.RecentRequests) ||
-		run.failed >= fewestSlow && j.tooMany(run.failed, run.requests) ||
-		g.Request == "" && g.Failed > 0 && 2*g.Failed >= g.Requests
+	return g.Failed >= limit.RequestFailuresToJudge && j.tooMany(g.Failed, g.Requests) ||
+		g.RecentFailed >= limit.RequestFailuresToJudge && j.tooMany(g.RecentFailed, g.RecentRequests) ||
+		run.failed >= limit.RequestRunToJudge && j.tooMany(run.failed, run.requests) ||
+		g.Request == "" && g.Failed > 0 && 100*g.Failed >= limit.SiteFailingPercent*g.Requests
 }
 
-// stillFails also holds if nothing has worked since the last failure, however long ago that was.
+// stillFails reports whether a path or a site fails now. It does if nothing has worked since its last failure, however long ago that
+// was.
 func (j requestJudge) stillFails(g gen.RequestGroup) bool {
 	hasWorked := g.LastWorkedAt != nil && !stamp.OrZero(g.LastWorkedAt).Before(stamp.OrZero(g.LastFailedAt))
 	return j.fails(g) && (!hasWorked || j.tooMany(g.RecentFailed, g.RecentRequests))
@@ -90,21 +84,24 @@ type requestRun struct {
 	goodSince         int64   // requests after it
 }
 
-// latestRun goes back from the last bad period, until so many requests in a row were fine that what came before is another matter.
+// latestRun returns the latest stretch of bad periods. It goes back from the last one, until so many requests in a row were fine
+// that what came before is another matter.
 func latestRun(periods []gen.RequestPeriod, isBad func(gen.RequestPeriod) bool) (run requestRun) {
-	const enoughGood = 20
 	var good int64
 	for i, p := range slices.Backward(periods) {
 		switch {
 		case isBad(p):
 			run.isFirst = i == 0
 			run.began, run.lastPeriod = cmp.Or(p.FirstFailedAt, &p.From), cmp.Or(run.lastPeriod, &p.From)
-			run.requests, run.failed, good = run.requests+p.Requests, run.failed+p.Failed, 0
+			good = 0
+			run.requests += p.Requests
+			run.failed += p.Failed
 			run.seconds += pick.OrZero(p.MeanSeconds) * float64(p.Requests)
 		case run.began == nil:
 			run.goodSince += p.Requests
 		default:
-			if good += p.Requests; good >= enoughGood {
+			good += p.Requests
+			if good >= limit.RequestsThatEndRun {
 				return run
 			}
 		}
@@ -116,10 +113,11 @@ func (j requestJudge) failingRun(g gen.RequestGroup) requestRun {
 	return latestRun(g.Periods, func(p gen.RequestPeriod) bool { return j.tooMany(p.Failed, p.Requests) })
 }
 
-// slowRun is all of a path's requests if they are slow on the whole and its latest run is too short to count.
+// slowRun returns a path's latest run of slow requests. That is all of its requests if they are slow on the whole and the latest run
+// is too short to count.
 func (j requestJudge) slowRun(g gen.RequestGroup) requestRun {
-	run := latestRun(g.Periods, func(p gen.RequestPeriod) bool { return measure.Over(p.MeanSeconds, j.limits.SlowRequestSeconds) })
-	if run.requests < fewestSlow && g.MeanSeconds > j.limits.SlowRequestSeconds {
+	run := latestRun(g.Periods, func(p gen.RequestPeriod) bool { return measure.Over(p.MeanSeconds, j.thresholds.SlowRequestSeconds) })
+	if run.requests < limit.RequestRunToJudge && g.MeanSeconds > j.thresholds.SlowRequestSeconds {
 		run.requests, run.seconds, run.began = g.Timed, g.MeanSeconds*float64(g.Timed), nil
 	}
 	return run
@@ -146,7 +144,7 @@ func groupInWords(g gen.RequestGroup) string {
 func (j requestJudge) failureTrouble(g gen.RequestGroup) requestTrouble {
 	run := j.failingRun(g)
 	words := fmt.Sprintf("%s failed %d of %d requests, lately with %d", groupInWords(g), g.Failed, g.Requests, g.FailedStatus)
-	if run.failed >= fewestFailures {
+	if run.failed >= limit.RequestFailuresToJudge {
 		words = fmt.Sprintf("%s began to fail %s: %d of %d requests, lately with %d",
 			groupInWords(g), j.start(run), run.failed, run.requests, g.FailedStatus)
 	}
@@ -170,25 +168,24 @@ func (j requestJudge) slowTrouble(g gen.RequestGroup) requestTrouble {
 	} else if g.UpstreamSeconds != nil {
 		words += ", mostly not in its backend but in sending or receiving"
 	}
-	if run.goodSince >= fewestSlow && !j.isRecent(run.lastPeriod) {
+	if run.goodSince >= limit.RequestRunToJudge && !j.isRecent(run.lastPeriod) {
 		return requestTrouble{gen.StatusRecovered, words + ". It is quick again.", run.began}
 	}
 	return requestTrouble{gen.StatusWarning, words + ".", run.began}
 }
 
-// wholeLogTroubles are those that belong to no path.
+// wholeLogTroubles returns the troubles that belong to no path.
 func (j requestJudge) wholeLogTroubles() (all []requestTrouble) {
-	const clientLeft, tooManyLeft = 499, 0.2
+	const clientLeft = 499
 	requests := j.count(func(int64) bool { return true })
 	left := j.count(func(status int64) bool { return status == clientLeft || status == 0 })
-	if left >= fewestLeft && float64(left) >= tooManyLeft*float64(requests) {
+	if left >= limit.AbandonedRequestsToJudge && 100*left >= limit.AbandonedRequestsPercent*requests {
 		words := fmt.Sprintf("Clients gave up on %d requests before an answer came.", left)
 		all = append(all, requestTrouble{status: gen.StatusWarning, words: words})
 	}
 	if j.count(func(status int64) bool { return status > 0 && status < 400 }) == 0 {
-		const fewestToWarn = 20 // fewer may be one scanner's, on a site that nobody has visited
 		trouble := requestTrouble{status: gen.StatusWarning, words: "No request got a page or a redirect."}
-		if requests < fewestToWarn {
+		if requests < limit.UnservedRequestsToWarn { // they may be one scanner's, on a site that nobody has visited
 			trouble.status = gen.StatusUnknown
 		}
 		all = append(all, trouble)
@@ -204,14 +201,14 @@ func (j requestJudge) wholeLogTroubles() (all []requestTrouble) {
 	return all
 }
 
-// flood passes over a private address that every request comes from, which is a proxy in front or Docker's own.
+// flood returns the client that floods the server, or nil. It passes over a private address that every request comes from, which is
+// a proxy in front or Docker's own.
 func (j requestJudge) flood() *gen.RequestClient {
-	const leastShare = 0.2
 	requests := j.count(func(int64) bool { return true })
 	for _, c := range j.Clients {
 		ip, _ := netip.ParseAddr(c.Address) // only addresses were counted
 		isRelay := c.Requests == requests && (ip.Unmap().IsPrivate() || ip.Unmap().IsLoopback())
-		if float64(c.PerMinute) > j.limits.FloodRequestsPerMinute && float64(c.Requests) >= leastShare*float64(requests) && !isRelay {
+		if float64(c.PerMinute) > j.thresholds.FloodRequestsPerMinute && 100*c.Requests >= limit.FloodSharePercent*requests && !isRelay {
 			return &c
 		}
 	}

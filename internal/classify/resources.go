@@ -19,7 +19,7 @@ func machineMemory(host gen.HostSample) memory {
 	return memory{host.MemoryTotalBytes, host.MemoryFreeBytes, gen.MemoryScopeMachine}
 }
 
-// usableMemory is what Guardian's cgroup may use, which is never more than the machine has left.
+// usableMemory returns the memory that Guardian's cgroup may use, which is never more than the machine has left.
 func usableMemory(host gen.HostSample) memory {
 	machine, cgroup := machineMemory(host), host.CgroupMemory
 	if cgroup == nil || machine.usedPercent() == nil {
@@ -32,7 +32,7 @@ func usableMemory(host gen.HostSample) memory {
 	return limited
 }
 
-// usedPercent is nil when a figure is missing or impossible.
+// usedPercent returns the share in use, or nil when a figure is missing or impossible.
 func (m memory) usedPercent() *float64 {
 	if m.total == nil || m.free == nil || *m.total <= 0 || *m.free < 0 || *m.free > *m.total {
 		return nil
@@ -40,7 +40,8 @@ func (m memory) usedPercent() *float64 {
 	return new(float64(*m.total-*m.free) * 100 / float64(*m.total))
 }
 
-// LoadPerCPU divides by the machine's CPUs, never by a quota: the load average is the machine's even in a container.
+// LoadPerCPU returns the load average for each of the machine's CPUs, or nil. It never divides by a quota: the load average is the
+// machine's even in a container.
 func LoadPerCPU(host gen.HostSample) *float64 {
 	if host.LoadAverage1m == nil || host.CPUCount == nil || *host.CPUCount <= 0 || *host.LoadAverage1m < 0 {
 		return nil
@@ -80,25 +81,25 @@ func judgeResources(host gen.HostSample, t gen.Thresholds) resources {
 	return r
 }
 
-// MemoryLow gives the percentage in use and the bytes that are left, if memory is past its threshold.
+// MemoryLow returns the percentage in use, the bytes that are left, and whether memory is past its threshold.
 func MemoryLow(host gen.HostSample, t gen.Thresholds) (usedPercent float64, freeBytes int64, low bool) {
 	r := judgeResources(host, t)
 	return pick.OrZero(r.usedPercent), pick.OrZero(r.memory.free), r.memoryPressure == gen.PressureHigh
 }
 
-// LoadHigh tells whether the load is past its threshold.
+// LoadHigh reports whether the load is past its threshold.
 func LoadHigh(host gen.HostSample, t gen.Thresholds) bool {
 	return judgeResources(host, t).cpuPressure == gen.PressureHigh
 }
 
-// MemoryUsedPercent is that of the whole machine, or nil if it is not known.
+// MemoryUsedPercent returns the share of the whole machine's memory that is in use, or nil if it is not known.
 func MemoryUsedPercent(host gen.HostSample) *float64 { return machineMemory(host).usedPercent() }
 
 func (r resources) high() bool {
 	return r.memoryPressure == gen.PressureHigh || r.cpuPressure == gen.PressureHigh
 }
 
-// describe needs both figures to be known.
+// describe puts memory and load into words. Both figures must be known.
 func (r resources) describe(t gen.Thresholds) string {
 	memory := fmt.Sprintf("memory is %.1f%% used", *measure.OneDecimal(r.usedPercent))
 	if r.memory.scope == gen.MemoryScopeCgroup {
@@ -125,7 +126,7 @@ func missingResources(host gen.HostSample) (missing []string) {
 	return missing
 }
 
-// MissingFigures adds the uptime, which only capacity can do without.
+// MissingFigures names which of memory, load and uptime are not known. Only capacity can do without the uptime.
 func MissingFigures(host gen.HostSample) []string {
 	missing := missingResources(host)
 	if host.UptimeSeconds == nil || *host.UptimeSeconds < 0 {

@@ -9,7 +9,7 @@ import (
 	"guardian/internal/pick"
 )
 
-// CoversHost tells whether a certificate's names hold a host's, or a wildcard for it.
+// CoversHost reports whether a certificate's names hold a host's, or a wildcard for it.
 func CoversHost(names []string, host string) bool {
 	_, parent, _ := strings.Cut(host, ".")
 	return slices.ContainsFunc(names, func(name string) bool {
@@ -17,13 +17,13 @@ func CoversHost(names []string, host string) bool {
 	})
 }
 
-// Misnamed tells a served certificate that is not for the public name that was asked for.
+// Misnamed reports whether a served certificate is not for the public name that was asked for.
 func Misnamed(served gen.ServedCertificate, host string) bool {
 	return strings.Contains(host, ".") && !served.CoversName && !CoversHost(served.Names, host)
 }
 
-// site holds what a site serves against its name, the clock and its file.
-func (c certificateCheck) site(site gen.TLSSite) gen.HostCertificatesSites {
+// siteEntry returns a site's entry. It checks what the site serves against its name, the clock and its file.
+func (c certificateCheck) siteEntry(site gen.TLSSite) gen.HostCertificatesSites {
 	entry, served := gen.HostCertificatesSites{Site: site.Endpoint, Server: site.Server.Name}, site.Certificate
 	files := c.filesOf(site)
 	if len(files) > 0 {
@@ -65,7 +65,8 @@ func (c certificateCheck) filesOf(site gen.TLSSite) []gen.Certificate {
 	})
 }
 
-// siteProblem is HEALTHY for a remark that changes no verdict.
+// siteProblem returns what is wrong with the certificate that a site serves. The status is HEALTHY for a remark that changes no
+// verdict.
 func (c certificateCheck) siteProblem(site gen.TLSSite, entry gen.HostCertificatesSites) (gen.Status, string) {
 	served := site.Certificate
 	switch {
@@ -100,7 +101,8 @@ func (c certificateCheck) siteProblem(site gen.TLSSite, entry gen.HostCertificat
 	return statusOfFault(fault), "serves a certificate that " + fault.Summary
 }
 
-// ownRenewal is for a certificate that Caddy or Traefik gets and keeps itself. Its start is when that last worked.
+// ownRenewal describes the renewal of a certificate that Caddy or Traefik gets and keeps itself. The start of its validity is when
+// that last worked.
 func (c certificateCheck) ownRenewal(site gen.TLSSite) gen.Renewal {
 	renewal, served := gen.Renewal{By: gen.RenewalTool(site.Engine)}, pick.OrZero(site.Certificate)
 	switch {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 )
 
 // SystemdAnalyzeBoot presents the timing of the boot.
@@ -14,16 +15,18 @@ func SystemdAnalyzeBoot(boot gen.Boot, in gen.SystemdAnalyzeBootInput) gen.Syste
 	var phases []string
 	var total int64
 	for _, phase := range boot.Phases {
-		phases, total = append(phases, humanMicroseconds(phase.Took)+" ("+phase.Name+")"), total+phase.Took
+		phases = append(phases, microsecondsInWords(phase.Took)+" ("+phase.Name+")")
+		total += phase.Took
 	}
-	if result.BootTime = "Startup finished in " + strings.Join(phases, " + "); len(phases) > 1 {
-		result.BootTime += " = " + humanMicroseconds(total)
+	result.BootTime = "Startup finished in " + strings.Join(phases, " + ")
+	if len(phases) > 1 {
+		result.BootTime += " = " + microsecondsInWords(total)
 	}
 	if boot.Finished == nil {
 		result.BootTime = "The boot has not finished yet."
 	}
 	if in.Blame {
-		result.Blame = blame(boot.Units)
+		result.Blame = slowestUnits(boot.Units)
 	}
 	if in.CriticalChain {
 		result.CriticalChain = criticalChain(boot)
@@ -31,12 +34,12 @@ func SystemdAnalyzeBoot(boot gen.Boot, in gen.SystemdAnalyzeBootInput) gen.Syste
 	return result
 }
 
-func blame(units []gen.Activation) []string {
-	const slowest = 20
+// slowestUnits lists the units that took longest to start.
+func slowestUnits(units []gen.Activation) []string {
 	lines := []string{}
 	for _, u := range slices.SortedStableFunc(slices.Values(units), func(a, b gen.Activation) int { return cmp.Compare(b.Took, a.Took) }) {
-		if u.Took > 0 && len(lines) < slowest {
-			lines = append(lines, humanMicroseconds(u.Took)+" "+u.Unit)
+		if u.Took > 0 && len(lines) < limit.SlowestUnitsListed {
+			lines = append(lines, microsecondsInWords(u.Took)+" "+u.Unit)
 		}
 	}
 	return lines
@@ -52,18 +55,24 @@ func criticalChain(boot gen.Boot) []string {
 		}
 	}
 	chain := []string{}
-	for u, found := unseen[boot.Target]; found; {
+	for u, found := unseen[boot.Target]; found; u, found = lastActivated(u.After, unseen) {
 		delete(unseen, u.Unit)
-		link := u.Unit + " @" + humanMicroseconds(max(0, u.Began))
+		link := u.Unit + " @" + microsecondsInWords(max(0, u.Began))
 		if u.Took > 0 {
-			link += " +" + humanMicroseconds(u.Took)
+			link += " +" + microsecondsInWords(u.Took)
 		}
-		chain, found = append(chain, link), false
-		for _, name := range u.After {
-			if earlier, started := unseen[name]; started && (!found || *earlier.Activated > *u.Activated) {
-				u, found = earlier, true
-			}
-		}
+		chain = append(chain, link)
 	}
 	return chain
+}
+
+// lastActivated returns the one of the named units that became active last.
+func lastActivated(names []string, units map[string]gen.Activation) (last gen.Activation, found bool) {
+	for _, name := range names {
+		u, started := units[name]
+		if started && (!found || *u.Activated > *last.Activated) {
+			last, found = u, true
+		}
+	}
+	return last, found
 }

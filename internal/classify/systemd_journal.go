@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,8 +13,9 @@ import (
 	"guardian/internal/unitname"
 )
 
-// line indents a message's later lines, as journalctl does, so that none can pass for an entry.
-func line(e gen.JournalEntry, before string) string {
+// formatEntry formats an entry, with some text before its writer. It indents a message's later lines, as journalctl does, so that none can
+// pass for an entry.
+func formatEntry(e gen.JournalEntry, before string) string {
 	writer := e.Identifier
 	if e.PID != nil {
 		writer += fmt.Sprintf("[%d]", *e.PID)
@@ -23,7 +25,7 @@ func line(e gen.JournalEntry, before string) string {
 
 func shortLines(entries []gen.JournalEntry) (lines []string) {
 	for _, e := range entries {
-		lines = append(lines, line(e, ""))
+		lines = append(lines, formatEntry(e, ""))
 	}
 	return lines
 }
@@ -53,16 +55,16 @@ func journalsOf(reports gen.UnitReports) []*gen.Journal {
 	return pick.Each(reports.Reports, func(r gen.UnitReport) *gen.Journal { return r.Journal })
 }
 
-// JournalLine is an entry in one of the formats of systemd_journal_query.
+// JournalLine returns an entry in one of the formats of systemd_journal_query.
 func JournalLine(e gen.JournalEntry, format gen.SystemdJournalQueryInputOutput) string {
 	switch format {
 	case gen.SystemdJournalQueryInputOutputVerbose:
-		return line(e, strings.TrimSpace(e.Unit+" "+string(gen.PriorityValues[e.Priority]))+" ")
+		return formatEntry(e, strings.TrimSpace(e.Unit+" "+string(gen.PriorityValues[e.Priority]))+" ")
 	case gen.SystemdJournalQueryInputOutputJSON:
 		encoded, _ := json.Marshal(e) // its text is valid UTF-8 once redacted
 		return string(encoded)
 	default:
-		return line(e, "")
+		return formatEntry(e, "")
 	}
 }
 
@@ -73,7 +75,8 @@ func SystemdJournalQuery(j gen.Journal, in gen.SystemdJournalQueryInput) gen.Sys
 	result.Lines = pick.Each(j.Entries, func(e gen.JournalEntry) string { return JournalLine(e, in.Output) })
 	result.Older = j.Older
 	result.Count = int64(len(result.Lines))
-	result.Limitations = append(result.Limitations, journalCaveats(j, gen.SystemdJournalQueryCaveatWithheld, gen.SystemdJournalQueryCaveatMore)...)
+	caveats := journalCaveats(j, gen.SystemdJournalQueryCaveatWithheld, gen.SystemdJournalQueryCaveatMore)
+	result.Limitations = append(result.Limitations, caveats...)
 	return result
 }
 
@@ -103,4 +106,23 @@ func SystemdBootLog(j gen.Journal, in gen.SystemdBootLogInput) gen.SystemdBootLo
 	result.Older = j.Older
 	result.Limitations = append(result.Limitations, journalCaveats(j, gen.SystemdBootLogCaveatWithheld, gen.SystemdBootLogCaveatMore)...)
 	return result
+}
+
+// ReadEnvironmentLogs keeps the lines that tell of trouble.
+func ReadEnvironmentLogs(j gen.Journal, in gen.ReadEnvironmentLogsInput) gen.ReadEnvironmentLogsResult {
+	const warningPriority = 4
+	r := gen.NewReadEnvironmentLogsResult()
+	for _, e := range j.Entries {
+		category := LogLine(e.Message)
+		if category != gen.LogCategoryUnknown || e.Priority <= warningPriority {
+			r.Logs = append(r.Logs, gen.ReadEnvironmentLogsLogs{
+				Time: e.Time, Source: cmp.Or(e.Unit, e.Identifier), Category: category, Message: e.Message,
+			})
+		}
+	}
+	r.Omitted = max(0, int64(len(r.Logs))-in.Lines)
+	r.Logs = r.Logs[r.Omitted:]
+	r.Limitations = append(r.Limitations, secretsCaveat(gen.ReadEnvironmentLogsCaveatSecretsUnread, &j)...)
+	r.Limitations = append(r.Limitations, journalCaveats(j, gen.ReadEnvironmentLogsCaveatWithheld, gen.ReadEnvironmentLogsCaveatMore)...)
+	return r
 }

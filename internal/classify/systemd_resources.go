@@ -6,18 +6,23 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/measure"
 	"guardian/internal/phrase"
 )
 
 // SystemdUnitResources presents a unit's counters.
 func SystemdUnitResources(u gen.Usage, _ gen.SystemdUnitResourcesInput) gen.SystemdUnitResourcesResult {
-	human := func(bytes *int64) *string { return apply(bytes, phrase.Bytes) }
+	human := func(bytes *int64) *string { return formatIfKnown(bytes, phrase.Bytes) }
 	r := gen.NewSystemdUnitResourcesResult()
 	r.Unit, r.Tasks, r.CPU.TotalNS = u.Unit, u.Tasks, u.CPUNS
-	r.CPU.TotalHuman = apply(u.CPUNS, func(ns int64) string { return time.Duration(ns).Round(100 * time.Microsecond).String() })
-	r.Memory = gen.SystemdUnitResourcesMemory{Current: u.Memory, CurrentHuman: human(u.Memory), Peak: u.MemoryPeak, PeakHuman: human(u.MemoryPeak)}
-	r.Network = gen.SystemdUnitResourcesNetwork{Ingress: u.Ingress, IngressHuman: human(u.Ingress), Egress: u.Egress, EgressHuman: human(u.Egress)}
+	r.CPU.TotalHuman = formatIfKnown(u.CPUNS, func(ns int64) string { return time.Duration(ns).Round(100 * time.Microsecond).String() })
+	r.Memory = gen.SystemdUnitResourcesMemory{
+		Current: u.Memory, CurrentHuman: human(u.Memory), Peak: u.MemoryPeak, PeakHuman: human(u.MemoryPeak),
+	}
+	r.Network = gen.SystemdUnitResourcesNetwork{
+		Ingress: u.Ingress, IngressHuman: human(u.Ingress), Egress: u.Egress, EgressHuman: human(u.Egress),
+	}
 	r.IO = gen.SystemdUnitResourcesIO{Read: u.Read, ReadHuman: human(u.Read), Write: u.Write, WriteHuman: human(u.Write)}
 	return r
 }
@@ -54,7 +59,8 @@ func SystemdSampleResources(series gen.UsageSeries, in gen.SystemdSampleResource
 	r := gen.NewSystemdSampleResourcesResult()
 	r.Unit = samples[0].Unit
 	r.Sampling = gen.SystemdSampleResourcesSampling{Samples: int64(len(samples)), IntervalMS: in.IntervalMS, DurationMS: elapsed}
-	if r.CPU.DeltaNS = growth(func(u gen.Usage) *int64 { return u.CPUNS }); r.CPU.DeltaNS != nil {
+	r.CPU.DeltaNS = growth(func(u gen.Usage) *int64 { return u.CPUNS })
+	if r.CPU.DeltaNS != nil {
 		r.CPU.Percent = new(math.Round(float64(*r.CPU.DeltaNS)/float64(elapsed)/100) / 100)
 	}
 	if memory := values(func(u gen.Usage) *int64 { return u.Memory }); memory != nil {
@@ -63,7 +69,8 @@ func SystemdSampleResources(series gen.UsageSeries, in gen.SystemdSampleResource
 			sum += bytes
 		}
 		least, most, mean := slices.Min(memory), slices.Max(memory), sum/int64(len(memory))
-		r.Memory = gen.SystemdSampleResourcesMemory{Min: &least, Max: &most, Avg: &mean, Stable: new(most == least || (most-least)*20 < mean)}
+		stable := most == least || (most-least)*100 < mean*limit.StableMemoryPercent
+		r.Memory = gen.SystemdSampleResourcesMemory{Min: &least, Max: &most, Avg: &mean, Stable: &stable}
 	}
 	r.IO.ReadRate, r.IO.ReadRateHuman = rate(func(u gen.Usage) *int64 { return u.Read })
 	r.IO.WriteRate, r.IO.WriteRateHuman = rate(func(u gen.Usage) *int64 { return u.Write })

@@ -39,7 +39,8 @@ func SystemdListUnits(list gen.UnitList, in gen.SystemdListUnitsInput) gen.Syste
 	result := gen.NewSystemdListUnitsResult()
 	result.Units = pick.AtMost(units, int(in.Limit))
 	result.Summary = fmt.Sprintf("%d units (%d running, %d failed)", len(units), running, len(failed))
-	if result.Omitted = int64(len(units) - len(result.Units)); result.Omitted > 0 {
+	result.Omitted = int64(len(units) - len(result.Units))
+	if result.Omitted > 0 {
 		result.Summary += fmt.Sprintf("; %d left off", result.Omitted)
 	}
 	return result
@@ -56,7 +57,8 @@ func SystemdUnitStatus(reports gen.UnitReports, _ gen.SystemdUnitStatusInput) ge
 		status := gen.SystemdUnitStatusUnits{Unit: r.Asked, Error: new(noSuchUnit)}
 		if r.Unit != nil && !Missing(*r.Unit) {
 			status = unitStatus(r.Asked, *r.Unit)
-			if status.LogsError = journalProblem(r.Journal); r.Journal != nil {
+			status.LogsError = journalProblem(r.Journal)
+			if r.Journal != nil {
 				status.RecentLogs = shortLines(r.Journal.Entries)
 			}
 		}
@@ -65,7 +67,7 @@ func SystemdUnitStatus(reports gen.UnitReports, _ gen.SystemdUnitStatusInput) ge
 	return result
 }
 
-// Missing is false for a unit that still runs, or has failed, though its file is gone.
+// Missing reports whether a unit does not exist. One that still runs, or has failed, exists even if its file is gone.
 func Missing(u gen.Unit) bool {
 	return u.LoadState == "not-found" && (u.ActiveState == "inactive" || u.ActiveState == "")
 }
@@ -73,8 +75,8 @@ func Missing(u gen.Unit) bool {
 func unitStatus(asked string, u gen.Unit) gen.SystemdUnitStatusUnits {
 	s := gen.SystemdUnitStatusUnits{
 		Unit: asked, Status: &u.ActiveState, SubState: &u.SubState, StatusIcon: new("○"), PID: u.PID, StartedAt: u.StartedAt,
-		Uptime: apply(u.UpSeconds, phrase.Uptime), Enabled: new(u.FileState == "enabled"), Restarts: &u.Restarts,
-		Memory: apply(u.MemoryBytes, func(bytes int64) string {
+		Uptime: formatIfKnown(u.UpSeconds, phrase.Uptime), Enabled: new(u.FileState == "enabled"), Restarts: &u.Restarts,
+		Memory: formatIfKnown(u.MemoryBytes, func(bytes int64) string {
 			return strings.ReplaceAll(strings.TrimSuffix(phrase.Bytes(bytes), "B"), " ", "")
 		}),
 	}
@@ -118,7 +120,9 @@ func SystemdFailedUnits(reports gen.UnitReports, _ gen.SystemdFailedUnitsInput) 
 			result.Restarting = append(result.Restarting, u.Name)
 		}
 	}
-	if result.FailedCount, result.Summary = max(reports.Total, int64(len(names))), "No failed units"; result.FailedCount > 0 {
+	result.FailedCount = max(reports.Total, int64(len(names)))
+	result.Summary = "No failed units"
+	if result.FailedCount > 0 {
 		result.Summary = fmt.Sprintf("%d failed: %s", result.FailedCount, strings.Join(names, ", "))
 	}
 	if omitted := result.FailedCount - int64(len(names)); omitted > 0 {
@@ -130,7 +134,8 @@ func SystemdFailedUnits(reports gen.UnitReports, _ gen.SystemdFailedUnitsInput) 
 	return result
 }
 
-// lastLog prefers the program's own words, since systemd's last line only says that it failed.
+// lastLog returns the last line of a unit's log. It prefers the program's own words, since systemd's last line only says that it
+// failed.
 func lastLog(j *gen.Journal) string {
 	if j == nil || len(j.Entries) == 0 {
 		return ""

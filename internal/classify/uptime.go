@@ -28,19 +28,22 @@ func Uptime(slots SiteSlots, incidents []gen.Incident) gen.Uptime {
 	return uptime
 }
 
+// bar returns one site's slots, each with the incidents that overlap it.
 func (s SiteSlots) bar(site string, incidents []gen.Incident) gen.UptimeSites {
 	bar, total, checked := gen.UptimeSites{Name: site}, 0.0, 0.0
 	for n := range s.Count {
 		start := s.First + n*s.Seconds
 		slot := gen.UptimeSlot{From: unixTime(start)}
 		if up, known := s.Means[gen.Measure{Metric: gen.MetricSiteUpPercent, Subject: site}][start]; known {
-			slot.UpPercent, total, checked = new(roundedDown(up)), total+up, checked+1
+			slot.UpPercent = new(roundedDown(up))
+			total += up
+			checked++
 		}
 		if took, known := s.Means[gen.Measure{Metric: gen.MetricSiteResponseMS, Subject: site}][start]; known {
 			slot.ResponseMS = new(math.Round(took))
 		}
 		overlaps := func(e gen.Episode) bool {
-			return e.From.Time.Unix() < start+s.Seconds && (e.To == nil || stamp.OrZero(e.To).Unix() >= start)
+			return e.From.Unix() < start+s.Seconds && (e.To == nil || stamp.OrZero(e.To).Unix() >= start)
 		}
 		for _, i := range incidents {
 			if slices.ContainsFunc(i.Episodes, overlaps) {

@@ -18,7 +18,7 @@ func VPSIncidentSummary(host gen.HostSample, history gen.History, clock gen.Cloc
 		result.Limitations = append(result.Limitations, gen.VPSIncidentSummaryCaveatNewBaseline)
 	}
 
-	var tally tally
+	var tally statusTally
 	tally.add("health", health.Status)
 	tally.add("capacity", capacity.Status)
 	tally.add("the comparison", changed.Status)

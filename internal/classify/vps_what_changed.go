@@ -10,21 +10,24 @@ import (
 
 // VPSWhatChanged compares a sample with the previous good one.
 func VPSWhatChanged(host gen.HostSample, history gen.History, clock gen.Clock, t gen.Thresholds) gen.VPSWhatChangedResult {
-	result, _ := compare(host, history, clock, t)
+	result, _ := compareWithHistory(host, history, clock, t)
 	return result
 }
 
-// Remember is the history after a sample. One that gave UNKNOWN leaves it as it was.
-func Remember(host gen.HostSample, history gen.History, clock gen.Clock, t gen.Thresholds) gen.History {
-	_, next := compare(host, history, clock, t)
+// HistoryAfter returns the history after a sample. One that gave UNKNOWN leaves it as it was.
+func HistoryAfter(host gen.HostSample, history gen.History, clock gen.Clock, t gen.Thresholds) gen.History {
+	_, next := compareWithHistory(host, history, clock, t)
 	return next
 }
 
-func compare(host gen.HostSample, history gen.History, clock gen.Clock, t gen.Thresholds) (gen.VPSWhatChangedResult, gen.History) {
+// compareWithHistory returns the verdict on a sample, and the history after it.
+func compareWithHistory(
+	host gen.HostSample, history gen.History, clock gen.Clock, t gen.Thresholds,
+) (gen.VPSWhatChangedResult, gen.History) {
 	result := gen.NewVPSWhatChangedResult(t)
 	missing := MissingFigures(host)
 	if len(missing) == 0 && history.Previous != nil {
-		result.Changes = changes(*history.Previous, host, t)
+		result.Changes = sampleChanges(*history.Previous, host, t)
 	}
 	switch {
 	case len(missing) > 0:
@@ -52,8 +55,8 @@ func compare(host gen.HostSample, history gen.History, clock gen.Clock, t gen.Th
 	return result, history
 }
 
-// changes needs both samples to be complete.
-func changes(before, after gen.HostSample, t gen.Thresholds) (found []gen.VPSWhatChangedChanges) {
+// sampleChanges lists what differs between two samples, which must both be complete.
+func sampleChanges(before, after gen.HostSample, t gen.Thresholds) (found []gen.VPSWhatChangedChanges) {
 	add := func(category gen.VPSWhatChangedChangesCategory, from, to float64, description string) {
 		found = append(found, gen.VPSWhatChangedChanges{Category: category, Before: from, After: to, Description: description})
 	}

@@ -9,9 +9,11 @@ import (
 const hostSource = "local-node-os"
 
 // VPSWhyDown lists the verdict of every source that is configured or was found.
-func VPSWhyDown(host gen.HostSample, release gen.ReleaseReading, docker gen.DockerReading, checks gen.Checks, t gen.Thresholds) gen.VPSWhyDownResult {
+func VPSWhyDown(
+	host gen.HostSample, release gen.ReleaseReading, docker gen.DockerReading, checks gen.Checks, t gen.Thresholds,
+) gen.VPSWhyDownResult {
 	result := gen.NewVPSWhyDownResult(t)
-	var tally tally
+	var tally statusTally
 	signal := func(category gen.SignalCategory, source *string, status gen.Status, summary string) {
 		result.Signals = append(result.Signals, gen.Signal{Category: category, Source: source, Status: status, Summary: summary})
 		tally.add(string(category), status)
@@ -22,19 +24,22 @@ func VPSWhyDown(host gen.HostSample, release gen.ReleaseReading, docker gen.Dock
 		signal(gen.SignalCategoryCapacity, new(hostSource), capacity.Status, capacity.Summary)
 	}
 	caveat := func(text string) { result.Limitations = append(result.Limitations, text) }
-	if app := AppHealth(release, checks, t); Configured(release.Gap) || len(checks.Results) > 0 {
+	if Configured(release.Gap) || len(checks.Results) > 0 {
+		app := AppHealth(release, checks, t)
 		signal(gen.SignalCategoryApplicationHealth, app.Source, app.Status, app.Summary)
 	} else {
 		caveat(gen.VPSWhyDownCaveatNoApplication)
 	}
-	if deployment := DeployStatus(release); Configured(release.Gap) {
+	if Configured(release.Gap) {
+		deployment := DeployStatus(release)
 		signal(gen.SignalCategoryDeployment, deployment.Source, deployment.Status, deployment.Summary)
 	} else {
 		caveat(gen.VPSWhyDownCaveatNoDeployment)
 	}
-	if containers := DockerHealth(docker, t); absent(docker) {
+	if dockerAbsent(docker) {
 		caveat(gen.VPSWhyDownCaveatNoDocker)
 	} else {
+		containers := DockerHealth(docker, t)
 		signal(gen.SignalCategoryDocker, containers.Source, containers.Status, containers.Summary)
 	}
 

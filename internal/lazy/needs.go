@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Needs gives sets of strings, of which any match of a pattern contains one from each set. The most telling set is first.
-// It gives none for a pattern that is not valid, or that can match without any fixed text.
+// Needs returns sets of strings, of which any match of a pattern contains one from each set. The set that rules out most is first.
+// It returns none for a pattern that is not valid, or that can match without any fixed text.
 func Needs(source string) [][]string {
 	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {

@@ -16,7 +16,7 @@ func OneDecimal(n *float64) *float64 {
 // Decimal drops the error of binary arithmetic from a figure that the kernel gave in decimal, so that 1.1 - 0.6 is 0.5.
 func Decimal(n float64) float64 { return math.Round(n*1e9) / 1e9 }
 
-// Percent is a part's share of a whole, or nil if there is no whole.
+// Percent returns a part's share of a whole, or nil if there is no whole.
 func Percent(part, whole int64) *float64 {
 	if whole <= 0 {
 		return nil
@@ -24,5 +24,5 @@ func Percent(part, whole int64) *float64 {
 	return new(Decimal(float64(part) * 100 / float64(whole)))
 }
 
-// Over tells whether a figure is known and above a threshold.
+// Over reports whether a figure is known and above a threshold.
 func Over(value *float64, threshold float64) bool { return value != nil && *value > threshold }

@@ -7,15 +7,15 @@ import (
 	"guardian/gen"
 )
 
-// Call is a call of a tool with arguments.
+// Call returns a step that calls a tool with arguments.
 func Call(tool string, arguments gen.NextStepArguments) gen.NextStep {
 	return gen.NextStep{Tool: &tool, Arguments: &arguments}
 }
 
-// Tool is a call of a tool without arguments.
+// Tool returns a step that calls a tool without arguments.
 func Tool(tool string) gen.NextStep { return gen.NextStep{Tool: &tool} }
 
-// Command is a command for a person. It quotes the operands, which are names from the host.
+// Command returns a step that is a command for a person. It quotes the operands, which are names from the host.
 func Command(fixed string, operands ...string) gen.NextStep {
 	for _, operand := range operands {
 		if strings.HasPrefix(operand, "-") {

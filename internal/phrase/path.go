@@ -1,16 +1,12 @@
 package phrase
 
-import "strings"
+import (
+	"strings"
 
-// Limits on what is shown of a request's path.
-const (
-	mostSegments     = 6
-	mostSegmentBytes = 32
-	mostWords        = 4 // in a segment
-	mostWordLetters  = 18
+	"guardian/gen/limit"
 )
 
-// FoldedPath is [AppendFoldedPath] as a string.
+// FoldedPath returns what [AppendFoldedPath] appends.
 func FoldedPath(target string) string { return string(AppendFoldedPath(nil, target)) }
 
 // AppendFoldedPath appends a request's path without its query, and with ":id" for each segment that is not a few plain words.
@@ -27,12 +23,13 @@ func AppendFoldedPath(to []byte, target string) []byte {
 		}
 	}
 	for count, before, more := 0, "", true; more; count++ {
-		if count == mostSegments {
+		if count == limit.PathSegmentsShown {
 			return append(to, "/*"...)
 		}
 		var segment string
 		segment, rest, more = strings.Cut(rest, "/")
-		if to = append(to, '/'); isPlainSegment(segment) && (isShortWord(segment) || !announcesSecret(before)) {
+		to = append(to, '/')
+		if isPlainSegment(segment) && (isShortWord(segment) || !announcesSecret(before)) {
 			to = append(to, segment...)
 		} else {
 			to = append(append(to, ":id"...), extension(segment)...)
@@ -42,30 +39,35 @@ func AppendFoldedPath(to []byte, target string) []byte {
 	return to
 }
 
+// isPlainSegment reports whether a segment is short, and made of a few plain words.
 func isPlainSegment(segment string) bool {
+	if len(segment) > limit.PathSegmentBytes {
+		return false
+	}
 	words, start := 0, 0
-	for i := 0; i <= len(segment) && len(segment) <= mostSegmentBytes; i++ {
+	for i := 0; i <= len(segment); i++ {
 		if i < len(segment) && segment[i] != '-' && segment[i] != '_' && segment[i] != '.' {
 			continue
 		}
 		if i > start {
-			if words++; words > mostWords || !isPlainWord(segment[start:i]) {
+			words++
+			if words > limit.PathSegmentWords || !isPlainWord(segment[start:i]) {
 				return false
 			}
 		}
 		start = i + 1
 	}
-	return len(segment) <= mostSegmentBytes
+	return true
 }
 
-// isPlainWord holds for "cart", "getUser", "v2" and "oauth2", and for hardly anything random.
+// isPlainWord reports whether a word reads like "cart", "getUser", "v2" or "oauth2". Hardly anything random does.
 func isPlainWord(word string) bool {
 	const mostDigits, longWord, mostConsonants = 2, 10, 5
 	letters := len(word)
 	for letters > 0 && word[letters-1] >= '0' && word[letters-1] <= '9' {
 		letters--
 	}
-	if letters == 0 || letters > mostWordLetters || len(word)-letters > mostDigits {
+	if letters == 0 || letters > limit.PathWordLetters || len(word)-letters > mostDigits {
 		return false
 	}
 	consonants := 0
@@ -79,7 +81,8 @@ func isPlainWord(word string) bool {
 		case 'a', 'e', 'i', 'o', 'u', 'y':
 			consonants = 0
 		default:
-			if consonants++; consonants > mostConsonants && letters >= longWord {
+			consonants++
+			if consonants > mostConsonants && letters >= longWord {
 				return false
 			}
 		}
@@ -89,13 +92,13 @@ func isPlainWord(word string) bool {
 
 func isLower(c byte) bool { return c >= 'a' && c <= 'z' }
 
-// isShortWord holds for what is too short and plain to be a secret, such as "refresh".
+// isShortWord reports whether a segment is too short and plain to be a secret, such as "refresh".
 func isShortWord(segment string) bool {
 	const longest = 7
 	return len(segment) <= longest && !strings.ContainsFunc(segment, func(c rune) bool { return c < 'a' || c > 'z' })
 }
 
-// announcesSecret tells a segment that a token usually follows.
+// announcesSecret reports whether a token usually follows a segment.
 func announcesSecret(segment string) bool {
 	if segment == "" {
 		return false
@@ -111,7 +114,7 @@ func announcesSecret(segment string) bool {
 	return false
 }
 
-// extension gives a short one, such as ".png", or "".
+// extension returns a segment's extension if it is a short one, such as ".png", and otherwise "".
 func extension(segment string) string {
 	const longest = 5
 	dot := strings.LastIndexByte(segment, '.')

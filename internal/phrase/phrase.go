@@ -17,7 +17,7 @@ func List(items []string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
-// Count is a number with its noun, such as "1 unit" or "3 units".
+// Count returns a number with its noun, such as "1 unit" or "3 units".
 func Count[N int | int64](n N, one, many string) string {
 	if n == 1 {
 		return "1 " + one
@@ -34,7 +34,7 @@ func Scaled(bytes float64) (float64, string) {
 	return bytes, units[0]
 }
 
-// Bytes is an amount such as "1.5 MB".
+// Bytes writes an amount of bytes, such as "1.5 MB".
 func Bytes[N int64 | float64](bytes N) string {
 	n, unit := Scaled(float64(bytes))
 	if unit == "" {
@@ -43,7 +43,7 @@ func Bytes[N int64 | float64](bytes N) string {
 	return fmt.Sprintf("%.1f %sB", n, unit)
 }
 
-// Uptime is a length of time to the minute, or to the second if it is under an hour.
+// Uptime writes a length of time to the minute, or to the second if it is under an hour.
 func Uptime(seconds float64) string {
 	s := int64(seconds)
 	switch {
@@ -55,8 +55,16 @@ func Uptime(seconds float64) string {
 	return (time.Duration(s) * time.Second).String()
 }
 
-// Elapsed is a length of time in its two largest units, less those that are 0.
+// Elapsed writes a length of time in its two largest units, less those that are 0.
 func Elapsed(d time.Duration) string {
 	units := pick.AtMost(strings.Fields(strings.Replace(Uptime(d.Seconds()), "m0s", "m", 1)), 2)
 	return strings.Join(pick.Where(units, func(unit string) bool { return len(units) == 1 || unit[0] != '0' }), " ")
+}
+
+// Thousands writes a count with commas, such as "5,000".
+func Thousands(n int) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s,%03d", Thousands(n/1000), n%1000)
 }

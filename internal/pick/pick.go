@@ -3,7 +3,7 @@ package pick
 
 import "slices"
 
-// Where gives the items that fit, in a new list.
+// Where returns the items that fit, in a new list.
 func Where[T any](items []T, fits func(T) bool) (kept []T) {
 	for _, item := range items {
 		if fits(item) {
@@ -13,7 +13,7 @@ func Where[T any](items []T, fits func(T) bool) (kept []T) {
 	return kept
 }
 
-// First gives the first item that fits, or the zero value.
+// First returns the first item that fits, or the zero value.
 func First[T any](items []T, fits func(T) bool) (item T) {
 	if i := slices.IndexFunc(items, fits); i >= 0 {
 		return items[i]
@@ -21,7 +21,7 @@ func First[T any](items []T, fits func(T) bool) (item T) {
 	return item
 }
 
-// Only gives the item that fits, or the zero value if none does or several do: to take one of those would be a guess.
+// Only returns the item that fits, or the zero value if none does or several do: to take one of those would be a guess.
 func Only[T any](items []T, fits func(T) bool) (item T) {
 	if all := Where(items, fits); len(all) == 1 {
 		return all[0]
@@ -29,7 +29,7 @@ func Only[T any](items []T, fits func(T) bool) (item T) {
 	return item
 }
 
-// Last gives the last item, or the zero value.
+// Last returns the last item, or the zero value.
 func Last[T any](items []T) (item T) {
 	if len(items) > 0 {
 		item = items[len(items)-1]
@@ -37,10 +37,10 @@ func Last[T any](items []T) (item T) {
 	return item
 }
 
-// AtMost gives the first items of a list, up to a number.
+// AtMost returns the first items of a list, up to a number.
 func AtMost[T any](items []T, most int) []T { return items[:min(len(items), most)] }
 
-// Distinct gives each item once, in the order in which they first come.
+// Distinct returns each item once, in the order in which they first come.
 func Distinct[T comparable](items []T) []T {
 	seen := map[T]bool{}
 	return Where(items, func(item T) bool {
@@ -50,7 +50,7 @@ func Distinct[T comparable](items []T) []T {
 	})
 }
 
-// Each gives one value for each item.
+// Each returns one value for each item.
 func Each[T, V any](items []T, value func(T) V) (values []V) {
 	for _, item := range items {
 		values = append(values, value(item))
@@ -58,7 +58,7 @@ func Each[T, V any](items []T, value func(T) V) (values []V) {
 	return values
 }
 
-// OrZero gives what a pointer points to, or the zero value for nil.
+// OrZero returns what a pointer points to, or the zero value for nil.
 func OrZero[T any](pointer *T) (value T) {
 	if pointer != nil {
 		value = *pointer

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/renewal"
@@ -11,26 +12,25 @@ import (
 	"guardian/internal/topology"
 )
 
-func (m machine) HostCertificates(ctx context.Context, in gen.HostCertificatesInput) (gen.HostCertificatesResult, error) {
+func (m hostTools) HostCertificates(ctx context.Context, in gen.HostCertificatesInput) (gen.HostCertificatesResult, error) {
 	return sharedCall(ctx, m.Sources, gen.HostCertificatesName, in, m.listCertificates)
 }
 
-func (m machine) listCertificates(ctx context.Context, _ gen.HostCertificatesInput) (gen.HostCertificatesResult, error) {
+func (m hostTools) listCertificates(ctx context.Context, _ gen.HostCertificatesInput) (gen.HostCertificatesResult, error) {
 	jobs := evidence.Start(ctx, m.readJobs)
 	look, sites := m.Live.collector.Certificates(ctx)
 	renewals := renewal.Read(ctx, renewal.Known{
 		Files: m.Live.files, Certificates: look.Certificates.Certificates, Jobs: jobs().Jobs.Jobs, Containers: look.Containers.Containers,
 	})
 	renewals.Sites, renewals.UnseenSites = sites, look.UnseenSites()
-	screen := m.lookScreen(ctx, look)
+	screen := m.triageScreen(ctx, look)
 	clean := func(from gen.Subject, attempt *gen.RenewalAttempt) {
-		const longest = 300
 		switch {
 		case attempt == nil || attempt.Error == nil:
 		case screen.Withholds(from):
 			attempt.Error = new("its log is on the deny list")
 		default:
-			attempt.Error = new(redact.Shorten(screen.Clean(from, *attempt.Error), longest))
+			attempt.Error = new(redact.Shorten(screen.Clean(from, *attempt.Error), limit.RenewalErrorLength))
 		}
 	}
 	for _, site := range renewals.Sites {

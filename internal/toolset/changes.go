@@ -2,15 +2,13 @@ package toolset
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/catalog"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/collect"
-	"guardian/internal/config"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/history"
 	"guardian/internal/evidence/readable"
@@ -22,11 +20,11 @@ import (
 	"guardian/internal/triage"
 )
 
-func (m machine) HostChanges(ctx context.Context, in gen.HostChangesInput) (gen.HostChangesResult, error) {
+func (m hostTools) HostChanges(ctx context.Context, in gen.HostChangesInput) (gen.HostChangesResult, error) {
 	return sharedCall(ctx, m.Sources, gen.HostChangesName, in, m.listChanges)
 }
 
-func (m machine) listChanges(ctx context.Context, in gen.HostChangesInput) (none gen.HostChangesResult, _ error) {
+func (m hostTools) listChanges(ctx context.Context, in gen.HostChangesInput) (none gen.HostChangesResult, _ error) {
 	type record struct {
 		what   string
 		read   func(context.Context) ([]gen.Event, error)
@@ -38,10 +36,10 @@ func (m machine) listChanges(ctx context.Context, in gen.HostChangesInput) (none
 		return none, err
 	}
 	mapped := evidence.Start(ctx, func(ctx context.Context) gen.Events { return m.mappedChanges(ctx, since) })
-	const bootTakes = 5 * time.Minute // a boot is logged after the starts that it explains
 	records, err := evidence.Each(ctx, []record{
 		{what: "reboots and restarts", read: func(ctx context.Context) ([]gen.Event, error) {
-			return history.Units(ctx, m.Live.Journal, since, until.Add(bootTakes))
+			// A boot is logged after the starts that it explains.
+			return history.Units(ctx, m.Live.Journal, since, until.Add(limit.ChangesJoinedWithin))
 		}},
 		{what: "packages", read: func(ctx context.Context) ([]gen.Event, error) { return history.Packages(ctx, m.Live.files) }},
 		{what: "unit files", read: func(ctx context.Context) ([]gen.Event, error) { return history.UnitFiles(ctx, m.Live.files) }},
@@ -64,29 +62,15 @@ func (m machine) listChanges(ctx context.Context, in gen.HostChangesInput) (none
 	return classify.HostChanges(all, in), err
 }
 
-// hostPeriod reads since and until by the host's clock.
-func (s Sources) hostPeriod(ctx context.Context, since string, until *string) (from, to time.Time, err error) {
-	now := s.ago(ctx, 0)
-	if from, err = config.ParseMoment(since, now); err != nil {
-		return from, to, fmt.Errorf("%w: since: %w", catalog.ErrArguments, err)
-	}
-	if to = now; until != nil {
-		if to, err = config.ParseMoment(*until, now); err != nil {
-			return from, to, fmt.Errorf("%w: until: %w", catalog.ErrArguments, err)
-		}
-	}
-	if from.After(to) {
-		return from, to, fmt.Errorf("%w: since: must be before until, and in the past", catalog.ErrArguments)
-	}
-	return from, to, nil
-}
-
-// mappedChanges are those of the configs, links and images that the map knows: as serve has stored them, and as they are now.
-func (m machine) mappedChanges(ctx context.Context, since time.Time) (all gen.Events) {
-	look := m.lookForFiles(ctx, "")
-	seen, screen := m.survey(ctx, look), m.lookScreen(ctx, look)
+// mappedChanges returns the changes to the configs, links and images that the map knows: as serve has stored them, and as they are
+// now.
+func (m hostTools) mappedChanges(ctx context.Context, since time.Time) (all gen.Events) {
+	look := m.mapForFiles(ctx, "")
+	seen := m.readVersions(ctx, look)
+	screen := m.triageScreen(ctx, look)
+	all.Gaps = seen.gaps
 	copies, err := m.Live.Recorded.Copies(ctx, since)
-	if all.Gaps = seen.gaps; err != nil {
+	if err != nil {
 		all.Gaps = append(all.Gaps, gen.EventsGaps{What: "the stored copies of configs", Gap: evidence.GapOf(err)})
 	}
 	versions := map[copyKey][]store.Copy{} // newest first
@@ -94,10 +78,11 @@ func (m machine) mappedChanges(ctx context.Context, since time.Time) (all gen.Ev
 	for _, c := range copies {
 		if !screen.Withholds(c.Of) && seen.list.Forbids(c.Name) == nil { // the deny list may have grown since
 			key := copyKey{c.Kind, c.Name}
-			versions[key], keys = append(versions[key], c), append(keys, key)
+			versions[key] = append(versions[key], c)
+			keys = append(keys, key)
 		}
 	}
-	for _, s := range seen.sightings {
+	for _, s := range seen.versions {
 		keys = append(keys, s.key())
 		stored := versions[s.key()]
 		if s.Changed.Before(since) || (stored != nil && s.Changed.UnixMilli() <= stored[0].Changed.UnixMilli()) {
@@ -120,19 +105,19 @@ func (m machine) mappedChanges(ctx context.Context, since time.Time) (all gen.Ev
 }
 
 // nameChanges gives each root finding the change that came just before it. It reads nothing if there is no such finding.
-func (m machine) nameChanges(ctx context.Context, look collect.Look, roots []gen.Root) {
+func (m hostTools) nameChanges(ctx context.Context, look collect.Look, roots []gen.Root) {
 	suspects := triage.ChangeSuspects(roots)
 	if suspects == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*evidence.Patience) // the finding stands without it
 	defer cancel()
-	screen := m.lookScreen(ctx, look)
+	screen := m.triageScreen(ctx, look)
 	wanted := func(of gen.Subject) bool { return slices.Contains(suspects, of) && !screen.Withholds(of) }
 	var changes []gen.Change
 	list, _ := look.ReadableOf(ctx, wanted, screen.Withholds)
 	configs := pick.Where(list.Entries, func(e readable.Entry) bool { return !e.Kind.IsLog() && wanted(e.Of) })
-	for _, file := range readable.Dates(ctx, pick.AtMost(configs, mostCopied)) {
+	for _, file := range readable.Dates(ctx, pick.AtMost(configs, limit.ConfigsCopied)) {
 		change := gen.Change{Kind: gen.ChangeKindConfig, Of: file.Of, Path: new(redact.Line(file.Path)), Time: stamp.At(file.At)}
 		if file.Kind == readable.UnitFile {
 			change.Kind = gen.ChangeKindUnitFile
@@ -150,7 +135,7 @@ func (m machine) nameChanges(ctx context.Context, look collect.Look, roots []gen
 	}
 	for _, image := range look.Images() {
 		changes = append(changes, gen.Change{
-			Kind: gen.ChangeKindContainer, Of: topology.ContainerSubject(image.Name), To: &image.Image, Time: given(image.CreatedAt),
+			Kind: gen.ChangeKindContainer, Of: topology.ContainerSubject(image.Name), To: &image.Image, Time: pick.OrZero(image.CreatedAt),
 		})
 	}
 	triage.NameChanges(roots, changes, m.Now())

@@ -3,9 +3,6 @@ package toolset
 import (
 	"context"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"guardian/gen"
 	"guardian/internal/share"
 )
@@ -37,18 +34,4 @@ func (s Sources) logs(ctx context.Context) (r gen.LogReading) {
 	}
 	r.Reading, r.State, _ = s.Logs.Read(ctx)
 	return r
-}
-
-// collectionName is the same for calls that may share a collection, because they ask for the same thing.
-func collectionName(what string, arguments any) string {
-	text, err := json.Marshal(arguments, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		panic(err) // every generated type can be written
-	}
-	return what + string(text)
-}
-
-// sharedCall answers the calls of a tool that arrive together, with the same arguments, by one run of it.
-func sharedCall[In, Out any](ctx context.Context, s Sources, tool string, in In, run func(context.Context, In) (Out, error)) (Out, error) {
-	return share.Do(ctx, s.shared, collectionName(tool, in), func(ctx context.Context) (Out, error) { return run(ctx, in) })
 }

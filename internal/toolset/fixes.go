@@ -2,65 +2,37 @@ package toolset
 
 import (
 	"context"
-	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
-	"guardian/internal/config"
-	"guardian/internal/evidence"
-	"guardian/internal/evidence/journal"
 	"guardian/internal/gate"
 	"guardian/internal/guard"
 	"guardian/internal/unitname"
 )
 
-func (m machine) UnitName(ctx context.Context, name string) string {
+// UnitName returns a unit's own name for a short name or an alias.
+func (m hostTools) UnitName(ctx context.Context, name string) string {
 	aliases, _ := m.Live.System.Aliases(ctx)
 	return aliases.Resolve(unitname.Full(name))
 }
 
-func (m machine) SameDisk(ctx context.Context, path, mount string) bool {
+// SameDisk reports whether a path is on the file system of a mount.
+func (m hostTools) SameDisk(ctx context.Context, path, mount string) bool {
 	a, aErr := m.Live.files.Stat(ctx, path)
 	b, bErr := m.Live.files.Stat(ctx, mount)
 	return aErr == nil && bErr == nil && a.Device == b.Device
 }
 
-func (m machine) GetSystemStatus(ctx context.Context, _ gen.GetSystemStatusInput) (gen.GetSystemStatusResult, error) {
-	cpu, checks, docker := evidence.Start(ctx, m.Host.CPUPercent), evidence.Start(ctx, m.checks), evidence.Start(ctx, m.docker)
-	e := m.environment(ctx)
-	e.CPUPercent = cpu()
-	return classify.GetSystemStatus(m.host(ctx), checks(), docker(), e, m.thresholds), nil
-}
-
-// environment reads what the named fixes act on.
-func (m machine) environment(ctx context.Context) (e gen.Environment) {
-	for _, fix := range gate.Fixes(m.Gate.Policy) {
-		e.Fixes = append(e.Fixes, fix.Name)
-	}
-	e.Targets, _ = evidence.Each(ctx, m.Gate.Policy.Fixes, 8, func(ctx context.Context, fix gen.Fix) (seen gen.Check, err error) {
-		if fix.Unit != nil || fix.Container != nil {
-			seen, err = m.Live.check(ctx, config.Check{CheckSetting: gen.CheckSetting{Unit: fix.Unit, Container: fix.Container}})
-		} else if fix.Name == classify.CacheFix && fix.Directory != nil {
-			e.CacheBytes, e.CacheGap = m.cacheBytes(ctx, *fix.Directory)
-		}
-		seen.Name, seen.Gap = fix.Name, evidence.GapIf(err)
-		return seen, nil
-	})
-	e.Targets = slices.DeleteFunc(e.Targets, func(c gen.Check) bool { return c.Kind == "" })
-	return e
-}
-
-func (m machine) cacheBytes(ctx context.Context, dir string) (*int64, *gen.Gap) {
-	ctx, cancel := context.WithTimeout(ctx, m.Guards.Deadline(guard.Query)/2)
+// addFixes gives each finding a fix that the gate would not refuse, if there is one, and steps that lead to this host.
+func (m hostTools) addFixes(ctx context.Context, findings []gen.Root, tried *gate.Tried) {
+	ctx, cancel := cancelAfter(ctx, percentOf(m.Guards.Deadline(guard.Query), limit.TriageFixesPercent)) // findings stand without fixes
 	defer cancel()
-	bytes, err := m.Gated().Measure(ctx, dir)
-	if err != nil {
-		return nil, evidence.GapIf(err)
+	for i, f := range findings {
+		f.Fix = m.Gate.RemedyWith(ctx, m, f, tried)
+		if f.Fix != nil && f.Next.Tool != nil {
+			f.Next.Command = nil // nobody has to do it by hand
+		}
+		findings[i] = classify.Placed(f, m.Named(), m.identity())
 	}
-	return &bytes, nil
-}
-
-func (m machine) ReadEnvironmentLogs(ctx context.Context, in gen.ReadEnvironmentLogsInput) (gen.ReadEnvironmentLogsResult, error) {
-	j, err := m.readJournal(ctx, m.screen(ctx, m.Live.System), journal.Query{Since: "-1h", Limit: 1000})
-	return classify.ReadEnvironmentLogs(j, in), failed(gen.SourceJournal, err)
 }

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 	"guardian/internal/classify"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/prometheus"
-	"guardian/internal/guard"
-	"guardian/internal/target"
+	"guardian/internal/pick"
 	"guardian/internal/topology"
 	"guardian/internal/triage"
 )
@@ -40,7 +40,7 @@ type Member struct {
 	Triage func(context.Context) gen.FleetHost
 }
 
-// Fleet is what the config describes. With neither hosts nor a Prometheus, this machine is its one member.
+// Fleet returns the fleet that the config describes. With neither hosts nor a Prometheus, this machine is its one member.
 func (s Sources) Fleet() *Fleet {
 	settings := s.settings.Fleet
 	f := &Fleet{
@@ -61,34 +61,7 @@ func (s Sources) Fleet() *Fleet {
 	return f
 }
 
-// member triages a host as host_triage does, less the fixes.
-func (s Sources) member(name string, h config.Host) Member {
-	via := gen.FleetViaLocal
-	if h.Remote() {
-		via = gen.FleetViaSSH
-	}
-	return Member{Name: name, Groups: h.Groups, Via: via, Triage: func(ctx context.Context) gen.FleetHost {
-		on, err := s.On(h.Key())
-		identity := on.identity()
-		if err != nil {
-			return gen.FleetHost{Status: gen.StatusUnknown, NotChecked: []gen.Unchecked{{What: classify.Everything, Why: "Its settings cannot be used: `guardian doctor` says why."}}}
-		} else if identity.Unreachable = on.unreachable(target.Patiently(ctx)); identity.Unreachable != nil {
-			return gen.FleetHost{FleetIdentity: identity, Status: gen.StatusUnknown}
-		}
-		ctx, cancel := context.WithTimeout(ctx, on.Guards.Deadline(guard.Query))
-		defer cancel()
-		result := on.machine().triage(ctx, on.settings.Triage.Quiet)
-		if !on.settings.Policy.Read {
-			result = gen.HostTriageResult{Status: result.Status, NotChecked: []gen.Unchecked{{What: "findings", Why: "permissions.read is off for it, so only its verdict is given."}}}
-		}
-		for i, root := range result.Findings {
-			result.Findings[i] = classify.Placed(root, on.Named(), identity)
-		}
-		return classify.TriagedHost(identity, result)
-	}}
-}
-
-// Prometheus is nil if none is configured, and when sealed.
+// Prometheus returns the source of the fleet's metrics. It is nil if none is configured, and when sealed.
 func (s Sources) Prometheus() *prometheus.Source {
 	p := s.settings.Fleet.Prometheus
 	if p == nil || s.Live == nil {
@@ -96,25 +69,26 @@ func (s Sources) Prometheus() *prometheus.Source {
 	}
 	return &prometheus.Source{
 		Address: func() (*url.URL, string, error) { return config.Address(p.Destination, s.settings.Getenv) },
-		Match:   p.Match, HostLabel: p.HostLabel, GroupLabel: p.GroupLabel, MaxAge: config.ParseDuration(p.MaxAge), Remember: config.ParseDuration(p.Remember),
+		Match:   p.Match, HostLabel: p.HostLabel, GroupLabel: p.GroupLabel,
+		MaxAge: config.ParseDuration(p.MaxAge), Remember: config.ParseDuration(p.Remember),
 	}
 }
 
-// FleetTriage reads Prometheus while it asks the members.
+// FleetTriage triages the members, and reads the other hosts from Prometheus meanwhile.
 func (f *Fleet) FleetTriage(ctx context.Context, in gen.FleetTriageInput) (none gen.FleetTriageResult, _ error) {
-	if given(in.Group) == "" {
+	if pick.OrZero(in.Group) == "" {
 		in.Group = nil
 	}
 	if deadline, bounded := ctx.Deadline(); bounded { // leave time to judge, and to answer
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-min(time.Second, time.Until(deadline)/10)))
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-min(limit.FleetAnswerReserve, time.Until(deadline)/10)))
 		defer cancel()
 	}
 	scraped := evidence.Start(ctx, f.scraped)
-	members := slices.DeleteFunc(slices.Clone(f.Members), func(m Member) bool { return in.Group != nil && !slices.Contains(m.Groups, *in.Group) })
+	members := pick.Where(f.Members, func(m Member) bool { return in.Group == nil || slices.Contains(m.Groups, *in.Group) })
 	asked := f.ask(ctx, members)
 	fleet := scraped()
-	fleet.Hosts = joined(asked, fleet.Hosts)
+	fleet.Hosts = classify.JoinHosts(asked, fleet.Hosts)
 	result := classify.FleetTriage(fleet, in)
 	if in.Group != nil && result.Hosts.Total == 0 && fleet.Gap == nil && !fleet.Partial {
 		return none, fmt.Errorf("%w: group: no host is in %.80q; %s", catalog.ErrArguments, *in.Group, f.knownGroups(fleet.Hosts))
@@ -122,40 +96,22 @@ func (f *Fleet) FleetTriage(ctx context.Context, in gen.FleetTriageInput) (none 
 	return result, nil
 }
 
+// scraped returns the hosts that Prometheus knows, each with its verdict.
 func (f *Fleet) scraped(ctx context.Context) gen.Fleet {
 	if f.Prometheus == nil {
 		return gen.Fleet{}
 	}
 	reading, _ := f.Prometheus.Read(ctx) // only doctor shows the error
-	fleet, scene := gen.Fleet{Gap: reading.Gap, Partial: len(reading.Warnings) > 0, Hosts: make([]gen.FleetHost, len(reading.Hosts))}, f.Scene()
+	fleet := gen.Fleet{Gap: reading.Gap, Partial: len(reading.Warnings) > 0, Hosts: make([]gen.FleetHost, len(reading.Hosts))}
+	scene := f.Scene()
 	for i, h := range reading.Hosts {
 		fleet.Hosts[i] = triage.ScrapedHost(scene, h)
 	}
 	return fleet
 }
 
-// joined counts a member that Prometheus also has once. Its own verdict wins; if it has none, it keeps Prometheus's findings.
-func joined(members, scraped []gen.FleetHost) []gen.FleetHost {
-	places := map[string]int{}
-	for i, m := range members {
-		places[m.Name] = i
-	}
-	for _, h := range scraped {
-		i, isMember := places[h.Name]
-		if !isMember {
-			members = append(members, h)
-			continue
-		}
-		m := &members[i]
-		if m.Groups = slices.Concat(m.Groups, h.Groups); m.Unreachable != nil {
-			m.Findings = slices.Concat(m.Findings, h.Findings)
-		}
-	}
-	return members
-}
-
+// knownGroups names the groups, for the error about an unknown one.
 func (f *Fleet) knownGroups(hosts []gen.FleetHost) string {
-	const most = 30
 	var groups []string
 	for _, m := range f.Members {
 		groups = append(groups, m.Groups...)
@@ -163,12 +119,14 @@ func (f *Fleet) knownGroups(hosts []gen.FleetHost) string {
 	for _, h := range hosts {
 		groups = append(groups, h.Groups...)
 	}
-	slices.Sort(groups)
-	switch groups = slices.Compact(groups); {
-	case len(groups) == 0:
+	if len(groups) == 0 {
 		return "there are no groups"
-	case len(groups) > most:
-		return fmt.Sprintf("the groups are %s and %d more", strings.Join(groups[:most], ", "), len(groups)-most)
 	}
-	return "the groups are " + strings.Join(groups, ", ")
+	slices.Sort(groups)
+	groups = slices.Compact(groups)
+	words := "the groups are " + strings.Join(pick.AtMost(groups, limit.FleetGroupsNamed), ", ")
+	if more := len(groups) - limit.FleetGroupsNamed; more > 0 {
+		words += fmt.Sprintf(" and %d more", more)
+	}
+	return words
 }

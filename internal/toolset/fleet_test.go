@@ -44,9 +44,11 @@ var _ = Describe("A fleet of members", func() {
 			ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 			defer cancel()
 			var progress []int
-			r := Must(fleet(parallel, 10, healthy).FleetTriage(catalog.WithProgress(ctx, func(done, _ int) { progress = append(progress, done) }), gen.FleetTriageInput{}))
+			reporting := catalog.WithProgress(ctx, func(done, _ int) { progress = append(progress, done) })
+			r := Must(fleet(parallel, 10, healthy).FleetTriage(reporting, gen.FleetTriageInput{}))
 			Expect(ctx.Err()).NotTo(HaveOccurred())
-			Expect(r).To(golden.Have(`{"status": "UNKNOWN", "hosts": {"healthy": 90, "unknown": 10}, "findings": [{"unreachable": "timeout", "count": 10}]}`))
+			Expect(r).To(golden.Have(`{"status": "UNKNOWN", "hosts": {"healthy": 90, "unknown": 10},
+				"findings": [{"unreachable": "timeout", "count": 10}]}`))
 			Expect(progress).To(HaveLen(100))
 			Expect(slices.IsSorted(progress)).To(BeTrue())
 		},
@@ -98,7 +100,8 @@ var _ = Describe("A fleet of members", func() {
 				fmt.Fprint(w, `{"status": "success", "data": []}`)
 			case strings.Contains(query, "up{"):
 				fmt.Fprint(w, `{"status": "success", "data": {"resultType": "vector", "result": [
-					{"metric": {"job": "g", "instance": "h00:3001"}, "value": [1, "0"]}, {"metric": {"job": "g", "instance": "far:3001"}, "value": [1, "0"]}]}}`)
+					{"metric": {"job": "g", "instance": "h00:3001"}, "value": [1, "0"]},
+					{"metric": {"job": "g", "instance": "far:3001"}, "value": [1, "0"]}]}}`)
 			default:
 				fmt.Fprint(w, `{"status": "success", "data": {"resultType": "vector", "result": []}}`)
 			}
@@ -106,13 +109,16 @@ var _ = Describe("A fleet of members", func() {
 		defer server.Close()
 		f := fleet(8, 0, healthy)
 		f.Scene = func() (none topology.Scene) { return none }
-		f.Prometheus = &prometheus.Source{HostLabel: "instance", Address: func() (*url.URL, string, error) { return Must(url.Parse(server.URL)), "", nil }}
-		Expect(f.FleetTriage(ctx, gen.FleetTriageInput{})).To(golden.Have(`{"hosts": {"total": 101, "healthy": 100}, "findings": [{"hosts": ["far"]}]}`))
+		address := func() (*url.URL, string, error) { return Must(url.Parse(server.URL)), "", nil }
+		f.Prometheus = &prometheus.Source{HostLabel: "instance", Address: address}
+		Expect(f.FleetTriage(ctx, gen.FleetTriageInput{})).
+			To(golden.Have(`{"hosts": {"total": 101, "healthy": 100}, "findings": [{"hosts": ["far"]}]}`))
 	})
 
 	It("asks only the group, and names the groups when there is no such one", func(ctx context.Context) {
 		f := fleet(8, 1, healthy)
 		Expect(f.FleetTriage(ctx, gen.FleetTriageInput{Group: new("odd")})).To(golden.Have(`{"status": "HEALTHY", "hosts": {"total": 50}}`))
-		Expect(f.FleetTriage(ctx, gen.FleetTriageInput{Group: new("od")})).Error().To(And(MatchError(catalog.ErrArguments), MatchError(HaveSuffix("are even, odd"))))
+		Expect(f.FleetTriage(ctx, gen.FleetTriageInput{Group: new("od")})).Error().
+			To(And(MatchError(catalog.ErrArguments), MatchError(HaveSuffix("are even, odd"))))
 	}, SpecTimeout(10*time.Second))
 })

@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"guardian/gen"
-	"guardian/internal/classify"
 	"guardian/internal/crash"
 	"guardian/internal/gate"
-	"guardian/internal/guard"
 	"guardian/internal/store"
 	"guardian/internal/supervise"
 	"guardian/internal/target"
@@ -18,15 +15,15 @@ import (
 
 // hosts is what the sources of all hosts in one process share: the store's connections, the supervisor, and each other.
 type hosts struct {
-	audit   *store.Audit
-	history *store.History
-	desk    *supervise.Controls
+	audit    *store.Audit
+	history  *store.History
+	controls *supervise.Controls
 
 	mu     sync.Mutex
 	byName map[string]Sources
 }
 
-// On gives the sources of a configured host, or of one that an audit record names. It connects to nothing.
+// On returns the sources of a configured host, or of one that an audit record names. It connects to nothing.
 func (s Sources) On(host string) (Sources, error) {
 	s.hosts.mu.Lock()
 	defer s.hosts.mu.Unlock()
@@ -35,7 +32,7 @@ func (s Sources) On(host string) (Sources, error) {
 		if err != nil {
 			return Sources{}, err
 		}
-		s.hosts.byName[host] = s.hosts.open(settings, s.Live == nil, s.here)
+		s.hosts.byName[host] = s.hosts.open(settings, s.Live == nil, s.localNow)
 	}
 	return s.hosts.byName[host], nil
 }
@@ -58,42 +55,32 @@ func (s Sources) Close() {
 		}))
 	}
 	s.hosts.mu.Unlock()
-	if closing.Wait(); s.Live != nil {
-		s.hosts.desk.Close()
+	closing.Wait()
+	if s.Live != nil {
+		s.hosts.controls.Close()
 		s.hosts.audit.Close()
 		s.hosts.history.Close()
 	}
 }
 
-// unreachable connects, and is nil if that works.
+// unreachable connects to the host, and returns why that failed, or nil.
 func (s Sources) unreachable(ctx context.Context) *gen.FleetUnreachable {
 	err := s.Reach(ctx)
-	if failure := new(target.Unreachable); errors.As(err, &failure) && ctx.Err() == nil {
+	if err == nil {
+		return nil
+	}
+	var failure *target.Unreachable
+	if errors.As(err, &failure) && ctx.Err() == nil {
 		return new(gen.FleetUnreachable(failure.Reason))
-	} else if err != nil {
-		return new(gen.FleetUnreachableTimeout)
 	}
-	return nil
-}
-
-// advise leaves each finding only a fix that the gate would not refuse, and steps that are taken on this host.
-func (m machine) advise(ctx context.Context, findings []gen.Root, tried *gate.Tried) {
-	soon, giveUp := context.WithCancel(ctx) // the findings stand without fixes, and unlike a deadline this counts against no source
-	defer giveUp()
-	defer time.AfterFunc(m.Guards.Deadline(guard.Query)/2, giveUp).Stop()
-	for i, f := range findings {
-		if f.Fix = m.Gate.RemedyWith(soon, m, f, tried); f.Fix != nil && f.Next.Tool != nil {
-			f.Next.Command = nil // nobody has to do it by hand
-		}
-		findings[i] = classify.Placed(f, m.Named(), m.identity())
-	}
+	return new(gen.FleetUnreachableTimeout)
 }
 
 func (s Sources) identity() gen.FleetIdentity {
 	return gen.FleetIdentity{Address: s.settings.Host.Address, SSHConfig: s.settings.SSHConfig}
 }
 
-// Named is the host's name if tools take one, which they do when there are several.
+// Named returns the host's name if tools take one, which they do when there are several hosts. Otherwise it returns nil.
 func (s Sources) Named() *string {
 	if len(s.settings.Hosts) > 1 {
 		return new(s.settings.Host.Key())

@@ -8,26 +8,23 @@ import (
 	"strconv"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/readable"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
 )
 
-// filesAtOnce is how many files a list or a search reads together.
-const filesAtOnce = 16
-
-// note records a file that could not be read. One that is withheld or is not there is no gap.
-func note(e *gen.Excerpt, name string, err error) {
-	const most = 5
+// noteUnread records a file that could not be read. One that is withheld or is not there is no gap.
+func noteUnread(e *gen.Excerpt, name string, err error) {
 	nothingToShow := readable.RefusalOf(err) != nil || evidence.IsAbsent(err) || evidence.GapOf(err) == gen.GapNotAFile
-	if err != nil && !nothingToShow && len(e.Omissions) < most {
+	if err != nil && !nothingToShow && len(e.Omissions) < limit.UnreadFilesListed {
 		e.Omissions = append(e.Omissions, gen.Omission{What: name, Gap: evidence.GapOf(err)})
 	}
 }
 
-// listFiles gives the files that would be shown. Of a log that is a pattern, it gives the newest few.
-func (r *reading) listFiles(ctx context.Context) (gen.Excerpt, error) {
+// listFiles lists the files that would be shown. Of a log that is a pattern, it lists the newest few.
+func (r *readCall) listFiles(ctx context.Context) (gen.Excerpt, error) {
 	r.findFiles(ctx)
 	excerpt := gen.Excerpt{Kind: gen.ExcerptKindList, Omissions: r.omissions}
 	type key struct{ inside, path string }
@@ -38,11 +35,13 @@ func (r *reading) listFiles(ctx context.Context) (gen.Excerpt, error) {
 		return fresh
 	})
 	page, at := r.query.NewPage(), min(r.query.Page, int64(len(entries)))
-	for batch := range slices.Chunk(entries[at:], filesAtOnce) {
-		checked, _ := evidence.Each(ctx, batch, filesAtOnce, r.checkEntry)
+	for batch := range slices.Chunk(entries[at:], limit.FilesSearchedAtOnce) {
+		checked, _ := evidence.Each(ctx, batch, limit.FilesSearchedAtOnce, r.checkEntry)
 		for i, found := range checked {
-			note(&excerpt, batch[i].Name(), found.err)
-			if (len(found.names) > 0 && !page.Takes(fmt.Sprint(found.names))) || (i == 0 && at > r.query.Page && r.query.Late()) {
+			noteUnread(&excerpt, batch[i].Name(), found.err)
+			full := len(found.names) > 0 && !page.Takes(fmt.Sprint(found.names))
+			late := i == 0 && at > r.query.Page && r.query.Late()
+			if full || late {
 				excerpt.NextPage = strconv.FormatInt(at, 10)
 				return excerpt, nil
 			}
@@ -58,11 +57,11 @@ type checkedEntry struct {
 	err   error
 }
 
-func (r *reading) checkEntry(ctx context.Context, pattern readable.Entry) (checked checkedEntry, _ error) {
-	const mostEach = 5
+// checkEntry returns the names of an entry's files that may be shown.
+func (r *readCall) checkEntry(ctx context.Context, pattern readable.Entry) (checked checkedEntry, _ error) {
 	var files []readable.Entry
 	files, checked.err = pattern.Existing(ctx)
-	for _, e := range pick.AtMost(files, mostEach) {
+	for _, e := range pick.AtMost(files, limit.LogsOfPatternListed) {
 		if err := r.list.Check(ctx, e); err != nil {
 			checked.err = err
 		} else {
@@ -72,6 +71,7 @@ func (r *reading) checkEntry(ctx context.Context, pattern readable.Entry) (check
 	return checked, nil
 }
 
+// addFiles adds names to the group of the workload that an entry belongs to.
 func addFiles(groups []gen.ReadableFiles, e readable.Entry, names []string) []gen.ReadableFiles {
 	if names == nil {
 		return groups
@@ -80,9 +80,12 @@ func addFiles(groups []gen.ReadableFiles, e readable.Entry, names []string) []ge
 	if e.Inside != "" {
 		group.Inside = new(true)
 	}
-	i := slices.IndexFunc(groups, func(g gen.ReadableFiles) bool { return g.Of == group.Of && given(g.Inside) == given(group.Inside) })
+	i := slices.IndexFunc(groups, func(g gen.ReadableFiles) bool {
+		return g.Of == group.Of && pick.OrZero(g.Inside) == pick.OrZero(group.Inside)
+	})
 	if i < 0 {
-		i, groups = len(groups), append(groups, group)
+		i = len(groups)
+		groups = append(groups, group)
 	}
 	if e.Kind.IsLog() {
 		groups[i].Logs = pick.Distinct(append(groups[i].Logs, names...))
@@ -93,7 +96,7 @@ func addFiles(groups []gen.ReadableFiles, e readable.Entry, names []string) []ge
 }
 
 // searchConfigs greps every config. Its page's mark is a file's place in the list, and a line of that file.
-func (r *reading) searchConfigs(ctx context.Context) (gen.Excerpt, error) {
+func (r *readCall) searchConfigs(ctx context.Context) (gen.Excerpt, error) {
 	r.findFiles(ctx)
 	excerpt := gen.Excerpt{Kind: gen.ExcerptKindSearch, Omissions: r.omissions, SecretsUnread: r.look.Secrets().Partial}
 	configs := r.list.Configs()
@@ -102,19 +105,20 @@ func (r *reading) searchConfigs(ctx context.Context) (gen.Excerpt, error) {
 		lines []gen.ExcerptLines
 		err   error
 	}
-	for batch := range slices.Chunk(configs[at:], filesAtOnce) {
+	for batch := range slices.Chunk(configs[at:], limit.FilesSearchedAtOnce) {
 		if at > r.query.Page && r.query.Late() {
 			excerpt.NextPage = strconv.FormatInt(at, 10)
 			break
 		}
-		all, _ := evidence.Each(ctx, batch, filesAtOnce, func(ctx context.Context, e readable.Entry) (m matches, _ error) {
+		all, _ := evidence.Each(ctx, batch, limit.FilesSearchedAtOnce, func(ctx context.Context, e readable.Entry) (m matches, _ error) {
 			m.lines, _, m.err = r.list.ConfigMatches(ctx, e, readable.Query{Grep: r.query.Grep, Secrets: secretsOfFile(r.look, e)})
 			return m, nil
 		})
 		for i, found := range all {
-			note(&excerpt, batch[i].Name(), found.err)
+			noteUnread(&excerpt, batch[i].Name(), found.err)
 			for _, line := range pick.Where(found.lines, func(l gen.ExcerptLines) bool { return at > r.query.Page || l.Number >= r.skip }) {
-				if line.File = redact.Line(batch[i].Name()); !page.Takes(line.File + line.Text) {
+				line.File = redact.Line(batch[i].Name())
+				if !page.Takes(line.File + line.Text) {
 					excerpt.NextPage = fmt.Sprintf("%d+%d", at, line.Number)
 					return excerpt, nil
 				}

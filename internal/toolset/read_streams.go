@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/document"
 	"guardian/internal/evidence"
@@ -18,14 +19,12 @@ import (
 	"guardian/internal/evidence/journal"
 	"guardian/internal/evidence/readable"
 	"guardian/internal/evidence/systemd"
+	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
 	"guardian/internal/stamp"
 	"guardian/internal/topology"
 )
-
-// streamLines is how many lines of a journal or a container one call searches.
-const streamLines = 5000
 
 // A streamLine is one record of a unit's or a container's log. It is redacted when its text is asked for.
 type streamLine struct {
@@ -33,18 +32,17 @@ type streamLine struct {
 	text func() string
 }
 
-// wantedLines is how many lines of a stream a page may need.
-func (r *reading) wantedLines() int {
-	const shortPage = 60
+// wantedLines returns how many lines of a stream a page may need.
+func (r *readCall) wantedLines() int {
 	if r.query.Grep != nil {
-		return streamLines
+		return limit.StreamSearchLines
 	}
-	return cmp.Or(r.query.Lines, shortPage) + int(min(r.skip, streamLines)) + 1
+	return cmp.Or(r.query.Lines, limit.StreamPageLines) + int(min(r.skip, limit.StreamSearchLines)) + 1
 }
 
 // readUnit joins a unit's journal with its own log files, less its access logs. The journal is not asked to search, since it would
 // search the text before it is redacted.
-func (r *reading) readUnit(ctx context.Context) (gen.Excerpt, error) {
+func (r *readCall) readUnit(ctx context.Context) (gen.Excerpt, error) {
 	excerpt := gen.Excerpt{Kind: gen.ExcerptKindStream, Name: r.unit}
 	listed := evidence.Start(ctx, func(ctx context.Context) (none struct{}) {
 		r.findFiles(ctx)
@@ -72,7 +70,7 @@ func (r *reading) readUnit(ctx context.Context) (gen.Excerpt, error) {
 		own = pick.Where(own, func(line streamLine) bool { return line.time.After(lines[0].time.Time) })
 	}
 	if lines == nil && own == nil && err == nil && r.look.Services.Gap == nil && topology.Build(r.look.Scene).Unit(r.unit) == nil {
-		return gen.Excerpt{}, failed(gen.SourceSystemd, systemd.ErrNoUnit)
+		return gen.Excerpt{}, toolError(gen.SourceSystemd, systemd.ErrNoUnit)
 	}
 	excerpt.SecretsUnread, excerpt.Withheld = j.SecretsUnread || r.look.Secrets().Partial, j.Withheld
 	r.fillPage(&excerpt, slices.Concat(own, lines), j.More)
@@ -80,8 +78,7 @@ func (r *reading) readUnit(ctx context.Context) (gen.Excerpt, error) {
 }
 
 // ownLogs gives the records at the end of the unit's log files.
-func (r *reading) ownLogs(ctx context.Context, excerpt *gen.Excerpt) (lines []streamLine) {
-	const mostFiles = 8
+func (r *readCall) ownLogs(ctx context.Context, excerpt *gen.Excerpt) (lines []streamLine) {
 	of := topology.UnitSubject(r.unit)
 	if gap := r.look.Services.Gap; gap != nil {
 		excerpt.Omissions = append(excerpt.Omissions, gen.Omission{What: "its own log files", Gap: *gap})
@@ -90,21 +87,23 @@ func (r *reading) ownLogs(ctx context.Context, excerpt *gen.Excerpt) (lines []st
 	seen := map[string]bool{}
 	for _, pattern := range pick.Where(r.list.Entries, func(e readable.Entry) bool { return e.Of == of && e.Kind == readable.Log }) {
 		files, err := pattern.Existing(ctx)
-		if note(excerpt, pattern.Path, err); files == nil || seen[files[0].Path] {
+		noteUnread(excerpt, pattern.Path, err)
+		if files == nil || seen[files[0].Path] {
 			continue
 		}
 		file := files[0]
-		if seen[file.Path] = true; len(seen) > mostFiles {
-			note(excerpt, "the rest of its log files, each of which can be read by its path", document.ErrTooLarge)
+		seen[file.Path] = true
+		if len(seen) > limit.UnitLogFilesRead {
+			noteUnread(excerpt, "the rest of its log files, each of which can be read by its path", document.ErrTooLarge)
 			break
 		}
 		records, older, err := r.list.Records(ctx, file, zone)
 		if readable.RefusalOf(err) != nil { // the unit's log is not whole without it
 			err = fs.ErrPermission
 		}
-		note(excerpt, file.Path, err)
-		if older && (r.query.Grep != nil || !r.query.Since.IsZero()) && (records == nil || records[0].Time.Time.After(r.query.Since)) {
-			note(excerpt, "the start of "+file.Path+", which can be searched by its path", document.ErrTooLarge)
+		noteUnread(excerpt, file.Path, err)
+		if older && (r.query.Grep != nil || !r.query.Since.IsZero()) && (records == nil || records[0].Time.After(r.query.Since)) {
+			noteUnread(excerpt, "the start of "+file.Path+", which can be searched by its path", document.ErrTooLarge)
 		}
 		for _, e := range records {
 			lines = append(lines, streamLine{e.Time, func() string {
@@ -116,10 +115,10 @@ func (r *reading) ownLogs(ctx context.Context, excerpt *gen.Excerpt) (lines []st
 	return lines
 }
 
-func (r *reading) readContainer(ctx context.Context) (gen.Excerpt, error) {
+func (r *readCall) readContainer(ctx context.Context) (gen.Excerpt, error) {
 	count := r.wantedLines()
 	if r.query.Page > 0 { // the runtime counts from the end
-		count = streamLines
+		count = limit.StreamSearchLines
 	}
 	now := r.ago(ctx, 0)
 	secrets := r.hostSecrets(ctx, now, now)
@@ -129,21 +128,22 @@ func (r *reading) readContainer(ctx context.Context) (gen.Excerpt, error) {
 	excerpt := gen.Excerpt{Kind: gen.ExcerptKindStream, Name: name, SecretsUnread: secrets.Partial}
 	r.fillPage(&excerpt, pick.Each(lines, func(line docker.Line) streamLine {
 		return streamLine{stamp.At(line.Time), func() string { return redact.WithoutQueries(line.Text()) }}
-	}), len(lines) >= count && count < streamLines)
-	if len(lines) >= streamLines && excerpt.NextPage == "" {
-		excerpt.Omissions = []gen.Omission{{What: "the log before its last 5,000 lines", Gap: gen.GapTooLarge}}
+	}), len(lines) >= count && count < limit.StreamSearchLines)
+	if len(lines) >= limit.StreamSearchLines && excerpt.NextPage == "" {
+		what := "the log before its last " + phrase.Thousands(limit.StreamSearchLines) + " lines"
+		excerpt.Omissions = []gen.Omission{{What: what, Gap: gen.GapTooLarge}}
 	}
-	return excerpt, failed(gen.SourceDocker, err)
+	return excerpt, toolError(gen.SourceDocker, err)
 }
 
 // fillPage takes the newest lines that the query wants. A page's mark is the time of the last line that was looked at, in
 // milliseconds, and how many lines of that time have been.
-func (r *reading) fillPage(excerpt *gen.Excerpt, lines []streamLine, older bool) {
+func (r *readCall) fillPage(excerpt *gen.Excerpt, lines []streamLine, older bool) {
 	slices.SortStableFunc(lines, func(a, b streamLine) int { return stamp.Compare(a.time, b.time) })
 	q, page := r.query, r.query.NewPage()
 	var at, passed int64
 	for _, line := range slices.Backward(lines) {
-		logged := line.time.Time.UnixMilli()
+		logged := line.time.UnixMilli()
 		if q.Page > 0 && logged > q.Page {
 			continue
 		}
@@ -152,7 +152,8 @@ func (r *reading) fillPage(excerpt *gen.Excerpt, lines []streamLine, older bool)
 			break
 		}
 		shownBefore := logged == q.Page && passed < r.skip
-		if text := line.text(); !shownBefore && q.Matches(text) {
+		text := line.text()
+		if !shownBefore && q.Matches(text) {
 			if !page.Takes(text) {
 				older = true
 				break

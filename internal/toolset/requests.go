@@ -10,17 +10,17 @@ import (
 	"guardian/internal/pick"
 )
 
-func (m machine) HostRequests(ctx context.Context, in gen.HostRequestsInput) (gen.HostRequestsResult, error) {
+func (m hostTools) HostRequests(ctx context.Context, in gen.HostRequestsInput) (gen.HostRequestsResult, error) {
 	return sharedCall(ctx, m.Sources, gen.HostRequestsName, in, m.countRequests)
 }
 
-func (m machine) countRequests(ctx context.Context, in gen.HostRequestsInput) (gen.HostRequestsResult, error) {
+func (m hostTools) countRequests(ctx context.Context, in gen.HostRequestsInput) (gen.HostRequestsResult, error) {
 	counted, look := m.Live.collector.Requests(ctx, collect.RequestsQuery{
 		Site: pick.OrZero(in.Site), Since: config.ParseDuration(in.Since),
-		Withholds: func(look collect.Look, proxy gen.Subject) bool { return m.lookScreen(ctx, look).Withholds(proxy) },
+		Withholds: func(look collect.Look, proxy gen.Subject) bool { return m.triageScreen(ctx, look).Withholds(proxy) },
 	})
 	// A secret of plain words outlasts the folding of a path.
-	screen := m.lookScreen(ctx, look)
+	screen := m.triageScreen(ctx, look)
 	for i, path := range counted.Paths {
 		counted.Paths[i].Request = screen.Clean(gen.Subject{Type: gen.SubjectTypeSite, Name: path.Site}, path.Request)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/collect"
 	"guardian/internal/evidence/journal"
 	"guardian/internal/evidence/systemd"
@@ -34,7 +35,8 @@ type screen struct {
 	hostSecrets func(logged time.Time) *collect.Secrets // of all workloads, as they were at or after that moment
 }
 
-func (u *units) screen(ctx context.Context, m *systemd.Source) *screen {
+// screen returns the screen for one call about the units of a service manager.
+func (u *systemdTools) screen(ctx context.Context, m *systemd.Source) *screen {
 	s := &screen{user: m.Source == gen.SourceSystemdUser, deny: u.denyList(), denied: map[string]bool{}, secrets: map[string][]string{}}
 	s.aliases, s.err = m.Aliases(ctx)
 	// The bus is asked for each unit's secrets, but a bus that hangs must not take the journal with it. So the wait is
@@ -42,7 +44,7 @@ func (u *units) screen(ctx context.Context, m *systemd.Source) *screen {
 	lookups, giveUp := context.WithCancel(ctx)
 	s.gaveUp = func() bool { return lookups.Err() != nil }
 	s.getSecrets = func(unit string) []string {
-		defer time.AfterFunc(u.Guards.Deadline(guard.Status)/4, giveUp).Stop()
+		defer time.AfterFunc(percentOf(u.Guards.Deadline(guard.Status), limit.UnitSecretsPercent), giveUp).Stop()
 		return m.Secrets(lookups, unit)
 	}
 	s.began = u.Now()
@@ -50,15 +52,15 @@ func (u *units) screen(ctx context.Context, m *systemd.Source) *screen {
 	return s
 }
 
-// hostSecrets gives those of all workloads, for text that was logged at one moment and asked for at another.
-func (u *units) hostSecrets(ctx context.Context, logged, asked time.Time) *collect.Secrets {
-	patience := min(u.Guards.Deadline(guard.Status), u.Guards.Deadline(guard.Query)) / 3
+// hostSecrets returns the secrets of all workloads, for text that was logged at one moment and asked for at another.
+func (u *systemdTools) hostSecrets(ctx context.Context, logged, asked time.Time) *collect.Secrets {
+	patience := percentOf(min(u.Guards.Deadline(guard.Status), u.Guards.Deadline(guard.Query)), limit.HostSecretsPercent)
 	return u.Live.collector.Secrets(ctx, collect.SecretsQuery{Logged: logged, Asked: asked, Patience: patience})
 }
 
-// ownSecrets are those in a unit's settings. They are known of any unit, even one that is no workload on the map.
+// ownSecrets returns the secrets in a unit's settings. They are known of any unit, even one that is no workload on the map.
 func (s *screen) ownSecrets(unit string) []string {
-	return remember(&s.mu, s.secrets, unit, s.getSecrets)
+	return cached(&s.mu, s.secrets, unit, s.getSecrets)
 }
 
 // secretsIn gives all that is to be hidden in a unit's text.
@@ -68,7 +70,7 @@ func (s *screen) secretsIn(unit string, logged time.Time) (secrets []string, par
 	return secrets, all.Partial || s.gaveUp()
 }
 
-// allow takes the names of one unit.
+// allow returns nil if a unit's text may be shown. It takes all the names of that one unit.
 func (s *screen) allow(names ...string) error {
 	if s.err == nil && s.deny.Covers(s.aliases, names...) {
 		return errDenied
@@ -79,13 +81,14 @@ func (s *screen) allow(names ...string) error {
 func (s *screen) forJournal() journal.Screen {
 	return journal.Screen{
 		Denied: func(unit string) bool {
-			return unit != "" && remember(&s.mu, s.denied, unit, func(unit string) bool { return s.allow(unit) != nil })
+			return unit != "" && cached(&s.mu, s.denied, unit, func(unit string) bool { return s.allow(unit) != nil })
 		},
 		Secrets: s.secretsIn,
 	}
 }
 
-func remember[T any](mu *sync.Mutex, known map[string]T, key string, find func(string) T) T {
+// cached returns the value of a key, and finds it only the first time.
+func cached[T any](mu *sync.Mutex, known map[string]T, key string, find func(string) T) T {
 	mu.Lock()
 	defer mu.Unlock()
 	if _, found := known[key]; !found {

@@ -2,54 +2,37 @@ package toolset
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
-	"guardian/internal/evidence/docker"
 	"guardian/internal/evidence/systemd"
+	"guardian/internal/pick"
 	"guardian/internal/redact"
 	"guardian/internal/triage"
 	"guardian/internal/unitname"
 )
 
-// units is the systemd toolset. No tool of it is offered when Guardian is sealed, so Live is never nil here.
-type units struct {
+// systemdTools is the systemd toolset. No tool of it is offered when Guardian is sealed, so Live is never nil here.
+type systemdTools struct {
 	Sources
 	thresholds gen.Thresholds
 }
 
-func (u *units) manager(scope gen.Scope) *systemd.Source {
+func (u *systemdTools) manager(scope gen.Scope) *systemd.Source {
 	if scope == gen.ScopeUser {
 		return u.Live.User
 	}
 	return u.Live.System
 }
 
-// failed turns a source's error, which may hold paths, into the fixed words that a caller sees.
-func failed(source gen.Source, err error) error {
-	switch {
-	case err == nil, errors.Is(err, catalog.ErrArguments):
-		return err
-	case errors.Is(err, systemd.ErrNoUnit):
-		return catalog.Failure{Detail: classify.UnitNotFound(source)}
-	case errors.Is(err, docker.ErrNoContainer):
-		return catalog.Failure{Detail: classify.ContainerNotFound()}
-	case errors.Is(err, docker.ErrNoLog):
-		return catalog.Failure{Detail: classify.ContainerKeepsNoLog()}
-	case errors.Is(err, errDenied):
-		return catalog.Failure{Detail: classify.UnitDenied(source)}
-	}
-	return catalog.Failure{Detail: classify.SourceFailure(source, evidence.GapOf(err))}
-}
-
-func (u *units) SystemdListUnits(ctx context.Context, in gen.SystemdListUnitsInput) (gen.SystemdListUnitsResult, error) {
+func (u *systemdTools) SystemdListUnits(ctx context.Context, in gen.SystemdListUnitsInput) (gen.SystemdListUnitsResult, error) {
 	var patterns []string
 	if in.Pattern != nil {
 		patterns = []string{*in.Pattern, unitname.Full(*in.Pattern)}
@@ -60,7 +43,7 @@ func (u *units) SystemdListUnits(ctx context.Context, in gen.SystemdListUnitsInp
 	for i, unit := range result.Units {
 		result.Units[i].Description = safeDescription(ctx, m, unit.Unit, unit.Description)
 	}
-	return result, failed(m.Source, err)
+	return result, toolError(m.Source, err)
 }
 
 // safeDescription redacts a unit's description. That of one from systemd-run is its command line, so it loses the unit's
@@ -72,21 +55,20 @@ func safeDescription(ctx context.Context, m *systemd.Source, unit, description s
 	return redact.Text(description)
 }
 
-func (u *units) SystemdUnitStatus(ctx context.Context, in gen.SystemdUnitStatusInput) (gen.SystemdUnitStatusResult, error) {
+func (u *systemdTools) SystemdUnitStatus(ctx context.Context, in gen.SystemdUnitStatusInput) (gen.SystemdUnitStatusResult, error) {
 	reports, err := u.reports(ctx, in.Scope, in.Units, false, func(gen.Unit) int { return int(in.Logs) })
 	return classify.SystemdUnitStatus(reports, in), err
 }
 
-func (u *units) SystemdFailedUnits(ctx context.Context, in gen.SystemdFailedUnitsInput) (gen.SystemdFailedUnitsResult, error) {
+func (u *systemdTools) SystemdFailedUnits(ctx context.Context, in gen.SystemdFailedUnitsInput) (gen.SystemdFailedUnitsResult, error) {
 	return sharedCall(ctx, u.Sources, gen.SystemdFailedUnitsName, in, u.failedUnits)
 }
 
-func (u *units) failedUnits(ctx context.Context, in gen.SystemdFailedUnitsInput) (none gen.SystemdFailedUnitsResult, _ error) {
-	const most, linesEach = 50, 12
+func (u *systemdTools) failedUnits(ctx context.Context, in gen.SystemdFailedUnitsInput) (none gen.SystemdFailedUnitsResult, _ error) {
 	m := u.manager(in.Scope)
 	listed, err := m.List(ctx, []string{"failed", "auto-restart", "auto-restart-queued"}, nil)
 	if err != nil {
-		return none, failed(m.Source, err)
+		return none, toolError(m.Source, err)
 	}
 	var down, restarting []string
 	for _, unit := range listed {
@@ -96,28 +78,30 @@ func (u *units) failedUnits(ctx context.Context, in gen.SystemdFailedUnitsInput)
 			restarting = append(restarting, unit.Unit)
 		}
 	}
-	reports, err := u.reports(ctx, in.Scope, slices.Concat(first(down, most), first(restarting, most)), true, func(unit gen.Unit) int {
+	names := slices.Concat(pick.AtMost(down, limit.FailedUnitsListed), pick.AtMost(restarting, limit.FailedUnitsListed))
+	reports, err := u.reports(ctx, in.Scope, names, true, func(unit gen.Unit) int {
 		if unit.ActiveState != "failed" { // one that is restarting is only named
 			return 0
 		}
-		return linesEach
+		return limit.FailedUnitLogLines
 	})
-	if len(down) > most {
+	if len(down) > limit.FailedUnitsListed {
 		reports.Total = int64(len(down))
 	}
 	return classify.SystemdFailedUnits(reports, in), err
 }
 
-func first[T any](items []T, most int) []T { return items[:min(len(items), most)] }
-
-// reports reads every unit before any log, so that a journal that hangs costs only the logs.
-func (u *units) reports(ctx context.Context, scope gen.Scope, names []string, why bool, lines func(gen.Unit) int) (gen.UnitReports, error) {
+// reports reads some units, and as many lines of each one's log as lines returns for it. It reads every unit before any log, so that
+// a journal that hangs costs only the logs.
+func (u *systemdTools) reports(
+	ctx context.Context, scope gen.Scope, names []string, why bool, lines func(gen.Unit) int,
+) (gen.UnitReports, error) {
 	m := u.manager(scope)
 	screened := func() *screen { return u.screen(ctx, m) }
 	if lines(gen.Unit{}) > 0 { // whatever the units' states, so it need not wait for them
 		screened = evidence.Start(ctx, func(ctx context.Context) *screen { return u.screen(ctx, m) })
 	}
-	reports, err := evidence.Each(ctx, names, 4, func(ctx context.Context, name string) (r gen.UnitReport, err error) {
+	reports, err := evidence.Each(ctx, names, limit.UnitsReadAtOnce, func(ctx context.Context, name string) (r gen.UnitReport, err error) {
 		r = gen.UnitReport{Asked: unitname.Full(name), Unit: &gen.Unit{}}
 		*r.Unit, err = m.Unit(ctx, r.Asked, why)
 		r.Unit.Description = safeDescription(ctx, m, r.Asked, r.Unit.Description)
@@ -125,7 +109,7 @@ func (u *units) reports(ctx context.Context, scope gen.Scope, names []string, wh
 	})
 	if err == nil && slices.ContainsFunc(reports, func(r gen.UnitReport) bool { return lines(*r.Unit) > 0 }) {
 		screen := screened()
-		reports, err = evidence.Each(ctx, reports, 4, func(ctx context.Context, r gen.UnitReport) (gen.UnitReport, error) {
+		reports, err = evidence.Each(ctx, reports, limit.UnitsReadAtOnce, func(ctx context.Context, r gen.UnitReport) (gen.UnitReport, error) {
 			if n := lines(*r.Unit); n > 0 {
 				r.Journal = new(u.unitLog(ctx, screen, *r.Unit, n, len(names)))
 			}
@@ -133,61 +117,63 @@ func (u *units) reports(ctx context.Context, scope gen.Scope, names []string, wh
 		})
 	}
 	if err != nil {
-		return gen.UnitReports{}, failed(m.Source, err)
+		return gen.UnitReports{}, toolError(m.Source, err)
 	}
 	return gen.UnitReports{Reports: reports}, nil
 }
 
-const diagnosisLines = 50
-
-func (u *units) SystemdDiagnose(ctx context.Context, in gen.SystemdDiagnoseInput) (none gen.SystemdDiagnoseResult, _ error) {
-	reports, err := u.reports(ctx, in.Scope, []string{in.Unit}, true, func(gen.Unit) int { return diagnosisLines })
+func (u *systemdTools) SystemdDiagnose(ctx context.Context, in gen.SystemdDiagnoseInput) (none gen.SystemdDiagnoseResult, _ error) {
+	reports, err := u.reports(ctx, in.Scope, []string{in.Unit}, true, func(gen.Unit) int { return limit.DiagnosisLogLines })
 	if err != nil {
 		return none, err
 	}
 	unit, log := *reports.Reports[0].Unit, *reports.Reports[0].Journal
 	if in.Scope == gen.ScopeSystem && !log.Denied && unit.ActiveState != "active" && unit.HasRun {
-		log.Entries = machine{u}.withOwnLog(ctx, unit.Name, log.Entries)
+		log.Entries = hostTools{u}.withOwnLog(ctx, unit.Name, log.Entries)
 	}
 	result := classify.SystemdDiagnose(unit, log, in, u.thresholds)
 	if in.Scope == gen.ScopeSystem && !result.Finding.Problem {
-		whole := machine{u}.triage(ctx, u.settings.Triage.Quiet)
+		whole := hostTools{u}.triage(ctx, u.settings.Triage.Quiet)
 		result = classify.WithTriage(result, whole.Status, triage.Flatten(whole.Findings))
 	}
 	if (in.UseAI == nil || *in.UseAI) && !log.Denied {
-		u.analyse(ctx, &result)
+		u.addModelAnalysis(ctx, &result)
 	}
 	return result, nil
 }
 
-func (u *units) SystemdTimers(ctx context.Context, in gen.SystemdTimersInput) (gen.SystemdTimersResult, error) {
+func (u *systemdTools) SystemdTimers(ctx context.Context, in gen.SystemdTimersInput) (gen.SystemdTimersResult, error) {
 	m, result := u.manager(in.Scope), gen.NewSystemdTimersResult()
 	timers, err := m.List(ctx, []string{"active", "failed"}, []string{"*.timer"})
-	timers = slices.DeleteFunc(timers, func(t gen.ListedUnit) bool { return in.Pattern != nil && !unitname.Match("*"+*in.Pattern+"*", t.Unit) })
-	if result.Count = int64(len(timers)); err == nil {
-		result.Timers, err = m.Timers(ctx, first(timers, 100), u.Now())
+	if in.Pattern != nil {
+		timers = pick.Where(timers, func(t gen.ListedUnit) bool { return unitname.Match("*"+*in.Pattern+"*", t.Unit) })
 	}
-	return result, failed(m.Source, err)
+	result.Count = int64(len(timers))
+	if err == nil {
+		result.Timers, err = m.Timers(ctx, pick.AtMost(timers, limit.TimersListed), u.Now())
+	}
+	return result, toolError(m.Source, err)
 }
 
-func (u *units) SystemdDependencies(ctx context.Context, in gen.SystemdDependenciesInput) (gen.SystemdDependenciesResult, error) {
+func (u *systemdTools) SystemdDependencies(ctx context.Context, in gen.SystemdDependenciesInput) (gen.SystemdDependenciesResult, error) {
 	m, result := u.manager(in.Scope), gen.NewSystemdDependenciesResult()
 	id, requires, wantedBy, err := m.Dependencies(ctx, unitname.Full(in.Unit))
 	capped := func(names []string) []string {
-		shown := first(names, 200)
+		shown := pick.AtMost(names, limit.DependenciesListed)
 		result.Omitted += int64(len(names) - len(shown))
 		return append([]string{}, shown...) // not nil, which would leave the field out
 	}
-	if result.Unit = id; in.Direction != gen.SystemdDependenciesInputDirectionWantedBy {
+	result.Unit = id
+	if in.Direction != gen.SystemdDependenciesInputDirectionWantedBy {
 		result.Requires = capped(requires)
 	}
 	if in.Direction != gen.SystemdDependenciesInputDirectionRequires {
 		result.WantedBy = capped(wantedBy)
 	}
-	return result, failed(m.Source, err)
+	return result, toolError(m.Source, err)
 }
 
-func (u *units) SystemdCatUnit(ctx context.Context, in gen.SystemdCatUnitInput) (gen.SystemdCatUnitResult, error) {
+func (u *systemdTools) SystemdCatUnit(ctx context.Context, in gen.SystemdCatUnitInput) (gen.SystemdCatUnitResult, error) {
 	m, result := u.manager(in.Scope), gen.NewSystemdCatUnitResult()
 	files, err := m.Files(ctx, unitname.Full(in.Unit))
 	if err == nil {
@@ -201,25 +187,27 @@ func (u *units) SystemdCatUnit(ctx context.Context, in gen.SystemdCatUnitInput) 
 	if files.Changed {
 		result.Limitations = append(result.Limitations, gen.SystemdCatUnitCaveatChanged)
 	}
-	return result, failed(m.Source, err)
+	return result, toolError(m.Source, err)
 }
 
-func (u *units) SystemdUnitResources(ctx context.Context, in gen.SystemdUnitResourcesInput) (gen.SystemdUnitResourcesResult, error) {
+func (u *systemdTools) SystemdUnitResources(ctx context.Context, in gen.SystemdUnitResourcesInput) (gen.SystemdUnitResourcesResult, error) {
 	m := u.manager(in.Scope)
 	usage, err := m.Usage(ctx, unitname.Full(in.Unit))
-	return classify.SystemdUnitResources(usage, in), failed(m.Source, err)
+	return classify.SystemdUnitResources(usage, in), toolError(m.Source, err)
 }
 
-func (u *units) SystemdSampleResources(ctx context.Context, in gen.SystemdSampleResourcesInput) (none gen.SystemdSampleResourcesResult, _ error) {
+func (u *systemdTools) SystemdSampleResources(
+	ctx context.Context, in gen.SystemdSampleResourcesInput,
+) (none gen.SystemdSampleResourcesResult, _ error) {
 	m, began := u.manager(in.Scope), time.Now()
 	var series gen.UsageSeries
 	for i := range in.Samples {
 		if err := evidence.Sleep(ctx, time.Until(began.Add(time.Duration(i*in.IntervalMS)*time.Millisecond))); err != nil {
-			return none, failed(m.Source, err)
+			return none, toolError(m.Source, err)
 		}
 		usage, err := m.Usage(ctx, unitname.Full(in.Unit))
 		if err != nil {
-			return none, failed(m.Source, err)
+			return none, toolError(m.Source, err)
 		}
 		series.Samples = append(series.Samples, usage)
 		catalog.Progress(ctx, len(series.Samples), int(in.Samples))
@@ -227,15 +215,16 @@ func (u *units) SystemdSampleResources(ctx context.Context, in gen.SystemdSample
 	return classify.SystemdSampleResources(series, in), nil
 }
 
-func (u *units) SystemdAnalyzeBoot(ctx context.Context, in gen.SystemdAnalyzeBootInput) (gen.SystemdAnalyzeBootResult, error) {
+func (u *systemdTools) SystemdAnalyzeBoot(ctx context.Context, in gen.SystemdAnalyzeBootInput) (gen.SystemdAnalyzeBootResult, error) {
 	var reporting sync.Mutex
 	done := 0
 	boot, err := u.Live.System.Boot(ctx, in.Blame || in.CriticalChain, func(total int) {
 		reporting.Lock()
 		defer reporting.Unlock()
-		if done++; done%100 == 0 {
+		done++
+		if done%100 == 0 {
 			catalog.Progress(ctx, done, total)
 		}
 	})
-	return classify.SystemdAnalyzeBoot(boot, in), failed(gen.SourceSystemd, err)
+	return classify.SystemdAnalyzeBoot(boot, in), toolError(gen.SourceSystemd, err)
 }

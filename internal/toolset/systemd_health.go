@@ -35,17 +35,17 @@ func (l *Live) Probe(ctx context.Context) ([]Probed, error) {
 	})
 }
 
-func (u *units) SystemdHealth(ctx context.Context, in gen.SystemdHealthInput) (gen.SystemdHealthResult, error) {
+func (u *systemdTools) SystemdHealth(ctx context.Context, in gen.SystemdHealthInput) (gen.SystemdHealthResult, error) {
 	return sharedCall(ctx, u.Sources, gen.SystemdHealthName, in, u.health)
 }
 
-func (u *units) health(ctx context.Context, _ gen.SystemdHealthInput) (none gen.SystemdHealthResult, _ error) {
+func (u *systemdTools) health(ctx context.Context, _ gen.SystemdHealthInput) (none gen.SystemdHealthResult, _ error) {
 	probed, err := u.Live.Probe(ctx)
 	if err == nil && slices.Contains([]gen.Gap{gen.GapMissing, gen.GapUnreachable}, evidence.GapOf(probed[0].Err)) {
 		err = probed[0].Err
 	}
 	if err != nil {
-		return none, failed(gen.SourceSystemd, err)
+		return none, toolError(gen.SourceSystemd, err)
 	}
 	manager := probed[0].guard
 	hour, day, week := manager.Totals(time.Hour), manager.Totals(24*time.Hour), manager.Totals(7*24*time.Hour)
@@ -68,13 +68,13 @@ func timeOfMilliseconds(unixMS int64) *stamp.Time {
 	return new(stamp.At(time.UnixMilli(unixMS)))
 }
 
-// HasSystemPodman tells whether root's Podman has run on a host that has no Docker.
+// HasSystemPodman reports whether root's Podman has run on a host that has no Docker.
 func (l *Live) HasSystemPodman(ctx context.Context) bool {
 	return l.target.Exists(ctx, "/run/libpod") && !l.target.Exists(ctx, "/var/run/docker.sock")
 }
 
 // sourceProbes returns the state of each source's breaker and probe. The system's service manager comes first in probed.
-func (u *units) sourceProbes(probed []Probed) gen.SourceProbes {
+func (u *systemdTools) sourceProbes(probed []Probed) gen.SourceProbes {
 	all := pick.Each(probed, func(p Probed) gen.SourceProbe {
 		state := p.guard.State()
 		return gen.SourceProbe{Source: p.Source, Circuit: state.Circuit, Degraded: state.Degraded, Gap: evidence.GapIf(p.Err)}
@@ -87,14 +87,14 @@ func (u *units) sourceProbes(probed []Probed) gen.SourceProbes {
 		LatencyP95MS: milliseconds(state.P95),
 		Failures:     pick.Each(state.Recent, func(unixMS int64) stamp.Time { return stamp.At(time.UnixMilli(unixMS)) }),
 		OpenedAt:     timeOfMilliseconds(state.OpenedAt),
-		OpenForMS:    state.OpenedAt + u.settings.Neverhang.CircuitOpenDurationMS - u.here().UnixMilli(),
+		OpenForMS:    state.OpenedAt + u.settings.Neverhang.CircuitOpenDurationMS - u.localNow().UnixMilli(),
 		FailedProbes: state.Failures,
 		ProbedAt:     timeOfMilliseconds(state.Last.UnixMilli()),
 	}
 }
 
 // addSettings fills in the fields that repeat the settings in force.
-func (u *units) addSettings(r *gen.SystemdHealthResult) {
+func (u *systemdTools) addSettings(r *gen.SystemdHealthResult) {
 	if host := u.settings.Host; host.Remote() {
 		r.SSHEnabled, r.Config.SSHEnabled = true, true
 		r.SSHHost = &host.Address

@@ -8,16 +8,19 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/journal"
 	"guardian/internal/guard"
+	"guardian/internal/pick"
 	"guardian/internal/unitname"
 )
 
-// readJournal is the one way to a log line that will be shown. It resolves aliases, which journalctl does not.
-func (u *units) readJournal(ctx context.Context, s *screen, q journal.Query, units ...string) (gen.Journal, error) {
+// readJournal reads log lines that will be shown, so it applies the deny list and the redactor. It resolves aliases, which
+// journalctl does not.
+func (u *systemdTools) readJournal(ctx context.Context, s *screen, q journal.Query, units ...string) (gen.Journal, error) {
 	for _, unit := range units {
 		if !unitname.Valid(unit, true) {
 			return gen.Journal{}, fmt.Errorf("%w: unit: %.64q cannot be the name of a unit", guard.ErrArguments, unit)
@@ -28,14 +31,16 @@ func (u *units) readJournal(ctx context.Context, s *screen, q journal.Query, uni
 		}
 		q.Units = append(q.Units, unit)
 	}
-	if q.User = s.user; s.err != nil {
+	q.User = s.user
+	if s.err != nil {
 		return gen.Journal{}, s.err
 	}
 	return u.Live.Journal.Read(ctx, q, s.forJournal())
 }
 
-// unitLog is a part of a larger answer, so it carries its own failure. The logs of all its units share one page.
-func (u *units) unitLog(ctx context.Context, s *screen, unit gen.Unit, lines, units int) gen.Journal {
+// unitLog reads a unit's latest run as a part of a larger answer, so its result carries its own failure. The logs of all units in
+// that answer share one page.
+func (u *systemdTools) unitLog(ctx context.Context, s *screen, unit gen.Unit, lines, units int) gen.Journal {
 	if !unitname.Valid(unit.Name, false) {
 		return gen.Journal{}
 	}
@@ -51,48 +56,58 @@ func (u *units) unitLog(ctx context.Context, s *screen, unit gen.Unit, lines, un
 	return j
 }
 
-// pageOf is one result's worth of lines in a format.
+// pageOf returns the bound of one result's worth of lines in a format.
 func pageOf(format gen.SystemdJournalQueryInputOutput) journal.Page {
 	return journal.Page{Bytes: evidence.PageBytes, Line: func(e gen.JournalEntry) string { return classify.JournalLine(e, format) }}
 }
 
-func given[T any](value *T) T { return *cmp.Or(value, new(T)) }
-
-func (u *units) SystemdJournalQuery(ctx context.Context, in gen.SystemdJournalQueryInput) (gen.SystemdJournalQueryResult, error) {
+func (u *systemdTools) SystemdJournalQuery(ctx context.Context, in gen.SystemdJournalQueryInput) (gen.SystemdJournalQueryResult, error) {
 	j, err := u.readJournal(ctx, u.screen(ctx, u.manager(in.Scope)), journal.Query{
-		Limit: int(in.Limit), Since: given(in.Since), Until: given(in.Until), Priority: given(in.Priority), Grep: given(in.Grep),
-		Before: given(in.Before), Page: pageOf(in.Output),
+		Limit: int(in.Limit), Since: pick.OrZero(in.Since), Until: pick.OrZero(in.Until), Priority: pick.OrZero(in.Priority),
+		Grep: pick.OrZero(in.Grep), Before: pick.OrZero(in.Before), Page: pageOf(in.Output),
 	}, in.Unit...)
-	return classify.SystemdJournalQuery(j, in), failed(gen.SourceJournal, err)
+	return classify.SystemdJournalQuery(j, in), toolError(gen.SourceJournal, err)
 }
 
-func (u *units) SystemdBootLog(ctx context.Context, in gen.SystemdBootLogInput) (gen.SystemdBootLogResult, error) {
+func (u *systemdTools) SystemdBootLog(ctx context.Context, in gen.SystemdBootLogInput) (gen.SystemdBootLogResult, error) {
 	j, err := u.readJournal(ctx, u.screen(ctx, u.Live.System), journal.Query{
 		Limit: int(in.Limit), Priority: gen.Priority(in.Priority), Boot: true,
-		Before: given(in.Before), Page: pageOf(gen.SystemdJournalQueryInputOutputShort),
+		Before: pick.OrZero(in.Before), Page: pageOf(gen.SystemdJournalQueryInputOutputShort),
 	})
-	return classify.SystemdBootLog(j, in), failed(gen.SourceJournal, err)
+	return classify.SystemdBootLog(j, in), toolError(gen.SourceJournal, err)
 }
 
-// SystemdJournalTail follows by asking again, so that no process is left waiting on the journal.
-func (u *units) SystemdJournalTail(ctx context.Context, in gen.SystemdJournalTailInput) (gen.SystemdJournalTailResult, error) {
-	const pause = 500 * time.Millisecond
+// SystemdJournalTail returns a unit's newest lines, or those after a cursor.
+func (u *systemdTools) SystemdJournalTail(ctx context.Context, in gen.SystemdJournalTailInput) (gen.SystemdJournalTailResult, error) {
 	s := u.screen(ctx, u.manager(in.Scope))
-	q := journal.Query{Limit: int(in.Lines), After: given(in.Cursor), Page: pageOf(gen.SystemdJournalQueryInputOutputShort)}
+	q := journal.Query{Limit: int(in.Lines), After: pick.OrZero(in.Cursor), Page: pageOf(gen.SystemdJournalQueryInputOutputShort)}
 	j, err := u.readJournal(ctx, s, q, in.Unit)
-	if in.Follow && (in.Cursor == nil || len(j.Entries) == 0) {
-		wait := min(time.Duration(in.WaitSeconds)*time.Second, u.Guards.Deadline(guard.Heavy)*5/6)
-		j.More = false // there may be older lines, but none is waiting
+	if err == nil && in.Follow && (in.Cursor == nil || len(j.Entries) == 0) {
 		var newer gen.Journal
-		for round, end := 1, time.Now().Add(wait); err == nil && len(newer.Entries) == 0 && time.Now().Before(end); round++ {
-			catalog.Progress(ctx, round, int(wait/pause)+1)
-			if q.After, err = given(j.Cursor), evidence.Sleep(ctx, pause); err == nil {
-				s.began = u.Now() // a workload may have started since
-				newer, err = u.readJournal(ctx, s, q, in.Unit)
-			}
-		}
+		q.After = pick.OrZero(j.Cursor)
+		newer, err = u.awaitLines(ctx, s, q, in)
+		j.Entries = append(j.Entries, newer.Entries...)
+		j.Cursor = cmp.Or(newer.Cursor, j.Cursor)
+		j.More = newer.More // there may be older lines, but only newer ones are waiting
 		j.SecretsUnread = j.SecretsUnread || newer.SecretsUnread
-		j.Entries, j.Cursor, j.More = append(j.Entries, newer.Entries...), cmp.Or(newer.Cursor, j.Cursor), newer.More
 	}
-	return classify.SystemdJournalTail(j, in), failed(gen.SourceJournal, err)
+	return classify.SystemdJournalTail(j, in), toolError(gen.SourceJournal, err)
+}
+
+// awaitLines repeats a query until it has lines or the wait is over. It follows by asking again, so that no process is left
+// waiting on the journal.
+func (u *systemdTools) awaitLines(
+	ctx context.Context, s *screen, q journal.Query, in gen.SystemdJournalTailInput,
+) (j gen.Journal, err error) {
+	wait := min(time.Duration(in.WaitSeconds)*time.Second, percentOf(u.Guards.Deadline(guard.Heavy), limit.JournalFollowPercent))
+	end := time.Now().Add(wait)
+	for round := 1; err == nil && len(j.Entries) == 0 && time.Now().Before(end); round++ {
+		catalog.Progress(ctx, round, int(wait/limit.JournalFollowPause)+1)
+		if err := evidence.Sleep(ctx, limit.JournalFollowPause); err != nil {
+			return j, err
+		}
+		s.began = u.Now() // a workload may have started since
+		j, err = u.readJournal(ctx, s, q, in.Unit)
+	}
+	return j, err
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/collect"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
@@ -20,6 +21,7 @@ import (
 	"guardian/internal/evidence/systemd"
 	"guardian/internal/gate"
 	"guardian/internal/guard"
+	"guardian/internal/pick"
 	"guardian/internal/share"
 	"guardian/internal/store"
 	"guardian/internal/supervise"
@@ -38,7 +40,7 @@ type Sources struct {
 	Guards  *guard.Set
 	Now     func() time.Time // by the host's clock, once it has been reached
 
-	here     func() time.Time // by this machine's clock, which the store goes by
+	localNow func() time.Time // by this machine's clock, which the store goes by
 	settings config.Settings
 	target   target.Target
 	hosts    *hosts
@@ -60,23 +62,28 @@ type Live struct {
 	collector *collect.Collector
 }
 
-// NewSources are those of the settings' host. Close them when done. Sealed, a remote host is never reached.
-func NewSources(s config.Settings, sealed bool, here func() time.Time) Sources {
-	all := &hosts{audit: &store.Audit{Path: s.Store}, history: store.NewHistory(s.Store), desk: &supervise.Controls{}}
-	sources := all.open(s, sealed, here)
-	all.desk.Supervisor = &supervise.Supervisor{Policy: supervise.Policy{SupervisionSettings: s.Supervision}, Gate: sources.Gate, History: all.history}
+// NewSources returns the sources of the settings' host. Close them when done. When sealed, a remote host is never reached.
+func NewSources(s config.Settings, sealed bool, localNow func() time.Time) Sources {
+	all := &hosts{audit: &store.Audit{Path: s.Store}, history: store.NewHistory(s.Store), controls: &supervise.Controls{}}
+	sources := all.open(s, sealed, localNow)
+	all.controls.Supervisor = &supervise.Supervisor{
+		Policy: supervise.Policy{SupervisionSettings: s.Supervision}, Gate: sources.Gate, History: all.history,
+	}
 	all.byName = map[string]Sources{s.Host.Key(): sources}
 	return sources
 }
 
-func (all *hosts) open(s config.Settings, sealed bool, here func() time.Time) Sources {
+// open returns the sources of one host. It connects to nothing.
+func (all *hosts) open(s config.Settings, sealed bool, localNow func() time.Time) Sources {
 	var machine target.Target = target.Local{Procfs: s.Procfs, Sysfs: s.Sysfs}
-	now := here
+	now := localNow
 	if s.Host.Remote() {
 		// A call of the shortest class has time left to say that the host did not answer.
-		patience := time.Duration(s.Neverhang.StatusTimeoutMS) * time.Millisecond * 4 / 5
+		patience := percentOf(time.Duration(s.Neverhang.StatusTimeoutMS)*time.Millisecond, limit.SSHConnectPercent)
 		remote := target.NewSSH(target.SSHOptions{Address: s.Host.Address, Config: s.SSHConfig, Patience: patience})
-		if machine, now = remote, func() time.Time { return here().Add(remote.Skew()) }; sealed {
+		machine = remote
+		now = func() time.Time { return localNow().Add(remote.Skew()) }
+		if sealed {
 			remote.Close()
 		}
 	}
@@ -85,59 +92,73 @@ func (all *hosts) open(s config.Settings, sealed bool, here func() time.Time) So
 		Release: statefile.NewSource(statefile.Release, machine, s.Release.Path, s.Release.MaxAge, now),
 		Docker:  statefile.NewSource(statefile.Docker, machine, s.Docker.Path, s.Docker.MaxAge, now),
 		Logs:    statefile.NewSource(statefile.Logs, machine, s.Logs.Path, s.Logs.MaxAge, now),
-		Guards:  guard.NewHost(s.Host.Key(), s.Neverhang, s.Store, here),
-		Now:     now, here: here, settings: s, target: machine, hosts: all, shared: &share.Queue{},
+		Guards:  guard.NewHost(s.Host.Key(), s.Neverhang, s.Store, localNow),
+		Now:     now, localNow: localNow, settings: s, target: machine, hosts: all, shared: &share.Queue{},
 	}
 	if sealed {
 		return sources
 	}
-	unitDirs := func(kind string) []string {
-		return []string{"/etc/systemd/" + kind, "/run/systemd/" + kind, "/usr/local/lib/systemd/" + kind, "/usr/lib/systemd/" + kind, "/lib/systemd/" + kind}
-	}
-	files := &evidence.Files{Target: machine}
-	sources.Live = &Live{
-		System: systemd.NewSource(machine, sources.Guards, systemd.Manager{
-			Source: gen.SourceSystemd, Socket: s.SystemBus, RuntimeDir: "/run/systemd/system", UnitDirs: unitDirs("system"),
-		}),
-		User: systemd.NewSource(machine, sources.Guards, systemd.Manager{
-			Source: gen.SourceSystemdUser, Socket: s.UserBus, RuntimeDir: s.UserBus, UnitDirs: append([]string{s.UserUnitDir}, unitDirs("user")...),
-		}),
-		Journal:  journal.NewSource(machine, sources.Guards),
-		Runtime:  docker.NewSource(machine, sources.Guards, s.DockerSockets, !s.DockerNamed, now),
-		Recorded: &recorded.Source{History: all.history, Host: s.Host.Key(), Now: here},
-		target:   machine, files: files, disks: disk.NewSource(files), processes: process.NewSource(machine), sockets: socket.NewSource(machine),
-	}
-	live := sources.Live
-	live.collector = &collect.Collector{
-		Files: files, System: live.System, Journal: live.Journal, Runtime: live.Runtime, Disks: live.disks, Processes: live.processes, Sockets: live.sockets,
-		Settings: s, Now: now, LogPatience: func() time.Duration { return sources.Guards.Deadline(guard.Query) / 3 },
-	}
-	sources.Desk = all.desk
+	sources.Live = sources.newLive()
+	sources.Desk = all.controls
 	return sources.withGate()
 }
 
 // Reach connects to a remote host. It fails with a *target.Unreachable, unless the context is cancelled.
 func (s Sources) Reach(ctx context.Context) error { return s.target.Reach(ctx) }
 
-// UID is that of the user whom Guardian reads the host as, or -1 if the host cannot be reached.
+// UID returns the id of the user whom Guardian reads the host as, or -1 if the host cannot be reached.
 func (s Sources) UID(ctx context.Context) int { return s.target.Login(ctx).UID }
 
-// UserName is that user's name on a remote host.
+// UserName returns that user's name on a remote host.
 func (s Sources) UserName(ctx context.Context) string { return s.target.Login(ctx).Name }
 
-// ago is a moment on the host's clock, which is known only once the host has been reached.
+// ago returns the time that long ago by the host's clock. It reaches the host first, since its clock is not known before.
 func (s Sources) ago(ctx context.Context, d time.Duration) time.Time {
 	_ = s.Reach(ctx) // the read that follows fails in the same way
 	return s.Now().Add(-d)
 }
 
-// New implements every tool.
+// New returns an implementation of every tool.
 func New(sources Sources) *gen.Toolsets {
-	m := sources.machine()
+	m := sources.hostTools()
 	return &gen.Toolsets{
-		VPS: &vps{sources: sources, thresholds: m.thresholds}, Systemd: m.units, Host: m, Devops: m, Fleet: sources.Fleet(),
+		VPS: &vps{sources: sources, thresholds: m.thresholds}, Systemd: m.systemdTools, Host: m, Devops: m, Fleet: sources.Fleet(),
 		Supervisor: sources.Desk, Act: sources.act,
 	}
 }
 
-func (s Sources) machine() machine { return machine{&units{s, s.settings.Thresholds}} }
+func (s Sources) hostTools() hostTools { return hostTools{&systemdTools{s, s.settings.Thresholds}} }
+
+func (s Sources) newLive() *Live {
+	settings := s.settings
+	files := &evidence.Files{Target: s.target}
+	live := &Live{
+		System: systemd.NewSource(s.target, s.Guards, systemd.Manager{
+			Source: gen.SourceSystemd, Socket: settings.SystemBus, RuntimeDir: "/run/systemd/system", UnitDirs: unitDirs("system"),
+		}),
+		User: systemd.NewSource(s.target, s.Guards, systemd.Manager{
+			Source: gen.SourceSystemdUser, Socket: settings.UserBus, RuntimeDir: settings.UserBus,
+			UnitDirs: append([]string{settings.UserUnitDir}, unitDirs("user")...),
+		}),
+		Journal:   journal.NewSource(s.target, s.Guards),
+		Runtime:   docker.NewSource(s.target, s.Guards, settings.DockerSockets, !settings.DockerNamed, s.Now),
+		Recorded:  &recorded.Source{History: s.hosts.history, Host: settings.Host.Key(), Now: s.localNow},
+		target:    s.target,
+		files:     files,
+		disks:     disk.NewSource(files),
+		processes: process.NewSource(s.target),
+		sockets:   socket.NewSource(s.target),
+	}
+	live.collector = &collect.Collector{
+		Files: files, System: live.System, Journal: live.Journal, Runtime: live.Runtime,
+		Disks: live.disks, Processes: live.processes, Sockets: live.sockets, Settings: settings, Now: s.Now,
+		LogPatience: func() time.Duration { return percentOf(s.Guards.Deadline(guard.Query), limit.TriageLogsPercent) },
+	}
+	return live
+}
+
+// unitDirs returns the directories of the "system" or the "user" units, in systemd's order of precedence.
+func unitDirs(kind string) []string {
+	roots := []string{"/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib"}
+	return pick.Each(roots, func(root string) string { return root + "/systemd/" + kind })
+}

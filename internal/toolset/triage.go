@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/collect"
 	"guardian/internal/crash"
@@ -19,72 +20,79 @@ import (
 	"guardian/internal/triage/rules"
 )
 
-func (m machine) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.HostTriageResult, error) {
+func (m hostTools) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.HostTriageResult, error) {
 	return share.Value(ctx, m.shared, gen.HostTriageName, func(ctx context.Context) gen.HostTriageResult {
-		muting := evidence.Start(ctx, m.muting)
+		muting := evidence.Start(ctx, m.readSilences)
 		result := m.triageAlone(ctx, m.settings.Triage.Quiet)
-		m.advise(ctx, result.Findings, nil)
+		m.addFixes(ctx, result.Findings, nil)
 		return triage.Muted(result, muting())
 	}), nil
 }
 
-func (m machine) HostMap(ctx context.Context, in gen.HostMapInput) (gen.HostMapResult, error) {
+func (m hostTools) HostMap(ctx context.Context, in gen.HostMapInput) (gen.HostMapResult, error) {
 	look := share.Value(ctx, m.shared, gen.HostMapName, func(ctx context.Context) collect.Look {
 		ctx, end := target.BatchReads(ctx, m.target)
 		defer end()
 		return m.Live.collector.Map(ctx)
 	})
-	return triage.Map(topology.Build(look.Scene), in, m.lookScreen(ctx, look)), nil
+	return triage.Map(topology.Build(look.Scene), in, m.triageScreen(ctx, look)), nil
 }
 
-// triage is shared with the calls that want one at the same time. It is never one that began before the call.
-func (m machine) triage(ctx context.Context, quiet gen.Quiet) gen.HostTriageResult {
+// triage triages the host, and shares the work with the calls that want one at the same time. It never returns one that began before
+// the call.
+func (m hostTools) triage(ctx context.Context, quiet gen.Quiet) gen.HostTriageResult {
 	return share.Value(ctx, m.shared, collectionName("triage", quiet), func(ctx context.Context) gen.HostTriageResult {
 		return m.triageAlone(ctx, quiet)
 	})
 }
 
-func (m machine) triageAlone(ctx context.Context, quiet gen.Quiet) gen.HostTriageResult {
+// triageAlone triages the host for this call only.
+func (m hostTools) triageAlone(ctx context.Context, quiet gen.Quiet) gen.HostTriageResult {
 	ctx, end := target.BatchReads(ctx, m.target)
 	defer end()
-	look := m.look(ctx, false)
+	look := m.readEvidence(ctx, false)
 	look.Quiet = quiet
-	result := triage.Judge(topology.Build(look.Scene), triage.Options{MostRoots: triage.MostRoots, MostEffects: triage.MostEffects, Screen: m.lookScreen(ctx, look)})
+	options := triage.Options{MostRoots: triage.MostRoots, MostEffects: triage.MostEffects, Screen: m.triageScreen(ctx, look)}
+	result := triage.Judge(topology.Build(look.Scene), options)
 	m.nameChanges(ctx, look, result.Findings)
 	return result
 }
 
-// look adds to the collector's evidence that which the config names, and the past.
-func (m machine) look(ctx context.Context, polling bool) collect.Look {
+// readEvidence reads all the evidence of a triage: the collector's, that which the config names, and the recorded trends.
+func (m hostTools) readEvidence(ctx context.Context, polling bool) collect.Look {
 	crash.Go("preparing the log rules", classify.PrepareLogRules) // while the sources answer
-	host, checks, release := evidence.Start(ctx, m.host), evidence.Start(ctx, m.runChecks), evidence.Start(ctx, m.release)
+	host := evidence.Start(ctx, m.host)
+	checks := evidence.Start(ctx, m.runChecks)
+	release := evidence.Start(ctx, m.release)
 	slow := evidence.Start(ctx, func(ctx context.Context) gen.Upkeep { return upkeep.Read(ctx, m.Live.files, m.settings.Triage.Backups) })
-	past := evidence.Start(ctx, func(ctx context.Context) topology.Scene { return m.past(ctx, polling) })
+	past := evidence.Start(ctx, func(ctx context.Context) topology.Scene { return m.readTrends(ctx, polling) })
 
 	look := m.Live.collector.Triage(ctx, polling)
 	look.Host, look.Checks, look.Release, look.Upkeep = host(), checks(), release(), slow()
-	look.Trends, look.Environment, look.Quiet = past().Trends, past().Environment, m.settings.Triage.Quiet
+	look.Trends, look.Environment = past().Trends, past().Environment
+	look.Quiet = m.settings.Triage.Quiet
 	return look
 }
 
-// past is the part of a scene that is there only while guardian serve is polling.
-func (m machine) past(ctx context.Context, polling bool) (scene topology.Scene) {
-	if trends := m.Live.Recorded.Trends(ctx, rules.TrendWindow); trends != nil {
+// readTrends returns the trends and the targets of the named fixes. A scene has those only while guardian serve is polling.
+func (m hostTools) readTrends(ctx context.Context, polling bool) (scene topology.Scene) {
+	switch trends := m.Live.Recorded.Trends(ctx, rules.TrendWindow); {
+	case trends != nil:
 		scene.Trends = *trends
-	} else if polling {
+	case polling:
 		scene.Trends.Gap = new(gen.GapUnreadable)
-	} else {
+	default:
 		return scene
 	}
-	scene.Trends.Own, scene.Environment = polling, m.environment(ctx)
+	scene.Trends.Own = polling
+	scene.Environment = m.environment(ctx)
 	return scene
 }
 
 func (s Sources) clock() gen.Clock { return gen.Clock{Now: stamp.At(s.Now())} }
 
 // withOwnLog adds the redacted records of a unit's own log files to the lines of its journal.
-func (m machine) withOwnLog(ctx context.Context, unit string, journal []gen.JournalEntry) []gen.JournalEntry {
-	const longestLine = 2000
+func (m hostTools) withOwnLog(ctx context.Context, unit string, journal []gen.JournalEntry) []gen.JournalEntry {
 	own, err := m.Live.collector.OwnLog(ctx, unit)
 	s := m.screen(ctx, m.Live.System)
 	if err != nil || s.allow(unit) != nil {
@@ -92,10 +100,10 @@ func (m machine) withOwnLog(ctx context.Context, unit string, journal []gen.Jour
 	}
 	for i, e := range own {
 		secrets, _ := s.secretsIn(unit, s.began)
-		own[i].Message = redact.Shorten(redact.Text(e.Message, secrets...), longestLine)
-		own[i].Detail = redact.Shorten(redact.Text(e.Detail, secrets...), longestLine)
+		own[i].Message = redact.Shorten(redact.Text(e.Message, secrets...), limit.DiagnosisOwnLogLineLength)
+		own[i].Detail = redact.Shorten(redact.Text(e.Detail, secrets...), limit.DiagnosisOwnLogLineLength)
 	}
 	all := slices.Concat(journal, own)
 	slices.SortStableFunc(all, func(a, b gen.JournalEntry) int { return stamp.Compare(a.Time, b.Time) })
-	return all[max(0, len(all)-diagnosisLines):]
+	return all[max(0, len(all)-limit.DiagnosisLogLines):]
 }

@@ -63,14 +63,14 @@ var _ = Describe("A host whose only process is an nginx", func() {
 		GinkgoT().Setenv("PATH", root) // which has no journalctl
 	})
 	// open sends no probe, and reaches neither this machine's systemd nor its Docker.
-	open := func(triage, more string) machine {
+	open := func(triage, more string) hostTools {
 		Write(root, Files{"c.yaml": "procfs: proc\nsysfs: sys\ntriage: {probe: false, " + triage + "}\n" + more})
 		settings := Must(config.Load(config.Flags{Config: root + "/c.yaml"}, func(string) string { return "" }))
 		settings.SystemBus, settings.UserBus, settings.DockerSockets = root+"/absent", root+"/absent", []string{root + "/absent"}
 		sources := NewSources(settings, false, time.Now)
 		DeferCleanup(sources.Close)
 		sources.Live.files.Target = faultyFiles{sources.target}
-		return sources.machine()
+		return sources.hostTools()
 	}
 
 	DescribeTable("has in notChecked the config that was not read, and keeps its other sites",
@@ -83,14 +83,16 @@ var _ = Describe("A host whose only process is an nginx", func() {
 		},
 		Entry("for a site's file that may not be read", Files{"sites/denied": ""}, "/sites/denied", gen.GapDenied),
 		Entry("for a reader that panics", Files{"sites/more": "include panics;", "panics": ""}, "/panics", gen.GapUnreadable),
-		Entry("for includes beyond the limit", nestedIncludes(proxy.MostIncludeDepth), fmt.Sprint("/level", proxy.MostIncludeDepth-2), gen.GapTooLarge),
+		Entry("for includes beyond the limit",
+			nestedIncludes(proxy.MostIncludeDepth), fmt.Sprint("/level", proxy.MostIncludeDepth-2), gen.GapTooLarge),
 	)
 
 	It("has the site in its 501st included file", func(ctx context.Context) {
 		for i := range 501 {
 			Write(root, Files{fmt.Sprintf("sites/%03d", i): site(fmt.Sprint("s", i, ".example"))})
 		}
-		Expect(open("", "").HostMap(ctx, gen.HostMapInput{Site: new("s500.example")})).To(golden.Have(`{"status": "MAPPED", "sites": [{"name": "s500.example"}]}`))
+		Expect(open("", "").HostMap(ctx, gen.HostMapInput{Site: new("s500.example")})).
+			To(golden.Have(`{"status": "MAPPED", "sites": [{"name": "s500.example"}]}`))
 	})
 
 	It("is not healthy while a path in triage.logs leads nowhere", func(ctx context.Context) {
@@ -101,15 +103,19 @@ var _ = Describe("A host whose only process is an nginx", func() {
 
 		result := Must(open("logs: [{unit: shop, file: shpo.log}]", "").HostTriage(ctx, gen.HostTriageInput{}))
 		Expect(result.Status).NotTo(Equal(gen.StatusHealthy))
-		Expect(result.NotChecked).To(ContainElement(And(HaveField("What", what), HaveField("Why", MatchRegexp(`/shpo\.log .*triage\.logs names it`)))))
+		Expect(result.NotChecked).To(ContainElement(And(HaveField("What", what),
+			HaveField("Why", MatchRegexp(`/shpo\.log .*triage\.logs names it`)))))
 	})
 
 	It("runs the configured checks though a release-state file is set", func(ctx context.Context) {
-		failing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) }))
+		failing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusInternalServerError)
+		}))
 		DeferCleanup(failing.Close)
 		Write(root, Files{"release.json": Read(InRepository("testdata/evidence/" + gen.ReleaseStateFile.Name + ".json"))})
 		m := open("", "evidence: {releaseState: {file: release.json}}\nchecks: [{name: shop, http: '"+failing.URL+"'}]")
-		Expect(m.HostTriage(ctx, gen.HostTriageInput{})).To(HaveField("Findings", ContainElement(golden.Have(`{"kind": "CHECK_FAILED", "subject": {"name": "shop"}}`))))
+		Expect(m.HostTriage(ctx, gen.HostTriageInput{})).
+			To(HaveField("Findings", ContainElement(golden.Have(`{"kind": "CHECK_FAILED", "subject": {"name": "shop"}}`))))
 		Expect(m.GetSystemStatus(ctx, gen.GetSystemStatusInput{})).To(golden.Have(`{"status": "DEGRADED", "services": [{"name": "shop"}]}`))
 	})
 

@@ -69,6 +69,6 @@ func (v *vps) observe(ctx context.Context) (gen.HostSample, gen.History, gen.Clo
 	v.observing.Lock()
 	defer v.observing.Unlock()
 	host, before, clock := v.sources.host(ctx), v.history, v.sources.clock()
-	v.history = classify.Remember(host, before, clock, v.thresholds)
+	v.history = classify.HistoryAfter(host, before, clock, v.thresholds)
 	return host, before, clock, v.thresholds
 }

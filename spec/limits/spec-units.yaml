@@ -20,5 +20,6 @@ limits:
   explainedErrorLines: {value: 200, unit: lines, doc: "The newest errors in the journal that engineering_logs_explain reads."}
   explainedLogLines: {value: 2000, unit: lines, doc: "The newest lines of any priority that engineering_logs_explain reads besides."}
   environmentLogLines: {value: 1000, unit: lines, doc: "The newest lines that read_environment_logs searches for trouble."}
+  recentCpuReadings: {value: 4, unit: readings, doc: "The latest readings of the CPU that guardian serve judges between two full polls."}
   followedLogLines: {value: 200, unit: lines, doc: "The journal lines that guardian serve sends to the dashboard at once. With more waiting, it skips to the newest."}
   endingLogLines: {value: 20, unit: lines, doc: "The log of a unit that guardian serve reads to tell how an incident ended."}

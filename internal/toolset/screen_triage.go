@@ -11,19 +11,20 @@ import (
 	"guardian/internal/unitname"
 )
 
-// A lookScreen is the one way out for the text of a look. Only the few lines that are quoted are redacted, and not the
-// hundreds that were read.
-type lookScreen struct {
+// A triageScreen applies the deny list and the redactor to the text of a triage. Only the few lines that are quoted are redacted, and
+// not the hundreds that were read.
+type triageScreen struct {
 	collect.Look
 	units func() *screen
 }
 
-func (m machine) lookScreen(ctx context.Context, look collect.Look) lookScreen {
-	return lookScreen{look, sync.OnceValue(func() *screen { return m.screen(ctx, m.Live.System) })}
+func (m hostTools) triageScreen(ctx context.Context, look collect.Look) triageScreen {
+	return triageScreen{look, sync.OnceValue(func() *screen { return m.screen(ctx, m.Live.System) })}
 }
 
-// Withholds covers a program by its own name, and by the unit of its manager.
-func (s lookScreen) Withholds(of gen.Subject) bool {
+// Withholds reports whether the deny list hides a subject's text. It covers a program by its own name, and by the unit of its
+// manager.
+func (s triageScreen) Withholds(of gen.Subject) bool {
 	if of.Type == gen.SubjectTypeProgram {
 		program := pick.First(s.Stack.Programs, func(p gen.Program) bool { return p.Name == of.Name })
 		return s.units().allow(unitname.Full(of.Name)) != nil || (program.Under != nil && s.Withholds(*program.Under))
@@ -32,7 +33,7 @@ func (s lookScreen) Withholds(of gen.Subject) bool {
 }
 
 // Clean hides a workload's own secrets in its text, and those of the others, which it may repeat.
-func (s lookScreen) Clean(from gen.Subject, text string) string {
+func (s triageScreen) Clean(from gen.Subject, text string) string {
 	secrets := s.Secrets().In(from)
 	if from.Type == gen.SubjectTypeUnit && !s.Secrets().Knows(from) {
 		secrets = append(secrets, s.units().ownSecrets(from.Name)...)

@@ -5,21 +5,22 @@ import (
 	"guardian/internal/phrase"
 )
 
-// A tally sorts the verdicts that a combined tool is made of.
-type tally struct{ unknowns, problems []string }
+// A statusTally sorts the verdicts that a combined tool is made of into problems and unknowns.
+type statusTally struct{ unknowns, problems []string }
 
-func (t *tally) add(name string, status gen.Status) {
-	switch phrase := name + " is " + string(status); status {
+func (t *statusTally) add(name string, status gen.Status) {
+	words := name + " is " + string(status)
+	switch status {
 	case gen.StatusHealthy, gen.StatusOK, gen.StatusInFlight, gen.StatusPending, gen.StatusNoChange, gen.StatusBaselineCreated:
 	case gen.StatusDegraded, gen.StatusPressured, gen.StatusFailed, gen.StatusChanged:
-		t.problems = append(t.problems, phrase)
+		t.problems = append(t.problems, words)
 	default: // a status that is not known to be good must not pass for it
-		t.unknowns = append(t.unknowns, phrase)
+		t.unknowns = append(t.unknowns, words)
 	}
 }
 
-// incomplete is the summary of an UNKNOWN verdict, which must not hide a problem that was seen.
-func (t *tally) incomplete() string {
+// incomplete returns the summary of an UNKNOWN verdict, which must not hide a problem that was seen.
+func (t *statusTally) incomplete() string {
 	summary := "The evidence is incomplete: " + phrase.List(t.unknowns) + "."
 	if len(t.problems) > 0 {
 		summary += " Even so, " + phrase.List(t.problems) + "."
