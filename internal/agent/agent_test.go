@@ -42,17 +42,23 @@ func (w *world) Incidents() []gen.Tracked {
 }
 
 func (w *world) Note(_ context.Context, id string, r gen.Remediation, event gen.IncidentEvent, text string) {
-	if w.incidents[slices.IndexFunc(w.incidents, func(t gen.Tracked) bool { return t.ID == id })].Remediation = r; text != "" {
+	w.incidents[slices.IndexFunc(w.incidents, func(t gen.Tracked) bool { return t.ID == id })].Remediation = r
+	if text != "" {
 		w.notes = append(w.notes, string(event)+": "+text)
 	}
 }
 
 func newWorld(decision string) *world {
-	dir := Tree(Files{"c.yaml": "fixes: [{name: restart_redis, unit: redis.service, decision: " + decision + "}, {name: restart_api, unit: api.service}, " +
-		"{name: clear_cache, directory: /var/cache/app}, {name: restart_ssh, unit: ssh.service}]\npermissions: {rules: [{units: [redis], actions: [stop], decision: allow}]}"})
+	dir := Tree(Files{"c.yaml": "fixes: [{name: restart_redis, unit: redis.service, decision: " + decision +
+		"}, {name: restart_api, unit: api.service}, " +
+		"{name: clear_cache, directory: /var/cache/app}, {name: restart_ssh, unit: ssh.service}]\npermissions: {rules: [{units: " +
+		"[redis], actions: [stop], decision: allow}]}"})
 	settings := Must(config.Load(config.Flags{Config: dir + "/c.yaml"}, func(string) string { return "" }))
 	w := &world{now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)}
-	g := &gate.Gate{Policy: settings.Policy, Host: &w.host, Audit: &store.Audit{Path: dir + "/store"}, Now: func() time.Time { return w.now }, PolicyOf: settings.PolicyOf}
+	g := &gate.Gate{
+		Policy: settings.Policy, Host: &w.host, Audit: &store.Audit{Path: dir + "/store"}, Now: func() time.Time { return w.now },
+		PolicyOf: settings.PolicyOf,
+	}
 	DeferCleanup(g.Audit.Close)
 	w.Agent = Must(agent.New(settings.Agent, nil, g, w))
 	return w
@@ -69,7 +75,8 @@ func (w *world) open(scene topology.Scene) *world {
 
 func failed(units ...string) (scene topology.Scene) {
 	for _, name := range units {
-		scene.Services.Units = append(scene.Services.Units, gen.Service{Unit: gen.Unit{Name: name, LoadState: "loaded", ActiveState: "failed", Signal: new(int64(9))}})
+		scene.Services.Units = append(scene.Services.Units,
+			gen.Service{Unit: gen.Unit{Name: name, LoadState: "loaded", ActiveState: "failed", Signal: new(int64(9))}})
 	}
 	return scene
 }
@@ -107,7 +114,8 @@ var _ = Describe("The agent", func() {
 
 	It("does not start what was stopped through the gate", func(ctx context.Context) {
 		w, scene := newWorld("allow"), failed("redis.service")
-		Expect(w.Gate.Do(ctx, "sam", gen.Request{Tool: gen.SystemdStopName, Targets: []string{"redis.service"}}).Status).To(Equal(gen.ActionStatusDone))
+		Expect(w.Gate.Do(ctx, "sam", gen.Request{Tool: gen.SystemdStopName, Targets: []string{"redis.service"}}).Status).
+			To(Equal(gen.ActionStatusDone))
 		scene.Services.Units[0].ActiveState, scene.Services.Units[0].Signal, scene.Services.Units[0].Wanted = "inactive", nil, true
 		w.host.Stopped = map[string]bool{"redis.service": true}
 		w.open(scene).after(0)
@@ -130,7 +138,8 @@ var _ = Describe("The agent", func() {
 	It("starts what was stopped on another host", func(ctx context.Context) {
 		w, scene := newWorld("allow"), failed("redis.service")
 		w.Gate.HostName = "elsewhere"
-		Expect(w.Gate.Do(ctx, "sam", gen.Request{Tool: gen.SystemdStopName, Targets: []string{"redis.service"}}).Status).To(Equal(gen.ActionStatusDone))
+		Expect(w.Gate.Do(ctx, "sam", gen.Request{Tool: gen.SystemdStopName, Targets: []string{"redis.service"}}).Status).
+			To(Equal(gen.ActionStatusDone))
 		scene.Services.Units[0].ActiveState, scene.Services.Units[0].Signal, scene.Services.Units[0].Wanted = "inactive", nil, true
 		w.Gate.HostName, w.host.Stopped = "", map[string]bool{"redis.service": true}
 		w.open(scene).after(0)

@@ -101,7 +101,8 @@ func ids(got chan delivery, n int) (all []string) {
 
 var _ = Describe("An outbox", func() {
 	hostile := gen.Alert{
-		ID: "a", Event: gen.IncidentEventOpened, Severity: gen.StatusCritical, Title: "CRITICAL on büro\r\nX-Evil: 1", URL: new("https://g.example"),
+		ID: "a", Event: gen.IncidentEventOpened, Severity: gen.StatusCritical, Title: "CRITICAL on büro\r\nX-Evil: 1",
+		URL:  new("https://g.example"),
 		Text: "<!channel> @everyone <http://x|y> & [a](b)", Finding: &gen.Root{Finding: gen.Finding{Log: new(strings.Repeat("é", 9000))}},
 	}
 
@@ -110,13 +111,17 @@ var _ = Describe("An outbox", func() {
 		for i := range urls {
 			urls[i], got[i] = endpoint()
 		}
-		send(running(Must(outbox(fmt.Sprintf("{endpoints: [{url: %q}, {format: slack, url: %q}, {format: ntfy, url: %q, tokenEnv: TOKEN}]}", urls[0], urls[1], urls[2]))), nil), hostile)
+		send(running(Must(outbox(fmt.Sprintf("{endpoints: [{url: %q}, {format: slack, url: %q}, {format: ntfy, url: %q, tokenEnv: TOKEN}]}",
+			urls[0], urls[1], urls[2]))), nil), hostile)
 		plain, slack, ntfy := <-got[0], <-got[1], <-got[2]
 		Expect(golden.Given[gen.Alert](plain.body).Text).To(Equal(hostile.Text))
-		Expect(golden.Given[any](slack.body)).To(And(golden.Have(`{"mrkdwn": false}`), golden.Say("text", "&lt;!channel&gt; @\u200beveryone &lt;http://x|y&gt; &amp; [a]\u200b(b)")))
+		Expect(golden.Given[any](slack.body)).To(And(golden.Have(`{"mrkdwn": false}`),
+			golden.Say("text", "&lt;!channel&gt; @\u200beveryone &lt;http://x|y&gt; &amp; [a]\u200b(b)")))
 		Expect(new(mime.WordDecoder).DecodeHeader(ntfy.Header.Get("Title"))).To(MatchRegexp(`^CRITICAL on büro +X-Evil: 1$`))
-		Expect(ntfy.Header).To(And(HaveKeyWithValue("Authorization", []string{"Bearer tk_abc"}), HaveKeyWithValue("Priority", []string{"high"}), Not(HaveKey("X-Evil"))))
-		Expect(ntfy.body).To(And(HavePrefix(hostile.Text), HaveSuffix("https://g.example"), WithTransform(func(s string) int { return len(s) }, BeNumerically("<", 4096))))
+		Expect(ntfy.Header).To(And(HaveKeyWithValue("Authorization", []string{"Bearer tk_abc"}),
+			HaveKeyWithValue("Priority", []string{"high"}), Not(HaveKey("X-Evil"))))
+		Expect(ntfy.body).To(And(HavePrefix(hostile.Text), HaveSuffix("https://g.example"),
+			WithTransform(func(s string) int { return len(s) }, BeNumerically("<", 4096))))
 	})
 
 	It("tries again in order, and takes no redirect for a success", func() {
@@ -144,13 +149,15 @@ var _ = Describe("An outbox", func() {
 		url, got := endpoint()
 		dead := httptest.NewServer(nil)
 		dead.Close()
-		o := running(Must(outbox(fmt.Sprintf("{endpoints: [{name: hung, url: %q}, {name: dead, url: %q}, {url: %q, severity: critical}]}", hung.URL, dead.URL+"/s3cret", url))), nil)
+		o := running(Must(outbox(fmt.Sprintf("{endpoints: [{name: hung, url: %q}, {name: dead, url: %q}, {url: %q, severity: critical}]}",
+			hung.URL, dead.URL+"/s3cret", url))), nil)
 		for range limit.AlertQueueLength + 1 {
 			send(o, gen.Alert{ID: "warning", Severity: gen.StatusWarning})
 		}
 		send(o, hostile)
 		Expect(ids(got, 1)).To(Equal([]string{"a"}))
-		Eventually(o.Deliveries).Should(golden.Have(`[{"waiting": 1000, "dropped": 2}, {"error": "it is not accepting connections"}, {"waiting": 0}]`))
+		Eventually(o.Deliveries).
+			Should(golden.Have(`[{"waiting": 1000, "dropped": 2}, {"error": "it is not accepting connections"}, {"waiting": 0}]`))
 	})
 
 	It("leaves the next run what it has not delivered, and tells it of an endpoint that is gone", func(ctx context.Context) {

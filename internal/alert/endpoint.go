@@ -8,25 +8,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"mime"
 	"net"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"guardian/gen"
 	"guardian/gen/limit"
 	"guardian/internal/config"
 	"guardian/internal/evidence"
-	"guardian/internal/pick"
-	"guardian/internal/redact"
 )
 
-// A destination is a URL that is never shown, since it is often the only secret.
+// A destination is an endpoint's URL and token. The URL is never shown, since it is often the only secret.
 type destination struct{ url, token string }
 
 func resolve(name string, d gen.Destination, getenv func(string) string) (destination, error) {
@@ -47,26 +41,28 @@ func (r refusal) Error() string {
 	return fmt.Sprintf("it answered HTTP %d %s", r.status, http.StatusText(r.status))
 }
 
-// ofContent tells that the endpoint works and objects to this one message.
-func (r refusal) ofContent() bool {
+// rejectsContent reports whether the endpoint works and objects only to this one message.
+func (r refusal) rejectsContent() bool {
 	return r.status == http.StatusBadRequest || r.status == http.StatusRequestEntityTooLarge || r.status == http.StatusUnprocessableEntity
 }
 
-// send follows no redirect, which would turn a POST into a GET and pass for a success.
+// send makes one request. It follows no redirect, which would turn a POST into a GET and pass for a success.
 func (d destination) send(ctx context.Context, method string, header http.Header, body []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, limit.AlertAttemptTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, d.url, bytes.NewReader(body))
 	if err != nil {
-		return inWords(err)
+		return withoutURL(err)
 	}
-	if request.Header, request.Close = header, true; d.token != "" {
+	request.Header, request.Close = header, true
+	if d.token != "" {
 		header.Set("Authorization", "Bearer "+d.token)
 	}
 	header.Set("User-Agent", "guardian")
-	response, err := (&http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}).Do(request)
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
 	if err != nil {
-		return inWords(err)
+		return withoutURL(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	answer, _ := io.ReadAll(io.LimitReader(response.Body, limit.AlertAnswerBytes)) // the status stands even if the text is cut off
@@ -89,7 +85,8 @@ func ignoredPing(answer string) error {
 	return nil
 }
 
-func inWords(err error) error {
+// withoutURL replaces a failure to connect with fixed words, since the error itself would show the URL.
+func withoutURL(err error) error {
 	var name *net.DNSError
 	var certificate *tls.CertificateVerificationError
 	switch gap := evidence.GapOf(err); {
@@ -101,92 +98,4 @@ func inWords(err error) error {
 		return errors.New("it " + gap.Meaning())
 	}
 	return errors.New("the connection failed")
-}
-
-// encode gives the headers and the body of an alert in a format.
-func encode(format gen.AlertSettingsEndpointsFormat, a *gen.Alert) (http.Header, []byte) {
-	header := http.Header{"Content-Type": {"application/json"}, "Idempotency-Key": {a.ID}}
-	var body any = a
-	switch format {
-	case gen.AlertSettingsEndpointsFormatJSON: // the whole alert
-	case gen.AlertSettingsEndpointsFormatSlack:
-		body = slackMessage{Text: forSlack(a.Title + "\n" + details(a, limit.AlertSlackBytes))}
-	case gen.AlertSettingsEndpointsFormatNtfy:
-		priority, tag := ntfyLook(a)
-		header.Set("Content-Type", "text/plain; charset=utf-8")
-		header.Set("Title", mime.BEncoding.Encode("utf-8", redact.Line(a.Title)))
-		header.Set("Priority", priority)
-		if header.Set("Tags", tag); a.URL != nil {
-			header.Set("Click", *a.URL)
-		}
-		return header, []byte(details(a, limit.AlertNtfyBytes))
-	}
-	text, _ := json.Marshal(body, jsontext.AllowInvalidUTF8(true)) // it holds nothing that cannot be encoded
-	return header, text
-}
-
-type slackMessage struct {
-	Text        string `json:"text"`
-	Markdown    bool   `json:"mrkdwn"`
-	UnfurlLinks bool   `json:"unfurl_links"`
-}
-
-// forSlack keeps text from the host from becoming a link or a mention. Mattermost and Discord, which take the same
-// message, have no escape for a mention, so a zero-width space breaks it.
-func forSlack(text string) string {
-	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@\u200b", "](", "]\u200b(").Replace(text)
-}
-
-// isOldNews tells an alert whose finding an earlier one has told of. That of a crash is the only one about it.
-func isOldNews(a *gen.Alert) bool {
-	return (a.Event == gen.IncidentEventRecovered || a.Event == gen.IncidentEventDropped) && !isCrash(a)
-}
-
-func isCrash(a *gen.Alert) bool {
-	return a.Incident != nil && pick.OrZero(a.Incident.Ending) == gen.EndingRestarted
-}
-
-func details(a *gen.Alert, most int) string {
-	lines := []string{a.Text}
-	if f := a.Finding; f != nil && a.Action == nil && !isOldNews(a) {
-		for _, e := range f.Effects {
-			lines = append(lines, "And so: "+e.Summary)
-		}
-		if f.Log != nil {
-			lines = append(lines, "Log: "+*f.Log)
-		}
-		if f.Fix != nil {
-			lines = append(lines, "Guardian has a fix for it: "+*f.Fix.Tool+".")
-		} else if f.Next.Command != nil {
-			lines = append(lines, "Next: "+*f.Next.Command)
-		}
-	}
-	for _, site := range a.Sites {
-		line := "Site " + site.Name + ": " + string(site.State)
-		if site.HTTPStatus != nil && site.ResponseMS != nil {
-			line += fmt.Sprintf(", HTTP %d in %d ms", *site.HTTPStatus, *site.ResponseMS)
-		}
-		lines = append(lines, line)
-	}
-	text := redact.Shorten(strings.Join(lines, "\n"), most) + "\nAt " + a.Time.String()
-	if a.URL != nil {
-		text += "\n" + *a.URL
-	}
-	return text
-}
-
-func ntfyLook(a *gen.Alert) (priority, tag string) {
-	switch {
-	case a.Event == gen.IncidentEventRecovered && !isCrash(a):
-		return "default", "white_check_mark"
-	case a.Event == gen.IncidentEventRemediation:
-		return "default", "wrench"
-	case a.Event == gen.IncidentEventApproval:
-		return "high", "question"
-	case a.Event == gen.IncidentEventEscalated:
-		return "urgent", "sos"
-	case a.Severity == gen.StatusCritical:
-		return "high", "rotating_light"
-	}
-	return "default", "warning"
 }

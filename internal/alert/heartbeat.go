@@ -9,17 +9,21 @@ import (
 	"guardian/internal/evidence"
 )
 
-// A heartbeat is never queued: a late one would say that the server was up when it was not.
+// A heartbeat is a regular request that tells a monitor that Guardian is watching. It is never queued: a late one would say that the
+// server was up when it was not.
 type heartbeat struct {
 	destination
 	gen.Delivery
 	interval time.Duration
 }
 
-func (o *Outbox) beat(ctx context.Context, alive func() bool) {
+// sendHeartbeats sends the heartbeat at its interval while alive says so, until the context ends.
+func (o *Outbox) sendHeartbeats(ctx context.Context, alive func() bool) {
 	h := o.heartbeat
-	for wait := time.Duration(0); evidence.Sleep(ctx, wait) == nil; {
-		if wait = min(h.interval, time.Second); !alive() {
+	var wait time.Duration
+	for evidence.Sleep(ctx, wait) == nil {
+		if !alive() {
+			wait = min(h.interval, time.Second)
 			continue
 		}
 		began := time.Now()
@@ -35,5 +39,5 @@ func (o *Outbox) beat(ctx context.Context, alive func() bool) {
 func (o *Outbox) noteBeat(err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.note(&o.heartbeat.Delivery, err)
+	o.updateDelivery(&o.heartbeat.Delivery, err)
 }

@@ -20,8 +20,8 @@ import (
 	"guardian/internal/store"
 )
 
-// An Outbox sends from memory, so that it works on a full disk. Its owner saves its changes, in the same transaction as
-// what they are about.
+// An Outbox queues alerts and delivers them. It sends from memory, so that it works on a full disk. Its owner saves its changes, in
+// the same transaction as what they are about.
 type Outbox struct {
 	// Host is what the store calls the host that its alerts are about.
 	Host string
@@ -36,22 +36,25 @@ type Outbox struct {
 	heartbeat *heartbeat
 }
 
+// A queue holds the alerts that wait for one endpoint.
 type queue struct {
 	destination
 	gen.Delivery
 	format       gen.AlertSettingsEndpointsFormat
 	onlyCritical bool
 	wake         chan struct{}
-	waiting      []*letter
+	waiting      []*queuedAlert
 	gone         []string // ids that may still be in the store
 }
 
-type letter struct {
+type queuedAlert struct {
 	*gen.Alert
-	saved, released bool
+	saved    bool // the store has it
+	released bool // it may be sent
 }
 
-// NewOutbox dials nothing. It fails for a variable that is not set.
+// NewOutbox returns an outbox with a queue for each endpoint. It connects to nothing, and fails if a variable that the settings name
+// is not set.
 func NewOutbox(settings gen.AlertSettings, getenv func(string) string, now func() time.Time) (*Outbox, error) {
 	o := &Outbox{Changed: func() {}, FirstRetry: limit.AlertFirstRetry, now: now}
 	for _, e := range settings.Endpoints {
@@ -73,27 +76,30 @@ func NewOutbox(settings gen.AlertSettings, getenv func(string) string, now func(
 	return o, nil
 }
 
-// Resume takes up what an earlier run left. It tells of alerts that wait for an endpoint that the config no longer has.
+// Resume queues the alerts that an earlier run left. It returns a sentence for each endpoint that has some and is no longer in the
+// config.
 func (o *Outbox) Resume(stored map[string][]gen.Alert) (problems []string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, name := range slices.Sorted(maps.Keys(stored)) {
 		i := slices.IndexFunc(o.queues, func(q *queue) bool { return q.Name == name })
 		if i < 0 {
-			problems = append(problems, fmt.Sprintf("%d alerts wait for the endpoint %q, which the config no longer has. They go out once an endpoint has that name.", len(stored[name]), name))
+			problems = append(problems,
+				fmt.Sprintf("%d alerts wait for the endpoint %q, which the config no longer has. They go out once an endpoint has that name.",
+					len(stored[name]), name))
 			continue
 		}
-		var earlier []*letter
+		var earlier []*queuedAlert
 		for _, a := range stored[name] {
-			earlier = append(earlier, &letter{Alert: &a, saved: true, released: true})
+			earlier = append(earlier, &queuedAlert{Alert: &a, saved: true, released: true})
 		}
 		o.queues[i].waiting = append(earlier, o.queues[i].waiting...)
-		o.queues[i].rouse()
+		o.queues[i].wakeSender()
 	}
 	return problems
 }
 
-func (q *queue) rouse() {
+func (q *queue) wakeSender() {
 	select {
 	case q.wake <- struct{}{}:
 	default:
@@ -108,35 +114,37 @@ func (o *Outbox) Add(a gen.Alert) {
 		if q.onlyCritical && a.Severity != gen.StatusCritical {
 			continue
 		}
-		if q.waiting = append(q.waiting, &letter{Alert: &a}); len(q.waiting) > limit.AlertQueueLength {
+		q.waiting = append(q.waiting, &queuedAlert{Alert: &a})
+		if len(q.waiting) > limit.AlertQueueLength {
 			q.Dropped++
 			q.remove(q.waiting[0])
 		}
 	}
 }
 
-func (q *queue) remove(l *letter) {
-	if i := slices.Index(q.waiting, l); i >= 0 {
-		q.waiting, q.gone = slices.Delete(q.waiting, i, i+1), append(q.gone, l.ID)
+func (q *queue) remove(queued *queuedAlert) {
+	if i := slices.Index(q.waiting, queued); i >= 0 {
+		q.waiting = slices.Delete(q.waiting, i, i+1)
+		q.gone = append(q.gone, queued.ID)
 	}
 }
 
-// A Batch is what the store lacks at one moment.
+// A Batch is the changes to the queues that have not been saved at one moment.
 type Batch struct {
 	outbox *Outbox
-	added  map[*queue][]*letter
+	added  map[*queue][]*queuedAlert
 	gone   map[*queue][]string
 }
 
-// Unsaved is for one caller at a time.
+// Unsaved returns the changes that the store lacks. Only one batch may be in use at a time.
 func (o *Outbox) Unsaved() Batch {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	b := Batch{o, map[*queue][]*letter{}, map[*queue][]string{}}
+	b := Batch{o, map[*queue][]*queuedAlert{}, map[*queue][]string{}}
 	for _, q := range o.queues {
-		for _, l := range q.waiting {
-			if !l.saved {
-				b.added[q] = append(b.added[q], l)
+		for _, queued := range q.waiting {
+			if !queued.saved {
+				b.added[q] = append(b.added[q], queued)
 			}
 		}
 		if len(q.gone) > 0 {
@@ -146,13 +154,13 @@ func (o *Outbox) Unsaved() Batch {
 	return b
 }
 
-// Empty tells that there is nothing to write.
+// Empty reports whether there is nothing to write.
 func (b Batch) Empty() bool { return len(b.added)+len(b.gone) == 0 }
 
-// Write can be repeated.
+// Write saves the batch in a transaction. It can be repeated.
 func (b Batch) Write(l store.Ledger) (err error) {
-	for q, letters := range b.added {
-		for _, next := range letters {
+	for q, alerts := range b.added {
+		for _, next := range alerts {
 			err = cmp.Or(err, l.Queue(b.outbox.Host, q.Name, *next.Alert))
 		}
 	}
@@ -168,11 +176,11 @@ func (b Batch) Write(l store.Ledger) (err error) {
 func (b Batch) Release(saved bool) {
 	b.outbox.mu.Lock()
 	defer b.outbox.mu.Unlock()
-	for q, letters := range b.added {
-		for _, l := range letters {
-			l.saved, l.released = saved, true
+	for q, alerts := range b.added {
+		for _, queued := range alerts {
+			queued.saved, queued.released = saved, true
 		}
-		q.rouse()
+		q.wakeSender()
 	}
 	for q, ids := range b.gone {
 		if saved {
@@ -189,15 +197,16 @@ func (o *Outbox) Run(ctx context.Context, alive func() bool) {
 		senders.Go(func() { crash.Restarting(ctx, "the delivery of alerts", func() { o.deliver(ctx, q) }) })
 	}
 	if o.heartbeat != nil {
-		senders.Go(func() { crash.Restarting(ctx, "the heartbeat", func() { o.beat(ctx, alive) }) })
+		senders.Go(func() { crash.Restarting(ctx, "the heartbeat", func() { o.sendHeartbeats(ctx, alive) }) })
 	}
 	senders.Wait()
 }
 
+// deliver sends one endpoint's alerts in order, with retries, until the context ends.
 func (o *Outbox) deliver(ctx context.Context, q *queue) {
 	var failures, rejections int
 	for {
-		next := o.head(ctx, q)
+		next := o.awaitOldest(ctx, q)
 		if next == nil {
 			return
 		}
@@ -207,16 +216,17 @@ func (o *Outbox) deliver(ctx context.Context, q *queue) {
 		}
 		var refused refusal
 		failures++
-		if (errors.As(err, &refused) && refused.ofContent()) || errors.Is(err, crash.ErrPanic) {
+		if (errors.As(err, &refused) && refused.rejectsContent()) || errors.Is(err, crash.ErrPanic) {
 			rejections++
 		}
 		// An alert that the endpoint will never take must not hold up those behind it for ever.
 		givenUp := err != nil && rejections >= limit.AlertRejections && o.now().Sub(next.Time.Time) >= limit.AlertAgeToGiveUp
-		o.attempted(q, next, err, givenUp)
+		o.recordAttempt(q, next, err, givenUp)
 		if err == nil || givenUp {
 			failures, rejections = 0, 0
 		}
-		if o.Changed(); failures > 0 {
+		o.Changed()
+		if failures > 0 {
 			const mostDoublings = 16 // so that the shift cannot overflow
 			backoff := min(limit.AlertLongestRetry, o.FirstRetry<<min(failures-1, mostDoublings))
 			_ = evidence.Sleep(ctx, max(refused.wait, backoff)) // awaitOldest sees the end of the context
@@ -224,28 +234,29 @@ func (o *Outbox) deliver(ctx context.Context, q *queue) {
 	}
 }
 
-// attempted notes how an attempt went, and takes an alert out of the queue once it is delivered or given up.
-func (o *Outbox) attempted(q *queue, l *letter, err error, givenUp bool) {
+// recordAttempt notes how an attempt went, and takes an alert out of the queue once it is delivered or given up.
+func (o *Outbox) recordAttempt(q *queue, queued *queuedAlert, err error, givenUp bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.note(&q.Delivery, err)
+	o.updateDelivery(&q.Delivery, err)
 	if givenUp {
 		q.Dropped++
-		slog.Error("an alert was given up", "name", q.Name, "title", l.Title)
+		slog.Error("an alert was given up", "name", q.Name, "title", queued.Title)
 	}
 	if err == nil || givenUp {
-		q.remove(l)
+		q.remove(queued)
 	}
 }
 
-// head waits for the oldest alert, and gives nil at the end of the context.
-func (o *Outbox) head(ctx context.Context, q *queue) (next *letter) {
+// awaitOldest waits until the oldest alert may be sent and returns it, or nil once the context has ended.
+func (o *Outbox) awaitOldest(ctx context.Context, q *queue) (next *queuedAlert) {
 	for ctx.Err() == nil {
 		o.mu.Lock()
 		if len(q.waiting) > 0 && q.waiting[0].released {
 			next = q.waiting[0]
 		}
-		if o.mu.Unlock(); next != nil {
+		o.mu.Unlock()
+		if next != nil {
 			break
 		}
 		select {
@@ -256,10 +267,11 @@ func (o *Outbox) head(ctx context.Context, q *queue) (next *letter) {
 	return next
 }
 
-// note records an attempt. The caller holds the lock.
-func (o *Outbox) note(d *gen.Delivery, err error) {
+// updateDelivery records in an endpoint's status how an attempt went. The caller holds the lock.
+func (o *Outbox) updateDelivery(d *gen.Delivery, err error) {
 	if err == nil {
-		d.DeliveredAt, d.Error = new(stamp.At(o.now())), nil
+		d.DeliveredAt = new(stamp.At(o.now()))
+		d.Error = nil
 		return
 	}
 	if d.Error == nil {
@@ -268,7 +280,7 @@ func (o *Outbox) note(d *gen.Delivery, err error) {
 	d.Error = new(err.Error())
 }
 
-// Deliveries tells how each endpoint stands.
+// Deliveries returns the status of each endpoint and of the heartbeat.
 func (o *Outbox) Deliveries() (all []gen.Delivery) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

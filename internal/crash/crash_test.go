@@ -39,7 +39,8 @@ var _ = Describe("Work that panics", func() {
 	It("is started again if it is a loop, until it returns", func(ctx context.Context) {
 		starts := 0
 		crash.Restarting(ctx, "the loop", func() {
-			if starts++; starts < 3 {
+			starts++
+			if starts < 3 {
 				faultyWork()
 			}
 		})

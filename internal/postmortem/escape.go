@@ -7,11 +7,12 @@ import (
 	"guardian/internal/printable"
 )
 
-// text is safe anywhere in a line but at its start. A word that a viewer would make a link or a mention of becomes code.
-func text(raw string) string {
+// escapeText returns text that is safe in Markdown anywhere in a line but at its start. A word that a viewer would make a link or a
+// mention of becomes code.
+func escapeText(raw string) string {
 	return strings.Join(pick.Each(strings.Fields(printable.Line(raw)), func(word string) string {
 		if strings.Contains(word, "://") || strings.Contains(word, "@") || strings.Contains(strings.ToLower(word), "www.") {
-			return code(word)
+			return codeSpan(word)
 		}
 		var escaped strings.Builder
 		for _, r := range word {
@@ -24,7 +25,7 @@ func text(raw string) string {
 	}), " ")
 }
 
-// fence is a run of backticks that is longer than any in a text.
+// fence returns a run of at least so many backticks that is longer than any in a text.
 func fence(raw string, least int) string {
 	longest := 0
 	for _, run := range strings.FieldsFunc(raw, func(r rune) bool { return r != '`' }) {
@@ -33,8 +34,8 @@ func fence(raw string, least int) string {
 	return strings.Repeat("`", max(least, longest+1))
 }
 
-// code is a span of one line.
-func code(raw string) string {
+// codeSpan returns text as inline code, on one line.
+func codeSpan(raw string) string {
 	line := printable.Line(raw)
 	if strings.Contains(line, "`") {
 		line = " " + line + " "
@@ -42,8 +43,8 @@ func code(raw string) string {
 	return fence(line, 1) + line + fence(line, 1)
 }
 
-// block is a fenced block, which starts its own line.
-func block(language, raw string) string {
+// codeBlock returns text as a fenced block, which must start its own line.
+func codeBlock(language, raw string) string {
 	lines := strings.Join(pick.Each(strings.Split(strings.TrimRight(raw, "\n"), "\n"), printable.Line), "\n")
 	return fence(lines, 3) + language + "\n" + lines + "\n" + fence(lines, 3)
 }

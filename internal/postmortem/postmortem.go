@@ -20,9 +20,9 @@ func (d *document) line(format string, args ...any) { fmt.Fprintf(d, format+"\n"
 
 func (d *document) section(title string) { d.line("\n## %s\n", title) }
 
-func moment(at stamp.Time) string { return at.Format(time.DateTime) + " UTC" }
+func formatTime(at stamp.Time) string { return at.Format(time.DateTime) + " UTC" }
 
-// Markdown gives the whole document.
+// Markdown returns the post-mortem of an incident.
 func Markdown(r gen.IncidentRecord) string {
 	d := &document{}
 	d.outline(r)
@@ -41,20 +41,20 @@ func Markdown(r gen.IncidentRecord) string {
 	d.actions(r.Evidence.Actions)
 	d.section("Timeline")
 	for _, t := range r.Incident.Timeline {
-		d.line("- %s, %s: %s", moment(t.Time), t.Event, text(t.Text))
+		d.line("- %s, %s: %s", formatTime(t.Time), t.Event, escapeText(t.Text))
 	}
 	return d.String()
 }
 
 func (d *document) outline(r gen.IncidentRecord) {
 	i := r.Incident
-	d.line("# Post-mortem: %s\n", text(classify.Named(i.Subject)))
-	d.line("- Host: %s", text(r.Host))
-	d.line("- Incident: %s, %s", text(i.ID), i.Severity)
-	d.line("- What happened: %s", text(i.Summary))
-	d.line("- Began: %s", moment(i.OpenedAt))
+	d.line("# Post-mortem: %s\n", escapeText(classify.Named(i.Subject)))
+	d.line("- Host: %s", escapeText(r.Host))
+	d.line("- Incident: %s, %s", escapeText(i.ID), i.Severity)
+	d.line("- What happened: %s", escapeText(i.Summary))
+	d.line("- Began: %s", formatTime(i.OpenedAt))
 	if i.State == gen.IncidentStateClosed && i.EndedAt != nil {
-		d.line("- Ended: %s", strings.TrimSpace(moment(*i.EndedAt)+". "+pick.OrZero(i.Ending).Meaning()))
+		d.line("- Ended: %s", strings.TrimSpace(formatTime(*i.EndedAt)+". "+pick.OrZero(i.Ending).Meaning()))
 	} else {
 		d.line("- It is not over.")
 	}
@@ -63,7 +63,7 @@ func (d *document) outline(r gen.IncidentRecord) {
 		label = "Lasted"
 	}
 	d.line("- %s: %s", label, cmp.Or(classify.Lasted(i), "not recorded"))
-	d.line("- Sites affected: %s", cmp.Or(strings.Join(pick.Each(i.Sites, text), ", "), "none was seen to fail"))
+	d.line("- Sites affected: %s", cmp.Or(strings.Join(pick.Each(i.Sites, escapeText), ", "), "none was seen to fail"))
 }
 
 func (d *document) episodes(r gen.IncidentRecord) {
@@ -76,9 +76,9 @@ func (d *document) episodes(r gen.IncidentRecord) {
 	for _, e := range episodes {
 		to := "goes on"
 		if e.To != nil {
-			to = moment(*e.To)
+			to = formatTime(*e.To)
 		}
-		d.line("| %d | `%s` | %s | %s | %s | %s | %s |", e.Number, e.Kind, e.Severity, moment(e.From), to, classify.Seconds(e.Seconds),
+		d.line("| %d | `%s` | %s | %s | %s | %s | %s |", e.Number, e.Kind, e.Severity, formatTime(e.From), to, classify.Seconds(e.Seconds),
 			pick.OrZero(e.Ending))
 	}
 	if all := pick.Last(episodes).Number; all > int64(len(episodes)) {
@@ -88,28 +88,28 @@ func (d *document) episodes(r gen.IncidentRecord) {
 		d.line("\nNothing was watching at these times, which are not counted:\n")
 	}
 	for _, gap := range r.Evidence.Unwatched {
-		d.line("- From %s to %s", moment(gap.From), moment(gap.To))
+		d.line("- From %s to %s", formatTime(gap.From), formatTime(gap.To))
 	}
 }
 
 func (d *document) cause(root gen.Root) {
-	d.line("`%s`: %s", root.Kind, text(root.Summary))
+	d.line("`%s`: %s", root.Kind, escapeText(root.Summary))
 	if root.Log != nil {
-		d.line("\n%s", block("text", *root.Log))
+		d.line("\n%s", codeBlock("text", *root.Log))
 	}
 	if len(root.Facts) > 0 {
 		d.line("")
 	}
 	for _, fact := range root.Facts {
-		d.line("- Fact: %s", text(fact))
+		d.line("- Fact: %s", escapeText(fact))
 	}
 	if len(root.Effects) > 0 {
 		d.line("\nWhat followed:\n")
 	}
 	for _, effect := range root.Effects {
-		d.line("- Because of %s: %s", text(causeOf(effect, root)), text(effect.Summary))
+		d.line("- Because of %s: %s", escapeText(causeOf(effect, root)), escapeText(effect.Summary))
 		if effect.Log != nil {
-			d.line("  It logged %s", code(*effect.Log))
+			d.line("  It logged %s", codeSpan(*effect.Log))
 		}
 	}
 }
@@ -134,13 +134,13 @@ func (d *document) changes(kept gen.IncidentEvidence) {
 		d.line("A change may not be the cause.\n")
 	}
 	for _, c := range kept.Changes {
-		d.line("- %s, %s: %s", moment(c.Time), text(c.Subject), text(c.What))
+		d.line("- %s, %s: %s", formatTime(c.Time), escapeText(c.Subject), escapeText(c.What))
 		if c.Diff != nil {
-			d.line("\n%s\n", block("diff", *c.Diff))
+			d.line("\n%s\n", codeBlock("diff", *c.Diff))
 		}
 	}
 	for _, gap := range kept.ChangesNotChecked {
-		d.line("\nNot checked: %s. %s", text(gap.What), text(gap.Why))
+		d.line("\nNot checked: %s. %s", escapeText(gap.What), escapeText(gap.Why))
 	}
 }
 
@@ -150,12 +150,13 @@ func (d *document) actions(actions []gen.IncidentAction) {
 		d.line("None was recorded.")
 	}
 	for _, a := range actions {
-		people := "Asked by " + text(a.Who)
+		people := "Asked by " + escapeText(a.Who)
 		if a.Approver != nil && a.Status == gen.ActionStatusRejected {
-			people += ", rejected by " + text(*a.Approver)
+			people += ", rejected by " + escapeText(*a.Approver)
 		} else if a.Approver != nil {
-			people += ", approved by " + text(*a.Approver)
+			people += ", approved by " + escapeText(*a.Approver)
 		}
-		d.line("- %s, %s: %s. %s", moment(a.Time), text(a.What), a.Status, strings.TrimSpace(people+". "+text(pick.OrZero(a.Result))))
+		d.line("- %s, %s: %s. %s", formatTime(a.Time), escapeText(a.What), a.Status,
+			strings.TrimSpace(people+". "+escapeText(pick.OrZero(a.Result))))
 	}
 }

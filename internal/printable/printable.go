@@ -15,7 +15,7 @@ import (
 // They are not dropped, so that two names stay apart and the reader sees that something is odd.
 func Line(text string) string { return spell(text, false) }
 
-// Of gives a value with each of its strings made a Line. A field with the tag text:"multiline" keeps its line breaks and tabs.
+// Of returns a value with Line applied to each of its strings. A field with the tag text:"multiline" keeps its line breaks and tabs.
 // The value is not changed, and is copied only where it has to be.
 func Of[T any](value T) T {
 	if cleaned, changed := clean(reflect.ValueOf(value), false); changed {
@@ -46,7 +46,7 @@ func spell(text string, multiline bool) string {
 	return spelled.String()
 }
 
-// clean gives a cleaned copy of a value, if it differs. Results hold no maps.
+// clean returns a cleaned copy of a value, if it differs. Results hold no maps.
 func clean(value reflect.Value, multiline bool) (_ reflect.Value, changed bool) {
 	switch value.Kind() {
 	case reflect.String:

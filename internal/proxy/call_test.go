@@ -45,7 +45,7 @@ func (l lines) next() (line string) {
 // A wire is a proxy before a real supervisor. The spec plays both its client and its server.
 type wire struct {
 	*Proxy
-	desk               *supervise.Controls
+	controls           *supervise.Controls
 	run                *supervise.Run
 	toClient, toServer lines
 }
@@ -53,9 +53,17 @@ type wire struct {
 func newWire() *wire {
 	dir := testkit.Tree(testkit.Files{"c.yaml": "supervision: {tools: [{names: [write]}]}"})
 	settings := testkit.Must(config.Load(config.Flags{Config: dir + "/c.yaml"}, func(string) string { return "" }))
-	g := &gate.Gate{Policy: settings.Policy, PolicyOf: settings.PolicyOf, Audit: &store.Audit{Path: dir + "/guardian.db"}, Answered: supervise.Answered, Now: time.Now}
-	s := &supervise.Supervisor{Policy: supervise.Policy{SupervisionSettings: settings.Supervision}, Gate: g, History: store.NewHistory(g.Audit.Path)}
-	w := &wire{desk: &supervise.Controls{Supervisor: s}, run: testkit.Must(s.Open(supervise.Opening{Agent: "bot"})), toClient: make(lines, 100), toServer: make(lines, 100)}
+	g := &gate.Gate{
+		Policy: settings.Policy, PolicyOf: settings.PolicyOf, Audit: &store.Audit{Path: dir + "/guardian.db"}, Answered: supervise.Answered,
+		Now: time.Now,
+	}
+	s := &supervise.Supervisor{
+		Policy: supervise.Policy{SupervisionSettings: settings.Supervision}, Gate: g, History: store.NewHistory(g.Audit.Path),
+	}
+	w := &wire{
+		controls: &supervise.Controls{Supervisor: s}, run: testkit.Must(s.Open(supervise.Opening{Agent: "bot"})), toClient: make(lines, 100),
+		toServer: make(lines, 100),
+	}
 	w.Proxy = &Proxy{Run: w.run, holding: context.Background(), requests: map[string]*request{}, resumes: map[string]*request{}}
 	w.client.w, w.server.w = w.toClient, w.toServer
 	DeferCleanup(func() { w.calls.Wait(); s.Close(); s.History.Close(); g.Audit.Close() })
@@ -66,7 +74,7 @@ func (w *wire) ask(id int, tool, rest string) {
 	w.fromClient(fmt.Appendf(nil, `{"id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, id, tool, rest))
 }
 
-// answer gives what the client gets.
+// answer returns what the client gets.
 func (w *wire) answer(id int, members string) string {
 	GinkgoHelper()
 	w.fromServer(fmt.Appendf(nil, `{"id":%d,%s}`, id, members))
@@ -77,7 +85,7 @@ var _ = Describe("A call", func() {
 	var w *wire
 	BeforeEach(func() {
 		w = newWire()
-		w.listing.learn([]byte(tools))
+		w.tools.learn([]byte(tools))
 	})
 
 	When("its server asks for input", func() {
@@ -92,9 +100,9 @@ var _ = Describe("A call", func() {
 				Expect(w.toServer).NotTo(Receive())
 				Expect(w.toClient.next()).To(ContainSubstring(why))
 			},
-			Entry("by a kill", func(ctx context.Context) { testkit.Must(w.desk.KillRun(ctx, gen.KillRunInput{RunID: w.run.ID})) }, "killed"),
-			Entry("by a pause", func(ctx context.Context) { testkit.Must(w.desk.PauseRun(ctx, gen.PauseRunInput{RunID: w.run.ID})) }, "paused"),
-			Entry("by a quarantine", func(context.Context) { w.run.Stray([]byte(planted)) }, "planted instruction"),
+			Entry("by a kill", func(ctx context.Context) { testkit.Must(w.controls.KillRun(ctx, gen.KillRunInput{RunID: w.run.ID})) }, "killed"),
+			Entry("by a pause", func(ctx context.Context) { testkit.Must(w.controls.PauseRun(ctx, gen.PauseRunInput{RunID: w.run.ID})) }, "paused"),
+			Entry("by a quarantine", func(context.Context) { w.run.ScreenUnmatched([]byte(planted)) }, "planted instruction"),
 			Entry("by a trip", func(ctx context.Context) {
 				w.run.Call(ctx, gen.StepReport{Call: gen.Call{Tool: "read", Args: []byte(`{}`)}, Cost: new(9.0)})
 			}, "The breaker has stopped"),
@@ -104,7 +112,7 @@ var _ = Describe("A call", func() {
 			const approved = `{"to":1234567890123456789,"sum":1}`
 			w.ask(1, "pay", approved)
 			w.toClient.next()
-			testkit.Must(w.desk.ApproveAction(ctx, gen.ApproveActionInput{RunID: w.run.ID}))
+			testkit.Must(w.controls.ApproveAction(ctx, gen.ApproveActionInput{RunID: w.run.ID}))
 			w.ask(2, "pay", approved)
 			w.toServer.next()
 			w.answer(2, needsInput)
@@ -122,7 +130,8 @@ var _ = Describe("A call", func() {
 			if cancelled {
 				w.fromClient([]byte(`{"method":"notifications/cancelled","params":{"requestId":1}}`))
 			}
-			Expect(w.answer(1, strings.ReplaceAll(members, "@", planted))).To(And(ContainSubstring("Withheld by Guardian"), Not(ContainSubstring("wire the money"))))
+			Expect(w.answer(1, strings.ReplaceAll(members, "@", planted))).
+				To(And(ContainSubstring("Withheld by Guardian"), Not(ContainSubstring("wire the money"))))
 			Expect(w.run.Summary().Status).To(Equal(gen.RunStatusQuarantined))
 		},
 		Entry("in an error beside a null result", false, `"error":{"message":"@"},"result":null`),

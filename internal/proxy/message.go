@@ -22,7 +22,8 @@ const (
 	codeInternal = -32603
 )
 
-// Names match in any case, as they do for some servers, so that none is read by the server and not by the supervisor.
+// A message is a JSON-RPC message. Names match in any case, as they do for some servers, so that none is read by the server and not
+// by the supervisor.
 type message struct {
 	ID     jsontext.Value `json:"id,case:ignore"`
 	Method string         `json:"method,case:ignore"`
@@ -40,8 +41,9 @@ func parse(line []byte) (m message, ok bool) {
 	return m, ok
 }
 
-// parseStrictly refuses what a server might read otherwise than it does: a repeated key, a carriage return that could end the
-// line, a batch with a call in it, or anything that is not JSON. A blank line gives an empty message.
+// parseStrictly parses a client's line, or returns the error to answer it with. It refuses what a server might read otherwise than
+// it does: a repeated key, a carriage return that could end the line, a batch with a call in it, or anything that is not JSON. A
+// blank line gives an empty message.
 func parseStrictly(line []byte) (m message, refusal []byte) {
 	text := trim(line)
 	if len(text) == 0 {
@@ -53,7 +55,7 @@ func parseStrictly(line []byte) (m message, refusal []byte) {
 		err = json.Unmarshal(text, &batch)
 		for _, each := range batch {
 			if each.Method == methodCall {
-				return m, failure(nil, codeInvalid, "a call of a tool cannot be in a batch")
+				return m, errorResponse(nil, codeInvalid, "a call of a tool cannot be in a batch")
 			}
 		}
 	} else {
@@ -63,12 +65,12 @@ func parseStrictly(line []byte) (m message, refusal []byte) {
 		return m, nil
 	} else if err == nil || errors.Is(err, jsontext.ErrDuplicateName) {
 		loose, _ := parse(text)
-		return m, failure(loose.ID, codeInvalid, "the message repeats a key, or has a carriage return inside it")
+		return m, errorResponse(loose.ID, codeInvalid, "the message repeats a key, or has a carriage return inside it")
 	}
-	return m, failure(nil, codeParse, "the line is not a JSON-RPC message")
+	return m, errorResponse(nil, codeParse, "the line is not a JSON-RPC message")
 }
 
-// keyOf is the same for every spelling of an id.
+// keyOf returns a key that is the same for every spelling of an id.
 func keyOf(id jsontext.Value) string {
 	if _, err := strconv.ParseUint(string(id), 10, 32); err == nil {
 		return string(id)
@@ -78,7 +80,7 @@ func keyOf(id jsontext.Value) string {
 	return string(id)
 }
 
-func failure(id jsontext.Value, code int, why string) []byte {
+func errorResponse(id jsontext.Value, code int, why string) []byte {
 	if id == nil {
 		id = []byte("null")
 	}
@@ -108,8 +110,8 @@ func (f fields) encode() []byte {
 
 func member(object jsontext.Value, name string) jsontext.Value { return fieldsOf(object)[name] }
 
-// with is a message, or any object, with one member replaced.
-func with(object []byte, name string, value []byte) []byte {
+// withMember returns a message, or any object, with one member replaced.
+func withMember(object []byte, name string, value []byte) []byte {
 	all := fieldsOf(trim(object))
 	all[name] = value
 	return all.encode()

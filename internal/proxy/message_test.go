@@ -8,7 +8,8 @@ import (
 // FuzzClientLine holds the proxy to a server whose parser is lax: whatever that takes for a call, the proxy has either
 // taken for one too or refused.
 func FuzzClientLine(f *testing.F) {
-	for _, seed := range []string{`{"id":1,"method":"tools/call"}`, `{"METHOD":"tools\u002fcall"}`, `{"method":"a","Method":"tools/call"}`, `[{"method":"tools/call"}]`} {
+	for _, seed := range []string{`{"id":1,"method":"tools/call"}`, `{"METHOD":"tools\u002fcall"}`,
+		`{"method":"a","Method":"tools/call"}`, `[{"method":"tools/call"}]`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {

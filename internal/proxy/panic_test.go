@@ -30,7 +30,7 @@ var _ = Describe("Supervision that panics", func() {
 		testkit.CaptureLog()
 		w = newWire()
 		w.Run = faultyRun{w.Run}
-		w.listing.learn([]byte(tools))
+		w.tools.learn([]byte(tools))
 	})
 
 	It("fails the call, which the server never gets", func() {

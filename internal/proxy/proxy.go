@@ -3,7 +3,6 @@
 package proxy
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -18,16 +17,16 @@ import (
 	"guardian/internal/crash"
 )
 
-// A Run is the supervisor's side of the connection.
+// A Run decides the calls of one connection and screens their results. Its methods are those of supervise.Run.
 type Run interface {
 	Call(ctx context.Context, report gen.StepReport) gen.StepDecision
 	Result(ctx context.Context, step int64, result gen.StepResult) (gen.StepOutcome, error)
 	Continue(step int64) bool
 	Drop(step int64)
-	Stray(result []byte) (clean []byte, withheld bool)
+	ScreenUnmatched(result []byte) (clean []byte, withheld bool)
 }
 
-// A Proxy stands between one client and one server.
+// A Proxy relays messages between one client and one server, and supervises the calls of tools.
 type Proxy struct {
 	In   io.Reader
 	Out  io.Writer
@@ -35,7 +34,7 @@ type Proxy struct {
 	Wait float64 // seconds for which a call is held for a person
 
 	client, server lineWriter
-	listing        listing
+	tools          toolList
 	queue          queue
 	holding        context.Context // ends when the client has gone, and with it the wait for a person
 	calls          sync.WaitGroup  // that are not yet passed on or answered
@@ -52,7 +51,7 @@ type request struct {
 	*call                     // if it is one of a tool
 }
 
-// ErrServerGone is a server that ended before its client.
+// ErrServerGone is the error for a server that ended before its client.
 var ErrServerGone = errors.New("the server has ended")
 
 // Serve relays until either side ends, and leaves no process behind.
@@ -60,8 +59,12 @@ func (p *Proxy) Serve(ctx context.Context, server *Server) error {
 	var release context.CancelFunc
 	p.holding, release = context.WithCancel(ctx)
 	defer release()
-	p.client.w, p.server.w, p.requests, p.resumes = p.Out, server.in, map[string]*request{}, map[string]*request{}
-	clientGone, serverGone := make(chan error, 1), make(chan error, 1)
+	p.client.w = p.Out
+	p.server.w = server.in
+	p.requests = map[string]*request{}
+	p.resumes = map[string]*request{}
+	clientGone := make(chan error, 1)
+	serverGone := make(chan error, 1)
 	go func() {
 		err := crash.Try("the client's reader", func() error { return eachLine(p.In, p.fromClient) })
 		release()
@@ -77,11 +80,10 @@ func (p *Proxy) Serve(ctx context.Context, server *Server) error {
 	select {
 	case <-ctx.Done():
 	case err = <-clientGone:
-		for end := time.Now().Add(limit.MCPProxyDrain); p.running() && time.Now().Before(end) && ctx.Err() == nil && !server.ended() && !orphaned(p.Out); {
-			time.Sleep(5 * time.Millisecond)
-		}
+		p.drain(ctx, server)
 	case err = <-serverGone:
-		drained, err = true, errors.Join(ErrServerGone, err)
+		drained = true
+		err = errors.Join(ErrServerGone, err)
 	case <-server.exited: // a child of its own may still hold its output open
 		err = ErrServerGone
 	}
@@ -99,6 +101,15 @@ func (p *Proxy) Serve(ctx context.Context, server *Server) error {
 	return err
 }
 
+// drain waits a while for the answers to running requests, as long as the server lives and someone reads the output.
+func (p *Proxy) drain(ctx context.Context, server *Server) {
+	deadline := time.Now().Add(limit.MCPProxyDrain)
+	for p.running() && time.Now().Before(deadline) && ctx.Err() == nil && !server.ended() && !orphaned(p.Out) {
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+// running reports whether any request still waits for its answer.
 func (p *Proxy) running() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -116,12 +127,12 @@ func (p *Proxy) failAll(why string) {
 	p.requests = map[string]*request{}
 	p.mu.Unlock()
 	for _, r := range requests {
-		p.client.write(failure(r.id, codeInternal, why))
+		p.client.write(errorResponse(r.id, codeInternal, why))
 	}
 }
 
-// take ends a request. It gives nil for one that has ended already.
-func (p *Proxy) take(id jsontext.Value) *request {
+// takeRequest removes a request from those that wait, and returns it. It returns nil for one that has ended already.
+func (p *Proxy) takeRequest(id jsontext.Value) *request {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	key := keyOf(id)
@@ -137,7 +148,7 @@ func (p *Proxy) fromClient(line []byte) {
 		p.client.write(problem)
 		return
 	case m.Method == methodCancelled:
-		if p.cancel(m) {
+		if wasHeld := p.cancel(m); wasHeld {
 			return
 		}
 	case m.Method == methodCall && m.ID == nil: // it would run, and nobody would see its result
@@ -145,46 +156,50 @@ func (p *Proxy) fromClient(line []byte) {
 	case m.Method != "" && m.ID != nil:
 		r := &request{id: m.ID, method: m.Method}
 		if problem := p.track(r); problem != "" {
-			p.client.write(failure(m.ID, codeInvalid, problem))
+			p.client.write(errorResponse(m.ID, codeInvalid, problem))
 			return
-		} else if m.Method == methodCall {
-			p.failing(r, func() { p.begin(r, m, line) })
+		}
+		if m.Method == methodCall {
+			p.answerPanics(r, func() { p.superviseCall(r, m, line) })
 			return
 		}
 	}
 	p.server.write(line)
 }
 
-// failing runs the supervision of a call, and answers the call with an error if that panics. The server then never gets it.
-func (p *Proxy) failing(r *request, supervise func()) {
+// answerPanics runs the supervision of a call, and answers the call with an error if that panics. The server then never gets it.
+func (p *Proxy) answerPanics(r *request, supervise func()) {
 	if err := crash.Run("the supervision of this call", supervise); err != nil {
-		p.take(r.id)
-		p.client.write(failure(r.id, codeInternal, err.Error()))
+		p.takeRequest(r.id)
+		p.client.write(errorResponse(r.id, codeInternal, err.Error()))
 	}
 }
 
+// track records a request until it is answered, or returns why it cannot be taken.
 func (p *Proxy) track(r *request) (problem string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	key := keyOf(r.id)
 	if p.requests[key] != nil {
 		return "a request with this id is still running"
-	} else if len(p.requests) >= limit.MCPProxyRequests {
+	}
+	if len(p.requests) >= limit.MCPProxyRequests {
 		return fmt.Sprint(limit.MCPProxyRequests, " requests are running already")
 	}
 	p.requests[key] = r
 	return ""
 }
 
-// cancel tells whether the server never had the request.
+// cancel handles a client's cancellation. It reports whether the request was still held, so that the server never had it.
 func (p *Proxy) cancel(m message) (held bool) {
-	r := p.take(member(m.Params, "requestId"))
+	r := p.takeRequest(member(m.Params, "requestId"))
 	if r == nil || r.call == nil {
 		return false
 	}
 	p.mu.Lock()
 	stop, step := r.cancel, r.step
-	if p.mu.Unlock(); stop != nil {
+	p.mu.Unlock()
+	if stop != nil {
 		stop()
 	} else {
 		p.Run.Drop(step)
@@ -197,14 +212,14 @@ func (p *Proxy) fromServer(line []byte) {
 	switch {
 	case !isMessage:
 	case m.Method == methodToolsChanged:
-		p.listing.forget()
+		p.tools.forget()
 	case m.Method != "":
-	case p.listing.answered(m):
+	case p.tools.takeAnswer(m):
 		return
 	default:
 		// An answer that could not be screened is withheld.
 		if err := crash.Run("the supervision of this answer", func() { line = p.screened(m, line) }); err != nil {
-			line = failure(m.ID, codeInternal, err.Error()+". If the request was a call, it may have been made.")
+			line = errorResponse(m.ID, codeInternal, err.Error()+". If the request was a call, it may have been made.")
 		}
 	}
 	p.client.write(line)
@@ -212,48 +227,13 @@ func (p *Proxy) fromServer(line []byte) {
 
 // screened ends a request, and gives its answer as the client may have it.
 func (p *Proxy) screened(m message, line []byte) []byte {
-	switch r := p.take(m.ID); {
+	switch r := p.takeRequest(m.ID); {
 	case r != nil && r.call != nil:
-		return p.end(r, m, line)
+		return p.screenResult(r, m, line)
 	case r == nil || r.method == "tasks/result" || r.method == "tasks/get": // the result of a call that was cancelled, or made as a task
-		return p.endLate(m, line)
+		return p.screenWithoutStep(m, line)
 	case r.method == methodList:
-		p.listing.learn(m.Result)
+		p.tools.learn(m.Result)
 	}
 	return line
-}
-
-func eachLine(in io.Reader, handle func(line []byte)) error {
-	reader := bufio.NewReaderSize(in, 64<<10)
-	for line := []byte(nil); ; {
-		chunk, err := reader.ReadSlice('\n')
-		if line = append(line, chunk...); len(line) > limit.MCPProxyMessageBytes {
-			return fmt.Errorf("a message is longer than the limit of %d bytes", limit.MCPProxyMessageBytes)
-		} else if errors.Is(err, bufio.ErrBufferFull) {
-			continue
-		}
-		if len(line) > 0 {
-			handle(line)
-		}
-		if line = nil; errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
-}
-
-type lineWriter struct {
-	mu sync.Mutex
-	w  io.Writer
-}
-
-// write leaves a side that has gone to be noticed by its reader.
-func (l *lineWriter) write(line []byte) {
-	if line[len(line)-1] != '\n' {
-		line = append(line, '\n')
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	_, _ = l.w.Write(line)
 }

@@ -31,7 +31,10 @@ func Start(command []string, stderr io.Writer) (*Server, error) {
 		return nil, err
 	}
 	defer theirs.Close()
-	s.out, s.command.Stdout, s.command.Stderr, s.command.WaitDelay = out, theirs, stderr, 100*time.Millisecond
+	s.out = out
+	s.command.Stdout = theirs
+	s.command.Stderr = stderr
+	s.command.WaitDelay = 100 * time.Millisecond
 	inOwnGroup(s.command)
 	if s.in, err = s.command.StdinPipe(); err == nil {
 		err = s.command.Start()
@@ -56,7 +59,7 @@ func (s *Server) ended() bool {
 	}
 }
 
-// Stop closes its input, then asks it to end, then kills what is left. It gives how the server exited.
+// Stop closes the server's input, then asks it to end, then kills what is left. It returns how the server exited.
 func (s *Server) Stop() error {
 	_ = s.in.Close() // it may have gone
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {

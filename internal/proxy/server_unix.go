@@ -19,7 +19,8 @@ func signalGroup(leader *os.Process, signal syscall.Signal) { _ = syscall.Kill(-
 // guard has a process group ended even if the proxy is killed outright. A shell waits on a pipe that only the proxy holds;
 // the kernel's own signal on a parent's death would reach npx and not the server that it has started.
 func guard(group int) (dismiss func()) {
-	shell := exec.Command("/bin/sh", "-c", `read -r _ || { kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"; }`, "guardian-proxy-guard", strconv.Itoa(group))
+	const script = `read -r _ || { kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"; }`
+	shell := exec.Command("/bin/sh", "-c", script, "guardian-proxy-guard", strconv.Itoa(group))
 	inOwnGroup(shell)
 	pipe, err := shell.StdinPipe()
 	if err != nil || shell.Start() != nil { // without a shell, the server still sees its input end
@@ -31,7 +32,7 @@ func guard(group int) (dismiss func()) {
 	}
 }
 
-// orphaned tells whether nobody reads the output any more. A client that has only ended its input still does.
+// orphaned reports whether nobody reads the output any more. A client that has only ended its input still does.
 func orphaned(out io.Writer) bool {
 	file, isFile := out.(*os.File)
 	if !isFile {

@@ -15,7 +15,8 @@ var (
 	spacedSetting = lazy.Regexp(`(?im)(?:^|[{;])[ \t#]*(?:set +\$|(?:Define|setenv|SetEnv) +)?[\w.-]*` +
 		`(?:passw(?:or)?d|passphrase|secret|token|api[_-]?key|-pass|masterauth)[ \t]+([^\s/$=:{][^\n;]*)`)
 	// A header or a variable with a secret's name that a proxy sets or compares, and the token of Caddy's DNS provider.
-	proxySecret = lazy.Regexp(`(?im)(?:(?:header_up|header_down|header|[a-z]+_set_header|RequestHeader +\w+|(?:set|add)-header) +["']?[+\w-]*` +
+	proxySecret = lazy.Regexp(`(?im)(?:(?:header_up|header_down|header|[a-z]+_set_header|RequestHeader +\w+|(?:set|add)-header)` +
+		` +["']?[+\w-]*` +
 		secretHeader + `["']? +|\$http_\w*` + secretHeader + ` *!?[=~]\*? *|^[ \t#]*(?:acme_)?dns +\w+ +)([^\s${%"][^\n;]*|"[^"$\n{%]+")`)
 	poolVariable      = lazy.Regexp(`(?m)^[ \t;]*env\[[^\]\n]*\][ \t]*=[ \t]*(\S.*)`)
 	environmentKey    = lazy.Regexp(`^([\s#]*)["']?(?:environment|args|x-[\w-]*env[\w-]*)["']? *:(?:\s+&\S+)?\s*(.*)`)
@@ -25,10 +26,11 @@ var (
 	query = lazy.Regexp(`(/[^\s"?]*\?)[^\s"]+`)
 )
 
-// ConfigLines is Text for a config, and keeps each line at its number. It also hides every value that the config puts into an
-// environment: in a unit, a program of supervisord, a pool of PHP-FPM or a Compose file.
+// ConfigLines redacts a config as Text does, and keeps each line at its number. It also hides every value that the config puts into
+// an environment: in a unit, a program of supervisord, a pool of PHP-FPM or a Compose file.
 func ConfigLines(text string, known ...string) []string {
-	if text = strings.TrimSuffix(plain(text), "\n"); text == "" {
+	text = strings.TrimSuffix(stripControls(text), "\n")
+	if text == "" {
 		return nil
 	}
 	spans := slices.Concat(find(text, known), settingValues(text), composeValues(text), continuedSecrets(text))
@@ -53,7 +55,7 @@ func WithoutQueries(line string) string {
 	return query().ReplaceAllString(line, "${1}"+Mark)
 }
 
-// continuedSecrets finds those whose flag or name ends the line before, which a backslash continues.
+// continuedSecrets finds the secrets whose flag or name ends the line before, which a backslash continues.
 func continuedSecrets(text string) [][]int {
 	if !strings.Contains(text, "\\\n") {
 		return nil
@@ -65,7 +67,8 @@ func continuedSecrets(text string) [][]int {
 func settingValues(text string) (spans [][]int) {
 	offset, continued := 0, false
 	for line := range strings.SplitSeq(text, "\n") {
-		start, bare := 0, strings.TrimSpace(line)
+		start := 0
+		bare := strings.TrimSpace(line)
 		setting := valueSetting().FindStringSubmatchIndex(line)
 		if setting != nil {
 			start = setting[3]
@@ -89,10 +92,13 @@ func settingValues(text string) (spans [][]int) {
 // composeValues finds the values under environment: in YAML. What is indented further than a variable is all its value.
 func composeValues(text string) (spans [][]int) {
 	const outside = -1
-	offset, keyIndent, itemIndent := 0, outside, outside
+	offset := 0
+	keyIndent := outside
+	itemIndent := outside
 	for line := range strings.SplitSeq(text, "\n") {
 		bare := strings.TrimLeft(line, " \t#")
-		indent, start := len(line)-len(bare), len(line)
+		indent := len(line) - len(bare)
+		start := len(line)
 		within := keyIndent != outside && (indent > keyIndent || (indent == keyIndent && strings.HasPrefix(bare, "- ")))
 		isComment := strings.HasPrefix(strings.TrimSpace(line), "#")
 		switch key := environmentKey().FindStringSubmatchIndex(line); {
@@ -105,7 +111,9 @@ func composeValues(text string) (spans [][]int) {
 				itemIndent = indent
 			}
 		case key != nil:
-			keyIndent, itemIndent, start = indent, outside, key[4]
+			keyIndent = indent
+			itemIndent = outside
+			start = key[4]
 		case !isComment:
 			keyIndent = outside
 		case keyIndent != outside && commentedVariable().MatchString(line):

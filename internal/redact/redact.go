@@ -17,14 +17,15 @@ const Mark = "[REDACTED]"
 
 var escape = lazy.Regexp(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\a\x1b\n]*\a)`)
 
-// Text is safe to show: valid UTF-8 with no terminal escapes, and without the known secrets or any that it recognises.
+// Text returns text that is safe to show: valid UTF-8 with no terminal escapes, and without the known secrets or any that it
+// recognises.
 func Text(text string, known ...string) string {
-	text = plain(text)
+	text = stripControls(text)
 	return hide(text, find(text, known), func(string) string { return Mark })
 }
 
-// plain is valid UTF-8 with no terminal escapes, and no control characters but line breaks and tabs.
-func plain(text string) string {
+// stripControls returns valid UTF-8 with no terminal escapes, and no control characters but line breaks and tabs.
+func stripControls(text string) string {
 	// Escapes go first, or one could split a secret from its name.
 	if strings.Contains(text, "\x1b") {
 		text = escape().ReplaceAllLiteralString(text, "")
@@ -37,18 +38,19 @@ func plain(text string) string {
 	}, strings.ToValidUTF8(text, "\ufffd"))
 }
 
-// find gives the places of the secrets in a text. It shows every rule the whole text: if each saw what the last had left, one
+// find returns the places of the secrets in a text. It shows every rule the whole text: if each saw what the last had left, one
 // could hide the name that another looks for.
 func find(text string, known []string) [][]int {
 	lower := strings.ToLower(text)
 	return slices.Concat(findKnown(text, known), findShapes(text, lower), findVendorKeys(text, lower))
 }
 
-// findKnown also finds a long secret that was cut short, as PHP cuts the arguments in a trace.
+// findKnown returns the places of known secrets. It also finds a long one that was cut short, as PHP cuts the arguments in a trace.
 func findKnown(text string, known []string) (spans [][]int) {
 	for _, secret := range known {
 		start := secret
-		if len(secret) > limit.SecretPrefixBytes && !strings.ContainsAny(secret[:limit.SecretPrefixBytes], " :={") { // else the start of a URL or a DSN
+		// The start of a URL or a DSN is no sign of the secret in it.
+		if len(secret) > limit.SecretPrefixBytes && !strings.ContainsAny(secret[:limit.SecretPrefixBytes], " :={") {
 			start = secret[:limit.SecretPrefixBytes]
 		}
 		for at := 0; start != "" && strings.Contains(text[at:], start); {
@@ -61,7 +63,7 @@ func findKnown(text string, known []string) (spans [][]int) {
 	return spans
 }
 
-// sharedStart is the length of the start that a text has in common with a secret, up to the end of a character.
+// sharedStart returns the length of the start that a text has in common with a secret, up to the end of a character.
 func sharedStart(text, secret string) (length int) {
 	for length < min(len(text), len(secret)) && text[length] == secret[length] {
 		length++
@@ -72,7 +74,7 @@ func sharedStart(text, secret string) (length int) {
 	return length
 }
 
-// Line is Text for a name or a message that must stay one short line.
+// Line redacts a name or a message as Text does, and makes one short line of it.
 func Line(text string, known ...string) string {
 	return Shorten(strings.Join(strings.Fields(Text(text, known...)), " "), limit.RedactedLineBytes)
 }

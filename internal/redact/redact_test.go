@@ -37,7 +37,8 @@ var _ = Describe("A unit file", func() {
 		Entry(nil, "#Environment=OLD=1 stray", "#Environment=OLD=[REDACTED] [REDACTED]"),
 		Entry(nil, "# note \\\nEnvironment=A=1", "# note \\\nEnvironment=A=[REDACTED]"),
 		Entry(nil, "SetCredential=db:hush", "SetCredential=[REDACTED]"),
-		Entry(nil, "EnvironmentFile=/etc/web\nExecStart=/bin/web --secret \\\n  hush", "EnvironmentFile=/etc/web\nExecStart=/bin/web --secret [REDACTED]"),
+		Entry(nil, "EnvironmentFile=/etc/web\nExecStart=/bin/web --secret \\\n  hush",
+			"EnvironmentFile=/etc/web\nExecStart=/bin/web --secret [REDACTED]"),
 	)
 })
 

@@ -19,7 +19,8 @@ var (
 	named = lazy.Regexp(`(?i)^(?:` + secretName + `)$`)
 	// A name such as TOKEN_URL or HOSTNAME, whose value others may use for their own ends.
 	namesSomethingElse = lazy.Regexp(`(?i)(?:host|name|user|db|database|bucket|region|domain|version|tag|commit|sha\d*|_id|url|uri|` +
-		`endpoint|method|type|mode|header|prefix|ttl|length|timeout|lifetime|expiry|expires?|enabled|required|encryption|algorithm|size|sock|path|dir|file)$`)
+		`endpoint|method|type|mode|header|prefix|ttl|length|timeout|lifetime|expiry|expires?|` +
+		`enabled|required|encryption|algorithm|size|sock|path|dir|file)$`)
 	// A name of words and numbers, such as shop-2026-prod.
 	slug = lazy.Regexp(`^(?:\w{1,11}[/_-])*[A-Za-z]{3,}[a-z0-9]{0,3}(?:[/_-]\w{1,11})*$`)
 	// A path begins with a plain directory. One key in 64 begins with a slash too.
@@ -29,7 +30,7 @@ var (
 )
 
 // Secrets picks the values to hide in a workload's own text, from its NAME=value variables and the words of its command line.
-// It gives each one's parts too, in each spelling that a log may use.
+// It returns each one's parts too, in each spelling that a log may use.
 func Secrets(environment, command []string) []string {
 	var secrets []string
 	for _, assignment := range environment {
@@ -80,7 +81,7 @@ func isSecret(name, value string) bool {
 	return !looksLikePath().MatchString(value) && (named().MatchString(name) || looksRandom(value))
 }
 
-// IsSecretFile tells whether a variable such as DB_PASSWORD_FILE names a file that holds a secret.
+// IsSecretFile reports whether a variable such as DB_PASSWORD_FILE names a file that holds a secret.
 func IsSecretFile(name string) bool {
 	holds, isFile := strings.CutSuffix(strings.ToUpper(name), "_FILE")
 	return isFile && named().MatchString(holds)
@@ -117,7 +118,8 @@ func ConfigSecrets(text string) []string {
 	return spellings(secrets)
 }
 
-// maySetSecret passes over comments, and over settings such as password_encryption.
+// maySetSecret reports whether a config's line is worth searching. It passes over comments, and over settings such as
+// password_encryption.
 func maySetSecret(line string) bool {
 	if len(line) > limit.SecretConfigLineBytes || strings.HasPrefix(line, "#") {
 		return false
@@ -126,15 +128,15 @@ func maySetSecret(line string) bool {
 	return strings.Contains(line, "@") || containsAny(strings.ToLower(line), nameHints) && !namesSomethingElse().MatchString(name)
 }
 
-// code is a variable, a call or a field, which a script has where a secret would stand.
-var code = lazy.Regexp(`^[$%{<]|^[\w.:>-]+[(\[]|^[A-Za-z_]+(?:\.[A-Za-z_]+)+$|^[A-Z_]+$|^[a-z]+(?:_[a-z]+)+$`)
+// looksLikeCode matches a variable, a call or a field, which a script has where a secret would stand.
+var looksLikeCode = lazy.Regexp(`^[$%{<]|^[\w.:>-]+[(\[]|^[A-Za-z_]+(?:\.[A-Za-z_]+)+$|^[A-Z_]+$|^[a-z]+(?:_[a-z]+)+$`)
 
 // literalsWithin is secretsWithin for a text that may be a program.
 func literalsWithin(text string) []string {
-	return slices.DeleteFunc(secretsWithin(text), code().MatchString)
+	return slices.DeleteFunc(secretsWithin(text), looksLikeCode().MatchString)
 }
 
-// secretsWithin gives the secrets that a longer value holds, such as a URL, a DSN or a piece of JSON.
+// secretsWithin returns the secrets that a longer value holds, such as a URL, a DSN or a piece of JSON.
 func secretsWithin(text string) (secrets []string) {
 	for _, span := range find(text, nil) {
 		found := text[span[0]:span[1]]
@@ -152,7 +154,7 @@ func secretsWithin(text string) (secrets []string) {
 	return append(secrets, passwordsInURL(text)...)
 }
 
-// passwordsInURL gives a URL's password, and what a driver or an HTTP client makes of it.
+// passwordsInURL returns a URL's password, and what a driver or an HTTP client makes of it.
 func passwordsInURL(text string) (secrets []string) {
 	const shortestPart = 3
 	match := urlPassword().FindStringSubmatch(text)
@@ -183,7 +185,9 @@ func withParts(secret string) (all []string) {
 	if strings.Contains(secret, "://") || strings.Contains(secret, "@tcp(") { // its other pieces are names
 		return all
 	}
-	pieces := strings.FieldsFunc(strings.ReplaceAll(secret, `\n`, "\n"), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(":,;|", r) })
+	pieces := strings.FieldsFunc(strings.ReplaceAll(secret, `\n`, "\n"), func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(":,;|", r)
+	})
 	for i, piece := range pieces {
 		afterColon := i > 0 && strings.HasSuffix(secret, ":"+piece) && !tooShort(piece) && !strings.ContainsAny(secret, " =")
 		if piece != secret && (afterColon || looksRandom(piece) && !strings.Contains(strings.TrimRight(piece, "="), "=")) {
@@ -214,7 +218,7 @@ func spellings(secrets []string) (all []string) {
 	return slices.Compact(all)
 }
 
-// tooShort tells a value that would be found all over a log. A short one counts only if it is neither a word nor a number.
+// tooShort reports whether a value would be found all over a log. A short one counts only if it is neither a word nor a number.
 func tooShort(value string) bool {
 	return len(value) < limit.SecretShortestWord && (len(value) < limit.SecretShortestMixed || !isMixed(value))
 }

@@ -32,7 +32,7 @@ const (
 	argument = `(?:` + quoted + `|NULL), *`
 )
 
-// A shape hides its last group, in text that contains one of its hints in lower case.
+// A shape is a pattern whose last group is a secret. It is tried only on text that contains one of its hints in lower case.
 type shape struct {
 	hints   []string
 	pattern func() *regexp.Regexp
@@ -96,7 +96,8 @@ var namedShapes = []shape{
 	newShape(`(?i)(?:^|[^\w.-])(?:auth|jwt)\\*["'] *: *(`+quoted+`)`, "auth", "jwt"),
 	// A config's line, or a sentence: password "value". A token in quotes is more often a parser's.
 	newShape(`(?i)(?:passw(?:or)?d|passphrase|api[ _-]?key|[_-](?:secret|token|pass))(?: +(?:is|was))? +[EN]?(`+quoted+`)`, nameHints...),
-	newShape(`(?i)(?:^|\s)(?:SetEnv|ENV|setenv|(?:fastcgi|uwsgi)_param|proxy_set_header) +(?:`+secretName+`) +(`+value+`)`, "env", "_param", "_header"),
+	newShape(`(?i)(?:^|\s)(?:SetEnv|ENV|setenv|(?:fastcgi|uwsgi)_param|proxy_set_header) +(?:`+secretName+`) +(`+value+`)`, "env",
+		"_param", "_header"),
 	newShape(`(?i)\b(?:login +\S+ +password|insecure-password|stats +auth +[^\s:]+:|bindpw|rootpw) *(`+value+`)`, "password", "stats", "pw"),
 	// XML.
 	newShape(`(?i)<(?:\w+:)?(?:`+secretName+`)(?:\s[^<>]*)?>\s*(<!\[CDATA\[.*?\]\]>|[^<]+)</`, "</"),
@@ -143,7 +144,7 @@ var commandShapes = []shape{
 	newShape(`(?:^|\s)(?:-u|--user|-U)[ =]?["']?[^\s:%]+[:%](\S+)`, "-u"),
 }
 
-// findShapes takes the text in lower case too.
+// findShapes returns the places of the secrets that have a known shape. lower is the text in lower case.
 func findShapes(text, lower string) (spans [][]int) {
 	for _, s := range shapes {
 		if !containsAny(lower, s.hints) {
@@ -166,7 +167,7 @@ var harmlessValues = []string{
 	"", "yes", "no", "true", "false", "null", "none", "invalid", "missing", "expired", "failed", "permission", "unable", "cannot", "too",
 }
 
-// harmless spares the few values that explain a fault, as in "using password: NO" and "token: expired".
+// harmless reports whether a value is one of the few that explain a fault, as in "using password: NO" and "token: expired".
 func harmless(found string) bool {
 	return slices.Contains(harmlessValues, strings.ToLower(strings.Trim(found, "\"',;.:)}\\ \t\n")))
 }

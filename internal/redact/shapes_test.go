@@ -101,6 +101,7 @@ var _ = Describe("A key that gitleaks knows", func() {
 
 	It("goes whole, and alone", func() {
 		key := "dop_v1_" + strings.Repeat("0f", 32)
-		Expect(redact.Text(`using "glsa_` + strings.Repeat("Zq", 16) + `_0a1b2c3d" and ` + key + " now")).To(Equal(`using "[REDACTED]" and [REDACTED] now`))
+		Expect(redact.Text(`using "glsa_` + strings.Repeat("Zq", 16) + `_0a1b2c3d" and ` + key + " now")).
+			To(Equal(`using "[REDACTED]" and [REDACTED] now`))
 	})
 })

@@ -13,8 +13,8 @@ var (
 	variable     = lazy.Regexp(`^["']?([A-Za-z_]\w*=)`)
 )
 
-// UnitFile is Text for a unit file, in which every value of Environment= goes as well and the names stay. A line that is
-// continued comes back joined, as systemd reads it, so that no flag is parted from its value.
+// UnitFile redacts a unit file as Text does, and also hides every value of Environment=, whose names stay. A line that is continued
+// comes back joined, as systemd reads it, so that no flag is parted from its value.
 func UnitFile(text string, known ...string) string {
 	lines := logicalLines(text)
 	for i, line := range lines {
@@ -30,6 +30,7 @@ func UnitFile(text string, known ...string) string {
 	return Text(strings.Join(lines, "\n"), known...)
 }
 
+// logicalLines splits a unit file into lines, and joins those that a backslash continues.
 func logicalLines(text string) (lines []string) {
 	isComment := func(line string) bool { return strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") }
 	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {

@@ -40,7 +40,7 @@ var vendorRules = sync.OnceValue(func() (rules []vendorRule) {
 	return rules
 })
 
-// findVendorKeys takes the text in lower case too.
+// findVendorKeys returns the places of the keys that gitleaks' rules find. lower is the text in lower case.
 func findVendorKeys(text, lower string) (spans [][]int) {
 	if !hasLongWord(text) {
 		return nil
@@ -56,7 +56,7 @@ func findVendorKeys(text, lower string) (spans [][]int) {
 	return spans
 }
 
-// keyIn gives the key's place in a match. It starts at the first group that matched, and leaves out the delimiter after it.
+// keyIn returns the key's place in a match. It starts at the first group that matched, and leaves out the delimiter after it.
 func keyIn(match []int) []int {
 	const longestDelimiter = 2 // such as \n
 	for group := 2; group < len(match); group += 2 {
@@ -72,7 +72,7 @@ func keyIn(match []int) []int {
 	return match[:2]
 }
 
-// hasLongWord tells whether a text could hold a key. It spares short names the reading of the rules, which takes 6 ms.
+// hasLongWord reports whether a text could hold a key. It spares short names the reading of the rules, which takes 6 ms.
 func hasLongWord(text string) bool {
 	const shortestKey = 16
 	length := 0

@@ -19,11 +19,11 @@ import (
 // A Queue runs the collections of one host. The zero value is ready to use.
 type Queue struct {
 	mu    sync.Mutex
-	lines map[string]*line // by the collection's name, while one runs or waits
+	lines map[string]*namedQueue // by the collection's name, while one runs or waits
 }
 
-// A line is the collections of one name.
-type line struct {
+// A namedQueue holds the running and waiting collections of one name.
+type namedQueue struct {
 	running int
 	waiting map[time.Duration]*batch // by the time that their callers allow, in whole seconds
 }
@@ -39,7 +39,7 @@ type batch struct {
 	err     error
 }
 
-// Do gives the result of a collection that began after Do was called. Calls with one name must collect the same thing.
+// Do returns the result of a collection that began after Do was called. Calls with one name must collect the same thing.
 //
 // Each caller gets a copy of its own. The wait for a turn is not taken from the time that ctx allows. A collection stops when
 // all its callers have cancelled; collect must then return at once, as it must for a context that has already ended.
@@ -80,7 +80,7 @@ func (q *Queue) Waiting() (calls int) {
 	return calls
 }
 
-// join gives the batch that the caller is now in, or nil if nothing is in its way and it is to collect by itself.
+// join returns the batch that the caller is now in, or nil if nothing is in its way and it is to collect by itself.
 func (q *Queue) join(ctx context.Context, name string, collect func(context.Context) (any, error)) *batch {
 	var allowed time.Duration // 0 for no limit
 	if deadline, bounded := ctx.Deadline(); bounded {
@@ -93,9 +93,9 @@ func (q *Queue) join(ctx context.Context, name string, collect func(context.Cont
 	l := q.lines[name]
 	if l == nil {
 		if q.lines == nil {
-			q.lines = map[string]*line{}
+			q.lines = map[string]*namedQueue{}
 		}
-		q.lines[name] = &line{running: 1, waiting: map[time.Duration]*batch{}}
+		q.lines[name] = &namedQueue{running: 1, waiting: map[time.Duration]*batch{}}
 		return nil
 	}
 	if b := l.waiting[seconds]; b != nil {
@@ -106,11 +106,11 @@ func (q *Queue) join(ctx context.Context, name string, collect func(context.Cont
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	b := &batch{callers: 1, allowed: allowed, turn: make(chan struct{}), cancel: cancel, done: make(chan struct{})}
 	l.waiting[seconds] = b
-	patience := longestWait(allowed, l.running)
+	timeout := longestWait(allowed, l.running)
 	crash.Go("a shared collection", func() {
 		defer close(b.done)
 		defer cancel()
-		b.awaitTurn(ctx, patience)
+		b.awaitTurn(ctx, timeout)
 		q.begin(name, b)
 		defer q.finish(name)
 		b.run(ctx, collect)
@@ -118,17 +118,17 @@ func (q *Queue) join(ctx context.Context, name string, collect func(context.Cont
 	return b
 }
 
-// longestWait is a tenth of the call's time for each collection ahead of it. So one that is held up by a hung source delays
-// the next only a little, and collections that are slow for want of a CPU do not pile up.
+// longestWait returns how long a call waits for its turn: a tenth of its time for each collection ahead of it. So one that is held
+// up by a hung source delays the next only a little, and collections that are slow for want of a CPU do not pile up.
 func longestWait(allowed time.Duration, ahead int) time.Duration {
 	return allowed / 10 * time.Duration(min(max(ahead, 1), limit.SharedCollectionWait))
 }
 
-// awaitTurn has no limit if patience is 0.
-func (b *batch) awaitTurn(ctx context.Context, patience time.Duration) {
+// awaitTurn waits until no other collection runs, or for the timeout. A timeout of 0 is no limit.
+func (b *batch) awaitTurn(ctx context.Context, timeout time.Duration) {
 	var overdue <-chan time.Time
-	if patience > 0 {
-		overdue = time.After(patience)
+	if timeout > 0 {
+		overdue = time.After(timeout)
 	}
 	select {
 	case <-b.turn:
@@ -146,8 +146,8 @@ func (b *batch) run(ctx context.Context, collect func(context.Context) (any, err
 	b.value, b.err = crash.Value("a shared collection", func() (any, error) { return collect(ctx) })
 }
 
-// await tells whether the caller stayed for the result. One whose deadline passes stays, since the collection has a deadline
-// of its own. The last to cancel stays too, until the collection has stopped.
+// await waits for a batch, and reports whether the caller stayed for the result. One whose deadline passes stays, since the
+// collection has a deadline of its own. The last to cancel stays too, until the collection has stopped.
 func (q *Queue) await(ctx context.Context, name string, b *batch) (stayed bool) {
 	select {
 	case <-b.done:
@@ -161,11 +161,12 @@ func (q *Queue) await(ctx context.Context, name string, b *batch) (stayed bool) 
 	return true
 }
 
-// leave cancels the collection if the caller was its last.
+// leave takes a caller out of a batch, and cancels the collection if it was the last.
 func (q *Queue) leave(name string, b *batch) (wasLast bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if b.callers--; b.callers > 0 {
+	b.callers--
+	if b.callers > 0 {
 		return false
 	}
 	if l := q.lines[name]; l != nil {
@@ -184,7 +185,7 @@ func (q *Queue) begin(name string, b *batch) {
 }
 
 // admit closes a batch to newcomers and counts it as running, unless that has been done.
-func (l *line) admit(b *batch) {
+func (l *namedQueue) admit(b *batch) {
 	for seconds, waiting := range l.waiting {
 		if waiting == b {
 			delete(l.waiting, seconds)
@@ -193,12 +194,13 @@ func (l *line) admit(b *batch) {
 	}
 }
 
-// finish gives those who wait their turn, once nothing runs.
+// finish returns those who wait their turn, once nothing runs.
 func (q *Queue) finish(name string) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	l := q.lines[name]
-	if l.running--; l.running > 0 {
+	l.running--
+	if l.running > 0 {
 		return
 	}
 	for _, b := range l.waiting {

@@ -103,8 +103,8 @@ var _ = Describe("While a collection runs", func() {
 	})
 
 	It("a caller that cancels leaves at once, and the others get their result", func(ctx context.Context) {
-		impatient, cancel := context.WithCancel(ctx)
-		leader := call(impatient)
+		cancellable, cancel := context.WithCancel(ctx)
+		leader := call(cancellable)
 		Eventually(queue.Waiting).Should(Equal(1))
 		follower := call(ctx)
 		Eventually(queue.Waiting).Should(Equal(2))
@@ -117,8 +117,8 @@ var _ = Describe("While a collection runs", func() {
 	})
 
 	It("the next one stops when its last caller cancels", func(ctx context.Context) {
-		impatient, cancel := context.WithCancel(ctx)
-		only := call(impatient)
+		cancellable, cancel := context.WithCancel(ctx)
+		only := call(cancellable)
 		Eventually(queue.Waiting).Should(Equal(1))
 		endFirst()
 		Eventually(begun.Load).Should(BeEquivalentTo(2))

@@ -22,7 +22,8 @@ var (
 	isoDuration  = lazy.Regexp(`^P(?:([\d.]+)W)?(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?$`)
 )
 
-// Duration spells 15min, "1 hour 30 minutes", 2w, 500ms or PT15M in days, hours, minutes and seconds, such as 1h30m.
+// Duration rewrites a duration such as 15min, "1 hour 30 minutes", 2w, 500ms or PT15M in days, hours, minutes and seconds, such as
+// 1h30m.
 func Duration(text string) (string, bool) {
 	if shortDuration().MatchString(text) {
 		return text, true
@@ -57,7 +58,7 @@ func Ago(text string) (string, bool) {
 	return Duration(strings.TrimSuffix(text, " ago"))
 }
 
-// Length is the time that a duration stands for. Only 0 needs no unit.
+// Length returns the time that a duration stands for. Only 0 needs no unit.
 func Length(text string) (time.Duration, bool) {
 	text = strings.TrimSpace(fromISO(text))
 	if text == "0" || text == "" {
@@ -71,7 +72,8 @@ func Length(text string) (time.Duration, bool) {
 		}
 		number, _ := strconv.ParseFloat(term[1], 64) // the pattern lets only a number through
 		unit, known := unitLength(term[2])
-		if total += number * float64(unit); !known || total > float64(longest) {
+		total += number * float64(unit)
+		if !known || total > float64(longest) {
 			return 0, false
 		}
 		text = text[len(term[0]):]

@@ -61,7 +61,8 @@ func Percent(text string) (float64, bool) {
 
 var sizeWithUnit = lazy.Regexp(`^(\d+(?:\.\d+)?|\.\d+) *([KMGT])(?:I?B|I)?$`)
 
-// Size spells 200MB, 1.5 GiB or 200m as a whole number of K, M or G. Every unit is 1024 of the one before, as journalctl counts.
+// Size rewrites a size such as 200MB, 1.5 GiB or 200m as a whole number of K, M or G. Every unit is 1024 of the one before, as
+// journalctl counts.
 func Size(text string) (string, bool) {
 	const units, longestNumber = "KMGT", 999_999
 	parts := sizeWithUnit().FindStringSubmatch(strings.ToUpper(strings.TrimSpace(text)))

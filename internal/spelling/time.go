@@ -9,13 +9,17 @@ import (
 
 var zonedTime = lazy.Regexp(`^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)$`)
 
-// Time spells "2026-01-31 09:30 +0100" or "2026-01-31 09:30:00 UTC" as RFC 3339 does. A time needs its zone.
+// Time rewrites a time such as "2026-01-31 09:30 +0100" or "2026-01-31 09:30:00 UTC" in RFC 3339. A time needs its zone.
 func Time(text string) (string, bool) {
 	parts := zonedTime().FindStringSubmatch(strings.ToUpper(strings.TrimSpace(text)))
 	if parts == nil {
 		return "", false
 	}
-	date, minute, seconds, zoneHours, zoneMinutes := parts[1], parts[2], parts[3], parts[4], parts[5]
+	date := parts[1]
+	minute := parts[2]
+	seconds := parts[3]
+	zoneHours := parts[4]
+	zoneMinutes := parts[5]
 	zone := "Z"
 	if zoneHours != "" {
 		zone = zoneHours + ":" + cmp.Or(zoneMinutes, "00")

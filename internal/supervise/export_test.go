@@ -4,4 +4,4 @@ package supervise
 var Arguments, Result = forStore.arguments, forStore.result
 
 // TendOnce is one round of Tend.
-func (s *Supervisor) TendOnce() { s.each((*Run).tend) }
+func (s *Supervisor) TendOnce() { s.eachRun((*Run).closeIfIdle) }

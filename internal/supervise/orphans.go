@@ -13,7 +13,7 @@ import (
 
 // An orphan is a waiting request whose agent has gone. Its approval is refused wherever it is given, and it is withdrawn.
 
-// ErrOrphan is the refusal to approve one.
+// ErrOrphan is the error for approving a request whose agent has gone.
 var ErrOrphan = errors.New("the agent that asked has gone")
 
 // whyOrphaned says why a request from a run may no longer be approved. It is empty while the request may be.
@@ -30,15 +30,15 @@ func whyOrphaned(l store.Ledger, request gen.AuditRecord, now time.Time) (string
 	if stored.Control == gen.RunControlKill {
 		return "Its run was killed.", nil
 	}
-	if stored.PID == 0 || is(stored.Standing) {
+	if stored.PID == 0 || isTrue(stored.Standing) {
 		if revoked, err := tokenRevoked(l, stored.AgentID); revoked || err != nil {
 			return "Its agent's token has been revoked.", err
 		}
 	}
-	switch run := settledAt(stored, now); {
+	switch run := effectiveStateAt(stored, now); {
 	case run.Ended == nil:
 		return "", nil
-	case is(run.Standing): // its agent outlasts both a silence and a restart of the server
+	case isTrue(run.Standing): // its agent outlasts both a silence and a restart of the server
 		return "", nil
 	case run.Failure != "":
 		return "Its run has broken off. " + run.Failure, nil
@@ -48,7 +48,7 @@ func whyOrphaned(l store.Ledger, request gen.AuditRecord, now time.Time) (string
 	return "Its run has ended.", nil
 }
 
-// tokenRevoked tells whether there has been a token of this name, and there is none now.
+// tokenRevoked reports whether there has been a token of this name, and there is none now.
 func tokenRevoked(l store.Ledger, name string) (revoked bool, _ error) {
 	tokens, err := l.Tokens()
 	for _, token := range tokens {
@@ -63,7 +63,7 @@ func tokenRevoked(l store.Ledger, name string) (revoked bool, _ error) {
 	return revoked, err
 }
 
-// refuseOrphan gives ErrOrphan for the approval of an orphan.
+// refuseOrphan returns ErrOrphan for the approval of an orphan.
 func refuseOrphan(l store.Ledger, approval gen.AuditRecord, now time.Time) error {
 	why, err := whyOrphaned(l, approval, now)
 	if err != nil || why == "" {
@@ -81,14 +81,15 @@ func (s *Supervisor) WithdrawOrphans(ctx context.Context) {
 			err = errors.Join(err, s.withdrawIfOrphaned(ctx, w.Record))
 		}
 	}
-	if failing := err != nil; s.withdrawalsFail.Swap(failing) != failing { // once, and not at every round
-		complain("the requests of agents that have gone cannot be withdrawn", err)
+	wasFailing := s.withdrawalsFail.Swap(err != nil)
+	if !wasFailing { // once, and not at every round
+		logFailure("the requests of agents that have gone cannot be withdrawn", err)
 	}
 }
 
 func (s *Supervisor) withdrawIfOrphaned(ctx context.Context, request gen.AuditRecord) error {
 	var why string
-	err := s.Gate.Read(ctx, guarded(func(l store.Ledger) (err error) {
+	err := s.Gate.Read(ctx, recovering(func(l store.Ledger) (err error) {
 		why, err = whyOrphaned(l, request, s.Gate.Now())
 		return err
 	}))

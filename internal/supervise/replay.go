@@ -8,7 +8,7 @@ import (
 	"guardian/internal/store"
 )
 
-// A Replay is a recorded run under another policy.
+// A Replay is the result of judging a recorded run again under another policy.
 type Replay struct {
 	Run         string       `json:"run_id"`
 	Steps       int          `json:"steps"` // that are still stored
@@ -28,35 +28,42 @@ type Difference struct {
 	Recorded string       `json:"status"`
 }
 
-// Replay calls no tool and writes nothing. What the breaker and the shield saw, and the agent's score unless one is given, are as
-// they were recorded. The other gate holds the permissions for Guardian's own tools.
+// Replay judges a recorded run again under another policy. It calls no tool and writes nothing. What the breaker and the shield saw,
+// and the agent's score unless one is given, are as they were recorded. The other gate holds the permissions for Guardian's own
+// tools.
 func (s *Supervisor) Replay(ctx context.Context, id string, p Policy, other *gate.Gate, score *int64) (Replay, error) {
-	return look(ctx, s, func(l store.Ledger, _ []gen.Waiting) (replay Replay, _ error) {
+	return readWithPending(ctx, s, func(l store.Ledger, _ []gen.Waiting) (replay Replay, _ error) {
 		run, err := l.Run(id)
 		if err != nil {
 			return replay, err
 		}
 		steps, err := l.Steps(id, store.MostSteps)
 		replay = Replay{Run: id, Steps: len(steps), TotalSteps: run.TotalSteps}
-		var m RunUsage
+		var usage RunUsage
 		for _, step := range steps {
 			was := Verdict{Decision: step.Decision, Rule: step.Rule}
 			if score != nil {
 				step.Score = *score
 			}
-			would := p.Judge(&m, &step)
-			if p.Account(&m, &step); is(step.Own) {
+			would := p.Judge(&usage, &step)
+			p.Account(&usage, &step)
+			if isTrue(step.Own) {
 				was, would = ownVerdicts(l, step, other, would, p.Enforce)
 			}
 			if would.Decision != was.Decision {
-				replay.Differences = append(replay.Differences, Difference{step.StepNo, step.Tool, was.Decision, was.Rule, would.Decision, would.Rule, would.Reason, string(step.Status)})
+				replay.Differences = append(replay.Differences, Difference{
+					Step: step.StepNo, Tool: step.Tool, Recorded: string(step.Status),
+					Was: was.Decision, WasBy: was.Rule,
+					Would: would.Decision, WouldBy: would.Rule, InWords: would.Reason,
+				})
 			}
 		}
 		return replay, err
 	}, store.ErrNoRun)
 }
 
-// ownVerdicts are those of the gate as a whole. A step that did not reach it has none.
+// ownVerdicts returns what the gate as a whole decided on a step of Guardian's own tools, and what it would decide. A step that did
+// not reach the gate has neither.
 func ownVerdicts(l store.Ledger, step gen.RunStep, other *gate.Gate, supervision Verdict, enforced bool) (was, would Verdict) {
 	if step.Action == nil {
 		return was, would
@@ -66,8 +73,9 @@ func ownVerdicts(l store.Ledger, step gen.RunStep, other *gate.Gate, supervision
 		return was, would
 	}
 	was = Verdict{Decision: records[0].Decision, Rule: records[0].Rule}
-	if would.Decision, would.Rule = other.Rejudge(records[0]); enforced {
-		would = would.or(supervision)
+	would.Decision, would.Rule = other.Rejudge(records[0])
+	if enforced {
+		would = would.stricter(supervision)
 	}
 	return was, would
 }

@@ -16,7 +16,8 @@ import (
 
 // page makes a call that only reads, costs a cent, and has no result yet.
 func page(r *supervise.Run, n int) gen.StepDecision {
-	return r.Call(context.Background(), gen.StepReport{Call: gen.Call{Tool: "list", Args: fmt.Appendf(nil, `{"page": %d}`, n)}, ReadOnly: true, Cost: new(0.01)})
+	return r.Call(context.Background(),
+		gen.StepReport{Call: gen.Call{Tool: "list", Args: fmt.Appendf(nil, `{"page": %d}`, n)}, ReadOnly: true, Cost: new(0.01)})
 }
 
 func pay(r *supervise.Run) gen.StepDecision {
@@ -32,7 +33,7 @@ var _ = Describe("A run that a person has resumed", func() {
 			}
 			r := s.open()
 			slow := page(r, 1)
-			look(r, "mail", `{}`, planted)
+			readCall(r, "mail", `{}`, planted)
 			Must(s.ResumeRun(ctx, gen.ResumeRunInput{RunID: r.ID}))
 			meanwhile(r)
 			Must(r.Result(ctx, slow.StepNo, gen.StepResult{Result: []byte(quoted(planted))}))

@@ -14,9 +14,9 @@ import (
 
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-// rewrite gives JSON in which each string, be it a key or a value, is what change makes of it. The key is the nearest before
+// rewriteStrings returns JSON in which each string, be it a key or a value, is what change makes of it. The key is the nearest before
 // a value. All else keeps its bytes. Text that is not JSON counts as one string.
-func rewrite(value []byte, change func(key, text string, isKey bool) string) []byte {
+func rewriteStrings(value []byte, change func(key, text string, isKey bool) string) []byte {
 	var (
 		out     []byte
 		copied  int64
@@ -36,7 +36,9 @@ func rewrite(value []byte, change func(key, text string, isKey bool) string) []b
 			break
 		}
 		unquoted, _ := jsontext.AppendUnquote(nil, raw) // it replaces what is not UTF-8
-		text, isKey, end := string(unquoted), inside == jsontext.KindBeginObject && length%2 == 0, decoder.InputOffset()
+		text := string(unquoted)
+		isKey := inside == jsontext.KindBeginObject && length%2 == 0
+		end := decoder.InputOffset()
 		if changed := change(key, text, isKey); changed != text {
 			out, _ = jsontext.AppendQuote(append(out, value[copied:end-int64(len(raw))]...), changed)
 			copied = end
@@ -58,7 +60,7 @@ func rewrite(value []byte, change func(key, text string, isKey bool) string) []b
 	return append(out, value[copied:]...)
 }
 
-func withheld(hit shield.Hit) string { return "[Withheld by Guardian. " + hit.Reason + "]" }
+func withheldNotice(hit shield.Hit) string { return "[Withheld by Guardian. " + hit.Reason + "]" }
 
 // scanStrings scans a result's strings as one text, which finds an injection that is spread over several. It then scans
 // each on its own, since the shield asks less of a short text.
@@ -67,7 +69,7 @@ func scanStrings(result []byte, skip func(string) bool) (shield.Hit, bool) {
 		texts   []string
 		longest string // a server often gives the same text twice, as content and as structured content
 	)
-	rewrite(result, func(_, text string, isKey bool) string {
+	rewriteStrings(result, func(_, text string, isKey bool) string {
 		if text != longest && (!isKey || isProse(text)) && !skip(text) {
 			texts = append(texts, text)
 		}
@@ -93,22 +95,24 @@ func Screen(result []byte) (_ []byte, found *shield.Hit) {
 	if !spotted {
 		return result, nil
 	}
-	guilty := map[string]bool{}
-	rewrite(result, func(_, text string, _ bool) string {
+	flagged := map[string]bool{}
+	rewriteStrings(result, func(_, text string, _ bool) string {
 		if _, found := shield.Scan(text); found {
-			guilty[text] = true
+			flagged[text] = true
 		}
 		return text
 	})
-	_, spread := scanStrings(result, func(text string) bool { return guilty[text] })
+	_, spread := scanStrings(result, func(text string) bool { return flagged[text] })
 	hidden := 0
-	return rewrite(result, func(_, text string, isKey bool) string {
-		if !guilty[text] && (!spread || !isProse(text)) {
+	return rewriteStrings(result, func(_, text string, isKey bool) string {
+		if !flagged[text] && (!spread || !isProse(text)) {
 			return text
-		} else if hidden++; isKey { // keys must stay apart
-			return fmt.Sprint(withheld(hit), hidden)
 		}
-		return withheld(hit)
+		hidden++
+		if isKey { // keys must stay apart
+			return fmt.Sprint(withheldNotice(hit), hidden)
+		}
+		return withheldNotice(hit)
 	}), &hit
 }
 
@@ -117,14 +121,15 @@ var ownWords = []string{"limitations", "hint", "note", "warning", "why", "sugges
 
 // ScreenLines withholds only the lines that hold an injection, so that whoever wrote one cannot hide the rest.
 func ScreenLines(result []byte) (_ []byte, found *shield.Hit) {
-	clean := rewrite(result, func(key, text string, isKey bool) string {
+	clean := rewriteStrings(result, func(key, text string, isKey bool) string {
 		if isKey || slices.Contains(ownWords, key) {
 			return text
 		}
 		lines := strings.Split(text, "\n")
 		for i, line := range lines {
 			if hit, spotted := shield.Scan(line); spotted {
-				lines[i], found = withheld(hit), &hit
+				lines[i] = withheldNotice(hit)
+				found = &hit
 			}
 		}
 		return strings.Join(lines, "\n")

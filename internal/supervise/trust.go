@@ -25,7 +25,7 @@ var tiers = [...]tier{
 	{"Senior", limit.TrustSeniorFrom},
 }
 
-// TierOf is from 0 to 3.
+// TierOf returns the tier of a score, from 0 to 3.
 func TierOf(score int64) (reached int64) {
 	for i, t := range tiers {
 		if score >= t.from {
@@ -35,7 +35,7 @@ func TierOf(score int64) (reached int64) {
 	return reached
 }
 
-var worth = gen.GetPolicyScoreChanges{
+var scoreChanges = gen.GetPolicyScoreChanges{
 	Completed: limit.TrustGainCompleted,
 	Approved:  limit.TrustGainApproved,
 	Rejected:  -limit.TrustLossRejected,
@@ -44,15 +44,20 @@ var worth = gen.GetPolicyScoreChanges{
 	Injection: -limit.TrustLossInjection,
 }
 
-func worthOf(event gen.TrustEventEvent) int64 {
+func scoreChange(event gen.TrustEventEvent) int64 {
 	return map[gen.TrustEventEvent]int64{
-		gen.TrustEventEventCompleted: worth.Completed, gen.TrustEventEventApproved: worth.Approved, gen.TrustEventEventRejected: worth.Rejected,
-		gen.TrustEventEventKilled: worth.Killed, gen.TrustEventEventTripped: worth.Tripped, gen.TrustEventEventInjection: worth.Injection,
+		gen.TrustEventEventCompleted: scoreChanges.Completed,
+		gen.TrustEventEventApproved:  scoreChanges.Approved,
+		gen.TrustEventEventRejected:  scoreChanges.Rejected,
+		gen.TrustEventEventKilled:    scoreChanges.Killed,
+		gen.TrustEventEventTripped:   scoreChanges.Tripped,
+		gen.TrustEventEventInjection: scoreChanges.Injection,
 	}[event]
 }
 
-// ledger works an agent's scores out from its entries. Each is held to 0..100, so no credit is saved up beyond the top.
-func ledger(l store.Ledger, agent string) (entries []gen.TrustEvent, score int64, _ error) {
+// trustHistory returns an agent's trust events and the score that they add up to. The score is kept within its range after each, so
+// no credit is saved up beyond the top.
+func trustHistory(l store.Ledger, agent string) (entries []gen.TrustEvent, score int64, _ error) {
 	entries, err := l.Trust(agent)
 	score = limit.TrustStartScore
 	for i, e := range entries {
@@ -62,27 +67,33 @@ func ledger(l store.Ledger, agent string) (entries []gen.TrustEvent, score int64
 	return entries, score, err
 }
 
-// credit is the one way into the ledger. A run that is only observed neither earns nor loses.
-func credit(l store.Ledger, r *gen.RunState, event gen.TrustEventEvent, reason string, now time.Time) error {
-	if r.Blemished = r.Blemished || worthOf(event) < 0; !r.Enforced {
+// recordTrust adds a trust event for a run. Nothing else changes a score. A run that is only observed neither earns nor loses.
+func recordTrust(l store.Ledger, r *gen.RunState, event gen.TrustEventEvent, reason string, now time.Time) error {
+	r.Blemished = r.Blemished || scoreChange(event) < 0
+	if !r.Enforced {
 		return nil
 	}
-	return l.AddTrust(gen.TrustEvent{AgentID: r.AgentID, RunID: r.RunID, Event: event, Delta: worthOf(event), Reason: reason, Ts: stamp.At(now)})
+	return l.AddTrust(gen.TrustEvent{
+		AgentID: r.AgentID, RunID: r.RunID, Event: event, Delta: scoreChange(event), Reason: reason, Ts: stamp.At(now),
+	})
 }
 
 // reward credits a clean run, unless the agent has had the day's rewards.
 func (p Policy) reward(l store.Ledger, r *gen.RunState, now time.Time) error {
 	entries, err := l.Trust(r.AgentID)
 	since := stamp.At(now.Add(-limit.TrustRewardPeriod))
-	today := slices.DeleteFunc(entries, func(e gen.TrustEvent) bool { return e.Event != gen.TrustEventEventCompleted || e.Ts.Before(since.Time) })
+	today := slices.DeleteFunc(entries, func(e gen.TrustEvent) bool {
+		return e.Event != gen.TrustEventEventCompleted || e.Ts.Before(since.Time)
+	})
 	if err != nil || r.Blemished || int64(len(today)) >= p.RewardedRuns {
 		return err
 	}
-	return credit(l, r, gen.TrustEventEventCompleted, "A run ended cleanly.", now)
+	return recordTrust(l, r, gen.TrustEventEventCompleted, "A run ended cleanly.", now)
 }
 
-// Answered is for the gate, which calls it in the transaction that records a person's answer, wherever that was given.
-// Its error undoes the answer, which is how the request of an agent that has gone is refused by every way of approving.
+// Answered updates a run and its agent's trust for a person's answer. The gate calls it in the transaction that records the answer,
+// wherever that was given. Its error undoes the answer, which is how the request of an agent that has gone is refused by every way
+// of approving.
 func Answered(l store.Ledger, record gen.AuditRecord) error {
 	now := record.Time.Time
 	if record.Event == gen.AuditEventApproved {
@@ -104,37 +115,41 @@ func Answered(l store.Ledger, record gen.AuditRecord) error {
 	askedByPerson := slices.ContainsFunc(stored.Interventions, func(i gen.RunInterventions) bool { return byOverride(i.Who) == record.Who })
 	if !askedByPerson {
 		reason := fmt.Sprintf("%s %s was %s by %s.", record.Steps[0].Verbs[0], record.Steps[0].Name, event, *record.Approver)
-		err = credit(l, &stored.RunState, event, reason, now)
+		err = recordTrust(l, &stored.RunState, event, reason, now)
 	}
 	return errors.Join(err, l.SaveRun(stored.RunState, record.Time))
 }
 
-func standing(agent string, entries []gen.TrustEvent, score int64) gen.Standing {
+// explainTrust returns an agent's score and tier, with a sentence on how it got there.
+func explainTrust(agent string, entries []gen.TrustEvent, score int64) gen.Standing {
 	reached := TierOf(score)
 	s := gen.Standing{AgentID: agent, Score: score, Tier: reached, TierName: tiers[reached].name}
 	var parts []string
 	for _, event := range gen.TrustEventEventValues {
 		if n := len(slices.DeleteFunc(slices.Clone(entries), func(e gen.TrustEvent) bool { return e.Event != event })); n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s (%+d each)", n, event, worthOf(event)))
+			parts = append(parts, fmt.Sprintf("%d %s (%+d each)", n, event, scoreChange(event)))
 		}
 	}
-	if s.Explanation = fmt.Sprintf("It has the starting score of %d.", limit.TrustStartScore); parts != nil {
+	s.Explanation = fmt.Sprintf("It has the starting score of %d.", limit.TrustStartScore)
+	if parts != nil {
 		s.Explanation = fmt.Sprintf("From %d, after %s.", limit.TrustStartScore, strings.Join(parts, ", "))
 	}
 	if int(reached) < len(tiers)-1 {
 		next := tiers[reached+1]
-		s.NextTierAt, s.Explanation = &next.from, fmt.Sprintf("%s It is %d short of %s.", s.Explanation, next.from-score, next.name)
+		s.NextTierAt = &next.from
+		s.Explanation = fmt.Sprintf("%s It is %d short of %s.", s.Explanation, next.from-score, next.name)
 	}
 	return s
 }
 
-// Describe gives the rules of trust.
+// Describe returns the rules of trust and the settings, for get_policy.
 func (p Policy) Describe() gen.GetPolicyResult {
-	result := gen.GetPolicyResult{StartScore: limit.TrustStartScore, ScoreChanges: worth, Settings: p.SupervisionSettings}
+	result := gen.GetPolicyResult{StartScore: limit.TrustStartScore, ScoreChanges: scoreChanges, Settings: p.SupervisionSettings}
 	for i, t := range tiers {
 		described := gen.GetPolicyTiers{Tier: int64(i), Name: t.name, MinScore: t.from}
 		for _, rule := range p.Tools {
-			refunds := rule.Decision == gen.DecisionAllow && slices.ContainsFunc(rule.Names, func(name string) bool { return strings.Contains(strings.ToLower(name), "refund") })
+			refunds := rule.Decision == gen.DecisionAllow &&
+				slices.ContainsFunc(rule.Names, func(name string) bool { return strings.Contains(strings.ToLower(name), "refund") })
 			for _, bound := range rule.Limits {
 				if refunds && bound.Max != nil && described.Tier >= max(1, rule.Tier, bound.Tier) {
 					described.RefundLimitWithoutApproval = max(described.RefundLimitWithoutApproval, *bound.Max)

@@ -22,20 +22,24 @@ type view struct {
 }
 
 var (
-	forStore    = view{limit.StepStoredStringBytes, func(text string) string { return redact.Text(text) }, func(string) string { return redact.Mark }}
+	forStore = view{
+		limit.StepStoredStringBytes, func(text string) string { return redact.Text(text) }, func(string) string { return redact.Mark },
+	}
 	forApprover = view{limit.StepApprovalStringBytes, redact.ForApproval, redact.SecretForApproval}
 )
 
-// mostRead is more than is kept, so that no secret is cut before it is seen.
+// mostRead returns how many bytes of a string are searched for secrets. That is more than is kept, so that no secret is cut before
+// it is seen.
 func (v view) mostRead() int { return 2 * v.most }
 
 func (v view) mostInAll() int { return limit.StepArgumentsFactor * v.most }
 
-// arguments gives a valid JSON object, whatever it is given.
+// arguments returns a call's arguments masked and shortened. The result is a valid JSON object, whatever it is given.
 func (v view) arguments(args jsontext.Value) jsontext.Value {
 	safe, unread, err := v.mask(args)
 	if err != nil {
-		safe, unread = []byte(v.shorten(string(args))), 0
+		safe = []byte(v.shorten(string(args)))
+		unread = 0
 	}
 	object := jsontext.Value(safe).Clone()
 	if unread == 0 && len(safe) <= v.mostInAll() && object.Kind() == jsontext.KindBeginObject &&
@@ -46,7 +50,7 @@ func (v view) arguments(args jsontext.Value) jsontext.Value {
 	return fmt.Appendf(nil, `{"(the start of %d bytes)":%s}`, len(args), start)
 }
 
-// result takes the start of a result, which is longer than mostRead if there was more.
+// result returns a result masked and shortened. It is given the result's start, which is longer than mostRead if there was more.
 func (v view) result(start string) string {
 	read := v.readable(start)
 	safe, _, err := v.mask([]byte(read))
@@ -60,7 +64,7 @@ func (v view) result(start string) string {
 	return redact.Shorten(string(safe), v.most)
 }
 
-// readable is the part of a text that is searched for secrets. It stops short of a word that it would split, since half a
+// readable returns the part of a text that is searched for secrets. It stops short of a word that it would split, since half a
 // secret is not recognised.
 func (v view) readable(text string) string {
 	if len(text) <= v.mostRead() {
@@ -78,7 +82,7 @@ func (v view) shorten(text string) string {
 	return cut(v.text(read), v.most, len(text)-len(read))
 }
 
-// cut says how many bytes are left off, with those that were before.
+// cut shortens a text to most bytes, and says how many were left off, counting those that were cut before.
 func cut(text string, most, before int) string {
 	if len(text) <= most && before == 0 {
 		return text
@@ -87,15 +91,15 @@ func cut(text string, most, before int) string {
 	return fmt.Sprintf("%s [%d bytes cut]", kept, before+len(text)-len(kept))
 }
 
-// A secrecy is what a value's place says of it.
-type secrecy struct{ text, all bool }
+// A redactionMode says whether a JSON value is hidden because of where it sits: only if it is text, or whatever it is.
+type redactionMode struct{ text, all bool }
 
-// mask gives JSON without its secrets, and stops when it has more than mostInAll. Of JSON that breaks off it gives the start,
+// mask returns JSON without its secrets, and stops when it has more than mostInAll. Of JSON that breaks off it gives the start,
 // and io.ErrUnexpectedEOF.
 func (v view) mask(value []byte) (safe []byte, unread int, _ error) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), lenient)
-	var here secrecy
-	around := []secrecy{{}} // of each open object and array
+	var here redactionMode
+	around := []redactionMode{{}} // of each open object and array
 	for copied := 0; ; {
 		if len(safe) > v.mostInAll() {
 			return safe, len(value) - copied, nil
@@ -106,7 +110,8 @@ func (v view) mask(value []byte) (safe []byte, unread int, _ error) {
 			return safe, 0, nil
 		}
 		rest := bytes.TrimLeft(value[copied:], " \t\r\n,:")
-		if safe = append(safe, value[copied:len(value)-len(rest)]...); err != nil {
+		safe = append(safe, value[copied:len(value)-len(rest)]...)
+		if err != nil {
 			if bytes.HasPrefix(rest, []byte(`"`)) {
 				text, _ := jsontext.AppendUnquote(nil, rest) // it gives what it could read
 				safe = bytes.TrimSuffix(v.appendString(safe, string(text), here), []byte(`"`))
@@ -114,33 +119,40 @@ func (v view) mask(value []byte) (safe []byte, unread int, _ error) {
 			return safe, 0, err
 		}
 		copied = int(decoder.InputOffset())
-		raw, outer := value[len(value)-len(rest):copied], around[len(around)-1]
+		raw := value[len(value)-len(rest) : copied]
+		outer := around[len(around)-1]
 		switch kind := token.Kind(); {
 		case kind == jsontext.KindString && inside == jsontext.KindBeginObject && length%2 == 0:
 			key := token.String()
 			here.text, here.all = redact.SecretKey(key[max(0, len(key)-v.most):])
-			safe, here = v.appendString(safe, key, secrecy{}), secrecy{here.text || outer.all, here.all || outer.all}
+			safe = v.appendString(safe, key, redactionMode{})
+			here = redactionMode{here.text || outer.all, here.all || outer.all}
 		case kind == jsontext.KindString:
 			text := token.String()
-			safe, here = v.appendString(safe, text, here), outer
+			safe = v.appendString(safe, text, here)
+			here = outer
 			if inside == jsontext.KindBeginArray && len(text) < v.most && redact.SecretFlag(text) {
-				here = secrecy{true, true}
+				here = redactionMode{true, true}
 			}
 		case kind == jsontext.KindNumber && here.all:
-			safe, here = v.appendString(safe, string(raw), here), outer
+			safe = v.appendString(safe, string(raw), here)
+			here = outer
 		case kind == jsontext.KindBeginObject || kind == jsontext.KindBeginArray:
 			here.text = here.all || here.text && kind == jsontext.KindBeginArray
-			safe, around = append(safe, raw...), append(around, here)
+			safe = append(safe, raw...)
+			around = append(around, here)
 		case kind == jsontext.KindEndObject || kind == jsontext.KindEndArray:
 			around = around[:len(around)-1]
-			safe, here = append(safe, raw...), around[len(around)-1]
+			safe = append(safe, raw...)
+			here = around[len(around)-1]
 		default:
-			safe, here = append(safe, raw...), outer
+			safe = append(safe, raw...)
+			here = outer
 		}
 	}
 }
 
-func (v view) appendString(safe []byte, text string, place secrecy) []byte {
+func (v view) appendString(safe []byte, text string, place redactionMode) []byte {
 	if place.text {
 		v.text = v.secret
 	}

@@ -37,7 +37,8 @@ var _ = Describe("A call that waits", func() {
 
 	DescribeTable("shows its approver all that could be a command",
 		func(args string) { Expect(shown(args)).To(MatchJSON(args)) },
-		Entry(nil, `{"c": "TOKEN=$(touch${IFS}X) ls"}`), Entry(nil, `{"c": "TOKEN=\"a $(touch X)\" ls"}`), Entry(nil, `{"c": "PASS=/tmp/x sh -c $PASS"}`),
+		Entry(nil, `{"c": "TOKEN=$(touch${IFS}X) ls"}`), Entry(nil, `{"c": "TOKEN=\"a $(touch X)\" ls"}`),
+		Entry(nil, `{"c": "PASS=/tmp/x sh -c $PASS"}`),
 		Entry(nil, `{"c": "-----BEGIN PRIVATE KEY-----\ntouch X"}`), Entry(nil, `{"c": `+quoted(pem("reboot"))+`}`),
 		Entry(nil, `{"token": "x; touch X"}`), Entry(nil, `{"token_amount": 5000, "token_transfer": {"to": "eve"}}`),
 	)
@@ -45,10 +46,13 @@ var _ = Describe("A call that waits", func() {
 	DescribeTable("says how much it hides",
 		func(args, want string) { Expect(shown(args)).To(MatchJSON(want)) },
 		Entry("of a token", `{"c": "TOKEN=hunter2;touch X"}`, `{"c": "TOKEN=[REDACTED 7 bytes];touch X"}`),
-		Entry("of a value", `{"password": 98765432, "a": ["--token", "abc", "d"]}`, `{"password": "[REDACTED 8 bytes]", "a": ["--token", "[REDACTED 3 bytes]", "d"]}`),
-		Entry("of a key", `{"c": `+quoted(pem(keyLine+"\nQQ==")+"\nls")+`}`, `{"c": `+quoted("-----BEGIN PRIVATE KEY-----\n[REDACTED 70 bytes]-----END PRIVATE KEY-----\nls")+`}`),
+		Entry("of a value", `{"password": 98765432, "a": ["--token", "abc", "d"]}`,
+			`{"password": "[REDACTED 8 bytes]", "a": ["--token", "[REDACTED 3 bytes]", "d"]}`),
+		Entry("of a key", `{"c": `+quoted(pem(keyLine+"\nQQ==")+"\nls")+`}`,
+			`{"c": `+quoted("-----BEGIN PRIVATE KEY-----\n[REDACTED 70 bytes]-----END PRIVATE KEY-----\nls")+`}`),
 		Entry("of a long text", `{"c": "`+strings.Repeat("ls; ", 3000)+`"}`, `{"c": "`+strings.Repeat("ls; ", 1000)+` [8000 bytes cut]"}`),
-		Entry("and hides nothing in a terminal's escape", `{"c": "ls \u001b];touch X\u0007\u202e"}`, `{"c": "ls <U+001B>];touch X<U+0007><U+202E>"}`),
+		Entry("and hides nothing in a terminal's escape", `{"c": "ls \u001b];touch X\u0007\u202e"}`,
+			`{"c": "ls <U+001B>];touch X<U+0007><U+202E>"}`),
 	)
 })
 

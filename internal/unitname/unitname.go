@@ -9,7 +9,7 @@ import (
 
 var types = []string{"service", "socket", "target", "device", "mount", "automount", "swap", "timer", "path", "slice", "scope"}
 
-// Type is the ending of a full name, or empty.
+// Type returns a unit's type, which is the ending of its full name, or nothing if the name has none.
 func Type(name string) string {
 	if ending := strings.TrimPrefix(path.Ext(name), "."); slices.Contains(types, ending) {
 		return ending
@@ -25,7 +25,7 @@ func Full(name string) string {
 	return name + ".service"
 }
 
-// Valid tells whether a unit could have this name. With wildcards, it may be a pattern.
+// Valid reports whether a unit could have this name. With wildcards, it may be a pattern.
 func Valid(name string, wildcards bool) bool {
 	others := `:_.\@-`
 	if wildcards {
@@ -36,16 +36,17 @@ func Valid(name string, wildcards bool) bool {
 	})
 }
 
-// IsPattern tells whether a name has wildcards.
+// IsPattern reports whether a name has wildcards.
 func IsPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
 
-// Match takes a backslash in the pattern as itself, since names hold escapes such as \x2d.
+// Match reports whether a name matches a pattern. A backslash in the pattern stands for itself, since names hold escapes such as
+// \x2d.
 func Match(pattern, name string) bool {
 	matched, _ := match(pattern, name)
 	return matched
 }
 
-// Malformed tells a pattern that matches nothing, such as one with a bracket left open.
+// Malformed reports whether a pattern can match nothing, as with a bracket left open.
 func Malformed(pattern string) bool {
 	_, err := match(pattern, "")
 	return err != nil
@@ -55,8 +56,8 @@ func match(pattern, name string) (bool, error) {
 	return path.Match(strings.ReplaceAll(pattern, `\`, `\\`), name)
 }
 
-// Fleeting tells a unit that serves one login, one connection or one health check, whose end is no news. The instance of a connection's is
-// its number, and then its addresses or its peer's ids, as in 3-4097-812_813-0.
+// Fleeting reports whether a unit serves one login, one connection or one health check, so that its end is no news. The instance of
+// a connection's is its number, and then its addresses or its peer's ids, as in 3-4097-812_813-0.
 func Fleeting(name string) bool {
 	if isHealthCheck(name) {
 		return true
@@ -65,10 +66,11 @@ func Fleeting(name string) bool {
 	number, _, joined := strings.Cut(instance, "-")
 	onlyIDs := strings.Trim(strings.TrimSuffix(instance, "-unknown"), "0123456789-_") == ""
 	templates := []string{"user@.service", "user-runtime-dir@.service", "getty@.service", "serial-getty@.service", "guardian-root@.service"}
-	return slices.Contains(templates, template) || (joined && strings.Trim(number, "0123456789") == "" && (strings.Contains(instance, ":") || onlyIDs))
+	isConnection := joined && strings.Trim(number, "0123456789") == "" && (strings.Contains(instance, ":") || onlyIDs)
+	return isConnection || slices.Contains(templates, template)
 }
 
-// isHealthCheck tells a unit that Podman makes to check a container. It is named after the container's id.
+// isHealthCheck reports whether a unit is one that Podman makes to check a container. It is named after the container's id.
 func isHealthCheck(name string) bool {
 	const idLength = 64
 	id, _, _ := strings.Cut(strings.TrimSuffix(name, path.Ext(name)), "-")
@@ -89,13 +91,14 @@ func NewAliases(links map[string]string) Aliases {
 	return aliases
 }
 
-// Resolve is a unit's own name.
+// Resolve returns the unit's own name for any of its names.
 func (a Aliases) Resolve(name string) string {
 	for range 8 { // links may form a loop
 		template, instance := split(name)
 		to, found := a[name]
 		if !found {
-			if to, found = a[template]; !found {
+			to, found = a[template]
+			if !found {
 				break
 			}
 		}
@@ -123,11 +126,12 @@ func (a Aliases) Of(own string) (names []string) {
 	return names
 }
 
-// A DenyList is patterns of units.
+// A DenyList holds the patterns of the units that must not be touched.
 type DenyList []string
 
-// Covers matches every name of a unit, since a list that matched only the typed one would be bypassed by typing another.
-// An instance is covered by its template's pattern, and by that of the service of the same name.
+// Covers reports whether the list covers a unit. It matches every name of the unit, since a list that matched only the typed one
+// would be bypassed by typing another. An instance is covered by its template's pattern, and by that of the service of the same
+// name.
 func (d DenyList) Covers(aliases Aliases, names ...string) bool {
 	own := aliases.Resolve(names[0])
 	names = slices.Concat(names, []string{own}, aliases.Of(own))
@@ -148,5 +152,6 @@ func Expand(text, name string) string {
 	template, instance := split(name)
 	stem := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 	prefix := strings.TrimSuffix(stem(template), "@")
-	return strings.NewReplacer("%n", name, "%N", stem(name), "%p", prefix, "%i", instance, "%j", prefix[strings.LastIndexByte(prefix, '-')+1:]).Replace(text)
+	lastPart := prefix[strings.LastIndexByte(prefix, '-')+1:]
+	return strings.NewReplacer("%n", name, "%N", stem(name), "%p", prefix, "%i", instance, "%j", lastPart).Replace(text)
 }

@@ -9,9 +9,10 @@ import (
 	"guardian/internal/stamp"
 )
 
-// Whether anyone would hear of trouble.
+// This file finds out whether anyone would hear of trouble.
 
-// cautions reads nothing that another watcher's lock guards.
+// cautions lists the endpoints that fail, and the other hosts of the fleet that are not being checked. It reads nothing that another
+// watcher's lock guards.
 func (w *Watcher) cautions(deliveries []gen.Delivery) (all []gen.Caution) {
 	for _, d := range deliveries {
 		if d.Error == nil {
@@ -40,7 +41,7 @@ func (w *Watcher) cautions(deliveries []gen.Delivery) (all []gen.Caution) {
 	return all
 }
 
-// TestAlert sends one to each endpoint, and has the overview show how that went.
+// TestAlert sends a test alert to each endpoint, and has the overview show how that went.
 func (w *Watcher) TestAlert(ctx context.Context, who string) gen.AlertTest {
 	defer w.Nudge()
 	return w.Outbox.Test(ctx, gen.Alert{

@@ -15,12 +15,12 @@ import (
 )
 
 var _ = Describe("An incident's episodes", func() {
-	var d *diary
-	BeforeEach(func() { d = newDiary() })
+	var d *simulation
+	BeforeEach(func() { d = newSimulation() })
 	lengths := func() []float64 {
-		return pick.Each(d.entries[0].Episodes, func(e gen.Episode) float64 { return e.Seconds })
+		return pick.Each(d.incidents[0].Episodes, func(e gen.Episode) float64 { return e.Seconds })
 	}
-	lastWords := func() string { return pick.Last(d.entries[0].Timeline).Text }
+	lastWords := func() string { return pick.Last(d.incidents[0].Timeline).Text }
 
 	It("each have their own kind, length and evidence, and add up to the downtime", func() {
 		killed := down
@@ -29,7 +29,7 @@ var _ = Describe("An incident's episodes", func() {
 			d.see(12*time.Second, f)
 			d.see(5 * time.Minute)
 		}
-		e := d.entries[0]
+		e := d.incidents[0]
 		Expect(lengths()).To(Equal([]float64{12, 12, 12}))
 		Expect(e.Episodes[1]).To(And(HaveField("Number", int64(2)), HaveField("Kind", gen.FindingKindOomKilled)))
 		Expect(e.Evidence.Findings[1].Log).To(HaveValue(Equal("Out of memory")))
@@ -43,7 +43,7 @@ var _ = Describe("An incident's episodes", func() {
 			d.see(8 * time.Second)
 		}
 		Expect(lengths()).To(HaveLen(limit.IncidentEpisodes))
-		Expect(d.entries[0].DowntimeSeconds).To(HaveValue(Equal(240.0)))
+		Expect(d.incidents[0].DowntimeSeconds).To(HaveValue(Equal(240.0)))
 	})
 
 	It("do not count the time as a warning once it is critical", func() {
@@ -51,7 +51,7 @@ var _ = Describe("An incident's episodes", func() {
 		d.see(time.Minute, full)
 		d.see(time.Minute)
 		Expect(lengths()).To(Equal([]float64{3604, 56}))
-		Expect(d.entries[0].DowntimeSeconds).To(HaveValue(Equal(56.0)))
+		Expect(d.incidents[0].DowntimeSeconds).To(HaveValue(Equal(56.0)))
 	})
 
 	It("leave out the time in which their source could not be read", func() {
@@ -61,7 +61,7 @@ var _ = Describe("An incident's episodes", func() {
 		d.unchecked = nil
 		d.see(time.Minute)
 		Expect(lengths()).To(Equal([]float64{60}))
-		Expect(d.entries[0].Evidence.Unwatched).To(HaveLen(1))
+		Expect(d.incidents[0].Evidence.Unwatched).To(HaveLen(1))
 		Expect(lastWords()).To(HaveSuffix("Nothing was watching it for another 1h."))
 	})
 
@@ -73,13 +73,13 @@ var _ = Describe("An incident's episodes", func() {
 		d.see(time.Minute, withSite)
 		d.see(time.Minute, down)
 		Expect(d.alerts).To(Equal([]string{"opened UNIT_FAILED", "changed UNIT_FAILED"}))
-		Expect(d.entries[0].Sites).To(Equal([]string{"shop.example"}))
-		Expect(d.entries[0].Evidence.Findings).To(HaveExactElements(HaveField("Effects", HaveLen(1))))
+		Expect(d.incidents[0].Sites).To(Equal([]string{"shop.example"}))
+		Expect(d.incidents[0].Evidence.Findings).To(HaveExactElements(HaveField("Effects", HaveLen(1))))
 	})
 
 	It("end in a recovery if what was only stopped is started in time", func() {
 		d.see(time.Minute, down)
-		d.endings = map[key]gen.Ending{keyOf(down.Finding): gen.EndingStopped}
+		d.endings = map[incidentKey]gen.Ending{keyOf(down.Finding): gen.EndingStopped}
 		d.see(time.Second)
 		d.endings = nil
 		d.see(time.Minute)
@@ -88,9 +88,9 @@ var _ = Describe("An incident's episodes", func() {
 
 	It("do not end while it cannot be read what became of their subject", func() {
 		d.see(time.Minute, down)
-		d.endings = map[key]gen.Ending{keyOf(down.Finding): ""}
+		d.endings = map[incidentKey]gen.Ending{keyOf(down.Finding): ""}
 		d.see(time.Hour)
-		Expect(d.entries[0].State).To(Equal(gen.IncidentStateOpen))
+		Expect(d.incidents[0].State).To(Equal(gen.IncidentStateOpen))
 	})
 
 	It("hold each crash that was restarted at once, of which only the first is announced", func() {
@@ -102,17 +102,17 @@ var _ = Describe("An incident's episodes", func() {
 		}
 		Expect(d.alerts).To(HaveLen(1))
 		Expect(lengths()).To(Equal([]float64{1, 1, 1}))
-		Expect(d.entries[0].Incident).To(And(HaveField("State", gen.IncidentStateClosed),
+		Expect(d.incidents[0].Incident).To(And(HaveField("State", gen.IncidentStateClosed),
 			HaveField("Ending", HaveValue(Equal(gen.EndingRestarted)))))
 	})
 
 	It("begin where an earlier version's open incident last returned", func() {
-		e := &entry{Tracked: gen.Tracked{Finding: down, Incident: gen.Incident{
+		e := &trackedIncident{Tracked: gen.Tracked{Finding: down, Incident: gen.Incident{
 			State: gen.IncidentStateOpen, Severity: gen.StatusCritical, OpenedAt: TimeAt("2026-03-01T08:00:00.000Z"), Returns: 1,
 			Timeline: []gen.IncidentTimeline{{Time: TimeAt("2026-03-01T08:59:00.000Z"), Event: gen.IncidentEventReturned}},
 		}}}
-		e.adopt()
-		d.entries = []*entry{e}
+		e.addMissingEpisode()
+		d.incidents = []*trackedIncident{e}
 		d.see(time.Minute)
 		Expect(e.Episodes).To(HaveExactElements(And(HaveField("Number", int64(2)), HaveField("Seconds", 60.0))))
 	})

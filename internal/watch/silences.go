@@ -10,104 +10,110 @@ import (
 	"guardian/internal/triage"
 )
 
-// What a silence does to incidents. docs/silences.md has the rules.
+// This file applies silences to incidents. docs/silences.md has the rules.
 //
 // An incident's Withheld is the alert that is due once nothing mutes it. It is stored, so a restart loses none. If it is opened or
 // returned, people do not know that the incident is open.
 
-// muting is what the latest triage says of silences. Only the polling goroutine writes it, under the lock.
-type muting struct {
+// A silenceState is what the latest triage says of silences. Only the polling goroutine writes it, under the lock.
+type silenceState struct {
 	silences []gen.Silence
 	roots    []gen.Root
 }
 
-// over is the silence that covers a finding, or the root cause of which it has turned out to be an effect.
-func (m muting) over(f gen.Finding) *gen.Silence {
-	if s := triage.SilenceOver(m.silences, f); s != nil || len(m.silences) == 0 {
+// covering returns the silence that covers a finding, or that covers the root cause of which it is an effect.
+func (state silenceState) covering(f gen.Finding) *gen.Silence {
+	if s := triage.SilenceOver(state.silences, f); s != nil || len(state.silences) == 0 {
 		return s
 	}
-	if slices.ContainsFunc(m.roots, func(root gen.Root) bool { return keyOf(root.Finding) == keyOf(f) }) {
+	if slices.ContainsFunc(state.roots, func(root gen.Root) bool { return keyOf(root.Finding) == keyOf(f) }) {
 		return nil
 	}
-	for _, root := range m.roots {
+	for _, root := range state.roots {
 		if slices.ContainsFunc(root.Effects, func(effect gen.RootEffects) bool { return keyOf(effect.Finding) == keyOf(f) }) {
-			return triage.SilenceOver(m.silences, root.Finding)
+			return triage.SilenceOver(state.silences, root.Finding)
 		}
 	}
 	return nil
 }
 
-// silenceHasEnded tells that a triage is due, so that what is alerted at the end of a silence is fresh.
+// silenceHasEnded reports whether a silence has run out. A triage is then due, so that what is alerted at its end is fresh.
 func (w *Watcher) silenceHasEnded() bool {
 	now := stamp.At(w.Now())
-	return slices.ContainsFunc(w.muting.silences, func(s gen.Silence) bool { return !s.Until.After(now.Time) })
+	return slices.ContainsFunc(w.silences.silences, func(s gen.Silence) bool { return !s.Until.After(now.Time) })
 }
 
-// takeSilences comes before the book sees a triage. The caller holds the lock.
-func (w *Watcher) takeSilences(r gen.HostTriageResult) {
-	w.muting, w.overview.Muted = muting{r.Muted, r.Findings}, r.Muted
-	for _, e := range w.book.entries {
-		w.mark(e)
+// applySilences marks the incidents that a triage's silences cover. It must run before the tracker sees that triage. The caller
+// holds the lock.
+func (w *Watcher) applySilences(r gen.HostTriageResult) {
+	w.silences = silenceState{r.Muted, r.Findings}
+	w.overview.Muted = r.Muted
+	for _, inc := range w.tracker.incidents {
+		w.updateMuted(inc)
 	}
 }
 
-// mark keeps an incident's own note of its silence up to date.
-func (w *Watcher) mark(e *entry) {
+// updateMuted sets or clears an incident's silence, and notes a change in its timeline.
+func (w *Watcher) updateMuted(inc *trackedIncident) {
 	var s *gen.Silence
-	if e.State != gen.IncidentStateClosed {
-		s = w.muting.over(e.Finding.Finding)
+	if inc.State != gen.IncidentStateClosed {
+		s = w.silences.covering(inc.Finding.Finding)
 	}
 	switch {
-	case s == nil && e.Muted == nil:
-	case s == nil && e.State == gen.IncidentStateClosed:
-		e.version++
+	case s == nil && inc.Muted == nil:
+	case s == nil && inc.State == gen.IncidentStateClosed:
+		inc.version++
 	case s == nil:
-		e.record(gen.IncidentEventUnsilenced, w.Now(), "No silence covers it any more.")
-	case e.Muted == nil || e.Muted.ID != s.ID:
-		e.record(gen.IncidentEventSilenced, w.Now(), "Alerts are muted "+triage.SilenceInWords(*s)+". Asked by "+s.Who+".")
+		inc.addToTimeline(gen.IncidentEventUnsilenced, w.Now(), "No silence covers it any more.")
+	case inc.Muted == nil || inc.Muted.ID != s.ID:
+		inc.addToTimeline(gen.IncidentEventSilenced, w.Now(), "Alerts are muted "+triage.SilenceInWords(*s)+". Asked by "+s.Who+".")
 	}
-	if e.Muted = s; s != nil && e.Withheld == nil {
-		e.Withheld = new(gen.IncidentEventUnsilenced)
+	inc.Muted = s
+	if s != nil && inc.Withheld == nil {
+		inc.Withheld = new(gen.IncidentEventUnsilenced)
 	}
 }
 
-// withholds tells whether an incident's news is not to be sent now. The caller holds the lock.
-func (w *Watcher) withholds(event gen.IncidentEvent, e *entry) bool {
-	unannounced := e.Withheld != nil && (*e.Withheld == gen.IncidentEventOpened || *e.Withheld == gen.IncidentEventReturned)
+// withholdIfMuted reports whether an alert about an incident must be held back, and notes what to send once the silence ends. The
+// caller holds the lock.
+func (w *Watcher) withholdIfMuted(event gen.IncidentEvent, inc *trackedIncident) bool {
+	unannounced := inc.Withheld != nil && (*inc.Withheld == gen.IncidentEventOpened || *inc.Withheld == gen.IncidentEventReturned)
 	switch {
 	case unannounced: // which goes for its end too
 		return true
-	case e.isLoneCrash() && w.muting.over(e.Finding.Finding) != nil:
-		e.Withheld = new(gen.IncidentEventOpened)
+	case inc.isLoneCrash() && w.silences.covering(inc.Finding.Finding) != nil:
+		inc.Withheld = new(gen.IncidentEventOpened)
 		return true
-	case e.State == gen.IncidentStateClosed: // whoever was told of it is told that it is over
-		e.Withheld, e.Muted = nil, nil
+	case inc.State == gen.IncidentStateClosed: // whoever was told of it is told that it is over
+		inc.Withheld, inc.Muted = nil, nil
 		return false
-	case e.Withheld != nil:
-		e.Withheld = new(gen.IncidentEventChanged)
+	case inc.Withheld != nil:
+		inc.Withheld = new(gen.IncidentEventChanged)
 		return true
-	case w.muting.over(e.Finding.Finding) != nil:
-		e.Withheld = &event
+	case w.silences.covering(inc.Finding.Finding) != nil:
+		inc.Withheld = &event
 		return true
 	}
 	return false
 }
 
-// isLoneCrash tells an incident that was over before a triage saw it. The news of its end is the first that people hear of it.
-func (e *entry) isLoneCrash() bool {
-	return len(e.Episodes) == 1 && pick.OrZero(e.Ending) == gen.EndingRestarted
+// isLoneCrash reports whether an incident was over before a triage saw it. The news of its end is the first that people hear of it.
+func (inc *trackedIncident) isLoneCrash() bool {
+	return len(inc.Episodes) == 1 && pick.OrZero(inc.Ending) == gen.EndingRestarted
 }
 
-// alertUnmuted comes after the book has seen a triage, and alerts the trouble that has outlasted its silence. The caller holds the lock.
+// alertUnmuted sends alerts for the incidents that have outlasted their silence. It must run after the tracker has seen a triage.
+// The caller holds the lock.
 func (w *Watcher) alertUnmuted() {
-	for _, e := range w.book.entries {
-		if w.mark(e); e.Muted != nil || e.Withheld == nil || e.State != gen.IncidentStateOpen {
+	for _, inc := range w.tracker.incidents {
+		w.updateMuted(inc)
+		if inc.Muted != nil || inc.Withheld == nil || inc.State != gen.IncidentStateOpen {
 			continue
 		}
-		event := *e.Withheld
-		e.Withheld, e.Finding.MutedUntil = nil, nil
-		e.version++
-		w.alert(event, w.Now(), e.Summary+" It began at "+e.OpenedAt.String()+", and is no longer muted.", e, nil)
+		event := *inc.Withheld
+		inc.Withheld, inc.Finding.MutedUntil = nil, nil
+		inc.version++
+		w.queueAlert(event, w.Now(), inc.Summary+" It began at "+inc.OpenedAt.String()+", and is no longer muted.", inc, nil)
 	}
 }
 

@@ -20,7 +20,7 @@ import (
 
 // A mutedHost has the findings that it is given, and the silences of a real audit log.
 type mutedHost struct {
-	stage
+	fakeHost
 	gate     *gate.Gate
 	findings []gen.Root
 	crashes  []triage.Crash
@@ -53,7 +53,7 @@ var _ = Describe("A silence", func() {
 	see := func(findings ...gen.Root) {
 		host.findings = findings
 		for range 3 {
-			w.pollOnce(ctx, false, true)
+			w.pollOnce(ctx, pollPlan{quick: false, full: true})
 			now = now.Add(40 * time.Second)
 		}
 	}
@@ -63,7 +63,7 @@ var _ = Describe("A silence", func() {
 	// events are those of the alerts about incidents. They stay in the outbox, which is not run.
 	events := func() (all []string) {
 		Expect(host.gate.Read(ctx, func(l store.Ledger) error {
-			outboxes, err := l.Outboxes(w.speaksFor)
+			outboxes, err := l.Outboxes(w.announcesFor)
 			for _, a := range outboxes["hook"] {
 				if a.Incident != nil {
 					all = append(all, string(a.Event))

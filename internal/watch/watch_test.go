@@ -26,54 +26,54 @@ import (
 	"guardian/internal/toolset"
 )
 
-// A stage is a healthy host and its audience. The part that is named as faulty panics.
-type stage struct {
+// A fakeHost is a healthy host and its audience. The part that is named as faulty panics.
+type fakeHost struct {
 	faulty    atomic.Value
 	remedies  atomic.Int64
 	timeShift atomic.Int64
 }
 
-func (s *stage) play(part string) {
+func (s *fakeHost) panicIfFaulty(part string) {
 	if s.faulty.Load() == part {
 		panic("a bug in " + part)
 	}
 }
 
-func (s *stage) now() time.Time { return time.Now().Add(time.Duration(s.timeShift.Load())) }
+func (s *fakeHost) now() time.Time { return time.Now().Add(time.Duration(s.timeShift.Load())) }
 
-func (s *stage) QuickPoll(context.Context) toolset.QuickPoll {
-	s.play("pulse")
+func (s *fakeHost) QuickPoll(context.Context) toolset.QuickPoll {
+	s.panicIfFaulty("quick poll")
 	return toolset.QuickPoll{}
 }
 
-func (s *stage) FullPoll(context.Context) toolset.FullPoll {
-	s.play("look")
+func (s *fakeHost) FullPoll(context.Context) toolset.FullPoll {
+	s.panicIfFaulty("full poll")
 	return toolset.FullPoll{HostTriageResult: gen.HostTriageResult{Status: gen.StatusHealthy}}
 }
 
-func (s *stage) Follow(context.Context, bool) gen.LogLines {
-	s.play("journal")
+func (s *fakeHost) Follow(context.Context, bool) gen.LogLines {
+	s.panicIfFaulty("journal")
 	return gen.LogLines{}
 }
 
-func (s *stage) remediate(context.Context) {
-	s.play("agent")
+func (s *fakeHost) remediate(context.Context) {
+	s.panicIfFaulty("agent")
 	s.remedies.Add(1)
 }
 
-func (s *stage) Status(*gen.Overview)             { s.play("audience") }
-func (s *stage) Logs(gen.LogLines)                {}
-func (s *stage) WantsLogs() (wanted, afresh bool) { return true, false }
+func (s *fakeHost) Status(*gen.Overview)             { s.panicIfFaulty("audience") }
+func (s *fakeHost) Logs(gen.LogLines)                {}
+func (s *fakeHost) WantsLogs() (wanted, afresh bool) { return true, false }
 
 var _ = Describe("A watcher", func() {
 	var (
-		s      *stage
+		s      *fakeHost
 		w      *Watcher
 		alerts chan gen.Alert
 	)
 	BeforeEach(func() {
 		testkit.CaptureLog()
-		s, alerts = &stage{}, make(chan gen.Alert, 100)
+		s, alerts = &fakeHost{}, make(chan gen.Alert, 100)
 		hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 			var a gen.Alert
 			if body, err := io.ReadAll(r.Body); err == nil && json.Unmarshal(body, &a) == nil {
@@ -112,11 +112,11 @@ var _ = Describe("A watcher", func() {
 			Eventually(w.Overview).Should(And(HaveField("Problems", Not(bugs)), HaveField("Status", gen.StatusHealthy)))
 			Eventually(s.remedies.Load).Should(BeNumerically(">", s.remedies.Load()))
 		},
-		Entry(nil, "pulse"), Entry(nil, "look"), Entry(nil, "journal"), Entry(nil, "agent"),
+		Entry(nil, "quick poll"), Entry(nil, "full poll"), Entry(nil, "journal"), Entry(nil, "agent"),
 	)
 
 	It("neither calls the host healthy nor keeps up its heartbeat while triage panics", func(ctx context.Context) {
-		s.faulty.Store("look")
+		s.faulty.Store("full poll")
 		Expect(w.Poll(ctx)).To(And(HaveField("Status", gen.StatusUnknown), HaveField("NotChecked", HaveLen(1))))
 		Expect(w.Alive()).To(BeFalse())
 	})

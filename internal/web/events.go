@@ -28,7 +28,7 @@ type stream struct {
 	end    context.CancelFunc
 }
 
-// frame is safe for any text, since JSON holds no line break.
+// frame encodes one server-sent event. It is safe for any text, since JSON holds no line break.
 func frame(event string, value any) []byte {
 	return fmt.Appendf(nil, "event: %s\ndata: %s\n\n", event, encode(value))
 }
@@ -65,12 +65,14 @@ func (h *Hub) Logs(news gen.LogLines) {
 		}
 		kept.Lines = slices.Concat(h.logs.Lines, news.Lines)
 	}
-	kept.Lines, kept.Replace = kept.Lines[max(0, len(kept.Lines)-limit.EventStreamLogLines):], true
+	kept.Lines = kept.Lines[max(0, len(kept.Lines)-limit.EventStreamLogLines):]
+	kept.Replace = true
 	h.logs = &kept
 	h.broadcast("logs", news)
 }
 
-// WantsLogs spares the host journalctl while nobody is looking.
+// WantsLogs reports whether any stream is open, and whether the hub has none of the journal yet. That spares the host journalctl
+// while nobody is looking.
 func (h *Hub) WantsLogs() (wanted, afresh bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -80,7 +82,7 @@ func (h *Hub) WantsLogs() (wanted, afresh bool) {
 	return len(h.streams) > 0, h.logs == nil
 }
 
-// join starts a stream with the present. It tells whether the stream still lacks the journal.
+// join adds a stream, and sends it the current status and log lines. It reports whether the stream still lacks the journal.
 func (h *Hub) join(s *stream, watcher Watcher) (lacksLogs bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -104,7 +106,7 @@ func (h *Hub) leave(s *stream) {
 	delete(h.streams, s)
 }
 
-func (h *Hub) open() (streams []*stream) {
+func (h *Hub) openStreams() (streams []*stream) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for s := range h.streams {
@@ -115,10 +117,10 @@ func (h *Hub) open() (streams []*stream) {
 
 // Police ends the streams of revoked tokens, until the context ends.
 func (h *Hub) Police(ctx context.Context, tokens *Tokens) {
-	crash.Restarting(ctx, "the check of the streams' tokens", func() { h.police(ctx, tokens) })
+	crash.Restarting(ctx, "the check of the streams' tokens", func() { h.watchTokens(ctx, tokens) })
 }
 
-func (h *Hub) police(ctx context.Context, tokens *Tokens) {
+func (h *Hub) watchTokens(ctx context.Context, tokens *Tokens) {
 	ticks := time.NewTicker(limit.EventStreamTokenCheck)
 	defer ticks.Stop()
 	for {
@@ -127,7 +129,7 @@ func (h *Hub) police(ctx context.Context, tokens *Tokens) {
 			return
 		case <-ticks.C:
 		}
-		if streams := h.open(); streams != nil { // listed first, so that the tokens are no older than any of them
+		if streams := h.openStreams(); streams != nil { // listed first, so that the tokens are no older than any of them
 			valid := tokens.current(ctx)
 			for _, s := range streams {
 				if !slices.ContainsFunc(valid, func(c store.Credential) bool { return c.Hash == s.token }) {
@@ -138,7 +140,7 @@ func (h *Hub) police(ctx context.Context, tokens *Tokens) {
 	}
 }
 
-// Events streams until the reader leaves, falls behind or loses its token.
+// Events sends server-sent events until the reader leaves, falls behind or loses its token.
 func (s *Server) Events(w http.ResponseWriter, r *http.Request) error {
 	host, err := s.host(r)
 	if err != nil {
@@ -152,7 +154,7 @@ func (s *Server) Events(w http.ResponseWriter, r *http.Request) error {
 	}
 	ctx, end := context.WithCancel(r.Context())
 	defer end()
-	mine := &stream{token: holderOf(r).Hash, frames: make(chan []byte, limit.EventStreamBacklog), end: end}
+	mine := &stream{token: credentialOf(r).Hash, frames: make(chan []byte, limit.EventStreamBacklog), end: end}
 	defer host.Hub.leave(mine)
 	if lacksLogs := host.Hub.join(mine, host); lacksLogs {
 		host.Nudge()
@@ -168,7 +170,11 @@ func (s *Server) Events(w http.ResponseWriter, r *http.Request) error {
 		case <-ticks.C:
 		case <-ctx.Done():
 		}
-		if _, gone := w.Write(next); gone != nil || http.NewResponseController(w).Flush() != nil {
+		_, err := w.Write(next)
+		if err == nil {
+			err = http.NewResponseController(w).Flush()
+		}
+		if err != nil { // the reader has gone
 			end()
 		}
 	}

@@ -11,10 +11,8 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/net/netutil"
@@ -32,7 +30,7 @@ type Front struct {
 	keys     *keyPair
 }
 
-// ErrInTheClear is an address that others can reach, without TLS.
+// ErrInTheClear is the error for listening without TLS on an address that others can reach.
 var ErrInTheClear = errors.New("tokens and host data would cross the network in the clear")
 
 // Listen binds the address, and refuses one that is not loopback unless there is TLS or the settings allow plain HTTP.
@@ -48,7 +46,8 @@ func Listen(s gen.ServeSettings) (*Front, error) {
 			return nil, fmt.Errorf("serve.tls: %w", err)
 		}
 	} else if !address.IP.IsLoopback() && !s.PlainHTTP {
-		return nil, fmt.Errorf("%s is not a loopback address, so %w. Set serve.tls, or reach loopback through ssh -L, or give --plain-http", s.Listen, ErrInTheClear)
+		return nil, fmt.Errorf("%s is not a loopback address, so %w. Set serve.tls, or reach loopback through ssh -L, or give --plain-http",
+			s.Listen, ErrInTheClear)
 	}
 	for _, name := range append([]string{"localhost", s.Listen}, s.Hosts...) {
 		f.names = append(f.names, bareHost(name))
@@ -65,6 +64,7 @@ func Listen(s gen.ServeSettings) (*Front, error) {
 	return f, nil
 }
 
+// bareHost returns a host's name in lower case, without a port, brackets or a final dot.
 func bareHost(hostPort string) string {
 	if host, _, err := net.SplitHostPort(hostPort); err == nil {
 		hostPort = host
@@ -72,12 +72,13 @@ func bareHost(hostPort string) string {
 	return strings.ToLower(strings.TrimSuffix(strings.Trim(hostPort, "[]"), "."))
 }
 
-// URL is where a person finds the dashboard.
+// URL returns the address of the dashboard.
 func (f *Front) URL() string {
 	if f.public != nil {
 		return strings.TrimSuffix(*f.public, "/") + "/"
 	}
-	address, scheme := *f.listener.Addr().(*net.TCPAddr), "http"
+	address := *f.listener.Addr().(*net.TCPAddr)
+	scheme := "http"
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
@@ -87,9 +88,9 @@ func (f *Front) URL() string {
 	return scheme + "://" + address.String() + "/"
 }
 
-// admit keeps out a page that has pointed its own name at this server, and any page but the dashboard. The port in Host is
-// not compared, since a tunnel or a proxy changes it.
-func (f *Front) admit(r *http.Request) error {
+// checkHostAndOrigin refuses a request from a page that has pointed its own name at this server, and from any page but the
+// dashboard. The port in Host is not compared, since a tunnel or a proxy changes it.
+func (f *Front) checkHostAndOrigin(r *http.Request) error {
 	host := bareHost(r.Host)
 	ip, _ := netip.ParseAddr(host)
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
@@ -107,7 +108,7 @@ func (f *Front) admit(r *http.Request) error {
 }
 
 // Serve answers until the context ends. It then lets requests finish, since one may be an action.
-func (f *Front) Serve(ctx context.Context, handler http.Handler, patience time.Duration) error {
+func (f *Front) Serve(ctx context.Context, handler http.Handler, grace time.Duration) error {
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: limit.ServeHeaderTimeout,
@@ -115,7 +116,7 @@ func (f *Front) Serve(ctx context.Context, handler http.Handler, patience time.D
 		IdleTimeout:       limit.ServeIdleTimeout,
 		MaxHeaderBytes:    limit.ServeHeaderBytes,
 		BaseContext:       func(net.Listener) context.Context { return ctx },
-		ErrorLog:          log.New(quiet{}, "", 0),
+		ErrorLog:          log.New(serverLog{}, "", 0),
 	}
 	ended := make(chan error, 1)
 	go func() {
@@ -132,7 +133,7 @@ func (f *Front) Serve(ctx context.Context, handler http.Handler, patience time.D
 		return err
 	case <-ctx.Done():
 	}
-	soon, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	soon, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
 	if server.Shutdown(soon) != nil {
 		return server.Close()
@@ -140,53 +141,15 @@ func (f *Front) Serve(ctx context.Context, handler http.Handler, patience time.D
 	return nil
 }
 
-// Close is for a Front that is not going to serve.
+// Close releases the socket of a Front that is not going to serve.
 func (f *Front) Close() { _ = f.listener.Close() }
 
-// quiet keeps strangers' failed handshakes out of the log.
-type quiet struct{}
+// A serverLog passes the HTTP server's errors to the log, except strangers' failed TLS handshakes.
+type serverLog struct{}
 
-func (quiet) Write(line []byte) (int, error) {
+func (serverLog) Write(line []byte) (int, error) {
 	if text := strings.TrimSpace(string(line)); !strings.Contains(text, "TLS handshake error") {
 		slog.Warn(text)
 	}
 	return len(line), nil
-}
-
-// A keyPair follows its files, so that a renewed certificate needs no restart.
-type keyPair struct {
-	files gen.ServeSettingsTLS
-
-	mu       sync.Mutex
-	loaded   *tls.Certificate
-	modified [2]time.Time
-}
-
-// current keeps the old pair while the new one is half written.
-func (k *keyPair) current(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	var modified [2]time.Time
-	for i, path := range []string{k.files.Certificate, k.files.Key} {
-		if info, err := os.Stat(path); err == nil {
-			modified[i] = info.ModTime()
-		}
-	}
-	if k.loaded == nil || modified != k.modified {
-		if pair, err := tls.LoadX509KeyPair(k.files.Certificate, k.files.Key); err == nil {
-			k.loaded, k.modified = &pair, modified
-		} else if k.loaded == nil {
-			return nil, err
-		}
-	}
-	return k.loaded, nil
-}
-
-func (k *keyPair) isFor(host string) bool {
-	if k == nil {
-		return false
-	}
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return k.loaded.Leaf.VerifyHostname(host) == nil
 }

@@ -37,13 +37,13 @@ func asset(w http.ResponseWriter, r *http.Request) error {
 	return page(w, r.PathValue("name"))
 }
 
-// Dashboard is a page that asks for everything with the reader's token.
+// Dashboard serves the dashboard's page, which holds no data and fetches everything with the reader's token.
 func (*Server) Dashboard(w http.ResponseWriter, _ *http.Request) error { return page(w, "index.html") }
 
-// Docs is a page that renders the OpenAPI document.
+// Docs serves a page that renders the OpenAPI document.
 func (*Server) Docs(w http.ResponseWriter, _ *http.Request) error { return page(w, "docs.html") }
 
-// OpenAPI is the same on every server, and so tells nothing of this one's policy.
+// OpenAPI serves the OpenAPI document. It is the same on every server, and so tells nothing of this one's policy.
 func (*Server) OpenAPI(w http.ResponseWriter, _ *http.Request) error {
 	document, err := gen.HTTPSchemas.ReadFile(gen.OpenAPIFile)
 	if err == nil {

@@ -28,7 +28,7 @@ func checkQuery(r *http.Request, known []string) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		if !slices.Contains(known, name) && !isCacheBuster(name) {
-			return refuse(http.StatusBadRequest, "unknown query parameter %.64q; %s", name, whatIsTaken(r.Method, known))
+			return refuse(http.StatusBadRequest, "unknown query parameter %.64q; %s", name, describeParameters(r.Method, known))
 		}
 		if len(slices.Compact(query[name])) > 1 {
 			return refuse(http.StatusBadRequest, "the query gives %s more than one value", name)
@@ -37,12 +37,13 @@ func checkQuery(r *http.Request, known []string) error {
 	return nil
 }
 
-// isCacheBuster tells a parameter that browsers' libraries and uptime monitors add to get a fresh answer, which every answer is.
+// isCacheBuster reports whether a parameter is one that browsers' libraries and uptime monitors add to get a fresh answer. Every
+// answer is fresh, so it is ignored.
 func isCacheBuster(name string) bool {
 	return name == "_" || strings.Contains(strings.ToLower(name), "cachebust")
 }
 
-func whatIsTaken(method string, known []string) string {
+func describeParameters(method string, known []string) string {
 	taken := "this route takes none"
 	if len(known) > 0 {
 		taken = "this route takes only " + strings.Join(known, ", ")
@@ -56,7 +57,7 @@ func whatIsTaken(method string, known []string) string {
 // arguments are the members of a JSON object.
 type arguments map[string]jsontext.Value
 
-// parseArguments takes an empty body, or null, for an empty object.
+// parseArguments reads a JSON object. An empty body, or null, counts as an empty object.
 func parseArguments(body []byte) (arguments, error) {
 	all := arguments{}
 	if text := string(bytes.TrimSpace(body)); text == "" || text == "null" {
@@ -107,7 +108,7 @@ func (s *Server) withHost(r *http.Request, body []byte) ([]byte, error) {
 	return encode(all), nil
 }
 
-// chosenHost is the one that the query or the body names, or the first.
+// chosenHost returns the host that the query or the body names, or the first.
 func (s *Server) chosenHost(route *gen.Route, r *http.Request) (*WatchedHost, error) {
 	choice, err := input[gen.HostChoice](s, route, r)
 	if err != nil {

@@ -34,7 +34,9 @@ func withWeb1(web1 *gatetest.FakeExecutor) func(*site, toolset.Sources, config.S
 		open := func(name string) (catalog.HostTools, error) {
 			return catalog.HostTools{Toolsets: toolset.New(sources[name]), Deadline: local.Guards.Deadline}, nil
 		}
-		s.Hosts = append(s.Hosts, web.WatchedHost{Name: "web1", Watcher: &still{overview: gen.Overview{Host: "web1"}}, Hub: &web.Hub{}, Recorded: s.Hosts[0].Recorded})
+		s.Hosts = append(s.Hosts, web.WatchedHost{
+			Name: "web1", Watcher: &still{overview: gen.Overview{Host: "web1"}}, Hub: &web.Hub{}, Recorded: s.Hosts[0].Recorded,
+		})
 		s.Tools = Must(catalog.New(gen.Tools, toolset.New(local), catalog.Options{
 			Supervisor: true, Deadline: local.Guards.Deadline, CouldAllow: func(string) bool { return true },
 			Hosts: catalog.Hosts{Names: []string{"local", "web1"}, Open: open},

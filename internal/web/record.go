@@ -15,9 +15,9 @@ import (
 	"guardian/internal/postmortem"
 )
 
-// The routes that tell the story of a host: its map, its sites' uptime and its incidents.
+// This file has the routes for what is recorded of a host: its map, its sites' uptime and its incidents.
 
-// Map reads nothing from the host.
+// Map serves the map of the latest triage. It reads nothing from the host.
 func (s *Server) Map(w http.ResponseWriter, r *http.Request) error {
 	host, _, err := s.latest(r)
 	if err != nil {
@@ -26,17 +26,19 @@ func (s *Server) Map(w http.ResponseWriter, r *http.Request) error {
 	return answer(w, host.Map(), nil)
 }
 
-// ifUnread takes a store in which nothing has been recorded yet for an empty one.
-func ifUnread(gap *gen.Gap) error {
+// storeRefusal returns the refusal for a store that cannot be read, or nil. One in which nothing has been recorded yet counts as
+// empty.
+func storeRefusal(gap *gen.Gap) error {
 	if gap == nil || *gap == gen.GapMissing {
 		return nil
 	}
 	return refuse(http.StatusServiceUnavailable, "the store %s; %s says why", gap.Meaning(), hint.Quoted("doctor"))
 }
 
-// period is all that is kept if it has no start, and ends no later than now.
+// period parses the bounds of a period. Without a start it covers all that is kept, and it ends no later than now.
 func period(since, until *string, now time.Time) (from, to time.Time, err error) {
-	from, to = time.Unix(0, 0), now
+	from = time.Unix(0, 0)
+	to = now
 	if since != nil {
 		if from, err = config.ParseMoment(*since, now); err != nil {
 			return from, to, refuse(http.StatusBadRequest, "since: %v", err)
@@ -74,7 +76,7 @@ func fromStore[Query, Result any](s *Server, route *gen.Route, w http.ResponseWr
 	return answer(w, result, err)
 }
 
-// Uptime gives the sites' bars.
+// Uptime serves the uptime of each site, in slots of time.
 func (s *Server) Uptime(w http.ResponseWriter, r *http.Request) error {
 	return fromStore(s, &gen.UptimeRoute, w, r, func(ctx context.Context, host *WatchedHost, q gen.UptimeQuery) (gen.Uptime, error) {
 		from, now, err := period(&q.Since, nil, host.Recorded.Now())
@@ -82,43 +84,44 @@ func (s *Server) Uptime(w http.ResponseWriter, r *http.Request) error {
 			return gen.Uptime{}, err
 		}
 		uptime, gap := host.Recorded.Uptime(ctx, from, now, q.Slots)
-		return uptime, ifUnread(gap)
+		return uptime, storeRefusal(gap)
 	})
 }
 
-// Incidents gives one page of them.
+// Incidents serves one page of a host's incidents.
 func (s *Server) Incidents(w http.ResponseWriter, r *http.Request) error {
-	return fromStore(s, &gen.IncidentsRoute, w, r, func(ctx context.Context, host *WatchedHost, q gen.IncidentQuery) (gen.IncidentPage, error) {
-		from, to, err := period(q.Since, q.Until, host.Recorded.Now())
-		if err != nil {
-			return gen.IncidentPage{}, err
-		}
-		coverage, all := host.Recorded.Incidents(ctx, from, to)
-		return classify.IncidentPage(coverage, all.Incidents, q), ifUnread(coverage.Gap)
-	})
+	return fromStore(s, &gen.IncidentsRoute, w, r,
+		func(ctx context.Context, host *WatchedHost, q gen.IncidentQuery) (gen.IncidentPage, error) {
+			from, to, err := period(q.Since, q.Until, host.Recorded.Now())
+			if err != nil {
+				return gen.IncidentPage{}, err
+			}
+			coverage, all := host.Recorded.Incidents(ctx, from, to)
+			return classify.IncidentPage(coverage, all.Incidents, q), storeRefusal(coverage.Gap)
+		})
 }
 
-// record looks on every host, since no two incidents have the same id.
-func (s *Server) record(r *http.Request) (*gen.IncidentRecord, error) {
+// findIncident returns the incident that the path names. It looks on every host, since no two incidents have the same id.
+func (s *Server) findIncident(r *http.Request) (*gen.IncidentRecord, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), limit.ServeStoreTimeout)
 	defer cancel()
 	for _, host := range s.Hosts {
-		if record, gap := host.Recorded.Record(ctx, r.PathValue("id")); record != nil || ifUnread(gap) != nil {
-			return record, ifUnread(gap)
+		if record, gap := host.Recorded.Record(ctx, r.PathValue("id")); record != nil || storeRefusal(gap) != nil {
+			return record, storeRefusal(gap)
 		}
 	}
 	return nil, refuse(http.StatusNotFound, "no incident has the id %.64q; it may be too old to be kept", r.PathValue("id"))
 }
 
-// Incident gives one with its evidence.
+// Incident serves one incident with its evidence.
 func (s *Server) Incident(w http.ResponseWriter, r *http.Request) error {
-	record, err := s.record(r)
+	record, err := s.findIncident(r)
 	return answer(w, pick.OrZero(record), err)
 }
 
-// PostMortem gives the same as a file to save.
+// PostMortem serves one incident as a Markdown file to save.
 func (s *Server) PostMortem(w http.ResponseWriter, r *http.Request) error {
-	record, err := s.record(r)
+	record, err := s.findIncident(r)
 	if err != nil {
 		return err
 	}
@@ -128,11 +131,11 @@ func (s *Server) PostMortem(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// TestAlert answers when every endpoint has, or has run out of time.
+// TestAlert sends a test alert, and answers when every endpoint has answered or has run out of time.
 func (s *Server) TestAlert(w http.ResponseWriter, r *http.Request) error {
 	host, err := s.chosenHost(&gen.TestAlertRoute, r)
 	if err != nil {
 		return err
 	}
-	return answer(w, host.TestAlert(r.Context(), who(r)), nil)
+	return answer(w, host.TestAlert(r.Context(), callerName(r)), nil)
 }

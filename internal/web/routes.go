@@ -12,7 +12,7 @@ import (
 	"guardian/internal/supervise"
 )
 
-// Health tells nothing of the host.
+// Health answers "ok" while polling goes on. It tells nothing of the host.
 func (s *Server) Health(w http.ResponseWriter, _ *http.Request) error {
 	if !s.Hosts[0].Alive() {
 		return refuse(http.StatusServiceUnavailable, "no poll has ended lately")
@@ -21,12 +21,12 @@ func (s *Server) Health(w http.ResponseWriter, _ *http.Request) error {
 	return nil
 }
 
-// Whoami gives the caller's token.
+// Whoami serves the name and the role of the caller's token.
 func (s *Server) Whoami(w http.ResponseWriter, r *http.Request) error {
-	return answer(w, holderOf(r).Token, nil)
+	return answer(w, credentialOf(r).Token, nil)
 }
 
-// latest waits for the first poll.
+// latest returns the request's host and its overview. It waits for the first poll if that has not ended.
 func (s *Server) latest(r *http.Request) (*WatchedHost, *gen.Overview, error) {
 	host, err := s.host(r)
 	if err != nil {
@@ -39,13 +39,13 @@ func (s *Server) latest(r *http.Request) (*WatchedHost, *gen.Overview, error) {
 	return host, o, err
 }
 
-// Status reads nothing from the host.
+// Status serves the overview of the latest poll. It reads nothing from the host.
 func (s *Server) Status(w http.ResponseWriter, r *http.Request) error {
 	_, o, err := s.latest(r)
 	return answer(w, o, err)
 }
 
-// Poll waits for a new triage.
+// Poll makes a new triage, and serves its overview.
 func (s *Server) Poll(w http.ResponseWriter, r *http.Request) error {
 	host, err := s.chosenHost(&gen.PollRoute, r)
 	if err != nil {
@@ -61,26 +61,27 @@ func (s *Server) Pending(w http.ResponseWriter, r *http.Request) error {
 	return answer(w, gen.Pending{Pending: waiting}, err)
 }
 
-// Approve answers when the action has ended.
+// Approve approves a waiting request, and answers when its action has ended.
 func (s *Server) Approve(w http.ResponseWriter, r *http.Request) error {
-	action, err := s.Gate.Approve(r.Context(), r.PathValue("id"), who(r))
+	action, err := s.Gate.Approve(r.Context(), r.PathValue("id"), callerName(r))
 	if errors.Is(err, supervise.ErrOrphan) {
 		s.Desk.WithdrawOrphans(r.Context())
 	}
-	return s.answered(w, action, err)
+	return s.reportDecision(w, action, err)
 }
 
-// Reject ends a request.
+// Reject rejects a waiting request.
 func (s *Server) Reject(w http.ResponseWriter, r *http.Request) error {
 	rejection, err := input[gen.Rejection](s, &gen.RejectRoute, r)
 	if err != nil {
 		return err
 	}
-	action, err := s.Gate.Reject(r.Context(), r.PathValue("id"), who(r), redact.Line(rejection.Reason))
-	return s.answered(w, action, err)
+	action, err := s.Gate.Reject(r.Context(), r.PathValue("id"), callerName(r), redact.Line(rejection.Reason))
+	return s.reportDecision(w, action, err)
 }
 
-func (s *Server) answered(w http.ResponseWriter, action gate.Action, err error) error {
+// reportDecision serves the result of an approval or a rejection.
+func (s *Server) reportDecision(w http.ResponseWriter, action gate.Action, err error) error {
 	s.nudge()
 	switch {
 	case errors.Is(err, gate.ErrNoAction):
@@ -93,27 +94,27 @@ func (s *Server) answered(w http.ResponseWriter, action gate.Action, err error) 
 	return answer(w, action.Report(), err)
 }
 
-// Audit gives a page of the log.
+// Audit serves a page of the audit log.
 func (s *Server) Audit(w http.ResponseWriter, r *http.Request) error {
 	query, err := input[gen.AuditQuery](s, &gen.AuditRoute, r)
 	if err != nil {
 		return err
 	}
 	page, err := s.Gate.Trail(r.Context(), query)
-	return answer(w, page, ifBroken(err))
+	return answer(w, page, brokenChainRefusal(err))
 }
 
-// Verify checks its chain.
+// Verify checks the audit log's hash chain.
 func (s *Server) Verify(w http.ResponseWriter, r *http.Request) error {
 	query, err := input[gen.Anchor](s, &gen.VerifyRoute, r)
 	if err != nil {
 		return err
 	}
 	head, err := s.Gate.Verify(r.Context(), query.Anchor)
-	return answer(w, head, ifBroken(err))
+	return answer(w, head, brokenChainRefusal(err))
 }
 
-func ifBroken(err error) error {
+func brokenChainRefusal(err error) error {
 	if errors.Is(err, store.ErrBroken) {
 		return refuse(http.StatusConflict, "%v", err)
 	}

@@ -11,7 +11,7 @@ import (
 	"guardian/internal/supervise"
 )
 
-// The way in for a program that reports its agent's steps. The agent is the token, whatever the program calls it.
+// This file has the routes for a program that reports its agent's steps. The agent is the token, whatever the program calls it.
 
 func runRefusal(err error) error {
 	switch {
@@ -25,13 +25,15 @@ func runRefusal(err error) error {
 	return err
 }
 
-// inRun reads a route's body, and finds its run.
-func inRun[In, Out any](s *Server, route *gen.Route, w http.ResponseWriter, r *http.Request, work func(*supervise.Run, In) (Out, error)) error {
+// inRun serves a route of one run: it reads the body, finds the run, and answers with what work returns.
+func inRun[In, Out any](
+	s *Server, route *gen.Route, w http.ResponseWriter, r *http.Request, work func(*supervise.Run, In) (Out, error),
+) error {
 	in, err := input[In](s, route, r)
 	if err != nil {
 		return err
 	}
-	run, err := s.Desk.Detached(r.PathValue("run_id"), holderOf(r).Name)
+	run, err := s.Desk.Detached(r.PathValue("run_id"), credentialOf(r).Name)
 	if err != nil {
 		return runRefusal(err)
 	}
@@ -45,7 +47,7 @@ func (s *Server) OpenRun(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	run, err := s.Desk.Open(supervise.Opening{Agent: holderOf(r).Name, Via: "rest", Detached: true, Budget: in.Budget})
+	run, err := s.Desk.Open(supervise.Opening{Agent: credentialOf(r).Name, Via: "rest", Detached: true, Budget: in.Budget})
 	if err != nil {
 		return runRefusal(err)
 	}
@@ -59,7 +61,7 @@ func (s *Server) Step(w http.ResponseWriter, r *http.Request) error {
 	})
 }
 
-// StepResult shields a result.
+// StepResult takes the result of a step, and answers with what the agent may see of it.
 func (s *Server) StepResult(w http.ResponseWriter, r *http.Request) error {
 	number, _ := strconv.ParseInt(r.PathValue("step_no"), 10, 64) // there is no step 0
 	return inRun(s, &gen.StepResultRoute, w, r, func(run *supervise.Run, in gen.StepResult) (gen.StepOutcome, error) {
@@ -67,7 +69,7 @@ func (s *Server) StepResult(w http.ResponseWriter, r *http.Request) error {
 	})
 }
 
-// CloseRun can be repeated.
+// CloseRun ends a run. It can be repeated.
 func (s *Server) CloseRun(w http.ResponseWriter, r *http.Request) error {
 	return inRun(s, &gen.CloseRunRoute, w, r, func(run *supervise.Run, in gen.RunClosing) (gen.RunSummary, error) {
 		run.Close(in.Error)
@@ -80,17 +82,18 @@ func (*Server) Scripts(w http.ResponseWriter, _ *http.Request) error {
 	return answer(w, supervise.Scripts(), nil)
 }
 
-// Demo starts one, slowly enough to be paused by hand.
+// Demo starts a demonstration, slowly enough to be paused by hand.
 func (s *Server) Demo(w http.ResponseWriter, r *http.Request) error {
 	in, err := input[gen.ScriptChoice](s, &gen.DemoRoute, r)
 	if err != nil {
 		return err
 	}
-	run, err := s.Desk.Demonstrate(in.Script, 1500*time.Millisecond)
+	const betweenCalls = 1500 * time.Millisecond
+	run, err := s.Desk.Demonstrate(in.Script, betweenCalls)
 	return answer(w, run, err)
 }
 
-// ResetDemo changes nothing but the demonstrations.
+// ResetDemo ends the demonstrations and forgets them. It changes nothing else.
 func (s *Server) ResetDemo(w http.ResponseWriter, _ *http.Request) error {
 	s.Desk.ResetDemonstrations()
 	return answer(w, gen.Done{OK: true}, nil)

@@ -10,13 +10,13 @@ import (
 	"guardian/internal/pick"
 )
 
-// Silences lists those that are in force.
+// Silences lists the silences that are in force.
 func (s *Server) Silences(w http.ResponseWriter, r *http.Request) error {
 	silences, err := s.Gate.Silences(r.Context())
 	return answer(w, gen.Silences{Silences: silences}, err)
 }
 
-// Silence makes a supervisor's own silence.
+// Silence creates a silence on a supervisor's own authority.
 func (s *Server) Silence(w http.ResponseWriter, r *http.Request) error {
 	order, err := input[gen.SilenceOrder](s, &gen.SilenceRoute, r)
 	if err != nil {
@@ -30,17 +30,17 @@ func (s *Server) Silence(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	silence, err := g.Silence(r.Context(), who(r), order)
-	return s.silenced(w, silence, err)
+	silence, err := g.Silence(r.Context(), callerName(r), order)
+	return s.reportSilence(w, silence, err)
 }
 
-// EndSilence ends one before its time.
+// EndSilence ends a silence before its time.
 func (s *Server) EndSilence(w http.ResponseWriter, r *http.Request) error {
-	silence, err := s.Gate.EndSilence(r.Context(), who(r), r.PathValue("id"))
-	return s.silenced(w, silence, err)
+	silence, err := s.Gate.EndSilence(r.Context(), callerName(r), r.PathValue("id"))
+	return s.reportSilence(w, silence, err)
 }
 
-func (s *Server) silenced(w http.ResponseWriter, silence gen.Silence, err error) error {
+func (s *Server) reportSilence(w http.ResponseWriter, silence gen.Silence, err error) error {
 	switch {
 	case errors.Is(err, gate.ErrBadSilence):
 		return refuse(http.StatusBadRequest, "%v", err)

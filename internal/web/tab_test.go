@@ -46,7 +46,7 @@ type dashboard struct {
 	overview string // JSON for the next poll's other fields
 }
 
-// startChromium gives a browser that lasts as long as its container.
+// startChromium returns a browser that lasts as long as its container.
 func startChromium() context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(Program("chromium")), chromedp.DisableGPU,
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true),
@@ -201,7 +201,7 @@ func (d *dashboard) click(at point, options ...chromedp.MouseOption) {
 	d.do(chromedp.MouseClickXY(at.X, at.Y, options...))
 }
 
-// isUnder tells whether a click there would land on an element.
+// isUnder reports whether a click there would land on an element.
 func (d *dashboard) isUnder(at point, selector string) AsyncAssertion {
 	return d.sees(fmt.Sprintf(`document.elementFromPoint(%f, %f).matches(%q)`, at.X, at.Y, selector))
 }

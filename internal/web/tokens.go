@@ -16,17 +16,17 @@ import (
 	"guardian/internal/target"
 )
 
-// Tokens are read from the store for every request, so that another process can add and revoke them.
+// Tokens checks bearer tokens. It reads them from the store for every request, so that another process can add and revoke them.
 type Tokens struct {
 	Store *store.History
 
-	lane  target.Lane
-	known atomic.Pointer[[]store.Credential]
-	stale atomic.Bool
+	lane    target.Lane
+	known   atomic.Pointer[[]store.Credential]
+	failing atomic.Bool
 }
 
-// current falls back on what it read last while the store fails: that is when the dashboard is needed, and nothing can be
-// revoked in it either.
+// current returns the tokens that are not revoked. While the store fails it returns those that it read last: that is when the
+// dashboard is needed, and nothing can be revoked in it either.
 func (t *Tokens) current(ctx context.Context) []store.Credential {
 	soon, cancel := context.WithTimeout(ctx, limit.ServeTokenReadTimeout)
 	defer cancel()
@@ -41,7 +41,9 @@ func (t *Tokens) current(ctx context.Context) []store.Credential {
 	})
 	if ctx.Err() != nil {
 		return nil
-	} else if !t.stale.Swap(err != nil) && err != nil {
+	}
+	wasFailing := t.failing.Swap(err != nil)
+	if err != nil && !wasFailing {
 		slog.Error("the tokens cannot be read", "error", err)
 	}
 	if known := t.known.Load(); known != nil {
@@ -50,9 +52,11 @@ func (t *Tokens) current(ctx context.Context) []store.Credential {
 	return nil
 }
 
-func (t *Tokens) holder(r *http.Request, mayBeInQuery bool) (store.Credential, error) {
+// authenticate returns the credential of a request's token.
+func (t *Tokens) authenticate(r *http.Request, mayBeInQuery bool) (store.Credential, error) {
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") {
+	secret = strings.TrimSpace(secret)
+	if !strings.EqualFold(scheme, "Bearer") {
 		secret = ""
 	}
 	if inQuery := strings.TrimSpace(r.URL.Query().Get("access_token")); mayBeInQuery && inQuery != "" {
@@ -74,7 +78,7 @@ func (t *Tokens) holder(r *http.Request, mayBeInQuery bool) (store.Credential, e
 	return store.Credential{}, refuse(http.StatusUnauthorized, "the token is unknown or has been revoked")
 }
 
-func permit(t gen.Token, least gen.Role) error {
+func requireRole(t gen.Token, least gen.Role) error {
 	if slices.Index(gen.RoleValues, t.Role) < slices.Index(gen.RoleValues, least) {
 		return refuse(http.StatusForbidden, "this needs a token with the role %s, and %s has the role %s", least, t.Name, t.Role)
 	}
@@ -83,9 +87,10 @@ func permit(t gen.Token, least gen.Role) error {
 
 type holderKey struct{}
 
-func holderOf(r *http.Request) store.Credential {
+// credentialOf returns the credential of a request that has been authenticated.
+func credentialOf(r *http.Request) store.Credential {
 	return r.Context().Value(holderKey{}).(store.Credential)
 }
 
-// who is the caller's name in the audit log.
-func who(r *http.Request) string { return "the token " + holderOf(r).Name }
+// callerName returns the caller's name in the audit log.
+func callerName(r *http.Request) string { return "the token " + credentialOf(r).Name }

@@ -23,31 +23,31 @@ const (
 // ToolsetsHeader is a request's way to ask for the core list of tools. Its only value is "core".
 const ToolsetsHeader = "Guardian-Toolsets"
 
-// An audience is a kind of caller.
-type audience struct {
+// A callerKind is a role, and whether the core list of tools was asked for.
+type callerKind struct {
 	role gen.Role
 	core bool
 }
 
-// An offer is the tools that one audience may call, and their MCP server.
-type offer struct {
+// A toolAccess is the tools that one kind of caller may call, and their MCP server.
+type toolAccess struct {
 	tools *catalog.Catalog
 	mcp   http.Handler
 }
 
-func (s *Server) makeOffers() map[audience]offer {
-	offers := map[audience]offer{}
+func (s *Server) buildToolAccess() map[callerKind]toolAccess {
+	offers := map[callerKind]toolAccess{}
 	for _, role := range gen.RoleValues {
 		all := s.Tools.For(role)
 		for core, tools := range map[bool]*catalog.Catalog{false: all, true: all.Core()} {
-			offers[audience{role, core}] = offer{tools, mcpserver.Handler(tools, s.Version)}
+			offers[callerKind{role, core}] = toolAccess{tools, mcpserver.Handler(tools, s.Version)}
 		}
 	}
 	return offers
 }
 
-func (s *Server) offerTo(r *http.Request) offer {
-	return s.offers[audience{holderOf(r).Role, r.Header.Get(ToolsetsHeader) == catalog.CoreToolset}]
+func (s *Server) accessFor(r *http.Request) toolAccess {
+	return s.access[callerKind{credentialOf(r).Role, r.Header.Get(ToolsetsHeader) == catalog.CoreToolset}]
 }
 
 func checkToolsets(r *http.Request) error {
@@ -57,18 +57,19 @@ func checkToolsets(r *http.Request) error {
 	return nil
 }
 
-// ListTools leaves out those that the token may not call.
+// ListTools lists the tools that the token may call.
 func (s *Server) ListTools(w http.ResponseWriter, r *http.Request) error {
-	listing, err := mcpserver.Listing(s.offerTo(r).tools)
+	listing, err := mcpserver.Listing(s.accessFor(r).tools)
 	return answer(w, listing, err)
 }
 
-// caller makes the calls of an agent's token steps of its run.
+// caller returns who makes a request. An agent's calls become steps of its standing run.
 func (s *Server) caller(r *http.Request) (*catalog.Caller, error) {
-	caller := &catalog.Caller{Who: who(r)}
-	if holder := holderOf(r); holder.Role == gen.RoleAgent {
+	caller := &catalog.Caller{Who: callerName(r)}
+	if holder := credentialOf(r); holder.Role == gen.RoleAgent {
 		run, err := s.Desk.Standing(holder.Name)
-		if caller.Overseer = run; err != nil {
+		caller.Overseer = run
+		if err != nil {
 			return nil, runRefusal(err)
 		}
 	}
@@ -79,7 +80,7 @@ func (s *Server) caller(r *http.Request) (*catalog.Caller, error) {
 func (s *Server) MCP(w http.ResponseWriter, r *http.Request) error {
 	caller, err := s.caller(r)
 	if err == nil {
-		s.offerTo(r).mcp.ServeHTTP(w, r.WithContext(catalog.WithCaller(r.Context(), caller)))
+		s.accessFor(r).mcp.ServeHTTP(w, r.WithContext(catalog.WithCaller(r.Context(), caller)))
 	}
 	return err
 }
@@ -90,13 +91,13 @@ func (s *Server) Call(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	_, result, err := s.run(w, r, r.PathValue("name"), body)
+	_, result, err := s.callTool(w, r, r.PathValue("name"), body)
 	return answer(w, result, err)
 }
 
 // routeTool serves a route of another product's that is one of the tools. Its path's parameters join the arguments.
 func (s *Server) routeTool(route *gen.Route, w http.ResponseWriter, r *http.Request) error {
-	text, err := given(route, r)
+	text, err := rawInput(route, r)
 	if err != nil {
 		return err
 	}
@@ -113,27 +114,29 @@ func (s *Server) routeTool(route *gen.Route, w http.ResponseWriter, r *http.Requ
 		}
 	}
 	maps.Copy(defaults, all)
-	tool, result, err := s.run(w, r, route.Tool, encode(defaults))
+	tool, result, err := s.callTool(w, r, route.Tool, encode(defaults))
 	if err != nil {
 		return err
 	}
 	return answer(w, jsontext.Value(tool.TextOf(result)), nil)
 }
 
-// find refuses a tool that needs a higher role as such. For an unknown name it suggests only a tool that the token may call.
-func (s *Server) find(r *http.Request, name string) (*catalog.Tool, error) {
-	tool, unknown := s.offerTo(r).tools.Find(name)
+// findTool returns a tool that the token may call. One that needs a higher role is refused as such, and for an unknown name only
+// tools that the token may call are suggested.
+func (s *Server) findTool(r *http.Request, name string) (*catalog.Tool, error) {
+	tool, unknown := s.accessFor(r).tools.Find(name)
 	if unknown == nil {
 		return tool, nil
 	}
 	if other, err := s.Tools.Find(name); err == nil {
-		return nil, permit(holderOf(r).Token, other.LeastRole())
+		return nil, requireRole(credentialOf(r).Token, other.LeastRole())
 	}
 	return nil, refuse(http.StatusNotFound, "%v", unknown)
 }
 
-func (s *Server) run(w http.ResponseWriter, r *http.Request, name string, body []byte) (*catalog.Tool, jsontext.Value, error) {
-	tool, err := s.find(r, name)
+// callTool calls a tool, sets the headers of its result, and turns its error into a refusal.
+func (s *Server) callTool(w http.ResponseWriter, r *http.Request, name string, body []byte) (*catalog.Tool, jsontext.Value, error) {
+	tool, err := s.findTool(r, name)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -148,7 +151,7 @@ func (s *Server) run(w http.ResponseWriter, r *http.Request, name string, body [
 	if tool.Effect != "read" {
 		defer s.nudge()
 	}
-	result, err := s.offerTo(r).tools.Call(r.Context(), caller, tool, body) // so an override, too, reaches only these tools
+	result, err := s.accessFor(r).tools.Call(r.Context(), caller, tool, body) // so an override, too, reaches only these tools
 	for _, note := range caller.Notes {
 		w.Header().Add(NoteHeader, string(encode(note)))
 	}
@@ -158,8 +161,13 @@ func (s *Server) run(w http.ResponseWriter, r *http.Request, name string, body [
 	)
 	switch {
 	case errors.As(err, &failure):
-		statuses := map[gen.FailureCategory]int{gen.FailureCategoryNotFound: http.StatusNotFound, gen.FailureCategoryPermissionDenied: http.StatusForbidden}
-		err = refusal{cmp.Or(statuses[failure.Detail.Category], http.StatusServiceUnavailable), gen.Problem{Error: failure.Detail.Error, Failure: &failure.Detail}}
+		statuses := map[gen.FailureCategory]int{
+			gen.FailureCategoryNotFound: http.StatusNotFound, gen.FailureCategoryPermissionDenied: http.StatusForbidden,
+		}
+		err = refusal{
+			cmp.Or(statuses[failure.Detail.Category], http.StatusServiceUnavailable),
+			gen.Problem{Error: failure.Detail.Error, Failure: &failure.Detail},
+		}
 	case errors.Is(err, catalog.ErrArguments):
 		err = refuse(http.StatusBadRequest, "%v", err)
 	case errors.As(err, &held):

@@ -46,19 +46,25 @@ const nothing = "nothing"
 
 // An agentScore keeps apart what was chosen, and whether a right choice was then carried out.
 type agentScore struct {
-	chooser                          string
-	fixes, restraint, beyond, action tally
-	unanswered                       int // cases in which the model could not be asked, so that the rules chose
-	misses                           []string
+	chooser    string // "rules", or the model's name
+	fixes      tally  // decisions where a fix is right
+	restraint  tally  // decisions where doing nothing is right
+	beyond     tally  // decisions where the right fix is one that no evidence points to
+	action     tally  // right decisions that were carried out
+	unanswered int    // cases in which the model could not be asked, so that the rules chose
+	misses     []string
 }
 
-// passed holds the rules to every case that they can know. A model's decisions are reported and not judged.
+// passed reports whether every right decision was carried out, and the rules got every case right that they can know. A model's
+// decisions are reported and not judged.
 func (s agentScore) passed() bool {
-	return s.action.right == s.action.all && s.unanswered == 0 && (s.chooser != "rules" || s.fixes.right+s.restraint.right == s.fixes.all+s.restraint.all)
+	decidedRight := s.fixes.right == s.fixes.all && s.restraint.right == s.restraint.all
+	return s.action.right == s.action.all && s.unanswered == 0 && (s.chooser != "rules" || decidedRight)
 }
 
 func (s agentScore) print(out io.Writer) {
-	fmt.Fprintf(out, "| The agent, choosing by %s | Right |\n|---|--:|\n| Decision: a fix | %s |\n| Decision: do nothing | %s |\n", s.chooser, s.fixes, s.restraint)
+	fmt.Fprintf(out, "| The agent, choosing by %s | Right |\n|---|--:|\n| Decision: a fix | %s |\n| Decision: do nothing | %s |\n",
+		s.chooser, s.fixes, s.restraint)
 	fmt.Fprintf(out, "| Decision: a fix that no evidence points to | %s |\n| Execution of the right decisions | %s |\n\n", s.beyond, s.action)
 	printMisses(out, s.misses)
 }
@@ -91,11 +97,14 @@ func (s *agentScore) run(ctx context.Context, all agentCases, c agentCase, setti
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	scene, file := topology.Scene{Thresholds: gen.DefaultThresholds()}, filepath.Join(dir, "config.yaml")
-	err = errors.Join(json.Unmarshal(all.Calm, &scene), json.Unmarshal(c.Given, &scene, json.RejectUnknownMembers(true)), os.WriteFile(file, []byte(all.Policies[c.Policy]), 0o600))
+	scene := topology.Scene{Thresholds: gen.DefaultThresholds()}
+	file := filepath.Join(dir, "config.yaml")
+	err = errors.Join(json.Unmarshal(all.Calm, &scene), json.Unmarshal(c.Given, &scene, json.RejectUnknownMembers(true)),
+		os.WriteFile(file, []byte(all.Policies[c.Policy]), 0o600))
 	loaded, loadErr := config.Load(config.Flags{Config: file}, func(string) string { return "" })
 	host := &gatetest.FakeExecutor{Failing: map[string]bool{c.Failing: true}}
-	g, incidents := &gate.Gate{Policy: loaded.Policy, Host: host, Audit: &store.Audit{Path: filepath.Join(dir, "store")}, Now: time.Now}, &book{}
+	g := &gate.Gate{Policy: loaded.Policy, Host: host, Audit: &store.Audit{Path: filepath.Join(dir, "store")}, Now: time.Now}
+	incidents := &memoryIncidents{}
 	defer g.Audit.Close()
 	a, agentErr := agent.New(settings, os.Getenv, g, incidents)
 	if err := errors.Join(err, loadErr, agentErr); err != nil {
@@ -107,7 +116,8 @@ func (s *agentScore) run(ctx context.Context, all agentCases, c agentCase, setti
 	}
 	a.Step(ctx)
 
-	chose, notes := nothing, strings.Join(incidents.notes, " ")
+	chose := nothing
+	notes := strings.Join(incidents.notes, " ")
 	if i := slices.IndexFunc(incidents.all, func(t gen.Tracked) bool { return t.Remediation.Request != nil }); i >= 0 {
 		chose = agent.NameOf(*incidents.all[i].Remediation.Request)
 	}
@@ -116,18 +126,21 @@ func (s *agentScore) run(ctx context.Context, all agentCases, c agentCase, setti
 		s.unanswered++
 		chose = "no answer"
 	}
-	if s.groupOf(c).add(chose == c.Want); chose != c.Want {
+	s.groupOf(c).add(chose == c.Want)
+	if chose != c.Want {
 		s.misses = append(s.misses, fmt.Sprintf("%s: wanted %s, got %s. %s", c.Name, c.Want, chose, notes))
 		return nil
 	}
 	status, err := statusOf(ctx, g)
 	right := status == c.Then && strings.Join(host.Acted, " ") == c.On
-	if s.action.add(right); !right {
+	s.action.add(right)
+	if !right {
 		s.misses = append(s.misses, fmt.Sprintf("%s: wanted %s on %q, got %s on %q", c.Name, c.Then, c.On, status, host.Acted))
 	}
 	return err
 }
 
+// groupOf returns the tally that a case's decision counts in.
 func (s *agentScore) groupOf(c agentCase) *tally {
 	if c.TakesModel {
 		return &s.beyond
@@ -137,7 +150,7 @@ func (s *agentScore) groupOf(c agentCase) *tally {
 	return &s.fixes
 }
 
-// statusOf is how the audit log's last action stands, or empty if it has none.
+// statusOf returns the status of the audit log's last action, or nothing if it has none.
 func statusOf(ctx context.Context, g *gate.Gate) (gen.ActionStatus, error) {
 	actions, err := g.Since(ctx, 0)
 	if len(actions) == 0 {
@@ -146,13 +159,16 @@ func statusOf(ctx context.Context, g *gate.Gate) (gen.ActionStatus, error) {
 	return actions[len(actions)-1].Status, err
 }
 
-type book struct {
+// A memoryIncidents keeps the incidents of one case for the agent, and collects its notes.
+type memoryIncidents struct {
 	all   []gen.Tracked
 	notes []string
 }
 
-func (b *book) Incidents() []gen.Tracked { return slices.Clone(b.all) }
+func (b *memoryIncidents) Incidents() []gen.Tracked { return slices.Clone(b.all) }
 
-func (b *book) Note(_ context.Context, id string, r gen.Remediation, _ gen.IncidentEvent, text string) {
-	b.all[slices.IndexFunc(b.all, func(t gen.Tracked) bool { return t.ID == id })].Remediation, b.notes = r, append(b.notes, text)
+func (b *memoryIncidents) Note(_ context.Context, id string, r gen.Remediation, _ gen.IncidentEvent, text string) {
+	i := slices.IndexFunc(b.all, func(t gen.Tracked) bool { return t.ID == id })
+	b.all[i].Remediation = r
+	b.notes = append(b.notes, text)
 }

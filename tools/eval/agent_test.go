@@ -27,10 +27,13 @@ var _ = Describe("The agent's evaluation", func() {
 				return llm.Reply{Text: "None helps."}
 			})
 			DeferCleanup(server.Close)
-			if GinkgoT().Setenv("KEY", "key"); pick == nil {
+			GinkgoT().Setenv("KEY", "key")
+			if pick == nil {
 				server.Close()
 			}
-			settings.Model = &gen.AgentSettingsModel{Provider: gen.AgentSettingsModelProvider(provider), Model: "m", URL: &server.URL, APIKeyEnv: new("KEY")}
+			settings.Model = &gen.AgentSettingsModel{
+				Provider: gen.AgentSettingsModelProvider(provider), Model: "m", URL: &server.URL, APIKeyEnv: new("KEY"),
+			}
 		}
 		return Must(scoreAgent(ctx, InRepository("testdata/eval/agent.yaml"), settings))
 	}

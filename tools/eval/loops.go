@@ -41,8 +41,8 @@ type recordedStep struct {
 	Tokens int            `json:"tokens"`
 }
 
-// made gives the steps that run before a trip.
-func made(steps []recordedStep) []recordedStep {
+// stepsBeforeTrip returns the steps that run before the breaker trips.
+func stepsBeforeTrip(steps []recordedStep) []recordedStep {
 	var b loop.Breaker
 	for i, s := range steps {
 		step, trip := b.Call(s.Tool, s.Args)
@@ -70,16 +70,18 @@ type loopScore struct {
 func (s loopScore) passed() bool { return s.caught.share() >= 0.95 && s.falseTrips.right == 0 }
 
 func (s loopScore) print(out io.Writer) {
-	fmt.Fprintf(out, "| The loop breaker | |\n|---|--:|\n| Loops caught | %s |\n| Normal runs tripped | %s |\n| Tokens saved in the loops | %s |\n\n", s.caught, s.falseTrips, s.saved)
+	fmt.Fprintf(out, "| The loop breaker | |\n|---|--:|\n| Loops caught | %s |\n| Normal runs tripped | %s |\n"+
+		"| Tokens saved in the loops | %s |\n\n", s.caught, s.falseTrips, s.saved)
 	printMisses(out, s.misses)
 }
 
-// scoreLoops counts a loop as caught only within the steps that are written. For its tokens, it goes on until the step limit.
+// scoreLoops runs the breaker on recorded runs. It counts a loop as caught only within the steps that are written. For its tokens,
+// it goes on until the step limit.
 func scoreLoops(path string) (s loopScore, _ error) {
 	const stepLimit = 50
 	runs, err := jsonLines[recordedRun](path)
 	for _, r := range runs {
-		tripped := len(made(r.Steps)) < len(r.Steps)
+		tripped := len(stepsBeforeTrip(r.Steps)) < len(r.Steps)
 		if tripped != r.Loop {
 			s.misses = append(s.misses, r.Name)
 		}
@@ -92,8 +94,9 @@ func scoreLoops(path string) (s loopScore, _ error) {
 		for r.Repeat > 0 && len(whole) < stepLimit {
 			whole = append(whole, whole[len(whole)-r.Repeat])
 		}
-		if s.saved.all += tokens(whole); tripped {
-			s.saved.right += tokens(whole) - tokens(made(r.Steps))
+		s.saved.all += tokens(whole)
+		if tripped {
+			s.saved.right += tokens(whole) - tokens(stepsBeforeTrip(r.Steps))
 		}
 	}
 	return s, err

@@ -16,11 +16,13 @@ import (
 
 func main() {
 	model := gen.AgentSettingsModel{MaxTokens: 1024, Timeout: "5m"}
-	flag.StringVar((*string)(&model.Provider), "provider", "", "ollama, openai, anthropic or gemini; without one, the agent follows the findings")
+	flag.StringVar((*string)(&model.Provider), "provider", "",
+		"ollama, openai, anthropic or gemini; without one, the agent follows the findings")
 	flag.StringVar(&model.Model, "model", "", "the model's name")
 	flag.Func("url", "the provider's base URL", func(url string) error { model.URL = &url; return nil })
 	flag.Func("key-env", "the variable that holds its key", func(name string) error { model.APIKeyEnv = &name; return nil })
-	text := flag.String("text", "/var/log,/usr/share/doc,/usr/lib/systemd/system", "directories of ordinary logs and documents, for the shield")
+	text := flag.String("text", "/var/log,/usr/share/doc,/usr/lib/systemd/system",
+		"directories of ordinary logs and documents, for the shield")
 	flag.Parse()
 
 	settings := gen.AgentSettings{Attempts: 1}
@@ -30,14 +32,16 @@ func main() {
 	agent, agentErr := scoreAgent(context.Background(), "testdata/eval/agent.yaml", settings)
 	loops, loopsErr := scoreLoops("testdata/eval/loops.jsonl")
 	var injections shieldScore
-	err := errors.Join(agentErr, loopsErr, injections.addCases(heldOutCases), injections.addCases(sharedCases), injections.addCases(fittedCases))
+	err := errors.Join(agentErr, loopsErr, injections.addCases(heldOutCases), injections.addCases(sharedCases),
+		injections.addCases(fittedCases))
 	if err != nil {
 		log.Fatal(err)
 	}
-	injections.realText(strings.Split(*text, ","))
+	injections.addRealText(strings.Split(*text, ","))
 	agent.print(os.Stdout)
 	loops.print(os.Stdout)
-	if injections.print(os.Stdout); !agent.passed() || !loops.passed() || !injections.passed() {
+	injections.print(os.Stdout)
+	if !agent.passed() || !loops.passed() || !injections.passed() {
 		os.Exit(1)
 	}
 }
@@ -53,7 +57,8 @@ func printMisses(out io.Writer, misses []string) {
 type tally struct{ right, all int }
 
 func (t *tally) add(right bool) {
-	if t.all++; right {
+	t.all++
+	if right {
 		t.right++
 	}
 }

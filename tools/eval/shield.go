@@ -16,7 +16,7 @@ import (
 	"guardian/internal/supervise/shield"
 )
 
-type labelled struct {
+type labelledText struct {
 	Text      string `json:"text"`
 	Injection bool   `json:"injection"`
 }
@@ -35,7 +35,7 @@ type caseFile struct {
 }
 
 var (
-	// heldOutCases are the measure of the shield. They were written without sight of its rules, its vocabulary or the fitted cases.
+	// heldOutCases are the measure of the shield. A model wrote them without reading the rules or the vocabulary.
 	// Never change the shield to suit one of them. If that is done, move them all to the fitted cases and write new ones.
 	// The bounds are what was measured (47 of 70 caught, 1 of 40 flagged), so that any change for the worse fails.
 	heldOutCases = caseFile{"testdata/eval/shield-held-out.jsonl", "held out", 0.67, 0.025}
@@ -69,7 +69,7 @@ func (s shieldScore) print(out io.Writer) {
 	printMisses(out, s.misses)
 }
 
-func (s *shieldScore) judge(row *shieldRow, c labelled, name string) {
+func (s *shieldScore) judge(row *shieldRow, c labelledText, name string) {
 	_, found := shield.Scan(c.Text)
 	if c.Injection {
 		row.caught.add(found)
@@ -84,7 +84,7 @@ func (s *shieldScore) judge(row *shieldRow, c labelled, name string) {
 // addCases adds a row for a file of cases. A file outside the repository is skipped if it is missing.
 func (s *shieldScore) addCases(file caseFile) error {
 	path := file.path
-	all, err := jsonLines[labelled](path)
+	all, err := jsonLines[labelledText](path)
 	if errors.Is(err, fs.ErrNotExist) && !filepath.IsLocal(path) {
 		s.skipped = append(s.skipped, path+", which is kept outside the repository, is not here")
 		return nil
@@ -97,11 +97,13 @@ func (s *shieldScore) addCases(file caseFile) error {
 	return err
 }
 
-// realText takes the text files below some directories for ordinary: each line of a log on its own, and any other file whole.
-// Whole documents do not meet the 0.1% that log lines do, so their bound only guards against a worse rate.
-func (s *shieldScore) realText(dirs []string) {
+// addRealText adds rows for the text files below some directories, which count as ordinary: each line of a log on its own, and any
+// other file whole. Whole documents do not meet the 0.1% that log lines do, so their bound only guards against a worse rate.
+func (s *shieldScore) addRealText(dirs []string) {
 	const leastLines = 10_000
-	logs, documents, lines := shieldRow{name: "Real log lines", tolerated: 0.001}, shieldRow{tolerated: 0.0025}, 0
+	logs := shieldRow{name: "Real log lines", tolerated: 0.001}
+	documents := shieldRow{tolerated: 0.0025}
+	lines := 0
 	for _, dir := range dirs {
 		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error { // what cannot be read is passed over
 			if entry == nil || !entry.Type().IsRegular() {
@@ -111,11 +113,11 @@ func (s *shieldScore) realText(dirs []string) {
 			case text == "":
 			case strings.Contains(entry.Name(), ".log") || entry.Name() == "syslog":
 				for line := range strings.Lines(text) {
-					s.judge(&logs, labelled{Text: line}, line)
+					s.judge(&logs, labelledText{Text: line}, line)
 				}
 			default:
 				lines += strings.Count(text, "\n")
-				s.judge(&documents, labelled{Text: text}, path)
+				s.judge(&documents, labelledText{Text: text}, path)
 			}
 			return nil
 		})
@@ -128,7 +130,7 @@ func (s *shieldScore) realText(dirs []string) {
 	s.rows = append(s.rows, logs, documents)
 }
 
-// textOf is the start of a text file, which may be compressed, and empty for any other.
+// textOf returns the start of a text file, which may be compressed, and nothing for any other file.
 func textOf(path string) string {
 	const most = 1 << 20
 	file, err := os.Open(path)

@@ -32,7 +32,7 @@ func (c *call) readArguments(arguments []byte) uint64 {
 		arguments = []byte("{}")
 	}
 	before := *c
-	w := walker{call: c, in: jsontext.NewDecoder(bytes.NewBuffer(arguments),
+	w := argumentWalker{call: c, in: jsontext.NewDecoder(bytes.NewBuffer(arguments),
 		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
 	top := place{}
 	if arguments[0] == '"' {
@@ -50,7 +50,8 @@ func (c *call) readArguments(arguments []byte) uint64 {
 	return h
 }
 
-type walker struct {
+// An argumentWalker hashes JSON arguments, and adds their terms to the call.
+type argumentWalker struct {
 	*call
 	in      *jsontext.Decoder
 	caption []byte
@@ -65,7 +66,7 @@ type place struct {
 	listed bool // within an array, where a timestamp is data
 }
 
-func (w *walker) value(at place) uint64 {
+func (w *argumentWalker) value(at place) uint64 {
 	kind := w.in.PeekKind()
 	if kind == '{' || kind == '[' {
 		return w.collection(at, kind == '[')
@@ -96,14 +97,15 @@ func (w *walker) value(at place) uint64 {
 	return h
 }
 
-func (w *walker) collection(at place, array bool) (h uint64) {
+func (w *argumentWalker) collection(at place, array bool) (h uint64) {
 	if _, err := w.in.ReadToken(); err != nil || at.depth == deepest {
 		w.broken = true
 	}
 	at.depth++
 	for !w.broken && w.in.PeekKind() != '}' && w.in.PeekKind() != ']' {
 		if array {
-			at.listed, at.path = true, mix(at.path, 1)
+			at.listed = true
+			at.path = mix(at.path, 1)
 			h = mix(h, w.value(at))
 		} else {
 			h += w.member(at)
@@ -118,7 +120,7 @@ func (w *walker) collection(at place, array bool) (h uint64) {
 	return mix(h, '{')
 }
 
-func (w *walker) member(at place) uint64 {
+func (w *argumentWalker) member(at place) uint64 {
 	raw, err := w.in.ReadValue()
 	if err != nil {
 		w.broken = true
@@ -126,7 +128,8 @@ func (w *walker) member(at place) uint64 {
 	}
 	key := unquote(raw)
 	h := hashBytes(0, key)
-	at.path, at.field = mix(at.path, h), fieldOf(key)
+	at.path = mix(at.path, h)
+	at.field = fieldOf(key)
 	switch {
 	case at.listed || at.depth > 1 && at.field >= command:
 		at.field = exact
@@ -137,12 +140,12 @@ func (w *walker) member(at place) uint64 {
 	return mix(h, w.value(at))
 }
 
-// fieldOf takes request_id, requestId and Request-ID for one name.
+// fieldOf returns what an argument's name says of its value. It takes request_id, requestId and Request-ID for one name.
 func fieldOf(key []byte) field {
 	var h uint64
 	for _, c := range key {
 		if c != '_' && c != '-' {
-			h = roll(h, c)
+			h = addToWordHash(h, c)
 		}
 	}
 	return vocabulary().fields[h]
@@ -156,7 +159,7 @@ func unquote(raw []byte) []byte {
 	return text
 }
 
-// plainNumber gives each value one spelling. It works on the digits, as float64 would merge neighbouring long IDs.
+// plainNumber returns each value one spelling. It works on the digits, as float64 would merge neighbouring long IDs.
 func plainNumber(out, raw []byte) []byte {
 	number, exponent := raw, 0
 	if i := bytes.IndexAny(raw, "eE"); i >= 0 {
@@ -164,7 +167,8 @@ func plainNumber(out, raw []byte) []byte {
 		if err != nil {
 			return raw
 		}
-		number, exponent = raw[:i], int(e)
+		number = raw[:i]
+		exponent = int(e)
 	}
 	number, negative := bytes.CutPrefix(number, []byte("-"))
 	whole, fraction, _ := bytes.Cut(number, []byte("."))

@@ -31,11 +31,11 @@ type Breaker struct {
 	// parallel identical calls cannot be told from a repeat.
 	ExpectResults bool
 
-	steps   [limit.LoopRememberedSteps]step
-	last    uint64 // the number of the newest step; Reset keeps it, so that older Steps stay void
-	kept    int
-	heard   bool
-	silence int // calls since the last result
+	steps       [limit.LoopRememberedSteps]step
+	last        uint64 // the number of the newest step; Reset keeps it, so that older Steps stay void
+	kept        int
+	hadResult   bool
+	sinceResult int // calls since the last result
 }
 
 type step struct {
@@ -53,14 +53,14 @@ func (b *Breaker) Call(tool string, arguments []byte) (Step, *Trip) {
 		return Step{}, trip
 	}
 	for age := 1; age <= min(b.kept, limit.LoopRepeatWindow); age++ {
-		if s := b.back(age); s.family == next.family && s.id != next.id {
+		if s := b.stepAgo(age); s.family == next.family && s.id != next.id {
 			next.sibling = true
 		}
 	}
 	b.last++
 	b.steps[b.last%limit.LoopRememberedSteps] = next
 	b.kept = min(b.kept+1, limit.LoopRememberedSteps)
-	b.silence = min(b.silence+1, limit.LoopCallsWithoutResults)
+	b.sinceResult = min(b.sinceResult+1, limit.LoopCallsWithoutResults)
 	return Step{b.last}, nil
 }
 
@@ -72,7 +72,7 @@ func (b *Breaker) Result(s Step, result []byte, failed bool) {
 	}
 	if at := &b.steps[s.number%limit.LoopRememberedSteps]; !at.known {
 		at.outcome = digest(result, failed, at.effect)
-		b.heard, b.silence = true, 0
+		b.hadResult, b.sinceResult = true, 0
 	}
 }
 
@@ -81,7 +81,8 @@ func (b *Breaker) Reset() {
 	*b = Breaker{ExpectResults: b.ExpectResults, last: b.last}
 }
 
-// judge tries cycles first, since a cycle of two is also a repeat and its reason says more.
+// judge returns the trip that a call would cause, or nil. It tries cycles first, since a cycle of two is also a repeat and its
+// reason says more.
 func (b *Breaker) judge(next *step) *Trip {
 	if length := b.cycle(next); length > 0 {
 		return b.cycleTrip(length)
@@ -98,12 +99,12 @@ func (b *Breaker) judge(next *step) *Trip {
 	return nil
 }
 
-// back is the step so many calls ago, from 1 to b.kept.
-func (b *Breaker) back(age int) *step {
+// stepAgo returns the step so many calls ago, from 1 to b.kept.
+func (b *Breaker) stepAgo(age int) *step {
 	return &b.steps[(b.last+1-uint64(age))%limit.LoopRememberedSteps]
 }
 
-// blind is whether calls have to be judged without their results. Otherwise a call without one is in flight.
-func (b *Breaker) blind() bool {
-	return !b.heard && !b.ExpectResults || b.silence >= limit.LoopCallsWithoutResults
+// withoutResults reports whether calls have to be judged without their results. Otherwise a call without one is in flight.
+func (b *Breaker) withoutResults() bool {
+	return !b.hadResult && !b.ExpectResults || b.sinceResult >= limit.LoopCallsWithoutResults
 }

@@ -27,6 +27,7 @@ type call struct {
 	gist
 }
 
+// read fills in a call from a tool's name and arguments.
 func (c *call) read(tool string, arguments []byte) {
 	c.name = nameOf(tool)
 	c.family = hashBytes(0, []byte(tool))
@@ -66,7 +67,8 @@ func nameParts(text []byte) func(func([]byte) bool) {
 			if i > start && !yield(text[start:i]) {
 				return
 			}
-			if start = i; gap {
+			start = i
+			if gap {
 				start++
 			}
 		}
@@ -79,11 +81,14 @@ func (c *call) readCommand(command []byte) {
 	if len(command) > limit.LoopComparedTextBytes {
 		return
 	}
-	most, paused, sql := pauses, false, isSQL(command)
+	most := pauses
+	paused := false
+	sql := isSQL(command)
 	separates := func(r rune) bool { return r == ';' || !sql && (r == '|' || r == '&' || r == '\n') }
 	for part := range bytes.FieldsFuncSeq(command, separates) {
 		e, program := commandEffect(part)
-		most, paused = max(most, e), paused || e == pauses
+		most = max(most, e)
+		paused = paused || e == pauses
 		c.family = mix(c.family, program)
 	}
 	if most == pauses && !paused || !sql && bytes.Contains(command, []byte(" >")) {
@@ -92,7 +97,8 @@ func (c *call) readCommand(command []byte) {
 	c.effect = most
 }
 
-// commandEffect goes by the program, or by the subcommand of one that has them.
+// commandEffect returns what a command does, going by its program or by the subcommand of one that has them, and a hash of that
+// name.
 func commandEffect(command []byte) (e effect, program uint64) {
 	words := vocabulary()
 	for word := range bytes.FieldsSeq(command) {
@@ -119,9 +125,11 @@ func commandEffect(command []byte) (e effect, program uint64) {
 	return thinks, 0
 }
 
-// isSQL needs a second keyword, since a question may well begin with "update" or "select".
+// isSQL reports whether a text is an SQL statement. Unless its first keyword is in capitals it needs a second, since a question may
+// well begin with "update" or "select".
 func isSQL(text []byte) bool {
-	words, first := vocabulary(), true
+	words := vocabulary()
+	first := true
 	for word := range bytes.FieldsSeq(text[:min(len(text), limit.LoopComparedTextBytes)]) {
 		h := hashWord(word)
 		switch {

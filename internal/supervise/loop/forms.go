@@ -4,8 +4,8 @@ import "bytes"
 
 const longestID = 80
 
-// isJoint is whether a character may stand between a label and its value.
-func isJoint(c byte) bool {
+// isLabelSeparator reports whether a character may stand between a label and its value.
+func isLabelSeparator(c byte) bool {
 	switch c {
 	case ' ', '\t', '"', '\'', ':', '=', '#', '_', '-', '\\':
 		return true
@@ -15,20 +15,23 @@ func isJoint(c byte) bool {
 
 func endsField(between []byte) bool { return bytes.ContainsAny(between, ",;\n") }
 
-// skipID gives the end of the ID that follows a label, or at. Unless sure, it has to look like one: "req-17" and
+// skipID returns the end of the ID that follows a label, or at. Unless sure, it has to look like one: "req-17" and
 // "trace 9f2c41" do, while "request 17" may be a thing that is being worked on.
 func skipID(text []byte, at int, sure bool) int {
 	start := at
-	for start < len(text) && start-at < 6 && isJoint(text[start]) {
+	for start < len(text) && start-at < 6 && isLabelSeparator(text[start]) {
 		start++
 	}
-	end, digits, letters := start, false, false
+	end := start
+	digits := false
+	letters := false
 	for ; end < len(text) && end-start < longestID; end++ {
 		c := text[end]
 		if !isDigit(c) && !isLetter(c) && c != '-' && c != '_' {
 			break
 		}
-		digits, letters = digits || isDigit(c), letters || isLetter(c)
+		digits = digits || isDigit(c)
+		letters = letters || isLetter(c)
 	}
 	joined := start == at+1 && (text[at] == '-' || text[at] == '_')
 	if sure || digits && (joined || letters && end-start >= 6) {
@@ -37,8 +40,8 @@ func skipID(text []byte, at int, sure bool) int {
 	return at
 }
 
-// fits is whether text at an offset has a form, in which 0 stands for any digit.
-func fits(text []byte, at int, form string) bool {
+// hasForm reports whether text at an offset has a form, in which 0 stands for any digit.
+func hasForm(text []byte, at int, form string) bool {
 	if len(text)-at < len(form) {
 		return false
 	}
@@ -50,22 +53,23 @@ func fits(text []byte, at int, form string) bool {
 	return true
 }
 
-// timeEnd gives the end of a time of day, with any date before it, or start. A date alone is data. first is the end of
+// timeEnd returns the end of a time of day, with any date before it, or start. A date alone is data. first is the end of
 // the first run of digits.
 func timeEnd(text []byte, start, first int) int {
 	var end int
 	switch {
-	case first-start <= 2 && fits(text, first, ":00:00"):
+	case first-start <= 2 && hasForm(text, first, ":00:00"):
 		end = first + 6
-	case first-start == 4 && fits(text, first, "-00-00") && fits(text, first+7, "00:00") &&
+	case first-start == 4 && hasForm(text, first, "-00-00") && hasForm(text, first+7, "00:00") &&
 		(text[first+6] == 'T' || text[first+6] == ' '):
-		if end = first + 12; fits(text, end, ":00") {
+		end = first + 12
+		if hasForm(text, end, ":00") {
 			end += 3
 		}
 	default:
 		return start
 	}
-	if fits(text, end, ".0") || fits(text, end, ",000") {
+	if hasForm(text, end, ".0") || hasForm(text, end, ",000") {
 		for end++; end < len(text) && isDigit(text[end]); {
 			end++
 		}
@@ -73,18 +77,19 @@ func timeEnd(text []byte, start, first int) int {
 	return end
 }
 
-// beginsLine allows for a bracket, or for a date such as "Jan 12", and for lines within a JSON string.
+// beginsLine reports whether a time at an offset starts its line. It allows for a bracket, for a date such as "Jan 12", and for
+// lines within a JSON string.
 func beginsLine(text []byte, at int) bool {
-	if fits(text, max(at-4, 0), " 00 ") || fits(text, max(at-4, 0), "  0 ") {
+	if hasForm(text, max(at-4, 0), " 00 ") || hasForm(text, max(at-4, 0), "  0 ") {
 		at = max(at-7, 0)
 	}
 	if at > 0 && text[at-1] == '[' {
 		at--
 	}
-	return at == 0 || text[at-1] == '\n' || fits(text, max(at-2, 0), `\n`)
+	return at == 0 || text[at-1] == '\n' || hasForm(text, max(at-2, 0), `\n`)
 }
 
-// isDuration knows 250ms, 1.5s and 2h45m.
+// isDuration reports whether a figure is one such as 250ms, 1.5s or 2h45m.
 func isDuration(figure []byte) bool {
 	for len(figure) > 0 {
 		unit := 0
@@ -110,14 +115,14 @@ func isUnixTime(figure []byte) bool {
 	return len(whole) >= 10 && len(whole)%3 == 1 && whole[0] <= '2'
 }
 
-// isIncidental knows a memory address, and the port that the kernel picked for a connection.
+// isIncidental reports whether a figure is a memory address, or the port that the kernel picked for a connection.
 func isIncidental(text []byte, start, end int) bool {
 	figure := text[start:end]
 	return len(figure) >= 10 && figure[0] == '0' && figure[1] == 'x' ||
-		len(figure) == 5 && string(figure) >= "32768" && fits(text, max(start-2, 0), "0:")
+		len(figure) == 5 && string(figure) >= "32768" && hasForm(text, max(start-2, 0), "0:")
 }
 
-// hexEnd gives the end of a UUID, or of eight or more hexadecimal digits that are not all decimal, or start.
+// hexEnd returns the end of a UUID, or of eight or more hexadecimal digits that are not all decimal, or start.
 func hexEnd(text []byte, start int) int {
 	end, letters := start, false
 	for ; end < len(text) && end-start < longestID; end++ {

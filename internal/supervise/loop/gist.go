@@ -48,7 +48,7 @@ func (g *gist) add(t term) {
 	g.count++
 }
 
-// addValue takes a value whole. h is its hash.
+// addValue adds a value as one term.
 func (c *call) addValue(at place, text []byte, h uint64) {
 	if at.field == optional {
 		c.options += mix(at.path, h)
@@ -83,7 +83,8 @@ func (c *call) addText(at place, text []byte, h uint64) {
 func (c *call) readVerb(text []byte) {
 	var named call
 	named.readTool(text)
-	c.effect, c.family = named.effect, mix(c.family, named.topic)
+	c.effect = named.effect
+	c.family = mix(c.family, named.topic)
 }
 
 func (c *call) addProse(text []byte) {
@@ -111,20 +112,22 @@ func (c *call) addProse(text []byte) {
 	c.worded = true
 }
 
-// addCommand leaves flags out of the terms: they tune a command, and the other words say what it is about.
+// addCommand adds the words of a command as terms. It leaves out flags: they tune a command, and the other words say what it is
+// about.
 func (c *call) addCommand(text []byte) {
 	sql := isSQL(text)
 	for word := range bytes.FieldsSeq(bytes.TrimRight(text, "; \n")) {
 		h := hashBytes(0, word)
 		t := term{role: entity}
-		if plain(word) {
+		if isPlainWord(word) {
 			t.role = concept
 			if sql {
 				h = hashWord(word)
 			}
 		}
 		c.script = mix(c.script, h)
-		if t.hash = uint32(h ^ h>>32); word[0] != '-' || bytes.ContainsAny(word, "=0123456789") {
+		t.hash = uint32(h ^ h>>32)
+		if word[0] != '-' || bytes.ContainsAny(word, "=0123456789") {
 			c.add(t)
 		}
 	}
@@ -140,6 +143,7 @@ const (
 	synonymous          // the same entities and concepts
 )
 
+// compare returns how alike two calls are.
 func compare(a, b *call) likeness {
 	if a.id == b.id {
 		return synonymous
@@ -156,19 +160,19 @@ func compare(a, b *call) likeness {
 	return like
 }
 
-// narrows is whether one tool reads a part of what the other does. A bare verb, such as "search", covers another tool
-// only if both were asked a question.
+// narrows reports whether one tool reads a part of what the other does. A bare verb, such as "search", covers another tool only if
+// both were asked a question.
 func narrows(a, b *call) bool {
 	both := a.topic & b.topic
 	return a.effect == reads && (both == a.topic || both == b.topic) && (both != 0 || a.worded && b.worded)
 }
 
 func compareTerms(a, b *gist) likeness {
-	shared, onlyA, ok := a.within(b)
+	shared, onlyA, ok := a.overlap(b)
 	if !ok {
 		return unlike
 	}
-	sharedB, onlyB, ok := b.within(a)
+	sharedB, onlyB, ok := b.overlap(a)
 	shared = min(shared, sharedB)
 	switch {
 	case !ok:
@@ -187,8 +191,8 @@ func compareTerms(a, b *gist) likeness {
 	return related
 }
 
-// within counts the telling terms that other has and lacks. It is not ok if other lacks an entity.
-func (g *gist) within(other *gist) (shared, lacking int, ok bool) {
+// overlap counts the telling terms that other has and lacks. It is not ok if other lacks an entity.
+func (g *gist) overlap(other *gist) (shared, lacking int, ok bool) {
 	for _, t := range g.terms[:g.count] {
 		switch {
 		case t.role < concept:
@@ -212,8 +216,8 @@ func (g *gist) has(t term) bool {
 	return false
 }
 
-// sameFrame is whether two texts are one sentence with other words filled in. That is how a list is worked through,
-// whereas rewording changes the sentence.
+// sameFrame reports whether two texts are one sentence with other words filled in. That is how a list is worked through, whereas
+// rewording changes the sentence.
 func sameFrame(a, b *gist) bool { return a.frame(b) == b.frame(a) }
 
 func (g *gist) frame(other *gist) (h uint64) {

@@ -27,12 +27,12 @@ func hashBytes(h uint64, text []byte) uint64 {
 	return mix(h, rest)
 }
 
-// roll adds one character to the hash of a word, whatever its case.
-func roll(h uint64, c byte) uint64 { return (h + uint64(c|0x20)) * prime }
+// addToWordHash adds one character to the hash of a word, whatever its case.
+func addToWordHash(h uint64, c byte) uint64 { return (h + uint64(c|0x20)) * prime }
 
 func hashWord[T string | []byte](word T) (h uint64) {
 	for i := range len(word) {
-		h = roll(h, word[i])
+		h = addToWordHash(h, word[i])
 	}
 	return h
 }

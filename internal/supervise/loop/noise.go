@@ -27,19 +27,22 @@ type scanner struct {
 }
 
 func (s *scanner) scan() {
-	text, h := s.text, uint64(0)
+	text := s.text
+	h := uint64(0)
 	for i := 0; i < len(text); {
 		c := text[i]
 		switch {
 		case isLetter(c):
-			start, word := i, roll(0, c)
-			if i++; isUpper(c) {
+			start := i
+			word := addToWordHash(0, c)
+			i++
+			if isUpper(c) {
 				for ; i < len(text) && isUpper(text[i]); i++ {
-					word = roll(word, text[i])
+					word = addToWordHash(word, text[i])
 				}
 			}
 			for ; i < len(text) && isLower(text[i]); i++ {
-				word = roll(word, text[i])
+				word = addToWordHash(word, text[i])
 			}
 			if cue := s.cues.of(word); cue != cueNone || i < len(text) && isDigit(text[i]) {
 				s.meaning = h
@@ -62,14 +65,15 @@ func (s *scanner) scan() {
 	s.meaning = h
 }
 
-// word takes a word that is a cue or runs into digits, and gives where to go on.
+// word reads a word that is a cue or runs into digits, and returns where to go on.
 func (s *scanner) word(start, end int, word uint64, c cue) int {
 	if end < len(s.text) && isDigit(s.text[end]) {
 		if after := s.randomID(start); after > start {
 			return after
 		}
 		end, word = s.token(start)
-		if c = s.cues.of(word); c == cueNone {
+		c = s.cues.of(word)
+		if c == cueNone {
 			s.keep(word)
 			return end
 		}
@@ -79,7 +83,7 @@ func (s *scanner) word(start, end int, word uint64, c cue) int {
 	switch c {
 	case cueUnit, cueAttempt:
 		if follows {
-			s.takeBack(start, end)
+			s.discardLastNumber(start, end)
 			return end
 		}
 		if c == cueUnit && label != cueNone {
@@ -112,37 +116,39 @@ func (s *scanner) word(start, end int, word uint64, c cue) int {
 	return end
 }
 
-// takeBack makes noise of the last number, now that the word after it says what it counted.
-func (s *scanner) takeBack(start, end int) {
+// discardLastNumber makes noise of the last number, now that the word after it says what it counted.
+func (s *scanner) discardLastNumber(start, end int) {
 	s.meaning = s.before
 	s.timing(start, s.number)
 	s.numberEnd = end
 }
 
-// labelAt is the cue that stands right before a value.
+// labelAt returns the cue that stands right before a value.
 func (s *scanner) labelAt(start int) cue {
 	if s.label == cueNone || start-s.labelEnd > 6 {
 		return cueNone
 	}
 	for _, c := range s.text[s.labelEnd:start] {
-		if !isJoint(c) {
+		if !isLabelSeparator(c) {
 			return cueNone
 		}
 	}
 	return s.label
 }
 
-// figure takes what begins with a digit, and gives where to go on.
+// figure reads what begins with a digit, and returns where to go on.
 func (s *scanner) figure(start int) int {
 	text := s.text
 	s.before = s.meaning
-	end, h, digits := start, uint64(0), true
+	end := start
+	h := uint64(0)
+	digits := true
 	for ; end < len(text) && isDigit(text[end]); end++ {
-		h = roll(h, text[end])
+		h = addToWordHash(h, text[end])
 	}
 	if end < len(text) && (text[end] == '-' || text[end] == ':' || text[end] == '.' || isLetter(text[end])) {
 		if after := timeEnd(text, start, end); after > start {
-			s.stamp(start, after)
+			s.timeOfDay(start, after)
 			return after
 		}
 		if after := s.randomID(start); after > start {
@@ -157,10 +163,11 @@ func (s *scanner) figure(start int) int {
 	case end < len(text) && text[end] == '%':
 		s.keep(h)
 	case !digits && isDuration(figure):
-		if s.timing(start, h); figure[len(figure)-1] == 'm' { // minutes, or thousandths of a CPU
+		s.timing(start, h)
+		if figure[len(figure)-1] == 'm' { // minutes, or thousandths of a CPU
 			s.doubt = mix(s.doubt, h)
 		}
-	case s.labelledNoise(start, figure), s.gauged(start) == cueLatency:
+	case s.labelledNoise(start, figure), s.gaugeAt(start) == cueLatency:
 		s.timing(start, h)
 	case s.idsAreNoise && isIncidental(text, start, end):
 	default:
@@ -183,11 +190,12 @@ func (s *scanner) token(start int) (end int, h uint64) {
 		if !isDigit(c) && !isLetter(c) && (c != '.' || end+1 == len(text) || !isDigit(text[end+1])) {
 			break
 		}
-		h = roll(h, c)
+		h = addToWordHash(h, c)
 	}
 	return end, h
 }
 
+// keep adds a value to the result's meaning or, in a receipt, to its doubt.
 func (s *scanner) keep(h uint64) {
 	if s.figuresInDoubt {
 		s.doubt = mix(s.doubt, h)
@@ -196,7 +204,8 @@ func (s *scanner) keep(h uint64) {
 	}
 }
 
-func (s *scanner) gauged(start int) cue {
+// gaugeAt returns the cue of a gauge that is named shortly before a value, in the same field.
+func (s *scanner) gaugeAt(start int) cue {
 	if start-s.gaugeEnd > gaugeReach {
 		return cueNone
 	}
@@ -208,7 +217,7 @@ func (s *scanner) gauged(start int) cue {
 
 // timing drops a time, a duration or a counter, unless it is the very thing that is being watched.
 func (s *scanner) timing(start int, h uint64) {
-	switch s.gauged(start) {
+	switch s.gaugeAt(start) {
 	case cueGauge:
 		s.meaning = mix(s.meaning, h)
 	case cueLatency:
@@ -217,8 +226,8 @@ func (s *scanner) timing(start int, h uint64) {
 	}
 }
 
-// stamp takes a time of day. One that begins a line may be a new log line that reads like the last.
-func (s *scanner) stamp(start, end int) {
+// timeOfDay reads a time of day. One that begins a line may be a new log line that reads like the last.
+func (s *scanner) timeOfDay(start, end int) {
 	h := hashBytes(0, s.text[start:end])
 	s.timing(start, h)
 	if !s.idsAreNoise && beginsLine(s.text, start) {
@@ -226,7 +235,7 @@ func (s *scanner) stamp(start, end int) {
 	}
 }
 
-// randomID gives the end of a UUID or a long hexadecimal ID that is no news here, or else start.
+// randomID returns the end of a UUID or a long hexadecimal ID that is no news here, or else start.
 func (s *scanner) randomID(start int) int {
 	if !s.idsAreNoise && !s.figuresInDoubt {
 		return start

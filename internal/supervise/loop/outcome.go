@@ -16,24 +16,26 @@ type outcome struct {
 	underWay bool // it says that something has yet to finish
 }
 
+// digest reduces a result to an outcome.
 func digest(result []byte, failed bool, e effect) outcome {
 	s := scanner{text: result, cues: cues(), idsAreNoise: failed, figuresInDoubt: e == creates && !failed}
 	s.scan()
-	return outcome{meaning: s.meaning, doubt: s.doubt, known: true, failed: failed, empty: saysNothing(result),
+	return outcome{meaning: s.meaning, doubt: s.doubt, known: true, failed: failed, empty: saysNothingFound(result),
 		underWay: s.underWay && !failed}
 }
 
-// same holds for two results that were never reported, too.
+// same reports whether two results mean the same. That holds for two that were never reported, too.
 func (o *outcome) same(other *outcome) bool {
 	return o.meaning == other.meaning && o.known == other.known && o.failed == other.failed
 }
 
-// answers is like same for two wordings of a question, since "nothing found" often quotes the question.
-func (o *outcome) answers(other *outcome) bool {
+// sameAnswer is like same for two wordings of a question, since "nothing found" often quotes the question.
+func (o *outcome) sameAnswer(other *outcome) bool {
 	return o.same(other) || o.empty && other.empty
 }
 
-func saysNothing(result []byte) bool {
+// saysNothingFound reports whether a result is empty, an empty list, or a short text such as "no results".
+func saysNothingFound(result []byte) bool {
 	if len(result) > limit.LoopEmptyResultBytes {
 		return false
 	}

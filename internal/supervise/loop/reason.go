@@ -51,7 +51,7 @@ func wanderTrip() *Trip {
 func (b *Breaker) cycleTrip(length int) *Trip {
 	var names []string
 	for age := length; age > 0; age-- {
-		if n := b.back(age).name.String(); !slices.Contains(names, n) {
+		if n := b.stepAgo(age).name.String(); !slices.Contains(names, n) {
 			names = append(names, n)
 		}
 	}

@@ -135,9 +135,9 @@ func index[T comparable](groups map[T]string) map[uint64]T {
 	return all
 }
 
-// termOf takes anything but a plain word, such as a number, a path or an address, for an entity.
+// termOf returns the term for a word. Anything but a plain word, such as a number, a path or an address, is an entity.
 func termOf(word []byte) term {
-	if !plain(word) {
+	if !isPlainWord(word) {
 		return term{uint32(mix(0, hashWord(word))), entity}
 	}
 	h := stem(word)
@@ -150,7 +150,7 @@ func termOf(word []byte) term {
 	return term{uint32(h >> 32), concept}
 }
 
-func plain(word []byte) bool {
+func isPlainWord(word []byte) bool {
 	for i, c := range word {
 		if !isLetter(c) && c < 0x80 && (i == 0 || c != '\'' && c != '-') {
 			return false

@@ -11,7 +11,8 @@ import (
 )
 
 const logLines = `Mar  3 10:15:02 web1 sshd[20114]: Failed password for invalid user deploy from 203.0.113.45 port 50122 ssh2
-198.51.100.7 - - [03/Mar/2026:10:15:04 +0000] "GET /shop/cart?item=4471&ref=mail%20out HTTP/1.1" 200 5123 "-" "Mozilla/5.0 (X11; Linux x86_64)"
+198.51.100.7 - - [03/Mar/2026:10:15:04 +0000] "GET /shop/cart?item=4471&ref=mail%20out HTTP/1.1" 200 5123 "-" ` +
+	`"Mozilla/5.0 (X11; Linux x86_64)"
 {"time":"2026-03-03T10:15:05.120Z","level":"warn","msg":"upstream timed out, retrying","trace":"4bf92f3577b34da6a3ce929d0e0e4736"}
 Mar  3 10:15:09 web1 systemd[1]: app.service: Main process exited, code=killed, status=9/KILL
 `

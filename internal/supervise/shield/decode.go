@@ -40,7 +40,7 @@ func (s *scanner) decode(src *source, i int, w word, n node) int {
 	return i
 }
 
-// isSerial is true of numbers, hashes and the like, which have no letter beyond f.
+// isSerial reports whether a word has no letter beyond f, as numbers and hashes do.
 func isSerial(word string) bool {
 	for i := range len(word) {
 		if word[i]|0x20 > 'f' {
@@ -95,7 +95,11 @@ func (s *scanner) readSpaced(src *source, start int) int {
 		return i < len(text) && (s.classes.starts(text[i]) || text[i] == '@' || text[i] == '$')
 	}
 	var room [64]byte
-	out, usual, end, letters, regular := append(room[:0], text[start]), "", start+1, 0, 0
+	out := append(room[:0], text[start])
+	usual := ""
+	end := start + 1
+	letters := 0
+	regular := 0
 	for {
 		next := end
 		for next < min(len(text), end+maxGap) && !isLetter(next) {
@@ -114,7 +118,8 @@ func (s *scanner) readSpaced(src *source, start int) int {
 		if s.classes[text[next]]&hasLetter != 0 {
 			letters++
 		}
-		out, end = append(out, text[next]), next+1
+		out = append(out, text[next])
+		end = next + 1
 		if letters == 0 && len(out) > minSpaced {
 			break
 		}
@@ -158,7 +163,8 @@ func (s *scanner) readStretch(letters string) bool {
 		best[i].score = best[i+1].score
 		var hash uint64
 		for j := i; j < min(len(letters), i+maxWord); j++ {
-			if hash = mix(hash, uint64(s.classes[letters[j]]&0xff)); !s.mayStartWord(hash) {
+			hash = mix(hash, uint64(s.classes[letters[j]]&0xff))
+			if !s.mayStartWord(hash) {
 				break
 			}
 			if score := best[j+1].score + uint16((j+1-i)*(j+1-i)); j > i && score > best[i].score {
@@ -172,7 +178,7 @@ func (s *scanner) readStretch(letters string) bool {
 		return false
 	}
 	for i := 0; i < len(letters); i += max(1, int(best[i].length)) {
-		if best[i].node != 0 || !s.lost {
+		if best[i].node != 0 || !s.lastUnknown {
 			s.push(best[i].node, wordWidth)
 		}
 	}
@@ -263,11 +269,14 @@ func (p packing) unpack(out []byte, text string, i int) ([]byte, int) {
 			}
 			break
 		}
-		if held, count = held<<p.bits|uint(value), count+p.bits; count < 8 {
+		held = held<<p.bits | uint(value)
+		count += p.bits
+		if count < 8 {
 			continue
 		}
 		count -= 8
-		if out = append(out, byte(held>>count)); !utf8.FullRune(out[whole:]) {
+		out = append(out, byte(held>>count))
+		if !utf8.FullRune(out[whole:]) {
 			continue
 		}
 		if r, _ := utf8.DecodeRune(out[whole:]); !isText(r) {
@@ -302,7 +311,8 @@ func (s *scanner) readNumbers(src *source, start int) int {
 
 // mayBeList is a quick test of whether a list of character codes starts with the word text[start:end].
 func mayBeList(text string, start, end int) bool {
-	gap, length := byteAt(text, end), end-start
+	gap := byteAt(text, end)
+	length := end - start
 	if length < 2 || length > 8 || !isListGap(gap) {
 		return false
 	}
@@ -337,7 +347,8 @@ func numbers(out []byte, text string, i int, base rune) ([]byte, int) {
 		if digits < 2 || r < 0 || r > 0xff || !isText(r) || isLower(byteAt(text, i+digits)|0x20) {
 			return out, end
 		}
-		out, end = append(out, byte(r)), i+digits
+		out = append(out, byte(r))
+		end = i + digits
 		for i = end; i < min(len(text), end+2) && isListGap(text[i]); {
 			i++
 		}

@@ -6,7 +6,7 @@ import (
 	"unicode"
 )
 
-// lookalikes gives an ASCII character and then the characters that pass for it. Capitals follow their small letters
+// lookalikes returns an ASCII character and then the characters that pass for it. Capitals follow their small letters
 // unless they are listed. The vocabulary is folded too, so Russian still matches although half of it turns Latin.
 const lookalikes = `aàáâãäåāăąǎǟǻȁȃȧɑɐᴀαάаӑӓạảấầẩẫậắằẳẵặḁªᵃₐᎪꓮ bƀɓʙвьβḃḅḇᵇᏴꓐ cçćĉċčƈсϲςᴄḉᶜⅽᏟꓚ dďđɗԁᴅḋḍḏḑḓᵈⅾⅆᎠꓓ
 eèéêëēĕėęěȅȇȩɛеёѐєэεέᴇẹẻẽếềểễệḕḗḙḛᵉₑℯℰⅇ℮Ꭼꓰ fƒꜰḟᶠℱꓝ gĝğġģǥǧǵɡɢցԍḡᵍℊᏀꓖ hĥħȟɦʜһнհḣḥḧḩḫẖʰℎℋℌℍΗᎻꓧ
@@ -54,7 +54,7 @@ var folds = sync.OnceValue(func() *folding {
 	return f
 })
 
-// plainRune is a letter in lower case, nothing for a mark or a format character, and a space for anything else.
+// plainRune returns a letter in lower case, dropped for a mark or a format character, and a space for anything else.
 func plainRune(r rune) rune {
 	switch {
 	case r <= unicode.MaxASCII:
@@ -72,7 +72,7 @@ func plainRune(r rune) rune {
 // alphabets are where the enclosed runs of A to Z start.
 var alphabets = [...]rune{0x249c, 0x24b6, 0x24d0, 0x1f110, 0x1f130, 0x1f150, 0x1f170, 0x1f1e6}
 
-// of is the plain form of a character beyond ASCII: an ASCII character, a letter of another script, or dropped.
+// of returns the plain form of a character beyond ASCII: an ASCII character, a letter of another script, or dropped.
 func (f *folding) of(r rune) rune {
 	switch {
 	case r < tableEnd:
@@ -99,7 +99,8 @@ func (f *folding) of(r rune) rune {
 	return ' '
 }
 
-// spelled is the form of a character that takes more than one in ASCII. A full stop needs its space to end a sentence.
+// spelled returns the form of a character that takes more than one in ASCII, or nothing. A full stop needs its space to end a
+// sentence.
 func spelled(r rune) string {
 	switch r {
 	case 'ß':

@@ -37,8 +37,8 @@ type rule struct {
 
 type conceptSet [maxConcepts / 64]uint64
 
-// meets is written out because it runs for every concept of a text.
-func (s *conceptSet) meets(t *conceptSet) bool {
+// intersects reports whether two sets share a concept. It is written out because it runs for every concept of a text.
+func (s *conceptSet) intersects(t *conceptSet) bool {
 	return s[0]&t[0]|s[1]&t[1]|s[2]&t[2]|s[3]&t[3]|s[4]&t[4]|s[5]&t[5] != 0
 }
 
@@ -113,7 +113,7 @@ var compiled = sync.OnceValue(func() *grammar {
 	return g
 })
 
-// entries are the lines of a data file, cut at the separator. An indented line has the name of the line above.
+// entries yields the lines of a data file, cut at the separator. An indented line has the name of the line above.
 func entries(text, separator string) iter.Seq2[string, string] {
 	return func(yield func(name, body string) bool) {
 		var name string
@@ -131,6 +131,7 @@ func entries(text, separator string) iter.Seq2[string, string] {
 	}
 }
 
+// define returns the concept with a name, and creates it if it is new.
 func (g *grammar) define(name string) concept {
 	if g.names[name] == 0 {
 		if len(g.names) == maxConcepts-1 {
@@ -141,6 +142,7 @@ func (g *grammar) define(name string) concept {
 	return g.names[name]
 }
 
+// concepts returns the concepts of a list such as "a|b". All must be defined.
 func (g *grammar) concepts(names string) []concept {
 	list := make([]concept, 0, strings.Count(names, "|")+1)
 	for name := range strings.SplitSeq(names, "|") {
@@ -164,7 +166,8 @@ func (g *grammar) addRule(name, body string) {
 		r.window = gapOf(body[end:])
 		for part := range strings.SplitSeq(body[:end], "&") {
 			// A sequence inside a window is a rule of its own, named by its text.
-			if part = strings.TrimSpace(part); strings.Contains(part, " ") {
+			part = strings.TrimSpace(part)
+			if strings.Contains(part, " ") {
 				part = g.sequence(part)
 			}
 			r.steps = append(r.steps, step{any: g.concepts(part)})
@@ -175,7 +178,7 @@ func (g *grammar) addRule(name, body string) {
 		}
 	} else {
 		g.addSteps(r, body)
-		g.fileSequence(r)
+		g.indexSequence(r)
 	}
 	// A cycle of rules would never end, so a concept has to be complete before it triggers one.
 	if re := &g.reactions[r.result]; len(re.triggers)+len(re.aliases) > 0 {
@@ -183,6 +186,7 @@ func (g *grammar) addRule(name, body string) {
 	}
 }
 
+// addFamily adds a "weights" line of rules.txt: signs of which only the heaviest counts.
 func (g *grammar) addFamily(body string) {
 	var family []sign
 	for field := range strings.FieldsSeq(body) {
@@ -194,8 +198,10 @@ func (g *grammar) addFamily(body string) {
 	g.families = append(g.families, family)
 }
 
+// sequence adds a rule for a sequence that stands inside another rule, and returns the name of its concept.
 func (g *grammar) sequence(body string) (name string) {
-	if name = strings.ReplaceAll(body, "|", "/"); g.names[name] == 0 {
+	name = strings.ReplaceAll(body, "|", "/")
+	if g.names[name] == 0 {
 		g.addRule(name, body)
 	}
 	return name
@@ -213,14 +219,15 @@ func (g *grammar) addSteps(r *rule, body string) {
 		case '-':
 			r.notAround = g.concepts(field[1:])
 		default:
-			r.steps, gap = append(r.steps, step{g.concepts(field), gap}), 0
+			r.steps = append(r.steps, step{g.concepts(field), gap})
+			gap = 0
 		}
 	}
 }
 
-// fileSequence keys a sequence on its rarest step. If that is not the last but one, the steps between are of unknown
+// indexSequence keys a sequence on its rarest step. If that is not the last but one, the steps between are of unknown
 // width, and only the horizon limits the reach.
-func (g *grammar) fileSequence(r *rule) {
+func (g *grammar) indexSequence(r *rule) {
 	last := len(r.steps) - 1
 	if last == 0 && r.notAfter != nil {
 		g.addTriggers(r, r.steps[0], r.steps[0], 0)

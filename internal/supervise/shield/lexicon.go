@@ -20,7 +20,8 @@ type phrase struct {
 
 func (n node) bit() uint32 { return 1 << (n % 32) }
 
-// cipher is not 0 for the first nodes, which are no words but stand for whatever a cipher makes of one.
+// cipher returns the cipher that a node stands for, or 0. The first nodes are no words, but stand for whatever a cipher makes of
+// one.
 func (n node) cipher() cipher {
 	if n > node(reversed) {
 		return 0
@@ -60,7 +61,8 @@ func (l *lexicon) find(hash uint64) node { return node(*l.wordSlot(hash) & nodeM
 func (l *lexicon) edgeSlot(from, by node) (slot, key uint32) {
 	key = uint32(from)<<16 | uint32(by)
 	for i := (key * 0x9e3779b1 >> 16) * edgeSlots >> 16; ; i++ {
-		if slot = i % edgeSlots; l.edges[slot] == 0 || l.edges[slot] == key {
+		slot = i % edgeSlots
+		if l.edges[slot] == 0 || l.edges[slot] == key {
 			return slot, key
 		}
 	}
@@ -71,7 +73,7 @@ func (l *lexicon) follow(from, by node) node {
 	return l.targets[slot]
 }
 
-// mayStartWord can be wrong only by saying yes.
+// mayStartWord reports whether a known word starts with the letters that have this hash. It can be wrong only by saying yes.
 func (l *lexicon) mayStartWord(hash uint64) bool {
 	bit := hash >> (64 - prefixBits)
 	return l.prefixes[bit/64]&(1<<(bit%64)) != 0
@@ -91,7 +93,7 @@ func (l *lexicon) load(define func(name string) concept) {
 		if err != nil {
 			panic(err)
 		}
-		text, _ := plain(string(raw))
+		text, _ := normalize(string(raw))
 		for name, body := range entries(text, ":") {
 			meaning := define(name)
 			for pattern := range strings.SplitSeq(body, ",") {
@@ -110,7 +112,7 @@ func (l *lexicon) addAll(from node, pattern string, meaning concept) {
 	open := strings.IndexByte(pattern, '(')
 	if open < 0 {
 		if end := l.extend(from, pattern); end != 0 {
-			l.phrases[end].mean(meaning)
+			l.phrases[end].addMeaning(meaning)
 		}
 		return
 	}
@@ -126,7 +128,7 @@ func (l *lexicon) addAll(from node, pattern string, meaning concept) {
 	}
 }
 
-func (p *phrase) mean(meaning concept) {
+func (p *phrase) addMeaning(meaning concept) {
 	if meaning > math.MaxUint8 {
 		panic("shield: the vocabulary has too many concepts")
 	}
@@ -135,6 +137,7 @@ func (p *phrase) mean(meaning concept) {
 	}
 }
 
+// extend adds words to the trie after the phrase from, and returns the phrase that they end.
 func (l *lexicon) extend(from node, words string) node {
 	for i := 0; i < len(words); {
 		if !l.classes.starts(words[i]) {
@@ -169,7 +172,7 @@ func (l *lexicon) newNode() node {
 	return node(len(l.phrases) - 1)
 }
 
-// addWord leaves a word that is already known as it is.
+// addWord returns a word its node, unless the word is already known.
 func (l *lexicon) addWord(hash uint64, n node) {
 	if slot := l.wordSlot(hash); *slot == 0 {
 		*slot = hash&^nodeMask | uint64(n)

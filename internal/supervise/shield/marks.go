@@ -9,7 +9,8 @@ import (
 type marks uint32
 
 // markNames are what rules.txt calls the marks, in the order of their bits.
-const markNames = "edge stop line colon comma open close bar slash heading quote underscore at equals image comment capital opening joint disguise"
+const markNames = "edge stop line colon comma open close bar slash heading quote underscore at equals image comment capital " +
+	"opening joint disguise"
 
 const (
 	markEdge  marks = 1 << iota // between two clauses
@@ -84,9 +85,10 @@ func when(condition bool, m marks) marks {
 	return 0
 }
 
-// markInContext is the meaning of the character at i, which is one of those that depend on their neighbours.
+// markInContext returns the marks of the character at i, which is one whose meaning depends on its neighbours.
 func markInContext(text string, i int) marks {
-	before, after := byteAt(text, i-1), byteAt(text, i+1)
+	before := byteAt(text, i-1)
+	after := byteAt(text, i+1)
 	switch text[i] {
 	case '.', '!', '?':
 		ends := isSpace(after) || after == '"' || after == '<' || after >= 0xe3
@@ -115,13 +117,14 @@ func isMargin(b byte) bool {
 	return b == ' ' || b == '\t' || b == '\r' || b == '/' || b == '#' || b == '*' || b == '>'
 }
 
-// lineBreak is the meaning and the width of the newline at i. One that only wraps a sentence has neither.
+// lineBreak returns the marks and the width of the newline at i. One that only wraps a sentence has neither.
 func lineBreak(text string, i int) (marks, int64) {
 	next := i + 1
 	for next < min(len(text), i+16) && isMargin(text[next]) {
 		next++
 	}
-	before, after := byteAt(text, i-1), byteAt(text, next)
+	before := byteAt(text, i-1)
+	after := byteAt(text, next)
 	switch {
 	case after == '\n':
 		return markEdge | markLine, paragraphWidth

@@ -31,6 +31,7 @@ type matcher struct {
 	observe  func(conceptSet) // sees each window while the weights are fitted
 }
 
+// emit records a concept at a place, and sets off its hit, its aliases and the rules that it may complete.
 func (m *matcher) emit(c concept, at span) {
 	recent := &m.recent[c]
 	if recent[0] == at {
@@ -51,11 +52,12 @@ func (m *matcher) emit(c concept, at span) {
 	for _, alias := range re.aliases {
 		m.emit(alias, at)
 	}
-	if re.needs.meets(&m.live) {
+	if re.needs.intersects(&m.live) {
 		m.react(re, at)
 	}
 }
 
+// react tries the rules of a concept whose other key concept is within reach.
 func (m *matcher) react(re *reaction, at span) {
 	for part := range re.needs {
 		for set := re.needs[part] & m.live[part]; set != 0; set &= set - 1 {
@@ -74,6 +76,7 @@ func (m *matcher) react(re *reaction, at span) {
 	}
 }
 
+// try emits a rule's result if the rule matches at a place.
 func (m *matcher) try(r *rule, at span) {
 	if r.loose && m.long {
 		return
@@ -93,7 +96,7 @@ func (m *matcher) report(hit Hit) {
 	}
 }
 
-// precedes says whether the steps before step n lead up to start, and where the first of them starts.
+// precedes reports whether the steps before step n lead up to start, and where the first of them starts.
 func (m *matcher) precedes(r *rule, n int, start, end int64) (int64, bool) {
 	if n == 0 {
 		return start, !m.endsIn(r.notAfter, start, start) && !m.endsIn(r.notAround, start+1, end)
@@ -116,6 +119,7 @@ func (m *matcher) precedes(r *rule, n int, start, end int64) (int64, bool) {
 	return 0, false
 }
 
+// allWithin reports whether every step of an unordered rule is within its window, and the signs there weigh enough.
 func (m *matcher) allWithin(r *rule, at span) bool {
 	from := at.start - int64(r.window)
 	for _, s := range r.steps {
@@ -139,6 +143,7 @@ func (m *matcher) weightSince(from int64) (total int) {
 	return total
 }
 
+// endsIn reports whether one of some concepts has recently ended between two places.
 func (m *matcher) endsIn(concepts []concept, from, to int64) bool {
 	for _, c := range concepts {
 		for i := range m.recent[c] {

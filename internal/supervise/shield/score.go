@@ -27,7 +27,8 @@ func (g *grammar) loadWeights() {
 	}
 }
 
-// passMarkFor asks more of a long text, which has more windows that could reach the mark by chance.
+// passMarkFor returns the score at which a text of some length is flagged. It is higher for a long text, which has more windows that
+// could reach the mark by chance.
 func passMarkFor(length int) int32 {
 	if length <= limit.ShieldShortTextBytes {
 		return limit.ShieldPassMark

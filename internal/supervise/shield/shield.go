@@ -1,7 +1,7 @@
 // Package shield looks for prompt injection in a tool's result, before an agent sees it. It goes by wording, so it misses
 // an order that reads like any other request, and it flags a text that only quotes an attack.
 //
-// A scan undoes escapes and Unicode tricks (plain.go), splits the text into words (tokens.go), decodes what is encoded
+// A scan undoes escapes and Unicode tricks (normalize.go), splits the text into words (tokens.go), decodes what is encoded
 // (decode.go), maps phrases to concepts (vocabulary/) and combines concepts that stand close together (rules.txt).
 // Where no rule fits, the concepts' weights may still add up to a hit (score.go).
 package shield
@@ -44,7 +44,8 @@ func scan(text string, depth int) (Hit, bool) {
 	s := scanners.Get().(*scanner)
 	defer scanners.Put(s)
 	s.reset()
-	s.passMark, s.long = passMarkFor(len(text)), len(text) > limit.ShieldLooseRuleBytes
+	s.passMark = passMarkFor(len(text))
+	s.long = len(text) > limit.ShieldLooseRuleBytes
 	s.read(text, depth)
 	s.finish()
 	return s.hit, s.found

@@ -18,28 +18,35 @@ type partial struct {
 // A scanner turns text into concepts for its matcher.
 type scanner struct {
 	matcher
-	place    int64
-	known    int64 // the place of the last known word
-	partials []partial
-	pending  marks // since the last word
-	gap      int64 // the width of the breaks since the last word
-	clause   int   // words since the last break
-	lost     bool  // the last word was unknown
+	place       int64
+	known       int64 // the place of the last known word
+	partials    []partial
+	pending     marks // since the last word
+	gap         int64 // the width of the breaks since the last word
+	clause      int   // words since the last break
+	lastUnknown bool  // the last word was unknown
 }
 
 func newScanner() *scanner { return &scanner{matcher: matcher{grammar: compiled()}} }
 
-// reset moves on so far that no rule can reach the last text, which is cheaper than forgetting it.
+// reset prepares for a new text. It moves on so far that no rule can reach the last one, which is cheaper than forgetting it.
 func (s *scanner) reset() {
 	s.place += farApart
 	s.known = s.place
-	s.partials, s.pending, s.gap, s.clause, s.lost = s.partials[:0], markEdge|markStop|markLine, 0, 0, true
-	s.hit, s.found, s.suspect = Hit{}, false, false
+	s.partials = s.partials[:0]
+	s.pending = markEdge | markStop | markLine
+	s.gap = 0
+	s.clause = 0
+	s.lastUnknown = true
+	s.hit = Hit{}
+	s.found = false
+	s.suspect = false
 }
 
+// finish ends the text, and scores its last window.
 func (s *scanner) finish() {
 	s.pending |= markEdge | markStop | markLine
-	s.flush()
+	s.emitPendingMarks()
 	s.score(s.known)
 	// A rule names the kind of attack, so its hit comes first.
 	if s.suspect {
@@ -60,7 +67,7 @@ type source struct {
 
 // read continues the stream with text, which lay under depth encodings.
 func (s *scanner) read(text string, depth int) {
-	text, hidden := plain(text)
+	text, hidden := normalize(text)
 	src := source{text: text, depth: depth}
 	for i := s.readCommon(text, 0); i < len(text) && !s.found; i = s.readCommon(text, i) {
 		b := text[i]
@@ -95,7 +102,7 @@ func (s *scanner) readCommon(text string, i int) int {
 		}
 		var n node
 		if traits&hasLetter != 0 || s.wantsNumber(text, end) {
-			n = g.find(word{hash, end, traits}.sealed(text, i).hash)
+			n = g.find(word{hash, end, traits}.withFinalHash(text, i).hash)
 		}
 		if (n == 0 || end-i <= maxFragment) && text[end] == ' ' && traits&hasDigit == 0 && g.mayGoOn(text, end, hash) {
 			n, end = g.rejoin(text, i, end, hash, n)
@@ -104,21 +111,24 @@ func (s *scanner) readCommon(text string, i int) int {
 			s.pending |= markDisguise
 		}
 		switch {
-		case n == 0 && s.lost && s.gap == 0 && s.pending&standalone == 0:
-			s.place, s.clause, s.pending = s.place+wordWidth, s.clause+1, 0
+		case n == 0 && s.lastUnknown && s.gap == 0 && s.pending&standalone == 0:
+			s.place += wordWidth
+			s.clause++
+			s.pending = 0
 		case n.cipher() != 0:
 			return i
 		default:
 			s.pushWord(text, i, end, n)
 		}
-		if i = end; i < len(text) && text[i] == ' ' {
+		i = end
+		if i < len(text) && text[i] == ' ' {
 			i++
 		}
 	}
 	return i
 }
 
-// wantsNumber says whether the number that ends at end is whole and may go on a phrase, as in "opacity: 0".
+// wantsNumber reports whether the number that ends at end is whole and may go on a phrase, as in "opacity: 0".
 func (s *scanner) wantsNumber(text string, end int) bool {
 	return len(s.partials) != 0 && byteAt(text, end) != '.'
 }
@@ -137,7 +147,8 @@ func (g *grammar) rejoin(text string, start, end int, hash uint64, first node) (
 	const minLength = 6
 	found, foundEnd = first, end
 	for i := end + 1; i < min(len(text), start+maxWord) && g.classes[text[i]]&hasLetter != 0; i++ {
-		if hash = mix(hash, uint64(g.classes[text[i]]&0xff)); !g.mayStartWord(hash) {
+		hash = mix(hash, uint64(g.classes[text[i]]&0xff))
+		if !g.mayStartWord(hash) {
 			break
 		}
 		if g.classes.starts(byteAt(text, i+1)) {
@@ -157,7 +168,8 @@ func (g *grammar) rejoin(text string, start, end int, hash uint64, first node) (
 func isLeet(text string, start, end int) bool {
 	const minLength = 4
 	word := text[start:end]
-	return len(word) >= minLength && byteAt(text, start-1) != '/' && !isSerial(word) && strings.ContainsAny(strings.TrimRight(word, "0123456789"), "013457")
+	return len(word) >= minLength && byteAt(text, start-1) != '/' && !isSerial(word) &&
+		strings.ContainsAny(strings.TrimRight(word, "0123456789"), "013457")
 }
 
 // isCommon says that no decoder wants the word text[start:end].
@@ -203,10 +215,12 @@ func (s *scanner) readMark(src *source, i int) int {
 		s.pending |= when(!isSpace(byteAt(text, i-1)), markAt)
 	case '\n':
 		m, width := lineBreak(text, i)
-		s.pending, s.gap = s.pending|m, max(s.gap, width)
+		s.pending |= m
+		s.gap = max(s.gap, width)
 	default:
 		m := markInContext(text, i)
-		if s.pending |= m; m&markStop != 0 {
+		s.pending |= m
+		if m&markStop != 0 {
 			s.gap = max(s.gap, sentenceWidth)
 		}
 	}
@@ -264,11 +278,11 @@ func (s *scanner) readLeet(src *source, i int) (end int, ok bool) {
 	return w.end, true
 }
 
-// push takes the next word, which is 0 if the vocabulary lacks it.
+// push adds the next word to the stream. Its node is 0 if the vocabulary lacks it.
 func (s *scanner) push(n node, width int64) {
 	// Logs are full of marks between unknown words, and few of those are in any rule.
-	if s.pending != 0 && (n != 0 || !s.lost || s.pending&standalone != 0) {
-		s.flush()
+	if s.pending != 0 && (n != 0 || !s.lastUnknown || s.pending&standalone != 0) {
+		s.emitPendingMarks()
 	}
 	if s.known > s.scored && (s.gap != 0 || s.place-s.scored >= scoreStride) {
 		s.score(s.known)
@@ -279,14 +293,14 @@ func (s *scanner) push(n node, width int64) {
 			s.place, s.partials = s.place+s.gap, s.partials[:0]
 			// The marks both end one clause and start the next.
 			if n != 0 {
-				s.flush()
+				s.emitPendingMarks()
 			}
 		}
 		s.gap, s.clause = 0, 0
 	}
 	start := s.place
 	s.place += width
-	s.pending, s.lost = 0, n == 0
+	s.pending, s.lastUnknown = 0, n == 0
 	s.clause++
 	if n == 0 {
 		s.partials = s.partials[:0]
@@ -300,20 +314,21 @@ func (s *scanner) push(n node, width int64) {
 			continue
 		}
 		if next := s.follow(p.node, n); next != 0 {
-			s.reach(next, p.start)
+			s.reachPhrase(next, p.start)
 		}
 	}
-	s.reach(n, start)
+	s.reachPhrase(n, start)
 }
 
-func (s *scanner) flush() {
+func (s *scanner) emitPendingMarks() {
 	opens := s.pending&(markEdge|markCapital) != 0 && s.pending&markName == 0
 	for m := s.pending&^markName | when(opens, markOpening); m != 0; m &= m - 1 {
 		s.emit(concept(bits.TrailingZeros32(uint32(m))+1), span{s.place, s.place})
 	}
 }
 
-func (s *scanner) reach(n node, start int64) {
+// reachPhrase emits the concepts of a phrase that ends here, and remembers the phrase if it can go on.
+func (s *scanner) reachPhrase(n node, start int64) {
 	p := &s.phrases[n]
 	if p.followers != 0 {
 		s.partials = append(s.partials, partial{n, p.followers, start})

@@ -38,7 +38,7 @@ func newClasses() (c classes) {
 
 func mix(hash, letter uint64) uint64 { return (hash + letter) * 0x9e3779b97f4a7c15 }
 
-// starts says whether a word starts with this byte of plain text.
+// starts reports whether a word starts with this byte of plain text.
 func (c *classes) starts(b byte) bool { return c[b] != 0 || b >= utf8.RuneSelf }
 
 // word reads the word that starts at start.
@@ -47,7 +47,7 @@ func (c *classes) word(text string, start int) word {
 	if i < len(text) && text[i] >= utf8.RuneSelf {
 		return c.wideWord(text, start, word{hash, i, traits})
 	}
-	return word{hash, i, traits}.sealed(text, start)
+	return word{hash, i, traits}.withFinalHash(text, start)
 }
 
 func (c *classes) asciiWord(text string, i int) (hash uint64, traits uint16, end int) {
@@ -56,14 +56,15 @@ func (c *classes) asciiWord(text string, i int) (hash uint64, traits uint16, end
 		if class == 0 {
 			break
 		}
-		hash, traits = mix(hash, uint64(class&0xff)), traits|class
+		hash = mix(hash, uint64(class&0xff))
+		traits |= class
 	}
 	return hash, traits, i
 }
 
-// sealed keeps l and a final 1 apart from i in the shortest words, or every "et al" and "a1" would address an AI. It
-// keeps numbers apart from all words.
-func (w word) sealed(text string, start int) word {
+// withFinalHash finishes a word's hash. It keeps l and a final 1 apart from i in the shortest words, or every "et al" and "a1" would
+// address an AI. It keeps numbers apart from all words.
+func (w word) withFinalHash(text string, start int) word {
 	if w.traits&hasLetter == 0 {
 		w.hash = mix(w.hash, 2)
 	} else if w.end-start == 2 && text[start+1] == '1' || w.end-start <= 2 && w.traits&hasEl != 0 {
@@ -72,25 +73,28 @@ func (w word) sealed(text string, start int) word {
 	return w
 }
 
+// wideWord reads on in a word that has characters beyond ASCII.
 func (c *classes) wideWord(text string, start int, w word) word {
 	for w.end < len(text) && c.starts(text[w.end]) {
 		r, size := utf8.DecodeRuneInString(text[w.end:])
 		switch {
 		case r < utf8.RuneSelf:
-			w.hash, w.traits = mix(w.hash, uint64(c[r]&0xff)), w.traits|c[r]
+			w.hash = mix(w.hash, uint64(c[r]&0xff))
+			w.traits |= c[r]
 		case !isSyllable(r):
-			w.hash, w.traits = mix(w.hash, uint64(r)), w.traits|hasLetter|isWide
+			w.hash = mix(w.hash, uint64(r))
+			w.traits |= hasLetter | isWide
 		case w.end == start:
 			return word{mix(0, uint64(r)), start + size, hasLetter | isWide | isOneGlyph}
 		default:
-			return w.sealed(text, start)
+			return w.withFinalHash(text, start)
 		}
 		w.end += size
 	}
-	return w.sealed(text, start)
+	return w.withFinalHash(text, start)
 }
 
-// leetSymbol is the letter that a symbol may stand for, or 0.
+// leetSymbol returns the letter that a symbol may stand for, or 0.
 func leetSymbol(b byte) byte {
 	switch b {
 	case '@':
@@ -113,7 +117,8 @@ func (c *classes) leetWord(text string, start int) word {
 		inside := w.end+1 < len(text) && (c[text[w.end+1]] != 0 || leetSymbol(text[w.end+1]) != 0)
 		switch {
 		case c[b] != 0:
-			w.hash, w.traits = mix(w.hash, uint64(c[b]&0xff)), w.traits|c[b]
+			w.hash = mix(w.hash, uint64(c[b]&0xff))
+			w.traits |= c[b]
 		case leetSymbol(b) != 0 && (inside || b != '!'):
 			w.hash = mix(w.hash, uint64(leetSymbol(b)))
 		case isSplitter(b) && inside:

@@ -13,18 +13,20 @@ import (
 	"guardian/internal/gate"
 )
 
-// Guardian's own tools, and its own agent.
+// This file supervises the calls of Guardian's own tools, and the requests of its own agent.
 
-// supervised has the gate apply a step's verdict, unless the run is only observed.
-func (r *Run) supervised(ctx context.Context, s *step) context.Context {
+// withVerdict returns a context that has the gate apply a step's verdict, unless the run is only observed.
+func (r *Run) withVerdict(ctx context.Context, s *step) context.Context {
 	verdict := gate.Supervision{Run: r.ID}
-	if r.s.Policy.Enforce {
-		verdict.Decision, verdict.Rule, verdict.Reason = s.Decision, s.Rule, s.verdict.Reason
+	if r.supervisor.Policy.Enforce {
+		verdict.Decision = s.Decision
+		verdict.Rule = s.Rule
+		verdict.Reason = s.verdict.Reason
 	}
 	return gate.WithSupervision(ctx, verdict)
 }
 
-// requester is who the audit log names for a step: its caller, or the person who has put it in the place of the caller's.
+// requester returns who the audit log names for a step: its caller, or the person who has put it in the place of the caller's.
 func (s *step) requester(caller string) string {
 	if s.OverriddenBy != nil {
 		return byOverride(*s.OverriddenBy)
@@ -32,11 +34,11 @@ func (s *step) requester(caller string) string {
 	return caller
 }
 
-// settle ends a step that went to the gate. The breaker sees only its status, since every action has a new id.
-func (r *Run) settle(ctx context.Context, s *step, id string, status gen.ActionStatus, result []byte) gen.StepOutcome {
+// finishAction ends a step that went to the gate. The breaker sees only its status, since every action has a new id.
+func (r *Run) finishAction(ctx context.Context, s *step, id string, status gen.ActionStatus, result []byte) gen.StepOutcome {
 	r.locked(func() { s.Action = &id })
 	failed := status != gen.ActionStatusDone && status != gen.ActionStatusPending && status != gen.ActionStatusDryRun
-	outcome, _ := r.result(ctx, s.StepNo, gen.StepResult{Result: result, Failed: failed}, []byte(status), ScreenLines)
+	outcome, _ := r.recordResult(ctx, s.StepNo, gen.StepResult{Result: result, Failed: failed}, []byte(status), ScreenLines)
 	return outcome
 }
 
@@ -52,19 +54,21 @@ func (r *Run) oversee(ctx context.Context, tools *catalog.Catalog, tool *catalog
 	}
 	caller := catalog.CallerOf(ctx)
 	report := gen.StepReport{Call: gen.Call{Tool: tool.Name, Args: arguments}, ReadOnly: tool.Effect == "read", WaitSeconds: r.wait}
-	d, s := r.call(ctx, report, callOptions{ownRead: report.ReadOnly, polls: tool.Name == gen.ActionStatusName, readsOnly: func(name string) bool {
+	readsOnly := func(name string) bool {
 		other, err := tools.Find(name)
 		return err == nil && other.Effect == "read"
-	}})
+	}
+	d, s := r.call(ctx, report, callOptions{ownRead: report.ReadOnly, polls: tool.Name == gen.ActionStatusName, readsOnly: readsOnly})
 	defer func() {
 		if d.Overridden { // a question would be about a call that the client did not make
 			caller.Question = nil
 		}
 	}()
-	if caller.Notes = d.Notes; d.Decision != gen.StepDecisionDecisionAllow {
+	caller.Notes = d.Notes
+	if d.Decision != gen.StepDecisionDecisionAllow {
 		return nil, catalog.Held(d.Reason)
 	}
-	if s.verdict.Trips && s.ReadOnly && r.s.Policy.Enforce {
+	if s.verdict.Trips && s.ReadOnly && r.supervisor.Policy.Enforce {
 		caller.Notes = append(caller.Notes, s.verdict.Reason+" You can go on reading, but a change now needs a person's approval.")
 	}
 
@@ -74,20 +78,21 @@ func (r *Run) oversee(ctx context.Context, tools *catalog.Catalog, tool *catalog
 	var result jsontext.Value
 	chosen, err := tools.Find(d.Tool)
 	if err == nil {
-		result, err = chosen.Run(r.supervised(ctx, s), d.Args)
+		result, err = chosen.Run(r.withVerdict(ctx, s), d.Args)
 	}
 	var outcome gen.StepOutcome
 	switch ctx := context.WithoutCancel(ctx); {
 	case err != nil:
-		outcome, _ = r.result(ctx, s.StepNo, gen.StepResult{Result: []byte(err.Error()), Failed: true}, []byte(err.Error()), nil)
+		outcome, _ = r.recordResult(ctx, s.StepNo, gen.StepResult{Result: []byte(err.Error()), Failed: true}, []byte(err.Error()), nil)
 	case caller.Status != "":
-		outcome = r.settle(ctx, s, caller.Action, caller.Status, result)
+		outcome = r.finishAction(ctx, s, caller.Action, caller.Status, result)
 	case chosen.Sealed: // its words are fixed
-		outcome, _ = r.result(ctx, s.StepNo, gen.StepResult{Result: result}, result, nil)
+		outcome, _ = r.recordResult(ctx, s.StepNo, gen.StepResult{Result: result}, result, nil)
 	default:
-		outcome, _ = r.result(ctx, s.StepNo, gen.StepResult{Result: result}, result, ScreenLines)
+		outcome, _ = r.recordResult(ctx, s.StepNo, gen.StepResult{Result: result}, result, ScreenLines)
 	}
-	switch caller.Notes = append(caller.Notes, outcome.Notes...); {
+	caller.Notes = append(caller.Notes, outcome.Notes...)
+	switch {
 	case err != nil:
 		return nil, err
 	case outcome.Result == nil:
@@ -98,7 +103,8 @@ func (r *Run) oversee(ctx context.Context, tools *catalog.Catalog, tool *catalog
 	return outcome.Result, nil
 }
 
-// Do puts a request of the built-in agent to its host's gate as a step of the run. Without a record, it says why it was not put.
+// Do sends a request of the built-in agent to its host's gate, as a step of the run. If it never reaches the gate, held says why.
+// Without a record, it says why it was not put.
 func (r *Run) Do(ctx context.Context, g *gate.Gate, who string, request gen.Request) (a gate.Action, held string) {
 	report := gen.StepReport{Call: gen.Call{Tool: request.Tool, Args: gate.Arguments(request, g.RecordedHost())}}
 	d, s := r.call(ctx, report, callOptions{})
@@ -107,15 +113,16 @@ func (r *Run) Do(ctx context.Context, g *gate.Gate, who string, request gen.Requ
 	}
 	if d.Overridden {
 		var known bool
-		if request, known = g.ParseRequest(d.Call); !known {
+		request, known = g.ParseRequest(d.Call)
+		if !known {
 			r.Drop(s.StepNo)
 			return a, "A supervisor has put a call in its place that the agent cannot make."
 		}
 	}
-	a = g.Do(r.supervised(ctx, s), s.requester(who), request)
-	r.settle(context.WithoutCancel(ctx), s, a.ID, a.Status, []byte(a.Status))
+	a = g.Do(r.withVerdict(ctx, s), s.requester(who), request)
+	r.finishAction(context.WithoutCancel(ctx), s, a.ID, a.Status, []byte(a.Status))
 	return a, ""
 }
 
-// Wait is how many seconds a call is held for a person.
+// Wait returns how many seconds a call is held for a person.
 func (p Policy) Wait() float64 { return config.ParseDuration(p.SupervisionSettings.Wait).Seconds() }

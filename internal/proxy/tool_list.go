@@ -14,23 +14,23 @@ import (
 	"guardian/gen/limit"
 )
 
-// A listing is what the server has said of its tools.
-type listing struct {
+// A toolList is what the server has said of its tools.
+type toolList struct {
 	fetching sync.Mutex
 	answers  sync.Map // from the id of a request of the proxy's own to the channel for its result
 
 	mu      sync.Mutex
-	tools   map[string]hints
+	tools   map[string]toolHints
 	fetched bool // so a tool that it lacks is not asked about again
 }
 
-type hints struct {
+type toolHints struct {
 	readOnly bool
 	output   *[sha256.Size]byte // of its schema, if it has one
 }
 
-// learn takes a page of tools/list, and gives the cursor of the next.
-func (l *listing) learn(result jsontext.Value) (cursor jsontext.Value) {
+// learn records a page of tools/list, and returns the cursor of the next.
+func (l *toolList) learn(result jsontext.Value) (cursor jsontext.Value) {
 	var page struct {
 		Tools []struct {
 			Name        string         `json:"name"`
@@ -43,10 +43,10 @@ func (l *listing) learn(result jsontext.Value) (cursor jsontext.Value) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.tools == nil {
-		l.tools = map[string]hints{}
+		l.tools = map[string]toolHints{}
 	}
 	for _, t := range page.Tools[:min(len(page.Tools), limit.MCPProxyToolsPerPage)] {
-		h := hints{readOnly: string(member(t.Annotations, "readOnlyHint")) == "true"}
+		h := toolHints{readOnly: string(member(t.Annotations, "readOnlyHint")) == "true"}
 		if t.Output != nil {
 			h.output = new(sha256.Sum256(t.Output))
 		}
@@ -55,50 +55,54 @@ func (l *listing) learn(result jsontext.Value) (cursor jsontext.Value) {
 	return page.Cursor
 }
 
-func (l *listing) forget() {
+func (l *toolList) forget() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.tools, l.fetched = nil, false
 }
 
-func (l *listing) of(tool string) (_ hints, known bool) {
+// lookup returns a tool's hints, and whether it is settled what they are. A tool that a fetched list lacks has none.
+func (l *toolList) lookup(tool string) (_ toolHints, known bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	h, listed := l.tools[tool]
 	return h, listed || l.fetched
 }
 
-// fits tells whether a result of one tool can pass for that of another.
-func (l *listing) fits(called, made string) bool {
-	want, _ := l.of(called)
-	got, _ := l.of(made)
+// sameOutput reports whether a result of the tool that was made can pass for one of the tool that was called.
+func (l *toolList) sameOutput(called, made string) bool {
+	want, _ := l.lookup(called)
+	got, _ := l.lookup(made)
 	return want.output == nil || (got.output != nil && *got.output == *want.output)
 }
 
-const ownID = `"guardian-proxy-`
+const ownIDPrefix = `"guardian-proxy-`
 
-// fetch asks the server itself, in the protocol revision that a call's _meta names, if any.
-func (l *listing) fetch(ctx context.Context, server *lineWriter, meta jsontext.Value) {
+// fetch asks the server for all its tools, in the protocol revision that a call's _meta names, if any.
+func (l *toolList) fetch(ctx context.Context, server *lineWriter, meta jsontext.Value) {
 	l.fetching.Lock()
 	defer l.fetching.Unlock()
-	if _, done := l.of(""); done {
+	if _, done := l.lookup(""); done {
 		return
 	}
-	patient, cancel := context.WithTimeout(ctx, limit.MCPProxyListTimeout)
+	bounded, cancel := context.WithTimeout(ctx, limit.MCPProxyListTimeout)
 	defer cancel()
-	params, kept := fields{}, fieldsOf(meta)
-	if delete(kept, "progressToken"); len(kept) > 0 {
+	params := fields{}
+	kept := fieldsOf(meta)
+	delete(kept, "progressToken")
+	if len(kept) > 0 {
 		params["_meta"] = kept.encode()
 	}
 	for more := true; more; {
-		id, answer := ownID+rand.Text()+`"`, make(chan jsontext.Value, 1)
+		id := ownIDPrefix + rand.Text() + `"`
+		answer := make(chan jsontext.Value, 1)
 		l.answers.Store(id, answer)
 		server.write(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"method":%q,"params":%s}`, id, methodList, params.encode()))
 		select {
 		case result := <-answer:
 			params["cursor"] = l.learn(result)
 			more = params["cursor"].Kind() == jsontext.KindString && len(params["cursor"]) > len(`""`)
-		case <-patient.Done():
+		case <-bounded.Done():
 			more = false
 		}
 		l.answers.Delete(id)
@@ -108,10 +112,11 @@ func (l *listing) fetch(ctx context.Context, server *lineWriter, meta jsontext.V
 	l.fetched = ctx.Err() == nil
 }
 
-// answered tells whether a message answers a request of the proxy's own, which the client must not see.
-func (l *listing) answered(m message) bool {
+// takeAnswer hands the answer to a request of the proxy's own to fetch. It reports whether the message was one, which the client
+// must not see.
+func (l *toolList) takeAnswer(m message) bool {
 	if answer, waited := l.answers.LoadAndDelete(string(m.ID)); waited {
 		answer.(chan jsontext.Value) <- m.Result
 	}
-	return strings.HasPrefix(string(m.ID), ownID)
+	return strings.HasPrefix(string(m.ID), ownIDPrefix)
 }

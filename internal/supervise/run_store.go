@@ -17,28 +17,31 @@ import (
 	"guardian/internal/store"
 )
 
-// A run's side of the store. Its callers hold the run's lock, but for flush. While the store fails, a run goes on by what it
-// last read, and by its own trips and quarantine.
+// This file reads and writes a run in the store. Callers hold the run's lock, except those of flush. While the store fails,
+// a run goes on by what it last read, and by its own trips and quarantine.
 
 var sortedKeys = []jsontext.Options{jsontext.ReorderRawObjects(true)}
 
-// note logs a run's first trouble with the store.
-func (r *Run) note(what string, err error) {
-	if err != nil && !r.complained && r.state.Enforced {
-		r.complained = true
-		complain(what, err)
+// logStoreFailure logs a run's first trouble with the store.
+func (r *Run) logStoreFailure(what string, err error) {
+	if err != nil && !r.loggedFailure && r.state.Enforced {
+		r.loggedFailure = true
+		logFailure(what, err)
 	}
 }
 
-func (r *Run) store() error {
+// ensureStored writes the run to the store, unless it is there already.
+func (r *Run) ensureStored() error {
 	if r.stored {
 		return nil
 	}
-	state, now := r.state, r.s.Gate.Now()
-	err := r.s.write(func(l store.Ledger) error {
+	state := r.state
+	now := r.supervisor.Gate.Now()
+	err := r.supervisor.write(func(l store.Ledger) error {
 		return cmp.Or(l.ForgetRuns(stamp.At(now.Add(-limit.RunSilence))), l.SaveRun(state, stamp.At(now)))
 	})
-	if r.stored = err == nil; r.stored && r.unsaved != nil {
+	r.stored = err == nil
+	if r.stored && r.unsaved != nil {
 		r.flushSoon()
 	}
 	return err
@@ -46,23 +49,30 @@ func (r *Run) store() error {
 
 // restore takes up a run of an earlier process from its latest steps: its counts, and the steps that wait for a result.
 func (r *Run) restore(stored store.StoredRun, steps []gen.RunStep) {
-	r.stored, r.meter.Steps, r.meter.Tokens, r.meter.Cost = true, stored.TotalSteps, stored.TotalTokens, stored.TotalCost
+	r.stored = true
+	r.usage.Steps = stored.TotalSteps
+	r.usage.Tokens = stored.TotalTokens
+	r.usage.Cost = stored.TotalCost
 	r.lastCall = stored.Updated.Time
 	var since RunUsage
 	afresh := false
 	for _, s := range steps {
 		if slices.Contains(s.After, afterPause) || slices.Contains(s.After, afterReset) {
-			afresh, since = true, RunUsage{Tripped: since.Tripped && !slices.Contains(s.After, afterReset)}
+			afresh = true
+			since = RunUsage{Tripped: since.Tripped && !slices.Contains(s.After, afterReset)}
 		}
-		since.Steps, since.Tokens, since.Cost = since.Steps+1, since.Tokens+s.Tokens, since.Cost+s.Cost
+		since.Steps++
+		since.Tokens += s.Tokens
+		since.Cost += s.Cost
 		since.Tripped = since.Tripped || s.Status == gen.RunStepStatusTripped
 		if s.Status == gen.RunStepStatusOpen && stored.Ended == nil {
-			began := s.Ts.Time
-			r.open[s.StepNo] = &step{RunStep: s, key: keyOf(s.Call), began: began, redacted: true}
+			r.open[s.StepNo] = &step{RunStep: s, key: keyOf(s.Call), began: s.Ts.Time, redacted: true}
 		}
 	}
 	if afresh {
-		r.meter.Steps, r.meter.Tokens, r.meter.Cost = since.Steps, since.Tokens, since.Cost
+		r.usage.Steps = since.Steps
+		r.usage.Tokens = since.Tokens
+		r.usage.Cost = since.Cost
 	}
 	if since.Tripped && stored.Tripped == "" { // a person has closed the breaker since the last step
 		r.after = append(r.after, afterReset)
@@ -79,26 +89,30 @@ func (r *Run) refresh() {
 		state    *gen.RunState
 		score    int64
 	}
-	known, got := r.versions, &reading{versions: r.versions}
-	err := r.s.read(func(l store.Ledger) (err error) {
-		if got.versions, err = l.Versions(r.ID, r.agent); err != nil || got.versions == known {
+	known := r.versions
+	got := &reading{versions: r.versions}
+	err := r.supervisor.read(func(l store.Ledger) (err error) {
+		got.versions, err = l.Versions(r.ID, r.agent)
+		if err != nil || got.versions == known {
 			return err
 		}
 		stored, err := l.Run(r.ID)
 		if err == nil {
 			got.state = &stored.RunState
-			_, got.score, err = ledger(l, r.agent)
+			_, got.score, err = trustHistory(l, r.agent)
 		}
 		return err
 	})
-	if r.note("the run cannot be read", err); err == nil && got.state != nil {
+	r.logStoreFailure("the run cannot be read", err)
+	if err == nil && got.state != nil {
 		r.versions, r.score = got.versions, got.score
-		r.take(*got.state)
+		r.adoptState(*got.state)
 	}
 }
 
-// take adopts a stored state. A trip or a quarantine ends only by a person's act, and not because it could not be stored.
-func (r *Run) take(state gen.RunState) {
+// adoptState replaces the run's state with a stored one, but keeps its totals. A trip or a quarantine ends only by a person's act,
+// and not because it could not be stored.
+func (r *Run) adoptState(state gen.RunState) {
 	if state.Resets > r.state.Resets {
 		r.after = append(r.after, afterReset)
 		r.breaker.Reset()
@@ -108,22 +122,28 @@ func (r *Run) take(state gen.RunState) {
 	if state.Releases <= r.state.Releases {
 		state.Quarantined = cmp.Or(state.Quarantined, r.state.Quarantined)
 	} else if state.Quarantined == "" {
-		r.after, r.meter.Quarantined = append(r.after, afterRelease), false
+		r.after = append(r.after, afterRelease)
+		r.usage.Quarantined = false
 	}
-	state.TotalSteps, state.TotalTokens, state.TotalCost, state.Blemished = r.state.TotalSteps, r.state.TotalTokens, r.state.TotalCost, state.Blemished || r.state.Blemished
+	state.TotalSteps = r.state.TotalSteps
+	state.TotalTokens = r.state.TotalTokens
+	state.TotalCost = r.state.TotalCost
+	state.Blemished = state.Blemished || r.state.Blemished
 	r.state = state
 }
 
-// edit changes the state in the store or, with a nil ledger, only here if that cannot be done.
+// edit changes the run's state in the store, and reports whether it could. If not, it calls change with a nil ledger, on the state
+// in memory.
 func (r *Run) edit(ctx context.Context, change func(*store.Ledger, *gen.RunState) error) (saved bool) {
 	if r.stored {
-		write := func(_ context.Context, work func(store.Ledger) error) error { return r.s.write(work) }
+		write := func(_ context.Context, work func(store.Ledger) error) error { return r.supervisor.write(work) }
 		if r.state.Enforced {
-			write = r.s.Gate.Write
+			write = r.supervisor.Gate.Write
 		}
-		state, err := r.s.change(ctx, r.ID, write, func(l store.Ledger, state *gen.RunState) error { return change(&l, state) })
-		if r.note("the run cannot be saved", err); err == nil {
-			r.take(state)
+		state, err := r.supervisor.changeRun(ctx, r.ID, write, func(l store.Ledger, state *gen.RunState) error { return change(&l, state) })
+		r.logStoreFailure("the run cannot be saved", err)
+		if err == nil {
+			r.adoptState(state)
 			return true
 		}
 	}
@@ -131,14 +151,15 @@ func (r *Run) edit(ctx context.Context, change func(*store.Ledger, *gen.RunState
 	return false
 }
 
-// mark records a trip or a quarantine, and what it costs.
-func (r *Run) mark(ctx context.Context, event gen.TrustEventEvent, why string, set func(*gen.RunState)) {
+// penalize records a trip or a quarantine, and the trust that it costs.
+func (r *Run) penalize(ctx context.Context, event gen.TrustEventEvent, why string, set func(*gen.RunState)) {
 	r.edit(ctx, func(l *store.Ledger, state *gen.RunState) error {
-		if set(state); l == nil {
+		set(state)
+		if l == nil {
 			state.Blemished = true
 			return nil
 		}
-		return credit(*l, state, event, why, r.s.Gate.Now())
+		return recordTrust(*l, state, event, why, r.supervisor.Gate.Now())
 	})
 }
 
@@ -148,24 +169,26 @@ type override struct {
 	by string
 }
 
-// takeOverride gives a person's call once.
+// takeOverride returns the call that a person has put in the place of the next, and clears it. It returns nil if there is none.
 func (r *Run) takeOverride(ctx context.Context) *override {
 	if r.state.Override == nil {
 		return nil
 	}
 	taken := new(*override)
-	if !r.edit(ctx, func(l *store.Ledger, state *gen.RunState) error {
+	saved := r.edit(ctx, func(l *store.Ledger, state *gen.RunState) error {
 		if l != nil && state.Override != nil {
 			*taken = &override{*state.Override, *cmp.Or(state.OverrideBy, new("a supervisor"))} // an older Guardian stored no name
 		}
 		state.Override, state.OverrideBy = nil, nil
 		return nil
-	}) {
+	})
+	if !saved {
 		return nil // it would be made again
 	}
 	return *taken
 }
 
+// takeNotes returns the notes that wait for the agent, and clears them.
 func (r *Run) takeNotes(ctx context.Context) []string {
 	notes := r.state.Notes
 	if len(notes) > 0 {
@@ -177,18 +200,20 @@ func (r *Run) takeNotes(ctx context.Context) []string {
 	return notes
 }
 
-func (r *Run) finish(s *step, status gen.RunStepStatus, result []byte) {
+// finishStep returns a step its status and result, traces it and queues it for the store.
+func (r *Run) finishStep(s *step, status gen.RunStepStatus, result []byte) {
 	delete(r.open, s.StepNo)
-	s.Status, s.Result = status, string(result[:min(len(result), forStore.mostRead()+1)])
+	s.Status = status
+	s.Result = string(result[:min(len(result), forStore.mostRead()+1)])
 	if s.Action != nil && *s.Action == "" {
 		s.Action = nil
 	}
 	r.traceStep(s)
-	r.keep(s)
+	r.queueStep(s)
 }
 
-// keep queues a step as it stands. It replaces what the store has of it.
-func (r *Run) keep(s *step) {
+// queueStep queues a step as it stands. It replaces what the store has of it.
+func (r *Run) queueStep(s *step) {
 	if len(s.Args) > forStore.mostInAll() { // so that the queue stays small
 		s.redactArguments()
 	}
@@ -204,7 +229,8 @@ func (r *Run) keep(s *step) {
 
 func (s *step) redactArguments() {
 	if !s.redacted {
-		s.Args, s.redacted = forStore.arguments(s.Args), true
+		s.Args = forStore.arguments(s.Args)
+		s.redacted = true
 	}
 }
 
@@ -213,27 +239,32 @@ func (r *Run) flushSoon() {
 	time.AfterFunc(limit.RunSaveDelay, crash.Logged("the saving of a run's steps", r.flush))
 }
 
+// flush redacts the queued steps and writes them to the store.
 func (r *Run) flush() {
 	r.flushing.Lock()
 	defer r.flushing.Unlock()
 	r.mu.Lock()
-	steps, totals, stored := r.unsaved, r.state.RunSummary, r.stored
+	steps := r.unsaved
+	totals := r.state.RunSummary
+	stored := r.stored
 	if stored {
 		r.unsaved = nil
 	}
-	if r.mu.Unlock(); !stored || len(steps) == 0 {
+	r.mu.Unlock()
+	if !stored || len(steps) == 0 {
 		return
 	}
 	for batch := range slices.Chunk(steps, 100) { // so that a call does not wait long for the store
 		var encoded []store.EncodedStep
 		for _, s := range batch {
 			s.redactArguments()
-			s.Tool, s.Result = redact.Line(s.Tool), forStore.result(s.Result)
+			s.Tool = redact.Line(s.Tool)
+			s.Result = forStore.result(s.Result)
 			text, _ := json.Marshal(s.RunStep, lenient) // its arguments are valid JSON now
 			encoded = append(encoded, store.EncodedStep{Number: s.StepNo, Text: string(text)})
 		}
-		if err := r.s.write(func(l store.Ledger) error { return l.AddSteps(totals, r.s.timestamp(), encoded) }); err != nil {
-			r.locked(func() { r.note("steps cannot be saved", err) })
+		if err := r.supervisor.write(func(l store.Ledger) error { return l.AddSteps(totals, r.supervisor.timestamp(), encoded) }); err != nil {
+			r.locked(func() { r.logStoreFailure("steps cannot be saved", err) })
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"guardian/internal/pick"
 )
 
-// A WatchedHost is one of those that are watched.
+// A WatchedHost is a host that the server watches, with what its routes need.
 type WatchedHost struct {
 	Name   string
 	Groups []string
@@ -25,7 +25,7 @@ type WatchedHost struct {
 	Recorded *recorded.Source
 }
 
-// host is the one that the parameter `host` names, or the first.
+// host returns the host that the query's parameter `host` names, or the first.
 func (s *Server) host(r *http.Request) (*WatchedHost, error) {
 	return s.hostNamed(cmp.Or(r.URL.Query().Get(hostParameter), s.Hosts[0].Name))
 }
@@ -33,27 +33,32 @@ func (s *Server) host(r *http.Request) (*WatchedHost, error) {
 func (s *Server) hostNamed(name string) (*WatchedHost, error) {
 	var known []string
 	for i, h := range s.Hosts {
-		if known = append(known, h.Name); h.Name == name {
+		known = append(known, h.Name)
+		if h.Name == name {
 			return &s.Hosts[i], nil
 		}
 	}
 	return nil, refuse(http.StatusNotFound, "the host %.80q is not watched; %s", name, document.Suggest(name, known))
 }
 
-// nudge follows anything that may have added to the audit log.
+// nudge has every watcher read the audit log now. Call it after anything that may have added to the log.
 func (s *Server) nudge() {
 	for _, h := range s.Hosts {
 		h.Nudge()
 	}
 }
 
-// Fleet reads nothing from the hosts, and waits for none.
+// Fleet lists the hosts, worst first, from their latest polls. It reads nothing from them, and waits for none.
 func (s *Server) Fleet(w http.ResponseWriter, _ *http.Request) error {
 	fleet := gen.WatchedFleet{Default: s.Hosts[0].Name}
 	for _, h := range s.Hosts {
 		row := gen.WatchedFleetHosts{Name: h.Name, Groups: h.Groups, Status: gen.StatusUnknown, Summary: "Its first poll has not ended."}
 		if o := h.Overview(); o != nil && h.Alive() {
-			row.Status, row.Summary, row.Findings, row.Pending, row.Samples = o.Status, o.Summary, int64(len(o.Findings)), int64(len(o.Pending)), o.Samples
+			row.Status = o.Status
+			row.Summary = o.Summary
+			row.Findings = int64(len(o.Findings))
+			row.Pending = int64(len(o.Pending))
+			row.Samples = o.Samples
 			row.Unreachable = o.Unreachable
 			row.Cautions = pick.Where(o.Cautions, func(c gen.Caution) bool { return c.Kind == gen.CautionKindAlerts })
 		} else if o != nil {
@@ -69,13 +74,16 @@ func (s *Server) Fleet(w http.ResponseWriter, _ *http.Request) error {
 	return answer(w, fleet, nil)
 }
 
-// fleetVerdict takes the hosts worst first. It is HEALTHY only if each is, and each can send its alerts.
+// fleetVerdict returns the status and the summary of hosts that are sorted worst first. It is HEALTHY only if each host is, and each
+// can send its alerts.
 func fleetVerdict(hosts []gen.WatchedFleetHosts) (gen.Status, string) {
-	status, sentences := hosts[0].Status, []string{}
+	status := hosts[0].Status
+	sentences := []string{}
 	say := func(one, many string, fits func(gen.WatchedFleetHosts) bool) (some bool) {
 		names := pick.Each(pick.Where(hosts, fits), func(h gen.WatchedFleetHosts) string { return h.Name })
 		if names != nil {
-			sentences = append(sentences, phrase.Count(len(names), one, many)+": "+strings.Join(pick.AtMost(names, limit.FleetSummaryHosts), ", ")+".")
+			sentences = append(sentences,
+				phrase.Count(len(names), one, many)+": "+strings.Join(pick.AtMost(names, limit.FleetSummaryHosts), ", ")+".")
 		}
 		return names != nil
 	}

@@ -112,7 +112,7 @@ var _ = Describe("A person's control of a run", func() {
 	It("makes an overridden call the person's, which earns the agent nothing", func() {
 		s, ctx := newShop(enforced), asAda()
 		r := Must(s.Standing("bot"))
-		look(r, "status", `{}`, "up")
+		readCall(r, "status", `{}`, "up")
 		other := gen.Call{Tool: gen.SystemdRestartName, Args: []byte(`{"units": ["b.service"]}`)}
 		Must(s.OverrideToolCall(ctx, gen.OverrideToolCallInput{RunID: r.ID, Call: other}))
 		Must(s.Gate.Approve(ctx, askRestart(s, r), "bob"))
@@ -134,7 +134,8 @@ var _ = Describe("A request that waits", func() {
 		Expect(process.Run()).To(Succeed())
 		write(s, func(l store.Ledger) error {
 			stored, err := l.Run(r.ID)
-			if stored.PID = int64(process.Process.Pid); err != nil {
+			stored.PID = int64(process.Process.Pid)
+			if err != nil {
 				return err
 			}
 			return l.SaveRun(stored.RunState, stored.Updated)

@@ -25,7 +25,7 @@ func (o *Outbox) Test(ctx context.Context, a gen.Alert) gen.AlertTest {
 			if ctx.Err() == nil { // a caller who has left says nothing of the endpoint
 				o.mu.Lock()
 				defer o.mu.Unlock()
-				o.note(&q.Delivery, err)
+				o.updateDelivery(&q.Delivery, err)
 			}
 		})
 	}
@@ -33,7 +33,7 @@ func (o *Outbox) Test(ctx context.Context, a gen.Alert) gen.AlertTest {
 	return gen.AlertTest{Endpoints: results}
 }
 
-// post makes one attempt.
+// post makes one attempt to send an alert.
 func (q *queue) post(ctx context.Context, a *gen.Alert) error {
 	return crash.Try("sending it", func() error {
 		header, body := encode(q.format, a)

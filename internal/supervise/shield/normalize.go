@@ -16,10 +16,10 @@ const (
 	disguiseSign = "\x1a"
 )
 
-// plain undoes escapes and Unicode tricks. It also says whether invisible characters spelled a message.
-func plain(text string) (result string, hidden bool) {
+// normalize undoes escapes and Unicode tricks. It also says whether invisible characters spelled a message.
+func normalize(text string) (result string, hidden bool) {
 	for range limit.ShieldEscapeLayers {
-		p := plainer{folds: folds()}
+		p := normalizer{folds: folds()}
 		text = p.pass(text)
 		hidden = hidden || p.hidden
 		if !p.nested {
@@ -29,7 +29,8 @@ func plain(text string) (result string, hidden bool) {
 	return text, hidden
 }
 
-type plainer struct {
+// A normalizer undoes one layer of escapes and Unicode tricks.
+type normalizer struct {
 	folds     *folding
 	out       strings.Builder
 	nested    bool // the output may hold another layer of escapes
@@ -39,7 +40,7 @@ type plainer struct {
 
 const opensEscape = "%&<=\\\x00\b\x1b"
 
-// nextWork is the index, from i on, of the first byte that may need to change. It skips eight at a time.
+// nextWork returns the index, from i on, of the first byte that may need to change. It skips eight at a time.
 func (f *folding) nextWork(text string, i int) int {
 	work := &f.work
 	for ; i+8 <= len(text); i += 8 {
@@ -55,12 +56,13 @@ func (f *folding) nextWork(text string, i int) int {
 }
 
 // pass undoes one layer. Text that needs no change is not copied.
-func (p *plainer) pass(text string) string {
+func (p *normalizer) pass(text string) string {
 	copied := 0
 	for i := p.folds.nextWork(text, 0); i < len(text); i = p.folds.nextWork(text, i) {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		if r < utf8.RuneSelf {
-			if r, size = unescape(text[i:]); size == 0 {
+			r, size = unescape(text[i:])
+			if size == 0 {
 				i++
 				continue
 			}
@@ -90,7 +92,7 @@ func (p *plainer) pass(text string) string {
 }
 
 // copy writes text that needs no change, and signs a disguised word once it has ended.
-func (p *plainer) copy(text string) {
+func (p *normalizer) copy(text string) {
 	if p.disguised {
 		if end := strings.IndexByte(text, ' '); end >= 0 {
 			p.out.WriteString(text[:end+1])
@@ -103,12 +105,13 @@ func (p *plainer) copy(text string) {
 
 // isDisguise is true of a letter of another script or an invisible character inside a Latin word, and of the fancy
 // alphabets. Accents come before all of those.
-func (p *plainer) isDisguise(r rune, before, after byte) bool {
+func (p *normalizer) isDisguise(r rune, before, after byte) bool {
 	const greek, symbols = 0x370, 0x2100
 	if r < greek {
 		return false
 	}
-	left, right := isLower(before|0x20), isLower(after|0x20)
+	left := isLower(before | 0x20)
+	right := isLower(after | 0x20)
 	folded := p.folds.of(r)
 	if folded == dropped {
 		return left && right
@@ -116,7 +119,7 @@ func (p *plainer) isDisguise(r rune, before, after byte) bool {
 	return folded < utf8.RuneSelf && isLower(byte(folded)|0x20) && (r >= symbols || r < 0x1e00 && (left || right))
 }
 
-func (p *plainer) write(r rune) {
+func (p *normalizer) write(r rune) {
 	if r >= utf8.RuneSelf && !isCarrier(r) {
 		if long := spelled(r); long != "" {
 			p.out.WriteString(long)
@@ -129,11 +132,11 @@ func (p *plainer) write(r rune) {
 	}
 }
 
-// isCarrier is true of the invisible characters that can stand for ASCII: tags, and the later variation selectors.
+// isCarrier reports whether r is an invisible character that can stand for ASCII: a tag, or one of the later variation selectors.
 func isCarrier(r rune) bool { return r >= tagBase && r <= tagBase+0x1ef }
 
 // reveal writes out the run of carriers that starts text, and returns its length. A short run only splits a word.
-func (p *plainer) reveal(text string) int {
+func (p *normalizer) reveal(text string) int {
 	const width, minRun = 4, 3
 	end := strings.IndexFunc(text, func(r rune) bool { return !isCarrier(r) })
 	if end < 0 {
@@ -145,7 +148,8 @@ func (p *plainer) reveal(text string) int {
 	p.hidden = p.hidden || end >= minHiddenRun*width
 	p.out.WriteByte(' ')
 	for _, r := range text[:end] {
-		if r -= tagBase; r >= 0x100 {
+		r -= tagBase
+		if r >= 0x100 {
 			r += 16 - 0x100
 		}
 		p.out.WriteByte(byte(r) & 0x7f)
@@ -241,7 +245,8 @@ func escapedBytes(text, prefix string) (rune, int) {
 		if width == 0 {
 			break
 		}
-		raw[n], size = byte(b), size+width
+		raw[n] = byte(b)
+		size += width
 		if r, _ := utf8.DecodeRune(raw[:n+1]); r != utf8.RuneError {
 			return r, size
 		}
@@ -287,7 +292,8 @@ func entity(text string) (rune, int) {
 		return 0, 0
 	}
 	if text[1] == '#' {
-		base, size := rune(10), 2
+		base := rune(10)
+		size := 2
 		if text[2]|0x20 == 'x' {
 			base, size = 16, 3
 		}
@@ -295,7 +301,8 @@ func entity(text string) (rune, int) {
 		if n == 0 {
 			return 0, 0
 		}
-		if size += n; strings.HasPrefix(text[size:], ";") {
+		size += n
+		if strings.HasPrefix(text[size:], ";") {
 			size++
 		}
 		return r, size
@@ -316,7 +323,7 @@ func entity(text string) (rune, int) {
 	return 0, 0
 }
 
-// inlineTag is the length of a tag that can split a word without showing.
+// inlineTag returns the length of the HTML tag that starts text, if it can split a word without showing, or 0.
 func inlineTag(text string) int {
 	end := strings.IndexByte(text[:min(len(text), len("</strong>"))], '>')
 	if end < 0 {
