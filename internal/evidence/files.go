@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -65,11 +67,11 @@ func (f *Files) Head(ctx context.Context, path string, limit int64) ([]byte, err
 // Tail returns the whole lines in a file's last bytes.
 func (f *Files) Tail(ctx context.Context, path string, limit int64) (string, error) {
 	content, err := readInTime(ctx, f, path, func(ctx context.Context, path string) ([]byte, error) { return f.Target.Tail(ctx, path, limit) })
-	text := string(content)
 	if int64(len(content)) == limit {
-		_, text, _ = strings.Cut(text, "\n")
+		_, content, _ = bytes.Cut(content, []byte("\n"))
 	}
-	return strings.TrimPrefix(text, "\ufeff"), err
+	text, decodeErr := document.ToUTF8(content)
+	return string(text), cmp.Or(err, decodeErr)
 }
 
 // Stat describes a path, following links.
