@@ -4,10 +4,52 @@ package limit
 
 import "time"
 
-// Triage.
+// Triage and the map.
 const (
+	// TriageRoots: The root causes in a result of `host_triage`. The rest are counted in `omitted`.
+	TriageRoots = 10
+	// TriageEffects: The effects that are listed under one root cause.
+	TriageEffects = 8
+	// FindingFacts: The facts that one finding shows.
+	FindingFacts = 5
+	// FindingQuoteBytes: The length of a fact or a log line in a finding. A longer one loses its middle.
+	FindingQuoteBytes = 300
+	// FindingPathFacts: The facts about the paths that one error names.
+	FindingPathFacts = 2
+	// FindingBackendFacts: The backends that a proxy's finding names as working.
+	FindingBackendFacts = 2
 	// ChangeBeforeOutage: How long before an outage a change to the failing node is still named with it.
 	ChangeBeforeOutage = 30 * time.Minute
-	// RedisMemoryRoom: The edit that doubles a full Redis's `maxmemory` is offered only if the host's free memory, and the server's own limit, are this many times the present value.
-	RedisMemoryRoom = 6
+	// InspectedPaths: The files and directories whose owner and mode one triage reads.
+	InspectedPaths = 64
+	// InspectedPathsPerError: How many of those one error can name.
+	InspectedPathsPerError = 3
+	// InspectedSandboxes: The failing servers whose sandbox settings are read, besides those with an error about a path.
+	InspectedSandboxes = 8
+	// UndecidedFirewallLinks: The connections that `notChecked` names when the firewall's rules are too complex to decide.
+	UndecidedFirewallLinks = 3
+	// UnlistedContainerAge: How old a process must be before a container that no runtime lists is named in `notChecked`.
+	UnlistedContainerAge = 10 * time.Second
+	// MapSites: The sites in a result of `host_map`. The rest are counted in `omitted`.
+	MapSites = 40
+	// MapWorkloads: The workloads in a result of `host_map`.
+	MapWorkloads = 80
+	// MapItems: The routes that the map shows of a site, and the listeners, pools and connections of a workload.
+	MapItems = 20
+	// MapSiteNames: The names that the map shows of a site.
+	MapSiteNames = 5
+	// DrawnSites: The sites that the dashboard lists and draws.
+	DrawnSites = 100
+	// DrawnWorkloads: The workloads that the dashboard draws. Those with a finding come first.
+	DrawnWorkloads = 200
+	// InventoryServices: The units and containers that the dashboard lists, worst first.
+	InventoryServices = 300
+	// SampledSites: The sites whose uptime and response time are recorded: the first by name.
+	SampledSites = 30
+	// SampledMounts: The mounts whose use is recorded.
+	SampledMounts = 32
+	// SampledWorkloads: The workloads whose memory is recorded: the largest.
+	SampledWorkloads = 20
+	// SampledWorkloadMemory: The least memory that a workload must hold to be recorded.
+	SampledWorkloadMemory = 16 * (1 << 20)
 )

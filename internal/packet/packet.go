@@ -45,6 +45,7 @@ func answerOf(holds bool) answer {
 	return no
 }
 
+// meets says whether a packet matches all of a rule's conditions.
 func (p Packet) meets(rule gen.FirewallRule) answer {
 	all, namesPort, namesSender := yes, false, false
 	for _, c := range rule.Conditions {
@@ -62,10 +63,12 @@ func (p Packet) meets(rule gen.FirewallRule) answer {
 	return all
 }
 
+// has says whether a packet matches any value of a condition, before any negation.
 func (p Packet) has(c gen.FirewallCondition) answer {
 	best := no
 	for _, value := range c.Values {
-		if best = max(best, p.hasValue(c.Field, value)); best == yes {
+		best = max(best, p.hasValue(c.Field, value))
+		if best == yes {
 			break
 		}
 	}
@@ -112,12 +115,13 @@ func (p Packet) hasValue(field gen.PacketField, value string) answer {
 	}
 }
 
-// isInner tells a subnet that is there for the host's own containers or loopback.
+// isInner reports whether a subnet is there for the host's own containers or loopback.
 func (p Packet) isInner(value string) bool {
 	subnet, err := netip.ParsePrefix(value)
 	return err == nil && subnet.Bits() > 0 && slices.ContainsFunc(p.InnerSubnets, subnet.Overlaps)
 }
 
+// isNamed reports whether an interface's name matches a pattern, which may end in *.
 func isNamed(name, pattern string) bool {
 	if start, isWild := strings.CutSuffix(pattern, "*"); isWild {
 		return name != "" && strings.HasPrefix(name, start)
@@ -125,7 +129,7 @@ func isNamed(name, pattern string) bool {
 	return name == pattern
 }
 
-// inRange reads an address, a subnet, or two addresses with a dash.
+// inRange says whether an address is in a value that is an address, a subnet, or two addresses with a dash.
 func inRange(address netip.Addr, value string) answer {
 	if subnet, err := netip.ParsePrefix(value); err == nil && (address.IsValid() || subnet.Bits() == 0) {
 		return answerOf(subnet.Bits() == 0 || subnet.Contains(address))
@@ -149,6 +153,7 @@ func inPorts(port int64, value string) answer {
 	return answerOf(lowest <= port && port <= highest)
 }
 
+// ends splits a range at its dash. A single value is both of its ends.
 func ends(value string) (from, to string) {
 	if from, to, isRange := strings.Cut(value, "-"); isRange {
 		return from, to

@@ -4,17 +4,12 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
 )
 
 // A streak misses a page that fails for only some of its requests, and one that has another id in its path each time.
-
-const (
-	burstSample       = 30 // the latest requests that are looked at
-	fewestInBurst     = 5
-	leastBurstPercent = 40
-)
 
 // A burst is the latest requests for the paths that fold to one name.
 type burst struct {
@@ -22,13 +17,14 @@ type burst struct {
 	latest []gen.JournalEntry // pages and server errors, oldest first
 }
 
-// ordinaryPath finds a path without the quotes and escapes by which a scanner makes an application throw.
+// ordinaryPath matches a path without the quotes and escapes by which a scanner makes an application throw.
 var ordinaryPath = lazy.Regexp(`^[\w/.~@:,+-]*$`)
 
 func hasFailed(e gen.JournalEntry) bool {
 	return Failed(gen.Reply{Outcome: gen.ReplyOutcomeAnswered, Status: e.Request.Status})
 }
 
+// note adds a line of the access log, given its place in that log.
 func (b *burst) note(e gen.JournalEntry, place int) {
 	switch status := e.Request.Status; {
 	case e.Request.Own:
@@ -41,19 +37,22 @@ func (b *burst) note(e gen.JournalEntry, place int) {
 		return
 	}
 	b.latest = append(b.latest, e)
-	b.latest = b.latest[max(0, len(b.latest)-burstSample):]
+	b.latest = b.latest[max(0, len(b.latest)-limit.BurstRequests):]
 }
 
-// judgeBurst gives the page of a burst that is going on, or nil.
+// judgeBurst returns the page of a burst that is going on, or nil.
 func (g *Graph) judgeBurst(b *burst, pages []*page) *page {
 	sinceFirst := b.latest[max(0, slices.IndexFunc(b.latest, hasFailed)):]
 	b.streak, b.among = pick.Where(sinceFirst, hasFailed), len(sinceFirst)
-	if len(b.streak) < fewestInBurst || 100*len(b.streak) < leastBurstPercent*b.among || b.failures() == nil {
+	if len(b.streak) < limit.BurstFailures || 100*len(b.streak) < limit.BurstFailedPercent*b.among || b.failures() == nil {
 		return nil
 	}
 	if len(b.streak) == b.among { // all have failed, as they do in a wider outage
 		b.among = 0
-		return pick.First([]*page{&b.page}, func(p *page) bool { return g.stillFails(p, pages) })
+		if !g.stillFails(&b.page, pages) {
+			return nil
+		}
+		return &b.page
 	}
 	// A page that fails now and then has worked between failures more than once. It has mended when it works for longer than that.
 	var pauses []int

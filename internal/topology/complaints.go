@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/pick"
 )
@@ -28,21 +29,21 @@ type Complaint struct {
 	Wanted []gen.Address // that its writer could not listen on
 }
 
-// Current tells a complaint that goes with a fault which is known to be there now.
+// Current reports whether a complaint goes with a fault which is known to be there now.
 func (c *Complaint) Current() bool { return c.Fatal || c.Visits != nil || c.Stuck }
 
-// During tells a complaint that was logged while one of its requests was under way.
+// During reports whether a complaint was logged while one of its requests was under way.
 func (c *Complaint) During() bool {
 	return slices.ContainsFunc(c.Visits, func(v *Visit) bool { return v.Covers(c.Entry) })
 }
 
-// Servers are the workloads that a complaint names.
+// Servers returns the workloads that a complaint names.
 func (c *Complaint) Servers() []*Workload {
 	all := append(pick.Each(c.Links, func(l *Link) *Workload { return l.Owner }), c.Peer)
 	return pick.Distinct(pick.Where(all, func(w *Workload) bool { return w != nil }))
 }
 
-// Chief is the complaint that goes with a workload's present fault, or nil.
+// Chief returns the complaint that goes with a workload's present fault, or nil.
 func (w *Workload) Chief() *Complaint { return pick.First(w.Complaints, (*Complaint).Current) }
 
 func (g *Graph) addComplaints() {
@@ -71,6 +72,7 @@ func (g *Graph) addComplaints() {
 	}
 }
 
+// complain records a complaint, unless its record states no error.
 func (w *Workload) complain(c *Complaint) {
 	if c.Weight >= classify.Doubtful {
 		c.First = c.Time()
@@ -78,7 +80,7 @@ func (w *Workload) complain(c *Complaint) {
 	}
 }
 
-// NotListening is a link to an address that a running workload is meant to listen on and does not, or nil.
+// NotListening returns a link to an address that a running workload is meant to listen on and does not, or nil.
 func (w *Workload) NotListening() *Link {
 	if !w.Up() {
 		return nil
@@ -87,13 +89,13 @@ func (w *Workload) NotListening() *Link {
 	return cmp.Or(closed, w.unopened)
 }
 
-// Ports are its TCP listeners, and its Unix sockets if it is meant to be reached by one.
+// Ports returns a workload's TCP listeners, and its Unix sockets if it is meant to be reached by one.
 func (w *Workload) Ports() []*Listener {
 	bySocket := slices.ContainsFunc(w.Incoming, func(l *Link) bool { return l.Socket != "" })
 	return pick.Where(w.Listeners, func(l *Listener) bool { return l.Socket == "" || bySocket })
 }
 
-// LatestRun gives the records of a workload's latest run, or series of runs.
+// LatestRun returns the records of a workload's latest run, or series of runs.
 func (g *Graph) LatestRun(w *Workload) []gen.JournalEntry {
 	switch {
 	case w.Service != nil:
@@ -103,32 +105,34 @@ func (g *Graph) LatestRun(w *Workload) []gen.JournalEntry {
 		return []gen.JournalEntry{{Message: w.Container.Error, Level: gen.JournalEntryLevelError}}
 	}
 	// The run that has only just begun may not have got as far as the fault.
-	const earlierRuns = time.Minute
-	return w.since(w.StartedAt.Add(-earlierRuns))
+	return w.since(w.StartedAt.Add(-limit.EarlierRunsWindow))
 }
 
+// since returns the records of a workload's log from a time on, and those that have no time.
 func (w *Workload) since(from time.Time) []gen.JournalEntry {
-	return pick.Where(w.Log, func(e gen.JournalEntry) bool { return e.Time.IsZero() || !e.Time.Time.Before(from) })
+	return pick.Where(w.Log, func(e gen.JournalEntry) bool { return e.Time.IsZero() || !e.Time.Before(from) })
 }
 
-// fatalClue looks only at the last minute of a run. A process that a signal killed did not stop for anything it logged.
+// fatalClue returns the error that ended a workload's run. It looks only at the end of the run. A process that a signal killed did not
+// stop for anything it logged.
 func (g *Graph) fatalClue(w *Workload) classify.Clue {
 	const abort = 6
 	if w.Container != nil && w.Container.FailedToStart {
 		return classify.BestClue(g.LatestRun(w))
 	}
 	clue := classify.BestClue(pick.Where(g.LatestRun(w), func(e gen.JournalEntry) bool {
-		return w.Running || w.StoppedAt.Sub(e.Time.Time) < time.Minute
+		return w.Running || w.StoppedAt.Sub(e.Time.Time) < limit.FatalErrorWindow
 	}))
 	u := pick.OrZero(w.Service).Unit
-	if u.Signal != nil && *u.Signal != abort && u.Result != "timeout" && clue.Kind != gen.FindingKindOomKilled && clue.Kind != gen.FindingKindDiskFull {
+	wasKilled := u.Signal != nil && *u.Signal != abort && u.Result != gen.UnitFailureTimeout.Result
+	if wasKilled && clue.Kind != gen.FindingKindOomKilled && clue.Kind != gen.FindingKindDiskFull {
 		return classify.Clue{}
 	}
 	return clue
 }
 
-// addHopComplaint takes what a workload logged while a request failed. One that logged nothing then, as one that hangs does,
-// is held to its last error.
+// addHopComplaint records what a workload logged while a request failed. For one that logged nothing then, as one that hangs does, it
+// takes the last error.
 func (g *Graph) addHopComplaint(w *Workload) {
 	records := pick.Where(w.since(w.StartedAt), func(e gen.JournalEntry) bool { return !classify.BySystemd(e) })
 	c := &Complaint{Visits: w.Failing, Stuck: w.NotListening() != nil}
@@ -144,11 +148,10 @@ func (g *Graph) addHopComplaint(w *Workload) {
 	w.complain(c)
 }
 
-// addProxyComplaints finds one for each failed request, since a proxy's sites fail for reasons of their own.
+// addProxyComplaints records a complaint for each failed request, since a proxy's sites fail for reasons of their own.
 func (g *Graph) addProxyComplaints(w *Workload) {
-	const mostVisits = 50
 	records := pick.Where(w.since(w.StartedAt), func(e gen.JournalEntry) bool { return !classify.BySystemd(e) })
-	for _, v := range pick.AtMost(w.Failing, mostVisits) {
+	for _, v := range pick.AtMost(w.Failing, limit.ExplainedRequests) {
 		during := pick.Where(records, func(e gen.JournalEntry) bool { return v.Covers(e) && v.About(e) })
 		during = withoutPastRefusals(during, v)
 		clue := classify.BestClue(during)
@@ -189,81 +192,9 @@ func isError(e gen.JournalEntry) bool {
 	return e.Level == gen.JournalEntryLevelError || e.Level == gen.JournalEntryLevelFatal
 }
 
+// namedIn reports whether a record names a route's upstream, site or backends.
 func (r *Route) namedIn(e gen.JournalEntry) bool {
 	names := append([]string{r.Group, r.Site.Host}, pick.Each(r.Links, func(l *Link) string { return Written(l.Address) })...)
 	named := slices.ContainsFunc(names, func(name string) bool { return name != "" && strings.Contains(e.Message+e.Detail, name) })
 	return named && !strings.Contains(e.Message, "no server available") // which only follows from the line about each server
-}
-
-// addStandingComplaints finds the latest of each known fault in the last records of a workload that runs.
-func (g *Graph) addStandingComplaints(w *Workload) {
-	const mostRecords = 30
-	// Whether a probed site fails is for the probe to say, and what it made a hop log is no fault of the hop's.
-	probed := w.Answering || w.Failing != nil
-	records := pick.Where(w.since(w.StartedAt), func(e gen.JournalEntry) bool {
-		r := e.Request
-		cutOff := e.Trace && w.Engine == gen.EngineNginx // the rest of a backend's trace, whose start is before the lines that were read
-		return !classify.BySystemd(e) && !cutOff && (r == nil || (!r.Own && !probed && r.Status == 0))
-	})
-	clues := make([]classify.Clue, min(len(records), mostRecords))
-	for i, e := range records[len(records)-len(clues):] {
-		clues[i].Entry = e
-		if mayBeFault(e) {
-			clues[i] = classify.ReadClue(e)
-		}
-	}
-	for i, clue := range slices.Backward(clues) {
-		judged := slices.ContainsFunc(w.Complaints, func(c *Complaint) bool { return alike(c.Clue, clue) })
-		if !clue.Known() || judged {
-			continue
-		}
-		c := &Complaint{Clue: clue}
-		c.First, c.Recurs = g.recurs(clues, clue)
-		c.Latest = g.Recent(clue.Time()) && !slices.ContainsFunc(clues[i+1:], func(later classify.Clue) bool { return !later.Known() })
-		w.Complaints = append(w.Complaints, c)
-	}
-}
-
-func alike(a, b classify.Clue) bool { return a.Kind == b.Kind && a.Category == b.Category }
-
-var faultWords = strings.Fields(`err fail cannot can't couldn unable refus denied many space time exhaust not bad only limit
-	unknown max fatal eno emf eai eac full reach no out unavail invalid crash corrupt`)
-
-// mayBeFault spares most records of a workload that works the hundreds of log rules.
-func mayBeFault(e gen.JournalEntry) bool {
-	message := strings.ToLower(e.Message)
-	if strings.Contains(message, "level=info") || strings.Contains(message, "level=debug") {
-		return false
-	}
-	if e.Level == gen.JournalEntryLevelInfo && !e.OwnFile { // PostgreSQL logs some of its errors at the level LOG
-		return false
-	}
-	return slices.ContainsFunc(faultWords, func(word string) bool { return strings.Contains(message, word) })
-}
-
-// recurs tells whether a fault has a rhythm that has not been broken: it was logged on two occasions or more, little else
-// was logged between them, no more has followed the last, and the next is not overdue. first is when it began.
-func (g *Graph) recurs(clues []classify.Clue, fault classify.Clue) (first time.Time, _ bool) {
-	const sameOccasion, mostBetween, anotherOutage = 200 * time.Millisecond, 3, 10 * time.Minute
-	var (
-		latest, previous        time.Time
-		longest                 time.Duration
-		lines, occasions, usual int // of other things: since the latest fault, and the most lines between two
-	)
-	for _, c := range clues {
-		at := c.Time()
-		switch {
-		case !alike(c, fault):
-			lines++
-			if at.Sub(previous) > sameOccasion {
-				occasions++
-			}
-		case latest.IsZero() || occasions > mostBetween || at.Sub(latest) > anotherOutage:
-			first, latest, longest, lines, occasions, usual = at, at, 0, 0, 0, 0
-		default:
-			latest, longest, lines, occasions, usual = at, max(longest, at.Sub(latest)), 0, 0, max(usual, lines)
-		}
-		previous = at
-	}
-	return first, longest > sameOccasion && lines <= usual && g.Now.Sub(latest) <= 2*longest+time.Second
 }

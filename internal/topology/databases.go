@@ -16,8 +16,8 @@ type LoginAddress struct {
 	Proven bool
 }
 
-// DatabaseServers are the workloads that are PostgreSQL, MySQL or Redis. Debian's postgresql.service only starts the clusters'
-// own units, and is left out.
+// DatabaseServers returns the workloads that are PostgreSQL, MySQL or Redis. Debian's postgresql.service only starts the clusters' own
+// units, and is left out.
 func (g *Graph) DatabaseServers() []*Workload {
 	return pick.Where(g.Workloads, func(w *Workload) bool {
 		startsOthers := w.Service != nil && w.Service.SubState == "exited" && w.Processes == nil
@@ -26,10 +26,10 @@ func (g *Graph) DatabaseServers() []*Workload {
 	})
 }
 
-// HasLogins tells a server that host_databases reads.
+// HasLogins reports whether a workload is a database that host_databases can log in to.
 func (w *Workload) HasLogins() bool { return w.IsDatabase() && w.Engine != gen.EngineMemcached }
 
-// LoginAddresses are a server's first socket and then its first port, of those that the host can reach.
+// LoginAddresses returns a server's first socket and then its first port, of those that the host can reach.
 func (g *Graph) LoginAddresses(w *Workload) (addresses []LoginAddress) {
 	for _, wantsSocket := range []bool{true, false} {
 		for _, l := range w.Listeners {
@@ -45,12 +45,12 @@ func (g *Graph) LoginAddresses(w *Workload) (addresses []LoginAddress) {
 	return addresses
 }
 
-// Greeting is the probe that asks a database whether it answers, or nil if it can be sent none.
+// Greeting returns the probe that asks a database whether it answers, or nil if it can be sent none.
 func (g *Graph) Greeting(w *Workload) *Request {
 	return cmp.Or(pick.Each(w.Listeners, g.protocolRequest)...)
 }
 
-// ClientWorkloads count the TCP connections that each workload has to a server, the most first.
+// ClientWorkloads counts the TCP connections that each workload has to a server, the most first.
 func (g *Graph) ClientWorkloads(server *Workload) (clients []gen.DatabaseClient) {
 	for _, c := range g.Stack.Connections {
 		client := g.Owner(c.Owner)
@@ -69,7 +69,7 @@ func (g *Graph) ClientWorkloads(server *Workload) (clients []gen.DatabaseClient)
 	return clients
 }
 
-// OpenConnections are those of a server that the host shows without a login.
+// OpenConnections counts the connections to a server that the host shows without a login.
 func (g *Graph) OpenConnections(w *Workload) int64 {
 	open := int64(len(g.Sessions(w)))
 	for _, l := range w.Ports() {

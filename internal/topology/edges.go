@@ -16,10 +16,10 @@ type Edge struct {
 	Basis gen.Basis
 }
 
-// From gives the edges that leave a node.
+// From returns the edges that leave a node.
 func (g *Graph) From(node gen.Subject) []Edge { return g.edges[node] }
 
-// Edge is that of a link, from its client to the address.
+// Edge returns the edge from a link's client to its address.
 func (l *Link) Edge() Edge {
 	if l.Route != nil {
 		return Edge{l.Node, gen.EdgeKindRoutes, l.Basis}
@@ -27,12 +27,12 @@ func (l *Link) Edge() Edge {
 	return Edge{l.Node, gen.EdgeKindConnects, l.Basis}
 }
 
-// CertificateSubject is the subject of a certificate's file or endpoint.
+// CertificateSubject returns the subject of a certificate's file or endpoint.
 func CertificateSubject(source string) gen.Subject {
 	return gen.Subject{Type: gen.SubjectTypeCertificate, Name: source}
 }
 
-// Edges lead from a complaint's writer to what it names.
+// Edges returns the edges from the workload that logged a complaint to what that names. The complaint may be nil.
 func (g *Graph) Edges(w *Workload, c *Complaint) (edges []Edge) {
 	if c == nil {
 		return nil
@@ -61,7 +61,7 @@ func (g *Graph) Edges(w *Workload, c *Complaint) (edges []Edge) {
 	return edges
 }
 
-// UnmountedEdges lead to the volumes that are not mounted and that some of the host's paths are on.
+// UnmountedEdges returns edges to the volumes that some of the host's paths are on, and that are not mounted.
 func (g *Graph) UnmountedEdges(paths []string) (edges []Edge) {
 	for _, mountPoint := range g.Disks.Unmounted {
 		if slices.ContainsFunc(paths, func(path string) bool { return Below(path, mountPoint) }) {
@@ -71,7 +71,7 @@ func (g *Graph) UnmountedEdges(paths []string) (edges []Edge) {
 	return edges
 }
 
-// Holder is the listener of another workload on a port that a complaint's writer wanted, or nil.
+// Holder returns the listener of another workload on a port that a complaint says could not be opened, or nil.
 func (g *Graph) Holder(w *Workload, c *Complaint) *Listener {
 	namespace := w.Namespace
 	if w.Container != nil && w.Container.FailedToStart { // the runtime could not publish it
@@ -116,7 +116,7 @@ func (g *Graph) addEdges() {
 	}
 }
 
-// addTargetEdge leads from an address to its owner. While Docker is down nothing says which ports are its containers'.
+// addTargetEdge adds the edge from an address to its owner. While Docker is down nothing says which ports are its containers'.
 func (g *Graph) addTargetEdge(t Target) {
 	switch docker := g.Unit("docker.service"); {
 	case t.Owner != nil && t.Reach != OtherNetwork:
@@ -152,7 +152,7 @@ func (g *Graph) addWorkloadEdges(w *Workload) {
 	}
 }
 
-// CheckTarget is where the address of a configured check leads.
+// CheckTarget returns where the address of a configured check leads.
 func (g *Graph) CheckTarget(check gen.Check) Target {
 	colon := strings.LastIndexByte(check.Endpoint, ':')
 	a := gen.Address{Host: strings.Trim(check.Endpoint[:max(0, colon)], "[]")}

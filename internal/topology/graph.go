@@ -1,5 +1,5 @@
-// Package topology turns the evidence of one look at a host into a map: its sites, their routes, the workloads behind them
-// and what connects them. It also plans the probes, and says what deserves a closer look. It does no I/O and reads no clock.
+// Package topology turns the evidence about a host into a map: its sites, their routes, the workloads behind them
+// and what connects them. It also plans the probes, and says what to read next. It does no I/O and reads no clock.
 package topology
 
 import (
@@ -9,7 +9,7 @@ import (
 	"guardian/internal/measure"
 )
 
-// A Scene is the evidence of one look. One that is only partly filled in gives the map that its parts show.
+// A Scene is the evidence that was read of a host at one time. One that is only partly filled in gives the map that its parts show.
 type Scene struct {
 	Clock        gen.Clock
 	Host         gen.HostSample
@@ -74,7 +74,7 @@ func Build(scene Scene) *Graph {
 	return g
 }
 
-// Recent tells whether something that the host's state cannot confirm is new enough to count.
+// Recent reports whether something that the host's state cannot confirm is new enough to count.
 func (g *Graph) Recent(at time.Time) bool {
 	return measure.Decimal(g.Now.Sub(at).Seconds()) < g.Thresholds.RecentErrorSeconds
 }
@@ -84,7 +84,7 @@ type inspectionKey struct {
 	path string
 }
 
-// Inspection is the closer look at a path of a workload, or nil.
+// Inspection returns what was read about a path as a workload sees it, or nil.
 func (g *Graph) Inspection(w *Workload, path string) *gen.Inspection {
 	return g.inspections[inspectionKey{w.Subject, path}]
 }

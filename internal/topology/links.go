@@ -20,6 +20,7 @@ type Link struct {
 	Probe  *gen.Probe // a request straight to the backend
 }
 
+// link resolves a client's address, and records the link with the workload that it leads to.
 func (g *Graph) link(from *Workload, a gen.Address, basis gen.Basis) *Link {
 	l := &Link{From: from, Address: a, Target: g.Resolve(from, a), Basis: basis}
 	if l.Owner != nil {
@@ -34,7 +35,8 @@ func (g *Graph) addLinks() {
 			w.Links = append(w.Links, g.link(w, g.withPort(w, a), gen.BasisConfigured))
 		}
 		if w.IsDatabase() && w.Running && len(w.Listeners) == 0 {
-			own := gen.Address{Port: cmp.Or(pick.First(w.Listens, func(a gen.Address) bool { return a.Port != 0 }).Port, usualPorts[gen.Wire(w.Engine)])}
+			configured := pick.First(w.Listens, func(a gen.Address) bool { return a.Port != 0 })
+			own := gen.Address{Port: cmp.Or(configured.Port, usualPorts[gen.Wire(w.Engine)])}
 			if t := g.Resolve(w, own); t.Reach == Closed {
 				w.unopened = &Link{From: w, Address: own, Target: t, Basis: gen.BasisConfigured}
 			}
@@ -84,7 +86,7 @@ func (g *Graph) addConnection(c gen.Connection) {
 	from.Links = append(from.Links, g.link(from, a, gen.BasisObserved))
 }
 
-// Databases are those that a workload is known to use or, failing that, those beside it: in its Compose project, or on the
+// Databases returns the databases that a workload is known to use or, failing that, those beside it: in its Compose project, or on the
 // host as it is.
 func (g *Graph) Databases(w *Workload) (databases []*Workload, _ gen.Basis) {
 	for _, l := range w.Links {
@@ -101,7 +103,7 @@ func (g *Graph) Databases(w *Workload) (databases []*Workload, _ gen.Basis) {
 	}), gen.BasisInferred
 }
 
-// Backends are the links of all of a proxy's routes.
+// Backends returns the links of all of a proxy's routes.
 func (w *Workload) Backends() (links []*Link) {
 	for _, site := range w.Sites {
 		for _, route := range site.Routes {
@@ -111,12 +113,14 @@ func (w *Workload) Backends() (links []*Link) {
 	return links
 }
 
-// Routed tells whether a proxy passes requests to a listener.
+// Routed reports whether a proxy passes requests to a listener.
 func (l *Listener) Routed() bool {
-	return l.Workload != nil && slices.ContainsFunc(l.Workload.Incoming, func(link *Link) bool { return link.From != nil && link.Route != nil && link.Listener == l })
+	return l.Workload != nil && slices.ContainsFunc(l.Workload.Incoming, func(link *Link) bool {
+		return link.From != nil && link.Route != nil && link.Listener == l
+	})
 }
 
-// Speaks is the protocol that a link's client uses, or else that of what it meets.
+// Speaks returns the protocol that a link's client uses, or else that of the listener which it meets.
 func (l *Link) Speaks() gen.Wire {
 	if l.Listener == nil {
 		return l.Wire
@@ -124,7 +128,7 @@ func (l *Link) Speaks() gen.Wire {
 	return cmp.Or(l.Wire, l.Listener.Wire)
 }
 
-// Mismatched tells a client that speaks one protocol to a server of another.
+// Mismatched reports whether a client speaks one protocol to a server of another.
 func (l *Link) Mismatched() bool {
 	family := func(wire gen.Wire) gen.Wire {
 		if wire == gen.WireHTTPS { // a server's identity does not show whether it has TLS on
@@ -140,10 +144,10 @@ func (l *Link) Mismatched() bool {
 	return l.Reach == Open && known(l.Wire) && known(l.Listener.Wire) && family(l.Wire) != family(l.Listener.Wire)
 }
 
-// Place is the socket or the port that a link ends at, as a sentence names it.
+// Place names the socket or the port that a link ends at, for a sentence.
 func Place(l *Link) string { return cmp.Or(l.Socket, "port "+strconv.FormatInt(l.Inside, 10)) }
 
-// LeadsTo tells whether an address that a proxy logged can be the link's own.
+// LeadsTo reports whether an address that a proxy logged can be the link's own.
 func (l *Link) LeadsTo(used gen.Address) bool {
 	if used.Socket != "" || l.Socket != "" {
 		return SocketPath(used.Socket) == SocketPath(l.Socket)

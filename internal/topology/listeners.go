@@ -45,7 +45,7 @@ func (g *Graph) addListeners() {
 	}
 }
 
-// findOwner goes by the settings where the kernel names no process, or only systemd.
+// findOwner sets a listener's workload. It goes by the settings where the kernel names no process, or only systemd.
 func (g *Graph) findOwner(l *Listener) {
 	l.Idle = l.Owner != nil && l.Owner.Process == "systemd"
 	switch {
@@ -67,7 +67,7 @@ func (g *Graph) findOwner(l *Listener) {
 	l.Wire = cmp.Or(l.Wire, pick.First(l.Workload.Listens, same(gen.Address{Port: l.Port, Socket: l.Socket})).Wire)
 }
 
-// same picks the addresses that have a port or a socket, whatever their host.
+// same returns a test for the addresses that have the wanted port or socket, whatever their host.
 func same(wanted gen.Address) func(gen.Address) bool {
 	return func(a gen.Address) bool {
 		return a.Port == wanted.Port && SocketPath(a.Socket) == SocketPath(wanted.Socket)
@@ -82,12 +82,12 @@ func SocketPath(path string) string {
 	return path
 }
 
-// ListenersOn gives those on a TCP port of a network.
+// ListenersOn returns the listeners on a TCP port of a network.
 func (g *Graph) ListenersOn(namespace string, port int64) []*Listener {
 	return g.ports[portKey{namespace, port}]
 }
 
-// Subject is its workload, or else its port.
+// Subject returns a listener's workload, or else its port.
 func (l *Listener) Subject() gen.Subject {
 	if l.Workload == nil {
 		return PortSubject(l.Namespace, l.Port)
@@ -95,10 +95,10 @@ func (l *Listener) Subject() gen.Subject {
 	return l.Workload.Subject
 }
 
-// Place is its socket or its port, as a sentence names it.
+// Place names a listener's socket or port, for a sentence.
 func (l *Listener) Place() string { return cmp.Or(l.Socket, "port "+strconv.FormatInt(l.Port, 10)) }
 
-// PortSubject is the subject of a port. One of the host has only its number.
+// PortSubject returns the subject of a port. That of a port of the host has only its number.
 func PortSubject(namespace string, port int64) gen.Subject {
 	name := strconv.FormatInt(port, 10)
 	if namespace != "" {
@@ -107,7 +107,7 @@ func PortSubject(namespace string, port int64) gen.Subject {
 	return gen.Subject{Type: gen.SubjectTypePort, Name: name}
 }
 
-// accepts tells whether a connection to any of some addresses would reach it. A listener on :: is taken to accept IPv4 too.
+// accepts reports whether a connection to any of some addresses would reach it. A listener on :: is taken to accept IPv4 too.
 func (l *Listener) accepts(addresses []string) bool {
 	if len(l.Addresses) == 0 || len(addresses) == 0 || slices.Contains(l.Addresses, "::") {
 		return true
@@ -122,13 +122,13 @@ func isLoopback(host string) bool {
 	return host == "" || host == "localhost" || host == "ip6-localhost" || (err == nil && (ip.IsLoopback() || ip.IsUnspecified()))
 }
 
-// IsIP tells an address from a name.
+// IsIP reports whether a host is an IP address, and not a name.
 func IsIP(host string) bool {
 	_, err := netip.ParseAddr(host)
 	return err == nil
 }
 
-// onBridge tells an address that the host reaches on a bridge of its own containers.
+// onBridge reports whether the host reaches an address on a bridge of its own containers.
 func (g *Graph) onBridge(address string) bool {
 	ip, err := netip.ParseAddr(address)
 	return err == nil && slices.ContainsFunc(g.Stack.Bridges, func(subnet string) bool {

@@ -32,7 +32,8 @@ var (
 		lazy.Regexp(`(?i)` + hostName + `\]?(?:/[\d.]+)?(?::| port |, port )` + port),
 	}
 	hostAlone = lazy.Regexp(`(?i)(?:host name|ENOTFOUND|EAI_AGAIN|lookup|getaddrinfo for|not found in upstream|resolve host:?|server host|` +
-		`server on|UnknownHostException:|resolve address|failed to resolve|unknown host)\s+["']?` + hostName + `|` + hostName + ` could not be resolved`)
+		`server on|UnknownHostException:|resolve address|failed to resolve|unknown host)\s+["']?` + hostName +
+		`|` + hostName + ` could not be resolved`)
 	loopbackHost = lazy.Regexp(`(?i)127\.\d+\.\d+\.\d+|localhost|::1|0\.0\.0\.0`)
 	sourceFile   = lazy.Regexp(`\.(js|mjs|ts|py|rb|go|php|java|c|cc|rs|conf|cfg|cs)$`)
 )
@@ -42,7 +43,9 @@ var wireWords = []struct {
 	wire  gen.Wire
 	words []string
 }{
-	{gen.WirePostgres, []string{"postgres", "psycopg", "pq: ", "pg::", "pg_", "pgsql", "sqlstate[08006]", "asyncpg", "too many clients", "connection slots"}},
+	{gen.WirePostgres, []string{
+		"postgres", "psycopg", "pq: ", "pg::", "pg_", "pgsql", "sqlstate[08006]", "asyncpg", "too many clients", "connection slots",
+	}},
 	{gen.WireMysql, []string{"mysql", "mariadb", "sqlstate[hy000]", "sqlstate[08004]", "er_con_count", "resource (current value", "innodb"}},
 	{gen.WireRedis, []string{"redis", "valkey", "misconf", "max number of clients", "read only replica", "maxmemory"}},
 	{gen.WireMemcached, []string{"memcache"}},
@@ -71,13 +74,14 @@ func socketsIn(message string) []gen.Address {
 
 // portsIn lists whatever looks like a port, for a line that is known to be about listening.
 func portsIn(message string) []gen.Address {
-	return pick.Each(anyPort().FindAllStringSubmatch(timeOfDay().ReplaceAllLiteralString(message, ""), -1), func(match []string) gen.Address {
+	message = timeOfDay().ReplaceAllLiteralString(message, "")
+	return pick.Each(anyPort().FindAllStringSubmatch(message, -1), func(match []string) gen.Address {
 		number, _ := strconv.ParseInt(match[1], 10, 64)
 		return gen.Address{Port: number}
 	})
 }
 
-// addressIn is the address that an error says its writer connected to. It may lack a port.
+// addressIn returns the address that an error says its writer connected to. It may lack a port.
 func addressIn(message string) (_ gen.Address, found bool) {
 	if sockets := socketsIn(message); sockets != nil {
 		return sockets[0], true
@@ -86,8 +90,11 @@ func addressIn(message string) (_ gen.Address, found bool) {
 		return gen.Address{}, false
 	}
 	message = timeOfDay().ReplaceAllLiteralString(message, "")
-	if match := hostAlone().FindStringSubmatch(message); match != nil && !IsIP(match[1]) && !strings.Contains(message, match[1]+match[2]+":") {
-		return gen.Address{Host: strings.TrimSuffix(match[1]+match[2], ".")}, true
+	if match := hostAlone().FindStringSubmatch(message); match != nil && !IsIP(match[1]) {
+		name := match[1] + match[2] // one of the two is empty
+		if !strings.Contains(message, name+":") {
+			return gen.Address{Host: strings.TrimSuffix(name, ".")}, true
+		}
 	}
 	for _, pattern := range hostAndPort {
 		for _, match := range pattern().FindAllStringSubmatch(message, -1) {
@@ -102,10 +109,10 @@ func addressIn(message string) (_ gen.Address, found bool) {
 
 var hostWithAt = lazy.Regexp(`(?i)(host name|ENOTFOUND|EAI_AGAIN|lookup|server on|server host)\s+["']?[^\s"']*@`)
 
-// PasswordInHost tells an error about a host's name that has an @ in it, and so begins with the end of a URL's password.
+// PasswordInHost reports whether an error is about a host name that has an @ in it, and so begins with the end of a URL's password.
 func PasswordInHost(message string) bool { return hostWithAt().MatchString(message) }
 
-// wireIn is the protocol of the database that an error is about, or empty.
+// wireIn returns the protocol of the database that an error is about, or "".
 func wireIn(message string) gen.Wire {
 	message = strings.ToLower(message)
 	for _, each := range wireWords {

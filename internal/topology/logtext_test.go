@@ -35,8 +35,10 @@ var _ = Describe("The text of an error", func() {
 		Entry("a name that does not resolve", `could not translate host name "db" to address`, gen.Address{Host: "db"}),
 		Entry("a name, and not its resolver", "dial tcp: lookup db on 127.0.0.11:53: no such host", gen.Address{Host: "db"}),
 		Entry("loopback without a port", "Can't connect to MySQL server on '127.0.0.1' (111)", gen.Address{Host: "127.0.0.1"}),
-		Entry("nginx's socket", "connect() to unix:/run/php/php8.2-fpm.sock failed (2: No such file)", gen.Address{Socket: "/run/php/php8.2-fpm.sock"}),
-		Entry("libpq's socket", `connection to server on socket "/run/postgresql/.s.PGSQL.5432" failed`, gen.Address{Socket: "/run/postgresql/.s.PGSQL.5432"}),
+		Entry("nginx's socket", "connect() to unix:/run/php/php8.2-fpm.sock failed (2: No such file)",
+			gen.Address{Socket: "/run/php/php8.2-fpm.sock"}),
+		Entry("libpq's socket", `connection to server on socket "/run/postgresql/.s.PGSQL.5432" failed`,
+			gen.Address{Socket: "/run/postgresql/.s.PGSQL.5432"}),
 		Entry("none in a bare number", "gave up after 3000 ms", gen.Address{}),
 		Entry("none in a line of source", "TypeError at server.js:120", gen.Address{}),
 	)

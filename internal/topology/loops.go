@@ -5,17 +5,20 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/pick"
 )
 
 // keepers are the processes that start a program again when it ends, or wait between its runs.
-var keepers = append([]string{"sleep", "tini", "docker-init", "dumb-init", "s6-svscan", "s6-supervise", "runsvdir", "runsv", "mysqld_safe"}, shells...)
+var keepers = append([]string{
+	"sleep", "tini", "docker-init", "dumb-init", "s6-svscan", "s6-supervise", "runsvdir", "runsv", "mysqld_safe",
+}, shells...)
 
-// InnerLoop is the error of a program that keeps failing inside a container that stays up, or nil. The same error has come
-// three times, the next is not overdue, and no process but its keepers has lived through the last two.
+// InnerLoop returns the error of a program that keeps failing inside a container that stays up, or nil. The same error must have come
+// several times, the next must not be overdue, and no process but its keepers may have lived through the last two.
 func (w *Workload) InnerLoop(g *Graph) *Complaint {
-	const fewest = 3
+	const fewest = limit.InnerLoopErrors
 	isKeeper := func(p gen.Process) bool { return slices.Contains(keepers, p.Process) }
 	if w.Container == nil || !w.Up() || len(w.Processes) == 0 || !isKeeper(w.Processes[0]) || len(w.Ports()) > 0 || len(w.Log) < fewest {
 		return nil
@@ -23,9 +26,8 @@ func (w *Workload) InnerLoop(g *Graph) *Complaint {
 	records := w.since(w.StartedAt)
 	clue := classify.BestClue(records)
 	shape := classify.Shape(clue.Entry.Message)
-	times := pick.Each(pick.Where(records, func(e gen.JournalEntry) bool { return classify.Shape(e.Message) == shape }), func(e gen.JournalEntry) time.Time {
-		return e.Time.Time
-	})
+	repeats := pick.Where(records, func(e gen.JournalEntry) bool { return classify.Shape(e.Message) == shape })
+	times := pick.Each(repeats, timeOf)
 	if clue.Weight < classify.Doubtful || (clue.Entry.Level == gen.JournalEntryLevelWarning && !clue.Stated) || len(times) < fewest {
 		return nil
 	}

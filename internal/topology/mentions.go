@@ -43,7 +43,8 @@ func aboutConnection(c *Complaint) bool {
 // connectionWords are in the errors about a connection that no log rule knows, such as "no route to host".
 var connectionWords = lazy.Regexp(`(?i)connect|unreach|no route|socket|ECONN|EHOST`)
 
-// findPeer prefers the address that an error names to the kind of database that it sounds like.
+// findPeer sets the links or the database that a complaint is about. It prefers the address that the error names to the kind of database
+// that it sounds like.
 func (g *Graph) findPeer(w *Workload, c *Complaint) {
 	text := c.Text()
 	wire := wireIn(text)
@@ -76,14 +77,16 @@ func (g *Graph) findPeer(w *Workload, c *Complaint) {
 	}
 }
 
-// loggedLink is the workload's own link to an address if it has one, so that a finding can name the setting.
+// loggedLink returns a link to an address that a workload has logged. It is the workload's own link if it has one, so that a finding can
+// name the setting.
 func (g *Graph) loggedLink(w *Workload, a gen.Address) *Link {
 	known := slices.Concat(w.Links, w.Backends())
 	if a.Port == 0 && a.Socket == "" {
 		sameHost := pick.Where(known, func(l *Link) bool {
 			return l.Socket == "" && (strings.EqualFold(l.Host, a.Host) || (isLoopback(l.Host) && isLoopback(a.Host)))
 		})
-		if l := cmp.Or(pick.First(sameHost, (*Link).Broken), pick.Only(sameHost, func(l *Link) bool { return l.Port != 0 })); l != nil && l.Port != 0 {
+		l := cmp.Or(pick.First(sameHost, (*Link).Broken), pick.Only(sameHost, func(l *Link) bool { return l.Port != 0 }))
+		if l != nil && l.Port != 0 {
 			return l
 		}
 		a = g.withPort(w, a)
@@ -103,7 +106,7 @@ func (l *Link) source() string {
 	return l.Source
 }
 
-// wantedAddresses come from the line that reports a failed bind, or else from the settings.
+// wantedAddresses returns where a workload could not listen: by the line that reports the failed bind, or else by its settings.
 func wantedAddresses(w *Workload, c *Complaint) []gen.Address {
 	if ports := portsIn(c.Text()); ports != nil {
 		return ports
@@ -129,37 +132,4 @@ func (g *Graph) writtenMounts(w *Workload, c *Complaint) []gen.Mount {
 		mounts = append(mounts, only)
 	}
 	return mounts
-}
-
-// Full tells a mount that has no space left. A large disk with more than a gibibyte free is not full.
-func Full(m gen.Mount, thresholds gen.Thresholds) bool {
-	const roomy = 1 << 30
-	size := float64(m.UsedBytes + m.FreeBytes)
-	return size > 0 && (m.FreeBytes == 0 || (m.FreeBytes < roomy && float64(m.UsedBytes)*100 > thresholds.DiskFullPercent*size))
-}
-
-// DataOnHost lists the host's paths that a workload keeps data under.
-func (w *Workload) DataOnHost() []string {
-	paths := slices.Concat(pick.Each(w.DataPaths, w.HostPath), w.Paths)
-	for _, p := range w.Processes {
-		if w.Within == nil {
-			paths = append(paths, p.Directory)
-		}
-	}
-	return pick.Where(paths, path.IsAbs)
-}
-
-// MountsOf gives the mounts that hold the paths, the deepest first: every program has something on the root.
-func (g *Graph) MountsOf(paths []string) []gen.Mount {
-	deepestFirst := slices.SortedStableFunc(slices.Values(g.Disks.Mounts), func(a, b gen.Mount) int { return len(b.Path) - len(a.Path) })
-	return pick.Where(deepestFirst, func(m gen.Mount) bool {
-		return slices.ContainsFunc(paths, func(name string) bool {
-			return pick.First(deepestFirst, func(m gen.Mount) bool { return Below(name, m.Path) }).Path == m.Path
-		})
-	})
-}
-
-// MountSubject is the subject of a mount point.
-func MountSubject(path string) gen.Subject {
-	return gen.Subject{Type: gen.SubjectTypeMount, Name: path}
 }

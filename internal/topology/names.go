@@ -17,6 +17,7 @@ const (
 	desktopHost   = "host.docker.internal"
 )
 
+// atName resolves a host name as the client's resolver would.
 func (g *Graph) atName(from *Workload, name string, port int64) Target {
 	client := g.NetworkOwner(from)
 	fixed := g.Stack.HostNames
@@ -49,6 +50,7 @@ func (g *Graph) atName(from *Workload, name string, port int64) Target {
 	return Target{}
 }
 
+// atFixedName resolves what /etc/hosts or a container's extra hosts give for a name.
 func (g *Graph) atFixedName(from *Workload, address string, port int64) Target {
 	if linked := g.workloads[ContainerSubject(address)]; linked != nil {
 		return g.atContainer(linked, port)
@@ -64,7 +66,7 @@ func (g *Graph) atFixedName(from *Workload, address string, port int64) Target {
 	return g.Resolve(from, gen.Address{Host: address, Port: port})
 }
 
-// atOneOf takes the replicas of one service for one owner.
+// atOneOf resolves a name that several running containers may have. The replicas of one service count as one owner.
 func (g *Graph) atOneOf(from *Workload, running []*Workload, port int64) Target {
 	t := g.atContainer(nearest(from, running), port)
 	for _, w := range running {
@@ -79,14 +81,14 @@ func (g *Graph) atOneOf(from *Workload, running []*Workload, port int64) Target 
 	return t
 }
 
-// nearest prefers a container of the client's own project, and one that runs.
+// nearest picks one of several containers. It prefers one of the client's own project, and one that runs.
 func nearest(from *Workload, containers []*Workload) *Workload {
 	own := pick.Where(containers, func(w *Workload) bool { return w.Project() == from.Project() })
 	runs := func(w *Workload) bool { return w.Running }
 	return cmp.Or(pick.First(own, runs), pick.Last(own), pick.First(containers, runs), containers[0])
 }
 
-// NetworkOwner is the container whose networks a workload is on. For one on the host it has none.
+// NetworkOwner returns the container whose networks a workload is on. It is empty for a workload on the host's.
 func (g *Graph) NetworkOwner(w *Workload) gen.Container {
 	if owner := g.workloads[ContainerSubject(w.Namespace)]; owner != nil {
 		return pick.OrZero(owner.Container)
@@ -99,7 +101,7 @@ func hasName(c *gen.Container, name string) bool {
 		slices.ContainsFunc(c.Networks, func(n gen.ContainerNetworks) bool { return slices.Contains(n.Aliases, name) }))
 }
 
-// answersTo tells whether the resolver gives a client a container for a name.
+// answersTo reports whether the resolver gives a client a container for a name.
 func answersTo(c *gen.Container, client gen.Container, name string) bool {
 	return slices.ContainsFunc(c.Networks, func(n gen.ContainerNetworks) bool {
 		known := strings.EqualFold(c.Name, name) || slices.Contains(n.Aliases, name)

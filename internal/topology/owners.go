@@ -11,7 +11,8 @@ import (
 
 // A workload that is down has no socket. These find whose a closed address is meant to be.
 
-// meantOwner tries the kinds of evidence in order of strength, and gives none where two workloads fit alike.
+// meantOwner returns the workload that is meant to listen at a closed address. It tries the kinds of evidence in order of strength, and
+// returns nil where two workloads fit alike.
 func (g *Graph) meantOwner(client *Workload, t Target, a gen.Address) (*Workload, gen.Basis) {
 	for _, evidence := range []struct {
 		basis     gen.Basis
@@ -37,7 +38,7 @@ func (g *Graph) meantOwner(client *Workload, t Target, a gen.Address) (*Workload
 	return nil, ""
 }
 
-// likeliest prefers one that has crashed to one that was retired.
+// likeliest picks one of several owners, or none. It prefers one that has crashed to one that was retired.
 func likeliest(owners []*Workload) *Workload {
 	if len(owners) == 1 {
 		return owners[0]
@@ -56,7 +57,7 @@ func latestStopped(owners []*Workload) *Workload {
 	return pick.Only(owners, func(w *Workload) bool { return w.StoppedAt.Equal(latest.StoppedAt) })
 }
 
-// meets tells whether a workload's own address is the one that a client found closed.
+// meets reports whether a workload's own address is the one that a client found closed.
 func meets(client *Workload, t Target, a gen.Address, w *Workload, own gen.Address) bool {
 	if a.Socket != "" {
 		return own.Socket != "" && sameFile(client, a.Socket, &Listener{Listener: gen.Listener{Socket: own.Socket}, Workload: w})
@@ -89,7 +90,7 @@ func (g *Graph) rememberedAddresses(w *Workload) (addresses []gen.Address) {
 	return addresses
 }
 
-// loggedAddresses are those of a workload's last "listening on" line.
+// loggedAddresses returns the addresses in a workload's last "listening on" line.
 func loggedAddresses(w *Workload) []gen.Address {
 	for _, e := range slices.Backward(w.Log) {
 		line := strings.ToLower(e.Message)

@@ -12,7 +12,7 @@ import (
 
 // Some answers are wrong whatever their status, and only the map shows it.
 
-// withPageFault gives a probe with what is wrong with its page, as the answer of that route.
+// withPageFault returns a copy of a probe that says what is wrong with its page, as the answer of that route.
 func withPageFault(p *gen.Probe, route *Route) *gen.Probe {
 	if p == nil || p.Outcome != gen.ReplyOutcomeAnswered || p.Page != "" {
 		return p
@@ -27,7 +27,7 @@ func withPageFault(p *gen.Probe, route *Route) *gen.Probe {
 	return &judged
 }
 
-// isInternal tells a URL that no visitor of a public name can open: that of the loopback, or of a backend.
+// isInternal reports whether a URL is one that no visitor of a public name can open: that of the loopback, or of a backend.
 func (r *Route) isInternal(location string) bool {
 	u, err := url.Parse(location)
 	site := r.Site.Host
@@ -42,19 +42,19 @@ func (r *Route) isInternal(location string) bool {
 	})
 }
 
-// LacksTLS tells a named site that is set to speak plain HTTP on the port at which browsers speak TLS.
+// LacksTLS reports whether a named site is set to speak plain HTTP on the port at which browsers speak TLS.
 func (s *Site) LacksTLS() bool {
 	return slices.ContainsFunc(s.Entrances, func(e *Entrance) bool { return e.LacksTLS })
 }
 
-// PassesToItself tells a route whose backend is the site's own address, so that each request comes round again.
+// PassesToItself reports whether a route's backend is the site's own address, so that each request comes round again.
 func (r *Route) PassesToItself() bool {
 	return r.Path == "/" && !r.DropsHost && slices.ContainsFunc(r.Links, func(l *Link) bool {
 		return l.Listener != nil && slices.ContainsFunc(r.Site.Entrances, func(e *Entrance) bool { return e.Listener == l.Listener })
 	})
 }
 
-// Bridged tells a container whose every network is a bridge of this host, so that other machines have no way to it.
+// Bridged reports whether every network of a container is a bridge of this host, so that other machines have no way to it.
 func (g *Graph) Bridged(w *Workload) bool {
 	networks := g.NetworkOwner(w).Networks
 	return len(networks) > 0 && !slices.ContainsFunc(networks, func(n gen.ContainerNetworks) bool { return !g.onBridge(n.Address) })

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/pick"
 )
 
@@ -25,11 +26,8 @@ type Request struct {
 	StandsBy []string
 }
 
-// Key is the same for two requests that are the same.
+// Key returns a text that is the same for two requests that are the same.
 func (r Request) Key() string { return string(r.Wire) + " " + r.Address + " " + r.URL }
-
-// mostPrefixes is how many of a site's routes are requested.
-const mostPrefixes = 8
 
 // Plan lists the probes: a request for each site and proxied prefix, one for each backend, and one for each database.
 func Plan(g *Graph) []Request {
@@ -67,10 +65,11 @@ func Plan(g *Graph) []Request {
 	return plan
 }
 
-// siteRequests are those for a route: one over TLS and one without, where the site has both.
+// siteRequests returns the requests for a route: one over TLS and one without, where the site has both.
 func (g *Graph) siteRequests(route *Route) (requests []Request) {
 	site := route.Site
-	if !route.Requestable() || site.Inner() || (site.onlyAnswers() && site.Host == "") || slices.Index(site.requested(), route) >= mostPrefixes {
+	isStock := site.onlyAnswers() && site.Host == ""
+	if !route.Requestable() || site.Inner() || isStock || slices.Index(site.requested(), route) >= limit.ProbedRoutes {
 		return nil
 	}
 	for _, wire := range []gen.Wire{gen.WireHTTPS, gen.WireHTTP} {
@@ -84,12 +83,12 @@ func (g *Graph) siteRequests(route *Route) (requests []Request) {
 	return requests
 }
 
-// Requestable tells a route that a plain GET can judge: the front page, and each prefix that is passed on.
+// Requestable reports whether a plain GET can judge a route. It can judge the front page, and each prefix that is passed on.
 func (r *Route) Requestable() bool {
 	return !r.Pattern && !r.Streams && !r.Restricted && strings.HasPrefix(r.Path, "/") && (r.Path == "/" || len(r.Links) > 0)
 }
 
-// Welcomes tells whether a redirect to a path may be followed: it leads neither to a login nor to a stream.
+// Welcomes reports whether a redirect to a path may be followed: it leads neither to a login nor to a stream.
 func (s *Site) Welcomes(path string) bool {
 	var closest []*Route
 	for _, r := range s.Routes {
@@ -106,7 +105,7 @@ func (s *Site) Welcomes(path string) bool {
 	return closest == nil || slices.ContainsFunc(closest, func(r *Route) bool { return !r.Restricted && !r.Streams })
 }
 
-// singlesOut tells whether a route's pattern, read as a regular expression, matches a path and not the front page too.
+// singlesOut reports whether a route's pattern, read as a regular expression, matches a path and not the front page too.
 func (r *Route) singlesOut(path string) bool {
 	pattern, err := regexp.Compile("(?i)" + r.Path)
 	return err == nil && pattern.MatchString(path) && !pattern.MatchString("/")
@@ -115,9 +114,9 @@ func (r *Route) singlesOut(path string) bool {
 func (s *Site) requested() []*Route { return pick.Where(s.Routes, (*Route).Requestable) }
 
 // Unrequested counts the routes that are left out for their number.
-func (s *Site) Unrequested() int { return max(0, len(s.requested())-mostPrefixes) }
+func (s *Site) Unrequested() int { return max(0, len(s.requested())-limit.ProbedRoutes) }
 
-// HeldElsewhere tells a site that listens only on addresses which this host does not hold, and so gets no request.
+// HeldElsewhere reports whether a site listens only on addresses which this host does not hold, and so gets no request.
 func (g *Graph) HeldElsewhere(s *Site) bool {
 	open := pick.Where(s.Entrances, func(e *Entrance) bool { return e.Listener != nil && isWeb(e.Wire) })
 	return open != nil && !slices.ContainsFunc(open, func(e *Entrance) bool {
@@ -125,14 +124,15 @@ func (g *Graph) HeldElsewhere(s *Site) bool {
 	})
 }
 
-// redirectsToSibling tells the plain-HTTP half of a site, whose other half gets the request.
+// redirectsToSibling reports whether a site is the plain-HTTP half of one whose other half gets the request.
 func (s *Site) redirectsToSibling() bool {
 	return s.Server != nil && s.onlyAnswers() && slices.ContainsFunc(s.Server.Sites, func(other *Site) bool {
 		return other.Subject == s.Subject && !other.onlyAnswers() && other.Listening()
 	})
 }
 
-// entranceFor prefers IPv4, which every host has. An idle service is not woken.
+// entranceFor returns the address of a site to send a request to, or nil. It prefers IPv4, which every host has, and does not wake an
+// idle service.
 func (g *Graph) entranceFor(s *Site, wire gen.Wire) *Entrance {
 	open := pick.Where(s.Entrances, func(e *Entrance) bool {
 		return e.Wire == wire && e.Listener != nil && !e.Listener.Idle && e.Socket == "" && g.entranceAddress(e) != ""
@@ -150,86 +150,7 @@ func siteURL(site *Site, entrance *Entrance, address, path string) string {
 	return string(entrance.Wire) + "://" + strings.TrimSuffix(authority, usual) + path
 }
 
-// entranceAddress takes a container's published port, as visitors do.
-func (g *Graph) entranceAddress(e *Entrance) string {
-	l := e.Listener
-	switch {
-	case l.Namespace != "":
-		return cmp.Or(g.publishedAddress(l), g.bridgeAddress(l))
-	case e.Host == "::" && !slices.Contains(l.Addresses, "0.0.0.0"):
-		return hostPort("::1", l.Port)
-	case IsIP(e.Host) && (slices.Contains(l.Addresses, e.Host) || slices.Contains(g.Stack.Addresses, e.Host)) && e.Host != "0.0.0.0" && e.Host != "::":
-		return g.ownAddress(e.Host, l.Port)
-	}
-	return g.listenerAddress(l)
-}
-
-// EntranceAddress is where a request for a name and a port goes, if they are those of one of the host's own sites.
-func (g *Graph) EntranceAddress(wire gen.Wire, host string, port int64) (address string, _ *Site) {
-	for _, site := range g.Sites {
-		if !slices.Contains(site.Config.Names, strings.ToLower(host)) {
-			continue
-		}
-		for _, e := range site.Entrances {
-			if e.Wire == wire && e.Public == port && e.Listener != nil && !e.Listener.Idle && e.Socket == "" {
-				return g.entranceAddress(e), site
-			}
-		}
-	}
-	return "", nil
-}
-
-func hostPort(host string, port int64) string {
-	return net.JoinHostPort(host, strconv.FormatInt(port, 10))
-}
-
-// ownAddress is empty for an address that this host does not hold. A server can listen on one that another machine holds, as
-// the standby of a pair does on their floating address.
-func (g *Graph) ownAddress(host string, port int64) string {
-	if !g.holds(host) {
-		return ""
-	}
-	return hostPort(host, port)
-}
-
-func (g *Graph) holds(host string) bool {
-	return isLoopback(host) || slices.Contains(g.Stack.Addresses, host)
-}
-
-// listenerAddress is empty for a listener in the host's network that has none of the host's addresses.
-func (g *Graph) listenerAddress(l *Listener) string {
-	if host := pick.First(append([]string{localAddress(l)}, l.Addresses...), g.holds); host != "" {
-		return hostPort(host, l.Port)
-	}
-	return ""
-}
-
-// localAddress is one at which a listener in the host's network is reached.
-func localAddress(l *Listener) string {
-	if len(l.Addresses) == 0 || l.accepts([]string{"127.0.0.1"}) {
-		return "127.0.0.1"
-	}
-	return l.Addresses[0]
-}
-
-func (g *Graph) publishedAddress(l *Listener) string {
-	if binding := g.binding(l.Namespace, l.Port); binding.Port != 0 && !l.Loopback {
-		return g.ownAddress(cmp.Or(binding.Host, "127.0.0.1"), binding.Port)
-	}
-	return ""
-}
-
-// bridgeAddress is empty for a container that the host has no bridge to, whose address could be another machine's.
-func (g *Graph) bridgeAddress(l *Listener) string {
-	for _, network := range g.NetworkOwner(&Workload{Namespace: l.Namespace}).Networks {
-		if g.onBridge(network.Address) && l.accepts([]string{network.Address}) {
-			return hostPort(network.Address, l.Port)
-		}
-	}
-	return ""
-}
-
-// requestTo addresses a listener, or gives nil for one that the host cannot reach or must not wake.
+// requestTo returns a request to a listener, or nil for one that the host cannot reach or must not wake.
 func (g *Graph) requestTo(l *Listener, wire gen.Wire) *Request {
 	r := &Request{Wire: wire, Owner: l.Workload, Socket: l.Socket}
 	switch {
@@ -249,10 +170,12 @@ func (g *Graph) requestTo(l *Listener, wire gen.Wire) *Request {
 	return r
 }
 
-// backendRequest asks an HTTP backend for the route's path. A backup gets none, since it may be meant to rest.
+// backendRequest returns the request that asks an HTTP backend for its route's path, or nil. A backup gets none, since it may be meant
+// to rest.
 func (g *Graph) backendRequest(l *Link) *Request {
 	route := l.Route
-	if l.From == nil || l.Reach != Open || !isWeb(l.Wire) || l.Mismatched() || route.Streams || route.Pattern || !slices.Contains(route.Serving(), l) {
+	speaksHTTP := l.Reach == Open && isWeb(l.Wire) && !l.Mismatched()
+	if l.From == nil || !speaksHTTP || route.Streams || route.Pattern || !slices.Contains(route.Serving(), l) {
 		return nil
 	}
 	r := g.requestTo(l.Listener, l.Wire)
@@ -274,7 +197,8 @@ func (g *Graph) backendRequest(l *Link) *Request {
 	return r
 }
 
-// protocolRequest greets a database, or a FastCGI server that a proxy uses. A server gets one for each protocol.
+// protocolRequest returns the probe of a database or a FastCGI server, or nil. A database gets one for each protocol, however many
+// listeners it has.
 func (g *Graph) protocolRequest(l *Listener) *Request {
 	switch {
 	case l.Workload == nil:
@@ -296,7 +220,7 @@ func (g *Graph) protocolRequest(l *Listener) *Request {
 	return nil
 }
 
-// NeedsBackend tells an answer after which the site's backend is asked directly.
+// NeedsBackend reports whether a site's answer is one after which its backend is asked directly.
 func NeedsBackend(r gen.Reply) bool {
 	const badRequest, notFound, serverError = 400, 404, 500
 	unrouted := r.Status == notFound && r.Said == TraefikNotFound

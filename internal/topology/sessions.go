@@ -9,7 +9,7 @@ import (
 	"guardian/internal/pick"
 )
 
-// Sessions are the clients of a database: PostgreSQL's from the titles of its processes, and MySQL's from a login.
+// Sessions returns the clients of a database: PostgreSQL's from the titles of its processes, and MySQL's from a login.
 func (g *Graph) Sessions(w *Workload) (sessions []gen.Session) {
 	for _, p := range w.Processes {
 		if session, is := postgresSession(p); is {
@@ -28,12 +28,12 @@ func (g *Graph) Sessions(w *Workload) (sessions []gen.Session) {
 	})
 }
 
-// SessionsByLogin are those that a login has read. Triage logs in only where it suspects a lock.
+// SessionsByLogin returns the sessions that a login has read. Triage logs in only where it suspects a lock.
 func (g *Graph) SessionsByLogin(w *Workload) []gen.DatabaseSession {
 	return pick.OrZero(pick.First(g.Stack.Databases, func(s gen.DatabaseServer) bool { return s.Subject == w.Subject }).Report).Sessions
 }
 
-// Reply is what a database answered its probe, or nothing.
+// Reply returns what a database answered its probe. It is empty if there was none.
 func (w *Workload) Reply() gen.Reply {
 	if l := w.Probed(); l != nil {
 		return l.Probe.Reply
@@ -41,7 +41,7 @@ func (w *Workload) Reply() gen.Reply {
 	return gen.Reply{}
 }
 
-// Probed is the listener of a database that was probed, or nil.
+// Probed returns the listener of a database that was probed, or nil.
 func (w *Workload) Probed() *Listener {
 	return pick.First(w.Listeners, func(l *Listener) bool { return l.Probe != nil && IsDatabase(l.Wire) })
 }
@@ -63,13 +63,13 @@ func postgresSession(p gen.Process) (_ gen.Session, is bool) {
 	}, true
 }
 
-// WaitsForLock tells a process of PostgreSQL whose title says so.
+// WaitsForLock reports whether the title of a process of PostgreSQL says that it waits for a lock.
 func WaitsForLock(p gen.Process) bool {
 	_, is := postgresSession(p)
 	return is && strings.HasSuffix(p.Title, " waiting")
 }
 
-// ArchiverFails tells whether PostgreSQL's archiver says in its title that its last try failed.
+// ArchiverFails reports whether PostgreSQL's archiver says in its title that its last try failed.
 func (w *Workload) ArchiverFails() bool {
 	return slices.ContainsFunc(w.Processes, func(p gen.Process) bool {
 		return strings.HasPrefix(p.Title, "postgres: ") && strings.Contains(p.Title, "archiver ") && strings.Contains(p.Title, "failed on ")

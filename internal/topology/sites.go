@@ -50,7 +50,8 @@ func (g *Graph) addSites() {
 		}
 	}
 	for _, l := range g.Listeners {
-		if l.Workload != nil && l.Workload.Proxy == nil && l.Namespace == "" && l.Socket == "" && !l.Forwarded && isWeb(l.Wire) && !l.Routed() {
+		isHostPort := l.Namespace == "" && l.Socket == "" && !l.Forwarded
+		if l.Workload != nil && l.Workload.Proxy == nil && isHostPort && isWeb(l.Wire) && !l.Routed() {
 			g.addDirectSite(g.link(nil, gen.Address{Host: localAddress(l), Port: l.Port, Wire: l.Wire}, gen.BasisObserved))
 		}
 	}
@@ -62,7 +63,7 @@ func (w *Workload) hasRouteTo(node gen.Subject) bool {
 
 func isWeb(wire gen.Wire) bool { return wire == gen.WireHTTP || wire == gen.WireHTTPS }
 
-// addProxySites leaves out a site whose every name and address an earlier one has, as nginx and Apache do.
+// addProxySites adds the sites of a proxy. It leaves out one whose every name and address an earlier one has, as nginx and Apache do.
 func (g *Graph) addProxySites(server *Workload) {
 	firstWins := server.Engine == gen.EngineNginx || server.Engine == gen.EngineApache
 	type claim struct {
@@ -71,11 +72,12 @@ func (g *Graph) addProxySites(server *Workload) {
 	}
 	claimed := map[claim]*Site{}
 	for _, config := range pick.OrZero(server.Proxy).Sites {
-		var claims, free []claim
+		var claims []claim
 		for _, name := range config.Names {
 			claims = append(claims, pick.Each(config.Listens, func(a gen.Address) claim { return claim{name, a.Host + a.Socket, a.Port} })...)
 		}
-		if free = pick.Where(claims, func(c claim) bool { return claimed[c] == nil }); firstWins && claims != nil && free == nil {
+		free := pick.Where(claims, func(c claim) bool { return claimed[c] == nil })
+		if firstWins && claims != nil && free == nil {
 			claimed[claims[0]].Hides = config.Source
 			continue
 		}
@@ -91,7 +93,8 @@ func (g *Graph) addProxySite(server *Workload, config gen.Site) *Site {
 	site.Host = pick.First(config.Names, func(name string) bool { return !strings.ContainsAny(name, "*~$") })
 	for _, listen := range config.Listens {
 		e := g.entrance(server, listen)
-		if e.LacksTLS = site.Host != "" && e.Public == httpsPort && e.Wire == gen.WireHTTP && !pick.OrZero(e.Listener).Loopback; e.LacksTLS {
+		e.LacksTLS = site.Host != "" && e.Public == httpsPort && e.Wire == gen.WireHTTP && !pick.OrZero(e.Listener).Loopback
+		if e.LacksTLS {
 			e.Wire = gen.WireHTTPS
 		}
 		site.Entrances = append(site.Entrances, e)
@@ -116,7 +119,7 @@ func (g *Graph) addProxySite(server *Workload, config gen.Site) *Site {
 	return site
 }
 
-// guessOwner gives a closed backend to the one workload that is down, names no address of its own, and is called what the site
+// guessOwner returns a closed backend to the one workload that is down, names no address of its own, and is called what the site
 // or the upstream is called.
 func (g *Graph) guessOwner(route *Route) {
 	label, _, _ := strings.Cut(strings.TrimPrefix(route.Site.Host, "www."), ".")
@@ -150,7 +153,7 @@ func (g *Graph) entrance(server *Workload, listen gen.Address) *Entrance {
 	return e
 }
 
-// binding is how a container's port is published, if it is.
+// binding returns how a container's port is published. It is empty if it is not.
 func (g *Graph) binding(namespace string, port int64) gen.ContainerBindings {
 	bindings := g.NetworkOwner(&Workload{Namespace: namespace}).Bindings
 	return pick.First(bindings, func(b gen.ContainerBindings) bool { return b.Inside == port })
@@ -178,27 +181,28 @@ func (g *Graph) addDirectSite(l *Link) {
 	g.Sites = append(g.Sites, site)
 }
 
-// Listening tells whether a site's server listens at any of its addresses.
+// Listening reports whether a site's server listens at any of its addresses.
 func (s *Site) Listening() bool {
 	return slices.ContainsFunc(s.Entrances, func(e *Entrance) bool { return e.Listener != nil })
 }
 
-// HasBackends tells whether a site passes any request on.
+// HasBackends reports whether a site passes any request on.
 func (s *Site) HasBackends() bool {
 	return slices.ContainsFunc(s.Routes, func(r *Route) bool { return len(r.Links) > 0 })
 }
 
-// Inner tells a catch-all that only another proxy's requests reach. It is a hop of that proxy's site.
+// Inner reports whether a site is a catch-all that only another proxy's requests reach. It is a hop of that proxy's site.
 func (s *Site) Inner() bool {
-	return s.Server != nil && s.Host == "" && slices.ContainsFunc(s.Entrances, func(e *Entrance) bool { return e.Listener != nil && e.Listener.Routed() })
+	isBackend := func(e *Entrance) bool { return e.Listener != nil && e.Listener.Routed() }
+	return s.Server != nil && s.Host == "" && slices.ContainsFunc(s.Entrances, isBackend)
 }
 
-// onlyAnswers tells a site whose config gives every answer itself, as one that redirects to HTTPS does.
+// onlyAnswers reports whether a site's config gives every answer itself, as one that redirects to HTTPS does.
 func (s *Site) onlyAnswers() bool {
 	return !slices.ContainsFunc(s.Routes, func(r *Route) bool { return !r.Fixed })
 }
 
-// Serving are the links that take a route's requests now: its backups only once the others are all broken.
+// Serving returns the links that take a route's requests now: its backups only once the others are all broken.
 func (r *Route) Serving() []*Link {
 	first := pick.Where(r.Links, func(l *Link) bool { return !l.Backup })
 	if slices.ContainsFunc(first, func(l *Link) bool { return !l.Broken() }) {
@@ -207,7 +211,7 @@ func (r *Route) Serving() []*Link {
 	return r.Links
 }
 
-// Unreachable tells a site that listens inside a container and that no request of Guardian's can reach.
+// Unreachable reports whether a site listens inside a container where no request of Guardian's can reach it.
 func (s *Site) Unreachable() bool {
 	inside := s.Server != nil && s.Server.Namespace != "" && s.Listening() && !s.Inner() && s.Host != "" && !s.onlyAnswers()
 	web := slices.ContainsFunc(s.Entrances, func(e *Entrance) bool { return isWeb(e.Wire) })

@@ -39,10 +39,10 @@ type Target struct {
 	Through   int64    // the host's port, if it is a published one
 }
 
-// Broken tells a target that no connection can reach.
+// Broken reports whether no connection can reach a target.
 func (t Target) Broken() bool { return t.Reach != Unknown && t.Reach != Open }
 
-// Written is an address as a setting would have it.
+// Written spells an address as a setting would have it.
 func Written(a gen.Address) string {
 	switch {
 	case a.Socket != "":
@@ -113,7 +113,7 @@ func (g *Graph) atSocket(from *Workload, socket string) Target {
 	return t
 }
 
-// sameFile tells whether a client's path is a listener's socket, which two containers can share through a volume.
+// sameFile reports whether a client's path is a listener's socket, which two containers can share through a volume.
 func sameFile(from *Workload, socket string, l *Listener) bool {
 	owner := cmp.Or(l.Workload, &Workload{})
 	if owner.Within == from.Within {
@@ -165,7 +165,7 @@ func (g *Graph) publisher(namespace string, port int64) (*Workload, gen.Containe
 	return nil, gen.ContainerBindings{}
 }
 
-// atContainer is a port of a container, as it is met from outside it.
+// atContainer resolves a port of a container, as it is met from outside it.
 func (g *Graph) atContainer(w *Workload, port int64) Target {
 	t := Target{Node: PortSubject(w.Name, port), Reach: Closed, Namespace: w.Namespace, Inside: port}
 	if w.Running && w.Namespace != "" {
@@ -178,7 +178,7 @@ func (g *Graph) atContainer(w *Workload, port int64) Target {
 	return t
 }
 
-// meantInside is who should listen on a container's port: a program in it, a container that borrows its network, or itself.
+// meantInside returns who should listen on a container's port: a program in it, a container that borrows its network, or itself.
 func (g *Graph) meantInside(container *Workload, port int64) *Workload {
 	guests := pick.Where(g.Workloads, func(w *Workload) bool {
 		return w != container && w.Within != nil && (w.Within == container.Container || w.Within.Borrows == container.Name)

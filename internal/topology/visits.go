@@ -4,9 +4,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
@@ -64,10 +64,10 @@ func (g *Graph) addBackendProbes(route *Route) {
 	}
 }
 
-// Tried tells a request that was sent.
+// Tried reports whether a request was sent.
 func (v *Visit) Tried() bool { return v.Probe != nil && v.Probe.Outcome != gen.ReplyOutcomeUntried }
 
-// Failed tells an answer that no healthy site gives. A 501 or a 505 only refuses the kind of request.
+// Failed reports whether an answer is one that no healthy site gives. A 501 or a 505 only refuses the kind of request.
 func Failed(r gen.Reply) bool {
 	const notImplemented, badVersion = 501, 505
 	if r.Outcome == gen.ReplyOutcomeAnswered {
@@ -76,21 +76,23 @@ func Failed(r gen.Reply) bool {
 	return r.Outcome != gen.ReplyOutcomeUntried
 }
 
-// Suspect tells an answer that is a fault or, like a 404, may be one.
+// Suspect reports whether an answer is a fault or, like a 404, may be one.
 func Suspect(r gen.Reply) bool {
 	return Failed(r) || r.Status == statusBadRequest || r.Status == statusForbidden || r.Status == statusNotFound
 }
 
 func (g *Graph) judgeVisit(v *Visit) {
 	reply, site := v.Probe.Reply, v.Route.Site
-	turnsStrangersAway := site.Host == "" && !site.HasBackends() && (reply.Outcome == gen.ReplyOutcomeClosed || reply.Outcome == gen.ReplyOutcomeHandshake)
+	hungUp := reply.Outcome == gen.ReplyOutcomeClosed || reply.Outcome == gen.ReplyOutcomeHandshake
+	turnsStrangersAway := site.Host == "" && !site.HasBackends() && hungUp
 	switch {
 	case turnsStrangersAway, v.Route.Fixed && reply.Outcome == gen.ReplyOutcomeClosed, g.limitedAlone(v):
 	case Failed(reply):
 		v.Fails = true
 	case Suspect(reply) && !v.Route.Fixed:
 		v.Worked = g.usedToWork(v)
-		v.Fails = v.Worked || g.rootIsGone(v) || g.loggedFault(v) || unrouted(v) || (reply.Status == statusBadRequest && v.Route.PassesToItself())
+		loops := reply.Status == statusBadRequest && v.Route.PassesToItself()
+		v.Fails = v.Worked || g.rootIsGone(v) || g.loggedFault(v) || unrouted(v) || loops
 	}
 	for _, w := range g.Path(v) {
 		if v.Fails {
@@ -131,29 +133,33 @@ func (g *Graph) behind(w *Workload, path []*Workload) []*Workload {
 	return path
 }
 
-// Covers tells whether a record was written while the request was under way. The slack is for clocks and for a writer that logs
+// Covers reports whether a record was written while the request was under way. The slack is for clocks and for a writer that logs
 // after it has answered.
 func (v *Visit) Covers(e gen.JournalEntry) bool {
-	before, after := 100*time.Millisecond, 1100*time.Millisecond
+	before, after := limit.RequestLogLead, limit.RequestLogLag
 	if v.Logged != nil { // its time is that of its end
 		before = after
 	}
 	at := e.Time.Time
-	return !at.Before(v.Probe.StartedAt.Time.Add(-before)) && at.Before(v.Probe.EndedAt.Time.Add(after))
+	return !at.Before(v.Probe.StartedAt.Add(-before)) && at.Before(v.Probe.EndedAt.Add(after))
 }
 
-// About tells whether a proxy's record is about this request, or about none in particular.
+// About reports whether a proxy's record is about this request, or about none in particular.
 func (v *Visit) About(e gen.JournalEntry) bool {
 	if e.Request == nil {
 		return true
 	}
 	return slices.ContainsFunc(append([]string{v.Probe.URL}, v.Probe.Urls...), func(requested string) bool {
 		u, err := url.Parse(requested)
-		return err == nil && (e.Request.Host == "" || u.Host == "" || e.Request.Host == u.Hostname()) && (e.Request.Path == "" || e.Request.Path == u.Path)
+		if err != nil {
+			return false
+		}
+		sameHost := e.Request.Host == "" || u.Host == "" || e.Request.Host == u.Hostname()
+		return sameHost && (e.Request.Path == "" || e.Request.Path == u.Path)
 	})
 }
 
-// limitedAlone tells a request that a rate limit turned away while it turned away nobody else's.
+// limitedAlone reports whether a rate limit turned a request away while it turned away nobody else's.
 func (g *Graph) limitedAlone(v *Visit) bool {
 	server := v.Route.Site.Server
 	if server == nil || v.Probe.Status < statusServerError {
@@ -165,7 +171,7 @@ func (g *Graph) limitedAlone(v *Visit) bool {
 	return limited != nil && !slices.ContainsFunc(limited, func(e gen.JournalEntry) bool { return !v.Covers(e) })
 }
 
-// rootIsGone tells a 404 from a site whose directory does not exist.
+// rootIsGone reports whether a 404 comes from a site whose directory does not exist.
 func (g *Graph) rootIsGone(v *Visit) bool {
 	server := v.Route.Site.Server
 	if server == nil || v.Route.Root == "" || slices.ContainsFunc(v.Route.Links, func(l *Link) bool { return l.Wire != gen.WireFastcgi }) {
@@ -174,7 +180,8 @@ func (g *Graph) rootIsGone(v *Visit) bool {
 	return pick.OrZero(pick.OrZero(g.Inspection(server, v.Route.Root)).Gap) == gen.GapMissing
 }
 
-// unrouted tells Traefik's own 404 for a route that its config has. A backend written in Go may give the same page.
+// unrouted reports whether an answer is Traefik's own 404 for a route that its config has. A backend written in Go may give the same
+// page.
 func unrouted(v *Visit) bool {
 	server := v.Route.Site.Server
 	return server != nil && server.Engine == gen.EngineTraefik && v.Probe.Said == TraefikNotFound &&
@@ -183,21 +190,22 @@ func unrouted(v *Visit) bool {
 		})
 }
 
-// greeting finds what a healthy server logs when a stranger asks for a page that it does not have, or may not see.
-var greeting = lazy.Regexp(`(?i)directory index|no matching directoryindex|not ?found|no route|routing ?error|does not exist: /|no such file|unauthori|` +
-	`unauthenticated|forbidden|csrf|token|api.?key|not allowed|missing|required|bad request`)
+// greeting matches what a healthy server logs when a stranger asks for a page that it does not have, or may not see.
+var greeting = lazy.Regexp(`(?i)directory index|no matching directoryindex|not ?found|no route|routing ?error|does not exist: /|` +
+	`no such file|unauthori|unauthenticated|forbidden|csrf|token|api.?key|not allowed|missing|required|bad request`)
 
-// misfit finds the errors that show a fault even so.
-var misfit = lazy.Regexp(`(?i)primary script unknown|permission denied|denied by server configuration|symbolic link not allowed|host header|http_host|` +
-	`disallowed ?host|blocked hosts?|untrusted (host|domain)|trusted.?prox|x-forwarded-for`)
+// misfit matches the errors that show a fault of the setup, even though the request was only refused.
+var misfit = lazy.Regexp(`(?i)primary script unknown|permission denied|denied by server configuration|symbolic link not allowed|` +
+	`host header|http_host|disallowed ?host|blocked hosts?|untrusted (host|domain)|trusted.?prox|x-forwarded-for`)
 
-// loggedFault tells whether a hop logged an error for a request that it refused. A catch-all gets a Host that it may rightly refuse.
+// loggedFault reports whether a hop logged an error for a request that it refused. A catch-all gets a Host that it may rightly refuse.
 func (g *Graph) loggedFault(v *Visit) bool {
 	site := v.Route.Site
 	if v.Probe.Status == statusBadRequest && site.Host == "" {
 		return false
 	}
-	if site.Host != "" && (misfit().MatchString(v.Probe.Said) || strings.Contains(v.Probe.Said, "plain HTTP request") || strings.Contains(v.Probe.Said, "HTTPS server")) {
+	wantsTLS := strings.Contains(v.Probe.Said, "plain HTTP request") || strings.Contains(v.Probe.Said, "HTTPS server")
+	if site.Host != "" && (wantsTLS || misfit().MatchString(v.Probe.Said)) {
 		return v.Probe.Status == statusBadRequest || strings.Contains(strings.ToLower(v.Probe.Said), "host")
 	}
 	for _, w := range pick.Where(g.Path(v), func(w *Workload) bool { return !w.IsDatabase() }) {
@@ -205,7 +213,9 @@ func (g *Graph) loggedFault(v *Visit) bool {
 			clue := classify.ReadClue(e)
 			if misfit().MatchString(e.Message) && (site.Host != "" || w == site.Server || e.Request != nil) {
 				return true
-			} else if clue.Weight == classify.Certain && !greeting().MatchString(clue.Text()) && v.Route.Path == "/" && v.Probe.Status != statusForbidden {
+			}
+			isFault := clue.Weight == classify.Certain && !greeting().MatchString(clue.Text())
+			if isFault && v.Route.Path == "/" && v.Probe.Status != statusForbidden {
 				return true
 			}
 		}
@@ -213,9 +223,8 @@ func (g *Graph) loggedFault(v *Visit) bool {
 	return false
 }
 
-// usedToWork tells whether this process, or the access log, has seen the same path give a page, and never since it began to fail.
+// usedToWork reports whether this process, or the access log, has seen the same path give a page, and never since it began to fail.
 func (g *Graph) usedToWork(v *Visit) bool {
-	const fewestRefusals = 3 // one visitor's 403 may be that visitor's own
 	site := v.Route.Site
 	if slices.Contains(g.Stack.AnsweredBefore, v.Probe.URL) {
 		return true
@@ -235,10 +244,11 @@ func (g *Graph) usedToWork(v *Visit) bool {
 			pages++
 		}
 	}
-	return pages > 0 && (refusals >= fewestRefusals || (refusals > 0 && v.Probe.Status == statusNotFound))
+	// One visitor's 403 may be that visitor's own.
+	return pages > 0 && (refusals >= limit.RefusalStreak || (refusals > 0 && v.Probe.Status == statusNotFound))
 }
 
-// wrote tells whether a line of an access log is surely about this site: it names the host, or no other site writes that log.
+// wrote reports whether a line of an access log is surely about this site: it names the host, or no other site writes that log.
 func (s *Site) wrote(e gen.JournalEntry) bool {
 	if e.Request.Host != "" {
 		return slices.Contains(s.Config.Names, e.Request.Host)
@@ -246,43 +256,4 @@ func (s *Site) wrote(e gen.JournalEntry) bool {
 	return !slices.ContainsFunc(s.Server.Sites, func(other *Site) bool {
 		return other.Subject != s.Subject && !other.onlyAnswers() && other.Config.AccessLog == s.Config.AccessLog
 	}) && (e.File == "" || e.File == s.Config.AccessLog)
-}
-
-// moveRelayedRecords gives a FastCGI server the errors that it sent to its proxy's log.
-func (g *Graph) moveRelayedRecords() {
-	relayed := func(e gen.JournalEntry) bool { return e.Request != nil && e.Request.Relayed }
-	for _, proxy := range g.Workloads {
-		if proxy.Proxy == nil || !slices.ContainsFunc(proxy.Log, relayed) {
-			continue
-		}
-		var own []gen.JournalEntry
-		for _, e := range proxy.Log {
-			if backend := g.relayedFrom(proxy, e); backend != nil {
-				at := len(backend.Log)
-				for at > 0 && backend.Log[at-1].Time.After(e.Time.Time) {
-					at--
-				}
-				backend.Log = slices.Concat(backend.Log[:at], []gen.JournalEntry{e}, backend.Log[at:])
-			} else {
-				own = append(own, e)
-			}
-		}
-		proxy.Log = own
-	}
-}
-
-// relayedFrom is the backend that wrote a record of a proxy's log, or nil. Apache does not name it.
-func (g *Graph) relayedFrom(proxy *Workload, e gen.JournalEntry) (backend *Workload) {
-	switch {
-	case e.Request == nil || !e.Request.Relayed:
-	case e.Request.Upstream != nil:
-		backend = g.Resolve(proxy, *e.Request.Upstream).Owner
-	default:
-		scripts := pick.Where(proxy.Backends(), func(l *Link) bool { return l.Wire == gen.WireFastcgi })
-		backend = pick.Only(pick.Distinct(pick.Each(scripts, func(l *Link) *Workload { return l.Owner })), func(w *Workload) bool { return w != nil })
-	}
-	if backend == proxy {
-		return nil
-	}
-	return backend
 }

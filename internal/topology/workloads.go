@@ -45,26 +45,26 @@ type Workload struct {
 	unopened *Link // to the port of a database that listens nowhere. It needs no client that is known to use it.
 }
 
-// Workload finds one by its subject, or gives nil.
+// Workload returns the workload of a subject, or nil.
 func (g *Graph) Workload(of gen.Subject) *Workload { return g.workloads[of] }
 
-// Unit finds a unit's workload, or gives nil.
+// Unit returns the workload of a unit, or nil.
 func (g *Graph) Unit(name string) *Workload { return g.workloads[UnitSubject(name)] }
 
-// UnitSubject is the subject of a unit.
+// UnitSubject returns the subject of a unit.
 func UnitSubject(name string) gen.Subject { return gen.Subject{Type: gen.SubjectTypeUnit, Name: name} }
 
-// ContainerSubject is the subject of a container.
+// ContainerSubject returns the subject of a container.
 func ContainerSubject(name string) gen.Subject {
 	return gen.Subject{Type: gen.SubjectTypeContainer, Name: name}
 }
 
-// ProgramSubject is the subject of a managed program.
+// ProgramSubject returns the subject of a managed program.
 func ProgramSubject(name string) gen.Subject {
 	return gen.Subject{Type: gen.SubjectTypeProgram, Name: name}
 }
 
-// OwnerSubject is the service or container of a process. A login's processes are their own subjects.
+// OwnerSubject returns the service or container of a process. A login's processes are their own subjects.
 func OwnerSubject(o gen.Owner) gen.Subject {
 	switch {
 	case o.Container != nil:
@@ -75,7 +75,7 @@ func OwnerSubject(o gen.Owner) gen.Subject {
 	return gen.Subject{Type: gen.SubjectTypeProcess, Name: o.Process}
 }
 
-// Owner is the workload that a process belongs to.
+// Owner returns the workload that a process belongs to, and adds it to the map if it is new.
 func (g *Graph) Owner(o gen.Owner) *Workload {
 	if w := g.owners[o.PID]; w != nil && w.Program != nil {
 		return w
@@ -118,8 +118,8 @@ func (g *Graph) addService(s *gen.Service) {
 	})
 }
 
-// outlivedCrashes tells a service that is up again for good, by how long its crashed runs lasted. One whose log shows
-// runs and no crash is a job that Restart=always repeats.
+// outlivedCrashes reports whether a service is up again for good, by how long its crashed runs lasted. One whose log shows runs and no
+// crash is a job that Restart=always repeats.
 func outlivedCrashes(s *gen.Service) bool {
 	var began time.Time
 	longest, runs, crashes := 0.0, 0, 0
@@ -167,7 +167,7 @@ func Namespace(c gen.Container, all []gen.Container) (name string, stale bool) {
 	return c.Borrows, false
 }
 
-// outlivedRestarts tells a container that has been up twice as long as its earlier runs took on average.
+// outlivedRestarts reports whether a container has been up twice as long as its earlier runs took on average.
 func outlivedRestarts(c *gen.Container) bool {
 	earlier := stamp.OrZero(c.StartedAt).Sub(stamp.OrZero(c.CreatedAt)).Seconds()
 	return c.State == "running" && c.CreatedAt != nil && c.UpSeconds > 2*earlier/float64(c.Restarts)+1
@@ -189,7 +189,8 @@ func (g *Graph) addProgram(p *gen.Program) {
 	g.add(w)
 }
 
-// addProcesses gives a managed program the children of its processes too. A parent is older than its child.
+// addProcesses assigns each process to its workload. A managed program gets the children of its processes too, which relies on a parent
+// being older than its child.
 func (g *Graph) addProcesses() {
 	oldestFirst := slices.SortedStableFunc(slices.Values(g.Processes.Processes), func(a, b gen.Process) int {
 		return cmp.Compare(b.AgeSeconds, a.AgeSeconds)
@@ -204,7 +205,7 @@ func (g *Graph) addProcesses() {
 	}
 }
 
-// Process finds one by its id.
+// Process returns the process with an id. It is empty if there is none.
 func (g *Graph) Process(pid int64) (p gen.Process) {
 	if w := g.owners[pid]; w != nil {
 		p = pick.First(w.Processes, func(p gen.Process) bool { return p.PID == pid })
@@ -212,7 +213,7 @@ func (g *Graph) Process(pid int64) (p gen.Process) {
 	return p
 }
 
-// Started is when a process began, or the zero time for one that is not known.
+// Started returns when a process began, or the zero time for one that is not known.
 func (g *Graph) Started(p gen.Process) (at time.Time) {
 	if p.PID != 0 {
 		at = g.Now.Add(-time.Duration(p.AgeSeconds * float64(time.Second)))
@@ -220,23 +221,23 @@ func (g *Graph) Started(p gen.Process) (at time.Time) {
 	return at
 }
 
-// Up tells a workload that runs and is not between two crashes.
+// Up reports whether a workload runs and is not between two crashes.
 func (w *Workload) Up() bool { return w.Running && !w.Crashed }
 
-// Own tells the operator's own workloads from those that came with the system.
+// Own reports whether a workload is the operator's own, and did not come with the system.
 func (w *Workload) Own() bool {
 	return w.Container != nil || w.Program != nil || w.Engine == gen.EngineWeb || (w.Service != nil && w.Service.Own)
 }
 
-// IsDatabase tells a database or a cache.
+// IsDatabase reports whether a workload is a database or a cache.
 func (w *Workload) IsDatabase() bool { return IsDatabase(gen.Wire(w.Engine)) }
 
-// IsDatabase tells the protocol of a database or a cache. Their engines have the same names.
+// IsDatabase reports whether a protocol is that of a database or a cache. Their engines have the same names.
 func IsDatabase(wire gen.Wire) bool {
 	return wire == gen.WirePostgres || wire == gen.WireMysql || wire == gen.WireRedis || wire == gen.WireMemcached
 }
 
-// HostPath is where the host has a file of the workload's. It is empty for one that only a container has.
+// HostPath returns where the host has a file of the workload's, or "" for one that only a container has.
 func (w *Workload) HostPath(name string) string {
 	if w.Within == nil {
 		return name
@@ -247,7 +248,7 @@ func (w *Workload) HostPath(name string) string {
 	return ""
 }
 
-// MountAt is the volume or bind mount of its container that holds a path.
+// MountAt returns the volume or bind mount of its container that holds a path.
 func (w *Workload) MountAt(name string) (deepest gen.ContainerMounts) {
 	for _, mount := range pick.OrZero(w.Within).Mounts {
 		if Below(name, mount.Destination) && len(mount.Destination) > len(deepest.Destination) {
@@ -257,12 +258,12 @@ func (w *Workload) MountAt(name string) (deepest gen.ContainerMounts) {
 	return deepest
 }
 
-// Below tells whether a path is a directory or is in it.
+// Below reports whether a path is a directory or is in it.
 func Below(name, dir string) bool {
 	return strings.HasPrefix(name+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
-// Project is the Compose project that it belongs to, if any.
+// Project returns the Compose project that a workload belongs to, or "".
 func (w *Workload) Project() string {
 	if w.Within == nil {
 		return ""

@@ -13,7 +13,7 @@ import (
 // changeAfter is how long after the start of a finding a change still counts, since a finding's time is cut to whole seconds.
 const changeAfter = time.Second
 
-// suspectsOf are the workloads whose changes could have brought a root about: its own or, if it is about a port or a site, those
+// suspectsOf returns the workloads whose changes could have brought a root about: its own or, if it is about a port or a site, those
 // that fail on it.
 func suspectsOf(root gen.Root) []gen.Subject {
 	workloads := []gen.SubjectType{gen.SubjectTypeUnit, gen.SubjectTypeContainer, gen.SubjectTypeProgram, gen.SubjectTypeProcess}
@@ -24,12 +24,12 @@ func suspectsOf(root gen.Root) []gen.Subject {
 	return pick.Where([]gen.Subject{root.Subject}, isWorkload)
 }
 
-// ChangeSuspects are the workloads whose changes NameChanges needs.
+// ChangeSuspects returns the workloads whose changes NameChanges needs.
 func ChangeSuspects(roots []gen.Root) []gen.Subject {
 	return pick.Distinct(slices.Concat(pick.Each(roots, suspectsOf)...))
 }
 
-// NameChanges gives each root the last change to its workload just before it began. One that nothing dates is taken to begin now.
+// NameChanges sets on each root the last change to its workload just before it began. A root that nothing dates is taken to begin now.
 func NameChanges(roots []gen.Root, changes []gen.Change, now time.Time) {
 	for i, root := range roots {
 		began, suspects := now, suspectsOf(root)

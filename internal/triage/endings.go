@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/next"
 	"guardian/internal/pick"
@@ -69,7 +70,7 @@ func UnitEnding(f gen.Finding, seenAt time.Time, u gen.Unit, journal []gen.Journ
 	return gen.EndingStopped
 }
 
-// lastRunEnd is systemd's latest line about the end of a run, if there is one.
+// lastRunEnd returns systemd's latest line about the end of a run, if there is one.
 func lastRunEnd(journal []gen.JournalEntry) (_ gen.JournalEntry, failed bool) {
 	for _, e := range slices.Backward(pick.Where(journal, classify.BySystemd)) {
 		switch {
@@ -89,7 +90,7 @@ type Crash struct {
 	At, Restarted time.Time
 }
 
-// Starts are the times at which the units and containers last started.
+// Starts returns the time at which each unit and container last started.
 func Starts(g *topology.Graph) map[gen.Subject]time.Time {
 	starts := map[gen.Subject]time.Time{}
 	for _, w := range g.Workloads {
@@ -118,7 +119,7 @@ func Crashes(g *topology.Graph, earlier map[gen.Subject]time.Time, screen Screen
 		f.Severity, f.Subject = gen.FindingSeverityWarning, w.Subject
 		lastWords := pick.Where(w.Log, func(e gen.JournalEntry) bool {
 			at := e.Time.Time
-			return !classify.BySystemd(e) && at.After(f.Since.Add(-time.Minute)) && at.Before(w.StartedAt)
+			return !classify.BySystemd(e) && at.After(f.Since.Add(-limit.FatalErrorWindow)) && at.Before(w.StartedAt)
 		})
 		if clue := classify.BestClue(lastWords).Entry; clue.Message != "" {
 			f.Quote = &rules.Fact{Text: clue.Message, From: w.Subject}
@@ -130,7 +131,8 @@ func Crashes(g *topology.Graph, earlier map[gen.Subject]time.Time, screen Screen
 	return crashes
 }
 
-// unitCrash is nil for a service that ended well, as a job does that Restart=always repeats.
+// unitCrash returns the finding of a unit that systemd has restarted. It is nil for one that ended well, as a job does that
+// Restart=always repeats.
 func unitCrash(w *topology.Workload) *rules.Finding {
 	if w.Service == nil || w.Service.Restarts == 0 {
 		return nil
@@ -152,6 +154,7 @@ func unitCrash(w *topology.Workload) *rules.Finding {
 	return f.Add(rules.Fact{Text: exit.Message, From: w.Subject}, rules.Fact{Text: end.Message, From: w.Subject})
 }
 
+// containerCrash returns the finding of a container that its restart policy has restarted after a failure, or nil.
 func containerCrash(w *topology.Workload) *rules.Finding {
 	c := w.Container
 	if c == nil || c.Restarts == 0 || (c.PreviousExitCode != nil && *c.PreviousExitCode == 0) {

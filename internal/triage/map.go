@@ -7,22 +7,16 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 	"guardian/internal/triage/rules"
 )
 
-// How much of the map a result of host_map holds.
-const (
-	mostSites     = 40
-	mostRoutes    = 20
-	mostWorkloads = 80
-)
-
-// HostMap is the map of a scene, at the size of a result.
-func HostMap(clock gen.Clock, host gen.HostSample, services gen.Services, containers gen.Containers, processes gen.Processes, ports gen.Ports,
-	stack gen.Stack, in gen.HostMapInput,
+// HostMap returns the result of host_map for some evidence. The golden specs call it.
+func HostMap(clock gen.Clock, host gen.HostSample, services gen.Services, containers gen.Containers, processes gen.Processes,
+	ports gen.Ports, stack gen.Stack, in gen.HostMapInput,
 ) gen.HostMapResult {
 	return Map(topology.Build(topology.Scene{
 		Clock: clock, Host: host, Services: services, Containers: containers, Processes: processes, Ports: ports, Stack: stack,
@@ -44,13 +38,14 @@ func Map(g *topology.Graph, in gen.HostMapInput, screen Screen) gen.HostMapResul
 			}
 		}
 	}
-	for _, site := range pick.AtMost(sites, mostSites) {
+	for _, site := range pick.AtMost(sites, limit.MapSites) {
 		r.Sites = append(r.Sites, words.site(site, in.Site != nil))
-		r.Omitted += int64(max(0, len(site.Routes)-mostRoutes))
+		r.Omitted += int64(max(0, len(site.Routes)-limit.MapItems))
 	}
-	r.Workloads = pick.Each(pick.AtMost(workloads, mostWorkloads), words.workload)
+	r.Workloads = pick.Each(pick.AtMost(workloads, limit.MapWorkloads), words.workload)
 	r.Omitted += int64(len(sites) - len(r.Sites) + len(workloads) - len(r.Workloads))
-	r.NotChecked = words.gaps(pick.Where(rules.MapGaps(g), func(gap rules.Gap) bool { return pick.OrZero(gap.Area) != gen.UncheckedAreaHost }))
+	concernsMap := func(gap rules.Gap) bool { return pick.OrZero(gap.Area) != gen.UncheckedAreaHost }
+	r.NotChecked = words.gaps(pick.Where(rules.MapGaps(g), concernsMap))
 
 	names := pick.Distinct(pick.Each(sites, func(s *topology.Site) string { return s.Name }))
 	r.Status = gen.StatusMapped
@@ -65,7 +60,8 @@ func Map(g *topology.Graph, in gen.HostMapInput, screen Screen) gen.HostMapResul
 	return r
 }
 
-// worthMapping leaves out the system's own services, unless they listen on a port, and what was run once.
+// worthMapping reports whether the map lists a workload. It leaves out the system's own services, unless they listen on a port, and what
+// was run once.
 func worthMapping(w *topology.Workload) bool {
 	if pick.OrZero(w.Container).OneOff && !w.Running {
 		return false
@@ -78,14 +74,15 @@ func worthMapping(w *topology.Workload) bool {
 // site describes one site. If it is the only one asked for, each route has its place in the config.
 func (w writer) site(site *topology.Site, alone bool) gen.HostMapSites {
 	entry := gen.HostMapSites{Name: w.name(site.Subject), Source: w.optional(site.Config.Source)}
-	entry.Aliases = pick.Each(pick.Where(pick.AtMost(site.Config.Names, mostFacts), func(name string) bool { return name != site.Name }), w.plain)
+	names := pick.AtMost(site.Config.Names, limit.MapSiteNames)
+	entry.Aliases = pick.Each(pick.Where(names, func(name string) bool { return name != site.Name }), w.plain)
 	if site.Server != nil {
 		entry.Server = &site.Server.Name
 	}
 	entry.Listens = pick.Distinct(pick.Each(site.Entrances, func(e *topology.Entrance) string {
 		return string(cmp.Or(e.Wire, gen.WireOther)) + " " + cmp.Or(w.plain(e.Socket), strconv.FormatInt(e.Public, 10))
 	}))
-	for _, route := range pick.AtMost(site.Routes, mostRoutes) {
+	for _, route := range pick.AtMost(site.Routes, limit.MapItems) {
 		shown := gen.HostMapSitesRoutes{Path: w.plain(route.Path), To: pick.Each(route.Links, w.link)}
 		if alone {
 			shown.Source = w.optional(route.Source)
@@ -100,8 +97,10 @@ func (w writer) site(site *topology.Site, alone bool) gen.HostMapSites {
 	return entry
 }
 
+// plain cleans text that came from no workload in particular.
 func (w writer) plain(text string) string { return w.clean(gen.Subject{}, text) }
 
+// optional is plain for a field that is left out when it is empty.
 func (w writer) optional(text string) *string {
 	if text == "" {
 		return nil
@@ -110,8 +109,12 @@ func (w writer) optional(text string) *string {
 }
 
 var reaches = map[topology.Reach]gen.MapLinkReach{
-	topology.Unknown: gen.MapLinkReachUnknown, topology.Open: gen.MapLinkReachOpen, topology.Closed: gen.MapLinkReachClosed,
-	topology.BoundElsewhere: gen.MapLinkReachClosed, topology.NoSuchName: gen.MapLinkReachUnresolved, topology.OtherNetwork: gen.MapLinkReachUnresolved,
+	topology.Unknown:        gen.MapLinkReachUnknown,
+	topology.Open:           gen.MapLinkReachOpen,
+	topology.Closed:         gen.MapLinkReachClosed,
+	topology.BoundElsewhere: gen.MapLinkReachClosed,
+	topology.NoSuchName:     gen.MapLinkReachUnresolved,
+	topology.OtherNetwork:   gen.MapLinkReachUnresolved,
 }
 
 func (w writer) link(l *topology.Link) gen.MapLink {
@@ -148,16 +151,16 @@ func (w writer) workload(of *topology.Workload) gen.HostMapWorkloads {
 			entry.Listens = append(entry.Listens, w.plain(l.Socket))
 		}
 	}
-	entry.Listens = pick.AtMost(pick.Distinct(entry.Listens), mostRoutes)
+	entry.Listens = pick.AtMost(pick.Distinct(entry.Listens), limit.MapItems)
 	entry.Publishes = pick.OrZero(of.Container).Published
-	entry.Pools = pick.Each(pick.AtMost(of.Pools, mostRoutes), func(p gen.Pool) string { return w.plain(p.Name) })
+	entry.Pools = pick.Each(pick.AtMost(of.Pools, limit.MapItems), func(p gen.Pool) string { return w.plain(p.Name) })
 	if w.screen == nil || len(of.Links) == 0 || !w.screen.Withholds(of.Subject) {
-		entry.Connects = pick.Each(pick.AtMost(of.Links, mostRoutes), w.link)
+		entry.Connects = pick.Each(pick.AtMost(of.Links, limit.MapItems), w.link)
 	}
 	return entry
 }
 
-// boundTo is a listener's first address, or empty if it has them all.
+// boundTo returns a listener's first address, or "" if it has them all.
 func boundTo(l *topology.Listener) string {
 	if len(l.Addresses) == 0 || slices.Contains(l.Addresses, "0.0.0.0") || slices.Contains(l.Addresses, "::") {
 		return ""

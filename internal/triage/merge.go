@@ -11,7 +11,7 @@ import (
 
 // How the rules' findings become the few that are reported.
 
-// merge makes one finding of those that several rules have about the same thing. A proxy suffers from each backend apart.
+// merge makes one finding of those that several rules have about the same thing. A proxy keeps one for each backend that it fails on.
 func merge(found []*rules.Finding) (all []*finding) {
 	type identity struct {
 		kind                gen.FindingKind
@@ -42,7 +42,7 @@ func merge(found []*rules.Finding) (all []*finding) {
 	return all
 }
 
-// join takes in another finding of the same kind. The one that is reported in any case gives the words.
+// join merges another finding of the same kind into this one. The words come from the one that is reported in any case.
 func (f *finding) join(other *finding) {
 	if (f.Role != rules.Always && other.Role == rules.Always) || f.Summary == "" {
 		f.Finding, other.Finding = other.Finding, f.Finding
@@ -66,12 +66,13 @@ func (f *finding) join(other *finding) {
 	f.absorb(other)
 }
 
-// absorb takes another finding's evidence.
+// absorb adds another finding's evidence to this one.
 func (f *finding) absorb(other *finding) {
 	f.Add(other.Facts...)
 	if f.Quote == nil && other.Quote != nil {
 		f.Quote = other.Quote
-		if showsFile := pick.OrZero(f.Next.Arguments).Path != nil; f.Next.Command == nil && !showsFile && other.suffers() {
+		showsFile := pick.OrZero(f.Next.Arguments).Path != nil
+		if f.Next.Command == nil && !showsFile && other.suffers() {
 			f.Next = other.Next
 		}
 	}
@@ -108,11 +109,12 @@ func fold(all []*finding) (kept []*finding) {
 		}
 		at := place{f.root(), f.Subject}
 		into := said[at]
+		sibling := pick.First(all, func(other *finding) bool {
+			return other.cause == f.cause && other.Subject == f.Subject && !other.suffers()
+		})
 		if f.cause.Subject == f.Subject {
 			into = f.cause
-		} else if sibling := pick.First(all, func(other *finding) bool {
-			return other.cause == f.cause && other.Subject == f.Subject && !other.suffers()
-		}); sibling != nil {
+		} else if sibling != nil {
 			into = sibling
 		}
 		if into == nil || into.below(f) {

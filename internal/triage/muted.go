@@ -29,7 +29,7 @@ func Muted(r gen.HostTriageResult, muting gen.Muting) gen.HostTriageResult {
 	return r
 }
 
-// SilenceOver is the silence that covers a finding for longest, or nil if none does.
+// SilenceOver returns the silence that covers a finding for longest, or nil if none does.
 func SilenceOver(silences []gen.Silence, f gen.Finding) (longest *gen.Silence) {
 	for _, s := range silences {
 		filter := gen.FindingFilter{Subject: &s.Subject, Kind: (*gen.FindingKind)(s.Kind)}
@@ -40,7 +40,7 @@ func SilenceOver(silences []gen.Silence, f gen.Finding) (longest *gen.Silence) {
 	return longest
 }
 
-// MutedInWords is a sentence to append to a summary. It is empty without silences.
+// MutedInWords returns a sentence about the silences, to append to a summary. It is empty without silences.
 func MutedInWords(silences []gen.Silence) string {
 	const most = 3
 	if len(silences) == 0 {

@@ -12,7 +12,8 @@ import (
 	"guardian/internal/triage/rules"
 )
 
-// root is a root finding with the action that could mend it, whether or not the policy allows that, and the command that does the same.
+// root returns a root finding with the action that could mend it, whether or not the policy allows that, and the command that does the
+// same.
 func (w writer) root(g *topology.Graph, f *finding) gen.Root {
 	root := gen.Root{Finding: w.finding(f)}
 	if f.explainedBy != nil { // it is the victim of a finding that the config leaves out
@@ -26,7 +27,8 @@ func (w writer) root(g *topology.Graph, f *finding) gen.Root {
 	return root
 }
 
-// mayShow refuses an edit whose text is a withheld workload's, or holds a secret. With that taken out, it would no longer fit its file.
+// mayShow reports whether a fix may be shown. An edit may not if its text is a withheld workload's, or holds a secret: with that taken
+// out, it would no longer fit its file.
 func (w writer) mayShow(of gen.Subject, a gen.NextStepArguments) bool {
 	if a.Old == nil || w.screen == nil {
 		return true
@@ -35,8 +37,8 @@ func (w writer) mayShow(of gen.Subject, a gen.NextStepArguments) bool {
 	return !w.screen.Withholds(of) && !slices.ContainsFunc([]string{*a.Path, *a.Old, *a.New}, isSecret)
 }
 
-// Rollback is the call that takes back the release which came just before an outage, or nil. It needs the root's change.
-// There is none where the evidence points to a remedy other than a restart, such as the start of what was killed.
+// Rollback returns the call that takes back the release which came just before an outage, or nil. It needs the root's change. There is
+// none where the evidence points to a remedy other than a restart, such as the start of what was killed.
 func Rollback(root gen.Root) *gen.NextStep {
 	change := pick.OrZero(root.Change)
 	released := change.Kind == gen.ChangeKindRelease || change.Kind == gen.ChangeKindContainer

@@ -14,7 +14,7 @@ import (
 
 // The sites as guardian serve shows and records them.
 
-// Sites says how each site is, worst first. The roots are those of the same map, with no effect left off.
+// Sites returns the state of each site, worst first. The roots must be those of the same map, with no effect left off.
 func Sites(g *topology.Graph, roots []gen.Root, screen Screen) []gen.WatchedSite {
 	words, hosts := writer{screen}, map[string][]*topology.Site{}
 	for _, site := range pick.Where(g.Sites, worthWatching) {
@@ -30,7 +30,8 @@ func Sites(g *topology.Graph, roots []gen.Root, screen Screen) []gen.WatchedSite
 	return sites
 }
 
-// worthWatching leaves out a hop of another site, and a catch-all that passes nothing on and gets no request.
+// worthWatching reports whether a site is listed. A hop of another site is not, nor a catch-all that passes nothing on and gets no
+// request.
 func worthWatching(site *topology.Site) bool {
 	return !site.Inner() && (site.Host != "" || site.HasBackends() || visitsOf(site) != nil)
 }
@@ -57,7 +58,7 @@ func (w writer) watchedSite(g *topology.Graph, same []*topology.Site, roots []ge
 		site.URL, site.CheckedAt = w.optional(shown.Request.URL), &shown.Probe.StartedAt
 	}
 	if shown != nil && shown.Probe.Outcome == gen.ReplyOutcomeAnswered {
-		took := shown.Probe.EndedAt.Time.Sub(shown.Probe.StartedAt.Time)
+		took := shown.Probe.EndedAt.Sub(shown.Probe.StartedAt.Time)
 		site.HTTPStatus, site.ResponseMS = &shown.Probe.Status, new(max(0, took.Milliseconds()))
 	}
 	if v := pick.First(tried, secure); v != nil {
@@ -95,7 +96,7 @@ func stateWithoutFinding(same []*topology.Site, visits []*topology.Visit, shown 
 	return gen.SiteStateUnknown, "It was not asked: see what was not checked."
 }
 
-// findingOf gives a subject's finding under the worst root that has one.
+// findingOf returns a subject's finding under the worst root that has one, with that root.
 func findingOf(roots []gen.Root, of gen.Subject) (_ gen.Root, _ gen.Finding, found bool) {
 	for _, root := range roots {
 		for _, f := range Flatten([]gen.Root{root}) {
@@ -109,7 +110,7 @@ func findingOf(roots []gen.Root, of gen.Subject) (_ gen.Root, _ gen.Finding, fou
 
 func (w writer) siteCertificate(g *topology.Graph, served gen.ServedCertificate, host string) *gen.WatchedSiteCertificate {
 	const hoursInDay = 24
-	days := math.Floor(served.NotAfter.Time.Sub(g.Now).Hours() / hoursInDay)
+	days := math.Floor(served.NotAfter.Sub(g.Now).Hours() / hoursInDay)
 	shown := &gen.WatchedSiteCertificate{Issuer: w.plain(served.Issuer), NotAfter: served.NotAfter, DaysLeft: int64(days)}
 	dates := gen.Certificate{Issuer: served.Issuer, NotBefore: &served.NotBefore, NotAfter: &served.NotAfter}
 	if fault := classify.CertificateFault(dates, g.Now, g.Thresholds); fault.Kind != "" {
@@ -118,25 +119,4 @@ func (w writer) siteCertificate(g *topology.Graph, served gen.ServedCertificate,
 		shown.Problem = new("It is not for this name.")
 	}
 	return shown
-}
-
-// SiteSamples are the measures of the first sites by name. One that was not asked, or that is meant to be stopped, has none.
-func SiteSamples(sites []gen.WatchedSite) (samples []gen.Sample) {
-	const mostRecorded = 30
-	judged := pick.Where(sites, func(s gen.WatchedSite) bool {
-		return s.State != gen.SiteStateUnknown && s.State != gen.SiteStateStopped
-	})
-	slices.SortFunc(judged, func(a, b gen.WatchedSite) int { return cmp.Compare(a.Name, b.Name) })
-	for _, site := range pick.AtMost(judged, mostRecorded) {
-		up := gen.Sample{Measure: gen.Measure{Metric: gen.MetricSiteUpPercent, Subject: site.Name}}
-		if site.State != gen.SiteStateDown {
-			up.Value = 100
-		}
-		samples = append(samples, up)
-		if site.ResponseMS != nil {
-			took := gen.Measure{Metric: gen.MetricSiteResponseMS, Subject: site.Name}
-			samples = append(samples, gen.Sample{Measure: took, Value: float64(*site.ResponseMS)})
-		}
-	}
-	return samples
 }

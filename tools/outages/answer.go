@@ -87,7 +87,7 @@ func callTriage(ctx context.Context, session *mcp.ClientSession) (string, error)
 	return "", errors.New("the result has no text")
 }
 
-// firstFindingText is what the first finding says of itself: its JSON without its effects and its advice.
+// firstFindingText returns what the first finding says of itself: its JSON without its effects and its advice.
 func (a answer) firstFindingText() (string, error) {
 	var raw struct {
 		Findings []jsontext.Value `json:"findings"`

@@ -42,7 +42,7 @@ type outageCase struct {
 	known   string         // why a wrong answer does not fail the run
 }
 
-// loadCases gives the cases for the VM, or else those for the container.
+// loadCases returns the cases for the VM, or else those for the container.
 func loadCases(dir string, only *regexp.Regexp, inVM bool) ([]outageCase, error) {
 	var cases []outageCase
 	files := os.DirFS(dir)
@@ -53,7 +53,8 @@ func loadCases(dir string, only *regexp.Regexp, inVM bool) ([]outageCase, error)
 			return err
 		}
 		script, err := fs.ReadFile(files, file)
-		if c := parseCase(id, string(script)); c.kernel == inVM {
+		c := parseCase(id, string(script))
+		if c.kernel == inVM {
 			cases = append(cases, c)
 		}
 		return err
@@ -112,7 +113,7 @@ func headerPattern(headers map[string]string, name string) (*regexp.Regexp, erro
 
 func (c outageCase) judgesItself() bool { return strings.HasPrefix(c.script, "#!") }
 
-// result is the case's result before it has a mark.
+// result returns the case's result before it has a mark.
 func (c outageCase) result() result {
 	r := result{id: c.id, healthy: c.healthy, known: c.known, truth: c.truth}
 	if c.chain != nil {
@@ -141,7 +142,8 @@ func (c outageCase) play(lab machine) result {
 		r.mark, r.detail = markWrong, err.Error()
 		return r
 	}
-	if r.mark = c.mark(r.answer); c.works == "" {
+	r.mark = c.mark(r.answer)
+	if c.works == "" {
 		return r
 	}
 	if r.mending, err = c.mend(lab, r.answer); err != nil {

@@ -32,7 +32,7 @@ func parseChain(text string) (chain, error) {
 	return links, nil
 }
 
-// chain is that of the answer's first finding, or nil if it has none.
+// chain returns the chain of the answer's first finding, or nil if it has none.
 func (a answer) chain() chain {
 	if len(a.Findings) == 0 {
 		return nil
@@ -45,7 +45,7 @@ func (a answer) chain() chain {
 	return links
 }
 
-// String gives the chain as parseChain reads it.
+// String returns the chain as parseChain reads it.
 func (c chain) String() string {
 	var parts []string
 	for _, l := range c {
@@ -58,7 +58,7 @@ func (c chain) String() string {
 	return strings.Join(parts, " > ")
 }
 
-// matches tells whether an answer's chain has the expected links in their order, and no others.
+// matches reports whether an answer's chain has the expected links in their order, and no others.
 func (c chain) matches(got chain) bool {
 	switch {
 	case len(c) == 0:

@@ -47,7 +47,8 @@ func newLabs(o options) (*labs, error) {
 	return l, err
 }
 
-// bootForCase gives the script the same name in every lab, so that no command line that triage reads gives the answer away.
+// bootForCase boots a lab for one case. The script has the same name in every lab, so that no command line that triage reads gives the
+// answer away.
 func (l *labs) bootForCase(ctx context.Context, c outageCase, config string) (*runningLab, error) {
 	files := maps.Clone(l.libraries)
 	files["case.sh"] = []byte(c.script)

@@ -55,7 +55,8 @@ type cost struct {
 	bytes int
 }
 
-// runChecklist gives up on a command that hangs, as a person would. Bash does the timing, so entering the lab is not counted.
+// runChecklist runs the manual checklist, and returns what it took. It gives up on a command that hangs, as a person would. Bash does
+// the timing, so entering the lab is not counted.
 func runChecklist(m machine) (total cost) {
 	const patienceSeconds = 2
 	for _, line := range checklist.Commands {

@@ -64,7 +64,7 @@ func outside(lab machine, script string) error {
 	return runScript(lab, 2*time.Minute, "-c", "cd; . "+sharedDir+"/helpers.sh; . "+sharedDir+"/outside.sh; "+script)
 }
 
-// mend gives an error only if the case itself is at fault.
+// mend approves the first finding's fix and judges the result. It returns an error only if the case itself is at fault.
 func (c outageCase) mend(lab machine, a answer) (mending, error) {
 	var m mending
 	if len(a.Findings) > 0 {
@@ -84,7 +84,8 @@ func (c outageCase) mend(lab machine, a answer) (mending, error) {
 	m.detail = approve(lab, *m.fix)
 	works := outside(lab, fmt.Sprintf("until %s; do ((SECONDS < %d)) || exit 1; sleep 0.5; done", c.works, recoverySeconds)) == nil
 	lost := outside(lab, "still_working")
-	if m.outcome = outcomeOf(shows, works, lost == nil); lost != nil {
+	m.outcome = outcomeOf(shows, works, lost == nil)
+	if lost != nil {
 		m.detail += "\nlost: " + lost.Error()
 	}
 	return m, nil
@@ -120,7 +121,7 @@ func approve(lab machine, f fix) string {
 	return string(said)
 }
 
-// describe is empty unless a fix was offered.
+// describe returns the lines about a case's fix, or "" if none was offered.
 func (m mending) describe(verbose bool) string {
 	if m.fix == nil || m.outcome == "" {
 		return ""

@@ -85,7 +85,7 @@ func (r *runner) playScenarios(ctx context.Context, m machine, helpersDir string
 	}
 }
 
-// playCase returns an error only if its lab cannot be taken down. Any other is in the case's result.
+// playCase plays one case in a fresh lab. It returns an error only if that lab cannot be taken down: any other is in the case's result.
 func (r *runner) playCase(ctx context.Context, labs *labs, c outageCase, keep bool) error {
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // run reports the interruption

@@ -76,7 +76,7 @@ type scenarioStage struct {
 	service    *packagedService // asked in place of a new Guardian, if it is set
 }
 
-// play leaves the host as it found it, and checks that triage agrees.
+// play breaks the host, asks triage, repairs the host and checks that triage agrees.
 func (st scenarioStage) play(s scenario) result {
 	r := result{id: s.id(), healthy: s.Expect == nil, truth: fmt.Sprint(s.Expect)}
 	work, err := output(st, "mktemp", "-d")
@@ -126,7 +126,7 @@ func (st scenarioStage) server(home, config string) (*exec.Cmd, error) {
 	return st.Command("env", "HOME="+home, "guardian", "mcp", "--config", home+"/config.yaml"), nil
 }
 
-// askOnceSettled waits out a circuit breaker that an outage has opened in the service. A new Guardian has none open.
+// askOnceSettled asks triage, and waits out a circuit breaker that an outage has opened in the service. A new Guardian has none open.
 func (st scenarioStage) askOnceSettled(home string) (answer, error) {
 	for end := time.Now().Add(time.Minute); ; time.Sleep(time.Second) {
 		a, err := st.ask(home, "", 1)

@@ -36,6 +36,7 @@ type result struct {
 	mending   mending
 }
 
+// broken returns the result of something that could not be played.
 func (r result) broken(err error) result {
 	r.mark = markBroken
 	r.detail = fmt.Sprint(err)
@@ -73,7 +74,7 @@ func (c outageCase) mark(a answer) mark {
 	return markRight
 }
 
-// mark takes the answer during the outage, and the one after its repair.
+// mark judges the answer during the outage, and the one after its repair.
 func (s scenario) mark(during, repaired answer) mark {
 	m := markStatus(s.Expect == nil, during)
 	if m == "" {
@@ -85,7 +86,8 @@ func (s scenario) mark(during, repaired answer) mark {
 	return m
 }
 
-// markFindings wants every expected root with its effects, and nothing else. Of two unrelated faults, either may come first.
+// markFindings judges the findings of an outage. It wants every expected root with its effects, and nothing else. Of two unrelated
+// faults, either may come first.
 func (s scenario) markFindings(findings []finding) mark {
 	if !slices.ContainsFunc(s.Expect, func(e expected) bool { return e.isRoot(findings[0]) }) {
 		return markWrong
@@ -143,7 +145,7 @@ func verdict(results []result, maySkip bool) error {
 	return fmt.Errorf("failed:\n%w", errors.Join(failures...))
 }
 
-// medianAnswerBytes leaves out healthy hosts, whose short answers would flatter it.
+// medianAnswerBytes returns the median size of the answers. It leaves out healthy hosts, whose short answers would flatter it.
 func medianAnswerBytes(results []result) int {
 	var sizes []int
 	for _, r := range results {

@@ -9,7 +9,7 @@ import (
 	"guardian/internal/topology"
 )
 
-// A Result is what the look after a change shows.
+// A Result is what the view after a change shows.
 type Result struct {
 	gen.Verification
 	// Fault is why the change has not done its job, as a clause. It is empty if it has.
@@ -22,7 +22,7 @@ type Result struct {
 	Starting bool
 }
 
-// Compare judges a change by the looks before and after it.
+// Compare judges a change by the views of the host before and after it.
 func (c Change) Compare(before, after View) (r Result) {
 	fronts := pick.Distinct(slices.Concat(before.behind(c.subjects()), after.behind(c.subjects())))
 	if len(c.subjects()) == 0 { // nothing says what it reaches, as with an operator's command
@@ -57,11 +57,13 @@ func (c Change) Compare(before, after View) (r Result) {
 	worse = pick.Where(worse, func(f front) bool { return !slices.Contains(stopped, f) })
 	failing = pick.Where(failing, func(f front) bool { return !slices.Contains(stopped, f) })
 	improved := slices.ContainsFunc(fronts, func(f front) bool { return before.state(f) == fails && after.state(f) == answers })
-	if i := slices.IndexFunc(now, func(root gen.Root) bool {
+	unmended := slices.IndexFunc(now, func(root gen.Root) bool {
 		old := hasRoot(before.Findings, root)
 		return (!old || !improved) && c.answersFor(root, old, failing, before, after)
-	}); i >= 0 {
-		r.Fault, r.Cause = "it is still not well", &now[i]
+	})
+	if unmended >= 0 {
+		r.Fault = "it is still not well"
+		r.Cause = &now[unmended]
 	}
 	switch {
 	case worse != nil:
@@ -78,8 +80,8 @@ func (c Change) Compare(before, after View) (r Result) {
 	return r
 }
 
-// answersFor tells whether a root that is there after the change is the change's failure. It is if what was to be mended is down,
-// or if a site fails for no known reason and its app was to be mended. A proxy answers only for such a failure that is new.
+// answersFor reports whether a root that is there after the change is the change's failure. It is if what was to be mended is down, or
+// if a site fails for no known reason and its app was to be mended. A proxy answers only for such a failure that is new.
 func (c Change) answersFor(root gen.Root, old bool, failing []front, before, after View) bool {
 	if root.Severity != gen.FindingSeverityCritical {
 		return false
@@ -104,12 +106,12 @@ func (c Change) answersFor(root gen.Root, old bool, failing []front, before, aft
 	return involves(root, subjectsOf(failing))
 }
 
-// apps are the subjects to mend that are no proxy.
+// apps returns the subjects to mend that are not proxies.
 func (c Change) apps(v View) []gen.Subject {
 	return pick.Where(c.Mends, func(s gen.Subject) bool { return pick.OrZero(v.Map.Workload(s)).Proxy == nil })
 }
 
-// mayBeStarting tells whether an app that was to be mended runs, and has yet to give an answer of its own.
+// mayBeStarting reports whether an app that was to be mended runs, and has yet to give an answer of its own.
 func (c Change) mayBeStarting(after View, failing []front) bool {
 	apps := pick.Where(pick.Each(c.apps(after), after.Map.Workload), func(w *topology.Workload) bool { return w != nil })
 	crashed := slices.ContainsFunc(apps, func(w *topology.Workload) bool { return w.Crashed })
@@ -125,7 +127,7 @@ func (c Change) Worse(before, after View) (fault string, starting bool) {
 	return listed(worse, " no longer works", " no longer work"), c.mayBeStarting(after, worse)
 }
 
-// fate is what became of the findings that a change was for.
+// fate returns what became of the findings that a change was for.
 func fate(why, now, earlier []gen.Root) gen.VerificationFinding {
 	fresh := slices.ContainsFunc(now, func(root gen.Root) bool { return !hasRoot(earlier, root) })
 	switch {
@@ -141,12 +143,13 @@ func fate(why, now, earlier []gen.Root) gen.VerificationFinding {
 	return gen.VerificationFindingGone
 }
 
-// hasRoot goes by a finding's kind and its subject's name, which is all that a stored request has of it.
+// hasRoot reports whether a root is among some others. It goes by the kind and the subject's name, which is all that a stored request
+// has of it.
 func hasRoot(roots []gen.Root, wanted gen.Root) bool {
 	return slices.ContainsFunc(roots, func(r gen.Root) bool { return r.Kind == wanted.Kind && r.Subject.Name == wanted.Subject.Name })
 }
 
-// Recalled stands in for the look before a change of which only the notice is left.
+// Recalled returns a stand-in for the view before a change, when only the findings in its notice are left.
 func (c Change) Recalled(why []gen.Concern) View {
 	return View{Map: topology.Build(topology.Scene{}), Findings: pick.Each(why, func(concern gen.Concern) gen.Root {
 		subject := pick.First(c.subjects(), func(s gen.Subject) bool { return s.Name == concern.Subject })
@@ -159,6 +162,7 @@ func without(all, some []string) []string {
 	return pick.Where(all, func(name string) bool { return !slices.Contains(some, name) })
 }
 
+// listed names the first few sites and checks, and appends the words for one or for many.
 func listed(fronts []front, one, many string) string {
 	const mostNamed = 5
 	all := pick.Each(subjectsOf(fronts), func(s gen.Subject) string {

@@ -1,4 +1,4 @@
-// Package impact says what a change means to visitors: which findings it is for, which sites it interrupts, and what a look
+// Package impact says what a change means to visitors: which findings it is for, which sites it interrupts, and what a triage
 // afterwards shows. It does no I/O and reads no clock.
 package impact
 
@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
 
-// A View is one look at a host: its map with the probes' replies, and all of triage's findings.
+// A View is what one triage saw of a host: its map with the probes' replies, and all of triage's findings.
 type View struct {
 	Map      *topology.Graph
 	Findings []gen.Root
@@ -25,17 +26,17 @@ type Change struct {
 
 func (c Change) subjects() []gen.Subject { return slices.Concat(c.Mends, c.Stops) }
 
-// chain is a root and its effects.
+// chain returns a root and its effects.
 func chain(root gen.Root) []gen.Finding {
 	return append([]gen.Finding{root.Finding}, pick.Each(root.Effects, func(e gen.RootEffects) gen.Finding { return e.Finding })...)
 }
 
-// involves tells whether a root, or one of its effects, is about one of the subjects.
+// involves reports whether a root, or one of its effects, is about one of the subjects.
 func involves(root gen.Root, subjects []gen.Subject) bool {
 	return slices.ContainsFunc(chain(root), func(f gen.Finding) bool { return slices.Contains(subjects, f.Subject) })
 }
 
-// blames tells whether a root is about one of the subjects, or offers a fix that acts on one.
+// blames reports whether a root is about one of the subjects, or offers a fix that acts on one.
 func blames(root gen.Root, subjects []gen.Subject) bool {
 	if slices.Contains(subjects, root.Subject) {
 		return true
@@ -47,15 +48,16 @@ func blames(root gen.Root, subjects []gen.Subject) bool {
 	})
 }
 
-// unexplained tells a root that names no culprit: a site, a check or a port that fails for no known reason.
+// unexplained reports whether a root names no culprit: it is a site, a check or a port that fails for no known reason.
 func unexplained(root gen.Root) bool {
 	return slices.Contains([]gen.SubjectType{gen.SubjectTypeSite, gen.SubjectTypeCheck, gen.SubjectTypePort}, root.Subject.Type)
 }
 
-// Why gives the root findings that a change could be meant for. If none is about what it acts on, they are those of the sites and
+// Why returns the root findings that a change could be meant for. If none is about what it acts on, they are those of the sites and
 // checks behind that, and elsewhere tells whether their cause is known to be something else.
 func (c Change) Why(v View) (roots []gen.Root, elsewhere bool) {
-	if roots = pick.Where(v.Findings, func(r gen.Root) bool { return blames(r, c.subjects()) }); roots != nil {
+	roots = pick.Where(v.Findings, func(r gen.Root) bool { return blames(r, c.subjects()) })
+	if roots != nil {
 		return roots, false
 	}
 	reached := slices.Concat(c.Mends, subjectsOf(v.behind(c.Mends)))
@@ -88,17 +90,14 @@ func (c Change) MayInterrupt(v View) []string {
 	return pick.Distinct(unsure)
 }
 
-// mostConcerns bounds each list of findings in a notice or a verification.
-const mostConcerns = 3
-
-// Concerns are roots in short.
+// Concerns returns the first roots in short, for a notice or a verification.
 func Concerns(roots []gen.Root) []gen.Concern {
-	return pick.Each(pick.AtMost(roots, mostConcerns), func(r gen.Root) gen.Concern {
+	return pick.Each(pick.AtMost(roots, limit.ActionConcerns), func(r gen.Root) gen.Concern {
 		return gen.Concern{Kind: string(r.Kind), Subject: r.Subject.Name, Summary: r.Summary}
 	})
 }
 
-// Diagnosis is the chain from a root cause down to the first of the names that has one.
+// Diagnosis returns the chain from a root cause down to the first of the names that has one.
 func Diagnosis(roots []gen.Root, names []string) []gen.Finding {
 	for _, name := range names {
 		for _, root := range roots {

@@ -15,6 +15,7 @@ import (
 	"guardian/internal/topology"
 )
 
+// certificateFiles finds the certificates on disk that have expired, soon will, or do not match their key.
 func certificateFiles(g *topology.Graph) (found []*Finding) {
 	for _, c := range g.Certificates.Certificates {
 		if f := certificateFinding(g, c); f != nil && !retired(g, c, f) {
@@ -43,8 +44,8 @@ func certificateFinding(g *topology.Graph, c gen.Certificate) *Finding {
 	return f.since(stamp.OrZero(fault.Since))
 }
 
-// retired tells a certificate in certbot's folder that has expired and that belongs to no site, on a host whose sites are known.
-// One that is about to expire is still being renewed for something, such as a mail server.
+// retired reports whether an expired certificate in certbot's folder belongs to no site, on a host whose sites are known. One that is
+// about to expire is still being renewed for something, such as a mail server.
 func retired(g *topology.Graph, c gen.Certificate, f *Finding) bool {
 	hasTLS := func(s *topology.Site) bool { return len(s.Config.Certificates) > 0 }
 	isFor := func(s *topology.Site) bool { return s.Host != "" && classify.CoversHost(c.Names, s.Host) }
@@ -52,7 +53,7 @@ func retired(g *topology.Graph, c gen.Certificate, f *Finding) bool {
 		slices.ContainsFunc(g.Sites, hasTLS) && !slices.ContainsFunc(g.Sites, isFor)
 }
 
-// servedCertificates holds what each site's handshake gave against its name, and against the file that its config names.
+// servedCertificates compares the certificate that each site served with the site's name, and with the file that its config names.
 func servedCertificates(g *topology.Graph) (found []*Finding) {
 	for _, site := range g.Sites {
 		if f := servedFault(g, site); f != nil {
@@ -62,6 +63,7 @@ func servedCertificates(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
+// servedFault returns the finding about the certificate that a site served, or nil if that is in order.
 func servedFault(g *topology.Graph, site *topology.Site) *Finding {
 	served, endpoint := servedCertificate(site)
 	if served == nil {
@@ -79,15 +81,16 @@ func servedFault(g *topology.Graph, site *topology.Site) *Finding {
 	misnamed := classify.Misnamed(*served, site.Host)
 	switch {
 	case misnamed && (!served.SelfSigned || onDisk.Source == "") && site.Server != nil:
-		f = newFinding(gen.FindingKindCertificateWrongName, critical, site.Server.Subject,
-			named(site.Server.Subject)+" serves "+site.Host+" with the wrong certificate: one for "+phrase.List(served.Names)+".", next.Tool(gen.HostCertificatesName))
+		summary := named(site.Server.Subject) + " serves " + site.Host + " with the wrong certificate: one for " + phrase.List(served.Names) + "."
+		f = newFinding(gen.FindingKindCertificateWrongName, critical, site.Server.Subject, summary, next.Tool(gen.HostCertificatesName))
 		f.Sites = []gen.Subject{site.Subject}
 		if onDisk.Source != "" {
 			f.fact("It is " + onDisk.Source + ", which " + site.Config.Source + " names")
 		}
 	case f == nil && site.Server != nil && lacksChain(served, site):
-		f = newFinding(gen.FindingKindCertificateChainIncomplete, warning, site.Server.Subject, named(site.Server.Subject)+" serves the certificate of "+
-			site.Name+" without the intermediate certificate of its issuer, so many clients refuse it.", next.Tool(gen.HostCertificatesName))
+		summary := named(site.Server.Subject) + " serves the certificate of " + site.Name +
+			" without the intermediate certificate of its issuer, so many clients refuse it."
+		f = newFinding(gen.FindingKindCertificateChainIncomplete, warning, site.Server.Subject, summary, next.Tool(gen.HostCertificatesName))
 		f.fact("It needs the full chain, such as certbot's fullchain.pem" + at(site.Config.Source))
 	case f == nil, site.Host == "" && site.Server != nil && files == nil:
 		return nil
@@ -95,13 +98,18 @@ func servedFault(g *topology.Graph, site *topology.Site) *Finding {
 		return certificateFinding(g, onDisk)
 	case renewed.Source != "":
 		state := classify.CertificateFault(gen.Certificate{NotBefore: &served.NotBefore, NotAfter: &served.NotAfter}, g.Now, g.Thresholds)
-		f.Kind, f.Subject, f.Sites, f.Next = gen.FindingKindCertificateNotLoaded, site.Server.Subject, []gen.Subject{site.Subject}, reload(site.Server)
-		f.Summary = renewed.Source + " was renewed, but " + site.Server.Name + " has not been reloaded: it serves the old certificate, which " + state.Summary + "."
+		f.Kind = gen.FindingKindCertificateNotLoaded
+		f.Subject = site.Server.Subject
+		f.Sites = []gen.Subject{site.Subject}
+		f.Next = reload(site.Server)
+		f.Summary = renewed.Source + " was renewed, but " + site.Server.Name +
+			" has not been reloaded: it serves the old certificate, which " + state.Summary + "."
 	}
 	return f
 }
 
-// lacksChain tells a public authority's certificate that came alone. A private authority may sign with its root, and needs no chain.
+// lacksChain reports whether a public authority's certificate came without its intermediates. A private authority may sign with its
+// root, and needs no chain.
 func lacksChain(served *gen.ServedCertificate, site *topology.Site) bool {
 	certbotsLeaf := slices.ContainsFunc(site.Config.Certificates, func(pair gen.KeyPair) bool {
 		return strings.HasPrefix(pair.Certificate, "/etc/letsencrypt/") && strings.HasSuffix(pair.Certificate, "/cert.pem")
@@ -123,11 +131,12 @@ func servedCertificate(site *topology.Site) (_ *gen.ServedCertificate, endpoint 
 	return nil, ""
 }
 
-// configuredCertificates are the files of a site's certificates, as they are on disk.
+// configuredCertificates returns the certificates that a site's config names, as they are on disk.
 func configuredCertificates(g *topology.Graph, site *topology.Site) (files []gen.Certificate) {
 	for _, pair := range site.Config.Certificates {
 		source := cmp.Or(site.Server.HostPath(pair.Certificate), pair.Certificate)
-		files = append(files, pick.Where(g.Certificates.Certificates, func(c gen.Certificate) bool { return c.Source == source && c.Gap == nil })...)
+		isRead := func(c gen.Certificate) bool { return c.Source == source && c.Gap == nil }
+		files = append(files, pick.Where(g.Certificates.Certificates, isRead)...)
 	}
 	return files
 }

@@ -13,7 +13,7 @@ import (
 	"guardian/internal/topology"
 )
 
-// AllChecks takes the target of each fix that is switched on for a check too, unless a check is about it already.
+// AllChecks returns the configured checks, and one for the target of each enabled fix that no check covers already.
 func AllChecks(s topology.Scene) []gen.Check {
 	all := slices.Clip(s.Checks.Results)
 	for _, c := range s.Environment.Targets {
@@ -29,7 +29,7 @@ func AllChecks(s topology.Scene) []gen.Check {
 	return all
 }
 
-// checked is the unit or container of a check, if it has one that exists.
+// checked returns the unit or container that a check is about. It is empty if there is none, or if that does not exist.
 func checked(c gen.Check) gen.Subject {
 	if c.Unit != nil {
 		return topology.UnitSubject(c.Unit.Name)
@@ -39,6 +39,7 @@ func checked(c gen.Check) gen.Subject {
 	return gen.Subject{}
 }
 
+// checks finds the configured checks that fail.
 func checks(g *topology.Graph) (found []*Finding) {
 	for i, c := range AllChecks(g.Scene) {
 		status, detail := classify.JudgeCheck(c, g.Thresholds)
@@ -48,7 +49,9 @@ func checks(g *topology.Graph) (found []*Finding) {
 		fails := "The check " + c.Name + " fails. "
 		f := newFinding(gen.FindingKindCheckFailed, critical, subject(gen.SubjectTypeCheck, c.Name), fails+detail, next.Tool(gen.HostChangesName))
 		f.AsEffect = &Wording{f.Kind, fails + strings.TrimSuffix(detail, " "+classify.SeeDoctor)}
-		f.Culprit, f.Down, f.Via = checked(c), c.Unit != nil && c.Unit.ActiveState != "active", checkEdges(g, c)
+		f.Culprit = checked(c)
+		f.Down = c.Unit != nil && c.Unit.ActiveState != "active"
+		f.Via = checkEdges(g, c)
 		if i >= len(g.Checks.Results) { // the target of a fix needs no second finding
 			f.YieldsTo = func(other *Finding) bool { return other.Subject == f.Culprit && other.Role == Always }
 		}
@@ -61,6 +64,7 @@ func checks(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
+// checkEdges returns the edges along which the cause of a failed check may lie.
 func checkEdges(g *topology.Graph, c gen.Check) (edges []topology.Edge) {
 	edge := func(to gen.Subject, kind gen.EdgeKind) {
 		edges = append(edges, topology.Edge{To: to, Kind: kind, Basis: gen.BasisConfigured})
@@ -79,7 +83,8 @@ func checkEdges(g *topology.Graph, c gen.Check) (edges []topology.Edge) {
 	return edges
 }
 
-// timedOutListener looks past a proxy, which waits for as long as its one backend does.
+// timedOutListener returns the listener that a check timed out on, or nil. It looks past a proxy, which waits for as long as its one
+// backend does.
 func timedOutListener(g *topology.Graph, c gen.Check) *topology.Listener {
 	if pick.OrZero(c.Gap) != gen.GapTimedOut || c.Endpoint == "" {
 		return nil
@@ -97,6 +102,7 @@ func timedOutListener(g *topology.Graph, c gen.Check) *topology.Listener {
 	return t.Listener
 }
 
+// release finds an application or a deployment that the release-state file calls failed.
 func release(g *topology.Graph) (found []*Finding) {
 	if !classify.Configured(g.Release.Gap) {
 		return nil

@@ -14,10 +14,12 @@ import (
 	"guardian/internal/topology"
 )
 
-// turnedAway finds what a database tells a client when it is full. A client's own pool that is empty sounds much the same.
-var turnedAway = lazy.Regexp(`(?i)too many (\w+ )?(clients|connections)|connection slots|max number of clients|max_(user_)?connections|no more connections`)
+// turnedAway matches what a database tells a client when it is full. A client's own pool that is empty sounds much the same.
+var turnedAway = lazy.Regexp(`(?i)too many (\w+ )?(clients|connections)|connection slots|max number of clients|` +
+	`max_(user_)?connections|no more connections`)
 
-// crowdedDatabases are at their limit by their own word, by a count of their sessions, or by the word of a client.
+// crowdedDatabases finds the databases at their limit of clients: by their own reply, by a count of their sessions, or by a client's
+// error.
 func crowdedDatabases(g *topology.Graph) []*Finding {
 	const reserved = 3 // PostgreSQL keeps these for its superusers
 	found := each(g, func(g *topology.Graph, w *topology.Workload) *Finding {
@@ -44,11 +46,14 @@ func crowdedDatabases(g *topology.Graph) []*Finding {
 }
 
 func hasClients(g *topology.Graph, w *topology.Workload) bool {
-	return len(g.Sessions(w)) > 0 || slices.ContainsFunc(w.Listeners, func(l *topology.Listener) bool { return l.Connections+l.UnixConnections > 0 })
+	isConnected := func(l *topology.Listener) bool { return l.Connections+l.UnixConnections > 0 }
+	return len(g.Sessions(w)) > 0 || slices.ContainsFunc(w.Listeners, isConnected)
 }
 
+// crowded returns the finding of a database that is at its limit of clients.
 func crowded(g *topology.Graph, w *topology.Workload) *Finding {
-	f := newFinding(gen.FindingKindConnectionLimit, critical, w.Subject, named(w.Subject)+" is at its limit of clients, and turns new ones away.", showMap())
+	summary := named(w.Subject) + " is at its limit of clients, and turns new ones away."
+	f := newFinding(gen.FindingKindConnectionLimit, critical, w.Subject, summary, showMap())
 	if w.HasLogins() {
 		f.Next = showDatabase(w)
 	} else if l := pick.First(w.Ports(), func(l *topology.Listener) bool { return l.Namespace == "" && l.Socket == "" }); l != nil {
@@ -56,12 +61,16 @@ func crowded(g *topology.Graph, w *topology.Workload) *Finding {
 	}
 	state := "It has " + phrase.Count(g.OpenConnections(w), "connection", "connections")
 	if limit := cmp.Or(w.Reply().MaxClients, w.MaxConnections); limit > 0 {
-		state += fmt.Sprintf(", and its %s is %d", cmp.Or(map[gen.Engine]string{gen.EngineRedis: "maxclients"}[w.Engine], "max_connections"), limit)
+		setting := "max_connections"
+		if w.Engine == gen.EngineRedis {
+			setting = "maxclients"
+		}
+		state += fmt.Sprintf(", and its %s is %d", setting, limit)
 	}
 	return f.fact(state).fact(holders(g, w)).fact(logins(g.Sessions(w)))
 }
 
-// holders names the workload that has the most connections to a server.
+// holders returns a fact that names the workload with the most connections to a server, or "".
 func holders(g *topology.Graph, server *topology.Workload) string {
 	if clients := g.ClientWorkloads(server); clients != nil {
 		return fmt.Sprintf("%s holds %d of them", *clients[0].From, clients[0].Count)
@@ -69,7 +78,8 @@ func holders(g *topology.Graph, server *topology.Workload) string {
 	return ""
 }
 
-// logins names the login that has the most sessions, and how they stand.
+// logins returns a fact that names the login with the most sessions, and counts those that are idle in a transaction. It is "" without
+// sessions.
 func logins(sessions []gen.Session) string {
 	byLogin, idle := map[string]int64{}, 0
 	for _, s := range sessions {
@@ -89,6 +99,7 @@ func logins(sessions []gen.Session) string {
 	return words
 }
 
+// most returns the name with the highest count. Of equals, it takes the first by name.
 func most(counts map[string]int64) (name string, count int64) {
 	for _, other := range slices.Sorted(maps.Keys(counts)) {
 		if counts[other] > count {

@@ -17,6 +17,7 @@ import (
 
 func containers(g *topology.Graph) []*Finding { return each(g, containerState) }
 
+// containerState returns the finding of a container that is paused, crashed, stopped, cut off or unhealthy, or nil.
 func containerState(g *topology.Graph, w *topology.Workload) *Finding {
 	switch c := w.Container; {
 	case c == nil:
@@ -38,7 +39,8 @@ func containerState(g *topology.Graph, w *topology.Workload) *Finding {
 }
 
 func unhealthyContainer(g *topology.Graph, w *topology.Workload) *Finding {
-	f := newFinding(gen.FindingKindContainerUnhealthy, critical, w.Subject, named(w.Subject)+" runs, but fails its health check.", showState(w.Subject))
+	summary := named(w.Subject) + " runs, but fails its health check."
+	f := newFinding(gen.FindingKindContainerUnhealthy, critical, w.Subject, summary, showState(w.Subject))
 	f.quote(w.Subject, gen.JournalEntry{Identifier: "health check", Message: strings.TrimSpace(w.Container.HealthOutput)}).downIfNot(true)
 	if c := cmp.Or(w.Chief(), pick.First(w.Complaints, func(c *topology.Complaint) bool { return c.Recurs || c.Latest })); c != nil {
 		f.Add(Fact{Text: "It logs: " + c.Entry.Message, From: w.Subject})
@@ -85,7 +87,8 @@ func crashedContainer(g *topology.Graph, w *topology.Workload) *Finding {
 	}
 	f.since(w.StoppedAt).since(stamp.OrZero(c.CreatedAt))
 	if looping && exitsCleanly(w) { // a worker that runs again may end after some jobs by design
-		return f.fact("It exits with status 0, so its command ends or goes to the background").quote(w.Subject, pick.Last(run)).downIfNot(!w.Running)
+		f.fact("It exits with status 0, so its command ends or goes to the background")
+		return f.quote(w.Subject, pick.Last(run)).downIfNot(!w.Running)
 	}
 	f.explainCrash(g, w, run)
 	if len(w.Log) == 0 {
@@ -94,7 +97,7 @@ func crashedContainer(g *topology.Graph, w *topology.Workload) *Finding {
 	return f.downIfNot(!c.OneOff || looping)
 }
 
-// fullLogDisk leads to the disk that a container's log is on, if that is full: the error could not be written there either.
+// fullLogDisk returns an edge to the disk that holds a container's log, if that is full: the error could not be written there either.
 func fullLogDisk(g *topology.Graph, c *gen.Container) []topology.Edge {
 	full := pick.Where(g.MountsOf(pick.AtMost(c.Paths, 1)), func(m gen.Mount) bool { return topology.Full(m, g.Thresholds) })
 	return pick.Each(full, func(m gen.Mount) topology.Edge {
@@ -102,6 +105,7 @@ func fullLogDisk(g *topology.Graph, c *gen.Container) []topology.Edge {
 	})
 }
 
+// exitsCleanly reports whether a container's latest exit had the status 0 and came with no error.
 func exitsCleanly(w *topology.Workload) bool {
 	code := &w.Container.ExitCode
 	if w.Running {
@@ -110,7 +114,7 @@ func exitsCleanly(w *topology.Workload) bool {
 	return code != nil && *code == 0 && !w.Container.OomKilled && pick.OrZero(w.Chief()).Weight < classify.Certain
 }
 
-// leftBehind tells a container that was stopped, or whose crash is old news.
+// leftBehind reports whether a container that does not run was stopped on purpose, or crashed long ago.
 func leftBehind(g *topology.Graph, c *gen.Container) bool {
 	if c.RestartPolicy == "always" || c.RestartPolicy == "unless-stopped" {
 		return c.State == "exited" && !c.FailedToStart
@@ -122,7 +126,8 @@ func longAgo(g *topology.Graph, c *gen.Container) bool {
 	return c.FinishedAt != nil && measure.Decimal(g.Now.Sub(stamp.OrZero(c.FinishedAt)).Hours()) > g.Thresholds.CrashedContainerHours
 }
 
-// stoppedContainer warns of one that is meant to run beside the rest of its project. Any other matters only if something needs it.
+// stoppedContainer returns the finding of a stopped container. It is reported if the container is meant to run beside the rest of its
+// project, and otherwise only if something needs it.
 func stoppedContainer(g *topology.Graph, w *topology.Workload) *Finding {
 	c := w.Container
 	live := pick.Where(g.Containers.Containers, func(other gen.Container) bool {

@@ -14,7 +14,7 @@ import (
 	"guardian/internal/topology"
 )
 
-// showDatabase is the call that looks inside a database.
+// showDatabase returns the next step that shows the inside of a database.
 func showDatabase(w *topology.Workload) gen.NextStep {
 	if !w.HasLogins() {
 		return showState(w.Subject)
@@ -22,8 +22,8 @@ func showDatabase(w *topology.Workload) gen.NextStep {
 	return next.Call(gen.HostDatabasesName, gen.NextStepArguments{Database: &w.Name})
 }
 
-// databaseRefusals are what a database told its probe. A replica, a memory limit or a protected mode may be by design, and so
-// is a fault only when a client fails on it.
+// databaseRefusals finds the databases that told their probe that they refuse clients or writes. A replica, a memory limit or a
+// protected mode may be by design, and so is a fault only when a client fails on it.
 func databaseRefusals(g *topology.Graph) []*Finding {
 	return each(g, func(g *topology.Graph, w *topology.Workload) *Finding {
 		r := w.Reply()
@@ -34,16 +34,19 @@ func databaseRefusals(g *topology.Graph) []*Finding {
 		case gen.ReplyRefusalReplica:
 			f.Summary += " is a read-only replica, and refuses writes."
 			if r.Primary != "" {
-				f.fact(fmt.Sprintf("It follows %s, and its link to that is %s", r.Primary, map[bool]string{true: "up", false: "down"}[r.PrimaryUp]))
+				f.fact(primaryFact(r))
 			}
 		case gen.ReplyRefusalMemory:
 			f.Summary += " is at its maxmemory of " + phrase.Bytes(r.MaxBytes) + " and evicts nothing, so it refuses writes."
 		case gen.ReplyRefusalProtected:
-			f.Kind, f.Summary = gen.FindingKindServiceErrors, f.Summary+" is in protected mode, and turns away clients from other addresses."
+			f.Kind = gen.FindingKindServiceErrors
+			f.Summary += " is in protected mode, and turns away clients from other addresses."
 		case gen.ReplyRefusalLoading:
-			f.Kind, f.Summary = gen.FindingKindNotAnswering, f.Summary+" is still loading its data."
+			f.Kind = gen.FindingKindNotAnswering
+			f.Summary += " is still loading its data."
 		case gen.ReplyRefusalBusy:
-			f.Kind, f.Summary = gen.FindingKindNotAnswering, f.Summary+" is blocked by a script that has not ended."
+			f.Kind = gen.FindingKindNotAnswering
+			f.Summary += " is blocked by a script that has not ended."
 			return f.quote(w.Subject, gen.JournalEntry{Message: r.Said})
 		default:
 			return refusedWrites(w)
@@ -51,25 +54,40 @@ func databaseRefusals(g *topology.Graph) []*Finding {
 		f.Role = IfCause
 		if r.Refusal == gen.ReplyRefusalMemory && r.UsedBytes >= r.MaxBytes {
 			f.Role, f.Severity = Always, warning
-		} else if f.Kind == gen.FindingKindWritesRefused && !slices.ContainsFunc(g.Workloads, func(client *topology.Workload) bool { return cannotWrite(client, w) != nil }) {
+		} else if f.Kind == gen.FindingKindWritesRefused && !anyClientCannotWrite(g, w) {
 			f.Severity = warning // so that a client which fails in silence is not blamed on it
 		}
 		return f
 	})
 }
 
-// cannotWrite is a client's current complaint that a database refuses its writes, or nil.
+// primaryFact says which server a replica follows, and whether it reaches that.
+func primaryFact(r gen.Reply) string {
+	state := "down"
+	if r.PrimaryUp {
+		state = "up"
+	}
+	return fmt.Sprintf("It follows %s, and its link to that is %s", r.Primary, state)
+}
+
+func anyClientCannotWrite(g *topology.Graph, db *topology.Workload) bool {
+	return slices.ContainsFunc(g.Workloads, func(client *topology.Workload) bool { return cannotWrite(client, db) != nil })
+}
+
+// cannotWrite returns a client's complaint that a database refuses its writes, or nil.
 func cannotWrite(client, db *topology.Workload) *topology.Complaint {
 	return pick.First(client.Complaints, func(c *topology.Complaint) bool {
-		return c.Kind == gen.FindingKindWritesRefused && (c.Peer == db || slices.ContainsFunc(c.Links, func(l *topology.Link) bool { return l.Owner == db }))
+		return c.Kind == gen.FindingKindWritesRefused && slices.Contains(c.Servers(), db)
 	})
 }
 
-// refusedWrites takes a client's word for it, for a database that tells a probe nothing without a password.
+// refusedWrites returns the finding of a database that a client says refuses its writes, or nil. Without a password, a probe cannot see
+// that.
 func refusedWrites(db *topology.Workload) *Finding {
 	for _, client := range db.Clients {
 		if c := cannotWrite(client, db); c != nil && c.Current() {
-			f := newFinding(gen.FindingKindWritesRefused, critical, db.Subject, named(db.Subject)+" refuses the writes of "+client.Name+".", showDatabase(db))
+			summary := named(db.Subject) + " refuses the writes of " + client.Name + "."
+			f := newFinding(gen.FindingKindWritesRefused, critical, db.Subject, summary, showDatabase(db))
 			f.Role = IfCause
 			return f.quote(client.Subject, c.Entry)
 		}
@@ -77,7 +95,7 @@ func refusedWrites(db *topology.Workload) *Finding {
 	return nil
 }
 
-// refusedClients take a client's word that a database turns it away, which a probe from here would not show.
+// refusedClients finds the databases that a client says turn it away, which a probe from here would not show.
 func refusedClients(g *topology.Graph) (found []*Finding) {
 	for _, client := range g.Workloads {
 		c := pick.First(client.Complaints, func(c *topology.Complaint) bool { return c.Kind == gen.FindingKindClientRefused && c.Current() })
@@ -93,11 +111,14 @@ func refusedClients(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
+// unsaved returns the finding of a Redis that cannot save, and so refuses writes.
 func unsaved(g *topology.Graph, w *topology.Workload) *Finding {
 	reason := classify.BestClue(w.Log)
-	f := newFinding(gen.FindingKindServiceErrors, critical, w.Subject, named(w.Subject)+" cannot save, and refuses writes.", showLog(w, reason.Entry))
+	summary := named(w.Subject) + " cannot save, and refuses writes."
+	f := newFinding(gen.FindingKindServiceErrors, critical, w.Subject, summary, showLog(w, reason.Entry))
 	for _, m := range g.MountsOf(w.DataOnHost()) {
-		f.Via = append(f.Via, topology.Edge{To: topology.MountSubject(*cmp.Or(m.SameAs, &m.Path)), Kind: gen.EdgeKindWrites, Basis: gen.BasisConfigured})
+		disk := topology.MountSubject(*cmp.Or(m.SameAs, &m.Path))
+		f.Via = append(f.Via, topology.Edge{To: disk, Kind: gen.EdgeKindWrites, Basis: gen.BasisConfigured})
 	}
 	if reason.Kind != "" && reason.Kind != gen.FindingKindDiskFull && reason.Kind != gen.FindingKindMountReadOnly {
 		f.Via = nil
@@ -108,7 +129,7 @@ func unsaved(g *topology.Graph, w *topology.Workload) *Finding {
 	return f
 }
 
-// archiveFailure is PostgreSQL's latest record of an archive_command that failed.
+// archiveFailure returns PostgreSQL's latest record of an archive_command that failed.
 func archiveFailure(w *topology.Workload) gen.JournalEntry {
 	if w.Engine != gen.EnginePostgres {
 		return gen.JournalEntry{}

@@ -5,9 +5,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 	"guardian/internal/next"
 	"guardian/internal/pick"
@@ -32,7 +32,7 @@ func denials(g *topology.Graph) []*Finding {
 		}
 		isNamed := func(d gen.Denial) bool { return strings.Contains(c.Text(), strings.TrimPrefix(d.Object, "port ")) }
 		d := cmp.Or(pick.Last(pick.Where(own, isNamed)), pick.Last(own))
-		if !isNamed(d) && c.Time().Sub(d.Time.Time).Abs() > 5*time.Second {
+		if !isNamed(d) && c.Time().Sub(d.Time.Time).Abs() > limit.DenialWindow {
 			return nil
 		}
 		step := next.Command("sudo aa-status")
@@ -46,7 +46,7 @@ func denials(g *topology.Graph) []*Finding {
 	})
 }
 
-// isProcessOf tells whether a denial is of one of a workload's processes, which may have ended since.
+// isProcessOf reports whether a denial is of one of a workload's processes, which may have ended since.
 func isProcessOf(g *topology.Graph, w *topology.Workload, d gen.Denial) bool {
 	if alive := g.Process(d.PID); alive.PID != 0 {
 		return g.Owner(alive.Owner) == w

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/measure"
 	"guardian/internal/next"
@@ -19,16 +20,18 @@ func mountHangs(m gen.Mount) bool {
 	return pick.OrZero(m.Gap) == gen.GapTimedOut || pick.OrZero(m.Gap) == gen.GapUnreadable
 }
 
-// isFUSE tells a mount that admits only the user who mounted it.
+// isFUSE reports whether a mount is of FUSE, which admits only the user who mounted it.
 func isFUSE(m gen.Mount) bool { return strings.HasPrefix(m.Type, "fuse") }
 
+// disks finds the mounts that hang, are read-only, or are short of space or inodes.
 func disks(g *topology.Graph) (found []*Finding) {
 	for _, m := range g.Disks.Mounts {
 		of := topology.MountSubject(m.Path)
 		switch {
 		case m.SameAs == nil && mountHangs(m):
-			found = append(found, newFinding(gen.FindingKindMountHung, critical, of,
-				fmt.Sprintf("The %s mount %s %s.", m.Type, m.Path, m.Gap.Meaning()), next.Command("findmnt --nocanonicalize --mountpoint", m.Path)))
+			summary := fmt.Sprintf("The %s mount %s %s.", m.Type, m.Path, m.Gap.Meaning())
+			step := next.Command("findmnt --nocanonicalize --mountpoint", m.Path)
+			found = append(found, newFinding(gen.FindingKindMountHung, critical, of, summary, step))
 		case m.Gap != nil:
 		case m.ReadOnly || m.TurnedReadOnly:
 			found = append(found, readOnly(m))
@@ -40,7 +43,7 @@ func disks(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
-// readOnly is a fault of a mount that is meant to be so only if something fails to write to it.
+// readOnly returns the finding of a read-only mount. One that is meant to be so is reported only if something fails to write to it.
 func readOnly(m gen.Mount) *Finding {
 	step := next.Tool(gen.SystemdBootLogName) // for disk errors, which a remount would make worse
 	f := newFinding(gen.FindingKindMountReadOnly, critical, topology.MountSubject(m.Path), m.Path+" is mounted read-only.", step)
@@ -55,6 +58,7 @@ func searchDisk(m gen.Mount) gen.NextStep {
 	return next.Call(gen.HostDisksName, gen.NextStepArguments{Largest: &m.Path})
 }
 
+// inodes returns the finding of a mount that is short of inodes, if it is.
 func inodes(g *topology.Graph, m gen.Mount) []*Finding {
 	used := classify.InodesUsed(m)
 	if !measure.Over(used, g.Thresholds.InodesUsedPercent) {
@@ -62,12 +66,14 @@ func inodes(g *topology.Graph, m gen.Mount) []*Finding {
 	}
 	f := newFinding(gen.FindingKindInodesFull, classify.CriticalIf(measure.Over(used, g.Thresholds.DiskFullPercent) || m.FreeInodes == 0),
 		topology.MountSubject(m.Path), fmt.Sprintf("%s has %d of its %d inodes left.", m.Path, m.FreeInodes, m.Inodes), searchDisk(m))
-	if dir := deepest(pick.OrZero(m.Largest).Directories, func(d gen.SizedPath) bool { return 2*pick.OrZero(d.Files) > m.Inodes }); dir.Path != "" {
+	holdsMost := func(d gen.SizedPath) bool { return 2*pick.OrZero(d.Files) > m.Inodes }
+	if dir := deepest(pick.OrZero(m.Largest).Directories, holdsMost); dir.Path != "" {
 		f.fact(fmt.Sprintf("%s holds %d files", dir.Path, *dir.Files))
 	}
 	return []*Finding{f}
 }
 
+// deepest returns the directory with the longest path among those that fit.
 func deepest(dirs []gen.SizedPath, fits func(gen.SizedPath) bool) (dir gen.SizedPath) {
 	for _, other := range pick.Where(dirs, fits) {
 		if len(other.Path) > len(dir.Path) {
@@ -77,6 +83,7 @@ func deepest(dirs []gen.SizedPath, fits func(gen.SizedPath) bool) (dir gen.Sized
 	return dir
 }
 
+// space returns the finding of a mount that is full, nearly full or filling up, if it is.
 func space(g *topology.Graph, m gen.Mount) []*Finding {
 	used, full, of := classify.SpaceUsed(m), topology.Full(m, g.Thresholds), topology.MountSubject(m.Path)
 	ahead, growth := filling(g, m)
@@ -87,7 +94,8 @@ func space(g *topology.Graph, m gen.Mount) []*Finding {
 		f := newFinding(gen.FindingKindDiskFilling, warning, of, m.Path+" "+growth+".", searchDisk(m))
 		return []*Finding{f.fact(fmt.Sprintf("It is %.0f%% full, with %s left", *used, phrase.Bytes(m.FreeBytes))).since(g.Now.Add(-ahead.began))}
 	}
-	state := fmt.Sprintf("%s is %.0f%% full, with %s of %s left", m.Path, *used, phrase.Bytes(m.FreeBytes), phrase.Bytes(m.UsedBytes+m.FreeBytes))
+	size := phrase.Bytes(m.UsedBytes + m.FreeBytes)
+	state := fmt.Sprintf("%s is %.0f%% full, with %s of %s left", m.Path, *used, phrase.Bytes(m.FreeBytes), size)
 	deleted, held := pick.Where(g.Disks.Deleted, func(d gen.DeletedFile) bool { return d.Mount == m.Path }), int64(0)
 	for _, d := range deleted {
 		held += d.Bytes
@@ -96,25 +104,27 @@ func space(g *topology.Graph, m gen.Mount) []*Finding {
 	switch {
 	case measure.Over(measure.Percent(held, m.UsedBytes), g.Thresholds.DeletedPercent):
 		f.Kind, f.Culprit = gen.FindingKindDeletedFileHeld, topology.OwnerSubject(deleted[0].Owner)
-		f.Summary = fmt.Sprintf("%s. Deleted files take %s, and %s holds the largest open.", state, phrase.Bytes(held), ownerInWords(deleted[0].Owner))
-		f.fact(deleted[0].Path + " takes " + phrase.Bytes(deleted[0].Bytes)).Next = restart(f.Culprit, g.Owner(deleted[0].Owner).Container)
+		holder := ownerInWords(deleted[0].Owner)
+		f.Summary = fmt.Sprintf("%s. Deleted files take %s, and %s holds the largest open.", state, phrase.Bytes(held), holder)
+		f.Next = restart(f.Culprit, g.Owner(deleted[0].Owner).Container)
+		f.fact(deleted[0].Path + " takes " + phrase.Bytes(deleted[0].Bytes))
 	case full:
 		f.Kind = gen.FindingKindDiskFull
 		return []*Finding{f.Add(whatFills(g, m)...)}
 	}
-	if f.Add(whatFills(g, m)...); ahead != nil {
+	f.Add(whatFills(g, m)...)
+	if ahead != nil {
 		f.fact("It " + growth)
 	}
 	return []*Finding{f}
 }
 
-// whatFills names the one file that takes much of a full disk, or else the one directory.
+// whatFills returns facts that name the one file which takes much of a full disk, or else the one directory.
 func whatFills(g *topology.Graph, m gen.Mount) (facts []Fact) {
-	const fileShare, dirShare = 4, 3 // a quarter, and a third
 	largest := pick.OrZero(m.Largest)
-	culprit := pick.First(largest.Files, func(file gen.SizedPath) bool { return fileShare*file.Bytes > m.UsedBytes })
+	culprit := pick.First(largest.Files, func(file gen.SizedPath) bool { return 100*file.Bytes > limit.DiskFillerFilePercent*m.UsedBytes })
 	if culprit.Path == "" {
-		culprit = deepest(largest.Directories, func(dir gen.SizedPath) bool { return dirShare*dir.Bytes > m.UsedBytes })
+		culprit = deepest(largest.Directories, func(dir gen.SizedPath) bool { return limit.DiskFillerDirectories*dir.Bytes > m.UsedBytes })
 	}
 	if culprit.Path == "" {
 		return nil

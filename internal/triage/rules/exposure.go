@@ -19,19 +19,21 @@ func unexposedSites(g *topology.Graph) []*Finding {
 		}
 		if files := w.Proxy.NotEnabled; len(files) > 0 {
 			summary := named(w.Subject) + " serves only its default site: " + someOf(files) + " is not enabled by a link in sites-enabled."
-			return newFinding(gen.FindingKindSiteNotExposed, warning, w.Subject, summary, next.Command("ls -l", path.Join(path.Dir(w.Proxy.Config), "sites-enabled")))
+			step := next.Command("ls -l", path.Join(path.Dir(w.Proxy.Config), "sites-enabled"))
+			return newFinding(gen.FindingKindSiteNotExposed, warning, w.Subject, summary, step)
 		}
 		return unpublishedSite(g, w)
 	})
 }
 
-// tunnel finds the programs that bring visitors in without a port of this host.
+// tunnel matches the programs that bring visitors in without a port of this host.
 var tunnel = lazy.Regexp(`(?i)cloudflared|tunnel|tailscale|ngrok|frpc|newt|rathole|wireguard|zerotier|netbird|\btor\b`)
 
-// publicTunnel finds those of them that serve the internet, and not a private network.
+// publicTunnel matches the tunnels that serve the internet, and not a private network.
 var publicTunnel = lazy.Regexp(`(?i)cloudflared|ngrok|frpc|\bnewt\b|rathole|\btor\b`)
 
-// unpublishedSite is a named site in a container that has no published port, and that nothing else is known to lead to.
+// unpublishedSite returns the finding of a named site in a container that publishes no port and that nothing else is known to lead to,
+// or nil.
 func unpublishedSite(g *topology.Graph, w *topology.Workload) *Finding {
 	site := pick.First(w.Sites, func(s *topology.Site) bool { return s.Host != "" && s.Listening() })
 	if site == nil || w.Namespace == "" || len(g.NetworkOwner(w).Bindings) > 0 || len(w.Incoming) > 0 || !g.Bridged(w) {

@@ -13,13 +13,6 @@ import (
 	"guardian/internal/unitname"
 )
 
-// recordedKinds are the failures that systemd itself explains.
-var recordedKinds = map[gen.UnitFindingKind]gen.FindingKind{
-	gen.UnitFindingKindOutOfMemory: gen.FindingKindOomKilled, gen.UnitFindingKindWatchdog: gen.FindingKindWatchdog,
-	gen.UnitFindingKindTimeout: gen.FindingKindStartTimeout, gen.UnitFindingKindExecFailed: gen.FindingKindProgramMissing,
-	gen.UnitFindingKindUserMissing: gen.FindingKindUserMissing, gen.UnitFindingKindDirectoryMissing: gen.FindingKindPathMissing,
-}
-
 // failureWords spell out systemd's exit statuses.
 var failureWords = map[gen.FindingKind]string{
 	gen.FindingKindProgramMissing: " The program is missing, or cannot be run.",
@@ -27,6 +20,8 @@ var failureWords = map[gen.FindingKind]string{
 	gen.FindingKindPathMissing:    " A path that its unit file names does not exist.",
 }
 
+// unitFailure returns the finding of a unit that has failed or keeps crashing. Its kind comes from systemd's record, or else from its
+// log.
 func unitFailure(g *topology.Graph, w *topology.Workload) *Finding {
 	s := w.Service
 	state := classify.UnitFinding(s.Unit, g.Thresholds)
@@ -79,6 +74,7 @@ func unitFailure(g *topology.Graph, w *topology.Workload) *Finding {
 	return f
 }
 
+// plainFailureKind returns the kind of a failure whose cause is not known.
 func plainFailureKind(s *gen.Service, state gen.UnitFinding) gen.FindingKind {
 	switch {
 	case state.StartLimitHit:
@@ -89,16 +85,18 @@ func plainFailureKind(s *gen.Service, state gen.UnitFinding) gen.FindingKind {
 	return gen.FindingKindUnitFailed
 }
 
-// kindOf is the kind that a crashed workload's error points to, if its spec lets it be about such a workload.
+// kindOf returns the kind that a workload's error points to, if that kind's spec lets it be about such a workload.
 func kindOf(w *topology.Workload, c *topology.Complaint, otherwise gen.FindingKind) gen.FindingKind {
-	aboutAnother := []gen.FindingKind{"", gen.FindingKindNotAnswering, gen.FindingKindServiceErrors, gen.FindingKindWritesRefused, gen.FindingKindClientRefused}
+	aboutAnother := []gen.FindingKind{
+		"", gen.FindingKindNotAnswering, gen.FindingKindServiceErrors, gen.FindingKindWritesRefused, gen.FindingKindClientRefused,
+	}
 	if slices.Contains(aboutAnother, c.Kind) || !slices.Contains(classify.RuleOf(c.Kind).Subjects, w.Type) {
 		return otherwise
 	}
 	return c.Kind
 }
 
-// explainCrash adds the error of a workload's latest run, what a closer look showed, and the edges to what the error names.
+// explainCrash adds the error of a workload's latest run, the facts about the paths that it names, and the edges to what it names.
 func (f *Finding) explainCrash(g *topology.Graph, w *topology.Workload, run []gen.JournalEntry) {
 	c := w.Chief()
 	if c != nil {
@@ -108,7 +106,7 @@ func (f *Finding) explainCrash(g *topology.Graph, w *topology.Workload, run []ge
 	f.Via = append(g.Edges(w, c), g.UnmountedEdges(w.DataOnHost())...)
 }
 
-// lastWords is the last thing that a program said for itself.
+// lastWords returns the last record of a run that the program itself wrote, passing over those that only follow from an error.
 func lastWords(run []gen.JournalEntry) gen.JournalEntry {
 	own := pick.Where(run, func(e gen.JournalEntry) bool { return !classify.BySystemd(e) })
 	for _, e := range slices.Backward(own) {
@@ -119,15 +117,15 @@ func lastWords(run []gen.JournalEntry) gen.JournalEntry {
 	return pick.Last(own)
 }
 
-// recordedFailure is empty if it takes the service's own log to tell.
+// recordedFailure returns the kind of failure that systemd's own record shows, or "" if it takes the service's log to tell.
 func recordedFailure(s *gen.Service, state gen.UnitFinding, run []gen.JournalEntry) gen.FindingKind {
 	const notExecutable, notFound, killedChild = 126, 127, 137
 	says := func(words string) bool {
 		return slices.ContainsFunc(run, func(e gen.JournalEntry) bool { return classify.BySystemd(e) && strings.Contains(e.Message, words) })
 	}
 	switch code := pick.OrZero(s.ExitCode); {
-	case recordedKinds[state.Kind] != "":
-		return recordedKinds[state.Kind]
+	case classify.FindingKindOf(state.Kind) != "":
+		return classify.FindingKindOf(state.Kind)
 	case code == notExecutable || code == notFound:
 		return gen.FindingKindProgramMissing
 	case len(s.EnvironmentFiles) > 0:
@@ -140,10 +138,15 @@ func recordedFailure(s *gen.Service, state gen.UnitFinding, run []gen.JournalEnt
 	return ""
 }
 
-// addSettings names the line of the unit file that is at fault.
+// addSettings adds the setting of the unit file that is at fault, if one is.
 func (f *Finding) addSettings(w *topology.Workload) {
 	s := w.Service
-	settings := map[string]string{"EXEC": "ExecStart=" + s.Program, "USER": "User=" + s.User, "GROUP": "Group=" + s.Group, "CHDIR": "WorkingDirectory=" + s.Directory}
+	settings := map[string]string{
+		"EXEC":  "ExecStart=" + s.Program,
+		"USER":  "User=" + s.User,
+		"GROUP": "Group=" + s.Group,
+		"CHDIR": "WorkingDirectory=" + s.Directory,
+	}
 	setting := settings[classify.SetupStep(pick.OrZero(s.ExitCode))]
 	if len(s.EnvironmentFiles) > 0 {
 		setting = "EnvironmentFile=" + s.EnvironmentFiles[0]

@@ -15,14 +15,19 @@ import (
 // A Rule finds one kind of trouble, or a few related kinds.
 type Rule func(*topology.Graph) []*Finding
 
-// All are the rules. Effects of one cause are listed in this order.
+// All lists the rules. Effects of one cause are listed in this order.
 var All = []Rule{
-	hostResources, hungSources, dockerDaemon, disks, unmountedVolumes, certificateFiles, servedCertificates, limits, stalledListeners,
-	frozenProcesses, upkeep, databaseRefusals, refusedClients, crowdedDatabases, lockWaits, failingArchives, units, containers, programs, memoryKills,
-	takenPorts, brokenLinks, publishedPorts, notListening, silentBackends, proxyConfigs, runningWorkloads, proxyErrors, sites, unexposedSites, checks,
-	release, trends, diskErrors, kernelLimits, inotifyLimits, forwardingOff, denials, throttles, contention, firewallBlocks, dockerRules,
+	hostResources, hungSources, dockerDaemon, disks, unmountedVolumes, certificateFiles, servedCertificates,
+	descriptorLimits, taskLimits, stalledListeners, frozenProcesses, upkeep,
+	databaseRefusals, refusedClients, crowdedDatabases, lockWaits, failingArchives,
+	units, containers, programs, memoryKills,
+	takenPorts, brokenLinks, publishedPorts, notListening, silentBackends,
+	proxyConfigs, runningWorkloads, proxyErrors, sites, unexposedSites,
+	checks, release, trends,
+	diskErrors, kernelLimits, inotifyLimits, forwardingOff, denials, throttles, contention, firewallBlocks, dockerRules,
 }
 
+// The severities. A rule may give only those that its kind's spec lists.
 const (
 	critical = gen.FindingSeverityCritical
 	warning  = gen.FindingSeverityWarning
@@ -85,10 +90,10 @@ func newFinding(kind gen.FindingKind, severity gen.FindingSeverity, of gen.Subje
 	return &Finding{Kind: kind, Severity: severity, Subject: of, Summary: summary, Next: step}
 }
 
-// At is the finding's node.
+// At returns the node of the map that the finding is placed at.
 func (f *Finding) At() gen.Subject { return cmp.Or(f.Node, f.Subject) }
 
-// Add adds facts that it does not have yet.
+// Add adds the facts that the finding does not have yet.
 func (f *Finding) Add(facts ...Fact) *Finding {
 	for _, fact := range facts {
 		if fact.Text != "" && !slices.Contains(f.Facts, fact) {
@@ -100,7 +105,7 @@ func (f *Finding) Add(facts ...Fact) *Finding {
 
 func (f *Finding) fact(text string) *Finding { return f.Add(Fact{Text: text}) }
 
-// since keeps the first time that it is given.
+// since sets when the finding began, unless that is set already.
 func (f *Finding) since(at time.Time) *Finding {
 	if f.Since.IsZero() {
 		f.Since = at
@@ -108,7 +113,7 @@ func (f *Finding) since(at time.Time) *Finding {
 	return f
 }
 
-// quote keeps the first record that it is given.
+// quote sets the log record that the finding shows, unless it has one already. The record came from the given workload.
 func (f *Finding) quote(from gen.Subject, e gen.JournalEntry) *Finding {
 	if f.Quote != nil || e.Message == "" {
 		return f
@@ -121,7 +126,7 @@ func (f *Finding) quote(from gen.Subject, e gen.JournalEntry) *Finding {
 	return f
 }
 
-// each gives the findings of a rule that has at most one for each workload.
+// each applies a rule for one workload to all of them, and returns the findings that are not nil.
 func each(g *topology.Graph, rule func(*topology.Graph, *topology.Workload) *Finding) (found []*Finding) {
 	for _, w := range g.Workloads {
 		if f := rule(g, w); f != nil {

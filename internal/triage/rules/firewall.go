@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/next"
 	"guardian/internal/packet"
@@ -15,6 +16,7 @@ import (
 
 func hasRules(g *topology.Graph) bool { return g.Firewall.Read && g.Firewall.Gap == nil }
 
+// firewallBlocks finds the rules that keep visitors from a site, or a failing workload from an address.
 func firewallBlocks(g *topology.Graph) (found []*Finding) {
 	if !hasRules(g) {
 		return nil
@@ -35,7 +37,8 @@ func firewallBlocks(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
-// neededDoors are those that visitors cannot do without. They need none where a tunnel brings them, and not port 80 beside an open 443.
+// neededDoors returns the ports that visitors cannot do without. They need none where a tunnel brings them, and not port 80 beside an
+// open 443.
 func neededDoors(g *topology.Graph) []*topology.Door {
 	const httpPort, httpsPort = 80, 443
 	doors := g.Doors()
@@ -55,7 +58,8 @@ func neededDoors(g *topology.Graph) []*topology.Door {
 	return pick.Where(doors, func(d *topology.Door) bool { return len(d.Sites) > 0 })
 }
 
-// closedDoor takes a rule for that very port as a sign that the site is meant for only a few.
+// closedDoor returns the findings about a web port that the firewall closes to strangers. A rule that lets some in to that very port is
+// taken as a sign that the site is meant for only a few, and gives none.
 func closedDoor(g *topology.Graph, door *topology.Door) []*Finding {
 	fate := g.Enter(door, topology.Stranger)
 	if !fate.Blocked() || g.Enter(door, topology.Invited).MayPass {
@@ -76,7 +80,7 @@ func closedDoor(g *topology.Graph, door *topology.Door) []*Finding {
 	return found
 }
 
-// troubledLinks are those of the workloads that show some trouble. A firewall may well close a way that nothing needs.
+// troubledLinks returns the links of the workloads that show some trouble. A firewall may well close a way that nothing needs.
 func troubledLinks(g *topology.Graph) (links []*topology.Link) {
 	for _, w := range g.Workloads {
 		if w.Failing == nil && w.Complaints == nil && !w.Crashed {
@@ -90,6 +94,7 @@ func troubledLinks(g *topology.Graph) (links []*topology.Link) {
 	return pick.Distinct(links)
 }
 
+// blockedBy returns the finding of a firewall that drops some connections to a port.
 func blockedBy(g *topology.Graph, fate packet.Fate, port gen.Subject, what string) *Finding {
 	chain := fate.Drop.Chain
 	step := next.Command("sudo nft -a list chain", append(strings.Fields(chain.Table), chain.Name)...)
@@ -105,6 +110,7 @@ func blockedBy(g *topology.Graph, fate packet.Fate, port gen.Subject, what strin
 	return f.fact(placeInWords(fate.Drop))
 }
 
+// placeInWords names the rule or the policy that a packet met.
 func placeInWords(at *packet.Place) string {
 	chain := fmt.Sprintf("chain %s of %s", at.Chain.Name, at.Chain.Table)
 	if at.Rule == nil {
@@ -116,6 +122,7 @@ func placeInWords(at *packet.Place) string {
 // A manager is the program that wrote a chain, and its own way to list the rules.
 type manager struct{ name, status string }
 
+// managerOf works out which program wrote a chain.
 func managerOf(g *topology.Graph, chain *gen.FirewallChain) manager {
 	jumpsToUFW := slices.ContainsFunc(chain.Rules, func(r gen.FirewallRule) bool { return strings.HasPrefix(r.Target, "ufw") })
 	switch {
@@ -135,12 +142,15 @@ func isIptables(table string) bool {
 	return strings.HasPrefix(table, "iptables") || strings.HasPrefix(table, "ip6tables")
 }
 
-// isUFWsOwn tells a chain that ufw has only while it is on. It leaves others behind.
+// isUFWsOwn reports whether a chain is one that ufw has only while it is on. It leaves others behind.
 func isUFWsOwn(c gen.FirewallChain) bool { return c.Name == "ufw-user-input" }
 
+// dockerRules finds that Docker's chains have been flushed from the firewall.
 func dockerRules(g *topology.Graph) []*Finding {
 	containers := pick.Where(bridged(g), func(w *topology.Workload) bool { return topology.IsDockers(w.Container) })
-	byFlag := slices.ContainsFunc(pick.OrZero(g.Unit(dockerUnit)).Processes, func(p gen.Process) bool { return strings.Contains(p.Title, "--iptables=false") })
+	byFlag := slices.ContainsFunc(pick.OrZero(g.Unit(dockerUnit)).Processes, func(p gen.Process) bool {
+		return strings.Contains(p.Title, "--iptables=false")
+	})
 	if !hasRules(g) || containers == nil || g.Firewall.DockerWritesNone || byFlag || g.HasDockerRules() {
 		return nil
 	}
@@ -177,8 +187,8 @@ func firewallGaps(g *topology.Graph) (gaps []Gap) {
 	for _, door := range doors {
 		undecided(fmt.Sprint("port ", door.Port), g.Enter(door, topology.Stranger))
 	}
-	const mostLinks = 3
-	for _, l := range pick.AtMost(pick.Where(troubledLinks(g), func(l *topology.Link) bool { return l.From != nil && l.From.Failing != nil }), mostLinks) {
+	failing := pick.Where(troubledLinks(g), func(l *topology.Link) bool { return l.From != nil && l.From.Failing != nil })
+	for _, l := range pick.AtMost(failing, limit.UndecidedFirewallLinks) {
 		undecided(topology.Written(l.Address), g.Cross(l))
 	}
 	return gaps

@@ -5,13 +5,14 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/measure"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
 
 // TrendWindow is the most history that a trend is read from.
-const TrendWindow = 6 * time.Hour
+const TrendWindow = limit.ForecastHistory
 
 // A forecast is when something that grows will have used up its room.
 type forecast struct {
@@ -20,15 +21,14 @@ type forecast struct {
 	began   time.Duration // how long ago
 }
 
-// foretell takes the longest window in which a series has grown steadily, and would use up the room within some hours. It
-// looks no further ahead than 12 times as far as it has looked back.
+// foretell returns when a series will have used up its room, or nil if not within the given hours. It takes the longest window in which
+// the series has grown steadily, and looks only so far ahead as that window justifies.
 func foretell(trends gen.Trends, of gen.Measure, now, room, hours float64) *forecast {
-	const reach = 12
 	floors := pick.First(trends.Series, func(s gen.TrendsSeries) bool { return s.Measure == of }).Floors
-	for _, window := range []time.Duration{TrendWindow, time.Hour, 15 * time.Minute} {
+	for _, window := range []time.Duration{limit.ForecastHistory, limit.ForecastMiddleHistory, limit.ForecastShortHistory} {
 		recent := pick.Where(floors, func(f gen.TrendsSeriesFloors) bool { return f.Ago <= window.Seconds() })
 		if perHour := steadyGrowth(recent, now); perHour > 0 {
-			if left := measure.Decimal(room / perHour); left < hours && left*3600 <= reach*recent[0].Ago {
+			if left := measure.Decimal(room / perHour); left < hours && left*3600 <= limit.ForecastReach*recent[0].Ago {
 				return &forecast{perHour, time.Duration(left * float64(time.Hour)), time.Duration(recent[0].Ago * float64(time.Second))}
 			}
 		}
@@ -36,12 +36,15 @@ func foretell(trends gen.Trends, of gen.Measure, now, room, hours float64) *fore
 	return nil
 }
 
-// steadyGrowth is the growth in an hour, or 0. It compares the least values of five equal stretches, which passes over
-// temporary files and a garbage collector's sawtooth. Each step must be a fair share of the whole, which passes over one
-// large jump and a cache that has levelled off.
+// steadyGrowth returns the growth in an hour, or 0 if it is not steady. It compares the least values of equal stretches, which passes
+// over temporary files and a garbage collector's sawtooth. Each step must be a fair share of the whole, which passes over one large jump
+// and a cache that has levelled off.
 func steadyGrowth(floors []gen.TrendsSeriesFloors, now float64) float64 {
-	const stretches, shortestSeconds, fairShare = 5, 600, 0.25
-	if len(floors) < stretches || floors[0].Ago < shortestSeconds {
+	const (
+		stretches = limit.ForecastStretches
+		fairShare = limit.ForecastStepPercent / 100.0
+	)
+	if len(floors) < stretches || floors[0].Ago < limit.ForecastLeastHistory.Seconds() {
 		return 0
 	}
 	var least [stretches]*gen.TrendsSeriesFloors
@@ -63,4 +66,5 @@ func steadyGrowth(floors []gen.TrendsSeriesFloors, now float64) float64 {
 	return (latest.Value - first.Value) * 3600 / (first.Ago - latest.Ago)
 }
 
+// when says in words how much time is left.
 func (f forecast) when() string { return phrase.Elapsed(max(time.Minute, f.left.Round(time.Minute))) }

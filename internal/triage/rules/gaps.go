@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
@@ -22,7 +23,7 @@ func gapIn(area gen.UncheckedArea, what, why string) Gap {
 	return Gap{Unchecked: gen.Unchecked{What: what, Why: why, Area: &area}}
 }
 
-// gapAbout is a gap in what is known of one thing, such as "mount /srv".
+// gapAbout returns a gap in what is known of one thing, such as "mount /srv".
 func gapAbout(what, name, why string) Gap {
 	gap := gapIn(gen.UncheckedAreaSubject, what+" "+name, why)
 	gap.Subject = &name
@@ -42,17 +43,17 @@ func (gap Gap) detailIf(always bool) Gap {
 	return gap
 }
 
-// lasts tells the reasons that come from how the host is set up, and not from a moment's trouble.
+// lasts reports whether a gap comes from how the host is set up, and not from a moment's trouble.
 func lasts(gap gen.Gap) bool {
 	return slices.Contains([]gen.Gap{gen.GapNotConfigured, gen.GapUnsupported, gen.GapTooLarge, gen.GapMissing}, gap)
 }
 
-// stalled tells the reasons for which a read was begun and never ended.
+// stalled reports whether a gap is of a read that was begun and never ended.
 func stalled(gap gen.Gap) bool {
 	return hangs(gap) || gap == gen.GapCancelled || gap == gen.GapUnreachable
 }
 
-// failed tells a read that stalled or ended in an error. What it would have shown may be the fault.
+// failed reports whether a gap is of a read that stalled or ended in an error. What it would have shown may be the fault.
 func failed(gap gen.Gap) bool { return stalled(gap) || gap == gen.GapUnreadable }
 
 // Gaps lists all that was not checked.
@@ -91,9 +92,8 @@ func MapGaps(g *topology.Graph) (gaps []Gap) {
 	return slices.Concat(gaps, unlistedContainers(g), omissionGaps(g))
 }
 
-// unlistedContainers has a gap for a runtime that failed, or else for the containers that only the process table shows.
+// unlistedContainers returns a gap for each runtime that failed, or else one for the containers that only the process table shows.
 func unlistedContainers(g *topology.Graph) []Gap {
-	const settledSeconds = 10 // a younger one may have started after the list was made
 	if len(g.Containers.Unread) > 0 {
 		return pick.Each(g.Containers.Unread, func(u gen.ContainersUnread) Gap {
 			return gapIn(gen.UncheckedAreaContainers, "containers of "+u.Runtime, classify.Unread(u.Gap)).neededIf(true)
@@ -106,7 +106,8 @@ func unlistedContainers(g *topology.Graph) []Gap {
 	around := pick.OrZero(g.Process(1).Container) // the container that this host itself is
 	for _, p := range g.Processes.Processes {
 		name := cmp.Or(pick.OrZero(p.Container), around)
-		if name != around && p.AgeSeconds > settledSeconds && pick.OrZero(g.Workload(topology.ContainerSubject(name))).Container == nil {
+		settled := p.AgeSeconds > limit.UnlistedContainerAge.Seconds() // a younger one may have started after the list was made
+		if name != around && settled && pick.OrZero(g.Workload(topology.ContainerSubject(name))).Container == nil {
 			ids = append(ids, name)
 		}
 	}
@@ -117,6 +118,7 @@ func unlistedContainers(g *topology.Graph) []Gap {
 	return []Gap{gapIn(gen.UncheckedAreaContainers, "containers "+someOf(pick.Distinct(ids)), why).detailIf(true)}
 }
 
+// unread returns the gap of a whole area that could not be read, if it could not.
 func unread(area gen.UncheckedArea, gap *gen.Gap) []Gap {
 	if gap == nil {
 		return nil
@@ -124,7 +126,7 @@ func unread(area gen.UncheckedArea, gap *gen.Gap) []Gap {
 	return []Gap{gapIn(area, string(area), classify.Unread(*gap)).neededIf(failed(*gap))}
 }
 
-// sourceGap gives no advice about a source that the host simply does not have.
+// sourceGap says why a source gave nothing. It has no advice about a source that the host simply does not have.
 func sourceGap(source gen.Source, gap gen.Gap) string {
 	if gap == gen.GapMissing {
 		return classify.SourceFailure(source, gap).Error
@@ -141,7 +143,7 @@ func someOf(names []string) string {
 	return phrase.List(names)
 }
 
-// omissionGaps has one gap for the files of a workload that were not read for the same reason.
+// omissionGaps returns one gap for the files of a workload that were not read for the same reason.
 func omissionGaps(g *topology.Graph) (gaps []Gap) {
 	type reason struct {
 		of   string
@@ -196,82 +198,6 @@ func fileGaps(g *topology.Graph) (gaps []Gap) {
 	return gaps
 }
 
-// probeGaps names the sites that were meant to get a request and got none, by the reason.
-func probeGaps(g *topology.Graph) (gaps []Gap) {
-	var reasons []string
-	sites := map[string][]string{}
-	untried := map[string]gen.Gap{} // for the requests that were planned
-	note := func(site *topology.Site, why string) {
-		reasons = append(reasons, why)
-		sites[why] = append(sites[why], site.Name)
-	}
-	for _, site := range g.Sites {
-		for _, route := range site.Routes {
-			for _, v := range route.Visits {
-				if v.Probe != nil && !v.Tried() {
-					gap := pick.OrZero(v.Probe.Gap)
-					note(site, whyUntried(gap))
-					untried[whyUntried(gap)] = gap
-				}
-			}
-		}
-		if why := whyUnplanned(g, site); why != "" {
-			note(site, why)
-		}
-	}
-	for _, why := range pick.Distinct(reasons) {
-		cause, planned := untried[why]
-		byDesign := !planned || cause == gen.GapNotConfigured
-		gap := gapIn(gen.UncheckedAreaSites, "requests to "+someOf(pick.Distinct(sites[why])), why)
-		gaps = append(gaps, gap.neededIf(!byDesign && cause != gen.GapCircuitOpen).detailIf(byDesign))
-	}
-	return gaps
-}
-
-// greetingGaps names the databases and FastCGI servers that were meant to be greeted and could not be.
-func greetingGaps(g *topology.Graph) (gaps []Gap) {
-	untried := pick.Where(g.Listeners, func(l *topology.Listener) bool {
-		p := pick.OrZero(l.Probe)
-		return p.Outcome == gen.ReplyOutcomeUntried && pick.OrZero(p.Gap) != gen.GapNotConfigured
-	})
-	why := func(l *topology.Listener) string { return whyUntried(pick.OrZero(l.Probe.Gap)) }
-	for _, reason := range pick.Distinct(pick.Each(untried, why)) {
-		alike := pick.Where(untried, func(l *topology.Listener) bool { return why(l) == reason })
-		names := pick.Distinct(pick.Each(alike, func(l *topology.Listener) string { return l.Subject().Name }))
-		cause, gap := pick.OrZero(alike[0].Probe.Gap), gapIn(gen.UncheckedAreaSites, "probes of "+someOf(names), reason)
-		gaps = append(gaps, gap.neededIf(failed(cause)).detailIf(cause == gen.GapDenied))
-	}
-	return gaps
-}
-
-// whyUnplanned says why a site, or a part of it, is not meant to get a request. It is empty if all of it is.
-func whyUnplanned(g *topology.Graph, site *topology.Site) string {
-	switch {
-	case site.Unrequested() > 0:
-		return "Only the first routes of a site are requested."
-	case site.Unreachable():
-		return "It is in a container that this host has no bridge to, and its port is not published."
-	case g.HeldElsewhere(site):
-		return "It listens on an address that this host does not hold now."
-	case site.Host != "" && slices.ContainsFunc(site.Routes, func(r *topology.Route) bool { return r.Path == "/" && r.Restricted }):
-		return "It asks for a login, or lets only some addresses in."
-	}
-	return ""
-}
-
-func whyUntried(gap gen.Gap) string {
-	switch gap {
-	case gen.GapTimedOut, gen.GapTooLarge:
-		return "There were more sites than one call has time for."
-	case gen.GapNotConfigured:
-		return "The config turns these probes off."
-	case gen.GapCircuitOpen:
-		return "It failed before something was started, and is asked again within 30 seconds."
-	default:
-		return classify.Unread(gap)
-	}
-}
-
 func applicationGaps(g *topology.Graph) (gaps []Gap) {
 	for _, c := range AllChecks(g.Scene) {
 		if status, detail := classify.JudgeCheck(c, g.Thresholds); status == gen.StatusUnknown {
@@ -279,7 +205,8 @@ func applicationGaps(g *topology.Graph) (gaps []Gap) {
 		}
 	}
 	if classify.Configured(g.Release.Gap) {
-		if health := classify.AppHealth(g.Release, gen.Checks{}, g.Thresholds); health.Status != gen.StatusDegraded && health.Status != gen.StatusHealthy {
+		health := classify.AppHealth(g.Release, gen.Checks{}, g.Thresholds)
+		if health.Status != gen.StatusDegraded && health.Status != gen.StatusHealthy {
 			gaps = append(gaps, gapIn(gen.UncheckedAreaApplication, "application", health.Summary).neededIf(true))
 		}
 	}

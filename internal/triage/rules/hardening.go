@@ -9,18 +9,19 @@ import (
 	"guardian/internal/topology"
 )
 
-// hardeningFact names the setting of a unit that its error, or the signal that ended it, is known to come from.
-// The errors themselves name no setting, and may even name another cause.
+// hardeningFact returns a fact that names the unit's setting which its error, or the signal that ended it, is known to come from. The
+// errors themselves name no setting, and may even name another cause.
 func hardeningFact(g *topology.Graph, w *topology.Workload) Fact {
 	const badSystemCall = 31
 	box, c := g.Sandbox(w), pick.OrZero(w.Chief())
 	signal := pick.OrZero(pick.OrZero(w.Service).Signal)
 	said := strings.ToLower(c.Text())
+	mayBeDeniedCode := signal != 0 || c.Kind == gen.FindingKindOomKilled || strings.Contains(said, "mprotect")
 	var text string
 	switch {
 	case box.FiltersCalls && signal == badSystemCall:
 		text = "SystemCallFilter= in its unit forbids a system call that it makes"
-	case box.NoWritableCode && w.Crashed && w.Service.Result != "oom-kill" && (signal != 0 || c.Kind == gen.FindingKindOomKilled || strings.Contains(said, "mprotect")):
+	case box.NoWritableCode && w.Crashed && w.Service.Result != gen.UnitFailureOutOfMemory.Result && mayBeDeniedCode:
 		text = "MemoryDenyWriteExecute=yes in its unit forbids the executable memory that a JIT compiler needs"
 	case box.LimitsFamilies && (strings.Contains(said, "address family") || strings.Contains(said, "eafnosupport")),
 		box.ForbidsInet && slices.ContainsFunc(w.Listens, func(a gen.Address) bool { return a.Port != 0 }):

@@ -10,7 +10,8 @@ import (
 	"guardian/internal/topology"
 )
 
-// failingHop is the finding of a workload behind a request that failed: what it logged then, or what it answers itself.
+// failingHop returns the finding of a workload behind a request that failed, or nil. It rests on what the workload logged then, or on
+// what it answers itself.
 func failingHop(g *topology.Graph, w *topology.Workload) *Finding {
 	c := w.Chief()
 	switch {
@@ -47,8 +48,8 @@ func failingHop(g *topology.Graph, w *topology.Workload) *Finding {
 	return f.Add(requestFacts(g, w)...)
 }
 
-// ownAnswer is what a backend answered when it was asked directly. Where it cannot be asked, as with FastCGI, it is the answer
-// that its proxy passed on.
+// ownAnswer returns what a backend answered when it was asked directly. Where it cannot be asked, as with FastCGI, it is the answer that
+// its proxy passed on.
 func ownAnswer(w *topology.Workload) (reply gen.Reply, asked bool) {
 	for _, l := range w.Incoming {
 		if l.Route == nil || l.Reach != topology.Open {
@@ -68,14 +69,15 @@ func ownAnswer(w *topology.Workload) (reply gen.Reply, asked bool) {
 	return reply, asked
 }
 
-// passedOn tells an answer that a proxy did not make itself.
+// passedOn reports whether a visit's answer came from the backend, and was not made by the proxy.
 func passedOn(l *topology.Link, v *topology.Visit) bool {
 	const badGateway, gatewayTimeout = 502, 504
 	own := slices.ContainsFunc(l.From.Complaints, func(c *topology.Complaint) bool { return slices.Contains(c.Visits, v) })
 	return !own && v.Probe.Outcome == gen.ReplyOutcomeAnswered && v.Probe.Status != badGateway && v.Probe.Status != gatewayTimeout
 }
 
-// silentHop has only a page to go by, and what its databases logged of it.
+// silentHop returns the finding of a backend that fails and logs nothing. It has only the error page to go by, and what its databases
+// logged.
 func silentHop(g *topology.Graph, w *topology.Workload, reply gen.Reply, summary string) *Finding {
 	f := suffering(w)
 	f.Summary, f.Unexplained, f.Next = summary, true, showMap()
@@ -94,7 +96,7 @@ func silentHop(g *topology.Graph, w *topology.Workload, reply gen.Reply, summary
 	return f.quote(w.Subject, page)
 }
 
-// requestFacts are what a proxy's config adds to its backend's error.
+// requestFacts returns what a proxy's config adds to its backend's error.
 func requestFacts(g *topology.Graph, w *topology.Workload) (facts []Fact) {
 	const badRequest, forbidden, serverError = 400, 403, 500
 	for _, l := range w.Incoming {
@@ -106,7 +108,8 @@ func requestFacts(g *topology.Graph, w *topology.Workload) (facts []Fact) {
 			facts = append(facts, Fact{Text: l.From.Name + " does not pass the visitor's Host header on" + at(cmp.Or(l.Route.Source, l.Source))})
 		}
 		if v.Probe.Page == gen.ReplyPagePHPBlank {
-			facts = append(facts, Fact{Text: "PHP gives an empty page if its proxy passes no SCRIPT_FILENAME" + at(cmp.Or(l.Source, l.Route.Source)) + ", or if the script prints nothing"})
+			facts = append(facts, Fact{Text: "PHP gives an empty page if its proxy passes no SCRIPT_FILENAME" +
+				at(cmp.Or(l.Source, l.Route.Source)) + ", or if the script prints nothing"})
 		}
 		if seen := g.Inspection(w, l.Route.Root); l.Wire == gen.WireFastcgi && seen != nil {
 			if pick.OrZero(seen.Gap) == gen.GapMissing {

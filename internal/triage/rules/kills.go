@@ -2,9 +2,9 @@ package rules
 
 import (
 	"strings"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/lazy"
 	"guardian/internal/phrase"
@@ -12,7 +12,8 @@ import (
 	"guardian/internal/topology"
 )
 
-// memoryKills finds the kills that a workload outlived, and those of processes in none. A workload that one ended has its own finding.
+// memoryKills finds the kills for memory that a workload outlived, and those of processes in no workload. A workload that a kill ended
+// has its own finding.
 func memoryKills(g *topology.Graph) []*Finding {
 	found := each(g, outlivedKill)
 	for _, kill := range g.Kernel.Kills {
@@ -29,22 +30,23 @@ func memoryKills(g *topology.Graph) []*Finding {
 	return found
 }
 
-// killsOf are those of a workload's processes that the kernel has lately logged.
+// killsOf returns the kills of a workload's processes that the kernel has lately logged.
 func killsOf(g *topology.Graph, w *topology.Workload) []gen.MemoryKill {
 	return pick.Where(g.Kernel.Kills, func(kill gen.MemoryKill) bool { return topology.OwnerSubject(kill.Owner) == w.Subject })
 }
 
-// fatalKill is the kill that came just before a workload's last end, or nil.
+// fatalKill returns the kill that came just before a workload's last end, or nil.
 func fatalKill(g *topology.Graph, w *topology.Workload) *gen.MemoryKill {
-	const near = 10 * time.Second
-	kill := pick.Last(pick.Where(killsOf(g, w), func(kill gen.MemoryKill) bool { return w.StoppedAt.Sub(kill.Time.Time).Abs() < near }))
+	kill := pick.Last(pick.Where(killsOf(g, w), func(kill gen.MemoryKill) bool {
+		return w.StoppedAt.Sub(kill.Time.Time).Abs() < limit.FatalKillWindow
+	}))
 	if kill.Time.IsZero() {
 		return nil
 	}
 	return &kill
 }
 
-// explainKill says whose memory ran out, and who had it.
+// explainKill adds facts that say whose memory ran out, and which process had it.
 func (f *Finding) explainKill(g *topology.Graph, kill gen.MemoryKill) *Finding {
 	victim := kill.Process
 	if kill.HeldBytes > 0 {
@@ -68,13 +70,20 @@ func (f *Finding) explainKill(g *topology.Graph, kill gen.MemoryKill) *Finding {
 	return f
 }
 
+// memoryLimitOf returns the memory limit of a workload's unit or container in bytes, or 0 if it has none.
+func memoryLimitOf(w *topology.Workload) int64 {
+	return max(pick.OrZero(w.Within).MemoryLimitBytes, pick.OrZero(pick.OrZero(w.Service).MemoryLimitBytes))
+}
+
 var killedWorker = lazy.Regexp(`(?i)signal 9|sigkill|\bkilled\b|exit(ed)? (with )?(code|status):? 137`)
 
+// outlivedKill returns the finding of a workload that runs, and has had a process killed for memory. It is nil for any other.
 func outlivedKill(g *topology.Graph, w *topology.Workload) *Finding {
 	if !w.Up() {
 		return nil
 	}
-	f := newFinding(gen.FindingKindOomKilled, warning, w.Subject, "A process of "+w.Name+" was killed for memory.", processesBy(gen.HostProcessesInputSortMemory))
+	summary := "A process of " + w.Name + " was killed for memory."
+	f := newFinding(gen.FindingKindOomKilled, warning, w.Subject, summary, processesBy(gen.HostProcessesInputSortMemory))
 	if kills := killsOf(g, w); kills != nil {
 		f.Summary = named(w.Subject) + " stays up, but the kernel kills its processes for running out of memory."
 		f.fact(phrase.Count(len(kills), "kill", "kills") + " in the last 15 minutes").since(kills[0].Time.Time)
@@ -85,8 +94,8 @@ func outlivedKill(g *topology.Graph, w *topology.Workload) *Finding {
 		if g.Recent(death.Time.Time) {
 			f.Summary = named(w.Subject) + " stays up, but the kernel kills its processes for running out of memory."
 			f.fact(phrase.Count(w.MemoryKills, "kill", "kills")+" so far").quote(w.Subject, death)
-			if limit := pick.OrZero(w.Within).MemoryLimitBytes + pick.OrZero(pick.OrZero(w.Service).MemoryLimitBytes); limit > 0 {
-				f.fact("Its memory limit is " + phrase.Bytes(limit))
+			if allowed := memoryLimitOf(w); allowed > 0 {
+				f.fact("Its memory limit is " + phrase.Bytes(allowed))
 			}
 			return f
 		}

@@ -11,8 +11,8 @@ import (
 	"guardian/internal/topology"
 )
 
-// notAnswering is the finding of a listener that takes connections and leaves them waiting. What it waits for may be anything
-// that it depends on.
+// notAnswering returns the finding of a listener that takes connections and leaves them waiting. What it waits for may be anything that
+// it depends on.
 func notAnswering(g *topology.Graph, l *topology.Listener, severity gen.FindingSeverity) *Finding {
 	of := l.Subject()
 	f := newFinding(gen.FindingKindNotAnswering, severity, of, named(of)+" takes connections and does not answer.", showState(of))
@@ -26,7 +26,8 @@ func notAnswering(g *topology.Graph, l *topology.Listener, severity gen.FindingS
 	return f
 }
 
-// stalledListeners go by the socket table, and by the probes in a database's or FastCGI's own protocol.
+// stalledListeners finds the listeners that do not answer, by the socket table and by the probes in a database's or FastCGI's own
+// protocol.
 func stalledListeners(g *topology.Graph) (found []*Finding) {
 	for _, l := range g.Listeners {
 		w := pick.OrZero(l.Workload)
@@ -45,6 +46,7 @@ func stalledListeners(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
+// busyPool returns the fact that a pool of PHP-FPM has no free worker.
 func busyPool(l *topology.Listener) string {
 	pool := pick.First(l.Workload.Pools, func(p gen.Pool) bool {
 		return p.Listen.Port == l.Port && topology.SocketPath(p.Listen.Socket) == topology.SocketPath(l.Socket)
@@ -55,7 +57,7 @@ func busyPool(l *topology.Listener) string {
 	return fmt.Sprintf("No worker of the pool %s is free: pm.max_children is %d", pool.Name, pool.MaxChildren)
 }
 
-// silentBackends are those that a request, a proxy or a check timed out on.
+// silentBackends finds the backends that a request or a proxy timed out on.
 func silentBackends(g *topology.Graph) (found []*Finding) {
 	for _, site := range g.Sites {
 		for _, route := range site.Routes {
@@ -79,7 +81,8 @@ func silentBackends(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
-// timedOut goes by the backend's own probe or, where there can be none, by the requests for its route.
+// timedOut reports whether a backend gave no answer in time. It goes by its own probe or, where there can be none, by the requests for
+// its route.
 func timedOut(l *topology.Link) bool {
 	const gatewayTimeout = 504
 	if l.Probe != nil && l.Probe.Outcome != gen.ReplyOutcomeUntried {
@@ -90,7 +93,8 @@ func timedOut(l *topology.Link) bool {
 	})
 }
 
-// frozenProcesses passes over a stopped process that serves nothing, such as an editor in a terminal.
+// frozenProcesses finds the workloads with a process that a signal has stopped. It passes over one that serves nothing, such as an
+// editor in a terminal.
 func frozenProcesses(g *topology.Graph) []*Finding {
 	return each(g, func(g *topology.Graph, w *topology.Workload) *Finding {
 		for _, p := range pick.Where(w.Processes, func(p gen.Process) bool { return p.State == "T" }) {
@@ -110,68 +114,5 @@ func frozenProcesses(g *topology.Graph) []*Finding {
 			return f.fact(fmt.Sprintf("%s (pid %d) has been stopped by a signal", p.Process, p.PID))
 		}
 		return nil
-	})
-}
-
-// takenPorts name the holder of a port that a workload could not have. One that runs may have taken another port since.
-func takenPorts(g *topology.Graph) (found []*Finding) {
-	for _, w := range g.Workloads {
-		for _, c := range w.Complaints {
-			l := g.Holder(w, c)
-			if l == nil || (!c.Current() && ((!c.Recurs && !c.Latest) || relaysPortError(w, c))) {
-				continue
-			}
-			holder := "a process that only root can see"
-			if l.Owner != nil {
-				holder = ownerInWords(*l.Owner)
-			}
-			f := newFinding(gen.FindingKindPortTaken, warning, topology.PortSubject(l.Namespace, l.Port),
-				fmt.Sprintf("%s cannot have port %d: %s holds it.", named(w.Subject), l.Port, holder), next.Call(gen.HostPortsName, gen.NextStepArguments{Port: &l.Port}))
-			f.Role = IfCause
-			if !c.Fatal {
-				f.Role = Always
-			} else if l.Owner != nil && g.Owner(*l.Owner).Type == gen.SubjectTypeProcess && l.Owner.PID > 1 { // it was started by hand
-				f.Next.Command = new(fmt.Sprint("sudo kill ", l.Owner.PID))
-			}
-			found = append(found, f.since(g.Started(g.Process(pick.OrZero(l.Owner).PID))))
-		}
-	}
-	return found
-}
-
-// relaysPortError tells Docker's own line about a port that a container could not have. The container has a finding for that.
-func relaysPortError(w *topology.Workload, c *topology.Complaint) bool {
-	return w.Name == dockerUnit && c.Kind == gen.FindingKindPortTaken
-}
-
-// notListening is the finding of a workload that runs, is meant to listen and does not, or whose program loops inside it.
-func notListening(g *topology.Graph) []*Finding {
-	return each(g, func(g *topology.Graph, w *topology.Workload) *Finding {
-		l, c := w.NotListening(), w.Chief()
-		loop := w.InnerLoop(g)
-		if (l == nil && loop == nil) || w.StaleNetwork {
-			return nil
-		}
-		f := newFinding(gen.FindingKindNotListening, warning, w.Subject, "", showState(w.Subject))
-		if l != nil {
-			f.Summary, f.Role = named(w.Subject)+" runs, but nothing in it listens on "+topology.Place(l)+".", IfCause
-			failsAlone := l.From == w && c != nil && c.Weight == classify.Certain && c.Category != gen.LogCategoryAuthFailure // a database with no known client
-			if failsAlone || slices.ContainsFunc(w.Incoming, func(l *topology.Link) bool { return l.From == nil }) {
-				f.Role = Always
-			}
-		}
-		if loop != nil {
-			f.Kind, f.Severity, f.Role = gen.FindingKindProgramFailed, critical, Always
-			f.Summary = named(w.Subject) + " stays up, but the program in it keeps failing and being started again."
-			if c == nil {
-				c = loop
-			}
-		}
-		if c != nil {
-			f.quote(w.Subject, c.Entry).Add(closerLook(g, w, c)...)
-			f.Via, f.Next = g.Edges(w, c), showLog(w, c.Entry)
-		}
-		f.Unexplained = c == nil
-		return f.Add(hardeningFact(g, w)).quote(w.Subject, lastWords(w.Log)).since(w.StartedAt)
 	})
 }

@@ -57,11 +57,12 @@ func withQueue(f *Finding, q classify.LockQueue) *Finding {
 	return f
 }
 
-// likelyBlocker is the oldest session on the same database that is idle in a transaction, or else the oldest that works.
-// Only a login could name it for certain.
+// likelyBlocker returns the oldest session on the same database that is idle in a transaction, or else the oldest that works. Only a
+// login could name it for certain.
 func likelyBlocker(sessions, waiting []gen.Session) (_ gen.Session, found bool) {
 	near := pick.Where(sessions, func(s gen.Session) bool {
-		return !s.WaitsForLock && slices.ContainsFunc(waiting, func(other gen.Session) bool { return s.Database == "" || other.Database == s.Database })
+		sharesDatabase := func(other gen.Session) bool { return s.Database == "" || other.Database == s.Database }
+		return !s.WaitsForLock && slices.ContainsFunc(waiting, sharesDatabase)
 	})
 	for _, candidates := range [][]gen.Session{
 		pick.Where(near, func(s gen.Session) bool { return s.IdleInTransaction }),

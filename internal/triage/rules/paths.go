@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
 
-// What a closer look at a path adds to an error about it.
+// What the owner, mode and links of a path add to an error about it.
 
-// closerLook gives the facts about the paths that an error names, and the rest of what the error says.
+// closerLook returns the facts about the paths that an error names, and the rest of what the error says.
 func closerLook(g *topology.Graph, w *topology.Workload, c *topology.Complaint) (facts []Fact) {
 	for _, name := range w.NamedPaths(c) {
 		seen := g.Inspection(w, name)
@@ -29,7 +30,7 @@ func closerLook(g *topology.Graph, w *topology.Workload, c *topology.Complaint) 
 			facts = append(facts, Fact{Text: absenceFact(seen)})
 		}
 	}
-	facts = pick.AtMost(pick.Where(facts, func(f Fact) bool { return f.Text != "" }), 2)
+	facts = pick.AtMost(pick.Where(facts, func(f Fact) bool { return f.Text != "" }), limit.FindingPathFacts)
 	detail := pick.First(strings.Split(c.Entry.Detail, "\n"), func(line string) bool {
 		return strings.HasPrefix(line, "DETAIL:") || strings.HasPrefix(line, "PHP Warning")
 	})
@@ -52,7 +53,8 @@ func directoryFact(w *topology.Workload, seen *gen.Inspection) string {
 	if seen == nil || seen.Gap != nil || !pick.Last(seen.Steps).Directory || w.MountAt(seen.Path).Destination != seen.Path {
 		return ""
 	}
-	return seen.Path + " is a directory: Docker makes one when the source of a bind mount, here " + w.HostPath(seen.Path) + ", does not exist"
+	source := w.HostPath(seen.Path)
+	return seen.Path + " is a directory: Docker makes one when the source of a bind mount, here " + source + ", does not exist"
 }
 
 // absenceFact says which part of a path is not there, unless it is simply the last.
@@ -78,6 +80,7 @@ const (
 	mayRead  = 4
 )
 
+// permitted returns the permission bits that a user has on a file or directory.
 func permitted(step gen.PathStep, user gen.InspectionUser) int64 {
 	switch {
 	case step.UID == user.UID:
@@ -88,7 +91,7 @@ func permitted(step gen.PathStep, user gen.InspectionUser) int64 {
 	return step.Mode & 7
 }
 
-// permissionFact holds a path's owner and mode against the workload's user, at the first step that stops that user.
+// permissionFact names the first step of a path whose owner and mode stop the workload's user, or returns "".
 func permissionFact(w *topology.Workload, seen *gen.Inspection) string {
 	if seen == nil || seen.User == nil || seen.User.UID == 0 || len(seen.Steps) == 0 {
 		return ""
@@ -104,7 +107,7 @@ func permissionFact(w *topology.Workload, seen *gen.Inspection) string {
 	return fmt.Sprintf("%s is owned by %s, with mode %04o; %s runs as %s", stop.Path, stop.Owner, stop.Mode, w.Name, user.Name)
 }
 
-// confinement names the setting that keeps a workload from a path, or is empty.
+// confinement names the setting of its unit or container that keeps a workload from a path, or returns "".
 func confinement(g *topology.Graph, w *topology.Workload, c *topology.Complaint, name string) string {
 	readOnly := c.Kind == gen.FindingKindMountReadOnly
 	if mount := w.MountAt(name); w.Within != nil && readOnly && mount.ReadOnly {
@@ -116,11 +119,12 @@ func confinement(g *topology.Graph, w *topology.Workload, c *topology.Complaint,
 	under := func(dirs ...string) bool {
 		return slices.ContainsFunc(dirs, func(dir string) bool { return topology.Below(name, strings.TrimLeft(dir, "-+")) })
 	}
+	protectsHome := box.ProtectHome != "no" && box.ProtectHome != "" && (readOnly || box.ProtectHome != "read-only")
 	switch {
 	case box.Unit == "" || under(box.Writable...):
 	case under(box.Inaccessible...):
 		return "InaccessiblePaths= in its unit hides " + name
-	case under("/home", "/root", "/run/user") && box.ProtectHome != "no" && box.ProtectHome != "" && (readOnly || box.ProtectHome != "read-only"):
+	case under("/home", "/root", "/run/user") && protectsHome:
 		return "ProtectHome=" + box.ProtectHome + " in its unit keeps it from " + name
 	case topology.InTmp(name) && box.PrivateTmp && c.Kind == gen.FindingKindPathMissing:
 		return "PrivateTmp=yes in its unit gives it a /tmp of its own"
@@ -135,13 +139,15 @@ func confinement(g *topology.Graph, w *topology.Workload, c *topology.Complaint,
 // protectedBy are the directories that each value of ProtectSystem makes read-only.
 var protectedBy = map[string][]string{"yes": {"/usr", "/boot"}, "full": {"/usr", "/boot", "/etc"}, "strict": {"/"}}
 
-// programFacts say why a program cannot be run.
+// programFacts returns the facts that say why a program cannot be run.
 func programFacts(g *topology.Graph, w *topology.Workload) []Fact {
 	const anyoneMayRun = 0o111
 	seen := g.Inspection(w, g.UnrunnableProgram(w))
-	if c := w.Chief(); (seen == nil || seen.Gap != nil) && c != nil && strings.Contains(strings.ToLower(c.Entry.Message), "exec format error") {
+	wrongFormat := strings.Contains(strings.ToLower(pick.OrZero(w.Chief()).Entry.Message), "exec format error")
+	if wrongFormat && (seen == nil || seen.Gap != nil) {
 		return []Fact{{Text: "The program is built for another processor architecture, or is a script with no #! line"}}
-	} else if seen == nil {
+	}
+	if seen == nil {
 		return nil
 	}
 	var why string

@@ -11,6 +11,7 @@ import (
 
 func programs(g *topology.Graph) []*Finding { return each(g, programState) }
 
+// programState returns the finding of a managed program that has failed, is stopped or lacks linger, or nil.
 func programState(g *topology.Graph, w *topology.Workload) *Finding {
 	p := w.Program
 	switch {
@@ -59,13 +60,14 @@ func startProgram(w *topology.Workload) gen.NextStep {
 	return next.Command("sudo supervisorctl start", w.Name)
 }
 
+// missingLinger returns the finding of a user's unit that runs only while that user is logged in.
 func missingLinger(w *topology.Workload) *Finding {
 	p, state := w.Program, " is not running: "
 	if w.Running {
 		state = " will stop at the next logout: "
 	}
-	f := newFinding(gen.FindingKindLingerMissing, warning, w.Subject,
-		programInWords(p)+state+"linger is off, so that user's systemd runs only during a login.", next.Command("sudo loginctl enable-linger", p.User))
+	summary := programInWords(p) + state + "linger is off, so that user's systemd runs only during a login."
+	f := newFinding(gen.FindingKindLingerMissing, warning, w.Subject, summary, next.Command("sudo loginctl enable-linger", p.User))
 	if w.Running {
 		f.Sites = []gen.Subject{}
 	}

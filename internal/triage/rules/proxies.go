@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/next"
 	"guardian/internal/phrase"
@@ -28,26 +29,27 @@ func proxyConfigs(g *topology.Graph) []*Finding {
 			return nil
 		}
 		site := unserved[0]
-		f := newFinding(gen.FindingKindConfigNotLoaded, warning, w.Subject,
-			"The config of "+w.Name+" has "+site.Name+" on "+topology.Written(site.Entrances[0].Address)+", but it does not listen there.", reload(w))
+		address := topology.Written(site.Entrances[0].Address)
+		summary := "The config of " + w.Name + " has " + site.Name + " on " + address + ", but it does not listen there."
+		f := newFinding(gen.FindingKindConfigNotLoaded, warning, w.Subject, summary, reload(w))
 		f.Sites = pick.Each(unserved, func(s *topology.Site) gen.Subject { return s.Subject })
 		return f.fact("It has not been reloaded since " + site.Config.Source + " was written, or has refused that")
 	})
 }
 
-// refusedConfig is the error with which a proxy refused a reload that its service manager took for a success. One that has
-// started new workers since has taken a later config.
+// refusedConfig returns the error with which a proxy refused a reload that its service manager took for a success. One that has started
+// new workers since has taken a later config.
 func refusedConfig(g *topology.Graph, w *topology.Workload) gen.JournalEntry {
 	if w.Engine != gen.EngineNginx || len(w.Processes) == 0 {
 		return gen.JournalEntry{}
 	}
 	youngest := g.Started(pick.Last(w.Processes))
 	return classify.BestClue(pick.Where(w.Log, func(e gen.JournalEntry) bool {
-		return e.Request == nil && strings.Contains(e.Message, "[emerg]") && e.Time.Time.After(youngest)
+		return e.Request == nil && strings.Contains(e.Message, "[emerg]") && e.Time.After(youngest)
 	})).Entry
 }
 
-// proxyErrors are a proxy's own part in each request that failed.
+// proxyErrors finds a proxy's own part in each request that failed.
 func proxyErrors(g *topology.Graph) (found []*Finding) {
 	for _, w := range g.Workloads {
 		for _, v := range w.Failing {
@@ -64,11 +66,15 @@ func proxyErrors(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
+// proxyError returns the proxy's finding for one failed request, or nil. The complaint is what it logged for that request, and may be
+// nil.
 func proxyError(g *topology.Graph, w *topology.Workload, v *topology.Visit, c *topology.Complaint) *Finding {
 	route := v.Route
 	root := g.Inspection(w, route.Root)
-	if root != nil && pick.OrZero(root.Gap) == gen.GapMissing && !topology.Failed(v.Probe.Reply) && w.Within == pick.OrZero(firstBackend(route)).Within {
-		f := newFinding(gen.FindingKindPathMissing, critical, w.Subject, "The root of "+route.Site.Name+", "+route.Root+", does not exist.", next.Command("namei -l", route.Root))
+	rootIsGone := root != nil && pick.OrZero(root.Gap) == gen.GapMissing
+	if rootIsGone && !topology.Failed(v.Probe.Reply) && w.Within == pick.OrZero(firstBackend(route)).Within {
+		summary := "The root of " + route.Site.Name + ", " + route.Root + ", does not exist."
+		f := newFinding(gen.FindingKindPathMissing, critical, w.Subject, summary, next.Command("namei -l", route.Root))
 		f.Via = g.UnmountedEdges([]string{w.HostPath(route.Root)})
 		return f.fact(absenceFact(root)).fact("It is set in " + route.Source)
 	}
@@ -99,8 +105,8 @@ func proxyError(g *topology.Graph, w *topology.Workload, v *topology.Visit, c *t
 	return f.Add(backendAnswers(route)...)
 }
 
-// otherNetwork is the finding of a Traefik that cannot reach a container which answers. Traefik takes the container's address
-// on any one of its networks, even one that it is not on itself.
+// otherNetwork returns the finding of a Traefik that cannot reach a container which answers, or nil. Traefik takes the container's
+// address on any one of its networks, even one that it is not on itself.
 func otherNetwork(g *topology.Graph, w *topology.Workload, v *topology.Visit) *Finding {
 	const gatewayTimeout = 504
 	timedOut := v.Probe.Outcome == gen.ReplyOutcomeSilent || v.Probe.Status == gatewayTimeout
@@ -115,10 +121,13 @@ func otherNetwork(g *topology.Graph, w *topology.Workload, v *topology.Visit) *F
 		return nil
 	}
 	f := suffering(w)
-	f.Summary, f.Next = named(w.Subject)+" gets no answer from "+backend.Name+", and may be using its address on "+apart[0].Name+", a network that it is not on.", showMap()
+	f.Summary = named(w.Subject) + " gets no answer from " + backend.Name + ", and may be using its address on " + apart[0].Name +
+		", a network that it is not on."
+	f.Next = showMap()
 	return f.fact("The label traefik.docker.network must name a network of both").fact(networksOf(g, w)).Add(backendAnswers(v.Route)...)
 }
 
+// firstBackend returns the workload behind a route's first link, or else the route's own server.
 func firstBackend(route *topology.Route) *topology.Workload {
 	if len(route.Links) == 0 || route.Links[0].Owner == nil {
 		return route.Site.Server
@@ -126,17 +135,17 @@ func firstBackend(route *topology.Route) *topology.Workload {
 	return route.Links[0].Owner
 }
 
-// backendAnswers say which backends give a page when they are asked directly, and so are not at fault.
+// backendAnswers returns facts that name the backends which give a page when they are asked directly, and so are not at fault.
 func backendAnswers(route *topology.Route) (facts []Fact) {
 	for _, l := range route.Serving() {
 		if l.Probe != nil && l.Probe.Outcome == gen.ReplyOutcomeAnswered && !topology.Failed(l.Probe.Reply) {
 			facts = append(facts, Fact{Text: l.Listener.Subject().Name + " " + answerInWords(l.Probe.Reply) + " when it is asked directly"})
 		}
 	}
-	return pick.AtMost(facts, 2)
+	return pick.AtMost(facts, limit.FindingBackendFacts)
 }
 
-// unexplainedByProxy is the finding of a proxy that logs nothing, though what fails must be its own doing: no backend is at fault.
+// unexplainedByProxy returns the finding of a proxy that logs nothing, though no backend is at fault. It is nil if a backend may be.
 func unexplainedByProxy(g *topology.Graph, w *topology.Workload, v *topology.Visit) *Finding {
 	route, reply := v.Route, v.Probe.Reply
 	facts := backendAnswers(route)
@@ -158,7 +167,7 @@ func unexplainedByProxy(g *topology.Graph, w *topology.Workload, v *topology.Vis
 	return f.Add(facts...).quote(w.Subject, gen.JournalEntry{Identifier: "page", Message: reply.Said})
 }
 
-// redirectLoop says who redirects: the backend does if it answers with a redirect when it is asked directly.
+// redirectLoop returns the finding of a site that redirects in a circle. It names a backend that redirects when it is asked directly.
 func redirectLoop(w *topology.Workload, v *topology.Visit) *Finding {
 	const mostSteps = 3
 	f := newFinding(gen.FindingKindRedirectLoop, critical, w.Subject,
@@ -172,18 +181,22 @@ func redirectLoop(w *topology.Workload, v *topology.Visit) *Finding {
 	return f.fact("The route is at " + v.Route.Source)
 }
 
-// staleAddress is the finding of a proxy that logs a backend which its config does not lead to, or no longer does.
+// staleAddress returns the finding of a proxy that logs a backend which its config does not lead to, or no longer does. It is nil for
+// any other.
 func staleAddress(w *topology.Workload, route *topology.Route, c *topology.Complaint) *Finding {
 	used := pick.OrZero(c.Entry.Request).Upstream
 	open := pick.Where(route.Serving(), func(l *topology.Link) bool { return l.Reach == topology.Open })
-	if used == nil || open == nil || slices.ContainsFunc(w.Backends(), func(l *topology.Link) bool { return l.Route.Site == route.Site && l.LeadsTo(*used) }) {
+	isInConfig := func(l *topology.Link) bool { return l.Route.Site == route.Site && l.LeadsTo(*used) }
+	if used == nil || open == nil || slices.ContainsFunc(w.Backends(), isInConfig) {
 		return nil
 	}
 	l := open[0]
 	now := "its config on disk says " + topology.Written(l.Address) + ": it has not been reloaded"
 	if l.Port == used.Port && !topology.IsIP(l.Host) && l.Socket == "" {
-		now = "it resolved " + l.Host + " when it started, and " + l.Listener.Subject().Name + " has a new address, " + phrase.List(pick.Distinct(l.Addresses))
+		now = "it resolved " + l.Host + " when it started, and " + l.Listener.Subject().Name + " has a new address, " +
+			phrase.List(pick.Distinct(l.Addresses))
 	}
-	f := newFinding(gen.FindingKindStaleAddress, critical, w.Subject, named(w.Subject)+" still sends requests to "+topology.Written(*used)+": "+now+".", reload(w))
+	summary := named(w.Subject) + " still sends requests to " + topology.Written(*used) + ": " + now + "."
+	f := newFinding(gen.FindingKindStaleAddress, critical, w.Subject, summary, reload(w))
 	return f.quote(w.Subject, c.Entry)
 }

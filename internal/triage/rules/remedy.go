@@ -19,7 +19,7 @@ type Remedy struct {
 
 func remedyOf(call, byHand gen.NextStep) Remedy { return Remedy{call, byHand.Command} }
 
-// RemedyFor gives the first remedy in the spec of a root's kind that the evidence allows.
+// RemedyFor returns the first remedy in the spec of a root's kind that the evidence allows.
 func RemedyFor(g *topology.Graph, f *Finding) Remedy {
 	of := cmp.Or(f.Culprit, f.Subject)
 	w := cmp.Or(g.Workload(of), &topology.Workload{Subject: of})
@@ -49,7 +49,8 @@ func RemedyFor(g *topology.Graph, f *Finding) Remedy {
 	return Remedy{}
 }
 
-// cancelRemedy stops a lock's blocker. One that works, such as a migration, may finish as long as no request fails.
+// cancelRemedy returns the remedy that stops a lock's blocker. One that works, such as a migration, may finish as long as no request
+// fails.
 func cancelRemedy(g *topology.Graph, f *Finding, db *topology.Workload) Remedy {
 	b := f.Blocker
 	if b == nil || (!b.Idle && f.Severity != critical) {
@@ -58,7 +59,8 @@ func cancelRemedy(g *topology.Graph, f *Finding, db *topology.Workload) Remedy {
 	arguments := gen.NextStepArguments{Database: &db.Name, Session: &b.Session}
 	postgres, mysql := "pg_cancel_backend", "KILL QUERY"
 	if b.Idle {
-		arguments.End, postgres, mysql = new(true), "pg_terminate_backend", "KILL"
+		arguments.End = new(true)
+		postgres, mysql = "pg_terminate_backend", "KILL"
 	}
 	call := next.Call(gen.DatabaseCancelName, arguments)
 	id := pick.First(g.SessionsByLogin(db), func(s gen.DatabaseSession) bool { return s.Identity == b.Session }).ID

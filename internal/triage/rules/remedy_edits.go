@@ -16,6 +16,7 @@ import (
 
 // The edits for which the evidence gives both the wrong text and the right one. The gate offers one only if the file has that text once.
 
+// editRemedy returns the edit of a config that mends a finding, if one is known.
 func editRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
 	switch {
 	case f.Meant != nil:
@@ -37,7 +38,7 @@ func editRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
 	return Remedy{}
 }
 
-// addressEdit points a client at the one listener that it can have meant.
+// addressEdit returns the edit that points a client at the one listener which it can have meant.
 func addressEdit(g *topology.Graph, f *Finding, client *topology.Workload) Remedy {
 	l := pick.First(slices.Concat(client.Backends(), client.Links), func(l *topology.Link) bool {
 		return l.Node == f.Node && l.Reach == topology.Closed && l.Through == 0 && path.IsAbs(l.Source)
@@ -63,6 +64,7 @@ func addressEdit(g *topology.Graph, f *Finding, client *topology.Workload) Remed
 	return Remedy{}
 }
 
+// inNginx spells an address as nginx's fastcgi_pass takes it.
 func inNginx(a gen.Address) string {
 	if a.Socket != "" {
 		return "unix:" + a.Socket
@@ -70,15 +72,16 @@ func inNginx(a gen.Address) string {
 	return topology.Written(a)
 }
 
-// answersDirectly tells a backend that gives a page when it is asked past its proxy.
+// answersDirectly reports whether a backend gives a page when it is asked past its proxy.
 func answersDirectly(l *topology.Link) bool {
 	return l.Probe != nil && l.Probe.Outcome == gen.ReplyOutcomeAnswered && !topology.Suspect(l.Probe.Reply)
 }
 
-// rejectedHost finds what web frameworks log of a Host header that is not on their list.
+// rejectedHost matches what web frameworks log of a Host header that is not on their list.
 var rejectedHost = lazy.Regexp(`(?i)host header|HTTP_HOST|(disallowed|blocked|untrusted|invalid) ?host`)
 
-// hostHeaderEdit has nginx pass the Host header on, to a backend that has rejected the one that nginx sends in its place.
+// hostHeaderEdit returns the edit that has nginx pass the Host header on, to a backend that has rejected the one which nginx sends in
+// its place.
 func hostHeaderEdit(w *topology.Workload, l *topology.Link) Remedy {
 	rejects := w == l.Owner && rejectedHost().MatchString(pick.OrZero(w.Chief()).Text())
 	if !rejects || l.From.Engine != gen.EngineNginx || !l.Route.DropsHost || l.Route.Group != "" {
@@ -87,7 +90,7 @@ func hostHeaderEdit(w *topology.Workload, l *topology.Link) Remedy {
 	return editing(l.From, l.Source, "proxy_pass", "proxy_set_header Host $host; proxy_pass")
 }
 
-// scriptRootEdit has nginx name scripts by the path at which PHP-FPM's container mounts them.
+// scriptRootEdit returns the edit that has nginx name scripts by the path at which PHP-FPM's container mounts them.
 func scriptRootEdit(g *topology.Graph, w *topology.Workload, l *topology.Link) Remedy {
 	missing := pick.OrZero(pick.OrZero(g.Inspection(w, l.Route.Root)).Gap) == gen.GapMissing
 	if !missing || w != l.Owner || w.Within == nil || l.Wire != gen.WireFastcgi || l.From.Engine != gen.EngineNginx {
@@ -103,10 +106,11 @@ func scriptRootEdit(g *topology.Graph, w *topology.Workload, l *topology.Link) R
 	return editing(l.From, file, "SCRIPT_FILENAME $document_root", "SCRIPT_FILENAME "+inside)
 }
 
-// checkNotFound finds HAProxy's record of a health check that got a 404.
+// checkNotFound matches HAProxy's record of a health check that got a 404.
 var checkNotFound = lazy.Regexp(`Layer7 wrong status, code: 404\b`)
 
-// healthCheckEdit has HAProxy check a page that its backend has. A check that the backend fails on purpose is left alone.
+// healthCheckEdit returns the edit that has HAProxy check a page which its backend has. A check that the backend fails on purpose is
+// left alone.
 func healthCheckEdit(w *topology.Workload, l *topology.Link) Remedy {
 	route := l.Route
 	notFound := slices.ContainsFunc(w.Log, func(e gen.JournalEntry) bool {
@@ -128,7 +132,8 @@ func cutLine(source string) (file, line string) {
 	return source, ""
 }
 
-// editing replaces a piece of a workload's config. It has a command only if the line is known, since sed would change every one.
+// editing returns the remedy that replaces a piece of a workload's config. It has a command only if the line is known, since sed would
+// change every one.
 func editing(w *topology.Workload, source, old, replacement string) Remedy {
 	file, line := cutLine(source)
 	if file = w.HostPath(file); !path.IsAbs(file) {

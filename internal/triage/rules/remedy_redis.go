@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,8 +18,7 @@ func mayRestartRedis(g *topology.Graph, w *topology.Workload) bool {
 	savePoints := strings.Trim(optionOf(w, "save").Value, `"' `)
 	persists := savePoints != "" || strings.EqualFold(optionOf(w, "appendonly").Value, "yes")
 	inCluster := strings.EqualFold(optionOf(w, "cluster-enabled").Value, "yes")
-	clientFails := slices.ContainsFunc(g.Workloads, func(client *topology.Workload) bool { return cannotWrite(client, w) != nil })
-	return w.Engine == gen.EngineRedis && len(w.Omissions) == 0 && persists && !inCluster && clientFails
+	return w.Engine == gen.EngineRedis && len(w.Omissions) == 0 && persists && !inCluster && anyClientCannotWrite(g, w)
 }
 
 // isStrayReplica reports whether a command has made a Redis the replica of a primary that it does not reach. Its settings name no
@@ -59,8 +57,7 @@ func memoryRoom(g *topology.Graph, w *topology.Workload) int64 {
 	if free := pick.OrZero(g.Host.CgroupMemory).FreeBytes; free != nil {
 		room = min(room, *free)
 	}
-	own := max(pick.OrZero(pick.OrZero(w.Service).MemoryLimitBytes), pick.OrZero(w.Within).MemoryLimitBytes)
-	if own > 0 {
+	if own := memoryLimitOf(w); own > 0 {
 		room = min(room, own)
 	}
 	return room

@@ -1,10 +1,13 @@
 package rules
 
 import (
+	"fmt"
 	"path"
 	"slices"
+	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 	"guardian/internal/next"
 	"guardian/internal/pick"
@@ -32,28 +35,31 @@ var (
 	keptDirectory = lazy.Regexp(`^(/var)?/(log|cache|tmp)$|^/var/log/(journal|audit|mysql)(/|$)|^/var/cache/bind(/|$)`)
 )
 
-// worthFreeing is the part of what a disk holds that a remedy must free, at least: a tenth.
-const worthFreeing = 10
+// worthFreeing reports whether some bytes or inodes are enough of a disk's to be worth a fix.
+func worthFreeing(freed, of int64) bool { return 100*freed > limit.WorthFreeingPercent*of }
 
+// spaceRemedy returns the remedy that clears a large log, or else the old files of a disposable directory.
 func spaceRemedy(g *topology.Graph, f *Finding) Remedy {
 	m := pick.First(g.Disks.Mounts, func(m gen.Mount) bool { return m.Path == f.Subject.Name && m.Largest != nil })
 	largest := pick.OrZero(m.Largest)
 	log := pick.First(largest.Files, func(file gen.SizedPath) bool { return isLog(g, file.Path) })
-	frees := func(dir gen.SizedPath) bool { return worthFreeing*pick.OrZero(dir.OldBytes) > m.UsedBytes }
+	frees := func(dir gen.SizedPath) bool { return worthFreeing(pick.OrZero(dir.OldBytes), m.UsedBytes) }
 	if f.Kind == gen.FindingKindInodesFull {
-		frees = func(dir gen.SizedPath) bool { return worthFreeing*pick.OrZero(dir.OldFiles) > m.Inodes }
-	} else if worthFreeing*log.Bytes > m.UsedBytes {
+		frees = func(dir gen.SizedPath) bool { return worthFreeing(pick.OrZero(dir.OldFiles), m.Inodes) }
+	} else if worthFreeing(log.Bytes, m.UsedBytes) {
 		return clearingLog(log.Path)
 	}
 	dir := deepest(largest.Directories, func(dir gen.SizedPath) bool { return frees(dir) && isDisposable(g, dir.Path, largest.Files) })
 	if dir.Path == "" {
 		return Remedy{}
 	}
-	return remedyOf(next.Call(gen.FilesCleanName, gen.NextStepArguments{Path: &dir.Path, OlderThan: new("7d")}),
-		next.Command(*next.Command("sudo find", dir.Path).Command+" -xdev -type f -mtime +6 -delete"))
+	const days = int(limit.OfferedCleanAge / (24 * time.Hour))
+	call := next.Call(gen.FilesCleanName, gen.NextStepArguments{Path: &dir.Path, OlderThan: new(fmt.Sprintf("%dd", days))})
+	find := *next.Command("sudo find", dir.Path).Command
+	return remedyOf(call, next.Command(fmt.Sprintf("%s -xdev -type f -mtime +%d -delete", find, days-1))) // find rounds an age down
 }
 
-// clearingLog empties a log that is still written to, and deletes one that has been rotated.
+// clearingLog returns the remedy that empties a log which is still written to, or deletes one that has been rotated.
 func clearingLog(name string) Remedy {
 	if rotatedLog().MatchString(name) {
 		return remedyOf(next.Call(gen.FilesCleanName, gen.NextStepArguments{Path: &name}), next.Command("sudo rm", name))
@@ -68,14 +74,14 @@ func isLog(g *topology.Graph, name string) bool {
 	return containerLog().MatchString(name) || (isNamed && !isAudit && (topology.Below(name, "/var/log") || !nearDatabase(g, name)))
 }
 
-// isDisposable tells a directory of logs or of scratch files. One of logs must have no large file that is something else.
+// isDisposable reports whether a directory holds only logs or scratch files. One of logs must have no large file that is something else.
 func isDisposable(g *topology.Graph, dir string, large []gen.SizedPath) bool {
 	holdsData := slices.ContainsFunc(large, func(file gen.SizedPath) bool { return topology.Below(file.Path, dir) && !isLog(g, file.Path) })
 	isNamed := scratchDirectory().MatchString(dir) || (logDirectory().MatchString(dir) && !holdsData)
 	return isNamed && !keptDirectory().MatchString(dir) && !nearDatabase(g, dir)
 }
 
-// nearDatabase tells a path that is among a database's files, or that holds them.
+// nearDatabase reports whether a path is among a database's files, or holds them.
 func nearDatabase(g *topology.Graph, name string) bool {
 	return slices.ContainsFunc(pick.Where(g.Workloads, (*topology.Workload).IsDatabase), func(db *topology.Workload) bool {
 		return slices.ContainsFunc(db.DataOnHost(), func(data string) bool {

@@ -27,7 +27,8 @@ var (
 	// unknownOption finds the name in the error of a MySQL or MariaDB that does not know an option.
 	unknownOption = lazy.Regexp(`unknown (?:variable '|option '--)([\w-]+)`)
 	// tuningOption matches the families of options that size buffers, caches and pools.
-	tuningOption = lazy.Regexp(`^(innodb|myisam|aria|query_cache|optimizer|thread|table|key|sort|join|tmp_table|max_heap)_|_(buffer|cache)_size$`)
+	tuningOption = lazy.Regexp(`^(innodb|myisam|aria|query_cache|optimizer|thread|table|key|sort|join|tmp_table|max_heap)_|` +
+		`_(buffer|cache)_size$`)
 	// weightyOption matches those among them that say where the data is, how it is laid out, or how it is protected.
 	weightyOption = lazy.Regexp(`crypt|ssl|tls|secur|key_(file|man|ring)|dir|path|home|page_size|read_only|recover|flush|sync|doublewrite`)
 )

@@ -30,21 +30,23 @@ func runningWorkloads(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
-// suffering is the finding of a workload that runs and is hurt by what lies along some edges.
+// suffering returns the finding of a workload that runs and is hurt by what lies along some edges.
 func suffering(w *topology.Workload, via ...topology.Edge) *Finding {
 	f := newFinding(gen.FindingKindServiceErrors, warning, w.Subject, "", showState(w.Subject))
 	f.Via, f.AsEffect = via, &Wording{Kind: gen.FindingKindServiceErrors}
 	return f
 }
 
-// complaining is the finding of a workload that runs and logs an error. It takes the kind of a limit that the error names.
+// complaining returns the finding of a workload that runs and logs an error. It takes the kind of a limit that the error names.
 func complaining(g *topology.Graph, w *topology.Workload, c *topology.Complaint, summary string) *Finding {
 	f := suffering(w, g.Edges(w, c)...)
 	f.Summary, f.Next = summary, showLog(w, c.Entry)
 	if c.Known() {
 		f.Summary += " " + c.Meaning()
 	}
-	limits := []gen.FindingKind{gen.FindingKindConnectionLimit, gen.FindingKindDescriptorLimit, gen.FindingKindTaskLimit, gen.FindingKindDataCorrupt}
+	limits := []gen.FindingKind{
+		gen.FindingKindConnectionLimit, gen.FindingKindDescriptorLimit, gen.FindingKindTaskLimit, gen.FindingKindDataCorrupt,
+	}
 	if slices.Contains(limits, c.Kind) || c.Kind == gen.FindingKindDNSFailure {
 		f.Kind = kindOf(w, c, f.Kind)
 	}
@@ -52,7 +54,7 @@ func complaining(g *topology.Graph, w *topology.Workload, c *topology.Complaint,
 	return f.quote(w.Subject, c.Entry).Add(closerLook(g, w, c)...).Add(hardeningFact(g, w))
 }
 
-// standingFault goes by the log alone, and so needs more than one old line.
+// standingFault returns the finding of a fault that only the log shows. It needs more than one old line to be reported by itself.
 func standingFault(g *topology.Graph, w *topology.Workload, c *topology.Complaint) *Finding {
 	f := complaining(g, w, c, named(w.Subject)+" runs, but logs a fault.").since(c.First)
 	persists := c.Recurs || (c.Latest && c.Entry.OwnFile)
@@ -69,11 +71,11 @@ func standingFault(g *topology.Graph, w *topology.Workload, c *topology.Complain
 // internetFacing are the services whose logs hold what anyone on the internet did.
 var internetFacing = []string{"ssh", "nginx", "apache", "httpd", "caddy", "haproxy", "traefik", "postfix", "exim", "dovecot", "fail2ban"}
 
-// aboutRequest finds a line about what some client did: it names a request or a 4xx status, or its own level is below error.
+// aboutRequest matches a line about what some client did: it names a request or a 4xx status, or its own level is below error.
 var aboutRequest = lazy.Regexp(`\b(GET|POST|PUT|PATCH|DELETE|HEAD) /|\b(WARN|WARNING|INFO|NOTICE)\b|` +
 	`(?i:\b(status|code|http)\W{1,3}4\d\d\b|\b(client|remote|peer)(_?(ip|addr))?\W{1,3}\d+\.\d|level\W{1,3}(warn|info|notice))`)
 
-// counts leaves out the errors that a stranger or a client can provoke.
+// counts reports whether a complaint is the workload's own fault, and not an error that a stranger or a client can provoke.
 func counts(w *topology.Workload, c *topology.Complaint) bool {
 	if w.IsDatabase() {
 		return serverFault(c)
@@ -90,7 +92,7 @@ func counts(w *topology.Workload, c *topology.Complaint) bool {
 
 var aboutFile = lazy.Regexp(`(?i)\b(file|directory|dir)\b`)
 
-// serverFault tells an error of a database's own from one that a client caused, such as a wrong password or a bad query.
+// serverFault reports whether a database's error is its own, and not one that a client caused with a wrong password or a bad query.
 func serverFault(c *topology.Complaint) bool {
 	switch c.Kind {
 	case gen.FindingKindPermissionDenied, gen.FindingKindPathMissing:
@@ -103,7 +105,7 @@ func serverFault(c *topology.Complaint) bool {
 	}
 }
 
-// disproved tells a fault that the host's state would still show if it were not over.
+// disproved reports whether a logged fault is over, since the host's state would still show it otherwise.
 func disproved(g *topology.Graph, w *topology.Workload, c *topology.Complaint) bool {
 	switch c.Kind {
 	case gen.FindingKindUpstreamDown, gen.FindingKindNotAnswering:

@@ -7,7 +7,7 @@ import (
 	"guardian/internal/topology"
 )
 
-// sites are what visitors lose. Each is an effect of its root cause, and makes that critical.
+// sites finds what visitors lose. Each finding is an effect of its root cause, and makes that critical.
 func sites(g *topology.Graph) (found []*Finding) {
 	for _, site := range g.Sites {
 		var visits []*topology.Visit
@@ -28,7 +28,8 @@ func sites(g *topology.Graph) (found []*Finding) {
 }
 
 func siteDown(site *topology.Site, what string) *Finding {
-	f := newFinding(gen.FindingKindSiteDown, critical, site.Subject, named(site.Subject)+" "+what+".", next.Call(gen.HostMapName, gen.NextStepArguments{Site: &site.Name}))
+	step := next.Call(gen.HostMapName, gen.NextStepArguments{Site: &site.Name})
+	f := newFinding(gen.FindingKindSiteDown, critical, site.Subject, named(site.Subject)+" "+what+".", step)
 	f.Symptom = true
 	return f
 }
@@ -40,7 +41,7 @@ func servedBy(site *topology.Site) []topology.Edge {
 	return []topology.Edge{{To: site.Server.Subject, Kind: gen.EdgeKindServes, Basis: gen.BasisConfigured}}
 }
 
-// waysInto lead from a site to the backends of the requests that failed, and then to its proxy.
+// waysInto returns the edges from a site to the backends of the requests that failed, and then to its proxy.
 func waysInto(site *topology.Site, failed []*topology.Visit) (edges []topology.Edge) {
 	for _, v := range failed {
 		edges = append(edges, pick.Each(v.Route.Serving(), (*topology.Link).Edge)...)
@@ -70,7 +71,7 @@ func failingSite(site *topology.Site, failed []*topology.Visit) *Finding {
 	return f
 }
 
-// unservedSite is one whose server does not listen. A proxy's stock page is no loss.
+// unservedSite returns the finding of a site whose server does not listen, or nil. A proxy's stock page is no loss.
 func unservedSite(site *topology.Site) *Finding {
 	if site.Listening() || len(site.Entrances) == 0 || (site.Host == "" && !site.HasBackends()) {
 		return nil
@@ -83,7 +84,7 @@ func unservedSite(site *topology.Site) *Finding {
 	return f
 }
 
-// untrustedSite is one that browsers refuse for its certificate.
+// untrustedSite returns the finding of a site that browsers refuse for its certificate, or nil.
 func untrustedSite(g *topology.Graph, site *topology.Site) *Finding {
 	fault := servedFault(g, site)
 	if fault == nil || fault.Severity != critical || site.Host == "" {

@@ -35,11 +35,12 @@ func hungSource(source gen.Source, gap *gen.Gap, severity gen.FindingSeverity) [
 
 const dockerUnit = "docker.service"
 
-// dockerStopped tells a daemon that is enabled and was stopped, though its socket may still wait for a client.
+// dockerStopped reports whether a unit is a Docker that is enabled and was stopped, though its socket may still wait for a client.
 func dockerStopped(g *topology.Graph, s *gen.Service) bool {
 	return g.Containers.Gap != nil && s.Name == dockerUnit && s.ActiveState == "inactive" && s.LoadState == "loaded" && s.Wanted
 }
 
+// dockerDaemon finds a container runtime that is stopped, hangs or refuses connections.
 func dockerDaemon(g *topology.Graph) []*Finding {
 	gap := g.Containers.Gap
 	daemon := pick.OrZero(pick.OrZero(g.Unit(dockerUnit)).Service)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/measure"
 	"guardian/internal/next"
@@ -29,12 +30,12 @@ func throttles(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
-// overMemoryHigh needs a stall too, since the page cache of a healthy workload fills it to its limit.
+// overMemoryHigh returns the finding of a workload at its MemoryHigh, or nil. It needs a stall too, since the page cache of a healthy
+// workload fills it to its limit.
 func overMemoryHigh(g *topology.Graph, of gen.Subject, t gen.ProcessesThrottles) *Finding {
-	const near, clearlyOver = 90, 105 // percent
 	used := measure.Percent(t.MemoryBytes, t.MemoryHighBytes)
-	stalled := measure.Over(used, near) && measure.Over(t.Pressure.Memory, g.Thresholds.StalledPercent)
-	if !stalled && (t.Pressure.Memory != nil || !measure.Over(used, clearlyOver)) {
+	stalled := measure.Over(used, limit.MemoryHighNearPercent) && measure.Over(t.Pressure.Memory, g.Thresholds.StalledPercent)
+	if !stalled && (t.Pressure.Memory != nil || !measure.Over(used, limit.MemoryHighOverPercent)) {
 		return nil
 	}
 	f := newFinding(gen.FindingKindThrottled, warning, of,
@@ -46,14 +47,14 @@ func overMemoryHigh(g *topology.Graph, of gen.Subject, t gen.ProcessesThrottles)
 	return f
 }
 
+// overQuota returns the finding of a workload that uses up its CPU quota, or nil.
 func overQuota(g *topology.Graph, of gen.Subject, t gen.ProcessesThrottles) *Finding {
-	const often, mostOfQuota = 25, 0.7
 	w, percentUsed := g.Owner(t.Owner), 0.0
 	for _, p := range w.Processes {
 		percentUsed += pick.OrZero(p.CPUPercent)
 	}
 	// Its share of throttled periods is that of its whole life, so the sample speaks for one that has been calm for long.
-	atQuota := t.Cpus > 0 && (t.ThrottledPercent > often || percentUsed > 100*t.Cpus*mostOfQuota)
+	atQuota := t.Cpus > 0 && (t.ThrottledPercent > limit.ThrottledPeriodsPercent || percentUsed > t.Cpus*limit.CPUQuotaUsedPercent)
 	if !atQuota || (t.Pressure.CPU != nil && *t.Pressure.CPU <= g.Thresholds.StalledPercent) {
 		return nil
 	}
@@ -70,11 +71,10 @@ func overQuota(g *topology.Graph, of gen.Subject, t gen.ProcessesThrottles) *Fin
 
 // contention finds a machine that waits for its swap or for its hypervisor.
 func contention(g *topology.Graph) (found []*Finding) {
-	const swapping, stolen = 100, 30 // pages a second, and percent
 	activity, stall := pick.OrZero(g.Kernel.Activity), g.Processes.Pressure.Memory
 	slowOnes := append(silentOnes(g), topology.UnitSubject(dockerUnit),
 		sourceSubject(gen.SourceDocker), sourceSubject(gen.SourceSystemd), sourceSubject(gen.SourceJournal))
-	if activity.SwapInPerSecond > swapping && (stall == nil || *stall > g.Thresholds.StalledPercent) {
+	if activity.SwapInPerSecond > limit.SwapInPages && (stall == nil || *stall > g.Thresholds.StalledPercent) {
 		f := newFinding(gen.FindingKindSwapThrashing, warning, classify.HostSubject,
 			"The machine is short of memory, and thrashes its swap.", processesBy(gen.HostProcessesInputSortMemory))
 		f.fact(fmt.Sprintf("It reads %.0f pages a second back from swap", activity.SwapInPerSecond)).fact(largestProcess(g))
@@ -84,7 +84,7 @@ func contention(g *topology.Graph) (found []*Finding) {
 		}
 		found = append(found, f)
 	}
-	if activity.StealPercent > stolen {
+	if activity.StealPercent > limit.CPUStolenPercent {
 		f := newFinding(gen.FindingKindCPUStolen, warning, classify.HostSubject,
 			fmt.Sprintf("The hypervisor takes %.0f%% of the CPU time away (steal).", activity.StealPercent), next.Command("vmstat 1 10"))
 		f.Role, f.Users = IfCause, slowOnes
@@ -93,6 +93,7 @@ func contention(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
+// largestProcess returns a fact that names the process with the most memory, or "".
 func largestProcess(g *topology.Graph) string {
 	all := g.Processes.Processes
 	if len(all) == 0 {

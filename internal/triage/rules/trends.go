@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/measure"
 	"guardian/internal/next"
@@ -14,6 +15,7 @@ import (
 	"guardian/internal/topology"
 )
 
+// historyOf returns the next step that shows a measure's history.
 func historyOf(m gen.Measure) gen.NextStep {
 	arguments := gen.NextStepArguments{Metric: new(string(m.Metric))}
 	if m.Subject != "" {
@@ -22,13 +24,14 @@ func historyOf(m gen.Measure) gen.NextStep {
 	return next.Call(gen.HostHistoryName, arguments)
 }
 
+// trends finds memory leaks, an elevated cache and rising CPU use.
 func trends(g *topology.Graph) []*Finding {
 	found := leaks(g)
 	if e := g.Environment; e.CacheGap == nil && classify.CacheElevated(e.CacheBytes, g.Thresholds) {
 		found = append(found, newFinding(gen.FindingKindCacheElevated, warning, subject(gen.SubjectTypeFile, "cache"),
 			"The cache is elevated: it takes "+phrase.Bytes(*e.CacheBytes)+".", historyOf(gen.Measure{Metric: gen.MetricCacheBytes})))
 	}
-	const samples = 4
+	const samples = limit.CPURiseSamples
 	if cpu := g.Trends.CPUPercent; len(cpu) >= samples {
 		if from, to := cpu[len(cpu)-samples], pick.Last(cpu); measure.Over(measure.OneDecimal(new(to-from)), g.Thresholds.CPURisePoints) {
 			f := newFinding(gen.FindingKindCPURising, warning, classify.HostSubject,
@@ -40,12 +43,12 @@ func trends(g *topology.Graph) []*Finding {
 	return found
 }
 
-// Measurable tells a mount whose use can be followed over time.
+// Measurable reports whether a mount's use can be followed over time.
 func Measurable(m gen.Mount) bool {
 	return m.SameAs == nil && m.Gap == nil && !m.ReadOnly && classify.SpaceUsed(m) != nil
 }
 
-// filling is the forecast for a mount that will soon be full, with words that go on from its name.
+// filling returns the forecast for a mount that will soon be full, or nil, with words that go on from the mount's name.
 func filling(g *topology.Graph, m gen.Mount) (*forecast, string) {
 	if !Measurable(m) {
 		return nil, ""
@@ -65,7 +68,7 @@ type Holding struct {
 	Bytes int64
 }
 
-// Holdings are largest first.
+// Holdings returns the memory of each workload, the largest first.
 func Holdings(processes gen.Processes) (all []Holding) {
 	index := map[gen.Subject]int{}
 	for _, p := range processes.Processes {
@@ -79,19 +82,21 @@ func Holdings(processes gen.Processes) (all []Holding) {
 	return all
 }
 
+// leaks finds the workloads whose memory grows steadily towards a limit. If there is none, it looks at the host's as a whole.
 func leaks(g *topology.Graph) (found []*Finding) {
 	used := classify.MemoryUsedPercent(g.Host)
 	if used == nil || len(g.Trends.Series) == 0 {
 		return nil
 	}
 	report := func(of gen.Subject, name string, series gen.Measure, bytesPerHour float64, ahead *forecast) {
-		summary := fmt.Sprintf("%s takes %s more memory every hour, and at that rate has none left in %s.", name, phrase.Bytes(bytesPerHour), ahead.when())
+		summary := fmt.Sprintf("%s takes %s more memory every hour, and at that rate has none left in %s.",
+			name, phrase.Bytes(bytesPerHour), ahead.when())
 		found = append(found, newFinding(gen.FindingKindMemoryLeak, warning, of, summary, historyOf(series)).since(g.Now.Add(-ahead.began)))
 	}
 	for _, h := range Holdings(g.Processes) {
 		room, series := *g.Host.MemoryFreeBytes, gen.Measure{Metric: gen.MetricServiceMemoryBytes, Subject: h.Name}
-		if limit := pick.OrZero(pick.OrZero(g.Workload(h.Subject)).Container).MemoryLimitBytes; limit > h.Bytes {
-			room = min(room, limit-h.Bytes)
+		if allowed := pick.OrZero(pick.OrZero(g.Workload(h.Subject)).Container).MemoryLimitBytes; allowed > h.Bytes {
+			room = min(room, allowed-h.Bytes)
 		}
 		if ahead := foretell(g.Trends, series, float64(h.Bytes), float64(room), g.Thresholds.MemoryFullHours); ahead != nil {
 			report(h.Subject, named(h.Subject), series, ahead.perHour, ahead)

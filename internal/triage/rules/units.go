@@ -3,9 +3,9 @@ package rules
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/next"
 	"guardian/internal/phrase"
@@ -21,6 +21,7 @@ type unitJudge struct {
 	judged map[string]*Finding // nil while it is being worked out, which breaks a circle
 }
 
+// units finds the units that have failed, are stopped, or wait for another.
 func units(g *topology.Graph) []*Finding {
 	judge := unitJudge{g, map[string]*Finding{}}
 	return each(g, func(_ *topology.Graph, w *topology.Workload) *Finding { return judge.finding(w) })
@@ -42,6 +43,7 @@ func (j unitJudge) finding(w *topology.Workload) *Finding {
 	return f
 }
 
+// unitState returns the finding that a unit's own state gives, or nil.
 func unitState(g *topology.Graph, w *topology.Workload) *Finding {
 	s := w.Service
 	starting := g.Now.Sub(stamp.OrZero(s.AttemptedAt))
@@ -57,9 +59,10 @@ func unitState(g *topology.Graph, w *topology.Workload) *Finding {
 	case s.ReloadFailed && s.ActiveState == "active":
 		return failedReload(w)
 	case s.ActiveState == "activating" && s.Type != "oneshot" && strings.HasPrefix(s.SubState, "start"):
-		f := newFinding(gen.FindingKindStartTimeout, warning, w.Subject, s.Name+" has been starting for "+phrase.Elapsed(starting)+".", showLog(w, pick.Last(s.Log)))
+		summary := s.Name + " has been starting for " + phrase.Elapsed(starting) + "."
+		f := newFinding(gen.FindingKindStartTimeout, warning, w.Subject, summary, showLog(w, pick.Last(s.Log)))
 		unserved := slices.ContainsFunc(w.Sites, func(site *topology.Site) bool { return unservedSite(site) != nil })
-		if starting <= 5*time.Minute && !unserved {
+		if starting <= limit.SlowUnitStart && !unserved {
 			f.Role = IfCause
 		}
 		return f.since(stamp.OrZero(s.AttemptedAt)).quote(w.Subject, pick.Last(s.Log))
@@ -69,7 +72,8 @@ func unitState(g *topology.Graph, w *topology.Workload) *Finding {
 	return nil
 }
 
-// downIfNot marks the finding of something that does not run. One that is not meant to run matters only if something needs it.
+// downIfNot marks a finding as being about something that does not run. Unless that is meant to run, the finding is reported only if it
+// explains another.
 func (f *Finding) downIfNot(meantToRun bool) *Finding {
 	f.Down = true
 	if !meantToRun {
@@ -82,8 +86,9 @@ func badUnitFile(w *topology.Workload) *Finding {
 	complaint := pick.Last(pick.Where(w.Log, func(e gen.JournalEntry) bool {
 		return classify.BySystemd(e) && e.Priority <= 3 && !strings.Contains(e.Message, "fatal error")
 	}))
-	f := newFinding(gen.FindingKindBadUnitFile, classify.CriticalIf(!w.Running), w.Subject, w.Name+" has a unit file that systemd cannot use.",
-		next.Command("systemd-analyze verify", w.Name))
+	summary := w.Name + " has a unit file that systemd cannot use."
+	step := next.Command("systemd-analyze verify", w.Name)
+	f := newFinding(gen.FindingKindBadUnitFile, classify.CriticalIf(!w.Running), w.Subject, summary, step)
 	return f.quote(w.Subject, complaint).since(complaint.Time.Time).downIfNot(true)
 }
 
@@ -91,13 +96,15 @@ func failedReload(w *topology.Workload) *Finding {
 	began := pick.Last(pick.Where(w.Log, func(e gen.JournalEntry) bool {
 		return classify.BySystemd(e) && strings.HasPrefix(e.Message, "Reloading")
 	}))
-	reason := classify.BestClue(pick.Where(w.Log, func(e gen.JournalEntry) bool { return !e.Time.Before(began.Time.Time) && e.Request == nil })).Entry
+	sinceReload := pick.Where(w.Log, func(e gen.JournalEntry) bool { return !e.Time.Before(began.Time.Time) && e.Request == nil })
+	reason := classify.BestClue(sinceReload).Entry
 	return staleConfig(w, reason).since(began.Time.Time)
 }
 
-// staleConfig is the finding of a server that refused a new config. It explains only sites that the old one lacks.
+// staleConfig returns the finding of a server that refused a new config. It explains only sites that the old one lacks.
 func staleConfig(w *topology.Workload, reason gen.JournalEntry) *Finding {
-	f := newFinding(gen.FindingKindConfigError, warning, w.Subject, named(w.Subject)+" failed to reload, and runs on its old configuration.", showLog(w, reason))
+	summary := named(w.Subject) + " failed to reload, and runs on its old configuration."
+	f := newFinding(gen.FindingKindConfigError, warning, w.Subject, summary, showLog(w, reason))
 	f.Sites = []gen.Subject{}
 	for _, site := range pick.Where(w.Sites, func(s *topology.Site) bool { return !s.Listening() }) {
 		f.Sites = append(f.Sites, site.Subject)
@@ -105,10 +112,10 @@ func staleConfig(w *topology.Workload, reason gen.JournalEntry) *Finding {
 	return f.quote(w.Subject, reason).pointAtFault(w)
 }
 
-// idle tells an inactive unit that is so by design. Packages enable services that exit when there is nothing to do.
+// idle reports whether an inactive unit is so by design. Packages enable services that exit when there is nothing to do.
 func idle(s *gen.Service) bool {
 	packaged := !strings.HasPrefix(s.File, "/etc/") && !strings.HasPrefix(s.File, "/run/")
-	brief := s.EndedItself && stamp.OrZero(s.ChangedAt).Sub(stamp.OrZero(s.AttemptedAt)) < time.Minute
+	brief := s.EndedItself && stamp.OrZero(s.ChangedAt).Sub(stamp.OrZero(s.AttemptedAt)) < limit.IdleUnitRun
 	return classify.IdleReason(s.Unit) != "" || (packaged && brief && len(s.Listens) == 0)
 }
 
@@ -127,18 +134,20 @@ func stoppedUnit(g *topology.Graph, w *topology.Workload) *Finding {
 	} else if s.FileState == "disabled" {
 		what = "is disabled and not running, so nothing starts it at boot"
 	}
-	f := newFinding(gen.FindingKindUnitStopped, classify.CriticalIf(s.HasRun && unitname.Type(s.Name) != "timer"), w.Subject, s.Name+" "+what+".",
-		next.Command("sudo systemctl start", s.Name))
-	if unitname.Type(s.Name) == "timer" {
+	isTimer := unitname.Type(s.Name) == "timer"
+	severity := classify.CriticalIf(s.HasRun && !isTimer)
+	f := newFinding(gen.FindingKindUnitStopped, severity, w.Subject, s.Name+" "+what+".", next.Command("sudo systemctl start", s.Name))
+	if isTimer {
 		f.Next = next.Tool(gen.HostJobsName)
 	}
 	if c := w.Chief(); c != nil && s.EndedItself && c.Weight == classify.Certain {
-		f.quote(w.Subject, c.Entry).Via = g.Edges(w, c)
+		f.quote(w.Subject, c.Entry)
+		f.Via = g.Edges(w, c)
 	}
 	return f.since(w.StoppedAt).downIfNot((s.Wanted && !idle(s)) || abandonedProxy(g, w))
 }
 
-// abandonedProxy tells a proxy that is down while the backends of its sites run, with nothing else in its place.
+// abandonedProxy reports whether a proxy is down while the backends of its sites run, with nothing else in its place.
 func abandonedProxy(g *topology.Graph, w *topology.Workload) bool {
 	return slices.ContainsFunc(w.Sites, func(site *topology.Site) bool {
 		replaced := slices.ContainsFunc(site.Entrances, func(e *topology.Entrance) bool {
@@ -151,7 +160,7 @@ func abandonedProxy(g *topology.Graph, w *topology.Workload) bool {
 	})
 }
 
-// blocked is the finding of a unit that is not running because one that it requires is not, or nil.
+// blocked returns the finding of a unit that is not running because one that it requires is not, or nil.
 func (j unitJudge) blocked(w *topology.Workload) *Finding {
 	s := w.Service
 	if s.ActiveState != "inactive" || s.LoadState != "loaded" {

@@ -37,13 +37,15 @@ func brokenLinks(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
-// loggedLink is the fault of an address that a workload logged an error about. A client may have given up on one long ago.
+// loggedLink returns the fault of an address that a workload logged an error about, if it has one. A client may have given up on an
+// address long ago.
 func loggedLink(g *topology.Graph, w *topology.Workload, c *topology.Complaint, l *topology.Link) []*Finding {
 	proxied := c.Entry.Request != nil && c.Entry.Request.Upstream != nil
 	f := linkFault(g, l)
 	switch {
 	case c.Kind == gen.FindingKindPermissionDenied && l.Reach == topology.Open && l.Socket != "" && (c.Current() || c.Latest):
-		f = newFinding(gen.FindingKindSocketDenied, critical, l.Node, w.Name+" has no permission to connect to "+l.Socket+".", next.Command("namei -l", l.Node.Name))
+		summary := w.Name + " has no permission to connect to " + l.Socket + "."
+		f = newFinding(gen.FindingKindSocketDenied, critical, l.Node, summary, next.Command("namei -l", l.Node.Name))
 		return []*Finding{f.fact(permissionFact(w, g.Inspection(w, l.Socket))).quote(w.Subject, c.Entry)}
 	case f == nil, l.Reach == topology.BoundElsewhere && !c.Current() && !g.Recent(c.Time()):
 		return nil
@@ -61,7 +63,7 @@ func loggedLink(g *topology.Graph, w *topology.Workload, c *topology.Complaint, 
 	return []*Finding{f}
 }
 
-// brokenBackends finds those that no request has met yet too. The proxy is an effect of each.
+// brokenBackends finds a proxy's broken backends, even those that no request has met yet. The proxy is an effect of each.
 func brokenBackends(g *topology.Graph, proxy *topology.Workload) (found []*Finding) {
 	for _, l := range proxy.Backends() {
 		if l.Backup && !slices.Contains(l.Route.Serving(), l) {
@@ -81,7 +83,7 @@ func brokenBackends(g *topology.Graph, proxy *topology.Workload) (found []*Findi
 	return found
 }
 
-// linkFault says what is wrong with a link, or is nil. It is nil as well where the owner's own finding says it all.
+// linkFault returns the finding of a broken link, or nil. It is nil as well where the finding of the link's owner says it all.
 func linkFault(g *topology.Graph, l *topology.Link) *Finding {
 	var f *Finding
 	switch {
@@ -90,7 +92,8 @@ func linkFault(g *topology.Graph, l *topology.Link) *Finding {
 		f = misdirected(l, gen.FindingKindAmbiguousName, "two containers have that same name on its networks: "+phrase.List(names))
 		f.Role = IfCause
 	case l.Mismatched():
-		f = misdirected(l, gen.FindingKindWrongAddress, fmt.Sprintf("it speaks %s there, and %s speaks %s", l.Wire, l.Listener.Subject().Name, l.Listener.Wire))
+		but := fmt.Sprintf("it speaks %s there, and %s speaks %s", l.Wire, l.Listener.Subject().Name, l.Listener.Wire)
+		f = misdirected(l, gen.FindingKindWrongAddress, but)
 	case l.Reach == topology.NoSuchName:
 		f = misdirected(l, gen.FindingKindWrongAddress, "no container on its networks has that name or address").fact(neighbours(g, l))
 	case l.Reach == topology.OtherNetwork:
@@ -109,7 +112,7 @@ func linkFault(g *topology.Graph, l *topology.Link) *Finding {
 	return f
 }
 
-// misdirected is the finding of a client whose setting leads astray.
+// misdirected returns the finding of a client whose setting leads to the wrong place. The last argument says what is wrong there.
 func misdirected(l *topology.Link, kind gen.FindingKind, but string) *Finding {
 	verb := " connects to "
 	if l.Route != nil {
@@ -122,7 +125,7 @@ func misdirected(l *topology.Link, kind gen.FindingKind, but string) *Finding {
 	return f
 }
 
-// neighbours names the containers that a client could have meant.
+// neighbours returns a fact that names the containers which a client could have meant, or "".
 func neighbours(g *topology.Graph, l *topology.Link) string {
 	near := pick.Where(g.Workloads, func(w *topology.Workload) bool {
 		fits := slices.ContainsFunc(w.Ports(), func(other *topology.Listener) bool { return other.Port == l.Port })
@@ -143,7 +146,7 @@ func networksOf(g *topology.Graph, w *topology.Workload) string {
 	return w.Name + " is on " + cmp.Or(phrase.List(names), "no network")
 }
 
-// joinNetwork is the command that puts a client on its server's network, if that has just one on which names resolve.
+// joinNetwork returns the command that puts a client on its server's network, if the server has just one on which names resolve.
 func joinNetwork(g *topology.Graph, l *topology.Link) *string {
 	network := pick.Only(g.NetworkOwner(l.Owner).Networks, func(n gen.ContainerNetworks) bool { return n.Name != "bridge" })
 	if network.Name == "" || l.From.Namespace == "" {
@@ -152,6 +155,7 @@ func joinNetwork(g *topology.Graph, l *topology.Link) *string {
 	return next.Command(cmp.Or(l.From.Within.Runtime, "docker")+" network connect", network.Name, l.From.Namespace).Command
 }
 
+// boundElsewhere returns the finding of a link to a port that is listened on only at other addresses.
 func boundElsewhere(l *topology.Link) *Finding {
 	bound := phrase.List(l.Listener.Addresses)
 	if owner := l.Owner; owner != nil && (l.Namespace != "" || pick.OrZero(l.From).Namespace != "") && !l.Listener.Forwarded {
@@ -167,12 +171,14 @@ func boundElsewhere(l *topology.Link) *Finding {
 	return f.fact("The port is bound only to " + bound)
 }
 
+// closed returns the finding of a link to an address where nothing listens, or nil if its owner's own finding covers that.
 func closed(g *topology.Graph, l *topology.Link) *Finding {
 	owner := l.Owner
 	switch {
 	case l.Listener != nil && owner != nil && hidesSocket(g, owner, l.Socket):
-		f := newFinding(gen.FindingKindNotListening, warning, owner.Subject,
-			named(owner.Subject)+" listens on "+l.Socket+" in a /tmp of its own, which its clients cannot see.", next.Call(gen.SystemdCatUnitName, gen.NextStepArguments{Unit: &owner.Name}))
+		summary := named(owner.Subject) + " listens on " + l.Socket + " in a /tmp of its own, which its clients cannot see."
+		step := next.Call(gen.SystemdCatUnitName, gen.NextStepArguments{Unit: &owner.Name})
+		f := newFinding(gen.FindingKindNotListening, warning, owner.Subject, summary, step)
 		return f.Add(Fact{Text: "Its unit has PrivateTmp=yes", From: owner.Subject})
 	case l.Listener != nil && owner != nil:
 		return newFinding(gen.FindingKindNotListening, warning, owner.Subject,
@@ -206,10 +212,12 @@ func closed(g *topology.Graph, l *topology.Link) *Finding {
 	return f
 }
 
+// hidesSocket reports whether PrivateTmp keeps a workload's socket from its clients.
 func hidesSocket(g *topology.Graph, w *topology.Workload, socket string) bool {
 	return topology.InTmp(socket) && g.Sandbox(w).PrivateTmp
 }
 
+// at returns the words that name where something is set, to end a sentence with. They are empty if that is not known.
 func at(source string) string {
 	if source == "" {
 		return ""
@@ -217,6 +225,7 @@ func at(source string) string {
 	return ", at " + source
 }
 
+// wrongPort returns the finding of a link to a closed port, whose server listens on others.
 func wrongPort(l *topology.Link, server *topology.Workload, ports []*topology.Listener) *Finding {
 	places := someOf(pick.Distinct(pick.Each(ports, (*topology.Listener).Place)))
 	if l.From == nil {
@@ -237,8 +246,8 @@ func wrongPort(l *topology.Link, server *topology.Workload, ports []*topology.Li
 	return f
 }
 
-// publishedPorts judges a container none of whose published ports leads to a listener. One that publishes spare ports beside
-// those that work is healthy.
+// publishedPorts finds the containers none of whose published ports leads to a listener. One that publishes spare ports beside those
+// that work is healthy.
 func publishedPorts(g *topology.Graph) (found []*Finding) {
 	for _, l := range g.Published {
 		works := slices.ContainsFunc(g.Published, func(other *topology.Link) bool { return other.Namespace == l.Namespace && !other.Broken() })

@@ -11,7 +11,8 @@ import (
 	"guardian/internal/topology"
 )
 
-// wrongPlace looks for the one server that a client must have meant: one of the same protocol, that nothing else leads to.
+// wrongPlace returns the finding of a client that must have meant another server: the only one of its protocol that nothing else leads
+// to. It is nil if there is no such server.
 func wrongPlace(g *topology.Graph, l *topology.Link) *Finding {
 	client := l.From
 	if client.Namespace != "" && l.Namespace == client.Namespace && l.Socket == "" {
@@ -28,7 +29,8 @@ func wrongPlace(g *topology.Graph, l *topology.Link) *Finding {
 		}
 	}
 	spare := pick.Where(g.Listeners, func(other *topology.Listener) bool { return couldBeMeant(l, other) })
-	if sameKind := pick.Where(spare, func(other *topology.Listener) bool { return (other.Socket == "") == (l.Socket == "") }); sameKind != nil {
+	sameKind := pick.Where(spare, func(other *topology.Listener) bool { return (other.Socket == "") == (l.Socket == "") })
+	if sameKind != nil {
 		spare = sameKind
 	}
 	servers := pick.Distinct(pick.Each(spare, func(other *topology.Listener) *topology.Workload { return other.Workload }))
@@ -38,7 +40,7 @@ func wrongPlace(g *topology.Graph, l *topology.Link) *Finding {
 	return wrongPort(l, servers[0], spare)
 }
 
-// couldBeMeant tells a listener of the kind that a link's client looks for, and that no proxy uses.
+// couldBeMeant reports whether a listener is of the kind that a link's client looks for, and no proxy uses it.
 func couldBeMeant(l *topology.Link, other *topology.Listener) bool {
 	w := other.Workload
 	if w == nil || w == l.From || other.Idle || other.Namespace != l.Namespace || w.Proxy != nil || managerAdvice[w.Engine] != "" {
@@ -52,7 +54,7 @@ func couldBeMeant(l *topology.Link, other *topology.Listener) bool {
 	return l.Route != nil && w.Own() && !w.IsDatabase() && w.Engine != gen.EnginePHPFPM && !used && !internal
 }
 
-// mayBeMissing tells a workload that has crashed and names no address, which is the likelier owner of a closed one.
+// mayBeMissing reports whether a workload has crashed and names no address, which makes it the likelier owner of a closed one.
 func mayBeMissing(l *topology.Link, w *topology.Workload) bool {
 	isJob := pick.OrZero(w.Service).Type == "oneshot" || pick.OrZero(w.Container).OneOff
 	return w != l.From && w.Crashed && w.Own() && !isJob && len(w.Listens) == 0 && w.Namespace == l.Namespace && !topology.IsDatabase(l.Wire)

@@ -9,8 +9,8 @@ import (
 	"guardian/internal/unitname"
 )
 
-// applyQuiet leaves out what the config says to. The effects of such a finding still show, but for those that only repeat
-// that an address is closed or a site's server is down.
+// applyQuiet leaves out the findings that the config ignores or silences. The effects of such a finding still show, but for those that
+// only repeat that an address is closed or a site's server is down.
 func applyQuiet(quiet gen.Quiet, now time.Time, all []*finding) (shown []*finding, ignored, silenced int) {
 	isShown := map[*finding]bool{}
 	for _, f := range all {
@@ -41,7 +41,7 @@ func (f *finding) matches(filter gen.FindingFilter) bool {
 	return Matches(filter, f.shownKind(), f.Subject)
 }
 
-// Matches tells whether a filter of the config picks a finding of a kind on a subject.
+// Matches reports whether a filter of the config picks a finding of a kind on a subject.
 func Matches(filter gen.FindingFilter, kind gen.FindingKind, of gen.Subject) bool {
 	if filter.Kind != nil && *filter.Kind != kind {
 		return false

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/lazy"
 	"guardian/internal/phrase"
@@ -15,12 +16,6 @@ import (
 
 // A site can answer a probe and fail on its other pages. Guardian repeats no visitor's request, so for those it goes by the
 // proxy's logs.
-
-// fewestInStreak is how many requests in a row must have failed. One or two may be a visitor's own doing.
-const fewestInStreak = 3
-
-// fewestInLongStreak is how many it takes on a page that is not known to have ever worked.
-const fewestInLongStreak = 8
 
 // A page is a path of a site, and how its latest requests went.
 type page struct {
@@ -36,7 +31,6 @@ type page struct {
 
 // addLoggedVisits makes a visit of the latest request for each page that keeps failing, on a site whose probes went well.
 func (g *Graph) addLoggedVisits() {
-	const mostPages = 5
 	for _, w := range pick.Where(g.Workloads, func(w *Workload) bool { return w.Proxy != nil && w.Up() }) {
 		pages, bursts := pagesOf(w)
 		failing := pick.Where(pages, func(p *page) bool { return g.stillFails(p, pages) })
@@ -46,12 +40,13 @@ func (g *Graph) addLoggedVisits() {
 				failing = append(failing, p)
 			}
 		}
-		for _, p := range pick.AtMost(failing, mostPages) {
+		for _, p := range pick.AtMost(failing, limit.FailingPages) {
 			g.addLoggedVisit(p)
 		}
 	}
 }
 
+// pagesOf goes through a proxy's logs, and returns each path's record, and each burst of the paths that fold to one name.
 func pagesOf(proxy *Workload) (pages []*page, bursts []*burst) {
 	type place struct{ host, file string }
 	type key struct {
@@ -73,7 +68,8 @@ func pagesOf(proxy *Workload) (pages []*page, bursts []*burst) {
 			pages = append(pages, known[k])
 		}
 		known[k].note(e, i)
-		if k.path = phrase.FoldedPath(k.path); folded[k] == nil {
+		k.path = phrase.FoldedPath(k.path)
+		if folded[k] == nil {
 			folded[k] = &burst{page: page{site: k.site, path: k.path}}
 			bursts = append(bursts, folded[k])
 		}
@@ -82,6 +78,7 @@ func pagesOf(proxy *Workload) (pages []*page, bursts []*burst) {
 	return pages, bursts
 }
 
+// note adds a line of the proxy's logs, given its place in them.
 func (p *page) note(e gen.JournalEntry, place int) {
 	const sameRequest = 2 * time.Second // an error and the access log's line about its request
 	switch status := e.Request.Status; {
@@ -94,38 +91,38 @@ func (p *page) note(e gen.JournalEntry, place int) {
 			p.ownErrors = nil
 		}
 	case e.Request.Own:
-	case status == statusForbidden || status == statusNotFound || status == statusTooLarge || Failed(gen.Reply{Outcome: gen.ReplyOutcomeAnswered, Status: status}):
+	case status == statusForbidden || status == statusNotFound || status == statusTooLarge || hasFailed(e):
 		p.streak, p.failedAt = append(p.streak, e), place
 	case status == 0 && cannotSpool(e):
 		p.ownErrors, p.failedAt = append(p.ownErrors, e), place
 	}
 }
 
-// lastStatus is that of its streak's last failure, or zero.
+// lastStatus returns the status of the last failure in a page's streak, or 0.
 func (p *page) lastStatus() int64 { return pick.OrZero(pick.Last(p.streak).Request).Status }
 
 func timeOf(e gen.JournalEntry) time.Time { return e.Time.Time }
 
-// numberedFile finds the names that nginx gives to the files in which it keeps a large body.
+// numberedFile matches the names that nginx gives to the files in which it keeps a large body.
 var numberedFile = lazy.Regexp(`\[(crit|alert)\] .*"/[^"]*/\d{10}"`)
 
-// cannotSpool tells a proxy's error about its own temporary files, which no stranger can provoke.
+// cannotSpool reports whether a record is a proxy's error about its own temporary files, which no stranger can provoke.
 func cannotSpool(e gen.JournalEntry) bool {
 	return !e.Request.Relayed && numberedFile().MatchString(e.Message) && classify.ReadClue(e).Known()
 }
 
-// failures are the lines that show a page's present trouble.
+// failures returns the lines that show a page's present trouble, or nil if they are too few.
 func (p *page) failures() []gen.JournalEntry {
-	if len(p.ownErrors) >= fewestInStreak {
+	if len(p.ownErrors) >= limit.FailureStreak {
 		return p.ownErrors
 	}
 	// A stranger can make an application fail on a page that never worked, but hardly a gateway.
-	if len(p.streak) >= fewestInStreak && (!p.workedAt.IsZero() || fromGateway(p.lastStatus())) {
+	if len(p.streak) >= limit.FailureStreak && (!p.workedAt.IsZero() || fromGateway(p.lastStatus())) {
 		return p.streak
 	}
 	// On a busy site the last page that worked has soon left the lines that are read.
 	crashes := pick.Where(p.streak, func(e gen.JournalEntry) bool { return hasFailed(e) && ordinaryPath().MatchString(e.Request.Path) })
-	if len(crashes) >= fewestInLongStreak {
+	if len(crashes) >= limit.UnprovenFailureStreak {
 		return crashes
 	}
 	return nil
@@ -136,7 +133,8 @@ func fromGateway(status int64) bool {
 	return status == badGateway || status == gatewayTimeout
 }
 
-// stillFails passes over a streak that is old, or that was part of a wider outage which is over.
+// stillFails reports whether a page is failing now. It passes over a streak that is old, or that was part of a wider outage which is
+// over.
 func (g *Graph) stillFails(p *page, all []*page) bool {
 	failures := p.failures()
 	if failures == nil || !g.Recent(timeOf(pick.Last(failures))) {
@@ -148,13 +146,13 @@ func (g *Graph) stillFails(p *page, all []*page) bool {
 	})
 }
 
-// visitTo is Guardian's own request for a path, if it sent one.
+// visitTo returns Guardian's own request for a path, or nil if it sent none.
 func (s *Site) visitTo(path string) *Visit {
 	route := pick.First(s.Routes, func(r *Route) bool { return r.Path == path && r.Visits != nil })
 	return pick.First(pick.OrZero(route).Visits, (*Visit).Tried)
 }
 
-// routeOf is the route with the longest prefix of a path.
+// routeOf returns the route with the longest prefix of a path, or nil.
 func (s *Site) routeOf(path string) (longest *Route) {
 	for _, r := range s.Routes {
 		if !r.Pattern && strings.HasPrefix(path, r.Path) && (longest == nil || len(r.Path) > len(longest.Path)) {
@@ -170,11 +168,12 @@ func (g *Graph) addLoggedVisit(p *page) {
 	route := site.routeOf(last.Request.Path)
 	probeFails := slices.ContainsFunc(site.Server.Failing, func(v *Visit) bool { return v.Route.Site == site && v.Logged == nil })
 	// A probe that was answered says nothing of a page that fails only now and then.
-	probeDecides := site.visitTo(p.path) != nil && len(p.ownErrors) < fewestInStreak && p.among == 0
+	probeDecides := site.visitTo(p.path) != nil && len(p.ownErrors) < limit.FailureStreak && p.among == 0
 	if route == nil || route.Streams || route.Fixed || probeFails || probeDecides {
 		return
 	}
-	probe := &gen.Probe{URL: (&url.URL{Scheme: "http", Host: last.Request.Host, Path: last.Request.Path}).String(), StartedAt: last.Time, EndedAt: last.Time}
+	requested := url.URL{Scheme: "http", Host: last.Request.Host, Path: last.Request.Path}
+	probe := &gen.Probe{URL: requested.String(), StartedAt: last.Time, EndedAt: last.Time}
 	probe.Outcome, probe.Status = gen.ReplyOutcomeAnswered, last.Request.Status
 	streak := &Streak{Path: phrase.FoldedPath(last.Request.Path), Count: len(failures), Among: p.among, First: timeOf(failures[0])}
 	v := &Visit{Route: route, Probe: probe, Logged: streak}
@@ -191,11 +190,11 @@ func (g *Graph) addLoggedVisit(p *page) {
 	}
 }
 
-// byDesign finds what a proxy logs when it turns a visitor away as its config says.
+// byDesign matches what a proxy logs when it turns a visitor away as its config says.
 var byDesign = lazy.Regexp(`(?i)forbidden by rule|too large body|directory index|denied by server configuration|password|was not found in`)
 
-// turnsAwayAnew tells a 403 or a 413 that comes from an error of the proxy's, or from a config that it has loaded since
-// the page last worked.
+// turnsAwayAnew reports whether a 403 or a 413 comes from an error of the proxy's, or from a config that it has loaded since the page
+// last worked.
 func (g *Graph) turnsAwayAnew(v *Visit, p *page) bool {
 	server := p.site.Server
 	errors := pick.Where(server.Log, func(e gen.JournalEntry) bool { return e.Request != nil && isError(e) && v.Covers(e) && v.About(e) })
@@ -214,14 +213,14 @@ type Streak struct {
 	First time.Time
 }
 
-// limited tells a request that a rate limit turned away.
+// limited reports whether a rate limit turned a request away.
 func (g *Graph) limited(v *Visit) bool {
 	return slices.ContainsFunc(v.Route.Site.Server.Log, func(e gen.JournalEntry) bool {
 		return strings.Contains(e.Message, "limiting ") && v.Covers(e)
 	})
 }
 
-// TakesRequests tells a site of a proxy that speaks HTTP, and so may have an access log.
+// TakesRequests reports whether a site is a proxy's and speaks HTTP, and so may have an access log.
 func (s *Site) TakesRequests() bool {
 	return s.Server != nil && slices.ContainsFunc(s.Routes, func(r *Route) bool { return !r.Streams })
 }

@@ -16,7 +16,7 @@ type front struct {
 	path string // of a site's route
 }
 
-// A state is what one look shows of a front.
+// A state is what one view shows of a front.
 type state int
 
 const (
@@ -38,7 +38,7 @@ func checkFront(c gen.Check) front {
 	return front{Subject: gen.Subject{Type: gen.SubjectTypeCheck, Name: c.Name}}
 }
 
-// fronts lists those that fit. A site that only another proxy reaches is a part of that proxy's sites.
+// fronts returns the routes and checks that fit. A site that only another proxy reaches is a part of that proxy's sites.
 func (v View) fronts(route func(*topology.Route) bool, check func(gen.Check) bool) (found []front) {
 	for _, site := range pick.Where(v.Map.Sites, func(s *topology.Site) bool { return !s.Inner() }) {
 		for _, r := range pick.Where(site.Routes, route) {
@@ -52,7 +52,7 @@ func (v View) allFronts() []front {
 	return v.fronts(func(*topology.Route) bool { return true }, func(gen.Check) bool { return true })
 }
 
-// among tells whether a workload is one of the subjects. Docker takes its containers with it.
+// among reports whether a workload is one of the subjects. A container counts as one if Docker is.
 func among(w *topology.Workload, subjects []gen.Subject) bool {
 	if w == nil {
 		return false
@@ -78,7 +78,7 @@ func (v View) behind(subjects []gen.Subject) []front {
 	})
 }
 
-// checked is the workload that a check asks, or nil.
+// checked returns the workload that a check asks, or nil.
 func (v View) checked(c gen.Check) *topology.Workload {
 	switch {
 	case c.Unit != nil:
@@ -91,7 +91,7 @@ func (v View) checked(c gen.Check) *topology.Workload {
 	return nil
 }
 
-// routes are those of a front. A site may be written twice, as for HTTP and for HTTPS.
+// routes returns the routes that a front stands for. A site may be written twice, as for HTTP and for HTTPS.
 func (v View) routes(f front) (routes []*topology.Route) {
 	for _, site := range v.Map.Sites {
 		if f.Type == gen.SubjectTypeSite && (site.Name == f.Name || slices.Contains(site.Config.Names, f.Name)) {
@@ -101,7 +101,8 @@ func (v View) routes(f front) (routes []*topology.Route) {
 	return routes
 }
 
-// state goes by Guardian's own probes, since what a log says of visitors may be from before the change.
+// state returns the worst that the probes show of a front. It does not go by what a log says of visitors, which may be from before the
+// change.
 func (v View) state(f front) (worst state) {
 	for _, c := range pick.Where(v.Map.Checks.Results, func(c gen.Check) bool { return checkFront(c) == f }) {
 		switch status, _ := classify.JudgeCheck(c, v.Map.Thresholds); status {
@@ -128,7 +129,7 @@ func (v View) state(f front) (worst state) {
 	return worst
 }
 
-// refusedByBrowsers tells a site that is down for its certificate, though it answers a probe.
+// refusedByBrowsers reports whether a site is down for its certificate, though it answers a probe.
 func (v View) refusedByBrowsers(site *topology.Site) bool {
 	return slices.ContainsFunc(v.Findings, func(r gen.Root) bool {
 		bad := r.Subject.Type == gen.SubjectTypeCertificate && r.Severity == gen.FindingSeverityCritical
@@ -136,7 +137,7 @@ func (v View) refusedByBrowsers(site *topology.Site) bool {
 	})
 }
 
-// answersItself tells a front whose app is up and gives an error of its own, so that no waiting will help.
+// answersItself reports whether a front's app is up and gives an error of its own, so that no waiting will help.
 func (v View) answersItself(f front) bool {
 	const serverError = 500
 	return slices.ContainsFunc(v.routes(f), func(r *topology.Route) bool {
@@ -144,7 +145,7 @@ func (v View) answersItself(f front) bool {
 	})
 }
 
-// lost keeps the fronts that answered before, and now fail or are gone. A site that has gone while another has come was renamed.
+// lost returns the fronts that answered before, and now fail or are gone. A site that has gone while another has come was renamed.
 func lost(before, after View, fronts []front) []front {
 	sitesBefore, sitesAfter := subjectsOf(before.allFronts()), subjectsOf(after.allFronts())
 	renamed := slices.ContainsFunc(after.allFronts(), func(f front) bool {
@@ -157,7 +158,7 @@ func lost(before, after View, fronts []front) []front {
 	})
 }
 
-// leftItsPort tells a site that is still there, but no longer at a port where browsers found it.
+// leftItsPort reports whether a site is still there, but no longer at a port where browsers found it.
 func leftItsPort(before, after View, f front) bool {
 	const http, https = 80, 443
 	takes := func(v View, port int64) bool {
@@ -169,7 +170,7 @@ func leftItsPort(before, after View, f front) bool {
 	return after.routes(f) != nil && !blinded(before, after) && (left(http) || left(https))
 }
 
-// directApp is the app whose own port a front is, or nil. The map has such a site only while no proxy passes requests to the app.
+// directApp returns the app whose own port a front is, or nil. The map has such a site only while no proxy passes requests to the app.
 func (v View) directApp(f front) *topology.Workload {
 	for _, r := range v.routes(f) {
 		if r.Site.Server == nil && len(r.Links) > 0 {
@@ -179,7 +180,7 @@ func (v View) directApp(f front) *topology.Workload {
 	return nil
 }
 
-// proxiesTo tells whether a proxy's site reaches an app, which may be one of another look.
+// proxiesTo reports whether a proxy's site reaches an app, which may be that of another view.
 func (v View) proxiesTo(app *topology.Workload) bool {
 	reaches := func(l *topology.Link) bool {
 		return l.Reach == topology.Open && among(l.Owner, []gen.Subject{app.Subject})
@@ -188,7 +189,7 @@ func (v View) proxiesTo(app *topology.Workload) bool {
 	return app != nil && slices.ContainsFunc(v.Map.Sites, func(s *topology.Site) bool { return slices.ContainsFunc(s.Routes, passes) })
 }
 
-// blinded tells whether the later look lacks a source that the earlier one had.
+// blinded reports whether the later view lacks a source that the earlier one had.
 func blinded(before, after View) bool {
 	was, now := before.Map, after.Map
 	return (was.Services.Gap == nil && now.Services.Gap != nil) || (was.Containers.Gap == nil && now.Containers.Gap != nil) ||

@@ -20,12 +20,13 @@ type finding struct {
 	explainedBy *finding
 }
 
-// kindAsEffect is the kind that a cause's spec must list.
+// kindAsEffect returns the kind that the finding has when another explains it. A cause's spec must list that one.
 func (f *finding) kindAsEffect() gen.FindingKind { return cmp.Or(pick.OrZero(f.AsEffect).Kind, f.Kind) }
 
-// suffers tells a finding that says no more than that its subject is hurt.
+// suffers reports whether a finding says no more than that its subject is hurt.
 func (f *finding) suffers() bool { return f.AsEffect != nil && f.AsEffect.Summary == "" }
 
+// below reports whether a finding is the other one, or one of its effects at any depth.
 func (f *finding) below(other *finding) bool {
 	for above := f; above != nil; above = above.cause {
 		if above == other {
@@ -43,7 +44,7 @@ type linker struct {
 	uses   map[gen.Subject][]topology.Edge // from a node to the findings that name it as a user
 }
 
-// link gives the findings that are to be reported, each with its cause.
+// link returns the findings that are to be reported, each with its cause.
 func link(g *topology.Graph, found []*rules.Finding) []*finding {
 	all := merge(found)
 	isDoubtful := func(f *finding) bool { return f.Role == rules.IfEffect }
@@ -79,18 +80,22 @@ func (l linker) link(effects []*finding) {
 	}
 }
 
-// causeOf looks on the finding's own node, then along the edges that its evidence names and those to what it uses
-// of the kernel, and last, if nothing states its cause, among the critical findings of all that its node depends on.
+// causeOf returns a finding's cause, or nil. It looks on the finding's own node, then along the edges that its evidence names and those
+// to what it uses of the kernel, and last, if nothing states its cause, among the critical findings of all that its node depends on.
 func (l linker) causeOf(f *finding) *finding {
 	if own := pick.First(l.byNode[f.At()], func(other *finding) bool { return precedes(other, f) }); own != nil {
 		return own
 	}
-	if cause := (walk{l, f, false, map[gen.Subject]bool{f.At(): true}}).along(slices.Concat(f.Via, l.uses[f.At()])); cause != nil || !f.Unexplained {
+	byEvidence := walk{linker: l, effect: f, seen: map[gen.Subject]bool{f.At(): true}}
+	cause := byEvidence.along(slices.Concat(f.Via, l.uses[f.At()]))
+	if cause != nil || !f.Unexplained {
 		return cause
 	}
-	return walk{l, f, true, map[gen.Subject]bool{f.At(): true}}.along(l.graph.From(f.At()))
+	byGuess := walk{linker: l, effect: f, guessing: true, seen: map[gen.Subject]bool{f.At(): true}}
+	return byGuess.along(l.graph.From(f.At()))
 }
 
+// precedes reports whether one finding explains another on the same node.
 func precedes(cause, f *finding) bool {
 	sameSites := cause.Sites == nil || slices.ContainsFunc(f.Sites, func(site gen.Subject) bool { return slices.Contains(cause.Sites, site) })
 	return sameSites && slices.Contains(classify.RuleOf(cause.Kind).Precedes, f.kindAsEffect()) && !cause.below(f) && !cause.suffers()
@@ -104,8 +109,8 @@ type walk struct {
 	seen     map[gen.Subject]bool
 }
 
-// along goes depth first, and stops at the nearest finding that fits. It passes through an address that has none, and when it
-// is guessing through a workload too.
+// along returns the nearest finding that fits, going depth first. It passes through an address that has none, and when it is guessing
+// through a workload too.
 func (w walk) along(edges []topology.Edge) *finding {
 	for _, edge := range edges {
 		if w.seen[edge.To] {
@@ -124,6 +129,7 @@ func (w walk) along(edges []topology.Edge) *finding {
 	return nil
 }
 
+// fits reports whether a finding at the end of an edge can be the cause that is searched for.
 func (w walk) fits(cause *finding, edge topology.Edge) bool {
 	effect := w.effect
 	allows := func(kind gen.FindingKind) bool {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/lazy"
 	"guardian/internal/next"
@@ -15,18 +16,12 @@ import (
 
 // When a start, a restart or a reload can help. The same program on the same files mostly fails in the same way again.
 
-const (
-	// A run shorter than this has failed at its start.
-	startUpTime = 10 * time.Second
-	// A run longer than this has worked, so its error is not one that every start meets.
-	provenTime = 2 * time.Minute
-)
-
+// onUnit returns the remedy that applies a verb of systemctl to a unit, by the given tool.
 func onUnit(tool, verb string, w *topology.Workload) Remedy {
 	return remedyOf(next.Call(tool, gen.NextStepArguments{Units: []string{w.Name}}), next.Command("sudo systemctl "+verb, w.Name))
 }
 
-// restarting is the restart of a unit or a container. Guardian has no action for any other workload.
+// restarting returns the remedy that restarts a unit or a container. Guardian has no action for any other workload.
 func restarting(w *topology.Workload) Remedy {
 	switch w.Type {
 	case gen.SubjectTypeUnit:
@@ -60,7 +55,7 @@ func startRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
 	return restarting(w)
 }
 
-// startHelps tells whether a workload that is down can be expected to stay up.
+// startHelps reports whether a workload that is down can be expected to stay up after a start.
 func startHelps(g *topology.Graph, f *Finding, w *topology.Workload) bool {
 	s, c, chief := pick.OrZero(w.Service), pick.OrZero(w.Container), w.Chief()
 	ran, timed := runTime(w)
@@ -71,13 +66,13 @@ func startHelps(g *topology.Graph, f *Finding, w *topology.Workload) bool {
 		return true
 	case f.Kind == gen.FindingKindStartLimit, c.FailedToStart:
 		return false
-	case f.Kind != gen.FindingKindOomKilled && wasKilled(w), timed && ran >= provenTime:
+	case f.Kind != gen.FindingKindOomKilled && wasKilled(w), timed && ran >= limit.ProvenRun: // not every start meets its error
 		return true
 	}
-	return (!timed || ran >= startUpTime) && (!statesError(w) || f.Kind == gen.FindingKindOomKilled)
+	return (!timed || ran >= limit.StartUpFailure) && (!statesError(w) || f.Kind == gen.FindingKindOomKilled)
 }
 
-// runTime is how long the latest run of a workload that is down has lasted.
+// runTime returns how long the latest run of a workload that is down lasted.
 func runTime(w *topology.Workload) (_ time.Duration, known bool) {
 	began := w.StartedAt
 	if w.Service != nil {
@@ -86,7 +81,7 @@ func runTime(w *topology.Workload) (_ time.Duration, known bool) {
 	return w.StoppedAt.Sub(began), !began.IsZero() && !w.StoppedAt.IsZero()
 }
 
-// wasKilled tells a workload that was ended from outside, and did not crash by itself.
+// wasKilled reports whether a workload was ended from outside, and did not crash by itself.
 func wasKilled(w *topology.Workload) bool {
 	const kill, terminate, statusOfSignal = 9, 15, 128
 	signal := pick.OrZero(pick.OrZero(w.Service).Signal)
@@ -96,12 +91,13 @@ func wasKilled(w *topology.Workload) bool {
 	return signal == kill || signal == terminate
 }
 
+// statesError reports whether a workload's log states an error for its present fault.
 func statesError(w *topology.Workload) bool { return pick.OrZero(w.Chief()).Weight == classify.Certain }
 
-// wasInUse finds the error of a bind that another listener stood in the way of. One for an address that the host lacks has no holder.
+// wasInUse matches the error of a bind that another listener stood in the way of. One for an address that the host lacks has no holder.
 var wasInUse = lazy.Regexp(`(?i)in ?use|already (allocated|bound|taken|used)`)
 
-// causeIsOver tells an error about something outside the workload that is in order again.
+// causeIsOver reports whether an error is about something outside the workload that is in order again.
 func causeIsOver(g *topology.Graph, c *topology.Complaint) bool {
 	switch pick.OrZero(c).Kind {
 	case gen.FindingKindUpstreamDown:
@@ -115,7 +111,7 @@ func causeIsOver(g *topology.Graph, c *topology.Complaint) bool {
 	}
 }
 
-// faultyCheck finds the output of a health check that cannot be run, or that asks for a page which is not there.
+// faultyCheck matches the output of a health check that cannot be run, or that asks for a page which is not there.
 var faultyCheck = lazy.Regexp(`(?i)not found|no such file|permission denied|\b40[134]\b`)
 
 func restartRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
@@ -142,14 +138,15 @@ func restartRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
 	return restarting(w)
 }
 
-// lostSocket tells a workload that listens on a socket whose file has been deleted.
+// lostSocket reports whether a workload listens on a socket whose file has been deleted.
 func lostSocket(g *topology.Graph, w *topology.Workload) bool {
 	return slices.ContainsFunc(w.Incoming, func(l *topology.Link) bool {
 		return l.Reach == topology.Closed && l.Listener != nil && !hidesSocket(g, w, l.Socket)
 	})
 }
 
-// limitRemedy restarts the application that has used something up. A database or a proxy at its limit is the victim of its clients.
+// limitRemedy returns the restart of the application that has used something up. A database or a proxy at its limit is the victim of its
+// clients.
 func limitRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
 	isApplication := func(w *topology.Workload) bool { return w != nil && w.Up() && !w.IsDatabase() && w.Proxy == nil }
 	clients := g.ClientWorkloads(w)

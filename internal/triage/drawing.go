@@ -6,17 +6,15 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/next"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 	"guardian/internal/triage/rules"
 )
 
-// How much of the map the dashboard gets.
-const (
-	MostWatchedSites   = 100
-	mostDrawnWorkloads = 200
-)
+// MostWatchedSites is how many sites the dashboard gets.
+const MostWatchedSites = limit.DrawnSites
 
 // A drawing is a map on its way to being a graph of nodes and edges.
 type drawing struct {
@@ -29,7 +27,7 @@ type drawing struct {
 	edges    map[[2]string]int      // their places, by their ends
 }
 
-// Draw gives the map as the dashboard draws it. The roots and the sites are those of the same map.
+// Draw returns the map as the dashboard draws it. The roots and the sites must be those of the same map.
 func Draw(g *topology.Graph, roots []gen.Root, sites []gen.WatchedSite, screen Screen) gen.MapGraph {
 	d := &drawing{
 		words: writer{screen}, graph: g, findings: findingsBySubject(roots),
@@ -42,7 +40,7 @@ func Draw(g *topology.Graph, roots []gen.Root, sites []gen.WatchedSite, screen S
 	troubled := func(w *topology.Workload) bool { return d.findings[w.Subject] != nil }
 	calm := pick.Where(g.Workloads, func(w *topology.Workload) bool { return !troubled(w) && worthMapping(w) })
 	workloads := append(pick.Where(g.Workloads, troubled), calm...)
-	shownWorkloads := pick.AtMost(workloads, mostDrawnWorkloads)
+	shownWorkloads := pick.AtMost(workloads, limit.DrawnWorkloads)
 	for _, w := range shownWorkloads {
 		d.addWorkload(w)
 	}
@@ -76,12 +74,12 @@ func findingsBySubject(roots []gen.Root) map[gen.Subject][]gen.MapNodeFindings {
 
 func nodeID(of gen.Subject) string { return string(of.Type) + ":" + of.Name }
 
-// shown is a subject of the map as findings name it.
+// shown returns a subject as findings name it, without secrets.
 func (d *drawing) shown(of gen.Subject) gen.Subject {
 	return gen.Subject{Type: of.Type, Name: d.words.name(of)}
 }
 
-// add gives a node its id and its findings, whose worst is its health.
+// add adds a node with its findings, the worst of which is its health, and returns its id.
 func (d *drawing) add(node gen.MapNode) (id string) {
 	node.ID, node.Label, node.Findings = nodeID(node.Subject), cmp.Or(node.Label, node.Subject.Name), d.findings[node.Subject]
 	slices.SortStableFunc(node.Findings, func(a, b gen.MapNodeFindings) int {
@@ -94,11 +92,12 @@ func (d *drawing) add(node gen.MapNode) (id string) {
 	return node.ID
 }
 
+// chartOf returns the call that shows the history of a subject's metric.
 func chartOf(metric gen.Metric, subject string) *gen.NextStep {
 	return new(next.Call(gen.HostHistoryName, gen.NextStepArguments{Metric: new(string(metric)), Subject: &subject}))
 }
 
-// fileOf reads a file as a workload sees it. It is nil if no file is known.
+// fileOf returns the call that reads a file as a workload sees it, or nil if no file is known.
 func (d *drawing) fileOf(w *topology.Workload, path string) *gen.NextStep {
 	if w == nil || !strings.HasPrefix(path, "/") {
 		return nil
@@ -110,7 +109,7 @@ func (d *drawing) fileOf(w *topology.Workload, path string) *gen.NextStep {
 	return new(next.Call(gen.HostReadName, arguments))
 }
 
-// addSite takes nil for a site whose name has been redacted.
+// addSite adds a site's node. The site on the map is nil if its name has been redacted.
 func (d *drawing) addSite(site gen.WatchedSite, mapped *topology.Site) {
 	node := gen.MapNode{
 		Subject: gen.Subject{Type: gen.SubjectTypeSite, Name: site.Name}, Role: gen.MapNodeRoleSite, Health: gen.StatusUnknown,
@@ -126,7 +125,8 @@ func (d *drawing) addSite(site gen.WatchedSite, mapped *topology.Site) {
 }
 
 func (d *drawing) addWorkload(w *topology.Workload) (id string) {
-	if id = nodeID(d.shown(w.Subject)); d.drawn[id] {
+	id = nodeID(d.shown(w.Subject))
+	if d.drawn[id] {
 		return id
 	}
 	listed := d.words.workload(w)
@@ -179,7 +179,7 @@ func (d *drawing) addSubject(of gen.Subject, label string) (id string) {
 	return d.add(node)
 }
 
-// addEdge joins an edge to the one that has the same ends, if there is one.
+// addEdge adds an edge, or merges it into the one that has the same ends.
 func (d *drawing) addEdge(e gen.MapEdge) {
 	ends := [2]string{e.From, e.To}
 	if i, known := d.edges[ends]; known {
@@ -190,7 +190,7 @@ func (d *drawing) addEdge(e gen.MapEdge) {
 	}
 }
 
-// addLink leads to the workload that holds an address, or else to the address.
+// addLink adds an edge to the workload that holds a link's address, or else to the address itself.
 func (d *drawing) addLink(from string, kind gen.MapEdgeKind, l *topology.Link, sites []string) {
 	e := gen.MapEdge{From: from, Kind: kind, Address: new(d.words.plain(topology.Written(l.Address))), Broken: l.Broken(), Sites: sites}
 	if l.Owner != nil {
@@ -218,25 +218,26 @@ func (d *drawing) addRoutes(site *topology.Site) {
 		}
 		from = server
 	}
-	for _, route := range pick.AtMost(site.Routes, mostRoutes) {
+	for _, route := range pick.AtMost(site.Routes, limit.MapItems) {
 		for _, l := range route.Links {
 			d.addLink(from, gen.MapEdgeKindRoutes, l, slices.Clone(users))
 		}
 	}
 }
 
-// addConnections leaves out the passing connections to other machines, and all of a workload on the deny list.
+// addConnections adds the edges of a workload's links. It leaves out the passing connections to other machines, and all of a workload on
+// the deny list.
 func (d *drawing) addConnections(w *topology.Workload) {
 	links := pick.Where(w.Links, func(l *topology.Link) bool { return l.Owner != nil || l.Basis != gen.BasisObserved })
 	if links == nil || (d.words.screen != nil && d.words.screen.Withholds(w.Subject)) {
 		return
 	}
-	for _, l := range pick.AtMost(links, mostRoutes) {
+	for _, l := range pick.AtMost(links, limit.MapItems) {
 		d.addLink(d.addWorkload(w), gen.MapEdgeKindConnects, l, nil)
 	}
 }
 
-// addPath follows a site's finding from cause to cause. Between two of them it takes the map's own edges where there are some.
+// addPath adds the path from a failing site to its root cause. Between two causes it takes the map's own edges where there are some.
 func (d *drawing) addPath(roots []gen.Root, site gen.Subject) {
 	root, _, found := findingOf(roots, site)
 	if !found {
@@ -276,7 +277,8 @@ func causesOf(root gen.Root, of gen.Subject) (causes []gen.Subject) {
 	return append(causes, root.Subject)
 }
 
-// way is the shortest from one node to another, with both, that takes no route of another site. It is nil if there is none.
+// way returns the shortest path from one node to another, with both ends, that takes no route of another site. It is nil if there is
+// none.
 func (d *drawing) way(from, to, site string) []string {
 	reached := map[string]bool{from: true}
 	for ways := [][]string{{from}}; len(ways) > 0; ways = ways[1:] {

@@ -15,7 +15,7 @@ import (
 
 const everywhere = "0.0.0.0/0"
 
-// IsPublic tells a port that is published on more than the loopback.
+// IsPublic reports whether a port is published on more than the loopback.
 func IsPublic(b gen.ContainerBindings) bool { return b.Host == "" || !isLoopback(b.Host) }
 
 // A Door is port 80 or 443 of the host, with the sites behind it.
@@ -28,7 +28,8 @@ type Door struct {
 	ipv6Only bool
 }
 
-// Doors leaves out a proxy's stock page, and what listens only on the loopback.
+// Doors returns the host's ports 80 and 443, if sites are behind them. It leaves out a proxy's stock page, and what listens only on the
+// loopback.
 func (g *Graph) Doors() (doors []*Door) {
 	for _, site := range pick.Where(g.Sites, func(s *Site) bool { return s.Host != "" || s.HasBackends() }) {
 		for _, e := range site.Entrances {
@@ -70,7 +71,7 @@ var (
 	strangersAddress6 = netip.AddrFrom16([16]byte{0x2a, 0x0f, 0x44, 0x55, 15: 0x77})
 )
 
-// Enter follows a visitor's packet to a door.
+// Enter follows a visitor's packet through the firewall to a web port.
 func (g *Graph) Enter(door *Door, who Visitor) packet.Fate {
 	p := g.visitorsPacket(who, door.ipv6Only)
 	p.Port = door.Port
@@ -90,7 +91,7 @@ func (g *Graph) chainsOf(ipv6 bool) []gen.FirewallChain {
 	return g.Firewall.Chains
 }
 
-// visitorsPacket has no destination yet.
+// visitorsPacket returns a visitor's first packet, with no destination yet.
 func (g *Graph) visitorsPacket(who Visitor, ipv6 bool) packet.Packet {
 	p := packet.Packet{AnyIn: who != Stranger, Untrusted: who == Invited, InnerInterfaces: []string{"lo"}}
 	p.InnerSubnets = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}
@@ -108,7 +109,7 @@ func (g *Graph) visitorsPacket(who Visitor, ipv6 bool) packet.Packet {
 	return p
 }
 
-// outerInterface is that of the default route, or else the first that is no bridge of containers.
+// outerInterface returns the interface of the default route, or else the first that is no bridge of containers.
 func (g *Graph) outerInterface() (outer string) {
 	for _, route := range g.Stack.Interfaces {
 		if !slices.Contains(g.Stack.Bridges, route.Subnet) && (outer == "" || route.Subnet == everywhere) {
@@ -118,12 +119,13 @@ func (g *Graph) outerInterface() (outer string) {
 	return outer
 }
 
-// outerAddresses are the host's own that the internet may be able to reach.
+// outerAddresses returns the host's own addresses that the internet may be able to reach.
 func (g *Graph) outerAddresses(ipv6 bool) []netip.Addr {
 	return pick.Where(parseAddresses(g.Stack.Addresses), func(a netip.Addr) bool { return a.Is6() == ipv6 && g.facesOut(a) })
 }
 
-// facesOut counts a private IPv4 address on the outer interface, since a cloud maps a public one to it.
+// facesOut reports whether the internet may be able to reach an address. A private IPv4 address on the outer interface counts, since a
+// cloud maps a public one to it.
 func (g *Graph) facesOut(address netip.Addr) bool {
 	if address.Is6() {
 		return !address.IsPrivate()
@@ -132,7 +134,8 @@ func (g *Graph) facesOut(address netip.Addr) bool {
 	return !isPrivate || (g.interfaceTo(address) == g.outerInterface() && !g.isTailnets(address))
 }
 
-// isTailnets tells an address of the shared range that only the default route covers. Tailscale keeps its routes in a table of its own.
+// isTailnets reports whether an address is of the shared range, and only the default route covers it. Tailscale keeps its routes in a
+// table of its own.
 func (g *Graph) isTailnets(address netip.Addr) bool {
 	return !address.IsPrivate() && !slices.ContainsFunc(g.Stack.Interfaces, func(route gen.StackInterfaces) bool {
 		subnet, err := netip.ParsePrefix(route.Subnet)
@@ -140,7 +143,7 @@ func (g *Graph) isTailnets(address netip.Addr) bool {
 	})
 }
 
-// isForwardedTo tells a container whose visitors the kernel passes on, and no process of the host. w may be nil.
+// isForwardedTo reports whether the kernel passes a container's visitors on, with no process of the host between. w may be nil.
 func (g *Graph) isForwardedTo(w *Workload) bool {
 	return w != nil && g.Bridged(w) && (g.HasDockerRules() || !IsDockers(w.Container))
 }
@@ -152,28 +155,30 @@ func (g *Graph) forward(p packet.Packet, to *Workload, inside int64) packet.Pack
 	return p
 }
 
-// MayBeIPv6Door tells a listener on a site's port that has no IPv4 address.
+// MayBeIPv6Door reports whether a listener is on port 80 or 443 and has no IPv4 address.
 func MayBeIPv6Door(l gen.Listener) bool {
 	return (l.Port == httpPort || l.Port == httpsPort) && len(l.Addresses) > 0 && !firstIPv4(l.Addresses).IsValid()
 }
 
-// takesIPv4 guesses for a listener on ::, of which the kernel does not show that. It does, unless it is nginx's.
+// takesIPv4 reports whether a listener takes connections over IPv4. The kernel does not show that of one on ::, which is taken to unless
+// it is nginx's.
 func (l *Listener) takesIPv4() bool {
 	isNginx := l.Workload != nil && l.Workload.Engine == gen.EngineNginx
 	return len(l.Addresses) == 0 || firstIPv4(l.Addresses).IsValid() || (slices.Contains(l.Addresses, "::") && !isNginx)
 }
 
-// IsDockers tells a container of the system's own Docker.
+// IsDockers reports whether a container belongs to the system's own Docker.
 func IsDockers(c *gen.Container) bool { return c.Runtime == "" || c.Runtime == "docker" }
 
-// HasDockerRules tells whether the chains are there with which Docker leads packets to its containers and away from them.
+// HasDockerRules reports whether the chains are there with which Docker leads packets to its containers and away from them.
 func (g *Graph) HasDockerRules() bool {
 	return slices.ContainsFunc(g.Firewall.Chains, func(c gen.FirewallChain) bool {
 		return (c.Name == "DOCKER" && strings.HasSuffix(c.Table, " nat")) || c.Table == "ip docker-bridges"
 	})
 }
 
-// Cross follows a link's first packet. One that never meets the host's firewall, or whose way is not known, passes.
+// Cross follows a link's first packet through the firewall. A packet that never meets the host's firewall, or whose way is not known,
+// passes.
 func (g *Graph) Cross(l *Link) packet.Fate {
 	passes := packet.Fate{MayPass: true}
 	if l.From == nil || l.Reach != Open || l.Socket != "" {

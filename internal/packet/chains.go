@@ -19,13 +19,13 @@ type Fate struct {
 	Doubt   *Place // the first rule that could not be judged
 }
 
-// Blocked tells that every way ends in a drop.
+// Blocked reports whether every way ends in a drop.
 func (f Fate) Blocked() bool { return !f.MayPass }
 
-// Undecided tells that some ways do, and some do not.
+// Undecided reports whether some ways end in a drop and some do not.
 func (f Fate) Undecided() bool { return f.MayPass && f.Drop != nil }
 
-// Then is the fate of a packet that has to get through two hooks.
+// Then returns the fate of a packet that has to get through two hooks.
 func (f Fate) Then(next Fate) Fate {
 	switch {
 	case f.Blocked():
@@ -72,6 +72,7 @@ type walker struct {
 	walked map[*gen.FirewallChain]*outcome
 }
 
+// walk follows the packet through one chain, and remembers the outcome.
 func (w walker) walk(chain *gen.FirewallChain) outcome {
 	if known := w.walked[chain]; known != nil {
 		return *known
@@ -103,7 +104,7 @@ func (w walker) walkRules(chain *gen.FirewallChain) (o outcome) {
 	return o
 }
 
-// take applies a rule's verdict, and tells whether the packet may go on to the next rule.
+// take applies a rule's verdict, and reports whether the packet may go on to the next rule.
 func (w walker) take(at *Place) (o outcome, goesOn bool) {
 	other := w.chains[chainKey{at.Chain.Table, at.Rule.Target}]
 	switch verdict := at.Rule.Verdict; {

@@ -3,34 +3,35 @@ package topology
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/lazy"
 )
 
 var mereWarning = lazy.Regexp(`(?i)^\W*warn|deprecat`)
 
-// Neighbours are the errors that were logged right before and right after a complaint's own. A program often gives the reason in
-// one line and its verdict in the next, and no rule can always tell which is which.
+// Neighbours returns the errors that were logged right before and right after a complaint's own. A program often gives the reason in one
+// line and its verdict in the next, and no rule can always tell which is which.
 func (w *Workload) Neighbours(c *Complaint) (before, after gen.JournalEntry) {
-	const reach, burst = 3, time.Second // records, and time
 	at := slices.IndexFunc(w.Log, func(e gen.JournalEntry) bool { return e.Time == c.Entry.Time && e.Message == c.Entry.Message })
 	if at < 0 || !c.Current() || c.Entry.Request != nil {
 		return before, after
 	}
 	said := []string{classify.Shape(c.Entry.Message)}
 	nearest := func(step int) gen.JournalEntry {
-		for i := at + step; i >= 0 && i < len(w.Log) && (i-at)*step <= reach; i += step {
+		for i := at + step; i >= 0 && i < len(w.Log) && (i-at)*step <= limit.AdjacentErrorRecords; i += step {
 			e := w.Log[i]
-			sameBurst := e.Time.Time.Sub(c.Time()).Abs() <= burst && e.File == c.Entry.File
-			if !sameBurst || classify.BySystemd(e) || e.Request != nil || slices.Contains(said, classify.Shape(e.Message)) || mereWarning().MatchString(e.Message) {
+			sameBurst := e.Time.Sub(c.Time()).Abs() <= limit.AdjacentErrorWindow && e.File == c.Entry.File
+			repeats := slices.Contains(said, classify.Shape(e.Message))
+			if !sameBurst || repeats || classify.BySystemd(e) || e.Request != nil || mereWarning().MatchString(e.Message) {
 				continue
 			}
 			// Where a rule knows the cause, or a trace gives it, only another error adds to it.
 			leadsUp := step < 0 && strings.HasPrefix(e.Message, "PHP Warning")
-			if weight := classify.ReadClue(e).Weight; weight == classify.Certain || leadsUp || (weight == classify.Doubtful && !c.Stated && !c.Entry.Trace) {
+			weight := classify.ReadClue(e).Weight
+			if weight == classify.Certain || leadsUp || (weight == classify.Doubtful && !c.Stated && !c.Entry.Trace) {
 				said = append(said, classify.Shape(e.Message))
 				return e
 			}

@@ -10,10 +10,11 @@ import (
 	"guardian/internal/topology"
 )
 
-// plainPath finds a path that is safe to show. A stranger may have written any other to read like an instruction.
+// plainPath matches a path that is safe to show. A stranger may have written any other to read like an instruction.
 var plainPath = lazy.Regexp(`^(/[\w.:~-]{0,24}){1,4}$`)
 
-// failingPage is the finding of a site that answers its probes, while its proxy logs that visitors fail on another page.
+// failingPage returns the finding of a site that answers its probes, while its proxy logs that visitors fail on another page. It is nil
+// for any other.
 func failingPage(site *topology.Site) *Finding {
 	var failed []*topology.Visit
 	for _, route := range site.Routes {

@@ -28,7 +28,8 @@ type Opening struct {
 	unsure    bool      // it may be published for a container that was not seen
 }
 
-// Openings judges each port by the scene's chains, which come from the given source.
+// Openings returns the ports that are bound to more than the loopback, each with who gets through the firewall to it. The scene's chains
+// come from the given source.
 func (g *Graph) Openings(rules gen.RuleSource) []*Opening {
 	openings := g.publishedOpenings()
 	published := slices.Clone(openings)
@@ -49,7 +50,8 @@ func (g *Graph) Openings(rules gen.RuleSource) []*Opening {
 	return pick.Where(openings, func(o *Opening) bool { return o.Ipv4 != nil || o.Ipv6 != nil })
 }
 
-// publishedOpenings come from the runtime, since a published port needs no listener on the host.
+// publishedOpenings returns the ports that containers publish. They come from the runtime, since a published port needs no listener on
+// the host.
 func (g *Graph) publishedOpenings() (openings []*Opening) {
 	for _, w := range pick.Where(g.Workloads, func(w *Workload) bool { return w.Container != nil && w.Running }) {
 		for _, b := range pick.Where(w.Container.Bindings, IsPublic) {
@@ -99,7 +101,7 @@ func (g *Graph) hostOpening(seen gen.Listener) *Opening {
 	return o
 }
 
-// ContainersUnread tells that a runtime is there, and did not list its containers.
+// ContainersUnread reports whether a runtime is there, and did not list its containers.
 func (g *Graph) ContainersUnread() bool {
 	return len(g.Containers.Unread) > 0 || (g.Containers.Gap != nil && *g.Containers.Gap != gen.GapMissing)
 }
@@ -121,7 +123,8 @@ func dialAddress(address netip.Addr, port int64) string {
 // The servers that are seldom meant for the internet. One that Guardian has not recognised goes by its usual port.
 var (
 	privateWires = map[gen.Wire]string{
-		gen.WireRedis: "Redis", gen.WireMemcached: "memcached", gen.WirePostgres: "PostgreSQL", gen.WireMysql: "MySQL", gen.WireFastcgi: "FastCGI",
+		gen.WireRedis: "Redis", gen.WireMemcached: "memcached", gen.WirePostgres: "PostgreSQL",
+		gen.WireMysql: "MySQL", gen.WireFastcgi: "FastCGI",
 	}
 	privatePorts = map[int64]string{
 		2375: "Docker's API", 2379: "etcd", 3306: "MySQL", 5432: "PostgreSQL", 6379: "Redis",
@@ -136,7 +139,7 @@ func privateService(wire gen.Wire, port int64) *string {
 	return nil
 }
 
-// reach is that of the most open of a port's addresses of one family, or nil if it has none.
+// reach returns who can reach the most open of a port's addresses of one family, or nil if it has none.
 func (g *Graph) reach(o *Opening, ipv6 bool, rules gen.RuleSource) *gen.Reach {
 	var destinations []netip.Addr
 	for _, a := range o.addresses {

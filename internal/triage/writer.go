@@ -6,21 +6,17 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
 	"guardian/internal/triage/rules"
 )
 
-// How much of a finding's evidence is shown.
-const (
-	mostFacts    = 5
-	longestQuote = 300 // in bytes
-)
-
 // A writer puts findings into the words of a result. It is the one way out for text from the host.
 type writer struct{ screen Screen }
 
+// clean redacts text that came from a workload, and puts it on one line.
 func (w writer) clean(from gen.Subject, text string) string {
 	if w.screen != nil {
 		text = w.screen.Clean(from, text)
@@ -28,6 +24,7 @@ func (w writer) clean(from gen.Subject, text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
+// name returns a subject's name, redacted if it is of a type whose names come from configs.
 func (w writer) name(of gen.Subject) string {
 	if of.Type == gen.SubjectTypeSite || of.Type == gen.SubjectTypeProgram || of.Type == gen.SubjectTypePort {
 		return w.clean(gen.Subject{}, of.Name)
@@ -36,8 +33,14 @@ func (w writer) name(of gen.Subject) string {
 }
 
 func (w writer) finding(f *finding) gen.Finding {
-	shown := gen.Finding{Kind: f.shownKind(), Severity: f.Severity, Subject: f.Subject, Summary: w.clean(gen.Subject{}, summary(f)), Next: f.Next}
-	shown.Subject.Name, shown.Blocker = w.name(f.Subject), f.Blocker
+	shown := gen.Finding{
+		Kind:     f.shownKind(),
+		Severity: f.Severity,
+		Subject:  gen.Subject{Type: f.Subject.Type, Name: w.name(f.Subject)},
+		Summary:  w.plain(summary(f)),
+		Blocker:  f.Blocker,
+		Next:     f.Next,
+	}
 	if !f.Since.IsZero() {
 		shown.Since = new(stamp.Exact(f.Since.Truncate(time.Second)))
 	}
@@ -47,9 +50,9 @@ func (w writer) finding(f *finding) gen.Finding {
 			withheld = true
 			return ""
 		}
-		return shortenMiddle(w.clean(fact.From, fact.Text), longestQuote)
+		return shortenMiddle(w.clean(fact.From, fact.Text), limit.FindingQuoteBytes)
 	}
-	shown.Facts = pick.Where(pick.Each(pick.AtMost(f.Facts, mostFacts), show), func(text string) bool { return text != "" })
+	shown.Facts = pick.Where(pick.Each(pick.AtMost(f.Facts, limit.FindingFacts), show), func(text string) bool { return text != "" })
 	quote := f.Quote
 	if f.explainedBy == nil {
 		quote = cmp.Or(quote, f.AloneQuote)
@@ -63,7 +66,7 @@ func (w writer) finding(f *finding) gen.Finding {
 	return shown
 }
 
-// summary is the finding's own, unless it has turned out to be an effect.
+// summary returns the finding's own summary or, if it has turned out to be an effect, the one that it has as such.
 func summary(f *finding) string {
 	cause := f.explainedBy
 	if cause == nil || f.AsEffect == nil {

@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 	"guardian/internal/pick"
 )
 
 // What the map says should be read next.
 
-// Suspects are the workloads behind a request that failed or may have, and the sites that those requests were for.
+// Suspects returns the workloads behind a request that failed or may have, and the sites that those requests were for.
 func Suspects(g *Graph) (workloads []*Workload, sites []*Site) {
 	for _, site := range g.Sites {
 		for _, route := range site.Routes {
@@ -28,17 +29,14 @@ func Suspects(g *Graph) (workloads []*Workload, sites []*Site) {
 	return pick.Distinct(append(workloads, troubled...)), pick.Distinct(sites)
 }
 
-// An Inquiry is a path that deserves a closer look.
+// An Inquiry is a path whose owner, mode and links should be read.
 type Inquiry struct {
 	Of      *Workload
 	Path    string
 	Program bool // it is one that could not be run
 }
 
-// mostInquiries bounds the paths that one look inspects.
-const mostInquiries = 64
-
-// Inquiries are the paths that current errors name, and the directories of sites that may have failed.
+// Inquiries returns the paths to inspect: those that current errors name, and the directories of sites that may have failed.
 func Inquiries(g *Graph) (inquiries []Inquiry) {
 	_, sites := Suspects(g)
 	for _, w := range g.Workloads {
@@ -62,12 +60,12 @@ func Inquiries(g *Graph) (inquiries []Inquiry) {
 			}
 		}
 	}
-	return pick.AtMost(pick.Distinct(inquiries), mostInquiries)
+	return pick.AtMost(pick.Distinct(inquiries), limit.InspectedPaths)
 }
 
-// NamedPaths are the files that an error about a file is about. One that names none is taken to be about the workload's data.
+// NamedPaths returns the files that an error about a file is about. One that names none is taken to be about the workload's data.
 func (w *Workload) NamedPaths(c *Complaint) []string {
-	const most = 3
+	const most = limit.InspectedPathsPerError
 	paths := PathsIn(cmp.Or(c.Reason, c.Entry.Message))
 	switch {
 	case c.Kind == gen.FindingKindPermissionDenied && paths == nil:
@@ -82,7 +80,7 @@ func (w *Workload) NamedPaths(c *Complaint) []string {
 
 var isDirectoryError = lazy.Regexp(`(?i)EISDIR|is a directory|not a (regular )?file`)
 
-// fileMounts are the bind mounts that are named like a file.
+// fileMounts returns the bind mounts that are named like a file.
 func (w *Workload) fileMounts() (paths []string) {
 	for _, mount := range w.Within.Mounts {
 		if ending := path.Ext(mount.Destination); ending != "" && ending != ".d" {
@@ -92,10 +90,10 @@ func (w *Workload) fileMounts() (paths []string) {
 	return paths
 }
 
-var execError = lazy.Regexp(`(?i)^exec |exec (user process|format error)|cannot execute|bad interpreter|unable to start container process|env: .*\\r|` +
-	`failed to (locate|execute)|couldn't exec|command at .* is not executable`)
+var execError = lazy.Regexp(`(?i)^exec |exec (user process|format error)|cannot execute|bad interpreter|` +
+	`unable to start container process|env: .*\\r|failed to (locate|execute)|couldn't exec|command at .* is not executable`)
 
-// UnrunnableProgram is the file that a workload which has crashed could not run, or empty.
+// UnrunnableProgram returns the file that a workload which has crashed could not run, or "".
 func (g *Graph) UnrunnableProgram(w *Workload) string {
 	const cannotExecute, notFound, execStep = 126, 127, 203
 	if !w.Crashed {
@@ -119,7 +117,7 @@ func (g *Graph) UnrunnableProgram(w *Workload) string {
 
 var shells = []string{"sh", "bash", "dash", "ash", "env"}
 
-// Ownerless tells whether a proxy or a current error names an address that is closed and that no workload is known to own.
+// Ownerless reports whether a proxy or a current error names an address that is closed and that no workload is known to own.
 func Ownerless(g *Graph) bool {
 	orphan := func(l *Link) bool { return l.Reach == Closed && l.Owner == nil && !l.Backup }
 	return slices.ContainsFunc(g.Workloads, func(w *Workload) bool {
@@ -130,7 +128,7 @@ func Ownerless(g *Graph) bool {
 	})
 }
 
-// RefusingMounts are the mount points that a current error says are full.
+// RefusingMounts returns the mount points that a current error says are full.
 func RefusingMounts(g *Graph) (paths []string) {
 	for _, w := range g.Workloads {
 		if c := w.Chief(); c != nil && c.Kind == gen.FindingKindDiskFull {
@@ -140,15 +138,15 @@ func RefusingMounts(g *Graph) (paths []string) {
 	return paths
 }
 
-// Confined are the units whose sandbox may explain a fault: the first servers that fail, those with an error about a path, and
-// those whose socket is missing.
+// Confined returns the units whose sandbox may explain a fault: the first servers that fail, those with an error about a path, and those
+// whose socket is missing.
 func Confined(g *Graph) []*Workload {
-	const mostServers = 8
 	units := pick.Where(g.Workloads, func(w *Workload) bool { return w.Service != nil })
 	failing := pick.Where(units, func(w *Workload) bool { return w.Chief() != nil || w.Crashed || w.NotListening() != nil })
 	inquired := pick.Each(Inquiries(g), func(q Inquiry) *Workload { return q.Of })
+	servers := pick.Where(failing, func(w *Workload) bool { return w.Service.Type != "oneshot" && w.Proxy == nil })
 	return pick.Distinct(slices.Concat(
-		pick.AtMost(pick.Where(failing, func(w *Workload) bool { return w.Service.Type != "oneshot" && w.Proxy == nil }), mostServers),
+		pick.AtMost(servers, limit.InspectedSandboxes),
 		pick.Where(failing, func(w *Workload) bool { return slices.Contains(inquired, w) }),
 		pick.Where(units, func(w *Workload) bool {
 			return slices.ContainsFunc(w.Incoming, func(l *Link) bool { return l.Reach == Closed && l.Listener != nil && InTmp(l.Socket) })
@@ -156,10 +154,10 @@ func Confined(g *Graph) []*Workload {
 	))
 }
 
-// InTmp tells a path that PrivateTmp gives a unit its own of.
+// InTmp reports whether a path is in a directory that PrivateTmp gives a unit its own copy of.
 func InTmp(name string) bool { return Below(name, "/tmp") || Below(name, "/var/tmp") }
 
-// Sandbox is what confines a unit, if that has been read.
+// Sandbox returns the settings that confine a unit. They are empty if they have not been read.
 func (g *Graph) Sandbox(w *Workload) gen.Sandbox {
 	return pick.First(g.Stack.Sandboxes, func(s gen.Sandbox) bool { return s.Unit == w.Name })
 }
