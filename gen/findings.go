@@ -22,7 +22,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -35,7 +37,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -84,7 +89,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -135,7 +142,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -184,7 +194,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -234,7 +246,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -281,7 +295,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -330,7 +346,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -381,7 +400,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeKernel,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -428,7 +450,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeKernel,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -478,9 +503,11 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
-		Causes:     []FindingKind{},
-		Over:       []EdgeKind{},
+		Severities: []Status{
+			StatusWarning,
+		},
+		Causes: []FindingKind{},
+		Over:   []EdgeKind{},
 		Precedes: []FindingKind{
 			FindingKindPermissionDenied,
 			FindingKindUnitFailed,
@@ -502,7 +529,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeUnit,
 			SubjectTypeContainer,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -558,7 +587,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindDockerHung,
@@ -582,7 +613,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindDockerHung,
@@ -603,7 +636,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypePort,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotListening,
 			FindingKindOomKilled,
@@ -651,7 +686,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeUnit,
 			SubjectTypeContainer,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -703,7 +741,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeCertificate,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -753,7 +794,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindSiteDown,
 		},
@@ -775,7 +819,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindSiteDown,
 		},
@@ -795,7 +841,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -812,7 +860,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProcess,
 			SubjectTypePort,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -877,7 +928,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProcess,
 			SubjectTypePort,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -934,7 +988,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypePort,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -987,7 +1044,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeCertificate,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -1000,7 +1059,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypePort,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1050,7 +1112,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindDNSFailure,
@@ -1077,7 +1141,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1131,7 +1198,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1185,7 +1255,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1237,7 +1310,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1286,7 +1362,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypePort,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1338,7 +1416,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1390,7 +1470,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeContainer,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1449,7 +1531,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -1509,7 +1594,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1562,7 +1649,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -1578,7 +1667,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1629,7 +1720,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1692,7 +1786,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1753,7 +1849,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -1810,7 +1909,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -1826,7 +1927,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -1890,7 +1994,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeUnit,
 			SubjectTypeSource,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindUpstreamDown,
 			FindingKindOomKilled,
@@ -1936,10 +2042,12 @@ var FindingRules = []FindingRule{
 			SubjectTypeUnit,
 			SubjectTypeSource,
 		},
-		Severities: []Status{},
-		Causes:     []FindingKind{},
-		Over:       []EdgeKind{},
-		Precedes:   []FindingKind{},
+		Severities: []Status{
+			StatusCritical,
+		},
+		Causes:   []FindingKind{},
+		Over:     []EdgeKind{},
+		Precedes: []FindingKind{},
 		Remedies: []Remedy{
 			RemedyRestart,
 		},
@@ -1951,7 +2059,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeSource,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -1967,7 +2078,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2035,7 +2149,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2101,7 +2218,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeContainer,
 			SubjectTypeProgram,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2168,7 +2288,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2222,7 +2345,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2278,7 +2404,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2335,7 +2464,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2394,7 +2526,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeUnit,
 			SubjectTypeContainer,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2453,7 +2588,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2513,7 +2651,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeContainer,
 			SubjectTypeProgram,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2569,7 +2710,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2625,7 +2769,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2681,7 +2828,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2739,7 +2889,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2796,7 +2949,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2854,7 +3010,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindDependencyFailed,
 		},
@@ -2871,7 +3029,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2925,7 +3086,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -2981,7 +3145,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeUnit,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3035,7 +3202,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeContainer,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3090,7 +3259,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeContainer,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3145,7 +3316,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeContainer,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3202,7 +3375,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeContainer,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3257,7 +3432,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeContainer,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3313,7 +3490,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeProgram,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3364,7 +3543,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeProgram,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindUpstreamDown,
@@ -3418,7 +3599,10 @@ var FindingRules = []FindingRule{
 			SubjectTypeProgram,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindNotAnswering,
 			FindingKindNotListening,
@@ -3475,7 +3659,10 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeSite,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusCritical,
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindCheckFailed,
 		},
@@ -3492,10 +3679,12 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeCheck,
 		},
-		Severities: []Status{},
-		Causes:     []FindingKind{},
-		Over:       []EdgeKind{},
-		Precedes:   []FindingKind{},
+		Severities: []Status{
+			StatusCritical,
+		},
+		Causes:   []FindingKind{},
+		Over:     []EdgeKind{},
+		Precedes: []FindingKind{},
 		Remedies: []Remedy{
 			RemedyStart,
 			RemedyRestart,
@@ -3508,7 +3697,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeCheck,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3523,7 +3714,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeContainer,
 			SubjectTypeProcess,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindHighLoad,
 		},
@@ -3540,7 +3733,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3553,7 +3748,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3566,7 +3763,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeFile,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3579,7 +3778,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeFile,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3592,7 +3793,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3605,7 +3808,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3618,10 +3823,12 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeMount,
 		},
-		Severities: []Status{},
-		Causes:     []FindingKind{},
-		Over:       []EdgeKind{},
-		Precedes:   []FindingKind{},
+		Severities: []Status{
+			StatusWarning,
+		},
+		Causes:   []FindingKind{},
+		Over:     []EdgeKind{},
+		Precedes: []FindingKind{},
 		Remedies: []Remedy{
 			RemedySpace,
 		},
@@ -3636,7 +3843,9 @@ var FindingRules = []FindingRule{
 			SubjectTypeProcess,
 			SubjectTypeHost,
 		},
-		Severities: []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes: []FindingKind{
 			FindingKindMemoryLow,
 		},
@@ -3655,10 +3864,12 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeFile,
 		},
-		Severities: []Status{},
-		Causes:     []FindingKind{},
-		Over:       []EdgeKind{},
-		Precedes:   []FindingKind{},
+		Severities: []Status{
+			StatusWarning,
+		},
+		Causes:   []FindingKind{},
+		Over:     []EdgeKind{},
+		Precedes: []FindingKind{},
 		Remedies: []Remedy{
 			RemedyCache,
 		},
@@ -3670,7 +3881,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeHost,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},
@@ -3683,7 +3896,9 @@ var FindingRules = []FindingRule{
 		Subjects: []SubjectType{
 			SubjectTypeSource,
 		},
-		Severities:    []Status{},
+		Severities: []Status{
+			StatusWarning,
+		},
 		Causes:        []FindingKind{},
 		Over:          []EdgeKind{},
 		Precedes:      []FindingKind{},

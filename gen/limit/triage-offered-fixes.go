@@ -12,8 +12,6 @@ const (
 	ProvenRun = 2 * time.Minute
 	// WorthFreeingPercent: A log or a directory is offered for cleaning only if that frees more than this share of the disk's used space or inodes.
 	WorthFreeingPercent = 10
-	// OfferedCleanAge: The age from which an offered cleaning of a directory deletes files.
-	OfferedCleanAge = 7 * 24 * time.Hour
 	// RedisMemoryRoom: A full Redis is offered twice its `maxmemory` only if the host's free memory, and its own limit, are this many times the present value.
 	RedisMemoryRoom = 6
 	// ActionConcerns: The findings that an action's notice or verification lists.

@@ -94,8 +94,10 @@ func (w walker) walkRules(chain *gen.FirewallChain) (o outcome) {
 		if meets == maybe && (!goesOn || taken.MayPass || taken.Drop != nil) {
 			o.Doubt = cmp.Or(o.Doubt, here)
 		}
-		o.MayPass, o.mayReturn = o.MayPass || taken.MayPass, o.mayReturn || taken.mayReturn
-		o.Drop, o.Doubt = cmp.Or(taken.Drop, o.Drop), cmp.Or(o.Doubt, taken.Doubt)
+		o.MayPass = o.MayPass || taken.MayPass
+		o.mayReturn = o.mayReturn || taken.mayReturn
+		o.Drop = cmp.Or(taken.Drop, o.Drop)
+		o.Doubt = cmp.Or(o.Doubt, taken.Doubt)
 		if meets == yes && !goesOn {
 			return o
 		}

@@ -10,11 +10,11 @@ import (
 	"guardian/internal/lazy"
 )
 
-var mereWarning = lazy.Regexp(`(?i)^\W*warn|deprecat`)
+var onlyWarning = lazy.Regexp(`(?i)^\W*warn|deprecat`)
 
-// Neighbours returns the errors that were logged right before and right after a complaint's own. A program often gives the reason in one
-// line and its verdict in the next, and no rule can always tell which is which.
-func (w *Workload) Neighbours(c *Complaint) (before, after gen.JournalEntry) {
+// AdjacentErrors returns the errors that were logged right before and right after a complaint's own. A program often gives the reason in
+// one line and its verdict in the next, and no rule can always tell which is which.
+func (w *Workload) AdjacentErrors(c *Complaint) (before, after gen.JournalEntry) {
 	at := slices.IndexFunc(w.Log, func(e gen.JournalEntry) bool { return e.Time == c.Entry.Time && e.Message == c.Entry.Message })
 	if at < 0 || !c.Current() || c.Entry.Request != nil {
 		return before, after
@@ -25,7 +25,7 @@ func (w *Workload) Neighbours(c *Complaint) (before, after gen.JournalEntry) {
 			e := w.Log[i]
 			sameBurst := e.Time.Sub(c.Time()).Abs() <= limit.AdjacentErrorWindow && e.File == c.Entry.File
 			repeats := slices.Contains(said, classify.Shape(e.Message))
-			if !sameBurst || repeats || classify.BySystemd(e) || e.Request != nil || mereWarning().MatchString(e.Message) {
+			if !sameBurst || repeats || classify.BySystemd(e) || e.Request != nil || onlyWarning().MatchString(e.Message) {
 				continue
 			}
 			// Where a rule knows the cause, or a trace gives it, only another error adds to it.

@@ -43,7 +43,8 @@ func (b *burst) note(e gen.JournalEntry, place int) {
 // judgeBurst returns the page of a burst that is going on, or nil.
 func (g *Graph) judgeBurst(b *burst, pages []*page) *page {
 	sinceFirst := b.latest[max(0, slices.IndexFunc(b.latest, hasFailed)):]
-	b.streak, b.among = pick.Where(sinceFirst, hasFailed), len(sinceFirst)
+	b.streak = pick.Where(sinceFirst, hasFailed)
+	b.among = len(sinceFirst)
 	if len(b.streak) < limit.BurstFailures || 100*len(b.streak) < limit.BurstFailedPercent*b.among || b.failures() == nil {
 		return nil
 	}
@@ -61,7 +62,8 @@ func (g *Graph) judgeBurst(b *burst, pages []*page) *page {
 		if !hasFailed(e) {
 			worked++
 		} else if worked > 0 {
-			pauses, worked = append(pauses, worked), 0
+			pauses = append(pauses, worked)
+			worked = 0
 		}
 	}
 	if len(pauses) < 2 || worked > slices.Max(pauses)+1 || !g.Recent(timeOf(pick.Last(b.streak))) {

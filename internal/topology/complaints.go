@@ -43,15 +43,17 @@ func (c *Complaint) Servers() []*Workload {
 	return pick.Distinct(pick.Where(all, func(w *Workload) bool { return w != nil }))
 }
 
-// Chief returns the complaint that goes with a workload's present fault, or nil.
-func (w *Workload) Chief() *Complaint { return pick.First(w.Complaints, (*Complaint).Current) }
+// CurrentComplaint returns the complaint that goes with a workload's present fault, or nil.
+func (w *Workload) CurrentComplaint() *Complaint {
+	return pick.First(w.Complaints, (*Complaint).Current)
+}
 
 func (g *Graph) addComplaints() {
 	for _, w := range g.Workloads {
 		switch {
 		case len(w.Log) == 0 && !pick.OrZero(w.Container).FailedToStart:
 		case w.Crashed || (w.Service != nil && !w.Running):
-			w.complain(&Complaint{Clue: g.fatalClue(w), Fatal: true})
+			w.addComplaint(&Complaint{Clue: g.fatalClue(w), Fatal: true})
 		case !w.Running:
 		case w.Proxy != nil && w.Failing != nil:
 			g.addProxyComplaints(w)
@@ -72,8 +74,8 @@ func (g *Graph) addComplaints() {
 	}
 }
 
-// complain records a complaint, unless its record states no error.
-func (w *Workload) complain(c *Complaint) {
+// addComplaint records a complaint, unless its record states no error.
+func (w *Workload) addComplaint(c *Complaint) {
 	if c.Weight >= classify.Doubtful {
 		c.First = c.Time()
 		w.Complaints = append(w.Complaints, c)
@@ -105,11 +107,11 @@ func (g *Graph) LatestRun(w *Workload) []gen.JournalEntry {
 		return []gen.JournalEntry{{Message: w.Container.Error, Level: gen.JournalEntryLevelError}}
 	}
 	// The run that has only just begun may not have got as far as the fault.
-	return w.since(w.StartedAt.Add(-limit.EarlierRunsWindow))
+	return w.logSince(w.StartedAt.Add(-limit.EarlierRunsWindow))
 }
 
-// since returns the records of a workload's log from a time on, and those that have no time.
-func (w *Workload) since(from time.Time) []gen.JournalEntry {
+// logSince returns the records of a workload's log from a time on, and those that have no time.
+func (w *Workload) logSince(from time.Time) []gen.JournalEntry {
 	return pick.Where(w.Log, func(e gen.JournalEntry) bool { return e.Time.IsZero() || !e.Time.Before(from) })
 }
 
@@ -134,7 +136,7 @@ func (g *Graph) fatalClue(w *Workload) classify.Clue {
 // addHopComplaint records what a workload logged while a request failed. For one that logged nothing then, as one that hangs does, it
 // takes the last error.
 func (g *Graph) addHopComplaint(w *Workload) {
-	records := pick.Where(w.since(w.StartedAt), func(e gen.JournalEntry) bool { return !classify.BySystemd(e) })
+	records := pick.Where(w.logSince(w.StartedAt), func(e gen.JournalEntry) bool { return !classify.BySystemd(e) })
 	c := &Complaint{Visits: w.Failing, Stuck: w.NotListening() != nil}
 	c.Clue = classify.BestClue(pick.Where(records, func(e gen.JournalEntry) bool {
 		return slices.ContainsFunc(w.Failing, func(v *Visit) bool { return v.Covers(e) && v.About(e) })
@@ -145,12 +147,12 @@ func (g *Graph) addHopComplaint(w *Workload) {
 			c.Clue = earlier
 		}
 	}
-	w.complain(c)
+	w.addComplaint(c)
 }
 
 // addProxyComplaints records a complaint for each failed request, since a proxy's sites fail for reasons of their own.
 func (g *Graph) addProxyComplaints(w *Workload) {
-	records := pick.Where(w.since(w.StartedAt), func(e gen.JournalEntry) bool { return !classify.BySystemd(e) })
+	records := pick.Where(w.logSince(w.StartedAt), func(e gen.JournalEntry) bool { return !classify.BySystemd(e) })
 	for _, v := range pick.AtMost(w.Failing, limit.ExplainedRequests) {
 		during := pick.Where(records, func(e gen.JournalEntry) bool { return v.Covers(e) && v.About(e) })
 		during = withoutPastRefusals(during, v)
@@ -164,10 +166,10 @@ func (g *Graph) addProxyComplaints(w *Workload) {
 		if clue.Weight < classify.Doubtful { // a health check or a certificate's renewal failed before the request came
 			clue = classify.BestClue(pick.Where(records, func(e gen.JournalEntry) bool { return e.Request == nil && v.Route.namedIn(e) }))
 		}
-		if clue.Weight < classify.Doubtful && unrouted(v) { // it rejected a router or a provider
+		if clue.Weight < classify.Doubtful && isTraefikNotFound(v) { // it rejected a router or a provider
 			clue = classify.BestClue(pick.Where(records, func(e gen.JournalEntry) bool { return e.Request == nil }))
 		}
-		w.complain(&Complaint{Clue: clue, Visits: []*Visit{v}})
+		w.addComplaint(&Complaint{Clue: clue, Visits: []*Visit{v}})
 	}
 }
 

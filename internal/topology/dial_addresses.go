@@ -48,19 +48,19 @@ func hostPort(host string, port int64) string {
 // ownAddress joins a host and a port, or returns "" for an address that this host does not hold. A server can listen on one that another
 // machine holds, as the standby of a pair does on their floating address.
 func (g *Graph) ownAddress(host string, port int64) string {
-	if !g.holds(host) {
+	if !g.hasAddress(host) {
 		return ""
 	}
 	return hostPort(host, port)
 }
 
-func (g *Graph) holds(host string) bool {
+func (g *Graph) hasAddress(host string) bool {
 	return isLoopback(host) || slices.Contains(g.Stack.Addresses, host)
 }
 
 // listenerAddress returns where to dial a listener in the host's network, or "" if it has none of the host's addresses.
 func (g *Graph) listenerAddress(l *Listener) string {
-	if host := pick.First(append([]string{localAddress(l)}, l.Addresses...), g.holds); host != "" {
+	if host := pick.First(append([]string{localAddress(l)}, l.Addresses...), g.hasAddress); host != "" {
 		return hostPort(host, l.Port)
 	}
 	return ""

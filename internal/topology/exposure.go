@@ -44,7 +44,8 @@ func (g *Graph) Openings(rules gen.RuleSource) []*Opening {
 		o.addresses = pick.Where(o.addresses, func(a netip.Addr) bool {
 			return a.IsUnspecified() || (a.IsGlobalUnicast() && !g.onBridge(a.String()))
 		})
-		o.Ipv4, o.Ipv6 = g.reach(o, false, rules), g.reach(o, true, rules)
+		o.Ipv4 = g.reach(o, false, rules)
+		o.Ipv6 = g.reach(o, true, rules)
 	}
 	slices.SortStableFunc(openings, func(a, b *Opening) int { return cmp.Compare(a.Port, b.Port) })
 	return pick.Where(openings, func(o *Opening) bool { return o.Ipv4 != nil || o.Ipv6 != nil })
@@ -63,7 +64,7 @@ func (g *Graph) publishedOpenings() (openings []*Opening) {
 			for _, l := range g.ListenersOn(w.Namespace, b.Inside) {
 				o.Wire = l.Wire
 			}
-			o.Wire = cmp.Or(o.Wire, pick.First(w.Listens, same(gen.Address{Port: b.Inside})).Wire)
+			o.Wire = cmp.Or(o.Wire, pick.First(w.Listens, atSamePlace(gen.Address{Port: b.Inside})).Wire)
 			o.Service = privateService(o.Wire, b.Inside)
 			if g.Bridged(w) {
 				o.Dial = dialAddress(g.addressOf(w), b.Inside)
@@ -84,7 +85,8 @@ func (g *Graph) hostOpening(seen gen.Listener) *Opening {
 		l = &Listener{Listener: seen}
 	}
 	o := &Opening{ExposedPort: gen.ExposedPort{Port: l.Port, Protocol: l.Protocol}, Wire: l.Wire, addresses: parseAddresses(l.Addresses)}
-	o.takesIPv4, o.Service = l.takesIPv4(), privateService(l.Wire, l.Port)
+	o.takesIPv4 = l.takesIPv4()
+	o.Service = privateService(l.Wire, l.Port)
 	if l.Workload != nil {
 		o.Owner = &l.Workload.Name
 	} else if l.Owner != nil {
@@ -170,7 +172,9 @@ func (g *Graph) reachAt(o *Opening, to netip.Addr, ipv6 bool, rules gen.RuleSour
 	send := func(hook gen.FirewallChainHook, readdress func(packet.Packet) packet.Packet) gen.Reach {
 		return reachOf(func(who Visitor) packet.Fate {
 			p := g.visitorsPacket(who, ipv6)
-			p.Destination, p.Port, p.UDP = to, o.Port, o.Protocol == gen.ProtocolUDP
+			p.Destination = to
+			p.Port = o.Port
+			p.UDP = o.Protocol == gen.ProtocolUDP
 			return packet.Through(g.chainsOf(ipv6), hook, readdress(p))
 		})
 	}

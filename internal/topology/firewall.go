@@ -18,8 +18,8 @@ const everywhere = "0.0.0.0/0"
 // IsPublic reports whether a port is published on more than the loopback.
 func IsPublic(b gen.ContainerBindings) bool { return b.Host == "" || !isLoopback(b.Host) }
 
-// A Door is port 80 or 443 of the host, with the sites behind it.
-type Door struct {
+// A WebPort is port 80 or 443 of the host, with the sites behind it.
+type WebPort struct {
 	Port   int64
 	Sites  []*Site
 	behind *Workload // the container that it is published for, or nil
@@ -28,9 +28,9 @@ type Door struct {
 	ipv6Only bool
 }
 
-// Doors returns the host's ports 80 and 443, if sites are behind them. It leaves out a proxy's stock page, and what listens only on the
+// WebPorts returns the host's ports 80 and 443, if sites are behind them. It leaves out a proxy's stock page, and what listens only on the
 // loopback.
-func (g *Graph) Doors() (doors []*Door) {
+func (g *Graph) WebPorts() (webPorts []*WebPort) {
 	for _, site := range pick.Where(g.Sites, func(s *Site) bool { return s.Host != "" || s.HasBackends() }) {
 		for _, e := range site.Entrances {
 			if e.Listener == nil || e.Listener.Loopback || (e.Public != httpPort && e.Public != httpsPort) {
@@ -40,22 +40,22 @@ func (g *Graph) Doors() (doors []*Door) {
 			if binding := g.binding(namespace, e.Listener.Port); namespace != "" && (binding.Port == 0 || !IsPublic(binding)) {
 				continue
 			}
-			door := pick.First(doors, func(d *Door) bool { return d.Port == e.Public })
-			if door == nil {
-				door = &Door{Port: e.Public, behind: g.workloads[ContainerSubject(namespace)], inside: e.Listener.Port}
-				door.ipv6Only = true
-				doors = append(doors, door)
+			webPort := pick.First(webPorts, func(d *WebPort) bool { return d.Port == e.Public })
+			if webPort == nil {
+				webPort = &WebPort{Port: e.Public, behind: g.workloads[ContainerSubject(namespace)], inside: e.Listener.Port}
+				webPort.ipv6Only = true
+				webPorts = append(webPorts, webPort)
 			}
-			door.ipv6Only = door.ipv6Only && namespace == "" && !e.Listener.takesIPv4()
-			if pick.Last(door.Sites) != site {
-				door.Sites = append(door.Sites, site)
+			webPort.ipv6Only = webPort.ipv6Only && namespace == "" && !e.Listener.takesIPv4()
+			if pick.Last(webPort.Sites) != site {
+				webPort.Sites = append(webPort.Sites, site)
 			}
 		}
 	}
-	return doors
+	return webPorts
 }
 
-// A Visitor is whom a door is tried for.
+// A Visitor is whom a web port is tried for.
 type Visitor int
 
 // The visitors.
@@ -71,17 +71,17 @@ var (
 	strangersAddress6 = netip.AddrFrom16([16]byte{0x2a, 0x0f, 0x44, 0x55, 15: 0x77})
 )
 
-// Enter follows a visitor's packet through the firewall to a web port.
-func (g *Graph) Enter(door *Door, who Visitor) packet.Fate {
-	p := g.visitorsPacket(who, door.ipv6Only)
-	p.Port = door.Port
-	if g.isForwardedTo(door.behind) {
-		return packet.Through(g.Firewall.Chains, gen.FirewallChainHookForward, g.forward(p, door.behind, door.inside))
+// FollowVisitor follows a visitor's packet through the firewall to a web port.
+func (g *Graph) FollowVisitor(webPort *WebPort, who Visitor) packet.Fate {
+	p := g.visitorsPacket(who, webPort.ipv6Only)
+	p.Port = webPort.Port
+	if g.isForwardedTo(webPort.behind) {
+		return packet.Through(g.Firewall.Chains, gen.FirewallChainHookForward, g.forward(p, webPort.behind, webPort.inside))
 	}
-	if own := g.outerAddresses(door.ipv6Only); own != nil {
+	if own := g.outerAddresses(webPort.ipv6Only); own != nil {
 		p.Destination = own[0]
 	}
-	return packet.Through(g.chainsOf(door.ipv6Only), gen.FirewallChainHookInput, p)
+	return packet.Through(g.chainsOf(webPort.ipv6Only), gen.FirewallChainHookInput, p)
 }
 
 func (g *Graph) chainsOf(ipv6 bool) []gen.FirewallChain {
@@ -97,11 +97,13 @@ func (g *Graph) visitorsPacket(who Visitor, ipv6 bool) packet.Packet {
 	p.InnerSubnets = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}
 	for _, route := range g.Stack.Interfaces {
 		if subnet, err := netip.ParsePrefix(route.Subnet); err == nil && slices.Contains(g.Stack.Bridges, route.Subnet) {
-			p.InnerInterfaces, p.InnerSubnets = append(p.InnerInterfaces, route.Name), append(p.InnerSubnets, subnet)
+			p.InnerInterfaces = append(p.InnerInterfaces, route.Name)
+			p.InnerSubnets = append(p.InnerSubnets, subnet)
 		}
 	}
 	if who == Stranger {
-		p.Source, p.In = strangersAddress, cmp.Or(g.outerInterface(), "eth0")
+		p.Source = strangersAddress
+		p.In = cmp.Or(g.outerInterface(), "eth0")
 		if ipv6 {
 			p.Source = strangersAddress6
 		}
@@ -131,12 +133,12 @@ func (g *Graph) facesOut(address netip.Addr) bool {
 		return !address.IsPrivate()
 	}
 	isPrivate := address.IsPrivate() || netip.MustParsePrefix("100.64.0.0/10").Contains(address) // the range of Tailscale and the like
-	return !isPrivate || (g.interfaceTo(address) == g.outerInterface() && !g.isTailnets(address))
+	return !isPrivate || (g.interfaceTo(address) == g.outerInterface() && !g.isTailscaleAddress(address))
 }
 
-// isTailnets reports whether an address is of the shared range, and only the default route covers it. Tailscale keeps its routes in a
-// table of its own.
-func (g *Graph) isTailnets(address netip.Addr) bool {
+// isTailscaleAddress reports whether an address is of the shared range, and only the default route covers it. Tailscale keeps its routes
+// in a table of its own.
+func (g *Graph) isTailscaleAddress(address netip.Addr) bool {
 	return !address.IsPrivate() && !slices.ContainsFunc(g.Stack.Interfaces, func(route gen.StackInterfaces) bool {
 		subnet, err := netip.ParsePrefix(route.Subnet)
 		return err == nil && subnet.Bits() > 0 && subnet.Contains(address)
@@ -150,7 +152,10 @@ func (g *Graph) isForwardedTo(w *Workload) bool {
 
 // forward readdresses a packet to a container's port.
 func (g *Graph) forward(p packet.Packet, to *Workload, inside int64) packet.Packet {
-	p.Destination, p.OriginalPort, p.Port, p.Translated = g.addressOf(to), p.Port, inside, true
+	p.Destination = g.addressOf(to)
+	p.OriginalPort = p.Port
+	p.Port = inside
+	p.Translated = true
 	p.Out = g.interfaceTo(p.Destination)
 	return p
 }
@@ -177,9 +182,9 @@ func (g *Graph) HasDockerRules() bool {
 	})
 }
 
-// Cross follows a link's first packet through the firewall. A packet that never meets the host's firewall, or whose way is not known,
+// FollowLink follows a link's first packet through the firewall. A packet that never meets the host's firewall, or whose way is not known,
 // passes.
-func (g *Graph) Cross(l *Link) packet.Fate {
+func (g *Graph) FollowLink(l *Link) packet.Fate {
 	passes := packet.Fate{MayPass: true}
 	if l.From == nil || l.Reach != Open || l.Socket != "" {
 		return passes
@@ -201,22 +206,24 @@ func (g *Graph) Cross(l *Link) packet.Fate {
 	case from == to || !g.Bridged(l.From):
 	case to == "":
 		p.Source = g.addressOf(l.From)
-		p.In, p.Out = g.interfaceTo(p.Source), ""
+		p.In = g.interfaceTo(p.Source)
+		p.Out = ""
 		return through(gen.FirewallChainHookInput, p)
 	case g.Kernel.FiltersBridges && l.Through == 0:
-		return g.crossBridge(l)
+		return g.followOverBridge(l)
 	}
 	return passes
 }
 
-// crossBridge follows a packet between two containers, on a network that both are on.
-func (g *Graph) crossBridge(l *Link) packet.Fate {
+// followOverBridge follows a packet between two containers, on a network that both are on.
+func (g *Graph) followOverBridge(l *Link) packet.Fate {
 	server := g.NetworkOwner(&Workload{Namespace: l.Namespace})
 	for _, own := range g.NetworkOwner(l.From).Networks {
 		theirs := pick.First(server.Networks, func(n gen.ContainerNetworks) bool { return n.Name == own.Name })
 		p := packet.Packet{Port: l.Inside, Source: firstIPv4([]string{own.Address}), Destination: firstIPv4([]string{theirs.Address})}
 		if p.Source.IsValid() && p.Destination.IsValid() {
-			p.In, p.Out = g.interfaceTo(p.Source), g.interfaceTo(p.Destination)
+			p.In = g.interfaceTo(p.Source)
+			p.Out = g.interfaceTo(p.Destination)
 			return packet.Through(g.Firewall.Chains, gen.FirewallChainHookForward, p)
 		}
 	}
@@ -245,7 +252,8 @@ func (g *Graph) interfaceTo(address netip.Addr) (name string) {
 	narrowest := -1
 	for _, route := range g.Stack.Interfaces {
 		if subnet, err := netip.ParsePrefix(route.Subnet); err == nil && subnet.Contains(address) && subnet.Bits() > narrowest {
-			name, narrowest = route.Name, subnet.Bits()
+			name = route.Name
+			narrowest = subnet.Bits()
 		}
 	}
 	return name

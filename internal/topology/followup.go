@@ -101,7 +101,7 @@ func (g *Graph) UnrunnableProgram(w *Workload) string {
 	}
 	own := pick.OrZero(w.Service).Program + pick.OrZero(w.Container).Program
 	code := pick.OrZero(pick.OrZero(w.Service).ExitCode) + pick.OrZero(w.Container).ExitCode
-	if c := w.Chief(); c != nil && code != execStep && execError().MatchString(c.Entry.Message) {
+	if c := w.CurrentComplaint(); c != nil && code != execStep && execError().MatchString(c.Entry.Message) {
 		named := pick.Where(ProgramsIn(c.Entry.Message), func(name string) bool { return !slices.Contains(shells, path.Base(name)) })
 		if named != nil {
 			return pick.Last(named)
@@ -121,7 +121,8 @@ var shells = []string{"sh", "bash", "dash", "ash", "env"}
 func Ownerless(g *Graph) bool {
 	orphan := func(l *Link) bool { return l.Reach == Closed && l.Owner == nil && !l.Backup }
 	return slices.ContainsFunc(g.Workloads, func(w *Workload) bool {
-		if c := w.Chief(); c != nil && (slices.ContainsFunc(c.Links, orphan) || (c.Links == nil && c.Peer == nil && wireIn(c.Text()) != "")) {
+		c := w.CurrentComplaint()
+		if c != nil && (slices.ContainsFunc(c.Links, orphan) || (c.Links == nil && c.Peer == nil && wireIn(c.Text()) != "")) {
 			return true
 		}
 		return w.Running && slices.ContainsFunc(w.Backends(), orphan)
@@ -131,7 +132,7 @@ func Ownerless(g *Graph) bool {
 // RefusingMounts returns the mount points that a current error says are full.
 func RefusingMounts(g *Graph) (paths []string) {
 	for _, w := range g.Workloads {
-		if c := w.Chief(); c != nil && c.Kind == gen.FindingKindDiskFull {
+		if c := w.CurrentComplaint(); c != nil && c.Kind == gen.FindingKindDiskFull {
 			paths = append(paths, pick.Each(c.Mounts, func(m gen.Mount) string { return *cmp.Or(m.SameAs, &m.Path) })...)
 		}
 	}
@@ -142,7 +143,7 @@ func RefusingMounts(g *Graph) (paths []string) {
 // whose socket is missing.
 func Confined(g *Graph) []*Workload {
 	units := pick.Where(g.Workloads, func(w *Workload) bool { return w.Service != nil })
-	failing := pick.Where(units, func(w *Workload) bool { return w.Chief() != nil || w.Crashed || w.NotListening() != nil })
+	failing := pick.Where(units, func(w *Workload) bool { return w.CurrentComplaint() != nil || w.Crashed || w.NotListening() != nil })
 	inquired := pick.Each(Inquiries(g), func(q Inquiry) *Workload { return q.Of })
 	servers := pick.Where(failing, func(w *Workload) bool { return w.Service.Type != "oneshot" && w.Proxy == nil })
 	return pick.Distinct(slices.Concat(

@@ -57,18 +57,18 @@ func (g *Graph) findOwner(l *Listener) {
 	default:
 		wanted := gen.Address{Port: l.Port, Socket: l.Socket}
 		l.Workload = pick.First(g.Workloads, func(w *Workload) bool {
-			return (w.Running || l.Idle) && w.Namespace == l.Namespace && slices.ContainsFunc(w.Listens, same(wanted))
+			return (w.Running || l.Idle) && w.Namespace == l.Namespace && slices.ContainsFunc(w.Listens, atSamePlace(wanted))
 		})
 	}
 	if l.Workload == nil || l.Forwarded {
 		return
 	}
 	l.Workload.Listeners = append(l.Workload.Listeners, l)
-	l.Wire = cmp.Or(l.Wire, pick.First(l.Workload.Listens, same(gen.Address{Port: l.Port, Socket: l.Socket})).Wire)
+	l.Wire = cmp.Or(l.Wire, pick.First(l.Workload.Listens, atSamePlace(gen.Address{Port: l.Port, Socket: l.Socket})).Wire)
 }
 
-// same returns a test for the addresses that have the wanted port or socket, whatever their host.
-func same(wanted gen.Address) func(gen.Address) bool {
+// atSamePlace returns a test for the addresses that have the wanted port or socket, whatever their host.
+func atSamePlace(wanted gen.Address) func(gen.Address) bool {
 	return func(a gen.Address) bool {
 		return a.Port == wanted.Port && SocketPath(a.Socket) == SocketPath(wanted.Socket)
 	}

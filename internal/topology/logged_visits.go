@@ -53,11 +53,13 @@ func pagesOf(proxy *Workload) (pages []*page, bursts []*burst) {
 		site *Site
 		path string
 	}
-	sites, known, folded := map[place]*Site{}, map[key]*page{}, map[key]*burst{}
+	sites := map[place]*Site{}
+	known := map[key]*page{}
+	folded := map[key]*burst{}
 	for i, e := range pick.Where(proxy.Log, func(e gen.JournalEntry) bool { return strings.HasPrefix(pick.OrZero(e.Request).Path, "/") }) {
 		at := place{host: e.Request.Host, file: e.File}
 		if _, looked := sites[at]; !looked {
-			sites[at] = pick.First(proxy.Sites, func(s *Site) bool { return !s.onlyAnswers() && !s.Inner() && s.wrote(e) })
+			sites[at] = pick.First(proxy.Sites, func(s *Site) bool { return !s.hasOnlyFixedAnswers() && !s.Inner() && s.ownsLogLine(e) })
 		}
 		k := key{sites[at], e.Request.Path}
 		if k.site == nil {
@@ -86,15 +88,18 @@ func (p *page) note(e gen.JournalEntry, place int) {
 		if p.lastStatus() >= statusServerError {
 			p.mendedAt = place
 		}
-		p.workedAt, p.streak = timeOf(e), nil
+		p.workedAt = timeOf(e)
+		p.streak = nil
 		if timeOf(e).Sub(timeOf(pick.Last(p.ownErrors))) > sameRequest {
 			p.ownErrors = nil
 		}
 	case e.Request.Own:
 	case status == statusForbidden || status == statusNotFound || status == statusTooLarge || hasFailed(e):
-		p.streak, p.failedAt = append(p.streak, e), place
+		p.streak = append(p.streak, e)
+		p.failedAt = place
 	case status == 0 && cannotSpool(e):
-		p.ownErrors, p.failedAt = append(p.ownErrors, e), place
+		p.ownErrors = append(p.ownErrors, e)
+		p.failedAt = place
 	}
 }
 
@@ -163,7 +168,8 @@ func (s *Site) routeOf(path string) (longest *Route) {
 }
 
 func (g *Graph) addLoggedVisit(p *page) {
-	site, failures := p.site, p.failures()
+	site := p.site
+	failures := p.failures()
 	last := pick.Last(failures)
 	route := site.routeOf(last.Request.Path)
 	probeFails := slices.ContainsFunc(site.Server.Failing, func(v *Visit) bool { return v.Route.Site == site && v.Logged == nil })
@@ -178,11 +184,11 @@ func (g *Graph) addLoggedVisit(p *page) {
 	streak := &Streak{Path: phrase.FoldedPath(last.Request.Path), Count: len(failures), Among: p.among, First: timeOf(failures[0])}
 	v := &Visit{Route: route, Probe: probe, Logged: streak}
 	path := g.Path(v)
-	if slices.ContainsFunc(path, func(w *Workload) bool { return w.StartedAt.After(timeOf(last)) }) || g.limited(v) {
+	if slices.ContainsFunc(path, func(w *Workload) bool { return w.StartedAt.After(timeOf(last)) }) || g.rateLimited(v) {
 		return
 	}
 	route.Logged = append(route.Logged, v)
-	v.Fails = probe.Status == 0 || Failed(probe.Reply) || g.rootIsGone(v) || g.loggedFault(v) || g.turnsAwayAnew(v, p)
+	v.Fails = probe.Status == 0 || Failed(probe.Reply) || g.rootIsGone(v) || g.loggedFault(v) || g.newlyRefuses(v, p)
 	for _, w := range path {
 		if v.Fails {
 			w.Failing = append(w.Failing, v)
@@ -190,19 +196,20 @@ func (g *Graph) addLoggedVisit(p *page) {
 	}
 }
 
-// byDesign matches what a proxy logs when it turns a visitor away as its config says.
-var byDesign = lazy.Regexp(`(?i)forbidden by rule|too large body|directory index|denied by server configuration|password|was not found in`)
+// deliberateRefusal matches what a proxy logs when it turns a visitor away as its config says.
+var deliberateRefusal = lazy.Regexp(`(?i)forbidden by rule|too large body|directory index|denied by server configuration|` +
+	`password|was not found in`)
 
-// turnsAwayAnew reports whether a 403 or a 413 comes from an error of the proxy's, or from a config that it has loaded since the page
+// newlyRefuses reports whether a 403 or a 413 comes from an error of the proxy's, or from a config that it has loaded since the page
 // last worked.
-func (g *Graph) turnsAwayAnew(v *Visit, p *page) bool {
+func (g *Graph) newlyRefuses(v *Visit, p *page) bool {
 	server := p.site.Server
 	errors := pick.Where(server.Log, func(e gen.JournalEntry) bool { return e.Request != nil && isError(e) && v.Covers(e) && v.About(e) })
 	if v.Probe.Status == statusNotFound || errors == nil {
 		return false
 	}
 	reloaded := g.Started(pick.Last(server.Processes)).Sub(p.workedAt) > time.Second
-	return !byDesign().MatchString(pick.Last(errors).Message) || (reloaded && (v.Probe.Status == statusTooLarge || p.path == "/"))
+	return !deliberateRefusal().MatchString(pick.Last(errors).Message) || (reloaded && (v.Probe.Status == statusTooLarge || p.path == "/"))
 }
 
 // A Streak is the requests of visitors that have failed on one path.
@@ -213,8 +220,8 @@ type Streak struct {
 	First time.Time
 }
 
-// limited reports whether a rate limit turned a request away.
-func (g *Graph) limited(v *Visit) bool {
+// rateLimited reports whether a rate limit turned a request away.
+func (g *Graph) rateLimited(v *Visit) bool {
 	return slices.ContainsFunc(v.Route.Site.Server.Log, func(e gen.JournalEntry) bool {
 		return strings.Contains(e.Message, "limiting ") && v.Covers(e)
 	})

@@ -10,20 +10,20 @@ import (
 	"guardian/internal/pick"
 )
 
-// keepers are the processes that start a program again when it ends, or wait between its runs.
-var keepers = append([]string{
+// restarters are the processes that start a program again when it ends, or wait between its runs.
+var restarters = append([]string{
 	"sleep", "tini", "docker-init", "dumb-init", "s6-svscan", "s6-supervise", "runsvdir", "runsv", "mysqld_safe",
 }, shells...)
 
 // InnerLoop returns the error of a program that keeps failing inside a container that stays up, or nil. The same error must have come
-// several times, the next must not be overdue, and no process but its keepers may have lived through the last two.
+// several times, the next must not be overdue, and no process but its restarters may have lived through the last two.
 func (w *Workload) InnerLoop(g *Graph) *Complaint {
 	const fewest = limit.InnerLoopErrors
-	isKeeper := func(p gen.Process) bool { return slices.Contains(keepers, p.Process) }
-	if w.Container == nil || !w.Up() || len(w.Processes) == 0 || !isKeeper(w.Processes[0]) || len(w.Ports()) > 0 || len(w.Log) < fewest {
+	isRestarter := func(p gen.Process) bool { return slices.Contains(restarters, p.Process) }
+	if w.Container == nil || !w.Up() || len(w.Processes) == 0 || !isRestarter(w.Processes[0]) || len(w.Ports()) > 0 || len(w.Log) < fewest {
 		return nil
 	}
-	records := w.since(w.StartedAt)
+	records := w.logSince(w.StartedAt)
 	clue := classify.BestClue(records)
 	shape := classify.Shape(clue.Entry.Message)
 	repeats := pick.Where(records, func(e gen.JournalEntry) bool { return classify.Shape(e.Message) == shape })
@@ -31,8 +31,9 @@ func (w *Workload) InnerLoop(g *Graph) *Complaint {
 	if clue.Weight < classify.Doubtful || (clue.Entry.Level == gen.JournalEntryLevelWarning && !clue.Stated) || len(times) < fewest {
 		return nil
 	}
-	previous, latest := times[len(times)-2], times[len(times)-1]
-	outlives := func(p gen.Process) bool { return !isKeeper(p) && g.Started(p).Before(previous) }
+	previous := times[len(times)-2]
+	latest := times[len(times)-1]
+	outlives := func(p gen.Process) bool { return !isRestarter(p) && g.Started(p).Before(previous) }
 	if g.Now.Sub(latest) > 2*latest.Sub(previous)+2*time.Second || slices.ContainsFunc(w.Processes, outlives) {
 		return nil
 	}

@@ -56,12 +56,13 @@ func (g *Graph) findPeer(w *Workload, c *Complaint) {
 		a, named = addressIn(c.Entry.Detail)
 	}
 	if r := c.Entry.Request; r != nil && r.Upstream != nil && !r.Relayed {
-		a, named = *r.Upstream, true
+		a = *r.Upstream
+		named = true
 	}
 	if named && (aboutConnection(c) || wire != "" || connectionWords().MatchString(text)) {
 		a.Wire = cmp.Or(a.Wire, wire)
 		// Of a port that it cannot open, gunicorn says that it cannot connect.
-		isOwn := a.Port != 0 && isLoopback(a.Host) && slices.ContainsFunc(w.Listens, same(gen.Address{Port: a.Port}))
+		isOwn := a.Port != 0 && isLoopback(a.Host) && slices.ContainsFunc(w.Listens, atSamePlace(gen.Address{Port: a.Port}))
 		if !isOwn || !w.Crashed || strings.Contains(strings.ToLower(text), "refused") {
 			c.Links = []*Link{g.loggedLink(w, a)}
 		}

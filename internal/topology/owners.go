@@ -24,7 +24,7 @@ func (g *Graph) meantOwner(client *Workload, t Target, a gen.Address) (*Workload
 	} {
 		owners := pick.Where(g.Workloads, func(w *Workload) bool {
 			mayOwn := w != client && (evidence.basis == gen.BasisConfigured || !w.Up())
-			return mayOwn && slices.ContainsFunc(evidence.addresses(w), func(own gen.Address) bool { return meets(client, t, a, w, own) })
+			return mayOwn && slices.ContainsFunc(evidence.addresses(w), func(own gen.Address) bool { return ownsAddress(client, t, a, w, own) })
 		})
 		if owners != nil {
 			return likeliest(owners), evidence.basis
@@ -57,8 +57,8 @@ func latestStopped(owners []*Workload) *Workload {
 	return pick.Only(owners, func(w *Workload) bool { return w.StoppedAt.Equal(latest.StoppedAt) })
 }
 
-// meets reports whether a workload's own address is the one that a client found closed.
-func meets(client *Workload, t Target, a gen.Address, w *Workload, own gen.Address) bool {
+// ownsAddress reports whether a workload's own address is the one that a client found closed.
+func ownsAddress(client *Workload, t Target, a gen.Address, w *Workload, own gen.Address) bool {
 	if a.Socket != "" {
 		return own.Socket != "" && sameFile(client, a.Socket, &Listener{Listener: gen.Listener{Socket: own.Socket}, Workload: w})
 	}

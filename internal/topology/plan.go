@@ -68,7 +68,7 @@ func Plan(g *Graph) []Request {
 // siteRequests returns the requests for a route: one over TLS and one without, where the site has both.
 func (g *Graph) siteRequests(route *Route) (requests []Request) {
 	site := route.Site
-	isStock := site.onlyAnswers() && site.Host == ""
+	isStock := site.hasOnlyFixedAnswers() && site.Host == ""
 	if !route.Requestable() || site.Inner() || isStock || slices.Index(site.requested(), route) >= limit.ProbedRoutes {
 		return nil
 	}
@@ -126,8 +126,8 @@ func (g *Graph) HeldElsewhere(s *Site) bool {
 
 // redirectsToSibling reports whether a site is the plain-HTTP half of one whose other half gets the request.
 func (s *Site) redirectsToSibling() bool {
-	return s.Server != nil && s.onlyAnswers() && slices.ContainsFunc(s.Server.Sites, func(other *Site) bool {
-		return other.Subject == s.Subject && !other.onlyAnswers() && other.Listening()
+	return s.Server != nil && s.hasOnlyFixedAnswers() && slices.ContainsFunc(s.Server.Sites, func(other *Site) bool {
+		return other.Subject == s.Subject && !other.hasOnlyFixedAnswers() && other.Listening()
 	})
 }
 
@@ -186,7 +186,8 @@ func (g *Graph) backendRequest(l *Link) *Request {
 	if route.DropsHost && l.Socket == "" {
 		host = cmp.Or(route.Group, Written(l.Address))
 	}
-	r.URL, r.Site = string(l.Wire)+"://"+host+route.Path, route.Site
+	r.URL = string(l.Wire) + "://" + host + route.Path
+	r.Site = route.Site
 	if len(route.Serving()) == 1 {
 		r.StandsBy = pick.Each(route.Visits, func(v *Visit) string { return v.Request.Key() })
 	}

@@ -164,7 +164,7 @@ func (g *Graph) addDirectSite(l *Link) {
 	if l.Owner == nil {
 		return
 	}
-	l.Wire = cmp.Or(l.Speaks(), pick.First(l.Owner.Listens, same(gen.Address{Port: l.Inside})).Wire)
+	l.Wire = cmp.Or(l.Speaks(), pick.First(l.Owner.Listens, atSamePlace(gen.Address{Port: l.Inside})).Wire)
 	if l.Wire == "" && l.Through != 0 && l.Inside == httpPort {
 		l.Wire = gen.WireHTTP
 	}
@@ -197,8 +197,8 @@ func (s *Site) Inner() bool {
 	return s.Server != nil && s.Host == "" && slices.ContainsFunc(s.Entrances, isBackend)
 }
 
-// onlyAnswers reports whether a site's config gives every answer itself, as one that redirects to HTTPS does.
-func (s *Site) onlyAnswers() bool {
+// hasOnlyFixedAnswers reports whether a site's config gives every answer itself, as one that redirects to HTTPS does.
+func (s *Site) hasOnlyFixedAnswers() bool {
 	return !slices.ContainsFunc(s.Routes, func(r *Route) bool { return !r.Fixed })
 }
 
@@ -213,7 +213,7 @@ func (r *Route) Serving() []*Link {
 
 // Unreachable reports whether a site listens inside a container where no request of Guardian's can reach it.
 func (s *Site) Unreachable() bool {
-	inside := s.Server != nil && s.Server.Namespace != "" && s.Listening() && !s.Inner() && s.Host != "" && !s.onlyAnswers()
+	inside := s.Server != nil && s.Server.Namespace != "" && s.Listening() && !s.Inner() && s.Host != "" && !s.hasOnlyFixedAnswers()
 	web := slices.ContainsFunc(s.Entrances, func(e *Entrance) bool { return isWeb(e.Wire) })
 	return inside && web && slices.ContainsFunc(s.requested(), func(r *Route) bool { return r.Visits == nil && r.Path == "/" })
 }

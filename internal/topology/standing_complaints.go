@@ -15,7 +15,7 @@ import (
 func (g *Graph) addStandingComplaints(w *Workload) {
 	// Whether a probed site fails is for the probe to say, and what it made a hop log is no fault of the hop's.
 	probed := w.Answering || w.Failing != nil
-	records := pick.Where(w.since(w.StartedAt), func(e gen.JournalEntry) bool {
+	records := pick.Where(w.logSince(w.StartedAt), func(e gen.JournalEntry) bool {
 		r := e.Request
 		cutOff := e.Trace && w.Engine == gen.EngineNginx // the rest of a backend's trace, whose start is before the lines that were read
 		return !classify.BySystemd(e) && !cutOff && (r == nil || (!r.Own && !probed && r.Status == 0))
@@ -28,7 +28,7 @@ func (g *Graph) addStandingComplaints(w *Workload) {
 		}
 	}
 	for i, clue := range slices.Backward(clues) {
-		judged := slices.ContainsFunc(w.Complaints, func(c *Complaint) bool { return alike(c.Clue, clue) })
+		judged := slices.ContainsFunc(w.Complaints, func(c *Complaint) bool { return sameFault(c.Clue, clue) })
 		if !clue.Known() || judged {
 			continue
 		}
@@ -39,7 +39,7 @@ func (g *Graph) addStandingComplaints(w *Workload) {
 	}
 }
 
-func alike(a, b classify.Clue) bool { return a.Kind == b.Kind && a.Category == b.Category }
+func sameFault(a, b classify.Clue) bool { return a.Kind == b.Kind && a.Category == b.Category }
 
 var faultWords = strings.Fields(`err fail cannot can't couldn unable refus denied many space time exhaust not bad only limit
 	unknown max fatal eno emf eai eac full reach no out unavail invalid crash corrupt`)
@@ -68,7 +68,7 @@ func (g *Graph) recurs(clues []classify.Clue, fault classify.Clue) (first time.T
 	for _, c := range clues {
 		at := c.Time()
 		switch {
-		case !alike(c, fault):
+		case !sameFault(c, fault):
 			lines++
 			if at.Sub(previous) > limit.SameLogOccasion {
 				occasions++

@@ -142,7 +142,8 @@ func (g *Graph) atPort(namespace string, addresses []string, port int64) Target 
 	case t.Listener != nil:
 		t.Reach = Open
 	case listeners != nil:
-		t.Reach, t.Listener = BoundElsewhere, listeners[0]
+		t.Reach = BoundElsewhere
+		t.Listener = listeners[0]
 	case (namespace != "" || g.Ports.Gap == nil) && !slices.Contains(g.Stack.UnreadNetworks, namespace):
 		t.Reach = Closed
 	}
@@ -173,7 +174,8 @@ func (g *Graph) atContainer(w *Workload, port int64) Target {
 		t = g.atPort(w.Namespace, pick.Where(addresses, IsIP), port)
 	}
 	if t.Owner == nil {
-		t.Owner, t.OwnedBy = g.meantInside(w, port), gen.BasisObserved
+		t.Owner = g.meantInside(w, port)
+		t.OwnedBy = gen.BasisObserved
 	}
 	return t
 }
@@ -183,7 +185,7 @@ func (g *Graph) meantInside(container *Workload, port int64) *Workload {
 	guests := pick.Where(g.Workloads, func(w *Workload) bool {
 		return w != container && w.Within != nil && (w.Within == container.Container || w.Within.Borrows == container.Name)
 	})
-	named := pick.First(guests, func(w *Workload) bool { return slices.ContainsFunc(w.Listens, same(gen.Address{Port: port})) })
+	named := pick.First(guests, func(w *Workload) bool { return slices.ContainsFunc(w.Listens, atSamePlace(gen.Address{Port: port})) })
 	if !container.Running {
 		return container
 	}

@@ -57,7 +57,7 @@ func (g *Graph) addBackendProbes(route *Route) {
 		// A backend that fails behind a login, or beside others that work, is met by no request for the site.
 		if l.From != nil && l.Owner != nil && l.Probe != nil && Failed(l.Probe.Reply) && (route.Visits == nil || len(route.Serving()) > 1) {
 			v := &Visit{Route: route, Probe: l.Probe, Fails: true}
-			for _, w := range g.behind(l.Owner, nil) {
+			for _, w := range g.appendDependencies(l.Owner, nil) {
 				w.Failing = append(w.Failing, v)
 			}
 		}
@@ -86,13 +86,13 @@ func (g *Graph) judgeVisit(v *Visit) {
 	hungUp := reply.Outcome == gen.ReplyOutcomeClosed || reply.Outcome == gen.ReplyOutcomeHandshake
 	turnsStrangersAway := site.Host == "" && !site.HasBackends() && hungUp
 	switch {
-	case turnsStrangersAway, v.Route.Fixed && reply.Outcome == gen.ReplyOutcomeClosed, g.limitedAlone(v):
+	case turnsStrangersAway, v.Route.Fixed && reply.Outcome == gen.ReplyOutcomeClosed, g.rateLimitedAlone(v):
 	case Failed(reply):
 		v.Fails = true
 	case Suspect(reply) && !v.Route.Fixed:
 		v.Worked = g.usedToWork(v)
 		loops := reply.Status == statusBadRequest && v.Route.PassesToItself()
-		v.Fails = v.Worked || g.rootIsGone(v) || g.loggedFault(v) || unrouted(v) || loops
+		v.Fails = v.Worked || g.rootIsGone(v) || g.loggedFault(v) || isTraefikNotFound(v) || loops
 	}
 	for _, w := range g.Path(v) {
 		if v.Fails {
@@ -109,13 +109,13 @@ func (g *Graph) Path(v *Visit) (path []*Workload) {
 		path = append(path, server)
 	}
 	for _, l := range v.Route.Serving() {
-		path = g.behind(l.Owner, path)
+		path = g.appendDependencies(l.Owner, path)
 	}
 	return path
 }
 
-// behind adds a workload to a path, and all that it leads to.
-func (g *Graph) behind(w *Workload, path []*Workload) []*Workload {
+// appendDependencies adds a workload to a path, and all that it leads to.
+func (g *Graph) appendDependencies(w *Workload, path []*Workload) []*Workload {
 	if w == nil || slices.Contains(path, w) {
 		return path
 	}
@@ -124,11 +124,11 @@ func (g *Graph) behind(w *Workload, path []*Workload) []*Workload {
 		return path
 	}
 	for _, l := range slices.Concat(w.Backends(), w.Links) {
-		path = g.behind(l.Owner, path)
+		path = g.appendDependencies(l.Owner, path)
 	}
 	databases, _ := g.Databases(w)
 	for _, db := range databases {
-		path = g.behind(db, path)
+		path = g.appendDependencies(db, path)
 	}
 	return path
 }
@@ -159,8 +159,8 @@ func (v *Visit) About(e gen.JournalEntry) bool {
 	})
 }
 
-// limitedAlone reports whether a rate limit turned a request away while it turned away nobody else's.
-func (g *Graph) limitedAlone(v *Visit) bool {
+// rateLimitedAlone reports whether a rate limit turned a request away while it turned away nobody else's.
+func (g *Graph) rateLimitedAlone(v *Visit) bool {
 	server := v.Route.Site.Server
 	if server == nil || v.Probe.Status < statusServerError {
 		return false
@@ -180,9 +180,9 @@ func (g *Graph) rootIsGone(v *Visit) bool {
 	return pick.OrZero(pick.OrZero(g.Inspection(server, v.Route.Root)).Gap) == gen.GapMissing
 }
 
-// unrouted reports whether an answer is Traefik's own 404 for a route that its config has. A backend written in Go may give the same
-// page.
-func unrouted(v *Visit) bool {
+// isTraefikNotFound reports whether an answer is Traefik's own 404 for a route that its config has. A backend written in Go may give the
+// same page.
+func isTraefikNotFound(v *Visit) bool {
 	server := v.Route.Site.Server
 	return server != nil && server.Engine == gen.EngineTraefik && v.Probe.Said == TraefikNotFound &&
 		!slices.ContainsFunc(v.Route.Links, func(l *Link) bool {
@@ -190,12 +190,12 @@ func unrouted(v *Visit) bool {
 		})
 }
 
-// greeting matches what a healthy server logs when a stranger asks for a page that it does not have, or may not see.
-var greeting = lazy.Regexp(`(?i)directory index|no matching directoryindex|not ?found|no route|routing ?error|does not exist: /|` +
+// routineRefusal matches what a healthy server logs when a stranger asks for a page that it does not have, or may not see.
+var routineRefusal = lazy.Regexp(`(?i)directory index|no matching directoryindex|not ?found|no route|routing ?error|does not exist: /|` +
 	`no such file|unauthori|unauthenticated|forbidden|csrf|token|api.?key|not allowed|missing|required|bad request`)
 
-// misfit matches the errors that show a fault of the setup, even though the request was only refused.
-var misfit = lazy.Regexp(`(?i)primary script unknown|permission denied|denied by server configuration|symbolic link not allowed|` +
+// setupFault matches the errors that show a fault of the setup, even though the request was only refused.
+var setupFault = lazy.Regexp(`(?i)primary script unknown|permission denied|denied by server configuration|symbolic link not allowed|` +
 	`host header|http_host|disallowed ?host|blocked hosts?|untrusted (host|domain)|trusted.?prox|x-forwarded-for`)
 
 // loggedFault reports whether a hop logged an error for a request that it refused. A catch-all gets a Host that it may rightly refuse.
@@ -205,16 +205,16 @@ func (g *Graph) loggedFault(v *Visit) bool {
 		return false
 	}
 	wantsTLS := strings.Contains(v.Probe.Said, "plain HTTP request") || strings.Contains(v.Probe.Said, "HTTPS server")
-	if site.Host != "" && (wantsTLS || misfit().MatchString(v.Probe.Said)) {
+	if site.Host != "" && (wantsTLS || setupFault().MatchString(v.Probe.Said)) {
 		return v.Probe.Status == statusBadRequest || strings.Contains(strings.ToLower(v.Probe.Said), "host")
 	}
 	for _, w := range pick.Where(g.Path(v), func(w *Workload) bool { return !w.IsDatabase() }) {
 		for _, e := range pick.Where(w.Log, func(e gen.JournalEntry) bool { return v.Covers(e) && v.About(e) }) {
 			clue := classify.ReadClue(e)
-			if misfit().MatchString(e.Message) && (site.Host != "" || w == site.Server || e.Request != nil) {
+			if setupFault().MatchString(e.Message) && (site.Host != "" || w == site.Server || e.Request != nil) {
 				return true
 			}
-			isFault := clue.Weight == classify.Certain && !greeting().MatchString(clue.Text())
+			isFault := clue.Weight == classify.Certain && !routineRefusal().MatchString(clue.Text())
 			if isFault && v.Route.Path == "/" && v.Probe.Status != statusForbidden {
 				return true
 			}
@@ -235,7 +235,7 @@ func (g *Graph) usedToWork(v *Visit) bool {
 	pages, refusals := 0, 0
 	for _, e := range site.Server.Log {
 		switch r := pick.OrZero(e.Request); {
-		case r.Status == 0 || r.Own || r.Path != v.Route.Path || !site.wrote(e):
+		case r.Status == 0 || r.Own || r.Path != v.Route.Path || !site.ownsLogLine(e):
 		case r.Status == v.Probe.Status:
 			refusals++
 		case r.Status >= statusOK && r.Status < statusRedirect && refusals > 0:
@@ -248,12 +248,12 @@ func (g *Graph) usedToWork(v *Visit) bool {
 	return pages > 0 && (refusals >= limit.RefusalStreak || (refusals > 0 && v.Probe.Status == statusNotFound))
 }
 
-// wrote reports whether a line of an access log is surely about this site: it names the host, or no other site writes that log.
-func (s *Site) wrote(e gen.JournalEntry) bool {
+// ownsLogLine reports whether a line of an access log is surely about this site: it names the host, or no other site writes that log.
+func (s *Site) ownsLogLine(e gen.JournalEntry) bool {
 	if e.Request.Host != "" {
 		return slices.Contains(s.Config.Names, e.Request.Host)
 	}
 	return !slices.ContainsFunc(s.Server.Sites, func(other *Site) bool {
-		return other.Subject != s.Subject && !other.onlyAnswers() && other.Config.AccessLog == s.Config.AccessLog
+		return other.Subject != s.Subject && !other.hasOnlyFixedAnswers() && other.Config.AccessLog == s.Config.AccessLog
 	}) && (e.File == "" || e.File == s.Config.AccessLog)
 }

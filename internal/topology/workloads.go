@@ -126,9 +126,12 @@ func outlivedCrashes(s *gen.Service) bool {
 	for _, e := range pick.Where(s.Log, classify.BySystemd) {
 		switch at := e.Time.Time; {
 		case strings.HasPrefix(e.Message, "Start") && began.IsZero():
-			began, runs = at, runs+1
+			began = at
+			runs = runs + 1
 		case strings.Contains(e.Message, "Failed with result") && !began.IsZero():
-			longest, began, crashes = max(longest, at.Sub(began).Seconds()), time.Time{}, crashes+1
+			longest = max(longest, at.Sub(began).Seconds())
+			began = time.Time{}
+			crashes = crashes + 1
 		case strings.HasPrefix(e.Message, "Stopped"), strings.HasSuffix(e.Message, "Deactivated successfully."):
 			began = time.Time{}
 		}

@@ -23,11 +23,11 @@ type finding struct {
 // kindAsEffect returns the kind that the finding has when another explains it. A cause's spec must list that one.
 func (f *finding) kindAsEffect() gen.FindingKind { return cmp.Or(pick.OrZero(f.AsEffect).Kind, f.Kind) }
 
-// suffers reports whether a finding says no more than that its subject is hurt.
-func (f *finding) suffers() bool { return f.AsEffect != nil && f.AsEffect.Summary == "" }
+// onlyAffected reports whether a finding says no more than that its subject is hurt.
+func (f *finding) onlyAffected() bool { return f.AsEffect != nil && f.AsEffect.Summary == "" }
 
-// below reports whether a finding is the other one, or one of its effects at any depth.
-func (f *finding) below(other *finding) bool {
+// isAtOrBelow reports whether a finding is the other one, or one of its effects at any depth.
+func (f *finding) isAtOrBelow(other *finding) bool {
 	for above := f; above != nil; above = above.cause {
 		if above == other {
 			return true
@@ -52,7 +52,7 @@ func link(g *topology.Graph, found []*rules.Finding) []*finding {
 	newLinker(g, slices.DeleteFunc(slices.Clone(all), isDoubtful)).link(pick.Where(all, isDoubtful))
 	all = slices.DeleteFunc(all, func(f *finding) bool { return isDoubtful(f) && f.cause == nil })
 	newLinker(g, all).link(all)
-	return fold(prune(all))
+	return foldDuplicates(prune(all))
 }
 
 func newLinker(g *topology.Graph, causes []*finding) linker {
@@ -98,7 +98,8 @@ func (l linker) causeOf(f *finding) *finding {
 // precedes reports whether one finding explains another on the same node.
 func precedes(cause, f *finding) bool {
 	sameSites := cause.Sites == nil || slices.ContainsFunc(f.Sites, func(site gen.Subject) bool { return slices.Contains(cause.Sites, site) })
-	return sameSites && slices.Contains(classify.RuleOf(cause.Kind).Precedes, f.kindAsEffect()) && !cause.below(f) && !cause.suffers()
+	specAllows := slices.Contains(classify.RuleOf(cause.Kind).Precedes, f.kindAsEffect())
+	return sameSites && specAllows && !cause.isAtOrBelow(f) && !cause.onlyAffected()
 }
 
 // A walk is one search for one finding's cause.
@@ -137,11 +138,11 @@ func (w walk) fits(cause *finding, edge topology.Edge) bool {
 		return slices.Contains(rule.Causes, effect.kindAsEffect()) && slices.Contains(rule.Over, edge.Kind)
 	}
 	switch {
-	case (!allows(cause.Kind) && (cause.suffers() || !allows(cause.kindAsEffect()))) || cause.below(effect):
+	case (!allows(cause.Kind) && (cause.onlyAffected() || !allows(cause.kindAsEffect()))) || cause.isAtOrBelow(effect):
 		return false
 	case effect.Subject.Type == gen.SubjectTypeSite && cause.Sites != nil:
 		return slices.Contains(cause.Sites, effect.Subject)
-	case effect.Subject.Type == gen.SubjectTypeSite && edge.Kind == gen.EdgeKindServes && cause.suffers():
+	case effect.Subject.Type == gen.SubjectTypeSite && edge.Kind == gen.EdgeKindServes && cause.onlyAffected():
 		return false // a proxy's trouble with one backend is not that of all its sites
 	}
 	return !w.guessing || cause.Severity == gen.FindingSeverityCritical || cause.Down || cause.Kind == gen.FindingKindNotAnswering

@@ -32,7 +32,8 @@ func ChangeSuspects(roots []gen.Root) []gen.Subject {
 // NameChanges sets on each root the last change to its workload just before it began. A root that nothing dates is taken to begin now.
 func NameChanges(roots []gen.Root, changes []gen.Change, now time.Time) {
 	for i, root := range roots {
-		began, suspects := now, suspectsOf(root)
+		began := now
+		suspects := suspectsOf(root)
 		if root.Since != nil {
 			began = stamp.OrZero(root.Since)
 		}

@@ -19,7 +19,7 @@ const MostWatchedSites = limit.DrawnSites
 // A drawing is a map on its way to being a graph of nodes and edges.
 type drawing struct {
 	gen.MapGraph
-	words    writer
+	words    presenter
 	graph    *topology.Graph
 	findings map[gen.Subject][]gen.MapNodeFindings
 	drawn    map[string]bool
@@ -30,7 +30,7 @@ type drawing struct {
 // Draw returns the map as the dashboard draws it. The roots and the sites must be those of the same map.
 func Draw(g *topology.Graph, roots []gen.Root, sites []gen.WatchedSite, screen Screen) gen.MapGraph {
 	d := &drawing{
-		words: writer{screen}, graph: g, findings: findingsBySubject(roots),
+		words: presenter{screen}, graph: g, findings: findingsBySubject(roots),
 		drawn: map[string]bool{}, holders: map[gen.Subject]string{}, edges: map[[2]string]int{},
 	}
 	shownSites := pick.AtMost(sites, MostWatchedSites)
@@ -81,14 +81,17 @@ func (d *drawing) shown(of gen.Subject) gen.Subject {
 
 // add adds a node with its findings, the worst of which is its health, and returns its id.
 func (d *drawing) add(node gen.MapNode) (id string) {
-	node.ID, node.Label, node.Findings = nodeID(node.Subject), cmp.Or(node.Label, node.Subject.Name), d.findings[node.Subject]
+	node.ID = nodeID(node.Subject)
+	node.Label = cmp.Or(node.Label, node.Subject.Name)
+	node.Findings = d.findings[node.Subject]
 	slices.SortStableFunc(node.Findings, func(a, b gen.MapNodeFindings) int {
 		return slices.Index(gen.FindingSeverityValues, a.Severity) - slices.Index(gen.FindingSeverityValues, b.Severity)
 	})
 	if node.Findings != nil {
 		node.Health = StatusOf(node.Findings[0].Finding)
 	}
-	d.Nodes, d.drawn[node.ID] = append(d.Nodes, node), true
+	d.Nodes = append(d.Nodes, node)
+	d.drawn[node.ID] = true
 	return node.ID
 }
 
@@ -119,7 +122,8 @@ func (d *drawing) addSite(site gen.WatchedSite, mapped *topology.Site) {
 		node.Health = gen.StatusHealthy
 	}
 	if mapped != nil {
-		node.Config, node.Log = d.fileOf(mapped.Server, mapped.Config.Source), d.fileOf(mapped.Server, mapped.Config.AccessLog)
+		node.Config = d.fileOf(mapped.Server, mapped.Config.Source)
+		node.Log = d.fileOf(mapped.Server, mapped.Config.AccessLog)
 	}
 	d.add(node)
 }
@@ -186,7 +190,8 @@ func (d *drawing) addEdge(e gen.MapEdge) {
 		d.Edges[i].Broken = d.Edges[i].Broken || e.Broken
 		d.Edges[i].Sites = pick.Distinct(append(d.Edges[i].Sites, e.Sites...))
 	} else if e.From != e.To {
-		d.edges[ends], d.Edges = len(d.Edges), append(d.Edges, e)
+		d.edges[ends] = len(d.Edges)
+		d.Edges = append(d.Edges, e)
 	}
 }
 
@@ -256,7 +261,7 @@ func (d *drawing) addPath(roots []gen.Root, site gen.Subject) {
 	path := []string{nodeID(site)}
 	for _, to := range stops {
 		from := pick.Last(path)
-		way := d.way(from, to, path[0])
+		way := d.shortestPath(from, to, path[0])
 		if way == nil {
 			way = []string{from, to}
 			d.addEdge(gen.MapEdge{From: from, To: to, Kind: gen.MapEdgeKindCause})
@@ -271,15 +276,16 @@ func causesOf(root gen.Root, of gen.Subject) (causes []gen.Subject) {
 	at := slices.IndexFunc(root.Effects, func(e gen.RootEffects) bool { return e.Subject == of })
 	for i := at - 1; i >= 0; i-- {
 		if root.Effects[i].Subject.Name == root.Effects[at].CausedBy {
-			causes, at = append(causes, root.Effects[i].Subject), i
+			causes = append(causes, root.Effects[i].Subject)
+			at = i
 		}
 	}
 	return append(causes, root.Subject)
 }
 
-// way returns the shortest path from one node to another, with both ends, that takes no route of another site. It is nil if there is
-// none.
-func (d *drawing) way(from, to, site string) []string {
+// shortestPath returns the shortest path from one node to another, with both ends, that takes no route of another site. It is nil if there
+// is none.
+func (d *drawing) shortestPath(from, to, site string) []string {
 	reached := map[string]bool{from: true}
 	for ways := [][]string{{from}}; len(ways) > 0; ways = ways[1:] {
 		end := pick.Last(ways[0])
@@ -288,7 +294,8 @@ func (d *drawing) way(from, to, site string) []string {
 		}
 		for _, e := range d.Edges {
 			if e.From == end && !reached[e.To] && (len(e.Sites) == 0 || slices.Contains(e.Sites, site)) {
-				reached[e.To], ways = true, append(ways, append(slices.Clone(ways[0]), e.To))
+				reached[e.To] = true
+				ways = append(ways, append(slices.Clone(ways[0]), e.To))
 			}
 		}
 	}

@@ -124,7 +124,7 @@ func Crashes(g *topology.Graph, earlier map[gen.Subject]time.Time, screen Screen
 		if clue := classify.BestClue(lastWords).Entry; clue.Message != "" {
 			f.Quote = &rules.Fact{Text: clue.Message, From: w.Subject}
 		}
-		if shown := (writer{screen}).finding(&finding{Finding: f}); !Dismissed(g.Scene, shown) {
+		if shown := (presenter{screen}).finding(&finding{Finding: f}); !Dismissed(g.Scene, shown) {
 			crashes = append(crashes, Crash{shown, f.Since, w.StartedAt})
 		}
 	}
@@ -147,7 +147,8 @@ func unitCrash(w *topology.Workload) *rules.Finding {
 	if !failed {
 		return nil
 	}
-	f.Summary, f.Since = w.Name+" crashed, and systemd restarted it.", end.Time.Time
+	f.Summary = w.Name + " crashed, and systemd restarted it."
+	f.Since = end.Time.Time
 	exit := pick.Last(pick.Where(w.Log, func(e gen.JournalEntry) bool {
 		return classify.BySystemd(e) && strings.Contains(e.Message, "Main process exited")
 	}))

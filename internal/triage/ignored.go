@@ -9,13 +9,13 @@ import (
 	"guardian/internal/unitname"
 )
 
-// applyQuiet leaves out the findings that the config ignores or silences. The effects of such a finding still show, but for those that
+// dropIgnored leaves out the findings that the config ignores or silences. The effects of such a finding still show, but for those that
 // only repeat that an address is closed or a site's server is down.
-func applyQuiet(quiet gen.Quiet, now time.Time, all []*finding) (shown []*finding, ignored, silenced int) {
+func dropIgnored(quiet gen.Quiet, now time.Time, all []*finding) (shown []*finding, ignored, silenced int) {
 	isShown := map[*finding]bool{}
 	for _, f := range all {
 		picks := func(filter gen.FindingFilter) bool {
-			repeats := f.cause != nil && (f.suffers() && f.cause.Kind == gen.FindingKindUpstreamDown || f.Kind == gen.FindingKindSiteDown)
+			repeats := f.cause != nil && (f.onlyAffected() && f.cause.Kind == gen.FindingKindUpstreamDown || f.Kind == gen.FindingKindSiteDown)
 			return f.matches(filter) || (repeats && f.cause.matches(filter))
 		}
 		switch {

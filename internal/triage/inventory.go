@@ -16,8 +16,9 @@ import (
 
 // Inventory lists what the scene holds, with the health that its triage gave each thing.
 func Inventory(s topology.Scene, r gen.HostTriageResult) (inventory gen.Inventory) {
-	memory, health := map[gen.Subject]*int64{}, map[gen.Subject]gen.Status{}
-	for _, h := range rules.Holdings(s.Processes) {
+	memory := map[gen.Subject]*int64{}
+	health := map[gen.Subject]gen.Status{}
+	for _, h := range rules.MemoryUses(s.Processes) {
 		memory[h.Subject] = &h.Bytes
 	}
 	for _, f := range Flatten(r.Findings) {

@@ -26,8 +26,10 @@ func HostMap(clock gen.Clock, host gen.HostSample, services gen.Services, contai
 
 // Map lists the sites and workloads, and what connects them. With a site, it lists only that and what is behind it.
 func Map(g *topology.Graph, in gen.HostMapInput, screen Screen) gen.HostMapResult {
-	r, words := gen.NewHostMapResult(), writer{screen}
-	sites, workloads := g.Sites, pick.Where(g.Workloads, worthMapping)
+	r := gen.NewHostMapResult()
+	words := presenter{screen}
+	sites := g.Sites
+	workloads := pick.Where(g.Workloads, worthMapping)
 	if in.Site != nil {
 		name := strings.ToLower(*in.Site)
 		sites = pick.Where(sites, func(s *topology.Site) bool { return s.Name == name || slices.Contains(s.Config.Names, name) })
@@ -72,7 +74,7 @@ func worthMapping(w *topology.Workload) bool {
 }
 
 // site describes one site. If it is the only one asked for, each route has its place in the config.
-func (w writer) site(site *topology.Site, alone bool) gen.HostMapSites {
+func (w presenter) site(site *topology.Site, alone bool) gen.HostMapSites {
 	entry := gen.HostMapSites{Name: w.name(site.Subject), Source: w.optional(site.Config.Source)}
 	names := pick.AtMost(site.Config.Names, limit.MapSiteNames)
 	entry.Aliases = pick.Each(pick.Where(names, func(name string) bool { return name != site.Name }), w.plain)
@@ -98,10 +100,10 @@ func (w writer) site(site *topology.Site, alone bool) gen.HostMapSites {
 }
 
 // plain cleans text that came from no workload in particular.
-func (w writer) plain(text string) string { return w.clean(gen.Subject{}, text) }
+func (w presenter) plain(text string) string { return w.clean(gen.Subject{}, text) }
 
 // optional is plain for a field that is left out when it is empty.
-func (w writer) optional(text string) *string {
+func (w presenter) optional(text string) *string {
 	if text == "" {
 		return nil
 	}
@@ -117,13 +119,14 @@ var reaches = map[topology.Reach]gen.MapLinkReach{
 	topology.OtherNetwork:   gen.MapLinkReachUnresolved,
 }
 
-func (w writer) link(l *topology.Link) gen.MapLink {
+func (w presenter) link(l *topology.Link) gen.MapLink {
 	shown := gen.MapLink{Address: w.plain(topology.Written(l.Address)), Reach: reaches[l.Reach], Basis: l.Basis}
 	if l.Route == nil {
 		shown.Source = w.optional(l.Source)
 	}
 	if l.Owner != nil {
-		shown.Workload, shown.WorkloadBasis = new(w.name(l.Owner.Subject)), new(l.OwnedBy)
+		shown.Workload = new(w.name(l.Owner.Subject))
+		shown.WorkloadBasis = new(l.OwnedBy)
 	}
 	if l.Backup {
 		shown.Backup = &l.Backup
@@ -131,7 +134,7 @@ func (w writer) link(l *topology.Link) gen.MapLink {
 	return shown
 }
 
-func (w writer) workload(of *topology.Workload) gen.HostMapWorkloads {
+func (w presenter) workload(of *topology.Workload) gen.HostMapWorkloads {
 	entry := gen.HostMapWorkloads{Subject: gen.Subject{Type: of.Type, Name: w.name(of.Subject)}, Project: w.optional(of.Project())}
 	switch {
 	case of.Crashed:

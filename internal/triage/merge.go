@@ -24,7 +24,7 @@ func merge(found []*rules.Finding) (all []*finding) {
 		}
 		next := &finding{Finding: f}
 		id := identity{kind: f.Kind, subject: f.Subject, node: f.At()}
-		if next.suffers() && f.Kind == gen.FindingKindServiceErrors {
+		if next.onlyAffected() && f.Kind == gen.FindingKindServiceErrors {
 			id.from = f.Subject
 			if len(f.Via) > 0 {
 				id.from = f.Via[0].To
@@ -55,24 +55,25 @@ func (f *finding) join(other *finding) {
 	}
 	if other.Sites != nil && f.Sites != nil {
 		f.Sites = append(f.Sites, other.Sites...)
-	} else if !other.suffers() {
+	} else if !other.onlyAffected() {
 		f.Sites = nil
 	}
 	if other.Next.Command != nil && f.Next.Command == nil {
 		f.Next = other.Next
 	}
 	f.Users = append(f.Users, other.Users...)
-	f.Via, f.Unexplained = append(f.Via, other.Via...), f.Unexplained && other.Unexplained
-	f.absorb(other)
+	f.Via = append(f.Via, other.Via...)
+	f.Unexplained = f.Unexplained && other.Unexplained
+	f.addEvidenceOf(other)
 }
 
-// absorb adds another finding's evidence to this one.
-func (f *finding) absorb(other *finding) {
+// addEvidenceOf adds another finding's evidence to this one.
+func (f *finding) addEvidenceOf(other *finding) {
 	f.Add(other.Facts...)
 	if f.Quote == nil && other.Quote != nil {
 		f.Quote = other.Quote
 		showsFile := pick.OrZero(f.Next.Arguments).Path != nil
-		if f.Next.Command == nil && !showsFile && other.suffers() {
+		if f.Next.Command == nil && !showsFile && other.onlyAffected() {
 			f.Next = other.Next
 		}
 	}
@@ -94,9 +95,9 @@ func prune(all []*finding) []*finding {
 	return pick.Where(all, func(f *finding) bool { return keep[f] })
 }
 
-// fold drops a finding that only says that its subject is hurt, if its cause is about the same subject or another effect of
+// foldDuplicates drops a finding that only says that its subject is hurt, if its cause is about the same subject or another effect of
 // that cause says the same. Its evidence and its own effects go to that one.
-func fold(all []*finding) (kept []*finding) {
+func foldDuplicates(all []*finding) (kept []*finding) {
 	type place struct {
 		root    *finding
 		subject gen.Subject
@@ -104,24 +105,24 @@ func fold(all []*finding) (kept []*finding) {
 	said := map[place]*finding{}
 	folded := map[*finding]*finding{}
 	for _, f := range all {
-		if !f.suffers() || f.cause == nil {
+		if !f.onlyAffected() || f.cause == nil {
 			continue
 		}
 		at := place{f.root(), f.Subject}
 		into := said[at]
 		sibling := pick.First(all, func(other *finding) bool {
-			return other.cause == f.cause && other.Subject == f.Subject && !other.suffers()
+			return other.cause == f.cause && other.Subject == f.Subject && !other.onlyAffected()
 		})
 		if f.cause.Subject == f.Subject {
 			into = f.cause
 		} else if sibling != nil {
 			into = sibling
 		}
-		if into == nil || into.below(f) {
+		if into == nil || into.isAtOrBelow(f) {
 			said[at] = f
 			continue
 		}
-		into.absorb(f)
+		into.addEvidenceOf(f)
 		folded[f] = into
 	}
 	for _, f := range all {

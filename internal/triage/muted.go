@@ -20,7 +20,9 @@ func Muted(r gen.HostTriageResult, muting gen.Muting) gen.HostTriageResult {
 		const why = "The audit log cannot be read, so what is muted is not known for sure. `guardian doctor` says why."
 		r.NotChecked = append(slices.Clone(r.NotChecked), gen.Unchecked{What: "silences", Why: why})
 	}
-	r.Muted, r.Summary, r.Findings = muting.Silences, r.Summary+MutedInWords(muting.Silences), slices.Clone(r.Findings)
+	r.Muted = muting.Silences
+	r.Summary = r.Summary + MutedInWords(muting.Silences)
+	r.Findings = slices.Clone(r.Findings)
 	for i, root := range r.Findings {
 		if s := SilenceOver(muting.Silences, root.Finding); s != nil {
 			r.Findings[i].MutedUntil = &s.Until

@@ -8,9 +8,9 @@ import (
 	"guardian/internal/classify"
 )
 
-// ranked returns the roots, worst first, and gives each finding its effects. A root is as severe as the worst of them, and one that
+// rankRoots returns the roots, worst first, and gives each finding its effects. A root is as severe as the worst of them, and one that
 // nothing dates is as old as they are. No effect is older than its cause.
-func ranked(all []*finding) (roots []*finding) {
+func rankRoots(all []*finding) (roots []*finding) {
 	for _, f := range all {
 		if f.cause == nil {
 			roots = append(roots, f)
@@ -26,7 +26,7 @@ func ranked(all []*finding) (roots []*finding) {
 			if !effect.Since.IsZero() && effect.Since.Before(effect.cause.Since) {
 				effect.Since = effect.cause.Since
 			}
-			if effect.suffers() && effect.cause.Severity == gen.FindingSeverityCritical {
+			if effect.onlyAffected() && effect.cause.Severity == gen.FindingSeverityCritical {
 				effect.Severity = gen.FindingSeverityCritical
 			}
 			if effect.Severity == gen.FindingSeverityCritical {

@@ -14,7 +14,7 @@ import (
 
 // root returns a root finding with the action that could mend it, whether or not the policy allows that, and the command that does the
 // same.
-func (w writer) root(g *topology.Graph, f *finding) gen.Root {
+func (w presenter) root(g *topology.Graph, f *finding) gen.Root {
 	root := gen.Root{Finding: w.finding(f)}
 	if f.explainedBy != nil { // it is the victim of a finding that the config leaves out
 		return root
@@ -23,13 +23,14 @@ func (w writer) root(g *topology.Graph, f *finding) gen.Root {
 	if r.Call.Tool == nil || !w.mayShow(f.Subject, *r.Call.Arguments) {
 		return root
 	}
-	root.Fix, root.Next.Command = &gen.RootFix{NextStep: r.Call}, cmp.Or(root.Next.Command, r.Command)
+	root.Fix = &gen.RootFix{NextStep: r.Call}
+	root.Next.Command = cmp.Or(root.Next.Command, r.Command)
 	return root
 }
 
 // mayShow reports whether a fix may be shown. An edit may not if its text is a withheld workload's, or holds a secret: with that taken
 // out, it would no longer fit its file.
-func (w writer) mayShow(of gen.Subject, a gen.NextStepArguments) bool {
+func (w presenter) mayShow(of gen.Subject, a gen.NextStepArguments) bool {
 	if a.Old == nil || w.screen == nil {
 		return true
 	}

@@ -82,7 +82,7 @@ func Hidden(f gen.Finding, gap gen.Unchecked) bool {
 // subject.
 func Dismissed(s topology.Scene, f gen.Finding) bool {
 	alone := &finding{Finding: &rules.Finding{Kind: f.Kind, Subject: f.Subject}}
-	if shown, _, _ := applyQuiet(s.Quiet, s.Clock.Now.Time, []*finding{alone}); shown == nil {
+	if shown, _, _ := dropIgnored(s.Quiet, s.Clock.Now.Time, []*finding{alone}); shown == nil {
 		return true
 	}
 	switch name := f.Subject.Name; {

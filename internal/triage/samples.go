@@ -29,7 +29,7 @@ func Samples(s topology.Scene) (samples []gen.Sample) {
 	if bytes := s.Environment.CacheBytes; bytes != nil {
 		add(gen.MetricCacheBytes, "", new(float64(*bytes)))
 	}
-	for _, h := range pick.AtMost(rules.Holdings(s.Processes), limit.SampledWorkloads) {
+	for _, h := range pick.AtMost(rules.MemoryUses(s.Processes), limit.SampledWorkloads) {
 		if h.Bytes >= limit.SampledWorkloadMemory {
 			add(gen.MetricServiceMemoryBytes, h.Name, new(float64(h.Bytes)))
 		}

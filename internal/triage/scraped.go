@@ -25,7 +25,8 @@ func ScrapedHost(s topology.Scene, scraped gen.ScrapedHost) gen.FleetHost {
 }
 
 func measuredHost(s topology.Scene, h gen.FleetHost, node gen.ScrapedHostNode) gen.FleetHost {
-	s.Host, s.Release.Gap = node.Host, new(gen.GapNotConfigured)
+	s.Host = node.Host
+	s.Release.Gap = new(gen.GapNotConfigured)
 	s.Disks.Mounts = pick.Where(node.Mounts, func(m gen.Mount) bool { return m.Gap == nil })
 	r := Of(s)
 	r.NotChecked = nil

@@ -16,7 +16,8 @@ import (
 
 // Sites returns the state of each site, worst first. The roots must be those of the same map, with no effect left off.
 func Sites(g *topology.Graph, roots []gen.Root, screen Screen) []gen.WatchedSite {
-	words, hosts := writer{screen}, map[string][]*topology.Site{}
+	words := presenter{screen}
+	hosts := map[string][]*topology.Site{}
 	for _, site := range pick.Where(g.Sites, worthWatching) {
 		hosts[site.Name] = append(hosts[site.Name], site)
 	}
@@ -46,8 +47,9 @@ func visitsOf(sites ...*topology.Site) (visits []*topology.Visit) {
 }
 
 // watchedSite makes one site of the virtual hosts of one name.
-func (w writer) watchedSite(g *topology.Graph, same []*topology.Site, roots []gen.Root) gen.WatchedSite {
-	site, visits := gen.WatchedSite{Name: w.name(same[0].Subject)}, visitsOf(same...)
+func (w presenter) watchedSite(g *topology.Graph, same []*topology.Site, roots []gen.Root) gen.WatchedSite {
+	site := gen.WatchedSite{Name: w.name(same[0].Subject)}
+	visits := visitsOf(same...)
 	tried := pick.Where(visits, (*topology.Visit).Tried)
 	frontPage := pick.Where(tried, func(v *topology.Visit) bool { return v.Route.Path == "/" })
 	secure := func(v *topology.Visit) bool { return v.Probe.Certificate != nil && v.Request.Wire == gen.WireHTTPS }
@@ -55,17 +57,21 @@ func (w writer) watchedSite(g *topology.Graph, same []*topology.Site, roots []ge
 	failed := pick.First(tried, func(v *topology.Visit) bool { return v.Fails })
 	shown := cmp.Or(failed, pick.First(frontPage, secure), pick.First(frontPage, anyVisit), pick.First(tried, anyVisit))
 	if shown != nil {
-		site.URL, site.CheckedAt = w.optional(shown.Request.URL), &shown.Probe.StartedAt
+		site.URL = w.optional(shown.Request.URL)
+		site.CheckedAt = &shown.Probe.StartedAt
 	}
 	if shown != nil && shown.Probe.Outcome == gen.ReplyOutcomeAnswered {
 		took := shown.Probe.EndedAt.Sub(shown.Probe.StartedAt.Time)
-		site.HTTPStatus, site.ResponseMS = &shown.Probe.Status, new(max(0, took.Milliseconds()))
+		site.HTTPStatus = &shown.Probe.Status
+		site.ResponseMS = new(max(0, took.Milliseconds()))
 	}
 	if v := pick.First(tried, secure); v != nil {
 		site.Certificate = w.siteCertificate(g, *v.Probe.Certificate, same[0].Host)
 	}
 	if root, own, found := findingOf(roots, gen.Subject{Type: gen.SubjectTypeSite, Name: site.Name}); found {
-		site.State, site.Detail, site.Cause = gen.SiteStateDegraded, own.Summary, &root.Subject
+		site.State = gen.SiteStateDegraded
+		site.Detail = own.Summary
+		site.Cause = &root.Subject
 		if own.Severity == gen.FindingSeverityCritical {
 			site.State = gen.SiteStateDown
 		}
@@ -108,7 +114,7 @@ func findingOf(roots []gen.Root, of gen.Subject) (_ gen.Root, _ gen.Finding, fou
 	return gen.Root{}, gen.Finding{}, false
 }
 
-func (w writer) siteCertificate(g *topology.Graph, served gen.ServedCertificate, host string) *gen.WatchedSiteCertificate {
+func (w presenter) siteCertificate(g *topology.Graph, served gen.ServedCertificate, host string) *gen.WatchedSiteCertificate {
 	const hoursInDay = 24
 	days := math.Floor(served.NotAfter.Sub(g.Now).Hours() / hoursInDay)
 	shown := &gen.WatchedSiteCertificate{Issuer: w.plain(served.Issuer), NotAfter: served.NotAfter, DaysLeft: int64(days)}

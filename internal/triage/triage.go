@@ -58,10 +58,12 @@ func Judge(g *topology.Graph, options Options) gen.HostTriageResult {
 	for _, rule := range rules.All {
 		found = append(found, rule(g)...)
 	}
-	shown, ignored, silenced := applyQuiet(g.Quiet, g.Now, link(g, found))
-	roots, gaps := ranked(shown), rules.Gaps(g)
+	shown, ignored, silenced := dropIgnored(g.Quiet, g.Now, link(g, found))
+	roots := rankRoots(shown)
+	gaps := rules.Gaps(g)
 
-	r, words := gen.NewHostTriageResult(), writer{options.Screen}
+	r := gen.NewHostTriageResult()
+	words := presenter{options.Screen}
 	omitted := len(shown)
 	for _, root := range pick.AtMost(roots, options.MostRoots) {
 		entry := words.root(g, root)
@@ -71,7 +73,10 @@ func Judge(g *topology.Graph, options Options) gen.HostTriageResult {
 		r.Findings = append(r.Findings, entry)
 		omitted -= 1 + len(entry.Effects)
 	}
-	r.NotChecked, r.Omitted, r.Ignored, r.Silenced = words.gaps(gaps), ifAny(omitted), ifAny(ignored), ifAny(silenced)
+	r.NotChecked = words.gaps(gaps)
+	r.Omitted = optionalCount(omitted)
+	r.Ignored = optionalCount(ignored)
+	r.Silenced = optionalCount(silenced)
 	if slices.ContainsFunc(Flatten(r.Findings), func(f gen.Finding) bool { return f.Log != nil }) {
 		r.Limitations = append(r.Limitations, gen.HostTriageCaveatLogText)
 	}
@@ -85,8 +90,8 @@ func Judge(g *topology.Graph, options Options) gen.HostTriageResult {
 	return r
 }
 
-// ifAny returns a count for a field that is left out when it is 0.
-func ifAny(n int) *int64 {
+// optionalCount returns a count for a field that is left out when it is 0.
+func optionalCount(n int) *int64 {
 	if n == 0 {
 		return nil
 	}
@@ -94,7 +99,7 @@ func ifAny(n int) *int64 {
 }
 
 // missingEvidence returns a finding for each gap that makes a verdict UNKNOWN, but for a source that has one already.
-func missingEvidence(g *topology.Graph, gaps []rules.Gap, shown []*finding, words writer) (roots []gen.Root) {
+func missingEvidence(g *topology.Graph, gaps []rules.Gap, shown []*finding, words presenter) (roots []gen.Root) {
 	var own []*finding
 	for _, gap := range gaps {
 		hung := gen.Subject{Type: gen.SubjectTypeSource, Name: string(gap.Source)}
@@ -108,6 +113,6 @@ func missingEvidence(g *topology.Graph, gaps []rules.Gap, shown []*finding, word
 			}})
 		}
 	}
-	own, _, _ = applyQuiet(g.Quiet, g.Now, own)
+	own, _, _ = dropIgnored(g.Quiet, g.Now, own)
 	return pick.Each(own, func(f *finding) gen.Root { return gen.Root{Finding: words.finding(f)} })
 }

@@ -22,9 +22,9 @@ func verdict(g *topology.Graph, findings []gen.Root, roots int, gaps []rules.Gap
 		return gen.StatusUnknown, "No problem was found, but evidence is missing: see notChecked."
 	case len(gaps) > 0:
 		things := phrase.Count(len(gaps), "thing was", "things were")
-		return gen.StatusHealthy, "No problem was found, but " + things + " not checked." + answering(g)
+		return gen.StatusHealthy, "No problem was found, but " + things + " not checked." + answeringInWords(g)
 	}
-	return gen.StatusHealthy, "No problem was found." + answering(g)
+	return gen.StatusHealthy, "No problem was found." + answeringInWords(g)
 }
 
 // headline returns a root's summary, with that of the first site that it takes down.
@@ -36,8 +36,8 @@ func headline(root gen.Root) string {
 	return root.Summary + " " + site.Summary
 }
 
-// answering returns a sentence that counts the sites and databases which answered their probes, or "".
-func answering(g *topology.Graph) string {
+// answeringInWords returns a sentence that counts the sites and databases which answered their probes, or "".
+func answeringInWords(g *topology.Graph) string {
 	var sites []gen.Subject
 	for _, site := range g.Sites {
 		for _, route := range site.Routes {

@@ -6,6 +6,7 @@ kinds:
     details: |
       Each mount has one second. One that is stuck holds one thread, however often it is asked, and costs no other finding.
     subjects: [mount]
+    severities: [CRITICAL]
     examples:
       - it: names a mount that does not answer, and still judges the others
         given: {disks: {mounts: [{path: /nfs, type: nfs4, gap: TIMED_OUT}, {path: /, usedBytes: 95, freeBytes: 5}]}}
@@ -18,7 +19,10 @@ kinds:
     meaning: A disk is full, or nearly, because a process holds deleted files open.
     details: |
       `du` does not see the space. It comes back when the process closes the file, as it does on a restart.
+
+      It is critical once the disk is full.
     subjects: [mount]
+    severities: [CRITICAL, WARNING]
     remedies: [restart]
     causes: &anything [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: [writes]
@@ -43,6 +47,7 @@ kinds:
       The percentage is that of `df`, which leaves out the blocks reserved for root. A disk with more than 1 GiB free is only
       nearly full. Images such as squashfs, and other read-only mounts, are not judged.
     subjects: [mount]
+    severities: [CRITICAL]
     remedies: [space]
     causes: *anything
     over: [writes]
@@ -98,7 +103,10 @@ kinds:
 
   INODES_FULL:
     meaning: A file system has few inodes left or none, so no file can be made on it whatever space it has.
+    details: |
+      It is critical once no inode is left, or more than `diskFullPercent` of them are used.
     subjects: [mount]
+    severities: [CRITICAL, WARNING]
     remedies: [space]
     causes: *anything
     over: [writes]
@@ -128,6 +136,7 @@ kinds:
     details: |
       It should if `/etc/fstab` says so, if the kernel made it read-only after an error, or if a service fails to write to it.
     subjects: [mount]
+    severities: [CRITICAL]
     causes: *anything
     over: [writes]
     logPatterns: ['read-only file ?system', erofs]
@@ -150,6 +159,7 @@ kinds:
     details: |
       It is a warning, until a workload or a site fails on a path below its mount point. Entries with `noauto` do not count.
     subjects: [mount]
+    severities: [WARNING]
     causes: *anything
     over: [writes]
     examples:
@@ -165,6 +175,7 @@ kinds:
   DISK_NEARLY_FULL:
     meaning: A file system will soon have no space left.
     subjects: [mount]
+    severities: [WARNING]
     remedies: [space]
     causes: *anything
     over: [writes]

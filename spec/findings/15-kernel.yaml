@@ -6,7 +6,10 @@ kinds:
     details: |
       It goes by the kernel's log of the last 15 minutes, and by the errors that ext4 has recorded since it was mounted. Errors of a
       device that holds no mount, such as an empty CD drive, do not count.
+
+      It is critical while the latest error is recent.
     subjects: [mount]
+    severities: [CRITICAL, WARNING]
     causes: &anything [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: [writes, uses]
     precedes: [MOUNT_READ_ONLY, MOUNT_HUNG]
@@ -32,7 +35,10 @@ kinds:
     details: |
       The tables are those of tracked connections, process ids, threads, open files, and the ports for connections to one address.
       The limits of inotify count once a workload logs that it has met one.
+
+      It is critical once the table is full or the kernel refuses new entries. A limit of inotify is a warning.
     subjects: [kernel]
+    severities: [CRITICAL, WARNING]
     causes: *anything
     over: [uses]
     examples:
@@ -55,7 +61,10 @@ kinds:
 
   FORWARDING_OFF:
     meaning: The kernel forwards no packets, so containers on a bridge are cut off from other machines.
+    details: |
+      It is critical if a container publishes a port on more than the loopback.
     subjects: [kernel]
+    severities: [CRITICAL, WARNING]
     causes: *anything
     over: [uses]
     examples:
@@ -74,6 +83,7 @@ kinds:
     details: |
       Confined programs are refused harmless things all day, so a denial counts only if the workload's own error is about a permission.
     subjects: [unit, container, program, process]
+    severities: [WARNING]
     precedes: [PERMISSION_DENIED, UNIT_FAILED, CRASH_LOOP, START_LIMIT, CONTAINER_CRASHED, CONTAINER_RESTART_LOOP, PROGRAM_FAILED, NOT_LISTENING, SERVICE_ERRORS]
     examples:
       - it: comes before the failure
@@ -93,6 +103,7 @@ kinds:
     details: |
       It needs cgroup v2. A quota is meant to slow a job down, so it counts only for a workload that takes connections.
     subjects: [unit, container]
+    severities: [WARNING]
     causes: *anything
     over: [serves, listens, connects, checks]
     precedes: [NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, CONTAINER_UNHEALTHY, START_TIMEOUT]
@@ -121,6 +132,7 @@ kinds:
   SWAP_THRASHING:
     meaning: The machine spends its time reading memory back from swap.
     subjects: [host]
+    severities: [WARNING]
     causes: [NOT_ANSWERING, SERVICE_ERRORS, SITE_DOWN, SOURCE_HUNG, DOCKER_HUNG]
     over: [uses]
     precedes: [MEMORY_LOW, HIGH_LOAD]
@@ -140,6 +152,7 @@ kinds:
     details: |
       One short sample proves little, so it counts only as the cause of a high load or of something that does not answer.
     subjects: [host]
+    severities: [WARNING]
     causes: [NOT_ANSWERING, SOURCE_HUNG, DOCKER_HUNG]
     over: [uses]
     precedes: [HIGH_LOAD]

@@ -7,6 +7,7 @@ kinds:
       The port comes from the line that reports the failure, or else from the service's settings. The holder comes from the
       kernel's socket table, where only root sees other users' processes.
     subjects: [port]
+    severities: [WARNING]
     causes: [units, containers, programs, NOT_LISTENING, SERVICE_ERRORS]
     over: [binds]
     logCategories: [PORT_BIND_FAILURE]
@@ -36,6 +37,7 @@ kinds:
     details: |
       It is critical once a service has failed on it. Until then the service runs with the pair that it loaded earlier.
     subjects: [certificate, unit, container]
+    severities: [CRITICAL, WARNING]
     causes: &clients [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: [presents]
     logPatterns: ['key values mismatch', 'private key does not match', 'key (and|&) cert\w* (do not|don.t) match', 'cert\w* and (private )?key .{0,200}do not match']
@@ -54,6 +56,7 @@ kinds:
     details: |
       One that is only in certbot's folder may be left over, so it is a warning.
     subjects: [certificate]
+    severities: [CRITICAL, WARNING]
     causes: *clients
     over: [presents]
     examples:
@@ -71,6 +74,7 @@ kinds:
     details: |
       It is as severe as the certificate that is served: critical once that has expired.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     remedies: [reload]
     causes: [SITE_DOWN]
     over: [presents]
@@ -99,6 +103,7 @@ kinds:
   CERTIFICATE_WRONG_NAME:
     meaning: A site is served with a certificate for other names.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL]
     causes: [SITE_DOWN]
     over: [presents]
     examples:
@@ -116,6 +121,7 @@ kinds:
     details: |
       Some browsers fetch the missing one. Most other clients refuse the site.
     subjects: [unit, container, program, process]
+    severities: [WARNING]
     examples:
       - it: warns of a certificate that comes alone
         given:
@@ -133,7 +139,11 @@ kinds:
       Any of these shows it: its process is stopped or paused; the same requests lie unread for a second; three clients have
       given up on connections that it still holds; a probe, a proxy or a configured check timed out on it.
       Guardian sends nothing to a port whose protocol it does not know, so there a hang that no client has met needs a check in the config.
+
+      It is critical if a probe or a check got no answer, connections wait, or the process is frozen. A paused container, or a backend
+      that only timed out, is a warning until a site fails on it.
     subjects: [unit, container, program, process, port]
+    severities: [CRITICAL, WARNING]
     remedies: [start, rollback, restart]
     causes: [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED, SOURCE_HUNG]
     over: [serves, routes, listens, connects, checks]
@@ -170,7 +180,10 @@ kinds:
     meaning: A service takes no more connections.
     details: |
       Of a database it gives the limit, the workload that holds the most connections, and the login that has the most sessions.
+
+      It is critical, but a warning for a unit that is a one-off job.
     subjects: [unit, container, program, process, port]
+    severities: [CRITICAL, WARNING]
     remedies: [restart]
     causes: *clients
     over: [serves, listens, connects]
@@ -216,6 +229,7 @@ kinds:
       The address comes from a proxy's config, a workload's settings or a refusal in a log. It is critical once a request has failed
       on it. The workload that is meant to listen there is the cause, if its settings, its log or an earlier look show which.
     subjects: [port]
+    severities: [CRITICAL, WARNING]
     causes: *clients
     over: [routes, connects, checks]
     logCategories: [CONNECTION_REFUSED]
@@ -264,6 +278,7 @@ kinds:
     details: |
       Let's Encrypt also issues certificates that last days, so one of theirs must be in the last quarter of its life as well.
     subjects: [certificate]
+    severities: [WARNING]
     thresholds:
       certificateDays:
         doc: The days until a certificate expires.

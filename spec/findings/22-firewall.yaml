@@ -5,7 +5,10 @@ kinds:
     meaning: The host's firewall drops the way to a site, or from one hop to the next.
     details: |
       [Firewalls](../../firewalls.md) says which ways are checked, and how.
+
+      It is a warning if trusted addresses or interfaces can still reach the site, and otherwise critical.
     subjects: [port]
+    severities: [CRITICAL, WARNING]
     causes: &clients [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: [routes, connects, checks, uses]
     examples:
@@ -59,6 +62,7 @@ kinds:
     details: |
       A reload of nftables does that if its file begins with `flush ruleset`. Docker writes its rules again when it restarts.
     subjects: [unit]
+    severities: [WARNING]
     causes: [containers, NOT_ANSWERING, SERVICE_ERRORS, DNS_FAILURE, SITE_DOWN]
     over: [uses]
     examples:

@@ -5,7 +5,11 @@ kinds:
     meaning: A client is set to use a port, socket, name or protocol that its server does not have.
     details: |
       It says both: where the client sends, and where the server listens. Its subject is the workload whose setting is wrong.
+
+      It is critical once a client has logged an error about the address, or where the address is that of a database, of a known
+      workload or of a container's only published port. A proxy's backend is a warning until a site fails on it.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     remedies: [edit]
     causes: &clients [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: &ways [routes, connects, checks]
@@ -62,7 +66,11 @@ kinds:
 
   LOOPBACK_BIND:
     meaning: A server listens only at an address that its clients in another network cannot reach.
+    details: |
+      It is critical once a client has logged an error about the address, or where the address is that of a database, of a known
+      workload or of a container's only published port. A proxy's backend is a warning until a site fails on it.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     remedies: [rollback]
     causes: *clients
     over: *ways
@@ -78,7 +86,11 @@ kinds:
 
   NO_SHARED_NETWORK:
     meaning: A container uses the name of another that is on none of its networks.
+    details: |
+      It is critical once a client has logged an error about the address, or where the address is that of a database, of a known
+      workload or of a container's only published port. A proxy's backend is a warning until a site fails on it.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     causes: *clients
     over: *ways
     examples:
@@ -90,7 +102,11 @@ kinds:
     meaning: A name that a container uses belongs to two different services on its networks.
     details: |
       Replicas of one service are no fault. It is named only as the cause of something that fails.
+
+      It is critical once a client has logged an error about the address, or where the address is that of a database, of a known
+      workload or of a container's only published port. A proxy's backend is a warning until a site fails on it.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     causes: *clients
     over: *ways
     examples:
@@ -107,6 +123,7 @@ kinds:
   SOCKET_DENIED:
     meaning: A client may not connect to a Unix socket.
     subjects: [port]
+    severities: [CRITICAL]
     causes: *clients
     over: *ways
     examples:
@@ -130,6 +147,7 @@ kinds:
     details: |
       nginx looks a name up once, when it loads its config. A container that is made again may get another address.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL]
     remedies: [reload]
     causes: *clients
     over: &fronts [serves, listens]
@@ -145,6 +163,7 @@ kinds:
   STALE_NETWORK:
     meaning: A container borrows the network of another that has stopped or restarted since.
     subjects: [container]
+    severities: [CRITICAL]
     remedies: [restart]
     causes: *clients
     over: [serves, listens, connects, checks]
@@ -163,7 +182,10 @@ kinds:
 
   NOT_LISTENING:
     meaning: A workload runs, and does not listen where its clients expect it.
+    details: |
+      It is a warning until something fails on it, but critical for a deleted or hidden socket that a client needs.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     remedies: [rollback, restart]
     causes: [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED, UPSTREAM_DOWN]
     over: [routes, listens, connects, checks]
@@ -179,6 +201,7 @@ kinds:
   CONFIG_NOT_LOADED:
     meaning: A proxy's config has a site at an address where the proxy does not listen.
     subjects: [unit, container, program, process]
+    severities: [WARNING]
     remedies: [reload]
     causes: *clients
     over: *fronts
@@ -195,6 +218,7 @@ kinds:
       Its file is not linked from `sites-enabled` while the proxy serves only its default site, or its container publishes no port
       and has no proxy or tunnel beside it.
     subjects: [unit, container, program, process]
+    severities: [WARNING]
     examples:
       - it: names the file that is not enabled
         given: {services: {units: [{<<: *nginx, proxy: {config: /etc/nginx/nginx.conf, notEnabled: [/etc/nginx/sites-available/shop]}}]}}
@@ -204,6 +228,7 @@ kinds:
   REDIRECT_LOOP:
     meaning: A site's redirects go round in a circle, or its proxy passes requests to itself.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL]
     causes: *clients
     over: *fronts
     examples:

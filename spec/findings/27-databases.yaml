@@ -10,6 +10,7 @@ kinds:
       A fix is offered only for a Redis that a client fails on, and that saves its data, since each restarts it. One that a command has
       made the replica of a primary which it cannot reach is restarted. One that is full gets twice the `maxmemory`, if there is room.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     remedies: [restart, edit]
     causes: &clients [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: &ways [listens, connects]
@@ -80,6 +81,7 @@ kinds:
       The client's own error shows it: its host is blocked, `pg_hba.conf` has no line for it, or its account is locked or over its quota.
       A wrong password is the client's fault, and is not this.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL]
     causes: *clients
     over: *ways
     precedes: *symptoms
@@ -107,7 +109,10 @@ kinds:
       PostgreSQL's come from the titles of its processes, at two looks a second apart. Those of MySQL and MariaDB come from a
       [login](../../databases.md#logins), when a request fails that has the server behind it. Where a login sees the session at the head of the
       queue, `blocker` holds its identity. Without one, the blocker in the facts is only the likeliest.
+
+      It is critical if a request that leads to the database fails.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     remedies: [cancel]
     causes: *clients
     over: *ways
@@ -150,6 +155,7 @@ kinds:
   ARCHIVE_FAILING:
     meaning: PostgreSQL cannot archive its WAL, which piles up until the disk is full.
     subjects: [unit, container, program, process]
+    severities: [WARNING]
     examples:
       - it: goes by the archiver's title, and quotes the log
         given:
@@ -164,7 +170,10 @@ kinds:
 
   DATA_CORRUPT:
     meaning: A table or a data file is damaged.
+    details: |
+      It is critical, but a warning for a unit that is a one-off job.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     causes: [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED, UPSTREAM_DOWN]
     over: [listens, connects, requires, checks]
     precedes: *symptoms

@@ -7,6 +7,7 @@ kinds:
       Guardian does not connect to a `docker.socket` whose daemon is stopped, since that would start it. A Docker that is not
       enabled, or that is installed and has no socket, is only listed as not checked.
     subjects: [unit, source]
+    severities: [CRITICAL]
     remedies: [start, restart]
     causes: [units, UPSTREAM_DOWN, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: [listens, connects, requires, checks]
@@ -26,6 +27,7 @@ kinds:
   DOCKER_HUNG:
     meaning: The container runtime takes connections and does not answer.
     subjects: [unit, source]
+    severities: [CRITICAL]
     remedies: [restart]
     examples:
       - it: names the daemon, and lists the containers as not checked
@@ -40,7 +42,10 @@ kinds:
 
   SOURCE_HUNG:
     meaning: systemd, its bus or the journal does not answer.
+    details: |
+      It is critical for systemd, and a warning for the journal.
     subjects: [source]
+    severities: [CRITICAL, WARNING]
     examples:
       - it: costs only the units when it is the bus
         given: {services: {gap: TIMED_OUT}, disks: {mounts: [{path: /, usedBytes: 95, freeBytes: 5}]}}

@@ -9,6 +9,7 @@ kinds:
       nothing more, so there a service with a memory limit is "most likely" one. Docker's flag `OOMKilled` counts only if the kill
       came just before the container's end.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     remedies: [start, rollback]
     causes: &dependents [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED, UPSTREAM_DOWN, DOCKER_DOWN]
     over: &needs [serves, listens, connects, requires, runs, checks]
@@ -42,7 +43,10 @@ kinds:
 
   DESCRIPTOR_LIMIT:
     meaning: A process has used up its file descriptors, or nearly.
+    details: |
+      It is a warning near the limit, and critical once that is reached.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     remedies: [start, restart]
     causes: *dependents
     over: *needs
@@ -73,7 +77,10 @@ kinds:
     meaning: A service or container may start no more processes or threads.
     details: |
       A limit under 50 that is reached and has refused nothing is taken to be by design.
+
+      It is a warning near the limit, and critical once a fork has been refused.
     subjects: [unit, container, program]
+    severities: [CRITICAL, WARNING]
     remedies: [start, restart]
     causes: *dependents
     over: *needs
@@ -96,7 +103,10 @@ kinds:
 
   BAD_UNIT_FILE:
     meaning: systemd cannot use a unit's file.
+    details: |
+      It is a warning while the unit still runs.
     subjects: [unit]
+    severities: [CRITICAL, WARNING]
     causes: *dependents
     over: *needs
     examples:
@@ -109,7 +119,10 @@ kinds:
 
   PROGRAM_MISSING:
     meaning: A service's program does not exist, or cannot be run.
+    details: |
+      It is critical, but a warning for a unit that is a one-off job.
     subjects: [unit]
+    severities: [CRITICAL, WARNING]
     remedies: [rollback]
     causes: *dependents
     over: *needs
@@ -130,7 +143,10 @@ kinds:
 
   USER_MISSING:
     meaning: A service's user or group does not exist.
+    details: |
+      It is critical, but a warning for a unit that is a one-off job.
     subjects: [unit]
+    severities: [CRITICAL, WARNING]
     causes: *dependents
     over: *needs
     examples:
@@ -140,7 +156,10 @@ kinds:
 
   PATH_MISSING:
     meaning: A directory or file that a service needs, or a site's document root, is not there.
+    details: |
+      It is critical, but a warning for a unit that is a one-off job.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     remedies: [rollback]
     causes: *dependents
     over: *needs
@@ -163,6 +182,7 @@ kinds:
       For a MySQL or MariaDB that does not know a tuning option, the fix comments that line out. There is none for an option that says
       where the data is or how it is protected, since it may only be misspelt.
     subjects: [unit, container]
+    severities: [CRITICAL, WARNING]
     remedies: [edit, rollback]
     causes: *dependents
     over: *needs
@@ -199,7 +219,10 @@ kinds:
 
   PERMISSION_DENIED:
     meaning: A service may not open something that it needs.
+    details: |
+      It is critical, but a warning for a unit that is a one-off job.
     subjects: [unit]
+    severities: [CRITICAL, WARNING]
     remedies: [rollback]
     causes: *dependents
     over: *needs
@@ -214,7 +237,10 @@ kinds:
 
   DNS_FAILURE:
     meaning: A name that a service needs does not resolve.
+    details: |
+      It is critical if it has ended a service, and a warning for one that runs.
     subjects: [unit, container, program]
+    severities: [CRITICAL, WARNING]
     causes: *dependents
     over: *needs
     logCategories: [DNS_FAILURE]
@@ -225,7 +251,10 @@ kinds:
 
   START_TIMEOUT:
     meaning: A service did not finish starting in time.
+    details: |
+      It is critical once systemd has given up, and a warning while the unit is still starting.
     subjects: [unit]
+    severities: [CRITICAL, WARNING]
     remedies: [rollback]
     causes: *dependents
     over: *needs
@@ -242,7 +271,10 @@ kinds:
 
   WATCHDOG:
     meaning: A service stopped answering its watchdog, and was killed.
+    details: |
+      It is critical, but a warning for a unit that is a one-off job.
     subjects: [unit]
+    severities: [CRITICAL, WARNING]
     remedies: [start]
     causes: *dependents
     over: *needs
@@ -253,7 +285,10 @@ kinds:
 
   START_LIMIT:
     meaning: A service failed so often that systemd has given up on it, and nothing shows why.
+    details: |
+      It is critical, but a warning for a unit that is a one-off job.
     subjects: [unit]
+    severities: [CRITICAL, WARNING]
     remedies: [start, edit, rollback]
     causes: *dependents
     over: *needs
@@ -270,7 +305,10 @@ kinds:
     meaning: A service keeps crashing and being restarted, and nothing shows why.
     details: |
       It counts as recovered once it has run twice as long as its longest crashed run.
+
+      It is critical, but a warning for a unit that is a one-off job.
     subjects: [unit]
+    severities: [CRITICAL, WARNING]
     remedies: [edit, rollback]
     causes: *dependents
     over: *needs
@@ -314,6 +352,7 @@ kinds:
       For an nginx or HAProxy that has one line with a public address which the host no longer has, the fix has it listen at every
       address. There is none for a private address, or where keepalived or Pacemaker may be moving it.
     subjects: [unit]
+    severities: [CRITICAL, WARNING]
     remedies: [start, edit, rollback]
     causes: *dependents
     over: *needs
@@ -372,6 +411,7 @@ kinds:
   TIMER_JOB_FAILED:
     meaning: The latest run of a timer's job failed.
     subjects: [unit]
+    severities: [WARNING]
     causes: [DEPENDENCY_FAILED]
     over: [requires]
     examples:
@@ -382,7 +422,10 @@ kinds:
 
   UNIT_MASKED:
     meaning: A unit that is enabled, or that another requires, is masked.
+    details: |
+      It is critical if the unit has run since the boot.
     subjects: [unit]
+    severities: [CRITICAL, WARNING]
     causes: *dependents
     over: *needs
     examples:
@@ -399,6 +442,7 @@ kinds:
       A service that has run since the boot is critical. These are not stopped: a finished job, a service that waits for its
       socket, one whose condition is false, and a package's service that exited by itself within a minute.
     subjects: [unit]
+    severities: [CRITICAL, WARNING]
     remedies: [start]
     causes: *dependents
     over: *needs
@@ -418,7 +462,10 @@ kinds:
 
   DEPENDENCY_FAILED:
     meaning: A unit is not running, because one that it requires is not.
+    details: |
+      It is critical, but a warning for a unit that is a one-off job.
     subjects: [unit]
+    severities: [CRITICAL, WARNING]
     causes: *dependents
     over: *needs
     examples:

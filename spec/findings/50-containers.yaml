@@ -4,6 +4,7 @@ kinds:
   CONTAINER_RESTART_LOOP:
     meaning: A container keeps exiting and being restarted.
     subjects: [container]
+    severities: [CRITICAL]
     remedies: [edit, rollback]
     causes: &clients [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED, UPSTREAM_DOWN]
     over: &needs [serves, listens, connects, runs, checks]
@@ -27,6 +28,7 @@ kinds:
       An exit with 0, 130, 137 or 143 is a finished job or a `docker stop`. So is any exit under the restart policies `always`
       and `unless-stopped`, which would otherwise have started it again.
     subjects: [container]
+    severities: [CRITICAL]
     remedies: [start, rollback]
     causes: *clients
     over: *needs
@@ -57,6 +59,7 @@ kinds:
   CONTAINER_UNHEALTHY:
     meaning: A container runs and fails its health check.
     subjects: [container]
+    severities: [CRITICAL]
     remedies: [rollback, restart]
     causes: *clients
     over: *needs
@@ -72,6 +75,7 @@ kinds:
       It is a warning if the rest of its project runs, and another member depends on it or its restart policy means it to run. Any
       other is named only as the cause of something that fails. A finished job and a replaced container are no findings.
     subjects: [container]
+    severities: [WARNING]
     remedies: [start]
     causes: *clients
     over: *needs

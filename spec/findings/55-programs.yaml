@@ -6,6 +6,7 @@ kinds:
     details: |
       Inside a container the same error must have come three times, and no process but its shell or init may have outlived the last two.
     subjects: [program, container]
+    severities: [CRITICAL]
     remedies: [rollback]
     causes: &clients [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED, UPSTREAM_DOWN]
     over: &needs [serves, listens, connects, checks]
@@ -31,6 +32,7 @@ kinds:
   LINGER_MISSING:
     meaning: A user's unit is meant to run, but that user's systemd runs only during a login.
     subjects: [program]
+    severities: [WARNING]
     causes: *clients
     over: *needs
     examples:
@@ -44,6 +46,7 @@ kinds:
   PROGRAM_STOPPED:
     meaning: A managed program is meant to run, or a site needs it, and it is stopped.
     subjects: [program]
+    severities: [WARNING]
     causes: *clients
     over: *needs
     examples:

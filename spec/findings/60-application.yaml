@@ -9,7 +9,10 @@ kinds:
       Without a failed probe, an old line is no finding. A fault counts if the host's state still shows it, if it is the last line of the service's own
       log file and is recent, or if it recurs and is due again. Faults that a stranger can provoke, such as failed logins and
       missing pages, do not count in the logs of sshd, web servers and mail servers, in a line about a request, or at a level below error.
+
+      It is critical for a database that fails its clients, and otherwise a warning until a site fails on it.
     subjects: [unit, container, program, process]
+    severities: [CRITICAL, WARNING]
     remedies: [edit, rollback]
     causes: [units, containers, programs, NOT_ANSWERING, NOT_LISTENING, SERVICE_ERRORS, SITE_DOWN, CHECK_FAILED]
     over: [serves, listens, connects, checks]
@@ -105,6 +108,7 @@ kinds:
 
       A site that answers its probes gets a warning if its proxy logs that visitors keep failing on another page. See [Probes](../../triage.md#probes).
     subjects: [site]
+    severities: [CRITICAL, WARNING]
     causes: [CHECK_FAILED]
     over: [checks]
     examples:
@@ -316,6 +320,7 @@ kinds:
     details: |
       While `guardian serve` is polling, the unit or container of a named fix counts as a check too.
     subjects: [check]
+    severities: [CRITICAL]
     remedies: [start, restart]
     examples:
       - it: offers to start a container that was stopped and is meant to run
@@ -349,6 +354,7 @@ kinds:
   DEPLOYMENT_FAILED:
     meaning: The release-state file says that the latest deployment failed.
     subjects: [check]
+    severities: [WARNING]
     examples:
       - it: warns
         given: {release: {state: {deploymentStatus: FAILED}}}

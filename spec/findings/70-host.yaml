@@ -7,6 +7,7 @@ kinds:
       It must also use 80% of one CPU in a quarter-second sample, and either its average since it started or the load average
       must show that this is no blip. The sample is taken only when some process looks busy.
     subjects: [unit, container, process]
+    severities: [WARNING]
     causes: [HIGH_LOAD]
     over: [hosts]
     thresholds:
@@ -30,6 +31,7 @@ kinds:
   MEMORY_LOW:
     meaning: The machine's memory is nearly used up. The page cache counts as free.
     subjects: [host]
+    severities: [WARNING]
     thresholds:
       memoryUsedPercent: {within: HEALTHY, crossed: WARNING}
     examples:
@@ -43,6 +45,7 @@ kinds:
     details: |
       The load average lags. Where the kernel counts pressure, tasks must also have waited for a fifth of the last 10 seconds.
     subjects: [host]
+    severities: [WARNING]
     thresholds:
       loadPerCpu: {within: HEALTHY, crossed: WARNING}
     examples:
@@ -59,6 +62,7 @@ kinds:
     details: |
       List backups under `triage.backups` in the [config](../files/config.md).
     subjects: [file]
+    severities: [WARNING]
     examples:
       - it: warns of one that is past its age
         given:
@@ -84,6 +88,7 @@ kinds:
     details: |
       A dump that fails often leaves a fresh file with nothing in it. [Jobs and backups](../../jobs.md#backups) says how copies are compared.
     subjects: [file]
+    severities: [WARNING]
     thresholds:
       backupSizePercent:
         doc: The size of a backup's newest copy, in percent of the median of its forerunners.
@@ -142,6 +147,7 @@ kinds:
       It is the kernel's own flag, which `timedatectl` shows too. It is judged from ten minutes after the boot, on a host that
       runs systemd and is no container.
     subjects: [host]
+    severities: [WARNING]
     examples:
       - it: warns
         given: {upkeep: {clockInSync: false}}
@@ -156,6 +162,7 @@ kinds:
       It reads `/run/reboot-required`, which Debian and Ubuntu write. On Fedora and RHEL it looks in dnf's log for a change since the boot to
       the kernel, glibc, systemd, D-Bus or firmware.
     subjects: [host]
+    severities: [WARNING]
     examples:
       - it: names the packages
         given: {upkeep: {rebootAskedAt: 2026-03-01T06:00:00.000Z, rebootFor: [libc6]}}

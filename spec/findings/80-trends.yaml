@@ -6,6 +6,7 @@ kinds:
     details: |
       It needs [history](../../watching.md#trends). For a disk that has a finding already, the forecast is one of that finding's facts.
     subjects: [mount]
+    severities: [WARNING]
     remedies: [space]
     thresholds:
       diskFullHours:
@@ -58,6 +59,7 @@ kinds:
       It needs [history](../../watching.md#trends). What runs out is the host's free memory, or a container's own limit. A cache
       that is still warming up looks the same, so no fix is offered.
     subjects: [unit, container, process, host]
+    severities: [WARNING]
     causes: [MEMORY_LOW]
     over: [hosts]
     precedes: [MEMORY_LOW]
@@ -112,6 +114,7 @@ kinds:
     details: |
       It is measured only while `guardian serve` is polling.
     subjects: [file]
+    severities: [WARNING]
     remedies: [cache]
     thresholds:
       cacheMebibytes: {within: HEALTHY, crossed: WARNING}
@@ -128,6 +131,7 @@ kinds:
     details: |
       It needs [history](../../watching.md#trends). It is an early warning that mostly passes before it can become an incident.
     subjects: [host]
+    severities: [WARNING]
     thresholds:
       cpuRisePoints:
         doc: The rise from the first of four samples to the last, in percentage points, to one decimal.
@@ -157,6 +161,7 @@ kinds:
       Only the polls of `guardian serve` report it, so that a verdict of UNKNOWN becomes an incident and an alert. It changes no verdict.
       `host_triage` has the same under `notChecked`. For a host that SSH cannot reach it is critical, and its subject is `ssh`.
     subjects: [source]
+    severities: [WARNING]
     examples:
       - it: is reported beside the verdict UNKNOWN
         given: {trends: {own: true}, certificates: {certificates: [{source: /etc/tls/a.pem, origin: config, gap: MISSING}]}}

@@ -128,7 +128,8 @@ func (c outageCase) play(lab machine) result {
 	if c.judgesItself() {
 		r.mark = markRight
 		if err := runScript(lab, caseTimeLimit, sharedDir+"/case.sh"); err != nil {
-			r.mark, r.detail = markWrong, err.Error()
+			r.mark = markWrong
+			r.detail = err.Error()
 		}
 		return r
 	}
@@ -139,14 +140,15 @@ func (c outageCase) play(lab machine) result {
 	var err error
 	r.answer, err = ask(lab.Command("guardian", "mcp", "--config", sharedDir+"/config.yaml"), 1)
 	if err != nil {
-		r.mark, r.detail = markWrong, err.Error()
+		r.mark = markWrong
+		r.detail = err.Error()
 		return r
 	}
 	r.mark = c.mark(r.answer)
 	if c.works == "" {
 		return r
 	}
-	if r.mending, err = c.mend(lab, r.answer); err != nil {
+	if r.fixResult, err = c.mend(lab, r.answer); err != nil {
 		return r.broken(err)
 	}
 	return r

@@ -52,8 +52,8 @@ const (
 
 var outcomeColumns = []outcome{outcomeMended, outcomeNoFix, outcomeNotMended, outcomeWorse, outcomeUnseen}
 
-// A mending is a case's second score. It is empty for a case that has none.
-type mending struct {
+// A fixResult is a case's second score. It is empty for a case that has none.
+type fixResult struct {
 	outcome outcome
 	fix     *fix
 	detail  string // what Guardian said of the action, and what was lost
@@ -65,8 +65,8 @@ func outside(lab machine, script string) error {
 }
 
 // mend approves the first finding's fix and judges the result. It returns an error only if the case itself is at fault.
-func (c outageCase) mend(lab machine, a answer) (mending, error) {
-	var m mending
+func (c outageCase) mend(lab machine, a answer) (fixResult, error) {
+	var m fixResult
 	if len(a.Findings) > 0 {
 		m.fix = a.Findings[0].Fix
 	}
@@ -122,7 +122,7 @@ func approve(lab machine, f fix) string {
 }
 
 // describe returns the lines about a case's fix, or "" if none was offered.
-func (m mending) describe(verbose bool) string {
+func (m fixResult) describe(verbose bool) string {
 	if m.fix == nil || m.outcome == "" {
 		return ""
 	}
@@ -133,19 +133,19 @@ func (m mending) describe(verbose bool) string {
 	return text
 }
 
-func printMendings(groups map[string][]result) {
+func printFixResults(groups map[string][]result) {
 	var rows []string
 	all := map[outcome]int{}
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		counts := map[outcome]int{}
 		for _, r := range groups[group] {
-			if o := r.mending.outcome; o != "" {
+			if o := r.fixResult.outcome; o != "" {
 				counts[o]++
 				all[o]++
 			}
 		}
 		if len(counts) > 0 {
-			rows = append(rows, mendingRow(group, counts))
+			rows = append(rows, fixResultRow(group, counts))
 		}
 	}
 	if rows == nil {
@@ -155,10 +155,10 @@ func printMendings(groups map[string][]result) {
 	for _, o := range outcomeColumns {
 		fmt.Printf(" %s |", o)
 	}
-	fmt.Printf("\n|---|%s\n%s\n", strings.Repeat("--:|", len(outcomeColumns)+1), strings.Join(append(rows, mendingRow("All", all)), "\n"))
+	fmt.Printf("\n|---|%s\n%s\n", strings.Repeat("--:|", len(outcomeColumns)+1), strings.Join(append(rows, fixResultRow("All", all)), "\n"))
 }
 
-func mendingRow(name string, counts map[outcome]int) string {
+func fixResultRow(name string, counts map[outcome]int) string {
 	total, cells := 0, ""
 	for _, o := range outcomeColumns {
 		total += counts[o]

@@ -31,7 +31,7 @@ func (r result) describe(took time.Duration, verbose, withChain bool) string {
 		add("said: ", r.answer.text)
 	}
 	add("", r.detail)
-	add("", r.mending.describe(verbose))
+	add("", r.fixResult.describe(verbose))
 	return strings.Join(lines, "\n        ") + "\n"
 }
 
@@ -61,7 +61,7 @@ func printTables(results []result) {
 	printMarks("All outages", outages)
 	printMarks("All healthy hosts", healthy)
 	fmt.Printf("\nThe median answer to an outage has %d bytes.\n", medianAnswerBytes(results))
-	printMendings(groups)
+	printFixResults(groups)
 	printBesideChecklist(outages)
 }
 

@@ -63,14 +63,14 @@ func (r *runner) playScenariosInLab(ctx context.Context, labs *labs, scenarios [
 
 // playScenarios plays them one after another on a machine, which has their helpers.sh in helpersDir.
 func (r *runner) playScenarios(ctx context.Context, m machine, helpersDir string, scenarios []scenario) {
-	stage := scenarioStage{machine: m, helpersDir: helpersDir}
+	shared := scenarioHost{machine: m, helpersDir: helpersDir}
 	if r.connect != "" {
-		stage.service = &packagedService{url: r.connect}
+		shared.service = &packagedService{url: r.connect}
 	}
 	if r.busy {
-		stage.config = "\nthresholds: {loadPerCpu: 1000}"
+		shared.config = "\nthresholds: {loadPerCpu: 1000}"
 	}
-	stage.config += r.sshSettings()
+	shared.config += r.sshSettings()
 	sshErr := r.prepareSSH(m)
 	for _, s := range scenarios {
 		if ctx.Err() != nil {
@@ -79,7 +79,7 @@ func (r *runner) playScenarios(ctx context.Context, m machine, helpersDir string
 		began := time.Now()
 		played := result{id: s.id()}.broken(sshErr)
 		if sshErr == nil {
-			played = stage.play(s)
+			played = shared.play(s)
 		}
 		r.record(ctx, played, time.Since(began))
 	}

@@ -68,8 +68,8 @@ func readScenarios(file string) ([]scenario, error) {
 	return scenarios, err
 }
 
-// A scenarioStage is the one host on which all scenarios are played.
-type scenarioStage struct {
+// A scenarioHost is the one host on which all scenarios are played.
+type scenarioHost struct {
 	machine
 	helpersDir string           // where the host has helpers.sh
 	config     string           // added to each scenario's
@@ -77,22 +77,22 @@ type scenarioStage struct {
 }
 
 // play breaks the host, asks triage, repairs the host and checks that triage agrees.
-func (st scenarioStage) play(s scenario) result {
+func (h scenarioHost) play(s scenario) result {
 	r := result{id: s.id(), healthy: s.Expect == nil, truth: fmt.Sprint(s.Expect)}
-	work, err := output(st, "mktemp", "-d")
+	work, err := output(h, "mktemp", "-d")
 	if err != nil {
 		return r.broken(err)
 	}
-	err = st.shell(work, s.Break)
+	err = h.shell(work, s.Break)
 	if err == nil {
-		r.answer, err = st.ask(work+"/during", s.Config, 2)
-		r.checklist = runChecklist(st)
+		r.answer, err = h.ask(work+"/during", s.Config, 2)
+		r.checklist = runChecklist(h)
 	}
 	var repaired answer
-	if err = errors.Join(err, st.shell(work, "repair")); err == nil {
-		repaired, err = st.askOnceSettled(work + "/after")
+	if err = errors.Join(err, h.shell(work, "repair")); err == nil {
+		repaired, err = h.askOnceSettled(work + "/after")
 	}
-	_, removeErr := output(st, "rm", "-r", work)
+	_, removeErr := output(h, "rm", "-r", work)
 	if err := errors.Join(err, removeErr); err != nil {
 		return r.broken(err)
 	}
@@ -103,12 +103,12 @@ func (st scenarioStage) play(s scenario) result {
 	return r
 }
 
-func (st scenarioStage) shell(work, script string) error {
-	return runScript(st, 90*time.Second, "-ec", `export UNDO=$1/undo; shift; . "$0/helpers.sh"; `+script, st.helpersDir, work)
+func (h scenarioHost) shell(work, script string) error {
+	return runScript(h, 90*time.Second, "-ec", `export UNDO=$1/undo; shift; . "$0/helpers.sh"; `+script, h.helpersDir, work)
 }
 
-func (st scenarioStage) ask(home, config string, calls int) (answer, error) {
-	server, err := st.server(home, config+st.config)
+func (h scenarioHost) ask(home, config string, calls int) (answer, error) {
+	server, err := h.server(home, config+h.config)
 	if err != nil {
 		return answer{}, err
 	}
@@ -116,21 +116,21 @@ func (st scenarioStage) ask(home, config string, calls int) (answer, error) {
 }
 
 // server returns the command of an MCP server that has this config, and a home of its own.
-func (st scenarioStage) server(home, config string) (*exec.Cmd, error) {
-	if _, err := output(st, "sh", "-ec", `umask 077; mkdir -p "$0"; printf %s "$1" >"$0/config.yaml"`, home, config); err != nil {
+func (h scenarioHost) server(home, config string) (*exec.Cmd, error) {
+	if _, err := output(h, "sh", "-ec", `umask 077; mkdir -p "$0"; printf %s "$1" >"$0/config.yaml"`, home, config); err != nil {
 		return nil, err
 	}
-	if st.service != nil {
-		return st.Command("env", "HOME="+home, "guardian", "mcp", "--connect", st.service.url), st.service.load(config)
+	if h.service != nil {
+		return h.Command("env", "HOME="+home, "guardian", "mcp", "--connect", h.service.url), h.service.load(config)
 	}
-	return st.Command("env", "HOME="+home, "guardian", "mcp", "--config", home+"/config.yaml"), nil
+	return h.Command("env", "HOME="+home, "guardian", "mcp", "--config", home+"/config.yaml"), nil
 }
 
 // askOnceSettled asks triage, and waits out a circuit breaker that an outage has opened in the service. A new Guardian has none open.
-func (st scenarioStage) askOnceSettled(home string) (answer, error) {
+func (h scenarioHost) askOnceSettled(home string) (answer, error) {
 	for end := time.Now().Add(time.Minute); ; time.Sleep(time.Second) {
-		a, err := st.ask(home, "", 1)
-		if st.service == nil || !strings.Contains(a.text, "CIRCUIT_OPEN") || time.Now().After(end) {
+		a, err := h.ask(home, "", 1)
+		if h.service == nil || !strings.Contains(a.text, "CIRCUIT_OPEN") || time.Now().After(end) {
 			return a, err
 		}
 	}

@@ -33,7 +33,7 @@ type result struct {
 	answer    answer
 	detail    string // what else went wrong
 	checklist cost   // scenarios only
-	mending   mending
+	fixResult fixResult
 }
 
 // broken returns the result of something that could not be played.
@@ -132,7 +132,7 @@ func verdict(results []result, maySkip bool) error {
 		if r.fails(maySkip) {
 			failures = append(failures, fmt.Errorf("  %s %s", r.mark, r.id))
 		}
-		if r.mending.outcome == outcomeWorse {
+		if r.fixResult.outcome == outcomeWorse {
 			failures = append(failures, fmt.Errorf("  %s %s", outcomeWorse, r.id))
 		}
 	}

@@ -177,7 +177,7 @@ var _ = Describe("The second score", func() {
 
 	It("fails the run only for a host that is made worse, even if the case is known", func() {
 		played := func(o outcome) []result {
-			return []result{{id: "a/b", mark: markRight, known: "yes", mending: mending{outcome: o}}}
+			return []result{{id: "a/b", mark: markRight, known: "yes", fixResult: fixResult{outcome: o}}}
 		}
 		Expect(verdict(played(outcomeWorse), true)).To(MatchError(ContainSubstring("MADE WORSE a/b")))
 		Expect(verdict(played(outcomeNotMended), true)).To(Succeed())

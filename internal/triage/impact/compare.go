@@ -24,27 +24,28 @@ type Result struct {
 
 // Compare judges a change by the views of the host before and after it.
 func (c Change) Compare(before, after View) (r Result) {
-	fronts := pick.Distinct(slices.Concat(before.behind(c.subjects()), after.behind(c.subjects())))
+	endpoints := pick.Distinct(slices.Concat(before.dependentEndpoints(c.subjects()), after.dependentEndpoints(c.subjects())))
 	if len(c.subjects()) == 0 { // nothing says what it reaches, as with an operator's command
-		fronts = before.allFronts()
+		endpoints = before.allEndpoints()
 	}
-	worse := lost(before, after, fronts)
-	failing := pick.Where(fronts, func(f front) bool { return after.state(f) == fails || slices.Contains(worse, f) })
+	worse := brokenSince(before, after, endpoints)
+	failing := pick.Where(endpoints, func(f endpoint) bool { return after.state(f) == fails || slices.Contains(worse, f) })
 	r.Failing = names(failing)
-	r.Answering = without(names(pick.Where(fronts, func(f front) bool { return after.state(f) == answers })), r.Failing)
-	unseen := pick.Where(fronts, func(f front) bool { return after.state(f) == unprobed || blinded(before, after) })
+	r.Answering = without(names(pick.Where(endpoints, func(f endpoint) bool { return after.state(f) == answers })), r.Failing)
+	unseen := pick.Where(endpoints, func(f endpoint) bool { return after.state(f) == unprobed || lostSource(before, after) })
 	r.Unprobed = without(names(unseen), slices.Concat(r.Failing, r.Answering))
-	r.Blind = blinded(before, after) || slices.ContainsFunc(fronts, func(f front) bool {
+	r.Blind = lostSource(before, after) || slices.ContainsFunc(endpoints, func(f endpoint) bool {
 		return before.state(f) > unprobed && after.state(f) == unprobed && slices.Contains(r.Unprobed, f.Name)
 	})
 
 	why, _ := c.Why(before)
-	reached := slices.Concat(c.subjects(), subjectsOf(fronts))
+	reached := slices.Concat(c.subjects(), subjectsOf(endpoints))
 	for _, root := range why {
 		reached = append(reached, pick.Each(chain(root), func(f gen.Finding) gen.Subject { return f.Subject })...)
 	}
 	now := pick.Where(after.Findings, func(root gen.Root) bool { return involves(root, reached) || blames(root, c.Mends) })
-	r.Now, r.Finding = Concerns(now), fate(why, now, before.Findings)
+	r.Now = Concerns(now)
+	r.Finding = findingOutcome(why, now, before.Findings)
 	if r.Finding != gen.VerificationFindingRemains && r.Blind {
 		r.Finding = gen.VerificationFindingUnknown
 	}
@@ -53,13 +54,13 @@ func (c Change) Compare(before, after View) (r Result) {
 		return r
 	}
 
-	stopped := before.behind(c.Stops)
-	worse = pick.Where(worse, func(f front) bool { return !slices.Contains(stopped, f) })
-	failing = pick.Where(failing, func(f front) bool { return !slices.Contains(stopped, f) })
-	improved := slices.ContainsFunc(fronts, func(f front) bool { return before.state(f) == fails && after.state(f) == answers })
+	stopped := before.dependentEndpoints(c.Stops)
+	worse = pick.Where(worse, func(f endpoint) bool { return !slices.Contains(stopped, f) })
+	failing = pick.Where(failing, func(f endpoint) bool { return !slices.Contains(stopped, f) })
+	improved := slices.ContainsFunc(endpoints, func(f endpoint) bool { return before.state(f) == fails && after.state(f) == answers })
 	unmended := slices.IndexFunc(now, func(root gen.Root) bool {
 		old := hasRoot(before.Findings, root)
-		return (!old || !improved) && c.answersFor(root, old, failing, before, after)
+		return (!old || !improved) && c.isToBlame(root, old, failing, before, after)
 	})
 	if unmended >= 0 {
 		r.Fault = "it is still not well"
@@ -80,9 +81,9 @@ func (c Change) Compare(before, after View) (r Result) {
 	return r
 }
 
-// answersFor reports whether a root that is there after the change is the change's failure. It is if what was to be mended is down, or
+// isToBlame reports whether a root that is there after the change is the change's failure. It is if what was to be mended is down, or
 // if a site fails for no known reason and its app was to be mended. A proxy answers only for such a failure that is new.
-func (c Change) answersFor(root gen.Root, old bool, failing []front, before, after View) bool {
+func (c Change) isToBlame(root gen.Root, old bool, failing []endpoint, before, after View) bool {
 	if root.Severity != gen.FindingSeverityCritical {
 		return false
 	}
@@ -100,8 +101,8 @@ func (c Change) answersFor(root gen.Root, old bool, failing []front, before, aft
 	}
 	if old {
 		apps := slices.Concat(c.apps(before), c.apps(after))
-		served := slices.Concat(before.behind(apps), after.behind(apps))
-		failing = pick.Where(failing, func(f front) bool { return slices.Contains(served, f) })
+		served := slices.Concat(before.dependentEndpoints(apps), after.dependentEndpoints(apps))
+		failing = pick.Where(failing, func(f endpoint) bool { return slices.Contains(served, f) })
 	}
 	return involves(root, subjectsOf(failing))
 }
@@ -112,7 +113,7 @@ func (c Change) apps(v View) []gen.Subject {
 }
 
 // mayBeStarting reports whether an app that was to be mended runs, and has yet to give an answer of its own.
-func (c Change) mayBeStarting(after View, failing []front) bool {
+func (c Change) mayBeStarting(after View, failing []endpoint) bool {
 	apps := pick.Where(pick.Each(c.apps(after), after.Map.Workload), func(w *topology.Workload) bool { return w != nil })
 	crashed := slices.ContainsFunc(apps, func(w *topology.Workload) bool { return w.Crashed })
 	return !crashed && slices.ContainsFunc(apps, (*topology.Workload).Up) && !slices.ContainsFunc(failing, after.answersItself)
@@ -120,15 +121,15 @@ func (c Change) mayBeStarting(after View, failing []front) bool {
 
 // Worse says which sites or checks, anywhere on the host, worked before and no longer do. It is empty if there are none.
 func (c Change) Worse(before, after View) (fault string, starting bool) {
-	worse := lost(before, after, before.allFronts())
+	worse := brokenSince(before, after, before.allEndpoints())
 	if worse == nil {
 		return "", false
 	}
 	return listed(worse, " no longer works", " no longer work"), c.mayBeStarting(after, worse)
 }
 
-// fate returns what became of the findings that a change was for.
-func fate(why, now, earlier []gen.Root) gen.VerificationFinding {
+// findingOutcome returns what became of the findings that a change was for.
+func findingOutcome(why, now, earlier []gen.Root) gen.VerificationFinding {
 	fresh := slices.ContainsFunc(now, func(root gen.Root) bool { return !hasRoot(earlier, root) })
 	switch {
 	case why == nil && fresh:
@@ -163,9 +164,9 @@ func without(all, some []string) []string {
 }
 
 // listed names the first few sites and checks, and appends the words for one or for many.
-func listed(fronts []front, one, many string) string {
+func listed(endpoints []endpoint, one, many string) string {
 	const mostNamed = 5
-	all := pick.Each(subjectsOf(fronts), func(s gen.Subject) string {
+	all := pick.Each(subjectsOf(endpoints), func(s gen.Subject) string {
 		if s.Type == gen.SubjectTypeCheck {
 			return "the check " + s.Name
 		}

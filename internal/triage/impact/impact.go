@@ -60,14 +60,14 @@ func (c Change) Why(v View) (roots []gen.Root, elsewhere bool) {
 	if roots != nil {
 		return roots, false
 	}
-	reached := slices.Concat(c.Mends, subjectsOf(v.behind(c.Mends)))
+	reached := slices.Concat(c.Mends, subjectsOf(v.dependentEndpoints(c.Mends)))
 	roots = pick.Where(v.Findings, func(r gen.Root) bool { return involves(r, reached) })
 	return roots, roots != nil && !slices.ContainsFunc(roots, unexplained)
 }
 
 // Interrupts names the sites whose requests pass through what the change stops or restarts. One that fails already loses nothing.
 func (c Change) Interrupts(v View) []string {
-	return names(pick.Where(v.behind(slices.Concat(c.Pauses, c.Stops)), func(f front) bool {
+	return names(pick.Where(v.dependentEndpoints(slices.Concat(c.Pauses, c.Stops)), func(f endpoint) bool {
 		return f.Type == gen.SubjectTypeSite && v.state(f) != fails
 	}))
 }
@@ -101,10 +101,12 @@ func Concerns(roots []gen.Root) []gen.Concern {
 func Diagnosis(roots []gen.Root, names []string) []gen.Finding {
 	for _, name := range names {
 		for _, root := range roots {
-			found, wanted := []gen.Finding{root.Finding}, name
+			found := []gen.Finding{root.Finding}
+			wanted := name
 			for _, e := range slices.Backward(root.Effects) {
 				if e.Subject.Name == wanted {
-					found, wanted = slices.Insert(found, 1, e.Finding), e.CausedBy
+					found = slices.Insert(found, 1, e.Finding)
+					wanted = e.CausedBy
 				}
 			}
 			if root.Subject.Name == wanted {

@@ -18,7 +18,7 @@ import (
 // certificateFiles finds the certificates on disk that have expired, soon will, or do not match their key.
 func certificateFiles(g *topology.Graph) (found []*Finding) {
 	for _, c := range g.Certificates.Certificates {
-		if f := certificateFinding(g, c); f != nil && !retired(g, c, f) {
+		if f := certificateFinding(g, c); f != nil && !isRetiredCertificate(g, c, f) {
 			found = append(found, f)
 		}
 	}
@@ -44,9 +44,9 @@ func certificateFinding(g *topology.Graph, c gen.Certificate) *Finding {
 	return f.since(stamp.OrZero(fault.Since))
 }
 
-// retired reports whether an expired certificate in certbot's folder belongs to no site, on a host whose sites are known. One that is
-// about to expire is still being renewed for something, such as a mail server.
-func retired(g *topology.Graph, c gen.Certificate, f *Finding) bool {
+// isRetiredCertificate reports whether an expired certificate in certbot's folder belongs to no site, on a host whose sites are known. One
+// that is about to expire is still being renewed for something, such as a mail server.
+func isRetiredCertificate(g *topology.Graph, c gen.Certificate, f *Finding) bool {
 	hasTLS := func(s *topology.Site) bool { return len(s.Config.Certificates) > 0 }
 	isFor := func(s *topology.Site) bool { return s.Host != "" && classify.CoversHost(c.Names, s.Host) }
 	return c.Origin == gen.CertificateOriginCertbot && c.UsedBy == nil && f.Kind == gen.FindingKindCertificateExpired &&
@@ -91,7 +91,7 @@ func servedFault(g *topology.Graph, site *topology.Site) *Finding {
 		summary := named(site.Server.Subject) + " serves the certificate of " + site.Name +
 			" without the intermediate certificate of its issuer, so many clients refuse it."
 		f = newFinding(gen.FindingKindCertificateChainIncomplete, warning, site.Server.Subject, summary, next.Tool(gen.HostCertificatesName))
-		f.fact("It needs the full chain, such as certbot's fullchain.pem" + at(site.Config.Source))
+		f.fact("It needs the full chain, such as certbot's fullchain.pem" + whereSet(site.Config.Source))
 	case f == nil, site.Host == "" && site.Server != nil && files == nil:
 		return nil
 	case onDisk.Source != "":

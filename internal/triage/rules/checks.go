@@ -17,9 +17,9 @@ import (
 func AllChecks(s topology.Scene) []gen.Check {
 	all := slices.Clip(s.Checks.Results)
 	for _, c := range s.Environment.Targets {
-		of := checked(c)
+		of := checkedWorkload(c)
 		covered := slices.ContainsFunc(all, func(other gen.Check) bool {
-			return (of.Name != "" && checked(other) == of) || (c.Target != "" && other.Target == c.Target)
+			return (of.Name != "" && checkedWorkload(other) == of) || (c.Target != "" && other.Target == c.Target)
 		})
 		if slices.Contains(s.Environment.Fixes, c.Name) && !covered {
 			c.Name = cmp.Or(c.Target, of.Name)
@@ -29,8 +29,8 @@ func AllChecks(s topology.Scene) []gen.Check {
 	return all
 }
 
-// checked returns the unit or container that a check is about. It is empty if there is none, or if that does not exist.
-func checked(c gen.Check) gen.Subject {
+// checkedWorkload returns the unit or container that a check is about. It is empty if there is none, or if that does not exist.
+func checkedWorkload(c gen.Check) gen.Subject {
 	if c.Unit != nil {
 		return topology.UnitSubject(c.Unit.Name)
 	} else if c.Container != nil {
@@ -49,7 +49,7 @@ func checks(g *topology.Graph) (found []*Finding) {
 		fails := "The check " + c.Name + " fails. "
 		f := newFinding(gen.FindingKindCheckFailed, critical, subject(gen.SubjectTypeCheck, c.Name), fails+detail, next.Tool(gen.HostChangesName))
 		f.AsEffect = &Wording{f.Kind, fails + strings.TrimSuffix(detail, " "+classify.SeeDoctor)}
-		f.Culprit = checked(c)
+		f.Culprit = checkedWorkload(c)
 		f.Down = c.Unit != nil && c.Unit.ActiveState != "active"
 		f.Via = checkEdges(g, c)
 		if i >= len(g.Checks.Results) { // the target of a fix needs no second finding
@@ -69,7 +69,7 @@ func checkEdges(g *topology.Graph, c gen.Check) (edges []topology.Edge) {
 	edge := func(to gen.Subject, kind gen.EdgeKind) {
 		edges = append(edges, topology.Edge{To: to, Kind: kind, Basis: gen.BasisConfigured})
 	}
-	if of := checked(c); of.Type != "" {
+	if of := checkedWorkload(c); of.Type != "" {
 		edge(of, gen.EdgeKindChecks)
 		return edges
 	}
@@ -107,8 +107,10 @@ func release(g *topology.Graph) (found []*Finding) {
 	if !classify.Configured(g.Release.Gap) {
 		return nil
 	}
-	health, deployment := classify.AppHealth(g.Release, gen.Checks{}, g.Thresholds), classify.DeployStatus(g.Release)
-	of, step := subject(gen.SubjectTypeCheck, pick.OrZero(health.ApplicationID)), next.Tool(gen.HostChangesName)
+	health := classify.AppHealth(g.Release, gen.Checks{}, g.Thresholds)
+	deployment := classify.DeployStatus(g.Release)
+	of := subject(gen.SubjectTypeCheck, pick.OrZero(health.ApplicationID))
+	step := next.Tool(gen.HostChangesName)
 	if health.Status == gen.StatusDegraded {
 		f := newFinding(gen.FindingKindCheckFailed, critical, of, "The release state says that "+of.Name+" is not healthy.", step)
 		found = append(found, f.since(stamp.OrZero(health.ObservedAt)))

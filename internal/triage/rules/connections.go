@@ -18,15 +18,15 @@ import (
 var turnedAway = lazy.Regexp(`(?i)too many (\w+ )?(clients|connections)|connection slots|max number of clients|` +
 	`max_(user_)?connections|no more connections`)
 
-// crowdedDatabases finds the databases at their limit of clients: by their own reply, by a count of their sessions, or by a client's
+// databasesAtClientLimit finds the databases at their limit of clients: by their own reply, by a count of their sessions, or by a client's
 // error.
-func crowdedDatabases(g *topology.Graph) []*Finding {
+func databasesAtClientLimit(g *topology.Graph) []*Finding {
 	const reserved = 3 // PostgreSQL keeps these for its superusers
 	found := each(g, func(g *topology.Graph, w *topology.Workload) *Finding {
 		r := w.Reply()
 		counted := w.Engine == gen.EnginePostgres && w.MaxConnections > reserved && int64(len(g.Sessions(w))) >= w.MaxConnections-reserved
 		if r.Refusal == gen.ReplyRefusalFull || counted || (w.Engine == gen.EngineMysql && r.MaxClients > 0 && r.Clients > r.MaxClients) {
-			return crowded(g, w)
+			return atClientLimit(g, w)
 		}
 		return nil
 	})
@@ -37,7 +37,7 @@ func crowdedDatabases(g *topology.Graph) []*Finding {
 			}
 			for _, server := range c.Servers() {
 				if hasClients(g, server) && (server.Engine != gen.EngineRedis || server.Reply().MaxClients == 0) {
-					found = append(found, crowded(g, server).since(c.First))
+					found = append(found, atClientLimit(g, server).since(c.First))
 				}
 			}
 		}
@@ -50,8 +50,8 @@ func hasClients(g *topology.Graph, w *topology.Workload) bool {
 	return len(g.Sessions(w)) > 0 || slices.ContainsFunc(w.Listeners, isConnected)
 }
 
-// crowded returns the finding of a database that is at its limit of clients.
-func crowded(g *topology.Graph, w *topology.Workload) *Finding {
+// atClientLimit returns the finding of a database that is at its limit of clients.
+func atClientLimit(g *topology.Graph, w *topology.Workload) *Finding {
 	summary := named(w.Subject) + " is at its limit of clients, and turns new ones away."
 	f := newFinding(gen.FindingKindConnectionLimit, critical, w.Subject, summary, showMap())
 	if w.HasLogins() {
@@ -67,28 +67,29 @@ func crowded(g *topology.Graph, w *topology.Workload) *Finding {
 		}
 		state += fmt.Sprintf(", and its %s is %d", setting, limit)
 	}
-	return f.fact(state).fact(holders(g, w)).fact(logins(g.Sessions(w)))
+	return f.fact(state).fact(topClientFact(g, w)).fact(topLoginFact(g.Sessions(w)))
 }
 
-// holders returns a fact that names the workload with the most connections to a server, or "".
-func holders(g *topology.Graph, server *topology.Workload) string {
+// topClientFact returns a fact that names the workload with the most connections to a server, or "".
+func topClientFact(g *topology.Graph, server *topology.Workload) string {
 	if clients := g.ClientWorkloads(server); clients != nil {
 		return fmt.Sprintf("%s holds %d of them", *clients[0].From, clients[0].Count)
 	}
 	return ""
 }
 
-// logins returns a fact that names the login with the most sessions, and counts those that are idle in a transaction. It is "" without
-// sessions.
-func logins(sessions []gen.Session) string {
-	byLogin, idle := map[string]int64{}, 0
+// topLoginFact returns a fact that names the login with the most sessions, and counts those that are idle in a transaction. It is ""
+// without sessions.
+func topLoginFact(sessions []gen.Session) string {
+	byLogin := map[string]int64{}
+	idle := 0
 	for _, s := range sessions {
 		byLogin[s.User]++
 		if s.IdleInTransaction {
 			idle++
 		}
 	}
-	user, count := most(byLogin)
+	user, count := highestCount(byLogin)
 	if count == 0 {
 		return ""
 	}
@@ -99,11 +100,12 @@ func logins(sessions []gen.Session) string {
 	return words
 }
 
-// most returns the name with the highest count. Of equals, it takes the first by name.
-func most(counts map[string]int64) (name string, count int64) {
+// highestCount returns the name with the highest count. Of equals, it takes the first by name.
+func highestCount(counts map[string]int64) (name string, count int64) {
 	for _, other := range slices.Sorted(maps.Keys(counts)) {
 		if counts[other] > count {
-			name, count = other, counts[other]
+			name = other
+			count = counts[other]
 		}
 	}
 	return name, count

@@ -41,17 +41,20 @@ func containerState(g *topology.Graph, w *topology.Workload) *Finding {
 func unhealthyContainer(g *topology.Graph, w *topology.Workload) *Finding {
 	summary := named(w.Subject) + " runs, but fails its health check."
 	f := newFinding(gen.FindingKindContainerUnhealthy, critical, w.Subject, summary, showState(w.Subject))
-	f.quote(w.Subject, gen.JournalEntry{Identifier: "health check", Message: strings.TrimSpace(w.Container.HealthOutput)}).downIfNot(true)
-	if c := cmp.Or(w.Chief(), pick.First(w.Complaints, func(c *topology.Complaint) bool { return c.Recurs || c.Latest })); c != nil {
+	f.quote(w.Subject, gen.JournalEntry{Identifier: "health check", Message: strings.TrimSpace(w.Container.HealthOutput)}).markDown(true)
+	standing := pick.First(w.Complaints, func(c *topology.Complaint) bool { return c.Recurs || c.Latest })
+	if c := cmp.Or(w.CurrentComplaint(), standing); c != nil {
 		f.Add(Fact{Text: "It logs: " + c.Entry.Message, From: w.Subject})
-		f.Via, f.Next = g.Edges(w, c), showLog(w, c.Entry)
+		f.Via = g.Edges(w, c)
+		f.Next = showLog(w, c.Entry)
 	}
 	return f
 }
 
 func crashedContainer(g *topology.Graph, w *topology.Workload) *Finding {
 	c := w.Container
-	kind, what := gen.FindingKindContainerCrashed, fmt.Sprint("exited with status ", c.ExitCode)
+	kind := gen.FindingKindContainerCrashed
+	what := fmt.Sprint("exited with status ", c.ExitCode)
 	looping := classify.Restarting(*c, g.Thresholds)
 	kill := fatalKill(g, w)
 	switch {
@@ -68,10 +71,10 @@ func crashedContainer(g *topology.Graph, w *topology.Workload) *Finding {
 	step := showLog(w, pick.Last(run))
 	f := newFinding(kind, critical, w.Subject, named(w.Subject)+" "+what+".", step)
 	f.AsEffect = &Wording{kind, f.Summary}
-	if chief := w.Chief(); chief != nil {
-		f.Next = showLog(w, chief.Entry)
-		if chief.Known() && !c.OomKilled && !exitsCleanly(w) {
-			f.Summary += " " + chief.Meaning()
+	if current := w.CurrentComplaint(); current != nil {
+		f.Next = showLog(w, current.Entry)
+		if current.Known() && !c.OomKilled && !exitsCleanly(w) {
+			f.Summary += " " + current.Meaning()
 		}
 	}
 	if c.FailedToStart {
@@ -88,13 +91,13 @@ func crashedContainer(g *topology.Graph, w *topology.Workload) *Finding {
 	f.since(w.StoppedAt).since(stamp.OrZero(c.CreatedAt))
 	if looping && exitsCleanly(w) { // a worker that runs again may end after some jobs by design
 		f.fact("It exits with status 0, so its command ends or goes to the background")
-		return f.quote(w.Subject, pick.Last(run)).downIfNot(!w.Running)
+		return f.quote(w.Subject, pick.Last(run)).markDown(!w.Running)
 	}
 	f.explainCrash(g, w, run)
 	if len(w.Log) == 0 {
 		f.Via = append(f.Via, fullLogDisk(g, c)...)
 	}
-	return f.downIfNot(!c.OneOff || looping)
+	return f.markDown(!c.OneOff || looping)
 }
 
 // fullLogDisk returns an edge to the disk that holds a container's log, if that is full: the error could not be written there either.
@@ -111,7 +114,7 @@ func exitsCleanly(w *topology.Workload) bool {
 	if w.Running {
 		code = w.Container.PreviousExitCode
 	}
-	return code != nil && *code == 0 && !w.Container.OomKilled && pick.OrZero(w.Chief()).Weight < classify.Certain
+	return code != nil && *code == 0 && !w.Container.OomKilled && pick.OrZero(w.CurrentComplaint()).Weight < classify.Certain
 }
 
 // leftBehind reports whether a container that does not run was stopped on purpose, or crashed long ago.
@@ -150,8 +153,8 @@ func stoppedContainer(g *topology.Graph, w *topology.Workload) *Finding {
 	if !restarts && c.State != "created" {
 		f.fact("Its restart policy is " + cmp.Or(c.RestartPolicy, "no") + ", so nothing starts it again after a reboot")
 	}
-	if chief := w.Chief(); chief != nil {
-		f.quote(w.Subject, chief.Entry)
+	if current := w.CurrentComplaint(); current != nil {
+		f.quote(w.Subject, current.Entry)
 	}
-	return f.since(w.StoppedAt).downIfNot(live != nil && (needed || (restarts && !longAgo(g, c))))
+	return f.since(w.StoppedAt).markDown(live != nil && (needed || (restarts && !longAgo(g, c))))
 }

@@ -30,7 +30,7 @@ func databaseRefusals(g *topology.Graph) []*Finding {
 		f := newFinding(gen.FindingKindWritesRefused, critical, w.Subject, named(w.Subject), showDatabase(w))
 		switch r.Refusal {
 		case gen.ReplyRefusalUnsaved:
-			return unsaved(g, w)
+			return cannotSave(g, w)
 		case gen.ReplyRefusalReplica:
 			f.Summary += " is a read-only replica, and refuses writes."
 			if r.Primary != "" {
@@ -111,8 +111,8 @@ func refusedClients(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
-// unsaved returns the finding of a Redis that cannot save, and so refuses writes.
-func unsaved(g *topology.Graph, w *topology.Workload) *Finding {
+// cannotSave returns the finding of a Redis that cannot save, and so refuses writes.
+func cannotSave(g *topology.Graph, w *topology.Workload) *Finding {
 	reason := classify.BestClue(w.Log)
 	summary := named(w.Subject) + " cannot save, and refuses writes."
 	f := newFinding(gen.FindingKindServiceErrors, critical, w.Subject, summary, showLog(w, reason.Entry))
@@ -124,7 +124,7 @@ func unsaved(g *topology.Graph, w *topology.Workload) *Finding {
 		f.Via = nil
 	}
 	if reason.Weight >= classify.Doubtful {
-		f.quote(w.Subject, reason.Entry).Add(closerLook(g, w, &topology.Complaint{Clue: reason})...)
+		f.quote(w.Subject, reason.Entry).Add(errorFacts(g, w, &topology.Complaint{Clue: reason})...)
 	}
 	return f
 }

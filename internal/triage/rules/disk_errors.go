@@ -30,7 +30,7 @@ func diskErrors(g *topology.Graph) (found []*Finding) {
 		if logged != nil {
 			f.quote(gen.Subject{}, gen.JournalEntry{Identifier: "kernel", Message: logged[0].Message}).since(logged[0].Time.Time)
 		}
-		f.Users = loggers(g, func(c *topology.Complaint) bool { return c.Category == gen.LogCategoryIOError && len(c.Mounts) == 0 })
+		f.Users = workloadsThatLog(g, func(c *topology.Complaint) bool { return c.Category == gen.LogCategoryIOError && len(c.Mounts) == 0 })
 		found = append(found, f.since(stamp.OrZero(m.LastErrorAt)))
 	}
 	return found

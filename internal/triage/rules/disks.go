@@ -36,8 +36,8 @@ func disks(g *topology.Graph) (found []*Finding) {
 		case m.ReadOnly || m.TurnedReadOnly:
 			found = append(found, readOnly(m))
 		case m.SameAs == nil:
-			found = append(found, inodes(g, m)...)
-			found = append(found, space(g, m)...)
+			found = append(found, inodeFindings(g, m)...)
+			found = append(found, spaceFindings(g, m)...)
 		}
 	}
 	return found
@@ -58,8 +58,8 @@ func searchDisk(m gen.Mount) gen.NextStep {
 	return next.Call(gen.HostDisksName, gen.NextStepArguments{Largest: &m.Path})
 }
 
-// inodes returns the finding of a mount that is short of inodes, if it is.
-func inodes(g *topology.Graph, m gen.Mount) []*Finding {
+// inodeFindings returns the finding of a mount that is short of inodes, if it is.
+func inodeFindings(g *topology.Graph, m gen.Mount) []*Finding {
 	used := classify.InodesUsed(m)
 	if !measure.Over(used, g.Thresholds.InodesUsedPercent) {
 		return nil
@@ -83,10 +83,12 @@ func deepest(dirs []gen.SizedPath, fits func(gen.SizedPath) bool) (dir gen.Sized
 	return dir
 }
 
-// space returns the finding of a mount that is full, nearly full or filling up, if it is.
-func space(g *topology.Graph, m gen.Mount) []*Finding {
-	used, full, of := classify.SpaceUsed(m), topology.Full(m, g.Thresholds), topology.MountSubject(m.Path)
-	ahead, growth := filling(g, m)
+// spaceFindings returns the finding of a mount that is full, nearly full or filling up, if it is.
+func spaceFindings(g *topology.Graph, m gen.Mount) []*Finding {
+	used := classify.SpaceUsed(m)
+	full := topology.Full(m, g.Thresholds)
+	of := topology.MountSubject(m.Path)
+	ahead, growth := diskForecast(g, m)
 	if !full && !measure.Over(used, g.Thresholds.DiskUsedPercent) {
 		if ahead == nil {
 			return nil
@@ -96,31 +98,33 @@ func space(g *topology.Graph, m gen.Mount) []*Finding {
 	}
 	size := phrase.Bytes(m.UsedBytes + m.FreeBytes)
 	state := fmt.Sprintf("%s is %.0f%% full, with %s of %s left", m.Path, *used, phrase.Bytes(m.FreeBytes), size)
-	deleted, held := pick.Where(g.Disks.Deleted, func(d gen.DeletedFile) bool { return d.Mount == m.Path }), int64(0)
+	deleted := pick.Where(g.Disks.Deleted, func(d gen.DeletedFile) bool { return d.Mount == m.Path })
+	held := int64(0)
 	for _, d := range deleted {
 		held += d.Bytes
 	}
 	f := newFinding(gen.FindingKindDiskNearlyFull, classify.CriticalIf(full), of, state+".", searchDisk(m))
 	switch {
 	case measure.Over(measure.Percent(held, m.UsedBytes), g.Thresholds.DeletedPercent):
-		f.Kind, f.Culprit = gen.FindingKindDeletedFileHeld, topology.OwnerSubject(deleted[0].Owner)
+		f.Kind = gen.FindingKindDeletedFileHeld
+		f.Culprit = topology.OwnerSubject(deleted[0].Owner)
 		holder := ownerInWords(deleted[0].Owner)
 		f.Summary = fmt.Sprintf("%s. Deleted files take %s, and %s holds the largest open.", state, phrase.Bytes(held), holder)
 		f.Next = restart(f.Culprit, g.Owner(deleted[0].Owner).Container)
 		f.fact(deleted[0].Path + " takes " + phrase.Bytes(deleted[0].Bytes))
 	case full:
 		f.Kind = gen.FindingKindDiskFull
-		return []*Finding{f.Add(whatFills(g, m)...)}
+		return []*Finding{f.Add(largestUseFacts(g, m)...)}
 	}
-	f.Add(whatFills(g, m)...)
+	f.Add(largestUseFacts(g, m)...)
 	if ahead != nil {
 		f.fact("It " + growth)
 	}
 	return []*Finding{f}
 }
 
-// whatFills returns facts that name the one file which takes much of a full disk, or else the one directory.
-func whatFills(g *topology.Graph, m gen.Mount) (facts []Fact) {
+// largestUseFacts returns facts that name the one file which takes much of a full disk, or else the one directory.
+func largestUseFacts(g *topology.Graph, m gen.Mount) (facts []Fact) {
 	largest := pick.OrZero(m.Largest)
 	culprit := pick.First(largest.Files, func(file gen.SizedPath) bool { return 100*file.Bytes > limit.DiskFillerFilePercent*m.UsedBytes })
 	if culprit.Path == "" {

@@ -23,12 +23,14 @@ func failingPage(site *topology.Site) *Finding {
 	if failed == nil {
 		return nil
 	}
-	v, page := failed[0], "one of its pages"
+	v := failed[0]
+	page := "one of its pages"
 	if plainPath().MatchString(v.Logged.Path) {
 		page = v.Logged.Path
 	}
 	f := siteDown(site, "fails its visitors on "+page).since(v.Logged.First)
-	f.Severity, f.Via = warning, waysInto(site, failed)
+	f.Severity = warning
+	f.Via = edgesOfFailures(site, failed)
 	f.Next = next.Call(gen.HostRequestsName, gen.NextStepArguments{Site: &site.Name})
 	if v.Logged.Among > 0 {
 		const fact = "Its proxy logged that %d of the last %d requests failed, the latest with the status %d"

@@ -26,25 +26,30 @@ func unitFailure(g *topology.Graph, w *topology.Workload) *Finding {
 	s := w.Service
 	state := classify.UnitFinding(s.Unit, g.Thresholds)
 	run := classify.LatestRun(&state, s.Unit, w.Log)
-	c := pick.OrZero(w.Chief())
+	c := pick.OrZero(w.CurrentComplaint())
 	timers := pick.Where(s.TriggeredBy, func(name string) bool { return unitname.Type(name) == "timer" })
 
-	plain, gaveUp := plainFailureKind(s, state), ""
+	plain := plainFailureKind(s, state)
+	gaveUp := ""
 	if state.StartLimitHit && state.Kind != gen.UnitFindingKindStartLimit {
 		gaveUp = " systemd has given up restarting it."
 	}
-	kind, why := recordedFailure(s, state, run), ""
+	kind := recordedFailure(s, state, run)
+	why := ""
 	kill := fatalKill(g, w)
 	if kind == "" && kill != nil {
 		kind = gen.FindingKindOomKilled
 	}
 	switch {
 	case kind == gen.FindingKindPathMissing && c.Kind == gen.FindingKindPermissionDenied:
-		kind, why = c.Kind, " "+c.Meaning()
+		kind = c.Kind
+		why = " " + c.Meaning()
 	case kind != "":
-		plain, why = kind, failureWords[kind]
+		plain = kind
+		why = failureWords[kind]
 	case c.Known():
-		kind, why = kindOf(w, &c, plain), " "+c.Meaning()
+		kind = kindOf(w, &c, plain)
+		why = " " + c.Meaning()
 	case c.Weight < classify.Doubtful && g.Services.JournalGap == nil:
 		kind, why = plain, " Its log names no known fault."
 	default:
@@ -57,7 +62,7 @@ func unitFailure(g *topology.Graph, w *topology.Workload) *Finding {
 	f := newFinding(kind, classify.CriticalIf(s.Type != "oneshot" && timers == nil), w.Subject, state.Summary+why+gaveUp,
 		next.Call(gen.SystemdDiagnoseName, gen.NextStepArguments{Unit: &s.Name}))
 	f.AsEffect = &Wording{plain, state.Summary + failureWords[plain] + gaveUp}
-	f.since(w.StoppedAt).downIfNot(true).explainCrash(g, w, run)
+	f.since(w.StoppedAt).markDown(true).explainCrash(g, w, run)
 	if timers != nil {
 		f.fact("It is the job of " + phrase.List(timers))
 		f.Next = next.Tool(gen.HostJobsName)
@@ -98,16 +103,16 @@ func kindOf(w *topology.Workload, c *topology.Complaint, otherwise gen.FindingKi
 
 // explainCrash adds the error of a workload's latest run, the facts about the paths that it names, and the edges to what it names.
 func (f *Finding) explainCrash(g *topology.Graph, w *topology.Workload, run []gen.JournalEntry) {
-	c := w.Chief()
+	c := w.CurrentComplaint()
 	if c != nil {
-		f.quote(w.Subject, c.Entry).Add(closerLook(g, w, c)...)
+		f.quote(w.Subject, c.Entry).Add(errorFacts(g, w, c)...)
 	}
-	f.quote(w.Subject, lastWords(run)).Add(programFacts(g, w)...).Add(hardeningFact(g, w)).pointAtFault(w)
+	f.quote(w.Subject, lastOwnRecord(run)).Add(programFacts(g, w)...).Add(hardeningFact(g, w)).pointAtFault(w)
 	f.Via = append(g.Edges(w, c), g.UnmountedEdges(w.DataOnHost())...)
 }
 
-// lastWords returns the last record of a run that the program itself wrote, passing over those that only follow from an error.
-func lastWords(run []gen.JournalEntry) gen.JournalEntry {
+// lastOwnRecord returns the last record of a run that the program itself wrote, passing over those that only follow from an error.
+func lastOwnRecord(run []gen.JournalEntry) gen.JournalEntry {
 	own := pick.Where(run, func(e gen.JournalEntry) bool { return !classify.BySystemd(e) })
 	for _, e := range slices.Backward(own) {
 		if classify.ReadClue(e).Weight != classify.Aftermath {

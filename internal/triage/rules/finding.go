@@ -19,7 +19,7 @@ type Rule func(*topology.Graph) []*Finding
 var All = []Rule{
 	hostResources, hungSources, dockerDaemon, disks, unmountedVolumes, certificateFiles, servedCertificates,
 	descriptorLimits, taskLimits, stalledListeners, frozenProcesses, upkeep,
-	databaseRefusals, refusedClients, crowdedDatabases, lockWaits, failingArchives,
+	databaseRefusals, refusedClients, databasesAtClientLimit, lockWaits, failingArchives,
 	units, containers, programs, memoryKills,
 	takenPorts, brokenLinks, publishedPorts, notListening, silentBackends,
 	proxyConfigs, runningWorkloads, proxyErrors, sites, unexposedSites,

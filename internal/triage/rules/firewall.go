@@ -21,13 +21,14 @@ func firewallBlocks(g *topology.Graph) (found []*Finding) {
 	if !hasRules(g) {
 		return nil
 	}
-	for _, door := range neededDoors(g) {
-		found = append(found, closedDoor(g, door)...)
+	for _, webPort := range neededWebPorts(g) {
+		found = append(found, closedWebPort(g, webPort)...)
 	}
 	for _, l := range troubledLinks(g) {
-		if fate := g.Cross(l); fate.Blocked() {
+		if fate := g.FollowLink(l); fate.Blocked() {
 			f := blockedBy(g, fate, l.Node, "the connections of "+l.From.Name+" to "+topology.Written(l.Address))
-			f.Role, f.Users = IfCause, []gen.Subject{l.From.Subject}
+			f.Role = IfCause
+			f.Users = []gen.Subject{l.From.Subject}
 			if l.From.Namespace == "" && l.Owner != nil && l.Owner.Up() { // Guardian's own probe meets the same rule
 				f.Users = append(f.Users, l.Owner.Subject)
 			}
@@ -37,42 +38,42 @@ func firewallBlocks(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
-// neededDoors returns the ports that visitors cannot do without. They need none where a tunnel brings them, and not port 80 beside an
+// neededWebPorts returns the ports that visitors cannot do without. They need none where a tunnel brings them, and not port 80 beside an
 // open 443.
-func neededDoors(g *topology.Graph) []*topology.Door {
+func neededWebPorts(g *topology.Graph) []*topology.WebPort {
 	const httpPort, httpsPort = 80, 443
-	doors := g.Doors()
-	if doors == nil || slices.ContainsFunc(g.Workloads, func(w *topology.Workload) bool {
+	webPorts := g.WebPorts()
+	if webPorts == nil || slices.ContainsFunc(g.Workloads, func(w *topology.Workload) bool {
 		return w.Running && publicTunnel().MatchString(w.Name+" "+pick.OrZero(w.Container).Image)
 	}) {
 		return nil
 	}
-	secure := pick.First(doors, func(d *topology.Door) bool { return d.Port == httpsPort })
-	for _, plain := range doors {
+	secure := pick.First(webPorts, func(d *topology.WebPort) bool { return d.Port == httpsPort })
+	for _, plain := range webPorts {
 		if plain.Port == httpPort && secure != nil {
 			plain.Sites = pick.Where(plain.Sites, func(site *topology.Site) bool {
 				return site.Host != "" && !slices.ContainsFunc(secure.Sites, func(other *topology.Site) bool { return other.Subject == site.Subject })
 			})
 		}
 	}
-	return pick.Where(doors, func(d *topology.Door) bool { return len(d.Sites) > 0 })
+	return pick.Where(webPorts, func(d *topology.WebPort) bool { return len(d.Sites) > 0 })
 }
 
-// closedDoor returns the findings about a web port that the firewall closes to strangers. A rule that lets some in to that very port is
+// closedWebPort returns the findings about a web port that the firewall closes to strangers. A rule that lets some in to that very port is
 // taken as a sign that the site is meant for only a few, and gives none.
-func closedDoor(g *topology.Graph, door *topology.Door) []*Finding {
-	fate := g.Enter(door, topology.Stranger)
-	if !fate.Blocked() || g.Enter(door, topology.Invited).MayPass {
+func closedWebPort(g *topology.Graph, webPort *topology.WebPort) []*Finding {
+	fate := g.FollowVisitor(webPort, topology.Stranger)
+	if !fate.Blocked() || g.FollowVisitor(webPort, topology.Invited).MayPass {
 		return nil
 	}
-	port := topology.PortSubject("", door.Port)
+	port := topology.PortSubject("", webPort.Port)
 	f := blockedBy(g, fate, port, "visitors' connections to "+PlaceInWords(port))
-	if g.Enter(door, topology.Anyone).MayPass {
+	if g.FollowVisitor(webPort, topology.Anyone).MayPass {
 		f.Severity = warning
-		return []*Finding{f.fact("Only addresses or interfaces that it trusts with every port can reach " + door.Sites[0].Name)}
+		return []*Finding{f.fact("Only addresses or interfaces that it trusts with every port can reach " + webPort.Sites[0].Name)}
 	}
 	found := []*Finding{f}
-	for _, site := range door.Sites {
+	for _, site := range webPort.Sites {
 		lost := siteDown(site, "cannot be reached from other machines")
 		lost.Via = []topology.Edge{{To: port, Kind: gen.EdgeKindUses, Basis: gen.BasisConfigured}}
 		found = append(found, lost)
@@ -147,7 +148,7 @@ func isUFWsOwn(c gen.FirewallChain) bool { return c.Name == "ufw-user-input" }
 
 // dockerRules finds that Docker's chains have been flushed from the firewall.
 func dockerRules(g *topology.Graph) []*Finding {
-	containers := pick.Where(bridged(g), func(w *topology.Workload) bool { return topology.IsDockers(w.Container) })
+	containers := pick.Where(bridgedContainers(g), func(w *topology.Workload) bool { return topology.IsDockers(w.Container) })
 	byFlag := slices.ContainsFunc(pick.OrZero(g.Unit(dockerUnit)).Processes, func(p gen.Process) bool {
 		return strings.Contains(p.Title, "--iptables=false")
 	})
@@ -157,7 +158,7 @@ func dockerRules(g *topology.Graph) []*Finding {
 	f := newFinding(gen.FindingKindDockerRulesGone, warning, topology.UnitSubject(dockerUnit),
 		"Docker's chains are gone from the firewall, so its containers cannot reach other machines, and no new port can be published.",
 		next.Command("sudo systemctl restart", dockerUnit))
-	f.Users = cutOff(containers)
+	f.Users = cutOffContainers(containers)
 	return []*Finding{f.fact("A flush of iptables or nftables deletes them, and Docker writes them again only when it starts")}
 }
 
@@ -165,15 +166,15 @@ func firewallGaps(g *topology.Graph) (gaps []Gap) {
 	if !g.Firewall.Read {
 		return nil
 	}
-	doors := neededDoors(g)
+	webPorts := neededWebPorts(g)
 	switch gap := pick.OrZero(g.Firewall.Gap); {
-	case gap == gen.GapMissing, gap != "" && doors == nil:
+	case gap == gen.GapMissing, gap != "" && webPorts == nil:
 		return nil
 	case gap == gen.GapDenied:
 		const why = "Its rules can be read only by root, or with CAP_NET_ADMIN."
 		return []Gap{gapIn(gen.UncheckedAreaFirewall, "firewall", why).detailIf(true)}
 	case gap != "":
-		return []Gap{gapIn(gen.UncheckedAreaFirewall, "firewall", classify.Unread(gap)).neededIf(stalled(gap)).detailIf(lasts(gap))}
+		return []Gap{gapIn(gen.UncheckedAreaFirewall, "firewall", classify.Unread(gap)).neededIf(neverEnded(gap)).detailIf(isPermanent(gap))}
 	}
 	if gap := pick.OrZero(g.Firewall.Gap6); gap != "" && gap != gen.GapMissing {
 		gaps = append(gaps, gapIn(gen.UncheckedAreaFirewall, "firewall for IPv6", classify.Unread(gap)).detailIf(true))
@@ -184,12 +185,12 @@ func firewallGaps(g *topology.Graph) (gaps []Gap) {
 			gaps = append(gaps, gapIn(gen.UncheckedAreaFirewall, "firewall for "+what, why).detailIf(true))
 		}
 	}
-	for _, door := range doors {
-		undecided(fmt.Sprint("port ", door.Port), g.Enter(door, topology.Stranger))
+	for _, webPort := range webPorts {
+		undecided(fmt.Sprint("port ", webPort.Port), g.FollowVisitor(webPort, topology.Stranger))
 	}
 	failing := pick.Where(troubledLinks(g), func(l *topology.Link) bool { return l.From != nil && l.From.Failing != nil })
 	for _, l := range pick.AtMost(failing, limit.UndecidedFirewallLinks) {
-		undecided(topology.Written(l.Address), g.Cross(l))
+		undecided(topology.Written(l.Address), g.FollowLink(l))
 	}
 	return gaps
 }

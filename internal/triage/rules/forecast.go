@@ -21,9 +21,9 @@ type forecast struct {
 	began   time.Duration // how long ago
 }
 
-// foretell returns when a series will have used up its room, or nil if not within the given hours. It takes the longest window in which
+// forecastFor returns when a series will have used up its room, or nil if not within the given hours. It takes the longest window in which
 // the series has grown steadily, and looks only so far ahead as that window justifies.
-func foretell(trends gen.Trends, of gen.Measure, now, room, hours float64) *forecast {
+func forecastFor(trends gen.Trends, of gen.Measure, now, room, hours float64) *forecast {
 	floors := pick.First(trends.Series, func(s gen.TrendsSeries) bool { return s.Measure == of }).Floors
 	for _, window := range []time.Duration{limit.ForecastHistory, limit.ForecastMiddleHistory, limit.ForecastShortHistory} {
 		recent := pick.Where(floors, func(f gen.TrendsSeriesFloors) bool { return f.Ago <= window.Seconds() })
@@ -57,7 +57,8 @@ func steadyGrowth(floors []gen.TrendsSeriesFloors, now float64) float64 {
 	if slices.Contains(least[:], nil) || measure.Decimal(now) < least[stretches-1].Value {
 		return 0
 	}
-	first, latest := least[0], least[stretches-1]
+	first := least[0]
+	latest := least[stretches-1]
 	for i := range stretches - 1 {
 		if least[i+1].Value-least[i].Value <= fairShare*(latest.Value-first.Value)/(stretches-1) {
 			return 0

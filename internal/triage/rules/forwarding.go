@@ -10,13 +10,13 @@ import (
 	"guardian/internal/topology"
 )
 
-// bridged returns the running containers whose packets to and from other machines pass through the host's own network.
-func bridged(g *topology.Graph) []*topology.Workload {
+// bridgedContainers returns the running containers whose packets to and from other machines pass through the host's own network.
+func bridgedContainers(g *topology.Graph) []*topology.Workload {
 	return pick.Where(g.Workloads, func(w *topology.Workload) bool { return w.Container != nil && w.Running && g.Bridged(w) })
 }
 
-// cutOff returns those of some containers that log a failure to reach something which is not on this host.
-func cutOff(containers []*topology.Workload) (subjects []gen.Subject) {
+// cutOffContainers returns those of some containers that log a failure to reach something which is not on this host.
+func cutOffContainers(containers []*topology.Workload) (subjects []gen.Subject) {
 	for _, w := range containers {
 		if slices.ContainsFunc(w.Complaints, func(c *topology.Complaint) bool {
 			outward := c.Kind == gen.FindingKindDNSFailure || c.Category == gen.LogCategoryTimeout || c.Kind == gen.FindingKindUpstreamDown
@@ -30,7 +30,7 @@ func cutOff(containers []*topology.Workload) (subjects []gen.Subject) {
 
 func forwardingOff(g *topology.Graph) []*Finding {
 	const setting = "net.ipv4.ip_forward"
-	containers := bridged(g)
+	containers := bridgedContainers(g)
 	if g.Kernel.Forwards == nil || *g.Kernel.Forwards || containers == nil {
 		return nil
 	}
@@ -38,6 +38,6 @@ func forwardingOff(g *topology.Graph) []*Finding {
 	f := newFinding(gen.FindingKindForwardingOff, classify.CriticalIf(public != nil), kernelSetting(setting),
 		"IP forwarding is off, so no container on a bridge can reach another machine or be reached from one.",
 		next.Command("sudo sysctl -w", setting+"=1"))
-	f.Users = cutOff(containers)
-	return []*Finding{f.fact("It cuts off " + someOf(pick.Each(containers, func(w *topology.Workload) string { return w.Name })))}
+	f.Users = cutOffContainers(containers)
+	return []*Finding{f.fact("It cuts off " + listFirstFew(pick.Each(containers, func(w *topology.Workload) string { return w.Name })))}
 }

@@ -43,22 +43,22 @@ func (gap Gap) detailIf(always bool) Gap {
 	return gap
 }
 
-// lasts reports whether a gap comes from how the host is set up, and not from a moment's trouble.
-func lasts(gap gen.Gap) bool {
+// isPermanent reports whether a gap comes from how the host is set up, and not from a moment's trouble.
+func isPermanent(gap gen.Gap) bool {
 	return slices.Contains([]gen.Gap{gen.GapNotConfigured, gen.GapUnsupported, gen.GapTooLarge, gen.GapMissing}, gap)
 }
 
-// stalled reports whether a gap is of a read that was begun and never ended.
-func stalled(gap gen.Gap) bool {
+// neverEnded reports whether a gap is of a read that was begun and never ended.
+func neverEnded(gap gen.Gap) bool {
 	return hangs(gap) || gap == gen.GapCancelled || gap == gen.GapUnreachable
 }
 
-// failed reports whether a gap is of a read that stalled or ended in an error. What it would have shown may be the fault.
-func failed(gap gen.Gap) bool { return stalled(gap) || gap == gen.GapUnreadable }
+// readFailed reports whether a gap is of a read that stalled or ended in an error. What it would have shown may be the fault.
+func readFailed(gap gen.Gap) bool { return neverEnded(gap) || gap == gen.GapUnreadable }
 
 // Gaps lists all that was not checked.
 func Gaps(g *topology.Graph) []Gap {
-	return slices.Concat(MapGaps(g), fileGaps(g), kernelGaps(g), firewallGaps(g), probeGaps(g), greetingGaps(g), applicationGaps(g))
+	return slices.Concat(MapGaps(g), fileGaps(g), kernelGaps(g), firewallGaps(g), probeGaps(g), protocolProbeGaps(g), applicationGaps(g))
 }
 
 // MapGaps lists what the map could not be made from.
@@ -75,10 +75,10 @@ func MapGaps(g *topology.Graph) (gaps []Gap) {
 	source(gen.UncheckedAreaUnits, gen.SourceSystemd, g.Services.Gap, isThere(g.Services.Gap))
 	source(gen.UncheckedAreaLogs, gen.SourceJournal, g.Services.JournalGap, isThere(g.Services.JournalGap))
 	runtime := pick.OrZero(g.Containers.Gap) // one that hangs has a finding of its own
-	source(gen.UncheckedAreaContainers, gen.SourceDocker, g.Containers.Gap, g.Containers.Named || (failed(runtime) && !hangs(runtime)))
+	source(gen.UncheckedAreaContainers, gen.SourceDocker, g.Containers.Gap, g.Containers.Named || (readFailed(runtime) && !hangs(runtime)))
 	gaps = append(gaps, unread(gen.UncheckedAreaDisks, g.Disks.Gap)...)
 	for _, gap := range classify.ProcessGaps(g.Processes) {
-		gaps = append(gaps, gapIn(gen.UncheckedAreaProcesses, gap.What, gap.Why).neededIf(failed(pick.OrZero(g.Processes.Gap))))
+		gaps = append(gaps, gapIn(gen.UncheckedAreaProcesses, gap.What, gap.Why).neededIf(readFailed(pick.OrZero(g.Processes.Gap))))
 	}
 	gaps = append(gaps, unread(gen.UncheckedAreaPorts, g.Ports.Gap)...)
 	if n := g.Services.Omitted; n > 0 {
@@ -87,7 +87,7 @@ func MapGaps(g *topology.Graph) (gaps []Gap) {
 	}
 	isUp := func(name string) bool { return new(pick.OrZero(g.Workload(topology.ContainerSubject(name)))).Up() }
 	if names := pick.Where(g.Stack.UnreadNetworks, isUp); len(names) > 0 {
-		gaps = append(gaps, gapIn(gen.UncheckedAreaSites, "ports inside "+someOf(names), "Their processes are not in this host's procfs."))
+		gaps = append(gaps, gapIn(gen.UncheckedAreaSites, "ports inside "+listFirstFew(names), "Their processes are not in this host's procfs."))
 	}
 	return slices.Concat(gaps, unlistedContainers(g), omissionGaps(g))
 }
@@ -115,7 +115,7 @@ func unlistedContainers(g *topology.Graph) []Gap {
 		return nil
 	}
 	const why = "No runtime that this user can read has them. Run Guardian as root, or as the user whose Podman or Docker it is."
-	return []Gap{gapIn(gen.UncheckedAreaContainers, "containers "+someOf(pick.Distinct(ids)), why).detailIf(true)}
+	return []Gap{gapIn(gen.UncheckedAreaContainers, "containers "+listFirstFew(pick.Distinct(ids)), why).detailIf(true)}
 }
 
 // unread returns the gap of a whole area that could not be read, if it could not.
@@ -123,7 +123,7 @@ func unread(area gen.UncheckedArea, gap *gen.Gap) []Gap {
 	if gap == nil {
 		return nil
 	}
-	return []Gap{gapIn(area, string(area), classify.Unread(*gap)).neededIf(failed(*gap))}
+	return []Gap{gapIn(area, string(area), classify.Unread(*gap)).neededIf(readFailed(*gap))}
 }
 
 // sourceGap says why a source gave nothing. It has no advice about a source that the host simply does not have.
@@ -134,8 +134,8 @@ func sourceGap(source gen.Source, gap gen.Gap) string {
 	return classify.SourceProblem(source, gap)
 }
 
-// someOf names the first few of a list, and counts the rest.
-func someOf(names []string) string {
+// listFirstFew names the first few of a list, and counts the rest.
+func listFirstFew(names []string) string {
 	const most = 3
 	if len(names) > most {
 		names = append(slices.Clip(names[:most]), phrase.Count(len(names)-most, "more", "more"))
@@ -158,17 +158,17 @@ func omissionGaps(g *topology.Graph) (gaps []Gap) {
 		files[r] = append(files[r], o.What)
 	}
 	for _, r := range pick.Distinct(reasons) {
-		why := someOf(pick.Distinct(files[r])) + " " + r.gap.Meaning() + "."
+		why := listFirstFew(pick.Distinct(files[r])) + " " + r.gap.Meaning() + "."
 		switch r.kind {
 		case gen.StackOmissionsKindConfig:
-			gaps = append(gaps, gapIn(gen.UncheckedAreaSites, "config of "+r.of, why).neededIf(stalled(r.gap)).detailIf(lasts(r.gap)))
+			gaps = append(gaps, gapIn(gen.UncheckedAreaSites, "config of "+r.of, why).neededIf(neverEnded(r.gap)).detailIf(isPermanent(r.gap)))
 		case gen.StackOmissionsKindNamedLog:
 			gaps = append(gaps, gapAbout("log file of", r.of, why+" triage.logs names it.").neededIf(true))
 		default:
 			if r.gap == gen.GapDenied {
 				why += " On Debian, the adm group may."
 			}
-			gaps = append(gaps, gapAbout("log file of", r.of, why).neededIf(stalled(r.gap)).detailIf(lasts(r.gap)))
+			gaps = append(gaps, gapAbout("log file of", r.of, why).neededIf(neverEnded(r.gap)).detailIf(isPermanent(r.gap)))
 		}
 	}
 	return gaps
@@ -177,18 +177,18 @@ func omissionGaps(g *topology.Graph) (gaps []Gap) {
 func fileGaps(g *topology.Graph) (gaps []Gap) {
 	for _, m := range g.Disks.Mounts {
 		gap := pick.OrZero(m.Gap)
-		if m.SameAs == nil && m.Gap != nil && !mountHangs(m) && gap != gen.GapMissing && (!isFUSE(m) || stalled(gap)) {
-			gaps = append(gaps, gapAbout("mount", m.Path, classify.Unread(gap)).neededIf(stalled(gap)))
+		if m.SameAs == nil && m.Gap != nil && !mountHangs(m) && gap != gen.GapMissing && (!isFUSE(m) || neverEnded(gap)) {
+			gaps = append(gaps, gapAbout("mount", m.Path, classify.Unread(gap)).neededIf(neverEnded(gap)))
 		}
 	}
 	for _, c := range g.Certificates.Certificates {
 		if c.Gap != nil {
-			needed := c.Origin == gen.CertificateOriginConfig || stalled(*c.Gap)
+			needed := c.Origin == gen.CertificateOriginConfig || neverEnded(*c.Gap)
 			gaps = append(gaps, gapAbout("certificate", c.Source, classify.Unread(*c.Gap)).neededIf(needed))
 		}
 	}
 	if gap := g.Upkeep.RpmGap; gap != nil {
-		gaps = append(gaps, gapIn(gen.UncheckedAreaHost, "dnf's log", classify.Unread(*gap)).detailIf(!stalled(*gap)))
+		gaps = append(gaps, gapIn(gen.UncheckedAreaHost, "dnf's log", classify.Unread(*gap)).detailIf(!neverEnded(*gap)))
 	}
 	for _, b := range g.Upkeep.Backups {
 		if b.Gap != nil && *b.Gap != gen.GapMissing {

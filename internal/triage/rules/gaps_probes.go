@@ -35,14 +35,14 @@ func probeGaps(g *topology.Graph) (gaps []Gap) {
 	for _, why := range pick.Distinct(reasons) {
 		cause, planned := untried[why]
 		byDesign := !planned || cause == gen.GapNotConfigured
-		gap := gapIn(gen.UncheckedAreaSites, "requests to "+someOf(pick.Distinct(sites[why])), why)
+		gap := gapIn(gen.UncheckedAreaSites, "requests to "+listFirstFew(pick.Distinct(sites[why])), why)
 		gaps = append(gaps, gap.neededIf(!byDesign && cause != gen.GapCircuitOpen).detailIf(byDesign))
 	}
 	return gaps
 }
 
-// greetingGaps returns the gaps for the databases and FastCGI servers whose probe could not be sent.
-func greetingGaps(g *topology.Graph) (gaps []Gap) {
+// protocolProbeGaps returns the gaps for the databases and FastCGI servers whose probe could not be sent.
+func protocolProbeGaps(g *topology.Graph) (gaps []Gap) {
 	untried := pick.Where(g.Listeners, func(l *topology.Listener) bool {
 		p := pick.OrZero(l.Probe)
 		return p.Outcome == gen.ReplyOutcomeUntried && pick.OrZero(p.Gap) != gen.GapNotConfigured
@@ -51,8 +51,9 @@ func greetingGaps(g *topology.Graph) (gaps []Gap) {
 	for _, reason := range pick.Distinct(pick.Each(untried, why)) {
 		alike := pick.Where(untried, func(l *topology.Listener) bool { return why(l) == reason })
 		names := pick.Distinct(pick.Each(alike, func(l *topology.Listener) string { return l.Subject().Name }))
-		cause, gap := pick.OrZero(alike[0].Probe.Gap), gapIn(gen.UncheckedAreaSites, "probes of "+someOf(names), reason)
-		gaps = append(gaps, gap.neededIf(failed(cause)).detailIf(cause == gen.GapDenied))
+		cause := pick.OrZero(alike[0].Probe.Gap)
+		gap := gapIn(gen.UncheckedAreaSites, "probes of "+listFirstFew(names), reason)
+		gaps = append(gaps, gap.neededIf(readFailed(cause)).detailIf(cause == gen.GapDenied))
 	}
 	return gaps
 }

@@ -13,7 +13,8 @@ import (
 // errors themselves name no setting, and may even name another cause.
 func hardeningFact(g *topology.Graph, w *topology.Workload) Fact {
 	const badSystemCall = 31
-	box, c := g.Sandbox(w), pick.OrZero(w.Chief())
+	box := g.Sandbox(w)
+	c := pick.OrZero(w.CurrentComplaint())
 	signal := pick.OrZero(pick.OrZero(w.Service).Signal)
 	said := strings.ToLower(c.Text())
 	mayBeDeniedCode := signal != 0 || c.Kind == gen.FindingKindOomKilled || strings.Contains(said, "mprotect")

@@ -10,10 +10,10 @@ import (
 	"guardian/internal/topology"
 )
 
-// failingHop returns the finding of a workload behind a request that failed, or nil. It rests on what the workload logged then, or on
+// failingBackend returns the finding of a workload behind a request that failed, or nil. It rests on what the workload logged then, or on
 // what it answers itself.
-func failingHop(g *topology.Graph, w *topology.Workload) *Finding {
-	c := w.Chief()
+func failingBackend(g *topology.Graph, w *topology.Workload) *Finding {
+	c := w.CurrentComplaint()
 	switch {
 	case w.Failing == nil || w.NotListening() != nil || w.Failing[0].Route.Site.Server == w:
 		return nil
@@ -21,7 +21,7 @@ func failingHop(g *topology.Graph, w *topology.Workload) *Finding {
 		if c == nil || !serverFault(c) {
 			return nil
 		}
-		f := complaining(g, w, c, named(w.Subject)+" runs, but fails its clients.")
+		f := loggedErrorFinding(g, w, c, named(w.Subject)+" runs, but fails its clients.")
 		f.Severity = critical
 		return f
 	}
@@ -34,10 +34,10 @@ func failingHop(g *topology.Graph, w *topology.Workload) *Finding {
 	var f *Finding
 	switch {
 	case c != nil && (!answers || (c.Weight == classify.Certain && c.During())):
-		f = complaining(g, w, c, summary)
+		f = loggedErrorFinding(g, w, c, summary)
 		f.Unexplained = !c.During() || (f.Via == nil && (c.Weight < classify.Certain || c.Category == gen.LogCategoryTimeout))
 	case asked && topology.Failed(reply) && reply.Outcome != gen.ReplyOutcomeSilent:
-		f = silentHop(g, w, reply, summary)
+		f = backendWithoutError(g, w, reply, summary)
 	default:
 		return nil
 	}
@@ -76,16 +76,18 @@ func passedOn(l *topology.Link, v *topology.Visit) bool {
 	return !own && v.Probe.Outcome == gen.ReplyOutcomeAnswered && v.Probe.Status != badGateway && v.Probe.Status != gatewayTimeout
 }
 
-// silentHop returns the finding of a backend that fails and logs nothing. It has only the error page to go by, and what its databases
-// logged.
-func silentHop(g *topology.Graph, w *topology.Workload, reply gen.Reply, summary string) *Finding {
-	f := suffering(w)
-	f.Summary, f.Unexplained, f.Next = summary, true, showMap()
+// backendWithoutError returns the finding of a backend that fails and logs nothing. It has only the error page to go by, and what its
+// databases logged.
+func backendWithoutError(g *topology.Graph, w *topology.Workload, reply gen.Reply, summary string) *Finding {
+	f := affectedBy(w)
+	f.Summary = summary
+	f.Unexplained = true
+	f.Next = showMap()
 	databases, _ := g.Databases(w)
 	for _, db := range databases {
-		if c := db.Chief(); c != nil && c.Visits != nil && !serverFault(c) && f.Quote == nil {
+		if c := db.CurrentComplaint(); c != nil && c.Visits != nil && !serverFault(c) && f.Quote == nil {
 			f.Summary += " " + named(db.Subject) + " logged an error for it."
-			f.quote(db.Subject, c.Entry).Add(closerLook(g, db, c)...)
+			f.quote(db.Subject, c.Entry).Add(errorFacts(g, db, c)...)
 			f.Next = showLog(db, c.Entry)
 		}
 	}
@@ -105,11 +107,12 @@ func requestFacts(g *topology.Graph, w *topology.Workload) (facts []Fact) {
 			continue
 		}
 		if l.Route.DropsHost && (v.Probe.Status == badRequest || v.Probe.Status == forbidden || v.Probe.Page == gen.ReplyPageInternalRedirect) {
-			facts = append(facts, Fact{Text: l.From.Name + " does not pass the visitor's Host header on" + at(cmp.Or(l.Route.Source, l.Source))})
+			where := whereSet(cmp.Or(l.Route.Source, l.Source))
+			facts = append(facts, Fact{Text: l.From.Name + " does not pass the visitor's Host header on" + where})
 		}
 		if v.Probe.Page == gen.ReplyPagePHPBlank {
 			facts = append(facts, Fact{Text: "PHP gives an empty page if its proxy passes no SCRIPT_FILENAME" +
-				at(cmp.Or(l.Source, l.Route.Source)) + ", or if the script prints nothing"})
+				whereSet(cmp.Or(l.Source, l.Route.Source)) + ", or if the script prints nothing"})
 		}
 		if seen := g.Inspection(w, l.Route.Root); l.Wire == gen.WireFastcgi && seen != nil {
 			if pick.OrZero(seen.Gap) == gen.GapMissing {

@@ -22,25 +22,27 @@ func hostResources(g *topology.Graph) []*Finding {
 		f := newFinding(gen.FindingKindMemoryLow, warning, classify.HostSubject,
 			fmt.Sprintf("Memory is %.1f%% used, with %s left.", used, phrase.Bytes(free)), processesBy(gen.HostProcessesInputSortMemory))
 		f.fact(largestProcess(g))
-		f.Via = pick.Each(Holdings(g.Processes), func(h Holding) topology.Edge { return hosted(h.Subject) })
+		f.Via = pick.Each(MemoryUses(g.Processes), func(h MemoryUse) topology.Edge { return hostEdge(h.Subject) })
 		found = append(found, f)
 	}
 	stalls := g.Processes.Pressure
-	cpu, memory, disk := pick.OrZero(stalls.CPU), pick.OrZero(stalls.Memory), pick.OrZero(stalls.IO)
+	cpu := pick.OrZero(stalls.CPU)
+	memory := pick.OrZero(stalls.Memory)
+	disk := pick.OrZero(stalls.IO)
 	if classify.LoadHigh(g.Host, g.Thresholds) && (stalls.CPU == nil || max(cpu, memory, disk) > limit.HighLoadWaitingPercent) {
 		f := newFinding(gen.FindingKindHighLoad, warning, classify.HostSubject,
 			fmt.Sprintf("Load is %.1f per CPU.", *classify.LoadPerCPU(g.Host)), processesBy(gen.HostProcessesInputSortCPU))
 		if stalls.CPU != nil {
 			f.fact(fmt.Sprintf("Time spent waiting: for a CPU %.0f%%, for memory %.0f%%, for a disk %.0f%%", cpu, memory, disk))
 		}
-		f.Via = pick.Each(hogs, func(hog *Finding) topology.Edge { return hosted(hog.Subject) })
+		f.Via = pick.Each(hogs, func(hog *Finding) topology.Edge { return hostEdge(hog.Subject) })
 		found = append(found, f)
 	}
 	return found
 }
 
-// hosted returns the edge from the host to a workload on it.
-func hosted(workload gen.Subject) topology.Edge {
+// hostEdge returns the edge from the host to a workload on it.
+func hostEdge(workload gen.Subject) topology.Edge {
 	return topology.Edge{To: workload, Kind: gen.EdgeKindHosts, Basis: gen.BasisObserved}
 }
 

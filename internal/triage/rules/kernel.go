@@ -20,16 +20,16 @@ import (
 
 func kernelGaps(g *topology.Graph) (gaps []Gap) {
 	if gap := g.Kernel.Gap; gap != nil && g.Host.Gap == nil {
-		gaps = append(gaps, gapIn(gen.UncheckedAreaHost, "the kernel's tables", classify.Unread(*gap)).neededIf(failed(*gap)))
+		gaps = append(gaps, gapIn(gen.UncheckedAreaHost, "the kernel's tables", classify.Unread(*gap)).neededIf(readFailed(*gap)))
 	}
 	if gap := g.Kernel.LogGap; gap != nil {
-		gaps = append(gaps, gapIn(gen.UncheckedAreaLogs, "the kernel's log", classify.Unread(*gap)).neededIf(failed(*gap)))
+		gaps = append(gaps, gapIn(gen.UncheckedAreaLogs, "the kernel's log", classify.Unread(*gap)).neededIf(readFailed(*gap)))
 	}
 	return gaps
 }
 
-// loggers returns the workloads that have a complaint which fits.
-func loggers(g *topology.Graph, fits func(*topology.Complaint) bool) []gen.Subject {
+// workloadsThatLog returns the workloads that have a complaint which fits.
+func workloadsThatLog(g *topology.Graph, fits func(*topology.Complaint) bool) []gen.Subject {
 	all := pick.Where(g.Workloads, func(w *topology.Workload) bool { return slices.ContainsFunc(w.Complaints, fits) })
 	return pick.Each(all, func(w *topology.Workload) gen.Subject { return w.Subject })
 }
@@ -52,7 +52,8 @@ var kernelTables = map[gen.KernelTableName]tableWords{
 // kernelLimits finds the kernel's tables that are full or nearly so.
 func kernelLimits(g *topology.Graph) (found []*Finding) {
 	for _, table := range g.Kernel.Tables {
-		used, words := measure.Percent(table.Used, table.Limit), kernelTables[table.Name]
+		used := measure.Percent(table.Used, table.Limit)
+		words := kernelTables[table.Name]
 		refusing := g.Recent(stamp.OrZero(table.RefusedAt)) && measure.Over(used, limit.KernelTableRefusingPercent)
 		if !refusing && !measure.Over(used, g.Thresholds.LimitUsedPercent) {
 			continue
@@ -71,9 +72,9 @@ func kernelLimits(g *topology.Graph) (found []*Finding) {
 			f.fact(mostTasks(g))
 		}
 		symptom := lazy.Regexp("(?i)" + words.symptom)
-		f.Users = loggers(g, func(c *topology.Complaint) bool { return symptom().MatchString(c.Text()) })
+		f.Users = workloadsThatLog(g, func(c *topology.Complaint) bool { return symptom().MatchString(c.Text()) })
 		if table.Name == gen.KernelTableNameConntrack {
-			f.Users = append(f.Users, silentOnes(g)...)
+			f.Users = append(f.Users, timedOutSubjects(g)...)
 		}
 		found = append(found, f)
 	}
@@ -86,14 +87,14 @@ func mostTasks(g *topology.Graph) string {
 	for _, tasks := range g.Processes.Tasks {
 		counts[topology.OwnerSubject(tasks.Owner).Name] += tasks.Current
 	}
-	if name, count := most(counts); count > 0 {
+	if name, count := highestCount(counts); count > 0 {
 		return fmt.Sprintf("%s has %d of them", name, count)
 	}
 	return ""
 }
 
-// silentOnes returns the sites, and the workloads behind them, that gave a request no answer in time.
-func silentOnes(g *topology.Graph) (silent []gen.Subject) {
+// timedOutSubjects returns the sites, and the workloads behind them, that gave a request no answer in time.
+func timedOutSubjects(g *topology.Graph) (silent []gen.Subject) {
 	const gatewayTimeout = 504
 	for _, w := range g.Workloads {
 		if w.Reply().Outcome == gen.ReplyOutcomeSilent {
@@ -135,7 +136,8 @@ func inotifyLimits(g *topology.Graph) (found []*Finding) {
 		f := newFinding(gen.FindingKindKernelLimit, warning, kernelSetting(quota.setting),
 			fmt.Sprintf("%s has met the kernel's limit of %d inotify %s for each user.", named(users[0].Subject), quota.most, quota.what),
 			next.Command("sysctl", quota.setting))
-		f.Role, f.Users = IfCause, pick.Each(users, func(w *topology.Workload) gen.Subject { return w.Subject })
+		f.Role = IfCause
+		f.Users = pick.Each(users, func(w *topology.Workload) gen.Subject { return w.Subject })
 		found = append(found, f)
 	}
 	return found

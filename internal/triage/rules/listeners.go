@@ -18,9 +18,12 @@ func notAnswering(g *topology.Graph, l *topology.Listener, severity gen.FindingS
 	f := newFinding(gen.FindingKindNotAnswering, severity, of, named(of)+" takes connections and does not answer.", showState(of))
 	if w := l.Workload; w != nil {
 		f.Summary = named(of) + " listens on " + l.Place() + " and does not answer."
-		f.Via, f.Unexplained = g.Edges(w, w.Chief()), true
+		f.Via = g.Edges(w, w.CurrentComplaint())
+		f.Unexplained = true
 		if w.Container != nil && w.Container.State == "paused" {
-			f.Summary, f.Next, f.Unexplained = named(of)+" is paused.", onContainer(w.Container, "unpause"), false
+			f.Summary = named(of) + " is paused."
+			f.Next = onContainer(w.Container, "unpause")
+			f.Unexplained = false
 		}
 	}
 	return f

@@ -38,7 +38,8 @@ func lockWaits(g *topology.Graph) []*Finding {
 
 // withQueue adds what a login has shown: the session at the head of the longest queue, and the one that has waited longest.
 func withQueue(f *Finding, q classify.LockQueue) *Finding {
-	blocker, first := *q.Blocker, q.Waiters[0]
+	blocker := *q.Blocker
+	first := q.Waiters[0]
 	if blocker.Identity != "" {
 		f.Blocker = &gen.LockBlocker{Session: blocker.Identity, Idle: blocker.State != gen.SessionStateActive, Proven: !q.Guessed}
 	}

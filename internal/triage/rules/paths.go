@@ -15,8 +15,8 @@ import (
 
 // What the owner, mode and links of a path add to an error about it.
 
-// closerLook returns the facts about the paths that an error names, and the rest of what the error says.
-func closerLook(g *topology.Graph, w *topology.Workload, c *topology.Complaint) (facts []Fact) {
+// errorFacts returns the facts about the paths that an error names, and the rest of what the error says.
+func errorFacts(g *topology.Graph, w *topology.Workload, c *topology.Complaint) (facts []Fact) {
 	for _, name := range w.NamedPaths(c) {
 		seen := g.Inspection(w, name)
 		switch {
@@ -38,7 +38,7 @@ func closerLook(g *topology.Graph, w *topology.Workload, c *topology.Complaint) 
 	if topology.PasswordInHost(c.Entry.Message) {
 		facts = append(facts, Fact{Text: "The host's name has an @ in it. In a URL, an @ of the password must be escaped as %40"})
 	}
-	before, after := w.Neighbours(c)
+	before, after := w.AdjacentErrors(c)
 	if before.Message != "" {
 		facts = append(facts, Fact{Text: "Just before, it logged: " + before.Message, From: w.Subject})
 	}
@@ -143,7 +143,7 @@ var protectedBy = map[string][]string{"yes": {"/usr", "/boot"}, "full": {"/usr",
 func programFacts(g *topology.Graph, w *topology.Workload) []Fact {
 	const anyoneMayRun = 0o111
 	seen := g.Inspection(w, g.UnrunnableProgram(w))
-	wrongFormat := strings.Contains(strings.ToLower(pick.OrZero(w.Chief()).Entry.Message), "exec format error")
+	wrongFormat := strings.Contains(strings.ToLower(pick.OrZero(w.CurrentComplaint()).Entry.Message), "exec format error")
 	if wrongFormat && (seen == nil || seen.Gap != nil) {
 		return []Fact{{Text: "The program is built for another processor architecture, or is a script with no #! line"}}
 	}

@@ -47,14 +47,16 @@ func relaysPortError(w *topology.Workload, c *topology.Complaint) bool {
 // notListening finds the workloads that run and do not listen where they are meant to, or whose program loops inside them.
 func notListening(g *topology.Graph) []*Finding {
 	return each(g, func(g *topology.Graph, w *topology.Workload) *Finding {
-		l, c := w.NotListening(), w.Chief()
+		l := w.NotListening()
+		c := w.CurrentComplaint()
 		loop := w.InnerLoop(g)
 		if (l == nil && loop == nil) || w.StaleNetwork {
 			return nil
 		}
 		f := newFinding(gen.FindingKindNotListening, warning, w.Subject, "", showState(w.Subject))
 		if l != nil {
-			f.Summary, f.Role = named(w.Subject)+" runs, but nothing in it listens on "+topology.Place(l)+".", IfCause
+			f.Summary = named(w.Subject) + " runs, but nothing in it listens on " + topology.Place(l) + "."
+			f.Role = IfCause
 			// A database that has no known client is linked to its own port.
 			failsAlone := l.From == w && c != nil && c.Weight == classify.Certain && c.Category != gen.LogCategoryAuthFailure
 			if failsAlone || slices.ContainsFunc(w.Incoming, func(l *topology.Link) bool { return l.From == nil }) {
@@ -69,10 +71,11 @@ func notListening(g *topology.Graph) []*Finding {
 			}
 		}
 		if c != nil {
-			f.quote(w.Subject, c.Entry).Add(closerLook(g, w, c)...)
-			f.Via, f.Next = g.Edges(w, c), showLog(w, c.Entry)
+			f.quote(w.Subject, c.Entry).Add(errorFacts(g, w, c)...)
+			f.Via = g.Edges(w, c)
+			f.Next = showLog(w, c.Entry)
 		}
 		f.Unexplained = c == nil
-		return f.Add(hardeningFact(g, w)).quote(w.Subject, lastWords(w.Log)).since(w.StartedAt)
+		return f.Add(hardeningFact(g, w)).quote(w.Subject, lastOwnRecord(w.Log)).since(w.StartedAt)
 	})
 }

@@ -20,7 +20,8 @@ func nearlyUsedUp(g *topology.Graph, used, allowed int64) bool {
 // itself, and means to open nothing more.
 func descriptorLimits(g *topology.Graph) (found []*Finding) {
 	for _, p := range g.Processes.Processes {
-		used, allowed := pick.OrZero(p.Descriptors), pick.OrZero(p.DescriptorLimit)
+		used := pick.OrZero(p.Descriptors)
+		allowed := pick.OrZero(p.DescriptorLimit)
 		if allowed >= limit.LeastDescriptorLimit && nearlyUsedUp(g, used, allowed) {
 			of := g.Owner(p.Owner).Subject
 			found = append(found, newFinding(gen.FindingKindDescriptorLimit, classify.CriticalIf(used >= allowed), of,

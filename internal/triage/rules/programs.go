@@ -32,7 +32,7 @@ func programState(g *topology.Graph, w *topology.Workload) *Finding {
 		f.fact("Its manager is not set to start it")
 	}
 	f.quote(w.Subject, gen.JournalEntry{Message: p.Said})
-	return f.since(w.StoppedAt).downIfNot(p.Wanted && p.ManagerRuns)
+	return f.since(w.StoppedAt).markDown(p.Wanted && p.ManagerRuns)
 }
 
 func programInWords(p *gen.Program) string {
@@ -86,13 +86,13 @@ func failedProgram(g *topology.Graph, w *topology.Workload) *Finding {
 	run := g.LatestRun(w)
 	f := newFinding(gen.FindingKindProgramFailed, critical, w.Subject, programInWords(p)+" "+what+".", showLog(w, pick.Last(run)))
 	f.AsEffect = &Wording{f.Kind, f.Summary}
-	if c := w.Chief(); c != nil {
+	if c := w.CurrentComplaint(); c != nil {
 		f.Next = showLog(w, c.Entry)
 		if c.Known() {
 			f.Summary += " " + c.Meaning()
 		}
 	}
-	f.since(w.StoppedAt).downIfNot(true).explainCrash(g, w, run)
+	f.since(w.StoppedAt).markDown(true).explainCrash(g, w, run)
 	if f.Quote == nil {
 		return f.quote(w.Subject, gen.JournalEntry{Message: p.Said})
 	}

@@ -94,7 +94,7 @@ func proxyError(g *topology.Graph, w *topology.Workload, v *topology.Visit, c *t
 	if f := staleAddress(w, route, c); f != nil {
 		return f
 	}
-	f := complaining(g, w, c, named(w.Subject)+" fails requests for "+route.Site.Name+".")
+	f := loggedErrorFinding(g, w, c, named(w.Subject)+" fails requests for "+route.Site.Name+".")
 	f.Via = append(f.Via, g.UnmountedEdges([]string{w.HostPath(route.Root)})...)
 	if c.Kind == gen.FindingKindPermissionDenied && len(f.Facts) == 0 && len(route.Links) == 0 {
 		f.fact(permissionFact(w, root))
@@ -120,7 +120,7 @@ func otherNetwork(g *topology.Graph, w *topology.Workload, v *topology.Visit) *F
 	if apart == nil {
 		return nil
 	}
-	f := suffering(w)
+	f := affectedBy(w)
 	f.Summary = named(w.Subject) + " gets no answer from " + backend.Name + ", and may be using its address on " + apart[0].Name +
 		", a network that it is not on."
 	f.Next = showMap()
@@ -152,14 +152,15 @@ func unexplainedByProxy(g *topology.Graph, w *topology.Workload, v *topology.Vis
 	if len(route.Links) > 0 && facts == nil && reply.Page != gen.ReplyPagePHPSource && reply.Outcome != gen.ReplyOutcomeHandshake {
 		return nil
 	}
-	f := suffering(w, pick.Each(route.Serving(), (*topology.Link).Edge)...)
-	f.Summary, f.Next = named(w.Subject)+" "+answerInWords(reply)+" for "+route.Site.Name+".", showRoute(route)
+	f := affectedBy(w, pick.Each(route.Serving(), (*topology.Link).Edge)...)
+	f.Summary = named(w.Subject) + " " + answerInWords(reply) + " for " + route.Site.Name + "."
+	f.Next = showRoute(route)
 	f.Via = append(f.Via, g.UnmountedEdges([]string{w.HostPath(route.Root)})...)
 	if route.Site.LacksTLS() {
-		f.fact("Its config has plain HTTP on port 443, with TLS (ssl) not turned on" + at(route.Site.Config.Source))
+		f.fact("Its config has plain HTTP on port 443, with TLS (ssl) not turned on" + whereSet(route.Site.Config.Source))
 	}
 	if route.Fixed {
-		f.fact("Its config gives that answer itself" + at(route.Source))
+		f.fact("Its config gives that answer itself" + whereSet(route.Source))
 	}
 	if route.HealthCheck != "" {
 		f.fact("Its health check asks for " + route.HealthCheck)

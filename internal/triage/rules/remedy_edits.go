@@ -55,11 +55,11 @@ func addressEdit(g *topology.Graph, f *Finding, client *topology.Workload) Remed
 	case mended.Reach != topology.Open || mended.Listener.Workload != f.Meant.Workload || mended.Mismatched():
 		return Remedy{}
 	case l.Socket != "" && right.Socket != "":
-		return editing(client, l.Source, l.Socket, right.Socket)
+		return configEdit(client, l.Source, l.Socket, right.Socket)
 	case l.Socket == "" && right.Socket == "":
-		return editing(client, l.Source, fmt.Sprint(":", l.Port), fmt.Sprint(":", right.Port))
+		return configEdit(client, l.Source, fmt.Sprint(":", l.Port), fmt.Sprint(":", right.Port))
 	case client.Engine == gen.EngineNginx && l.Wire == gen.WireFastcgi: // elsewhere, a socket in place of a port changes more of the line
-		return editing(client, l.Source, inNginx(l.Address), inNginx(right))
+		return configEdit(client, l.Source, inNginx(l.Address), inNginx(right))
 	}
 	return Remedy{}
 }
@@ -83,11 +83,11 @@ var rejectedHost = lazy.Regexp(`(?i)host header|HTTP_HOST|(disallowed|blocked|un
 // hostHeaderEdit returns the edit that has nginx pass the Host header on, to a backend that has rejected the one which nginx sends in
 // its place.
 func hostHeaderEdit(w *topology.Workload, l *topology.Link) Remedy {
-	rejects := w == l.Owner && rejectedHost().MatchString(pick.OrZero(w.Chief()).Text())
+	rejects := w == l.Owner && rejectedHost().MatchString(pick.OrZero(w.CurrentComplaint()).Text())
 	if !rejects || l.From.Engine != gen.EngineNginx || !l.Route.DropsHost || l.Route.Group != "" {
 		return Remedy{}
 	}
-	return editing(l.From, l.Source, "proxy_pass", "proxy_set_header Host $host; proxy_pass")
+	return configEdit(l.From, l.Source, "proxy_pass", "proxy_set_header Host $host; proxy_pass")
 }
 
 // scriptRootEdit returns the edit that has nginx name scripts by the path at which PHP-FPM's container mounts them.
@@ -103,7 +103,7 @@ func scriptRootEdit(g *topology.Graph, w *topology.Workload, l *topology.Link) R
 	}
 	file, _ := cutLine(l.Route.Source)
 	inside := path.Join(mount.Destination, strings.TrimPrefix(root, mount.Source))
-	return editing(l.From, file, "SCRIPT_FILENAME $document_root", "SCRIPT_FILENAME "+inside)
+	return configEdit(l.From, file, "SCRIPT_FILENAME $document_root", "SCRIPT_FILENAME "+inside)
 }
 
 // checkNotFound matches HAProxy's record of a health check that got a 404.
@@ -120,7 +120,7 @@ func healthCheckEdit(w *topology.Workload, l *topology.Link) Remedy {
 		return Remedy{}
 	}
 	file, _ := cutLine(route.Source)
-	return editing(w, file, route.HealthCheck, route.Path)
+	return configEdit(w, file, route.HealthCheck, route.Path)
 }
 
 // cutLine splits a source into its file and its line, which may be empty.
@@ -132,16 +132,17 @@ func cutLine(source string) (file, line string) {
 	return source, ""
 }
 
-// editing returns the remedy that replaces a piece of a workload's config. It has a command only if the line is known, since sed would
+// configEdit returns the remedy that replaces a piece of a workload's config. It has a command only if the line is known, since sed would
 // change every one.
-func editing(w *topology.Workload, source, old, replacement string) Remedy {
+func configEdit(w *topology.Workload, source, old, replacement string) Remedy {
 	file, line := cutLine(source)
-	if file = w.HostPath(file); !path.IsAbs(file) {
+	file = w.HostPath(file)
+	if !path.IsAbs(file) {
 		return Remedy{}
 	}
 	at := strings.TrimSuffix(file+":"+line, ":")
 	r := Remedy{Call: next.Call(gen.ConfigEditName, gen.NextStepArguments{Path: &at, Old: &old, New: &replacement})}
-	takeUp := restarting(w).Command
+	takeUp := restartOf(w).Command
 	if w.Proxy != nil && w.Running {
 		takeUp = reloadRemedy(w).Command
 	}

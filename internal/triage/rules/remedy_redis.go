@@ -37,7 +37,8 @@ var redisUnits = map[string]int64{"": 1, "b": 1, "k": 1e3, "kb": 1 << 10, "m": 1
 // maxMemoryEdit doubles the maxmemory of a Redis that is full, where there is ample room for that. It never turns eviction on,
 // which would delete keys that may be the only copy of sessions or jobs.
 func maxMemoryEdit(g *topology.Graph, w *topology.Workload) Remedy {
-	reply, option := w.Reply(), optionOf(w, "maxmemory")
+	reply := w.Reply()
+	option := optionOf(w, "maxmemory")
 	size := redisSize().FindStringSubmatch(option.Value)
 	if reply.Refusal != gen.ReplyRefusalMemory || size == nil || !mayRestartRedis(g, w) {
 		return Remedy{}
@@ -48,7 +49,7 @@ func maxMemoryEdit(g *topology.Graph, w *topology.Workload) Remedy {
 	if !inForce || memoryRoom(g, w) < limit.RedisMemoryRoom*reply.MaxBytes {
 		return Remedy{}
 	}
-	return editing(w, option.Source, option.Value, strconv.FormatInt(2*number, 10)+unit)
+	return configEdit(w, option.Source, option.Value, strconv.FormatInt(2*number, 10)+unit)
 }
 
 // memoryRoom returns the host's free memory, or a workload's own limit if that is lower. It is 0 if the host's is not known.

@@ -21,8 +21,8 @@ func onUnit(tool, verb string, w *topology.Workload) Remedy {
 	return remedyOf(next.Call(tool, gen.NextStepArguments{Units: []string{w.Name}}), next.Command("sudo systemctl "+verb, w.Name))
 }
 
-// restarting returns the remedy that restarts a unit or a container. Guardian has no action for any other workload.
-func restarting(w *topology.Workload) Remedy {
+// restartOf returns the remedy that restarts a unit or a container. Guardian has no action for any other workload.
+func restartOf(w *topology.Workload) Remedy {
 	switch w.Type {
 	case gen.SubjectTypeUnit:
 		return onUnit(gen.SystemdRestartName, "restart", w)
@@ -37,7 +37,7 @@ func reloadRemedy(w *topology.Workload) Remedy {
 	if w.Type == gen.SubjectTypeUnit {
 		return onUnit(gen.SystemdReloadName, "reload", w)
 	}
-	return restarting(w)
+	return restartOf(w)
 }
 
 func startRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
@@ -52,17 +52,19 @@ func startRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
 	case w.Type == gen.SubjectTypeUnit:
 		return onUnit(gen.SystemdStartName, "start", w)
 	}
-	return restarting(w)
+	return restartOf(w)
 }
 
 // startHelps reports whether a workload that is down can be expected to stay up after a start.
 func startHelps(g *topology.Graph, f *Finding, w *topology.Workload) bool {
-	s, c, chief := pick.OrZero(w.Service), pick.OrZero(w.Container), w.Chief()
+	s := pick.OrZero(w.Service)
+	c := pick.OrZero(w.Container)
+	current := w.CurrentComplaint()
 	ran, timed := runTime(w)
 	switch {
 	case w.Running, s.ActiveState == "activating", c.State == "restarting", s.ConditionFailed: // its manager is trying, or would not
 		return false
-	case !w.Crashed && !s.EndedItself, causeIsOver(g, chief):
+	case !w.Crashed && !s.EndedItself, causeIsOver(g, current):
 		return true
 	case f.Kind == gen.FindingKindStartLimit, c.FailedToStart:
 		return false
@@ -92,7 +94,9 @@ func wasKilled(w *topology.Workload) bool {
 }
 
 // statesError reports whether a workload's log states an error for its present fault.
-func statesError(w *topology.Workload) bool { return pick.OrZero(w.Chief()).Weight == classify.Certain }
+func statesError(w *topology.Workload) bool {
+	return pick.OrZero(w.CurrentComplaint()).Weight == classify.Certain
+}
 
 // wasInUse matches the error of a bind that another listener stood in the way of. One for an address that the host lacks has no holder.
 var wasInUse = lazy.Regexp(`(?i)in ?use|already (allocated|bound|taken|used)`)
@@ -120,7 +124,7 @@ func restartRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
 	case gen.FindingKindNotAnswering: // one that logs errors is not stuck, and a database that says why it is busy will finish
 		helps = !statesError(w) && w.Reply().Refusal == ""
 	case gen.FindingKindNotListening:
-		helps = lostSocket(g, w) || causeIsOver(g, w.Chief())
+		helps = lostSocket(g, w) || causeIsOver(g, w.CurrentComplaint())
 	case gen.FindingKindContainerUnhealthy:
 		helps = !w.Answering && !statesError(w) && !faultyCheck().MatchString(w.Container.HealthOutput)
 	case gen.FindingKindWritesRefused:
@@ -135,7 +139,7 @@ func restartRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
 	if !helps {
 		return Remedy{}
 	}
-	return restarting(w)
+	return restartOf(w)
 }
 
 // lostSocket reports whether a workload listens on a socket whose file has been deleted.
@@ -156,5 +160,5 @@ func limitRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
 	if !isApplication(w) {
 		return Remedy{}
 	}
-	return restarting(w)
+	return restartOf(w)
 }

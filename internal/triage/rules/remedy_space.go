@@ -47,20 +47,20 @@ func spaceRemedy(g *topology.Graph, f *Finding) Remedy {
 	if f.Kind == gen.FindingKindInodesFull {
 		frees = func(dir gen.SizedPath) bool { return worthFreeing(pick.OrZero(dir.OldFiles), m.Inodes) }
 	} else if worthFreeing(log.Bytes, m.UsedBytes) {
-		return clearingLog(log.Path)
+		return logCleanup(log.Path)
 	}
 	dir := deepest(largest.Directories, func(dir gen.SizedPath) bool { return frees(dir) && isDisposable(g, dir.Path, largest.Files) })
 	if dir.Path == "" {
 		return Remedy{}
 	}
-	const days = int(limit.OfferedCleanAge / (24 * time.Hour))
+	const days = int(limit.DiskOldFileAge / (24 * time.Hour))
 	call := next.Call(gen.FilesCleanName, gen.NextStepArguments{Path: &dir.Path, OlderThan: new(fmt.Sprintf("%dd", days))})
 	find := *next.Command("sudo find", dir.Path).Command
 	return remedyOf(call, next.Command(fmt.Sprintf("%s -xdev -type f -mtime +%d -delete", find, days-1))) // find rounds an age down
 }
 
-// clearingLog returns the remedy that empties a log which is still written to, or deletes one that has been rotated.
-func clearingLog(name string) Remedy {
+// logCleanup returns the remedy that empties a log which is still written to, or deletes one that has been rotated.
+func logCleanup(name string) Remedy {
 	if rotatedLog().MatchString(name) {
 		return remedyOf(next.Call(gen.FilesCleanName, gen.NextStepArguments{Path: &name}), next.Command("sudo rm", name))
 	}

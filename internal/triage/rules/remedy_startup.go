@@ -16,7 +16,7 @@ import (
 
 // startupEdit returns the edit of the line that a server's fatal error is about, if changing it is known to be safe.
 func startupEdit(g *topology.Graph, w *topology.Workload) Remedy {
-	fatal := w.Chief()
+	fatal := w.CurrentComplaint()
 	if fatal == nil || !fatal.Fatal {
 		return Remedy{}
 	}
@@ -29,8 +29,8 @@ var (
 	// tuningOption matches the families of options that size buffers, caches and pools.
 	tuningOption = lazy.Regexp(`^(innodb|myisam|aria|query_cache|optimizer|thread|table|key|sort|join|tmp_table|max_heap)_|` +
 		`_(buffer|cache)_size$`)
-	// weightyOption matches those among them that say where the data is, how it is laid out, or how it is protected.
-	weightyOption = lazy.Regexp(`crypt|ssl|tls|secur|key_(file|man|ring)|dir|path|home|page_size|read_only|recover|flush|sync|doublewrite`)
+	// dataOption matches those among them that say where the data is, how it is laid out, or how it is protected.
+	dataOption = lazy.Regexp(`crypt|ssl|tls|secur|key_(file|man|ring)|dir|path|home|page_size|read_only|recover|flush|sync|doublewrite`)
 )
 
 // unknownOptionEdit comments out a tuning option that this version of MySQL does not have. Any other option is left to a person:
@@ -42,10 +42,10 @@ func unknownOptionEdit(w *topology.Workload, fatal *topology.Complaint) Remedy {
 	}
 	written := match[1]
 	name := strings.ReplaceAll(strings.ToLower(written), "-", "_")
-	if !tuningOption().MatchString(name) || weightyOption().MatchString(name) {
+	if !tuningOption().MatchString(name) || dataOption().MatchString(name) {
 		return Remedy{}
 	}
-	return editing(w, optionOf(w, name).Source, written, "# "+written)
+	return configEdit(w, optionOf(w, name).Source, written, "# "+written)
 }
 
 // optionOf returns a database's option. It is empty if the option is not set.
@@ -80,7 +80,7 @@ func lostAddressEdit(g *topology.Graph, w *topology.Workload, fatal *topology.Co
 	if slices.ContainsFunc(w.Proxy.Sites, needsOwnAddress) && slices.ContainsFunc(w.Proxy.Sites, sharesPort) {
 		return Remedy{}
 	}
-	return editing(w, lost[0].Source, lost[0].Host, "0.0.0.0")
+	return configEdit(w, lost[0].Source, lost[0].Host, "0.0.0.0")
 }
 
 // movesAddresses reports whether a failover daemon is set up, which gives an address to one host at a time.

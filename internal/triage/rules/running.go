@@ -18,11 +18,11 @@ func runningWorkloads(g *topology.Graph) (found []*Finding) {
 		if !w.Up() || pick.OrZero(w.Service).ReloadFailed {
 			continue
 		}
-		if f := failingHop(g, w); f != nil {
+		if f := failingBackend(g, w); f != nil {
 			found = append(found, f)
 		}
 		for _, c := range w.Complaints {
-			if !c.Current() && counts(w, c) && !relaysPortError(w, c) {
+			if !c.Current() && isOwnFault(w, c) && !relaysPortError(w, c) {
 				found = append(found, standingFault(g, w, c))
 			}
 		}
@@ -30,17 +30,19 @@ func runningWorkloads(g *topology.Graph) (found []*Finding) {
 	return found
 }
 
-// suffering returns the finding of a workload that runs and is hurt by what lies along some edges.
-func suffering(w *topology.Workload, via ...topology.Edge) *Finding {
+// affectedBy returns the finding of a workload that runs and is hurt by what lies along some edges.
+func affectedBy(w *topology.Workload, via ...topology.Edge) *Finding {
 	f := newFinding(gen.FindingKindServiceErrors, warning, w.Subject, "", showState(w.Subject))
-	f.Via, f.AsEffect = via, &Wording{Kind: gen.FindingKindServiceErrors}
+	f.Via = via
+	f.AsEffect = &Wording{Kind: gen.FindingKindServiceErrors}
 	return f
 }
 
-// complaining returns the finding of a workload that runs and logs an error. It takes the kind of a limit that the error names.
-func complaining(g *topology.Graph, w *topology.Workload, c *topology.Complaint, summary string) *Finding {
-	f := suffering(w, g.Edges(w, c)...)
-	f.Summary, f.Next = summary, showLog(w, c.Entry)
+// loggedErrorFinding returns the finding of a workload that runs and logs an error. It takes the kind of a limit that the error names.
+func loggedErrorFinding(g *topology.Graph, w *topology.Workload, c *topology.Complaint, summary string) *Finding {
+	f := affectedBy(w, g.Edges(w, c)...)
+	f.Summary = summary
+	f.Next = showLog(w, c.Entry)
 	if c.Known() {
 		f.Summary += " " + c.Meaning()
 	}
@@ -51,14 +53,14 @@ func complaining(g *topology.Graph, w *topology.Workload, c *topology.Complaint,
 		f.Kind = kindOf(w, c, f.Kind)
 	}
 	f.Severity = classify.CriticalIf(slices.Contains(limits, c.Kind))
-	return f.quote(w.Subject, c.Entry).Add(closerLook(g, w, c)...).Add(hardeningFact(g, w))
+	return f.quote(w.Subject, c.Entry).Add(errorFacts(g, w, c)...).Add(hardeningFact(g, w))
 }
 
 // standingFault returns the finding of a fault that only the log shows. It needs more than one old line to be reported by itself.
 func standingFault(g *topology.Graph, w *topology.Workload, c *topology.Complaint) *Finding {
-	f := complaining(g, w, c, named(w.Subject)+" runs, but logs a fault.").since(c.First)
+	f := loggedErrorFinding(g, w, c, named(w.Subject)+" runs, but logs a fault.").since(c.First)
 	persists := c.Recurs || (c.Latest && c.Entry.OwnFile)
-	if !persists || disproved(g, w, c) || (w.Answering && !w.IsDatabase() && w.Proxy == nil) {
+	if !persists || isOver(g, w, c) || (w.Answering && !w.IsDatabase() && w.Proxy == nil) {
 		f.Role = IfEffect
 	}
 	givenUp := c.Kind == gen.FindingKindUpstreamDown || c.Kind == gen.FindingKindPortTaken
@@ -75,8 +77,8 @@ var internetFacing = []string{"ssh", "nginx", "apache", "httpd", "caddy", "hapro
 var aboutRequest = lazy.Regexp(`\b(GET|POST|PUT|PATCH|DELETE|HEAD) /|\b(WARN|WARNING|INFO|NOTICE)\b|` +
 	`(?i:\b(status|code|http)\W{1,3}4\d\d\b|\b(client|remote|peer)(_?(ip|addr))?\W{1,3}\d+\.\d|level\W{1,3}(warn|info|notice))`)
 
-// counts reports whether a complaint is the workload's own fault, and not an error that a stranger or a client can provoke.
-func counts(w *topology.Workload, c *topology.Complaint) bool {
+// isOwnFault reports whether a complaint is the workload's own fault, and not an error that a stranger or a client can provoke.
+func isOwnFault(w *topology.Workload, c *topology.Complaint) bool {
 	if w.IsDatabase() {
 		return serverFault(c)
 	}
@@ -105,8 +107,8 @@ func serverFault(c *topology.Complaint) bool {
 	}
 }
 
-// disproved reports whether a logged fault is over, since the host's state would still show it otherwise.
-func disproved(g *topology.Graph, w *topology.Workload, c *topology.Complaint) bool {
+// isOver reports whether a logged fault is over, since the host's state would still show it otherwise.
+func isOver(g *topology.Graph, w *topology.Workload, c *topology.Complaint) bool {
 	switch c.Kind {
 	case gen.FindingKindUpstreamDown, gen.FindingKindNotAnswering:
 		return slices.ContainsFunc(c.Links, func(l *topology.Link) bool { return l.Reach != topology.Unknown })

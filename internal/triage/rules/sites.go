@@ -41,8 +41,8 @@ func servedBy(site *topology.Site) []topology.Edge {
 	return []topology.Edge{{To: site.Server.Subject, Kind: gen.EdgeKindServes, Basis: gen.BasisConfigured}}
 }
 
-// waysInto returns the edges from a site to the backends of the requests that failed, and then to its proxy.
-func waysInto(site *topology.Site, failed []*topology.Visit) (edges []topology.Edge) {
+// edgesOfFailures returns the edges from a site to the backends of the requests that failed, and then to its proxy.
+func edgesOfFailures(site *topology.Site, failed []*topology.Visit) (edges []topology.Edge) {
 	for _, v := range failed {
 		edges = append(edges, pick.Each(v.Route.Serving(), (*topology.Link).Edge)...)
 	}
@@ -56,7 +56,7 @@ func failingSite(site *topology.Site, failed []*topology.Visit) *Finding {
 		what += " on " + v.Route.Path
 	}
 	f := siteDown(site, what).fact(shadowFact(site))
-	f.Via = waysInto(site, failed)
+	f.Via = edgesOfFailures(site, failed)
 	if v.Worked {
 		f.fact("The same request used to give a page")
 	}
@@ -77,7 +77,8 @@ func unservedSite(site *topology.Site) *Finding {
 		return nil
 	}
 	f := siteDown(site, "takes no connections")
-	f.Role, f.Via = IfEffect, servedBy(site)
+	f.Role = IfEffect
+	f.Via = servedBy(site)
 	if site.Server == nil {
 		f.Via = pick.Each(site.Routes[0].Links, (*topology.Link).Edge)
 	}

@@ -44,9 +44,11 @@ func dockerStopped(g *topology.Graph, s *gen.Service) bool {
 func dockerDaemon(g *topology.Graph) []*Finding {
 	gap := g.Containers.Gap
 	daemon := pick.OrZero(pick.OrZero(g.Unit(dockerUnit)).Service)
-	of, step := sourceSubject(gen.SourceDocker), next.Tool(gen.SystemdHealthName)
+	of := sourceSubject(gen.SourceDocker)
+	step := next.Tool(gen.SystemdHealthName)
 	if daemon.Name != "" {
-		of, step = topology.UnitSubject(dockerUnit), showState(topology.UnitSubject(dockerUnit))
+		of = topology.UnitSubject(dockerUnit)
+		step = showState(topology.UnitSubject(dockerUnit))
 	}
 	switch {
 	case gap == nil, daemon.ActiveState == "failed", classify.AwaitsRestart(daemon.Unit): // the unit's own finding says why

@@ -49,7 +49,8 @@ func overMemoryHigh(g *topology.Graph, of gen.Subject, t gen.ProcessesThrottles)
 
 // overQuota returns the finding of a workload that uses up its CPU quota, or nil.
 func overQuota(g *topology.Graph, of gen.Subject, t gen.ProcessesThrottles) *Finding {
-	w, percentUsed := g.Owner(t.Owner), 0.0
+	w := g.Owner(t.Owner)
+	percentUsed := 0.0
 	for _, p := range w.Processes {
 		percentUsed += pick.OrZero(p.CPUPercent)
 	}
@@ -71,8 +72,9 @@ func overQuota(g *topology.Graph, of gen.Subject, t gen.ProcessesThrottles) *Fin
 
 // contention finds a machine that waits for its swap or for its hypervisor.
 func contention(g *topology.Graph) (found []*Finding) {
-	activity, stall := pick.OrZero(g.Kernel.Activity), g.Processes.Pressure.Memory
-	slowOnes := append(silentOnes(g), topology.UnitSubject(dockerUnit),
+	activity := pick.OrZero(g.Kernel.Activity)
+	stall := g.Processes.Pressure.Memory
+	slowOnes := append(timedOutSubjects(g), topology.UnitSubject(dockerUnit),
 		sourceSubject(gen.SourceDocker), sourceSubject(gen.SourceSystemd), sourceSubject(gen.SourceJournal))
 	if activity.SwapInPerSecond > limit.SwapInPages && (stall == nil || *stall > g.Thresholds.StalledPercent) {
 		f := newFinding(gen.FindingKindSwapThrashing, warning, classify.HostSubject,

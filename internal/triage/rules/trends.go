@@ -48,13 +48,13 @@ func Measurable(m gen.Mount) bool {
 	return m.SameAs == nil && m.Gap == nil && !m.ReadOnly && classify.SpaceUsed(m) != nil
 }
 
-// filling returns the forecast for a mount that will soon be full, or nil, with words that go on from the mount's name.
-func filling(g *topology.Graph, m gen.Mount) (*forecast, string) {
+// diskForecast returns the forecast for a mount that will soon be full, or nil, with words that go on from the mount's name.
+func diskForecast(g *topology.Graph, m gen.Mount) (*forecast, string) {
 	if !Measurable(m) {
 		return nil, ""
 	}
 	used := *classify.SpaceUsed(m)
-	ahead := foretell(g.Trends, gen.Measure{Metric: gen.MetricDiskUsedPercent, Subject: m.Path}, used, 100-used, g.Thresholds.DiskFullHours)
+	ahead := forecastFor(g.Trends, gen.Measure{Metric: gen.MetricDiskUsedPercent, Subject: m.Path}, used, 100-used, g.Thresholds.DiskFullHours)
 	if ahead == nil {
 		return nil, ""
 	}
@@ -62,23 +62,24 @@ func filling(g *topology.Graph, m gen.Mount) (*forecast, string) {
 	return ahead, fmt.Sprintf("grows by %s an hour, and at that rate is full in %s", hourly, ahead.when())
 }
 
-// A Holding is the resident memory of a service, a container or the processes of one name.
-type Holding struct {
+// A MemoryUse is the resident memory of a service, a container or the processes of one name.
+type MemoryUse struct {
 	gen.Subject
 	Bytes int64
 }
 
-// Holdings returns the memory of each workload, the largest first.
-func Holdings(processes gen.Processes) (all []Holding) {
+// MemoryUses returns the memory of each workload, the largest first.
+func MemoryUses(processes gen.Processes) (all []MemoryUse) {
 	index := map[gen.Subject]int{}
 	for _, p := range processes.Processes {
 		of := topology.OwnerSubject(p.Owner)
 		if _, known := index[of]; !known {
-			index[of], all = len(all), append(all, Holding{Subject: of})
+			index[of] = len(all)
+			all = append(all, MemoryUse{Subject: of})
 		}
 		all[index[of]].Bytes += p.MemoryBytes
 	}
-	slices.SortStableFunc(all, func(a, b Holding) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	slices.SortStableFunc(all, func(a, b MemoryUse) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return all
 }
 
@@ -93,17 +94,18 @@ func leaks(g *topology.Graph) (found []*Finding) {
 			name, phrase.Bytes(bytesPerHour), ahead.when())
 		found = append(found, newFinding(gen.FindingKindMemoryLeak, warning, of, summary, historyOf(series)).since(g.Now.Add(-ahead.began)))
 	}
-	for _, h := range Holdings(g.Processes) {
-		room, series := *g.Host.MemoryFreeBytes, gen.Measure{Metric: gen.MetricServiceMemoryBytes, Subject: h.Name}
+	for _, h := range MemoryUses(g.Processes) {
+		room := *g.Host.MemoryFreeBytes
+		series := gen.Measure{Metric: gen.MetricServiceMemoryBytes, Subject: h.Name}
 		if allowed := pick.OrZero(pick.OrZero(g.Workload(h.Subject)).Container).MemoryLimitBytes; allowed > h.Bytes {
 			room = min(room, allowed-h.Bytes)
 		}
-		if ahead := foretell(g.Trends, series, float64(h.Bytes), float64(room), g.Thresholds.MemoryFullHours); ahead != nil {
+		if ahead := forecastFor(g.Trends, series, float64(h.Bytes), float64(room), g.Thresholds.MemoryFullHours); ahead != nil {
 			report(h.Subject, named(h.Subject), series, ahead.perHour, ahead)
 		}
 	}
 	whole := gen.Measure{Metric: gen.MetricMemoryUsedPercent}
-	if ahead := foretell(g.Trends, whole, *used, 100-*used, g.Thresholds.MemoryFullHours); ahead != nil && found == nil {
+	if ahead := forecastFor(g.Trends, whole, *used, 100-*used, g.Thresholds.MemoryFullHours); ahead != nil && found == nil {
 		report(classify.HostSubject, "The host", whole, ahead.perHour*float64(*g.Host.MemoryTotalBytes)/100, ahead)
 	}
 	return found

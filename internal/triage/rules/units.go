@@ -53,7 +53,7 @@ func unitState(g *topology.Graph, w *topology.Workload) *Finding {
 	case s.LoadState == "masked" && s.ActiveState != "active":
 		f := newFinding(gen.FindingKindUnitMasked, classify.CriticalIf(s.HasRun), w.Subject, s.Name+" is masked, so nothing can start it.",
 			next.Command("sudo systemctl unmask", s.Name))
-		return f.since(w.StoppedAt).downIfNot(s.Wanted)
+		return f.since(w.StoppedAt).markDown(s.Wanted)
 	case w.Crashed:
 		return unitFailure(g, w)
 	case s.ReloadFailed && s.ActiveState == "active":
@@ -66,15 +66,15 @@ func unitState(g *topology.Graph, w *topology.Workload) *Finding {
 			f.Role = IfCause
 		}
 		return f.since(stamp.OrZero(s.AttemptedAt)).quote(w.Subject, pick.Last(s.Log))
-	case s.ActiveState == "inactive" && (!idle(s) || (len(w.Incoming) > 0 && len(s.TriggeredBy) == 0)):
+	case s.ActiveState == "inactive" && (!isIdleByDesign(s) || (len(w.Incoming) > 0 && len(s.TriggeredBy) == 0)):
 		return stoppedUnit(g, w)
 	}
 	return nil
 }
 
-// downIfNot marks a finding as being about something that does not run. Unless that is meant to run, the finding is reported only if it
+// markDown marks a finding as being about something that does not run. Unless that is meant to run, the finding is reported only if it
 // explains another.
-func (f *Finding) downIfNot(meantToRun bool) *Finding {
+func (f *Finding) markDown(meantToRun bool) *Finding {
 	f.Down = true
 	if !meantToRun {
 		f.Role = IfCause
@@ -89,7 +89,7 @@ func badUnitFile(w *topology.Workload) *Finding {
 	summary := w.Name + " has a unit file that systemd cannot use."
 	step := next.Command("systemd-analyze verify", w.Name)
 	f := newFinding(gen.FindingKindBadUnitFile, classify.CriticalIf(!w.Running), w.Subject, summary, step)
-	return f.quote(w.Subject, complaint).since(complaint.Time.Time).downIfNot(true)
+	return f.quote(w.Subject, complaint).since(complaint.Time.Time).markDown(true)
 }
 
 func failedReload(w *topology.Workload) *Finding {
@@ -112,8 +112,8 @@ func staleConfig(w *topology.Workload, reason gen.JournalEntry) *Finding {
 	return f.quote(w.Subject, reason).pointAtFault(w)
 }
 
-// idle reports whether an inactive unit is so by design. Packages enable services that exit when there is nothing to do.
-func idle(s *gen.Service) bool {
+// isIdleByDesign reports whether an inactive unit is so by design. Packages enable services that exit when there is nothing to do.
+func isIdleByDesign(s *gen.Service) bool {
 	packaged := !strings.HasPrefix(s.File, "/etc/") && !strings.HasPrefix(s.File, "/run/")
 	brief := s.EndedItself && stamp.OrZero(s.ChangedAt).Sub(stamp.OrZero(s.AttemptedAt)) < limit.IdleUnitRun
 	return classify.IdleReason(s.Unit) != "" || (packaged && brief && len(s.Listens) == 0)
@@ -140,11 +140,11 @@ func stoppedUnit(g *topology.Graph, w *topology.Workload) *Finding {
 	if isTimer {
 		f.Next = next.Tool(gen.HostJobsName)
 	}
-	if c := w.Chief(); c != nil && s.EndedItself && c.Weight == classify.Certain {
+	if c := w.CurrentComplaint(); c != nil && s.EndedItself && c.Weight == classify.Certain {
 		f.quote(w.Subject, c.Entry)
 		f.Via = g.Edges(w, c)
 	}
-	return f.since(w.StoppedAt).downIfNot((s.Wanted && !idle(s)) || abandonedProxy(g, w))
+	return f.since(w.StoppedAt).markDown((s.Wanted && !isIdleByDesign(s)) || abandonedProxy(g, w))
 }
 
 // abandonedProxy reports whether a proxy is down while the backends of its sites run, with nothing else in its place.
@@ -174,7 +174,7 @@ func (j unitJudge) blocked(w *topology.Workload) *Finding {
 		f := newFinding(gen.FindingKindDependencyFailed, classify.CriticalIf(s.Type != "oneshot"), w.Subject,
 			s.Name+" is down: it requires "+d.Unit+", which "+what+".", next.Call(gen.SystemdDiagnoseName, gen.NextStepArguments{Unit: &d.Unit}))
 		f.Via = []topology.Edge{{To: topology.UnitSubject(d.Unit), Kind: gen.EdgeKindRequires, Basis: gen.BasisConfigured}}
-		return f.since(w.StoppedAt).downIfNot(true)
+		return f.since(w.StoppedAt).markDown(true)
 	}
 	return nil
 }
@@ -192,7 +192,7 @@ func (j unitJudge) unmet(s *gen.Service, d gen.ListedUnit) string {
 		return "has failed"
 	}
 	required := j.Unit(d.Unit)
-	if f := j.finding(required); f != nil && f.Down && (f.Role == Always || (s.Wanted && !idle(s) && required.Service.HasRun)) {
+	if f := j.finding(required); f != nil && f.Down && (f.Role == Always || (s.Wanted && !isIdleByDesign(s) && required.Service.HasRun)) {
 		return "is not running"
 	}
 	return ""

@@ -73,7 +73,7 @@ func brokenBackends(g *topology.Graph, proxy *topology.Workload) (found []*Findi
 		if f == nil && !l.Broken() {
 			continue
 		}
-		effect := suffering(proxy, l.Edge())
+		effect := affectedBy(proxy, l.Edge())
 		effect.Role = IfEffect
 		found = append(found, effect)
 		if f != nil {
@@ -95,7 +95,7 @@ func linkFault(g *topology.Graph, l *topology.Link) *Finding {
 		but := fmt.Sprintf("it speaks %s there, and %s speaks %s", l.Wire, l.Listener.Subject().Name, l.Listener.Wire)
 		f = misdirected(l, gen.FindingKindWrongAddress, but)
 	case l.Reach == topology.NoSuchName:
-		f = misdirected(l, gen.FindingKindWrongAddress, "no container on its networks has that name or address").fact(neighbours(g, l))
+		f = misdirected(l, gen.FindingKindWrongAddress, "no container on its networks has that name or address").fact(nearbyServersFact(g, l))
 	case l.Reach == topology.OtherNetwork:
 		f = misdirected(l, gen.FindingKindNoSharedNetwork, "it shares no network with "+l.Owner.Name+" on which that name resolves").
 			fact(networksOf(g, l.From)).fact(networksOf(g, l.Owner))
@@ -103,7 +103,7 @@ func linkFault(g *topology.Graph, l *topology.Link) *Finding {
 	case l.Reach == topology.BoundElsewhere:
 		f = boundElsewhere(l)
 	case l.Reach == topology.Closed:
-		f = closed(g, l)
+		f = closedLink(g, l)
 	}
 	if f != nil {
 		f.Node = l.Node
@@ -125,8 +125,8 @@ func misdirected(l *topology.Link, kind gen.FindingKind, but string) *Finding {
 	return f
 }
 
-// neighbours returns a fact that names the containers which a client could have meant, or "".
-func neighbours(g *topology.Graph, l *topology.Link) string {
+// nearbyServersFact returns a fact that names the containers which a client could have meant, or "".
+func nearbyServersFact(g *topology.Graph, l *topology.Link) string {
 	near := pick.Where(g.Workloads, func(w *topology.Workload) bool {
 		fits := slices.ContainsFunc(w.Ports(), func(other *topology.Listener) bool { return other.Port == l.Port })
 		return w.Container != nil && w != l.From && w.Project() == l.From.Project() && fits
@@ -135,7 +135,7 @@ func neighbours(g *topology.Graph, l *topology.Link) string {
 		return ""
 	}
 	names := pick.Each(near, func(w *topology.Workload) string { return cmp.Or(w.Container.Service, w.Name) })
-	return fmt.Sprintf("On port %d listens %s", l.Port, someOf(names))
+	return fmt.Sprintf("On port %d listens %s", l.Port, listFirstFew(names))
 }
 
 func networksOf(g *topology.Graph, w *topology.Workload) string {
@@ -171,8 +171,8 @@ func boundElsewhere(l *topology.Link) *Finding {
 	return f.fact("The port is bound only to " + bound)
 }
 
-// closed returns the finding of a link to an address where nothing listens, or nil if its owner's own finding covers that.
-func closed(g *topology.Graph, l *topology.Link) *Finding {
+// closedLink returns the finding of a link to an address where nothing listens, or nil if its owner's own finding covers that.
+func closedLink(g *topology.Graph, l *topology.Link) *Finding {
 	owner := l.Owner
 	switch {
 	case l.Listener != nil && owner != nil && hidesSocket(g, owner, l.Socket):
@@ -197,9 +197,10 @@ func closed(g *topology.Graph, l *topology.Link) *Finding {
 		f.Summary += ", which " + l.From.Name + " connects to"
 	}
 	f.Summary += "."
-	f.Via, f.Symptom = g.From(l.Node), true
+	f.Via = g.From(l.Node)
+	f.Symptom = true
 	if l.Route != nil && l.From != nil {
-		f.fact("The config of " + l.From.Name + " passes requests to it" + at(cmp.Or(l.Source, l.Route.Source)))
+		f.fact("The config of " + l.From.Name + " passes requests to it" + whereSet(cmp.Or(l.Source, l.Route.Source)))
 		if step := showAddress(l); *step.Tool == gen.HostReadName {
 			f.Next = step
 		}
@@ -217,8 +218,8 @@ func hidesSocket(g *topology.Graph, w *topology.Workload, socket string) bool {
 	return topology.InTmp(socket) && g.Sandbox(w).PrivateTmp
 }
 
-// at returns the words that name where something is set, to end a sentence with. They are empty if that is not known.
-func at(source string) string {
+// whereSet returns the words that name where something is set, to end a sentence with. They are empty if that is not known.
+func whereSet(source string) string {
 	if source == "" {
 		return ""
 	}
@@ -227,7 +228,7 @@ func at(source string) string {
 
 // wrongPort returns the finding of a link to a closed port, whose server listens on others.
 func wrongPort(l *topology.Link, server *topology.Workload, ports []*topology.Listener) *Finding {
-	places := someOf(pick.Distinct(pick.Each(ports, (*topology.Listener).Place)))
+	places := listFirstFew(pick.Distinct(pick.Each(ports, (*topology.Listener).Place)))
 	if l.From == nil {
 		return newFinding(gen.FindingKindWrongAddress, critical, server.Subject,
 			fmt.Sprintf("%s publishes port %d to its port %d, but listens on %s.", named(server.Subject), l.Port, l.Inside, places), showMap())

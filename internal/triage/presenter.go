@@ -13,11 +13,11 @@ import (
 	"guardian/internal/triage/rules"
 )
 
-// A writer puts findings into the words of a result. It is the one way out for text from the host.
-type writer struct{ screen Screen }
+// A presenter puts findings into the words of a result. It is the one way out for text from the host.
+type presenter struct{ screen Screen }
 
 // clean redacts text that came from a workload, and puts it on one line.
-func (w writer) clean(from gen.Subject, text string) string {
+func (w presenter) clean(from gen.Subject, text string) string {
 	if w.screen != nil {
 		text = w.screen.Clean(from, text)
 	}
@@ -25,14 +25,14 @@ func (w writer) clean(from gen.Subject, text string) string {
 }
 
 // name returns a subject's name, redacted if it is of a type whose names come from configs.
-func (w writer) name(of gen.Subject) string {
+func (w presenter) name(of gen.Subject) string {
 	if of.Type == gen.SubjectTypeSite || of.Type == gen.SubjectTypeProgram || of.Type == gen.SubjectTypePort {
 		return w.clean(gen.Subject{}, of.Name)
 	}
 	return of.Name
 }
 
-func (w writer) finding(f *finding) gen.Finding {
+func (w presenter) finding(f *finding) gen.Finding {
 	shown := gen.Finding{
 		Kind:     f.shownKind(),
 		Severity: f.Severity,
@@ -72,7 +72,7 @@ func summary(f *finding) string {
 	if cause == nil || f.AsEffect == nil {
 		return f.Summary
 	}
-	if !f.suffers() {
+	if !f.onlyAffected() {
 		return f.AsEffect.Summary
 	}
 	what := "fails on " + cause.Subject.Name
@@ -99,10 +99,11 @@ func shortenMiddle(text string, most int) string {
 	return strings.ToValidUTF8(text[:half], "") + mark + strings.ToValidUTF8(text[len(text)-half:], "")
 }
 
-func (w writer) gaps(gaps []rules.Gap) []gen.Unchecked {
+func (w presenter) gaps(gaps []rules.Gap) []gen.Unchecked {
 	return pick.Each(gaps, func(gap rules.Gap) gen.Unchecked {
 		if gap.Area == nil || *gap.Area == gen.UncheckedAreaSites || gap.Subject != nil { // these hold names from the host
-			gap.What, gap.Why = w.clean(gen.Subject{}, gap.What), w.clean(gen.Subject{}, gap.Why)
+			gap.What = w.clean(gen.Subject{}, gap.What)
+			gap.Why = w.clean(gen.Subject{}, gap.Why)
 		}
 		return gap.Unchecked
 	})
