@@ -36,7 +36,7 @@ func diagnoseLive(ctx context.Context, sources toolset.Sources, settings config.
 	return append(found, diagnoseChecks(ctx, sources, settings)), anyPresent
 }
 
-const podmanAdvice = "run Guardian as root, or give its user Podman's socket, which is as good as root: see Podman in docs/live-evidence.md"
+const podmanAdvice = "run Guardian as root, or give its user Podman's socket, which is as good as root: see Podman in docs/install.md"
 
 // diagnoseSource words the probe of one source. One that is missing is a problem only if the operator has named it.
 func diagnoseSource(p toolset.Probed, named bool) diagnosis {

@@ -41,7 +41,7 @@ var _ = Describe("Settings", func() {
 		Entry(nil, "ignore: [{reason: all}]", "line 2, column 12: triage.ignore[0]: needs a kind or a subject"),
 		Entry(nil, "ignore: [{kind: DISK}]", "must be one of MOUNT_HUNG"),
 		Entry(nil, "silences: [{subject: a}]", "until"),
-		Entry(nil, "silences: [{subject: a, until: 2026-02-30T00:00:00Z}]", "is not a time that exists"),
+		Entry(nil, "silences: [{subject: a, until: 2026-02-30T00:00:00Z}]", "is not a date and time that exists"),
 		Entry(nil, "certificates: [{key: a.key}]", "needs a file"),
 		Entry(nil, "certificates: [{file: a, endpoint: 'a:443'}]", "needs a file"),
 	)

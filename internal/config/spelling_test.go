@@ -28,7 +28,7 @@ fixes: [{name: vacuum, journal: 200MB}]
 ssh: {hosts: [{name: local}, {name: web1, permissions: {restart: Ask, settle: 2 seconds}}]}`))
 		Expect(s.Thresholds).To(And(HaveField("MemoryUsedPercent", 80.0), HaveField("LoadPerCPU", 1.5)))
 		Expect(s.Neverhang).To(And(HaveField("StatusTimeoutMS", int64(7000)), HaveField("AdaptiveTimeout", false)))
-		Expect(s.Triage.Quiet.Silences[0].Until).To(Equal("2027-01-31T09:30:00+01:00"))
+		Expect(s.Triage.Quiet.Silences[0].Until.String()).To(Equal("2027-01-31T09:30:00+01:00"))
 		Expect(s.Fallback.Provider).To(Equal("openai"))
 		Expect(s.Policy).To(And(HaveField("Restart", gen.DecisionAllow), HaveField("StartStop", gen.DecisionDeny)))
 		Expect(s.Policy.Elicitation).To(BeFalse())
