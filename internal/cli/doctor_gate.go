@@ -123,7 +123,7 @@ func (a *app) printPrivileges(ctx context.Context) {
 			fmt.Fprintf(a.Stdout, "\nTo let %s change the allowed units, have root save this as %s:\n\n%s", user, file, rule)
 		}
 	}
-	if needs := gate.BeyondPolkit(a.sources.Gate.Policy); needs != nil {
+	if needs := gate.NeedsBeyondPolkit(a.sources.Gate.Policy); needs != nil {
 		fmt.Fprintf(a.Stdout, "\nAllowed, and beyond that rule:\n%s\n", indented(strings.Join(needs, "\n")))
 	}
 }

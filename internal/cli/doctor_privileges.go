@@ -20,11 +20,11 @@ func diagnosePrivileges(ctx context.Context, sources toolset.Sources) (found []d
 	defer cancel()
 	policy := sources.Gate.Policy
 	asRoot := pick.Where(gate.AllowedKinds(policy), func(k gen.ActionKind) bool { return k.Privilege == gate.PrivilegeRoot })
-	needsSystemd := gate.Needing(policy, gate.PrivilegeJobs, gate.PrivilegeUnitFiles, gate.PrivilegeManager) != nil
+	needsSystemd := gate.ToolsNeeding(policy, gate.PrivilegeJobs, gate.PrivilegeUnitFiles, gate.PrivilegeManager) != nil
 	if needsSystemd || asRoot != nil { // an edit or a rollback can bring a job with it
 		found = diagnoseUnitPrivileges(ctx, sources, needsSystemd)
 	}
-	if gate.Needing(policy, gate.PrivilegeContainers) != nil {
+	if gate.ToolsNeeding(policy, gate.PrivilegeContainers) != nil {
 		if _, err := sources.Live.Runtime.States(ctx); err != nil {
 			why := classify.SourceProblem(gen.SourceDocker, evidence.GapOf(err))
 			found = append(found, actionsProblem("no container can be restarted. "+why, ""))
@@ -60,7 +60,7 @@ func diagnoseUnitPrivileges(ctx context.Context, sources toolset.Sources, needsS
 	if err != nil || sources.UID(ctx) == 0 {
 		return nil
 	}
-	lacking, err := sources.Gated().Lacking(ctx, sources.Gate.Policy)
+	lacking, err := sources.Gated().MissingPrivileges(ctx, sources.Gate.Policy)
 	if len(lacking.Jobs) > 0 {
 		const fix = "have root install polkit and the rule that is printed below; make it again when the policy or the units change"
 		found = append(found, actionsProblem("the policy allows it, but polkit does not let this user "+describeJobs(lacking.Jobs), fix))

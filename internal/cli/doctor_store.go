@@ -20,7 +20,7 @@ func storeProblem(name, path string, err error) diagnosis {
 	switch {
 	case isLoss:
 		d.detail = fmt.Sprintf("%s: %v: %s", path, loss.Kind, loss.Sign)
-		d.fix = "stop guardian serve, then " + store.WayOut() + ", which keeps what is left"
+		d.fix = "stop guardian serve, then " + store.RecoveryAdvice() + ", which keeps what is left"
 	case errors.Is(err, store.ErrNewer):
 		d.fix = "upgrade Guardian to the version that wrote it, or restore a backup from before that version"
 	case errors.Is(err, store.ErrBroken):
@@ -69,7 +69,7 @@ func diagnoseStore(ctx context.Context, sources toolset.Sources, needed bool) (_
 		return []diagnosis{d}, true
 	}
 	d := diagnosis{stateOK, "store", audit.Path, ""}
-	for _, remains := range store.Remains(audit.Path) {
+	for _, remains := range store.SetAsideDirectories(audit.Path) {
 		d.detail += "\nit replaced one that was lost or damaged, whose remains are in " + remains
 	}
 	return []diagnosis{d}, true

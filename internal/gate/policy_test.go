@@ -92,7 +92,7 @@ var _ = Describe("The policy", func() {
 	})
 
 	It("lists what polkit cannot grant", func() {
-		Expect(gate.BeyondPolkit(policy(permissions(all) + "fixes: [{name: tidy, journal: 1M}]"))).
+		Expect(gate.NeedsBeyondPolkit(policy(permissions(all) + "fixes: [{name: tidy, journal: 1M}]"))).
 			To(ConsistOf(HavePrefix("systemd_disable and systemd_enable need root"), HavePrefix("tidy needs root")))
 	})
 })

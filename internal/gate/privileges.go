@@ -24,8 +24,8 @@ const (
 	PrivilegeRoot       = "root"
 )
 
-// Needing names the allowed tools and named fixes that need one of the privileges.
-func Needing(p config.Policy, privileges ...string) (names []string) {
+// ToolsNeeding names the allowed tools and named fixes that need one of the privileges.
+func ToolsNeeding(p config.Policy, privileges ...string) (names []string) {
 	for _, kind := range AllowedKinds(p) {
 		if slices.Contains(privileges, kind.Privilege) {
 			names = append(names, kind.Tool)
@@ -49,15 +49,15 @@ func privilegeOf(fix gen.Fix) string {
 	return PrivilegeRoot
 }
 
-// BeyondPolkit lists what the policy allows and the polkit rule for units does not, each with what it needs.
-func BeyondPolkit(p config.Policy) (needs []string) {
+// NeedsBeyondPolkit lists what the policy allows and the polkit rule for units does not, each with what it needs.
+func NeedsBeyondPolkit(p config.Policy) (needs []string) {
 	for _, need := range []struct{ privilege, what string }{
 		{PrivilegeUnitFiles, "root: polkit cannot limit that to some units"},
 		{PrivilegeManager, "root, or polkit's org.freedesktop.systemd1.reload-daemon"},
 		{PrivilegeContainers, "the docker group, which is as good as root"},
 		{PrivilegeRoot, "root or the root helper, for all that the user could not do by hand"},
 	} {
-		names := Needing(p, need.privilege)
+		names := ToolsNeeding(p, need.privilege)
 		if len(names) == 1 {
 			needs = append(needs, names[0]+" needs "+need.what)
 		} else if names != nil {
@@ -89,16 +89,16 @@ func (m Machine) allowedJobs(ctx context.Context, p config.Policy) (allowed []Jo
 	return allowed, cmp.Or(err, editErr, g.err)
 }
 
-// Lacking is what a user other than root has not been granted.
-type Lacking struct {
+// MissingPrivileges is what a user other than root has not been granted.
+type MissingPrivileges struct {
 	Jobs  []Jobs   // that the policy allows, and polkit does not
 	Tools []string // that need a privilege over all units
 	// Untested are the units whose config would have to be tested without root's rights.
 	Untested []string
 }
 
-// Lacking tries this user's privileges on each unit that PolkitRule would list.
-func (m Machine) Lacking(ctx context.Context, p config.Policy) (lacking Lacking, _ error) {
+// MissingPrivileges tries this user's privileges on each unit that PolkitRule would list.
+func (m Machine) MissingPrivileges(ctx context.Context, p config.Policy) (lacking MissingPrivileges, _ error) {
 	allowed, err := m.allowedJobs(ctx, p)
 	if err != nil {
 		return lacking, err
@@ -124,7 +124,7 @@ func (m Machine) Lacking(ctx context.Context, p config.Policy) (lacking Lacking,
 	}
 	lacking.Jobs = pick.Where(denied, func(jobs Jobs) bool { return jobs.Verbs != nil })
 	for _, privilege := range []string{PrivilegeUnitFiles, PrivilegeManager} {
-		tools := Needing(p, privilege)
+		tools := ToolsNeeding(p, privilege)
 		if tools == nil {
 			continue
 		}

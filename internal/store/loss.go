@@ -21,8 +21,8 @@ var (
 	ErrDamaged = errors.New("the store is damaged")
 )
 
-// WayOut returns the advice for ErrLost and ErrDamaged.
-func WayOut() string {
+// RecoveryAdvice returns the advice for ErrLost and ErrDamaged.
+func RecoveryAdvice() string {
 	return "restore the store from a backup, or start a new one with " + hint.Quoted("doctor", "--new-store")
 }
 
@@ -32,7 +32,7 @@ type Loss struct {
 	Sign string
 }
 
-func (l *Loss) Error() string { return fmt.Sprintf("%v: %s; %s", l.Kind, l.Sign, WayOut()) }
+func (l *Loss) Error() string { return fmt.Sprintf("%v: %s; %s", l.Kind, l.Sign, RecoveryAdvice()) }
 func (l *Loss) Unwrap() error { return l.Kind }
 
 const pageBytes = 4096
@@ -105,8 +105,8 @@ func (l Ledger) CheckPages() error {
 	return &Loss{ErrDamaged, "SQLite's check of its pages fails"}
 }
 
-// ErrSound is the error for a store that Renew leaves alone.
-var ErrSound = errors.New("the store is neither lost nor damaged, so it is left as it is")
+// ErrNotDamaged is the error for a store that Renew leaves alone.
+var ErrNotDamaged = errors.New("the store is neither lost nor damaged, so it is left as it is")
 
 const remainsPrefix = "lost-"
 
@@ -121,7 +121,7 @@ func Renew(ctx context.Context, path string, now time.Time) (remains string, _ e
 	defer audit.Close()
 	err = audit.Read(ctx, Ledger.CheckPages)
 	if err == nil {
-		return "", ErrSound
+		return "", ErrNotDamaged
 	}
 	if _, isLoss := errors.AsType[*Loss](err); !isLoss {
 		return "", err
@@ -143,8 +143,8 @@ func Renew(ctx context.Context, path string, now time.Time) (remains string, _ e
 	return remains, audit.Reserve(ctx)
 }
 
-// Remains lists the directories that Renew has left beside a store, the oldest first.
-func Remains(path string) []string {
+// SetAsideDirectories lists the directories that Renew has left beside a store, the oldest first.
+func SetAsideDirectories(path string) []string {
 	names, _ := fs.Glob(os.DirFS(filepath.Dir(path)), remainsPrefix+"*") // only a malformed pattern is an error
 	for i, name := range names {
 		names[i] = filepath.Join(filepath.Dir(path), name)

@@ -61,7 +61,7 @@ var _ = Describe("The loss of a store", func() {
 			remains := Must(store.Renew(ctx, path, time.Now()))
 			kept, _ := os.ReadFile(filepath.Join(remains, "guardian.db"))
 			Expect(kept).To(Equal(left))
-			Expect(store.Remains(path)).To(ConsistOf(remains))
+			Expect(store.SetAsideDirectories(path)).To(ConsistOf(remains))
 			Expect(addOnce()).To(Succeed())
 			Expect(records()).To(BeEquivalentTo(1))
 		},
@@ -146,12 +146,12 @@ var _ = Describe("The loss of a store", func() {
 
 	It("is the only reason to start a new store, and not while serve runs", func() {
 		Expect(addOnce()).To(Succeed())
-		Expect(store.Renew(ctx, path, time.Now())).Error().To(MatchError(store.ErrSound))
+		Expect(store.Renew(ctx, path, time.Now())).Error().To(MatchError(store.ErrNotDamaged))
 		run("PRAGMA user_version = 99")
 		Expect(store.Renew(ctx, path, time.Now())).Error().To(MatchError(store.ErrNewer))
 		Expect(os.Truncate(path, 0)).To(Succeed())
 		DeferCleanup(Must(store.Lock(path)).Close)
 		Expect(store.Renew(ctx, path, time.Now())).Error().To(MatchError(store.ErrWatched))
-		Expect(store.Remains(path)).To(BeEmpty())
+		Expect(store.SetAsideDirectories(path)).To(BeEmpty())
 	})
 })
