@@ -31,7 +31,7 @@ type Plan interface {
 	Explain(ctx context.Context)
 	// Act makes the change, and returns one outcome for each step.
 	Act(ctx context.Context) []gen.Outcome
-	// ExtraTime returns how much longer than the executor's Longest this plan can take.
+	// ExtraTime returns how much longer than the executor's usual maximum this plan can take.
 	ExtraTime() time.Duration
 }
 
