@@ -3,6 +3,7 @@ package action
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"guardian/gen"
@@ -62,4 +63,14 @@ func (a Actor) untilSettled(verify Verify) Verify {
 			_ = evidence.Sleep(ctx, min(statePollInterval, time.Until(end))) // the next verification reports the end of the context
 		}
 	}
+}
+
+// verifyEach runs verifications one after another, and returns their states and all their errors.
+func verifyEach(ctx context.Context, checks []Verify) (states []string, failed error) {
+	for _, verify := range checks {
+		state, err := verify(ctx)
+		states = append(states, state)
+		failed = errors.Join(failed, err)
+	}
+	return states, failed
 }

@@ -183,13 +183,8 @@ func (e *edit) reload(ctx context.Context) Verify {
 		checks = append(checks, r.named(verify))
 	}
 	return func(ctx context.Context) (string, error) {
-		var states []string
-		for _, verify := range checks {
-			state, err := verify(ctx)
-			states = append(states, state)
-			failed = errors.Join(failed, err)
-		}
-		return strings.Join(states, "; "), failed
+		states, err := verifyEach(ctx, checks)
+		return strings.Join(states, "; "), errors.Join(failed, err)
 	}
 }
 

@@ -73,16 +73,11 @@ func (a Actor) changeUnit(ctx context.Context, step gen.Step) Verify {
 		checks = append(checks, verify)
 	}
 	return func(ctx context.Context) (string, error) {
-		var states []string
-		for _, verify := range checks {
-			state, err := verify(ctx)
-			states = append(states, state)
-			failed = errors.Join(failed, err)
-		}
+		states, err := verifyEach(ctx, checks)
 		if held {
 			_ = a.callSystemd(ctx, "UnrefUnit", step.Name) // the end of the connection does the same
 		}
-		return strings.Trim(strings.Join(states, ", "), ", "), failed
+		return strings.Trim(strings.Join(states, ", "), ", "), errors.Join(failed, err)
 	}
 }
 
