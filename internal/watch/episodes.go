@@ -116,7 +116,7 @@ func (inc *trackedIncident) accountedUntil() stamp.Time {
 	return stamp.Later(pick.Last(inc.Episodes).From, pick.Last(pick.OrZero(inc.Evidence).Unwatched).To)
 }
 
-// excludeUnwatched takes a time in which nothing was watching out of the open episode.
+// excludeUnwatched subtracts from the open episode a time in which nothing was watching.
 func (inc *trackedIncident) excludeUnwatched(gap gen.Span) {
 	gap.From = stamp.Later(gap.From, inc.accountedUntil())
 	if !inc.inEpisode() || !gap.To.After(gap.From.Time) {

@@ -44,7 +44,7 @@ func (w *Watcher) readEndings(ctx context.Context, poll toolset.FullPoll) map[in
 	return endings
 }
 
-// excludeDowntime takes the times in which no guardian serve ran out of a stored incident's open episode.
+// excludeDowntime subtracts from a stored incident's open episode the times in which guardian serve was not running.
 func (w *Watcher) excludeDowntime(l store.Ledger, inc *trackedIncident, now time.Time) error {
 	inc.addMissingEpisode()
 	if !inc.inEpisode() {

@@ -105,7 +105,7 @@ var _ = Describe("The dashboard's map in Chromium", Ordered, ContinueOnFailure, 
 		d.overview = `{"triagedAt": "` + s.TriagedAt.String() + `"}`
 		d.publish()
 		d.open("map")
-		d.sees(element("#map time") + "?.dateTime").Should(Equal(s.TriagedAt))
+		d.sees(element("#map time") + "?.dateTime").Should(Equal(s.TriagedAt.String()))
 		d.shows("#map .node").ShouldNot(BeEmpty())
 	}
 	BeforeAll(func() { browser = startChromium() })

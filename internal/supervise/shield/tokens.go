@@ -172,7 +172,7 @@ func isLeet(text string, start, end int) bool {
 		strings.ContainsAny(strings.TrimRight(word, "0123456789"), "013457")
 }
 
-// isCommon says that no decoder wants the word text[start:end].
+// isCommon reports whether no decoder needs to look at the word text[start:end].
 func (g *grammar) isCommon(text string, start, end int, hash uint64, traits uint16) bool {
 	if end+2 >= len(text) {
 		return false
