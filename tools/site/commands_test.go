@@ -153,7 +153,8 @@ var _ = Describe("The manual's commands", func() {
 	})
 
 	DescribeTable("would show a fault", func(text, fault string) {
-		Expect(checkCommands(text)).Error().To(MatchError(ContainSubstring(fault)))
+		_, err := checkCommands(text)
+		Expect(err).To(MatchError(ContainSubstring(fault)))
 	},
 		Entry("an unknown command", "```sh\nsudo guardianctl chek\n```", `unknown command "chek"`),
 		Entry("an unknown subcommand", "```sh\necho \"$(guardian token make a)\"\n```", "subcommands"),

@@ -18,7 +18,7 @@ var otherFormats = regexp.MustCompile(`^\s*(` + strings.Join([]string{
 	`# yaml-language-server: \S+/schemas/spec/`, // a spec
 	`scrape_configs:`,                      // Prometheus
 	`\{\s*"(mcpServers|servers|command)":`, // an MCP client
-	`\{\s*"(status|kind)":`,                // a result
+	`\{\s*"(status|summary|kind|tool)":`,   // a result
 	`\{\s*"(observedAt|applicationId)":`,   // an evidence file
 }, "|") + `)`)
 
