@@ -7,7 +7,7 @@ import (
 	"errors"
 )
 
-// An ActionKind is what the spec says of one kind of action. docs/adding-an-action.md explains each field.
+// An ActionKind is what the spec says of one kind of action. docs/contributing.md#add-an-action explains each field.
 type ActionKind struct {
 	Tool                                string
 	Targets, Target                     string // the argument that names the targets, or else the one target

@@ -62,7 +62,7 @@ type CheckSetting struct {
 type TriageSettings struct {
 	// Services' own log files.
 	Logs []TriageSettingsLogs `json:"logs"`
-	// More configs and logs that [host_read](../../files.md) may show. A * stands for any text in a name.
+	// More configs and logs that [host_read](../../questions.md#configs-and-logs) may show. A * stands for any text in a name.
 	Files []string `json:"files"`
 	// Certificates. Give a file or an endpoint.
 	Certificates []TriageSettingsCertificates `json:"certificates"`
@@ -97,7 +97,7 @@ type TriageSettingsCertificates struct {
 
 // TriageSettingsBackups: Backups that must be fresh.
 type TriageSettingsBackups struct {
-	// A file, a directory or a pattern with *. Its newest copy is [held against its forerunners](../../jobs.md#backups).
+	// A file, a directory or a pattern with *. Its newest copy is [held against its forerunners](../../questions.md#backups).
 	Path string `json:"path"`
 	// How old it may be.
 	MaxAge string `json:"maxAge"`
@@ -111,7 +111,7 @@ type HostSetting struct {
 	Address *string `json:"address,omitzero"`
 	// The groups that it is in.
 	Groups []string `json:"groups"`
-	// What an assistant may see and do. [The gate](../../gate.md) explains it.
+	// What an assistant may see and do. [The gate](../../fixes.md#the-gate) explains it.
 	Permissions *Permissions `json:"permissions,omitzero"`
 	// What execute_environment_fix can run there.
 	Fixes []Fix `json:"fixes,omitzero"`
@@ -121,7 +121,7 @@ type HostSetting struct {
 	Triage *TriageSettings `json:"triage,omitzero"`
 }
 
-// SSHSettings: The [hosts](../../ssh.md) to work on, in place of this machine. SYSTEMD_MCP_SSH_HOST wins over host and hosts.
+// SSHSettings: The [hosts](../../servers.md) to work on, in place of this machine. SYSTEMD_MCP_SSH_HOST wins over host and hosts.
 type SSHSettings struct {
 	// host counts only if this is true, and hosts unless it is false.
 	Enabled *bool `json:"enabled,omitzero"`
@@ -153,29 +153,29 @@ type Config struct {
 	Databases []DatabaseLogin `json:"databases"`
 	// The container runtime.
 	Docker ConfigDocker `json:"docker"`
-	// What an assistant may see and do. [The gate](../../gate.md) explains it.
+	// What an assistant may see and do. [The gate](../../fixes.md#the-gate) explains it.
 	Permissions Permissions `json:"permissions"`
-	// Allow every action. [The gate](../../gate.md#bypass) says what that lifts.
+	// Allow every action. [The gate](../../fixes.md#bypass) says what that lifts.
 	BypassPermissions bool `json:"bypass_permissions"`
 	// What execute_environment_fix can run.
 	Fixes []Fix `json:"fixes"`
-	// A model that adds its [analysis](../../agent.md#diagnosis) to systemd_diagnose. A fault here costs only that analysis.
+	// A model that adds its [analysis](../../watch.md#a-models-diagnosis) to systemd_diagnose. A fault here costs only that analysis.
 	Fallback *ConfigFallback `json:"fallback,omitzero"`
-	// The [hosts](../../ssh.md) to work on, in place of this machine. SYSTEMD_MCP_SSH_HOST wins over host and hosts.
+	// The [hosts](../../servers.md) to work on, in place of this machine. SYSTEMD_MCP_SSH_HOST wins over host and hosts.
 	SSH *SSHSettings `json:"ssh,omitzero"`
 	// Deadlines, circuit breakers and health probes.
 	Neverhang Neverhang `json:"neverhang"`
-	// How `guardian serve` polls. [Watching](../../watching.md) explains it.
+	// How `guardian serve` polls. [Watching](../../watch.md) explains it.
 	Watch WatchSettings `json:"watch"`
-	// Where `guardian serve` listens. [HTTP](../../http.md) explains it.
+	// Where `guardian serve` listens. [HTTP](../../watch.md#the-http-api) explains it.
 	Serve ServeSettings `json:"serve"`
-	// Where `guardian serve` sends news. [Alerts](../../alerts.md) explains it.
+	// Where `guardian serve` sends news. [Alerts](../../watch.md#alerts) explains it.
 	Alerts AlertSettings `json:"alerts"`
-	// The remediation agent of `guardian serve`. [The agent](../../agent.md) explains it.
+	// The remediation agent of `guardian serve`. [The agent](../../watch.md#the-remediation-agent) explains it.
 	Agent AgentSettings `json:"agent"`
-	// How agents are supervised. [Supervision](../../supervision.md) explains it.
+	// How agents are supervised. [Supervision](../../supervise.md) explains it.
 	Supervision SupervisionSettings `json:"supervision"`
-	// How fleet_triage reaches many hosts. [Fleets](../../fleet.md) explains it.
+	// How fleet_triage reaches many hosts. [Fleets](../../servers.md#one-verdict-for-all-hosts) explains it.
 	Fleet FleetSettings `json:"fleet"`
 }
 
@@ -195,7 +195,7 @@ type ConfigDocker struct {
 	Socket *string `json:"socket,omitzero"`
 }
 
-// ConfigFallback: A model that adds its [analysis](../../agent.md#diagnosis) to systemd_diagnose. A fault here costs only that analysis.
+// ConfigFallback: A model that adds its [analysis](../../watch.md#a-models-diagnosis) to systemd_diagnose. A fault here costs only that analysis.
 type ConfigFallback struct {
 	// Send the unit's redacted state and log to the model.
 	Enabled bool `json:"enabled"`

@@ -2,7 +2,7 @@
 
 package gen
 
-// DatabaseLogin: A [login](../../databases.md#logins) for one database server. Give at most one of passwordFile and passwordEnv.
+// DatabaseLogin: A [login](../../questions.md#database-logins) for one database server. Give at most one of passwordFile and passwordEnv.
 type DatabaseLogin struct {
 	// The server's unit or container, as host_databases calls it.
 	Name string `json:"name"`

@@ -17,7 +17,7 @@ type PrometheusSettings struct {
 	Remember string `json:"remember"`
 }
 
-// FleetSettings: How fleet_triage reaches many hosts. [Fleets](../../fleet.md) explains it.
+// FleetSettings: How fleet_triage reaches many hosts. [Fleets](../../servers.md#one-verdict-for-all-hosts) explains it.
 type FleetSettings struct {
 	// How many hosts are triaged at once.
 	Parallel int64 `json:"parallel"`

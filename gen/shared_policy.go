@@ -151,7 +151,7 @@ type Rule struct {
 	Decision Decision `json:"decision"`
 }
 
-// Permissions: What an assistant may see and do. [The gate](../../gate.md) explains it.
+// Permissions: What an assistant may see and do. [The gate](../../fixes.md#the-gate) explains it.
 type Permissions struct {
 	// If false, of the tools that read only the ten verdicts and action_status are left.
 	Read bool `json:"read"`
@@ -169,7 +169,7 @@ type Permissions struct {
 	Elicitation bool `json:"elicitation"`
 	// How long a service or container must stay up for its start to count.
 	Settle string `json:"settle"`
-	// The configs that [config_edit](../../editing.md) may change. A person approves each edit.
+	// The configs that [config_edit](../../fixes.md#edit-a-config) may change. A person approves each edit.
 	Edit []string `json:"edit"`
 	// Cancelling or ending a database session that blocks others.
 	DatabaseCancel Decision `json:"database_cancel"`

@@ -2,7 +2,7 @@
 
 package gen
 
-// WatchSettings: How `guardian serve` polls. [Watching](../../watching.md) explains it.
+// WatchSettings: How `guardian serve` polls. [Watching](../../watch.md) explains it.
 type WatchSettings struct {
 	// What the dashboard and alerts call this server. By default its host name.
 	Name *string `json:"name,omitzero"`
@@ -20,7 +20,7 @@ type WatchSettings struct {
 	Keep string `json:"keep"`
 }
 
-// ServeSettings: Where `guardian serve` listens. [HTTP](../../http.md) explains it.
+// ServeSettings: Where `guardian serve` listens. [HTTP](../../watch.md#the-http-api) explains it.
 type ServeSettings struct {
 	// An address and port. `--listen` wins over this.
 	Listen string `json:"listen"`
@@ -52,7 +52,7 @@ type Destination struct {
 	TokenEnv *string `json:"tokenEnv,omitzero"`
 }
 
-// AlertSettings: Where `guardian serve` sends news. [Alerts](../../alerts.md) explains it.
+// AlertSettings: Where `guardian serve` sends news. [Alerts](../../watch.md#alerts) explains it.
 type AlertSettings struct {
 	// Each gets every alert of its severity.
 	Endpoints []AlertSettingsEndpoints `json:"endpoints"`
@@ -132,7 +132,7 @@ type AlertSettingsHeartbeat struct {
 	Interval string `json:"interval"`
 }
 
-// AgentSettings: The remediation agent of `guardian serve`. [The agent](../../agent.md) explains it.
+// AgentSettings: The remediation agent of `guardian serve`. [The agent](../../watch.md#the-remediation-agent) explains it.
 type AgentSettings struct {
 	// Ask the gate for a fix when an incident opens.
 	Enabled bool `json:"enabled"`

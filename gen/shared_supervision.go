@@ -33,7 +33,7 @@ type ToolRuleLimits struct {
 	Like []string `json:"like,omitzero"`
 }
 
-// SupervisionSettings: How agents are supervised. [Supervision](../../supervision.md) explains it.
+// SupervisionSettings: How agents are supervised. [Supervision](../../supervise.md) explains it.
 type SupervisionSettings struct {
 	// Apply it to Guardian's own tools and agent, which are otherwise only observed.
 	Enforce bool `json:"enforce"`

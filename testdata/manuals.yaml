@@ -2,7 +2,7 @@
 # kept: names as in testdata/surface, after their file's name. differences: topics in the page's table.
 # The list shows that a name exists, not that it behaves as it did in its product.
 
-- page: docs/moving-from-vps-guardian.md
+- page: docs/moving.md
   kept:
     - tool engineering.vps.health
     - tool engineering.vps.capacity
@@ -36,7 +36,7 @@
     - "`createReleaseStateFileAdapter`"
     - "`MAX_RELEASE_STATE_BYTES`"
 
-- page: docs/moving-from-systemd-mcp.md
+- page: docs/moving.md
   kept:
     - tool systemd_list_units
     - tool systemd_list_units in.type
@@ -143,7 +143,7 @@
     - "`~/.cache/systemd-mcp/systemd-mcp.db`"
     - "`context.environment`"
 
-- page: docs/moving-from-devops-engine.md
+- page: docs/moving.md
   kept:
     - tool get_system_status
     - tool read_environment_logs
@@ -163,7 +163,7 @@
     - "`npm run eval`"
     - "`npm run eval:full`"
 
-- page: docs/moving-from-agentops-guardian.md
+- page: docs/moving.md
   kept:
     - tool get_policy
     - tool list_agents

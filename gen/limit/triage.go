@@ -52,4 +52,206 @@ const (
 	SampledWorkloads = 20
 	// SampledWorkloadMemory: The least memory that a workload must hold to be recorded.
 	SampledWorkloadMemory = 16 * (1 << 20)
+	// TrendCPUPolls: How many of serve's latest CPU readings a triage takes into account.
+	TrendCPUPolls = 4
+	// TrendCPUIntervals: How many polling intervals old those readings may be. An interval counts as at least a second.
+	TrendCPUIntervals = 5
+	// WorkerUserTries: How many of a workload's youngest processes are read to find the user that its workers run as.
+	WorkerUserTries = 4
+	// WorkloadsAtOnce: How many workloads' settings, logs or sockets are read at a time.
+	WorkloadsAtOnce = 16
+	// ProxyKeyFiles: How many of a workload's private key files are barred from being shown by their names. A key is known by its content too.
+	ProxyKeyFiles = 200
+	// InspectionsAtOnce: How many of the paths that errors name are inspected at a time.
+	InspectionsAtOnce = 8
+	// ProgramHeadBytes: How much of the start of a program that could not be run is read, to find its interpreter or its architecture.
+	ProgramHeadBytes = 4 * (1 << 10)
+	// RecentLogTime: How far back a triage reads the journal and log files.
+	RecentLogTime = 15 * time.Minute
+	// RecentJournalLines: How many of the journal's latest lines a triage reads for all units together.
+	RecentJournalLines = 200
+	// TroubledUnitLines: How many journal lines a triage keeps for one unit.
+	TroubledUnitLines = 150
+	// SuspectLogLines: How many lines are read for a workload behind a failed request, or for a container that has stopped.
+	SuspectLogLines = 400
+	// CrowdedOutSpan: If one unit wrote most of the latest lines and they cover less than this, the journal is read again without that unit.
+	CrowdedOutSpan = 5 * time.Minute
+	// CrowdedOutUnits: How many of the other units that second read asks for.
+	CrowdedOutUnits = 200
+	// CrowdedOutLines: How many lines that second read takes.
+	CrowdedOutLines = 1000
+	// KernelLogLines: How many of the kernel's latest lines a triage reads. That is enough for several reports of a kill for memory, each with a line for every process.
+	KernelLogLines = 3000
+	// ContainerLogLines: How many lines a triage reads of a running container that no failed request points to.
+	ContainerLogLines = 100
+	// SuspectJournals: How many of the workloads behind failed requests have their journals read again after the probes.
+	SuspectJournals = 24
+	// ProxySiteLogs: How many error logs, and how many access logs, of one proxy a triage reads, besides those of its sites that fail. The rest are reported as omitted.
+	ProxySiteLogs = 50
+	// LogWritePause: How long a workload gets to log a probe that it has already answered.
+	LogWritePause = 50 * time.Millisecond
+	// WorkloadOpenLogs: How many of the log files that an application holds open are read.
+	WorkloadOpenLogs = 8
+	// LogFilesAtOnce: How many of one workload's log files are read at a time.
+	LogFilesAtOnce = 8
+	// ContainerSettleTime: A container that keeps restarting has its own files read only once it has been up this long.
+	ContainerSettleTime = 5 * time.Second
+	// WorkloadTitles: How many different command lines of one workload's processes are used to recognise it.
+	WorkloadTitles = 20
+	// LogBeforeLastStart: How long before its last attempt to start the log files of a workload that is down are read from.
+	LogBeforeLastStart = 1 * time.Minute
+	// ProbeReuseTime: While serve polls, a request to a site is not repeated within this time.
+	ProbeReuseTime = 30 * time.Second
+	// MapMemoryTime: How long a running Guardian remembers which pages answered, where workloads listened, and secrets that have since been replaced.
+	MapMemoryTime = 24 * time.Hour
+	// HostsFileNames: How many names are read from /etc/hosts. A list that blocks advertisers has far more, none of which is a backend.
+	HostsFileNames = 1000
+	// ProbesPerTriage: How many probes one triage sends. The rest are reported as not checked.
+	ProbesPerTriage = 2000
+	// ProbesAtOnce: How many probes are started at a time.
+	ProbesAtOnce = 32
+	// ProbeSlotTime: After this long, a probe that has no answer yet no longer holds up the next.
+	ProbeSlotTime = 200 * time.Millisecond
+	// ProbeBackendAfter: If a site has not answered by then, its backend is probed too.
+	ProbeBackendAfter = 400 * time.Millisecond
+	// ProbeLastStart: No probe starts later than this after the first.
+	ProbeLastStart = 1800 * time.Millisecond
+	// ProbeLastEnd: No probe goes on later than this after the first one started.
+	ProbeLastEnd = 3400 * time.Millisecond
+	// ProbePageTimeout: How long a site may take to answer a probe.
+	ProbePageTimeout = 3 * time.Second
+	// ProbeGreetingTimeout: How long a database, a cache or a FastCGI server may take to answer a probe.
+	ProbeGreetingTimeout = 1500 * time.Millisecond
+	// AccessLogsAtOnce: How many access logs host_requests counts at a time.
+	AccessLogsAtOnce = 4
+	// AccessLogTimePercent: How long host_requests counts for, as a share of the time for one log, which is a third of the query deadline.
+	AccessLogTimePercent = 200
+	// AccessLogCallPercent: The most of its call's remaining time that host_requests counts for. The rest is for saying how far it got.
+	AccessLogCallPercent = 75
+	// SecretsClockError: Workloads' secrets are read again for text that was logged later than this before their last read, since a remote host's clock is known only so well.
+	SecretsClockError = 1 * time.Second
+	// SecretFilesPerWorkload: How many of a workload's files of secrets are read, so that their values can be hidden.
+	SecretFilesPerWorkload = 20
+	// SecretFileBytes: The largest file of secrets whose value is hidden. The text of a larger one is hidden only by its shape.
+	SecretFileBytes = 16 * (1 << 10)
+	// QuietUnitsDescribed: How many of the operator's own running units have their settings read though they use no socket.
+	QuietUnitsDescribed = 100
+	// DeadlineSamples: How many of a source's latest successful reads its adaptive deadline is worked out from.
+	DeadlineSamples = 100
+	// DeadlineStretch: The most that a deadline adapts to a slow source, as a multiple of the configured one. Without a cap, each slow success could double it for ever.
+	DeadlineStretch = 4
+	// UnsavedReads: How many reads of a source are held in memory before their history is written to the store.
+	UnsavedReads = 1000
+	// GuardStoreTimeout: How long saving or loading a circuit breaker may take. A store that is locked or on a dead mount costs only persistence.
+	GuardStoreTimeout = 500 * time.Millisecond
+	// SourceReadsAtOnce: How many reads one source gets at a time. The rest wait their turn, and the wait does not count against the source.
+	SourceReadsAtOnce = 16
+	// JournalReadsAtOnce: How many reads the journal gets at a time. It is one fewer than the programs that may run at once, because the background probe needs one.
+	JournalReadsAtOnce = 7
+	// CrowdedReads: From this many reads of a source at once, one that times out while others are answered does not count against the source.
+	CrowdedReads = 4
+	// ProgramsAtOnce: How many programs, such as journalctl, Guardian runs at a time on one host.
+	ProgramsAtOnce = 8
+	// ProgramStderrBytes: How much of a program's error output is kept.
+	ProgramStderrBytes = 4 * (1 << 10)
+	// ProgramPipeWait: How long Guardian waits for a program's output to close after the program has ended.
+	ProgramPipeWait = 1 * time.Second
+	// LineNumberedBytes: How far into a file lines are counted. A part that starts later is shown without line numbers.
+	LineNumberedBytes = 64 * (1 << 20)
+	// FairReadDivisor: A timeout counts against a source only if the read had at least one of this many parts of the shorter of the status and query deadlines.
+	FairReadDivisor = 10
+	// PathReadTimeout: How long one read of a path may take. The path may be on a dead mount, which then costs only its own answer.
+	PathReadTimeout = 1 * time.Second
+	// PathLateWakeup: If Guardian notices a path's deadline this late, it was short of CPU, and reads the path once more.
+	PathLateWakeup = 20 * time.Millisecond
+	// HostFileBytes: The largest file, such as a config or a certificate, that is read whole. A larger one is reported as too large.
+	HostFileBytes = 1 * (1 << 20)
+	// PathsStatedAtOnce: How many paths are looked up at a time.
+	PathsStatedAtOnce = 16
+	// LinksInPath: How many symbolic links are followed in a workload's path before it counts as a loop.
+	LinksInPath = 20
+	// LogPageBytes: The log text in one result. MCP clients refuse a much longer one, or cut out its middle.
+	LogPageBytes = 40000
+	// EvidenceFileBytes: The largest release-state, Docker health or log evidence file. A larger one gives no evidence.
+	EvidenceFileBytes = 64 * (1 << 10)
+	// LogFileTailBytes: How much of the end of each log file triage reads.
+	LogFileTailBytes = 64 * (1 << 10)
+	// LogFileRecords: How many of the newest records in each log file triage keeps.
+	LogFileRecords = 200
+	// LogFileMatches: How many files that match a log's pattern are compared to find the newest. Of more, the first and last by name are compared.
+	LogFileMatches = 400
+	// LogRecordDetailBytes: How much detail a log record keeps beside its message. The rest is cut off between words.
+	LogRecordDetailBytes = 1000
+	// LogRecordPause: The longest pause between two lines of one record, such as a stack trace. A later line starts a new record.
+	LogRecordPause = 2 * time.Second
+	// LogExceptionLines: How many lines of an exception's text may come before its stack trace.
+	LogExceptionLines = 12
+	// LogInterleavedLines: How many lines from other workers may interrupt a stack trace before it counts as ended.
+	LogInterleavedLines = 20
+	// LogJSONDepth: How deep in a line of JSON the fields are read. Deeper ones are ignored.
+	LogJSONDepth = 4
+	// ProxyConfigFiles: How many files of one proxy's config are read. The rest are reported as omitted.
+	ProxyConfigFiles = 20000
+	// ProxyConfigBytes: How much of one proxy's config is read, in all its files. The rest is reported as omitted.
+	ProxyConfigBytes = 32 * (1 << 20)
+	// ProxyConfigDirectives: How many directives are read, counted each time that they are included. The rest are reported as omitted.
+	ProxyConfigDirectives = 500000
+	// ProxyIncludeDepth: How deep includes, snippets and macros are followed. Deeper ones are reported as omitted.
+	ProxyIncludeDepth = 16
+	// ProxyBlockDepth: How deep blocks may be nested in one file. Deeper ones are reported as invalid.
+	ProxyBlockDepth = 32
+	// ProxyConfigSites: How many sites of one proxy are kept. The rest are reported as omitted.
+	ProxyConfigSites = 20000
+	// ProxyConfigOmissions: How many unread parts of one proxy's config are named. One more omission stands for the rest.
+	ProxyConfigOmissions = 100
+	// ProxyRuleAlternatives: How many combinations of host and path one routing rule is split into. One pattern stands for the rest.
+	ProxyRuleAlternatives = 256
+	// ProxyExpandedWordBytes: How long a word may grow when its variables are replaced. Beyond that they stay as they are written.
+	ProxyExpandedWordBytes = 8 * (1 << 10)
+	// NginxVariableSteps: How many variables are followed, one to the next, to find a backend's address in nginx.
+	NginxVariableSteps = 4
+	// NginxInternalRedirects: How many times a request is followed from one location of nginx to another.
+	NginxInternalRedirects = 4
+	// TraefikRuleDepth: How deep brackets and negations may be nested in a rule of Traefik. A deeper rule is reported as invalid.
+	TraefikRuleDepth = 32
+	// TraefikKeyParts: How many parts of a flag's or label's dotted name are told apart for Traefik.
+	TraefikKeyParts = 16
+	// WorkloadConfigFiles: How many configs and scripts are read for one workload. The rest are reported as omitted.
+	WorkloadConfigFiles = 500
+	// WorkloadScriptsFollowed: How many wrapper scripts, package files and entry scripts are followed to find where an application listens.
+	WorkloadScriptsFollowed = 4
+	// WorkloadScriptBytes: The largest script that is searched for an address. A larger one is likely a bundle, in which any library may hold the word listen.
+	WorkloadScriptBytes = 256 * (1 << 10)
+	// WorkloadScriptStatements: How many statements of one shell script are read.
+	WorkloadScriptStatements = 500
+	// WorkloadWrapperDepth: How many wrappers, such as env, sudo and sh -c, are looked through to find the program that a command runs.
+	WorkloadWrapperDepth = 12
+	// WorkloadProcessTitles: How many different command lines of one workload's processes are read.
+	WorkloadProcessTitles = 64
+	// WorkloadExpandedBytes: How much text variables may add to one statement. Beyond that they count as not set.
+	WorkloadExpandedBytes = 64 * (1 << 10)
+	// WorkloadAddressMatches: How many matches of each way to write an address are tried in one script or config.
+	WorkloadAddressMatches = 16
+	// WorkloadConfiguredLogs: How many error logs are taken from one config of an application server.
+	WorkloadConfiguredLogs = 4
+	// ConnectionStringPairs: How many key=value pairs of a connection string are searched for its host and port.
+	ConnectionStringPairs = 32
+	// ProgramLoopCrashes: How many crashes in a row make a crash loop. One fewer is enough while the program waits for its restart.
+	ProgramLoopCrashes = 3
+	// ProgramLoopRecovery: A program has left its crash loop once it has run this many times as long as its latest crashed runs.
+	ProgramLoopRecovery = 2
+	// ProgramSteadyRun: How long a run has to last to end a row of crashes.
+	ProgramSteadyRun = 10 * time.Minute
+	// ProgramBriefRun: A program that exits sooner than this has crashed, even if its exit was clean.
+	ProgramBriefRun = 3 * time.Second
+	// ProgramRestartWait: How long a program without a process still counts as being restarted.
+	ProgramRestartWait = 2 * time.Minute
+	// ProgramStartTolerance: How close a process's start has to be to the start in supervisord's log for the two to be matched, if nothing else matches them.
+	ProgramStartTolerance = 2 * time.Second
+	// ProgramsPerManager: How many programs, and how many of their files, are read for one manager. Further programs of supervisord and units of users are reported as omitted.
+	ProgramsPerManager = 500
+	// ProgramManagerLogBytes: How much of the end of supervisord's or PM2's own log is read.
+	ProgramManagerLogBytes = 256 * (1 << 10)
+	// ProgramTextLength: The longest name, path or log line that is reported for a program. A longer one loses its middle.
+	ProgramTextLength = 200
 )

@@ -68,7 +68,7 @@ func (a Actor) ConfirmLate(ctx context.Context, step gen.Step, outcome *gen.Outc
 	a.Deadline = 0 // the job has had its time, so the host is observed only once
 	outcomes := []gen.Outcome{*outcome}
 	a.confirm(ctx, []*Task{{Step: step}}, outcomes, func(t *Task) Observation {
-		recalled := t.subjects(emptyObservation()).Recalled(t.Why)
+		recalled := t.subjects(emptyObservation()).ViewFromNotice(t.Why)
 		return Observation{Map: recalled.Map, Findings: recalled.Findings}
 	})
 	*outcome = outcomes[0]

@@ -47,7 +47,7 @@ func (a Actor) isRuntimeData(ctx context.Context, dir string) bool {
 	if a.Runtime == nil {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, evidence.Patience)
+	ctx, cancel := context.WithTimeout(ctx, evidence.PathTimeout)
 	defer cancel()
 	return slices.ContainsFunc(a.Runtime.DataRoots(ctx), func(root string) bool {
 		return within(root, dir) || (within(dir, root) && !inVolume(dir, root))
@@ -142,7 +142,7 @@ func (a Actor) DescribeContents(ctx context.Context, dir string) (string, error)
 	if a.isRuntimeData(ctx, dir) {
 		return "", errSystemPath
 	}
-	ctx, cancel := context.WithTimeout(ctx, 3*evidence.Patience)
+	ctx, cancel := context.WithTimeout(ctx, 3*evidence.PathTimeout)
 	defer cancel()
 	s, err := a.sweep(ctx, dir, false)
 	if errors.Is(err, context.DeadlineExceeded) { // the sweep that deletes makes the same checks

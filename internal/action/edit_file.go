@@ -32,7 +32,7 @@ type configFile struct {
 	modified   time.Time
 	owners     []mappedConfig // the workloads that read it
 	nearby     []mappedConfig // the configs whose directories hold it
-	evidence   collect.Look   // the evidence that the owners were found in
+	evidence   collect.Result // the evidence that the owners were found in
 }
 
 // A mappedConfig is a workload's config, and where that is on the host.
@@ -153,7 +153,7 @@ func notEditable(err error) error {
 
 // mapConfigs lists every workload's configs, with their paths on the host. It fails if a source of workloads does not answer,
 // since the file's program might then go untested.
-func (a Actor) mapConfigs(ctx context.Context) (look collect.Look, _ *readable.List, _ []mappedConfig, _ error) {
+func (a Actor) mapConfigs(ctx context.Context) (look collect.Result, _ *readable.List, _ []mappedConfig, _ error) {
 	denied, err := a.deniedUnits(ctx)
 	if err != nil {
 		return look, nil, nil, err

@@ -31,7 +31,7 @@ var _ = Describe("Writing a config", func() {
 	BeforeEach(func() {
 		dir = Must(filepath.EvalSymlinks(Tree(Files{"conf/-it's a.conf": before, "other/a.conf": before})))
 		file = dir + "/conf/-it's a.conf"
-		guards := guard.NewHost("", gen.Neverhang{StatusTimeoutMS: 60_000}, "", nil)
+		guards := guard.NewSet("", gen.Neverhang{StatusTimeoutMS: 60_000}, "", nil)
 		actor = Actor{Files: &evidence.Files{Target: target.Local{}}, Systemd: systemd.NewSource(target.Local{}, guards, systemd.Manager{})}
 	})
 

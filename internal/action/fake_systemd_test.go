@@ -39,7 +39,7 @@ func memoryGuards() *guard.Set {
 	settings := Must(config.Load(config.Flags{Config: os.DevNull}, func(string) string { return "" })).Neverhang
 	settings.StatusTimeoutMS = 60_000
 	settings.HealthCheckTimeoutMS = 60_000
-	guards := guard.NewHost("", settings, "", time.Now)
+	guards := guard.NewSet("", settings, "", time.Now)
 	DeferCleanup(guards.Close)
 	return guards
 }

@@ -13,7 +13,7 @@ import (
 
 // An Observation is one fresh reading of the host, with its probes and its triage.
 type Observation struct {
-	Look     collect.Look    // the evidence, which is not redacted
+	Evidence collect.Result  // the evidence, which is not redacted
 	Map      *topology.Graph // never nil
 	Findings []gen.Root      // all of triage's, redacted, with those that the config keeps quiet about
 	Err      error           // why it is incomplete

@@ -12,7 +12,7 @@ import (
 	"guardian/gen"
 )
 
-// Every spec of an action needs its method. docs/adding-an-action.md shows one.
+// Every spec of an action needs its method. docs/contributing.md#add-an-action shows one.
 var _ gen.Resolvers[*Task, Change] = Actor{}
 
 // A Task is one target of a request. The action's method fills in its step.

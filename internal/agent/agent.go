@@ -1,4 +1,5 @@
-// Package agent asks the gate for a fix when an incident opens. It has no other way to the host. docs/agent.md has the rules.
+// Package agent asks the gate for a fix when an incident opens. It has no other way to the host. docs/watch.md#the-remediation-agent has
+// the rules.
 package agent
 
 import (
@@ -195,7 +196,7 @@ func (a *Agent) wasStopped(ctx context.Context, request gen.Request) (stopped bo
 	}
 	// Intents are in the order of the actions, which late outcomes are not. A log that cannot be read stops the fix anyway.
 	since := fmt.Sprint(limit.AgentRemembersStops.Hours(), "h")
-	page, _ := a.Gate.Trail(ctx, gen.AuditQuery{Event: new(gen.AuditEventIntent), Since: &since})
+	page, _ := a.Gate.SearchAudit(ctx, gen.AuditQuery{Event: new(gen.AuditEventIntent), Since: &since})
 	for _, line := range slices.DeleteFunc(page.Lines, func(l gen.AuditLine) bool { return !a.Gate.Owns(l.Record) }) {
 		for _, earlier := range line.Record.Steps {
 			for _, t := range earlier.Touches {

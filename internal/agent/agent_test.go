@@ -56,7 +56,7 @@ func newWorld(decision string) *world {
 	settings := Must(config.Load(config.Flags{Config: dir + "/c.yaml"}, func(string) string { return "" }))
 	w := &world{now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)}
 	g := &gate.Gate{
-		Policy: settings.Policy, Host: &w.host, Audit: &store.Audit{Path: dir + "/store"}, Now: func() time.Time { return w.now },
+		Policy: settings.Policy, Executor: &w.host, Audit: &store.Audit{Path: dir + "/store"}, Now: func() time.Time { return w.now },
 		PolicyOf: settings.PolicyOf,
 	}
 	DeferCleanup(g.Audit.Close)
@@ -66,7 +66,7 @@ func newWorld(decision string) *world {
 
 func (w *world) open(scene topology.Scene) *world {
 	scene.Thresholds, scene.Release.Gap = gen.DefaultThresholds(), new(gen.GapNotConfigured)
-	for _, f := range triage.Of(scene).Findings {
+	for _, f := range triage.JudgeScene(scene).Findings {
 		f.Fix = w.Gate.Remedy(context.Background(), &w.host, f)
 		w.incidents = append(w.incidents, gen.Tracked{Incident: gen.Incident{ID: f.Subject.Name, State: gen.IncidentStateOpen}, Finding: f})
 	}

@@ -170,7 +170,7 @@ var _ = Describe("An outbox", func() {
 
 		load := func() *alert.Outbox {
 			o := Must(outbox(fmt.Sprintf("{endpoints: [{url: %q}]}", url)))
-			Expect(audit.Read(ctx, func(l store.Ledger) error {
+			Expect(audit.Read(ctx, func(l store.Tx) error {
 				Expect(o.Resume(Must(l.Outboxes(func(string) bool { return true })))).To(ConsistOf(ContainSubstring(`"old"`)))
 				return nil
 			})).To(Succeed())

@@ -1,4 +1,4 @@
-// Package alert delivers news to webhooks, Slack and ntfy, through an outbox that outlasts the process. docs/alerts.md has the rules.
+// Package alert delivers news to webhooks, Slack and ntfy, through an outbox that outlasts the process. docs/watch.md#alerts has the rules.
 package alert
 
 import (

@@ -158,7 +158,7 @@ func (o *Outbox) Unsaved() Batch {
 func (b Batch) Empty() bool { return len(b.added)+len(b.gone) == 0 }
 
 // Write saves the batch in a transaction. It can be repeated.
-func (b Batch) Write(l store.Ledger) (err error) {
+func (b Batch) Write(l store.Tx) (err error) {
 	for q, alerts := range b.added {
 		for _, next := range alerts {
 			err = cmp.Or(err, l.Queue(b.outbox.Host, q.Name, *next.Alert))

@@ -28,10 +28,10 @@ func (r Refusal) Error() string {
 	return string(text)
 }
 
-// Held is the error that tells an agent that a supervisor has stopped or replaced its call.
-type Held string
+// InterventionError is the error that tells an agent that a supervisor has stopped or replaced its call.
+type InterventionError string
 
-func (h Held) Error() string { return string(h) }
+func (h InterventionError) Error() string { return string(h) }
 
 type progressKey struct{}
 

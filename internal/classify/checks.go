@@ -44,7 +44,7 @@ func JudgeCheck(c gen.Check, t gen.Thresholds) (gen.Status, string) {
 	case c.Gap != nil && c.Kind == gen.CheckKindContainer:
 		return gen.StatusUnknown, SourceProblem(gen.SourceDocker, *c.Gap)
 	case c.Gap != nil && *c.Gap == gen.GapCancelled:
-		return gen.StatusUnknown, Unread(*c.Gap)
+		return gen.StatusUnknown, WhyUnread(*c.Gap)
 	case c.Gap != nil && (*c.Gap == gen.GapUnreachable || *c.Gap == gen.GapNotForwarded):
 		return gen.StatusUnknown, "It " + c.Gap.Meaning() + ". " + SeeDoctor
 	case c.Gap != nil && *c.Gap == gen.GapUnreadable:

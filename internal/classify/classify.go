@@ -12,8 +12,8 @@ import (
 // SeeDoctor ends a reason that only `guardian doctor` can spell out.
 const SeeDoctor = "Run `guardian doctor` for the cause and its fix."
 
-// Unread returns a sentence on why something could not be read. For a live source, use SourceProblem.
-func Unread(gap gen.Gap) string {
+// WhyUnread returns a sentence on why something could not be read. For a live source, use SourceProblem.
+func WhyUnread(gap gen.Gap) string {
 	if gap == gen.GapDenied {
 		return "It " + gap.Meaning() + ". Run Guardian as one who may."
 	}
@@ -28,7 +28,7 @@ func uncheckedIf(what string, gap *gen.Gap) []gen.Unchecked {
 	if gap == nil {
 		return nil
 	}
-	return []gen.Unchecked{{What: what, Why: Unread(*gap)}}
+	return []gen.Unchecked{{What: what, Why: WhyUnread(*gap)}}
 }
 
 // ProcessGaps returns what of the process table was not read.
@@ -47,8 +47,8 @@ func CriticalIf(down bool) gen.FindingSeverity {
 	return gen.FindingSeverityWarning
 }
 
-// Named returns a subject's name as it starts a sentence, such as "Container web".
-func Named(s gen.Subject) string {
+// SubjectInWords returns a subject's name as it starts a sentence, such as "Container web".
+func SubjectInWords(s gen.Subject) string {
 	if s.Type == gen.SubjectTypeUnit {
 		return s.Name
 	}

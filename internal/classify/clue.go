@@ -158,7 +158,7 @@ func BestClue(entries []gen.JournalEntry) Clue {
 func firstOfRun(newestFirst []Clue) (first Clue) {
 	seen := map[string]bool{}
 	for _, c := range newestFirst {
-		shape := Shape(c.Entry.Message)
+		shape := WithoutDigits(c.Entry.Message)
 		if seen[shape] {
 			break
 		}
@@ -168,8 +168,8 @@ func firstOfRun(newestFirst []Clue) (first Clue) {
 	return first
 }
 
-// Shape returns a message without its digits, which is the same each time that a program logs the same thing.
-func Shape(message string) string {
+// WithoutDigits returns a message without its digits, which is the same each time that a program logs the same thing.
+func WithoutDigits(message string) string {
 	return strings.Map(func(r rune) rune {
 		if '0' <= r && r <= '9' {
 			return -1

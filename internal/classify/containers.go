@@ -50,13 +50,13 @@ func containerCondition(c gen.Container, t gen.Thresholds) condition {
 	return unclear
 }
 
-// Troubled reports whether a container is neither running well nor stopped on purpose.
-func Troubled(c gen.Container, t gen.Thresholds) bool {
+// ContainerTroubled reports whether a container is neither running well nor stopped on purpose.
+func ContainerTroubled(c gen.Container, t gen.Thresholds) bool {
 	return !slices.Contains([]condition{running, stoppedOnPurpose}, containerCondition(c, t))
 }
 
-// Restarting reports whether a container is in a restart loop, or has only just left one.
-func Restarting(c gen.Container, t gen.Thresholds) bool {
+// ContainerRestarting reports whether a container is in a restart loop, or has only just left one.
+func ContainerRestarting(c gen.Container, t gen.Thresholds) bool {
 	return containerCondition(c, t) == restarting
 }
 

@@ -11,9 +11,9 @@ import (
 	"guardian/internal/stamp"
 )
 
-// Tally returns an incident with the length of its last episode, and so its downtime, worked out anew. An episode that has not ended
+// WithDowntime returns an incident with the length of its last episode, and so its downtime, worked out anew. An episode that has not ended
 // is measured up to until. The incident that it is given is not changed.
-func Tally(i gen.Incident, until time.Time) gen.Incident {
+func WithDowntime(i gen.Incident, until time.Time) gen.Incident {
 	if len(i.Episodes) == 0 {
 		return i
 	}
@@ -32,32 +32,32 @@ func Tally(i gen.Incident, until time.Time) gen.Incident {
 
 func toMilliseconds(seconds float64) float64 { return math.Round(seconds*1000) / 1000 }
 
-// UpToDate returns stored incidents with those that are still open measured as far as they have been watched.
-func UpToDate(c gen.Coverage, incidents []gen.Incident) []gen.Incident {
+// MeasureOpenIncidents returns stored incidents with those that are still open measured as far as they have been watched.
+func MeasureOpenIncidents(c gen.Coverage, incidents []gen.Incident) []gen.Incident {
 	watchedUntil := pick.Last(c.Watched).To.Time
 	return pick.Each(incidents, func(i gen.Incident) gen.Incident {
-		if later := Tally(i, watchedUntil); pick.Last(later.Episodes).Seconds > pick.Last(i.Episodes).Seconds {
+		if later := WithDowntime(i, watchedUntil); pick.Last(later.Episodes).Seconds > pick.Last(i.Episodes).Seconds {
 			return later
 		}
 		return i
 	})
 }
 
-// Seconds puts the length of an episode or an incident into words.
-func Seconds(seconds float64) string {
+// SecondsInWords puts the length of an episode or an incident into words.
+func SecondsInWords(seconds float64) string {
 	if seconds < 1 {
 		return "under 1s"
 	}
 	return phrase.Elapsed(time.Duration(math.Round(seconds)) * time.Second)
 }
 
-// Lasted returns how long an incident's trouble was there, such as "40s in 2 episodes", or "" if that is not known.
-func Lasted(i gen.Incident) string {
+// DowntimeInWords returns how long an incident's trouble was there, such as "40s in 2 episodes", or "" if that is not known.
+func DowntimeInWords(i gen.Incident) string {
 	switch episodes := pick.Last(i.Episodes).Number; {
 	case episodes > 1:
-		return Seconds(pick.OrZero(i.DowntimeSeconds)) + " in " + phrase.Count(episodes, "episode", "episodes")
+		return SecondsInWords(pick.OrZero(i.DowntimeSeconds)) + " in " + phrase.Count(episodes, "episode", "episodes")
 	case episodes == 1:
-		return Seconds(pick.OrZero(i.DowntimeSeconds))
+		return SecondsInWords(pick.OrZero(i.DowntimeSeconds))
 	case i.EndedAt != nil && i.Returns == 0:
 		return phrase.Elapsed(spanLength(gen.Span{From: i.OpenedAt, To: *i.EndedAt}))
 	}

@@ -51,14 +51,14 @@ func ReportedHost(h gen.FleetHost, g gen.ScrapedHostGuardian) gen.FleetHost {
 	return h
 }
 
-// Everything is what is not checked on a host that gave no verdict.
-const Everything = "everything"
+// EverythingUnchecked is what is not checked on a host that gave no verdict.
+const EverythingUnchecked = "everything"
 
-// Unreached returns the triage of a host that a poll cannot log in to. The finding is critical, since the host may be down.
-func Unreached(why gen.FleetUnreachable, identity gen.FleetIdentity) gen.HostTriageResult {
+// UnreachableTriage returns the triage of a host that a poll cannot log in to. The finding is critical, since the host may be down.
+func UnreachableTriage(why gen.FleetUnreachable, identity gen.FleetIdentity) gen.HostTriageResult {
 	r := gen.NewHostTriageResult()
 	r.Status, r.Summary = gen.StatusUnknown, "It cannot be reached over SSH. "+why.Meaning()
-	r.NotChecked = []gen.Unchecked{{What: Everything, Why: r.Summary, Area: new(gen.UncheckedAreaEverything)}}
+	r.NotChecked = []gen.Unchecked{{What: EverythingUnchecked, Why: r.Summary, Area: new(gen.UncheckedAreaEverything)}}
 	r.Findings = []gen.Root{{Finding: gen.Finding{
 		Kind:     gen.FindingKindEvidenceMissing,
 		Severity: gen.FindingSeverityCritical,
@@ -82,7 +82,7 @@ func findingOfLabels(labels gen.ScrapedHostGuardianFindings) (f gen.Finding, kno
 	}
 	f.Summary = f.Kind.Meaning()
 	if f.Subject.Type != gen.SubjectTypeHost {
-		f.Summary = Named(f.Subject) + ": " + f.Summary
+		f.Summary = SubjectInWords(f.Subject) + ": " + f.Summary
 	}
 	return f, true
 }
@@ -100,7 +100,7 @@ func takeEffects(root *gen.Root, effects map[string][]gen.Finding) {
 
 // UnjudgedHost returns the entry of a host whose triage did not run, with the reason.
 func UnjudgedHost(why string) gen.FleetHost {
-	return gen.FleetHost{Status: gen.StatusUnknown, NotChecked: []gen.Unchecked{{What: Everything, Why: why}}}
+	return gen.FleetHost{Status: gen.StatusUnknown, NotChecked: []gen.Unchecked{{What: EverythingUnchecked, Why: why}}}
 }
 
 // UnreachableHost returns the entry of a host that could not be reached.

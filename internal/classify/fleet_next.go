@@ -55,9 +55,9 @@ func ssh(h gen.FleetIdentity, flags string, line ...string) gen.NextStep {
 	return next.Command("ssh"+flags, append([]string{cmp.Or(h.Address, h.Name)}, line...)...)
 }
 
-// Placed returns a finding whose steps lead to its own host: a tool's by the host's name, if tools take one, and a command by the
+// WithStepsOnHost returns a finding whose steps lead to its own host: a tool's by the host's name, if tools take one, and a command by the
 // host's SSH address, if it has one.
-func Placed(f gen.Root, name *string, h gen.FleetIdentity) gen.Root {
+func WithStepsOnHost(f gen.Root, name *string, h gen.FleetIdentity) gen.Root {
 	place := func(step gen.NextStep) gen.NextStep {
 		line := pick.OrZero(step.Command)
 		if step.Tool != nil && name != nil {

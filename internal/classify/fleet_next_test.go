@@ -13,7 +13,8 @@ var _ = Describe("A finding's next step", func() {
 	DescribeTable("leads to the finding's own host",
 		func(step gen.NextStep, name *string, address string, want gen.NextStep) {
 			f := gen.Finding{Next: step}
-			placed := classify.Placed(gen.Root{Finding: f, Effects: []gen.RootEffects{{Finding: f}}}, name, gen.FleetIdentity{Address: address})
+			placed := classify.WithStepsOnHost(gen.Root{Finding: f, Effects: []gen.RootEffects{{Finding: f}}}, name,
+				gen.FleetIdentity{Address: address})
 			Expect([]gen.NextStep{placed.Next, placed.Effects[0].Next}).To(HaveEach(want))
 		},
 		Entry("a tool of the only host", tool, nil, "web1", tool),
@@ -28,7 +29,7 @@ var _ = Describe("A finding's next step", func() {
 
 var _ = Describe("A host that a poll cannot reach", func() {
 	It("is unknown, with a critical finding whose next step uses the configured ssh_config", func() {
-		r := classify.Unreached(gen.FleetUnreachableLogin, gen.FleetIdentity{Address: "db", SSHConfig: "/my hosts"})
+		r := classify.UnreachableTriage(gen.FleetUnreachableLogin, gen.FleetIdentity{Address: "db", SSHConfig: "/my hosts"})
 		Expect(r.Status).To(Equal(gen.StatusUnknown))
 		Expect(r.Findings).To(HaveExactElements(And(
 			HaveField("Severity", gen.FindingSeverityCritical), HaveField("Next.Command", HaveValue(Equal("ssh -v -F '/my hosts' db true"))))))

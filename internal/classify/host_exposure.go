@@ -119,7 +119,7 @@ func openPortsInWords(e gen.Exposure) (words string) {
 func exposureGaps(e gen.Exposure, t gen.Thresholds) (missing, details []gen.Unchecked) {
 	const needsRoot = "Only root or CAP_NET_ADMIN can list the live rules"
 	for _, gap := range e.Gaps {
-		why := Unread(gap.Gap)
+		why := WhyUnread(gap.Gap)
 		if gap.What == ExposureFirewall && gap.Gap == gen.GapDenied {
 			why = needsRoot + ", and no saved ones of ufw, nftables or iptables-persistent are known to be in force."
 		} else if gap.What == ExposureUpdates && gap.Gap == gen.GapUnsupported {

@@ -36,7 +36,7 @@ func HostIncidents(c gen.Coverage, all gen.Incidents, in gen.HostIncidentsInput)
 		}
 		return r
 	}
-	r.Incidents = UpToDate(c, all.Incidents)
+	r.Incidents = MeasureOpenIncidents(c, all.Incidents)
 	slices.SortStableFunc(r.Incidents, func(a, b gen.Incident) int {
 		return cmp.Or(trueFirst(isOngoing(a), isOngoing(b)), trueFirst(a.Severity == gen.StatusCritical, b.Severity == gen.StatusCritical))
 	})
@@ -61,7 +61,7 @@ func isOngoing(i gen.Incident) bool { return i.State != gen.IncidentStateClosed 
 // incidentInWords says when an incident began, how long it lasted, what it was, and how it ended if that was unusual.
 func incidentInWords(i gen.Incident) string {
 	words := "From " + unixTime(i.OpenedAt.Unix()).String()
-	if lasted := Lasted(i); lasted != "" {
+	if lasted := DowntimeInWords(i); lasted != "" {
 		words += " for " + lasted
 	}
 	words += ": " + i.Summary

@@ -25,7 +25,7 @@ func HostDisks(disks gen.Disks, _ gen.HostDisksInput) gen.HostDisksResult {
 	r.NotChecked = slices.Concat(
 		uncheckedIf("disks", disks.Gap), ProcessGaps(gen.Processes{Partial: disks.Partial}), uncheckedIf("largest", disks.LargestGap))
 	for _, m := range pick.Where(disks.Mounts, func(m gen.Mount) bool { return m.SameAs == nil }) {
-		entry := gen.HostDisksMounts{Path: m.Path, Type: m.Type, ReadOnly: m.ReadOnly, Problem: formatIfKnown(m.Gap, Unread)}
+		entry := gen.HostDisksMounts{Path: m.Path, Type: m.Type, ReadOnly: m.ReadOnly, Problem: formatIfKnown(m.Gap, WhyUnread)}
 		if m.Gap == nil {
 			entry.UsedBytes, entry.FreeBytes = &m.UsedBytes, &m.FreeBytes
 			entry.UsedPercent = measure.OneDecimal(SpaceUsed(m))
@@ -122,7 +122,7 @@ func DockerContainers(all gen.Containers, t gen.Thresholds) gen.DockerContainers
 		return slices.Index([]condition{running, stoppedOnPurpose}, condition(c.Condition))
 	}
 	slices.SortStableFunc(r.Containers, func(a, b gen.DockerContainersContainers) int { return order(a) - order(b) })
-	troubled := pick.Where(all.Containers, func(c gen.Container) bool { return Troubled(c, t) })
+	troubled := pick.Where(all.Containers, func(c gen.Container) bool { return ContainerTroubled(c, t) })
 	r.Omitted = capList(&r.Containers, limit.ContainersListed)
 	r.Summary = fmt.Sprintf("In trouble: %d of %s.", len(troubled), phrase.Count(len(all.Containers), "container", "containers"))
 	r.Status = gen.StatusHealthy

@@ -64,7 +64,7 @@ func excerptVerdict(e gen.Excerpt, in gen.HostReadInput) (gen.Status, string) {
 	case e.Refusal != nil:
 		return gen.StatusWithheld, e.Name + " " + e.Refusal.Meaning() + "."
 	case e.Gap != nil:
-		return gen.StatusUnknown, e.Name + strings.TrimPrefix(Unread(*e.Gap), "It")
+		return gen.StatusUnknown, e.Name + strings.TrimPrefix(WhyUnread(*e.Gap), "It")
 	case len(e.Files) > 0:
 		return gen.StatusShown, listSummary(e.Files)
 	case len(e.Lines) > 0:

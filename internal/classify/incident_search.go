@@ -31,7 +31,7 @@ func IncidentPage(c gen.Coverage, all []gen.Incident, q gen.IncidentQuery) (page
 	slices.SortFunc(all, func(a, b gen.Incident) int { return strings.Compare(place(b), place(a)) })
 	rest := pick.Where(all, func(i gen.Incident) bool { return q.Page == "" || place(i) < q.Page })
 	page.Total = int64(len(all))
-	page.Incidents = UpToDate(c, pick.AtMost(rest, int(q.Limit)))
+	page.Incidents = MeasureOpenIncidents(c, pick.AtMost(rest, int(q.Limit)))
 	if len(rest) > len(page.Incidents) {
 		page.NextPage = new(place(pick.Last(page.Incidents)))
 	}

@@ -66,7 +66,7 @@ func whyLogIsUnsure(log gen.RequestLogReading, forOneSite bool) string {
 	case pick.OrZero(log.Gap) == gen.GapDenied:
 		return "This user may not read it. Files in /var/log usually need the group adm, and the journal systemd-journal."
 	case log.Gap != nil:
-		return Unread(*log.Gap)
+		return WhyUnread(*log.Gap)
 	case problem == gen.RequestLogReadingProblemUnlogged, problem == gen.RequestLogReadingProblemFormat,
 		problem == gen.RequestLogReadingProblemElsewhere:
 		return problem.Meaning() + " " + advice.enable

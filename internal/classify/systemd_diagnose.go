@@ -15,7 +15,7 @@ func SystemdDiagnose(u gen.Unit, j gen.Journal, _ gen.SystemdDiagnoseInput, t ge
 	result := gen.NewSystemdDiagnoseResult(t)
 	result.Limitations = append(result.Limitations, secretsCaveat(gen.SystemdDiagnoseCaveatSecretsUnread, &j)...)
 	result.Unit, result.Status, result.SubState, result.Result = u.Name, u.ActiveState, u.SubState, u.Result
-	if Missing(u) {
+	if UnitMissing(u) {
 		result.Status = u.LoadState
 	}
 	result.ExitCode = formatIfKnown(cmp.Or(u.ExitCode, u.Signal), func(n int64) string { return strconv.FormatInt(n, 10) })

@@ -55,7 +55,7 @@ func SystemdUnitStatus(reports gen.UnitReports, _ gen.SystemdUnitStatusInput) ge
 	}
 	for _, r := range reports.Reports {
 		status := gen.SystemdUnitStatusUnits{Unit: r.Asked, Error: new(noSuchUnit)}
-		if r.Unit != nil && !Missing(*r.Unit) {
+		if r.Unit != nil && !UnitMissing(*r.Unit) {
 			status = unitStatus(r.Asked, *r.Unit)
 			status.LogsError = journalProblem(r.Journal)
 			if r.Journal != nil {
@@ -67,8 +67,8 @@ func SystemdUnitStatus(reports gen.UnitReports, _ gen.SystemdUnitStatusInput) ge
 	return result
 }
 
-// Missing reports whether a unit does not exist. One that still runs, or has failed, exists even if its file is gone.
-func Missing(u gen.Unit) bool {
+// UnitMissing reports whether a unit does not exist. One that still runs, or has failed, exists even if its file is gone.
+func UnitMissing(u gen.Unit) bool {
 	return u.LoadState == "not-found" && (u.ActiveState == "inactive" || u.ActiveState == "")
 }
 

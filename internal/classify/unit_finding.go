@@ -25,7 +25,7 @@ func UnitFinding(u gen.Unit, t gen.Thresholds) gen.UnitFinding {
 	f.StartLimitHit = u.Result == gen.UnitFailureStartLimit.Result
 	var what string
 	broken := brokenDependencies(u)
-	switch down := u.ActiveState == "inactive" || u.ActiveState == "failed" || Missing(u); {
+	switch down := u.ActiveState == "inactive" || u.ActiveState == "failed" || UnitMissing(u); {
 	case down && u.LoadState == "not-found":
 		f.Kind, what = gen.UnitFindingKindNotFound, "has no unit file"
 	case down && u.LoadState == "masked":

@@ -22,8 +22,8 @@ func diagnoseEntries(ctx context.Context, sources toolset.Sources) (found []diag
 		source    gen.Source
 		unmatched func(context.Context, []gate.Entry) ([]gate.Entry, error)
 	}{
-		{gen.TargetTypeUnit, gen.SourceSystemd, sources.Gated().UnmatchedUnits},
-		{gen.TargetTypeContainer, gen.SourceDocker, sources.Gated().UnmatchedContainers},
+		{gen.TargetTypeUnit, gen.SourceSystemd, sources.GateMachine().UnmatchedUnits},
+		{gen.TargetTypeContainer, gen.SourceDocker, sources.GateMachine().UnmatchedContainers},
 	} {
 		entries := gate.Entries(sources.Gate.Policy, kind.target)
 		if entries == nil {

@@ -78,7 +78,7 @@ func diagnoseFixes(ctx context.Context, sources toolset.Sources) (found []diagno
 			d.state = stateProblem
 			d.detail = *tried.Reason
 		}
-		if tried.Rule == gate.CheckRule && fix.Unit == nil && fix.Container == nil && !sources.Gated().ActsAsRoot(ctx) {
+		if tried.Rule == gate.CheckRule && fix.Unit == nil && fix.Container == nil && !sources.GateMachine().ActsAsRoot(ctx) {
 			d.fix = rootAdvice(ctx, sources)
 		}
 		found = append(found, d)
@@ -90,7 +90,7 @@ func (a *app) printPolkitRule(ctx context.Context, user string) error {
 	if _, err := a.gate(); err != nil {
 		return err
 	}
-	rule, err := a.sources.Gated().PolkitRule(ctx, a.sources.Gate.Policy, user)
+	rule, err := a.sources.GateMachine().PolkitRule(ctx, a.sources.Gate.Policy, user)
 	if err == nil && rule == "" {
 		err = errors.New("the policy allows no unit that is installed to be started, stopped, restarted or reloaded")
 	}
@@ -117,7 +117,7 @@ func (a *app) printPrivileges(ctx context.Context) {
 		command := hint.Quoted("doctor", "--polkit", "USER")
 		fmt.Fprintf(a.Stdout, "\nGuardian need not run as root: %s prints the rule that lets a user change the allowed units.\n", command)
 	} else {
-		rule, _ := a.sources.Gated().PolkitRule(ctx, a.sources.Gate.Policy, user) // the report has said if systemd does not answer
+		rule, _ := a.sources.GateMachine().PolkitRule(ctx, a.sources.Gate.Policy, user) // the report has said if systemd does not answer
 		if rule != "" {
 			const file = "/etc/polkit-1/rules.d/50-guardian.rules"
 			fmt.Fprintf(a.Stdout, "\nTo let %s change the allowed units, have root save this as %s:\n\n%s", user, file, rule)

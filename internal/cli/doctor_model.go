@@ -19,7 +19,7 @@ func diagnoseModel(ctx context.Context, audit *store.Audit, settings config.Sett
 		return nil
 	}
 	var incidents []gen.Tracked
-	err := audit.Read(ctx, func(l store.Ledger) (err error) {
+	err := audit.Read(ctx, func(l store.Tx) (err error) {
 		incidents, err = store.Incidents[gen.Tracked](l, settings.Host.Key(), stamp.At(now.Add(-limit.DoctorModelLookBack)), stamp.At(now))
 		return err
 	})

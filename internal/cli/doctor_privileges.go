@@ -30,7 +30,7 @@ func diagnosePrivileges(ctx context.Context, sources toolset.Sources) (found []d
 			found = append(found, actionsProblem("no container can be restarted. "+why, ""))
 		}
 	}
-	if asRoot != nil && !sources.Gated().ActsAsRoot(ctx) {
+	if asRoot != nil && !sources.GateMachine().ActsAsRoot(ctx) {
 		tools := phrase.List(pick.Each(asRoot, func(k gen.ActionKind) string { return k.Tool }))
 		found = append(found, diagnosis{stateWarning, "actions", tools + " can change only what this user may write", rootAdvice(ctx, sources)})
 	}
@@ -42,7 +42,7 @@ func rootAdvice(ctx context.Context, sources toolset.Sources) string {
 	switch {
 	case sources.Gate.Policy.Origin.Host != nil:
 		return "log in to that host as root"
-	case sources.Gated().HasRootHelper(ctx):
+	case sources.GateMachine().HasRootHelper(ctx):
 		return "have root install the polkit rule that is printed below, which lets this user start the root helper"
 	}
 	return "install Guardian's package, which has the root helper, or run Guardian as root"
@@ -60,7 +60,7 @@ func diagnoseUnitPrivileges(ctx context.Context, sources toolset.Sources, needsS
 	if err != nil || sources.UID(ctx) == 0 {
 		return nil
 	}
-	lacking, err := sources.Gated().MissingPrivileges(ctx, sources.Gate.Policy)
+	lacking, err := sources.GateMachine().MissingPrivileges(ctx, sources.Gate.Policy)
 	if len(lacking.Jobs) > 0 {
 		const fix = "have root install polkit and the rule that is printed below; make it again when the policy or the units change"
 		found = append(found, actionsProblem("the policy allows it, but polkit does not let this user "+describeJobs(lacking.Jobs), fix))

@@ -46,7 +46,7 @@ func diagnoseStore(ctx context.Context, sources toolset.Sources, needed bool) (_
 	ctx, cancel := context.WithTimeout(ctx, sources.Guards.Deadline(guard.Heavy))
 	defer cancel()
 	exists, err := target.Within(ctx, new(target.Lane), func() (exists bool, err error) {
-		err = audit.Read(ctx, func(l store.Ledger) error {
+		err = audit.Read(ctx, func(l store.Tx) error {
 			exists = true
 			return l.CheckPages()
 		})
@@ -79,7 +79,7 @@ func diagnoseStore(ctx context.Context, sources toolset.Sources, needed bool) (_
 func diagnoseAudit(ctx context.Context, audit *store.Audit) diagnosis {
 	var head store.Entry
 	reserveErr := audit.Reserve(ctx)
-	err := audit.Write(ctx, store.Routine, func(l store.Ledger) (err error) {
+	err := audit.Write(ctx, store.Routine, func(l store.Tx) (err error) {
 		head, err = l.Verify("")
 		return err
 	})

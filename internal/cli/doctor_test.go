@@ -106,7 +106,7 @@ var _ = Describe("guardian, with a store", func() {
 		defer audit.Close()
 		skipped := gen.Tracked{Remediation: gen.Remediation{ModelError: "HTTP 401"}}
 		skipped.ID, skipped.OpenedAt, skipped.Severity = "a", TimeAt("2020-01-01T00:00:00.000Z"), gen.StatusCritical
-		Expect(audit.Write(ctx, store.Routine, func(l store.Ledger) error { return l.SaveIncident("local", skipped) })).To(Succeed())
+		Expect(audit.Write(ctx, store.Routine, func(l store.Tx) error { return l.SaveIncident("local", skipped) })).To(Succeed())
 		Expect(run("doctor").stdout).To(MatchRegexp(`WARNING +model +the agent chose without it.*HTTP 401`))
 	})
 

@@ -45,7 +45,7 @@ func (d localGate) Pending(ctx context.Context) ([]gen.Waiting, error) {
 
 func (d localGate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error) {
 	d.conclude(ctx)
-	return d.Gate.Trail(ctx, q)
+	return d.Gate.SearchAudit(ctx, q)
 }
 
 // conclude brings the log up to date, since no guardian serve may be there to do that. A log that it fails on can still be read.

@@ -34,7 +34,7 @@ func (a *app) proxyCommand() *cobra.Command {
 			defer stop()
 			server, err := proxy.Start(args, a.Stderr)
 			if err == nil {
-				err = (&proxy.Proxy{In: a.Stdin, Out: a.Stdout, Run: run, Wait: a.sources.Desk.Policy.Wait()}).Serve(ctx, server)
+				err = (&proxy.Proxy{In: a.Stdin, Out: a.Stdout, Run: run, Wait: a.sources.Controls.Policy.Wait()}).Serve(ctx, server)
 			}
 			if err != nil {
 				run.Close(err.Error())

@@ -41,7 +41,7 @@ func (a *app) replayCommand() *cobra.Command {
 			}
 			judges := toolset.NewSources(other, false, a.Now) // only their policies are read
 			defer judges.Close()
-			replay, err := a.sources.Desk.Replay(command.Context(), args[0], judges.Desk.Policy, judges.Gate, asIf)
+			replay, err := a.sources.Controls.Replay(command.Context(), args[0], judges.Controls.Policy, judges.Gate, asIf)
 			if refused, isRefused := errors.AsType[catalog.Refusal](err); isRefused {
 				return errors.New(refused.Detail)
 			}

@@ -26,7 +26,7 @@ func (a *app) rootHelperCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			machine := a.sourcesFor(settings).Gated()
+			machine := a.sourcesFor(settings).GateMachine()
 			machine.Own = []string{packagedStore, a.flags.Config}
 			return machine.ServeRoot(command.Context(), args[0], settings.Policy, a.Stderr)
 		},

@@ -99,7 +99,7 @@ func (a *app) serve(ctx context.Context, settings config.Settings, version strin
 	}
 
 	server := &web.Server{
-		Tools: tools, Gate: a.sources.Gate, Desk: a.sources.Desk, Hosts: hosts,
+		Tools: tools, Gate: a.sources.Gate, Controls: a.sources.Controls, Hosts: hosts,
 		Tokens: &web.Tokens{Store: watchers[0].History}, Front: front, Version: version,
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -107,12 +107,12 @@ func (a *app) serve(ctx context.Context, settings config.Settings, version strin
 	defer others.Wait()
 	defer cancel()
 	loop := func(what string, run func()) { others.Go(func() { crash.Restarting(ctx, what, run) }) }
-	loop("the upkeep of runs", func() { server.Desk.Tend(ctx) })
+	loop("the upkeep of runs", func() { server.Controls.Maintain(ctx) })
 	var longestAction time.Duration
 	for i, w := range watchers {
 		others.Go(crash.Logged("the watcher", func() { w.Run(ctx) })) // it starts its own loops again
-		loop("the check of open streams", func() { hosts[i].Hub.Police(ctx, server.Tokens) })
-		longestAction = max(longestAction, w.Gate.Host.Longest(w.Gate.Policy))
+		loop("the check of open streams", func() { hosts[i].Hub.EndRevokedStreams(ctx, server.Tokens) })
+		longestAction = max(longestAction, w.Gate.Executor.MaxDuration(w.Gate.Policy))
 	}
 	a.notifyReady()
 	return front.Serve(ctx, server.Handler(), longestAction)

@@ -56,18 +56,18 @@ func (a *app) watcher(settings config.Settings, hub *web.Hub) (*watch.Watcher, e
 	}
 	poller := toolset.NewPoller(sources)
 	w := &watch.Watcher{
-		Settings: settings.Watch, Key: settings.Host.Key(), URL: settings.Serve.URL, Host: poller, Changes: poller.Changes,
+		Settings: settings.Watch, Key: settings.Host.Key(), URL: settings.Serve.URL, Poller: poller, Changes: poller.Changes,
 		Gate: sources.Gate, History: sources.Live.Recorded.History, Audience: hub, Now: a.Now,
 	}
 	name, _ := os.Hostname()
 	if settings.Host.Remote() {
 		name = settings.Host.Name
 	}
-	if sources.Named() != nil && settings.Host.Remote() { // watch.name can be the name of only one
+	if sources.HostArgument() != nil && settings.Host.Remote() { // watch.name can be the name of only one
 		w.Settings.Name = ""
 	}
 	w.Settings.Name = cmp.Or(w.Settings.Name, name, "this server")
-	if w.URL != nil && sources.Named() != nil {
+	if w.URL != nil && sources.HostArgument() != nil {
 		w.URL = new(*w.URL + "?host=" + url.QueryEscape(w.Key))
 	}
 	w.Outbox, err = alert.NewOutbox(settings.Alerts, a.Getenv, a.Now)
@@ -76,7 +76,7 @@ func (a *app) watcher(settings config.Settings, hub *web.Hub) (*watch.Watcher, e
 	}
 	remedy, err := agent.New(settings.Agent, a.Getenv, sources.Gate, w)
 	if err == nil {
-		remedy.Supervisor = sources.Desk.Supervisor
+		remedy.Supervisor = sources.Controls.Supervisor
 		w.Remediate = remedy.Step
 		w.Agent = new(remedy.Name())
 	}

@@ -34,7 +34,7 @@ func (a *app) agentFlag(command *cobra.Command) *cobra.Command {
 // startTracing starts to export runs as traces, wherever the OTEL_ variables say. A fault in those costs only the traces.
 func (a *app) startTracing() {
 	var err error
-	a.sources.Desk.Traces, err = otlp.New(a.Getenv, version())
+	a.sources.Controls.Traces, err = otlp.New(a.Getenv, version())
 	if err != nil {
 		fmt.Fprintln(a.Stderr, "guardian: no traces are sent:", err)
 	}
@@ -47,8 +47,8 @@ func (a *app) openRun(o supervise.Opening) (*supervise.Run, error) {
 		return nil, usageError(fmt.Errorf("--agent: %w", errName))
 	}
 	a.startTracing()
-	o.Agent = cmp.Or(a.agent, a.sources.Desk.Policy.Agent)
-	return a.sources.Desk.Open(o)
+	o.Agent = cmp.Or(a.agent, a.sources.Controls.Policy.Agent)
+	return a.sources.Controls.Open(o)
 }
 
 // supervisorVariable names a guardian serve for the supervisory tools alone.

@@ -33,7 +33,7 @@ func (a *app) tokenCommand() *cobra.Command {
 				return usageError(errors.New("--role is viewer, agent or supervisor"))
 			}
 			var secret string
-			err := a.changeTokens(command.Context(), func(l store.Ledger) (err error) {
+			err := a.changeTokens(command.Context(), func(l store.Tx) (err error) {
 				secret, err = l.AddToken(args[0], named, stamp.At(a.Now()))
 				return err
 			})
@@ -53,7 +53,7 @@ func (a *app) tokenCommand() *cobra.Command {
 		Short: "End a token at once, on a running server too",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.changeTokens(command.Context(), func(l store.Ledger) error { return l.RevokeToken(args[0], stamp.At(a.Now())) })
+			return a.changeTokens(command.Context(), func(l store.Tx) error { return l.RevokeToken(args[0], stamp.At(a.Now())) })
 		},
 	})
 	return command
@@ -67,7 +67,7 @@ func enumStrings[T ~string](values []T) (all []string) {
 	return all
 }
 
-func (a *app) changeTokens(ctx context.Context, change func(store.Ledger) error) error {
+func (a *app) changeTokens(ctx context.Context, change func(store.Tx) error) error {
 	g, err := a.gate()
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func (a *app) listTokensCommand() *cobra.Command {
 			}
 			var tokens []gen.Token
 			rows := [][]string{{"NAME", "ROLE", "CREATED", "REVOKED"}}
-			err = g.Audit.Read(command.Context(), func(l store.Ledger) error {
+			err = g.Audit.Read(command.Context(), func(l store.Tx) error {
 				all, err := l.Tokens()
 				for _, t := range all {
 					tokens = append(tokens, t.Token)
@@ -114,7 +114,7 @@ func (a *app) listTokensCommand() *cobra.Command {
 
 // firstToken makes a supervisor's token if there has never been one. Its secret is empty otherwise.
 func (a *app) firstToken(ctx context.Context) (secret string, _ error) {
-	err := a.sources.Gate.Audit.Write(ctx, store.Routine, func(l store.Ledger) error {
+	err := a.sources.Gate.Audit.Write(ctx, store.Routine, func(l store.Tx) error {
 		all, err := l.Tokens()
 		secret = ""
 		isTaken := func(c store.Credential) bool { return c.Role == gen.RoleSupervisor || c.Name == "owner" }

@@ -16,7 +16,7 @@ import (
 
 // Certificates reads those that the config names and those that workloads use, and asks each TLS site for the one that it serves.
 // The sites' failures are not yet redacted.
-func (c *Collector) Certificates(ctx context.Context) (Look, []gen.TLSSite) {
+func (c *Collector) Certificates(ctx context.Context) (Result, []gen.TLSSite) {
 	l := &loader{Collector: c}
 	l.survey(ctx, evidence.Start(ctx, c.Processes.Read))
 	wanted := l.wantedCertificates(ctx)
@@ -27,7 +27,7 @@ func (c *Collector) Certificates(ctx context.Context) (Look, []gen.TLSSite) {
 }
 
 // UnseenSites returns the sources and configs that could not be read, and may hold sites.
-func (r Look) UnseenSites() []gen.Omission {
+func (r Result) UnseenSites() []gen.Omission {
 	g := r.loader.graph()
 	return proxyOmissions(g, g.Sites)
 }

@@ -19,7 +19,7 @@ type Release struct {
 }
 
 // Releases gives the current links that some workloads run from, serve files from or, for a container, mount.
-func (r Look) Releases(ctx context.Context, wanted func(gen.Subject) bool) (releases []Release, failure error) {
+func (r Result) Releases(ctx context.Context, wanted func(gen.Subject) bool) (releases []Release, failure error) {
 	l := r.loader
 	sites := topology.Build(r.Scene).Sites
 	for _, m := range pick.Where(l.workloads, func(m *mappedWorkload) bool { return m.described && wanted(m.Subject) }) {
@@ -49,7 +49,7 @@ type Image struct {
 }
 
 // Images returns the image of each container that was not run by hand.
-func (r Look) Images() (images []Image) {
+func (r Result) Images() (images []Image) {
 	for _, m := range r.loader.workloads {
 		if m.container != nil && !m.container.OneOff {
 			images = append(images, Image{m.container.Container, m.container.ImageID})

@@ -32,17 +32,17 @@ type Collector struct {
 	Processes *process.Source
 	Sockets   *socket.Source
 
-	Settings    config.Settings
-	Now         func() time.Time     // by the host's clock
-	LogPatience func() time.Duration // how long one read of a log may take
+	Settings   config.Settings
+	Now        func() time.Time     // by the host's clock
+	LogTimeout func() time.Duration // how long one read of a log may take
 
 	memory  memory
 	secrets knownSecrets
 }
 
-// A Look is what a collection found: the part of a scene that describes the host's workloads, and the values that must not
+// A Result is what a collection found: the part of a scene that describes the host's workloads, and the values that must not
 // show in their text.
-type Look struct {
+type Result struct {
 	topology.Scene
 	Secrets func() *Secrets // picks them at its first call
 
@@ -62,7 +62,7 @@ type loader struct {
 }
 
 // Triage reads every round. While polling, it reuses the recent answer to a request instead of asking the site again.
-func (c *Collector) Triage(ctx context.Context, polling bool) Look {
+func (c *Collector) Triage(ctx context.Context, polling bool) Result {
 	l := &loader{Collector: c, polling: polling}
 	processes := evidence.Start(ctx, c.Processes.Read)
 	disks := evidence.Start(ctx, func(ctx context.Context) gen.Disks { return l.readDisks(ctx, processes) })
@@ -97,16 +97,16 @@ func (c *Collector) Triage(ctx context.Context, polling bool) Look {
 }
 
 // Map finds what runs and how it hangs together. It sends no probe.
-func (c *Collector) Map(ctx context.Context) Look {
+func (c *Collector) Map(ctx context.Context) Result {
 	l := &loader{Collector: c}
 	l.survey(ctx, evidence.Start(ctx, c.Processes.Read))
 	l.addDormant(ctx, l.graph())
 	return l.result()
 }
 
-func (l *loader) result() Look {
+func (l *loader) result() Result {
 	l.assemble()
-	return Look{Scene: l.scene, Secrets: sync.OnceValue(l.pickSecrets), loader: l}
+	return Result{Scene: l.scene, Secrets: sync.OnceValue(l.pickSecrets), loader: l}
 }
 
 // graph builds the map of what has been read so far.

@@ -17,10 +17,10 @@ import (
 )
 
 // Databases logs in to the database servers on the map, or only to the one with a name. The others are then only listed.
-func (c *Collector) Databases(ctx context.Context, name *string) (gen.Databases, Look) {
+func (c *Collector) Databases(ctx context.Context, name *string) (gen.Databases, Result) {
 	l, g := c.mapForLogins(ctx)
 	found := gen.Databases{NotChecked: l.hiddenServers(g)}
-	timeout := c.LogPatience() * limit.DatabaseReadPercent / 100
+	timeout := c.LogTimeout() * limit.DatabaseReadPercent / 100
 	servers := g.DatabaseServers()
 	found.Servers, _ = evidence.Each(ctx, servers, limit.DatabasesAtOnce,
 		func(ctx context.Context, w *topology.Workload) (gen.DatabaseServer, error) {
@@ -99,7 +99,7 @@ func (l *loader) readDatabase(ctx context.Context, g *topology.Graph, w *topolog
 		conn.Close()
 		nameClients(g, server.Report) // Redis lists its clients among the details
 	}
-	if greeting := g.Greeting(w); server.Reply.Outcome == "" && greeting != nil && l.Settings.Triage.Probe {
+	if greeting := g.DatabaseProbe(w); server.Reply.Outcome == "" && greeting != nil && l.Settings.Triage.Probe {
 		ctx, cancel := context.WithTimeout(target.ForwardOnly(ctx), limit.ProbeGreetingTimeout)
 		defer cancel()
 		reply := greetings[greeting.Wire](ctx, l.dialer(*greeting))
@@ -179,14 +179,14 @@ func (l *loader) hiddenServers(g *topology.Graph) (gaps []gen.Unchecked) {
 		if source.gap == nil || (*source.gap == gen.GapMissing && (isRuntime || source.area == gen.UncheckedAreaUnits)) {
 			continue
 		}
-		gap := gen.Unchecked{What: string(source.area), Why: classify.Unread(*source.gap)}
+		gap := gen.Unchecked{What: string(source.area), Why: classify.WhyUnread(*source.gap)}
 		if !isRuntime || *source.gap != gen.GapDenied {
 			gap.Area = &source.area
 		}
 		gaps = append(gaps, gap)
 	}
 	for _, runtime := range g.Containers.Unread {
-		gaps = append(gaps, gen.Unchecked{What: runtime.Runtime, Why: classify.Unread(runtime.Gap)})
+		gaps = append(gaps, gen.Unchecked{What: runtime.Runtime, Why: classify.WhyUnread(runtime.Gap)})
 	}
 	for _, w := range g.Workloads {
 		if !w.HasLogins() && slices.ContainsFunc(w.Processes, isServerProcess) {

@@ -146,7 +146,7 @@ func (l *loader) labelled() (containers []traefik.Container) {
 		runs := func(other gen.Container) bool { return other.Project == c.Project && other.State == "running" }
 		replaced := slices.ContainsFunc(all, func(other gen.Container) bool { return runs(other) && other.Service == c.Service })
 		missed := c.RestartPolicy != "no" || (c.Project != "" && slices.ContainsFunc(all, runs)) ||
-			classify.Troubled(c.Container, l.Settings.Thresholds)
+			classify.ContainerTroubled(c.Container, l.Settings.Thresholds)
 		if c.State == "running" || (missed && (c.Project == "" || !replaced)) {
 			containers = append(containers, traefik.Container{
 				Name: c.Name, Service: c.Service, Project: c.Project, Labels: c.Labels, Exposed: c.Exposed,

@@ -32,7 +32,7 @@ func (l *loader) readDisks(ctx context.Context, processes func() *process.Table)
 
 // searchRefusing looks at the mounts that have refused a write, though they have some space left.
 func (l *loader) searchRefusing(ctx context.Context, g *topology.Graph) {
-	refusing := topology.RefusingMounts(g)
+	refusing := topology.MountsLoggedAsFull(g)
 	l.search(ctx, l.scene.Disks.Mounts, func(m gen.Mount) bool {
 		return m.Largest == nil && slices.Contains(refusing, m.Path) && measure.Over(classify.SpaceUsed(m), l.Settings.Thresholds.DiskUsedPercent)
 	})

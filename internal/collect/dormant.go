@@ -34,7 +34,7 @@ var (
 // does. It returns the map with those that it found.
 func (l *loader) addDormant(ctx context.Context, g *topology.Graph) *topology.Graph {
 	var patterns []string
-	if topology.Ownerless(g) {
+	if topology.HasOwnerlessAddress(g) {
 		patterns = serverFiles
 	}
 	if lacksProxy(g) {

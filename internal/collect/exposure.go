@@ -23,15 +23,15 @@ import (
 // Exposure reads the ways into the host, and the logins since a moment.
 func (c *Collector) Exposure(ctx context.Context, since time.Time) (e gen.Exposure) {
 	l := &loader{Collector: c}
-	pending := startPart(ctx, c.LogPatience()*limit.ExposureSlowPartPercent/100, func(ctx context.Context) (*gen.Updates, error) {
+	pending := startPart(ctx, c.LogTimeout()*limit.ExposureSlowPartPercent/100, func(ctx context.Context) (*gen.Updates, error) {
 		return updates.Read(ctx, c.Files, c.Now())
 	})
-	logins := startPart(ctx, c.LogPatience()*limit.ExposureSlowPartPercent/100, func(ctx context.Context) (*gen.Logins, error) {
-		return sshd.ReadLogins(ctx, c.Journal, c.Files, since, c.Now(), c.LogPatience())
+	logins := startPart(ctx, c.LogTimeout()*limit.ExposureSlowPartPercent/100, func(ctx context.Context) (*gen.Logins, error) {
+		return sshd.ReadLogins(ctx, c.Journal, c.Files, since, c.Now(), c.LogTimeout())
 	})
-	rules := startPart(ctx, c.LogPatience()*limit.ExposureFirewallPercent/100, c.readRules)
+	rules := startPart(ctx, c.LogTimeout()*limit.ExposureFirewallPercent/100, c.readRules)
 	l.survey(ctx, evidence.Start(ctx, c.Processes.Read))
-	stale := startPart(ctx, c.LogPatience(), func(ctx context.Context) ([]gen.StaleService, error) { return l.table.Replaced(ctx, c.Files) })
+	stale := startPart(ctx, c.LogTimeout(), func(ctx context.Context) ([]gen.StaleService, error) { return l.table.Replaced(ctx, c.Files) })
 	note := func(what string, gap *gen.Gap) {
 		if gap != nil {
 			e.Gaps = append(e.Gaps, gen.Omission{What: what, Gap: *gap})

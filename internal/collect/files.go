@@ -22,7 +22,7 @@ import (
 
 // MapWithSecrets is Map for a caller that shows files. It also reads the workloads' files of secrets, and one more unit if
 // it is given a name.
-func (c *Collector) MapWithSecrets(ctx context.Context, unit string) Look {
+func (c *Collector) MapWithSecrets(ctx context.Context, unit string) Result {
 	l := c.Map(ctx).loader
 	m := l.workload(topology.UnitSubject(unit))
 	if unit != "" && m == nil {
@@ -42,7 +42,7 @@ func (c *Collector) MapWithSecrets(ctx context.Context, unit string) Look {
 }
 
 // Zone returns the time zone of the stamps in a workload's logs.
-func (r Look) Zone(ctx context.Context, of gen.Subject) *time.Location {
+func (r Result) Zone(ctx context.Context, of gen.Subject) *time.Location {
 	if m := r.loader.workload(of); m != nil {
 		return r.loader.zoneOf(ctx, m)
 	}
@@ -51,12 +51,12 @@ func (r Look) Zone(ctx context.Context, of gen.Subject) *time.Location {
 
 // Readable lists the files of the workloads and those that the operator names, and what keeps that list from being whole.
 // withholds reports whether a workload is on the deny list.
-func (r Look) Readable(ctx context.Context, withholds func(gen.Subject) bool) (*readable.List, []gen.Omission) {
+func (r Result) Readable(ctx context.Context, withholds func(gen.Subject) bool) (*readable.List, []gen.Omission) {
 	return r.ReadableOf(ctx, func(gen.Subject) bool { return true }, withholds)
 }
 
 // ReadableOf is Readable for some workloads alone. Its list is good for the files' names and dates, and not for their text.
-func (r Look) ReadableOf(ctx context.Context, wanted, withholds func(gen.Subject) bool) (*readable.List, []gen.Omission) {
+func (r Result) ReadableOf(ctx context.Context, wanted, withholds func(gen.Subject) bool) (*readable.List, []gen.Omission) {
 	l := r.loader
 	var denied sync.Map
 	list := &readable.List{Denied: func(unit string) bool {

@@ -56,19 +56,20 @@ func (m *mappedWorkload) locate(ctx context.Context, name string) gen.Inspection
 
 // inspectNamedPaths is the last round. It inspects the paths that the errors name, and what could keep a unit from them.
 func (l *loader) inspectNamedPaths(ctx context.Context, g *topology.Graph) {
-	inquiries := pick.Where(topology.Inquiries(g), func(q topology.Inquiry) bool { return l.workload(q.Of.Subject) != nil })
-	seen, _ := evidence.Each(ctx, inquiries, limit.InspectionsAtOnce, func(ctx context.Context, q topology.Inquiry) (gen.Inspection, error) {
-		return l.inspect(ctx, l.workload(q.Of.Subject), q), nil
-	})
+	inquiries := pick.Where(topology.PathsToInspect(g), func(q topology.PathToInspect) bool { return l.workload(q.Of.Subject) != nil })
+	seen, _ := evidence.Each(ctx, inquiries, limit.InspectionsAtOnce,
+		func(ctx context.Context, q topology.PathToInspect) (gen.Inspection, error) {
+			return l.inspect(ctx, l.workload(q.Of.Subject), q), nil
+		})
 	l.scene.Stack.Inspections = append(l.scene.Stack.Inspections, seen...)
-	for _, w := range topology.Confined(g) {
+	for _, w := range topology.SandboxSuspects(g) {
 		if box, err := l.System.Sandbox(ctx, w.Name); err == nil { // the error stands without it
 			l.scene.Stack.Sandboxes = append(l.scene.Stack.Sandboxes, box)
 		}
 	}
 }
 
-func (l *loader) inspect(ctx context.Context, m *mappedWorkload, q topology.Inquiry) gen.Inspection {
+func (l *loader) inspect(ctx context.Context, m *mappedWorkload, q topology.PathToInspect) gen.Inspection {
 	seen := m.locate(ctx, q.Path)
 	names := readAccounts(ctx, m.view)
 	seen.User = l.userOf(ctx, m, names)

@@ -26,7 +26,7 @@ type recentLog struct {
 // readJournal reads the journal, and leaves most of the call's time to what comes after it, so that a journal that hangs costs
 // only the logs.
 func (c *Collector) readJournal(ctx context.Context, q journal.Query) ([]gen.JournalEntry, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.LogPatience())
+	ctx, cancel := context.WithTimeout(ctx, c.LogTimeout())
 	defer cancel()
 	return c.Journal.Raw(ctx, q)
 }

@@ -88,12 +88,12 @@ func (l *loader) startFirewall(ctx context.Context) func() gen.Firewall {
 	needed := slices.ContainsFunc(l.workloads, func(m *mappedWorkload) bool {
 		return m.Workload != nil && (m.container != nil || m.Proxy != nil || m.Engine != "" || len(m.Dials) > 0)
 	})
-	withIPv6 := slices.ContainsFunc(l.scene.Ports.Listeners, topology.MayBeIPv6Door)
+	withIPv6 := slices.ContainsFunc(l.scene.Ports.Listeners, topology.MayBeIPv6WebPort)
 	return evidence.Start(ctx, func(ctx context.Context) gen.Firewall {
 		if !needed {
 			return gen.Firewall{}
 		}
-		ctx, cancel := context.WithTimeout(ctx, l.LogPatience())
+		ctx, cancel := context.WithTimeout(ctx, l.LogTimeout())
 		defer cancel()
 		return firewall.Read(ctx, l.Files, withIPv6)
 	})

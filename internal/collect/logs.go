@@ -57,14 +57,14 @@ func (l *loader) readLogs(ctx context.Context, g *topology.Graph) {
 }
 
 func (l *loader) hasContainerLog(m *mappedWorkload) bool {
-	return m.container != nil && (m.container.State == "running" || classify.Troubled(m.container.Container, l.Settings.Thresholds))
+	return m.container != nil && (m.container.State == "running" || classify.ContainerTroubled(m.container.Container, l.Settings.Thresholds))
 }
 
 func (l *loader) readContainerLogs(ctx context.Context, workloads, suspects []*mappedWorkload) {
 	if workloads == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, l.LogPatience())
+	ctx, cancel := context.WithTimeout(ctx, l.LogTimeout())
 	defer cancel()
 	containers := pick.Each(workloads, func(m *mappedWorkload) docker.Surveyed { return *m.container })
 	read, err := l.Runtime.RawLogs(ctx, containers, func(c docker.Surveyed) int {

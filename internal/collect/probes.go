@@ -189,14 +189,14 @@ func (r *probeRound) ask(ctx context.Context, request topology.Request) gen.Repl
 	return web.Get(ctx, web.Request{URL: first, Find: func(u *url.URL) probe.Dial {
 		page := cmp.Or(u.Path, "/")
 		if u.Scheme == first.Scheme && strings.EqualFold(u.Hostname(), first.Hostname()) && portOf(u) == portOf(first) {
-			if page != first.Path && !request.Site.Welcomes(page) {
+			if page != first.Path && !request.Site.MayFollowRedirect(page) {
 				return nil
 			}
 			return dial
 		}
 		address, site := r.graph.EntranceAddress(gen.Wire(u.Scheme), u.Hostname(), portOf(u))
 		isBackend := request.Owner != nil // whose own answer is all that is wanted of it
-		if address == "" || isBackend || r.isSkipped(site) || !site.Welcomes(page) {
+		if address == "" || isBackend || r.isSkipped(site) || !site.MayFollowRedirect(page) {
 			return nil
 		}
 		return r.dialer(topology.Request{Address: address})

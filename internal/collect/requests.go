@@ -26,7 +26,7 @@ type RequestsQuery struct {
 	Site  string // empty for all
 	Since time.Duration
 	// Withholds reports whether a proxy's logs may not be shown.
-	Withholds func(Look, gen.Subject) bool
+	Withholds func(Result, gen.Subject) bool
 }
 
 // An accessLog is a log to read, or one of which it is already known why it cannot be.
@@ -40,7 +40,7 @@ func unreadLog(name string, why gen.RequestLogReadingProblem) *accessLog {
 }
 
 // Requests maps the host, and counts the requests in its proxies' access logs. The paths in them are folded, but not yet redacted.
-func (c *Collector) Requests(ctx context.Context, q RequestsQuery) (gen.Requests, Look) {
+func (c *Collector) Requests(ctx context.Context, q RequestsQuery) (gen.Requests, Result) {
 	l := &loader{Collector: c}
 	batched, end := target.BatchReads(ctx, c.Files.Target)
 	l.survey(batched, evidence.Start(batched, c.Processes.Read))
@@ -107,7 +107,7 @@ func (c *Collector) requestsBudget(ctx context.Context) *requests.Budget {
 	if _, remote := c.Files.Target.(*target.SSH); remote {
 		bytes = limit.SSHAccessLogBytes
 	}
-	allowed := c.LogPatience() * limit.AccessLogTimePercent / 100
+	allowed := c.LogTimeout() * limit.AccessLogTimePercent / 100
 	if deadline, has := ctx.Deadline(); has {
 		allowed = min(allowed, time.Until(deadline)*limit.AccessLogCallPercent/100)
 	}

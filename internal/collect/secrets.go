@@ -68,9 +68,9 @@ func (k *knownSecrets) remember(secrets []string, now time.Time) []string {
 
 // A SecretsQuery says how fresh the secrets must be, and how long they may take.
 type SecretsQuery struct {
-	Logged   time.Time     // when the text was written, by the host's clock
-	Asked    time.Time     // when the call began, by the same clock
-	Patience time.Duration // for the sources, and again for the workloads' files
+	Logged  time.Time     // when the text was written, by the host's clock
+	Asked   time.Time     // when the call began, by the same clock
+	Timeout time.Duration // for the sources, and again for the workloads' files
 }
 
 // Secrets reads the secrets of every workload, unless that was done since the text was written.
@@ -86,8 +86,8 @@ func (c *Collector) Secrets(ctx context.Context, q SecretsQuery) *Secrets {
 	ctx, end := target.BatchReads(guard.Unrecorded(ctx), c.Files.Target)
 	defer end()
 	l := &loader{Collector: c}
-	inTime := cancelAfter(ctx, q.Patience, l.findWorkloads)
-	inTime = cancelAfter(ctx, q.Patience, l.readSettings) && inTime
+	inTime := cancelAfter(ctx, q.Timeout, l.findWorkloads)
+	inTime = cancelAfter(ctx, q.Timeout, l.readSettings) && inTime
 
 	s := l.pickSecrets()
 	s.readAt = began

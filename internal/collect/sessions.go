@@ -26,7 +26,7 @@ func (l *loader) readLockedDatabases(ctx context.Context, g *topology.Graph) {
 	settleClients(g, suspects)
 	servers, _ := evidence.Each(ctx, suspects, limit.TriageLoginsAtOnce,
 		func(ctx context.Context, w *topology.Workload) (gen.DatabaseServer, error) {
-			ctx, cancel := context.WithTimeout(ctx, l.LogPatience()/limit.TriageLoginDivisor)
+			ctx, cancel := context.WithTimeout(ctx, l.LogTimeout()/limit.TriageLoginDivisor)
 			defer cancel()
 			server := l.describeServer(g, w)
 			if conn := l.logIn(ctx, g, w, &server); conn != nil {

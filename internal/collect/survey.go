@@ -114,7 +114,7 @@ func (l *loader) describeAll(ctx context.Context) {
 
 // mayMatter reports whether a container's settings are worth reading. Those of one that was run by hand and has ended well are not.
 func (l *loader) mayMatter(c gen.Container) bool {
-	return !c.OneOff || c.State == "running" || classify.Troubled(c, l.Settings.Thresholds)
+	return !c.OneOff || c.State == "running" || classify.ContainerTroubled(c, l.Settings.Thresholds)
 }
 
 // addLoose adds the servers that belong to no unit, container or manager, such as one that was started from a login.

@@ -83,7 +83,7 @@ func (l *loader) containerView(c gen.Container, processes []gen.Process) evidenc
 // staysUp reports whether a container runs, and is not between two crashes, when its processes may be gone at any moment.
 func (l *loader) staysUp(c gen.Container) bool {
 	return (c.State == "running" || c.State == "paused") &&
-		(c.UpSeconds > limit.ContainerSettleTime.Seconds() || !classify.Restarting(c, l.Settings.Thresholds))
+		(c.UpSeconds > limit.ContainerSettleTime.Seconds() || !classify.ContainerRestarting(c, l.Settings.Thresholds))
 }
 
 func (m *mappedWorkload) omit(kind gen.StackOmissionsKind, omissions ...gen.Omission) {

@@ -38,7 +38,7 @@ func (g *Gate) actionOf(r gen.AuditRecord) Action {
 		a.Status = gen.ActionStatusApproved
 	case r.Event == gen.AuditEventAsked, r.Event == gen.AuditEventExpired, r.Event == gen.AuditEventApproved && IsCall(r):
 		a.Status = gen.ActionStatusExpired
-	case r.Event == gen.AuditEventIntent && inTime && r.PID != nil && Alive(int(*r.PID)):
+	case r.Event == gen.AuditEventIntent && inTime && r.PID != nil && ProcessExists(int(*r.PID)):
 		a.Status = gen.ActionStatusRunning
 	case r.Event != gen.AuditEventOutcome, has(gen.ActionStatusUnknown):
 	case has(gen.ActionStatusFailed):
@@ -49,9 +49,9 @@ func (g *Gate) actionOf(r gen.AuditRecord) Action {
 	return a
 }
 
-// Alive reports whether a process exists. It can be misled by another process that has taken the id, which is why an intent also
+// ProcessExists reports whether a process exists. It can be misled by another process that has taken the id, which is why an intent also
 // says by when it will have ended.
-func Alive(pid int) bool {
+func ProcessExists(pid int) bool {
 	process, err := os.FindProcess(pid)
 	if err != nil {
 		return false

@@ -20,7 +20,7 @@ import (
 var ErrNotPending = errors.New("the action does not wait for approval")
 
 // ask records that a request waits for a person. One that waits already keeps its old id, so that nobody is asked twice.
-func (g *Gate) ask(l store.Ledger, r *gen.AuditRecord) error {
+func (g *Gate) ask(l store.Tx, r *gen.AuditRecord) error {
 	waiting, err := g.pending(l)
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func (g *Gate) ask(l store.Ledger, r *gen.AuditRecord) error {
 	return g.appendRecord(l, gen.AuditEventAsked, r)
 }
 
-func (g *Gate) pending(l store.Ledger) (waiting []Action, _ error) {
+func (g *Gate) pending(l store.Tx) (waiting []Action, _ error) {
 	asked, err := l.Records(store.Selection{Event: gen.AuditEventAsked, Since: stamp.At(g.Now().Add(-limit.ApprovalLongestWait))})
 	for _, r := range asked {
 		if g.actionOf(r).Status != gen.ActionStatusPending {
@@ -62,7 +62,7 @@ func (g *Gate) pending(l store.Ledger) (waiting []Action, _ error) {
 // Pending lists the requests that wait for a person, on any host, oldest first.
 func (g *Gate) Pending(ctx context.Context) ([]gen.Waiting, error) {
 	var waiting []gen.Waiting
-	err := g.Read(ctx, func(l store.Ledger) error {
+	err := g.Read(ctx, func(l store.Tx) error {
 		actions, err := g.pending(l)
 		for _, a := range actions {
 			waiting = append(waiting, gen.Waiting{Record: a.AuditRecord, Words: a.ForApproval()})
@@ -118,7 +118,7 @@ func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error)
 			refuse(&fresh, "approval", "The host has changed since the request, so this is no longer what was approved. Ask again.")
 		}
 	}
-	r, err := g.answer(ctx, id, store.Intent, func(l store.Ledger, r *gen.AuditRecord) (err error) {
+	r, err := g.answer(ctx, id, store.Intent, func(l store.Tx, r *gen.AuditRecord) (err error) {
 		if fresh.Approver == nil { // it had expired a moment ago, and the clock has been set back
 			return ErrNotPending
 		}
@@ -142,7 +142,7 @@ func (g *Gate) Approve(ctx context.Context, id, approver string) (Action, error)
 
 // Reject ends a waiting request.
 func (g *Gate) Reject(ctx context.Context, id, approver, reason string) (Action, error) {
-	return g.answer(ctx, id, store.Routine, func(l store.Ledger, r *gen.AuditRecord) error {
+	return g.answer(ctx, id, store.Routine, func(l store.Tx, r *gen.AuditRecord) error {
 		r.Approver = &approver
 		r.Until, r.Origin, r.Reason = nil, nil, nil
 		if reason != "" {
@@ -155,10 +155,10 @@ func (g *Gate) Reject(ctx context.Context, id, approver, reason string) (Action,
 // answer calls settle in the same transaction in which it finds the request still waiting, so that only one answer ever counts.
 // With ErrNotPending it also returns how the action stands.
 func (g *Gate) answer(
-	ctx context.Context, id string, need store.Need, settle func(store.Ledger, *gen.AuditRecord) error,
+	ctx context.Context, id string, need store.Need, settle func(store.Tx, *gen.AuditRecord) error,
 ) (a Action, _ error) {
 	waited := false
-	err := g.write(ctx, need, func(l store.Ledger) (err error) {
+	err := g.write(ctx, need, func(l store.Tx) (err error) {
 		a, err = g.Current(l, id)
 		if err != nil {
 			return err

@@ -16,17 +16,17 @@ import (
 )
 
 // Write runs work in a transaction that is as durable as the audit log, and may use its reserve on a full disk.
-func (g *Gate) Write(ctx context.Context, work func(store.Ledger) error) error {
+func (g *Gate) Write(ctx context.Context, work func(store.Tx) error) error {
 	return g.write(ctx, store.Routine, work)
 }
 
 // Read runs work in a read-only transaction, and gives up after a few seconds.
-func (g *Gate) Read(ctx context.Context, work func(store.Ledger) error) error {
+func (g *Gate) Read(ctx context.Context, work func(store.Tx) error) error {
 	return g.useStore(ctx, limit.AuditReadTime, func(ctx context.Context) error { return g.Audit.Read(ctx, work) })
 }
 
 // write runs work in a transaction. It is not cancelled with its caller, who would not know whether it had happened.
-func (g *Gate) write(ctx context.Context, need store.Need, work func(store.Ledger) error) error {
+func (g *Gate) write(ctx context.Context, need store.Need, work func(store.Tx) error) error {
 	return g.useStore(context.WithoutCancel(ctx), limit.AuditWriteTime, func(ctx context.Context) error {
 		return g.Audit.Write(ctx, need, work)
 	})
@@ -46,7 +46,7 @@ func (g *Gate) useStore(ctx context.Context, timeout time.Duration, use func(con
 }
 
 // appendRecord stamps a record with its event and time, and adds it to the audit log. It tells Answered of a person's answer to a run.
-func (g *Gate) appendRecord(l store.Ledger, event gen.AuditEvent, r *gen.AuditRecord) error {
+func (g *Gate) appendRecord(l store.Tx, event gen.AuditEvent, r *gen.AuditRecord) error {
 	r.Event = event
 	r.Time = stamp.At(g.Now())
 	if event == gen.AuditEventRefused {
@@ -69,7 +69,7 @@ var ErrNoAction = errors.New("there is no such action")
 func isControl(r gen.AuditRecord) bool { return r.Event == gen.AuditEventControl }
 
 // Current reads how an action stands, within a transaction.
-func (g *Gate) Current(l store.Ledger, id string) (Action, error) {
+func (g *Gate) Current(l store.Tx, id string) (Action, error) {
 	if id == "" {
 		return Action{}, ErrNoAction
 	}
@@ -98,7 +98,7 @@ func (g *Gate) Past(ctx context.Context, id string) (gen.AuditRecord, error) {
 
 // Status returns how an action stands.
 func (g *Gate) Status(ctx context.Context, id string) (a Action, _ error) {
-	err := g.Read(ctx, func(l store.Ledger) (err error) {
+	err := g.Read(ctx, func(l store.Tx) (err error) {
 		a, err = g.Current(l, id)
 		return err
 	})

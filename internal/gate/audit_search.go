@@ -23,8 +23,8 @@ import (
 // errPageFull ends a walk through the log early.
 var errPageFull = errors.New("enough records")
 
-// Trail returns one page of the records that a query picks.
-func (g *Gate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error) {
+// SearchAudit returns one page of the records that a query picks.
+func (g *Gate) SearchAudit(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error) {
 	selection := store.Selection{Action: q.ID, Event: pick.OrZero(q.Event), After: q.After}
 	page := &gen.AuditPage{}
 	selection.Newest = pick.OrZero(q.Order) == gen.AuditQueryOrderNewest
@@ -34,7 +34,7 @@ func (g *Gate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, erro
 	if q.Since != nil {
 		selection.Since = stamp.At(g.Now().Add(-config.ParseDuration(*q.Since)))
 	}
-	err := g.search(ctx, func(l store.Ledger) error {
+	err := g.search(ctx, func(l store.Tx) error {
 		return l.Each(selection, func(e store.Entry) error {
 			if !matchesQuery(q, e.AuditRecord) {
 				return nil
@@ -72,7 +72,7 @@ func auditLine(e store.Entry, news string) gen.AuditLine {
 }
 
 // search is Read with time enough for the whole log.
-func (g *Gate) search(ctx context.Context, work func(store.Ledger) error) error {
+func (g *Gate) search(ctx context.Context, work func(store.Tx) error) error {
 	return g.useStore(ctx, limit.AuditSearchTime, func(ctx context.Context) error { return g.Audit.Read(ctx, work) })
 }
 
@@ -96,7 +96,7 @@ func matchesQuery(q gen.AuditQuery, r gen.AuditRecord) bool {
 }
 
 // describeRecord says in words what a record adds to those before it.
-func (g *Gate) describeRecord(l store.Ledger, r gen.AuditRecord) (string, error) {
+func (g *Gate) describeRecord(l store.Tx, r gen.AuditRecord) (string, error) {
 	news := fmt.Sprintf("%s by %s, for %s", r.Decision, r.Rule, r.Who)
 	switch r.Event {
 	case gen.AuditEventApproved, gen.AuditEventRejected:
@@ -133,7 +133,7 @@ func (g *Gate) describeRecord(l store.Ledger, r gen.AuditRecord) (string, error)
 // Verify checks the whole chain. If anchor is a hash that was noted earlier, the chain must hold it.
 func (g *Gate) Verify(ctx context.Context, anchor string) (gen.AuditHead, error) {
 	head := &store.Entry{}
-	err := g.search(ctx, func(l store.Ledger) (err error) {
+	err := g.search(ctx, func(l store.Tx) (err error) {
 		*head, err = l.Verify(anchor)
 		return err
 	})
@@ -146,11 +146,11 @@ func (g *Gate) Verify(ctx context.Context, anchor string) (gen.AuditHead, error)
 	return gen.AuditHead{Records: head.Seq, Hash: head.Hash}, nil
 }
 
-// Since returns a batch of the records after a number, each as its action stood then. Control records are among them, so that a
+// ActionsAfter returns a batch of the records after a number, each as its action stood then. Control records are among them, so that a
 // reader can move past those.
-func (g *Gate) Since(ctx context.Context, seq int64) ([]Action, error) {
+func (g *Gate) ActionsAfter(ctx context.Context, seq int64) ([]Action, error) {
 	var actions []Action
-	err := g.Read(ctx, func(l store.Ledger) error {
+	err := g.Read(ctx, func(l store.Tx) error {
 		return l.Each(store.Selection{After: seq}, func(e store.Entry) error {
 			then := g.actionOf(e.AuditRecord)
 			if !isControl(e.AuditRecord) {

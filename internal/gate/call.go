@@ -78,7 +78,7 @@ func (g *Gate) Hold(ctx context.Context, who string, s Supervision, tool string,
 		}},
 	}
 	var r gen.AuditRecord
-	err := g.write(ctx, store.Asking, func(l store.Ledger) error {
+	err := g.write(ctx, store.Asking, func(l store.Tx) error {
 		r = asked
 		return g.ask(l, &r)
 	})
@@ -90,7 +90,7 @@ func (g *Gate) Hold(ctx context.Context, who string, s Supervision, tool string,
 
 // approveCall records the approval of a call, which its supervisor then claims.
 func (g *Gate) approveCall(ctx context.Context, id, approver string) (Action, error) {
-	return g.answer(ctx, id, store.Intent, func(l store.Ledger, r *gen.AuditRecord) error {
+	return g.answer(ctx, id, store.Intent, func(l store.Tx, r *gen.AuditRecord) error {
 		r.Approver = &approver
 		r.Origin, r.Reason = nil, nil
 		return g.appendRecord(l, gen.AuditEventApproved, r)
@@ -108,8 +108,8 @@ func (g *Gate) Claim(ctx context.Context, id string) error {
 	})
 }
 
-// Settle records the outcome of a claimed call, as the tool itself reported it.
-func (g *Gate) Settle(ctx context.Context, id string, failed bool) error {
+// RecordCallOutcome records the outcome of a claimed call, as the tool itself reported it.
+func (g *Gate) RecordCallOutcome(ctx context.Context, id string, failed bool) error {
 	outcome := gen.Outcome{Success: true, Status: gen.ActionStatusDone, Action: new(gen.VerbCall.Meaning())}
 	if failed {
 		outcome = gen.Outcome{Status: gen.ActionStatusFailed, Error: new("The tool answered with an error.")}
@@ -124,7 +124,7 @@ func (g *Gate) Settle(ctx context.Context, id string, failed bool) error {
 func (g *Gate) appendToCall(
 	ctx context.Context, id string, need store.Need, must gen.ActionStatus, event gen.AuditEvent, change func(*gen.AuditRecord),
 ) error {
-	return g.write(ctx, need, func(l store.Ledger) error {
+	return g.write(ctx, need, func(l store.Tx) error {
 		a, err := g.Current(l, id)
 		if err != nil {
 			return err
@@ -139,7 +139,7 @@ func (g *Gate) appendToCall(
 
 // Withdraw ends a waiting request that is no longer wanted. Unlike a rejection, it is nobody's judgement of it.
 func (g *Gate) Withdraw(ctx context.Context, id, reason string) error {
-	_, err := g.answer(ctx, id, store.Routine, func(l store.Ledger, r *gen.AuditRecord) error {
+	_, err := g.answer(ctx, id, store.Routine, func(l store.Tx, r *gen.AuditRecord) error {
 		r.Until, r.Origin = nil, nil
 		r.Reason = &reason
 		return g.appendRecord(l, gen.AuditEventExpired, r)

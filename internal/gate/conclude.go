@@ -28,7 +28,7 @@ func (g *Gate) Conclude(ctx context.Context) (wrote bool, _ error) {
 		since = stamp.At(g.Now().Add(-recentTime))
 	}
 	var open, outcomes []gen.AuditRecord
-	err := g.search(ctx, func(l store.Ledger) (err error) {
+	err := g.search(ctx, func(l store.Tx) (err error) {
 		for _, event := range []gen.AuditEvent{gen.AuditEventAsked, gen.AuditEventApproved, gen.AuditEventIntent} {
 			records, err := l.LastRecords(event, since)
 			if err != nil {
@@ -114,7 +114,7 @@ func (g *Gate) inspect(ctx context.Context, r *gen.AuditRecord) {
 			if err != nil {
 				return "", err
 			}
-			return owner.Host.Interrupted(ctx, step, owner.Policy)
+			return owner.Executor.Interrupted(ctx, step, owner.Policy)
 		})
 		if err != nil {
 			state = "What it left cannot be seen. " + sentence(err)
@@ -138,7 +138,7 @@ func (g *Gate) ownerOf(r gen.AuditRecord) (*Gate, error) {
 
 // abandoned reports whether no process is going to record an intent's outcome.
 func (g *Gate) abandoned(r gen.AuditRecord) bool {
-	return r.PID == nil || r.Until == nil || !Alive(int(*r.PID)) || g.Now().After(r.Until.Add(limit.AuditOutcomeGraceTime))
+	return r.PID == nil || r.Until == nil || !ProcessExists(int(*r.PID)) || g.Now().After(r.Until.Add(limit.AuditOutcomeGraceTime))
 }
 
 func isUnfinished(o gen.Outcome) bool { return o.Unfinished != nil }
@@ -152,7 +152,7 @@ func (g *Gate) lateOutcome(ctx context.Context, r gen.AuditRecord) (news *gen.Au
 		}
 		// After a panic, which is logged, the outcome stays unknown.
 		_ = crash.Run("the review of an action", func() {
-			if outcome, known := g.Host.Review(ctx, r.Steps[i], *o.Unfinished, g.Policy); known {
+			if outcome, known := g.Executor.Review(ctx, r.Steps[i], *o.Unfinished, g.Policy); known {
 				r.Outcomes[i] = outcome
 				news = &r
 			}
@@ -167,7 +167,7 @@ func (g *Gate) appendAfter(ctx context.Context, latest, next gen.AuditRecord) er
 	if next.Event == gen.AuditEventOutcome {
 		need = store.Outcome
 	}
-	return g.write(ctx, need, func(l store.Ledger) error {
+	return g.write(ctx, need, func(l store.Tx) error {
 		now, err := g.Current(l, latest.ID)
 		if err != nil || now.Seq != latest.Seq {
 			return err

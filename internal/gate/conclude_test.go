@@ -24,14 +24,14 @@ import (
 func plant(g *gate.Gate, r gen.AuditRecord) {
 	GinkgoHelper()
 	r.Time = stamp.At(g.Now())
-	Expect(g.Write(context.Background(), func(l store.Ledger) error { return l.Append(r) })).To(Succeed())
+	Expect(g.Write(context.Background(), func(l store.Tx) error { return l.Append(r) })).To(Succeed())
 }
 
 func intentOf(g *gate.Gate, pid int) gen.AuditRecord {
 	request := restart("a.service")
 	return gen.AuditRecord{
 		ID: "planted", Event: gen.AuditEventIntent, Request: request,
-		Steps: g.Host.Resolve(context.Background(), request, g.Policy, gate.Asked{}).Steps(),
+		Steps: g.Executor.Resolve(context.Background(), request, g.Policy, gate.Asked{}).Steps(),
 		PID:   new(int64(pid)), Until: new(stamp.At(g.Now().Add(time.Minute))),
 	}
 }
@@ -128,7 +128,7 @@ var _ = Describe("The gate's records", func() {
 
 	It("have a refusal for a request whose look-up panics", func(ctx context.Context) {
 		CaptureLog()
-		g.Host = faultyHost{g.Host}
+		g.Executor = faultyHost{g.Executor}
 		Expect(g.Do(ctx, "me", restart("a.service")).Result(0)).To(golden.Say("error", "bug in Guardian"))
 		Expect(events(g)).To(Equal([]gen.AuditEvent{gen.AuditEventRefused}))
 	})
@@ -140,8 +140,8 @@ var _ = Describe("The gate's records", func() {
 		}
 		Expect(g.Status(ctx, "own")).Error().To(MatchError(gate.ErrNoAction))
 		Expect(g.Pending(ctx)).To(HaveLen(1))
-		Expect(g.Since(ctx, 0)).To(HaveLen(4))
-		Expect(g.Trail(ctx, gen.AuditQuery{})).To(HaveField("Lines", HaveLen(4)))
+		Expect(g.ActionsAfter(ctx, 0)).To(HaveLen(4))
+		Expect(g.SearchAudit(ctx, gen.AuditQuery{})).To(HaveField("Lines", HaveLen(4)))
 		w.now = w.now.Add(time.Hour)
 		Expect(g.Conclude(ctx)).To(BeTrue())
 	})

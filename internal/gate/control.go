@@ -19,7 +19,7 @@ const controlRule = "the supervisor role"
 
 // RecordControl appends a control's record. Call it in the transaction that changes the run, so that both happen or neither.
 // The record has an id of its own, and no steps, since nothing is done to a host.
-func (g *Gate) RecordControl(l store.Ledger, c Control) error {
+func (g *Gate) RecordControl(l store.Tx, c Control) error {
 	return g.appendRecord(l, gen.AuditEventControl, &gen.AuditRecord{
 		ID:       newID(),
 		Who:      c.Who,
@@ -33,6 +33,6 @@ func (g *Gate) RecordControl(l store.Ledger, c Control) error {
 
 // WriteStop is Write for a pause or a kill. On a full disk it may use as much of the reserve as an action may, so that an
 // agent can be stopped for as long as it can act.
-func (g *Gate) WriteStop(ctx context.Context, work func(store.Ledger) error) error {
+func (g *Gate) WriteStop(ctx context.Context, work func(store.Tx) error) error {
 	return g.write(ctx, store.Intent, work)
 }

@@ -13,8 +13,8 @@ import (
 type Executor interface {
 	// Resolve works out what a request would do. It changes nothing.
 	Resolve(ctx context.Context, request gen.Request, p config.Policy, asked Asked) Plan
-	// Longest returns how long a plan's Act can take, without its ExtraTime.
-	Longest(p config.Policy) time.Duration
+	// MaxDuration returns how long a plan's Act can take, without its ExtraTime.
+	MaxDuration(p config.Policy) time.Duration
 	// Review returns the outcome of a step whose job outlasted Act, once that is known. It changes nothing.
 	Review(ctx context.Context, step gen.Step, late gen.UnfinishedJob, p config.Policy) (_ gen.Outcome, known bool)
 	// Interrupted says what a step has left whose process was killed, or nothing if its action cannot tell. It changes nothing.

@@ -1,4 +1,5 @@
-// Package gate is the one way to change a host: resolve, policy, supervision, approval, audit, act, verify. docs/gate.md has the rules.
+// Package gate is the one way to change a host: resolve, policy, supervision, approval, audit, act, verify. docs/fixes.md#the-gate has
+// the rules.
 //
 // The audit log is its only state. How an action stands is read from its records, so the two cannot disagree.
 package gate
@@ -23,8 +24,8 @@ import (
 
 // A Gate decides, records and carries out the actions on one host.
 type Gate struct {
-	Policy config.Policy
-	Host   Executor
+	Policy   config.Policy
+	Executor Executor
 	// HostName is what the audit log calls the host. Empty is this machine, as is "local".
 	HostName string
 	// For returns the gate of another host, to carry out a request that is approved here.
@@ -34,7 +35,7 @@ type Gate struct {
 	// PolicyOf reads a requester's policy again.
 	PolicyOf func(gen.Origin) config.Policy
 	// Answered, if set, is called in the transaction that records a person's answer to a request from a run.
-	Answered func(store.Ledger, gen.AuditRecord) error
+	Answered func(store.Tx, gen.AuditRecord) error
 
 	lane      target.Lane // for the audit log, which may be on a dead mount
 	concluded atomic.Bool // Conclude has been through the whole log
@@ -68,7 +69,7 @@ func (g *Gate) judgeOnly(ctx context.Context, request gen.Request) (Action, Plan
 	if r.Decision != gen.DecisionDeny {
 		limited := r
 		// If the log cannot be read, the rate limit is not applied here. A real request then fails when the log must be written.
-		err := g.Read(ctx, func(l store.Ledger) error { return g.applyRateLimit(l, g.Policy, &limited) })
+		err := g.Read(ctx, func(l store.Tx) error { return g.applyRateLimit(l, g.Policy, &limited) })
 		if err == nil {
 			r = limited
 		}
@@ -94,7 +95,7 @@ func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
 		need = store.Routine
 	}
 	var r gen.AuditRecord
-	err := g.write(ctx, need, func(l store.Ledger) error {
+	err := g.write(ctx, need, func(l store.Tx) error {
 		r = asked // afresh, since a write may be tried again on a full disk
 		if r.Decision != gen.DecisionDeny {
 			if err := g.applyRateLimit(l, g.Policy, &r); err != nil {
@@ -114,7 +115,7 @@ func (g *Gate) Do(ctx context.Context, who string, request gen.Request) Action {
 
 // prepare resolves a record's request, and judges it. A panic is a refusal, so that it is on record.
 func (g *Gate) prepare(ctx context.Context, p config.Policy, r *gen.AuditRecord, asked Asked) (plan Plan) {
-	if err := crash.Run("looking it up", func() { plan = g.Host.Resolve(ctx, r.Request, p, asked) }); err != nil {
+	if err := crash.Run("looking it up", func() { plan = g.Executor.Resolve(ctx, r.Request, p, asked) }); err != nil {
 		r.Steps = Unresolved(r.Request)
 		for i := range r.Steps {
 			r.Steps[i].Problem = new(sentence(err))
@@ -146,13 +147,13 @@ func refuse(r *gen.AuditRecord, rule, reason string) {
 }
 
 // begin records a refusal, or the intent to act.
-func (g *Gate) begin(l store.Ledger, p config.Policy, plan Plan, r *gen.AuditRecord) error {
+func (g *Gate) begin(l store.Tx, p config.Policy, plan Plan, r *gen.AuditRecord) error {
 	r.Until, r.Origin = nil, nil
 	if r.Decision == gen.DecisionDeny {
 		return g.appendRecord(l, gen.AuditEventRefused, r)
 	}
 	r.PID = new(int64(os.Getpid()))
-	r.Until = new(stamp.At(g.Now().Add(g.Host.Longest(p) + plan.ExtraTime())))
+	r.Until = new(stamp.At(g.Now().Add(g.Executor.MaxDuration(p) + plan.ExtraTime())))
 	return g.appendRecord(l, gen.AuditEventIntent, r)
 }
 
@@ -168,7 +169,7 @@ func (g *Gate) finish(ctx context.Context, plan Plan, r gen.AuditRecord) Action 
 	}
 	r.Steps = plan.Steps()
 	r.PID, r.Until = nil, nil
-	err := g.write(ctx, store.Outcome, func(l store.Ledger) error { return g.appendRecord(l, gen.AuditEventOutcome, &r) })
+	err := g.write(ctx, store.Outcome, func(l store.Tx) error { return g.appendRecord(l, gen.AuditEventOutcome, &r) })
 	r.Event = gen.AuditEventOutcome
 	a := g.actionOf(r)
 	if err != nil {

@@ -49,7 +49,7 @@ func newWorld(dir string, p config.Policy) *world {
 
 func (w *world) gate() *gate.Gate {
 	g := &gate.Gate{
-		Policy: w.policy, Host: &w.FakeExecutor, Audit: &store.Audit{Path: w.path}, Now: func() time.Time { return w.now },
+		Policy: w.policy, Executor: &w.FakeExecutor, Audit: &store.Audit{Path: w.path}, Now: func() time.Time { return w.now },
 		PolicyOf: func(gen.Origin) config.Policy { return w.policy },
 	}
 	DeferCleanup(g.Audit.Close)
@@ -58,7 +58,7 @@ func (w *world) gate() *gate.Gate {
 
 func events(g *gate.Gate) (all []gen.AuditEvent) {
 	GinkgoHelper()
-	Expect(g.Audit.Read(context.Background(), func(l store.Ledger) error {
+	Expect(g.Audit.Read(context.Background(), func(l store.Tx) error {
 		records, err := l.Records(store.Selection{})
 		for _, r := range records {
 			all = append(all, r.Event)
@@ -86,7 +86,7 @@ var _ = Describe("The gate", func() {
 			other := w.gate()
 			Expect(events(other)).To(Equal([]gen.AuditEvent{gen.AuditEventIntent}))
 			var id string
-			Expect(other.Audit.Read(ctx, func(l store.Ledger) error { id = Must(l.Records(store.Selection{}))[0].ID; return nil })).To(Succeed())
+			Expect(other.Audit.Read(ctx, func(l store.Tx) error { id = Must(l.Records(store.Selection{}))[0].ID; return nil })).To(Succeed())
 			Expect(other.Status(ctx, id)).To(HaveField("Status", gen.ActionStatusRunning))
 			w.now = w.now.Add(2 * time.Minute)
 			Expect(other.Status(ctx, id)).To(HaveField("Status", gen.ActionStatusUnknown))

@@ -31,14 +31,14 @@ type Machine struct {
 	Deadline func() time.Duration
 	// Now is the host's own clock.
 	Now func() time.Time
-	// Look reads the host afresh.
-	Look func(context.Context) Sight
+	// ReadHost reads the host afresh.
+	ReadHost func(context.Context) Observation
 	// Past reads the latest record of an earlier action on this host.
 	Past func(ctx context.Context, id string) (gen.AuditRecord, error)
 }
 
 // An Observation is one fresh reading of the host, with its probes and its triage.
-type Sight = action.Observation
+type Observation = action.Observation
 
 // Resolve asks the host what each target is, and what changing it would bring with it.
 func (m Machine) Resolve(ctx context.Context, request gen.Request, p config.Policy, asked Asked) Plan {
@@ -85,7 +85,7 @@ func (m Machine) actor(p config.Policy) action.Actor {
 	return action.Actor{
 		Systemd: m.Systemd, Runtime: m.Runtime, Processes: m.Processes, Files: m.Files, Collector: m.Collector,
 		Policy: p, Own: m.Own, Deadline: m.Deadline(), Settle: p.Settle, Now: m.Now,
-		Follow: m.follow, ReadHost: m.Look, Past: m.Past, Recorded: m.Recorded,
+		Follow: m.follow, ReadHost: m.ReadHost, Past: m.Past, Recorded: m.Recorded,
 	}
 }
 
@@ -126,5 +126,5 @@ func (m Machine) Measure(ctx context.Context, dir string) (int64, error) {
 	return m.actor(config.Policy{}).DirectoryBytes(ctx, dir)
 }
 
-// Longest returns how long an action can take, the probes afterwards included.
-func (m Machine) Longest(p config.Policy) time.Duration { return m.actor(p).MaxDuration() }
+// MaxDuration returns how long an action can take, the probes afterwards included.
+func (m Machine) MaxDuration(p config.Policy) time.Duration { return m.actor(p).MaxDuration() }

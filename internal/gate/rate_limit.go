@@ -12,7 +12,7 @@ import (
 
 // applyRateLimit refuses a request that would exceed a rate limit, counting the actions that have begun. Within a write, no other process
 // can begin one between the count and the record.
-func (g *Gate) applyRateLimit(l store.Ledger, p config.Policy, r *gen.AuditRecord) error {
+func (g *Gate) applyRateLimit(l store.Tx, p config.Policy, r *gen.AuditRecord) error {
 	recent, err := l.Records(store.Selection{Event: gen.AuditEventIntent, Since: stamp.At(g.Now().Add(-p.Window))})
 	var all []gen.Step
 	for _, earlier := range recent {

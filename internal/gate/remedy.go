@@ -16,8 +16,8 @@ import (
 	"guardian/internal/triage"
 )
 
-// Places answers what must be known of a host to match a named fix with a finding.
-type Places interface {
+// HostLookup answers what must be known of a host to match a named fix with a finding.
+type HostLookup interface {
 	// UnitName returns a unit's own name, given any of its aliases.
 	UnitName(ctx context.Context, name string) string
 	// SameDisk reports whether a path lies on a mount.
@@ -25,12 +25,12 @@ type Places interface {
 }
 
 // Remedy returns the call that could mend a finding and that the gate would not refuse, or nil.
-func (g *Gate) Remedy(ctx context.Context, places Places, f gen.Root) *gen.RootFix {
+func (g *Gate) Remedy(ctx context.Context, places HostLookup, f gen.Root) *gen.RootFix {
 	return g.RemedyWith(ctx, places, f, nil)
 }
 
 // RemedyWith is Remedy for a caller that asks again and again. Of calls that do the same, one that needs no approval goes first.
-func (g *Gate) RemedyWith(ctx context.Context, places Places, f gen.Root, tried *Tried) (best *gen.RootFix) {
+func (g *Gate) RemedyWith(ctx context.Context, places HostLookup, f gen.Root, tried *DecisionCache) (best *gen.RootFix) {
 	for _, calls := range g.candidates(ctx, places, f) {
 		for _, call := range pick.Where(calls, func(call gen.NextStep) bool { return CouldAllow(g.Policy, *call.Tool) }) {
 			switch decision := g.decideFix(ctx, call, f, tried); {
@@ -49,7 +49,7 @@ func (g *Gate) RemedyWith(ctx context.Context, places Places, f gen.Root, tried 
 
 // candidates returns the calls that could mend a finding, in groups that do the same. The likeliest to help go first: what the
 // operator says mends it, a rollback, the finding's own remedy, and what frees other space on its disk.
-func (g *Gate) candidates(ctx context.Context, places Places, f gen.Root) [][]gen.NextStep {
+func (g *Gate) candidates(ctx context.Context, places HostLookup, f gen.Root) [][]gen.NextStep {
 	named := func(fits func(gen.Fix) bool) []gen.NextStep {
 		return pick.Each(pick.Where(Fixes(g.Policy), fits), func(fix gen.Fix) gen.NextStep {
 			return next.Call(gen.ExecuteEnvironmentFixName, gen.NextStepArguments{Action: &fix.Name})
@@ -72,14 +72,14 @@ func (g *Gate) candidates(ctx context.Context, places Places, f gen.Root) [][]ge
 }
 
 // actsOn reports whether a named fix restarts the unit or container of a call.
-func actsOn(ctx context.Context, places Places, fix gen.Fix, wanted gen.NextStepArguments) bool {
+func actsOn(ctx context.Context, places HostLookup, fix gen.Fix, wanted gen.NextStepArguments) bool {
 	if fix.Unit != nil {
 		return wanted.Units != nil && slices.Contains(wanted.Units, places.UnitName(ctx, *fix.Unit))
 	}
 	return fix.Container != nil && (*fix.Container == pick.OrZero(wanted.Container) || slices.Contains(wanted.Containers, *fix.Container))
 }
 
-func freesSpaceOn(ctx context.Context, places Places, fix gen.Fix, mount string) bool {
+func freesSpaceOn(ctx context.Context, places HostLookup, fix gen.Fix, mount string) bool {
 	if fix.Journal != nil {
 		return places.SameDisk(ctx, "/var/log/journal", mount)
 	}
@@ -87,7 +87,7 @@ func freesSpaceOn(ctx context.Context, places Places, fix gen.Fix, mount string)
 }
 
 // decideFix returns the policy's decision on a call, or a denial where the call is known to be wrong all the same.
-func (g *Gate) decideFix(ctx context.Context, call gen.NextStep, f gen.Root, tried *Tried) gen.Decision {
+func (g *Gate) decideFix(ctx context.Context, call gen.NextStep, f gen.Root, tried *DecisionCache) gen.Decision {
 	if *call.Tool == gen.ReleaseRollbackName && g.wasRolledBack(ctx, *f.Change) {
 		return gen.DecisionDeny
 	}
@@ -103,7 +103,7 @@ func (g *Gate) decideFix(ctx context.Context, call gen.NextStep, f gen.Root, tri
 func (g *Gate) wasRolledBack(ctx context.Context, change gen.Change) bool {
 	since := stamp.At(change.Time.Add(-limit.RollbackRecognitionTime))
 	var intents []gen.AuditRecord
-	err := g.Read(ctx, func(l store.Ledger) (err error) {
+	err := g.Read(ctx, func(l store.Tx) (err error) {
 		intents, err = l.Records(store.Selection{Event: gen.AuditEventIntent, Since: since})
 		return err
 	})
@@ -115,9 +115,9 @@ func (g *Gate) wasRolledBack(ctx context.Context, change gen.Change) bool {
 	})
 }
 
-// Tried keeps the decisions on fixes that are costly to look up, so that polls do not pay for them each time. Its zero value is
+// DecisionCache keeps the decisions on fixes that are costly to look up, so that polls do not pay for them each time. Its zero value is
 // ready for use, and nil keeps nothing. It is not for concurrent use.
-type Tried struct{ decisions map[string]keptDecision }
+type DecisionCache struct{ decisions map[string]keptDecision }
 
 type keptDecision struct {
 	decision gen.Decision
@@ -128,7 +128,7 @@ type keptDecision struct {
 var costlyTools = []string{gen.ConfigEditName, gen.FilesCleanName, gen.ReleaseRollbackName, gen.DatabaseCancelName}
 
 // decide returns the gate's decision on a request, from the cache if the request is costly and was tried lately.
-func (t *Tried) decide(ctx context.Context, g *Gate, request gen.Request) gen.Decision {
+func (t *DecisionCache) decide(ctx context.Context, g *Gate, request gen.Request) gen.Decision {
 	if t == nil || ctx.Err() != nil || !slices.Contains(costlyTools, request.Tool) {
 		return g.Try(ctx, request).Decision
 	}

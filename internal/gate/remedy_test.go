@@ -46,7 +46,7 @@ var _ = Describe("A finding's remedy", func() {
 		dir := Tree(Files{"c.yaml": "permissions: " + permissions})
 		settings := Must(config.Load(config.Flags{Config: dir + "/c.yaml"}, func(string) string { return "" }))
 		host, now = &countingHost{}, time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)
-		g := &gate.Gate{Policy: settings.Policy, Host: host, Audit: &store.Audit{Path: dir + "/store"}, Now: func() time.Time { return now }}
+		g := &gate.Gate{Policy: settings.Policy, Executor: host, Audit: &store.Audit{Path: dir + "/store"}, Now: func() time.Time { return now }}
 		DeferCleanup(g.Audit.Close)
 		return g
 	}
@@ -76,7 +76,7 @@ var _ = Describe("A finding's remedy", func() {
 	})
 
 	It("is looked up once in five minutes of polls, and never if the policy has it off", func() {
-		g, tried := gateWith("{rollback: ask}"), &gate.Tried{}
+		g, tried := gateWith("{rollback: ask}"), &gate.DecisionCache{}
 		for range 11 {
 			Expect(g.RemedyWith(ctx, host, released(), tried)).NotTo(BeNil())
 			now = now.Add(30 * time.Second)

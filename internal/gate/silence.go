@@ -29,7 +29,7 @@ var (
 // Silences lists those that are in force on any host, oldest first.
 func (g *Gate) Silences(ctx context.Context) ([]gen.Silence, error) {
 	var silences []gen.Silence
-	err := g.Read(ctx, func(l store.Ledger) (err error) {
+	err := g.Read(ctx, func(l store.Tx) (err error) {
 		silences, err = g.silences(l)
 		return err
 	})
@@ -45,7 +45,7 @@ func (g *Gate) OwnSilences(ctx context.Context) ([]gen.Silence, error) {
 	return pick.Where(all, func(s gen.Silence) bool { return g.Owns(gen.AuditRecord{Host: s.Host}) }), err
 }
 
-func (g *Gate) silences(l store.Ledger) (all []gen.Silence, _ error) {
+func (g *Gate) silences(l store.Tx) (all []gen.Silence, _ error) {
 	now := g.Now()
 	since := stamp.At(now.Add(-limit.SilenceLongestTime))
 	records, err := l.Records(store.Selection{Event: gen.AuditEventIntent, Tool: gen.FindingSilenceName, Since: since})
@@ -90,7 +90,7 @@ func (g *Gate) Silence(ctx context.Context, person string, order gen.SilenceOrde
 		return gen.Silence{}, fmt.Errorf("%w: %w", ErrBadSilence, err)
 	}
 	var made gen.Silence
-	err := g.write(ctx, store.Intent, func(l store.Ledger) (err error) {
+	err := g.write(ctx, store.Intent, func(l store.Tx) (err error) {
 		made, err = g.recordSilence(l, gen.AuditRecord{Who: person, Host: g.RecordedHost()}, in, t.Step)
 		return err
 	})
@@ -103,7 +103,7 @@ func (g *Gate) Silence(ctx context.Context, person string, order gen.SilenceOrde
 // EndSilence ends a silence of any host for a person. It returns the silence, with its new end.
 func (g *Gate) EndSilence(ctx context.Context, person, id string) (gen.Silence, error) {
 	var s gen.Silence
-	err := g.write(ctx, store.Intent, func(l store.Ledger) error {
+	err := g.write(ctx, store.Intent, func(l store.Tx) error {
 		all, err := g.silences(l)
 		if err != nil {
 			return err
@@ -127,7 +127,7 @@ func (g *Gate) EndSilence(ctx context.Context, person, id string) (gen.Silence, 
 }
 
 // recordSilence appends the intent and the outcome together, since there is nothing to do between them.
-func (g *Gate) recordSilence(l store.Ledger, r gen.AuditRecord, in gen.FindingSilenceInput, step gen.Step) (_ gen.Silence, err error) {
+func (g *Gate) recordSilence(l store.Tx, r gen.AuditRecord, in gen.FindingSilenceInput, step gen.Step) (_ gen.Silence, err error) {
 	r.Request, err = action.RequestOf(gen.FindingSilenceName, in)
 	if err != nil {
 		return gen.Silence{}, err

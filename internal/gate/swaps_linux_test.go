@@ -47,9 +47,9 @@ func newYard() yard {
 	settings.Store = root + "/state/guardian.db"
 	sources := toolset.NewSources(settings, false, time.Now)
 	DeferCleanup(sources.Close)
-	machine := sources.Gated()
-	machine.Look = nil // there is no site to look at
-	sources.Gate.Host = machine
+	machine := sources.GateMachine()
+	machine.ReadHost = nil // there is no site to look at
+	sources.Gate.Executor = machine
 	return yard{root + "/srv", sources.Gate}
 }
 

@@ -34,7 +34,7 @@ var _ = Describe("A guard", func() {
 	now := func() time.Time { return time.Unix(1_800_000_000+clock.Load(), 0) }
 	present := func(context.Context) bool { return true }
 	restart := func() {
-		guards = guard.NewHost("local", settings, path, now)
+		guards = guard.NewSet("local", settings, path, now)
 		DeferCleanup(guards.Close)
 		g = guards.Guard(gen.SourceDocker, present, func(context.Context) error { return nil })
 	}

@@ -1,5 +1,5 @@
 // Package guard keeps calls from hanging on a live source. Each source of a host has deadlines that adapt to it, a
-// circuit breaker whose state outlasts the process, and a background probe. docs/never-hang.md has the rules.
+// circuit breaker whose state outlasts the process, and a background probe. docs/evidence.md#deadlines has the rules.
 package guard
 
 import (
@@ -38,9 +38,9 @@ type Set struct {
 	storeErr  error
 }
 
-// NewHost returns an empty Set for the named machine. It keeps its state at storePath or, if that is empty or cannot be
+// NewSet returns an empty Set for the named machine. It keeps its state at storePath or, if that is empty or cannot be
 // written, in memory.
-func NewHost(name string, settings gen.Neverhang, storePath string, now func() time.Time) *Set {
+func NewSet(name string, settings gen.Neverhang, storePath string, now func() time.Time) *Set {
 	set := &Set{name: name, settings: settings, storePath: storePath, now: now}
 	set.lifetime, set.end = context.WithCancel(context.Background())
 	return set

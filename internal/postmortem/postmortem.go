@@ -48,7 +48,7 @@ func Markdown(r gen.IncidentRecord) string {
 
 func (d *document) outline(r gen.IncidentRecord) {
 	i := r.Incident
-	d.line("# Post-mortem: %s\n", escapeText(classify.Named(i.Subject)))
+	d.line("# Post-mortem: %s\n", escapeText(classify.SubjectInWords(i.Subject)))
 	d.line("- Host: %s", escapeText(r.Host))
 	d.line("- Incident: %s, %s", escapeText(i.ID), i.Severity)
 	d.line("- What happened: %s", escapeText(i.Summary))
@@ -62,7 +62,7 @@ func (d *document) outline(r gen.IncidentRecord) {
 	if i.Severity != gen.StatusCritical {
 		label = "Lasted"
 	}
-	d.line("- %s: %s", label, cmp.Or(classify.Lasted(i), "not recorded"))
+	d.line("- %s: %s", label, cmp.Or(classify.DowntimeInWords(i), "not recorded"))
 	d.line("- Sites affected: %s", cmp.Or(strings.Join(pick.Each(i.Sites, escapeText), ", "), "none was seen to fail"))
 }
 
@@ -78,7 +78,7 @@ func (d *document) episodes(r gen.IncidentRecord) {
 		if e.To != nil {
 			to = formatTime(*e.To)
 		}
-		d.line("| %d | `%s` | %s | %s | %s | %s | %s |", e.Number, e.Kind, e.Severity, formatTime(e.From), to, classify.Seconds(e.Seconds),
+		d.line("| %d | `%s` | %s | %s | %s | %s | %s |", e.Number, e.Kind, e.Severity, formatTime(e.From), to, classify.SecondsInWords(e.Seconds),
 			pick.OrZero(e.Ending))
 	}
 	if all := pick.Last(episodes).Number; all > int64(len(episodes)) {

@@ -1,5 +1,5 @@
 // Package proxy supervises an agent's use of another MCP server on stdio. It reads each line only far enough to route it, and
-// passes on the very bytes that it got, but for a call or a result that supervision changes. docs/supervision.md has the rules.
+// passes on the very bytes that it got, but for a call or a result that supervision changes. docs/supervise.md has the rules.
 package proxy
 
 import (

@@ -31,8 +31,8 @@ type Audit struct {
 	seen     fs.FileInfo // the store's file, at its last use
 }
 
-// A Ledger is the store within one transaction, which no other process can interleave with.
-type Ledger struct {
+// A Tx is the store within one transaction, which no other process can interleave with.
+type Tx struct {
 	ctx  context.Context
 	tx   *sql.Tx
 	need *Need // of the write
@@ -95,13 +95,13 @@ func (a *Audit) Close() {
 
 // Write runs work in a transaction, perhaps more than once: on a full disk it gives up the reserve piece by piece, down to
 // what the need allows, or the records that work turns out to append.
-func (a *Audit) Write(ctx context.Context, need Need, work func(Ledger) error) error {
+func (a *Audit) Write(ctx context.Context, need Need, work func(Tx) error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for {
 		err := a.open(ctx)
 		if err == nil {
-			err = a.store.transaction(ctx, func(tx *sql.Tx) error { return work(Ledger{ctx, tx, &need}) })
+			err = a.store.transaction(ctx, func(tx *sql.Tx) error { return work(Tx{ctx, tx, &need}) })
 		}
 		if !NoSpace(err) {
 			return asDamage(err)
@@ -113,7 +113,7 @@ func (a *Audit) Write(ctx context.Context, need Need, work func(Ledger) error) e
 }
 
 // Read runs work in a read-only transaction. Where there has been no store, it makes none and does not call work.
-func (a *Audit) Read(ctx context.Context, work func(Ledger) error) error {
+func (a *Audit) Read(ctx context.Context, work func(Tx) error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.neverMade() {
@@ -130,7 +130,7 @@ func (a *Audit) Read(ctx context.Context, work func(Ledger) error) error {
 	if err != nil {
 		return asDamage(err)
 	}
-	return asDamage(errors.Join(work(Ledger{ctx, tx, new(Need)}), tx.Rollback()))
+	return asDamage(errors.Join(work(Tx{ctx, tx, new(Need)}), tx.Rollback()))
 }
 
 func (a *Audit) neverMade() bool {
@@ -148,7 +148,7 @@ func chainHash(previous string, record []byte) string {
 
 // Append adds a record to the log. It takes the next number that has never been used, so that a log whose end was cut off stays
 // broken.
-func (l Ledger) Append(r gen.AuditRecord) error {
+func (l Tx) Append(r gen.AuditRecord) error {
 	*l.need = max(*l.need, needs[r.Event])
 	var previous string
 	err := l.tx.QueryRowContext(l.ctx, `SELECT coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'audit'), 0) + 1,
@@ -182,7 +182,7 @@ type Selection struct {
 }
 
 // Each visits records in their order.
-func (l Ledger) Each(s Selection, visit func(Entry) error) error {
+func (l Tx) Each(s Selection, visit func(Entry) error) error {
 	query := "SELECT seq, record, hash FROM audit WHERE true"
 	var arguments []any
 	where := func(applies bool, condition string, value any) {
@@ -217,7 +217,7 @@ func (l Ledger) Each(s Selection, visit func(Entry) error) error {
 }
 
 // Records returns the records of a selection that is known to be small.
-func (l Ledger) Records(s Selection) (records []gen.AuditRecord, _ error) {
+func (l Tx) Records(s Selection) (records []gen.AuditRecord, _ error) {
 	err := l.Each(s, func(e Entry) error {
 		records = append(records, e.AuditRecord)
 		return nil
@@ -229,7 +229,7 @@ func (l Ledger) Records(s Selection) (records []gen.AuditRecord, _ error) {
 var ErrBroken = errors.New("the audit log's chain is broken")
 
 // Verify checks the whole chain and returns its last entry. If anchor is a hash that was noted earlier, the chain must hold it.
-func (l Ledger) Verify(anchor string) (head Entry, _ error) {
+func (l Tx) Verify(anchor string) (head Entry, _ error) {
 	anchored := anchor == ""
 	err := l.Each(Selection{}, func(e Entry) error {
 		if e.Seq != head.Seq+1 {

@@ -11,7 +11,7 @@ import (
 )
 
 // LastRecords returns the records of an event, from a time on, that are the last of their actions. They are in the log's order.
-func (l Ledger) LastRecords(event gen.AuditEvent, since stamp.Time) (records []gen.AuditRecord, _ error) {
+func (l Tx) LastRecords(event gen.AuditEvent, since stamp.Time) (records []gen.AuditRecord, _ error) {
 	const query = `SELECT seq, record FROM audit WHERE event = ? AND time >= ? AND NOT EXISTS (
 		SELECT 1 FROM audit AS later WHERE later.action = audit.action AND later.seq > audit.seq AND later.event != ?) ORDER BY seq`
 	err := l.each(func(rows *sql.Rows) error {

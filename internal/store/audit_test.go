@@ -18,10 +18,10 @@ var _ = Describe("The audit log", func() {
 	var audit *store.Audit
 	add := func(id string, event gen.AuditEvent) error {
 		return audit.Write(context.Background(), store.Intent,
-			func(l store.Ledger) error { return l.Append(gen.AuditRecord{ID: id, Event: event, Who: "me"}) })
+			func(l store.Tx) error { return l.Append(gen.AuditRecord{ID: id, Event: event, Who: "me"}) })
 	}
 	verify := func(anchor string) (head store.Entry, err error) {
-		err = audit.Read(context.Background(), func(l store.Ledger) (err error) {
+		err = audit.Read(context.Background(), func(l store.Tx) (err error) {
 			head, err = l.Verify(anchor)
 			return err
 		})
@@ -88,8 +88,8 @@ var _ = Describe("The audit log", func() {
 	It("is whole after a store of version 2 has gained a history", func(ctx context.Context) {
 		Expect(run(Read(InRepository("testdata/stores/v2.sql")))).To(Succeed())
 		Expect(verify("")).To(And(HaveField("Seq", int64(5)), HaveField("Event", gen.AuditEventOutcome)))
-		Expect(audit.Write(ctx, store.Routine, func(l store.Ledger) error {
-			Expect(l.Announced("local")).To(Equal(int64(5)), "old actions are no news")
+		Expect(audit.Write(ctx, store.Routine, func(l store.Tx) error {
+			Expect(l.LastAlertedRecord("local")).To(Equal(int64(5)), "old actions are no news")
 			return l.AddPoll("local", time.Time{}, time.Now(), time.Second, []gen.Sample{{Value: 1}})
 		})).To(Succeed())
 		Expect(add("later", gen.AuditEventRefused)).To(Succeed())

@@ -37,17 +37,17 @@ const (
 )
 
 // Copies returns the copies of one name, newest first.
-func (l Ledger) Copies(host string, kind CopyKind, name string) ([]Copy, error) {
+func (l Tx) Copies(host string, kind CopyKind, name string) ([]Copy, error) {
 	return l.copies("kind = ? AND name = ? ORDER BY id DESC", host, kind, name)
 }
 
 // CopiesSince returns, newest first, the copies from a moment on and the last one of each name before that.
-func (l Ledger) CopiesSince(host string, since time.Time) ([]Copy, error) {
+func (l Tx) CopiesSince(host string, since time.Time) ([]Copy, error) {
 	return l.copies(`(changed_ms >= ?2 OR id IN (SELECT max(id) FROM copies WHERE host = ?1 AND changed_ms < ?2 GROUP BY kind, name))
 		ORDER BY id DESC`, host, since.UnixMilli())
 }
 
-func (l Ledger) copies(where string, args ...any) (all []Copy, _ error) {
+func (l Tx) copies(where string, args ...any) (all []Copy, _ error) {
 	err := l.each(func(rows *sql.Rows) error {
 		var (
 			c       Copy
@@ -62,8 +62,8 @@ func (l Ledger) copies(where string, args ...any) (all []Copy, _ error) {
 }
 
 // AddCopy makes a copy the newest of its name.
-func (l Ledger) AddCopy(host string, c Copy, now time.Time) error {
-	if err := l.SeeCopy(host, c.Kind, c.Name, now); err != nil {
+func (l Tx) AddCopy(host string, c Copy, now time.Time) error {
+	if err := l.MarkCopyCurrent(host, c.Kind, c.Name, now); err != nil {
 		return err
 	}
 	if err := l.exec("INSERT INTO copies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -75,14 +75,14 @@ func (l Ledger) AddCopy(host string, c Copy, now time.Time) error {
 		host, c.Kind, c.Name, MostCopiesEach)
 }
 
-// SeeCopy notes that the newest copy of a name still holds.
-func (l Ledger) SeeCopy(host string, kind CopyKind, name string, now time.Time) error {
+// MarkCopyCurrent notes that the newest copy of a name still holds.
+func (l Tx) MarkCopyCurrent(host string, kind CopyKind, name string, now time.Time) error {
 	return l.exec("UPDATE copies SET seen_ms = ? WHERE id = (SELECT max(id) FROM copies WHERE host = ? AND kind = ? AND name = ?)",
 		now.UnixMilli(), host, kind, name)
 }
 
 // TidyCopies forgets the copies that are too old, and then the longest unseen until the rest fit.
-func (l Ledger) TidyCopies(host string, now time.Time, keep time.Duration) error {
+func (l Tx) TidyCopies(host string, now time.Time, keep time.Duration) error {
 	const rowBytes = 200 // so that empty copies count too
 	return l.exec(`DELETE FROM copies WHERE id IN (SELECT id FROM (
 		SELECT id, seen_ms, sum(octet_length(text) + ?) OVER (ORDER BY seen_ms DESC, id DESC) AS bytes FROM copies WHERE host = ?

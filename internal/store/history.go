@@ -24,12 +24,12 @@ func InMemory() (*Audit, *History) {
 }
 
 // Write runs work in a transaction.
-func (h *History) Write(ctx context.Context, work func(Ledger) error) error {
+func (h *History) Write(ctx context.Context, work func(Tx) error) error {
 	return h.file.Write(ctx, reservePieces, work)
 }
 
 // Read runs work in a read-only transaction. Where there has been no store, it makes none and does not call work.
-func (h *History) Read(ctx context.Context, work func(Ledger) error) error {
+func (h *History) Read(ctx context.Context, work func(Tx) error) error {
 	return h.file.Read(ctx, work)
 }
 
@@ -55,23 +55,25 @@ var tiers = []struct {
 // MostSeries is how many series a host may write to in a day. It bounds the store when names come and go.
 const MostSeries = limit.StoredSeriesPerDay
 
-func (l Ledger) exec(query string, args ...any) error {
+func (l Tx) exec(query string, args ...any) error {
 	_, err := l.tx.ExecContext(l.ctx, query, args...)
 	return err
 }
 
-func (l Ledger) each(scan func(*sql.Rows) error, query string, args ...any) error {
+func (l Tx) each(scan func(*sql.Rows) error, query string, args ...any) error {
 	return each(l.ctx, l.tx, scan, query, args...)
 }
 
-// Slack returns how long after a poll a watcher still counts as watching. A poll takes long when sources hang.
-func Slack(interval time.Duration) time.Duration { return 2*interval + limit.StoredWatchGapTime }
+// LongestPollGap returns how long after a poll a watcher still counts as watching. A poll takes long when sources hang.
+func LongestPollGap(interval time.Duration) time.Duration {
+	return 2*interval + limit.StoredWatchGapTime
+}
 
 // AddPoll records samples, and that the host has been watched since a time: that of the run's poll before this one.
-func (l Ledger) AddPoll(host string, since, at time.Time, interval time.Duration, samples []gen.Sample) error {
+func (l Tx) AddPoll(host string, since, at time.Time, interval time.Duration, samples []gen.Sample) error {
 	extended, err := l.tx.ExecContext(l.ctx, `UPDATE watches SET to_ms = ?2
 		WHERE id = (SELECT max(id) FROM watches WHERE host = ?1) AND to_ms = ?3 AND ?2 - to_ms BETWEEN 0 AND ?4`,
-		host, at.UnixMilli(), since.UnixMilli(), Slack(interval).Milliseconds())
+		host, at.UnixMilli(), since.UnixMilli(), LongestPollGap(interval).Milliseconds())
 	if err != nil {
 		return err
 	}
@@ -101,7 +103,7 @@ const seriesLag = 600
 
 // seriesFor returns the ids of the samples' series, and makes those that are missing. A new subject gets none once the host has
 // MostSeries.
-func (l Ledger) seriesFor(host string, at time.Time, samples []gen.Sample) (map[gen.Measure]int64, error) {
+func (l Tx) seriesFor(host string, at time.Time, samples []gen.Sample) (map[gen.Measure]int64, error) {
 	ids := map[gen.Measure]int64{}
 	last := map[gen.Measure]int64{}
 	err := l.each(func(rows *sql.Rows) error {
@@ -126,7 +128,7 @@ func (l Ledger) seriesFor(host string, at time.Time, samples []gen.Sample) (map[
 }
 
 // Tidy brings the roll-ups up to date, and then forgets what is too old. It can be run at any time and any number of times.
-func (l Ledger) Tidy(host string, now time.Time, keep time.Duration) error {
+func (l Tx) Tidy(host string, now time.Time, keep time.Duration) error {
 	for i, t := range tiers[1:] {
 		if err := l.exec(`REPLACE INTO points SELECT host, ?2, at / ?2 * ?2, series, sum(count), sum(total), min(least), max(most) FROM points
 			WHERE host = ?1 AND step = ?3 AND at BETWEEN coalesce((SELECT max(at) FROM points WHERE host = ?1 AND step = ?2 AND at <= ?4), 0) AND ?4

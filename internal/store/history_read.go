@@ -17,7 +17,7 @@ type Watch struct {
 	Interval time.Duration
 }
 
-func (l Ledger) watches(condition string, args ...any) (watches []Watch, _ error) {
+func (l Tx) watches(condition string, args ...any) (watches []Watch, _ error) {
 	err := l.each(func(rows *sql.Rows) error {
 		var from, to, interval int64
 		err := rows.Scan(&from, &to, &interval)
@@ -28,12 +28,12 @@ func (l Ledger) watches(condition string, args ...any) (watches []Watch, _ error
 }
 
 // Watches returns the stretches of polling that overlap a period, oldest first.
-func (l Ledger) Watches(host string, from, to time.Time) ([]Watch, error) {
+func (l Tx) Watches(host string, from, to time.Time) ([]Watch, error) {
 	return l.watches("AND to_ms >= ? AND from_ms <= ? ORDER BY from_ms", host, from.UnixMilli(), to.UnixMilli())
 }
 
 // LastWatch returns the latest stretch of polling, or the zero Watch if the host has never been polled.
-func (l Ledger) LastWatch(host string) (Watch, error) {
+func (l Tx) LastWatch(host string) (Watch, error) {
 	watches, err := l.watches("ORDER BY id DESC LIMIT 1", host)
 	if len(watches) == 0 {
 		return Watch{}, err
@@ -43,7 +43,7 @@ func (l Ledger) LastWatch(host string) (Watch, error) {
 
 // Buckets reads a series from the finest tier that still has the whole period and serves one of its length, so it reads
 // at most about a thousand buckets. Of the subjects, the first that the metric has is taken; with none, the one that peaked highest.
-func (l Ledger) Buckets(host string, metric gen.Metric, subjects []string, from, to, now time.Time) (b gen.Buckets, _ error) {
+func (l Tx) Buckets(host string, metric gen.Metric, subjects []string, from, to, now time.Time) (b gen.Buckets, _ error) {
 	ids := map[string]int64{}
 	first := to.Unix()
 	err := l.each(func(rows *sql.Rows) error {
@@ -92,8 +92,8 @@ func (l Ledger) Buckets(host string, metric gen.Metric, subjects []string, from,
 	return b, err
 }
 
-// Floors reads the least values of disk and memory use: the most recent by the minute, and those before by five minutes.
-func (l Ledger) Floors(host string, now time.Time, window time.Duration) (all []gen.TrendsSeries, _ error) {
+// MinimumUse reads the least values of disk and memory use: the most recent by the minute, and those before by five minutes.
+func (l Tx) MinimumUse(host string, now time.Time, window time.Duration) (all []gen.TrendsSeries, _ error) {
 	measures := map[int64]gen.Measure{}
 	floors := map[int64][]gen.TrendsSeriesFloors{}
 	err := l.each(func(rows *sql.Rows) error {
@@ -121,7 +121,7 @@ func (l Ledger) Floors(host string, now time.Time, window time.Duration) (all []
 }
 
 // Latest returns a host metric's last samples since a time, oldest first.
-func (l Ledger) Latest(host string, metric gen.Metric, since time.Time, n int) (values []float64, _ error) {
+func (l Tx) Latest(host string, metric gen.Metric, since time.Time, n int) (values []float64, _ error) {
 	err := l.each(func(rows *sql.Rows) error {
 		values = slices.Insert(values, 0, 0)
 		return rows.Scan(&values[0])

@@ -24,7 +24,7 @@ func Slots(from, now time.Time, most int64) (first, seconds, count, step int64) 
 }
 
 // SiteMeans returns the mean of each of the sites' series in each slot, by the slot's start. It reads the tier of one step.
-func (l Ledger) SiteMeans(host string, first, seconds, step int64) (map[gen.Measure]map[int64]float64, error) {
+func (l Tx) SiteMeans(host string, first, seconds, step int64) (map[gen.Measure]map[int64]float64, error) {
 	means := map[gen.Measure]map[int64]float64{}
 	err := l.each(func(rows *sql.Rows) error {
 		var (

@@ -20,21 +20,21 @@ import (
 var _ = Describe("The history", func() {
 	const day, year = 24 * time.Hour, 400 * 24 * time.Hour
 	start := time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)
-	inNewStore := func(work func(store.Ledger)) {
+	inNewStore := func(work func(store.Tx)) {
 		h := store.NewHistory(Tree(nil) + "/guardian.db")
 		defer h.Close()
-		Expect(h.Write(context.Background(), func(l store.Ledger) error { work(l); return nil })).To(Succeed())
+		Expect(h.Write(context.Background(), func(l store.Tx) error { work(l); return nil })).To(Succeed())
 	}
 	sample := func(metric gen.Metric, subject string, value float64) []gen.Sample {
 		return []gen.Sample{{Measure: gen.Measure{Metric: metric, Subject: subject}, Value: value}}
 	}
-	add := func(l store.Ledger, at time.Time, samples []gen.Sample) {
+	add := func(l store.Tx, at time.Time, samples []gen.Sample) {
 		Expect(l.AddPoll("local", time.Time{}, at, 4*time.Second, samples)).To(Succeed())
 	}
 
 	It("keeps every sample's count, sum and extremes through roll-ups, however seldom it is tidied", func() {
 		rapid.Check(GinkgoT(), func(t *rapid.T) {
-			inNewStore(func(l store.Ledger) {
+			inNewStore(func(l store.Tx) {
 				now, want := start, gen.BucketsBuckets{Min: math.Inf(1)}
 				for range rapid.IntRange(1, 12).Draw(t, "polls") {
 					now = now.Add(rapid.SampledFrom([]time.Duration{0, 4 * time.Second, 70 * time.Second, 50 * time.Minute, 20 * time.Hour,
@@ -59,7 +59,7 @@ var _ = Describe("The history", func() {
 	})
 
 	It("rolls up every sample after the clock has been set back", func() {
-		inNewStore(func(l store.Ledger) {
+		inNewStore(func(l store.Tx) {
 			for _, at := range []time.Duration{2 * time.Hour, 0, 30 * time.Second, time.Minute} {
 				add(l, start.Add(at), sample(gen.MetricCPUPercent, "", at.Seconds()))
 				if at != 30*time.Second {
@@ -72,7 +72,7 @@ var _ = Describe("The history", func() {
 	})
 
 	It("reads a period at the finest step that it still has, and forgets what is past keeping", func() {
-		inNewStore(func(l store.Ledger) {
+		inNewStore(func(l store.Tx) {
 			for _, ago := range []time.Duration{500 * day, 300 * day, 30 * day, 5 * day, 5 * time.Hour, time.Minute} {
 				add(l, start.Add(-ago), sample(gen.MetricCPUPercent, "", 1))
 			}
@@ -89,7 +89,7 @@ var _ = Describe("The history", func() {
 	})
 
 	It("takes the subject that peaked highest, and admits only so many a day", func() {
-		inNewStore(func(l store.Ledger) {
+		inNewStore(func(l store.Tx) {
 			for i := range store.MostSeries + 5 {
 				add(l, start, sample(gen.MetricServiceMemoryBytes, fmt.Sprint("job", i), float64(i)))
 			}
@@ -102,7 +102,7 @@ var _ = Describe("The history", func() {
 	})
 
 	It("counts as watched neither a restart nor a long silence", func() {
-		inNewStore(func(l store.Ledger) {
+		inNewStore(func(l store.Tx) {
 			at := func(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
 			for _, poll := range [][2]time.Time{{{}, at(0)}, {at(0), at(4)}, {{}, at(9)}, {at(9), at(600)}, {at(600), at(604)}} {
 				Expect(l.AddPoll("local", poll[0], poll[1], 4*time.Second, nil)).To(Succeed())
@@ -116,7 +116,7 @@ var _ = Describe("The history", func() {
 	})
 
 	It("forgets warnings before outages, and never an incident that is open", func() {
-		inNewStore(func(l store.Ledger) {
+		inNewStore(func(l store.Tx) {
 			save := func(id, opened string, severity gen.Status, state gen.IncidentState) {
 				Expect(l.SaveIncident("local", gen.Tracked{Incident: gen.Incident{ID: id, OpenedAt: newYear(opened),
 					EndedAt: new(newYear(opened)), Severity: severity, State: state}})).To(Succeed())

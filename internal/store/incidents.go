@@ -16,7 +16,7 @@ import (
 const MostIncidents = limit.StoredIncidents
 
 // execJSON runs a statement whose last argument is a value as JSON.
-func (l Ledger) execJSON(query string, value any, args ...any) error {
+func (l Tx) execJSON(query string, value any, args ...any) error {
 	text, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
@@ -25,7 +25,7 @@ func (l Ledger) execJSON(query string, value any, args ...any) error {
 }
 
 // records reads rows whose one column is JSON.
-func records[T any](l Ledger, query string, args ...any) (all []T, _ error) {
+func records[T any](l Tx, query string, args ...any) (all []T, _ error) {
 	err := l.each(func(rows *sql.Rows) error {
 		var text sql.RawBytes
 		all = append(all, *new(T))
@@ -38,7 +38,7 @@ func records[T any](l Ledger, query string, args ...any) (all []T, _ error) {
 }
 
 // SaveIncident adds an incident, or replaces the one with its id.
-func (l Ledger) SaveIncident(host string, t gen.Tracked) error {
+func (l Tx) SaveIncident(host string, t gen.Tracked) error {
 	var closed *stamp.Time
 	if t.State == gen.IncidentStateClosed {
 		closed = t.EndedAt
@@ -47,35 +47,35 @@ func (l Ledger) SaveIncident(host string, t gen.Tracked) error {
 }
 
 // Incidents returns the incidents that overlap a period, newest first. T is gen.Tracked or gen.Incident.
-func Incidents[T any](l Ledger, host string, from, to stamp.Time) ([]T, error) {
+func Incidents[T any](l Tx, host string, from, to stamp.Time) ([]T, error) {
 	const query = "SELECT record FROM incidents WHERE host = ? AND opened <= ? AND (closed IS NULL OR closed >= ?) ORDER BY opened DESC"
 	return records[T](l, query, host, to, from)
 }
 
 // Incident returns a list with the incident that has an id, or an empty one.
-func (l Ledger) Incident(host, id string) ([]gen.Tracked, error) {
+func (l Tx) Incident(host, id string) ([]gen.Tracked, error) {
 	return records[gen.Tracked](l, "SELECT record FROM incidents WHERE host = ? AND id = ?", host, id)
 }
 
 // ForgetIncidents drops the closed incidents that ended before a time, or that are too many.
-func (l Ledger) ForgetIncidents(host string, before stamp.Time) error {
+func (l Tx) ForgetIncidents(host string, before stamp.Time) error {
 	return cmp.Or(l.exec("DELETE FROM incidents WHERE host = ? AND closed < ?", host, before),
 		l.exec(`DELETE FROM incidents WHERE rowid IN (SELECT rowid FROM incidents WHERE host = ? AND closed IS NOT NULL
 			ORDER BY severity, opened DESC LIMIT -1 OFFSET ?)`, host, MostIncidents))
 }
 
 // Queue adds an alert to an endpoint's outbox, unless it is there.
-func (l Ledger) Queue(host, endpoint string, a gen.Alert) error {
+func (l Tx) Queue(host, endpoint string, a gen.Alert) error {
 	return l.execJSON("INSERT OR IGNORE INTO outbox (host, endpoint, id, alert) VALUES (?, ?, ?, ?)", a, host, endpoint, a.ID)
 }
 
 // Dequeue removes an alert from an endpoint's outbox.
-func (l Ledger) Dequeue(endpoint, id string) error {
+func (l Tx) Dequeue(endpoint, id string) error {
 	return l.exec("DELETE FROM outbox WHERE endpoint = ? AND id = ?", endpoint, id)
 }
 
 // Outboxes returns the alerts of the wanted hosts that wait for each endpoint, oldest first.
-func (l Ledger) Outboxes(wanted func(host string) bool) (map[string][]gen.Alert, error) {
+func (l Tx) Outboxes(wanted func(host string) bool) (map[string][]gen.Alert, error) {
 	rows, err := records[struct {
 		Host, Endpoint string
 		Alert          gen.Alert
@@ -89,15 +89,15 @@ func (l Ledger) Outboxes(wanted func(host string) bool) (map[string][]gen.Alert,
 	return waiting, err
 }
 
-// Announced returns the number of the last audit record that a host's watcher has turned into alerts. At first that is the log's
+// LastAlertedRecord returns the number of the last audit record that a host's watcher has turned into alerts. At first that is the log's
 // last.
-func (l Ledger) Announced(host string) (seq int64, _ error) {
+func (l Tx) LastAlertedRecord(host string) (seq int64, _ error) {
 	const query = "SELECT coalesce((SELECT seq FROM announced WHERE host = ?), (SELECT max(seq) FROM audit), 0)"
 	err := l.tx.QueryRowContext(l.ctx, query, host).Scan(&seq)
 	return seq, err
 }
 
-// Announce records the number of the last audit record that a host's watcher has turned into alerts.
-func (l Ledger) Announce(host string, seq int64) error {
+// SetLastAlertedRecord records the number of the last audit record that a host's watcher has turned into alerts.
+func (l Tx) SetLastAlertedRecord(host string, seq int64) error {
 	return l.exec("INSERT OR REPLACE INTO announced VALUES (?, ?)", host, seq)
 }

@@ -97,7 +97,7 @@ func asDamage(err error) error {
 func Busy(err error) bool { return sqliteCode(err) == sqlitecodes.SQLITE_BUSY }
 
 // CheckPages reads the whole store, and so finds damage that no query has met yet.
-func (l Ledger) CheckPages() error {
+func (l Tx) CheckPages() error {
 	var report string
 	if err := l.tx.QueryRowContext(l.ctx, "PRAGMA quick_check(1)").Scan(&report); err != nil || report == "ok" {
 		return err
@@ -119,7 +119,7 @@ func Renew(ctx context.Context, path string, now time.Time) (remains string, _ e
 	defer func() { _ = lock.Close() }()
 	audit := &Audit{Path: path}
 	defer audit.Close()
-	err = audit.Read(ctx, Ledger.CheckPages)
+	err = audit.Read(ctx, Tx.CheckPages)
 	if err == nil {
 		return "", ErrNotDamaged
 	}

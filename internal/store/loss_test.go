@@ -23,7 +23,7 @@ var _ = Describe("The loss of a store", func() {
 	BeforeEach(func() { path = Tree(nil) + "/guardian.db" })
 	ctx := context.Background()
 	add := func(audit *store.Audit) error {
-		return audit.Write(ctx, store.Routine, func(l store.Ledger) error { return l.Append(gen.AuditRecord{Event: gen.AuditEventRefused}) })
+		return audit.Write(ctx, store.Routine, func(l store.Tx) error { return l.Append(gen.AuditRecord{Event: gen.AuditEventRefused}) })
 	}
 	// addOnce and records each act as a process that opens the store, uses it and ends.
 	addOnce := func() error {
@@ -34,7 +34,7 @@ var _ = Describe("The loss of a store", func() {
 	records := func() (count int64, _ error) {
 		audit := &store.Audit{Path: path}
 		defer audit.Close()
-		err := audit.Read(ctx, func(l store.Ledger) error {
+		err := audit.Read(ctx, func(l store.Tx) error {
 			head, err := l.Verify("")
 			count = head.Seq
 			return err

@@ -47,7 +47,7 @@ var _ = Describe("A store that a release has written", func() {
 				before[query] = column(db, query)
 			}
 			Expect(before).To(ContainElement(Not(BeEmpty())))
-			Expect(audit.Write(ctx, store.Routine, func(l store.Ledger) error {
+			Expect(audit.Write(ctx, store.Routine, func(l store.Tx) error {
 				_, err := l.Verify("")
 				return err
 			})).To(Succeed())
@@ -61,7 +61,7 @@ var _ = Describe("A store that a release has written", func() {
 
 	It("has records of version 3 that still read as what they were", func(ctx context.Context) {
 		_, audit := restored(InRepository("testdata/stores/v3.sql"))
-		Expect(audit.Read(ctx, func(l store.Ledger) error {
+		Expect(audit.Read(ctx, func(l store.Tx) error {
 			Expect(store.Incidents[gen.Tracked](l, "local", newYear("2000"), newYear("9000"))).
 				To(ContainElement(And(HaveField("Subject.Name", "redis-server.service"), HaveField("Remediation.Waiting", Not(BeNil())))))
 			Expect(l.Outboxes(func(string) bool { return true })).

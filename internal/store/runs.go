@@ -22,7 +22,7 @@ const (
 var ErrNoRun = errors.New("there is no such run")
 
 // SaveRun adds a run or replaces its state, and moves its version on. Only AddSteps sets its totals.
-func (l Ledger) SaveRun(r gen.RunState, now stamp.Time) error {
+func (l Tx) SaveRun(r gen.RunState, now stamp.Time) error {
 	return l.execJSON(`INSERT INTO runs (id, updated, ended, state) VALUES (?1, ?2, ?3, ?4)
 		ON CONFLICT DO UPDATE SET version = version + 1, ended = ?3, state = ?4`, r, r.RunID, now, r.Ended != nil)
 }
@@ -33,7 +33,7 @@ type StoredRun struct {
 	Updated stamp.Time
 }
 
-func (l Ledger) runs(condition string, args ...any) (all []StoredRun, _ error) {
+func (l Tx) runs(condition string, args ...any) (all []StoredRun, _ error) {
 	err := l.each(func(rows *sql.Rows) error {
 		var r StoredRun
 		var state sql.RawBytes
@@ -48,7 +48,7 @@ func (l Ledger) runs(condition string, args ...any) (all []StoredRun, _ error) {
 }
 
 // Run returns the run with an id, or ErrNoRun.
-func (l Ledger) Run(id string) (StoredRun, error) {
+func (l Tx) Run(id string) (StoredRun, error) {
 	all, err := l.runs("WHERE id = ?", id)
 	if err != nil || all == nil {
 		return StoredRun{}, cmp.Or(err, ErrNoRun)
@@ -57,11 +57,11 @@ func (l Ledger) Run(id string) (StoredRun, error) {
 }
 
 // Runs returns every stored run, newest first.
-func (l Ledger) Runs() ([]StoredRun, error) { return l.runs("ORDER BY rowid DESC") }
+func (l Tx) Runs() ([]StoredRun, error) { return l.runs("ORDER BY rowid DESC") }
 
 // Versions returns two numbers: one changes when a run's state does, and the other when its agent's trust does. It is asked before
 // every call.
-func (l Ledger) Versions(run, agent string) (versions [2]int64, _ error) {
+func (l Tx) Versions(run, agent string) (versions [2]int64, _ error) {
 	const query = `SELECT coalesce((SELECT version FROM runs WHERE id = ?), 0), coalesce((SELECT max(seq) FROM trust WHERE agent = ?), 0)`
 	err := l.tx.QueryRowContext(l.ctx, query, run, agent).Scan(&versions[0], &versions[1])
 	return versions, err
@@ -74,7 +74,7 @@ type EncodedStep struct {
 }
 
 // AddSteps stores steps of a run, sets its totals, and forgets its oldest steps.
-func (l Ledger) AddSteps(r gen.RunSummary, now stamp.Time, steps []EncodedStep) error {
+func (l Tx) AddSteps(r gen.RunSummary, now stamp.Time, steps []EncodedStep) error {
 	insert, err := l.tx.PrepareContext(l.ctx, "REPLACE INTO steps VALUES (?, ?, ?)")
 	if err != nil {
 		return err
@@ -92,20 +92,20 @@ func (l Ledger) AddSteps(r gen.RunSummary, now stamp.Time, steps []EncodedStep) 
 }
 
 // Steps returns a run's latest steps, oldest first.
-func (l Ledger) Steps(run string, most int64) ([]gen.RunStep, error) {
+func (l Tx) Steps(run string, most int64) ([]gen.RunStep, error) {
 	return l.FindSteps(run, 0, "", most)
 }
 
 // FindSteps returns a run's latest steps whose tool, arguments, status or result holds a text, oldest first. Unless before is 0,
 // it takes only those with a lower number.
-func (l Ledger) FindSteps(run string, before int64, text string, most int64) ([]gen.RunStep, error) {
+func (l Tx) FindSteps(run string, before int64, text string, most int64) ([]gen.RunStep, error) {
 	return records[gen.RunStep](l, `SELECT step FROM (SELECT number, step FROM steps WHERE run = ?1 AND (?2 = 0 OR number < ?2)
 		AND (?3 = '' OR instr(lower(concat_ws(' ', step ->> 'tool', step ->> 'args', step ->> 'status', step ->> 'result')), lower(?3)))
 		ORDER BY number DESC LIMIT ?4) ORDER BY number`, run, before, text, most)
 }
 
 // ForgetRuns drops the oldest of the runs that have ended or have been silent since a time, while there are too many.
-func (l Ledger) ForgetRuns(silentSince stamp.Time) error {
+func (l Tx) ForgetRuns(silentSince stamp.Time) error {
 	const surplus = "(SELECT id FROM runs WHERE ended OR updated < ?1 ORDER BY rowid DESC LIMIT -1 OFFSET ?2)"
 	stepsErr := l.exec("DELETE FROM steps WHERE run IN "+surplus, silentSince, MostRuns)
 	runsErr := l.exec("DELETE FROM runs WHERE id IN "+surplus, silentSince, MostRuns)
@@ -113,13 +113,13 @@ func (l Ledger) ForgetRuns(silentSince stamp.Time) error {
 }
 
 // AddTrust appends an event to the trust ledger, which holds no score.
-func (l Ledger) AddTrust(e gen.TrustEvent) error {
+func (l Tx) AddTrust(e gen.TrustEvent) error {
 	return l.exec("INSERT INTO trust (agent, run, event, delta, reason, time) VALUES (?, ?, ?, ?, ?, ?)",
 		e.AgentID, e.RunID, e.Event, e.Delta, e.Reason, e.Ts)
 }
 
 // Trust returns an agent's entries in their order, without their scores.
-func (l Ledger) Trust(agent string) (all []gen.TrustEvent, _ error) {
+func (l Tx) Trust(agent string) (all []gen.TrustEvent, _ error) {
 	err := l.each(func(rows *sql.Rows) error {
 		e := gen.TrustEvent{AgentID: agent}
 		err := rows.Scan(&e.ID, &e.RunID, &e.Event, &e.Delta, &e.Reason, &e.Ts)
@@ -130,6 +130,6 @@ func (l Ledger) Trust(agent string) (all []gen.TrustEvent, _ error) {
 }
 
 // Agents returns the names of the agents that have a run or a trust event, sorted.
-func (l Ledger) Agents() ([]string, error) {
+func (l Tx) Agents() ([]string, error) {
 	return records[string](l, "SELECT json_quote(agent) FROM trust UNION SELECT state -> 'agent_id' FROM runs ORDER BY 1")
 }

@@ -25,18 +25,18 @@ var (
 func HashToken(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
 
 // AddToken makes a token and returns its secret, which is not kept. The name of a revoked token is free again.
-func (l Ledger) AddToken(name string, role gen.Role, now stamp.Time) (secret string, _ error) {
+func (l Tx) AddToken(name string, role gen.Role, now stamp.Time) (secret string, _ error) {
 	secret = TokenPrefix + rand.Text()
 	return secret, l.changeOne(ErrTokenExists, "INSERT OR IGNORE INTO tokens VALUES (?, ?, ?, ?, NULL)", HashToken(secret), name, role, now)
 }
 
 // RevokeToken ends a token.
-func (l Ledger) RevokeToken(name string, now stamp.Time) error {
+func (l Tx) RevokeToken(name string, now stamp.Time) error {
 	return l.changeOne(ErrNoToken, "UPDATE tokens SET revoked = ? WHERE name = ? AND revoked IS NULL", now, name)
 }
 
 // changeOne runs a statement, and returns ifNone if that changed no row.
-func (l Ledger) changeOne(ifNone error, query string, args ...any) error {
+func (l Tx) changeOne(ifNone error, query string, args ...any) error {
 	result, err := l.tx.ExecContext(l.ctx, query, args...)
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ type Credential struct {
 }
 
 // Tokens lists every token, oldest first, the revoked ones too.
-func (l Ledger) Tokens() (all []Credential, _ error) {
+func (l Tx) Tokens() (all []Credential, _ error) {
 	err := l.each(func(rows *sql.Rows) error {
 		var c Credential
 		err := rows.Scan(&c.Hash, &c.Name, &c.Role, &c.CreatedAt, &c.RevokedAt)

@@ -62,13 +62,13 @@ func (c *Controls) supervisorOf(id string) *Supervisor {
 
 // readWithPending runs work on the store and on the requests that wait. If there is no store yet, it returns ifNoStore.
 func readWithPending[T any](
-	ctx context.Context, s *Supervisor, work func(store.Ledger, []gen.Waiting) (T, error), ifNoStore error,
+	ctx context.Context, s *Supervisor, work func(store.Tx, []gen.Waiting) (T, error), ifNoStore error,
 ) (none T, _ error) {
 	waiting, err := s.Gate.Pending(ctx)
 	var value T
 	workErr := ifNoStore // it stays so if there is no store yet, since the work is then not called
 	if err == nil {
-		err = s.Gate.Read(ctx, recovering(func(l store.Ledger) error {
+		err = s.Gate.Read(ctx, recovering(func(l store.Tx) error {
 			value, workErr = work(l, waiting)
 			return nil
 		}))
@@ -86,10 +86,10 @@ func (c *Controls) GetPolicy(context.Context, gen.GetPolicyInput) (gen.GetPolicy
 
 // fromBothSupervisors joins what the real supervisor has with what the demonstrations have, if one has been started.
 func fromBothSupervisors[T any](
-	ctx context.Context, c *Controls, work func(*Supervisor, store.Ledger, []gen.Waiting) ([]T, error),
+	ctx context.Context, c *Controls, work func(*Supervisor, store.Tx, []gen.Waiting) ([]T, error),
 ) (all []T, _ error) {
 	for _, s := range []*Supervisor{c.Supervisor, c.supervisorOfDemos()} {
-		some, err := readWithPending(ctx, s, func(l store.Ledger, waiting []gen.Waiting) ([]T, error) { return work(s, l, waiting) }, nil)
+		some, err := readWithPending(ctx, s, func(l store.Tx, waiting []gen.Waiting) ([]T, error) { return work(s, l, waiting) }, nil)
 		all = append(all, some...)
 		if err != nil {
 			return nil, err
@@ -100,7 +100,7 @@ func fromBothSupervisors[T any](
 
 // ListAgents lists the agents that have had a run, with their trust.
 func (c *Controls) ListAgents(ctx context.Context, _ gen.ListAgentsInput) (gen.ListAgentsResult, error) {
-	agents, err := fromBothSupervisors(ctx, c, func(s *Supervisor, l store.Ledger, _ []gen.Waiting) (all []gen.Standing, _ error) {
+	agents, err := fromBothSupervisors(ctx, c, func(s *Supervisor, l store.Tx, _ []gen.Waiting) (all []gen.Standing, _ error) {
 		names, err := l.Agents()
 		for _, name := range names {
 			entries, score, readErr := trustHistory(l, name)
@@ -118,7 +118,7 @@ func (c *Controls) ListAgents(ctx context.Context, _ gen.ListAgentsInput) (gen.L
 func (c *Controls) GetAgentTrust(ctx context.Context, in gen.GetAgentTrustInput) (gen.GetAgentTrustResult, error) {
 	s := c.supervisorOf(in.AgentID)
 	unknown := refusal(http.StatusNotFound, "There is no such agent.")
-	return readWithPending(ctx, s, func(l store.Ledger, _ []gen.Waiting) (r gen.GetAgentTrustResult, _ error) {
+	return readWithPending(ctx, s, func(l store.Tx, _ []gen.Waiting) (r gen.GetAgentTrustResult, _ error) {
 		if names, err := l.Agents(); err != nil || !slices.Contains(names, in.AgentID) {
 			return r, cmp.Or(err, unknown)
 		}
@@ -132,7 +132,7 @@ func (c *Controls) GetAgentTrust(ctx context.Context, in gen.GetAgentTrustInput)
 
 // ListRuns lists the runs, newest first, with those that have not ended ahead of the others.
 func (c *Controls) ListRuns(ctx context.Context, in gen.ListRunsInput) (gen.ListRunsResult, error) {
-	runs, err := fromBothSupervisors(ctx, c, func(s *Supervisor, l store.Ledger, waiting []gen.Waiting) (all []gen.RunSummary, _ error) {
+	runs, err := fromBothSupervisors(ctx, c, func(s *Supervisor, l store.Tx, waiting []gen.Waiting) (all []gen.RunSummary, _ error) {
 		stored, err := l.Runs()
 		for _, r := range stored {
 			all = append(all, describe(s.effectiveState(r), waiting).RunSummary)
@@ -152,7 +152,7 @@ func (c *Controls) ListRuns(ctx context.Context, in gen.ListRunsInput) (gen.List
 // GetRun returns a run and its latest steps.
 func (c *Controls) GetRun(ctx context.Context, in gen.GetRunInput) (gen.GetRunResult, error) {
 	s := c.supervisorOf(in.RunID)
-	return readWithPending(ctx, s, func(l store.Ledger, waiting []gen.Waiting) (gen.GetRunResult, error) {
+	return readWithPending(ctx, s, func(l store.Tx, waiting []gen.Waiting) (gen.GetRunResult, error) {
 		result := gen.NewGetRunResult()
 		stored, err := l.Run(in.RunID)
 		if err != nil {
@@ -180,7 +180,7 @@ var done = gen.Done{OK: true}
 
 // pendingRequest picks the request to answer. Where several wait, the person must say which they have looked at.
 func (c *Controls) pendingRequest(ctx context.Context, run string, id *string) (string, error) {
-	return readWithPending(ctx, c.supervisorOf(run), func(l store.Ledger, waiting []gen.Waiting) (string, error) {
+	return readWithPending(ctx, c.supervisorOf(run), func(l store.Tx, waiting []gen.Waiting) (string, error) {
 		if _, err := l.Run(run); err != nil {
 			return "", err
 		}

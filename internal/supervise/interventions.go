@@ -27,13 +27,13 @@ import (
 type control struct {
 	tool, run string
 	// edit changes the run, and says what it has done in words that follow the person's name, such as "paused it".
-	edit func(store.Ledger, *gen.RunState) (what string, _ error)
+	edit func(store.Tx, *gen.RunState) (what string, _ error)
 	// given is the JSON that the person has handed to the agent, if any. The audit log shows it redacted.
 	given jsontext.Value
 }
 
 // apply makes the edit on a run that has not ended, and notes in the run who made it.
-func (ctl control) apply(s *Supervisor, who string, l store.Ledger, r *gen.RunState) (what string, _ error) {
+func (ctl control) apply(s *Supervisor, who string, l store.Tx, r *gen.RunState) (what string, _ error) {
 	stored, err := l.Run(ctl.run)
 	if err != nil {
 		return "", err
@@ -51,7 +51,7 @@ func (ctl control) apply(s *Supervisor, who string, l store.Ledger, r *gen.RunSt
 func (c *Controls) applyAudited(ctx context.Context, ctl control, write writer) (gen.RunState, error) {
 	s := c.supervisorOf(ctl.run)
 	who := catalog.CallerOf(ctx).Who
-	return s.changeRun(ctx, ctl.run, write, func(l store.Ledger, r *gen.RunState) error {
+	return s.changeRun(ctx, ctl.run, write, func(l store.Tx, r *gen.RunState) error {
 		what, err := ctl.apply(s, who, l, r)
 		if err != nil {
 			return err
@@ -78,7 +78,7 @@ func (c *Controls) stop(ctx context.Context, ctl control) (warning *string, _ er
 	if auditErr == nil || errors.Is(auditErr, store.ErrNoRun) || errors.As(auditErr, new(catalog.Refusal)) {
 		return nil, asRefusal(auditErr)
 	}
-	_, err := s.changeRun(ctx, ctl.run, s.Gate.WriteStop, func(l store.Ledger, r *gen.RunState) error {
+	_, err := s.changeRun(ctx, ctl.run, s.Gate.WriteStop, func(l store.Tx, r *gen.RunState) error {
 		_, err := ctl.apply(s, who, l, r)
 		return err
 	})
@@ -94,7 +94,7 @@ func (c *Controls) stop(ctx context.Context, ctl control) (warning *string, _ er
 
 // PauseRun holds a run's further calls. It does not stop a call that is running.
 func (c *Controls) PauseRun(ctx context.Context, in gen.PauseRunInput) (gen.PauseRunResult, error) {
-	pause := func(_ store.Ledger, r *gen.RunState) (string, error) {
+	pause := func(_ store.Tx, r *gen.RunState) (string, error) {
 		r.Control = gen.RunControlPause
 		return "paused it", nil
 	}
@@ -105,7 +105,7 @@ func (c *Controls) PauseRun(ctx context.Context, in gen.PauseRunInput) (gen.Paus
 // KillRun ends a run, and withdraws what it has asked for.
 func (c *Controls) KillRun(ctx context.Context, in gen.KillRunInput) (gen.KillRunResult, error) {
 	s := c.supervisorOf(in.RunID)
-	kill := func(l store.Ledger, r *gen.RunState) (string, error) {
+	kill := func(l store.Tx, r *gen.RunState) (string, error) {
 		r.Control = gen.RunControlKill
 		r.Ended = new(s.timestamp())
 		return "killed it", recordTrust(l, r, gen.TrustEventEventKilled, "A run was killed by "+catalog.CallerOf(ctx).Who+".", s.Gate.Now())
@@ -121,7 +121,7 @@ func (c *Controls) KillRun(ctx context.Context, in gen.KillRunInput) (gen.KillRu
 // ResumeRun lifts a pause, or else a tripped breaker, or else a quarantine. It lifts one at a time, so that ending a pause does not
 // end a quarantine.
 func (c *Controls) ResumeRun(ctx context.Context, in gen.ResumeRunInput) (gen.ResumeRunResult, error) {
-	resume := func(_ store.Ledger, r *gen.RunState) (string, error) {
+	resume := func(_ store.Tx, r *gen.RunState) (string, error) {
 		switch {
 		case r.Control == gen.RunControlPause:
 			r.Control = gen.RunControlRun
@@ -140,7 +140,7 @@ func (c *Controls) ResumeRun(ctx context.Context, in gen.ResumeRunInput) (gen.Re
 
 // EditRunMemory merges keys into a run's memory, at the top level only, and leaves the agent a note of it.
 func (c *Controls) EditRunMemory(ctx context.Context, in gen.EditRunMemoryInput) (gen.EditRunMemoryResult, error) {
-	merge := func(_ store.Ledger, r *gen.RunState) (string, error) {
+	merge := func(_ store.Tx, r *gen.RunState) (string, error) {
 		var memory, edits map[string]jsontext.Value
 		if err := errors.Join(json.Unmarshal(r.Memory, &memory), json.Unmarshal(in.Memory, &edits)); err != nil {
 			return "", err
@@ -163,7 +163,7 @@ func (c *Controls) OverrideToolCall(ctx context.Context, in gen.OverrideToolCall
 	if len(in.Args) > limit.RunMemoryBytes {
 		return gen.OverrideToolCallResult{}, refusal(http.StatusRequestEntityTooLarge, "Its arguments may take %d bytes.", limit.RunMemoryBytes)
 	}
-	replace := func(_ store.Ledger, r *gen.RunState) (string, error) {
+	replace := func(_ store.Tx, r *gen.RunState) (string, error) {
 		r.Override = &in.Call
 		r.OverrideBy = new(catalog.CallerOf(ctx).Who)
 		return "replaced its next call with " + redact.Line(in.Tool), nil

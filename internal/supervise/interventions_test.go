@@ -26,7 +26,7 @@ func asAda() context.Context {
 }
 
 func (s *shop) records(event gen.AuditEvent) (records []gen.AuditRecord) {
-	for _, line := range Must(s.Gate.Trail(context.Background(), gen.AuditQuery{Event: &event})).Lines {
+	for _, line := range Must(s.Gate.SearchAudit(context.Background(), gen.AuditQuery{Event: &event})).Lines {
 		records = append(records, line.Record)
 	}
 	return records
@@ -75,7 +75,7 @@ var _ = Describe("A person's control of a run", func() {
 				"reason": "In a run of the agent bot, ada replaced its next call with pay: {\"api_key\":\"[REDACTED]\"}."},
 			{"tool": "kill_run", "reason": "In a run of the agent bot, ada killed it."}]`))
 		Expect(s.Gate.Verify(ctx, "")).To(HaveField("Records", int64(5)))
-		Expect(errorOf(s.Gate.Since(ctx, 0))).To(Succeed(), "the watcher reads past them")
+		Expect(errorOf(s.Gate.ActionsAfter(ctx, 0))).To(Succeed(), "the watcher reads past them")
 	})
 
 	It("cannot drive the terminal of whoever reads the log", func() {
@@ -125,14 +125,14 @@ var _ = Describe("A person's control of a run", func() {
 })
 
 var _ = Describe("A request that waits", func() {
-	write := func(s *shop, work func(store.Ledger) error) {
+	write := func(s *shop, work func(store.Tx) error) {
 		Expect(s.Gate.Write(context.Background(), work)).To(Succeed())
 	}
 	// die gives a run to a process that has ended.
 	die := func(s *shop, r *supervise.Run) {
 		process := exec.Command(Program("true"))
 		Expect(process.Run()).To(Succeed())
-		write(s, func(l store.Ledger) error {
+		write(s, func(l store.Tx) error {
 			stored, err := l.Run(r.ID)
 			stored.PID = int64(process.Process.Pid)
 			if err != nil {
@@ -142,7 +142,7 @@ var _ = Describe("A request that waits", func() {
 		})
 	}
 	revoke := func(s *shop, _ *supervise.Run) {
-		write(s, func(l store.Ledger) error {
+		write(s, func(l store.Tx) error {
 			Must(l.AddToken("bot", gen.RoleAgent, TimeAt("2026-03-01T09:00:00Z")))
 			return l.RevokeToken("bot", TimeAt("2026-03-01T10:00:00Z"))
 		})

@@ -17,7 +17,7 @@ import (
 var ErrOrphan = errors.New("the agent that asked has gone")
 
 // whyOrphaned says why a request from a run may no longer be approved. It is empty while the request may be.
-func whyOrphaned(l store.Ledger, request gen.AuditRecord, now time.Time) (string, error) {
+func whyOrphaned(l store.Tx, request gen.AuditRecord, now time.Time) (string, error) {
 	stored, err := l.Run(*request.Run)
 	if errors.Is(err, store.ErrNoRun) {
 		if gate.IsCall(request) { // the runs of other programs' tools are stored from their start
@@ -49,7 +49,7 @@ func whyOrphaned(l store.Ledger, request gen.AuditRecord, now time.Time) (string
 }
 
 // tokenRevoked reports whether there has been a token of this name, and there is none now.
-func tokenRevoked(l store.Ledger, name string) (revoked bool, _ error) {
+func tokenRevoked(l store.Tx, name string) (revoked bool, _ error) {
 	tokens, err := l.Tokens()
 	for _, token := range tokens {
 		if token.Name != name {
@@ -64,7 +64,7 @@ func tokenRevoked(l store.Ledger, name string) (revoked bool, _ error) {
 }
 
 // refuseOrphan returns ErrOrphan for the approval of an orphan.
-func refuseOrphan(l store.Ledger, approval gen.AuditRecord, now time.Time) error {
+func refuseOrphan(l store.Tx, approval gen.AuditRecord, now time.Time) error {
 	why, err := whyOrphaned(l, approval, now)
 	if err != nil || why == "" {
 		return err
@@ -89,7 +89,7 @@ func (s *Supervisor) WithdrawOrphans(ctx context.Context) {
 
 func (s *Supervisor) withdrawIfOrphaned(ctx context.Context, request gen.AuditRecord) error {
 	var why string
-	err := s.Gate.Read(ctx, recovering(func(l store.Ledger) (err error) {
+	err := s.Gate.Read(ctx, recovering(func(l store.Tx) (err error) {
 		why, err = whyOrphaned(l, request, s.Gate.Now())
 		return err
 	}))

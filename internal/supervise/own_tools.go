@@ -66,7 +66,7 @@ func (r *Run) oversee(ctx context.Context, tools *catalog.Catalog, tool *catalog
 	}()
 	caller.Notes = d.Notes
 	if d.Decision != gen.StepDecisionDecisionAllow {
-		return nil, catalog.Held(d.Reason)
+		return nil, catalog.InterventionError(d.Reason)
 	}
 	if s.verdict.Trips && s.ReadOnly && r.supervisor.Policy.Enforce {
 		caller.Notes = append(caller.Notes, s.verdict.Reason+" You can go on reading, but a change now needs a person's approval.")
@@ -96,9 +96,9 @@ func (r *Run) oversee(ctx context.Context, tools *catalog.Catalog, tool *catalog
 	case err != nil:
 		return nil, err
 	case outcome.Result == nil:
-		return nil, catalog.Held("The run ended during the call.")
+		return nil, catalog.InterventionError("The run ended during the call.")
 	case chosen != tool: // a client would refuse a result that does not fit the schema of the tool that it called
-		return nil, catalog.Held(outcome.Result)
+		return nil, catalog.InterventionError(outcome.Result)
 	}
 	return outcome.Result, nil
 }

@@ -32,7 +32,7 @@ type Difference struct {
 // and the agent's score unless one is given, are as they were recorded. The other gate holds the permissions for Guardian's own
 // tools.
 func (s *Supervisor) Replay(ctx context.Context, id string, p Policy, other *gate.Gate, score *int64) (Replay, error) {
-	return readWithPending(ctx, s, func(l store.Ledger, _ []gen.Waiting) (replay Replay, _ error) {
+	return readWithPending(ctx, s, func(l store.Tx, _ []gen.Waiting) (replay Replay, _ error) {
 		run, err := l.Run(id)
 		if err != nil {
 			return replay, err
@@ -64,7 +64,7 @@ func (s *Supervisor) Replay(ctx context.Context, id string, p Policy, other *gat
 
 // ownVerdicts returns what the gate as a whole decided on a step of Guardian's own tools, and what it would decide. A step that did
 // not reach the gate has neither.
-func ownVerdicts(l store.Ledger, step gen.RunStep, other *gate.Gate, supervision Verdict, enforced bool) (was, would Verdict) {
+func ownVerdicts(l store.Tx, step gen.RunStep, other *gate.Gate, supervision Verdict, enforced bool) (was, would Verdict) {
 	if step.Action == nil {
 		return was, would
 	}

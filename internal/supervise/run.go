@@ -133,7 +133,7 @@ func (r *Run) end(ctx context.Context, failure string) {
 	}
 	slices.SortStableFunc(r.unsaved, func(a, b step) int { return cmp.Compare(a.StepNo, b.StepNo) })
 	useful := r.succeeded[1] != [sha256.Size]byte{} && failure == ""
-	r.edit(ctx, func(l *store.Ledger, state *gen.RunState) error {
+	r.edit(ctx, func(l *store.Tx, state *gen.RunState) error {
 		if state.Ended != nil {
 			return nil
 		}

@@ -151,7 +151,7 @@ func (r *Run) trip(ctx context.Context, v Verdict) {
 		r.penalize(ctx, gen.TrustEventEventTripped, v.Reason, func(state *gen.RunState) { state.Tripped = v.Reason })
 		return
 	}
-	r.edit(ctx, func(_ *store.Ledger, state *gen.RunState) error {
+	r.edit(ctx, func(_ *store.Tx, state *gen.RunState) error {
 		state.Tripped, state.Blemished = v.Reason, true
 		return nil
 	})

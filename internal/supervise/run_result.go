@@ -83,7 +83,7 @@ func (r *Run) recordResult(
 			"Text in this result looked like a planted instruction, and was withheld. From now on a change needs a person's approval.")
 	}
 	if s.Action != nil && !r.own {
-		r.logStoreFailure("an outcome cannot be recorded", r.supervisor.Gate.Settle(ctx, *s.Action, result.Failed))
+		r.logStoreFailure("an outcome cannot be recorded", r.supervisor.Gate.RecordCallOutcome(ctx, *s.Action, result.Failed))
 	}
 	if time.Since(s.began) > limit.RunHeldCallPoll { // a person may have written meanwhile
 		r.refresh()

@@ -37,7 +37,7 @@ func (r *Run) ensureStored() error {
 	}
 	state := r.state
 	now := r.supervisor.Gate.Now()
-	err := r.supervisor.write(func(l store.Ledger) error {
+	err := r.supervisor.write(func(l store.Tx) error {
 		return cmp.Or(l.ForgetRuns(stamp.At(now.Add(-limit.RunSilence))), l.SaveRun(state, stamp.At(now)))
 	})
 	r.stored = err == nil
@@ -91,7 +91,7 @@ func (r *Run) refresh() {
 	}
 	known := r.versions
 	got := &reading{versions: r.versions}
-	err := r.supervisor.read(func(l store.Ledger) (err error) {
+	err := r.supervisor.read(func(l store.Tx) (err error) {
 		got.versions, err = l.Versions(r.ID, r.agent)
 		if err != nil || got.versions == known {
 			return err
@@ -134,13 +134,13 @@ func (r *Run) adoptState(state gen.RunState) {
 
 // edit changes the run's state in the store, and reports whether it could. If not, it calls change with a nil ledger, on the state
 // in memory.
-func (r *Run) edit(ctx context.Context, change func(*store.Ledger, *gen.RunState) error) (saved bool) {
+func (r *Run) edit(ctx context.Context, change func(*store.Tx, *gen.RunState) error) (saved bool) {
 	if r.stored {
-		write := func(_ context.Context, work func(store.Ledger) error) error { return r.supervisor.write(work) }
+		write := func(_ context.Context, work func(store.Tx) error) error { return r.supervisor.write(work) }
 		if r.state.Enforced {
 			write = r.supervisor.Gate.Write
 		}
-		state, err := r.supervisor.changeRun(ctx, r.ID, write, func(l store.Ledger, state *gen.RunState) error { return change(&l, state) })
+		state, err := r.supervisor.changeRun(ctx, r.ID, write, func(l store.Tx, state *gen.RunState) error { return change(&l, state) })
 		r.logStoreFailure("the run cannot be saved", err)
 		if err == nil {
 			r.adoptState(state)
@@ -153,7 +153,7 @@ func (r *Run) edit(ctx context.Context, change func(*store.Ledger, *gen.RunState
 
 // penalize records a trip or a quarantine, and the trust that it costs.
 func (r *Run) penalize(ctx context.Context, event gen.TrustEventEvent, why string, set func(*gen.RunState)) {
-	r.edit(ctx, func(l *store.Ledger, state *gen.RunState) error {
+	r.edit(ctx, func(l *store.Tx, state *gen.RunState) error {
 		set(state)
 		if l == nil {
 			state.Blemished = true
@@ -175,7 +175,7 @@ func (r *Run) takeOverride(ctx context.Context) *override {
 		return nil
 	}
 	taken := new(*override)
-	saved := r.edit(ctx, func(l *store.Ledger, state *gen.RunState) error {
+	saved := r.edit(ctx, func(l *store.Tx, state *gen.RunState) error {
 		if l != nil && state.Override != nil {
 			*taken = &override{*state.Override, *cmp.Or(state.OverrideBy, new("a supervisor"))} // an older Guardian stored no name
 		}
@@ -192,7 +192,7 @@ func (r *Run) takeOverride(ctx context.Context) *override {
 func (r *Run) takeNotes(ctx context.Context) []string {
 	notes := r.state.Notes
 	if len(notes) > 0 {
-		r.edit(ctx, func(_ *store.Ledger, state *gen.RunState) error {
+		r.edit(ctx, func(_ *store.Tx, state *gen.RunState) error {
 			state.Notes = slices.DeleteFunc(slices.Clone(state.Notes), func(note string) bool { return slices.Contains(notes, note) })
 			return nil
 		})
@@ -263,7 +263,7 @@ func (r *Run) flush() {
 			text, _ := json.Marshal(s.RunStep, lenient) // its arguments are valid JSON now
 			encoded = append(encoded, store.EncodedStep{Number: s.StepNo, Text: string(text)})
 		}
-		if err := r.supervisor.write(func(l store.Ledger) error { return l.AddSteps(totals, r.supervisor.timestamp(), encoded) }); err != nil {
+		if err := r.supervisor.write(func(l store.Tx) error { return l.AddSteps(totals, r.supervisor.timestamp(), encoded) }); err != nil {
 			r.locked(func() { r.logStoreFailure("steps cannot be saved", err) })
 		}
 	}

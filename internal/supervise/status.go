@@ -24,7 +24,7 @@ func (s *Supervisor) effectiveState(r store.StoredRun) gen.RunState {
 func effectiveStateAt(r store.StoredRun, now time.Time) gen.RunState {
 	switch {
 	case r.Ended != nil:
-	case r.PID != 0 && !gate.Alive(int(r.PID)):
+	case r.PID != 0 && !gate.ProcessExists(int(r.PID)):
 		r.Ended, r.Failure = &r.Updated, "The process that held it has gone."
 	case r.PID == 0 && r.Updated.Before(stamp.At(now.Add(-limit.RunSilence)).Time):
 		r.Ended, r.Failure = &r.Updated, abandoned
@@ -76,7 +76,7 @@ func describe(state gen.RunState, waiting []gen.Waiting) gen.Run {
 func belongsToRun(w gen.Waiting, run string) bool { return w.Record.Run != nil && *w.Record.Run == run }
 
 // followAction shows what has become of a step's action, which may have been answered long after the step ended.
-func (s *Supervisor) followAction(l store.Ledger, step *gen.RunStep) error {
+func (s *Supervisor) followAction(l store.Tx, step *gen.RunStep) error {
 	action, err := s.Gate.Current(l, pick.OrZero(step.Action))
 	if errors.Is(err, gate.ErrNoAction) {
 		return nil

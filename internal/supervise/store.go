@@ -34,27 +34,27 @@ func (s *Supervisor) useStore(work func(context.Context) error) error {
 }
 
 // recovering turns a panic in a transaction's work into an error, so that the transaction is rolled back and holds no lock.
-func recovering(work func(store.Ledger) error) func(store.Ledger) error {
-	return func(l store.Ledger) error { return crash.Try("supervision", func() error { return work(l) }) }
+func recovering(work func(store.Tx) error) func(store.Tx) error {
+	return func(l store.Tx) error { return crash.Try("supervision", func() error { return work(l) }) }
 }
 
-func (s *Supervisor) read(work func(store.Ledger) error) error {
+func (s *Supervisor) read(work func(store.Tx) error) error {
 	return s.useStore(func(ctx context.Context) error { return s.History.Read(ctx, recovering(work)) })
 }
 
-func (s *Supervisor) write(work func(store.Ledger) error) error {
+func (s *Supervisor) write(work func(store.Tx) error) error {
 	return s.useStore(func(ctx context.Context) error { return s.History.Write(ctx, recovering(work)) })
 }
 
 // A writer runs work in a transaction. The gate's are as durable as the audit log.
-type writer func(ctx context.Context, work func(store.Ledger) error) error
+type writer func(ctx context.Context, work func(store.Tx) error) error
 
 // changeRun edits a run's state in one transaction with what follows from it. The edit may be called more than once.
 func (s *Supervisor) changeRun(
-	ctx context.Context, id string, write writer, edit func(store.Ledger, *gen.RunState) error,
+	ctx context.Context, id string, write writer, edit func(store.Tx, *gen.RunState) error,
 ) (gen.RunState, error) {
 	var changed gen.RunState
-	if err := write(ctx, recovering(func(l store.Ledger) error {
+	if err := write(ctx, recovering(func(l store.Tx) error {
 		stored, err := l.Run(id)
 		if err == nil {
 			err = edit(l, &stored.RunState)

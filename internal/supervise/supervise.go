@@ -1,5 +1,5 @@
 // Package supervise stands between an agent and its tools: loop breaker, shield, trust and human control. It is the gate's
-// third step, and can only tighten its answer. docs/supervision.md has the rules.
+// third step, and can only tighten its answer. docs/supervise.md has the rules.
 //
 // A run is driven by one process. People control it from any other, through the store.
 package supervise
@@ -177,7 +177,7 @@ func (s *Supervisor) Detached(id, agent string) (*Run, error) {
 	if r == nil {
 		var stored store.StoredRun
 		var steps []gen.RunStep
-		err := s.read(func(l store.Ledger) (err error) {
+		err := s.read(func(l store.Tx) (err error) {
 			stored, err = l.Run(id)
 			if err == nil && stored.AgentID == agent && stored.Ended == nil {
 				steps, err = l.Steps(id, limit.RunOpenSteps)

@@ -54,7 +54,7 @@ func (s *shop) skip(d time.Duration) { s.late.Add(int64(d)) }
 func newShop(text string) *shop {
 	s, loaded, path := &shop{}, settings(text), Tree(nil)+"/guardian.db"
 	g := &gate.Gate{
-		Policy: loaded.Policy, PolicyOf: loaded.PolicyOf, Host: &s.host, Audit: &store.Audit{Path: path}, Answered: supervise.Answered,
+		Policy: loaded.Policy, PolicyOf: loaded.PolicyOf, Executor: &s.host, Audit: &store.Audit{Path: path}, Answered: supervise.Answered,
 		Now: func() time.Time { return time.Now().Add(time.Duration(s.late.Load())) },
 	}
 	s.Controls = &supervise.Controls{

@@ -57,7 +57,7 @@ func scoreChange(event gen.TrustEventEvent) int64 {
 
 // trustHistory returns an agent's trust events and the score that they add up to. The score is kept within its range after each, so
 // no credit is saved up beyond the top.
-func trustHistory(l store.Ledger, agent string) (entries []gen.TrustEvent, score int64, _ error) {
+func trustHistory(l store.Tx, agent string) (entries []gen.TrustEvent, score int64, _ error) {
 	entries, err := l.Trust(agent)
 	score = limit.TrustStartScore
 	for i, e := range entries {
@@ -68,7 +68,7 @@ func trustHistory(l store.Ledger, agent string) (entries []gen.TrustEvent, score
 }
 
 // recordTrust adds a trust event for a run. Nothing else changes a score. A run that is only observed neither earns nor loses.
-func recordTrust(l store.Ledger, r *gen.RunState, event gen.TrustEventEvent, reason string, now time.Time) error {
+func recordTrust(l store.Tx, r *gen.RunState, event gen.TrustEventEvent, reason string, now time.Time) error {
 	r.Blemished = r.Blemished || scoreChange(event) < 0
 	if !r.Enforced {
 		return nil
@@ -79,7 +79,7 @@ func recordTrust(l store.Ledger, r *gen.RunState, event gen.TrustEventEvent, rea
 }
 
 // reward credits a clean run, unless the agent has had the day's rewards.
-func (p Policy) reward(l store.Ledger, r *gen.RunState, now time.Time) error {
+func (p Policy) reward(l store.Tx, r *gen.RunState, now time.Time) error {
 	entries, err := l.Trust(r.AgentID)
 	since := stamp.At(now.Add(-limit.TrustRewardPeriod))
 	today := slices.DeleteFunc(entries, func(e gen.TrustEvent) bool {
@@ -94,7 +94,7 @@ func (p Policy) reward(l store.Ledger, r *gen.RunState, now time.Time) error {
 // Answered updates a run and its agent's trust for a person's answer. The gate calls it in the transaction that records the answer,
 // wherever that was given. Its error undoes the answer, which is how the request of an agent that has gone is refused by every way
 // of approving.
-func Answered(l store.Ledger, record gen.AuditRecord) error {
+func Answered(l store.Tx, record gen.AuditRecord) error {
 	now := record.Time.Time
 	if record.Event == gen.AuditEventApproved {
 		if err := refuseOrphan(l, record, now); err != nil {

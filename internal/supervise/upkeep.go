@@ -14,8 +14,8 @@ import (
 
 const abandoned = "Its program never closed it."
 
-// Tend ends the runs without a connection that have fallen silent, and withdraws orphans, until the context ends.
-func (s *Supervisor) Tend(ctx context.Context) {
+// Maintain ends the runs without a connection that have fallen silent, and withdraws orphans, until the context ends.
+func (s *Supervisor) Maintain(ctx context.Context) {
 	silences := time.NewTicker(min(time.Minute, max(100*time.Millisecond, s.pause()/4)))
 	defer silences.Stop()
 	orphans := time.NewTicker(limit.RunOrphanCheck)
@@ -57,6 +57,6 @@ func (r *Run) awaitsPerson() bool {
 	}
 	totals := r.state.RunSummary
 	r.logStoreFailure("the run cannot be saved",
-		r.supervisor.write(func(l store.Ledger) error { return l.AddSteps(totals, r.supervisor.timestamp(), nil) }))
+		r.supervisor.write(func(l store.Tx) error { return l.AddSteps(totals, r.supervisor.timestamp(), nil) }))
 	return true
 }

@@ -21,9 +21,9 @@ const (
 type SSHOptions struct {
 	Address string // what ssh takes as its destination
 	Config  string // an ssh_config file, in place of the user's and the system's
-	// Patience is how long callers wait for a connection. The attempt goes on after that, for the next call.
-	Patience time.Duration
-	Program  string // by default ssh
+	// ConnectWait is how long callers wait for a connection. The attempt goes on after that, for the next call.
+	ConnectWait time.Duration
+	Program     string // by default ssh
 }
 
 // SSH is a machine behind the user's own ssh program. It connects when it is first used, and again after the connection
@@ -42,8 +42,8 @@ type SSH struct {
 
 // NewSSH returns a target that has not connected yet. Close it when done.
 func NewSSH(options SSHOptions) *SSH {
-	if options.Patience <= 0 {
-		options.Patience = limit.SSHConnectWait
+	if options.ConnectWait <= 0 {
+		options.ConnectWait = limit.SSHConnectWait
 	}
 	return &SSH{options: options}
 }
@@ -56,8 +56,8 @@ func (s *SSH) Reach(ctx context.Context) error {
 
 type waitForConnectionKey struct{}
 
-// Patiently returns a context whose calls wait for a connection until it ends, for a caller with more time than the options allow.
-func Patiently(ctx context.Context) context.Context {
+// WaitForConnection returns a context whose calls wait for a connection until it ends, for a caller with more time than the options allow.
+func WaitForConnection(ctx context.Context) context.Context {
 	return context.WithValue(ctx, waitForConnectionKey{}, true)
 }
 
@@ -75,7 +75,7 @@ func (s *SSH) readyLink(ctx context.Context) (*sshLink, error) {
 	s.mu.Unlock()
 
 	if !isClosed(l.ready) {
-		wait := time.NewTimer(time.Until(l.began.Add(s.options.Patience)))
+		wait := time.NewTimer(time.Until(l.began.Add(s.options.ConnectWait)))
 		defer wait.Stop()
 		if ctx.Value(waitForConnectionKey{}) != nil {
 			wait.Reset(math.MaxInt64)

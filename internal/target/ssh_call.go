@@ -131,7 +131,7 @@ func (l *sshLink) abandonedCall(text string) *call {
 func (l *sshLink) checkAlive(frames int64) {
 	if l.frames.Load() == frames && l.pinging.CompareAndSwap(false, true) {
 		l.start(":", nil)
-		time.AfterFunc(2*l.options.Patience, crash.Logged("the check of a silent connection", func() {
+		time.AfterFunc(2*l.options.ConnectWait, crash.Logged("the check of a silent connection", func() {
 			l.pinging.Store(false)
 			if l.frames.Load() == frames {
 				l.hangUp()

@@ -104,7 +104,7 @@ func (l *sshLink) run() *Unreachable {
 		return failed(err)
 	}
 	defer context.AfterFunc(l.lifetime, func() { _ = stdout.Close() })()
-	tooLong := time.AfterFunc(max(limit.SSHLoginTimeout, l.options.Patience), l.hangUp)
+	tooLong := time.AfterFunc(max(limit.SSHLoginTimeout, l.options.ConnectWait), l.hangUp)
 	defer tooLong.Stop()
 
 	// sh parses all that is in braces before it runs any, so it takes none of the calls for a part of the script.

@@ -28,7 +28,7 @@ import (
 func fakeSSH(script string) (*target.SSH, string) {
 	dir := Tree(Files{"ssh": "#!/bin/sh\necho $$ >>\"${0%/*}/pids\"; printf '%s\\n' \"$@\" >\"${0%/*}/args\"\n" + script + "\n"})
 	Expect(os.Chmod(dir+"/ssh", 0o755)).To(Succeed())
-	s := target.NewSSH(target.SSHOptions{Address: "far", Program: dir + "/ssh", Patience: 2 * time.Second})
+	s := target.NewSSH(target.SSHOptions{Address: "far", Program: dir + "/ssh", ConnectWait: 2 * time.Second})
 	DeferCleanup(s.Close)
 	return s, dir
 }

@@ -29,18 +29,18 @@ func (s Sources) withGate() Sources {
 		Policy: s.settings.Policy, PolicyOf: s.settings.PolicyOf, HostName: s.settings.Host.Key(), For: s.gateFor,
 		Audit: s.hosts.audit, Now: s.localNow, Answered: supervise.Answered,
 	}
-	s.Gate.Host = s.Gated()
+	s.Gate.Executor = s.GateMachine()
 	return s
 }
 
-// Gated returns the host as the gate sees it.
-func (s Sources) Gated() gate.Machine {
+// GateMachine returns the host as the gate sees it.
+func (s Sources) GateMachine() gate.Machine {
 	return gate.Machine{
 		Systemd: s.Live.System, Runtime: s.Live.Runtime, Processes: s.Live.processes, Files: s.Live.files, Collector: s.Live.collector,
 		Own:      []string{s.settings.Store, s.settings.File},
 		Deadline: func() time.Duration { return s.Guards.Deadline(guard.Action) },
 		Now:      s.Now,
-		Look:     s.hostTools().triageForGate,
+		ReadHost: s.hostTools().triageForGate,
 		Past:     s.Gate.Past,
 		Recorded: s.Live.Recorded,
 	}
@@ -48,14 +48,14 @@ func (s Sources) Gated() gate.Machine {
 
 // triageForGate reads the host and triages it for the gate, sharing the work with no other call. Findings that the config ignores are
 // included.
-func (m hostTools) triageForGate(ctx context.Context) gate.Sight {
+func (m hostTools) triageForGate(ctx context.Context) gate.Observation {
 	ctx, end := target.BatchReads(ctx, m.target)
 	defer end()
 	look := m.readEvidence(ctx, false)
 	look.Quiet = gen.Quiet{}
 	g := topology.Build(look.Scene)
 	all := triage.Options{MostRoots: math.MaxInt, MostEffects: math.MaxInt, Screen: m.triageScreen(ctx, look)}
-	return gate.Sight{Look: look, Map: g, Findings: triage.Judge(g, all).Findings}
+	return gate.Observation{Evidence: look, Map: g, Findings: triage.Judge(g, all).Findings}
 }
 
 // requestChange takes a request to the gate, and tells the front end what came of it and whether a person may be asked.

@@ -51,7 +51,7 @@ func (m hostTools) listChanges(ctx context.Context, in gen.HostChangesInput) (no
 	})
 	all := mapped()
 	for _, r := range records {
-		all.Events = append(all.Events, slices.DeleteFunc(r.events, func(e gen.Event) bool { return history.ToldBy(all.Events, e) })...)
+		all.Events = append(all.Events, slices.DeleteFunc(r.events, func(e gen.Event) bool { return history.CoveredBy(all.Events, e) })...)
 		if r.err != nil {
 			all.Gaps = append(all.Gaps, gen.EventsGaps{What: r.what, Gap: evidence.GapOf(r.err)})
 		}
@@ -105,19 +105,19 @@ func (m hostTools) mappedChanges(ctx context.Context, since time.Time) (all gen.
 }
 
 // nameChanges gives each root finding the change that came just before it. It reads nothing if there is no such finding.
-func (m hostTools) nameChanges(ctx context.Context, look collect.Look, roots []gen.Root) {
+func (m hostTools) nameChanges(ctx context.Context, look collect.Result, roots []gen.Root) {
 	suspects := triage.ChangeSuspects(roots)
 	if suspects == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*evidence.Patience) // the finding stands without it
+	ctx, cancel := context.WithTimeout(ctx, 2*evidence.PathTimeout) // the finding stands without it
 	defer cancel()
 	screen := m.triageScreen(ctx, look)
 	wanted := func(of gen.Subject) bool { return slices.Contains(suspects, of) && !screen.Withholds(of) }
 	var changes []gen.Change
 	list, _ := look.ReadableOf(ctx, wanted, screen.Withholds)
 	configs := pick.Where(list.Entries, func(e readable.Entry) bool { return !e.Kind.IsLog() && wanted(e.Of) })
-	for _, file := range readable.Dates(ctx, pick.AtMost(configs, limit.ConfigsCopied)) {
+	for _, file := range readable.DateConfigs(ctx, pick.AtMost(configs, limit.ConfigsCopied)) {
 		change := gen.Change{Kind: gen.ChangeKindConfig, Of: file.Of, Path: new(redact.Line(file.Path)), Time: stamp.At(file.At)}
 		if file.Kind == readable.UnitFile {
 			change.Kind = gen.ChangeKindUnitFile

@@ -40,7 +40,7 @@ func isTransient(err error) bool {
 }
 
 // keep stores what has changed. It logs a failure once, and tries again after the next triage.
-func (k *copyKeeper) keep(ctx context.Context, m hostTools, look collect.Look) {
+func (k *copyKeeper) keep(ctx context.Context, m hostTools, look collect.Result) {
 	err := k.update(ctx, m, look)
 	if err != nil && !k.failing && ctx.Err() == nil {
 		slog.Warn("the copies of configs cannot be stored", "host", m.Live.Recorded.Host, "error", err)
@@ -48,7 +48,7 @@ func (k *copyKeeper) keep(ctx context.Context, m hostTools, look collect.Look) {
 	k.failing = err != nil
 }
 
-func (k *copyKeeper) update(ctx context.Context, m hostTools, look collect.Look) error {
+func (k *copyKeeper) update(ctx context.Context, m hostTools, look collect.Result) error {
 	now, seen := m.Now(), m.readVersions(ctx, look)
 	states := map[copyKey]copyState{}
 	var changed []store.Copy
@@ -72,7 +72,7 @@ func (k *copyKeeper) update(ctx context.Context, m hostTools, look collect.Look)
 	tidy := now.Sub(k.tidiedAt).Abs() >= limit.ConfigCopiesTidied
 	if len(changed) > 0 || tidy {
 		polledAt, source := k.polledAt, m.Live.Recorded
-		err := source.Write(ctx, func(l store.Ledger) error {
+		err := source.Write(ctx, func(l store.Tx) error {
 			return writeCopies(l, source.Host, changed, seen.versions, polledAt, now, m.settings.Watch.Keep)
 		})
 		if err != nil {
@@ -106,7 +106,7 @@ func (k *copyKeeper) removed(ctx context.Context, m hostTools, seen currentVersi
 
 // writeCopies adds the changed copies to the store, marks the current ones as seen, and removes old ones.
 func writeCopies(
-	l store.Ledger, host string, changed []store.Copy, current []currentVersion, polledAt, now time.Time, keep time.Duration,
+	l store.Tx, host string, changed []store.Copy, current []currentVersion, polledAt, now time.Time, keep time.Duration,
 ) error {
 	for _, c := range changed {
 		earlier, err := l.Copies(host, c.Kind, c.Name)
@@ -120,7 +120,7 @@ func writeCopies(
 		}
 	}
 	for _, s := range current {
-		if err := l.SeeCopy(host, s.Kind, s.Name, now); err != nil {
+		if err := l.MarkCopyCurrent(host, s.Kind, s.Name, now); err != nil {
 			return err
 		}
 	}

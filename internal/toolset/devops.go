@@ -44,7 +44,7 @@ func (m hostTools) environment(ctx context.Context) (e gen.Environment) {
 func (m hostTools) cacheBytes(ctx context.Context, dir string) (*int64, *gen.Gap) {
 	ctx, cancel := context.WithTimeout(ctx, percentOf(m.Guards.Deadline(guard.Query), limit.CacheSizePercent))
 	defer cancel()
-	bytes, err := m.Gated().Measure(ctx, dir)
+	bytes, err := m.GateMachine().Measure(ctx, dir)
 	if err != nil {
 		return nil, evidence.GapIf(err)
 	}

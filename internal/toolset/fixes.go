@@ -25,7 +25,7 @@ func (m hostTools) SameDisk(ctx context.Context, path, mount string) bool {
 }
 
 // addFixes gives each finding a fix that the gate would not refuse, if there is one, and steps that lead to this host.
-func (m hostTools) addFixes(ctx context.Context, findings []gen.Root, tried *gate.Tried) {
+func (m hostTools) addFixes(ctx context.Context, findings []gen.Root, tried *gate.DecisionCache) {
 	ctx, cancel := cancelAfter(ctx, percentOf(m.Guards.Deadline(guard.Query), limit.TriageFixesPercent)) // findings stand without fixes
 	defer cancel()
 	for i, f := range findings {
@@ -33,6 +33,6 @@ func (m hostTools) addFixes(ctx context.Context, findings []gen.Root, tried *gat
 		if f.Fix != nil && f.Next.Tool != nil {
 			f.Next.Command = nil // nobody has to do it by hand
 		}
-		findings[i] = classify.Placed(f, m.Named(), m.identity())
+		findings[i] = classify.WithStepsOnHost(f, m.HostArgument(), m.identity())
 	}
 }

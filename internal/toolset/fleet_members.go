@@ -94,7 +94,7 @@ func (s Sources) member(name string, h config.Host) Member {
 
 // triageForFleet triages the host as host_triage does, less the fixes.
 func (s Sources) triageForFleet(ctx context.Context) gen.FleetHost {
-	if why := s.unreachable(target.Patiently(ctx)); why != nil {
+	if why := s.unreachable(target.WaitForConnection(ctx)); why != nil {
 		return classify.UnreachableHost(s.identity(), *why)
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.Guards.Deadline(guard.Query))
@@ -104,7 +104,7 @@ func (s Sources) triageForFleet(ctx context.Context) gen.FleetHost {
 		result = classify.VerdictOnly(result)
 	}
 	for i, root := range result.Findings {
-		result.Findings[i] = classify.Placed(root, s.Named(), s.identity())
+		result.Findings[i] = classify.WithStepsOnHost(root, s.HostArgument(), s.identity())
 	}
 	return classify.TriagedHost(s.identity(), result)
 }

@@ -80,8 +80,8 @@ func (s Sources) identity() gen.FleetIdentity {
 	return gen.FleetIdentity{Address: s.settings.Host.Address, SSHConfig: s.settings.SSHConfig}
 }
 
-// Named returns the host's name if tools take one, which they do when there are several hosts. Otherwise it returns nil.
-func (s Sources) Named() *string {
+// HostArgument returns the host's name if tools take one, which they do when there are several hosts. Otherwise it returns nil.
+func (s Sources) HostArgument() *string {
 	if len(s.settings.Hosts) > 1 {
 		return new(s.settings.Host.Key())
 	}

@@ -20,10 +20,10 @@ func (m hostTools) describeLargest(ctx context.Context, largest *gen.Largest, ta
 	defer cancel()
 	containers, err := m.Live.Runtime.Containers(soon)
 	if err != nil && evidence.GapOf(err) != gen.GapMissing {
-		gaps = append(gaps, gen.Unchecked{What: "containers", Why: classify.Unread(evidence.GapOf(err))})
+		gaps = append(gaps, gen.Unchecked{What: "containers", Why: classify.WhyUnread(evidence.GapOf(err))})
 	}
 	if err := m.Live.collector.DescribeLargest(ctx, largest, table, containers); err != nil {
-		gaps = append(gaps, gen.Unchecked{What: "writers", Why: classify.Unread(evidence.GapOf(err))})
+		gaps = append(gaps, gen.Unchecked{What: "writers", Why: classify.WhyUnread(evidence.GapOf(err))})
 	}
 	return gaps
 }

@@ -30,7 +30,7 @@ type Poller struct {
 	cursor string
 	copies copyKeeper
 	starts map[gen.Subject]time.Time // as the last FullPoll saw them
-	tried  gate.Tried
+	tried  gate.DecisionCache
 
 	silences []gen.Silence // as they were last read
 }
@@ -77,7 +77,7 @@ func (p *Poller) QuickPoll(ctx context.Context) QuickPoll {
 	scene.Trends.CPUPercent = p.recent
 	scene.Disks, scene.Checks, scene.Release = disks(), checks(), release()
 	result := triage.Judge(topology.Build(scene), triage.Options{MostRoots: math.MaxInt, MostEffects: math.MaxInt})
-	return QuickPoll{printable.Of(triage.Samples(scene)), units() + containers() + triage.Outline(result)}
+	return QuickPoll{printable.Of(triage.Samples(scene)), units() + containers() + triage.Fingerprint(result)}
 }
 
 // A FullPoll is a full triage, with no finding left off.
@@ -99,7 +99,7 @@ func (p *Poller) FullPoll(ctx context.Context) FullPoll {
 	ctx, cancel := p.withDeadline(ctx, guard.Query)
 	defer cancel()
 	if why := p.m.unreachable(ctx); why != nil {
-		result := p.applySilences(ctx, classify.Unreached(*why, p.m.identity()))
+		result := p.applySilences(ctx, classify.UnreachableTriage(*why, p.m.identity()))
 		return FullPoll{HostTriageResult: result, Dismissed: func(gen.Finding) bool { return false }, Unreachable: true}
 	}
 	ctx, end := target.BatchReads(ctx, p.m.target)

@@ -35,7 +35,7 @@ type readCall struct {
 	unit  string // by its own name
 	skip  int64  // the second number of the page's mark
 
-	look      collect.Look
+	look      collect.Result
 	list      *readable.List
 	omissions []gen.Omission
 }
@@ -72,8 +72,8 @@ func (m hostTools) HostRead(ctx context.Context, in gen.HostReadInput) (none gen
 }
 
 // mapForFiles maps the host to find its files. It leaves its caller a part of the time, even if a source hangs.
-func (m hostTools) mapForFiles(ctx context.Context, unit string) collect.Look {
-	return share.Value(ctx, m.shared, "files of "+unit, func(ctx context.Context) collect.Look {
+func (m hostTools) mapForFiles(ctx context.Context, unit string) collect.Result {
+	return share.Value(ctx, m.shared, "files of "+unit, func(ctx context.Context) collect.Result {
 		ctx, cancel := context.WithTimeout(ctx, percentOf(m.Guards.Deadline(guard.Query), limit.ReadableFilesPercent))
 		defer cancel()
 		ctx, end := target.BatchReads(ctx, m.target)
@@ -91,7 +91,7 @@ func (r *readCall) findFiles(ctx context.Context) {
 
 // secretsOfFile returns the secrets to hide in a file, which are those of its workload. A file that the operator lists could hold
 // any workload's own, as a site's answer could.
-func secretsOfFile(look collect.Look, e readable.Entry) []string {
+func secretsOfFile(look collect.Result, e readable.Entry) []string {
 	return look.Secrets().In(cmp.Or(e.Of, gen.Subject{Type: gen.SubjectTypeSite}))
 }
 

@@ -39,8 +39,8 @@ func (r *readCall) listFiles(ctx context.Context) (gen.Excerpt, error) {
 		checked, _ := evidence.Each(ctx, batch, limit.FilesSearchedAtOnce, r.checkEntry)
 		for i, found := range checked {
 			noteUnread(&excerpt, batch[i].Name(), found.err)
-			full := len(found.names) > 0 && !page.Takes(fmt.Sprint(found.names))
-			late := i == 0 && at > r.query.Page && r.query.Late()
+			full := len(found.names) > 0 && !page.Add(fmt.Sprint(found.names))
+			late := i == 0 && at > r.query.Page && r.query.OutOfTime()
 			if full || late {
 				excerpt.NextPage = strconv.FormatInt(at, 10)
 				return excerpt, nil
@@ -106,7 +106,7 @@ func (r *readCall) searchConfigs(ctx context.Context) (gen.Excerpt, error) {
 		err   error
 	}
 	for batch := range slices.Chunk(configs[at:], limit.FilesSearchedAtOnce) {
-		if at > r.query.Page && r.query.Late() {
+		if at > r.query.Page && r.query.OutOfTime() {
 			excerpt.NextPage = strconv.FormatInt(at, 10)
 			break
 		}
@@ -118,7 +118,7 @@ func (r *readCall) searchConfigs(ctx context.Context) (gen.Excerpt, error) {
 			noteUnread(&excerpt, batch[i].Name(), found.err)
 			for _, line := range pick.Where(found.lines, func(l gen.ExcerptLines) bool { return at > r.query.Page || l.Number >= r.skip }) {
 				line.File = redact.Line(batch[i].Name())
-				if !page.Takes(line.File + line.Text) {
+				if !page.Add(line.File + line.Text) {
 					excerpt.NextPage = fmt.Sprintf("%d+%d", at, line.Number)
 					return excerpt, nil
 				}

@@ -154,7 +154,7 @@ func (r *readCall) fillPage(excerpt *gen.Excerpt, lines []streamLine, older bool
 		shownBefore := logged == q.Page && passed < r.skip
 		text := line.text()
 		if !shownBefore && q.Matches(text) {
-			if !page.Takes(text) {
+			if !page.Add(text) {
 				older = true
 				break
 			}

@@ -17,7 +17,7 @@ func (m hostTools) HostRequests(ctx context.Context, in gen.HostRequestsInput) (
 func (m hostTools) countRequests(ctx context.Context, in gen.HostRequestsInput) (gen.HostRequestsResult, error) {
 	counted, look := m.Live.collector.Requests(ctx, collect.RequestsQuery{
 		Site: pick.OrZero(in.Site), Since: config.ParseDuration(in.Since),
-		Withholds: func(look collect.Look, proxy gen.Subject) bool { return m.triageScreen(ctx, look).Withholds(proxy) },
+		Withholds: func(look collect.Result, proxy gen.Subject) bool { return m.triageScreen(ctx, look).Withholds(proxy) },
 	})
 	// A secret of plain words outlasts the folding of a path.
 	screen := m.triageScreen(ctx, look)

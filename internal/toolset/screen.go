@@ -55,7 +55,7 @@ func (u *systemdTools) screen(ctx context.Context, m *systemd.Source) *screen {
 // hostSecrets returns the secrets of all workloads, for text that was logged at one moment and asked for at another.
 func (u *systemdTools) hostSecrets(ctx context.Context, logged, asked time.Time) *collect.Secrets {
 	patience := percentOf(min(u.Guards.Deadline(guard.Status), u.Guards.Deadline(guard.Query)), limit.HostSecretsPercent)
-	return u.Live.collector.Secrets(ctx, collect.SecretsQuery{Logged: logged, Asked: asked, Patience: patience})
+	return u.Live.collector.Secrets(ctx, collect.SecretsQuery{Logged: logged, Asked: asked, Timeout: patience})
 }
 
 // ownSecrets returns the secrets in a unit's settings. They are known of any unit, even one that is no workload on the map.

@@ -14,11 +14,11 @@ import (
 // A triageScreen applies the deny list and the redactor to the text of a triage. Only the few lines that are quoted are redacted, and
 // not the hundreds that were read.
 type triageScreen struct {
-	collect.Look
+	collect.Result
 	units func() *screen
 }
 
-func (m hostTools) triageScreen(ctx context.Context, look collect.Look) triageScreen {
+func (m hostTools) triageScreen(ctx context.Context, look collect.Result) triageScreen {
 	return triageScreen{look, sync.OnceValue(func() *screen { return m.screen(ctx, m.Live.System) })}
 }
 

@@ -30,15 +30,15 @@ import (
 
 // Sources are the evidence of one machine. None is opened until a tool reads it.
 type Sources struct {
-	Host    *host.Source
-	Release *statefile.Source[gen.ReleaseState]
-	Docker  *statefile.Source[gen.DockerState]
-	Logs    *statefile.Source[gen.LogState]
-	Live    *Live               // nil when sealed, so that no tool can reach a socket or a program
-	Gate    *gate.Gate          // nil when sealed
-	Desk    *supervise.Controls // nil when sealed
-	Guards  *guard.Set
-	Now     func() time.Time // by the host's clock, once it has been reached
+	Host     *host.Source
+	Release  *statefile.Source[gen.ReleaseState]
+	Docker   *statefile.Source[gen.DockerState]
+	Logs     *statefile.Source[gen.LogState]
+	Live     *Live               // nil when sealed, so that no tool can reach a socket or a program
+	Gate     *gate.Gate          // nil when sealed
+	Controls *supervise.Controls // nil when sealed
+	Guards   *guard.Set
+	Now      func() time.Time // by the host's clock, once it has been reached
 
 	localNow func() time.Time // by this machine's clock, which the store goes by
 	settings config.Settings
@@ -80,7 +80,7 @@ func (all *hosts) open(s config.Settings, sealed bool, localNow func() time.Time
 	if s.Host.Remote() {
 		// A call of the shortest class has time left to say that the host did not answer.
 		patience := percentOf(time.Duration(s.Neverhang.StatusTimeoutMS)*time.Millisecond, limit.SSHConnectPercent)
-		remote := target.NewSSH(target.SSHOptions{Address: s.Host.Address, Config: s.SSHConfig, Patience: patience})
+		remote := target.NewSSH(target.SSHOptions{Address: s.Host.Address, Config: s.SSHConfig, ConnectWait: patience})
 		machine = remote
 		now = func() time.Time { return localNow().Add(remote.Skew()) }
 		if sealed {
@@ -92,14 +92,14 @@ func (all *hosts) open(s config.Settings, sealed bool, localNow func() time.Time
 		Release: statefile.NewSource(statefile.Release, machine, s.Release.Path, s.Release.MaxAge, now),
 		Docker:  statefile.NewSource(statefile.Docker, machine, s.Docker.Path, s.Docker.MaxAge, now),
 		Logs:    statefile.NewSource(statefile.Logs, machine, s.Logs.Path, s.Logs.MaxAge, now),
-		Guards:  guard.NewHost(s.Host.Key(), s.Neverhang, s.Store, localNow),
+		Guards:  guard.NewSet(s.Host.Key(), s.Neverhang, s.Store, localNow),
 		Now:     now, localNow: localNow, settings: s, target: machine, hosts: all, shared: &share.Queue{},
 	}
 	if sealed {
 		return sources
 	}
 	sources.Live = sources.newLive()
-	sources.Desk = all.controls
+	sources.Controls = all.controls
 	return sources.withGate()
 }
 
@@ -123,7 +123,7 @@ func New(sources Sources) *gen.Toolsets {
 	m := sources.hostTools()
 	return &gen.Toolsets{
 		VPS: &vps{sources: sources, thresholds: m.thresholds}, Systemd: m.systemdTools, Host: m, Devops: m, Fleet: sources.Fleet(),
-		Supervisor: sources.Desk, Act: sources.act,
+		Supervisor: sources.Controls, Act: sources.act,
 	}
 }
 
@@ -152,7 +152,7 @@ func (s Sources) newLive() *Live {
 	live.collector = &collect.Collector{
 		Files: files, System: live.System, Journal: live.Journal, Runtime: live.Runtime,
 		Disks: live.disks, Processes: live.processes, Sockets: live.sockets, Settings: settings, Now: s.Now,
-		LogPatience: func() time.Duration { return percentOf(s.Guards.Deadline(guard.Query), limit.TriageLogsPercent) },
+		LogTimeout: func() time.Duration { return percentOf(s.Guards.Deadline(guard.Query), limit.TriageLogsPercent) },
 	}
 	return live
 }

@@ -30,7 +30,7 @@ func (m hostTools) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.H
 }
 
 func (m hostTools) HostMap(ctx context.Context, in gen.HostMapInput) (gen.HostMapResult, error) {
-	look := share.Value(ctx, m.shared, gen.HostMapName, func(ctx context.Context) collect.Look {
+	look := share.Value(ctx, m.shared, gen.HostMapName, func(ctx context.Context) collect.Result {
 		ctx, end := target.BatchReads(ctx, m.target)
 		defer end()
 		return m.Live.collector.Map(ctx)
@@ -59,7 +59,7 @@ func (m hostTools) triageAlone(ctx context.Context, quiet gen.Quiet) gen.HostTri
 }
 
 // readEvidence reads all the evidence of a triage: the collector's, that which the config names, and the recorded trends.
-func (m hostTools) readEvidence(ctx context.Context, polling bool) collect.Look {
+func (m hostTools) readEvidence(ctx context.Context, polling bool) collect.Result {
 	crash.Go("preparing the log rules", classify.PrepareLogRules) // while the sources answer
 	host := evidence.Start(ctx, m.host)
 	checks := evidence.Start(ctx, m.runChecks)

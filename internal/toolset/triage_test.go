@@ -17,8 +17,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
-	"guardian/internal/evidence/proxy"
 	"guardian/internal/target"
 	. "guardian/internal/testkit"
 	"guardian/tools/specgen/golden"
@@ -84,7 +84,7 @@ var _ = Describe("A host whose only process is an nginx", func() {
 		Entry("for a site's file that may not be read", Files{"sites/denied": ""}, "/sites/denied", gen.GapDenied),
 		Entry("for a reader that panics", Files{"sites/more": "include panics;", "panics": ""}, "/panics", gen.GapUnreadable),
 		Entry("for includes beyond the limit",
-			nestedIncludes(proxy.MostIncludeDepth), fmt.Sprint("/level", proxy.MostIncludeDepth-2), gen.GapTooLarge),
+			nestedIncludes(limit.ProxyIncludeDepth), fmt.Sprint("/level", limit.ProxyIncludeDepth-2), gen.GapTooLarge),
 	)
 
 	It("has the site in its 501st included file", func(ctx context.Context) {

@@ -34,7 +34,7 @@ type currentVersions struct {
 }
 
 // readVersions dates the configs, links and images that the map knows and the deny list allows.
-func (m hostTools) readVersions(ctx context.Context, look collect.Look) (s currentVersions) {
+func (m hostTools) readVersions(ctx context.Context, look collect.Result) (s currentVersions) {
 	screen := m.triageScreen(ctx, look)
 	shown := func(of gen.Subject) bool { return !screen.Withholds(of) }
 	list, omissions := look.Readable(ctx, screen.Withholds)
@@ -48,7 +48,7 @@ func (m hostTools) readVersions(ctx context.Context, look collect.Look) (s curre
 	if len(configs) > limit.ConfigsCopied {
 		miss(fmt.Sprint("the configs after the first ", limit.ConfigsCopied), gen.GapTooLarge)
 	}
-	for _, file := range readable.Dates(ctx, pick.AtMost(configs, limit.ConfigsCopied)) {
+	for _, file := range readable.DateConfigs(ctx, pick.AtMost(configs, limit.ConfigsCopied)) {
 		if file.Err != nil {
 			if !evidence.IsAbsent(file.Err) {
 				miss(file.Name(), evidence.GapOf(file.Err))
@@ -84,7 +84,7 @@ func (m hostTools) readVersions(ctx context.Context, look collect.Look) (s curre
 }
 
 // redactedCopy returns a config's text as it may be stored.
-func redactedCopy(ctx context.Context, look collect.Look, list *readable.List, file readable.Written) (string, error) {
+func redactedCopy(ctx context.Context, look collect.Result, list *readable.List, file readable.DatedConfig) (string, error) {
 	switch {
 	case file.Size > store.MostCopyBytes:
 		return "", document.ErrTooLarge

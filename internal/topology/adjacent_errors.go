@@ -19,12 +19,12 @@ func (w *Workload) AdjacentErrors(c *Complaint) (before, after gen.JournalEntry)
 	if at < 0 || !c.Current() || c.Entry.Request != nil {
 		return before, after
 	}
-	said := []string{classify.Shape(c.Entry.Message)}
+	said := []string{classify.WithoutDigits(c.Entry.Message)}
 	nearest := func(step int) gen.JournalEntry {
 		for i := at + step; i >= 0 && i < len(w.Log) && (i-at)*step <= limit.AdjacentErrorRecords; i += step {
 			e := w.Log[i]
 			sameBurst := e.Time.Sub(c.Time()).Abs() <= limit.AdjacentErrorWindow && e.File == c.Entry.File
-			repeats := slices.Contains(said, classify.Shape(e.Message))
+			repeats := slices.Contains(said, classify.WithoutDigits(e.Message))
 			if !sameBurst || repeats || classify.BySystemd(e) || e.Request != nil || onlyWarning().MatchString(e.Message) {
 				continue
 			}
@@ -32,7 +32,7 @@ func (w *Workload) AdjacentErrors(c *Complaint) (before, after gen.JournalEntry)
 			leadsUp := step < 0 && strings.HasPrefix(e.Message, "PHP Warning")
 			weight := classify.ReadClue(e).Weight
 			if weight == classify.Certain || leadsUp || (weight == classify.Doubtful && !c.Stated && !c.Entry.Trace) {
-				said = append(said, classify.Shape(e.Message))
+				said = append(said, classify.WithoutDigits(e.Message))
 				return e
 			}
 		}

@@ -196,7 +196,7 @@ func isError(e gen.JournalEntry) bool {
 
 // namedIn reports whether a record names a route's upstream, site or backends.
 func (r *Route) namedIn(e gen.JournalEntry) bool {
-	names := append([]string{r.Group, r.Site.Host}, pick.Each(r.Links, func(l *Link) string { return Written(l.Address) })...)
+	names := append([]string{r.Group, r.Site.Host}, pick.Each(r.Links, func(l *Link) string { return FormatAddress(l.Address) })...)
 	named := slices.ContainsFunc(names, func(name string) bool { return name != "" && strings.Contains(e.Message+e.Detail, name) })
 	return named && !strings.Contains(e.Message, "no server available") // which only follows from the line about each server
 }

@@ -45,8 +45,8 @@ func (g *Graph) LoginAddresses(w *Workload) (addresses []LoginAddress) {
 	return addresses
 }
 
-// Greeting returns the probe that asks a database whether it answers, or nil if it can be sent none.
-func (g *Graph) Greeting(w *Workload) *Request {
+// DatabaseProbe returns the probe that asks a database whether it answers, or nil if it can be sent none.
+func (g *Graph) DatabaseProbe(w *Workload) *Request {
 	return cmp.Or(pick.Each(w.Listeners, g.protocolRequest)...)
 }
 

@@ -64,7 +64,7 @@ func (g *Graph) Edges(w *Workload, c *Complaint) (edges []Edge) {
 // UnmountedEdges returns edges to the volumes that some of the host's paths are on, and that are not mounted.
 func (g *Graph) UnmountedEdges(paths []string) (edges []Edge) {
 	for _, mountPoint := range g.Disks.Unmounted {
-		if slices.ContainsFunc(paths, func(path string) bool { return Below(path, mountPoint) }) {
+		if slices.ContainsFunc(paths, func(path string) bool { return IsUnder(path, mountPoint) }) {
 			edges = append(edges, Edge{MountSubject(mountPoint), gen.EdgeKindWrites, gen.BasisConfigured})
 		}
 	}

@@ -160,8 +160,8 @@ func (g *Graph) forward(p packet.Packet, to *Workload, inside int64) packet.Pack
 	return p
 }
 
-// MayBeIPv6Door reports whether a listener is on port 80 or 443 and has no IPv4 address.
-func MayBeIPv6Door(l gen.Listener) bool {
+// MayBeIPv6WebPort reports whether a listener is on port 80 or 443 and has no IPv4 address.
+func MayBeIPv6WebPort(l gen.Listener) bool {
 	return (l.Port == httpPort || l.Port == httpsPort) && len(l.Addresses) > 0 && !firstIPv4(l.Addresses).IsValid()
 }
 

@@ -29,33 +29,33 @@ func Suspects(g *Graph) (workloads []*Workload, sites []*Site) {
 	return pick.Distinct(append(workloads, troubled...)), pick.Distinct(sites)
 }
 
-// An Inquiry is a path whose owner, mode and links should be read.
-type Inquiry struct {
+// An PathToInspect is a path whose owner, mode and links should be read.
+type PathToInspect struct {
 	Of      *Workload
 	Path    string
 	Program bool // it is one that could not be run
 }
 
-// Inquiries returns the paths to inspect: those that current errors name, and the directories of sites that may have failed.
-func Inquiries(g *Graph) (inquiries []Inquiry) {
+// PathsToInspect returns the paths to inspect: those that current errors name, and the directories of sites that may have failed.
+func PathsToInspect(g *Graph) (inquiries []PathToInspect) {
 	_, sites := Suspects(g)
 	for _, w := range g.Workloads {
 		program := g.UnrunnableProgram(w)
 		if program != "" {
-			inquiries = append(inquiries, Inquiry{w, program, true})
+			inquiries = append(inquiries, PathToInspect{w, program, true})
 		}
 		for _, c := range pick.Where(w.Complaints, (*Complaint).Current) {
 			for _, name := range pick.Where(w.NamedPaths(c), func(name string) bool { return name != program }) {
-				inquiries = append(inquiries, Inquiry{Of: w, Path: name})
+				inquiries = append(inquiries, PathToInspect{Of: w, Path: name})
 			}
 		}
 	}
 	for _, site := range sites {
 		for _, route := range site.Routes {
 			if route.Root != "" && (route.Visits != nil || route.Logged != nil) {
-				inquiries = append(inquiries, Inquiry{Of: site.Server, Path: route.Root})
+				inquiries = append(inquiries, PathToInspect{Of: site.Server, Path: route.Root})
 				for _, l := range pick.Where(route.Links, func(l *Link) bool { return l.Wire == gen.WireFastcgi && l.Owner != nil }) {
-					inquiries = append(inquiries, Inquiry{Of: l.Owner, Path: route.Root})
+					inquiries = append(inquiries, PathToInspect{Of: l.Owner, Path: route.Root})
 				}
 			}
 		}
@@ -117,8 +117,8 @@ func (g *Graph) UnrunnableProgram(w *Workload) string {
 
 var shells = []string{"sh", "bash", "dash", "ash", "env"}
 
-// Ownerless reports whether a proxy or a current error names an address that is closed and that no workload is known to own.
-func Ownerless(g *Graph) bool {
+// HasOwnerlessAddress reports whether a proxy or a current error names an address that is closed and that no workload is known to own.
+func HasOwnerlessAddress(g *Graph) bool {
 	orphan := func(l *Link) bool { return l.Reach == Closed && l.Owner == nil && !l.Backup }
 	return slices.ContainsFunc(g.Workloads, func(w *Workload) bool {
 		c := w.CurrentComplaint()
@@ -129,8 +129,8 @@ func Ownerless(g *Graph) bool {
 	})
 }
 
-// RefusingMounts returns the mount points that a current error says are full.
-func RefusingMounts(g *Graph) (paths []string) {
+// MountsLoggedAsFull returns the mount points that a current error says are full.
+func MountsLoggedAsFull(g *Graph) (paths []string) {
 	for _, w := range g.Workloads {
 		if c := w.CurrentComplaint(); c != nil && c.Kind == gen.FindingKindDiskFull {
 			paths = append(paths, pick.Each(c.Mounts, func(m gen.Mount) string { return *cmp.Or(m.SameAs, &m.Path) })...)
@@ -139,12 +139,13 @@ func RefusingMounts(g *Graph) (paths []string) {
 	return paths
 }
 
-// Confined returns the units whose sandbox may explain a fault: the first servers that fail, those with an error about a path, and those
+// SandboxSuspects returns the units whose sandbox may explain a fault: the first servers that fail, those with an error about a path,
+// and those
 // whose socket is missing.
-func Confined(g *Graph) []*Workload {
+func SandboxSuspects(g *Graph) []*Workload {
 	units := pick.Where(g.Workloads, func(w *Workload) bool { return w.Service != nil })
 	failing := pick.Where(units, func(w *Workload) bool { return w.CurrentComplaint() != nil || w.Crashed || w.NotListening() != nil })
-	inquired := pick.Each(Inquiries(g), func(q Inquiry) *Workload { return q.Of })
+	inquired := pick.Each(PathsToInspect(g), func(q PathToInspect) *Workload { return q.Of })
 	servers := pick.Where(failing, func(w *Workload) bool { return w.Service.Type != "oneshot" && w.Proxy == nil })
 	return pick.Distinct(slices.Concat(
 		pick.AtMost(servers, limit.InspectedSandboxes),
@@ -156,7 +157,7 @@ func Confined(g *Graph) []*Workload {
 }
 
 // InTmp reports whether a path is in a directory that PrivateTmp gives a unit its own copy of.
-func InTmp(name string) bool { return Below(name, "/tmp") || Below(name, "/var/tmp") }
+func InTmp(name string) bool { return IsUnder(name, "/tmp") || IsUnder(name, "/var/tmp") }
 
 // Sandbox returns the settings that confine a unit. They are empty if they have not been read.
 func (g *Graph) Sandbox(w *Workload) gen.Sandbox {

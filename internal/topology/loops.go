@@ -25,8 +25,8 @@ func (w *Workload) InnerLoop(g *Graph) *Complaint {
 	}
 	records := w.logSince(w.StartedAt)
 	clue := classify.BestClue(records)
-	shape := classify.Shape(clue.Entry.Message)
-	repeats := pick.Where(records, func(e gen.JournalEntry) bool { return classify.Shape(e.Message) == shape })
+	shape := classify.WithoutDigits(clue.Entry.Message)
+	repeats := pick.Where(records, func(e gen.JournalEntry) bool { return classify.WithoutDigits(e.Message) == shape })
 	times := pick.Each(repeats, timeOf)
 	if clue.Weight < classify.Doubtful || (clue.Entry.Level == gen.JournalEntryLevelWarning && !clue.Stated) || len(times) < fewest {
 		return nil

@@ -32,7 +32,7 @@ func (g *Graph) MountsOf(paths []string) []gen.Mount {
 	deepestFirst := slices.SortedStableFunc(slices.Values(g.Disks.Mounts), func(a, b gen.Mount) int { return len(b.Path) - len(a.Path) })
 	return pick.Where(deepestFirst, func(m gen.Mount) bool {
 		return slices.ContainsFunc(paths, func(name string) bool {
-			return pick.First(deepestFirst, func(m gen.Mount) bool { return Below(name, m.Path) }).Path == m.Path
+			return pick.First(deepestFirst, func(m gen.Mount) bool { return IsUnder(name, m.Path) }).Path == m.Path
 		})
 	})
 }

@@ -88,8 +88,8 @@ func (r *Route) Requestable() bool {
 	return !r.Pattern && !r.Streams && !r.Restricted && strings.HasPrefix(r.Path, "/") && (r.Path == "/" || len(r.Links) > 0)
 }
 
-// Welcomes reports whether a redirect to a path may be followed: it leads neither to a login nor to a stream.
-func (s *Site) Welcomes(path string) bool {
+// MayFollowRedirect reports whether a redirect to a path may be followed: it leads neither to a login nor to a stream.
+func (s *Site) MayFollowRedirect(path string) bool {
 	var closest []*Route
 	for _, r := range s.Routes {
 		switch {
@@ -184,7 +184,7 @@ func (g *Graph) backendRequest(l *Link) *Request {
 	}
 	host := cmp.Or(route.Site.Host, "localhost")
 	if route.DropsHost && l.Socket == "" {
-		host = cmp.Or(route.Group, Written(l.Address))
+		host = cmp.Or(route.Group, FormatAddress(l.Address))
 	}
 	r.URL = string(l.Wire) + "://" + host + route.Path
 	r.Site = route.Site

@@ -42,8 +42,8 @@ type Target struct {
 // Broken reports whether no connection can reach a target.
 func (t Target) Broken() bool { return t.Reach != Unknown && t.Reach != Open }
 
-// Written spells an address as a setting would have it.
-func Written(a gen.Address) string {
+// FormatAddress spells an address as a setting would have it.
+func FormatAddress(a gen.Address) string {
 	switch {
 	case a.Socket != "":
 		return a.Socket
@@ -69,7 +69,7 @@ func (g *Graph) Resolve(from *Workload, a gen.Address) Target {
 		t = g.atName(from, host, a.Port)
 	}
 	if t.Node.Name == "" { // what a name means depends on who asks
-		t.Node = gen.Subject{Type: gen.SubjectTypePort, Name: Written(a) + " from " + from.Name}
+		t.Node = gen.Subject{Type: gen.SubjectTypePort, Name: FormatAddress(a) + " from " + from.Name}
 	}
 	if t.Reach == Closed && t.Owner == nil {
 		t.Owner, t.OwnedBy = g.meantOwner(from, t, a)

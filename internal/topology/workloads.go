@@ -145,10 +145,10 @@ func (g *Graph) addContainer(c *gen.Container) {
 		Running:   c.State == "running" || c.State == "paused",
 		StartedAt: stamp.OrZero(c.StartedAt), StoppedAt: stamp.OrZero(c.FinishedAt),
 	}
-	if classify.Restarting(*c, g.Thresholds) {
+	if classify.ContainerRestarting(*c, g.Thresholds) {
 		w.Crashed = !outlivedRestarts(c)
 	} else {
-		w.Crashed = !w.Running && classify.Troubled(*c, g.Thresholds)
+		w.Crashed = !w.Running && classify.ContainerTroubled(*c, g.Thresholds)
 	}
 	w.Namespace, w.StaleNetwork = Namespace(*c, g.Containers.Containers)
 	g.add(w)
@@ -254,15 +254,15 @@ func (w *Workload) HostPath(name string) string {
 // MountAt returns the volume or bind mount of its container that holds a path.
 func (w *Workload) MountAt(name string) (deepest gen.ContainerMounts) {
 	for _, mount := range pick.OrZero(w.Within).Mounts {
-		if Below(name, mount.Destination) && len(mount.Destination) > len(deepest.Destination) {
+		if IsUnder(name, mount.Destination) && len(mount.Destination) > len(deepest.Destination) {
 			deepest = mount
 		}
 	}
 	return deepest
 }
 
-// Below reports whether a path is a directory or is in it.
-func Below(name, dir string) bool {
+// IsUnder reports whether a path is a directory or is in it.
+func IsUnder(name, dir string) bool {
 	return strings.HasPrefix(name+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 

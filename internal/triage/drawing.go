@@ -197,7 +197,7 @@ func (d *drawing) addEdge(e gen.MapEdge) {
 
 // addLink adds an edge to the workload that holds a link's address, or else to the address itself.
 func (d *drawing) addLink(from string, kind gen.MapEdgeKind, l *topology.Link, sites []string) {
-	e := gen.MapEdge{From: from, Kind: kind, Address: new(d.words.plain(topology.Written(l.Address))), Broken: l.Broken(), Sites: sites}
+	e := gen.MapEdge{From: from, Kind: kind, Address: new(d.words.plain(topology.FormatAddress(l.Address))), Broken: l.Broken(), Sites: sites}
 	if l.Owner != nil {
 		e.To = d.addWorkload(l.Owner)
 		d.holders[d.shown(l.Node)] = e.To

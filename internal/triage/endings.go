@@ -60,7 +60,7 @@ func UnitEnding(f gen.Finding, seenAt time.Time, u gen.Unit, journal []gen.Journ
 	switch {
 	case u.ActiveState != "inactive" && u.ActiveState != "failed":
 		return gen.EndingRecovered
-	case classify.Missing(u):
+	case classify.UnitMissing(u):
 		return gen.EndingRemoved
 	case failed:
 		return gen.EndingReset
@@ -166,7 +166,8 @@ func containerCrash(w *topology.Workload) *rules.Finding {
 		what = fmt.Sprint("exited with status ", *c.PreviousExitCode)
 	}
 	return &rules.Finding{
-		Kind: gen.FindingKindContainerCrashed, Summary: classify.Named(w.Subject) + " " + what + ", and its restart policy restarted it.",
-		Since: w.StoppedAt, Next: next.Call(gen.HostReadName, gen.NextStepArguments{Container: &w.Name}),
+		Kind:    gen.FindingKindContainerCrashed,
+		Summary: classify.SubjectInWords(w.Subject) + " " + what + ", and its restart policy restarted it.",
+		Since:   w.StoppedAt, Next: next.Call(gen.HostReadName, gen.NextStepArguments{Container: &w.Name}),
 	}
 }

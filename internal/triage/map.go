@@ -120,7 +120,7 @@ var reaches = map[topology.Reach]gen.MapLinkReach{
 }
 
 func (w presenter) link(l *topology.Link) gen.MapLink {
-	shown := gen.MapLink{Address: w.plain(topology.Written(l.Address)), Reach: reaches[l.Reach], Basis: l.Basis}
+	shown := gen.MapLink{Address: w.plain(topology.FormatAddress(l.Address)), Reach: reaches[l.Reach], Basis: l.Basis}
 	if l.Route == nil {
 		shown.Source = w.optional(l.Source)
 	}
@@ -149,7 +149,7 @@ func (w presenter) workload(of *topology.Workload) gen.HostMapWorkloads {
 	}
 	for _, l := range of.Listeners {
 		if l.Socket == "" {
-			entry.Listens = append(entry.Listens, topology.Written(gen.Address{Host: boundTo(l), Port: l.Port}))
+			entry.Listens = append(entry.Listens, topology.FormatAddress(gen.Address{Host: boundTo(l), Port: l.Port}))
 		} else if l.Wire != "" || l.Routed() {
 			entry.Listens = append(entry.Listens, w.plain(l.Socket))
 		}

@@ -86,7 +86,7 @@ func summary(f *finding) string {
 	case cause.Kind == gen.FindingKindNotAnswering || cause.Down:
 		what = "gets no answer from " + cause.Subject.Name
 	}
-	return classify.Named(f.Subject) + " runs, but " + what + "."
+	return classify.SubjectInWords(f.Subject) + " runs, but " + what + "."
 }
 
 // shortenMiddle keeps both ends of a long line, since an error's reason often comes last.

@@ -16,7 +16,7 @@ func firstRoot(given string) gen.Root {
 	GinkgoHelper()
 	scene := golden.Given[topology.Scene](`{"Clock": {"now": "2026-03-01T09:00:00.000Z"}, "Release": {"gap": "NOT_CONFIGURED"}}`, given)
 	scene.Thresholds = gen.DefaultThresholds()
-	roots := triage.Of(scene).Findings
+	roots := triage.JudgeScene(scene).Findings
 	Expect(roots).NotTo(BeEmpty())
 	return roots[0]
 }

@@ -12,8 +12,8 @@ import (
 	"guardian/internal/triage/rules"
 )
 
-// Outline returns a text that is the same for two results unless their findings differ in more than figures.
-func Outline(r gen.HostTriageResult) string {
+// Fingerprint returns a text that is the same for two results unless their findings differ in more than figures.
+func Fingerprint(r gen.HostTriageResult) string {
 	var outline strings.Builder
 	for _, f := range Flatten(r.Findings) {
 		fmt.Fprintln(&outline, f.Kind, f.Severity, f.Subject)
@@ -43,8 +43,8 @@ func StatusOf(f gen.Finding) gen.Status {
 	return gen.StatusWarning
 }
 
-// Hidden reports whether something that was not checked could be why a finding is not seen.
-func Hidden(f gen.Finding, gap gen.Unchecked) bool {
+// MayBeHiddenBy reports whether something that was not checked could be why a finding is not seen.
+func MayBeHiddenBy(f gen.Finding, gap gen.Unchecked) bool {
 	is := func(types ...gen.SubjectType) bool { return slices.Contains(types, f.Subject.Type) }
 	switch pick.OrZero(gap.Area) {
 	case gen.UncheckedAreaEverything:

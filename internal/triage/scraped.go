@@ -28,7 +28,7 @@ func measuredHost(s topology.Scene, h gen.FleetHost, node gen.ScrapedHostNode) g
 	s.Host = node.Host
 	s.Release.Gap = new(gen.GapNotConfigured)
 	s.Disks.Mounts = pick.Where(node.Mounts, func(m gen.Mount) bool { return m.Gap == nil })
-	r := Of(s)
+	r := JudgeScene(s)
 	r.NotChecked = nil
 	notChecked := func(what, why string) { r.NotChecked = append(r.NotChecked, gen.Unchecked{What: what, Why: why}) }
 	notChecked("services", "Only node_exporter was read, for memory, load and disks. Run guardian serve there for the rest.")

@@ -40,15 +40,15 @@ func HostTriage(clock gen.Clock, host gen.HostSample, services gen.Services, con
 	release gen.ReleaseReading, trends gen.Trends, environment gen.Environment, quiet gen.Quiet, muting gen.Muting, kernel gen.Kernel,
 	firewall gen.Firewall, thresholds gen.Thresholds,
 ) gen.HostTriageResult {
-	return Muted(Of(topology.Scene{
+	return Muted(JudgeScene(topology.Scene{
 		Clock: clock, Host: host, Services: services, Containers: containers, Disks: disks, Processes: processes, Ports: ports, Stack: stack,
 		Certificates: certificates, Upkeep: upkeep, Checks: checks, Release: release, Trends: trends, Environment: environment,
 		Quiet: quiet, Kernel: kernel, Firewall: firewall, Thresholds: thresholds,
 	}), muting)
 }
 
-// Of judges a scene whose text needs no redaction, and keeps as many findings as a result of host_triage holds.
-func Of(scene topology.Scene) gen.HostTriageResult {
+// JudgeScene judges a scene whose text needs no redaction, and keeps as many findings as a result of host_triage holds.
+func JudgeScene(scene topology.Scene) gen.HostTriageResult {
 	return Judge(topology.Build(scene), Options{MostRoots: MostRoots, MostEffects: MostEffects})
 }
 

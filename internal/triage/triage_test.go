@@ -23,7 +23,7 @@ func judge(services gen.Services, disks gen.Disks) gen.HostTriageResult {
 	scene := topology.Scene{Services: services, Disks: disks, Thresholds: gen.DefaultThresholds()}
 	scene.Clock.Now = testkit.TimeAt("2026-03-01T09:00:00.000Z")
 	scene.Release.Gap = new(gen.GapNotConfigured)
-	return triage.Of(scene)
+	return triage.JudgeScene(scene)
 }
 
 // tangle draws units that are in any state, require each other in any way, and name the same port.

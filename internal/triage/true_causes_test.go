@@ -60,7 +60,7 @@ var _ = Describe("Triage of a simulated outage", func() {
 
 			var roots []string
 			effects := 0
-			for _, root := range triage.Of(scene).Findings {
+			for _, root := range triage.JudgeScene(scene).Findings {
 				roots = append(roots, root.Subject.Name)
 				for _, effect := range root.Effects {
 					g.Expect(outage.causes[effect.Subject.Name]).To(ContainElement(effect.CausedBy))

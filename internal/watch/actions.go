@@ -31,7 +31,7 @@ func (w *Watcher) followAudit(ctx context.Context) (changed bool) {
 	if !loaded {
 		return false
 	}
-	actions, err := w.Gate.Since(ctx, announced)
+	actions, err := w.Gate.ActionsAfter(ctx, announced)
 	if err == nil && (len(actions) > 0 || len(pending) > 0 || pending == nil) { // a request also ends by expiring
 		pending, err = w.Gate.Pending(ctx)
 		pending = slices.DeleteFunc(pending, func(p gen.Waiting) bool { return !w.announcesFor(gate.HostOf(p.Record)) })

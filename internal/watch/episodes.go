@@ -64,7 +64,7 @@ func (inc *trackedIncident) beginEpisode(root gen.Root, at time.Time) {
 		kept.Findings = withFirstAndLatest(kept.Findings, gen.IncidentEvidenceFindings{Episode: episode.Number, Root: root},
 			limit.IncidentFindings)
 	})
-	inc.Incident = classify.Tally(inc.Incident, at)
+	inc.Incident = classify.WithDowntime(inc.Incident, at)
 }
 
 func (inc *trackedIncident) endEpisode(ending gen.Ending, at time.Time) {
@@ -73,7 +73,7 @@ func (inc *trackedIncident) endEpisode(ending gen.Ending, at time.Time) {
 			last.To = new(stamp.Later(last.From, stamp.At(at)))
 			last.Ending = &ending
 		})
-		inc.Incident = classify.Tally(inc.Incident, at)
+		inc.Incident = classify.WithDowntime(inc.Incident, at)
 	}
 }
 
@@ -133,7 +133,7 @@ func (inc *trackedIncident) excludeUnwatched(gap gen.Span) {
 		}
 		kept.Unwatched = withLatest(kept.Unwatched, gap)
 	})
-	inc.Incident = classify.Tally(inc.Incident, gap.To.Time)
+	inc.Incident = classify.WithDowntime(inc.Incident, gap.To.Time)
 }
 
 // addMissingEpisode returns an episode to an open incident that an earlier version stored without any.
@@ -189,11 +189,11 @@ func (tr *tracker) noteCrash(c triage.Crash, now time.Time) {
 // closingWords returns the event and the text with which an incident closes. Only a real recovery is called one.
 func (inc *trackedIncident) closingWords() (gen.IncidentEvent, string) {
 	var after, unwatched string
-	if lasted := classify.Lasted(inc.Incident); lasted != "" {
+	if lasted := classify.DowntimeInWords(inc.Incident); lasted != "" {
 		after = " after " + lasted
 	}
 	if seconds := pick.OrZero(pick.Last(inc.Episodes).UnwatchedSeconds); seconds >= 1 {
-		unwatched = " Nothing was watching it for another " + classify.Seconds(seconds) + "."
+		unwatched = " Nothing was watching it for another " + classify.SecondsInWords(seconds) + "."
 	}
 	if ending := *inc.Ending; ending != gen.EndingRecovered && ending != gen.EndingRestarted {
 		return gen.IncidentEventDropped, ending.Meaning() + " The trouble ended" + after + ", with no recovery: " + inc.Summary + unwatched

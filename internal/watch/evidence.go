@@ -45,7 +45,7 @@ func (w *Watcher) readEndings(ctx context.Context, poll toolset.FullPoll) map[in
 }
 
 // excludeDowntime subtracts from a stored incident's open episode the times in which guardian serve was not running.
-func (w *Watcher) excludeDowntime(l store.Ledger, inc *trackedIncident, now time.Time) error {
+func (w *Watcher) excludeDowntime(l store.Tx, inc *trackedIncident, now time.Time) error {
 	inc.addMissingEpisode()
 	if !inc.inEpisode() {
 		return nil
@@ -65,7 +65,7 @@ func (w *Watcher) excludeDowntime(l store.Ledger, inc *trackedIncident, now time
 func (w *Watcher) excludeSuspension() {
 	last := w.Overview()
 	now := w.Now()
-	if last == nil || now.Sub(last.PolledAt.Time) <= store.Slack(w.Settings.Interval) {
+	if last == nil || now.Sub(last.PolledAt.Time) <= store.LongestPollGap(w.Settings.Interval) {
 		return
 	}
 	w.locked(func() {

@@ -64,7 +64,7 @@ func (w *Watcher) pollOnce(ctx context.Context, plan pollPlan) {
 	triageDue := plan.full
 	if plan.quick {
 		var p toolset.QuickPoll
-		succeeded := w.try("The quick poll fails", func() { p = w.Host.QuickPoll(ctx) })
+		succeeded := w.try("The quick poll fails", func() { p = w.Poller.QuickPoll(ctx) })
 		if ctx.Err() != nil {
 			return
 		}
@@ -90,14 +90,14 @@ func (w *Watcher) pollOnce(ctx context.Context, plan pollPlan) {
 	w.save(ctx)
 	w.publish(plan.quick)
 	if wanted, afresh := w.Audience.WantsLogs(); wanted {
-		w.try("The journal cannot be followed", func() { w.Audience.Logs(w.Host.Follow(ctx, afresh)) })
+		w.try("The journal cannot be followed", func() { w.Audience.Logs(w.Poller.Follow(ctx, afresh)) })
 	}
 	signal(w.polled)
 }
 
 // fullPoll makes a triage, and updates the history, the map, the incidents and the overview from it.
 func (w *Watcher) fullPoll(ctx context.Context) {
-	poll := w.Host.FullPoll(ctx)
+	poll := w.Poller.FullPoll(ctx)
 	endings := w.readEndings(ctx, poll)
 	if ctx.Err() != nil { // what it did not see is not gone
 		return
@@ -150,7 +150,7 @@ func (w *Watcher) forgetVerdict() {
 	o.Inventory = gen.Inventory{}
 	o.Sites = nil
 	o.OmittedSites = 0
-	o.NotChecked = []gen.Unchecked{{What: classify.Everything, Why: why, Area: new(gen.UncheckedAreaEverything)}}
+	o.NotChecked = []gen.Unchecked{{What: classify.EverythingUnchecked, Why: why, Area: new(gen.UncheckedAreaEverything)}}
 	w.latestMap.Store(&gen.MapGraph{TriagedAt: o.TriagedAt, NotChecked: o.NotChecked})
 }
 

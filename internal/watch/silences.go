@@ -10,7 +10,7 @@ import (
 	"guardian/internal/triage"
 )
 
-// This file applies silences to incidents. docs/silences.md has the rules.
+// This file applies silences to incidents. docs/watch.md#silences has the rules.
 //
 // An incident's Withheld is the alert that is due once nothing mutes it. It is stored, so a restart loses none. If it is opened or
 // returned, people do not know that the incident is open.

@@ -43,7 +43,7 @@ var _ = Describe("A silence", func() {
 	clock, noVariables := func() time.Time { return now }, func(string) string { return "" }
 	restart := func() {
 		w = &Watcher{
-			Settings: settings.Watch, Key: config.LocalHost, Host: host, Audience: host, Now: clock, Gate: host.gate,
+			Settings: settings.Watch, Key: config.LocalHost, Poller: host, Audience: host, Now: clock, Gate: host.gate,
 			History: store.NewHistory(host.gate.Audit.Path), Outbox: testkit.Must(alert.NewOutbox(settings.Alerts, noVariables, clock)),
 		}
 		DeferCleanup(w.History.Close)
@@ -62,7 +62,7 @@ var _ = Describe("A silence", func() {
 	}
 	// events are those of the alerts about incidents. They stay in the outbox, which is not run.
 	events := func() (all []string) {
-		Expect(host.gate.Read(ctx, func(l store.Ledger) error {
+		Expect(host.gate.Read(ctx, func(l store.Tx) error {
 			outboxes, err := l.Outboxes(w.announcesFor)
 			for _, a := range outboxes["hook"] {
 				if a.Incident != nil {
@@ -77,7 +77,7 @@ var _ = Describe("A silence", func() {
 		testkit.CaptureLog()
 		dir := testkit.Tree(testkit.Files{"c.yaml": "alerts: {endpoints: [{name: hook, url: 'http://hook.invalid'}]}"})
 		settings, now = testkit.Must(config.Load(config.Flags{Config: dir + "/c.yaml"}, noVariables)), time.Now()
-		host = &mutedHost{gate: &gate.Gate{Host: &gatetest.FakeExecutor{}, Audit: &store.Audit{Path: dir + "/guardian.db"}, Now: clock}}
+		host = &mutedHost{gate: &gate.Gate{Executor: &gatetest.FakeExecutor{}, Audit: &store.Audit{Path: dir + "/guardian.db"}, Now: clock}}
 		DeferCleanup(host.gate.Audit.Close)
 		restart()
 	})

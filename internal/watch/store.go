@@ -53,11 +53,11 @@ func (w *Watcher) load(ctx context.Context, timeout time.Duration) error {
 		announced int64
 	)
 	if err := useStore(ctx, &w.auditLane, timeout, func(ctx context.Context) error {
-		return w.Gate.Audit.Read(ctx, func(l store.Ledger) error {
+		return w.Gate.Audit.Read(ctx, func(l store.Tx) error {
 			var errs [3]error
 			entries, errs[0] = w.readIncidents(l, now)
 			alerts, errs[1] = l.Outboxes(w.announcesFor)
-			announced, errs[2] = l.Announced(w.Key)
+			announced, errs[2] = l.LastAlertedRecord(w.Key)
 			return errors.Join(errs[:]...)
 		})
 	}); err != nil {
@@ -84,7 +84,7 @@ func (w *Watcher) load(ctx context.Context, timeout time.Duration) error {
 }
 
 // readIncidents returns the stored incidents that are not closed or could still return, newest first.
-func (w *Watcher) readIncidents(l store.Ledger, now time.Time) (entries []*trackedIncident, _ error) {
+func (w *Watcher) readIncidents(l store.Tx, now time.Time) (entries []*trackedIncident, _ error) {
 	incidents, err := store.Incidents[gen.Tracked](l, w.Key, stamp.At(now.Add(-2*w.Settings.FlapWindow)), endOfTime)
 	for _, t := range incidents {
 		inc := &trackedIncident{Tracked: t, latest: gen.Root{Finding: t.Finding.Finding}, seenAt: now}
@@ -132,7 +132,7 @@ func (w *Watcher) recordSamples(ctx context.Context, samples []gen.Sample) {
 	tidy := now.Sub(w.tidiedAt).Abs() >= limit.WatchTidyInterval
 	forget := tidy && (w.tidiedAt.IsZero() || now.Hour() != w.tidiedAt.Hour())
 	err := useStore(ctx, &w.historyLane, limit.WatchStoreWait, func(ctx context.Context) error {
-		return w.History.Write(ctx, func(l store.Ledger) error {
+		return w.History.Write(ctx, func(l store.Tx) error {
 			err := l.AddPoll(w.Key, since, now, s.Interval, samples)
 			if err == nil && tidy {
 				err = l.Tidy(w.Key, now, s.Keep)
@@ -182,11 +182,11 @@ func (w *Watcher) save(ctx context.Context) {
 	if err == nil && batch.Empty() && changed == nil && announced == w.savedAnnounced {
 		return
 	}
-	write := func(l store.Ledger) (err error) {
+	write := func(l store.Tx) (err error) {
 		for _, t := range changed {
 			err = cmp.Or(err, l.SaveIncident(w.Key, t))
 		}
-		return cmp.Or(err, batch.Write(l), l.Announce(w.Key, announced))
+		return cmp.Or(err, batch.Write(l), l.SetLastAlertedRecord(w.Key, announced))
 	}
 	if err == nil {
 		err = useStore(ctx, &w.auditLane, limit.WatchStoreWait, func(ctx context.Context) error {

@@ -164,7 +164,7 @@ func (tr *tracker) findingPresent(root gen.Root, c pendingFinding, unchecked []g
 			tr.announceLostSites(inc, whole, now)
 		}
 	}
-	inc.Incident = classify.Tally(inc.Incident, now)
+	inc.Incident = classify.WithDowntime(inc.Incident, now)
 	inc.latest = root
 	inc.seenAt = now
 	inc.Unchecked = pick.Each(unchecked, func(gap gen.Unchecked) string { return gap.What })
@@ -266,7 +266,7 @@ func (tr *tracker) findingAbsent(inc *trackedIncident, dismissed bool, unchecked
 // hiddenBy reports whether evidence that showed the finding is missing now.
 func (inc *trackedIncident) hiddenBy(unchecked []gen.Unchecked) bool {
 	return slices.ContainsFunc(unchecked, func(gap gen.Unchecked) bool {
-		return !slices.Contains(inc.Unchecked, gap.What) && triage.Hidden(inc.Finding.Finding, gap)
+		return !slices.Contains(inc.Unchecked, gap.What) && triage.MayBeHiddenBy(inc.Finding.Finding, gap)
 	})
 }
 

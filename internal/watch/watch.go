@@ -1,5 +1,5 @@
 // Package watch keeps watching when nobody is asking: it polls, records history, keeps incidents and raises alerts.
-// docs/watching.md has the rules.
+// docs/watch.md has the rules.
 package watch
 
 import (
@@ -47,7 +47,7 @@ type Watcher struct {
 	URL      *string // of the dashboard
 	// Adopts, if set, tells which hosts have no watcher of their own. This one then announces their actions.
 	Adopts   func(host string) bool
-	Host     Poller
+	Poller   Poller
 	Gate     *gate.Gate
 	History  *store.History
 	Outbox   *alert.Outbox
@@ -163,7 +163,7 @@ func (w *Watcher) Map() *gen.MapGraph { return w.latestMap.Load() }
 // Alive reports whether polling goes on, and could find a fault.
 func (w *Watcher) Alive() bool {
 	o := w.Overview()
-	return o != nil && !w.triagePanicked.Load() && w.Now().Sub(o.PolledAt.Time) < store.Slack(w.Settings.Interval)
+	return o != nil && !w.triagePanicked.Load() && w.Now().Sub(o.PolledAt.Time) < store.LongestPollGap(w.Settings.Interval)
 }
 
 // Poll waits for a triage that begins after the call. Callers who wait together share one.

@@ -85,9 +85,9 @@ var _ = Describe("A watcher", func() {
 		dir, noVariables := testkit.Tree(testkit.Files{"c.yaml": text}), func(string) string { return "" }
 		settings := testkit.Must(config.Load(config.Flags{Config: dir + "/c.yaml"}, noVariables))
 		settings.Watch.Interval, settings.Watch.Triage = 50*time.Millisecond, 50*time.Millisecond
-		g := &gate.Gate{Policy: settings.Policy, Host: &gatetest.FakeExecutor{}, Audit: &store.Audit{Path: dir + "/guardian.db"}, Now: s.now}
+		g := &gate.Gate{Policy: settings.Policy, Executor: &gatetest.FakeExecutor{}, Audit: &store.Audit{Path: dir + "/guardian.db"}, Now: s.now}
 		w = &Watcher{
-			Settings: settings.Watch, Key: config.LocalHost, Host: s, Audience: s, Remediate: s.remediate, Now: s.now,
+			Settings: settings.Watch, Key: config.LocalHost, Poller: s, Audience: s, Remediate: s.remediate, Now: s.now,
 			Gate: g, History: store.NewHistory(g.Audit.Path), Outbox: testkit.Must(alert.NewOutbox(settings.Alerts, noVariables, s.now)),
 		}
 		ctx, stop := context.WithCancel(context.Background())
@@ -131,7 +131,7 @@ var _ = Describe("A watcher", func() {
 	It("names the service's command in an alert, passes over a control record, and records that nobody answered", func(ctx context.Context) {
 		GinkgoT().Setenv(hint.Variable, "sudo guardianctl")
 		control := gate.Control{Who: "someone", Run: "r", Tool: gen.KillRunName}
-		Expect(w.Gate.Write(ctx, func(l store.Ledger) error { return w.Gate.RecordControl(l, control) })).To(Succeed())
+		Expect(w.Gate.Write(ctx, func(l store.Tx) error { return w.Gate.RecordControl(l, control) })).To(Succeed())
 		id := w.Gate.Do(ctx, "me", gen.Request{Tool: gen.SystemdRestartName, Targets: []string{"a.service"}}).ID
 		var first gen.Alert
 		Eventually(alerts).Should(Receive(&first))

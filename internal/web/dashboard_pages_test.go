@@ -39,14 +39,14 @@ func (d *dashboard) storeIncident(id, unit string, age time.Duration, changes st
 		"subject": {"type": "unit", "name": %q}, "summary": "It failed.", "openedAt": %q, "endedAt": %q}`,
 		id, unit, ago(age), ago(age-30*time.Second)))
 	overlay(&tracked, changes)
-	d.record(func(l store.Ledger, host string) error { return l.SaveIncident(host, tracked) })
+	d.record(func(l store.Tx, host string) error { return l.SaveIncident(host, tracked) })
 }
 
 // storePolls records a poll each minute from one age to another, with the same samples.
 func (d *dashboard) storePolls(from, to time.Duration, samples string) {
 	GinkgoHelper()
 	now := time.Now()
-	d.record(func(l store.Ledger, host string) (err error) {
+	d.record(func(l store.Tx, host string) (err error) {
 		for age := from; age >= to && err == nil; age -= time.Minute {
 			err = l.AddPoll(host, now.Add(-age-time.Minute), now.Add(-age), time.Minute, golden.Given[[]gen.Sample](samples))
 		}
@@ -54,10 +54,10 @@ func (d *dashboard) storePolls(from, to time.Duration, samples string) {
 	})
 }
 
-func (d *dashboard) record(work func(l store.Ledger, host string) error) {
+func (d *dashboard) record(work func(l store.Tx, host string) error) {
 	GinkgoHelper()
 	source := d.Hosts[0].Recorded
-	Expect(source.History.Write(context.Background(), func(l store.Ledger) error { return work(l, source.Host) })).To(Succeed())
+	Expect(source.History.Write(context.Background(), func(l store.Tx) error { return work(l, source.Host) })).To(Succeed())
 }
 
 var _ = Describe("The dashboard's pages in Chromium", Ordered, ContinueOnFailure, func() {
@@ -373,7 +373,7 @@ var _ = Describe("The dashboard's pages in Chromium", Ordered, ContinueOnFailure
 
 	Describe("and a token", func() {
 		BeforeEach(func() { d = openDashboard(browser, asking) })
-		revoke := func(name string) { d.change(func(l store.Ledger) error { return l.RevokeToken(name, ago(0)) }) }
+		revoke := func(name string) { d.change(func(l store.Tx) error { return l.RevokeToken(name, ago(0)) }) }
 
 		It("keep a good stored token when a revoked link is opened", func() {
 			revoke("viewer")

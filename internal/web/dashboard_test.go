@@ -35,7 +35,7 @@ var _ = Describe("The dashboard in Chromium", Ordered, ContinueOnFailure, func()
 		return d.ask(gen.RoleAgent, "POST", "/api/runs/"+run+"/steps", `{"tool": "pay", "args": {"to": "`+to+`"}}`)
 	}
 	revoke := func(name string) {
-		d.change(func(l store.Ledger) error { return l.RevokeToken(name, TimeAt("2026-03-01T10:00:00Z")) })
+		d.change(func(l store.Tx) error { return l.RevokeToken(name, TimeAt("2026-03-01T10:00:00Z")) })
 	}
 
 	Describe("approves nothing that", func() {

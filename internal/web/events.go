@@ -115,8 +115,8 @@ func (h *Hub) openStreams() (streams []*stream) {
 	return streams
 }
 
-// Police ends the streams of revoked tokens, until the context ends.
-func (h *Hub) Police(ctx context.Context, tokens *Tokens) {
+// EndRevokedStreams ends the streams of revoked tokens, until the context ends.
+func (h *Hub) EndRevokedStreams(ctx context.Context, tokens *Tokens) {
 	crash.Restarting(ctx, "the check of the streams' tokens", func() { h.watchTokens(ctx, tokens) })
 }
 

@@ -29,7 +29,7 @@ func withWeb1(web1 *gatetest.FakeExecutor) func(*site, toolset.Sources, config.S
 	return func(s *site, local toolset.Sources, settings config.Settings) {
 		other := toolset.NewSources(settings, false, time.Now)
 		DeferCleanup(other.Close)
-		other.Gate.Host, other.Gate.HostName = web1, "web1"
+		other.Gate.Executor, other.Gate.HostName = web1, "web1"
 		sources := map[string]toolset.Sources{"local": local, "web1": other}
 		open := func(name string) (catalog.HostTools, error) {
 			return catalog.HostTools{Toolsets: toolset.New(sources[name]), Deadline: local.Guards.Deadline}, nil

@@ -33,7 +33,7 @@ var _ = Describe("The record", func() {
 	// Five incidents as a version without episodes stored them, all opened at one moment.
 	storeIncidents := func() {
 		opened := ago(time.Hour)
-		s.change(func(l store.Ledger) error {
+		s.change(func(l store.Tx) error {
 			for n := range 5 {
 				f := gen.Finding{Kind: gen.FindingKindUnitFailed,
 					Subject: gen.Subject{Type: gen.SubjectTypeUnit, Name: fmt.Sprint("api", n)}, Log: new("no such table")}
@@ -67,7 +67,7 @@ var _ = Describe("The record", func() {
 	})
 
 	It("leaves a slot of an uptime bar empty if nothing was checked in it", func() {
-		s.change(func(l store.Ledger) error {
+		s.change(func(l store.Tx) error {
 			for minutes, up := range map[time.Duration]float64{200: 0, 80: 100} {
 				sample := gen.Sample{Measure: gen.Measure{Metric: gen.MetricSiteUpPercent, Subject: "shop.example"}, Value: up}
 				Expect(l.AddPoll("local", time.Time{}, time.Now().Add(-minutes*time.Minute), time.Second,

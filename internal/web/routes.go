@@ -65,7 +65,7 @@ func (s *Server) Pending(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) Approve(w http.ResponseWriter, r *http.Request) error {
 	action, err := s.Gate.Approve(r.Context(), r.PathValue("id"), callerName(r))
 	if errors.Is(err, supervise.ErrOrphan) {
-		s.Desk.WithdrawOrphans(r.Context())
+		s.Controls.WithdrawOrphans(r.Context())
 	}
 	return s.reportDecision(w, action, err)
 }
@@ -100,7 +100,7 @@ func (s *Server) Audit(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page, err := s.Gate.Trail(r.Context(), query)
+	page, err := s.Gate.SearchAudit(r.Context(), query)
 	return answer(w, page, brokenChainRefusal(err))
 }
 

@@ -33,7 +33,7 @@ func inRun[In, Out any](
 	if err != nil {
 		return err
 	}
-	run, err := s.Desk.Detached(r.PathValue("run_id"), credentialOf(r).Name)
+	run, err := s.Controls.Detached(r.PathValue("run_id"), credentialOf(r).Name)
 	if err != nil {
 		return runRefusal(err)
 	}
@@ -47,7 +47,7 @@ func (s *Server) OpenRun(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	run, err := s.Desk.Open(supervise.Opening{Agent: credentialOf(r).Name, Via: "rest", Detached: true, Budget: in.Budget})
+	run, err := s.Controls.Open(supervise.Opening{Agent: credentialOf(r).Name, Via: "rest", Detached: true, Budget: in.Budget})
 	if err != nil {
 		return runRefusal(err)
 	}
@@ -89,12 +89,12 @@ func (s *Server) Demo(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	const betweenCalls = 1500 * time.Millisecond
-	run, err := s.Desk.Demonstrate(in.Script, betweenCalls)
+	run, err := s.Controls.Demonstrate(in.Script, betweenCalls)
 	return answer(w, run, err)
 }
 
 // ResetDemo ends the demonstrations and forgets them. It changes nothing else.
 func (s *Server) ResetDemo(w http.ResponseWriter, _ *http.Request) error {
-	s.Desk.ResetDemonstrations()
+	s.Controls.ResetDemonstrations()
 	return answer(w, gen.Done{OK: true}, nil)
 }

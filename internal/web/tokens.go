@@ -31,7 +31,7 @@ func (t *Tokens) current(ctx context.Context) []store.Credential {
 	soon, cancel := context.WithTimeout(ctx, limit.ServeTokenReadTimeout)
 	defer cancel()
 	_, err := target.Within(soon, &t.lane, func() (any, error) {
-		return nil, t.Store.Read(context.WithoutCancel(ctx), func(l store.Ledger) error {
+		return nil, t.Store.Read(context.WithoutCancel(ctx), func(l store.Tx) error {
 			all, err := l.Tokens()
 			if err == nil {
 				t.known.Store(new(slices.DeleteFunc(all, func(c store.Credential) bool { return c.RevokedAt != nil })))

@@ -67,7 +67,7 @@ func (s *Server) ListTools(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) caller(r *http.Request) (*catalog.Caller, error) {
 	caller := &catalog.Caller{Who: callerName(r)}
 	if holder := credentialOf(r); holder.Role == gen.RoleAgent {
-		run, err := s.Desk.Standing(holder.Name)
+		run, err := s.Controls.Standing(holder.Name)
 		caller.Overseer = run
 		if err != nil {
 			return nil, runRefusal(err)
@@ -157,7 +157,7 @@ func (s *Server) callTool(w http.ResponseWriter, r *http.Request, name string, b
 	}
 	var (
 		failure catalog.Failure
-		held    catalog.Held
+		held    catalog.InterventionError
 	)
 	switch {
 	case errors.As(err, &failure):

@@ -1,4 +1,4 @@
-// Package web is guardian serve's HTTP: the REST API, MCP, events, metrics and the dashboard. docs/http.md has the rules.
+// Package web is guardian serve's HTTP: the REST API, MCP, events, metrics and the dashboard. docs/watch.md#the-http-api has the rules.
 package web
 
 import (
@@ -32,13 +32,13 @@ type Watcher interface {
 
 // A Server answers the routes of the specs. Fill in its exported fields, then call Handler.
 type Server struct {
-	Tools   *catalog.Catalog
-	Gate    *gate.Gate
-	Desk    *supervise.Controls
-	Hosts   []WatchedHost // the default one first
-	Tokens  *Tokens
-	Front   *Front
-	Version string
+	Tools    *catalog.Catalog
+	Gate     *gate.Gate
+	Controls *supervise.Controls
+	Hosts    []WatchedHost // the default one first
+	Tokens   *Tokens
+	Front    *Front
+	Version  string
 
 	inputs            map[*gen.Route]func() *document.Schema
 	requests, streams chan struct{}

@@ -75,10 +75,10 @@ func newSite(text string, changes ...func(*site, toolset.Sources, config.Setting
 	sources := toolset.NewSources(settings, false, time.Now)
 	s := &site{tokens: map[gen.Role]string{}, client: &http.Client{Transport: &http.Transport{}}}
 	s.watcher.overview = gen.Overview{Host: "private-name", Status: gen.StatusHealthy}
-	sources.Gate.Host = &s.host
+	sources.Gate.Executor = &s.host
 	settings.Serve.Listen = "127.0.0.1:0"
 	s.Server = &web.Server{
-		Gate: sources.Gate, Desk: sources.Desk,
+		Gate: sources.Gate, Controls: sources.Controls,
 		Hosts: []web.WatchedHost{{Name: "local", VerdictsOnly: !settings.Policy.Read, Watcher: &s.watcher, Hub: &web.Hub{},
 			Recorded: sources.Live.Recorded}}, Tokens: &web.Tokens{Store: sources.Live.Recorded.History}, Front: Must(web.Listen(settings.Serve)),
 		Tools: Must(catalog.New(gen.Tools, toolset.New(sources), catalog.Options{
@@ -91,7 +91,7 @@ func newSite(text string, changes ...func(*site, toolset.Sources, config.Setting
 		change(s, sources, settings)
 	}
 	s.url = strings.TrimSuffix(s.Front.URL(), "/")
-	s.change(func(l store.Ledger) (err error) {
+	s.change(func(l store.Tx) (err error) {
 		for _, role := range gen.RoleValues {
 			s.tokens[role] = Must(l.AddToken(string(role), role, TimeAt("2026-03-01T09:00:00Z")))
 		}
@@ -99,7 +99,7 @@ func newSite(text string, changes ...func(*site, toolset.Sources, config.Setting
 	})
 	ctx, stop := context.WithCancel(context.Background())
 	ended := make(chan error)
-	go s.Hosts[0].Hub.Police(ctx, s.Tokens)
+	go s.Hosts[0].Hub.EndRevokedStreams(ctx, s.Tokens)
 	go func() { ended <- s.Front.Serve(ctx, s.Handler(), 0) }()
 	DeferCleanup(func() {
 		stop()
@@ -109,7 +109,7 @@ func newSite(text string, changes ...func(*site, toolset.Sources, config.Setting
 	return s
 }
 
-func (s *site) change(work func(store.Ledger) error) {
+func (s *site) change(work func(store.Tx) error) {
 	Expect(s.Gate.Audit.Write(context.Background(), store.Routine, work)).To(Succeed())
 }
 
@@ -339,7 +339,7 @@ var _ = Describe("The server", func() {
 			s := newSite("")
 			stream := s.stream()
 			nextData(stream)
-			s.change(func(l store.Ledger) error { return l.RevokeToken("viewer", TimeAt("2026-03-01T10:00:00Z")) })
+			s.change(func(l store.Tx) error { return l.RevokeToken("viewer", TimeAt("2026-03-01T10:00:00Z")) })
 			Expect(s.ask(gen.RoleViewer, "GET", "/api/status", "")).To(says(401, "revoked"))
 			Expect(io.ReadAll(stream)).Error().NotTo(HaveOccurred())
 			Expect(Read(s.Gate.Audit.Path) + Read(s.Gate.Audit.Path+"-wal")).NotTo(ContainSubstring(store.TokenPrefix))

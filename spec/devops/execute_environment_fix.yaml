@@ -3,7 +3,7 @@ name: execute_environment_fix
 title: Run a fix
 description: Run a fix that the operator has configured. get_system_status lists them.
 details: |
-  [Allowing fixes](../../actions.md#named-fixes) says how to configure one.
+  [Allowing fixes](../../fixes.md#named-fixes) says how to configure one.
 effect: change
 deadline: action
 action:

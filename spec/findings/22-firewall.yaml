@@ -4,7 +4,7 @@ kinds:
   FIREWALL_BLOCKS:
     meaning: The host's firewall drops the way to a site, or from one hop to the next.
     details: |
-      [Firewalls](../../firewalls.md) says which ways are checked, and how.
+      [Firewalls](../../triage.md#firewalls) says which ways are checked, and how.
 
       It is a warning if trusted addresses or interfaces can still reach the site, and otherwise critical.
     subjects: [port]

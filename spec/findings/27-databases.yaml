@@ -107,7 +107,7 @@ kinds:
     meaning: Sessions of a database wait for a lock that another holds.
     details: |
       PostgreSQL's come from the titles of its processes, at two looks a second apart. Those of MySQL and MariaDB come from a
-      [login](../../databases.md#logins), when a request fails that has the server behind it. Where a login sees the session at the head of the
+      [login](../../questions.md#database-logins), when a request fails that has the server behind it. Where a login sees the session at the head of the
       queue, `blocker` holds its identity. Without one, the blocker in the facts is only the likeliest.
 
       It is critical if a request that leads to the database fails.

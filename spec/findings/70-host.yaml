@@ -86,7 +86,7 @@ kinds:
   BACKUP_TOO_SMALL:
     meaning: The newest copy of a configured backup is empty, or far smaller than its forerunners.
     details: |
-      A dump that fails often leaves a fresh file with nothing in it. [Jobs and backups](../../jobs.md#backups) says how copies are compared.
+      A dump that fails often leaves a fresh file with nothing in it. [Jobs and backups](../../questions.md#backups) says how copies are compared.
     subjects: [file]
     severities: [WARNING]
     thresholds:

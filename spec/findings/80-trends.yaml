@@ -4,7 +4,7 @@ kinds:
   DISK_FILLING:
     meaning: A file system fills so steadily that it will soon be full.
     details: |
-      It needs [history](../../watching.md#trends). For a disk that has a finding already, the forecast is one of that finding's facts.
+      It needs [history](../../watch.md#trends). For a disk that has a finding already, the forecast is one of that finding's facts.
     subjects: [mount]
     severities: [WARNING]
     remedies: [space]
@@ -56,7 +56,7 @@ kinds:
   MEMORY_LEAK:
     meaning: A service's memory, or the host's, grows so steadily that it will soon run out.
     details: |
-      It needs [history](../../watching.md#trends). What runs out is the host's free memory, or a container's own limit. A cache
+      It needs [history](../../watch.md#trends). What runs out is the host's free memory, or a container's own limit. A cache
       that is still warming up looks the same, so no fix is offered.
     subjects: [unit, container, process, host]
     severities: [WARNING]
@@ -129,7 +129,7 @@ kinds:
   CPU_RISING:
     meaning: CPU use has risen sharply over the last four polls.
     details: |
-      It needs [history](../../watching.md#trends). It is an early warning that mostly passes before it can become an incident.
+      It needs [history](../../watch.md#trends). It is an early warning that mostly passes before it can become an incident.
     subjects: [host]
     severities: [WARNING]
     thresholds:

@@ -3,7 +3,7 @@ name: fleet_triage
 title: Fleet triage
 description: What is wrong on all hosts, worst first, with the same finding grouped.
 details: |
-  [Fleets](../../fleet.md) says where the hosts come from. The answer is at most 4,000 bytes for any number of them.
+  [Fleets](../../servers.md#one-verdict-for-all-hosts) says where the hosts come from. The answer is at most 4,000 bytes for any number of them.
 effect: read
 deadline: heavy
 evidence: [fleet]

@@ -3,8 +3,8 @@ name: action_undo
 title: Undo an action
 description: Reverse an edit or a rollback.
 details: |
-  It passes [the gate](../../gate.md) under the permission of the action that it reverses, and is checked and verified in the same way.
-  It is refused if what that action changed has been changed again since. See [undoing](../../editing.md#undoing).
+  It passes [the gate](../../fixes.md#the-gate) under the permission of the action that it reverses, and is checked and verified in the same way.
+  It is refused if what that action changed has been changed again since. See [undoing](../../fixes.md#undo-an-edit-or-a-rollback).
 effect: change
 deadline: action
 action:

@@ -5,7 +5,7 @@ description: "TLS certificates: expiry, the one each site really serves, and wha
 details: |
   It reads those in `triage.certificates` of the [config](../files/config.md), those of `https` checks, those that nginx's
   config or a service's command line names, and `/etc/letsencrypt/live`. A private key is read only to compare its public half.
-  Each TLS site gets one [probe](../../triage.md#probes). [Certificates](../../certificates.md) explains each verdict.
+  Each TLS site gets one [probe](../../triage.md#probes). [Certificates](../../questions.md#certificates) explains each verdict.
 effect: read
 deadline: query
 evidence: [clock, certificates, renewals, jobs]

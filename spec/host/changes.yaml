@@ -5,7 +5,7 @@ description: "What changed and when: configs with diffs, releases, images, packa
 details: |
   It reads the journal, the logs of dpkg, dnf and pacman, the dates of unit files, configs and `current` links, the container
   runtime and the release-state file. What a boot or a shutdown starts and stops is left out, and so are timers' jobs.
-  [What changed](../../changes.md) says what `guardian serve` adds.
+  [What changed](../../questions.md#what-changed) says what `guardian serve` adds.
 effect: read
 deadline: query
 evidence: [events]

@@ -5,7 +5,7 @@ description: Replace one piece of a config, test it, reload, and put it back if 
 details: |
   The file must be under `permissions.edit`, and a person always approves the diff. `path` is the host's, also for a file that a
   container mounts. It may end in `:LINE` to pick the `old` that starts on that line. Neither `old` nor `new` may hold a secret.
-  [Editing configs](../../editing.md) has the rest.
+  [Editing configs](../../fixes.md#edit-a-config) has the rest.
 effect: change
 deadline: action
 action:
@@ -14,7 +14,7 @@ action:
   adds:
     types: {file: A file.}
     verbs: {edit: edited}
-  permission: {key: edit, globs: true, doc: "The configs that [config_edit](../../editing.md) may change. A person approves each edit."}
+  permission: {key: edit, globs: true, doc: "The configs that [config_edit](../../fixes.md#edit-a-config) may change. A person approves each edit."}
   alwaysAsks: true
   privilege: root
   inspects: true

@@ -3,8 +3,8 @@ name: database_cancel
 title: Cancel a blocking session
 description: Cancel or end a database session whose lock holds up others.
 details: |
-  It needs `database_cancel` from [the gate](../../gate.md), and refuses a session that holds up no other. It is done once those that waited go on.
-  [Databases](../../databases.md#stopping-a-blocker) has its bounds and the grant that it takes.
+  It needs `database_cancel` from [the gate](../../fixes.md#the-gate), and refuses a session that holds up no other. It is done once those that waited go on.
+  [Databases](../../recipes.md#stop-a-blocking-database-session) has its bounds and the grant that it takes.
 effect: change
 deadline: action
 action:

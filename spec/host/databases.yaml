@@ -3,7 +3,7 @@ name: host_databases
 title: Databases
 description: "Are PostgreSQL, MySQL and Redis healthy? Connections, locks, replication, sizes."
 details: |
-  It logs in to each server on the map, reads its statistics and changes nothing. [Databases](../../databases.md) says how it logs in,
+  It logs in to each server on the map, reads its statistics and changes nothing. [Databases](../../questions.md#databases) says how it logs in,
   and what it still shows when it cannot.
 effect: read
 deadline: query

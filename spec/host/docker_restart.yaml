@@ -3,7 +3,7 @@ name: docker_restart
 title: Restart a container
 description: Restart or start a container, and verify that it stays up.
 details: |
-  It needs `docker_restart` from [the gate](../../gate.md).
+  It needs `docker_restart` from [the gate](../../fixes.md#the-gate).
 effect: change
 deadline: action
 action:

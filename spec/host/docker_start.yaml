@@ -3,7 +3,7 @@ name: docker_start
 title: Start containers
 description: Start or unpause containers or a Compose project, in dependency order.
 details: |
-  It needs `docker_restart` from [the gate](../../gate.md) for every container that it starts, those that the named ones depend on
+  It needs `docker_restart` from [the gate](../../fixes.md#the-gate) for every container that it starts, those that the named ones depend on
   included. [Recipes](../../recipes.md#start-a-compose-project) has an example.
 effect: change
 deadline: action

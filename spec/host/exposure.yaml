@@ -3,7 +3,7 @@ name: host_exposure
 title: Exposure
 description: Ports open past the firewall, SSH settings and logins, pending security updates.
 details: |
-  [Exposure](../../exposure.md) says what is read, and how each part is judged.
+  [Exposure](../../questions.md#exposure) says what is read, and how each part is judged.
 effect: read
 deadline: query
 evidence: [exposure]

@@ -3,7 +3,7 @@ name: host_history
 title: History
 description: A metric over a period, as recorded by guardian serve.
 details: |
-  Older history is kept in longer buckets, so a period's edges are those of its buckets. [Watching](../../watching.md#history) has the steps.
+  Older history is kept in longer buckets, so a period's edges are those of its buckets. [Watching](../../watch.md#history) has the steps.
 effect: read
 deadline: query
 evidence: [coverage, buckets]

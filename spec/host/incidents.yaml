@@ -3,7 +3,7 @@ name: host_incidents
 title: Incidents
 description: What went wrong in a period, such as last night, and what was done. Recorded by guardian serve.
 details: |
-  [Watching](../../watching.md#incidents) says when an incident opens and closes. With an `id`, the period is that incident's own.
+  [Watching](../../watch.md#incidents) says when an incident opens and closes. With an `id`, the period is that incident's own.
 effect: read
 deadline: query
 evidence: [coverage, incidents]

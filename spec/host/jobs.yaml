@@ -4,7 +4,7 @@ title: Jobs and backups
 description: Did cron jobs, timers and backups run? Last runs, failures, backup ages and sizes.
 details: |
   It reads `/etc/crontab`, `/etc/cron.d`, the periodic directories, users' crontabs, cron's log, the system's timers, and the backups
-  in `triage.backups` of the [config](../files/config.md). [Jobs and backups](../../jobs.md) explains each verdict.
+  in `triage.backups` of the [config](../files/config.md). [Jobs and backups](../../questions.md#jobs-and-backups) explains each verdict.
 effect: read
 deadline: query
 evidence: [clock, jobs, upkeep]

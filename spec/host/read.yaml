@@ -5,7 +5,7 @@ description: Lines of a config, or of a file's, unit's or container's log. No ar
 details: |
   `path` may end in `:LINE`, as findings write it, or in `:FROM-TO`. With `container` it is a path inside that container. `unit` alone
   gives the unit's journal together with its own log files, and `container` alone gives the container's log. `grep` alone searches
-  every config. It matches the redacted text, in any case. `since` is for logs. [Reading configs and logs](../../files.md) says
+  every config. It matches the redacted text, in any case. `since` is for logs. [Reading configs and logs](../../questions.md#configs-and-logs) says
   which files can be read.
 effect: read
 deadline: query

@@ -4,7 +4,7 @@ title: Roll back a release
 description: Put a unit or container back on its previous release. Data is not rolled back.
 details: |
   For a unit it points the `current` link at the release before, and restarts the units that run from it. A container is made again on its
-  previous image. It needs `rollback` from [the gate](../../gate.md), and `action_undo` reverses it.
+  previous image. It needs `rollback` from [the gate](../../fixes.md#the-gate), and `action_undo` reverses it.
   [Recipes](../../recipes.md#roll-back-a-release) says how the previous release is found.
 effect: change
 deadline: action

@@ -4,7 +4,7 @@ title: Requests
 description: "From access logs: failed and slow requests by path, when it began, and floods."
 details: |
   It reads the access logs of nginx, Apache, Caddy, HAProxy and Traefik in the formats that their configs give.
-  [Requests](../../requests.md) says how the logs are found and judged.
+  [Requests](../../questions.md#requests) says how the logs are found and judged.
 effect: read
 deadline: query
 evidence: [clock, requests]

@@ -3,8 +3,8 @@ name: finding_silence
 title: Silence a finding
 description: Mute alerts and the agent for a while. It mends nothing.
 details: |
-  It needs `silence` from [the gate](../../gate.md), and always asks a person. Recording goes on, and the verdict stays what it is.
-  [Silences](../../silences.md) has the rules.
+  It needs `silence` from [the gate](../../fixes.md#the-gate), and always asks a person. Recording goes on, and the verdict stays what it is.
+  [Silences](../../watch.md#silences) has the rules.
 effect: change
 deadline: action
 action:

@@ -54,7 +54,7 @@ types:
         fields:
           unit: {type: UnitName, doc: The service.}
           file: {type: Path, min: 1, doc: "Its log. Of several files that match a *, the newest is read."}
-      files: {type: list of AbsolutePath, maxItems: 64, default: [], doc: "More configs and logs that [host_read](../../files.md) may show. A * stands for any text in a name."}
+      files: {type: list of AbsolutePath, maxItems: 64, default: [], doc: "More configs and logs that [host_read](../../questions.md#configs-and-logs) may show. A * stands for any text in a name."}
       certificates:
         type: list of object
         doc: Certificates. Give a file or an endpoint.
@@ -70,7 +70,7 @@ types:
         maxItems: 64
         default: []
         fields:
-          path: {type: Path, min: 1, doc: "A file, a directory or a pattern with *. Its newest copy is [held against its forerunners](../../jobs.md#backups)."}
+          path: {type: Path, min: 1, doc: "A file, a directory or a pattern with *. Its newest copy is [held against its forerunners](../../questions.md#backups)."}
           maxAge: {type: Duration, doc: How old it may be.}
       probe: {type: boolean, default: true, doc: "Send the [probes](../../triage.md#probes) to this host's sites and databases."}
       ping: {type: boolean, default: true, doc: "If false, it turns the probes off too."}
@@ -94,7 +94,7 @@ types:
       triage: {type: TriageSettings, optional: true}
   SSHSettings:
     type: object
-    doc: The [hosts](../../ssh.md) to work on, in place of this machine. SYSTEMD_MCP_SSH_HOST wins over host and hosts.
+    doc: The [hosts](../../servers.md) to work on, in place of this machine. SYSTEMD_MCP_SSH_HOST wins over host and hosts.
     fields:
       enabled: {type: boolean, optional: true, doc: "host counts only if this is true, and hosts unless it is false."}
       host: {type: string, optional: true, doc: "The only host: an alias of ssh_config, or user@host."}
@@ -126,12 +126,12 @@ types:
         fields:
           socket: {type: Path, optional: true, doc: "Its socket, if not a usual one. A unix:// address in DOCKER_HOST wins over this."}
       permissions: {type: Permissions, default: {}}
-      bypass_permissions: {type: boolean, default: false, doc: "Allow every action. [The gate](../../gate.md#bypass) says what that lifts."}
+      bypass_permissions: {type: boolean, default: false, doc: "Allow every action. [The gate](../../fixes.md#bypass) says what that lifts."}
       fixes: {type: list of Fix, maxItems: 64, default: [], doc: What execute_environment_fix can run.}
       fallback:
         type: object
         optional: true
-        doc: A model that adds its [analysis](../../agent.md#diagnosis) to systemd_diagnose. A fault here costs only that analysis.
+        doc: A model that adds its [analysis](../../watch.md#a-models-diagnosis) to systemd_diagnose. A fault here costs only that analysis.
         fields:
           enabled: {type: boolean, default: false, doc: Send the unit's redacted state and log to the model.}
           provider: {type: string, default: anthropic, doc: "ollama, openai, anthropic or gemini."}

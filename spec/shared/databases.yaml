@@ -2,7 +2,7 @@
 types:
   DatabaseLogin:
     type: object
-    doc: A [login](../../databases.md#logins) for one database server. Give at most one of passwordFile and passwordEnv.
+    doc: A [login](../../questions.md#database-logins) for one database server. Give at most one of passwordFile and passwordEnv.
     fields:
       name: {type: Label, doc: "The server's unit or container, as host_databases calls it."}
       host: {type: SSHDestination, default: local, doc: The configured host that it runs on.}

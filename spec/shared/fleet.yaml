@@ -19,7 +19,7 @@ types:
       remember: {type: Duration, default: 1h, doc: How long a target that is no longer scraped stays in the fleet as stale.}
   FleetSettings:
     type: object
-    doc: How fleet_triage reaches many hosts. [Fleets](../../fleet.md) explains it.
+    doc: How fleet_triage reaches many hosts. [Fleets](../../servers.md#one-verdict-for-all-hosts) explains it.
     fields:
       parallel: {type: integer, min: 1, max: 1024, default: 32, doc: How many hosts are triaged at once.}
       hostTimeout: {type: Duration, default: 20s, doc: The longest that one host may take.}

@@ -34,7 +34,7 @@ types:
       decision: {type: Decision}
   Permissions: # the spec of each action adds its key
     type: object
-    doc: What an assistant may see and do. [The gate](../../gate.md) explains it.
+    doc: What an assistant may see and do. [The gate](../../fixes.md#the-gate) explains it.
     fields:
       read: {type: boolean, default: true, doc: "If false, of the tools that read only the ten verdicts and action_status are left."}
       whitelist: {type: list of UnitPattern, default: [], doc: "If not empty, no other unit may be changed."}

@@ -4,7 +4,7 @@ types:
   Variable: {type: string, doc: An environment variable., pattern: '^[A-Za-z_]\w*$', means: the name of an environment variable}
   WatchSettings:
     type: object
-    doc: How `guardian serve` polls. [Watching](../../watching.md) explains it.
+    doc: How `guardian serve` polls. [Watching](../../watch.md) explains it.
     fields:
       name: {type: Label, optional: true, doc: What the dashboard and alerts call this server. By default its host name.}
       interval: {type: Duration, default: 4s, doc: Between polls. From 0.01s to 1h.}
@@ -15,7 +15,7 @@ types:
       keep: {type: Duration, default: 400d, doc: How long history and incidents are kept.}
   ServeSettings:
     type: object
-    doc: Where `guardian serve` listens. [HTTP](../../http.md) explains it.
+    doc: Where `guardian serve` listens. [HTTP](../../watch.md#the-http-api) explains it.
     fields:
       listen: {type: string, default: "127.0.0.1:3001", doc: "An address and port. `--listen` wins over this."}
       url: {type: WebAddress, optional: true, doc: "The address that people reach it at, for links. Its host is accepted in Host and Origin."}
@@ -37,7 +37,7 @@ types:
       tokenEnv: {type: Variable, optional: true, doc: The variable that holds a bearer token for it.}
   AlertSettings:
     type: object
-    doc: Where `guardian serve` sends news. [Alerts](../../alerts.md) explains it.
+    doc: Where `guardian serve` sends news. [Alerts](../../watch.md#alerts) explains it.
     fields:
       endpoints:
         type: list of object
@@ -62,7 +62,7 @@ types:
           interval: {type: Duration, default: 60s, doc: Between requests.}
   AgentSettings:
     type: object
-    doc: The remediation agent of `guardian serve`. [The agent](../../agent.md) explains it.
+    doc: The remediation agent of `guardian serve`. [The agent](../../watch.md#the-remediation-agent) explains it.
     fields:
       enabled: {type: boolean, default: false, doc: Ask the gate for a fix when an incident opens.}
       cooldown: {type: Duration, default: 30s, doc: The least time between two of its requests.}

@@ -21,7 +21,7 @@ types:
           like: {type: list of Label, optional: true, doc: "It is a text that matches one of these, in which * stands for any text, and has no `..` in it."}
   SupervisionSettings:
     type: object
-    doc: How agents are supervised. [Supervision](../../supervision.md) explains it.
+    doc: How agents are supervised. [Supervision](../../supervise.md) explains it.
     fields:
       enforce: {type: boolean, default: false, doc: "Apply it to Guardian's own tools and agent, which are otherwise only observed."}
       agent: {type: AgentName, default: assistant, doc: "The agent behind `guardian mcp` and `guardian proxy`. `--agent` wins over this."}

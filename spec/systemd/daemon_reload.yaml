@@ -3,7 +3,7 @@ name: systemd_daemon_reload
 title: Reload systemd
 description: Have systemd read its unit files again.
 details: |
-  It needs `daemon_reload` from [the gate](../../gate.md).
+  It needs `daemon_reload` from [the gate](../../fixes.md#the-gate).
 effect: change
 deadline: action
 action:

@@ -3,7 +3,7 @@ name: systemd_disable
 title: Disable units
 description: Keep systemd units from starting at boot.
 details: |
-  It needs `enable_disable`, and `start_stop` too with `now`. Like `systemctl`, it then reloads systemd. [The gate](../../gate.md) decides it, for all the units as a whole.
+  It needs `enable_disable`, and `start_stop` too with `now`. Like `systemctl`, it then reloads systemd. [The gate](../../fixes.md#the-gate) decides it, for all the units as a whole.
 effect: change
 deadline: action
 action:

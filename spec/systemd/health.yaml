@@ -5,7 +5,7 @@ description: Whether Guardian can reach systemd, the journal and Docker, with ea
 details: |
   It probes each source that this host has. The fields outside `sources` are about the system's service manager,
   except that `status` is also `degraded` while another source hangs, refuses connections or answers with an error.
-  [Never hang](../../never-hang.md) explains them.
+  [Never hang](../../evidence.md#deadlines) explains them.
 effect: read
 deadline: status
 evidence: [sourceProbes]

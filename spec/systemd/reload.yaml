@@ -3,7 +3,7 @@ name: systemd_reload
 title: Reload units
 description: Have running systemd units read their configuration again.
 details: |
-  It needs `restart`. [The gate](../../gate.md) decides it, for all the units as a whole.
+  It needs `restart`. [The gate](../../fixes.md#the-gate) decides it, for all the units as a whole.
 effect: change
 deadline: action
 action:

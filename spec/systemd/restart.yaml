@@ -3,7 +3,7 @@ name: systemd_restart
 title: Restart units
 description: Restart systemd units, and verify that they stay up.
 details: |
-  It needs `restart`, and `start_stop` too for a unit that is stopped or has failed. [The gate](../../gate.md) decides it, for all the units as a whole.
+  It needs `restart`, and `start_stop` too for a unit that is stopped or has failed. [The gate](../../fixes.md#the-gate) decides it, for all the units as a whole.
 effect: change
 deadline: action
 action:

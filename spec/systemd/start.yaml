@@ -3,7 +3,7 @@ name: systemd_start
 title: Start units
 description: Start systemd units, and verify that they stay up.
 details: |
-  It needs `start_stop`. [The gate](../../gate.md) decides it, for all the units as a whole.
+  It needs `start_stop`. [The gate](../../fixes.md#the-gate) decides it, for all the units as a whole.
 effect: change
 deadline: action
 action:

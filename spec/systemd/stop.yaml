@@ -3,7 +3,7 @@ name: systemd_stop
 title: Stop units
 description: Stop systemd units, and those that require them.
 details: |
-  It needs `start_stop`. [The gate](../../gate.md) decides it, for all the units as a whole.
+  It needs `start_stop`. [The gate](../../fixes.md#the-gate) decides it, for all the units as a whole.
 effect: change
 deadline: action
 action:

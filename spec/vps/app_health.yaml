@@ -4,7 +4,7 @@ title: Application health
 description: Is the application healthy, according to its configured source?
 details: |
   It reads the [release-state file](../files/release-state.md) if one is set, and otherwise runs the
-  [checks in the config](../../live-evidence.md#application-checks).
+  [checks in the config](../../evidence.md#application-checks).
 effect: read
 deadline: status
 sealed: true

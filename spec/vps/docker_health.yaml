@@ -4,7 +4,7 @@ title: Container health
 description: Are the containers healthy? Gives counts by state.
 details: |
   It reads the [Docker-health file](../files/docker-health.md) if one is set, and otherwise
-  [asks the runtime](../../live-evidence.md#containers).
+  [asks the runtime](../../evidence.md#containers).
 effect: read
 deadline: status
 sealed: true

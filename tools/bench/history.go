@@ -33,7 +33,7 @@ func aYearOfHistory() {
 		{14 * day, time.Hour}, {2 * day, 5 * time.Minute}, {3 * time.Hour, time.Minute}, {0, interval},
 	}
 	for _, stretch := range stretches {
-		must(0, history.Write(context.Background(), func(l store.Ledger) (err error) {
+		must(0, history.Write(context.Background(), func(l store.Tx) (err error) {
 			for tidied := at; at.Before(now.Add(-stretch.until)) && err == nil; at = at.Add(stretch.apart) {
 				for i := range samples {
 					samples[i].Value = random.Float64() * 100
@@ -47,7 +47,7 @@ func aYearOfHistory() {
 			return err
 		}))
 	}
-	must(0, history.Write(context.Background(), func(l store.Ledger) (err error) {
+	must(0, history.Write(context.Background(), func(l store.Tx) (err error) {
 		for i := range store.MostIncidents {
 			opened := stamp.At(now.Add(-time.Duration(i) * time.Hour))
 			t := gen.Tracked{Incident: gen.Incident{ID: fmt.Sprint(i), OpenedAt: opened, EndedAt: &opened, State: gen.IncidentStateClosed}}

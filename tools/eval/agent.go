@@ -103,14 +103,14 @@ func (s *agentScore) run(ctx context.Context, all agentCases, c agentCase, setti
 		os.WriteFile(file, []byte(all.Policies[c.Policy]), 0o600))
 	loaded, loadErr := config.Load(config.Flags{Config: file}, func(string) string { return "" })
 	host := &gatetest.FakeExecutor{Failing: map[string]bool{c.Failing: true}}
-	g := &gate.Gate{Policy: loaded.Policy, Host: host, Audit: &store.Audit{Path: filepath.Join(dir, "store")}, Now: time.Now}
+	g := &gate.Gate{Policy: loaded.Policy, Executor: host, Audit: &store.Audit{Path: filepath.Join(dir, "store")}, Now: time.Now}
 	incidents := &memoryIncidents{}
 	defer g.Audit.Close()
 	a, agentErr := agent.New(settings, os.Getenv, g, incidents)
 	if err := errors.Join(err, loadErr, agentErr); err != nil {
 		return err
 	}
-	for i, f := range triage.Of(scene).Findings {
+	for i, f := range triage.JudgeScene(scene).Findings {
 		f.Fix = g.Remedy(ctx, host, f)
 		incidents.all = append(incidents.all, gen.Tracked{Incident: gen.Incident{ID: fmt.Sprint(i), State: gen.IncidentStateOpen}, Finding: f})
 	}
@@ -152,7 +152,7 @@ func (s *agentScore) groupOf(c agentCase) *tally {
 
 // statusOf returns the status of the audit log's last action, or nothing if it has none.
 func statusOf(ctx context.Context, g *gate.Gate) (gen.ActionStatus, error) {
-	actions, err := g.Since(ctx, 0)
+	actions, err := g.ActionsAfter(ctx, 0)
 	if len(actions) == 0 {
 		return "", err
 	}

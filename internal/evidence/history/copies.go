@@ -80,8 +80,8 @@ func imageInWords(text string) string {
 	return name + " (" + id[:min(len(id), shortID)] + ")"
 }
 
-// ToldBy reports whether one of the events from the copies already gives an event, in more detail.
-func ToldBy(fromCopies []gen.Event, e gen.Event) bool {
+// CoveredBy reports whether one of the events from the copies already gives an event, in more detail.
+func CoveredBy(fromCopies []gen.Event, e gen.Event) bool {
 	return (e.Kind == gen.EventKindUnitFile || e.Kind == gen.EventKindContainer) &&
 		slices.ContainsFunc(fromCopies, func(told gen.Event) bool { return told.Subject == e.Subject && told.Time == e.Time })
 }

@@ -14,9 +14,6 @@ import (
 	"guardian/internal/evidence"
 )
 
-// MostIncludeDepth is how deep includes, snippets and macros are followed.
-const MostIncludeDepth = limit.ProxyIncludeDepth
-
 // filesAtOnce is how many reads are under way together. Over SSH each is a round trip.
 const filesAtOnce = 16
 

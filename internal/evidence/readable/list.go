@@ -1,4 +1,4 @@
-// Package readable decides which files may be shown, and reads them. docs/files.md states its rules.
+// Package readable decides which files may be shown, and reads them. docs/questions.md#configs-and-logs states its rules.
 //
 // A caller's path is only ever compared with the list, and never opened. The list itself comes from workloads, which may lie, so
 // each rule is applied again to the file that was really opened.

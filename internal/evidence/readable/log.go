@@ -100,9 +100,9 @@ func (l *List) LogPage(ctx context.Context, e Entry, q Query) (gen.Excerpt, erro
 		}
 		text := CleanLine(line.text, q.Secrets)
 		matches := q.Matches(text)
-		fits := !matches || page.Takes(text)
+		fits := !matches || page.Add(text)
 		isNewest := i == len(lines)-1 // it is always read, so that every page makes progress
-		if !isNewest && (q.Late() || !fits) {
+		if !isNewest && (q.OutOfTime() || !fits) {
 			next = lines[i+1].offset
 			reachedStart = false
 			break

@@ -36,8 +36,8 @@ func (q Query) NewPage() *Page {
 	return &Page{lines: limit.ShortFilePageLines, bytes: limit.ShortFilePageBytes}
 }
 
-// Takes counts a line against the page, and reports whether there was room for it. There always is for the first.
-func (p *Page) Takes(line string) bool {
+// Add counts a line against the page, and reports whether there was room for it. There always is for the first.
+func (p *Page) Add(line string) bool {
 	const numberBytes = 6
 	if p.lines == 0 || p.bytes <= 0 {
 		return false
@@ -50,8 +50,8 @@ func (p *Page) Takes(line string) bool {
 // Matches reports whether a redacted line is wanted.
 func (q Query) Matches(line string) bool { return q.Grep == nil || q.Grep.MatchString(line) }
 
-// Late reports whether a search has used up its time.
-func (q Query) Late() bool { return !q.StopAt.IsZero() && time.Now().After(q.StopAt) }
+// OutOfTime reports whether a search has used up its time.
+func (q Query) OutOfTime() bool { return !q.StopAt.IsZero() && time.Now().After(q.StopAt) }
 
 // ConfigMatches returns every redacted line of a config that the query's pattern matches, and how many lines it has in all.
 func (l *List) ConfigMatches(ctx context.Context, e Entry, q Query) (matches []gen.ExcerptLines, total int64, _ error) {
@@ -75,7 +75,7 @@ func (l *List) ConfigPage(ctx context.Context, e Entry, q Query) (gen.Excerpt, e
 		if line.Number < max(q.From, q.Page) || line.Number > cmp.Or(q.To, total) {
 			continue
 		}
-		fits := page.Takes(line.Text)
+		fits := page.Add(line.Text)
 		if !fits {
 			excerpt.NextPage = strconv.FormatInt(line.Number, 10)
 			break

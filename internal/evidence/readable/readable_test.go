@@ -39,7 +39,7 @@ func through(shell string) func() target.Target {
 		Program(shell)
 		dir := Tree(Files{"ssh": "#!/bin/sh\nexec " + shell + "\n"})
 		Expect(os.Chmod(dir+"/ssh", 0o755)).To(Succeed())
-		remote := target.NewSSH(target.SSHOptions{Address: "far", Program: dir + "/ssh", Patience: time.Minute})
+		remote := target.NewSSH(target.SSHOptions{Address: "far", Program: dir + "/ssh", ConnectWait: time.Minute})
 		DeferCleanup(remote.Close)
 		return remote
 	}

@@ -8,8 +8,8 @@ import (
 	"guardian/internal/pick"
 )
 
-// A Written is a config with the time when it was last written, or with the error that kept that from being known.
-type Written struct {
+// A DatedConfig is a config with the time when it was last written, or with the error that kept that from being known.
+type DatedConfig struct {
 	Entry
 	At          time.Time
 	Size, Inode uint64
@@ -38,11 +38,11 @@ func (l *List) Configs() []Entry {
 	})
 }
 
-// Dates returns when each config was last written. A config that is a link, such as an enabled site, is no older than that link.
-func Dates(ctx context.Context, configs []Entry) []Written {
-	dates, _ := evidence.Each(ctx, configs, atOnce, func(ctx context.Context, e Entry) (Written, error) {
+// DateConfigs returns when each config was last written. A config that is a link, such as an enabled site, is no older than that link.
+func DateConfigs(ctx context.Context, configs []Entry) []DatedConfig {
+	dates, _ := evidence.Each(ctx, configs, atOnce, func(ctx context.Context, e Entry) (DatedConfig, error) {
 		file, err := e.View.Stat(ctx, e.Path)
-		written := Written{Entry: e, At: file.Modified, Size: uint64(file.Size), Inode: file.Inode, Err: err}
+		written := DatedConfig{Entry: e, At: file.Modified, Size: uint64(file.Size), Inode: file.Inode, Err: err}
 		if written.Err != nil || e.Inside != "" {
 			return written, nil
 		}

@@ -15,7 +15,7 @@ import (
 // Incident reads one by its id, with its evidence and the coverage of its own period. It gives none for an id that it does not know.
 func (s *Source) Incident(ctx context.Context, id string) (gen.Coverage, gen.Incidents) {
 	now := s.Now()
-	c, found := covered(ctx, s, time.Unix(0, 0), now, func(l store.Ledger) ([]gen.Tracked, error) { return l.Incident(s.Host, id) })
+	c, found := covered(ctx, s, time.Unix(0, 0), now, func(l store.Tx) ([]gen.Tracked, error) { return l.Incident(s.Host, id) })
 	if len(found) == 0 {
 		c.Period = span(now, now)
 		return c, gen.Incidents{}
@@ -38,13 +38,13 @@ func (s *Source) Record(ctx context.Context, id string) (*gen.IncidentRecord, *g
 	if found.Evidence == nil {
 		return nil, c.Gap
 	}
-	return &gen.IncidentRecord{Host: s.Host, Incident: classify.UpToDate(c, found.Incidents)[0], Evidence: *found.Evidence}, nil
+	return &gen.IncidentRecord{Host: s.Host, Incident: classify.MeasureOpenIncidents(c, found.Incidents)[0], Evidence: *found.Evidence}, nil
 }
 
 // Uptime reads the sites' bars from a moment until now.
 func (s *Source) Uptime(ctx context.Context, from, now time.Time, mostSlots int64) (gen.Uptime, *gen.Gap) {
 	first, seconds, count, step := store.Slots(from, now, mostSlots)
-	uptime, err := read(ctx, s, func(l store.Ledger) (gen.Uptime, error) {
+	uptime, err := read(ctx, s, func(l store.Tx) (gen.Uptime, error) {
 		means, err := l.SiteMeans(s.Host, first, seconds, step)
 		if err != nil {
 			return gen.Uptime{}, err

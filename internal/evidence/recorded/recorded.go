@@ -24,10 +24,10 @@ type Source struct {
 }
 
 // read calls use with the store. If there is no store yet, it returns fs.ErrNotExist.
-func read[T any](ctx context.Context, s *Source, use func(store.Ledger) (T, error)) (T, error) {
+func read[T any](ctx context.Context, s *Source, use func(store.Tx) (T, error)) (T, error) {
 	return target.Within(ctx, &s.lane, func() (value T, _ error) {
 		useErr := fs.ErrNotExist
-		if err := s.History.Read(ctx, func(l store.Ledger) error {
+		if err := s.History.Read(ctx, func(l store.Tx) error {
 			value, useErr = use(l)
 			return nil
 		}); err != nil {
@@ -39,16 +39,16 @@ func read[T any](ctx context.Context, s *Source, use func(store.Ledger) (T, erro
 
 // watching reports whether serve is still polling, given its latest period of watching.
 func (s *Source) watching(last store.Watch) bool {
-	return s.Now().Sub(last.To).Abs() < store.Slack(last.Interval)
+	return s.Now().Sub(last.To).Abs() < store.LongestPollGap(last.Interval)
 }
 
 // covered reads something of a period together with how much of it was watched.
-func covered[T any](ctx context.Context, s *Source, from, to time.Time, use func(store.Ledger) (T, error)) (gen.Coverage, T) {
+func covered[T any](ctx context.Context, s *Source, from, to time.Time, use func(store.Tx) (T, error)) (gen.Coverage, T) {
 	type both struct {
 		gen.Coverage
 		value T
 	}
-	got, err := read(ctx, s, func(l store.Ledger) (b both, _ error) {
+	got, err := read(ctx, s, func(l store.Tx) (b both, _ error) {
 		last, err := l.LastWatch(s.Host)
 		if err == nil && last.To.IsZero() {
 			err = fs.ErrNotExist
@@ -56,7 +56,7 @@ func covered[T any](ctx context.Context, s *Source, from, to time.Time, use func
 		if err != nil {
 			return b, err
 		}
-		watches, err := l.Watches(s.Host, from.Add(-store.Slack(last.Interval)), to)
+		watches, err := l.Watches(s.Host, from.Add(-store.LongestPollGap(last.Interval)), to)
 		b.Watching = s.watching(last)
 		for _, w := range watches {
 			if w == last && b.Watching { // its next poll is not yet due
@@ -80,14 +80,14 @@ func span(from, to time.Time) gen.Span {
 
 // Buckets reads one series. Of the subjects, it takes the first that the metric has.
 func (s *Source) Buckets(ctx context.Context, metric gen.Metric, subjects []string, from, to time.Time) (gen.Coverage, gen.Buckets) {
-	return covered(ctx, s, from, to, func(l store.Ledger) (gen.Buckets, error) {
+	return covered(ctx, s, from, to, func(l store.Tx) (gen.Buckets, error) {
 		return l.Buckets(s.Host, metric, subjects, from, to, s.Now())
 	})
 }
 
 // Incidents reads those that overlap a period.
 func (s *Source) Incidents(ctx context.Context, from, to time.Time) (gen.Coverage, gen.Incidents) {
-	return covered(ctx, s, from, to, func(l store.Ledger) (all gen.Incidents, err error) {
+	return covered(ctx, s, from, to, func(l store.Tx) (all gen.Incidents, err error) {
 		all.Incidents, err = store.Incidents[gen.Incident](l, s.Host, stamp.At(from), stamp.At(to))
 		return all, err
 	})
@@ -101,7 +101,7 @@ func (s *Source) Trends(ctx context.Context, window time.Duration) *gen.Trends {
 	if ever, _ := target.Within(ctx, &s.lane, func() (bool, error) { return s.History.EverWatched(), nil }); !ever {
 		return nil
 	}
-	trends, _ := read(ctx, s, func(l store.Ledger) (*gen.Trends, error) {
+	trends, _ := read(ctx, s, func(l store.Tx) (*gen.Trends, error) {
 		last, err := l.LastWatch(s.Host)
 		if err != nil || !s.watching(last) {
 			return nil, err
@@ -110,7 +110,7 @@ func (s *Source) Trends(ctx context.Context, window time.Duration) *gen.Trends {
 		since := s.Now().Add(-limit.TrendCPUIntervals * max(time.Second, last.Interval))
 		t.CPUPercent, err = l.Latest(s.Host, gen.MetricCPUPercent, since, limit.TrendCPUPolls)
 		if err == nil {
-			t.Series, err = l.Floors(s.Host, s.Now(), window)
+			t.Series, err = l.MinimumUse(s.Host, s.Now(), window)
 		}
 		return t, err
 	})

@@ -59,7 +59,7 @@ type testHost struct {
 func newTestHost() testHost {
 	root := Tree(Files{"run/systemd/system/.keep": ""})
 	fake := serveSystemd(root + "/bus")
-	guards := guard.NewHost("test", golden.Given[gen.Config](gen.ConfigDefaults).Neverhang, "", time.Now)
+	guards := guard.NewSet("test", golden.Given[gen.Config](gen.ConfigDefaults).Neverhang, "", time.Now)
 	DeferCleanup(guards.Close)
 	manager := systemd.Manager{Source: gen.SourceSystemd, Socket: "/bus", RuntimeDir: "/run/systemd/system"}
 	return testHost{systemd.NewSource(fakeHost{root: root}, guards, manager), fake, root}

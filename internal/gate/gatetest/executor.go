@@ -118,8 +118,8 @@ func (f *FakeExecutor) outcome(step gen.Step) gen.Outcome {
 	return gen.Outcome{Success: true, Status: gen.ActionStatusDone, Action: new(step.Verbs[0].Meaning())}
 }
 
-// Longest returns one minute.
-func (*FakeExecutor) Longest(config.Policy) time.Duration { return time.Minute }
+// MaxDuration returns one minute.
+func (*FakeExecutor) MaxDuration(config.Policy) time.Duration { return time.Minute }
 
 // UnitName returns a unit's full name. The fake has no aliases.
 func (*FakeExecutor) UnitName(_ context.Context, name string) string { return unitname.Full(name) }

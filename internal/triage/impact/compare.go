@@ -150,8 +150,8 @@ func hasRoot(roots []gen.Root, wanted gen.Root) bool {
 	return slices.ContainsFunc(roots, func(r gen.Root) bool { return r.Kind == wanted.Kind && r.Subject.Name == wanted.Subject.Name })
 }
 
-// Recalled returns a stand-in for the view before a change, when only the findings in its notice are left.
-func (c Change) Recalled(why []gen.Concern) View {
+// ViewFromNotice returns a stand-in for the view before a change, when only the findings in its notice are left.
+func (c Change) ViewFromNotice(why []gen.Concern) View {
 	return View{Map: topology.Build(topology.Scene{}), Findings: pick.Each(why, func(concern gen.Concern) gen.Root {
 		subject := pick.First(c.subjects(), func(s gen.Subject) bool { return s.Name == concern.Subject })
 		subject.Name = concern.Subject

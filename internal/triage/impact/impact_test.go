@@ -58,7 +58,7 @@ func (h host) scene() topology.Scene {
 }
 
 func viewOf(s topology.Scene) impact.View {
-	return impact.View{Map: topology.Build(s), Findings: triage.Of(s).Findings}
+	return impact.View{Map: topology.Build(s), Findings: triage.JudgeScene(s).Findings}
 }
 
 func (h host) view() impact.View { return viewOf(h.scene()) }
@@ -170,7 +170,7 @@ var _ = Describe("A change", func() {
 	It("is judged by its stored notice when its job ends late", func() {
 		c := restartOf("shop")
 		why, _ := c.Why(shopFailed.view())
-		recalled := c.Recalled(impact.Concerns(why))
+		recalled := c.ViewFromNotice(impact.Concerns(why))
 		Expect(c.Compare(recalled, well.view())).To(And(HaveField("Finding", gen.VerificationFindingGone), HaveField("Fault", "")))
 		Expect(c.Compare(recalled, host{"up", "up", 500, 200}.view()).Fault).NotTo(BeEmpty())
 	})

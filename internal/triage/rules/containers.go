@@ -55,7 +55,7 @@ func crashedContainer(g *topology.Graph, w *topology.Workload) *Finding {
 	c := w.Container
 	kind := gen.FindingKindContainerCrashed
 	what := fmt.Sprint("exited with status ", c.ExitCode)
-	looping := classify.Restarting(*c, g.Thresholds)
+	looping := classify.ContainerRestarting(*c, g.Thresholds)
 	kill := fatalKill(g, w)
 	switch {
 	case c.OomKilled || kill != nil:

@@ -153,7 +153,7 @@ func unmountedVolumes(g *topology.Graph) (found []*Finding) {
 		f := newFinding(gen.FindingKindVolumeNotMounted, warning, topology.MountSubject(mountPoint),
 			"Nothing is mounted at "+mountPoint+", though /etc/fstab lists it.", next.Command("findmnt --fstab", mountPoint))
 		for _, w := range g.Workloads {
-			if slices.ContainsFunc(w.DataOnHost(), func(name string) bool { return topology.Below(name, mountPoint) }) {
+			if slices.ContainsFunc(w.DataOnHost(), func(name string) bool { return topology.IsUnder(name, mountPoint) }) {
 				f.fact(w.Name + " keeps files under it")
 			}
 		}

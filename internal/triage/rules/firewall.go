@@ -26,7 +26,7 @@ func firewallBlocks(g *topology.Graph) (found []*Finding) {
 	}
 	for _, l := range troubledLinks(g) {
 		if fate := g.FollowLink(l); fate.Blocked() {
-			f := blockedBy(g, fate, l.Node, "the connections of "+l.From.Name+" to "+topology.Written(l.Address))
+			f := blockedBy(g, fate, l.Node, "the connections of "+l.From.Name+" to "+topology.FormatAddress(l.Address))
 			f.Role = IfCause
 			f.Users = []gen.Subject{l.From.Subject}
 			if l.From.Namespace == "" && l.Owner != nil && l.Owner.Up() { // Guardian's own probe meets the same rule
@@ -174,10 +174,10 @@ func firewallGaps(g *topology.Graph) (gaps []Gap) {
 		const why = "Its rules can be read only by root, or with CAP_NET_ADMIN."
 		return []Gap{gapIn(gen.UncheckedAreaFirewall, "firewall", why).detailIf(true)}
 	case gap != "":
-		return []Gap{gapIn(gen.UncheckedAreaFirewall, "firewall", classify.Unread(gap)).neededIf(neverEnded(gap)).detailIf(isPermanent(gap))}
+		return []Gap{gapIn(gen.UncheckedAreaFirewall, "firewall", classify.WhyUnread(gap)).neededIf(neverEnded(gap)).detailIf(isPermanent(gap))}
 	}
 	if gap := pick.OrZero(g.Firewall.Gap6); gap != "" && gap != gen.GapMissing {
-		gaps = append(gaps, gapIn(gen.UncheckedAreaFirewall, "firewall for IPv6", classify.Unread(gap)).detailIf(true))
+		gaps = append(gaps, gapIn(gen.UncheckedAreaFirewall, "firewall for IPv6", classify.WhyUnread(gap)).detailIf(true))
 	}
 	undecided := func(what string, fate packet.Fate) {
 		if fate.Undecided() && fate.Doubt != nil {
@@ -190,7 +190,7 @@ func firewallGaps(g *topology.Graph) (gaps []Gap) {
 	}
 	failing := pick.Where(troubledLinks(g), func(l *topology.Link) bool { return l.From != nil && l.From.Failing != nil })
 	for _, l := range pick.AtMost(failing, limit.UndecidedFirewallLinks) {
-		undecided(topology.Written(l.Address), g.FollowLink(l))
+		undecided(topology.FormatAddress(l.Address), g.FollowLink(l))
 	}
 	return gaps
 }

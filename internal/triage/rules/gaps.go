@@ -96,7 +96,7 @@ func MapGaps(g *topology.Graph) (gaps []Gap) {
 func unlistedContainers(g *topology.Graph) []Gap {
 	if len(g.Containers.Unread) > 0 {
 		return pick.Each(g.Containers.Unread, func(u gen.ContainersUnread) Gap {
-			return gapIn(gen.UncheckedAreaContainers, "containers of "+u.Runtime, classify.Unread(u.Gap)).neededIf(true)
+			return gapIn(gen.UncheckedAreaContainers, "containers of "+u.Runtime, classify.WhyUnread(u.Gap)).neededIf(true)
 		})
 	}
 	if gap := g.Containers.Gap; g.Containers.Named || (gap != nil && *gap != gen.GapMissing) {
@@ -123,7 +123,7 @@ func unread(area gen.UncheckedArea, gap *gen.Gap) []Gap {
 	if gap == nil {
 		return nil
 	}
-	return []Gap{gapIn(area, string(area), classify.Unread(*gap)).neededIf(readFailed(*gap))}
+	return []Gap{gapIn(area, string(area), classify.WhyUnread(*gap)).neededIf(readFailed(*gap))}
 }
 
 // sourceGap says why a source gave nothing. It has no advice about a source that the host simply does not have.
@@ -178,21 +178,21 @@ func fileGaps(g *topology.Graph) (gaps []Gap) {
 	for _, m := range g.Disks.Mounts {
 		gap := pick.OrZero(m.Gap)
 		if m.SameAs == nil && m.Gap != nil && !mountHangs(m) && gap != gen.GapMissing && (!isFUSE(m) || neverEnded(gap)) {
-			gaps = append(gaps, gapAbout("mount", m.Path, classify.Unread(gap)).neededIf(neverEnded(gap)))
+			gaps = append(gaps, gapAbout("mount", m.Path, classify.WhyUnread(gap)).neededIf(neverEnded(gap)))
 		}
 	}
 	for _, c := range g.Certificates.Certificates {
 		if c.Gap != nil {
 			needed := c.Origin == gen.CertificateOriginConfig || neverEnded(*c.Gap)
-			gaps = append(gaps, gapAbout("certificate", c.Source, classify.Unread(*c.Gap)).neededIf(needed))
+			gaps = append(gaps, gapAbout("certificate", c.Source, classify.WhyUnread(*c.Gap)).neededIf(needed))
 		}
 	}
 	if gap := g.Upkeep.RpmGap; gap != nil {
-		gaps = append(gaps, gapIn(gen.UncheckedAreaHost, "dnf's log", classify.Unread(*gap)).detailIf(!neverEnded(*gap)))
+		gaps = append(gaps, gapIn(gen.UncheckedAreaHost, "dnf's log", classify.WhyUnread(*gap)).detailIf(!neverEnded(*gap)))
 	}
 	for _, b := range g.Upkeep.Backups {
 		if b.Gap != nil && *b.Gap != gen.GapMissing {
-			gaps = append(gaps, gapAbout("backup", b.Path, classify.Unread(*b.Gap)).neededIf(true))
+			gaps = append(gaps, gapAbout("backup", b.Path, classify.WhyUnread(*b.Gap)).neededIf(true))
 		}
 	}
 	return gaps
@@ -211,10 +211,10 @@ func applicationGaps(g *topology.Graph) (gaps []Gap) {
 		}
 	}
 	if gap := g.Trends.Gap; gap != nil { // the past is Guardian's own record, and the present is known without it
-		gaps = append(gaps, gapIn(gen.UncheckedAreaHistory, string(gen.UncheckedAreaHistory), classify.Unread(*gap)))
+		gaps = append(gaps, gapIn(gen.UncheckedAreaHistory, string(gen.UncheckedAreaHistory), classify.WhyUnread(*gap)))
 	}
 	if gap := g.Environment.CacheGap; gap != nil && *gap != gen.GapMissing {
-		gaps = append(gaps, gapAbout("size of the", "cache", classify.Unread(*gap)))
+		gaps = append(gaps, gapAbout("size of the", "cache", classify.WhyUnread(*gap)))
 	}
 	return gaps
 }

@@ -82,6 +82,6 @@ func whyUntried(gap gen.Gap) string {
 	case gen.GapCircuitOpen:
 		return "It failed before something was started, and is asked again within 30 seconds."
 	default:
-		return classify.Unread(gap)
+		return classify.WhyUnread(gap)
 	}
 }

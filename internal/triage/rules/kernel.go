@@ -20,10 +20,10 @@ import (
 
 func kernelGaps(g *topology.Graph) (gaps []Gap) {
 	if gap := g.Kernel.Gap; gap != nil && g.Host.Gap == nil {
-		gaps = append(gaps, gapIn(gen.UncheckedAreaHost, "the kernel's tables", classify.Unread(*gap)).neededIf(readFailed(*gap)))
+		gaps = append(gaps, gapIn(gen.UncheckedAreaHost, "the kernel's tables", classify.WhyUnread(*gap)).neededIf(readFailed(*gap)))
 	}
 	if gap := g.Kernel.LogGap; gap != nil {
-		gaps = append(gaps, gapIn(gen.UncheckedAreaLogs, "the kernel's log", classify.Unread(*gap)).neededIf(readFailed(*gap)))
+		gaps = append(gaps, gapIn(gen.UncheckedAreaLogs, "the kernel's log", classify.WhyUnread(*gap)).neededIf(readFailed(*gap)))
 	}
 	return gaps
 }

@@ -117,7 +117,7 @@ func confinement(g *topology.Graph, w *topology.Workload, c *topology.Complaint,
 	}
 	box := g.Sandbox(w)
 	under := func(dirs ...string) bool {
-		return slices.ContainsFunc(dirs, func(dir string) bool { return topology.Below(name, strings.TrimLeft(dir, "-+")) })
+		return slices.ContainsFunc(dirs, func(dir string) bool { return topology.IsUnder(name, strings.TrimLeft(dir, "-+")) })
 	}
 	protectsHome := box.ProtectHome != "no" && box.ProtectHome != "" && (readOnly || box.ProtectHome != "read-only")
 	switch {

@@ -29,7 +29,7 @@ func proxyConfigs(g *topology.Graph) []*Finding {
 			return nil
 		}
 		site := unserved[0]
-		address := topology.Written(site.Entrances[0].Address)
+		address := topology.FormatAddress(site.Entrances[0].Address)
 		summary := "The config of " + w.Name + " has " + site.Name + " on " + address + ", but it does not listen there."
 		f := newFinding(gen.FindingKindConfigNotLoaded, warning, w.Subject, summary, reload(w))
 		f.Sites = pick.Each(unserved, func(s *topology.Site) gen.Subject { return s.Subject })
@@ -192,12 +192,12 @@ func staleAddress(w *topology.Workload, route *topology.Route, c *topology.Compl
 		return nil
 	}
 	l := open[0]
-	now := "its config on disk says " + topology.Written(l.Address) + ": it has not been reloaded"
+	now := "its config on disk says " + topology.FormatAddress(l.Address) + ": it has not been reloaded"
 	if l.Port == used.Port && !topology.IsIP(l.Host) && l.Socket == "" {
 		now = "it resolved " + l.Host + " when it started, and " + l.Listener.Subject().Name + " has a new address, " +
 			phrase.List(pick.Distinct(l.Addresses))
 	}
-	summary := named(w.Subject) + " still sends requests to " + topology.Written(*used) + ": " + now + "."
+	summary := named(w.Subject) + " still sends requests to " + topology.FormatAddress(*used) + ": " + now + "."
 	f := newFinding(gen.FindingKindStaleAddress, critical, w.Subject, summary, reload(w))
 	return f.quote(w.Subject, c.Entry)
 }

@@ -69,7 +69,7 @@ func inNginx(a gen.Address) string {
 	if a.Socket != "" {
 		return "unix:" + a.Socket
 	}
-	return topology.Written(a)
+	return topology.FormatAddress(a)
 }
 
 // answersDirectly reports whether a backend gives a page when it is asked past its proxy.
@@ -97,7 +97,7 @@ func scriptRootEdit(g *topology.Graph, w *topology.Workload, l *topology.Link) R
 		return Remedy{}
 	}
 	root := l.From.HostPath(l.Route.Root)
-	mount := pick.Only(w.Within.Mounts, func(m gen.ContainerMounts) bool { return m.Source != "" && topology.Below(root, m.Source) })
+	mount := pick.Only(w.Within.Mounts, func(m gen.ContainerMounts) bool { return m.Source != "" && topology.IsUnder(root, m.Source) })
 	if root == "" || mount.Source == "" {
 		return Remedy{}
 	}

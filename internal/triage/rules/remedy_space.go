@@ -70,13 +70,13 @@ func logCleanup(name string) Remedy {
 
 func isLog(g *topology.Graph, name string) bool {
 	isNamed := liveLog().MatchString(name) || rotatedLog().MatchString(name)
-	isAudit := topology.Below(name, "/var/log/audit")
-	return containerLog().MatchString(name) || (isNamed && !isAudit && (topology.Below(name, "/var/log") || !nearDatabase(g, name)))
+	isAudit := topology.IsUnder(name, "/var/log/audit")
+	return containerLog().MatchString(name) || (isNamed && !isAudit && (topology.IsUnder(name, "/var/log") || !nearDatabase(g, name)))
 }
 
 // isDisposable reports whether a directory holds only logs or scratch files. One of logs must have no large file that is something else.
 func isDisposable(g *topology.Graph, dir string, large []gen.SizedPath) bool {
-	holdsData := slices.ContainsFunc(large, func(file gen.SizedPath) bool { return topology.Below(file.Path, dir) && !isLog(g, file.Path) })
+	holdsData := slices.ContainsFunc(large, func(file gen.SizedPath) bool { return topology.IsUnder(file.Path, dir) && !isLog(g, file.Path) })
 	isNamed := scratchDirectory().MatchString(dir) || (logDirectory().MatchString(dir) && !holdsData)
 	return isNamed && !keptDirectory().MatchString(dir) && !nearDatabase(g, dir)
 }
@@ -85,7 +85,7 @@ func isDisposable(g *topology.Graph, dir string, large []gen.SizedPath) bool {
 func nearDatabase(g *topology.Graph, name string) bool {
 	return slices.ContainsFunc(pick.Where(g.Workloads, (*topology.Workload).IsDatabase), func(db *topology.Workload) bool {
 		return slices.ContainsFunc(db.DataOnHost(), func(data string) bool {
-			return path.Dir(data) != data && (topology.Below(name, data) || topology.Below(data, name))
+			return path.Dir(data) != data && (topology.IsUnder(name, data) || topology.IsUnder(data, name))
 		})
 	})
 }

@@ -63,7 +63,7 @@ func failingSite(site *topology.Site, failed []*topology.Visit) *Finding {
 	f.AsEffect = &Wording{f.Kind, f.Summary}
 	// With no cause found, the deepest that is known of it stands in for one.
 	if l := pick.First(v.Route.Serving(), func(*topology.Link) bool { return true }); l != nil && l.From != nil {
-		f.Summary += " Its requests go to " + topology.Written(l.Address) + "."
+		f.Summary += " Its requests go to " + topology.FormatAddress(l.Address) + "."
 	}
 	if v.Probe.Outcome == gen.ReplyOutcomeHandshake || site.Server == nil || len(v.Route.Links) > 0 {
 		f.AloneQuote = &Fact{Text: v.Probe.Said, From: site.Subject}

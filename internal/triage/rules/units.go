@@ -28,7 +28,7 @@ func units(g *topology.Graph) []*Finding {
 }
 
 func (j unitJudge) finding(w *topology.Workload) *Finding {
-	if w == nil || w.Service == nil || unitname.Fleeting(w.Name) || classify.Missing(w.Service.Unit) || dockerStopped(j.Graph, w.Service) {
+	if w == nil || w.Service == nil || unitname.Fleeting(w.Name) || classify.UnitMissing(w.Service.Unit) || dockerStopped(j.Graph, w.Service) {
 		return nil
 	}
 	if f, begun := j.judged[w.Name]; begun {

@@ -118,7 +118,8 @@ func misdirected(l *topology.Link, kind gen.FindingKind, but string) *Finding {
 	if l.Route != nil {
 		verb = " sends requests to "
 	}
-	f := newFinding(kind, warning, l.From.Subject, named(l.From.Subject)+verb+topology.Written(l.Address)+", but "+but+".", showAddress(l))
+	f := newFinding(kind, warning, l.From.Subject, named(l.From.Subject)+verb+topology.FormatAddress(l.Address)+", but "+but+".",
+		showAddress(l))
 	if source := cmp.Or(l.Source, pick.OrZero(l.Route).Source); source != "" {
 		f.fact("The address is set in " + source)
 	}
@@ -166,7 +167,7 @@ func boundElsewhere(l *topology.Link) *Finding {
 		return newFinding(gen.FindingKindLoopbackBind, warning, owner.Subject,
 			fmt.Sprintf("%s listens on port %d only at %s, where %s cannot reach it.", named(owner.Subject), l.Inside, bound, client), showMap())
 	}
-	f := newFinding(gen.FindingKindUpstreamDown, warning, l.Node, "Nothing listens on "+topology.Written(l.Address)+".",
+	f := newFinding(gen.FindingKindUpstreamDown, warning, l.Node, "Nothing listens on "+topology.FormatAddress(l.Address)+".",
 		next.Call(gen.HostPortsName, gen.NextStepArguments{Port: &l.Inside}))
 	return f.fact("The port is bound only to " + bound)
 }

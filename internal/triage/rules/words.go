@@ -12,7 +12,7 @@ import (
 
 // How findings name their subjects, and describe replies.
 
-var named = classify.Named
+var named = classify.SubjectInWords
 
 func subject(of gen.SubjectType, name string) gen.Subject { return gen.Subject{Type: of, Name: name} }
 

@@ -309,7 +309,8 @@ var _ = Describe("Approval through the client", Label("lab"), func() {
 	It("leaves the request waiting, and exits, when the client's input ends during the question", func(context.Context) {
 		server := a.command("mcp")
 		server.Stdin = strings.NewReader(
-			`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{"elicitation":{}},"clientInfo":{"name":"brief","version":"1"}}}
+			`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18",` +
+				`"capabilities":{"elicitation":{}},"clientInfo":{"name":"brief","version":"1"}}}
 {"jsonrpc":"2.0","method":"notifications/initialized"}
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"systemd_stop","arguments":{"units":"asked"}}}`)
 		Expect(server.Output()).To(ContainSubstring(`"status":"PENDING"`))

@@ -101,7 +101,8 @@ var _ = Describe("guardian serve", Label("lab", "watch"), func() {
 
 	It("keeps one incident for a service that the agent's fix does not hold up, and then calls a person", func() {
 		const unit = "flapper.service"
-		service("flapper", "ExecStart=/bin/sh -c 'sleep 1.5; exit 1'")
+		// It is killed, since triage offers no start for a program that fails by itself so soon.
+		service("flapper", "ExecStart=/bin/sh -c 'sleep 3; kill -KILL $$$$'")
 		h := newHook(unit).started()
 		s := serve(newAccount(root, quickly+h.setting()+"agent: {enabled: true, cooldown: 1s, attempts: 2}\npermissions: {settle: 0.2s, "+
 			"rules: [{units: [flapper], decision: allow}]}\n"))
@@ -178,7 +179,7 @@ var _ = Describe("guardian serve", Label("lab", "watch"), func() {
 		By("planting six hours in which the disk grew by 2% an hour")
 		history, now := store.NewHistory(a.home+"/.local/state/guardian/guardian.db"), time.Now()
 		DeferCleanup(history.Close)
-		Expect(history.Write(ctx, func(l store.Ledger) error {
+		Expect(history.Write(ctx, func(l store.Tx) error {
 			for ago := 6 * time.Hour; ago > 0; ago -= time.Minute {
 				sample := gen.Sample{Measure: gen.Measure{Metric: gen.MetricDiskUsedPercent, Subject: "/mnt/filling"}, Value: 82 - 2*ago.Hours()}
 				Expect(l.AddPoll("local", now.Add(-ago-time.Minute), now.Add(-ago), time.Minute, []gen.Sample{sample})).To(Succeed())

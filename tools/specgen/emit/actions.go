@@ -8,7 +8,7 @@ import (
 
 // actionTable writes the rows, and the interface that makes a row without its implementation fail to compile.
 func (e *emitter) actionTable(f *jen.File) {
-	f.Comment("An ActionKind is what the spec says of one kind of action. docs/adding-an-action.md explains each field.")
+	f.Comment("An ActionKind is what the spec says of one kind of action. docs/contributing.md#add-an-action explains each field.")
 	f.Type().Id("ActionKind").Struct(
 		jen.Id("Tool").String(),
 		jen.Id("Targets, Target").String().Comment("the argument that names the targets, or else the one target"),

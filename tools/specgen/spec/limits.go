@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Limits is spec/limits/<group>.yaml: the caps, waits and fixed thresholds of one part of Guardian.
+// Limits is spec/limits/<rank>-<group>.yaml: the caps, waits and fixed thresholds of one part of Guardian. The rank orders the page.
 type Limits struct {
 	// The group's heading on the page of limits.
 	Title string `json:"title"`
@@ -26,7 +26,7 @@ type Limit struct {
 }
 
 func (c *Catalog) addLimits(group *Limits, at place) {
-	group.Group = strings.TrimSuffix(path.Base(at.file), ".yaml")
+	group.Group = strings.TrimLeft(strings.TrimSuffix(path.Base(at.file), ".yaml"), "0123456789-")
 	for _, limit := range group.Limits {
 		c.claim("limit", GoName(limit.Name), at.in("limits", limit.Name))
 	}
