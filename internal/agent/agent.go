@@ -1,5 +1,5 @@
-// Package agent asks the gate for a fix when an incident opens. It has no other way to the host. docs/watch.md#the-remediation-agent has
-// the rules.
+// Package agent asks the gate for a fix when an incident opens. It has no other way to the host.
+// docs/watch.md#the-remediation-agent has the rules.
 package agent
 
 import (

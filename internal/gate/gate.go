@@ -1,5 +1,5 @@
-// Package gate is the one way to change a host: resolve, policy, supervision, approval, audit, act, verify. docs/fixes.md#the-gate has
-// the rules.
+// Package gate is the one way to change a host: resolve, policy, supervision, approval, audit, act, verify.
+// docs/fixes.md#the-gate has the rules.
 //
 // The audit log is its only state. How an action stands is read from its records, so the two cannot disagree.
 package gate

@@ -140,8 +140,7 @@ func MountsLoggedAsFull(g *Graph) (paths []string) {
 }
 
 // SandboxSuspects returns the units whose sandbox may explain a fault: the first servers that fail, those with an error about a path,
-// and those
-// whose socket is missing.
+// and those whose socket is missing.
 func SandboxSuspects(g *Graph) []*Workload {
 	units := pick.Where(g.Workloads, func(w *Workload) bool { return w.Service != nil })
 	failing := pick.Where(units, func(w *Workload) bool { return w.CurrentComplaint() != nil || w.Crashed || w.NotListening() != nil })

@@ -241,15 +241,13 @@ var _ = Describe("Over SSH", Label("lab", "ssh"), Ordered, ContinueOnFailure, fu
 		// Only root may restart, so the outcome shows which login acted.
 		a := newAccount(root, "permissions: {restart: ask, settle: 0.1s}\nssh: {config: "+login.Config+", hosts: [{name: lab-plain}, {name: "+
 			"lab}]}")
-		ask := func(g *guardian) string { return *g.act(gen.SystemdRestartName, units("far-talker")).ID }
-		weak, strong := ask(a.connect()), ask(connect(a.command("mcp", "--host", "lab")))
-		Expect(a.run("pending")).To(And(ContainSubstring("on lab-plain:"), ContainSubstring("on lab:")))
+		Expect(a.connect().act(gen.SystemdRestartName, units("far-talker"))).To(golden.Have(`{"status": "REFUSED"}`))
+		strong := *connect(a.command("mcp", "--host", "lab")).act(gen.SystemdRestartName, units("far-talker")).ID
+		Expect(a.run("pending")).To(And(ContainSubstring("on lab:"), Not(ContainSubstring("lab-plain"))))
 
 		elsewhere := Tree(Files{"c.yaml": "ssh: {config: " + login.Config + ", hosts: [{name: lab, address: lab-root}]}"}) + "/c.yaml"
 		Expect(a.command("approve", strong, "--config", elsewhere).Run()).NotTo(Succeed())
-		Expect(a.run("approve", strong)).To(ContainSubstring("DONE"))
-		output, _ := a.command("approve", weak, "--host", "lab").Output()
-		Expect(string(output)).To(ContainSubstring("does not let this user"))
+		Expect(a.run("approve", strong, "--host", "lab-plain")).To(ContainSubstring("DONE"))
 	})
 
 	It("calls an action unknown whose connection drops, and does not try it again", func() {
