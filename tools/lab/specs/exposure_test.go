@@ -131,7 +131,7 @@ var _ = Describe("Exposure", Label("lab"), Ordered, ContinueOnFailure, func() {
 		Write("/etc/ssh/sshd_config.d", Files{"00-exposure.conf": "PermitRootLogin yes\nMatch User plain\n PasswordAuthentication no\n"})
 		DeferCleanup(func() { sh(`rm /etc/ssh/sshd_config.d/00-exposure.conf`) })
 		Expect(sh(`sshd -T -C user=root`)).To(And(ContainSubstring("permitrootlogin yes"), ContainSubstring("passwordauthentication yes")))
-		sh(`for user in obey-me plain root; do
+		sh(`for user in obey-me daemon root; do
 				ip netns exec stranger ssh -F ` + login.Config + ` -o HostName=198.51.100.1 -o BatchMode=yes -l $user lab true || true
 			done
 			runuser -u plain -- logger -t sshd 'Accepted password for forged from 192.0.2.66 port 1 ssh2'`)
