@@ -194,7 +194,7 @@ var _ = Describe("In a copy of the repository", Ordered, func() {
 			Expect(filesChangedBy(root, findingSection)).To(HaveExactElements(
 				HavePrefix("spec/findings/"), HavePrefix("internal/triage/rules/"), HavePrefix("internal/triage/rules/")))
 			Expect(printed[findingSection]).To(And(ContainSubstring("names the primary"), MatchRegexp(`SUCCESS! -- [1-9]\d* Passed`)))
-			Expect(Read(root + "/docs/reference/findings/REPLICA_DETACHED.md")).To(ContainSubstring("has lost its primary"))
+			Expect(Read(root + "/docs/reference/findings/REPLICA_WRITABLE.md")).To(ContainSubstring("accepts writes"))
 		})
 
 		It("the new action takes one spec and one file, and passes the gate", func() {
