@@ -154,6 +154,8 @@ var _ = Describe("In a copy of the repository", Ordered, func() {
 			Program("make")
 			healthBefore = healthAt87Percent()
 			edit("spec/vps/health.yaml", `(percent of the total.\n +above:) \S+`, "$1 85")
+			// A changed default breaks the public surface. The guide says to accept that by deleting its line.
+			edit("testdata/surface/file.txt", `(?m)^config\.thresholds\.memoryUsedPercent\b.*\n`, "")
 
 			// The three examples are added together, so that Guardian is compiled once for all of them.
 			steps := guideSteps(root)
