@@ -69,7 +69,7 @@ func (a *app) auditCommand() *cobra.Command {
 // listAudit prints every record that a query picks, reading one page at a time.
 func (a *app) listAudit(ctx context.Context, d gateClient, q gen.AuditQuery, asJSON bool) error {
 	for {
-		page, err := d.Trail(ctx, q)
+		page, err := d.SearchAudit(ctx, q)
 		for _, line := range page.Lines {
 			r := line.Record
 			targets := redact.Line(strings.Join(r.Targets, ","))

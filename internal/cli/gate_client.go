@@ -19,7 +19,7 @@ type gateClient interface {
 	Pending(ctx context.Context) ([]gen.Waiting, error)
 	Approve(ctx context.Context, id string) (gen.ActionReport, error)
 	Reject(ctx context.Context, id, reason string) (gen.ActionReport, error)
-	Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error)
+	SearchAudit(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error)
 	Verify(ctx context.Context, anchor string) (gen.AuditHead, error)
 }
 
@@ -43,7 +43,7 @@ func (d localGate) Pending(ctx context.Context) ([]gen.Waiting, error) {
 	return d.Gate.Pending(ctx)
 }
 
-func (d localGate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error) {
+func (d localGate) SearchAudit(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error) {
 	d.conclude(ctx)
 	return d.Gate.SearchAudit(ctx, q)
 }
@@ -100,7 +100,7 @@ func (d remoteGate) Reject(ctx context.Context, id, reason string) (gen.ActionRe
 	return remote.Get[gen.ActionReport](ctx, d.Client, gen.RejectRoute, id, gen.Rejection{Reason: reason})
 }
 
-func (d remoteGate) Trail(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error) {
+func (d remoteGate) SearchAudit(ctx context.Context, q gen.AuditQuery) (gen.AuditPage, error) {
 	return remote.Get[gen.AuditPage](ctx, d.Client, gen.AuditRoute, "", q)
 }
 

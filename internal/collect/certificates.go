@@ -28,7 +28,7 @@ func (c *Collector) Certificates(ctx context.Context) (Result, []gen.TLSSite) {
 
 // UnseenSites returns the sources and configs that could not be read, and may hold sites.
 func (r Result) UnseenSites() []gen.Omission {
-	g := r.loader.graph()
+	g := r.loader().graph()
 	return proxyOmissions(g, g.Sites)
 }
 

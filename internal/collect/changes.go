@@ -20,7 +20,7 @@ type Release struct {
 
 // Releases gives the current links that some workloads run from, serve files from or, for a container, mount.
 func (r Result) Releases(ctx context.Context, wanted func(gen.Subject) bool) (releases []Release, failure error) {
-	l := r.loader
+	l := r.loader()
 	sites := topology.Build(r.Scene).Sites
 	for _, m := range pick.Where(l.workloads, func(m *mappedWorkload) bool { return m.described && wanted(m.Subject) }) {
 		paths := append(history.LaunchPaths(m.launch.Directory, m.launch.Command), m.roots(sites)...)
@@ -50,7 +50,7 @@ type Image struct {
 
 // Images returns the image of each container that was not run by hand.
 func (r Result) Images() (images []Image) {
-	for _, m := range r.loader.workloads {
+	for _, m := range r.loader().workloads {
 		if m.container != nil && !m.container.OneOff {
 			images = append(images, Image{m.container.Container, m.container.ImageID})
 		}

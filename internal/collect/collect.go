@@ -46,7 +46,9 @@ type Result struct {
 	topology.Scene
 	Secrets func() *Secrets // picks them at its first call
 
-	loader *loader // for reading more of its workloads
+	// loader gives the means to read more of its workloads. It is a function because package share copies a Result for each
+	// caller, and connections and locks must not be copied.
+	loader func() *loader
 }
 
 // A loader holds the state of one collection while its rounds are read.
@@ -106,7 +108,7 @@ func (c *Collector) Map(ctx context.Context) Result {
 
 func (l *loader) result() Result {
 	l.assemble()
-	return Result{Scene: l.scene, Secrets: sync.OnceValue(l.pickSecrets), loader: l}
+	return Result{Scene: l.scene, Secrets: sync.OnceValue(l.pickSecrets), loader: func() *loader { return l }}
 }
 
 // graph builds the map of what has been read so far.

@@ -23,7 +23,7 @@ import (
 // MapWithSecrets is Map for a caller that shows files. It also reads the workloads' files of secrets, and one more unit if
 // it is given a name.
 func (c *Collector) MapWithSecrets(ctx context.Context, unit string) Result {
-	l := c.Map(ctx).loader
+	l := c.Map(ctx).loader()
 	m := l.workload(topology.UnitSubject(unit))
 	if unit != "" && m == nil {
 		if examined, err := c.System.ExamineOne(ctx, unit); err == nil && examined.LoadState != "not-found" {
@@ -43,10 +43,10 @@ func (c *Collector) MapWithSecrets(ctx context.Context, unit string) Result {
 
 // Zone returns the time zone of the stamps in a workload's logs.
 func (r Result) Zone(ctx context.Context, of gen.Subject) *time.Location {
-	if m := r.loader.workload(of); m != nil {
-		return r.loader.zoneOf(ctx, m)
+	if m := r.loader().workload(of); m != nil {
+		return r.loader().zoneOf(ctx, m)
 	}
-	return r.loader.zone(ctx)
+	return r.loader().zone(ctx)
 }
 
 // Readable lists the files of the workloads and those that the operator names, and what keeps that list from being whole.
@@ -57,7 +57,7 @@ func (r Result) Readable(ctx context.Context, withholds func(gen.Subject) bool) 
 
 // ReadableOf is Readable for some workloads alone. Its list is good for the files' names and dates, and not for their text.
 func (r Result) ReadableOf(ctx context.Context, wanted, withholds func(gen.Subject) bool) (*readable.List, []gen.Omission) {
-	l := r.loader
+	l := r.loader()
 	var denied sync.Map
 	list := &readable.List{Denied: func(unit string) bool {
 		known, found := denied.Load(unit)

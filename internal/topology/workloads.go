@@ -127,11 +127,11 @@ func outlivedCrashes(s *gen.Service) bool {
 		switch at := e.Time.Time; {
 		case strings.HasPrefix(e.Message, "Start") && began.IsZero():
 			began = at
-			runs = runs + 1
+			runs++
 		case strings.Contains(e.Message, "Failed with result") && !began.IsZero():
 			longest = max(longest, at.Sub(began).Seconds())
 			began = time.Time{}
-			crashes = crashes + 1
+			crashes++
 		case strings.HasPrefix(e.Message, "Stopped"), strings.HasSuffix(e.Message, "Deactivated successfully."):
 			began = time.Time{}
 		}

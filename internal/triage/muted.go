@@ -21,7 +21,7 @@ func Muted(r gen.HostTriageResult, muting gen.Muting) gen.HostTriageResult {
 		r.NotChecked = append(slices.Clone(r.NotChecked), gen.Unchecked{What: "silences", Why: why})
 	}
 	r.Muted = muting.Silences
-	r.Summary = r.Summary + MutedInWords(muting.Silences)
+	r.Summary += MutedInWords(muting.Silences)
 	r.Findings = slices.Clone(r.Findings)
 	for i, root := range r.Findings {
 		if s := SilenceOver(muting.Silences, root.Finding); s != nil {

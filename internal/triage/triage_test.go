@@ -30,7 +30,7 @@ func judge(services gen.Services, disks gen.Disks) gen.HostTriageResult {
 func tangle(t *rapid.T) (units []gen.Service) {
 	for i := range rapid.IntRange(1, 6).Draw(t, "units") {
 		s := gen.Service{Wanted: rapid.Bool().Draw(t, "wanted")}
-		s.Workload.Listens = []gen.Address{{Port: int64(3000 + i%2)}}
+		s.Listens = []gen.Address{{Port: int64(3000 + i%2)}}
 		s.Unit = gen.Unit{Name: fmt.Sprint("u", i, ".service"), LoadState: "loaded", HasRun: true}
 		s.ActiveState = rapid.SampledFrom([]string{"active", "inactive", "failed"}).Draw(t, "state")
 		s.Log = []gen.JournalEntry{{Time: testkit.TimeAt("2026-03-01T08:59:59.000Z"), Message: rapid.SampledFrom([]string{

@@ -44,7 +44,8 @@ var _ = Describe("The dashboard's agents and API pages in Chromium", Ordered, Co
 		lookUp(1, steps)
 		d.open("agents")
 		d.press(control(run))
-		d.shows(control("kill_run")).ShouldNot(BeEmpty())
+		killButton := control("kill_run")
+		d.shows(killButton).ShouldNot(BeEmpty())
 	}
 
 	It("says how many steps there are, and pages and searches them", func() {

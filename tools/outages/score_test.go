@@ -185,7 +185,8 @@ var _ = Describe("The second score", func() {
 
 	It("has a condition for every outage of a whole stack", func() {
 		for _, c := range Must(loadCases("../../testdata/outages", regexp.MustCompile(`^(classic|compose)/`), false)) {
-			Expect(c.works == "").To(Equal(c.healthy), c.id)
+			hasCondition := c.works != ""
+			Expect(hasCondition).NotTo(Equal(c.healthy), c.id)
 		}
 	})
 })

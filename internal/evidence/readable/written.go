@@ -43,8 +43,8 @@ func DateConfigs(ctx context.Context, configs []Entry) []DatedConfig {
 	dates, _ := evidence.Each(ctx, configs, atOnce, func(ctx context.Context, e Entry) (DatedConfig, error) {
 		file, err := e.View.Stat(ctx, e.Path)
 		written := DatedConfig{Entry: e, At: file.Modified, Size: uint64(file.Size), Inode: file.Inode, Err: err}
-		if written.Err != nil || e.Inside != "" {
-			return written, nil
+		if err != nil || e.Inside != "" {
+			return written, nil //nolint:nilerr // the error is in the result, so that one config does not hide the others
 		}
 		link, err := e.View.Files.Lstat(ctx, e.View.Root+e.Path)
 		if err == nil && link.Modified.After(written.At) {

@@ -165,9 +165,9 @@ func (g *group) add(r *request, index int64, isRecent bool) {
 	if r.seconds >= 0 {
 		g.timed++
 		p.timed++
-		g.seconds = g.seconds + r.seconds
+		g.seconds += r.seconds
 		g.longest = max(g.longest, r.seconds)
-		p.seconds = p.seconds + float32(r.seconds)
+		p.seconds += float32(r.seconds)
 	}
 	if r.upstreamSeconds >= 0 {
 		g.upstreamTimed++

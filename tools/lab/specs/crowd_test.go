@@ -44,6 +44,14 @@ var _ = Describe("A crowd of calls", Label("lab"), func() {
 		Expect(g.circuit(gen.SourceJournal)()).To(Equal(gen.CircuitClosed))
 	}, SpecTimeout(time.Minute))
 
+	DescribeTable("shares one map, and each call reads on from it", func(ctx context.Context, tool, arguments, answer string) {
+		texts := start(root, "").together(ctx, 16, tool, func(int) string { return arguments })
+		Expect(texts).To(HaveEach(ContainSubstring(answer)))
+	},
+		Entry(nil, gen.HostMapName, `{}`, "nginx.service", SpecTimeout(time.Minute)),
+		Entry(nil, gen.HostReadName, `{"path": "/etc/nginx/nginx.conf"}`, "worker_processes", SpecTimeout(time.Minute)),
+	)
+
 	It("is told in every triage that dockerd is frozen, and in none after SIGCONT", func(ctx context.Context) {
 		g := start(root, "neverhang: {status_timeout_ms: 3000}\nthresholds: {loadPerCpu: 1000}")
 		thaw := freeze("docker")
