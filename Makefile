@@ -7,6 +7,7 @@ LAB_READY := [ "$$(id -u)" = 0 ] && command -v mmdebstrap >/dev/null && command 
 SKIP_LAB := { echo "skipped: the lab needs Linux, root, mmdebstrap and systemd-nspawn"; exit 0; }
 IF_LAB := $(if $(GUARDIAN_TEST_NO_SKIP),,$(LAB_READY) || $(SKIP_LAB);)
 IN_LAB := $(IF_LAB) go run ./tools/lab run
+IN_OWN_LAB = $(IF_LAB) GUARDIAN_LAB=$(GUARDIAN_LAB)$(1) go run ./tools/lab run
 FUZZTIME ?= 10s
 
 .PHONY: build generate test lab-test outages eval lint cross snapshot fuzz bench
@@ -21,9 +22,22 @@ generate:
 test: $(if $(shell command -v npm),$(NODE_MODULES))
 	go test -count=1 $(TESTFLAGS) ./...
 
-lab-test: build
+# The lab's specs mostly wait, so they come in two halves, which make -j2 runs side by side. Each half has a lab of its own.
+# The seed fixes their order, so that a failure can be repeated.
+CHANGING_SPECS := '/(actions|audit|control|database_cancel|edit|gate|harms|outcomes|recipes|silence)_test.go'
+LAB_SPECS := env GUARDIAN_LAB_REQUIRED=1 lab.test -test.v -ginkgo.label-filter=lab -ginkgo.no-color -ginkgo.seed=1
+
+.PHONY: lab-specs lab-test-changes lab-test-reads
+lab-test: lab-test-changes lab-test-reads
+
+lab-specs: build
 	CGO_ENABLED=0 go test -c -o bin/lab.test ./tools/lab/specs
-	@$(IN_LAB) env GUARDIAN_LAB_REQUIRED=1 lab.test -test.v -ginkgo.label-filter=lab -ginkgo.no-color $(LABFLAGS)
+
+lab-test-changes: lab-specs
+	@$(call IN_OWN_LAB,changes) $(LAB_SPECS) -ginkgo.focus-file=$(CHANGING_SPECS) $(LABFLAGS)
+
+lab-test-reads: lab-specs
+	@$(call IN_OWN_LAB,reads) $(LAB_SPECS) -ginkgo.skip-file=$(CHANGING_SPECS) $(LABFLAGS)
 
 # OUTAGEFLAGS takes -only PATTERN, -v, -ssh and more: see go run ./tools/outages -h. With -guardian PATH, Guardian is not built.
 outages: $(if $(filter -guardian -guardian=%,$(OUTAGEFLAGS)),,build)
@@ -52,7 +66,7 @@ package-test: test-packages
 	$(GO_BUILD) -o bin/outages ./tools/outages
 	rm -rf bin/scenarios && cp -r testdata/outages bin/scenarios
 	GUARDIAN_BUILT=$(CURDIR)/bin bin/package.test -test.v -ginkgo.label-filter='!lab' -ginkgo.no-color
-	@$(IN_LAB) env GUARDIAN_BUILT=/opt/guardian package.test -test.v -ginkgo.label-filter='lab && !vm && !everyday' -ginkgo.no-color $(PACKAGEFLAGS)
+	@$(IN_LAB) env GUARDIAN_BUILT=/opt/guardian package.test -test.v -ginkgo.label-filter='lab && !vm && !everyday' -ginkgo.no-color -ginkgo.seed=1 $(PACKAGEFLAGS)
 	@$(IN_LAB) env GUARDIAN_BUILT=/opt/guardian package.test -test.v -ginkgo.label-filter=everyday -ginkgo.no-color $(PACKAGEFLAGS)
 
 # The same on Debian 13, in the VM, to which only the files that it needs are copied.
@@ -72,9 +86,10 @@ lint: $(LINTER)
 	go vet ./...
 	$(LINTER) run
 
+# It only has to compile, which is much quicker without optimisation.
 cross:
 	for target in linux/arm64 linux/386 darwin/arm64 windows/amd64; do \
-		GOOS=$${target%/*} GOARCH=$${target#*/} $(GO_BUILD) -o /dev/null ./cmd/guardian || exit; \
+		GOOS=$${target%/*} GOARCH=$${target#*/} $(GO_BUILD) -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/guardian || exit; \
 	done
 
 # Accepts a change to what clients see. Review the diff.

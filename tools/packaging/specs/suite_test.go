@@ -78,7 +78,7 @@ func callTool(server *exec.Cmd, tool string) string {
 	client := mcp.NewClient(&mcp.Implementation{Name: "packages", Version: "1"}, nil)
 	session := Must(client.Connect(ctx, &mcp.CommandTransport{Command: server}, nil))
 	defer func() { Expect(session.Close()).To(Succeed()) }()
-	Expect(Must(session.ListTools(ctx, nil)).Tools[0].Name).To(Equal("host_triage"))
+	Expect(Must(session.ListTools(ctx, nil)).Tools).To(ContainElement(HaveField("Name", "host_triage")))
 	result := Must(session.CallTool(ctx, &mcp.CallToolParams{Name: tool}))
 	text := result.Content[0].(*mcp.TextContent).Text
 	Expect(result.IsError).To(BeFalse(), text)
