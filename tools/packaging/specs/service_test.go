@@ -94,7 +94,6 @@ var _ = Describe("The .deb on a fresh host", Label("lab"), Ordered, ContinueOnFa
 	It("connects an assistant", func() {
 		_, launch, _ = strings.Cut(sh(manual("Connect an assistant")[0]), " -- ")
 		Expect(launch).To(HavePrefix("/usr/bin/guardian mcp --toolsets core --connect"))
-		Expect(launch).To(ContainSubstring("--toolsets core"))
 		Expect(callTool(exec.Command("sh", "-c", launch), "host_triage")).To(ContainSubstring(`"status":"HEALTHY"`))
 		Expect(sh("stat -c %a ~/.guardian-token")).To(Equal("600"))
 	})
