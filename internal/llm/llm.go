@@ -1,6 +1,7 @@
 // Package llm asks a language model one question and reads its answer, the same way for every provider.
 //
-// It speaks plain HTTP: it needs one request of each provider, and their SDKs would add their start-up cost to every run.
+// It speaks plain HTTP: it needs one request of each provider, and their SDKs together would take every run of Guardian over
+// its memory target. docs/architecture.md has the figures.
 package llm
 
 import "github.com/go-json-experiment/json/jsontext"
