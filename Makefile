@@ -123,7 +123,7 @@ bench-others: build $(NODE_MODULES)
 	$(GO_BUILD) -o bin/floor ./tools/bench/floor
 	$(GO_BUILD) -o bin/passthrough ./tools/bench/passthrough
 	go run ./tools/bench $(filter-out stack,$(BENCH))
-	go test -run '^$$' -bench . ./internal/classify ./internal/mcpserver
+	go test -run '^$$' -bench . ./internal/classify ./internal/mcpserver ./internal/llm
 	$(GO_BUILD) -o bin/bench ./tools/bench
 	@$(IN_LAB) bench $(filter-out stack,$(BENCH))
 

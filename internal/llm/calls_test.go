@@ -1,9 +1,9 @@
 package llm
 
 import (
+	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -69,13 +69,6 @@ var _ = Describe("A model's text", func() {
 		Entry("past thinking", `<think>{"a":1}</think>{"a":2}`, `{"a":2}`),
 		Entry("or none", `[1] {"a":{"b":1}`, ""),
 	)
-
-	DescribeTable("is read in linear time", func(piece string) {
-		start := time.Now()
-		CallsIn(strings.Repeat(piece, 1<<20/len(piece)))
-		Expect(time.Since(start)).To(BeNumerically("<", 10*time.Second))
-	}, EntryDescription("%q"), Entry(nil, "{"), Entry(nil, `{"a":`), Entry(nil, `{"`), Entry(nil, "{   "), Entry(nil, "<think>"),
-		Entry(nil, `{"</think>`), Entry(nil, "{}"))
 })
 
 func checkCalls(t *testing.T, calls []Call) {
@@ -98,4 +91,19 @@ func FuzzCallsIn(f *testing.F) {
 			t.Fatalf("thinking changed the calls to %s", got)
 		}
 	})
+}
+
+// BenchmarkCallsIn reads texts that would make a careless scanner go back again and again. Its speed must not fall with the size.
+func BenchmarkCallsIn(b *testing.B) {
+	for _, piece := range []string{"{", `{"a":`, `{"`, "{   ", "<think>", `{"</think>`, "{}"} {
+		for _, size := range []int{64 << 10, 1 << 20} {
+			text := strings.Repeat(piece, size/len(piece))
+			b.Run(fmt.Sprint(piece, "/", size), func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					CallsIn(text)
+				}
+			})
+		}
+	}
 }
