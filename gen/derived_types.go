@@ -86,3 +86,442 @@ func (v LogCategory) Meaning() string {
 	}
 	return ""
 }
+
+// FindingKind: A kind of finding.
+type FindingKind string
+
+const (
+	FindingKindMountHung                  FindingKind = "MOUNT_HUNG"
+	FindingKindDeletedFileHeld            FindingKind = "DELETED_FILE_HELD"
+	FindingKindDiskFull                   FindingKind = "DISK_FULL"
+	FindingKindInodesFull                 FindingKind = "INODES_FULL"
+	FindingKindMountReadOnly              FindingKind = "MOUNT_READ_ONLY"
+	FindingKindVolumeNotMounted           FindingKind = "VOLUME_NOT_MOUNTED"
+	FindingKindDiskNearlyFull             FindingKind = "DISK_NEARLY_FULL"
+	FindingKindDiskErrors                 FindingKind = "DISK_ERRORS"
+	FindingKindKernelLimit                FindingKind = "KERNEL_LIMIT"
+	FindingKindForwardingOff              FindingKind = "FORWARDING_OFF"
+	FindingKindAccessDenied               FindingKind = "ACCESS_DENIED"
+	FindingKindThrottled                  FindingKind = "THROTTLED"
+	FindingKindSwapThrashing              FindingKind = "SWAP_THRASHING"
+	FindingKindCPUStolen                  FindingKind = "CPU_STOLEN"
+	FindingKindPortTaken                  FindingKind = "PORT_TAKEN"
+	FindingKindCertificateKeyMismatch     FindingKind = "CERTIFICATE_KEY_MISMATCH"
+	FindingKindCertificateExpired         FindingKind = "CERTIFICATE_EXPIRED"
+	FindingKindCertificateNotLoaded       FindingKind = "CERTIFICATE_NOT_LOADED"
+	FindingKindCertificateWrongName       FindingKind = "CERTIFICATE_WRONG_NAME"
+	FindingKindCertificateChainIncomplete FindingKind = "CERTIFICATE_CHAIN_INCOMPLETE"
+	FindingKindNotAnswering               FindingKind = "NOT_ANSWERING"
+	FindingKindConnectionLimit            FindingKind = "CONNECTION_LIMIT"
+	FindingKindUpstreamDown               FindingKind = "UPSTREAM_DOWN"
+	FindingKindCertificateExpiring        FindingKind = "CERTIFICATE_EXPIRING"
+	FindingKindFirewallBlocks             FindingKind = "FIREWALL_BLOCKS"
+	FindingKindDockerRulesGone            FindingKind = "DOCKER_RULES_GONE"
+	FindingKindWrongAddress               FindingKind = "WRONG_ADDRESS"
+	FindingKindLoopbackBind               FindingKind = "LOOPBACK_BIND"
+	FindingKindNoSharedNetwork            FindingKind = "NO_SHARED_NETWORK"
+	FindingKindAmbiguousName              FindingKind = "AMBIGUOUS_NAME"
+	FindingKindSocketDenied               FindingKind = "SOCKET_DENIED"
+	FindingKindStaleAddress               FindingKind = "STALE_ADDRESS"
+	FindingKindStaleNetwork               FindingKind = "STALE_NETWORK"
+	FindingKindNotListening               FindingKind = "NOT_LISTENING"
+	FindingKindConfigNotLoaded            FindingKind = "CONFIG_NOT_LOADED"
+	FindingKindSiteNotExposed             FindingKind = "SITE_NOT_EXPOSED"
+	FindingKindRedirectLoop               FindingKind = "REDIRECT_LOOP"
+	FindingKindWritesRefused              FindingKind = "WRITES_REFUSED"
+	FindingKindClientRefused              FindingKind = "CLIENT_REFUSED"
+	FindingKindLockWait                   FindingKind = "LOCK_WAIT"
+	FindingKindArchiveFailing             FindingKind = "ARCHIVE_FAILING"
+	FindingKindDataCorrupt                FindingKind = "DATA_CORRUPT"
+	FindingKindDockerDown                 FindingKind = "DOCKER_DOWN"
+	FindingKindDockerHung                 FindingKind = "DOCKER_HUNG"
+	FindingKindSourceHung                 FindingKind = "SOURCE_HUNG"
+	FindingKindOomKilled                  FindingKind = "OOM_KILLED"
+	FindingKindDescriptorLimit            FindingKind = "DESCRIPTOR_LIMIT"
+	FindingKindTaskLimit                  FindingKind = "TASK_LIMIT"
+	FindingKindBadUnitFile                FindingKind = "BAD_UNIT_FILE"
+	FindingKindProgramMissing             FindingKind = "PROGRAM_MISSING"
+	FindingKindUserMissing                FindingKind = "USER_MISSING"
+	FindingKindPathMissing                FindingKind = "PATH_MISSING"
+	FindingKindConfigError                FindingKind = "CONFIG_ERROR"
+	FindingKindPermissionDenied           FindingKind = "PERMISSION_DENIED"
+	FindingKindDNSFailure                 FindingKind = "DNS_FAILURE"
+	FindingKindStartTimeout               FindingKind = "START_TIMEOUT"
+	FindingKindWatchdog                   FindingKind = "WATCHDOG"
+	FindingKindStartLimit                 FindingKind = "START_LIMIT"
+	FindingKindCrashLoop                  FindingKind = "CRASH_LOOP"
+	FindingKindUnitFailed                 FindingKind = "UNIT_FAILED"
+	FindingKindTimerJobFailed             FindingKind = "TIMER_JOB_FAILED"
+	FindingKindUnitMasked                 FindingKind = "UNIT_MASKED"
+	FindingKindUnitStopped                FindingKind = "UNIT_STOPPED"
+	FindingKindDependencyFailed           FindingKind = "DEPENDENCY_FAILED"
+	FindingKindContainerRestartLoop       FindingKind = "CONTAINER_RESTART_LOOP"
+	FindingKindContainerCrashed           FindingKind = "CONTAINER_CRASHED"
+	FindingKindContainerUnhealthy         FindingKind = "CONTAINER_UNHEALTHY"
+	FindingKindContainerStopped           FindingKind = "CONTAINER_STOPPED"
+	FindingKindProgramFailed              FindingKind = "PROGRAM_FAILED"
+	FindingKindLingerMissing              FindingKind = "LINGER_MISSING"
+	FindingKindProgramStopped             FindingKind = "PROGRAM_STOPPED"
+	FindingKindServiceErrors              FindingKind = "SERVICE_ERRORS"
+	FindingKindSiteDown                   FindingKind = "SITE_DOWN"
+	FindingKindCheckFailed                FindingKind = "CHECK_FAILED"
+	FindingKindDeploymentFailed           FindingKind = "DEPLOYMENT_FAILED"
+	FindingKindCPUHog                     FindingKind = "CPU_HOG"
+	FindingKindMemoryLow                  FindingKind = "MEMORY_LOW"
+	FindingKindHighLoad                   FindingKind = "HIGH_LOAD"
+	FindingKindBackupStale                FindingKind = "BACKUP_STALE"
+	FindingKindBackupTooSmall             FindingKind = "BACKUP_TOO_SMALL"
+	FindingKindClockUnsynced              FindingKind = "CLOCK_UNSYNCED"
+	FindingKindRebootPending              FindingKind = "REBOOT_PENDING"
+	FindingKindDiskFilling                FindingKind = "DISK_FILLING"
+	FindingKindMemoryLeak                 FindingKind = "MEMORY_LEAK"
+	FindingKindCacheElevated              FindingKind = "CACHE_ELEVATED"
+	FindingKindCPURising                  FindingKind = "CPU_RISING"
+	FindingKindEvidenceMissing            FindingKind = "EVIDENCE_MISSING"
+)
+
+// FindingKindValues is in the spec's order.
+var FindingKindValues = []FindingKind{
+	FindingKindMountHung,
+	FindingKindDeletedFileHeld,
+	FindingKindDiskFull,
+	FindingKindInodesFull,
+	FindingKindMountReadOnly,
+	FindingKindVolumeNotMounted,
+	FindingKindDiskNearlyFull,
+	FindingKindDiskErrors,
+	FindingKindKernelLimit,
+	FindingKindForwardingOff,
+	FindingKindAccessDenied,
+	FindingKindThrottled,
+	FindingKindSwapThrashing,
+	FindingKindCPUStolen,
+	FindingKindPortTaken,
+	FindingKindCertificateKeyMismatch,
+	FindingKindCertificateExpired,
+	FindingKindCertificateNotLoaded,
+	FindingKindCertificateWrongName,
+	FindingKindCertificateChainIncomplete,
+	FindingKindNotAnswering,
+	FindingKindConnectionLimit,
+	FindingKindUpstreamDown,
+	FindingKindCertificateExpiring,
+	FindingKindFirewallBlocks,
+	FindingKindDockerRulesGone,
+	FindingKindWrongAddress,
+	FindingKindLoopbackBind,
+	FindingKindNoSharedNetwork,
+	FindingKindAmbiguousName,
+	FindingKindSocketDenied,
+	FindingKindStaleAddress,
+	FindingKindStaleNetwork,
+	FindingKindNotListening,
+	FindingKindConfigNotLoaded,
+	FindingKindSiteNotExposed,
+	FindingKindRedirectLoop,
+	FindingKindWritesRefused,
+	FindingKindClientRefused,
+	FindingKindLockWait,
+	FindingKindArchiveFailing,
+	FindingKindDataCorrupt,
+	FindingKindDockerDown,
+	FindingKindDockerHung,
+	FindingKindSourceHung,
+	FindingKindOomKilled,
+	FindingKindDescriptorLimit,
+	FindingKindTaskLimit,
+	FindingKindBadUnitFile,
+	FindingKindProgramMissing,
+	FindingKindUserMissing,
+	FindingKindPathMissing,
+	FindingKindConfigError,
+	FindingKindPermissionDenied,
+	FindingKindDNSFailure,
+	FindingKindStartTimeout,
+	FindingKindWatchdog,
+	FindingKindStartLimit,
+	FindingKindCrashLoop,
+	FindingKindUnitFailed,
+	FindingKindTimerJobFailed,
+	FindingKindUnitMasked,
+	FindingKindUnitStopped,
+	FindingKindDependencyFailed,
+	FindingKindContainerRestartLoop,
+	FindingKindContainerCrashed,
+	FindingKindContainerUnhealthy,
+	FindingKindContainerStopped,
+	FindingKindProgramFailed,
+	FindingKindLingerMissing,
+	FindingKindProgramStopped,
+	FindingKindServiceErrors,
+	FindingKindSiteDown,
+	FindingKindCheckFailed,
+	FindingKindDeploymentFailed,
+	FindingKindCPUHog,
+	FindingKindMemoryLow,
+	FindingKindHighLoad,
+	FindingKindBackupStale,
+	FindingKindBackupTooSmall,
+	FindingKindClockUnsynced,
+	FindingKindRebootPending,
+	FindingKindDiskFilling,
+	FindingKindMemoryLeak,
+	FindingKindCacheElevated,
+	FindingKindCPURising,
+	FindingKindEvidenceMissing,
+}
+
+// Meaning is the spec's words for the value.
+func (v FindingKind) Meaning() string {
+	switch v {
+	case FindingKindMountHung:
+		return "A mount does not answer, or answers only with errors."
+	case FindingKindDeletedFileHeld:
+		return "A disk is full, or nearly, because a process holds deleted files open."
+	case FindingKindDiskFull:
+		return "A file system has no space left."
+	case FindingKindInodesFull:
+		return "A file system has few inodes left or none, so no file can be made on it whatever space it has."
+	case FindingKindMountReadOnly:
+		return "A file system that should take writes is read-only."
+	case FindingKindVolumeNotMounted:
+		return "A file system that `/etc/fstab` mounts at boot is not mounted."
+	case FindingKindDiskNearlyFull:
+		return "A file system will soon have no space left."
+	case FindingKindDiskErrors:
+		return "A disk or its file system has reported errors."
+	case FindingKindKernelLimit:
+		return "A table of the kernel's is full, or nearly."
+	case FindingKindForwardingOff:
+		return "The kernel forwards no packets, so containers on a bridge are cut off from other machines."
+	case FindingKindAccessDenied:
+		return "AppArmor or SELinux keeps a workload from something that it needs."
+	case FindingKindThrottled:
+		return "A workload is held back by its own MemoryHigh or CPU quota."
+	case FindingKindSwapThrashing:
+		return "The machine spends its time reading memory back from swap."
+	case FindingKindCPUStolen:
+		return "The hypervisor gives this machine's CPU time to others."
+	case FindingKindPortTaken:
+		return "A service or container cannot start, because another process holds its port."
+	case FindingKindCertificateKeyMismatch:
+		return "A private key does not belong to its certificate."
+	case FindingKindCertificateExpired:
+		return "A certificate has expired, or is not valid yet."
+	case FindingKindCertificateNotLoaded:
+		return "A certificate's file was renewed, and its proxy still serves the old one."
+	case FindingKindCertificateWrongName:
+		return "A site is served with a certificate for other names."
+	case FindingKindCertificateChainIncomplete:
+		return "A site is served with a public authority's certificate, but not with the intermediate one that signed it."
+	case FindingKindNotAnswering:
+		return "A service or container holds a port and does not answer on it."
+	case FindingKindConnectionLimit:
+		return "A service takes no more connections."
+	case FindingKindUpstreamDown:
+		return "Nothing listens at an address on this host that a service connects to."
+	case FindingKindCertificateExpiring:
+		return "A certificate expires soon."
+	case FindingKindFirewallBlocks:
+		return "The host's firewall drops the way to a site, or from one hop to the next."
+	case FindingKindDockerRulesGone:
+		return "Docker's own firewall rules have been deleted, so its containers cannot reach other machines."
+	case FindingKindWrongAddress:
+		return "A client is set to use a port, socket, name or protocol that its server does not have."
+	case FindingKindLoopbackBind:
+		return "A server listens only at an address that its clients in another network cannot reach."
+	case FindingKindNoSharedNetwork:
+		return "A container uses the name of another that is on none of its networks."
+	case FindingKindAmbiguousName:
+		return "A name that a container uses belongs to two different services on its networks."
+	case FindingKindSocketDenied:
+		return "A client may not connect to a Unix socket."
+	case FindingKindStaleAddress:
+		return "A proxy still sends requests to an address that its backend no longer has."
+	case FindingKindStaleNetwork:
+		return "A container borrows the network of another that has stopped or restarted since."
+	case FindingKindNotListening:
+		return "A workload runs, and does not listen where its clients expect it."
+	case FindingKindConfigNotLoaded:
+		return "A proxy's config has a site at an address where the proxy does not listen."
+	case FindingKindSiteNotExposed:
+		return "A site is set up, but nothing leads visitors to it."
+	case FindingKindRedirectLoop:
+		return "A site's redirects go round in a circle, or its proxy passes requests to itself."
+	case FindingKindWritesRefused:
+		return "A database refuses writes, because it is a replica or is out of memory."
+	case FindingKindClientRefused:
+		return "A database turns a client away for its address or its account."
+	case FindingKindLockWait:
+		return "Sessions of a database wait for a lock that another holds."
+	case FindingKindArchiveFailing:
+		return "PostgreSQL cannot archive its WAL, which piles up until the disk is full."
+	case FindingKindDataCorrupt:
+		return "A table or a data file is damaged."
+	case FindingKindDockerDown:
+		return "The container runtime is not running."
+	case FindingKindDockerHung:
+		return "The container runtime takes connections and does not answer."
+	case FindingKindSourceHung:
+		return "systemd, its bus or the journal does not answer."
+	case FindingKindOomKilled:
+		return "A process was killed for using too much memory, or could not get any."
+	case FindingKindDescriptorLimit:
+		return "A process has used up its file descriptors, or nearly."
+	case FindingKindTaskLimit:
+		return "A service or container may start no more processes or threads."
+	case FindingKindBadUnitFile:
+		return "systemd cannot use a unit's file."
+	case FindingKindProgramMissing:
+		return "A service's program does not exist, or cannot be run."
+	case FindingKindUserMissing:
+		return "A service's user or group does not exist."
+	case FindingKindPathMissing:
+		return "A directory or file that a service needs, or a site's document root, is not there."
+	case FindingKindConfigError:
+		return "A service refuses its configuration."
+	case FindingKindPermissionDenied:
+		return "A service may not open something that it needs."
+	case FindingKindDNSFailure:
+		return "A name that a service needs does not resolve."
+	case FindingKindStartTimeout:
+		return "A service did not finish starting in time."
+	case FindingKindWatchdog:
+		return "A service stopped answering its watchdog, and was killed."
+	case FindingKindStartLimit:
+		return "A service failed so often that systemd has given up on it, and nothing shows why."
+	case FindingKindCrashLoop:
+		return "A service keeps crashing and being restarted, and nothing shows why."
+	case FindingKindUnitFailed:
+		return "A unit has failed, for a cause that another finding names or that nothing shows."
+	case FindingKindTimerJobFailed:
+		return "The latest run of a timer's job failed."
+	case FindingKindUnitMasked:
+		return "A unit that is enabled, or that another requires, is masked."
+	case FindingKindUnitStopped:
+		return "A service or timer is enabled and is not running, and it did not fail."
+	case FindingKindDependencyFailed:
+		return "A unit is not running, because one that it requires is not."
+	case FindingKindContainerRestartLoop:
+		return "A container keeps exiting and being restarted."
+	case FindingKindContainerCrashed:
+		return "A container has exited with an error, or could not start."
+	case FindingKindContainerUnhealthy:
+		return "A container runs and fails its health check."
+	case FindingKindContainerStopped:
+		return "A container is stopped, though its Compose project or a site needs it."
+	case FindingKindProgramFailed:
+		return "A program of supervisord, PM2 or a user's systemd has failed or keeps exiting, or one loops inside a container that stays up."
+	case FindingKindLingerMissing:
+		return "A user's unit is meant to run, but that user's systemd runs only during a login."
+	case FindingKindProgramStopped:
+		return "A managed program is meant to run, or a site needs it, and it is stopped."
+	case FindingKindServiceErrors:
+		return "A workload runs, and fails requests or keeps reporting a fault."
+	case FindingKindSiteDown:
+		return "A site fails its visitors."
+	case FindingKindCheckFailed:
+		return "A configured check fails, or the release-state file says that the application is not healthy."
+	case FindingKindDeploymentFailed:
+		return "The release-state file says that the latest deployment failed."
+	case FindingKindCPUHog:
+		return "One service, container or process keeps a large share of the CPUs busy."
+	case FindingKindMemoryLow:
+		return "The machine's memory is nearly used up. The page cache counts as free."
+	case FindingKindHighLoad:
+		return "Far more tasks want to run than there are CPUs."
+	case FindingKindBackupStale:
+		return "A configured backup is too old, empty or missing."
+	case FindingKindBackupTooSmall:
+		return "The newest copy of a configured backup is empty, or far smaller than its forerunners."
+	case FindingKindClockUnsynced:
+		return "No time service keeps the clock right."
+	case FindingKindRebootPending:
+		return "An upgrade takes effect only after a reboot."
+	case FindingKindDiskFilling:
+		return "A file system fills so steadily that it will soon be full."
+	case FindingKindMemoryLeak:
+		return "A service's memory, or the host's, grows so steadily that it will soon run out."
+	case FindingKindCacheElevated:
+		return "The directory of the fix clear_cache has grown large."
+	case FindingKindCPURising:
+		return "CPU use has risen sharply over the last four polls."
+	case FindingKindEvidenceMissing:
+		return "Something that the config names, or the host's own figures, cannot be read."
+	}
+	return ""
+}
+
+// Thresholds: The limits that verdicts are judged by.
+type Thresholds struct {
+	// The size of the directory of the fix clear_cache, in MiB.
+	CacheMebibytes float64 `json:"cacheMebibytes"`
+	// A database's connections, in percent of those that clients may have.
+	DatabaseConnectionsPercent float64 `json:"databaseConnectionsPercent"`
+	// How long a session has waited for a lock, or its blocker has been idle.
+	LockWaitSeconds float64 `json:"lockWaitSeconds"`
+	// How long a session has waited for a lock that is not advisory, for that to be critical.
+	LockOutageSeconds float64 `json:"lockOutageSeconds"`
+	// How long a session has been idle in a transaction.
+	IdleTransactionSeconds float64 `json:"idleTransactionSeconds"`
+	// How long a transaction or a statement has run.
+	LongTransactionSeconds float64 `json:"longTransactionSeconds"`
+	// How far a replica is behind.
+	ReplicationLagSeconds float64 `json:"replicationLagSeconds"`
+	// The memory of a Redis that can evict nothing, in percent of its maxmemory.
+	RedisMemoryPercent float64 `json:"redisMemoryPercent"`
+	// PostgreSQL's transaction IDs in use, in percent of the 2 billion at which it stops taking writes.
+	WraparoundPercent float64 `json:"wraparoundPercent"`
+	// The age in days of the package manager's list of security updates.
+	PackageCacheDays float64 `json:"packageCacheDays"`
+	// The wrong passwords that an address sends to sshd before a right one.
+	WrongPasswordsBeforeLogin float64 `json:"wrongPasswordsBeforeLogin"`
+	// How long a timer's job has been running, in hours.
+	JobRunningHours float64 `json:"jobRunningHours"`
+	// The share of the requests for a path or a site that got a server error.
+	FailedRequestPercent float64 `json:"failedRequestPercent"`
+	// The mean duration of the requests for a path.
+	SlowRequestSeconds float64 `json:"slowRequestSeconds"`
+	// The requests of one client in its busiest minute, if it sent at least a fifth of all.
+	FloodRequestsPerMinute float64 `json:"floodRequestsPerMinute"`
+	// The seconds that a container or service has been up, after two or more automatic restarts.
+	RestartLoopSeconds float64 `json:"restartLoopSeconds"`
+	// Memory in use, in percent of the total.
+	MemoryUsedPercent float64 `json:"memoryUsedPercent"`
+	// The 1-minute load average for each CPU.
+	LoadPerCPU float64 `json:"loadPerCpu"`
+	// The change in free memory between samples, in percent of the total.
+	MemoryChangePercent float64 `json:"memoryChangePercent"`
+	// The change in load per CPU between samples.
+	LoadPerCPUChange float64 `json:"loadPerCpuChange"`
+	// The space in deleted files, in percent of what a full or nearly full disk uses.
+	DeletedPercent float64 `json:"deletedPercent"`
+	// Space in use, in percent.
+	DiskFullPercent float64 `json:"diskFullPercent"`
+	// Inodes in use, in percent. Past diskFullPercent it is critical.
+	InodesUsedPercent float64 `json:"inodesUsedPercent"`
+	// Space in use, in percent.
+	DiskUsedPercent float64 `json:"diskUsedPercent"`
+	// The time in which tasks waited, in percent of the last 10 seconds.
+	StalledPercent float64 `json:"stalledPercent"`
+	// The days until a certificate expires.
+	CertificateDays float64 `json:"certificateDays"`
+	// Descriptors or tasks in use, in percent of their limit.
+	LimitUsedPercent float64 `json:"limitUsedPercent"`
+	// The hours since a container without a restart policy crashed. After that it is taken to be left over.
+	CrashedContainerHours float64 `json:"crashedContainerHours"`
+	// The age of a fault that only a log shows, such as the last line of a service's own log file.
+	RecentErrorSeconds float64 `json:"recentErrorSeconds"`
+	// One service's share of all CPUs, in percent.
+	CPUHogPercent float64 `json:"cpuHogPercent"`
+	// The size of a backup's newest copy, in percent of the median of its forerunners.
+	BackupSizePercent float64 `json:"backupSizePercent"`
+	// The length of a compressed backup, in bytes. An empty gzip file has 20.
+	BackupArchiveBytes float64 `json:"backupArchiveBytes"`
+	// The hours until a disk is full, at its present rate.
+	DiskFullHours float64 `json:"diskFullHours"`
+	// The hours until memory runs out, at its present rate.
+	MemoryFullHours float64 `json:"memoryFullHours"`
+	// The rise from the first of four samples to the last, in percentage points, to one decimal.
+	CPURisePoints float64 `json:"cpuRisePoints"`
+}

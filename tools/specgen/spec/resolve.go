@@ -155,7 +155,10 @@ func (c *Catalog) resolveFields(s *Shape, goName string, at place) {
 // FileName returns the name of the spec file that defines a named type, without its folder and extension. It is empty for a type
 // that the generator derives.
 func (s *Shape) FileName() string {
-	_, name := path.Split(s.at.file)
+	folder, name := path.Split(s.at.file)
+	if folder != "spec/shared/" {
+		return ""
+	}
 	return strings.TrimSuffix(name, ".yaml")
 }
 
