@@ -17,7 +17,8 @@ func hardeningFact(g *topology.Graph, w *topology.Workload) Fact {
 	c := pick.OrZero(w.CurrentComplaint())
 	signal := pick.OrZero(pick.OrZero(w.Service).Signal)
 	said := strings.ToLower(c.Text())
-	mayBeDeniedCode := signal != 0 || c.Kind == gen.FindingKindOomKilled || strings.Contains(said, "mprotect")
+	crashedOnSignal := signal != 0 && !wasKilled(w)
+	mayBeDeniedCode := crashedOnSignal || c.Kind == gen.FindingKindOomKilled || strings.Contains(said, "mprotect")
 	var text string
 	switch {
 	case box.FiltersCalls && signal == badSystemCall:
