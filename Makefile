@@ -31,6 +31,7 @@ LAB_SPECS := env GUARDIAN_LAB_REQUIRED=1 lab.test -test.v -ginkgo.label-filter=l
 lab-test: lab-test-changes lab-test-reads
 
 lab-specs: build
+	mkdir -p bin/manual && cp docs/*.md bin/manual
 	CGO_ENABLED=0 go test -c -o bin/lab.test ./tools/lab/specs
 
 lab-test-changes: lab-specs
