@@ -1,4 +1,8 @@
-GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
+# Every target compiles as a release does, so that each library is compiled once.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
+GO_BUILD := go build -ldflags='-s -w'
 LINTER_VERSION := v2.15.0
 LINTER := .cache/golangci-lint-$(LINTER_VERSION)/golangci-lint
 NODE_MODULES := tools/typescript/node_modules/.package-lock.json
@@ -20,7 +24,7 @@ generate:
 
 # Without npm, the specs that need the TypeScript SDK skip and say so.
 test: $(if $(shell command -v npm),$(NODE_MODULES))
-	go test -count=1 $(TESTFLAGS) ./...
+	$(if $(filter -race,$(TESTFLAGS)),CGO_ENABLED=1) go test -count=1 $(TESTFLAGS) ./...
 
 # The lab's specs mostly wait, so they come in two halves, which make -j2 runs side by side. Each half has a lab of its own.
 # The seed fixes their order, so that a failure can be repeated.
@@ -32,7 +36,7 @@ lab-test: lab-test-changes lab-test-reads
 
 lab-specs: build
 	mkdir -p bin/manual && cp docs/*.md bin/manual
-	CGO_ENABLED=0 go test -c -o bin/lab.test ./tools/lab/specs
+	go test -c -o bin/lab.test ./tools/lab/specs
 
 lab-test-changes: lab-specs
 	@$(call IN_OWN_LAB,changes) $(LAB_SPECS) -ginkgo.focus-file=$(CHANGING_SPECS) $(LABFLAGS)
@@ -60,7 +64,7 @@ test-packages:
 	GITHUB_REPOSITORY=example/guardian VERSION=1.0.0 TARGETS=linux_$$(go env GOARCH) tools/packaging/dist bin/packages/1.0.0
 	VERSION=1.0.1 TARGETS=linux_$$(go env GOARCH) tools/packaging/dist bin/packages/1.0.1
 	cp docs/install.md bin/
-	CGO_ENABLED=0 go test -c -o bin/package.test ./tools/packaging/specs
+	go test -c -o bin/package.test ./tools/packaging/specs
 
 # PACKAGEFLAGS go to the specs in the lab.
 package-test: test-packages
@@ -68,7 +72,7 @@ package-test: test-packages
 	rm -rf bin/scenarios && cp -r testdata/outages bin/scenarios
 	GUARDIAN_BUILT=$(CURDIR)/bin bin/package.test -test.v -ginkgo.label-filter='!lab' -ginkgo.no-color
 	@$(IN_LAB) env GUARDIAN_BUILT=/opt/guardian package.test -test.v -ginkgo.label-filter='lab && !vm && !everyday' -ginkgo.no-color -ginkgo.seed=1 $(PACKAGEFLAGS)
-	@$(IN_LAB) env GUARDIAN_BUILT=/opt/guardian package.test -test.v -ginkgo.label-filter=everyday -ginkgo.no-color $(PACKAGEFLAGS)
+	@$(IN_LAB) env GUARDIAN_BUILT=/opt/guardian package.test -test.v -ginkgo.label-filter=everyday -ginkgo.no-color -ginkgo.seed=1 $(PACKAGEFLAGS)
 
 # The same on Debian 13, in the VM, to which only the files that it needs are copied.
 vm-package-test: test-packages

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -15,20 +13,13 @@ import (
 	"guardian/tools/specgen/emit"
 )
 
-// quickBuild leaves out optimising, debug information and vet. Libraries keep the usual flags, so they come from the
-// cache that the other tests fill.
-const quickBuild = "GOFLAGS=-buildvcs=false '-gcflags=guardian/...=-N -l -dwarf=false' '-ldflags=-s -w' -vet=off"
+// quickBuild leaves out optimising, debug information and vet. Libraries keep the Makefile's flags, so they come from the
+// cache that its other targets fill.
+const quickBuild = "GOFLAGS=-buildvcs=false -trimpath '-gcflags=guardian/...=-N -l -dwarf=false' '-ldflags=-s -w' -vet=off"
 
-// copyRepository returns the directory of a fresh copy of the source. It uses the same one each time if that is free, since
-// the build cache goes by a package's path.
+// copyRepository returns the directory of a fresh copy of the source.
 func copyRepository() string {
-	root := InRepository(".cache/workflow")
-	err := errors.Join(os.MkdirAll(filepath.Dir(root), 0o755), os.Mkdir(root, 0o755))
-	if err == nil {
-		DeferCleanup(os.RemoveAll, root)
-	} else {
-		root = Tree(nil)
-	}
+	root := Tree(nil)
 	Write(root, readTree(InRepository(""), "go.mod", "go.sum", "Makefile", "cmd", "docs", "gen", "internal", "spec", "testdata", "tools"))
 	return root
 }
@@ -109,7 +100,8 @@ var _ = Describe("In a copy of the repository", Ordered, func() {
 	sh := func(script string) (string, error) {
 		command := exec.Command(Program("sh"), "-ec", script)
 		command.Dir = root
-		command.Env = append(os.Environ(), quickBuild, "GINKGO_NO_COLOR=TRUE", "GUARDIAN_CONFIG="+os.DevNull, "TMPDIR="+scratch)
+		command.Env = append(os.Environ(), quickBuild, "CGO_ENABLED=0",
+			"GINKGO_NO_COLOR=TRUE", "GUARDIAN_CONFIG="+os.DevNull, "TMPDIR="+scratch)
 		output, err := command.CombinedOutput()
 		return string(output), err
 	}
