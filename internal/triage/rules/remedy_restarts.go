@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"guardian/gen"
@@ -124,7 +125,7 @@ func restartRemedy(g *topology.Graph, f *Finding, w *topology.Workload) Remedy {
 	case gen.FindingKindNotAnswering: // one that logs errors is not stuck, and a database that says why it is busy will finish
 		helps = !statesError(w) && w.Reply().Refusal == ""
 	case gen.FindingKindNotListening:
-		helps = lostSocket(g, w) || causeIsOver(g, w.CurrentComplaint())
+		helps = (lostSocket(g, w) && !sharesRuntimeDirectory(g, w)) || causeIsOver(g, w.CurrentComplaint())
 	case gen.FindingKindContainerUnhealthy:
 		helps = !w.Answering && !statesError(w) && !faultyCheck().MatchString(w.Container.HealthOutput)
 	case gen.FindingKindWritesRefused:
@@ -147,6 +148,27 @@ func lostSocket(g *topology.Graph, w *topology.Workload) bool {
 	return slices.ContainsFunc(w.Incoming, func(l *topology.Link) bool {
 		return l.Reach == topology.Closed && l.Listener != nil && !hidesSocket(g, w, l.Socket)
 	})
+}
+
+// sharesRuntimeDirectory reports whether a unit and another have their sockets in one directory below /run. systemd deletes a
+// RuntimeDirectory when either unit stops, so a restart would bring back one socket and take away the other.
+func sharesRuntimeDirectory(g *topology.Graph, w *topology.Workload) bool {
+	return w.Type == gen.SubjectTypeUnit && slices.ContainsFunc(w.Listeners, func(own *topology.Listener) bool {
+		directory := runtimeDirectory(own.Socket)
+		return directory != "" && slices.ContainsFunc(g.Listeners, func(other *topology.Listener) bool {
+			return other.Workload != w && runtimeDirectory(other.Socket) == directory
+		})
+	})
+}
+
+// runtimeDirectory returns the name of the directory in /run that a socket is under, or "".
+func runtimeDirectory(socket string) string {
+	below, inRun := strings.CutPrefix(strings.TrimPrefix(socket, "/var"), "/run/")
+	directory, _, inDirectory := strings.Cut(below, "/")
+	if !inRun || !inDirectory {
+		return ""
+	}
+	return directory
 }
 
 // limitRemedy returns the restart of the application that has used something up. A database or a proxy at its limit is the victim of its

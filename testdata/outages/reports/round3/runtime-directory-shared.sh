@@ -2,6 +2,7 @@
 # source: https://github.com/borgbackup/borgstore/pull/225
 # subject: lessons|/run/school
 # cause: RuntimeDirectory|(socket|\.sock).{0,80}(deleted|removed|unlinked)|(deleted|removed|unlinked).{0,60}sock
+# works: page http://lessons.example/ school
 
 put /srv/school/app.py <<'END'
 import flask
