@@ -49,9 +49,12 @@ outages: $(if $(filter -guardian -guardian=%,$(OUTAGEFLAGS)),,build)
 	@$(IF_LAB) go run ./tools/outages $(OUTAGEFLAGS)
 
 # The cases that need a kernel of their own, in the VM. It takes OUTAGEFLAGS too, and needs qemu.
-.PHONY: kernel-test
+.PHONY: kernel-test vm-image
 kernel-test: build
 	@$(IF_LAB) go run ./tools/outages -vm $(OUTAGEFLAGS)
+
+vm-image:
+	@$(IF_LAB) go run ./tools/lab vm build
 
 .PHONY: dist test-packages package-test vm-package-test lint-workflows
 

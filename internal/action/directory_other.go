@@ -16,10 +16,10 @@ func openDirectory(string) (*os.File, error) { return nil, errors.ErrUnsupported
 
 func pathsTo(*os.File, string) ([]string, error) { return nil, errors.ErrUnsupported }
 
-func (*sweep) through(context.Context, *os.File, int) error { return errors.ErrUnsupported }
+func (*sweep) walk(context.Context, *os.File, int) error { return errors.ErrUnsupported }
 
-func deleteLocal(context.Context, []target.File) (cleaned, error) {
-	return cleaned{}, errors.ErrUnsupported
+func deleteLocal(context.Context, []target.File) (cleanResult, error) {
+	return cleanResult{}, errors.ErrUnsupported
 }
 
 func truncateLocal(target.File) error { return errors.ErrUnsupported }
