@@ -13,7 +13,6 @@ import (
 	"guardian/gen"
 	"guardian/gen/limit"
 	"guardian/internal/config"
-	"guardian/internal/evidence"
 	"guardian/internal/phrase"
 	"guardian/internal/redact"
 	"guardian/internal/target"
@@ -194,7 +193,7 @@ func (a Actor) clean(ctx context.Context, c cleanFiles) (Verify, error) {
 		if c.Truncate {
 			state = "cut " + phrase.Bytes(done.Bytes) + " from the log"
 		}
-		ctx, cancel := context.WithTimeout(target.Unbatched(ctx), 3*evidence.PathTimeout)
+		ctx, cancel := context.WithTimeout(target.Unbatched(ctx), 3*limit.PathReadTimeout)
 		defer cancel()
 		if space, err := a.Files.Space(ctx, a.pathOrParent(ctx, c.Path)); err == nil {
 			state += ", and its disk has " + phrase.Bytes(space.Free) + " free"

@@ -12,7 +12,7 @@ import (
 	"github.com/prometheus/procfs"
 
 	"guardian/gen"
-	"guardian/internal/evidence"
+	"guardian/gen/limit"
 	"guardian/internal/evidence/disk"
 	"guardian/internal/phrase"
 	"guardian/internal/target"
@@ -47,7 +47,7 @@ func (a Actor) isRuntimeData(ctx context.Context, dir string) bool {
 	if a.Runtime == nil {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, evidence.PathTimeout)
+	ctx, cancel := context.WithTimeout(ctx, limit.PathReadTimeout)
 	defer cancel()
 	return slices.ContainsFunc(a.Runtime.DataRoots(ctx), func(root string) bool {
 		return within(root, dir) || (within(dir, root) && !inVolume(dir, root))
@@ -142,7 +142,7 @@ func (a Actor) DescribeContents(ctx context.Context, dir string) (string, error)
 	if a.isRuntimeData(ctx, dir) {
 		return "", errSystemPath
 	}
-	ctx, cancel := context.WithTimeout(ctx, 3*evidence.PathTimeout)
+	ctx, cancel := context.WithTimeout(ctx, 3*limit.PathReadTimeout)
 	defer cancel()
 	s, err := a.sweep(ctx, dir, false)
 	if errors.Is(err, context.DeadlineExceeded) { // the sweep that deletes makes the same checks

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/evidence/docker"
@@ -148,7 +149,7 @@ func (a Actor) moveContainer(
 	t.Keep(gen.ReleaseRollbackKept{Name: c.Name, From: past.Current.ID, To: to.ID, Reference: &c.Image})
 	var made string
 	return Change{
-		ExtraTime: a.Settle + docker.PutBackTime + past.StopTime,
+		ExtraTime: a.Settle + limit.ContainerPutBackTime + past.StopTime,
 		Apply: func(ctx context.Context) (_ Verify, err error) {
 			made, err = a.recreate(ctx, c.ID, to)
 			return func(ctx context.Context) (string, error) {

@@ -12,9 +12,6 @@ import (
 	"guardian/internal/target"
 )
 
-// PathTimeout is how long one read of a path may take. The path may be on a dead mount.
-const PathTimeout = limit.PathReadTimeout
-
 // readInTime runs one read of a path within limit.PathReadTimeout. Reads of one path take turns, and the wait behind others
 // that are answered is not the path's fault: the read is then made again. If the call has no time left for that, the error is
 // guard.ErrBusy.
@@ -29,7 +26,7 @@ func readInTime[T any](ctx context.Context, f *Files, path string, read func(con
 	defer f.readers.leave(path)
 	for secondChance := true; ; {
 		before := readers.answers.Load()
-		soon, cancel := context.WithTimeout(ctx, PathTimeout)
+		soon, cancel := context.WithTimeout(ctx, limit.PathReadTimeout)
 		value, err := target.InLane(soon, &f.lanes, path, func() (T, error) {
 			value, err := read(soon, path)
 			if soon.Err() == nil {

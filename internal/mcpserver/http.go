@@ -6,6 +6,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 )
 
@@ -15,6 +16,6 @@ import (
 func Handler(tools *catalog.Catalog, version string) http.Handler {
 	server := sync.OnceValue(func() *mcp.Server { return newServer(version, &toolRunner{tools: tools, remote: true}) })
 	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server() }, &mcp.StreamableHTTPOptions{
-		Stateless: true, DisableLocalhostProtection: true, MaxRequestBodyBytes: MaxLineBytes, PropagateRequestCancellation: true,
+		Stateless: true, DisableLocalhostProtection: true, MaxRequestBodyBytes: limit.MCPMessageBytes, PropagateRequestCancellation: true,
 	})
 }

@@ -16,9 +16,6 @@ import (
 	"guardian/gen/limit"
 )
 
-// MaxLineBytes is the most that one message may take, its line break included.
-const MaxLineBytes = limit.MCPMessageBytes
-
 // A line is one message. Of one that is too long, only the two ends are kept, to find its id in.
 type line struct {
 	text, tail []byte
@@ -30,7 +27,7 @@ func readLine(in *bufio.Reader) (l line, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var chunk []byte
 		chunk, err = in.ReadSlice('\n')
-		if l.tail == nil && len(l.text)+len(chunk) <= MaxLineBytes {
+		if l.tail == nil && len(l.text)+len(chunk) <= limit.MCPMessageBytes {
 			l.text = append(l.text, chunk...)
 			continue
 		}
@@ -63,7 +60,7 @@ func (l line) decode() (jsonrpc.Message, []byte) {
 		return nil, errorResponse(findID(text, l.tail), jsonrpc.CodeInvalidRequest, problem)
 	}
 	if l.tail != nil {
-		return invalid(fmt.Sprintf("the message is longer than the limit of %d bytes", MaxLineBytes))
+		return invalid(fmt.Sprintf("the message is longer than the limit of %d bytes", limit.MCPMessageBytes))
 	}
 	if len(text) == 0 {
 		return nil, nil

@@ -16,6 +16,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/catalog"
 	"guardian/internal/config"
 	"guardian/internal/mcpserver"
@@ -116,7 +117,7 @@ var _ = Describe("The wire", func() {
 		Entry("after a BOM, among blank lines and with CRLF", "\r\n\ufeff"+call(99, tool, "{}")+"\r\n\r\n"),
 		Entry("after an answer and a notification that nobody expects",
 			`{"jsonrpc":"2.0","id":5,"result":{}}`+"\n"+`{"jsonrpc":"2.0","method":"x"}`+"\n"+call(99, tool, "{}")),
-		Entry("of the greatest length", call(99, tool, "{}")+strings.Repeat(" ", mcpserver.MaxLineBytes-len(call(99, tool, "{}"))-1)+"\n"),
+		Entry("of the greatest length", call(99, tool, "{}")+strings.Repeat(" ", limit.MCPMessageBytes-len(call(99, tool, "{}"))-1)+"\n"),
 	)
 
 	It("puts the whole answer in the text block too", func() {

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	"guardian/internal/evidence/statefile"
 	"guardian/internal/stamp"
@@ -54,7 +55,7 @@ func Record(path string, update Update, now time.Time) error {
 
 // load reads the file. One that is absent or empty has nothing to keep.
 func load(path string) (*gen.ReleaseState, error) {
-	content, err := document.ReadFile(path, statefile.MaxBytes)
+	content, err := document.ReadFile(path, limit.EvidenceFileBytes)
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(content) == 0) {
 		return &gen.ReleaseState{}, nil
 	}

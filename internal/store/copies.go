@@ -28,14 +28,6 @@ type Copy struct {
 	Text    string
 }
 
-// Limits on the copies of one host.
-const (
-	MostCopyBytes   = limit.StoredCopyBytes // of one
-	MostCopiesEach  = limit.StoredCopiesPerName
-	MostCopiesBytes = limit.StoredCopiesBytes
-	CopiesLast      = limit.StoredCopiesKept // after they were last seen to be current
-)
-
 // Copies returns the copies of one name, newest first.
 func (l Tx) Copies(host string, kind CopyKind, name string) ([]Copy, error) {
 	return l.copies("kind = ? AND name = ? ORDER BY id DESC", host, kind, name)
@@ -72,7 +64,7 @@ func (l Tx) AddCopy(host string, c Copy, now time.Time) error {
 	}
 	return l.exec(`DELETE FROM copies WHERE id IN (
 		SELECT id FROM copies WHERE host = ? AND kind = ? AND name = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`,
-		host, c.Kind, c.Name, MostCopiesEach)
+		host, c.Kind, c.Name, limit.StoredCopiesPerName)
 }
 
 // MarkCopyCurrent notes that the newest copy of a name still holds.
@@ -86,5 +78,5 @@ func (l Tx) TidyCopies(host string, now time.Time, keep time.Duration) error {
 	const rowBytes = 200 // so that empty copies count too
 	return l.exec(`DELETE FROM copies WHERE id IN (SELECT id FROM (
 		SELECT id, seen_ms, sum(octet_length(text) + ?) OVER (ORDER BY seen_ms DESC, id DESC) AS bytes FROM copies WHERE host = ?
-	) WHERE seen_ms < ? OR bytes > ?)`, rowBytes, host, now.Add(-min(keep, CopiesLast)).UnixMilli(), MostCopiesBytes)
+	) WHERE seen_ms < ? OR bytes > ?)`, rowBytes, host, now.Add(-min(keep, limit.StoredCopiesKept)).UnixMilli(), limit.StoredCopiesBytes)
 }

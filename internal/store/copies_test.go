@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"guardian/gen/limit"
 	"guardian/internal/store"
 	. "guardian/internal/testkit"
 )
@@ -44,7 +45,7 @@ var _ = Describe("The copies of configs", func() {
 			for i := range 30 {
 				add("/a", fmt.Sprint(i), 0)
 			}
-			Expect(l.Copies("local", store.CopyConfig, "/a")).To(And(HaveLen(store.MostCopiesEach), ContainElement(text("29"))))
+			Expect(l.Copies("local", store.CopyConfig, "/a")).To(And(HaveLen(limit.StoredCopiesPerName), ContainElement(text("29"))))
 		})
 	})
 
@@ -63,11 +64,11 @@ var _ = Describe("The copies of configs", func() {
 	It("are bounded in size, and the oldest go first", func(ctx context.Context) {
 		inStore(ctx, func(l store.Tx, add func(string, string, time.Duration)) {
 			for i := range 40 {
-				add(fmt.Sprint("/", i), strings.Repeat("x", store.MostCopyBytes), time.Duration(i)*time.Second)
+				add(fmt.Sprint("/", i), strings.Repeat("x", limit.StoredCopyBytes), time.Duration(i)*time.Second)
 			}
 			Expect(l.TidyCopies("local", began.Add(time.Hour), day)).To(Succeed())
 			kept := Must(l.CopiesSince("local", began))
-			Expect(kept).To(HaveLen(store.MostCopiesBytes/store.MostCopyBytes - 1))
+			Expect(kept).To(HaveLen(limit.StoredCopiesBytes/limit.StoredCopyBytes - 1))
 			Expect(kept[0].Name).To(Equal("/39"))
 		})
 	})

@@ -52,9 +52,6 @@ var tiers = []struct {
 	{86400, 36500 * day, 36500 * day},
 }
 
-// MostSeries is how many series a host may write to in a day. It bounds the store when names come and go.
-const MostSeries = limit.StoredSeriesPerDay
-
 func (l Tx) exec(query string, args ...any) error {
 	_, err := l.tx.ExecContext(l.ctx, query, args...)
 	return err
@@ -102,7 +99,7 @@ func (l Tx) AddPoll(host string, since, at time.Time, interval time.Duration, sa
 const seriesLag = 600
 
 // seriesFor returns the ids of the samples' series, and makes those that are missing. A new subject gets none once the host has
-// MostSeries.
+// limit.StoredSeriesPerDay.
 func (l Tx) seriesFor(host string, at time.Time, samples []gen.Sample) (map[gen.Measure]int64, error) {
 	ids := map[gen.Measure]int64{}
 	last := map[gen.Measure]int64{}
@@ -117,7 +114,7 @@ func (l Tx) seriesFor(host string, at time.Time, samples []gen.Sample) (map[gen.
 	for _, s := range samples {
 		id, known := ids[s.Measure]
 		lag := at.Unix() - last[s.Measure]
-		admitted := known || s.Subject == "" || len(ids) < MostSeries
+		admitted := known || s.Subject == "" || len(ids) < limit.StoredSeriesPerDay
 		if err == nil && max(lag, -lag) >= seriesLag && admitted {
 			err = l.tx.QueryRowContext(l.ctx, `INSERT INTO series (host, metric, subject, first_s, last_s) VALUES (?1, ?2, ?3, ?4, ?4)
 				ON CONFLICT DO UPDATE SET last_s = ?4, first_s = min(first_s, ?4) RETURNING id`, host, s.Metric, s.Subject, at.Unix()).Scan(&id)

@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/stamp"
 	"guardian/internal/store"
 	. "guardian/internal/testkit"
@@ -90,12 +91,12 @@ var _ = Describe("The history", func() {
 
 	It("takes the subject that peaked highest, and admits only so many a day", func() {
 		inNewStore(func(l store.Tx) {
-			for i := range store.MostSeries + 5 {
+			for i := range limit.StoredSeriesPerDay + 5 {
 				add(l, start, sample(gen.MetricServiceMemoryBytes, fmt.Sprint("job", i), float64(i)))
 			}
 			add(l, start, sample(gen.MetricCPUPercent, "", 1))
 			Expect(l.Buckets("local", gen.MetricServiceMemoryBytes, nil, start, start, start)).
-				To(HaveField("Subject", fmt.Sprint("job", store.MostSeries-1)))
+				To(HaveField("Subject", fmt.Sprint("job", limit.StoredSeriesPerDay-1)))
 			Expect(l.Buckets("local", gen.MetricServiceMemoryBytes, []string{"other", "job3"}, start, start, start)).To(HaveField("Subject", "job3"))
 			Expect(l.Latest("local", gen.MetricCPUPercent, start, 4)).To(Equal([]float64{1}))
 		})
@@ -124,12 +125,12 @@ var _ = Describe("The history", func() {
 			save("open", "2020", gen.StatusWarning, gen.IncidentStateOpen)
 			save("ancient", "2020", gen.StatusCritical, gen.IncidentStateClosed)
 			save("outage", "2025", gen.StatusCritical, gen.IncidentStateClosed)
-			for i := range store.MostIncidents {
+			for i := range limit.StoredIncidents {
 				save(fmt.Sprint(i), "2026", gen.StatusWarning, gen.IncidentStateClosed)
 			}
 			Expect(l.ForgetIncidents("local", newYear("2024"))).To(Succeed())
 			kept := Must(store.Incidents[gen.Incident](l, "local", newYear("2000"), newYear("9000")))
-			Expect(kept).To(HaveLen(store.MostIncidents + 1))
+			Expect(kept).To(HaveLen(limit.StoredIncidents + 1))
 			Expect([]string{kept[len(kept)-2].ID, kept[len(kept)-1].ID}).To(Equal([]string{"outage", "open"}))
 		})
 	})

@@ -12,9 +12,6 @@ import (
 	"guardian/internal/stamp"
 )
 
-// MostIncidents is how many are kept for a host. Warnings are forgotten first.
-const MostIncidents = limit.StoredIncidents
-
 // execJSON runs a statement whose last argument is a value as JSON.
 func (l Tx) execJSON(query string, value any, args ...any) error {
 	text, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
@@ -61,7 +58,7 @@ func (l Tx) Incident(host, id string) ([]gen.Tracked, error) {
 func (l Tx) ForgetIncidents(host string, before stamp.Time) error {
 	return cmp.Or(l.exec("DELETE FROM incidents WHERE host = ? AND closed < ?", host, before),
 		l.exec(`DELETE FROM incidents WHERE rowid IN (SELECT rowid FROM incidents WHERE host = ? AND closed IS NOT NULL
-			ORDER BY severity, opened DESC LIMIT -1 OFFSET ?)`, host, MostIncidents))
+			ORDER BY severity, opened DESC LIMIT -1 OFFSET ?)`, host, limit.StoredIncidents))
 }
 
 // Queue adds an alert to an endpoint's outbox, unless it is there.

@@ -12,12 +12,6 @@ import (
 	"guardian/internal/stamp"
 )
 
-// What is kept of runs. The trust ledger is kept whole.
-const (
-	MostRuns  = limit.StoredRuns
-	MostSteps = limit.StoredRunSteps // the latest, of each run
-)
-
 // ErrNoRun is the error for an id that the store does not have.
 var ErrNoRun = errors.New("there is no such run")
 
@@ -87,7 +81,7 @@ func (l Tx) AddSteps(r gen.RunSummary, now stamp.Time, steps []EncodedStep) erro
 	}
 	totalsErr := l.exec("UPDATE runs SET updated = ?, steps = ?, tokens = ?, cost = ? WHERE id = ?",
 		now, r.TotalSteps, r.TotalTokens, r.TotalCost, r.RunID)
-	forgetErr := l.exec("DELETE FROM steps WHERE run = ? AND number <= ?", r.RunID, r.TotalSteps-MostSteps)
+	forgetErr := l.exec("DELETE FROM steps WHERE run = ? AND number <= ?", r.RunID, r.TotalSteps-limit.StoredRunSteps)
 	return cmp.Or(totalsErr, forgetErr)
 }
 
@@ -105,10 +99,11 @@ func (l Tx) FindSteps(run string, before int64, text string, most int64) ([]gen.
 }
 
 // ForgetRuns drops the oldest of the runs that have ended or have been silent since a time, while there are too many.
+// The trust ledger is kept whole.
 func (l Tx) ForgetRuns(silentSince stamp.Time) error {
 	const surplus = "(SELECT id FROM runs WHERE ended OR updated < ?1 ORDER BY rowid DESC LIMIT -1 OFFSET ?2)"
-	stepsErr := l.exec("DELETE FROM steps WHERE run IN "+surplus, silentSince, MostRuns)
-	runsErr := l.exec("DELETE FROM runs WHERE id IN "+surplus, silentSince, MostRuns)
+	stepsErr := l.exec("DELETE FROM steps WHERE run IN "+surplus, silentSince, limit.StoredRuns)
+	runsErr := l.exec("DELETE FROM runs WHERE id IN "+surplus, silentSince, limit.StoredRuns)
 	return cmp.Or(stepsErr, runsErr)
 }
 

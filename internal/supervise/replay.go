@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/gate"
 	"guardian/internal/store"
 )
@@ -37,7 +38,7 @@ func (s *Supervisor) Replay(ctx context.Context, id string, p Policy, other *gat
 		if err != nil {
 			return replay, err
 		}
-		steps, err := l.Steps(id, store.MostSteps)
+		steps, err := l.Steps(id, limit.StoredRunSteps)
 		replay = Replay{Run: id, Steps: len(steps), TotalSteps: run.TotalSteps}
 		var usage RunUsage
 		for _, step := range steps {

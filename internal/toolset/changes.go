@@ -110,7 +110,7 @@ func (m hostTools) nameChanges(ctx context.Context, look collect.Result, roots [
 	if suspects == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*evidence.PathTimeout) // the finding stands without it
+	ctx, cancel := context.WithTimeout(ctx, 2*limit.PathReadTimeout) // the finding stands without it
 	defer cancel()
 	screen := m.triageScreen(ctx, look)
 	wanted := func(of gen.Subject) bool { return slices.Contains(suspects, of) && !screen.Withholds(of) }

@@ -109,7 +109,7 @@ func (m hostTools) nameContainers(ctx context.Context, owners []*gen.Owner) []ge
 	if !slices.ContainsFunc(owners, func(o *gen.Owner) bool { return o.Container != nil }) {
 		return nil
 	}
-	ctx, cancel := cancelAfter(ctx, evidence.PathTimeout)
+	ctx, cancel := cancelAfter(ctx, limit.PathReadTimeout)
 	defer cancel()
 	containers, _ := m.Live.Runtime.Containers(ctx)
 	collect.NameContainers(containers, owners)

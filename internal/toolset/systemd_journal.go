@@ -58,7 +58,7 @@ func (u *systemdTools) unitLog(ctx context.Context, s *screen, unit gen.Unit, li
 
 // pageOf returns the bound of one result's worth of lines in a format.
 func pageOf(format gen.SystemdJournalQueryInputOutput) journal.Page {
-	return journal.Page{Bytes: evidence.PageBytes, Line: func(e gen.JournalEntry) string { return classify.JournalLine(e, format) }}
+	return journal.Page{Bytes: limit.LogPageBytes, Line: func(e gen.JournalEntry) string { return classify.JournalLine(e, format) }}
 }
 
 func (u *systemdTools) SystemdJournalQuery(ctx context.Context, in gen.SystemdJournalQueryInput) (gen.SystemdJournalQueryResult, error) {

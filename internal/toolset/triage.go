@@ -17,7 +17,6 @@ import (
 	"guardian/internal/target"
 	"guardian/internal/topology"
 	"guardian/internal/triage"
-	"guardian/internal/triage/rules"
 )
 
 func (m hostTools) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.HostTriageResult, error) {
@@ -52,7 +51,7 @@ func (m hostTools) triageAlone(ctx context.Context, quiet gen.Quiet) gen.HostTri
 	defer end()
 	look := m.readEvidence(ctx, false)
 	look.Quiet = quiet
-	options := triage.Options{MostRoots: triage.MostRoots, MostEffects: triage.MostEffects, Screen: m.triageScreen(ctx, look)}
+	options := triage.Options{MostRoots: limit.TriageRoots, MostEffects: limit.TriageEffects, Screen: m.triageScreen(ctx, look)}
 	result := triage.Judge(topology.Build(look.Scene), options)
 	m.nameChanges(ctx, look, result.Findings)
 	return result
@@ -76,7 +75,7 @@ func (m hostTools) readEvidence(ctx context.Context, polling bool) collect.Resul
 
 // readTrends returns the trends and the targets of the named fixes. A scene has those only while guardian serve is polling.
 func (m hostTools) readTrends(ctx context.Context, polling bool) (scene topology.Scene) {
-	switch trends := m.Live.Recorded.Trends(ctx, rules.TrendWindow); {
+	switch trends := m.Live.Recorded.Trends(ctx, limit.ForecastHistory); {
 	case trends != nil:
 		scene.Trends = *trends
 	case polling:

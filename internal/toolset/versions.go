@@ -86,7 +86,7 @@ func (m hostTools) readVersions(ctx context.Context, look collect.Result) (s cur
 // redactedCopy returns a config's text as it may be stored.
 func redactedCopy(ctx context.Context, look collect.Result, list *readable.List, file readable.DatedConfig) (string, error) {
 	switch {
-	case file.Size > store.MostCopyBytes:
+	case file.Size > limit.StoredCopyBytes:
 		return "", document.ErrTooLarge
 	case look.Secrets().Partial: // what is stored cannot be redacted better later
 		return "", context.DeadlineExceeded

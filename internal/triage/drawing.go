@@ -13,9 +13,6 @@ import (
 	"guardian/internal/triage/rules"
 )
 
-// MostWatchedSites is how many sites the dashboard gets.
-const MostWatchedSites = limit.DrawnSites
-
 // A drawing is a map on its way to being a graph of nodes and edges.
 type drawing struct {
 	gen.MapGraph
@@ -33,7 +30,7 @@ func Draw(g *topology.Graph, roots []gen.Root, sites []gen.WatchedSite, screen S
 		words: presenter{screen}, graph: g, findings: findingsBySubject(roots),
 		drawn: map[string]bool{}, holders: map[gen.Subject]string{}, edges: map[[2]string]int{},
 	}
-	shownSites := pick.AtMost(sites, MostWatchedSites)
+	shownSites := pick.AtMost(sites, limit.DrawnSites)
 	for _, site := range shownSites {
 		d.addSite(site, pick.First(g.Sites, func(s *topology.Site) bool { return s.Name == site.Name }))
 	}
@@ -62,7 +59,7 @@ func findingsBySubject(roots []gen.Root) map[gen.Subject][]gen.MapNodeFindings {
 	all := map[gen.Subject][]gen.MapNodeFindings{}
 	for _, root := range roots {
 		own := root
-		own.Effects = pick.AtMost(root.Effects, MostEffects)
+		own.Effects = pick.AtMost(root.Effects, limit.TriageEffects)
 		all[root.Subject] = append(all[root.Subject], gen.MapNodeFindings{Root: own})
 		for _, effect := range root.Effects {
 			all[effect.Subject] = append(all[effect.Subject],

@@ -14,12 +14,6 @@ import (
 	"guardian/internal/triage/rules"
 )
 
-// How many findings a result of host_triage holds.
-const (
-	MostRoots   = limit.TriageRoots
-	MostEffects = limit.TriageEffects
-)
-
 // Options shape a result.
 type Options struct {
 	MostRoots, MostEffects int
@@ -49,7 +43,7 @@ func HostTriage(clock gen.Clock, host gen.HostSample, services gen.Services, con
 
 // JudgeScene judges a scene whose text needs no redaction, and keeps as many findings as a result of host_triage holds.
 func JudgeScene(scene topology.Scene) gen.HostTriageResult {
-	return Judge(topology.Build(scene), Options{MostRoots: MostRoots, MostEffects: MostEffects})
+	return Judge(topology.Build(scene), Options{MostRoots: limit.TriageRoots, MostEffects: limit.TriageEffects})
 }
 
 // Judge finds what is wrong, links causes to effects where the evidence does, and ranks the roots.

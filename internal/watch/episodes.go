@@ -82,7 +82,7 @@ func (inc *trackedIncident) endEpisode(ending gen.Ending, at time.Time) {
 func (inc *trackedIncident) keepBetterEvidence(root gen.Root) {
 	weight := func(r gen.Root) int {
 		if r.Log != nil {
-			return triage.MostEffects + 1 + len(r.Effects)
+			return limit.TriageEffects + 1 + len(r.Effects)
 		}
 		return len(r.Effects)
 	}

@@ -12,7 +12,6 @@ import (
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
 	"guardian/internal/toolset"
-	"guardian/internal/triage"
 )
 
 // This file is the polling loop. Only its goroutine calls these.
@@ -112,7 +111,7 @@ func (w *Watcher) fullPoll(ctx context.Context) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	o := &w.overview
-	o.Sites = pick.AtMost(poll.Sites, triage.MostWatchedSites) // first, since alerts name the sites
+	o.Sites = pick.AtMost(poll.Sites, limit.DrawnSites) // first, since alerts name the sites
 	o.Unreachable = poll.Unreachable
 	o.OmittedSites = int64(len(poll.Sites) - len(o.Sites))
 	w.tracker.endings = endings
@@ -127,7 +126,7 @@ func (w *Watcher) fullPoll(ctx context.Context) {
 	o.Inventory = poll.Inventory
 	o.Findings = slices.Clone(poll.Findings[:min(len(poll.Findings), limit.OverviewFindings)])
 	for i, f := range o.Findings {
-		o.Findings[i].Effects = f.Effects[:min(len(f.Effects), triage.MostEffects)]
+		o.Findings[i].Effects = f.Effects[:min(len(f.Effects), limit.TriageEffects)]
 	}
 }
 

@@ -137,7 +137,7 @@ func (tr *tracker) findingPresent(root gen.Root, c pendingFinding, unchecked []g
 	k := keyOf(root.Finding)
 	wait := tr.Patience
 	whole := root
-	root.Effects = pick.AtMost(root.Effects, triage.MostEffects)
+	root.Effects = pick.AtMost(root.Effects, limit.TriageEffects)
 	if root.Severity == gen.FindingSeverityCritical {
 		wait = min(wait, limit.WatchConfirmation)
 	}

@@ -13,12 +13,11 @@ import (
 	"guardian/internal/crash"
 	"guardian/internal/document"
 	"guardian/internal/gate"
-	"guardian/internal/mcpserver"
 	"guardian/internal/supervise"
 )
 
 // MostBodyBytes is the size of the largest request body, which is that of the largest MCP message.
-const MostBodyBytes = mcpserver.MaxLineBytes
+const MostBodyBytes = limit.MCPMessageBytes
 
 // A Watcher polls a host. Its methods are those of watch.Watcher.
 type Watcher interface {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/stamp"
 	"guardian/internal/store"
 )
@@ -25,7 +26,7 @@ func aYearOfHistory() {
 	now := time.Now()
 	random := rand.New(rand.NewPCG(1, 2))
 	samples := []gen.Sample{{Measure: gen.Measure{Metric: gen.MetricCPUPercent}}}
-	for i := range store.MostSeries - 1 {
+	for i := range limit.StoredSeriesPerDay - 1 {
 		samples = append(samples, gen.Sample{Measure: gen.Measure{Metric: gen.MetricServiceMemoryBytes, Subject: fmt.Sprint("service-", i)}})
 	}
 	at := now.Add(-keep - day)
@@ -48,7 +49,7 @@ func aYearOfHistory() {
 		}))
 	}
 	must(0, history.Write(context.Background(), func(l store.Tx) (err error) {
-		for i := range store.MostIncidents {
+		for i := range limit.StoredIncidents {
 			opened := stamp.At(now.Add(-time.Duration(i) * time.Hour))
 			t := gen.Tracked{Incident: gen.Incident{ID: fmt.Sprint(i), OpenedAt: opened, EndedAt: &opened, State: gen.IncidentStateClosed}}
 			t.Summary = strings.Repeat("x", 4000) // about three times the size of a usual one
@@ -70,7 +71,7 @@ func aYearOfHistory() {
 	}
 	aDay, aYear := chart("24h"), chart("365d")
 	fmt.Printf("\n400 days of %d series and %d incidents take %.0f MB. A chart of a day takes %.1f ms, and one of a year %.1f ms.\n",
-		store.MostSeries, store.MostIncidents, megabytes, aDay, aYear)
+		limit.StoredSeriesPerDay, limit.StoredIncidents, megabytes, aDay, aYear)
 	fmt.Println("\n| Target | Ratio | |\n|---|--:|---|")
 	target("Under 200 MB", megabytes/200, megabytes < 200)
 	target("A year's chart within 3 times a day's", aYear/aDay, aYear <= 3*aDay)

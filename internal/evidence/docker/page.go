@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"guardian/gen/limit"
 	"guardian/internal/evidence"
 	"guardian/internal/guard"
 	"guardian/internal/stamp"
@@ -29,7 +30,7 @@ func Page(lines []Line, before string) (page []Line, older *string, _ error) {
 	size := 0
 	for ; start > 0; start-- {
 		size += evidence.ShownBytes(lines[start-1].Text())
-		if size > evidence.PageBytes {
+		if size > limit.LogPageBytes {
 			at := lines[start].Time
 			first := slices.IndexFunc(lines, func(l Line) bool { return l.Time.Equal(at) })
 			older = new(fmt.Sprintf("%d+%d", at.UnixNano(), start-first))

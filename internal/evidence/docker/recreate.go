@@ -24,16 +24,13 @@ type Replacement struct {
 // ErrNotPutBack marks a failed Recreate after which the old container is not as it was.
 var ErrNotPutBack = errors.New("the old container could not be put back")
 
-// PutBackTime is how long it may take to undo a Recreate that failed, even once its context has ended.
-const PutBackTime = limit.ContainerPutBackTime
-
 // Recreate replaces a container by one with the same name and settings on another image. The old one is kept until works has
 // accepted the new, and is put back if anything fails. Only package action may call it.
 func (s *Source) Recreate(ctx context.Context, id string, to Replacement, works func(ctx context.Context, id string) error) error {
 	// The connection has to outlast the context, for the way back.
 	lasting, disconnect := context.WithCancel(context.WithoutCancel(ctx))
 	defer disconnect()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(PutBackTime, disconnect) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(limit.ContainerPutBackTime, disconnect) })()
 	return s.withDocker(lasting, id, func(c *client, old *inspected) error {
 		swap := &swap{client: c, old: old}
 		err := swap.create(ctx, to)

@@ -134,7 +134,7 @@ func IsStream(ctx context.Context, view evidence.View, name string) bool {
 	if err != nil {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, evidence.PathTimeout)
+	ctx, cancel := context.WithTimeout(ctx, limit.PathReadTimeout)
 	defer cancel()
 	links, _ := view.Files.Target.Readlinks(ctx, []string{path.Join(dir, path.Base(name))})
 	return len(links) == 1 && isStreamName(links[0])

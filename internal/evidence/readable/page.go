@@ -31,7 +31,7 @@ type Page struct{ lines, bytes int }
 // NewPage returns an empty page. It is a short one, unless the query says how many lines it wants.
 func (q Query) NewPage() *Page {
 	if q.Lines > 0 || q.To > 0 {
-		return &Page{lines: cmp.Or(q.Lines, limit.FilePageLines), bytes: evidence.PageBytes}
+		return &Page{lines: cmp.Or(q.Lines, limit.FilePageLines), bytes: limit.LogPageBytes}
 	}
 	return &Page{lines: limit.ShortFilePageLines, bytes: limit.ShortFilePageBytes}
 }

@@ -12,9 +12,6 @@ import (
 	"guardian/internal/target"
 )
 
-// MaxBytes is the most that an evidence file may take on disk.
-const MaxBytes = limit.EvidenceFileBytes
-
 // A Source is one evidence file. It is read afresh for every call.
 type Source[T any] struct {
 	format Format[T]
@@ -54,7 +51,7 @@ func (s *Source[T]) load(ctx context.Context) (*T, time.Time, error) {
 	if s.path == "" {
 		return nil, time.Time{}, evidence.ErrNotConfigured
 	}
-	content, err := target.Within(ctx, &s.lane, func() ([]byte, error) { return s.target.ReadFile(ctx, s.path, MaxBytes) })
+	content, err := target.Within(ctx, &s.lane, func() ([]byte, error) { return s.target.ReadFile(ctx, s.path, limit.EvidenceFileBytes) })
 	if err != nil {
 		return nil, time.Time{}, err
 	}

@@ -11,9 +11,6 @@ import (
 	"guardian/internal/pick"
 )
 
-// TrendWindow is the most history that a trend is read from.
-const TrendWindow = limit.ForecastHistory
-
 // A forecast is when something that grows will have used up its room.
 type forecast struct {
 	perHour float64
