@@ -17,7 +17,7 @@ func anthropicHeaders(header http.Header, key string) {
 	}
 }
 
-func encodeAnthropic(r Request, p parameters) any {
+func encodeAnthropic(r Request, p parameters) ([]byte, error) {
 	type tool struct {
 		Name        string         `json:"name"`
 		Description string         `json:"description,omitempty"`
@@ -39,7 +39,7 @@ func encodeAnthropic(r Request, p parameters) any {
 	for _, t := range r.Tools {
 		request.Tools = append(request.Tools, tool{t.Name, t.Description, t.schema()})
 	}
-	return request
+	return marshal(request)
 }
 
 func decodeAnthropic(body []byte) (Reply, error) {

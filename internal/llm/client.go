@@ -13,8 +13,6 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen/limit"
 )
@@ -54,7 +52,11 @@ func (c *Client) Ask(ctx context.Context, r Request) (Reply, error) {
 func (c *Client) negotiate(ctx context.Context, r Request) ([]byte, error) {
 	p := *c.accepted.Load()
 	for {
-		body, err := c.postWithRetries(ctx, c.provider.encode(p.adapt(r), p))
+		payload, err := c.provider.encode(p.adapt(r), p)
+		if err != nil {
+			return nil, fmt.Errorf("encoding the request: %w", err)
+		}
+		body, err := c.postWithRetries(ctx, payload)
 		if err == nil {
 			c.accepted.Store(&p)
 			return body, nil
@@ -73,7 +75,7 @@ func (c *Client) negotiate(ctx context.Context, r Request) ([]byte, error) {
 
 // postWithRetries tries a busy provider again, after a growing pause or the one that it asks for. It starts no pause that would
 // outlast the deadline, so that the error is the provider's own.
-func (c *Client) postWithRetries(ctx context.Context, payload any) ([]byte, error) {
+func (c *Client) postWithRetries(ctx context.Context, payload []byte) ([]byte, error) {
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval = c.firstPause
 	pauses.Multiplier = 2
@@ -87,12 +89,8 @@ func (c *Client) postWithRetries(ctx context.Context, payload any) ([]byte, erro
 	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(limit.ModelAttempts), backoff.WithMaxElapsedTime(time.Until(deadline)))
 }
 
-func (c *Client) post(ctx context.Context, payload any) ([]byte, error) {
-	body, err := json.Marshal(payload, jsontext.AllowInvalidUTF8(true)) // a quoted log may hold any bytes
-	if err != nil {
-		return nil, fmt.Errorf("encoding the request: %w", err)
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint.String(), bytes.NewReader(body))
+func (c *Client) post(ctx context.Context, payload []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint.String(), bytes.NewReader(payload))
 	if err != nil {
 		return nil, withoutURL(err)
 	}
@@ -103,7 +101,7 @@ func (c *Client) post(ctx context.Context, payload any) ([]byte, error) {
 		return nil, withoutURL(err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	body, err = io.ReadAll(io.LimitReader(response.Body, limit.ModelAnswerBytes+1))
+	body, err := io.ReadAll(io.LimitReader(response.Body, limit.ModelAnswerBytes+1))
 	switch {
 	case response.StatusCode != http.StatusOK:
 		return nil, newFailure(response, body)

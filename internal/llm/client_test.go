@@ -119,7 +119,7 @@ var _ = Describe("Asking", func() {
 			if strings.Contains(body, `"tools"`) {
 				return 400, `{"error":"m does not support tools"}`
 			}
-			return 200, `{"message":{"content":"{\"name\": \"restart\", \"arguments\": {}}"},"done":true}`
+			return 200, `{"message":{"role":"assistant","content":"{\"name\": \"restart\", \"arguments\": {}}"},"done":true}`
 		}).Ask(ctx, withTool))
 		Expect(bodies[1]).To(ContainSubstring("restart: Restarts it."))
 		Expect(reply.Calls).To(HaveExactElements(HaveField("Name", "restart")))

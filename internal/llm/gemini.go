@@ -1,11 +1,15 @@
 package llm
 
 import (
+	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/genai"
+
+	"guardian/internal/pick"
 )
 
 func geminiPath(base, model string) string {
@@ -21,96 +25,71 @@ func geminiHeaders(header http.Header, key string) {
 	}
 }
 
-type geminiContent struct {
-	Role  string       `json:"role,omitempty"`
-	Parts []geminiPart `json:"parts"`
+// geminiRequest is the body of generateContent. The SDK has a type for each part, but none for the whole.
+type geminiRequest struct {
+	System   *genai.Content         `json:"systemInstruction,omitempty"`
+	Contents []*genai.Content       `json:"contents"`
+	Tools    []genai.Tool           `json:"tools,omitempty"`
+	Config   genai.GenerationConfig `json:"generationConfig"`
 }
 
-type geminiPart struct {
-	Text         string `json:"text"`
-	Thought      bool   `json:"thought,omitzero"`
-	FunctionCall *struct {
-		Name string         `json:"name"`
-		Args jsontext.Value `json:"args"`
-	} `json:"functionCall,omitzero"`
-}
-
-func encodeGemini(r Request, p parameters) any {
-	type declaration struct {
-		Name        string `json:"name"`
-		Description string `json:"description,omitempty"`
-		// The older field, parameters, takes a subset of OpenAPI that lacks additionalProperties.
-		Schema jsontext.Value `json:"parametersJsonSchema"`
+func encodeGemini(r Request, p parameters) ([]byte, error) {
+	var request geminiRequest
+	request.Config.MaxOutputTokens = int32(min(p.maxTokens, math.MaxInt32))
+	if temperature := p.temperature(); temperature != nil {
+		request.Config.Temperature = new(float32(*temperature))
 	}
-	type tool struct {
-		Declarations []declaration `json:"functionDeclarations"`
-	}
-	type config struct {
-		Temperature     *float64 `json:"temperature,omitzero"`
-		MaxOutputTokens int64    `json:"maxOutputTokens"`
-	}
-	request := struct {
-		System   geminiContent   `json:"systemInstruction,omitzero"`
-		Contents []geminiContent `json:"contents"`
-		Tools    []tool          `json:"tools,omitempty"`
-		Config   config          `json:"generationConfig"`
-	}{Config: config{p.temperature(), p.maxTokens}}
 	if r.System != "" {
-		request.System.Parts = []geminiPart{{Text: r.System}}
+		request.System = &genai.Content{Parts: []*genai.Part{genai.NewPartFromText(r.System)}}
 	}
 	for _, m := range r.Messages {
 		if strings.TrimSpace(m.Text) != "" { // a turn that held only calls has no text, which the API refuses
-			request.Contents = append(request.Contents, geminiContent{m.role("model"), []geminiPart{{Text: m.Text}}})
+			request.Contents = append(request.Contents, genai.NewContentFromText(m.Text, genai.Role(m.role(genai.RoleModel))))
 		}
 	}
-	var declarations []declaration
-	for _, t := range r.Tools {
-		declarations = append(declarations, declaration{t.Name, t.Description, t.schema()})
+	if len(r.Tools) > 0 {
+		request.Tools = []genai.Tool{{FunctionDeclarations: pick.Each(r.Tools, geminiDeclaration)}}
 	}
-	if declarations != nil {
-		request.Tools = []tool{{declarations}}
-	}
-	return request
+	return json.Marshal(request)
+}
+
+// geminiDeclaration describes a tool by its JSON Schema. The older field, Parameters, takes only a subset of OpenAPI.
+func geminiDeclaration(t Tool) *genai.FunctionDeclaration {
+	return &genai.FunctionDeclaration{Name: t.Name, Description: t.Description, ParametersJsonSchema: json.RawMessage(t.schema())}
 }
 
 func decodeGemini(body []byte) (Reply, error) {
-	var response struct {
-		Candidates []struct {
-			Content       geminiContent `json:"content"`
-			FinishReason  string        `json:"finishReason"`
-			FinishMessage string        `json:"finishMessage"`
-		} `json:"candidates"`
-		PromptFeedback struct {
-			BlockReason string `json:"blockReason"`
-		} `json:"promptFeedback"`
-		Usage struct {
-			Prompt     int64 `json:"promptTokenCount"`
-			Candidates int64 `json:"candidatesTokenCount"`
-			Thoughts   int64 `json:"thoughtsTokenCount"`
-		} `json:"usageMetadata"`
+	var response genai.GenerateContentResponse
+	err := json.Unmarshal(body, &response)
+	if reason := pick.OrZero(response.PromptFeedback).BlockReason; reason != "" {
+		return Reply{}, fmt.Errorf("the prompt was blocked: %s", reason)
 	}
-	err := unmarshal(body, &response)
-	switch {
-	case response.PromptFeedback.BlockReason != "":
-		return Reply{}, fmt.Errorf("the prompt was blocked: %s", response.PromptFeedback.BlockReason)
-	case err != nil || len(response.Candidates) == 0:
+	if err != nil || len(response.Candidates) == 0 || response.Candidates[0] == nil {
 		return Reply{}, errNoReply
 	}
 	candidate := response.Candidates[0]
-	reply := Reply{
-		Cut:          candidate.FinishReason == "MAX_TOKENS",
-		InputTokens:  response.Usage.Prompt,
-		OutputTokens: response.Usage.Candidates + response.Usage.Thoughts,
+	switch candidate.FinishReason {
+	case "", genai.FinishReasonStop, genai.FinishReasonMaxTokens:
+	default: // the reasons to withhold keep growing
+		why := strings.TrimSpace(string(candidate.FinishReason) + " " + candidate.FinishMessage)
+		return Reply{}, fmt.Errorf("the reply was withheld: %s", why)
 	}
-	if !reply.Cut && candidate.FinishReason != "STOP" && candidate.FinishReason != "" { // the reasons to withhold keep growing
-		return Reply{}, fmt.Errorf("the reply was withheld: %s", strings.TrimSpace(candidate.FinishReason+" "+candidate.FinishMessage))
+	usage := pick.OrZero(response.UsageMetadata)
+	reply := Reply{
+		Cut:          candidate.FinishReason == genai.FinishReasonMaxTokens,
+		InputTokens:  int64(usage.PromptTokenCount),
+		OutputTokens: int64(usage.CandidatesTokenCount) + int64(usage.ThoughtsTokenCount),
 	}
 	var text strings.Builder
-	for _, part := range candidate.Content.Parts {
+	for _, part := range pick.OrZero(candidate.Content).Parts {
 		switch {
-		case part.Thought:
+		case part == nil || part.Thought:
 		case part.FunctionCall != nil:
-			reply.Calls = append(reply.Calls, newCall(part.FunctionCall.Name, part.FunctionCall.Args))
+			arguments, err := json.Marshal(part.FunctionCall.Args)
+			if err != nil {
+				return Reply{}, errNoReply
+			}
+			reply.Calls = append(reply.Calls, newCall(part.FunctionCall.Name, arguments))
 		default:
 			text.WriteString(part.Text)
 		}

@@ -1,7 +1,8 @@
 // Package llm asks a language model one question and reads its answer, the same way for every provider.
 //
-// It speaks plain HTTP: it needs one request of each provider, and their SDKs together would take every run of Guardian over
-// its memory target. docs/architecture.md has the figures.
+// Gemini's and Ollama's messages have the types of their makers' SDKs. OpenAI's and Anthropic's are written here, because
+// their SDKs would take every run of Guardian over its memory target. One client sends them all. docs/architecture.md has the
+// figures and the reasons.
 package llm
 
 import "github.com/go-json-experiment/json/jsontext"

@@ -1,41 +1,56 @@
 package llm
 
-import "strings"
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	ollama "github.com/ollama/ollama/api"
+)
 
 func ollamaPath(base, _ string) string { return strings.TrimSuffix(base, "/api") + "/api/chat" }
 
-func encodeOllama(r Request, p parameters) any {
-	type options struct {
-		Temperature *float64 `json:"temperature,omitzero"`
-		NumPredict  int64    `json:"num_predict"`
-	}
-	return struct {
-		chat
-		Options options `json:"options"`
+func encodeOllama(r Request, p parameters) ([]byte, error) {
+	request := ollama.ChatRequest{
+		Model:   p.model,
+		Stream:  new(false),
+		Options: map[string]any{"num_predict": p.maxTokens},
 		// Left to itself, Ollama silently cuts a prompt that overflows the context, and the instructions go first.
-		Truncate bool `json:"truncate"`
-	}{chat: chatOf(r, p.model), Options: options{p.temperature(), p.maxTokens}}
+		Truncate: new(false),
+	}
+	if temperature := p.temperature(); temperature != nil {
+		request.Options["temperature"] = *temperature
+	}
+	for _, m := range chatMessages(r) {
+		request.Messages = append(request.Messages, ollama.Message{Role: m.Role, Content: m.Content})
+	}
+	for _, t := range r.Tools {
+		function := ollama.ToolFunction{Name: t.Name, Description: t.Description}
+		if err := json.Unmarshal(t.schema(), &function.Parameters); err != nil {
+			return nil, fmt.Errorf("the schema of %s: %w", t.Name, err)
+		}
+		request.Tools = append(request.Tools, ollama.Tool{Type: "function", Function: function})
+	}
+	return json.Marshal(request)
 }
 
 func decodeOllama(body []byte) (Reply, error) {
-	var response struct {
-		Message *struct {
-			Content   string     `json:"content"`
-			ToolCalls []chatCall `json:"tool_calls"`
-		} `json:"message"`
-		Done            bool   `json:"done"`
-		DoneReason      string `json:"done_reason"`
-		PromptEvalCount int64  `json:"prompt_eval_count"`
-		EvalCount       int64  `json:"eval_count"`
-	}
-	if unmarshal(body, &response) != nil || response.Message == nil {
+	var response ollama.ChatResponse
+	if json.Unmarshal(body, &response) != nil || response.Message.Role == "" {
 		return Reply{}, errNoReply
 	}
-	return Reply{
+	reply := Reply{
 		Text:         response.Message.Content,
-		Calls:        callsOf(response.Message.ToolCalls),
 		Cut:          response.DoneReason == "length" || !response.Done, // not done: it stopped a model that repeats itself
-		InputTokens:  response.PromptEvalCount,
-		OutputTokens: response.EvalCount,
-	}, nil
+		InputTokens:  int64(response.PromptEvalCount),
+		OutputTokens: int64(response.EvalCount),
+	}
+	for _, call := range response.Message.ToolCalls {
+		arguments, err := json.Marshal(call.Function.Arguments)
+		if err != nil {
+			return Reply{}, errNoReply
+		}
+		reply.Calls = append(reply.Calls, newCall(call.Function.Name, arguments))
+	}
+	return reply, nil
 }

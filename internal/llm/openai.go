@@ -10,14 +10,6 @@ import (
 
 func openAIPath(base, _ string) string { return base + "/chat/completions" }
 
-// A chat is the part of a request that Ollama has in common with OpenAI.
-type chat struct {
-	Model    string        `json:"model"`
-	Messages []chatMessage `json:"messages"`
-	Tools    []chatTool    `json:"tools,omitempty"`
-	Stream   bool          `json:"stream"`
-}
-
 type chatMessage struct {
 	Role    string `json:"role"`
 	Content string `json:"content"`
@@ -34,18 +26,15 @@ type chatFunction struct {
 	Parameters  jsontext.Value `json:"parameters"`
 }
 
-func chatOf(r Request, model string) chat {
-	c := chat{Model: model}
+// chatMessages returns the conversation with its instructions as the first message, as OpenAI and Ollama take it.
+func chatMessages(r Request) (messages []chatMessage) {
 	if r.System != "" {
-		c.Messages = append(c.Messages, chatMessage{"system", r.System})
+		messages = append(messages, chatMessage{"system", r.System})
 	}
 	for _, m := range r.Messages {
-		c.Messages = append(c.Messages, chatMessage{m.role("assistant"), m.Text})
+		messages = append(messages, chatMessage{m.role("assistant"), m.Text})
 	}
-	for _, t := range r.Tools {
-		c.Tools = append(c.Tools, chatTool{"function", chatFunction{t.Name, t.Description, t.schema()}})
-	}
-	return c
+	return messages
 }
 
 type chatCall struct {
@@ -64,21 +53,27 @@ func callsOf(wire []chatCall) (calls []Call) {
 
 // encodeOpenAI returns a request for chat completions. The token limit first goes by its older name: a model that wants the newer
 // says so, whereas a server that knows only the older would ignore the newer and run without a limit.
-func encodeOpenAI(r Request, p parameters) any {
+func encodeOpenAI(r Request, p parameters) ([]byte, error) {
 	request := struct {
-		chat
-		Temperature         *float64 `json:"temperature,omitzero"`
-		MaxTokens           int64    `json:"max_tokens,omitzero"`
-		MaxCompletionTokens int64    `json:"max_completion_tokens,omitzero"`
-		ReasoningEffort     string   `json:"reasoning_effort,omitzero"`
-	}{chat: chatOf(r, p.model), Temperature: p.temperature(), MaxTokens: p.maxTokens}
+		Model               string        `json:"model"`
+		Messages            []chatMessage `json:"messages"`
+		Tools               []chatTool    `json:"tools,omitempty"`
+		Stream              bool          `json:"stream"`
+		Temperature         *float64      `json:"temperature,omitzero"`
+		MaxTokens           int64         `json:"max_tokens,omitzero"`
+		MaxCompletionTokens int64         `json:"max_completion_tokens,omitzero"`
+		ReasoningEffort     string        `json:"reasoning_effort,omitzero"`
+	}{Model: p.model, Messages: chatMessages(r), Temperature: p.temperature(), MaxTokens: p.maxTokens}
+	for _, t := range r.Tools {
+		request.Tools = append(request.Tools, chatTool{"function", chatFunction{t.Name, t.Description, t.schema()}})
+	}
 	if p.renamedLimit {
 		request.MaxTokens, request.MaxCompletionTokens = 0, p.maxTokens
 	}
 	if p.noReasoning {
 		request.ReasoningEffort = "none"
 	}
-	return request
+	return marshal(request)
 }
 
 func decodeOpenAI(body []byte) (Reply, error) {

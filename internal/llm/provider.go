@@ -23,7 +23,7 @@ type provider struct {
 	base, keyVariable string
 	path              func(base, model string) string
 	headers           func(header http.Header, key string)
-	encode            func(Request, parameters) any
+	encode            func(Request, parameters) ([]byte, error)
 	decode            func(body []byte) (Reply, error)
 }
 
@@ -48,6 +48,9 @@ func bearer(header http.Header, key string) {
 		header.Set("Authorization", "Bearer "+key)
 	}
 }
+
+// marshal encodes JSON. It allows invalid UTF-8, since a quoted log may hold any bytes.
+func marshal(value any) ([]byte, error) { return json.Marshal(value, jsontext.AllowInvalidUTF8(true)) }
 
 // unmarshal decodes JSON. It allows invalid UTF-8, since the token limit can fall inside a character.
 func unmarshal(data []byte, into any) error {

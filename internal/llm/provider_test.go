@@ -41,7 +41,7 @@ var _ = Describe("A response", func() {
 		Entry("Gemini", "gemini", geminiBody))
 
 	It("has its text searched for calls only if there were tools and it made none", func() {
-		const text = `"content":"{\"name\":\"health\"}"`
+		const text = `"role":"assistant","content":"{\"name\":\"health\"}"`
 		Expect(spelled(Must(read("ollama", `{"message":{`+text+`}}`, true)).Calls)).To(Equal("health{}"))
 		Expect(Must(read("ollama", `{"message":{`+text+`}}`, false)).Calls).To(BeEmpty())
 		Expect(spelled(Must(read("ollama", `{"message":{`+text+`,"tool_calls":[{"function":`+written+`}]}}`, true)).Calls)).To(Equal(found))
@@ -75,7 +75,7 @@ var _ = Describe("A response", func() {
 
 	It("is an error in any other format", func() {
 		for _, provider := range Providers {
-			for _, body := range []string{"", "{}", "null", "[]", "<html>", ollamaBody[:40], `{"choices":[{}]}`} {
+			for _, body := range []string{"", "{}", "null", "[]", "<html>", ollamaBody[:40], `{"choices":[{}]}`, `{"candidates":[null]}`} {
 				Expect(read(provider, body, true)).Error().To(MatchError(errNoReply), provider+body)
 			}
 		}
