@@ -59,8 +59,9 @@ func geminiDeclaration(t Tool) *genai.FunctionDeclaration {
 }
 
 func decodeGemini(body []byte) (Reply, error) {
-	var response genai.GenerateContentResponse
-	err := json.Unmarshal(body, &response)
+	var decoded *genai.GenerateContentResponse // a pointer, since the SDK's own UnmarshalJSON panics on null
+	err := json.Unmarshal(body, &decoded)
+	response := pick.OrZero(decoded)
 	if reason := pick.OrZero(response.PromptFeedback).BlockReason; reason != "" {
 		return Reply{}, fmt.Errorf("the prompt was blocked: %s", reason)
 	}
