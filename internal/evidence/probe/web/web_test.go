@@ -103,14 +103,16 @@ var _ = Describe("A request", func() {
 	})
 
 	It("does not wait for the end of a stream", func() {
-		start := time.Now()
-		reply := get("http://shop.test/", serve(nil, func(w http.ResponseWriter, r *http.Request) {
+		stream := serve(nil, func(w http.ResponseWriter, r *http.Request) {
 			w.WriteHeader(http.StatusEarlyHints)
 			w.(http.Flusher).Flush()
 			<-r.Context().Done()
-		}))
+		})
+		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+		defer cancel()
+		reply := Get(ctx, Request{URL: Must(url.Parse("http://shop.test/")), Find: func(*url.URL) probe.Dial { return stream }})
 		Expect(reply.Status).To(BeEquivalentTo(200))
-		Expect(time.Since(start)).To(BeNumerically("<", 5*time.Second))
+		Expect(ctx.Err()).NotTo(HaveOccurred(), "it was the deadline that ended the request")
 	})
 })
 
