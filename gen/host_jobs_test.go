@@ -96,10 +96,68 @@ var _ = Describe("host_jobs", func() {
 
 	It("mentions a timer that is turned off", func() {
 		result := runHostJobs(golden.Differences{
-			"jobs": `{"jobs":[{"name":"dump.timer","service":"dump.service","disabled":true}]}`,
+			"jobs": `{"jobs":[{"name":"dump.timer","service":"dump.service","timer":{"loadState":"loaded","activeState":"inactive"}}]}`,
 		})
 		Expect(result).To(golden.Have(`{"status":"HEALTHY","jobs":[{"state":"disabled"}]}`))
 		Expect(result).To(golden.Say("summary", "dump.timer is turned off"))
+	})
+
+	It("finds a timer that is enabled and has stopped", func() {
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"name":"dump.timer","service":"dump.service","schedule":"*-*-* 03:00:00","recorded":true,"timer":{"loadState":"loaded","activeState":"inactive","enabled":true}}]}`,
+		})
+		Expect(result).To(golden.Have(`{"status":"WARNING","jobs":[{"state":"broken"}]}`))
+		Expect(result).To(golden.Say("summary", "the timer has stopped"))
+	})
+
+	It("finds a timer whose file systemd cannot use", func() {
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"timer":{"loadState":"bad-setting","activeState":"inactive"},"name":"dump.timer","service":"dump.service","schedule":"*-*-* 03:00:00","recorded":true}]}`,
+		})
+		Expect(result).To(golden.Have(`{"status":"WARNING","jobs":[{"state":"broken"}]}`))
+	})
+
+	It("accepts a timer that its own condition kept from starting", func() {
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"timer":{"conditionFailed":true,"loadState":"loaded","activeState":"inactive","enabled":true},"name":"dump.timer","service":"dump.service","schedule":"*-*-* 03:00:00","recorded":true}]}`,
+		})
+		Expect(result).To(golden.Have(`{"status":"HEALTHY","jobs":[{"state":"skipped"}]}`))
+	})
+
+	It("finds a service that stays active, so that its timer cannot start it again", func() {
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"timer":{"loadState":"loaded","activeState":"active","serviceExited":true},"name":"dump.timer","service":"dump.service","schedule":"*-*-* 03:00:00","recorded":true}]}`,
+		})
+		Expect(result).To(golden.Have(`{"status":"WARNING","jobs":[{"state":"broken"}]}`))
+		Expect(result).To(golden.Say("summary", "RemainAfterExit"))
+	})
+
+	It("lets a service stay active whose timer fires only once", func() {
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"schedule":"OnBootSec=5min","result":"success","timer":{"loadState":"loaded","activeState":"active","serviceExited":true},"name":"dump.timer","service":"dump.service","recorded":true}]}`,
+		})
+		Expect(result).To(golden.Have(`{"status":"HEALTHY","jobs":[{"state":"succeeded"}]}`))
+	})
+
+	It("finds a timer that is an hour late", func() {
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"nextRun":"2026-03-01T08:00:00.000Z","timer":{"loadState":"loaded","activeState":"active"},"name":"dump.timer","service":"dump.service","schedule":"*-*-* 03:00:00","recorded":true}]}`,
+		})
+		Expect(result).To(golden.Have(`{"status":"WARNING","jobs":[{"state":"missed"}]}`))
+	})
+
+	It("gives a timer a moment to fire", func() {
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"nextRun":"2026-03-01T08:59:00.000Z","timer":{"loadState":"loaded","activeState":"active"},"name":"dump.timer","service":"dump.service","schedule":"*-*-* 03:00:00","recorded":true}]}`,
+		})
+		Expect(result).To(golden.Have(`{"status":"HEALTHY","jobs":[{"state":"waiting"}]}`))
+	})
+
+	It("lets a timer be as late as its accuracy allows", func() {
+		result := runHostJobs(golden.Differences{
+			"jobs": `{"jobs":[{"nextRun":"2026-03-01T08:00:00.000Z","timer":{"accuracySeconds":7200,"loadState":"loaded","activeState":"active"},"name":"dump.timer","service":"dump.service","schedule":"*-*-* 03:00:00","recorded":true}]}`,
+		})
+		Expect(result).To(golden.Have(`{"status":"HEALTHY","jobs":[{"state":"waiting"}]}`))
 	})
 
 	It("lists a packaged job that is asked for", func() {

@@ -157,6 +157,8 @@ type ScrapedHost struct {
 type ScrapedHostGuardian struct {
 	// The verdict.
 	Status string `json:"status"`
+	// Prometheus has more than one verdict, as from replicas that disagree.
+	Conflicting bool `json:"conflicting"`
 	// Roots and effects.
 	Findings []ScrapedHostGuardianFindings `json:"findings"`
 	// What it could not check.

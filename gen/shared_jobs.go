@@ -166,6 +166,22 @@ func (v JobFault) Meaning() string {
 	return ""
 }
 
+// TimerState: What systemd says of a timer.
+type TimerState struct {
+	// Such as loaded or bad-setting.
+	LoadState string `json:"loadState"`
+	// Such as active, inactive or failed.
+	ActiveState string `json:"activeState"`
+	// It is set to start with the host.
+	Enabled bool `json:"enabled"`
+	// A condition of the timer itself was checked and not met.
+	ConditionFailed bool `json:"conditionFailed"`
+	// How late it may fire.
+	AccuracySeconds float64 `json:"accuracySeconds"`
+	// Its service has ended and still counts as active.
+	ServiceExited bool `json:"serviceExited"`
+}
+
 // ScheduledJob: A line of a crontab, a script in one of cron's directories, or a timer.
 type ScheduledJob struct {
 	// The timer, or the file and line.
@@ -180,6 +196,8 @@ type ScheduledJob struct {
 	Command string `json:"command"`
 	// A package brought it.
 	Packaged bool `json:"packaged"`
+	// Null for cron. A timer's fault, disabled and dueAt are worked out from it.
+	Timer *TimerState `json:"timer"`
 	// Empty if there is none.
 	Fault JobFault `json:"fault"`
 	// A timer that is neither enabled nor started, or a packaged cron job that gives way to systemd.

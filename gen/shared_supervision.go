@@ -415,6 +415,22 @@ func (v TrustEventEvent) Meaning() string {
 	return ""
 }
 
+// TrustLedger: What is recorded of one agent's trust.
+type TrustLedger struct {
+	// Whose it is.
+	AgentID string `json:"agentId"`
+	// It is a demonstration's.
+	Demo bool `json:"demo"`
+	// Oldest first.
+	Events []TrustEvent `json:"events"`
+}
+
+// TrustLedgers: What is recorded of every agent's trust.
+type TrustLedgers struct {
+	// By name.
+	Agents []TrustLedger `json:"agents"`
+}
+
 // Standing: One agent's trust.
 type Standing struct {
 	// A token's name or a configured one.

@@ -40,6 +40,8 @@ const (
 	typicalRelease      = `{"evidenceAgeSeconds":60,"state":{"applicationId":"shop","observedAt":"2026-03-01T08:59:00Z","source":"deploy-script","currentReleaseId":"v42","previousReleaseId":"v41","deploymentStatus":"SUCCEEDED","lastDeploymentFinishedAt":"2026-03-01T08:58:30Z","applicationHealthy":true}}`
 	typicalRequests     = `{"from":"2026-03-01T08:00:00.000Z","knownSites":["shop.example"],"logs":[{"name":"/var/log/nginx/access.log","proxy":"nginx.service","engine":"nginx","requests":1000}],"lastAt":"2026-03-01T08:59:59.000Z","statuses":[{"status":200,"count":1000}],"medianSeconds":0.02,"p95Seconds":0.1,"sites":[{"site":"shop.example","requests":1000,"recentRequests":80,"lastWorkedAt":"2026-03-01T08:59:59.000Z"}]}`
 	typicalMuting       = `{"silences":[]}`
+	typicalTrustLedger  = `{"agentId":"bot"}`
+	typicalTrustLedgers = "{}"
 	typicalStack        = "{}"
 	typicalServices     = `{"units":[]}`
 	typicalContainers   = `{"containers":[]}`

@@ -52,6 +52,14 @@ const (
 	FixOutputLineCharacters = 200
 	// ProgramOutputBytes: How much is read from the end of the output of a fix's command or a config test.
 	ProgramOutputBytes = 64 * (1 << 10)
+	// CleaningLookTime: How long a directory is looked through before it is emptied, and how long its disk is measured after a clean-up.
+	CleaningLookTime = 3 * time.Second
+	// EditMatchesNamed: The lines that are named when the text to replace is in a config more than once.
+	EditMatchesNamed = 5
+	// EditContextLines: The unchanged lines on each side of an edit's diff.
+	EditContextLines = 2
+	// EditContextLineBytes: How much of such a line is shown. A changed line is never cut.
+	EditContextLineBytes = 200
 	// ContainersStartedAtOnce: How many containers one `docker_start` may start. A larger request is refused.
 	ContainersStartedAtOnce = 100
 	// ContainerAwaitTime: How much longer than `action_timeout_ms` a `docker_start` may take for each container that others wait for.

@@ -40,6 +40,16 @@ const (
 	StaleServicesListed = 8
 	// ProblemsInSummary: The problems that the summary of host_jobs or host_certificates names. The rest are counted.
 	ProblemsInSummary = 3
+	// NamesInSentence: The units, files, sites or silences that a sentence names. The rest are counted or left off.
+	NamesInSentence = 3
+	// NamesInShortList: The same, where the names matter more: the sites that a change interrupts, the packages that ask for a reboot, and the parts that host_exposure did not check.
+	NamesInShortList = 5
+	// NamesInLongList: The same, for the open ports in a summary, and for the sites that are offered when a name is unknown.
+	NamesInLongList = 10
+	// ProgramComplaintBytes: How much of the error output of journalctl, or of a command over SSH, an error quotes.
+	ProgramComplaintBytes = 200
+	// PackageNameBytes: The name of a package or a replaced library in host_exposure. A longer one is cut.
+	PackageNameBytes = 60
 	// UnwatchedSpansListed: The longest times without a poll that host_history and host_incidents list.
 	UnwatchedSpansListed = 5
 	// UnwatchedSpanIgnored: A time without a poll that host_history and host_incidents overlook, as they do a restart. In a short period it is a tenth of that.

@@ -8,6 +8,14 @@ import "time"
 const (
 	// ConfigFileBytes: The largest config file that Guardian reads.
 	ConfigFileBytes = 1 * (1 << 20)
+	// DocumentNesting: How deeply the objects and lists of a JSON or YAML file may nest.
+	DocumentNesting = 32
+	// YamlExpandedValues: The most values that a YAML file may have once its aliases are expanded.
+	YamlExpandedValues = 100000
+	// YamlExpandedBytes: The most text that it may have then.
+	YamlExpandedBytes = 4 * (1 << 20)
+	// LongestDuration: The longest duration that an argument or a setting can stand for: 100 years.
+	LongestDuration = 36525 * 24 * time.Hour
 	// ConfigPathCharacters: The longest path that a flag or a variable may give.
 	ConfigPathCharacters = 4096
 	// ConfigShortestHostTimeout: The least that `fleet.hostTimeout` may be.
@@ -34,7 +42,7 @@ const (
 	PostMortemReadTime = 30 * time.Second
 	// DoctorModelLookBack: How far back `guardian doctor` looks for an incident in which the agent had to do without its model.
 	DoctorModelLookBack = 7 * 24 * time.Hour
-	// MCPMessageBytes: The largest MCP message. A larger one is answered with an error.
+	// MCPMessageBytes: The largest MCP message, and the largest body of an HTTP request. A larger one is answered with an error.
 	MCPMessageBytes = 1 * (1 << 20)
 	// MCPRequestsInFlight: How many MCP requests run at once on standard input. Further input waits.
 	MCPRequestsInFlight = 64

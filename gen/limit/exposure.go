@@ -24,4 +24,8 @@ const (
 	ExposureSlowPartPercent = 250
 	// ExposureFirewallPercent: How long host_exposure waits for the firewall's rules, as a share of the time for one log, which is a third of the query deadline.
 	ExposureFirewallPercent = 200
+	// LoginNameBytes: A user's name from the log of SSH logins. A longer one is cut.
+	LoginNameBytes = 40
+	// SSHMatchBytes: The condition of one of sshd's Match blocks. A longer one is cut.
+	SSHMatchBytes = 100
 )

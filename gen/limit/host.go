@@ -50,8 +50,10 @@ const (
 	BacklogSharePercent = 50
 	// BacklogAbandoned: The fewest connections closed only by the client that can make a port count as backed up.
 	BacklogAbandoned = 3
-	// BacklogFirstPause: How soon a backed-up port is read again. Each further pause is three times as long.
+	// BacklogFirstPause: How soon a backed-up port is read again.
 	BacklogFirstPause = 10 * time.Millisecond
+	// BacklogPauseGrowth: How much longer each further pause is.
+	BacklogPauseGrowth = 3
 	// BacklogLongestPause: The pauses stop short of this. A port whose connections have not moved by then is stalled.
 	BacklogLongestPause = 1 * time.Second
 	// SampledMemoryPressure: A triage measures swapping if tasks wait for memory more than this share of the time.

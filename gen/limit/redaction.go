@@ -16,4 +16,10 @@ const (
 	SecretPrefixBytes = 12
 	// SecretConfigLineBytes: The longest line of a config from which secrets are learned.
 	SecretConfigLineBytes = 2000
+	// SecretShortestTail: The shortest part of a URL's password, after an unescaped @, that is hidden by itself.
+	SecretShortestTail = 3
+	// SecretShortestEncoded: The shortest secret that is also hidden in base64.
+	SecretShortestEncoded = 6
+	// SecretShortestVendorKey: A text is searched for vendors' keys only if it has a word of this length.
+	SecretShortestVendorKey = 16
 )

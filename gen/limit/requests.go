@@ -22,15 +22,13 @@ const (
 	AccessLogClients = 4000
 	// AccessLogPeriods: Into how many equal periods the time is divided, to tell when failures began and how fast a client sent requests.
 	AccessLogPeriods = 60
-	// AccessLogRecentTime: How new a request has to be to count as recent.
-	AccessLogRecentTime = 5 * time.Minute
 	// AccessLogPathsPerMeasure: How many paths are kept for each measure, such as failures or time spent.
 	AccessLogPathsPerMeasure = 10
 	// AccessLogFewestTimed: A path with fewer timed requests is ranked for slowness as if it had this many, so that one slow request does not put it first.
 	AccessLogFewestTimed = 5
 	// AccessLogBusiestClients: How many of the busiest clients are kept.
 	AccessLogBusiestClients = 3
-	// RequestsRecent: How long ago something may have last happened and still be going on.
+	// RequestsRecent: How new a request has to be to count as recent, and trouble to count as still going on.
 	RequestsRecent = 5 * time.Minute
 	// RequestFailuresToJudge: Fewer failures may be one visitor's own doing, and count only if they are half of a site's requests.
 	RequestFailuresToJudge = 3

@@ -60,6 +60,8 @@ const (
 	FleetEffectsNamed = 3
 	// FleetGroupsNamed: The groups that are named when an unknown one is asked for.
 	FleetGroupsNamed = 30
+	// FleetQuotedSummaryLength: How much of the first finding the summary of fleet_triage quotes.
+	FleetQuotedSummaryLength = 160
 	// FleetAnswerReserve: The part of the deadline that is kept for judging and answering, and at most a tenth of it.
 	FleetAnswerReserve = 1 * time.Second
 	// FleetDeadlineShares: While other hosts wait their turn, a host gets an equal share of the time that is left, of at most so many.

@@ -34,6 +34,8 @@ const (
 	TrustHistoryEntries = 100
 	// RunDefaultBudget: What a run may cost if its program reports costs and supervision.maxCost is not set. It does not apply to estimates, by which one large file would end a run.
 	RunDefaultBudget = 0.05
+	// BytesPerToken: How many bytes count as a token, where a program does not report its tokens.
+	BytesPerToken = 4
 	// RunsPerAgent: How many runs one agent may have open.
 	RunsPerAgent = 1000
 	// RunOpenSteps: A step that still has no result this many steps later is given up.
@@ -100,10 +102,28 @@ const (
 	LoopComparedTextBytes = 512
 	// LoopEmptyResultBytes: The longest result that can count as saying that nothing was found.
 	LoopEmptyResultBytes = 256
+	// LoopCycleRounds: How often a cycle of calls may go round unchanged.
+	LoopCycleRounds = 2
+	// LoopWaitingCycleRounds: The same, for a long cycle in which the agent seems to be waiting for something.
+	LoopWaitingCycleRounds = 3
+	// LoopArgumentNesting: How deep into a call's arguments the breaker reads.
+	LoopArgumentNesting = 64
+	// LoopComparedWords: How many words of a call's arguments are compared with another call's.
+	LoopComparedWords = 32
+	// LoopStatusBytes: How far into a result the breaker looks for a status such as pending.
+	LoopStatusBytes = 512
+	// LoopToolsNamed: How many tools the reason for a trip names.
+	LoopToolsNamed = 4
 	// ShieldPassMark: The score at which the shield flags a short text that no rule fits. Each 100 points multiply the odds of an attack by e.
 	ShieldPassMark = 1000
 	// ShieldShortTextBytes: Beyond this length, a text needs a higher score, since more of it could reach the mark by chance.
 	ShieldShortTextBytes = 256
+	// ShieldLengthPoints: How much higher that score is each time that the text is e times as long.
+	ShieldLengthPoints = 200
+	// ShieldScoreWindow: How many words in a row are scored together.
+	ShieldScoreWindow = 30
+	// ShieldProseBytes: A string with no space counts as prose beyond this length, when an injection is spread over several strings.
+	ShieldProseBytes = 32
 	// ShieldLooseRuleBytes: The longest text to which the shield applies its loose rules.
 	ShieldLooseRuleBytes = 4 * (1 << 10)
 	// ShieldEncodingLayers: How many encodings inside one another, such as base64 and hex, the shield undoes.

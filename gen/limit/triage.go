@@ -162,6 +162,8 @@ const (
 	FairReadDivisor = 10
 	// PathReadTimeout: How long one read of a path may take. The path may be on a dead mount, which then costs only its own answer.
 	PathReadTimeout = 1 * time.Second
+	// DirectoryWalkPercent: Of that time, for walking a directory, so that what was seen can still be handed back.
+	DirectoryWalkPercent = 66
 	// PathLateWakeup: If Guardian notices a path's deadline this late, it was short of CPU, and reads the path once more.
 	PathLateWakeup = 20 * time.Millisecond
 	// HostFileBytes: The largest file, such as a config or a certificate, that is read whole. A larger one is reported as too large.

@@ -193,7 +193,7 @@ func (a Actor) clean(ctx context.Context, c cleanFiles) (Verify, error) {
 		if c.Truncate {
 			state = "cut " + phrase.Bytes(done.Bytes) + " from the log"
 		}
-		ctx, cancel := context.WithTimeout(target.Unbatched(ctx), 3*limit.PathReadTimeout)
+		ctx, cancel := context.WithTimeout(target.Unbatched(ctx), limit.CleaningLookTime)
 		defer cancel()
 		if space, err := a.Files.Space(ctx, a.pathOrParent(ctx, c.Path)); err == nil {
 			state += ", and its disk has " + phrase.Bytes(space.Free) + " free"

@@ -115,7 +115,7 @@ func (r runCommand) Do(ctx context.Context, a Actor) (commandRun, error) {
 
 // lastOutput returns the end of a command's output. It redacts before it cuts, since a secret may take several lines.
 func lastOutput(output string, secrets []string) string {
-	const nearlyFull = 60_000     // a little less than limit.ProgramOutputBytes
+	const nearlyFull = limit.ProgramOutputBytes * 9 / 10
 	if len(output) > nearlyFull { // its start may be gone, and with it the name of a secret
 		_, output, _ = strings.Cut(output, "\n")
 	}

@@ -142,7 +142,7 @@ func (a Actor) DescribeContents(ctx context.Context, dir string) (string, error)
 	if a.isRuntimeData(ctx, dir) {
 		return "", errSystemPath
 	}
-	ctx, cancel := context.WithTimeout(ctx, 3*limit.PathReadTimeout)
+	ctx, cancel := context.WithTimeout(ctx, limit.CleaningLookTime)
 	defer cancel()
 	s, err := a.sweep(ctx, dir, false)
 	if errors.Is(err, context.DeadlineExceeded) { // the sweep that deletes makes the same checks

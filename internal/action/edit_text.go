@@ -120,8 +120,8 @@ func (c configText) find(piece string, line int) (span, error) {
 
 // lines names the lines on which the first few spans start, as in "lines 3, 7".
 func (c configText) lines(found []span) string {
-	const most = 5
-	numbers := pick.Distinct(pick.Each(pick.AtMost(found, most), func(s span) string { return strconv.Itoa(c.lineOf(s.start)) }))
+	first := pick.AtMost(found, limit.EditMatchesNamed)
+	numbers := pick.Distinct(pick.Each(first, func(s span) string { return strconv.Itoa(c.lineOf(s.start)) }))
 	if len(numbers) == 1 {
 		return "line " + numbers[0]
 	}
@@ -210,7 +210,6 @@ func (c configText) shownLines() []string {
 
 // diff returns the replacement as one hunk of a unified diff. No changed line is cut short.
 func (r replacement) diff() string {
-	const context, longestContext = 2, 200
 	before, after := r.before.shownLines(), r.after.shownLines()
 	head, tail := 0, 0
 	for head < min(len(before), len(after)) && before[head] == after[head] {
@@ -219,9 +218,9 @@ func (r replacement) diff() string {
 	for tail < min(len(before), len(after))-head && before[len(before)-1-tail] == after[len(after)-1-tail] {
 		tail++
 	}
-	first := max(0, head-context)
-	trailing := min(tail, context)
-	unchanged := func(line string) string { return " " + redact.Shorten(line, longestContext) }
+	first := max(0, head-limit.EditContextLines)
+	trailing := min(tail, limit.EditContextLines)
+	unchanged := func(line string) string { return " " + redact.Shorten(line, limit.EditContextLineBytes) }
 	length := func(lines []string) int { return len(lines) - tail + trailing - first }
 	return strings.Join(slices.Concat(
 		[]string{fmt.Sprintf("@@ -%d,%d +%d,%d @@", first+1, length(before), first+1, length(after))},

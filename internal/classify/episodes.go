@@ -43,6 +43,14 @@ func MeasureOpenIncidents(c gen.Coverage, incidents []gen.Incident) []gen.Incide
 	})
 }
 
+// IncidentRecord joins one stored incident to its evidence. It returns nil if none was found.
+func IncidentRecord(host string, c gen.Coverage, found gen.Incidents) *gen.IncidentRecord {
+	if found.Evidence == nil {
+		return nil
+	}
+	return &gen.IncidentRecord{Host: host, Incident: MeasureOpenIncidents(c, found.Incidents)[0], Evidence: *found.Evidence}
+}
+
 // SecondsInWords puts the length of an episode or an incident into words.
 func SecondsInWords(seconds float64) string {
 	if seconds < 1 {

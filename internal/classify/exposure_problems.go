@@ -104,7 +104,7 @@ func updateProblems(e gen.Exposure) (problems []gen.ExposureProblem) {
 		problems = append(problems, exposureProblem(gen.ExposureProblemKindSecurityUpdates, false, summary, fix))
 	}
 	if units := pick.Each(e.Stale, func(s gen.StaleService) string { return s.Unit }); units != nil {
-		summary := "Still running code that has been replaced on disk: " + firstFew(units) + "."
+		summary := "Still running code that has been replaced on disk: " + phrase.FirstFew(units) + "."
 		problems = append(problems, exposureProblem(gen.ExposureProblemKindRestartNeeded, false, summary, "Restart each, or reboot."))
 	}
 	if e.RebootAsked {

@@ -1,11 +1,8 @@
 package classify
 
 import (
-	"fmt"
-	"slices"
 	"time"
 
-	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
 
@@ -39,14 +36,6 @@ func countOrNil(n int) *int64 {
 		return nil
 	}
 	return new(int64(n))
-}
-
-// firstFew lists three names, and counts the rest.
-func firstFew(names []string) string {
-	if more := capList(&names, 3); more > 0 {
-		names = append(slices.Clip(names), fmt.Sprint(more, " more"))
-	}
-	return phrase.List(names)
 }
 
 // unlessZero returns a value for a field that a result leaves out when it is empty.

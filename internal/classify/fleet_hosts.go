@@ -20,7 +20,7 @@ func TriagedHost(identity gen.FleetIdentity, r gen.HostTriageResult) gen.FleetHo
 // which carry no summary, facts or dates.
 func ReportedHost(h gen.FleetHost, g gen.ScrapedHostGuardian) gen.FleetHost {
 	h.Status = gen.Status(g.Status)
-	if !slices.Contains([]gen.Status{gen.StatusCritical, gen.StatusWarning, gen.StatusHealthy}, h.Status) {
+	if g.Conflicting || !slices.Contains([]gen.Status{gen.StatusCritical, gen.StatusWarning, gen.StatusHealthy}, h.Status) {
 		h.Status = gen.StatusUnknown
 	}
 	for _, what := range g.Unchecked {

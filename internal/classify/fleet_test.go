@@ -84,3 +84,11 @@ func BenchmarkFleetTriage(b *testing.B) {
 		})
 	}
 }
+
+var _ = DescribeTable("A Guardian that Prometheus reports as healthy", func(conflicting bool, want gen.Status) {
+	reported := gen.ScrapedHostGuardian{Status: string(gen.StatusHealthy), Conflicting: conflicting}
+	Expect(classify.ReportedHost(gen.FleetHost{}, reported).Status).To(Equal(want))
+},
+	Entry("is healthy", false, gen.StatusHealthy),
+	Entry("is unknown if Prometheus has another verdict of it too", true, gen.StatusUnknown),
+)

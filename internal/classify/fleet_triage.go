@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
@@ -110,7 +111,7 @@ func fleetVerdict(r gen.FleetTriageResult, gaps []gen.FleetTriageNotChecked) (st
 		if first.Count > 1 {
 			more = fmt.Sprintf(" and %d more", first.Count-1)
 		}
-		summary += " On " + first.Hosts[0] + more + ": " + shortened(first.Summary, 160)
+		summary += " On " + first.Hosts[0] + more + ": " + shortened(first.Summary, limit.FleetQuotedSummaryLength)
 	}
 	if gaps != nil {
 		summary += " Prometheus gave no full answer, so there may be more."

@@ -131,7 +131,7 @@ func healthyCertificatesVerdict(r gen.HostCertificatesResult) (gen.Status, strin
 		}
 	}
 	if unrenewed != nil {
-		summary += " Nothing renews " + firstFew(pick.Distinct(unrenewed)) + ", as far as Guardian can see."
+		summary += " Nothing renews " + phrase.FirstFew(pick.Distinct(unrenewed)) + ", as far as Guardian can see."
 	}
 	if unasked > 0 {
 		summary += " " + phrase.Count(unasked, "site was", "sites were") + " not asked for the one in use."

@@ -80,7 +80,7 @@ func databasesVerdict(all []gen.HostDatabasesDatabases, gaps []gen.Unchecked) (s
 		status, summary = gen.StatusHealthy, phrase.Count(len(healthy), "database server is", "database servers are")+" healthy."
 	}
 	if stopped != nil {
-		summary += " Stopped, with no known client: " + phrase.List(pick.AtMost(stopped, 3)) + "."
+		summary += " Stopped, with no known client: " + phrase.List(pick.AtMost(stopped, limit.NamesInSentence)) + "."
 	}
 	return status, summary
 }

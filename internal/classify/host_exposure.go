@@ -70,7 +70,8 @@ func HostExposure(e gen.Exposure, in gen.HostExposureInput, t gen.Thresholds) ge
 		}
 	case missing != nil:
 		parts := pick.Each(missing, func(u gen.Unchecked) string { return u.What })
-		r.Status, r.Summary = gen.StatusUnknown, "Nothing was found, but this was not checked: "+phrase.List(pick.AtMost(parts, 5))+"."
+		r.Status = gen.StatusUnknown
+		r.Summary = "Nothing was found, but this was not checked: " + phrase.List(pick.AtMost(parts, limit.NamesInShortList)) + "."
 	default:
 		r.Status, r.Summary = gen.StatusHealthy, "Nothing is more open than is usual, and no security update is pending."
 	}
@@ -91,10 +92,7 @@ func portsOf(ports []gen.ExposedPort, fits func(gen.ExposedPort) bool) string {
 		}
 		return strconv.FormatInt(p.Port, 10)
 	}))
-	if more := capList(&names, 10); more > 0 {
-		names = append(names, fmt.Sprint(more, " more"))
-	}
-	return phrase.List(names)
+	return phrase.ListUpTo(names, limit.NamesInLongList)
 }
 
 func hasReach(reach gen.Reach) func(gen.ExposedPort) bool {

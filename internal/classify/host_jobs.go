@@ -109,6 +109,9 @@ func statusOfJob(job gen.ScheduledJob, state gen.JobState) gen.Status {
 
 // judgeJob returns a job's state, and a problem that is worded to follow its name.
 func judgeJob(job gen.ScheduledJob, jobs gen.Jobs, now time.Time, t gen.Thresholds) (_ gen.JobState, problem string) {
+	if job.Timer != nil {
+		job = withTimerState(job, now)
+	}
 	last, due := stamp.OrZero(job.LastRun), stamp.OrZero(job.DueAt)
 	needsCron, late := job.Service == "" && !job.ByAnacron, last.Before(due)
 	switch {
@@ -140,6 +143,27 @@ func judgeJob(job gen.ScheduledJob, jobs gen.Jobs, now time.Time, t gen.Threshol
 	return gen.JobStateWaiting, ""
 }
 
+// withTimerState works out whether a timer is broken, turned off or overdue.
+func withTimerState(job gen.ScheduledJob, now time.Time) gen.ScheduledJob {
+	timer := job.Timer
+	repeats := strings.Contains(job.Schedule, "*") || strings.Contains(job.Schedule, "OnUnit")
+	if timer.ServiceExited && repeats {
+		job.Fault = gen.JobFaultStaysActive
+	}
+	isInactive := timer.ActiveState == "inactive"
+	switch {
+	case isInactive && timer.ConditionFailed:
+		job.Skipped = true
+	case timer.ActiveState == "failed", timer.LoadState != "loaded", isInactive && timer.Enabled:
+		job.Fault = gen.JobFaultTimerStopped
+	case isInactive:
+		job.Disabled = true
+	case job.NextRun != nil && (now.Sub(job.NextRun.Time)-limit.TimerStartGrace).Seconds() > timer.AccuracySeconds:
+		job.DueAt = job.NextRun
+	}
+	return job
+}
+
 // healthyJobsSummary returns the summary of a result that has raised no concern.
 func healthyJobsSummary(own []gen.HostJobsJobs, backups []gen.BackupReport) string {
 	summary := "No job is known to have failed or been missed. You have " + phrase.Count(len(own), "job", "jobs") + " of your own."
@@ -151,12 +175,12 @@ func healthyJobsSummary(own []gen.HostJobsJobs, backups []gen.BackupReport) stri
 		return pick.Each(inState, func(job gen.HostJobsJobs) string { return job.Name })
 	}
 	if started := named(gen.JobStateStarted); len(started) > 0 {
-		summary += " The host does not record how " + firstFew(started) + " ended."
+		summary += " The host does not record how " + phrase.FirstFew(started) + " ended."
 	}
 	if off := named(gen.JobStateDisabled); len(off) == 1 {
 		summary += " " + off[0] + " is turned off."
 	} else if len(off) > 1 {
-		summary += " " + firstFew(off) + " are turned off."
+		summary += " " + phrase.FirstFew(off) + " are turned off."
 	}
 	return summary
 }

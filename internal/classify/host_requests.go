@@ -106,7 +106,8 @@ func (j requestJudge) whyNoRequests(in gen.HostRequestsInput, gaps []gen.Uncheck
 	case len(j.Omissions) == 0 && len(j.KnownSites) == 0:
 		return gen.StatusUnavailable, "No site of nginx, Apache, Caddy, HAProxy or Traefik was found, so there is no access log to read."
 	case len(j.Omissions) == 0 && len(j.Logs) == 0 && in.Site != nil && !slices.Contains(j.KnownSites, strings.ToLower(*in.Site)):
-		return gen.StatusUnknown, "No proxy has a site of that name. The sites include " + phrase.List(pick.AtMost(j.KnownSites, 10)) + "."
+		known := phrase.List(pick.AtMost(j.KnownSites, limit.NamesInLongList))
+		return gen.StatusUnknown, "No proxy has a site of that name. The sites include " + known + "."
 	case len(j.Omissions) == 0 && !slices.ContainsFunc(j.Logs, isLogged):
 		return gen.StatusUnavailable, "No access log is kept, so nothing is known of the requests."
 	case gaps != nil:

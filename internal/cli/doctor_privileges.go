@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/gate"
@@ -80,11 +81,10 @@ func diagnoseUnitPrivileges(ctx context.Context, sources toolset.Sources, needsS
 }
 
 func describeJobs(denied []gate.Jobs) string {
-	const mostNamed = 3
-	described := pick.Each(pick.AtMost(denied, mostNamed), func(jobs gate.Jobs) string {
+	described := pick.Each(pick.AtMost(denied, limit.NamesInSentence), func(jobs gate.Jobs) string {
 		return strings.Join(jobs.Verbs, "/") + " " + jobs.Unit
 	})
-	if others := len(denied) - mostNamed; others > 0 {
+	if others := len(denied) - limit.NamesInSentence; others > 0 {
 		described = append(described, "change "+phrase.Count(others, "other unit", "other units"))
 	}
 	return strings.Join(described, ", or ")

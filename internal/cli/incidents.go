@@ -9,6 +9,7 @@ import (
 
 	"guardian/gen"
 	"guardian/gen/limit"
+	"guardian/internal/classify"
 	"guardian/internal/config"
 	"guardian/internal/hint"
 	"guardian/internal/postmortem"
@@ -52,11 +53,11 @@ func (a *app) incident(ctx context.Context, id string) (none gen.IncidentRecord,
 		if err != nil {
 			return none, err
 		}
-		record, gap := sources.Live.Recorded.Record(ctx, id)
-		if record != nil {
+		coverage, found := sources.Live.Recorded.Incident(ctx, id)
+		if record := classify.IncidentRecord(sources.Live.Recorded.Host, coverage, found); record != nil {
 			return *record, nil
 		}
-		if gap != nil && *gap != gen.GapMissing {
+		if gap := coverage.Gap; gap != nil && *gap != gen.GapMissing {
 			return none, fmt.Errorf("the store %s %s", settings.Store, gap.Meaning())
 		}
 	}

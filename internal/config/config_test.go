@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/config"
 	. "guardian/internal/testkit"
 )
@@ -117,7 +118,7 @@ var _ = Describe("Settings", func() {
 		Entry(nil, "90s", 90*time.Second),
 		Entry(nil, "1h30m", 90*time.Minute),
 		Entry(nil, "1.5d", 36*time.Hour),
-		Entry(nil, "99999d99999d", 100*365*24*time.Hour),
+		Entry(nil, "99999d99999d", limit.LongestDuration),
 	)
 
 	DescribeTable("refuse a file with a fault",

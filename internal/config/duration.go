@@ -5,11 +5,12 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"guardian/gen/limit"
 )
 
 // ParseDuration reads what the schema's Duration allows, which unlike Go's includes days. A minus, as in a `since` of -1h, means nothing.
 func ParseDuration(text string) time.Duration {
-	const century = 100 * 365 * 24 * time.Hour
 	units := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour}
 	text = strings.TrimPrefix(text, "-")
 	total := 0.0
@@ -18,7 +19,7 @@ func ParseDuration(text string) time.Duration {
 		total += n * float64(units[text[end]])
 		text = text[end+1:]
 	}
-	return time.Duration(min(total, float64(century)))
+	return time.Duration(min(total, float64(limit.LongestDuration)))
 }
 
 // ParseMoment reads what the schema's Moment allows.

@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"guardian/gen/limit"
 	"guardian/internal/config"
 )
 
@@ -16,5 +17,5 @@ var _ = DescribeTable("A moment that is given as a duration",
 		Expect(config.ParseMoment(text, now)).To(Equal(now.Add(-ago)))
 	},
 	Entry(nil, "0.5s", 500*time.Millisecond), Entry(nil, "1d2h30m", 26*time.Hour+30*time.Minute), Entry(nil, "-1h30m", 90*time.Minute),
-	Entry(nil, "99999d", 100*365*24*time.Hour),
+	Entry(nil, "99999d", limit.LongestDuration),
 )

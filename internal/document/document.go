@@ -10,8 +10,15 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxDepth is how deeply objects and lists may nest.
-const MaxDepth = 32
+// The generator reads the spec with this package, which therefore cannot import gen/limit. A test holds these to the spec's figures.
+const (
+	// MaxDepth is how deeply objects and lists may nest.
+	MaxDepth = 32
+	// MaxYAMLValues stops aliases from growing a small file to any number of values.
+	MaxYAMLValues = 100_000
+	// MaxYAMLBytes stops them from growing it to any length.
+	MaxYAMLBytes = 4 << 20
+)
 
 // A Document is well-formed JSON with no duplicate keys, and the place of each value in the source text.
 type Document struct {

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"guardian/gen/limit"
 	"guardian/internal/document"
 	. "guardian/internal/testkit"
 )
@@ -16,6 +17,12 @@ import (
 func TestDocument(t *testing.T) { Run(t, "Document") }
 
 type parser func([]byte) (*document.Document, error)
+
+var _ = It("has the limits that the spec states", func() {
+	Expect(document.MaxDepth).To(Equal(limit.DocumentNesting))
+	Expect(document.MaxYAMLValues).To(Equal(limit.YamlExpandedValues))
+	Expect(document.MaxYAMLBytes).To(Equal(limit.YamlExpandedBytes))
+})
 
 var _ = Describe("Parsing", func() {
 	for encoding, save := range Encodings() {

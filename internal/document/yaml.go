@@ -14,12 +14,6 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// These stop aliases from growing a small file without bound.
-const (
-	maxYAMLValues = 100_000
-	maxYAMLBytes  = 4 << 20
-)
-
 // ParseYAML reads one YAML document as JSON, keeping the order of its keys. An empty document is an empty object.
 func ParseYAML(raw []byte) (*Document, error) {
 	text, err := ToUTF8(raw)
@@ -82,8 +76,8 @@ func (c *converter) visit(node *yaml.Node, depth int) (*yaml.Node, error) {
 	for _, child := range node.Content { // keys and merges cost too, and are never visited themselves
 		c.bytes += 1 + len(child.Value)
 	}
-	if c.values > maxYAMLValues || c.bytes > maxYAMLBytes {
-		problem := fmt.Sprintf("expands to more than %d values or %d bytes", maxYAMLValues, maxYAMLBytes)
+	if c.values > MaxYAMLValues || c.bytes > MaxYAMLBytes {
+		problem := fmt.Sprintf("expands to more than %d values or %d bytes", MaxYAMLValues, MaxYAMLBytes)
 		return nil, &Error{Position: positionOf(node), Problem: problem}
 	}
 	if depth >= MaxDepth && node.Kind != yaml.ScalarNode {

@@ -17,7 +17,7 @@ type Contents struct {
 // Below describes up to most entries below a directory, the shallowest first.
 func (f *Files) Below(ctx context.Context, dir string, most int) (Contents, error) {
 	return readInTime(ctx, f, dir, func(ctx context.Context, dir string) (c Contents, err error) {
-		ctx, cancel := context.WithTimeout(ctx, limit.PathReadTimeout*2/3) // to hand back what it has seen by then
+		ctx, cancel := context.WithTimeout(ctx, limit.PathReadTimeout*limit.DirectoryWalkPercent/100)
 		defer cancel()
 		c.Complete, err = f.Target.Walk(ctx, dir, func(string) bool { return false }, func(file target.File) bool {
 			c.Capped = len(c.Entries) == most

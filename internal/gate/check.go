@@ -7,6 +7,7 @@ import (
 	"guardian/gen"
 	"guardian/gen/limit"
 	"guardian/internal/crash"
+	"guardian/internal/phrase"
 )
 
 // CheckRule is the rule of a refusal that the policy would have allowed, and a check did not.
@@ -29,7 +30,7 @@ func check(ctx context.Context, plan Plan, r *gen.AuditRecord) {
 	case fault != nil:
 		refuse(r, CheckRule, fault.Error())
 	case ctx.Err() != nil:
-		refuse(r, CheckRule, "Its checks took more than a minute, so nothing is changed.")
+		refuse(r, CheckRule, "Its checks took more than "+phrase.Elapsed(limit.ActionChecksTime)+", so nothing is changed.")
 	}
 }
 

@@ -3,9 +3,11 @@ package phrase
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"guardian/gen/limit"
 	"guardian/internal/pick"
 )
 
@@ -16,6 +18,17 @@ func List(items []string) string {
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
+
+// ListUpTo names the first items and counts the rest, as in "a, b and 3 more".
+func ListUpTo(items []string, most int) string {
+	if len(items) > most {
+		items = append(slices.Clip(items[:most]), fmt.Sprint(len(items)-most, " more"))
+	}
+	return List(items)
+}
+
+// FirstFew is ListUpTo with as many items as a sentence usually names.
+func FirstFew(items []string) string { return ListUpTo(items, limit.NamesInSentence) }
 
 // Count returns a number with its noun, such as "1 unit" or "3 units".
 func Count[N int | int64](n N, one, many string) string {

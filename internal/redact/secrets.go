@@ -156,7 +156,6 @@ func secretsWithin(text string) (secrets []string) {
 
 // passwordsInURL returns a URL's password, and what a driver or an HTTP client makes of it.
 func passwordsInURL(text string) (secrets []string) {
-	const shortestPart = 3
 	match := urlPassword().FindStringSubmatch(text)
 	if match == nil {
 		return nil
@@ -166,7 +165,7 @@ func passwordsInURL(text string) (secrets []string) {
 		secrets = append(secrets, password, base64.RawStdEncoding.EncodeToString([]byte(user+":"+password)))
 	}
 	// A driver takes what follows an unescaped @ for the host, and repeats it in its error.
-	if _, rest, _ := strings.Cut(password, "@"); len(rest) >= shortestPart {
+	if _, rest, _ := strings.Cut(password, "@"); len(rest) >= limit.SecretShortestTail {
 		secrets = append(secrets, rest)
 	}
 	// It takes what comes before an unescaped /, # or ? for the port.
@@ -199,7 +198,6 @@ func withParts(secret string) (all []string) {
 
 // spellings adds how each secret reads in a URL, in JSON and in base64, and leaves out repeats.
 func spellings(secrets []string) (all []string) {
-	const shortestEncoded = 6
 	for _, secret := range secrets {
 		forms := []string{secret}
 		if decoded, err := url.PathUnescape(secret); err == nil && !tooShort(decoded) {
@@ -209,7 +207,7 @@ func spellings(secrets []string) (all []string) {
 			inJSON := strconv.Quote(form)
 			inJSON = inJSON[1 : len(inJSON)-1]
 			all = append(all, form, url.QueryEscape(form), url.PathEscape(form), inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
-			if len(form) >= shortestEncoded {
+			if len(form) >= limit.SecretShortestEncoded {
 				all = append(all, base64.RawStdEncoding.EncodeToString([]byte(form))[:len(form)*4/3]) // the rest depends on what follows
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	gitleaks "github.com/zricethezav/gitleaks/v8/config"
 
+	"guardian/gen/limit"
 	"guardian/internal/lazy"
 )
 
@@ -74,14 +75,13 @@ func keyIn(match []int) []int {
 
 // hasLongWord reports whether a text could hold a key. It spares short names the reading of the rules, which takes 6 ms.
 func hasLongWord(text string) bool {
-	const shortestKey = 16
 	length := 0
 	for i := range len(text) {
 		length++
 		if text[i] == ' ' || text[i] == '\n' {
 			length = 0
 		}
-		if length == shortestKey {
+		if length == limit.SecretShortestVendorKey {
 			return true
 		}
 	}

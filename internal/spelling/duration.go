@@ -12,7 +12,7 @@ import (
 const (
 	day     = 24 * time.Hour
 	year    = 365*day + 6*time.Hour // as systemd counts it
-	longest = 100 * year
+	longest = 100 * year            // limit.LongestDuration, which a package of the generator cannot import
 )
 
 var (

@@ -1,11 +1,13 @@
 package spelling_test
 
 import (
+	"fmt"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"guardian/gen/limit"
 	"guardian/internal/spelling"
 	. "guardian/internal/testkit"
 )
@@ -59,4 +61,12 @@ var _ = Describe("A size", func() {
 var _ = Describe("A value of an enum", func() {
 	spells(func(text string) (string, bool) { return spelling.OneOf(text, []string{"allow", "ok", "OK"}) },
 		map[string]string{"Allow": "allow", "ALLOW": "allow", "ok": "ok", "OK": "OK"}, "Ok", "allowed", "")
+})
+
+var _ = It("takes no duration beyond the spec's limit", func() {
+	longest := limit.LongestDuration.Hours()
+	_, fits := spelling.Length(fmt.Sprintf("%.0fh", longest))
+	Expect(fits).To(BeTrue())
+	_, fits = spelling.Length(fmt.Sprintf("%.0fh", longest+1))
+	Expect(fits).To(BeFalse())
 })

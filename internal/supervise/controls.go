@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"guardian/gen"
-	"guardian/gen/limit"
 	"guardian/internal/catalog"
+	"guardian/internal/classify"
 	"guardian/internal/gate"
 	"guardian/internal/hint"
 	"guardian/internal/pick"
@@ -100,18 +100,16 @@ func fromBothSupervisors[T any](
 
 // ListAgents lists the agents that have had a run, with their trust.
 func (c *Controls) ListAgents(ctx context.Context, _ gen.ListAgentsInput) (gen.ListAgentsResult, error) {
-	agents, err := fromBothSupervisors(ctx, c, func(s *Supervisor, l store.Tx, _ []gen.Waiting) (all []gen.Standing, _ error) {
+	ledgers, err := fromBothSupervisors(ctx, c, func(s *Supervisor, l store.Tx, _ []gen.Waiting) (all []gen.TrustLedger, _ error) {
 		names, err := l.Agents()
 		for _, name := range names {
-			entries, score, readErr := trustHistory(l, name)
-			next := explainTrust(name, entries, score)
-			next.Demo = s.demo
-			all = append(all, next)
+			events, readErr := l.Trust(name)
+			all = append(all, gen.TrustLedger{AgentID: name, Demo: s.demo, Events: events})
 			err = cmp.Or(err, readErr)
 		}
 		return all, err
 	})
-	return gen.ListAgentsResult{Agents: agents}, err
+	return classify.ListAgents(gen.TrustLedgers{Agents: ledgers}), err
 }
 
 // GetAgentTrust returns an agent's score and the latest events behind it.
@@ -122,11 +120,8 @@ func (c *Controls) GetAgentTrust(ctx context.Context, in gen.GetAgentTrustInput)
 		if names, err := l.Agents(); err != nil || !slices.Contains(names, in.AgentID) {
 			return r, cmp.Or(err, unknown)
 		}
-		entries, score, err := trustHistory(l, in.AgentID)
-		r.Standing = explainTrust(in.AgentID, entries, score)
-		r.History = entries[max(0, len(entries)-limit.TrustHistoryEntries):]
-		r.Demo = s.demo
-		return r, err
+		events, err := l.Trust(in.AgentID)
+		return classify.GetAgentTrust(gen.TrustLedger{AgentID: in.AgentID, Demo: s.demo, Events: events}, in), err
 	}, unknown)
 }
 
@@ -158,11 +153,11 @@ func (c *Controls) GetRun(ctx context.Context, in gen.GetRunInput) (gen.GetRunRe
 		if err != nil {
 			return result, err
 		}
-		_, score, trustErr := trustHistory(l, stored.AgentID)
+		score, trustErr := scoreOf(l, stored.AgentID)
 		result.Run = describe(s.effectiveState(stored), waiting)
 		result.TotalSteps = stored.TotalSteps
 		if result.Run.Pending != nil {
-			result.Run.Pending.Tier = TierOf(score)
+			result.Run.Pending.Tier = classify.TierOf(score)
 		}
 		result.Steps, err = l.FindSteps(in.RunID, pick.OrZero(in.Before), pick.OrZero(in.Search), in.Steps+1)
 		result.More = int64(len(result.Steps)) > in.Steps

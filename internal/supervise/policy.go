@@ -6,6 +6,7 @@ import (
 
 	"guardian/gen"
 	"guardian/gen/limit"
+	"guardian/internal/classify"
 )
 
 // A Policy judges steps. It is pure, so that a recorded run can be judged again under another.
@@ -99,7 +100,7 @@ func (p Policy) Judge(usage *RunUsage, s *gen.RunStep) Verdict {
 		v = v.stricter(ask("supervision.breaker", "The breaker has tripped in this run, so a change needs a person."))
 	case usage.Quarantined && !readOnly:
 		v = v.stricter(ask("supervision.shield", "This run has met a planted instruction, so a change needs a person."))
-	case TierOf(s.Score) == 0:
+	case classify.TierOf(s.Score) == 0:
 		v = v.stricter(ask("supervision.trust", "The agent is on probation, so every action needs a person."))
 	}
 	return v

@@ -9,6 +9,7 @@ import (
 
 	"guardian/gen"
 	"guardian/gen/limit"
+	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/gate"
 	"guardian/internal/hint"
@@ -157,7 +158,9 @@ func (r *Run) trip(ctx context.Context, v Verdict) {
 	})
 }
 
-func estimateTokens(bytes int) int64 { return int64(bytes+3) / 4 }
+func estimateTokens(bytes int) int64 {
+	return int64(bytes+limit.BytesPerToken-1) / limit.BytesPerToken
+}
 
 // applyVerdict turns a verdict into an answer. Guardian's own tools are always let through to the gate, which applies the verdict.
 func (r *Run) applyVerdict(ctx context.Context, s *step, d *gen.StepDecision) {
@@ -234,7 +237,7 @@ func (r *Run) Continue(number int64) bool {
 	}
 	r.refresh()
 	_, readOnly := r.supervisor.Policy.judgeTool(&s.RunStep)
-	needsPerson := s.Action == nil && (TierOf(r.score) == 0 || r.state.Quarantined != "" && !readOnly)
+	needsPerson := s.Action == nil && (classify.TierOf(r.score) == 0 || r.state.Quarantined != "" && !readOnly)
 	if r.state.Control == gen.RunControlRun && (isTrue(s.Overridden) || r.state.Tripped == "" && !needsPerson) {
 		return true
 	}

@@ -99,7 +99,7 @@ func (r *Run) refresh() {
 		stored, err := l.Run(r.ID)
 		if err == nil {
 			got.state = &stored.RunState
-			_, got.score, err = trustHistory(l, r.agent)
+			got.score, err = scoreOf(l, r.agent)
 		}
 		return err
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"guardian/gen/limit"
 	"guardian/internal/supervise/shield"
 )
 
@@ -86,7 +87,9 @@ func scanStrings(result []byte, skip func(string) bool) (shield.Hit, bool) {
 	return hit, found
 }
 
-func isProse(text string) bool { return strings.ContainsAny(text, " \n\t") || len(text) > 32 }
+func isProse(text string) bool {
+	return strings.ContainsAny(text, " \n\t") || len(text) > limit.ShieldProseBytes
+}
 
 // Screen withholds each string of a result that holds an injection. If one is spread over several, every string with more
 // than one word goes.

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/internal/classify"
 )
 
 // This file applies supervision.tools to the calls of other servers' tools.
@@ -40,7 +41,7 @@ func (p Policy) judgeTool(s *gen.RunStep) (v Verdict, readOnly bool) {
 
 // applyRule returns one rule's verdict on a step.
 func applyRule(rule gen.ToolRule, name string, s *gen.RunStep) Verdict {
-	tier := TierOf(s.Score)
+	tier := classify.TierOf(s.Score)
 	switch {
 	case rule.Decision == gen.DecisionDeny:
 		return Verdict{Decision: gen.DecisionDeny, Rule: name, Reason: "A rule denies this tool."}
@@ -54,7 +55,8 @@ func applyRule(rule gen.ToolRule, name string, s *gen.RunStep) Verdict {
 		if !slices.ContainsFunc(rule.Limits, func(other gen.ToolRuleLimits) bool {
 			return other.Argument == bound.Argument && other.Tier <= tier && withinBound(value, other)
 		}) {
-			return ask(name, fmt.Sprintf("Its argument %s is beyond what tier %d (%s) may do alone.", bound.Argument, tier, tiers[tier].name))
+			tierName := classify.TrustTiers[tier].Name
+			return ask(name, fmt.Sprintf("Its argument %s is beyond what tier %d (%s) may do alone.", bound.Argument, tier, tierName))
 		}
 	}
 	return Verdict{Decision: gen.DecisionAllow, Rule: name}

@@ -118,7 +118,7 @@ func (s *SSH) askWithLink(ctx context.Context, path string, spell func(*sshLink)
 // any file name.
 func parsePathError(path, output string) error {
 	output = strings.TrimSpace(output)
-	err := errors.New(output[max(0, len(output)-200):])
+	err := errors.New(output[max(0, len(output)-limit.ProgramComplaintBytes):])
 	for ending, known := range map[string]error{
 		"No such file or directory": fs.ErrNotExist, "Permission denied": fs.ErrPermission, "Operation not permitted": fs.ErrPermission,
 		"Not a directory": syscall.ENOTDIR, "not a regular file": document.ErrNotRegular,

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 )
@@ -44,12 +45,11 @@ func SilenceOver(silences []gen.Silence, f gen.Finding) (longest *gen.Silence) {
 
 // MutedInWords returns a sentence about the silences, to append to a summary. It is empty without silences.
 func MutedInWords(silences []gen.Silence) string {
-	const most = 3
 	if len(silences) == 0 {
 		return ""
 	}
-	parts := pick.Each(pick.AtMost(silences, most), SilenceInWords)
-	if more := len(silences) - most; more > 0 {
+	parts := pick.Each(pick.AtMost(silences, limit.NamesInSentence), SilenceInWords)
+	if more := len(silences) - limit.NamesInSentence; more > 0 {
 		parts = append(parts, "and by "+phrase.Count(more, "more silence", "more silences"))
 	}
 	return " Alerts are muted " + strings.Join(parts, "; ") + "."

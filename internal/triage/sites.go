@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
+	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
@@ -97,7 +99,8 @@ func stateWithoutFinding(same []*topology.Site, visits []*topology.Visit, shown 
 	case *untried.Probe.Gap == gen.GapNotConfigured:
 		return gen.SiteStateUnknown, "The config turns its probe off."
 	case *untried.Probe.Gap == gen.GapCircuitOpen:
-		return gen.SiteStateUnknown, "It failed, and something behind it has started since. It is asked again within 30 seconds."
+		soon := phrase.Elapsed(limit.ProbeReuseTime)
+		return gen.SiteStateUnknown, "It failed, and something behind it has started since. It is asked again within " + soon + "."
 	}
 	return gen.SiteStateUnknown, "It was not asked: see what was not checked."
 }

@@ -11,6 +11,7 @@ import (
 	"guardian/gen/limit"
 	"guardian/internal/classify"
 	"guardian/internal/config"
+	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/redact"
 	"guardian/internal/stamp"
@@ -249,7 +250,7 @@ func (tr *tracker) findingAbsent(inc *trackedIncident, dismissed bool, unchecked
 	}
 	switch {
 	case blind && now.Sub(inc.seenAt) > limit.IncidentUncheckedFor:
-		tr.drop(inc, now, "It could not be checked for a day.")
+		tr.drop(inc, now, "It could not be checked for "+phrase.Elapsed(limit.IncidentUncheckedFor)+".")
 	case blind: // it stays as it is
 	case dismissed:
 		tr.drop(inc, now, "The config leaves this finding out, or its subject is no longer among those that are checked.")

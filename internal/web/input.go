@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/document"
 )
 
@@ -19,7 +20,7 @@ import (
 func readBody(r *http.Request) ([]byte, error) {
 	body, err := io.ReadAll(r.Body)
 	if tooLarge := new(http.MaxBytesError); errors.As(err, &tooLarge) {
-		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes", MostBodyBytes)
+		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes", limit.MCPMessageBytes)
 	} else if err != nil {
 		return nil, refuse(http.StatusBadRequest, "the body did not arrive")
 	}

@@ -83,8 +83,9 @@ func (s *Server) Uptime(w http.ResponseWriter, r *http.Request) error {
 		if err != nil {
 			return gen.Uptime{}, err
 		}
-		uptime, gap := host.Recorded.Uptime(ctx, from, now, q.Slots)
-		return uptime, storeRefusal(gap)
+		checks, gap := host.Recorded.SiteChecks(ctx, from, now, q.Slots)
+		slots := classify.SiteSlots{First: checks.First, Seconds: checks.Seconds, Count: checks.Count, Means: checks.Means}
+		return classify.Uptime(slots, checks.Incidents), storeRefusal(gap)
 	})
 }
 
@@ -106,8 +107,12 @@ func (s *Server) findIncident(r *http.Request) (*gen.IncidentRecord, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), limit.ServeStoreTimeout)
 	defer cancel()
 	for _, host := range s.Hosts {
-		if record, gap := host.Recorded.Record(ctx, r.PathValue("id")); record != nil || storeRefusal(gap) != nil {
-			return record, storeRefusal(gap)
+		coverage, found := host.Recorded.Incident(ctx, r.PathValue("id"))
+		if record := classify.IncidentRecord(host.Recorded.Host, coverage, found); record != nil {
+			return record, nil
+		}
+		if err := storeRefusal(coverage.Gap); err != nil {
+			return nil, err
 		}
 	}
 	return nil, refuse(http.StatusNotFound, "no incident has the id %.64q; it may be too old to be kept", r.PathValue("id"))

@@ -16,9 +16,6 @@ import (
 	"guardian/internal/supervise"
 )
 
-// MostBodyBytes is the size of the largest request body, which is that of the largest MCP message.
-const MostBodyBytes = limit.MCPMessageBytes
-
 // A Watcher polls a host. Its methods are those of watch.Watcher.
 type Watcher interface {
 	Overview() *gen.Overview
@@ -76,7 +73,7 @@ func (s *Server) Handler() http.Handler {
 			answerError(out, err)
 			return
 		}
-		r.Body = http.MaxBytesReader(w, r.Body, MostBodyBytes)
+		r.Body = http.MaxBytesReader(w, r.Body, limit.MCPMessageBytes)
 		mux.ServeHTTP(out, r)
 	})
 }

@@ -293,7 +293,7 @@ var _ = Describe("The server", func() {
 		Entry(nil, "POST", "/api/agent-remediate", `{"action": 1}`, 400, "action"),
 		Entry(nil, "GET", "/api/audit?limit=many", "", 400, "limit"),
 		Entry(nil, "POST", "/api/actions/none/approve", "", 404, "no such action"),
-		Entry("a body over the limit", "POST", "/api/agent-remediate", strings.Repeat(" ", web.MostBodyBytes+1), 413, "limit"),
+		Entry("a body over the limit", "POST", "/api/agent-remediate", strings.Repeat(" ", limit.MCPMessageBytes+1), 413, "limit"),
 	)
 
 	It("gives Prometheus no old verdict once polling has stopped", func() {

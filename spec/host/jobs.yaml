@@ -82,9 +82,39 @@ examples:
     then: {status: WARNING, jobs: [{name: fstrim.timer, state: failed}, {state: started}], packaged: 0}
     says: {summary: status 64}
   - it: mentions a timer that is turned off
-    given: {jobs: {jobs: [{name: dump.timer, service: dump.service, disabled: true}]}}
+    given: {jobs: {jobs: [{name: dump.timer, service: dump.service, timer: {loadState: loaded, activeState: inactive}}]}}
     then: {status: HEALTHY, jobs: [{state: disabled}]}
     says: {summary: dump.timer is turned off}
+  - it: finds a timer that is enabled and has stopped
+    given:
+      jobs:
+        jobs:
+          - &timer {name: dump.timer, service: dump.service, schedule: "*-*-* 03:00:00", recorded: true,
+              timer: &stopped {loadState: loaded, activeState: inactive, enabled: true}}
+    then: {status: WARNING, jobs: [{state: broken}]}
+    says: {summary: the timer has stopped}
+  - it: finds a timer whose file systemd cannot use
+    given: {jobs: {jobs: [{<<: *timer, timer: {loadState: bad-setting, activeState: inactive}}]}}
+    then: {status: WARNING, jobs: [{state: broken}]}
+  - it: accepts a timer that its own condition kept from starting
+    given: {jobs: {jobs: [{<<: *timer, timer: {<<: *stopped, conditionFailed: true}}]}}
+    then: {status: HEALTHY, jobs: [{state: skipped}]}
+  - it: finds a service that stays active, so that its timer cannot start it again
+    given: {jobs: {jobs: [{<<: *timer, timer: &exited {loadState: loaded, activeState: active, serviceExited: true}}]}}
+    then: {status: WARNING, jobs: [{state: broken}]}
+    says: {summary: RemainAfterExit}
+  - it: lets a service stay active whose timer fires only once
+    given: {jobs: {jobs: [{<<: *timer, schedule: OnBootSec=5min, result: success, timer: *exited}]}}
+    then: {status: HEALTHY, jobs: [{state: succeeded}]}
+  - it: finds a timer that is an hour late
+    given: {jobs: {jobs: [{<<: *timer, nextRun: &hourAgo 2026-03-01T08:00:00.000Z, timer: &waiting {loadState: loaded, activeState: active}}]}}
+    then: {status: WARNING, jobs: [{state: missed}]}
+  - it: gives a timer a moment to fire
+    given: {jobs: {jobs: [{<<: *timer, nextRun: 2026-03-01T08:59:00.000Z, timer: *waiting}]}}
+    then: {status: HEALTHY, jobs: [{state: waiting}]}
+  - it: lets a timer be as late as its accuracy allows
+    given: {jobs: {jobs: [{<<: *timer, nextRun: *hourAgo, timer: {<<: *waiting, accuracySeconds: 7200}}]}}
+    then: {status: HEALTHY, jobs: [{state: waiting}]}
   - it: lists a packaged job that is asked for
     given: {input: {filter: TRIM}, jobs: {jobs: [*dump, {name: fstrim.timer, service: fstrim.service, packaged: true, result: success}]}}
     then: {status: HEALTHY, jobs: [{name: fstrim.timer, state: succeeded}]}

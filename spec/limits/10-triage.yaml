@@ -83,6 +83,7 @@ limits:
   lineNumberedBytes: {value: 64, unit: MiB, doc: "How far into a file lines are counted. A part that starts later is shown without line numbers."}
   fairReadDivisor: {value: 10, unit: parts, doc: "A timeout counts against a source only if the read had at least one of this many parts of the shorter of the status and query deadlines."}
   pathReadTimeout: {value: 1, unit: s, doc: "How long one read of a path may take. The path may be on a dead mount, which then costs only its own answer."}
+  directoryWalkPercent: {value: 66, unit: "%", doc: "Of that time, for walking a directory, so that what was seen can still be handed back."}
   pathLateWakeup: {value: 20, unit: ms, doc: "If Guardian notices a path's deadline this late, it was short of CPU, and reads the path once more."}
   hostFileBytes: {value: 1, unit: MiB, doc: "The largest file, such as a config or a certificate, that is read whole. A larger one is reported as too large."}
   pathsStatedAtOnce: {value: 16, unit: paths, doc: "How many paths are looked up at a time."}

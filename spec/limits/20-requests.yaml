@@ -34,10 +34,6 @@ limits:
     value: 60
     unit: periods
     doc: "Into how many equal periods the time is divided, to tell when failures began and how fast a client sent requests."
-  accessLogRecentTime:
-    value: 5
-    unit: min
-    doc: "How new a request has to be to count as recent."
   accessLogPathsPerMeasure:
     value: 10
     unit: paths
@@ -52,7 +48,7 @@ limits:
     doc: "How many of the busiest clients are kept."
 
   # Verdicts of host_requests
-  requestsRecent: {value: 5, unit: min, doc: "How long ago something may have last happened and still be going on."}
+  requestsRecent: {value: 5, unit: min, doc: "How new a request has to be to count as recent, and trouble to count as still going on."}
   requestFailuresToJudge: {value: 3, unit: requests, doc: "Fewer failures may be one visitor's own doing, and count only if they are half of a site's requests."}
   requestRunToJudge: {value: 5, unit: requests, doc: "The requests that make a run of slow or failing ones count, and the quick ones that end a slow run."}
   requestsThatEndRun: {value: 20, unit: requests, doc: "After so many good requests in a row, earlier trouble is another matter."}

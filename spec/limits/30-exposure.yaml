@@ -14,3 +14,5 @@ limits:
   loginsShown: {value: 5, unit: logins, doc: "How many accepted logins are shown."}
   exposureSlowPartPercent: {value: 250, unit: percent, doc: "How long host_exposure waits for the pending updates, and for the logins, as a share of the time for one log, which is a third of the query deadline."}
   exposureFirewallPercent: {value: 200, unit: percent, doc: "How long host_exposure waits for the firewall's rules, as a share of the time for one log, which is a third of the query deadline."}
+  loginNameBytes: {value: 40, unit: bytes, doc: "A user's name from the log of SSH logins. A longer one is cut."}
+  sshMatchBytes: {value: 100, unit: bytes, doc: "The condition of one of sshd's Match blocks. A longer one is cut."}

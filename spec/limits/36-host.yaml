@@ -26,6 +26,7 @@ limits:
   networksAtOnce: {value: 4, unit: containers, doc: "How many containers' socket tables are read at a time."}
   backlogSharePercent: {value: 50, unit: percent, doc: "A port is backed up if this share of its connections has unread data, or was closed by the client and not by the server. One that has not been accepted is enough by itself."}
   backlogAbandoned: {value: 3, unit: connections, doc: "The fewest connections closed only by the client that can make a port count as backed up."}
-  backlogFirstPause: {value: 10, unit: ms, doc: "How soon a backed-up port is read again. Each further pause is three times as long."}
+  backlogFirstPause: {value: 10, unit: ms, doc: "How soon a backed-up port is read again."}
+  backlogPauseGrowth: {value: 3, unit: times, doc: "How much longer each further pause is."}
   backlogLongestPause: {value: 1, unit: s, doc: "The pauses stop short of this. A port whose connections have not moved by then is stalled."}
   sampledMemoryPressure: {value: 10, unit: percent, doc: "A triage measures swapping if tasks wait for memory more than this share of the time."}

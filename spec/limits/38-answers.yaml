@@ -19,6 +19,11 @@ limits:
   sshAccessListed: {value: 6, unit: entries, doc: "The Match blocks of sshd, with its main settings, that host_exposure lists."}
   staleServicesListed: {value: 8, unit: services, doc: "The services running replaced code that host_exposure lists."}
   problemsInSummary: {value: 3, unit: problems, doc: "The problems that the summary of host_jobs or host_certificates names. The rest are counted."}
+  namesInSentence: {value: 3, unit: names, doc: "The units, files, sites or silences that a sentence names. The rest are counted or left off."}
+  namesInShortList: {value: 5, unit: names, doc: "The same, where the names matter more: the sites that a change interrupts, the packages that ask for a reboot, and the parts that host_exposure did not check."}
+  namesInLongList: {value: 10, unit: names, doc: "The same, for the open ports in a summary, and for the sites that are offered when a name is unknown."}
+  programComplaintBytes: {value: 200, unit: bytes, doc: "How much of the error output of journalctl, or of a command over SSH, an error quotes."}
+  packageNameBytes: {value: 60, unit: bytes, doc: "The name of a package or a replaced library in host_exposure. A longer one is cut."}
   unwatchedSpansListed: {value: 5, unit: spans, doc: "The longest times without a poll that host_history and host_incidents list."}
   unwatchedSpanIgnored: {value: 1, unit: min, doc: "A time without a poll that host_history and host_incidents overlook, as they do a restart. In a short period it is a tenth of that."}
   unwatchedSpansOnPage: {value: 200, unit: spans, doc: "The latest times without a poll on a page of incidents over HTTP."}

@@ -24,6 +24,10 @@ limits:
   fixOutputLines: {value: 20, unit: lines, doc: "How many of the last lines of a fix's output are shown."}
   fixOutputLineCharacters: {value: 200, unit: characters, doc: "How much of each of those lines is shown."}
   programOutputBytes: {value: 64, unit: KiB, doc: "How much is read from the end of the output of a fix's command or a config test."}
+  cleaningLookTime: {value: 3, unit: s, doc: "How long a directory is looked through before it is emptied, and how long its disk is measured after a clean-up."}
+  editMatchesNamed: {value: 5, unit: lines, doc: "The lines that are named when the text to replace is in a config more than once."}
+  editContextLines: {value: 2, unit: lines, doc: "The unchanged lines on each side of an edit's diff."}
+  editContextLineBytes: {value: 200, unit: bytes, doc: "How much of such a line is shown. A changed line is never cut."}
   containersStartedAtOnce: {value: 100, unit: containers, doc: "How many containers one `docker_start` may start. A larger request is refused."}
   containerAwaitTime: {value: 1, unit: min, doc: "How much longer than `action_timeout_ms` a `docker_start` may take for each container that others wait for."}
   containersAwaited: {value: 5, unit: containers, doc: "For how many containers that extra time is given."}

@@ -31,6 +31,7 @@ limits:
   fleetNameBytes: {value: 100, unit: bytes, doc: "One name. A longer one is cut."}
   fleetEffectsNamed: {value: 3, unit: subjects, doc: "What one finding names as affected."}
   fleetGroupsNamed: {value: 30, unit: groups, doc: "The groups that are named when an unknown one is asked for."}
+  fleetQuotedSummaryLength: {value: 160, unit: characters, doc: "How much of the first finding the summary of fleet_triage quotes."}
   fleetAnswerReserve: {value: 1, unit: s, doc: "The part of the deadline that is kept for judging and answering, and at most a tenth of it."}
   fleetDeadlineShares: {value: 4, unit: shares, doc: "While other hosts wait their turn, a host gets an equal share of the time that is left, of at most so many."}
 

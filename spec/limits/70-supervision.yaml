@@ -16,6 +16,7 @@ limits:
   trustRewardPeriod: {value: 24, unit: h, doc: "The period in which supervision.rewardedRuns runs earn trust."}
   trustHistoryEntries: {value: 100, unit: entries, doc: "How many of an agent's latest changes of trust get_agent_trust lists."}
   runDefaultBudget: {value: 0.05, unit: dollars, doc: "What a run may cost if its program reports costs and supervision.maxCost is not set. It does not apply to estimates, by which one large file would end a run."}
+  bytesPerToken: {value: 4, unit: bytes, doc: "How many bytes count as a token, where a program does not report its tokens."}
   runsPerAgent: {value: 1000, unit: runs, doc: "How many runs one agent may have open."}
   runOpenSteps: {value: 1000, unit: steps, doc: "A step that still has no result this many steps later is given up."}
   runSilence: {value: 24, unit: h, doc: "How long a run that a program opened over HTTP may be silent before it is ended."}
@@ -51,8 +52,17 @@ limits:
   loopWanderCalls: {value: 8, unit: calls, doc: "How many different calls count as only a few."}
   loopComparedTextBytes: {value: 512, unit: bytes, doc: "The longest argument that is compared by its wording. A longer one must be equal."}
   loopEmptyResultBytes: {value: 256, unit: bytes, doc: "The longest result that can count as saying that nothing was found."}
+  loopCycleRounds: {value: 2, unit: rounds, doc: "How often a cycle of calls may go round unchanged."}
+  loopWaitingCycleRounds: {value: 3, unit: rounds, doc: "The same, for a long cycle in which the agent seems to be waiting for something."}
+  loopArgumentNesting: {value: 64, unit: levels, doc: "How deep into a call's arguments the breaker reads."}
+  loopComparedWords: {value: 32, unit: words, doc: "How many words of a call's arguments are compared with another call's."}
+  loopStatusBytes: {value: 512, unit: bytes, doc: "How far into a result the breaker looks for a status such as pending."}
+  loopToolsNamed: {value: 4, unit: tools, doc: "How many tools the reason for a trip names."}
   shieldPassMark: {value: 1000, unit: points, doc: "The score at which the shield flags a short text that no rule fits. Each 100 points multiply the odds of an attack by e."}
   shieldShortTextBytes: {value: 256, unit: bytes, doc: "Beyond this length, a text needs a higher score, since more of it could reach the mark by chance."}
+  shieldLengthPoints: {value: 200, unit: points, doc: "How much higher that score is each time that the text is e times as long."}
+  shieldScoreWindow: {value: 30, unit: words, doc: "How many words in a row are scored together."}
+  shieldProseBytes: {value: 32, unit: bytes, doc: "A string with no space counts as prose beyond this length, when an injection is spread over several strings."}
   shieldLooseRuleBytes: {value: 4, unit: KiB, doc: "The longest text to which the shield applies its loose rules."}
   shieldEncodingLayers: {value: 3, unit: layers, doc: "How many encodings inside one another, such as base64 and hex, the shield undoes."}
   shieldEscapeLayers: {value: 3, unit: layers, doc: "How many layers of escapes the shield undoes."}

@@ -79,6 +79,7 @@ types:
         doc: Its Guardian's series. Their labels may hold anything.
         fields:
           status: {type: string, doc: The verdict.}
+          conflicting: {type: boolean, default: false, doc: "Prometheus has more than one verdict, as from replicas that disagree."}
           findings:
             type: list of object
             doc: Roots and effects.

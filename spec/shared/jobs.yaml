@@ -58,6 +58,16 @@ types:
       no_runner: no working crontab line runs its directory
       timer_stopped: the timer has stopped or could not be started
       stays_active: its service stays active because of RemainAfterExit, so the timer never starts it again
+  TimerState:
+    type: object
+    doc: What systemd says of a timer.
+    fields:
+      loadState: {type: string, default: loaded, doc: Such as loaded or bad-setting.}
+      activeState: {type: string, default: active, doc: "Such as active, inactive or failed."}
+      enabled: {type: boolean, default: false, doc: It is set to start with the host.}
+      conditionFailed: {type: boolean, default: false, doc: A condition of the timer itself was checked and not met.}
+      accuracySeconds: {type: number, default: 0, doc: How late it may fire.}
+      serviceExited: {type: boolean, default: false, doc: Its service has ended and still counts as active.}
   ScheduledJob:
     type: object
     doc: A line of a crontab, a script in one of cron's directories, or a timer.
@@ -68,6 +78,7 @@ types:
       schedule: {type: string, default: "", doc: As it is written.}
       command: {type: string, default: "", doc: What it runs.}
       packaged: {type: boolean, default: false, doc: A package brought it.}
+      timer: {type: TimerState or null, doc: "Null for cron. A timer's fault, disabled and dueAt are worked out from it."}
       fault: {type: JobFault, doc: Empty if there is none.}
       disabled: {type: boolean, default: false, doc: "A timer that is neither enabled nor started, or a packaged cron job that gives way to systemd."}
       byAnacron: {type: boolean, default: false, doc: anacron starts it.}

@@ -175,6 +175,18 @@ types:
       score_after: {type: integer, doc: From 0 to 100.}
       reason: {type: string, doc: In words.}
       ts: {type: Time}
+  TrustLedger:
+    type: object
+    doc: What is recorded of one agent's trust.
+    fields:
+      agentId: {type: string, doc: Whose it is.}
+      demo: {type: boolean, default: false, doc: It is a demonstration's.}
+      events: {type: list of TrustEvent, default: [], doc: Oldest first.}
+  TrustLedgers:
+    type: object
+    doc: What is recorded of every agent's trust.
+    fields:
+      agents: {type: list of TrustLedger, default: [], doc: By name.}
   Standing:
     type: object
     doc: One agent's trust.
@@ -254,3 +266,11 @@ types:
     doc: A demonstration to start.
     fields:
       script: {type: Label, doc: Its name.}
+
+evidence:
+  trustLedger:
+    type: TrustLedger
+    typical: {agentId: bot}
+  trustLedgers:
+    type: TrustLedgers
+    typical: {}

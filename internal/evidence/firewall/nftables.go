@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/pick"
 )
 
@@ -182,14 +183,13 @@ func (t *nftTable) rules(o *nftObject) (rules []gen.FirewallRule) {
 
 // inWords describes conditions briefly, since a set may have thousands of values.
 func inWords(conditions []gen.FirewallCondition) (words string) {
-	const mostValues = 3
 	hasPort := slices.ContainsFunc(conditions, func(c gen.FirewallCondition) bool { return c.Field == gen.PacketFieldPort })
 	for _, c := range conditions {
 		if c.Values == nil || (hasPort && c.Field == gen.PacketFieldProtocol) {
 			continue
 		}
-		values := strings.Join(pick.AtMost(c.Values, mostValues), ",")
-		if len(c.Values) > mostValues {
+		values := strings.Join(pick.AtMost(c.Values, limit.NamesInSentence), ",")
+		if len(c.Values) > limit.NamesInSentence {
 			values += ",..."
 		}
 		if c.Negated {

@@ -181,7 +181,7 @@ func (s *Source) scan(ctx context.Context, q Query, more func(record) bool) erro
 func (s *Source) run(ctx context.Context, command []string, read func(io.Reader) error) error {
 	exit, err := s.target.Run(ctx, command, read)
 	says := func(words string) bool { return strings.Contains(exit.Stderr, words) }
-	complaint := redact.Shorten(strings.TrimSpace(redact.Text(exit.Stderr)), 200)
+	complaint := redact.Shorten(strings.TrimSpace(redact.Text(exit.Stderr)), limit.ProgramComplaintBytes)
 	switch {
 	case err != nil:
 		return err

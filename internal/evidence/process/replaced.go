@@ -65,7 +65,7 @@ func replacedIn(table string) (names []string) {
 		}
 		if parts := deletedCode().FindStringSubmatch(line); parts != nil {
 			name, _, _ := strings.Cut(path.Base(parts[1]), ";") // rpm adds a number after it
-			names = append(names, redact.Shorten(redact.Line(name), 60))
+			names = append(names, redact.Shorten(redact.Line(name), limit.PackageNameBytes))
 		}
 	}
 	return names

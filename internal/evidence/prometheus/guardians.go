@@ -38,8 +38,8 @@ func (r *reading) readGuardians(ctx context.Context) error {
 			g.polledLately = math.Abs(r.at-value) <= r.MaxAge.Seconds()
 		case name == "guardian_status" && g.Status == "":
 			g.Status = own("status")
-		case name == "guardian_status": // replicas disagree
-			g.Status = string(gen.StatusUnknown)
+		case name == "guardian_status":
+			g.Conflicting = true
 		case name == "guardian_finding" && len(g.Findings) < limit.PrometheusFindingsPerHost:
 			g.Findings = append(g.Findings, gen.ScrapedHostGuardianFindings{
 				Kind: own("kind"), Severity: own("severity"), SubjectType: own("subject_type"), Subject: own("subject"), CausedBy: own("caused_by"),

@@ -90,6 +90,7 @@ var _ = Describe("A real Prometheus", Ordered, ContinueOnFailure, func() {
 		p.scraped(0, "metal", "half:9100", "", node("node_zfs_arc_size{} 500", "node_zfs_arc_c_min{} 200")...)
 		p.scraped(0, "g", "nat:1", "", p.guardian(0)...)
 		p.scraped(0, "g", "nat:2", "")
+		p.scraped(0, "g", "torn:3001", "", p.guardian(0, `guardian_status{status="WARNING"} 1`)...)
 		disks := append(mount("/", "/dev/a", "ext4", "readonly{} 0"), mount("/bound", "/dev/a", "ext4", "readonly{} 0")...)
 		disks = append(append(disks, mount("/nfs", "x:/", "nfs", "device_error{} 1")...), mount("/ro", "/dev/b", "xfs", "readonly{} 1")...)
 		p.scraped(0, "metal", "bare:9100", "", node(append(disks, mount("/snap/a", "/dev/loop0", "squashfs", "readonly{} 1")...)...)...)
@@ -121,6 +122,7 @@ var _ = Describe("A real Prometheus", Ordered, ContinueOnFailure, func() {
 				`"unchecked": ["a b password=[REDACTED]"]}}`),
 		Entry("whose Guardian is down, with its node_exporter's figures and the ZFS cache as free", "half",
 			`{"unreachable": "down", "node": {"host": {"memoryFreeBytes": 400}}}`),
+		Entry("that has two verdicts at once", "torn", `{"unreachable": null, "guardian": {"conflicting": true}}`),
 		Entry("that is down, behind the same address as one that is up", "nat:2", `{"unreachable": "down"}`),
 		Entry("with the figures that Guardian would read", "bare",
 			`{"node": {"host": {"cpuCount": 2, "loadAverage1m": 0.5, "memoryFreeBytes": 100}, "mounts": [
@@ -129,7 +131,7 @@ var _ = Describe("A real Prometheus", Ordered, ContinueOnFailure, func() {
 	)
 
 	It("gives no other exporter, up or down, and no target that was removed long ago", func(ctx context.Context) {
-		Expect(hosts(ctx, source(address, ""))).To(And(HaveLen(11), Not(HaveKey("cache")), Not(HaveKey("retired"))))
+		Expect(hosts(ctx, source(address, ""))).To(And(HaveLen(12), Not(HaveKey("cache")), Not(HaveKey("retired"))))
 	})
 
 	It("reads only what matches, under the label that names a host", func(ctx context.Context) {

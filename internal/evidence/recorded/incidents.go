@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"guardian/gen"
-	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
@@ -32,25 +31,23 @@ func (s *Source) Incident(ctx context.Context, id string) (gen.Coverage, gen.Inc
 	return c, gen.Incidents{Incidents: []gen.Incident{t.Incident}, Evidence: &kept}
 }
 
-// Record returns an incident with its evidence. It returns nil for an id that this host does not have, and if there is a gap.
-func (s *Source) Record(ctx context.Context, id string) (*gen.IncidentRecord, *gen.Gap) {
-	c, found := s.Incident(ctx, id)
-	if found.Evidence == nil {
-		return nil, c.Gap
-	}
-	return &gen.IncidentRecord{Host: s.Host, Incident: classify.MeasureOpenIncidents(c, found.Incidents)[0], Evidence: *found.Evidence}, nil
+// SiteChecks are the recorded checks of the sites, joined into slots of one length, and the incidents of the same period.
+type SiteChecks struct {
+	First, Seconds, Count int64                             // the start of the first slot, their length and their number
+	Means                 map[gen.Measure]map[int64]float64 // by the start of the slot
+	Incidents             []gen.Incident
 }
 
-// Uptime reads the sites' bars from a moment until now.
-func (s *Source) Uptime(ctx context.Context, from, now time.Time, mostSlots int64) (gen.Uptime, *gen.Gap) {
+// SiteChecks reads the checks from a moment until now.
+func (s *Source) SiteChecks(ctx context.Context, from, now time.Time, mostSlots int64) (SiteChecks, *gen.Gap) {
 	first, seconds, count, step := store.Slots(from, now, mostSlots)
-	uptime, err := read(ctx, s, func(l store.Tx) (gen.Uptime, error) {
+	checks, err := read(ctx, s, func(l store.Tx) (SiteChecks, error) {
 		means, err := l.SiteMeans(s.Host, first, seconds, step)
 		if err != nil {
-			return gen.Uptime{}, err
+			return SiteChecks{}, err
 		}
 		incidents, err := store.Incidents[gen.Incident](l, s.Host, stamp.At(time.Unix(first, 0)), stamp.At(now))
-		return classify.Uptime(classify.SiteSlots{First: first, Seconds: seconds, Count: count, Means: means}, incidents), err
+		return SiteChecks{First: first, Seconds: seconds, Count: count, Means: means, Incidents: incidents}, err
 	})
-	return uptime, evidence.GapIf(err)
+	return checks, evidence.GapIf(err)
 }

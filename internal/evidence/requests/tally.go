@@ -75,7 +75,7 @@ func (t *Tally) add(r *request, site, path string) {
 	}
 	r.at = min(r.at, t.until)
 	period := min((r.at-t.from)*periods/(t.until-t.from), periods-1)
-	isRecent := t.until-r.at <= limit.AccessLogRecentTime.Milliseconds()
+	isRecent := t.until-r.at <= limit.RequestsRecent.Milliseconds()
 	t.last = max(t.last, r.at)
 	t.statuses[r.status]++
 	if r.seconds >= 0 {

@@ -50,7 +50,7 @@ func (s *Source) Stalled(ctx context.Context, first *Table) map[int64]bool {
 			suspects[port] = t
 		}
 	}
-	for pause := limit.BacklogFirstPause; len(suspects) > 0 && pause < limit.BacklogLongestPause; pause *= 3 {
+	for pause := limit.BacklogFirstPause; len(suspects) > 0 && pause < limit.BacklogLongestPause; pause *= limit.BacklogPauseGrowth {
 		if err := evidence.Sleep(ctx, pause); err != nil {
 			return nil
 		}

@@ -64,7 +64,7 @@ func ReadConfig(ctx context.Context, view evidence.View, command []string) ([]ge
 			access.Root, access.RootSource = gen.SSHAccessRootNever, nil
 		}
 		if passwordsDiffer(access, all[0]) || (access.Root != all[0].Root && mayHoldForRoot(b.condition)) {
-			access.Match = new(redact.Shorten(redact.Line(b.condition), 100))
+			access.Match = new(redact.Shorten(redact.Line(b.condition), limit.SSHMatchBytes))
 			all = append(all, access)
 		}
 	}

@@ -112,7 +112,7 @@ func (t *tally) addAttempt(at stamp.Time, accepted bool, method, user string, c 
 	}
 }
 
-func redactName(name string) string { return redact.Shorten(redact.Line(name), 40) }
+func redactName(name string) string { return redact.Shorten(redact.Line(name), limit.LoginNameBytes) }
 
 func (t *tally) logins(source string) *gen.Logins {
 	l := &gen.Logins{Source: source, WrongPasswords: t.wrongPasswords, CountedFrom: t.cutAt}

@@ -195,14 +195,12 @@ var _ = DescribeTable("A timer", func(ctx context.Context, state string, timer p
 	Entry("dates a next run that counts from the boot", "active waiting",
 		properties{"Timer.NextElapseUSecMonotonic": microseconds(90 * time.Minute)},
 		HaveField("NextRun", new(TimeAt("2026-03-01T12:30:00.000Z")))),
-	Entry("is not due within its grace", "active waiting",
-		properties{"Timer.NextElapseUSecRealtime": ago(limit.TimerStartGrace)}, HaveField("DueAt", BeNil())),
-	Entry("is due after it", "active waiting",
-		properties{"Timer.NextElapseUSecRealtime": ago(limit.TimerStartGrace + time.Second)}, HaveField("DueAt", Not(BeNil()))),
-	Entry("is stopped if it is enabled and inactive", "inactive dead",
-		properties{"Unit.UnitFileState": "enabled"}, HaveField("Fault", gen.JobFaultTimerStopped)),
-	Entry("is only disabled otherwise", "inactive dead",
-		properties{"Unit.UnitFileState": "disabled"}, And(HaveField("Disabled", true), HaveField("Fault", BeEmpty()))),
+	Entry("has its state and its accuracy", "inactive dead",
+		properties{"Unit.UnitFileState": "enabled-runtime", "Timer.AccuracyUSec": microseconds(time.Minute)},
+		HaveField("Timer", &gen.TimerState{LoadState: "loaded", ActiveState: "inactive", Enabled: true, AccuracySeconds: 60})),
+	Entry("says that its own condition was not met", "inactive dead",
+		properties{"Unit.UnitFileState": "disabled", "Unit.ConditionTimestamp": ago(time.Hour), "Unit.ConditionResult": false},
+		HaveField("Timer", &gen.TimerState{LoadState: "loaded", ActiveState: "inactive", ConditionFailed: true})),
 )
 
 var _ = Describe("The bus", func() {

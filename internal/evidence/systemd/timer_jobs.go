@@ -36,14 +36,14 @@ func (s *Source) TimerJobs(ctx context.Context, now time.Time) (jobs []gen.Sched
 		boot := now.Add(-s.target.Monotonic(ctx))
 		names = pick.AtMost(names, limit.TimersRead)
 		return evidence.Each(ctx, names, limit.TimerJobsAtOnce, func(ctx context.Context, name string) (gen.ScheduledJob, error) {
-			return b.timerJob(ctx, name, boot, now)
+			return b.timerJob(ctx, name, boot)
 		})
 	})
 	return slices.DeleteFunc(jobs, func(job gen.ScheduledJob) bool { return job.Name == "" }), capped, err
 }
 
 // timerJob reads one timer with its service. It returns an empty job for a timer that is masked or gone.
-func (b *bus) timerJob(ctx context.Context, name string, boot, now time.Time) (gen.ScheduledJob, error) {
+func (b *bus) timerJob(ctx context.Context, name string, boot time.Time) (gen.ScheduledJob, error) {
 	var (
 		file, active, enabled string
 		conditionMet          bool
@@ -63,20 +63,15 @@ func (b *bus) timerJob(ctx context.Context, name string, boot, now time.Time) (g
 		Name: name, Service: timer.Service, Schedule: timer.Schedule, Packaged: !slices.Contains(ownDirectories, path.Dir(file)),
 		LastRun: timer.LastRun, NextRun: timer.NextRun, Result: pick.OrZero(timer.LastResult), Recorded: true,
 	}
-	if err := b.addServiceRun(ctx, &job); err != nil {
-		return job, err
+	job.Timer = &gen.TimerState{
+		LoadState:       load,
+		ActiveState:     active,
+		Enabled:         strings.HasPrefix(enabled, "enabled"),
+		ConditionFailed: checked > 0 && !conditionMet,
+		AccuracySeconds: float64(accuracy) / 1e6,
 	}
-	switch next := pick.OrZero(job.NextRun).Time; {
-	case active == "inactive" && checked > 0 && !conditionMet:
-		job.Skipped = true
-	case active == "failed", load != "loaded", active == "inactive" && strings.HasPrefix(enabled, "enabled"):
-		job.Fault = gen.JobFaultTimerStopped
-	case active == "inactive":
-		job.Disabled = true
-	case job.NextRun != nil && now.Sub(next) > limit.TimerStartGrace+time.Duration(accuracy)*time.Microsecond:
-		job.DueAt = job.NextRun
-	}
-	return job, nil
+	err = b.addServiceRun(ctx, &job)
+	return job, err
 }
 
 // addServiceRun adds the latest run of a timer's service. A start by hand counts too, since the result is that of the latest.
@@ -103,9 +98,6 @@ func (b *bus) addServiceRun(ctx context.Context, job *gen.ScheduledJob) error {
 	if job.Running || job.Skipped {
 		job.Result = ""
 	}
-	repeats := strings.Contains(job.Schedule, "*") || strings.Contains(job.Schedule, "OnUnit")
-	if sub == "exited" && repeats {
-		job.Fault = gen.JobFaultStaysActive
-	}
+	job.Timer.ServiceExited = sub == "exited"
 	return err
 }

@@ -70,7 +70,7 @@ func Read(ctx context.Context, files *evidence.Files, now time.Time) (*gen.Updat
 	names := slices.Compact(slices.Sorted(slices.Values(m.parse(text))))
 	u.Security = new(int64(len(names)))
 	u.Packages = pick.Each(pick.AtMost(names, limit.UpdatesNamed), func(name string) string {
-		return redact.Shorten(redact.Line(name), 60)
+		return redact.Shorten(redact.Line(name), limit.PackageNameBytes)
 	})
 	return u, nil
 }

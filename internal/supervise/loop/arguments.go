@@ -9,8 +9,6 @@ import (
 	"guardian/gen/limit"
 )
 
-const deepest = 64
-
 // A field is what an argument's name says about its value.
 type field uint8
 
@@ -98,7 +96,7 @@ func (w *argumentWalker) value(at place) uint64 {
 }
 
 func (w *argumentWalker) collection(at place, array bool) (h uint64) {
-	if _, err := w.in.ReadToken(); err != nil || at.depth == deepest {
+	if _, err := w.in.ReadToken(); err != nil || at.depth == limit.LoopArgumentNesting {
 		w.broken = true
 	}
 	at.depth++

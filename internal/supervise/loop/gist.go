@@ -6,10 +6,6 @@ import (
 	"guardian/gen/limit"
 )
 
-const (
-	mostTerms = 32
-)
-
 // A role is how much a word counts when two calls are compared.
 type role uint8
 
@@ -32,7 +28,7 @@ type gist struct {
 	values  uint64 // those names with their values
 	options uint64
 	script  uint64 // a command's words in their order, or 0
-	terms   [mostTerms]term
+	terms   [limit.LoopComparedWords]term
 	count   int
 	rest    uint64 // the terms that did not fit
 	worded  bool   // some of the terms are prose
@@ -40,7 +36,7 @@ type gist struct {
 }
 
 func (g *gist) add(t term) {
-	if g.count == mostTerms {
+	if g.count == limit.LoopComparedWords {
 		g.rest = mix(g.rest, uint64(t.hash))
 		return
 	}

@@ -1,9 +1,8 @@
 package loop
 
-const (
-	statusBytes = 512 // how far into a result its status is looked for
-	gaugeReach  = 24  // bytes from a gauge's name to its value
-)
+import "guardian/gen/limit"
+
+const gaugeReach = 24 // bytes from a gauge's name to its value
 
 // A scanner hashes a result in one pass, without its spacing, the case of its letters and its noise. A number counts
 // unless its form or its label says that it is noise.
@@ -105,7 +104,7 @@ func (s *scanner) word(start, end int, word uint64, c cue) int {
 		}
 		s.gauge, s.gaugeEnd = c, end
 	case cueUnderWay: // "active (running)" is a steady state
-		s.underWay = s.underWay || start < statusBytes && (start == 0 || s.text[start-1] != '(')
+		s.underWay = s.underWay || start < limit.LoopStatusBytes && (start == 0 || s.text[start-1] != '(')
 	default: // the other cues mean the same wherever they stand
 	}
 	s.meaning = mix(s.meaning, word)

@@ -10,7 +10,6 @@ import (
 
 const (
 	longestName = 48
-	mostNames   = 4
 	advice      = "Use what you have, try a different approach, or report what is blocking you."
 )
 
@@ -55,8 +54,8 @@ func (b *Breaker) cycleTrip(length int) *Trip {
 			names = append(names, n)
 		}
 	}
-	if len(names) > mostNames {
-		names = append(names[:mostNames], "and others")
+	if len(names) > limit.LoopToolsNamed {
+		names = append(names[:limit.LoopToolsNamed], "and others")
 	}
 	return &Trip{Cycle, fmt.Sprintf("You are going round the same %d calls (%s), with no sign of progress. %s",
 		length, strings.Join(names, ", "), advice)}

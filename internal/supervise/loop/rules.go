@@ -68,16 +68,16 @@ func (b *Breaker) allowedRounds(length int) int {
 	for age := 1; age <= length; age++ {
 		s := b.stepAgo(age)
 		if s.effect >= changes && s.id != b.stepAgo(age%length+1).id && !b.includesSleep(length) {
-			return 2
+			return limit.LoopCycleRounds
 		}
 		single = single && s.id == b.stepAgo(1).id
 		patient = patient || s.waits() || age+length <= b.kept && s.doubt != b.stepAgo(age+length).doubt
 	}
 	switch {
 	case !patient && !single:
-		return 2
+		return limit.LoopCycleRounds
 	case length > limit.LoopShortCycle:
-		return 3
+		return limit.LoopWaitingCycleRounds
 	}
 	return limit.LoopPollingRepeats - 1
 }

@@ -15,7 +15,7 @@ import (
 var weightsText string
 
 const (
-	scoreWindow = 30 * wordWidth
+	scoreWindow = limit.ShieldScoreWindow * wordWidth
 	scoreStride = 8 * wordWidth // between windows, where no sentence or line ends sooner
 )
 
@@ -33,7 +33,7 @@ func passMarkFor(length int) int32 {
 	if length <= limit.ShieldShortTextBytes {
 		return limit.ShieldPassMark
 	}
-	return limit.ShieldPassMark + int32(200*math.Log(float64(length)/limit.ShieldShortTextBytes))
+	return limit.ShieldPassMark + int32(limit.ShieldLengthPoints*math.Log(float64(length)/limit.ShieldShortTextBytes))
 }
 
 // score judges the window that ends at place, which is that of a known word.

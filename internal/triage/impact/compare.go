@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
@@ -165,7 +166,6 @@ func without(all, some []string) []string {
 
 // listed names the first few sites and checks, and appends the words for one or for many.
 func listed(endpoints []endpoint, one, many string) string {
-	const mostNamed = 5
 	all := pick.Each(subjectsOf(endpoints), func(s gen.Subject) string {
 		if s.Type == gen.SubjectTypeCheck {
 			return "the check " + s.Name
@@ -174,8 +174,8 @@ func listed(endpoints []endpoint, one, many string) string {
 	})
 	if len(all) == 1 {
 		return all[0] + one
-	} else if others := len(all) - mostNamed; others > 0 {
-		all = append(all[:mostNamed], phrase.Count(others, "other", "others"))
+	} else if others := len(all) - limit.NamesInShortList; others > 0 {
+		all = append(all[:limit.NamesInShortList], phrase.Count(others, "other", "others"))
 	}
 	return phrase.List(all) + many
 }

@@ -7,6 +7,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/lazy"
 	"guardian/internal/next"
+	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
@@ -18,7 +19,7 @@ func unexposedSites(g *topology.Graph) []*Finding {
 			return nil
 		}
 		if files := w.Proxy.NotEnabled; len(files) > 0 {
-			summary := named(w.Subject) + " serves only its default site: " + listFirstFew(files) + " is not enabled by a link in sites-enabled."
+			summary := named(w.Subject) + " serves only its default site: " + phrase.FirstFew(files) + " is not enabled by a link in sites-enabled."
 			step := next.Command("ls -l", path.Join(path.Dir(w.Proxy.Config), "sites-enabled"))
 			return newFinding(gen.FindingKindSiteNotExposed, warning, w.Subject, summary, step)
 		}

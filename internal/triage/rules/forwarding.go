@@ -6,6 +6,7 @@ import (
 	"guardian/gen"
 	"guardian/internal/classify"
 	"guardian/internal/next"
+	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
@@ -39,5 +40,5 @@ func forwardingOff(g *topology.Graph) []*Finding {
 		"IP forwarding is off, so no container on a bridge can reach another machine or be reached from one.",
 		next.Command("sudo sysctl -w", setting+"=1"))
 	f.Users = cutOffContainers(containers)
-	return []*Finding{f.fact("It cuts off " + listFirstFew(pick.Each(containers, func(w *topology.Workload) string { return w.Name })))}
+	return []*Finding{f.fact("It cuts off " + phrase.FirstFew(pick.Each(containers, func(w *topology.Workload) string { return w.Name })))}
 }

@@ -87,7 +87,8 @@ func MapGaps(g *topology.Graph) (gaps []Gap) {
 	}
 	isUp := func(name string) bool { return new(pick.OrZero(g.Workload(topology.ContainerSubject(name)))).Up() }
 	if names := pick.Where(g.Stack.UnreadNetworks, isUp); len(names) > 0 {
-		gaps = append(gaps, gapIn(gen.UncheckedAreaSites, "ports inside "+listFirstFew(names), "Their processes are not in this host's procfs."))
+		what := "ports inside " + phrase.FirstFew(names)
+		gaps = append(gaps, gapIn(gen.UncheckedAreaSites, what, "Their processes are not in this host's procfs."))
 	}
 	return slices.Concat(gaps, unlistedContainers(g), omissionGaps(g))
 }
@@ -115,7 +116,7 @@ func unlistedContainers(g *topology.Graph) []Gap {
 		return nil
 	}
 	const why = "No runtime that this user can read has them. Run Guardian as root, or as the user whose Podman or Docker it is."
-	return []Gap{gapIn(gen.UncheckedAreaContainers, "containers "+listFirstFew(pick.Distinct(ids)), why).detailIf(true)}
+	return []Gap{gapIn(gen.UncheckedAreaContainers, "containers "+phrase.FirstFew(pick.Distinct(ids)), why).detailIf(true)}
 }
 
 // unread returns the gap of a whole area that could not be read, if it could not.
@@ -134,15 +135,6 @@ func sourceGap(source gen.Source, gap gen.Gap) string {
 	return classify.SourceProblem(source, gap)
 }
 
-// listFirstFew names the first few of a list, and counts the rest.
-func listFirstFew(names []string) string {
-	const most = 3
-	if len(names) > most {
-		names = append(slices.Clip(names[:most]), phrase.Count(len(names)-most, "more", "more"))
-	}
-	return phrase.List(names)
-}
-
 // omissionGaps returns one gap for the files of a workload that were not read for the same reason.
 func omissionGaps(g *topology.Graph) (gaps []Gap) {
 	type reason struct {
@@ -158,7 +150,7 @@ func omissionGaps(g *topology.Graph) (gaps []Gap) {
 		files[r] = append(files[r], o.What)
 	}
 	for _, r := range pick.Distinct(reasons) {
-		why := listFirstFew(pick.Distinct(files[r])) + " " + r.gap.Meaning() + "."
+		why := phrase.FirstFew(pick.Distinct(files[r])) + " " + r.gap.Meaning() + "."
 		switch r.kind {
 		case gen.StackOmissionsKindConfig:
 			gaps = append(gaps, gapIn(gen.UncheckedAreaSites, "config of "+r.of, why).neededIf(neverEnded(r.gap)).detailIf(isPermanent(r.gap)))

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"guardian/gen"
+	"guardian/gen/limit"
 	"guardian/internal/classify"
+	"guardian/internal/phrase"
 	"guardian/internal/pick"
 	"guardian/internal/topology"
 )
@@ -35,7 +37,7 @@ func probeGaps(g *topology.Graph) (gaps []Gap) {
 	for _, why := range pick.Distinct(reasons) {
 		cause, planned := untried[why]
 		byDesign := !planned || cause == gen.GapNotConfigured
-		gap := gapIn(gen.UncheckedAreaSites, "requests to "+listFirstFew(pick.Distinct(sites[why])), why)
+		gap := gapIn(gen.UncheckedAreaSites, "requests to "+phrase.FirstFew(pick.Distinct(sites[why])), why)
 		gaps = append(gaps, gap.neededIf(!byDesign && cause != gen.GapCircuitOpen).detailIf(byDesign))
 	}
 	return gaps
@@ -52,7 +54,7 @@ func protocolProbeGaps(g *topology.Graph) (gaps []Gap) {
 		alike := pick.Where(untried, func(l *topology.Listener) bool { return why(l) == reason })
 		names := pick.Distinct(pick.Each(alike, func(l *topology.Listener) string { return l.Subject().Name }))
 		cause := pick.OrZero(alike[0].Probe.Gap)
-		gap := gapIn(gen.UncheckedAreaSites, "probes of "+listFirstFew(names), reason)
+		gap := gapIn(gen.UncheckedAreaSites, "probes of "+phrase.FirstFew(names), reason)
 		gaps = append(gaps, gap.neededIf(readFailed(cause)).detailIf(cause == gen.GapDenied))
 	}
 	return gaps
@@ -80,7 +82,7 @@ func whyUntried(gap gen.Gap) string {
 	case gen.GapNotConfigured:
 		return "The config turns these probes off."
 	case gen.GapCircuitOpen:
-		return "It failed before something was started, and is asked again within 30 seconds."
+		return "It failed before something was started, and is asked again within " + phrase.Elapsed(limit.ProbeReuseTime) + "."
 	default:
 		return classify.WhyUnread(gap)
 	}

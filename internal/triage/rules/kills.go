@@ -86,7 +86,7 @@ func outlivedKill(g *topology.Graph, w *topology.Workload) *Finding {
 	f := newFinding(gen.FindingKindOomKilled, warning, w.Subject, summary, processesBy(gen.HostProcessesInputSortMemory))
 	if kills := killsOf(g, w); kills != nil {
 		f.Summary = named(w.Subject) + " stays up, but the kernel kills its processes for running out of memory."
-		f.fact(phrase.Count(len(kills), "kill", "kills") + " in the last 15 minutes").since(kills[0].Time.Time)
+		f.fact(phrase.Count(len(kills), "kill", "kills") + " in the last " + phrase.Elapsed(limit.RecentLogTime)).since(kills[0].Time.Time)
 		return f.explainKill(g, pick.Last(kills))
 	}
 	if w.MemoryKills > 0 {

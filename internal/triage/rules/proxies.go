@@ -170,10 +170,9 @@ func unexplainedByProxy(g *topology.Graph, w *topology.Workload, v *topology.Vis
 
 // redirectLoop returns the finding of a site that redirects in a circle. It names a backend that redirects when it is asked directly.
 func redirectLoop(w *topology.Workload, v *topology.Visit) *Finding {
-	const mostSteps = 3
 	f := newFinding(gen.FindingKindRedirectLoop, critical, w.Subject,
 		named(w.Subject)+" sends the visitors of "+v.Route.Site.Name+" round in a redirect loop.", showRoute(v.Route))
-	f.fact(strings.Join(pick.AtMost(v.Probe.Urls, mostSteps), " redirects to "))
+	f.fact(strings.Join(pick.AtMost(v.Probe.Urls, limit.NamesInSentence), " redirects to "))
 	for _, l := range v.Route.Serving() {
 		if l.Probe != nil && len(l.Probe.Urls) > 1 && strings.HasPrefix(pick.Last(l.Probe.Urls), "https:") && l.Wire == gen.WireHTTP {
 			f.fact(l.Listener.Subject().Name + " redirects plain HTTP to HTTPS, so it may need the header X-Forwarded-Proto")

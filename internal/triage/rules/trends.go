@@ -35,7 +35,8 @@ func trends(g *topology.Graph) []*Finding {
 	if cpu := g.Trends.CPUPercent; len(cpu) >= samples {
 		if from, to := cpu[len(cpu)-samples], pick.Last(cpu); measure.Over(measure.OneDecimal(new(to-from)), g.Thresholds.CPURisePoints) {
 			f := newFinding(gen.FindingKindCPURising, warning, classify.HostSubject,
-				fmt.Sprintf("CPU use has risen from %.0f%% to %.0f%% in four samples.", from, to), processesBy(gen.HostProcessesInputSortCPU))
+				fmt.Sprintf("CPU use has risen from %.0f%% to %.0f%% in %d samples.", from, to, samples),
+				processesBy(gen.HostProcessesInputSortCPU))
 			f.YieldsTo = func(other *Finding) bool { return other.Kind == gen.FindingKindCPUHog }
 			found = append(found, f)
 		}

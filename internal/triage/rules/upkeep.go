@@ -18,7 +18,6 @@ import (
 
 // upkeep finds what goes wrong slowly: a clock out of sync, a reboot that is waited for, and backups.
 func upkeep(g *topology.Graph) (found []*Finding) {
-	const mostPackages = 5 // that the fact names
 	u := g.Upkeep
 	for _, change := range coreUpgrades(g) {
 		u.RebootAskedAt = cmp.Or(u.RebootAskedAt, &change.Time)
@@ -32,7 +31,7 @@ func upkeep(g *topology.Graph) (found []*Finding) {
 		const summary = "An upgrade is waiting for a reboot."
 		f := newFinding(gen.FindingKindRebootPending, warning, classify.HostSubject, summary, next.Tool(gen.HostChangesName))
 		if len(u.RebootFor) > 0 {
-			f.fact("Asked for by " + phrase.List(pick.AtMost(u.RebootFor, mostPackages)))
+			f.fact("Asked for by " + phrase.List(pick.AtMost(u.RebootFor, limit.NamesInShortList)))
 		}
 		found = append(found, f.since(stamp.OrZero(u.RebootAskedAt)))
 	}

@@ -136,7 +136,7 @@ func nearbyServersFact(g *topology.Graph, l *topology.Link) string {
 		return ""
 	}
 	names := pick.Each(near, func(w *topology.Workload) string { return cmp.Or(w.Container.Service, w.Name) })
-	return fmt.Sprintf("On port %d listens %s", l.Port, listFirstFew(names))
+	return fmt.Sprintf("On port %d listens %s", l.Port, phrase.FirstFew(names))
 }
 
 func networksOf(g *topology.Graph, w *topology.Workload) string {
@@ -229,7 +229,7 @@ func whereSet(source string) string {
 
 // wrongPort returns the finding of a link to a closed port, whose server listens on others.
 func wrongPort(l *topology.Link, server *topology.Workload, ports []*topology.Listener) *Finding {
-	places := listFirstFew(pick.Distinct(pick.Each(ports, (*topology.Listener).Place)))
+	places := phrase.FirstFew(pick.Distinct(pick.Each(ports, (*topology.Listener).Place)))
 	if l.From == nil {
 		return newFinding(gen.FindingKindWrongAddress, critical, server.Subject,
 			fmt.Sprintf("%s publishes port %d to its port %d, but listens on %s.", named(server.Subject), l.Port, l.Inside, places), showMap())
