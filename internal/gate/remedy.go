@@ -138,8 +138,12 @@ func (t *DecisionCache) decide(ctx context.Context, g *Gate, request gen.Request
 	now := g.Now()
 	key := request.Tool + string(Arguments(request, nil))
 	maps.DeleteFunc(t.decisions, func(_ string, kept keptDecision) bool { return now.Sub(kept.at).Abs() >= limit.FixDecisionReuseTime })
-	if _, known := t.decisions[key]; !known {
-		t.decisions[key] = keptDecision{g.Try(ctx, request).Decision, now}
+	if kept, known := t.decisions[key]; known {
+		return kept.decision
 	}
-	return t.decisions[key].decision
+	decision := g.Try(ctx, request).Decision
+	if ctx.Err() == nil { // a try that was cut short says nothing about the next
+		t.decisions[key] = keptDecision{decision, now}
+	}
+	return decision
 }

@@ -19,7 +19,8 @@ import (
 // A countingHost takes each request for what was typed, and counts how often it is asked.
 type countingHost struct {
 	gatetest.FakeExecutor
-	resolved int
+	resolved  int
+	onResolve func()
 }
 
 type typedPlan struct {
@@ -31,6 +32,9 @@ func (p typedPlan) Steps() []gen.Step { return p.steps }
 
 func (h *countingHost) Resolve(ctx context.Context, r gen.Request, p config.Policy, asked gate.Asked) gate.Plan {
 	h.resolved++
+	if h.onResolve != nil {
+		h.onResolve()
+	}
 	steps := gate.Unresolved(r)
 	steps[0].Running, steps[0].Touches = true, []gen.Touch{{Verb: steps[0].Verbs[0], Name: steps[0].Name}}
 	return typedPlan{h.FakeExecutor.Resolve(ctx, r, p, asked), steps}
@@ -84,6 +88,16 @@ var _ = Describe("A finding's remedy", func() {
 		Expect(host.resolved).To(Equal(2))
 		Expect(gateWith("{}").Remedy(ctx, host, released())).To(BeNil())
 		Expect(host.resolved).To(BeZero())
+	})
+
+	It("is looked up again after a try that was cut short", func() {
+		g, tried := gateWith("{rollback: ask}"), &gate.DecisionCache{}
+		short, cut := context.WithCancel(ctx)
+		defer cut()
+		host.onResolve = cut
+		g.RemedyWith(short, host, released(), tried)
+		Expect(g.RemedyWith(ctx, host, released(), tried)).NotTo(BeNil())
+		Expect(host.resolved).To(Equal(2))
 	})
 
 	It("keeps its arguments on the way through a supervisor", func() {

@@ -25,14 +25,20 @@ func (m hostTools) SameDisk(ctx context.Context, path, mount string) bool {
 }
 
 // addFixes gives each finding a fix that the gate would not refuse, if there is one, and steps that lead to this host.
-func (m hostTools) addFixes(ctx context.Context, findings []gen.Root, tried *gate.DecisionCache) {
+// If its time runs out, the result says so.
+func (m hostTools) addFixes(ctx context.Context, result *gen.HostTriageResult, tried *gate.DecisionCache) {
 	ctx, cancel := cancelAfter(ctx, percentOf(m.Guards.Deadline(guard.Query), limit.TriageFixesPercent)) // findings stand without fixes
 	defer cancel()
-	for i, f := range findings {
+	late := false
+	for i, f := range result.Findings {
 		f.Fix = m.Gate.RemedyWith(ctx, m, f, tried)
+		late = late || (f.Fix == nil && ctx.Err() != nil)
 		if f.Fix != nil && f.Next.Tool != nil {
 			f.Next.Command = nil // nobody has to do it by hand
 		}
-		findings[i] = classify.WithStepsOnHost(f, m.HostArgument(), m.identity())
+		result.Findings[i] = classify.WithStepsOnHost(f, m.HostArgument(), m.identity())
+	}
+	if late {
+		result.Limitations = append(result.Limitations, gen.HostTriageCaveatFixesLate)
 	}
 }

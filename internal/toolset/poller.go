@@ -110,7 +110,7 @@ func (p *Poller) FullPoll(ctx context.Context) FullPoll {
 	graph, screen := topology.Build(scene), p.m.triageScreen(ctx, look)
 	result := triage.Judge(graph, triage.Options{MostRoots: math.MaxInt, MostEffects: math.MaxInt, Screen: screen})
 	p.m.nameChanges(ctx, look, result.Findings)
-	p.m.addFixes(ctx, result.Findings, &p.tried)
+	p.m.addFixes(ctx, &result, &p.tried)
 	p.copies.keep(ctx, p.m, look)
 	result = p.applySilences(ctx, result) // last, so that a silence made during the look counts
 	samples := triage.Samples(topology.Scene{Processes: scene.Processes, Environment: scene.Environment})

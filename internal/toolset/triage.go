@@ -23,7 +23,7 @@ func (m hostTools) HostTriage(ctx context.Context, _ gen.HostTriageInput) (gen.H
 	return share.Value(ctx, m.shared, gen.HostTriageName, func(ctx context.Context) gen.HostTriageResult {
 		muting := evidence.Start(ctx, m.readSilences)
 		result := m.triageAlone(ctx, m.settings.Triage.Quiet)
-		m.addFixes(ctx, result.Findings, nil)
+		m.addFixes(ctx, &result, nil)
 		return triage.Muted(result, muting())
 	}), nil
 }

@@ -87,6 +87,18 @@ var _ = Describe("A host whose only process is an nginx", func() {
 			nestedIncludes(limit.ProxyIncludeDepth), fmt.Sprint("/level", limit.ProxyIncludeDepth-2), gen.GapTooLarge),
 	)
 
+	It("says so when the time for working out fixes runs out", func(ctx context.Context) {
+		m := open("", "")
+		result := gen.HostTriageResult{Findings: []gen.Root{{Finding: gen.Finding{Kind: gen.FindingKindUnitFailed}}}}
+		m.addFixes(ctx, &result, nil)
+		Expect(result.Limitations).To(BeEmpty())
+
+		ended, end := context.WithCancel(ctx)
+		end()
+		m.addFixes(ended, &result, nil)
+		Expect(result.Limitations).To(ConsistOf(gen.HostTriageCaveatFixesLate))
+	})
+
 	It("has the site in its 501st included file", func(ctx context.Context) {
 		for i := range 501 {
 			Write(root, Files{fmt.Sprintf("sites/%03d", i): site(fmt.Sprint("s", i, ".example"))})

@@ -60,7 +60,10 @@ func manyTargets() {
 	}
 	fmt.Printf("\n%d SSH targets, of which %d hang, from cold: %.1f s. %d were not reached, and %d have no verdict.\n", targets, hanging,
 		took.Seconds(), unreached, fleet.Hosts.Unknown)
-	fmt.Println("\n| Target | Ratio | |\n|---|--:|---|")
 	allJudged := unreached == hanging && fleet.Hosts.Unknown == hanging
+	if !allJudged {
+		fmt.Printf("\nThe answer, which says why:\n\n%s", answer)
+	}
+	fmt.Println("\n| Target | Ratio | |\n|---|--:|---|")
 	target("All that answer are judged within the call's deadline", took.Seconds()/deadline.Seconds(), took < deadline && allJudged)
 }
