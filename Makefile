@@ -13,6 +13,7 @@ IF_LAB := $(if $(GUARDIAN_TEST_NO_SKIP),,$(LAB_READY) || $(SKIP_LAB);)
 IN_LAB := $(IF_LAB) go run ./tools/lab run
 IN_OWN_LAB = $(IF_LAB) GUARDIAN_LAB=$(GUARDIAN_LAB)$(1) go run ./tools/lab run
 FUZZTIME ?= 10s
+PACKAGES ?= ./...
 
 .PHONY: build generate test lab-test outages eval lint cross snapshot fuzz bench
 
@@ -22,9 +23,9 @@ build:
 generate:
 	go generate ./...
 
-# Without npm, the specs that need the TypeScript SDK skip and say so.
+# PACKAGES names the packages to test, if not all. Without npm, the specs that need the TypeScript SDK skip and say so.
 test: $(if $(shell command -v npm),$(NODE_MODULES))
-	$(if $(filter -race,$(TESTFLAGS)),CGO_ENABLED=1) go test -count=1 $(TESTFLAGS) ./...
+	$(if $(filter -race,$(TESTFLAGS)),CGO_ENABLED=1) go test -count=1 $(TESTFLAGS) $(PACKAGES)
 
 # The lab's specs mostly wait, so they come in two halves, which make -j2 runs side by side. Each half has a lab of its own.
 # The seed fixes their order, so that a failure can be repeated.
