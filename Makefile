@@ -118,23 +118,15 @@ fuzz:
 		go test ./$${file%/*} -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s || exit; \
 	done
 
-# BENCH names the parts to run, if not all: see tools/bench/main.go.
-.PHONY: bench-stack bench-others
-bench: $(if $(filter-out stack,$(or $(BENCH),all)),bench-others) $(if $(filter stack,$(or $(BENCH),stack)),bench-stack)
-
-# The part named stack gets a fresh lab, which no other part has broken.
-bench-stack: build
-	$(GO_BUILD) -o bin/bench ./tools/bench
-	rm -rf bin/scenarios && cp -r testdata/outages bin/scenarios
-	@$(IN_LAB) bench stack
-
-bench-others: build $(NODE_MODULES)
+# BENCH names the parts to run, if not all: see tools/bench/main.go. A part that changes the host gets a fresh lab.
+bench: build $(NODE_MODULES)
 	$(GO_BUILD) -o bin/floor ./tools/bench/floor
 	$(GO_BUILD) -o bin/passthrough ./tools/bench/passthrough
-	go run ./tools/bench $(filter-out stack,$(BENCH))
-	go test -run '^$$' -bench . ./internal/classify ./internal/mcpserver ./internal/llm
 	$(GO_BUILD) -o bin/bench ./tools/bench
-	@$(IN_LAB) bench $(filter-out stack,$(BENCH))
+	rm -rf bin/scenarios && cp -r testdata/outages bin/scenarios
+	bin/bench $(BENCH)
+	$(if $(BENCH),,go test -run '^$$' -bench . ./internal/classify ./internal/mcpserver ./internal/llm)
+	@$(IF_LAB) for part in $$(bin/bench -lab-parts $(BENCH)); do go run ./tools/lab run bench $$part || exit; done
 
 $(NODE_MODULES): tools/typescript/package-lock.json
 	cd tools/typescript && npm ci --ignore-scripts

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"flag"
+	"fmt"
 	"log"
 	"os"
 	"slices"
@@ -10,12 +12,14 @@ import (
 	"guardian/tools/lab/host"
 )
 
-// parts are the benchmarks. Those that change the host run only in the lab, and the others only outside it.
-var parts = []struct {
+// A part is one benchmark. Those that change the host run only in the lab, and the others only outside it.
+type part struct {
 	name  string
 	inLab bool
 	run   func()
-}{
+}
+
+var parts = []part{
 	{"start", false, besideOtherServers},
 	{"history", false, aYearOfHistory},
 	{"proxy", false, throughTheProxy},
@@ -28,22 +32,39 @@ var parts = []struct {
 	{"fleet", true, manyTargets},
 	{"prometheus", true, throughPrometheus},
 	{"requests", true, aLargeAccessLog},
+	{"stack", true, wholeStacks},
 }
 
 func main() {
 	if len(os.Args) == 3 && os.Args[1] == delayFlag {
 		delayingProxy(os.Args[2])
 	}
-	// This part needs a lab to itself, so it runs only when it is named alone.
-	if host.Inside() && slices.Equal(os.Args[1:], []string{"stack"}) {
-		wholeStacks()
-		return
-	}
-	for _, part := range parts {
-		if part.inLab == host.Inside() && (len(os.Args) == 1 || slices.Contains(os.Args, part.name)) {
-			part.run()
+	listing := flag.Bool("lab-parts", false, "print the names of the parts that need a lab, and run none")
+	flag.Parse()
+	for _, p := range partsNamed(flag.Args()) {
+		switch {
+		case *listing && p.inLab:
+			fmt.Println(p.name)
+		case !*listing && p.inLab == host.Inside():
+			p.run()
 		}
 	}
+}
+
+// partsNamed returns the parts with these names, or all of them if there is no name. An unknown name ends the program.
+func partsNamed(names []string) []part {
+	if len(names) == 0 {
+		return parts
+	}
+	var named []part
+	for _, name := range names {
+		i := slices.IndexFunc(parts, func(p part) bool { return p.name == name })
+		if i < 0 {
+			log.Fatalf("no benchmark is named %q", name)
+		}
+		named = append(named, parts[i])
+	}
+	return named
 }
 
 // must ends the program at an error. For a call that returns only an error, the value is a 0.
