@@ -18,6 +18,7 @@ func (l *loader) readNetworks(ctx context.Context) {
 	s := &l.scene.Stack
 	l.scene.Ports = l.sockets.Ports(l.table)
 	NameForwarders(all, l.scene.Ports)
+	l.scene.Ports.Listeners = withoutRestarting(all, l.scene.Ports.Listeners)
 	s.Listeners = l.sockets.UnixListeners(l.table)
 	s.Connections = l.sockets.Connections(l.table)
 	s.UnreadNetworks = nil

@@ -59,6 +59,15 @@ func NameForwarders(all []gen.Container, ports gen.Ports) {
 	}
 }
 
+// withoutRestarting leaves out the ports that the runtime held for a container between two of its crashes. The ports and the containers
+// are read at different moments, so such a port would look like one of the runtime's own. Call it after NameForwarders.
+func withoutRestarting(all []gen.Container, listeners []gen.Listener) []gen.Listener {
+	return slices.DeleteFunc(listeners, func(l gen.Listener) bool {
+		restarts := func(c gen.Container) bool { return c.State == "restarting" && slices.Contains(c.Published, l.Port) }
+		return isForwarder(l.Owner) && l.Owner.Container == nil && slices.ContainsFunc(all, restarts)
+	})
+}
+
 // isForwarder reports whether a process is one that holds published ports for a runtime.
 func isForwarder(o *gen.Owner) bool {
 	forwarders := []string{"docker-proxy", "dockerd", "rootlesskit", "conmon", "rootlessport", "slirp4netns", "pasta", "pasta.avx2"}
