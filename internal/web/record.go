@@ -84,8 +84,7 @@ func (s *Server) Uptime(w http.ResponseWriter, r *http.Request) error {
 			return gen.Uptime{}, err
 		}
 		checks, gap := host.Recorded.SiteChecks(ctx, from, now, q.Slots)
-		slots := classify.SiteSlots{First: checks.First, Seconds: checks.Seconds, Count: checks.Count, Means: checks.Means}
-		return classify.Uptime(slots, checks.Incidents), storeRefusal(gap)
+		return classify.Uptime(checks.Slots, checks.Incidents), storeRefusal(gap)
 	})
 }
 

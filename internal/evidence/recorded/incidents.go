@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"guardian/gen"
+	"guardian/internal/classify"
 	"guardian/internal/evidence"
 	"guardian/internal/pick"
 	"guardian/internal/stamp"
@@ -33,9 +34,8 @@ func (s *Source) Incident(ctx context.Context, id string) (gen.Coverage, gen.Inc
 
 // SiteChecks are the recorded checks of the sites, joined into slots of one length, and the incidents of the same period.
 type SiteChecks struct {
-	First, Seconds, Count int64                             // the start of the first slot, their length and their number
-	Means                 map[gen.Measure]map[int64]float64 // by the start of the slot
-	Incidents             []gen.Incident
+	Slots     classify.SiteSlots
+	Incidents []gen.Incident
 }
 
 // SiteChecks reads the checks from a moment until now.
@@ -47,7 +47,8 @@ func (s *Source) SiteChecks(ctx context.Context, from, now time.Time, mostSlots 
 			return SiteChecks{}, err
 		}
 		incidents, err := store.Incidents[gen.Incident](l, s.Host, stamp.At(time.Unix(first, 0)), stamp.At(now))
-		return SiteChecks{First: first, Seconds: seconds, Count: count, Means: means, Incidents: incidents}, err
+		slots := classify.SiteSlots{First: first, Seconds: seconds, Count: count, Means: means}
+		return SiteChecks{Slots: slots, Incidents: incidents}, err
 	})
 	return checks, evidence.GapIf(err)
 }
